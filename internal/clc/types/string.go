@@ -1,0 +1,106 @@
+package types
+
+import (
+	"strconv"
+	"strings"
+)
+
+var kindNames = [...]string{
+	"<invalid>", "void", "bool", "char", "uchar", "short", "ushort", "int", "uint",
+	"long", "ulong", "half", "float", "double", "sampler_t", "event_t",
+	"vector", "pointer", "array", "struct", "union", "function", "image",
+}
+
+func (k Kind) String() string { return kindNames[k] }
+
+func (s Space) String() string {
+	return [...]string{"", "private", "global", "constant", "local", "generic"}[s]
+}
+
+func (a Access) String() string {
+	return [...]string{"read_only", "write_only", "read_write"}[a]
+}
+
+func (k ImageKind) String() string {
+	return [...]string{
+		"image1d_t", "image1d_array_t", "image1d_buffer_t", "image2d_t",
+		"image2d_array_t", "image3d_t", "image2d_depth_t", "image2d_array_depth_t",
+	}[k]
+}
+
+// String spells t as C does, with typedef names where it was written so. The
+// default address spaces, private and generic, are left out.
+func (t *Type) String() string { return t.spell("", false) }
+
+// Verbose is String with every address space shown.
+func (t *Type) Verbose() string { return t.spell("", true) }
+
+// spell writes t around inner, the declarator so far.
+func (t *Type) spell(inner string, verbose bool) string {
+	if t.Name == "" {
+		switch t.Kind {
+		case Pointer:
+			inner = "*" + strings.TrimSpace(t.qualifiers(false)+inner)
+			if t.Elem.Name == "" && (t.Elem.Kind == Array || t.Elem.Kind == Func) {
+				inner = "(" + inner + ")"
+			}
+			return t.Elem.spell(inner, verbose)
+		case Array:
+			if t.Len < 0 {
+				return t.Elem.spell(inner+"[]", verbose)
+			}
+			return t.Elem.spell(inner+"["+strconv.FormatInt(t.Len, 10)+"]", verbose)
+		case Func:
+			params := make([]string, len(t.Params))
+			for i, p := range t.Params {
+				params[i] = p.spell("", verbose)
+			}
+			return t.Elem.spell(inner+"("+strings.Join(params, ", ")+")", verbose)
+		}
+	}
+	if inner != "" && inner[0] != '[' {
+		inner = " " + inner
+	}
+	return t.qualifiers(verbose) + t.baseName() + inner
+}
+
+func (t *Type) qualifiers(verbose bool) string {
+	var s string
+	if t.Space != NoSpace && (verbose || t.Space != Private && t.Space != Generic) {
+		s = t.Space.String() + " "
+	}
+	for i, name := range [...]string{"const ", "volatile ", "restrict "} {
+		if t.Qual&(1<<i) != 0 {
+			s += name
+		}
+	}
+	return s
+}
+
+func (t *Type) baseName() string {
+	switch {
+	case t.Name != "":
+		return t.Name
+	case t.Enum != nil:
+		return tagged("enum", t.Enum.Tag, t.Enum.Typedef)
+	case t.IsRecord():
+		return tagged(t.Kind.String(), t.Record.Tag, t.Record.Typedef)
+	case t.Kind == Vector:
+		return t.Elem.Kind.String() + strconv.Itoa(int(t.Len))
+	case t.Kind == Image:
+		return t.Access.String() + " " + t.Shape.String()
+	case t.Qual&Atomic != 0:
+		return "atomic_" + t.Kind.String()
+	}
+	return t.Kind.String()
+}
+
+func tagged(keyword, tag, typedef string) string {
+	switch {
+	case tag != "":
+		return keyword + " " + tag
+	case typedef != "":
+		return typedef
+	}
+	return keyword + " (unnamed)"
+}
