@@ -1,0 +1,67 @@
+package cl
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// listedDrivers returns the ICD list: OCL_ICD_FILENAMES, then OCL_ICD_VENDORS
+// or else the system's own list.
+func listedDrivers() []Attempt {
+	var list []Attempt
+	for _, name := range envList("OCL_ICD_FILENAMES") {
+		list = append(list, Attempt{Library: name, Source: "OCL_ICD_FILENAMES"})
+	}
+	vendors := os.Getenv("OCL_ICD_VENDORS")
+	if vendors == "" {
+		return append(list, systemDrivers()...)
+	}
+	// The ocl-icd loader also takes one .icd file or one library here.
+	info, err := os.Stat(vendors)
+	switch {
+	case err == nil && info.IsDir():
+		return append(list, readICDFolder(vendors)...)
+	case !strings.HasSuffix(vendors, ".icd"):
+		return append(list, Attempt{Library: vendors, Source: "OCL_ICD_VENDORS"})
+	case err != nil && filepath.Base(vendors) == vendors:
+		vendors = filepath.Join(icdFolder(), vendors)
+	}
+	return append(list, readICD(vendors))
+}
+
+func icdFolder() string {
+	return cmp.Or(os.Getenv("OPENCL_VENDOR_PATH"), "/etc/OpenCL/vendors")
+}
+
+func readICDFolder(dir string) []Attempt {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return []Attempt{{Source: dir, Err: errors.Unwrap(err)}}
+	}
+	var list []Attempt
+	for _, e := range entries {
+		if strings.HasSuffix(e.Name(), ".icd") {
+			list = append(list, readICD(filepath.Join(dir, e.Name())))
+		}
+	}
+	if len(list) == 0 {
+		return []Attempt{{Source: dir, Err: errors.New("it has no .icd files")}}
+	}
+	return list
+}
+
+// readICD reads a file whose one line names a driver.
+func readICD(path string) Attempt {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Attempt{Source: path, Err: errors.Unwrap(err)}
+	}
+	line, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF")), "\n")
+	if line = strings.TrimSpace(line); line == "" || strings.ContainsRune(line, 0) {
+		return Attempt{Source: path, Err: errors.New("it does not name a library in plain text")}
+	}
+	return Attempt{Library: line, Source: path}
+}

@@ -1,0 +1,194 @@
+package cl
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cleat-go/cleat/internal/dynlib"
+)
+
+// A LoadOption changes what [Load] does.
+type LoadOption func(*loadConfig)
+
+type loadConfig struct{ libraries []string }
+
+// Library makes [Load] use the named libraries and search for no others. Each
+// may be a driver or a loader. It overrides CLEAT_OPENCL_LIBRARY.
+func Library(names ...string) LoadOption {
+	return func(c *loadConfig) { c.libraries = append(c.libraries, names...) }
+}
+
+// An Attempt tells what became of one library.
+type Attempt struct {
+	Library   string   // its name or path; empty if Source could not be read
+	Source    string   // what suggested it, such as the path of an .icd file
+	Platforms []string // the names of its working platforms, including any found before
+	Devices   int      // the number of devices of those platforms
+	Err       error    // why it or a platform was skipped; matches fs.ErrNotExist if it is absent
+}
+
+// state is the outcome of loading. It does not change once published.
+type state struct {
+	named     []string
+	platforms []*platform
+	attempts  []Attempt
+}
+
+var (
+	loading sync.Mutex
+	loaded  atomic.Pointer[state]
+)
+
+// Load loads the machine's drivers, once, and reports whether any has a
+// platform; if none has, the error matches [PLATFORM_NOT_FOUND_KHR]. Every
+// function of this package calls it. It is safe from any goroutine.
+//
+// If [Library] or CLEAT_OPENCL_LIBRARY (a list, separated like PATH) names
+// libraries, only those are loaded. Otherwise Load tries the drivers on the
+// system's ICD list, the system's loader, and vendors' libraries that are often
+// installed without being listed. OCL_ICD_FILENAMES adds to the list;
+// OCL_ICD_VENDORS replaces it and leaves the vendors' libraries out.
+//
+// A driver that fails is skipped, and [Attempts] says why. Naming other
+// libraries after loading is an error.
+func Load(options ...LoadOption) error {
+	var c loadConfig
+	for _, option := range options {
+		option(&c)
+	}
+	s := load(c.libraries)
+	switch {
+	case len(c.libraries) > 0 && !slices.Equal(c.libraries, s.named):
+		return fmt.Errorf("cannot use %q: OpenCL drivers are already loaded", c.libraries)
+	case len(s.platforms) > 0:
+		return nil
+	case len(s.named) > 0:
+		return fmt.Errorf("no OpenCL driver (%s: %v): %w", s.attempts[0].Library, s.attempts[0].Err, PLATFORM_NOT_FOUND_KHR) //nolint:errorlint // the library's own status must not match
+	}
+	return fmt.Errorf("no OpenCL driver: %w", PLATFORM_NOT_FOUND_KHR)
+}
+
+// Attempts returns the libraries that [Load] tried, in order.
+func Attempts() []Attempt {
+	attempts := slices.Clone(current().attempts)
+	for i := range attempts {
+		attempts[i].Platforms = slices.Clone(attempts[i].Platforms)
+	}
+	return attempts
+}
+
+func current() *state {
+	if s := loaded.Load(); s != nil {
+		return s
+	}
+	return load(nil)
+}
+
+func load(named []string) *state {
+	loading.Lock()
+	defer loading.Unlock()
+	if s := loaded.Load(); s != nil {
+		return s
+	}
+	source := "option"
+	if len(named) == 0 {
+		source = "CLEAT_OPENCL_LIBRARY"
+		named = envList(source)
+	}
+	s := &state{named: named}
+	for _, name := range named {
+		s.try(Attempt{Library: name, Source: source}, false)
+	}
+	if len(named) == 0 {
+		s.search()
+	}
+	loaded.Store(s)
+	return s
+}
+
+func envList(name string) []string {
+	return slices.DeleteFunc(filepath.SplitList(os.Getenv(name)), func(s string) bool { return s == "" })
+}
+
+const (
+	sourceLoader = "system loader"
+	sourceVendor = "known vendor library"
+)
+
+// search tries every place where a driver may be. The ICD list goes before the
+// loader, which reads it too but can crash on a driver that we only skip.
+func (s *state) search() {
+	if !dynlib.Supported {
+		s.attempts = []Attempt{{Source: sourceLoader, Err: dynlib.ErrUnsupported}}
+		return
+	}
+	// Layers live in the loader, so calls must go through it.
+	layered := os.Getenv("OPENCL_LAYERS") != ""
+	if layered {
+		s.tryLoader()
+	}
+	broken := ""
+	for _, a := range listedDrivers() {
+		if opened, err := s.try(a, false); opened && err != nil && !errors.Is(err, PLATFORM_NOT_FOUND_KHR) {
+			broken = a.Library
+		}
+	}
+	switch {
+	case layered:
+	case broken != "":
+		s.attempts = append(s.attempts, Attempt{Library: loaderNames[0], Source: sourceLoader,
+			Err: fmt.Errorf("not tried, since it would load %s again", broken)})
+	default:
+		s.tryLoader()
+	}
+	if os.Getenv("OCL_ICD_VENDORS") == "" {
+		for _, name := range vendorNames {
+			s.try(Attempt{Library: name, Source: sourceVendor}, true)
+		}
+	}
+}
+
+func (s *state) tryLoader() {
+	for _, name := range loaderNames {
+		if opened, _ := s.try(Attempt{Library: name, Source: sourceLoader}, false); opened {
+			return
+		}
+	}
+}
+
+// try loads a library, adds its new platforms and records the attempt. A
+// guessed library may be a second copy of a loaded driver, so its platforms
+// are also compared by name.
+func (s *state) try(a Attempt, guessed bool) (opened bool, err error) {
+	var found []*platform
+	if a.Err == nil {
+		dynlib.KeepSignals(func() {
+			var lib dynlib.Library
+			if lib, a.Err = dynlib.Open(a.Library); a.Err == nil {
+				opened = true
+				found, a.Err = library{lib}.probe()
+			}
+		})
+	}
+	before := s.platforms
+	for _, p := range found {
+		same := func(q *platform) bool { return q.id == p.id || guessed && q.name == p.name && q.devices > 0 }
+		switch {
+		case slices.ContainsFunc(before, same):
+		case len(before) > 0 && (p.table == 0 || before[0].table == 0):
+			a.Err = fmt.Errorf("%q cannot be used beside %q: one of them lacks cl_khr_icd", p.name, before[0].name)
+			continue
+		default:
+			s.platforms = append(s.platforms, p)
+		}
+		a.Platforms = append(a.Platforms, p.name)
+		a.Devices += p.devices
+	}
+	s.attempts = append(s.attempts, a)
+	return opened, a.Err
+}

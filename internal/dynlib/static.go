@@ -1,0 +1,18 @@
+//go:build cleat_static || !(linux || darwin || windows) || android || ios || !(amd64 || arm64)
+
+package dynlib
+
+// Supported reports whether this build can load libraries.
+const Supported = false
+
+// Open fails with [ErrUnsupported].
+func Open(string) (Library, error) { return 0, ErrUnsupported }
+
+// Func finds nothing, since no library is ever loaded.
+func (Library) Func(string) Func { return 0 }
+
+// Call panics: this build has no way to obtain a function.
+func (Func) Call([]uintptr) uintptr { panic(ErrUnsupported) }
+
+// Callback returns zero, since nothing could call it.
+func Callback(any) Func { return 0 }
