@@ -1,0 +1,41 @@
+// Package ir is the typed SSA form that front ends produce and engines run.
+//
+// A [Func] is one kernel as a single work-item sees it, with every call
+// inlined.
+//
+// # Values
+//
+// Values are scalars. A front end splits a vector into one value for each
+// component, because the engines put work-items, not components, in the lanes
+// of a register. There are no integers narrower than 32 bits: a char or short
+// is held in an I32, sign- or zero-extended as its C type says, and a half as
+// its bits, zero-extended. Signedness belongs to operations, not types.
+//
+// Constants belong to no block and are interned, so equal constants are the
+// same *Value. No operation traps: where C leaves a result undefined, as for
+// a division by zero or a float too large for its integer type, the result is
+// some value that may differ between engines.
+//
+// # Memory
+//
+// A pointer is two values, a [Region] number and a byte offset; see [Pointer].
+// Every access is checked against the region's length. Accesses need no
+// alignment, except atomic ones, and take effect in the order of their block.
+// Region 0 is the null pointer's, and has no bytes.
+//
+// A pointer that is compared, stored or cast to an integer becomes an address:
+// the region's number shifted left by [AddressShift], plus the offset. Any
+// integer can be turned back into a pointer, and is checked like the rest.
+//
+// # Building
+//
+// A [Builder] appends to a block and folds what it can. Mutable variables
+// ([Var]) spare its users from placing phis: [Func.Finish] turns them into
+// SSA. Any control flow is allowed, including irreducible loops.
+//
+// # Vector form
+//
+// Package spmd rewrites a kernel as a function over many work-items, in this
+// same IR, with [Type.Vector] types and the ops from [OpUndef] on. Front ends
+// and the interpreter never meet those.
+package ir

@@ -1,0 +1,125 @@
+package ir
+
+import "slices"
+
+// Prune drops the blocks that cannot be reached and sorts the rest in reverse
+// postorder.
+func (f *Func) Prune() {
+	type frame struct {
+		block *Block
+		next  int
+	}
+	seen := make([]bool, f.numBlocks)
+	order := make([]*Block, 0, len(f.Blocks))
+	stack := []frame{{f.Blocks[0], 0}}
+	for len(stack) > 0 {
+		top := &stack[len(stack)-1]
+		b := top.block
+		seen[b.ID] = true
+		if top.next == len(b.Succs) {
+			order = append(order, b)
+			stack = stack[:len(stack)-1]
+			continue
+		}
+		// The last successor goes first, so that the first comes next in the order.
+		top.next++
+		if s := b.Succs[len(b.Succs)-top.next]; !seen[s.ID] {
+			stack = append(stack, frame{s, 0})
+		}
+	}
+	for _, b := range f.Blocks {
+		for !seen[b.ID] && len(b.Succs) > 0 {
+			b.Unlink(b.Succs[0])
+		}
+	}
+	slices.Reverse(order)
+	f.Blocks = order
+	for i, b := range order {
+		b.ID = int32(i)
+	}
+	f.numBlocks = int32(len(order))
+}
+
+// DomTree is a function's dominator tree.
+type DomTree struct {
+	// Order lists the blocks in preorder, with siblings in reverse postorder.
+	// So each block follows its predecessors, except those in a cycle with it.
+	Order []*Block
+
+	parent      []*Block
+	first, size []int32 // a subtree's place in Order
+}
+
+// Dominators prunes f, which renumbers its blocks, and returns its tree. It
+// intersects paths to the entry until nothing changes, as Cooper, Harvey and
+// Kennedy describe.
+func (f *Func) Dominators() *DomTree {
+	f.Prune()
+	n := len(f.Blocks)
+	t := &DomTree{Order: make([]*Block, n), parent: make([]*Block, n), first: make([]int32, n), size: make([]int32, n)}
+	for changed := true; changed; {
+		changed = false
+		for _, b := range f.Blocks[1:] {
+			var d *Block
+			for _, p := range slices.Backward(b.Preds) {
+				if p.ID == 0 || t.parent[p.ID] != nil {
+					d = t.Common(d, p)
+				}
+			}
+			if t.parent[b.ID] != d {
+				t.parent[b.ID], changed = d, true
+			}
+		}
+	}
+	for _, b := range slices.Backward(f.Blocks) {
+		t.size[b.ID]++
+		if p := t.parent[b.ID]; p != nil {
+			t.size[p.ID] += t.size[b.ID]
+		}
+	}
+	used := make([]int32, n)
+	for _, b := range f.Blocks {
+		if p := t.parent[b.ID]; p != nil {
+			t.first[b.ID] = t.first[p.ID] + 1 + used[p.ID]
+			used[p.ID] += t.size[b.ID]
+		}
+		t.Order[t.first[b.ID]] = b
+	}
+	return t
+}
+
+// Parent returns b's immediate dominator, or nil for the entry.
+func (t *DomTree) Parent(b *Block) *Block { return t.parent[b.ID] }
+
+// Dominates reports whether every path to b passes a. A block dominates itself.
+func (t *DomTree) Dominates(a, b *Block) bool {
+	return uint32(t.first[b.ID]-t.first[a.ID]) < uint32(t.size[a.ID])
+}
+
+// Common returns the nearest block that dominates both a and b; a may be nil.
+func (t *DomTree) Common(a, b *Block) *Block {
+	for a != nil && a != b {
+		if a.ID > b.ID {
+			a = t.parent[a.ID]
+		} else {
+			b = t.parent[b.ID]
+		}
+	}
+	return b
+}
+
+// frontiers returns, for each block, the joins where its dominance ends.
+func (t *DomTree) frontiers() [][]*Block {
+	df := make([][]*Block, len(t.Order))
+	for _, b := range t.Order {
+		for _, p := range b.Preds {
+			for ; p != t.parent[b.ID]; p = t.parent[p.ID] {
+				if n := len(df[p.ID]); n > 0 && df[p.ID][n-1] == b {
+					break
+				}
+				df[p.ID] = append(df[p.ID], b)
+			}
+		}
+	}
+	return df
+}

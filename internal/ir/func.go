@@ -1,0 +1,280 @@
+package ir
+
+import (
+	"math"
+	"slices"
+)
+
+// Func is a kernel.
+type Func struct {
+	Name      string
+	Params    []Param
+	Regions   []Region
+	Formats   []string           // printf's format strings, by the number in an Output record
+	GroupSize [3]int             // reqd_work_group_size, or zeros
+	Locate    func(Pos) Position // may be nil
+	Blocks    []*Block           // the first is the entry, which has no predecessor
+	Lanes     int                // the lanes of a vector type
+
+	numValues int32
+	numBlocks int32
+	vars      []Type
+	consts    map[constKey]*Value
+	slab      []Value
+}
+
+type constKey struct {
+	bits uint64
+	typ  uint64
+}
+
+// NewFunc returns a function with an empty entry block and the null region.
+func NewFunc(name string) *Func {
+	f := &Func{Name: name, Regions: []Region{{Name: "null pointer", ElemSize: 1}}}
+	f.NewBlock()
+	return f
+}
+
+// Sibling returns a function with f's signature and regions and an empty body.
+func (f *Func) Sibling() *Func {
+	g := &Func{Name: f.Name, Params: f.Params, Regions: slices.Clone(f.Regions), Formats: f.Formats,
+		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes}
+	g.NewBlock()
+	return g
+}
+
+// Position decodes p.
+func (f *Func) Position(p Pos) Position {
+	if f.Locate == nil || p == 0 {
+		return Position{}
+	}
+	return f.Locate(p)
+}
+
+// NumValues returns a bound on the IDs of f's values.
+func (f *Func) NumValues() int { return int(f.numValues) }
+
+// NumBlocks returns a bound on the IDs of f's blocks.
+func (f *Func) NumBlocks() int { return int(f.numBlocks) }
+
+// Size returns the number of values in f's blocks.
+func (f *Func) Size() int {
+	n := 0
+	for _, b := range f.Blocks {
+		n += len(b.Values)
+	}
+	return n
+}
+
+// NumWords returns the number of argument words that OpArg can read.
+func (f *Func) NumWords() int {
+	n := 0
+	for _, p := range f.Params {
+		n = max(n, p.Word+p.Count)
+	}
+	return n
+}
+
+// AddRegion adds r and returns its number.
+func (f *Func) AddRegion(r Region) int {
+	f.Regions = append(f.Regions, r)
+	return len(f.Regions) - 1
+}
+
+// NewBlock adds an empty block that returns.
+func (f *Func) NewBlock() *Block {
+	b := &Block{ID: f.numBlocks}
+	b.Succs, b.Preds = b.succs[:0], b.preds[:0]
+	f.numBlocks++
+	f.Blocks = append(f.Blocks, b)
+	return b
+}
+
+// NewValue returns a value that is in no block yet.
+func (f *Func) NewValue(op Op, t Type, aux uint64, args ...*Value) *Value {
+	if len(f.slab) == 0 {
+		f.slab = make([]Value, min(max(f.numValues/2, 32), 512))
+	}
+	v := &f.slab[0]
+	f.slab = f.slab[1:]
+	v.ID, v.Op, v.Type, v.Aux = f.numValues, op, t, aux
+	v.Args = append(v.args[:0], args...)
+	f.numValues++
+	return v
+}
+
+// Const returns the constant with the given bits, in every lane if t is a vector.
+func (f *Func) Const(t Type, bits uint64) *Value { return f.intern(OpConst, t, bits&t.Mask()) }
+
+// Undef returns a value whose bits do not matter.
+func (f *Func) Undef(t Type) *Value { return f.intern(OpUndef, t, 0) }
+
+func (f *Func) intern(op Op, t Type, bits uint64) *Value {
+	key := constKey{bits, uint64(op)<<8 | uint64(t)}
+	v := f.consts[key]
+	if v == nil {
+		if f.consts == nil {
+			f.consts = map[constKey]*Value{}
+		}
+		v = f.NewValue(op, t, bits)
+		f.consts[key] = v
+	}
+	return v
+}
+
+// Import returns f's own copy of a value that is in no block.
+func (f *Func) Import(v *Value) *Value { return f.intern(v.Op, v.Type, v.Aux) }
+
+// Block is a run of values, phis first. With no successor it returns, with one
+// it jumps, and with two it goes to the first if Cond is true. The two differ.
+type Block struct {
+	ID     int32
+	Cold   bool // seldom reached
+	Pos    Pos
+	Values []*Value
+	Cond   *Value
+	Succs  []*Block
+	Preds  []*Block // in the order of each phi's arguments
+
+	succs, preds [2]*Block
+}
+
+// Phis returns the phis at the start of b.
+func (b *Block) Phis() []*Value {
+	n := 0
+	for n < len(b.Values) && b.Values[n].Op == OpPhi {
+		n++
+	}
+	return b.Values[:n:n]
+}
+
+// Link adds an edge from b to s. The caller extends the phis of s.
+func (b *Block) Link(s *Block) {
+	b.Succs = append(b.Succs, s)
+	s.Preds = append(s.Preds, b)
+}
+
+// PredIndex returns the place of p among b's predecessors.
+func (b *Block) PredIndex(p *Block) int { return slices.Index(b.Preds, p) }
+
+// Unlink removes the edge from b to s, with its phi arguments.
+func (b *Block) Unlink(s *Block) {
+	i := slices.Index(b.Succs, s)
+	b.Succs = slices.Delete(b.Succs, i, i+1)
+	b.Cond = nil
+	i = s.PredIndex(b)
+	s.Preds = slices.Delete(s.Preds, i, i+1)
+	for _, phi := range s.Phis() {
+		phi.Args = slices.Delete(phi.Args, i, i+1)
+	}
+}
+
+// SplitEdge puts an empty block on the edge from b to s.
+func (f *Func) SplitEdge(b, s *Block) *Block {
+	m := f.NewBlock()
+	m.Cold, m.Pos = b.Cold || s.Cold, b.Pos
+	b.Succs[slices.Index(b.Succs, s)] = m
+	s.Preds[s.PredIndex(b)] = m
+	m.Preds, m.Succs = append(m.Preds, b), append(m.Succs, s)
+	return m
+}
+
+// Flags qualify a value.
+type Flags uint8
+
+// The flags.
+const (
+	// NoWrap marks signed arithmetic whose overflow C leaves undefined. The
+	// result still wraps, and no check on memory is dropped on its word.
+	NoWrap Flags = 1 << iota
+	// Volatile marks an access that is neither merged, moved nor removed.
+	Volatile
+	// Atomic marks a volatile access that is no data race.
+	Atomic
+	// InBounds marks an access that cannot leave its region, whatever the
+	// kernel and its arguments are. An engine may leave it unchecked.
+	InBounds
+	// Copy marks an access that moves part of an aggregate. Undefined bytes,
+	// such as padding, may pass through it.
+	Copy
+	// Stream marks a store whose data need not stay in the cache.
+	Stream
+)
+
+// Value is an operation and its result.
+type Value struct {
+	ID    int32
+	Op    Op
+	Type  Type
+	Flags Flags
+	Pos   Pos
+	Aux   uint64 // see the op
+	Args  []*Value
+	Block *Block // nil for a constant
+
+	forward *Value
+	args    [3]*Value
+}
+
+// IsConst reports whether v is a constant.
+func (v *Value) IsConst() bool { return v.Op == OpConst }
+
+// Is reports whether v is the integer or Bool constant n.
+func (v *Value) Is(n int64) bool { return v.Op == OpConst && v.Aux == uint64(n)&v.Type.Mask() }
+
+// Int returns the signed value of an integer constant.
+func (v *Value) Int() int64 { return v.Type.Signed(v.Aux) }
+
+// Float returns the value of a float constant.
+func (v *Value) Float() float64 {
+	if v.Type.Wide() {
+		return math.Float64frombits(v.Aux)
+	}
+	return float64(f32(v.Aux))
+}
+
+// Cell returns the form in memory of what v loads, stores or updates.
+func (v *Value) Cell() Cell { return Cell(v.Aux) }
+
+// ReplaceWith makes w stand for v in all its uses, which see the change after
+// [Value.Resolve] or [Func.Sweep].
+func (v *Value) ReplaceWith(w *Value) { v.forward = w }
+
+// Resolve returns the value that stands for v.
+func (v *Value) Resolve() *Value {
+	w := v
+	for w.forward != nil {
+		w = w.forward
+	}
+	for v.forward != nil {
+		v, v.forward = v.forward, w
+	}
+	return w
+}
+
+// ResolveArgs resolves each argument of v.
+func (v *Value) ResolveArgs() {
+	for i, a := range v.Args {
+		if a.forward != nil {
+			v.Args[i] = a.Resolve()
+		}
+	}
+}
+
+// Sweep drops the values that were replaced and points their uses to what
+// stands for them.
+func (f *Func) Sweep() {
+	for _, b := range f.Blocks {
+		kept := b.Values[:0]
+		for _, v := range b.Values {
+			if v.forward == nil {
+				v.ResolveArgs()
+				kept = append(kept, v)
+			}
+		}
+		b.Values = kept
+		if b.Cond != nil {
+			b.Cond = b.Cond.Resolve()
+		}
+	}
+}

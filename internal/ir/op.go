@@ -1,0 +1,206 @@
+package ir
+
+// Op is an operation. Unless its comment says otherwise, its arguments and its
+// result have one type.
+type Op uint8
+
+// The operations.
+const (
+	OpInvalid Op = iota
+	OpConst      // Aux has the bits, zero-extended
+	OpPhi
+	OpGet     // reads variable Aux; gone after Finish
+	OpSet     // writes variable Aux; gone after Finish
+	OpExtract // result Aux of a Tuple
+	OpSelect  // a Bool, the result if it is true, the result if not
+
+	OpAdd
+	OpSub
+	OpMul
+	OpMulHiS // the high half of the product
+	OpMulHiU
+	OpDivS
+	OpDivU
+	OpRemS
+	OpRemU
+	OpAnd // also on Bool, as are Or and Xor
+	OpOr
+	OpXor
+	OpShl // the count is taken modulo the width, as for the next three
+	OpShrS
+	OpShrU
+	OpRotl
+	OpMinS
+	OpMinU
+	OpMaxS
+	OpMaxU
+	OpAbs
+	OpClz // the width, for zero
+	OpCtz
+	OpPopcount
+
+	OpFAdd // rounds to nearest even and keeps subnormals, as all the others do
+	OpFSub
+	OpFMul
+	OpFDiv
+	OpFMA  // x*y + z, rounded once
+	OpFMin // x < y ? x : y, so y if either is a NaN
+	OpFMax // x > y ? x : y
+	OpFNeg
+	OpFAbs
+	OpSqrt
+	OpRSqrt // 1/sqrt(x) within 2 ULP; engines may differ
+	OpFloor
+	OpCeil
+	OpFTrunc
+	OpRint
+
+	OpEq // integers or regions; gives a Bool, as all comparisons do
+	OpNe
+	OpLtS
+	OpLeS
+	OpLtU
+	OpLeU
+	OpFEq
+	OpFNe // true if either is a NaN; the other three are false then
+	OpFLt
+	OpFLe
+
+	OpSExt     // I32 to I64
+	OpZExt     // I32 to I64
+	OpTrunc    // I64 to I32
+	OpFToS     // either float to either integer, towards zero
+	OpFToU     // likewise
+	OpSToF     // either integer to either float, to nearest even
+	OpUToF     // likewise
+	OpFExt     // F32 to F64
+	OpFNarrow  // F64 to F32
+	OpBitcast  // between an integer and a float of its width
+	OpFromHalf // the low 16 bits of an I32 to F32
+	OpToHalf   // F32 to the bits of a half in an I32, to nearest even
+
+	OpArg          // argument word Aux
+	OpWorkDim      // an I32
+	OpGlobalID     // an I64 for dimension Aux, 0 to 2, as are the next seven
+	OpLocalID      //
+	OpGroupID      //
+	OpGlobalSize   //
+	OpLocalSize    // of this group
+	OpEnqueuedSize // of a full group
+	OpNumGroups    //
+	OpGlobalOffset //
+
+	OpAddress     // region, offset: the I64 address
+	OpRegionOf    // an address's region; 0 if there is none such
+	OpOffsetOf    // an address's offset: its bits below AddressShift, sign-extended
+	OpRegionLen   // a region's length in bytes, an I64
+	OpRegionSpace // a region's Space, an I32
+	OpImageInfo   // an image region's ImageField Aux: an I64
+
+	OpLoad       // region, offset; Aux is the Cell
+	OpStore      // region, offset, value; Aux is the Cell
+	OpAtomic     // region, offset, value and, for CmpXchg, what is expected; see AtomicAux
+	OpFence      // orders this work-item's accesses
+	OpBarrier    // waits for the whole group
+	OpImageRead  // region, sampler, coordinates: a Tuple of four; Aux belongs to package texel
+	OpImageWrite // region, coordinates, four channels; likewise
+
+	OpUndef      // any bits; in no block
+	OpLeave      // its argument, defined in a loop, as seen after the loop
+	OpItem       // the work-item's place along the lanes, an I32 or I64
+	OpRestore    // what an earlier phase kept in slot Aux
+	OpKeep       // keeps its argument in slot Aux for later phases
+	OpSplat      // a scalar in every lane
+	OpRamp       // lane i holds i*Aux
+	OpAny        // whether any lane of a Bool vector is true
+	OpAll        // whether all are
+	OpMaskBits   // an I64 with bit i set if lane i is true
+	OpFrame      // the address of the worker's frame
+	OpField      // the word at offset Aux of the frame, which is fixed during the call
+	OpRead       // address; Aux is the Cell; a vector reads consecutive cells
+	OpWrite      // address, value, and for a vector of B32 or B64 an optional mask
+	OpUpdate     // OpAtomic at an address; without the flag Atomic, no other thread has it
+	OpGather     // address, I32 indices, mask; Aux is the scale; idle lanes give zero
+	OpScatter    // address, I32 indices, mask, value; likewise
+	OpReadRows   // address, and offsets or none: a Tuple of each lane's words; see Rows
+	OpWriteRows  // address, offsets or none, and the words
+	OpRSqrtGuess // 1/sqrt(x) to at least 11 bits, for a normal F32
+
+	NumOps
+)
+
+// AtomicOp is the update that an OpAtomic makes. Its result is the old value.
+type AtomicOp uint8
+
+// The updates, on an I32 or I64.
+const (
+	AtomicAdd AtomicOp = iota
+	AtomicAnd
+	AtomicOr
+	AtomicXor
+	AtomicMinS
+	AtomicMinU
+	AtomicMaxS
+	AtomicMaxU
+	AtomicXchg
+	AtomicCmpXchg
+)
+
+// Op returns the operation that combines the old value and the operand, or
+// OpInvalid for an exchange.
+func (a AtomicOp) Op() Op {
+	return [...]Op{OpAdd, OpAnd, OpOr, OpXor, OpMinS, OpMinU, OpMaxS, OpMaxU, OpInvalid, OpInvalid}[a]
+}
+
+// AtomicAux returns the Aux of an OpAtomic on a t.
+func AtomicAux(a AtomicOp, t Type) uint64 { return uint64(a)<<8 | uint64(CellOf(t)) }
+
+// AtomicOp returns the update that v makes.
+func (v *Value) AtomicOp() AtomicOp { return AtomicOp(v.Aux >> 8) }
+
+// ImageField names a property of an image.
+type ImageField uint8
+
+// The fields. Sizes are at least 1.
+const (
+	ImageWidth ImageField = iota
+	ImageHeight
+	ImageDepth
+	ImageLayers
+	ImageRowPitch    // in bytes
+	ImageSlicePitch  // in bytes, between slices or layers
+	ImageOrder       // a cl_channel_order
+	ImageChannelType // a cl_channel_type
+	NumImageFields
+)
+
+// Rows describes the memory of an OpReadRows or OpWriteRows: for each lane, 2
+// to 4 consecutive 32-bit words. Lane i's are at i*Stride or, if Indexed, at
+// the offset in the second argument.
+type Rows struct {
+	Words   int
+	Indexed bool
+	Stride  int32
+}
+
+// Aux encodes r.
+func (r Rows) Aux() uint64 { return uint64(uint32(r.Stride))<<32 | bit(r.Indexed)<<8 | uint64(r.Words) }
+
+// Rows decodes the Aux of v.
+func (v *Value) Rows() Rows { return Rows{int(v.Aux & 0xff), v.Aux>>8&1 != 0, int32(v.Aux >> 32)} }
+
+func (op Op) String() string { return ops[op].name }
+
+// Pure reports whether op's result depends only on its arguments and the
+// work-item, so that it can be moved, merged or dropped.
+func (op Op) Pure() bool { return ops[op].traits&pure != 0 }
+
+// Commutes reports whether op's first two arguments can be swapped.
+func (op Op) Commutes() bool { return ops[op].traits&commutes != 0 }
+
+// IsCompare reports whether op is a comparison.
+func (op Op) IsCompare() bool { return op >= OpEq && op <= OpFLe }
+
+// IsAccess reports whether op's first two arguments are a region and an offset
+// that it reads or writes.
+func (op Op) IsAccess() bool { return op == OpLoad || op == OpStore || op == OpAtomic }

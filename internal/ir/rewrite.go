@@ -1,0 +1,86 @@
+package ir
+
+import "slices"
+
+// Clone returns a copy of f that shares no block or value with it. It only
+// reads f, which must be finished.
+func (f *Func) Clone() *Func {
+	g := f.Sibling()
+	blocks := make([]*Block, f.numBlocks)
+	values := make([]*Value, f.numValues)
+	for i, b := range f.Blocks {
+		n := g.Blocks[0]
+		if i > 0 {
+			n = g.NewBlock()
+		}
+		blocks[b.ID] = n
+		n.Cold, n.Pos, n.Values = b.Cold, b.Pos, make([]*Value, len(b.Values))
+		for j, v := range b.Values {
+			w := g.NewValue(v.Op, v.Type, v.Aux, v.Args...)
+			w.Flags, w.Pos, w.Block = v.Flags, v.Pos, n
+			values[v.ID], n.Values[j] = w, w
+		}
+	}
+	copyOf := func(v *Value) *Value {
+		if v.Block == nil {
+			return g.Import(v)
+		}
+		return values[v.ID]
+	}
+	for _, b := range f.Blocks {
+		n := blocks[b.ID]
+		for _, w := range n.Values {
+			for i, a := range w.Args {
+				w.Args[i] = copyOf(a)
+			}
+		}
+		if b.Cond != nil {
+			n.Cond = copyOf(b.Cond)
+		}
+		for _, s := range b.Succs {
+			n.Succs = append(n.Succs, blocks[s.ID])
+		}
+		for _, p := range b.Preds {
+			n.Preds = append(n.Preds, blocks[p.ID])
+		}
+	}
+	return g
+}
+
+// Rewrite offers each value but the phis to expand, in an order in which its
+// arguments come first, and folds those that it keeps. The function returns
+// nil to keep a value, or builds a replacement, with control flow and
+// variables if it likes, and returns that. For a value with no result, any
+// other value will do. For a Tuple it returns [Func.Tuple].
+func (f *Func) Rewrite(expand func(b *Builder, v *Value) *Value) {
+	f.Prune()
+	b := NewBuilder(f)
+	for _, block := range slices.Clone(f.Blocks) {
+		phis := block.Phis()
+		values := block.Values[len(phis):]
+		cond, succs, pos := block.Cond, slices.Clone(block.Succs), block.Pos
+		block.Values, block.Cond, block.Succs = phis, nil, block.Succs[:0]
+		b.Block = block
+		for _, v := range values {
+			v.ResolveArgs()
+			b.Pos = v.Pos
+			w := expand(b, v)
+			if w == nil {
+				w = b.Insert(v)
+			}
+			if w != v {
+				v.ReplaceWith(w)
+			}
+		}
+		end := b.Block
+		end.Cond, end.Succs, end.Pos = cond, append(end.Succs, succs...), pos
+		for _, s := range succs {
+			s.Preds[s.PredIndex(block)] = end
+		}
+	}
+	f.Sweep()
+	f.Finish()
+}
+
+// Tuple bundles the results that replace a value of type Tuple in a rewrite.
+func (f *Func) Tuple(results ...*Value) *Value { return f.NewValue(OpInvalid, Tuple, 0, results...) }

@@ -1,0 +1,151 @@
+package ir
+
+import "slices"
+
+// Finish turns variables into SSA values, and drops unreachable blocks and
+// unused values. Builders made before it must not be used with variables again.
+func (f *Func) Finish() {
+	dom := f.Dominators()
+	if len(f.vars) > 0 {
+		f.rename(dom, f.placePhis(dom))
+		f.vars = nil
+		f.Sweep()
+	}
+	f.RemoveDead()
+}
+
+// varPhi is a phi that merges the values of a variable.
+type varPhi struct {
+	x   Var
+	phi *Value
+}
+
+// placePhis adds phis at the iterated dominance frontier of each variable's
+// writes, for the variables that some block reads before it writes them.
+func (f *Func) placePhis(dom *DomTree) [][]varPhi {
+	writes := make([][]*Block, len(f.vars))
+	crosses := make([]bool, len(f.vars))
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op != OpGet && v.Op != OpSet {
+				continue
+			}
+			switch w := writes[v.Aux]; {
+			case len(w) > 0 && w[len(w)-1] == b:
+			case v.Op == OpSet:
+				writes[v.Aux] = append(w, b)
+			default:
+				crosses[v.Aux] = true
+			}
+		}
+	}
+	frontier := dom.frontiers()
+	phis := make([][]varPhi, f.numBlocks)
+	for x, work := range writes {
+		for crosses[x] && len(work) > 0 {
+			b := work[len(work)-1]
+			work = work[:len(work)-1]
+			for _, join := range frontier[b.ID] {
+				if p := phis[join.ID]; len(p) > 0 && p[len(p)-1].x == Var(x) {
+					continue
+				}
+				phi := f.NewValue(OpPhi, f.vars[x], 0)
+				phi.Block, phi.Args = join, slices.Grow(phi.Args, len(join.Preds))[:len(join.Preds)]
+				phis[join.ID] = append(phis[join.ID], varPhi{Var(x), phi})
+				work = append(work, join)
+			}
+		}
+	}
+	return phis
+}
+
+// rename walks the dominator tree with the current value of each variable.
+func (f *Func) rename(dom *DomTree, phis [][]varPhi) {
+	type shadowed struct {
+		x     Var
+		old   *Value
+		block *Block
+	}
+	var undo []shadowed
+	current := make([]*Value, len(f.vars))
+	for x, t := range f.vars {
+		current[x] = f.Const(t, 0)
+	}
+	for _, b := range dom.Order {
+		for len(undo) > 0 && !dom.Dominates(undo[len(undo)-1].block, b) {
+			last := undo[len(undo)-1]
+			current[last.x], undo = last.old, undo[:len(undo)-1]
+		}
+		set := func(x Var, v *Value) { undo, current[x] = append(undo, shadowed{x, current[x], b}), v }
+		values := make([]*Value, 0, len(phis[b.ID])+len(b.Values))
+		for _, p := range phis[b.ID] {
+			values = append(values, p.phi)
+			set(p.x, p.phi)
+		}
+		for _, v := range b.Values {
+			switch v.Op {
+			case OpGet:
+				v.ReplaceWith(current[v.Aux])
+			case OpSet:
+				set(Var(v.Aux), v.Args[0])
+			default:
+				values = append(values, v)
+			}
+		}
+		b.Values = values
+		for _, s := range b.Succs {
+			if len(phis[s.ID]) > 0 {
+				i := s.PredIndex(b)
+				for _, p := range phis[s.ID] {
+					p.phi.Args[i] = current[p.x]
+				}
+			}
+		}
+	}
+}
+
+// Removable reports whether v can go when nothing uses its result. A load that
+// might leave its region stays, so that every engine reports the same faults.
+func (v *Value) Removable() bool {
+	switch v.Op {
+	case OpPhi, OpGet, OpLeave, OpRestore, OpGather, OpReadRows:
+		return true
+	case OpRead:
+		return v.Flags&Volatile == 0
+	case OpLoad:
+		return v.Flags&(Volatile|InBounds) == InBounds
+	}
+	return v.Op.Pure()
+}
+
+// RemoveDead drops the values that have no effect.
+func (f *Func) RemoveDead() {
+	live := make([]bool, f.numValues)
+	var work []*Value
+	mark := func(v *Value) {
+		if !live[v.ID] {
+			live[v.ID] = true
+			work = append(work, v)
+		}
+	}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if !v.Removable() {
+				mark(v)
+			}
+		}
+		if b.Cond != nil {
+			mark(b.Cond)
+		}
+		for len(work) > 0 {
+			v := work[len(work)-1]
+			work = work[:len(work)-1]
+			for _, a := range v.Args {
+				mark(a)
+			}
+		}
+	}
+	for _, b := range f.Blocks {
+		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return !live[v.ID] })
+	}
+}

@@ -1,0 +1,196 @@
+package ir
+
+// Type is the type of a value.
+type Type uint8
+
+// The scalar types.
+const (
+	Void Type = iota
+	Bool
+	I32
+	I64
+	F32
+	F64
+	Reg   // a region's number
+	Tuple // several results, read with OpExtract
+
+	vectorBit Type = 8
+)
+
+var typeNames = [...]string{"void", "bool", "i32", "i64", "f32", "f64", "region", "tuple"}
+
+// Vector returns the type that holds a t for each lane.
+func (t Type) Vector() Type { return t | vectorBit }
+
+// Elem returns the type of one lane.
+func (t Type) Elem() Type { return t &^ vectorBit }
+
+// IsVector reports whether t holds a value for each lane.
+func (t Type) IsVector() bool { return t&vectorBit != 0 }
+
+// Like returns t, as a vector if u is one.
+func (t Type) Like(u Type) Type { return t.Elem() | u&vectorBit }
+
+// IsInt reports whether a lane is an I32 or I64.
+func (t Type) IsInt() bool { return t.Elem() == I32 || t.Elem() == I64 }
+
+// IsFloat reports whether a lane is an F32 or F64.
+func (t Type) IsFloat() bool { return t.Elem() == F32 || t.Elem() == F64 }
+
+// Wide reports whether a lane has 64 bits.
+func (t Type) Wide() bool { return t.Elem() == I64 || t.Elem() == F64 }
+
+// Bits returns the number of bits in a lane.
+func (t Type) Bits() int {
+	switch {
+	case t.Elem() == Bool:
+		return 1
+	case t.Wide():
+		return 64
+	}
+	return 32
+}
+
+// Mask returns a word with the bits of a lane set.
+func (t Type) Mask() uint64 { return ^uint64(0) >> (64 - t.Bits()) }
+
+// Int returns the integer type that is as wide as t.
+func (t Type) Int() Type {
+	if t.Wide() {
+		return I64.Like(t)
+	}
+	return I32.Like(t)
+}
+
+// Signed reads the bits of a lane as a signed number.
+func (t Type) Signed(bits uint64) int64 {
+	if t.Wide() {
+		return int64(bits)
+	}
+	return int64(int32(bits))
+}
+
+func (t Type) String() string {
+	if t.IsVector() {
+		return "<" + typeNames[t.Elem()] + ">"
+	}
+	return typeNames[t]
+}
+
+// Cell is the form of a value in memory. A load extends the narrow cells to an
+// I32, and a store keeps the low bits.
+type Cell uint8
+
+// The cells.
+const (
+	U8 Cell = iota
+	S8
+	U16
+	S16
+	B32 // an I32 or F32
+	B64 // an I64 or F64
+)
+
+// CellOf returns the cell that holds all of a t.
+func CellOf(t Type) Cell {
+	if t.Wide() {
+		return B64
+	}
+	return B32
+}
+
+// Size returns the cell's size in bytes.
+func (c Cell) Size() int64 { return [...]int64{1, 1, 2, 2, 4, 8}[c] }
+
+// Signed reports whether a load extends the sign.
+func (c Cell) Signed() bool { return c == S8 || c == S16 }
+
+func (c Cell) String() string { return [...]string{"u8", "s8", "u16", "s16", "b32", "b64"}[c] }
+
+// Space is an address space.
+type Space uint8
+
+// The address spaces.
+const (
+	Global Space = iota
+	Constant
+	Local
+	Private
+)
+
+func (s Space) String() string { return [...]string{"global", "constant", "local", "private"}[s] }
+
+// Origin says where a region's bytes come from.
+type Origin uint8
+
+// The origins.
+const (
+	// Null is region 0.
+	Null Origin = iota
+	// Argument is a buffer, an image, local memory or a struct passed by
+	// value. The launch gives its length and, unless it is local, its bytes.
+	Argument
+	// Scratch is a local or private variable. It starts with no defined value.
+	Scratch
+	// Literal is read-only data that holds Region.Init.
+	Literal
+	// Static is a writable program-scope variable. It starts as Region.Init
+	// and is shared, by name, by all kernels of the program. It has the same
+	// number in each of them, so that addresses stored in it keep their meaning.
+	Static
+	// Output is the buffer that printf appends to. The launch gives it.
+	Output
+)
+
+// Region is one object in memory.
+type Region struct {
+	Name     string
+	Space    Space
+	Origin   Origin
+	Param    int    // the parameter of an Argument
+	Size     int64  // the length in bytes of a Scratch, Literal or Static
+	ElemSize int64  // the unit in which errors give an index and a length
+	Init     []byte // the first bytes of a Literal or Static; the rest are zero
+	Pinned   bool   // its address is in some Init
+}
+
+// AddressShift is the place of the region's number in an address.
+const AddressShift = 48
+
+// MaxRegions is the most regions that a function can have.
+const MaxRegions = 1 << 15
+
+// ParamKind says how an argument reaches the kernel.
+type ParamKind uint8
+
+// The kinds of parameter.
+const (
+	// ByValue is a scalar or vector, read with OpArg.
+	ByValue ParamKind = iota
+	// Sampler is read with OpArg, as an I32 of OpenCL C's CLK_ flags.
+	Sampler
+	// Memory is a pointer or a struct: Param.Region.
+	Memory
+	// Image is Param.Region, described by OpImageInfo.
+	Image
+)
+
+// Param is a kernel's parameter.
+type Param struct {
+	Name   string
+	Kind   ParamKind
+	Region int // for Memory and Image
+	// A ByValue or Sampler has Count components, each stored as a Cell and
+	// held in one argument word, from Word on, as a load would extend it.
+	Cell        Cell
+	Word, Count int
+}
+
+// Pos is a place in the source, in the front end's own encoding. Zero is none.
+type Pos int32
+
+// Position is a decoded Pos.
+type Position struct {
+	File         string
+	Line, Column int
+}
