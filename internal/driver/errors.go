@@ -62,6 +62,7 @@ const (
 // message; a back end fills in what it knows.
 type Fault struct {
 	Kind     FaultKind
+	Kernel   string // filled in by package host
 	Pos      Position
 	WorkItem [3]int // the global id
 	// Name is the parameter or variable that was accessed, if there is one.

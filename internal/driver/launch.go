@@ -132,3 +132,7 @@ const (
 	AddressRepeat
 	AddressMirroredRepeat
 )
+
+// SameMemory reports whether two slices that are not empty have the same
+// address and length.
+func SameMemory(a, b []byte) bool { return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] }

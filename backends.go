@@ -1,0 +1,5 @@
+package cleat
+
+func builtinCandidate() []candidate { return nil }
+
+func driverCandidates() []candidate { return nil }

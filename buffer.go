@@ -1,0 +1,110 @@
+package cleat
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cleat-go/cleat/internal/driver"
+)
+
+// A Buffer is an array on a device. T holds no Go pointers, and no int or
+// uint, whose size depends on the platform.
+type Buffer[T any] struct{ v view }
+
+// Alloc makes a buffer of n zeroed elements.
+func Alloc[T any](dev *Device, n int) (*Buffer[T], error) { return newBuffer[T](dev, n, nil) }
+
+// Upload makes a buffer that holds a copy of data. Later changes to the slice
+// are not seen.
+func Upload[T any](dev *Device, data []T) (*Buffer[T], error) { return newBuffer(dev, len(data), data) }
+
+func newBuffer[T any](dev *Device, n int, data []T) (*Buffer[T], error) {
+	elem := typeFor[T]()
+	mem, err := dev.newMemory(n, elem, func() (driver.Memory, error) {
+		return dev.drv.NewBuffer(n*elem.size, bytesOf(data))
+	})
+	if err != nil {
+		return nil, fmt.Errorf("buffer of %d %v: %w", n, elem, err)
+	}
+	return &Buffer[T]{view{mem: mem, elem: elem, size: n * elem.size}}, nil
+}
+
+// Len returns the number of elements.
+func (b *Buffer[T]) Len() int { return b.v.len() }
+
+// Read copies the buffer to dst, which has the same length.
+func (b *Buffer[T]) Read(ctx context.Context, dst []T) error {
+	return wrap("read buffer", readView(ctx, &b.v, dst))
+}
+
+// Write copies src, which has the same length, to the buffer.
+func (b *Buffer[T]) Write(ctx context.Context, src []T) error {
+	return wrap("write buffer", writeView(ctx, &b.v, src))
+}
+
+// Fill sets every element to value.
+func (b *Buffer[T]) Fill(ctx context.Context, value T) error {
+	v := &b.v
+	return wrap("fill buffer", v.blocking(ctx, func() error {
+		return v.mem.drv.(driver.Buffer).Fill(ctx, v.offset, v.size, bytesOf([]T{value}))
+	}))
+}
+
+// Map lends the buffer's elements to use, to read and to change, and returns
+// its error. Where the device shares the host's memory, nothing is copied. The
+// slice is invalid once use returns, and until then nothing else may use the
+// buffer.
+func (b *Buffer[T]) Map(ctx context.Context, use func([]T) error) error {
+	var useErr error
+	v := &b.v
+	err := v.blocking(ctx, func() error {
+		return v.mem.drv.(driver.Buffer).Map(ctx, v.offset, v.size, func(data []byte) { useErr = use(elementsOf[T](data)) })
+	})
+	switch {
+	case err != nil:
+		return wrap("map buffer", err)
+	case v.size == 0:
+		return use(nil)
+	}
+	return useErr
+}
+
+// Slice returns a view of the elements from lo up to hi, which works wherever
+// a buffer does. Closing the view leaves the buffer open; closing the buffer
+// closes its views.
+func (b *Buffer[T]) Slice(lo, hi int) (*Buffer[T], error) {
+	v := &b.v
+	if err := v.acquire(); err != nil {
+		return nil, wrap("slice buffer", err)
+	}
+	defer v.mem.release()
+	if lo < 0 || hi < lo || hi > v.len() {
+		return nil, fmt.Errorf("slice [%d:%d] is out of range of a buffer of %d elements", lo, hi, v.len())
+	}
+	size := v.elem.size
+	return &Buffer[T]{view{mem: v.mem, elem: v.elem, offset: v.offset + lo*size, size: (hi - lo) * size, part: true}}, nil
+}
+
+// Close frees the buffer once the work that uses it has ended.
+func (b *Buffer[T]) Close() error {
+	if b == nil {
+		return nil
+	}
+	return b.v.close()
+}
+
+func (b *Buffer[T]) memOf(T) {}
+
+func (b *Buffer[T]) storage() *view {
+	if b == nil {
+		return nil
+	}
+	return &b.v
+}
+
+func (b *Buffer[T]) arg() Arg {
+	if b == nil || b.v.mem == nil {
+		return Arg{}
+	}
+	return Arg{kind: argBuffer, typ: b.v.elem, n: b.v.len(), view: &b.v}
+}

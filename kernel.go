@@ -1,0 +1,160 @@
+package cleat
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/cleat-go/cleat/internal/driver"
+)
+
+// A Kernel is an entry point of a [Program]. It holds no arguments, so many
+// goroutines can launch it at once.
+type Kernel struct {
+	handle
+	drv        driver.Kernel
+	sig        *driver.Signature
+	nonUniform bool
+	// matched has, for each parameter, the Go type whose layout last passed.
+	matched []atomic.Pointer[goType]
+}
+
+func newKernel(drv driver.Kernel, nonUniform bool) *Kernel {
+	sig := drv.Signature()
+	return &Kernel{drv: drv, sig: sig, nonUniform: nonUniform, matched: make([]atomic.Pointer[goType], len(sig.Params))}
+}
+
+// Name returns the kernel's name.
+func (k *Kernel) Name() string { return k.sig.Name }
+
+// Run launches the kernel over a grid and waits for it. There is one argument
+// for each parameter:
+//
+//	Parameter                    Argument
+//	a number                     any Go number that it can represent
+//	a vector or a struct         a Go value with the same layout
+//	a global or constant pointer a slice, or a Mem: In, Out, InOut, *Buffer
+//	a local pointer              Local
+//	an image                     *Image
+//	a sampler                    Sampler
+//
+// A bare slice is [In] for a const or constant pointer, and otherwise [InOut].
+// Its elements have the type and layout that the parameter points to; a
+// vector's component type will do, in whole vectors, except for 3-vectors. The
+// same slice passed twice is the same memory. Slices that overlap in part are
+// an error if one is writable. An unsuitable argument is an [*ArgError].
+//
+// If ctx ends, Run returns at once. The built-in device stops the kernel. A
+// driver cannot, so later calls on the device wait their turn behind it.
+func (k *Kernel) Run(ctx context.Context, grid Range, args ...any) error {
+	c := newCall(k)
+	defer c.finish()
+	if err := c.bindAll(&grid, args); err != nil {
+		return err
+	}
+	return c.run(ctx)
+}
+
+// RunArgs is [Kernel.Run] without boxing: with buffers, images and values it
+// allocates nothing.
+func (k *Kernel) RunArgs(ctx context.Context, grid Range, args ...Arg) error {
+	c := newCall(k)
+	defer c.finish()
+	if err := c.bindArgs(&grid, args); err != nil {
+		return err
+	}
+	return c.run(ctx)
+}
+
+// Close closes the kernel.
+func (k *Kernel) Close() error {
+	if k == nil {
+		return nil
+	}
+	return k.close()
+}
+
+// KernelInfo gives a kernel's limits on its device.
+type KernelInfo struct {
+	RequiredLocal  [3]int // its reqd_work_group_size, or zeros
+	MaxGroupSize   int    // the most work-items in a group
+	PreferredGroup int    // a group's size is best a multiple of this
+	LocalMemory    int    // bytes of local memory that it declares
+}
+
+// Info returns the kernel's limits.
+func (k *Kernel) Info() KernelInfo {
+	return KernelInfo{k.sig.RequiredLocal, k.sig.MaxGroupSize, k.sig.PreferredGroup, k.sig.LocalMemory}
+}
+
+// A ParamKind says what sort of argument a parameter takes.
+type ParamKind string
+
+// The kinds of parameter.
+const (
+	ValueParam   ParamKind = "value"   // a number, a vector or a struct
+	BufferParam  ParamKind = "buffer"  // a global or constant pointer
+	LocalParam   ParamKind = "local"   // a local pointer
+	ImageParam   ParamKind = "image"   // an image
+	SamplerParam ParamKind = "sampler" // a sampler
+)
+
+// A Param describes a parameter, for programs that choose arguments at run
+// time.
+type Param struct {
+	Name string
+	Kind ParamKind
+	Type string // in OpenCL C, such as "global const float4*"
+
+	// Scalar, Lanes and Size describe a value, or what a pointer points to.
+	Scalar string // "float" for a float or a float4; "" unless a number or a vector
+	Lanes  int    // 4 for a float4; 1 for a float; otherwise 0
+	Size   int    // in bytes; 0 for void, or where a driver gives only a name
+
+	ReadOnly  bool // a const or constant pointer, or a read_only image
+	WriteOnly bool // a write_only image
+
+	ImageDims  int  // 1 to 3
+	ImageArray bool // the image has layers
+}
+
+// Params describes the kernel's parameters, in order.
+func (k *Kernel) Params() []Param {
+	params := make([]Param, len(k.sig.Params))
+	for i, p := range k.sig.Params {
+		params[i] = newParam(p)
+	}
+	return params
+}
+
+var imageDims = [...]int{
+	driver.Image1D: 1, driver.Image1DArray: 1, driver.Image1DBuffer: 1,
+	driver.Image2D: 2, driver.Image2DArray: 2, driver.Image3D: 3,
+}
+
+func newParam(p driver.Param) Param {
+	t := p.Type
+	out := Param{Name: p.Name, Kind: ValueParam, Type: t.String()}
+	switch t.Kind {
+	case driver.SamplerType:
+		out.Kind = SamplerParam
+		return out
+	case driver.Image:
+		out.Kind, out.ReadOnly, out.WriteOnly = ImageParam, t.ReadOnly(), t.Access == driver.WriteOnly
+		out.ImageDims = imageDims[t.Shape]
+		out.ImageArray = t.Shape == driver.Image1DArray || t.Shape == driver.Image2DArray
+		return out
+	case driver.Pointer:
+		out.Kind, out.ReadOnly = BufferParam, t.ReadOnly()
+		if t.Space == driver.Local {
+			out.Kind = LocalParam
+		}
+		t = t.Elem
+	}
+	out.Size = t.Size
+	if t.Kind == driver.Vector {
+		out.Scalar, out.Lanes = t.Elem.String(), t.Len
+	} else if t.Kind.IsScalar() {
+		out.Scalar, out.Lanes = t.String(), 1
+	}
+	return out
+}

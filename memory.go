@@ -1,0 +1,232 @@
+package cleat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cleat-go/cleat/internal/driver"
+)
+
+// A memory is an allocation on a device, shared by its views.
+type memory struct {
+	handle
+	drv driver.Memory // nil if the size is 0
+
+	queued atomic.Bool // len(uses) > 0
+	mu     sync.Mutex
+	uses   []queuedUse
+}
+
+// A queuedUse is the last command of one queue that uses a memory.
+type queuedUse struct {
+	queue *queueState
+	seq   uint64
+}
+
+func (u queuedUse) done() bool { return u.queue.ended.Load() >= u.seq }
+
+// checkSize checks that the device can hold n elements in one object.
+func (d *Device) checkSize(n, elemSize int) error {
+	if n < 0 {
+		return fmt.Errorf("the length %d is negative", n)
+	}
+	if limit := min(d.info.MaxAlloc, math.MaxInt); int64(n) > limit/int64(elemSize) {
+		return fmt.Errorf("%w: %.0f bytes are over the device's limit of %d for one object",
+			ErrOutOfMemory, float64(n)*float64(elemSize), limit)
+	}
+	return nil
+}
+
+// newMemory makes n elements with create.
+func (d *Device) newMemory(n int, elem *goType, create func() (driver.Memory, error)) (*memory, error) {
+	if err := d.use(); err != nil {
+		return nil, err
+	}
+	defer d.release()
+	if elem.err != nil {
+		return nil, elem.err
+	}
+	if err := d.checkSize(n, elem.size); err != nil {
+		return nil, err
+	}
+	m, free := new(memory), func() {}
+	if n > 0 {
+		gauge, size := d.gauge, n*elem.size
+		if d.info.Kind == driver.Builtin {
+			size = 0 // the collector sees this memory for itself
+		}
+		gauge.add(size)
+		drv, err := create()
+		if err != nil {
+			gauge.add(-size)
+			return nil, err
+		}
+		m.drv, free = drv, func() { drv.Close(); gauge.add(-size) }
+	}
+	return m, m.attach(d, d.res, free)
+}
+
+// note records that command seq of q uses the memory.
+func (m *memory) note(q *queueState, seq uint64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for i := range m.uses {
+		if u := &m.uses[i]; u.queue == q {
+			u.seq = max(u.seq, seq)
+			return
+		}
+	}
+	m.uses = append(slices.DeleteFunc(m.uses, queuedUse.done), queuedUse{q, seq})
+	m.queued.Store(true)
+}
+
+// settle waits for the queued commands that use the memory.
+func (m *memory) settle(ctx context.Context) error {
+	if !m.queued.Load() {
+		return nil
+	}
+	var few [4]queuedUse
+	m.mu.Lock()
+	m.uses = slices.DeleteFunc(m.uses, queuedUse.done)
+	m.queued.Store(len(m.uses) > 0)
+	uses := append(few[:0], m.uses...)
+	m.mu.Unlock()
+	for _, u := range uses {
+		if err := u.queue.catchUp(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A view is a buffer, a part of one, or an image, without its type parameter.
+type view struct {
+	mem          *memory
+	elem         *goType
+	offset, size int // in bytes
+	image        *driver.ImageDesc
+	part         bool // it came from Slice
+	closed       atomic.Bool
+}
+
+func (v *view) len() int {
+	if v.size == 0 {
+		return 0
+	}
+	return v.size / v.elem.size
+}
+
+func (v *view) acquire() error {
+	if v.mem == nil || v.closed.Load() {
+		return ErrClosed
+	}
+	return v.mem.acquire()
+}
+
+func (v *view) close() error {
+	if v.closed.Swap(true) || v.part || v.mem == nil {
+		return nil
+	}
+	return v.mem.close()
+}
+
+func (v *view) region() driver.Region {
+	if v.size == 0 {
+		return driver.Region{}
+	}
+	return driver.Region{Memory: v.mem.drv, Offset: v.offset, Size: v.size}
+}
+
+// blocking calls do once earlier work on the view has ended, unless the view
+// is empty.
+func (v *view) blocking(ctx context.Context, do func() error) error {
+	if err := v.acquire(); err != nil {
+		return err
+	}
+	defer v.mem.release()
+	if err := ctx.Err(); err != nil || v.size == 0 {
+		return err
+	}
+	if err := v.mem.settle(ctx); err != nil {
+		return err
+	}
+	return do()
+}
+
+func (v *view) checkLen(n int) error {
+	if n != v.len() {
+		return fmt.Errorf("it has %d elements, but the slice has %d", v.len(), n)
+	}
+	return nil
+}
+
+func readView[T any](ctx context.Context, v *view, dst []T) error {
+	if err := v.checkLen(len(dst)); err != nil {
+		return err
+	}
+	return v.blocking(ctx, func() error { return v.mem.drv.Read(ctx, v.offset, bytesOf(dst)) })
+}
+
+func writeView[T any](ctx context.Context, v *view, src []T) error {
+	if err := v.checkLen(len(src)); err != nil {
+		return err
+	}
+	return v.blocking(ctx, func() error { return v.mem.drv.Write(ctx, v.offset, bytesOf(src)) })
+}
+
+// A Storage is memory on a device: a [*Buffer] or an [*Image].
+type Storage interface{ storage() *view }
+
+// Copy copies all of src to dst on their device, and waits. The two have the
+// same size in bytes and the same type of number; a buffer of vectors may face
+// an image of their components, and [Raw] faces anything. A buffer holds an
+// image's pixels tightly packed. Two images have the same [ImageSpec]. Parts
+// of one buffer must not overlap.
+func Copy(ctx context.Context, dst, src Storage) error {
+	d, s, err := copyViews(dst, src)
+	if err != nil {
+		return wrap("copy", err)
+	}
+	return wrap("copy", d.blocking(ctx, func() error {
+		return s.blocking(ctx, func() error { return d.mem.dev.drv.Copy(ctx, d.region(), s.region()) })
+	}))
+}
+
+func copyViews(dst, src Storage) (d, s *view, err error) {
+	if dst != nil && src != nil {
+		d, s = dst.storage(), src.storage()
+	}
+	switch {
+	case d == nil || s == nil || d.mem == nil || s.mem == nil:
+		err = errors.New("the source or the destination is nil")
+	case d.mem.dev != s.mem.dev:
+		err = errors.New("the source and the destination are on different devices")
+	case !sameNumbers(d.elem, s.elem):
+		err = fmt.Errorf("the source holds %v, but the destination holds %v", s.elem, d.elem)
+	case d.size != s.size:
+		err = fmt.Errorf("the source has %d bytes, but the destination has %d", s.size, d.size)
+	case d.image != nil && s.image != nil && *d.image != *s.image:
+		err = errors.New("the images differ in shape or format")
+	case d.mem == s.mem && d.offset < s.offset+s.size && s.offset < d.offset+d.size:
+		err = errors.New("the source and the destination overlap")
+	}
+	return d, s, err
+}
+
+func sameNumbers(a, b *goType) bool {
+	if a == b || a.raw || b.raw {
+		return true
+	}
+	component := func(g *goType) driver.Kind {
+		if kind, n := lanesOf(g.Type); n > 0 {
+			return kind
+		}
+		return g.number
+	}
+	return component(a) != driver.Unknown && component(a) == component(b)
+}

@@ -1,0 +1,132 @@
+package cleat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cleat-go/cleat/internal/driver"
+)
+
+// A Program is a source that was compiled for a device.
+type Program struct {
+	handle
+	drv        driver.Program
+	source     string
+	names      []string
+	log        string
+	nonUniform bool
+
+	mu      sync.Mutex
+	kernels map[string]driver.Kernel
+}
+
+// Compile builds a source for the device. If the source is at fault, the error
+// is a [*BuildError].
+func (d *Device) Compile(ctx context.Context, src Source, options ...BuildOption) (*Program, error) {
+	var c buildConfig
+	for _, o := range options {
+		if o == nil {
+			continue
+		}
+		if err := o(&c); err != nil {
+			return nil, err
+		}
+	}
+	source, err := src.load()
+	if err != nil {
+		return nil, err
+	}
+	p, err := d.build(ctx, source, &c)
+	if e, ok := errors.AsType[*driver.BuildError](err); ok {
+		return nil, newBuildError(source.Name, e)
+	}
+	return p, wrap("compile "+source.Name, err)
+}
+
+func (d *Device) build(ctx context.Context, source *driver.Source, c *buildConfig) (*Program, error) {
+	if err := d.use(); err != nil {
+		return nil, err
+	}
+	defer d.release()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	c.Check, c.Output = d.config.check, d.config.output
+	start := time.Now()
+	drv, err := d.drv.Build(ctx, source, &c.Options)
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{
+		drv: drv, source: source.Name, names: slices.Sorted(slices.Values(drv.KernelNames())), log: drv.Log(),
+		nonUniform: c.NonUniform, kernels: map[string]driver.Kernel{},
+	}
+	if err := p.attach(d, d.res, drv.Close); err != nil {
+		return nil, err
+	}
+	d.config.log.DebugContext(ctx, "built program", "source", p.source, "time", time.Since(start), "log", p.log)
+	return p, nil
+}
+
+// KernelNames lists the program's kernels in alphabetical order.
+func (p *Program) KernelNames() []string { return slices.Clone(p.names) }
+
+// Log returns the compiler's warnings.
+func (p *Program) Log() string { return p.log }
+
+// Kernel returns the kernel of that name. The error for an unknown name lists
+// the known ones.
+func (p *Program) Kernel(name string) (*Kernel, error) {
+	if err := p.acquire(); err != nil {
+		return nil, wrap("program "+p.source, err)
+	}
+	defer p.release()
+	drv, err := p.lookUp(name)
+	if err != nil {
+		return nil, err
+	}
+	k := newKernel(drv, p.nonUniform)
+	// The program owns the back end's kernel, so holding it is all there is to do.
+	if err := k.attach(p.dev, p.res, func() {}); err != nil {
+		return nil, wrap("program "+p.source, err)
+	}
+	return k, nil
+}
+
+func (p *Program) lookUp(name string) (driver.Kernel, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if k, ok := p.kernels[name]; ok {
+		return k, nil
+	}
+	if !slices.Contains(p.names, name) {
+		return nil, fmt.Errorf("no kernel %q in %s, which has %s", name, p.source, listOrNone(p.names))
+	}
+	k, err := p.drv.Kernel(name)
+	if err != nil {
+		return nil, wrap("kernel "+name, err)
+	}
+	p.kernels[name] = k
+	return k, nil
+}
+
+func listOrNone(names []string) string {
+	if len(names) == 0 {
+		return "none"
+	}
+	return strings.Join(names, ", ")
+}
+
+// Close closes the program. Kernels that were taken from it work until they
+// are closed themselves.
+func (p *Program) Close() error {
+	if p == nil {
+		return nil
+	}
+	return p.close()
+}

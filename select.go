@@ -1,0 +1,138 @@
+package cleat
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/driver"
+)
+
+// A candidate is a device that has not been opened.
+type candidate struct {
+	info  *driver.Info
+	open  func() (driver.Device, error) // also probes
+	index int
+}
+
+// allCandidates numbers the devices. The built-in one comes first, so that its
+// index is known without loading a driver.
+func allCandidates(builtin []candidate, drivers func() []candidate) []candidate {
+	all := slices.Concat(builtin, drivers())
+	for i := range all {
+		all[i].index = i
+	}
+	return all
+}
+
+// rank orders devices, the best first.
+func (c candidate) rank() int {
+	switch kind := c.info.Kind; {
+	case kind == driver.GPU && !c.info.SharedMemory:
+		return 0
+	case kind == driver.GPU || kind == driver.Accelerator:
+		return 1
+	case kind == driver.Builtin && c.info.MachineCode:
+		return 2
+	case kind == driver.CPU:
+		return 3
+	case kind == driver.Builtin:
+		return 4
+	}
+	return 5
+}
+
+// choose opens the first device that matches the selection and works.
+func choose(selection string, log *slog.Logger, builtin []candidate, drivers func() []candidate) (driver.Device, int, error) {
+	var failures []string
+	tried := map[int]bool{}
+	for _, term := range selectionTerms(selection) {
+		found := builtin
+		if term != "builtin" {
+			found = matching(allCandidates(builtin, drivers), term)
+		}
+		for _, c := range found {
+			if tried[c.index] {
+				continue
+			}
+			tried[c.index] = true
+			dev, err := c.open()
+			if err == nil {
+				return dev, c.index, nil
+			}
+			log.Warn("device failed its probe", "device", c.info.Name, "error", err)
+			failures = append(failures, fmt.Sprintf("; %s failed: %v", c.info.Name, err))
+		}
+	}
+	return nil, 0, noDevice(selection, allCandidates(builtin, drivers), failures)
+}
+
+// selectionTerms splits a selection. One empty term stands for any device.
+func selectionTerms(selection string) []string {
+	var terms []string
+	for term := range strings.SplitSeq(strings.ToLower(selection), ",") {
+		if term = strings.TrimSpace(term); term != "" {
+			terms = append(terms, term)
+		}
+	}
+	if terms == nil {
+		return []string{""}
+	}
+	return terms
+}
+
+// matching returns the devices that one term names, the best first.
+func matching(all []candidate, term string) []candidate {
+	for _, match := range matchers(term) {
+		found := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !match(c) })
+		if len(found) > 0 {
+			slices.SortStableFunc(found, func(a, b candidate) int { return a.rank() - b.rank() })
+			return found
+		}
+	}
+	return nil
+}
+
+type matcher func(candidate) bool
+
+// matchers returns the tests for a term. The first that any device passes
+// decides: PoCL's device is named after the processor, and "intel" should
+// still mean Intel's platform.
+func matchers(term string) []matcher {
+	kinds := func(kinds ...driver.DeviceKind) []matcher {
+		return []matcher{func(c candidate) bool { return slices.Contains(kinds, c.info.Kind) }}
+	}
+	switch term {
+	case "":
+		return kinds(driver.GPU, driver.Accelerator, driver.CPU, driver.Builtin)
+	case "gpu":
+		return kinds(driver.GPU)
+	case "cpu":
+		return kinds(driver.CPU, driver.Builtin)
+	}
+	if index, err := strconv.ParseUint(term, 10, 8); err == nil && len(term) <= 2 {
+		return []matcher{func(c candidate) bool { return c.index == int(index) }}
+	}
+	has := func(text string) bool { return strings.Contains(strings.ToLower(text), term) }
+	return []matcher{
+		func(c candidate) bool { return has(c.info.Platform) || has(c.info.PlatformVersion) },
+		func(c candidate) bool { return has(c.info.Name) },
+	}
+}
+
+func noDevice(selection string, all []candidate, failures []string) error {
+	what := "works"
+	if selection != "" {
+		what = fmt.Sprintf("matches %q", selection)
+	}
+	var names []string
+	for _, c := range all {
+		names = append(names, fmt.Sprintf("%d: %s (%s)", c.index, c.info.Name, c.info.Platform))
+	}
+	if names == nil {
+		names = []string{"none"}
+	}
+	return fmt.Errorf("%w %s%s; the devices are %s", ErrNoDevice, what, strings.Join(failures, ""), strings.Join(names, ", "))
+}
