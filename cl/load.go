@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -68,7 +69,7 @@ func Load(options ...LoadOption) error {
 	case len(s.platforms) > 0:
 		return nil
 	case len(s.named) > 0:
-		return fmt.Errorf("no OpenCL driver (%s: %v): %w", s.attempts[0].Library, s.attempts[0].Err, PLATFORM_NOT_FOUND_KHR) //nolint:errorlint // the library's own status must not match
+		return fmt.Errorf("no OpenCL driver (%s: %v): %w", s.attempts[0].Library, s.attempts[0].Err, PLATFORM_NOT_FOUND_KHR)
 	}
 	return fmt.Errorf("no OpenCL driver: %w", PLATFORM_NOT_FOUND_KHR)
 }
@@ -132,17 +133,23 @@ func (s *state) search() {
 	if layered {
 		s.tryLoader()
 	}
-	broken := ""
+	risky := ""
 	for _, a := range listedDrivers() {
-		if opened, err := s.try(a, false); opened && err != nil && !errors.Is(err, PLATFORM_NOT_FOUND_KHR) {
-			broken = a.Library
+		opened, err := s.try(a, false)
+		// The loader binds symbols late, so it accepts a library that lacks some.
+		if err != nil && (opened && !errors.Is(err, PLATFORM_NOT_FOUND_KHR) || strings.Contains(err.Error(), "undefined symbol")) {
+			risky = a.Library
 		}
+	}
+	// An older loader would call into the table of a driver that has none.
+	if i := slices.IndexFunc(s.platforms, func(p *platform) bool { return p.data != 0 }); i >= 0 {
+		risky = s.platforms[i].name
 	}
 	switch {
 	case layered:
-	case broken != "":
+	case risky != "":
 		s.attempts = append(s.attempts, Attempt{Library: loaderNames[0], Source: sourceLoader,
-			Err: fmt.Errorf("not tried, since it would load %s again", broken)})
+			Err: fmt.Errorf("not tried, since it could crash on %s", risky)})
 	default:
 		s.tryLoader()
 	}
