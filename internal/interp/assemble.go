@@ -1,0 +1,238 @@
+package interp
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+type opcode uint8
+
+const (
+	opEval  opcode = iota // dst = eval(a, b, c)
+	opMove                // dst = a
+	opJump                // to dst
+	opSkip                // to dst unless a
+	opQuery               // a question about a region or an address
+	opAccess
+	opBarrier
+	opReturn
+
+	// The commonest cases of opEval, which are worth sparing a call.
+	opAdd32
+	opAdd64
+	opMul32
+	opMul64
+	opLess32
+	opSExt
+	opFAdd32
+	opFSub32
+	opFMul32
+)
+
+type typedOp struct {
+	op  ir.Op
+	arg ir.Type
+}
+
+var shortcuts = map[typedOp]opcode{
+	{ir.OpAdd, ir.I32}: opAdd32, {ir.OpAdd, ir.I64}: opAdd64,
+	{ir.OpMul, ir.I32}: opMul32, {ir.OpMul, ir.I64}: opMul64,
+	{ir.OpLtS, ir.I32}: opLess32, {ir.OpSExt, ir.I32}: opSExt,
+	{ir.OpFAdd, ir.F32}: opFAdd32, {ir.OpFSub, ir.F32}: opFSub32, {ir.OpFMul, ir.F32}: opFMul32,
+}
+
+// instr is an instruction. Its operands are registers, which hold a value's
+// bits, zero-extended.
+type instr struct {
+	op              opcode
+	dst, a, b, c, d int32
+	eval            ir.EvalFunc
+	value           *ir.Value
+}
+
+// The first registers hold the answers to the work-item functions. The
+// argument words follow.
+const (
+	regZero = iota
+	regWorkDim
+	regQueries
+	regWords = regQueries + 3*(int32(ir.OpGlobalOffset-ir.OpGlobalID)+1)
+)
+
+func queryRegister(op ir.Op, dim int) int32 {
+	return regQueries + 3*int32(op-ir.OpGlobalID) + int32(dim)
+}
+
+// program is a function as a flat list of instructions.
+type program struct {
+	fn        *ir.Func
+	code      []instr
+	registers []uint64 // their first contents: the constants
+	barriers  bool
+	// Registers from keptFrom up to keptTo may be alive at a barrier.
+	keptFrom, keptTo int32
+}
+
+type assembler struct {
+	program
+	register []int32 // by value; 0 until it has one
+	jumps    []int   // instructions whose dst is still a block's ID
+}
+
+func assemble(f *ir.Func) (*program, error) {
+	a := &assembler{register: make([]int32, f.NumValues())}
+	a.fn, a.registers = f, make([]uint64, int(regWords)+f.NumWords())
+	a.keptFrom = int32(len(a.registers))
+	a.placeKept()
+	a.keptTo = int32(len(a.registers))
+
+	starts := make([]int32, f.NumBlocks())
+	for i, b := range f.Blocks {
+		starts[b.ID] = int32(len(a.code))
+		for _, v := range b.Values {
+			if err := a.value(v); err != nil {
+				return nil, err
+			}
+		}
+		var next *ir.Block
+		if i+1 < len(f.Blocks) {
+			next = f.Blocks[i+1]
+		}
+		a.terminator(b, next)
+	}
+	for _, i := range a.jumps {
+		a.code[i].dst = starts[a.code[i].dst]
+	}
+	p := a.program
+	return &p, nil
+}
+
+// placeKept gives adjacent registers to the values that are used outside their
+// block or whose block has a barrier. No other can be alive at one.
+func (a *assembler) placeKept() {
+	for _, b := range a.fn.Blocks {
+		waits := slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpBarrier })
+		a.barriers = a.barriers || waits
+		use := func(v *ir.Value, from *ir.Block) {
+			if v.Block != nil && (v.Block != from || waits) {
+				a.reg(v)
+			}
+		}
+		for _, v := range b.Values {
+			for _, arg := range v.Args {
+				if v.Op == ir.OpPhi {
+					use(arg, nil)
+				} else {
+					use(arg, b)
+				}
+			}
+		}
+		if b.Cond != nil {
+			use(b.Cond, b)
+		}
+	}
+}
+
+func (a *assembler) fresh(bits uint64) int32 {
+	a.registers = append(a.registers, bits)
+	return int32(len(a.registers) - 1)
+}
+
+// reg returns the register of v. That of a copying load is followed by one
+// with a bit for each byte that is undefined.
+func (a *assembler) reg(v *ir.Value) int32 {
+	switch {
+	case v.Op == ir.OpArg:
+		return regWords + int32(v.Aux)
+	case v.Op == ir.OpWorkDim:
+		return regWorkDim
+	case isWorkItemQuery(v.Op):
+		return queryRegister(v.Op, int(v.Aux))
+	case a.register[v.ID] != 0:
+	case v.IsConst():
+		a.register[v.ID] = a.fresh(v.Aux)
+	default:
+		a.register[v.ID] = a.fresh(0)
+		if isCopyingLoad(v) {
+			a.fresh(0)
+		}
+	}
+	return a.register[v.ID]
+}
+
+func isWorkItemQuery(op ir.Op) bool  { return op >= ir.OpWorkDim && op <= ir.OpGlobalOffset }
+func isCopyingLoad(v *ir.Value) bool { return v.Op == ir.OpLoad && v.Flags&ir.Copy != 0 }
+
+func (a *assembler) value(v *ir.Value) error {
+	in := instr{value: v, eval: v.Eval()}
+	switch {
+	case v.Op == ir.OpPhi || v.Op == ir.OpArg || v.Op == ir.OpFence || isWorkItemQuery(v.Op):
+		return nil
+	case in.eval != nil:
+		in.op = shortcuts[typedOp{v.Op, v.Args[0].Type}]
+	case v.Op.IsAccess():
+		in.op = opAccess
+	case v.Op == ir.OpBarrier:
+		in.op = opBarrier
+	case v.Op >= ir.OpAddress && v.Op <= ir.OpImageInfo:
+		in.op = opQuery
+	default:
+		return fmt.Errorf("%s: cannot interpret the operation %v", a.fn.Name, v.Op)
+	}
+	var args [4]int32
+	for i, arg := range v.Args {
+		args[i] = a.reg(arg)
+	}
+	in.a, in.b, in.c, in.d = args[0], args[1], args[2], args[3]
+	if v.Type != ir.Void {
+		in.dst = a.reg(v)
+	}
+	a.code = append(a.code, in)
+	return nil
+}
+
+func (a *assembler) terminator(b, next *ir.Block) {
+	switch len(b.Succs) {
+	case 0:
+		a.code = append(a.code, instr{op: opReturn})
+	case 1:
+		a.edge(b, b.Succs[0], next)
+	default:
+		skip := len(a.code)
+		a.code = append(a.code, instr{op: opSkip, a: a.reg(b.Cond)})
+		a.edge(b, b.Succs[0], nil)
+		a.code[skip].dst = int32(len(a.code))
+		a.edge(b, b.Succs[1], next)
+	}
+}
+
+// edge sets the phis of s as if at once, and goes there. Only opJump goes
+// backwards, so it alone looks for a stop.
+func (a *assembler) edge(b, s, next *ir.Block) {
+	move := func(dst, src int32) { a.code = append(a.code, instr{op: opMove, dst: dst, a: src}) }
+	var late [][2]int32
+	if phis := s.Phis(); len(phis) > 0 {
+		i := s.PredIndex(b)
+		for _, phi := range phis {
+			arg := phi.Args[i]
+			if arg == phi {
+				continue
+			}
+			src := a.reg(arg)
+			if arg.Op == ir.OpPhi && arg.Block == s {
+				src = a.fresh(0)
+				move(src, a.reg(arg))
+			}
+			late = append(late, [2]int32{a.reg(phi), src})
+		}
+	}
+	for _, m := range late {
+		move(m[0], m[1])
+	}
+	if s != next {
+		a.jumps = append(a.jumps, len(a.code))
+		a.code = append(a.code, instr{op: opJump, dst: s.ID})
+	}
+}
