@@ -1,0 +1,82 @@
+package sched
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	tick = 4 * time.Millisecond
+	// After a fault, batches that have started get this long to find an earlier
+	// one, so that a launch reports the same fault every time.
+	graceTicks = 12
+)
+
+// The watcher polls the contexts of the launches in progress. That spares each
+// launch the allocations and locks of context.AfterFunc. It ends after a tick
+// with no launch.
+var watcher struct {
+	sync.Mutex
+	runs    []*run
+	running bool
+	used    bool // since the last tick
+}
+
+func watch(r *run) {
+	watcher.Lock()
+	watchLocked(r)
+	watcher.Unlock()
+}
+
+func watchLocked(r *run) {
+	r.watched, watcher.used = true, true
+	watcher.runs = append(watcher.runs, r)
+	if !watcher.running {
+		watcher.running = true
+		go poll()
+	}
+}
+
+// unwatch ensures that the watcher never touches r's job again.
+func unwatch(r *run) {
+	watcher.Lock()
+	i := slices.Index(watcher.runs, r)
+	watcher.runs = slices.Delete(watcher.runs, i, i+1)
+	r.watched = false
+	watcher.Unlock()
+}
+
+// fail records the error of the batch that starts at unit.
+func fail(r *run, unit int64, err error) {
+	watcher.Lock()
+	defer watcher.Unlock()
+	r.ended.Store(true)
+	if r.err == nil || unit < r.errUnit {
+		r.err, r.errUnit = err, unit
+	}
+	if unit == 0 {
+		r.job.Stop()
+	} else if !r.watched {
+		watchLocked(r)
+	}
+}
+
+func poll() {
+	for running := true; running; {
+		time.Sleep(tick)
+		watcher.Lock()
+		for _, r := range watcher.runs {
+			if r.err != nil {
+				r.ticks++
+			}
+			if r.ticks > graceTicks || r.ctx.Err() != nil {
+				r.ended.Store(true)
+				r.job.Stop()
+			}
+		}
+		running = watcher.used || len(watcher.runs) > 0
+		watcher.running, watcher.used = running, false
+		watcher.Unlock()
+	}
+}
