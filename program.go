@@ -37,6 +37,9 @@ func (d *Device) Compile(ctx context.Context, src Source, options ...BuildOption
 			return nil, err
 		}
 	}
+	if c.NonUniform && strings.HasPrefix(c.Standard, "CL1") {
+		return nil, errors.New("non-uniform groups need OpenCL C 2.0 or later")
+	}
 	source, err := src.load()
 	if err != nil {
 		return nil, err

@@ -1,0 +1,215 @@
+package opencl
+
+import (
+	"bytes"
+	"context"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/driver"
+)
+
+// A memory is a buffer or an image.
+type memory struct {
+	d      *Device
+	handle cl.Mem
+	// serial tells memories apart for good, which handles do not: a driver
+	// reuses them.
+	serial uint64
+	size   int
+	image  *driver.ImageDesc
+
+	mu    sync.Mutex
+	parts map[[2]int]cl.Mem // sub-buffers, by offset and size
+}
+
+var serials atomic.Uint64
+
+func pointer(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }
+
+// NewBuffer implements [driver.Device].
+func (d *Device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
+	var handle cl.Mem
+	err := d.call(func() (err error) {
+		if handle, err = d.createBuffer(size, data); err != nil || data != nil {
+			return err
+		}
+		if err = zero(d.transfer, handle, size); err == nil {
+			err = cl.Finish(d.transfer)
+		}
+		if err != nil {
+			_ = cl.ReleaseMemObject(handle)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &memory{d: d, handle: handle, serial: serials.Add(1), size: size}, nil
+}
+
+// createBuffer makes a buffer with a copy of data, or with unspecified
+// contents if data is nil.
+func (d *Device) createBuffer(size int, data []byte) (cl.Mem, error) {
+	if data != nil && d.Adapter.Info.Kind != driver.GPU {
+		return cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_COPY_HOST_PTR, uint(size), pointer(data))
+	}
+	// For a GPU that flag would make a second copy on the host, and put off the
+	// transfer, and its failure, until the first launch.
+	handle, err := cl.CreateBuffer(d.context, cl.MEM_READ_WRITE, uint(size), nil)
+	if err != nil || data == nil {
+		return handle, err
+	}
+	var e cl.Event
+	if err = cl.EnqueueWriteBuffer(d.transfer, handle, true, 0, uint(size), pointer(data), nil, &e); err == nil {
+		err = finishEvent(e)
+	}
+	if err != nil {
+		_ = cl.ReleaseMemObject(handle)
+		return 0, err
+	}
+	return handle, nil
+}
+
+// finishEvent waits for a short command and releases its event. A blocking
+// write needs it: that may return when the driver has only copied the data.
+func finishEvent(e cl.Event) error {
+	defer cl.ReleaseEvent(e) //nolint:errcheck // nothing to do about it
+	return cl.WaitForEvents([]cl.Event{e})
+}
+
+// maxPattern is the longest pattern that clEnqueueFillBuffer takes.
+const maxPattern = 128
+
+var zeros [maxPattern]byte
+
+func zero(q cl.CommandQueue, handle cl.Mem, size int) error {
+	// A CPU driver copies the pattern piece by piece, so longer is faster.
+	n := min(size&-size, 16)
+	return cl.EnqueueFillBuffer(q, handle, pointer(zeros[:]), uint(n), 0, uint(size), nil, nil)
+}
+
+func (m *memory) Read(ctx context.Context, offset int, dst []byte) error {
+	if err := m.d.settle(ctx); err != nil {
+		return err
+	}
+	return m.d.call(func() error {
+		if m.image != nil {
+			return cl.EnqueueReadImage(m.d.transfer, m.handle, true, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(dst), nil, nil)
+		}
+		return cl.EnqueueReadBuffer(m.d.transfer, m.handle, true, uint(offset), uint(len(dst)), pointer(dst), nil, nil)
+	})
+}
+
+func (m *memory) Write(ctx context.Context, offset int, src []byte) error {
+	if err := m.d.settle(ctx); err != nil {
+		return err
+	}
+	return m.d.call(func() (err error) {
+		var e cl.Event
+		if m.image != nil {
+			err = cl.EnqueueWriteImage(m.d.transfer, m.handle, true, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(src), nil, &e)
+		} else {
+			err = cl.EnqueueWriteBuffer(m.d.transfer, m.handle, true, uint(offset), uint(len(src)), pointer(src), nil, &e)
+		}
+		if err != nil {
+			return err
+		}
+		return finishEvent(e)
+	})
+}
+
+func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) error {
+	d, n := m.d, len(pattern)
+	if n <= maxPattern && n&(n-1) == 0 {
+		return d.run(ctx, new(history), func() (e cl.Event, err error) {
+			err = cl.EnqueueFillBuffer(d.main, m.handle, pointer(pattern), uint(n), uint(offset), uint(size), nil, &e)
+			return e, err
+		})
+	}
+	// Write the start, and keep doubling it on the device.
+	const seedBytes = 64 << 10
+	seed := bytes.Repeat(pattern, min(seedBytes/n+1, size/n))
+	if err := m.Write(ctx, offset, seed); err != nil {
+		return err
+	}
+	return d.run(ctx, new(history), func() (cl.Event, error) {
+		for done := len(seed); done < size; done *= 2 {
+			err := cl.EnqueueCopyBuffer(d.main, m.handle, m.handle, uint(offset), uint(offset+done), uint(min(done, size-done)), nil, nil)
+			if err != nil {
+				return 0, err
+			}
+		}
+		return marker(d.main)
+	})
+}
+
+func (m *memory) Map(ctx context.Context, offset, size int, use func([]byte)) (err error) {
+	d := m.d
+	if err := d.settle(ctx); err != nil {
+		return err
+	}
+	var mapped unsafe.Pointer
+	err = d.call(func() (err error) {
+		mapped, err = cl.EnqueueMapBuffer(d.transfer, m.handle, true, cl.MAP_READ|cl.MAP_WRITE, uint(offset), uint(size), nil, nil)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer func() {
+		err = d.call(func() error {
+			var e cl.Event
+			if err := cl.EnqueueUnmapMemObject(d.transfer, m.handle, mapped, nil, &e); err != nil {
+				return err
+			}
+			return finishEvent(e)
+		})
+	}()
+	use(unsafe.Slice((*byte)(mapped), size))
+	return nil
+}
+
+// maxParts bounds the sub-buffers that a buffer keeps.
+const maxParts = 64
+
+// part returns a sub-buffer at an aligned offset. The caller releases it
+// unless it is kept.
+func (m *memory) part(offset, size int) (handle cl.Mem, kept bool, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	key := [2]int{offset, size}
+	if handle, ok := m.parts[key]; ok {
+		return handle, true, nil
+	}
+	region := cl.BufferRegion{Origin: uint(offset), Size: uint(size)}
+	handle, err = cl.CreateSubBuffer(m.handle, 0, cl.BUFFER_CREATE_TYPE_REGION, unsafe.Pointer(&region))
+	if err != nil || len(m.parts) >= maxParts {
+		return handle, false, err
+	}
+	if m.parts == nil {
+		m.parts = map[[2]int]cl.Mem{}
+	}
+	m.parts[key] = handle
+	return handle, true, nil
+}
+
+// Close relies on OpenCL's rule that an object outlives its queued commands.
+func (m *memory) Close() {
+	m.d.later(func() {
+		for _, part := range m.parts {
+			_ = cl.ReleaseMemObject(part)
+		}
+		_ = cl.ReleaseMemObject(m.handle)
+	})
+}
+
+// MemHandle returns the driver's object for memory of this back end.
+func MemHandle(m driver.Memory) (cl.Mem, bool) {
+	if m, ok := m.(*memory); ok {
+		return m.handle, true
+	}
+	return 0, false
+}

@@ -1,0 +1,43 @@
+package opencl
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/cleat-go/cleat/internal/driver"
+)
+
+// logFormats match a diagnostic as clang prints it, and as PoCL does.
+var logFormats = sync.OnceValue(func() []*regexp.Regexp {
+	const (
+		place    = `(?P<file>.+?):(?P<line>\d+):(?P<column>\d+)`
+		severity = `(?:fatal )?(?P<severity>error|warning|note)`
+	)
+	return []*regexp.Regexp{
+		regexp.MustCompile(`^` + severity + `: ` + place + `(?: <Spelling=.*?>)?: (?P<message>.*)`),
+		regexp.MustCompile(`^` + place + `: ` + severity + `: (?P<message>.*)`),
+	}
+})
+
+// parseLog finds the diagnostics in a build log.
+func parseLog(log string) []driver.Diagnostic {
+	var found []driver.Diagnostic
+	for line := range strings.Lines(log) {
+		for _, format := range logFormats() {
+			match := format.FindStringSubmatch(strings.TrimSpace(line))
+			if match == nil {
+				continue
+			}
+			field := func(name string) string { return match[format.SubexpIndex(name)] }
+			d := driver.Diagnostic{Severity: field("severity"), Message: field("message")}
+			d.Pos.File = field("file")
+			d.Pos.Line, _ = strconv.Atoi(field("line"))
+			d.Pos.Column, _ = strconv.Atoi(field("column"))
+			found = append(found, d)
+			break
+		}
+	}
+	return found
+}

@@ -1,0 +1,77 @@
+package opencl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/driver"
+)
+
+var imageTypes = [...]cl.MemObjectType{
+	driver.Image1D: cl.MEM_OBJECT_IMAGE1D, driver.Image1DArray: cl.MEM_OBJECT_IMAGE1D_ARRAY,
+	driver.Image1DBuffer: cl.MEM_OBJECT_IMAGE1D_BUFFER,
+	driver.Image2D:       cl.MEM_OBJECT_IMAGE2D, driver.Image2DArray: cl.MEM_OBJECT_IMAGE2D_ARRAY,
+	driver.Image3D: cl.MEM_OBJECT_IMAGE3D,
+}
+
+// NewImage implements [driver.Device].
+func (d *Device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, error) {
+	format := cl.ImageFormat{ImageChannelOrder: cl.ChannelOrder(desc.Order), ImageChannelDataType: cl.ChannelType(desc.Type)}
+	shape := cl.ImageDesc{
+		ImageType: imageTypes[desc.Shape], ImageArraySize: uint(desc.Layers),
+		ImageWidth: uint(desc.Width), ImageHeight: uint(desc.Height), ImageDepth: uint(desc.Depth),
+	}
+	if data == nil {
+		// Untouched pages cost nothing, and drivers get clEnqueueFillImage wrong
+		// for the rarer formats.
+		data = make([]byte, desc.Size())
+	}
+	var handle cl.Mem
+	err := d.call(func() (err error) {
+		// Some drivers create any format, and fail only when a kernel uses it.
+		formats := list(func(out []cl.ImageFormat, n *uint32) error {
+			return cl.GetSupportedImageFormats(d.context, cl.MEM_READ_WRITE, shape.ImageType, out, n)
+		})
+		if formats != nil && !slices.Contains(formats, format) {
+			return fmt.Errorf("%w: the device lacks the format", errors.ErrUnsupported)
+		}
+		handle, err = cl.CreateImage(d.context, cl.MEM_READ_WRITE|cl.MEM_COPY_HOST_PTR, &format, &shape, pointer(data))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &memory{d: d, handle: handle, serial: serials.Add(1), size: desc.Size(), image: desc}, nil
+}
+
+// imageRegion returns the whole image; layers count as the next dimension.
+func imageRegion(d *driver.ImageDesc) *[3]uint {
+	if d.Shape == driver.Image1DArray {
+		return &[3]uint{uint(d.Width), uint(d.Layers), 1}
+	}
+	return &[3]uint{uint(d.Width), uint(d.Height), uint(d.Depth * d.Layers)}
+}
+
+// Copy implements [driver.Device].
+func (d *Device) Copy(ctx context.Context, dst, src driver.Region) error {
+	return d.run(ctx, new(history), func() (e cl.Event, err error) {
+		err = enqueueCopy(d.main, dst, src, &e)
+		return e, err
+	})
+}
+
+func enqueueCopy(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) error {
+	to, from, origin := dst.Memory.(*memory), src.Memory.(*memory), &[3]uint{}
+	switch {
+	case to.image != nil && from.image != nil:
+		return cl.EnqueueCopyImage(q, from.handle, to.handle, origin, origin, imageRegion(to.image), nil, e)
+	case to.image != nil:
+		return cl.EnqueueCopyBufferToImage(q, from.handle, to.handle, uint(src.Offset), origin, imageRegion(to.image), nil, e)
+	case from.image != nil:
+		return cl.EnqueueCopyImageToBuffer(q, from.handle, to.handle, origin, imageRegion(from.image), uint(dst.Offset), nil, e)
+	}
+	return cl.EnqueueCopyBuffer(q, from.handle, to.handle, uint(src.Offset), uint(dst.Offset), uint(src.Size), nil, e)
+}

@@ -1,0 +1,144 @@
+package opencl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/driver"
+)
+
+type program struct {
+	d      *Device
+	handle cl.Program
+	names  []string
+	log    string
+
+	mu      sync.Mutex
+	kernels []cl.Kernel
+}
+
+// Build implements [driver.Engine]. A driver's build cannot be stopped, so a
+// cancelled one runs to its end in the background.
+func (d *Device) Build(ctx context.Context, src *driver.Source, opts *driver.Options) (driver.Program, error) {
+	flags, err := d.buildFlags(opts)
+	if err != nil {
+		return nil, err
+	}
+	text, err := flatten(src, opts)
+	if err != nil {
+		return nil, err
+	}
+	p := &program{d: d}
+	err = d.call(func() (err error) {
+		p.handle, err = cl.CreateProgramWithSource(d.context, []string{text})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	built := make(chan error, 1)
+	go func() { built <- d.call(func() error { return p.build(flags) }) }()
+	select {
+	case err := <-built:
+		if err != nil {
+			p.Close()
+			return nil, err
+		}
+		return p, nil
+	case <-ctx.Done():
+		go func() { <-built; p.Close() }()
+		return nil, ctx.Err()
+	}
+}
+
+// buildFlags holds none of the user's names or paths, since drivers split and
+// quote flags each in their own way.
+func (d *Device) buildFlags(opts *driver.Options) (string, error) {
+	flags, standard := []string{"-cl-kernel-arg-info"}, opts.Standard
+	if opts.NonUniform {
+		switch {
+		case !d.ragged:
+			return "", fmt.Errorf("%w: the device has no non-uniform work-groups", errors.ErrUnsupported)
+		case standard == "" && d.version >= 300:
+			standard = "CL3.0"
+		case standard == "":
+			standard = "CL2.0"
+		}
+	}
+	if standard != "" {
+		flags = append(flags, "-cl-std="+standard)
+	}
+	if opts.FastMath {
+		flags = append(flags, "-cl-fast-relaxed-math", "-cl-denorms-are-zero")
+	}
+	return strings.Join(append(flags, opts.DriverFlags...), " "), nil
+}
+
+func (p *program) build(flags string) error {
+	err := cl.BuildProgram(p.handle, []cl.DeviceID{p.d.id}, flags, nil)
+	log, _ := cl.InfoString(func(h cl.Program, name cl.ProgramBuildInfo, size uint, value unsafe.Pointer, sizeRet *uint) error {
+		return cl.GetProgramBuildInfo(h, p.d.id, name, size, value, sizeRet)
+	}, p.handle, cl.PROGRAM_BUILD_LOG)
+	p.log = strings.TrimSpace(log)
+	switch {
+	case errors.Is(err, cl.INVALID_BUILD_OPTIONS):
+		first, _, _ := strings.Cut(p.log, "\n")
+		return fmt.Errorf("the driver refuses the flags %q (%s): %w", flags, first, err)
+	case errors.Is(err, cl.BUILD_PROGRAM_FAILURE) || err != nil && strings.Contains(p.log, "error"):
+		return &driver.BuildError{Diagnostics: parseLog(p.log), Log: p.log}
+	case err != nil:
+		return err
+	}
+	// Creating all the kernels at once is unreliable in drivers; their names are not.
+	names, err := cl.InfoString(cl.GetProgramInfo, p.handle, cl.PROGRAM_KERNEL_NAMES)
+	p.names = slices.DeleteFunc(strings.Split(names, ";"), func(s string) bool { return s == "" })
+	return err
+}
+
+func (p *program) KernelNames() []string { return p.names }
+
+func (p *program) Log() string { return p.log }
+
+func (p *program) Kernel(name string) (driver.Kernel, error) {
+	k := &kernel{d: p.d, sig: driver.Signature{Name: name}}
+	err := p.d.call(func() (err error) {
+		if k.handle, err = cl.CreateKernel(p.handle, name); err != nil {
+			return err
+		}
+		if err = k.describe(); err != nil {
+			_ = cl.ReleaseKernel(k.handle)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	k.args = make([]setArg, len(k.sig.Params))
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.kernels = append(p.kernels, k.handle)
+	return k, nil
+}
+
+func (p *program) Close() {
+	p.d.later(func() {
+		for _, k := range p.kernels {
+			_ = cl.ReleaseKernel(k)
+		}
+		_ = cl.ReleaseProgram(p.handle)
+	})
+}
+
+// ProgramHandle returns the driver's object for a program of this back end.
+func ProgramHandle(p driver.Program) (cl.Program, bool) {
+	if p, ok := p.(*program); ok {
+		return p.handle, true
+	}
+	return 0, false
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package opencl
+
+import "runtime"
+
+func yield() { runtime.Gosched() }
