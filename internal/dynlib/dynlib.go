@@ -7,12 +7,13 @@ package dynlib
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"unsafe"
 )
 
 // ErrUnsupported reports a build that cannot load libraries.
-var ErrUnsupported = errors.New("this build cannot load shared libraries")
+var ErrUnsupported = fmt.Errorf("this build cannot load shared libraries: %w", errors.ErrUnsupported)
 
 // ErrNotFound reports that a library itself is absent, as opposed to present
 // and unusable.

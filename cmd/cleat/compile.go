@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cleat-go/cleat"
+)
+
+// buildFlags are the options of a build.
+type buildFlags struct {
+	includes, defines []string
+	standard          string
+	fastMath          bool
+}
+
+func (b *buildFlags) register(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.StringArrayVarP(&b.includes, "include", "I", nil, "search `folder` for #include")
+	f.StringArrayVarP(&b.defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
+	f.StringVar(&b.standard, "std", "", "`version` of OpenCL C: 1.1, 1.2, 2.0 or 3.0")
+	f.BoolVar(&b.fastMath, "fast-math", false, "trade floating-point accuracy for speed")
+	_ = cmd.MarkFlagDirname("include") // fails only for an unknown flag
+}
+
+// macros yields each -D as a name and a value.
+func (b *buildFlags) macros(yield func(name, value string) bool) {
+	for _, d := range b.defines {
+		name, value, ok := strings.Cut(d, "=")
+		if !ok {
+			value = "1"
+		}
+		if !yield(name, value) {
+			return
+		}
+	}
+}
+
+// compile builds a file. Its error has the compiler's whole log.
+func (b *buildFlags) compile(ctx context.Context, dev *cleat.Device, file string) (*cleat.Program, error) {
+	// An fs.FS cannot be left through "..", so the source's is the whole volume.
+	root, name, err := splitRoot(file)
+	if err != nil {
+		return nil, err
+	}
+	asTyped := []string{name, file}
+	var options []cleat.BuildOption
+	for i, dir := range append([]string{filepath.Dir(file)}, b.includes...) {
+		_, inRoot, err := splitRoot(dir)
+		if err != nil {
+			return nil, err
+		}
+		if inRoot != "." {
+			asTyped = append(asTyped, inRoot+"/", strings.TrimSuffix(dir, "/")+"/")
+		}
+		if i > 0 {
+			options = append(options, cleat.IncludeDir(inRoot))
+		}
+	}
+	for name, value := range b.macros {
+		options = append(options, cleat.Define(name, value))
+	}
+	if b.standard != "" {
+		options = append(options, cleat.Standard(strings.TrimPrefix(b.standard, "CL")))
+	}
+	if b.fastMath {
+		options = append(options, cleat.FastMath())
+	}
+	prog, err := dev.Compile(ctx, cleat.File(os.DirFS(root), name), options...)
+	if err != nil {
+		return nil, errors.New(strings.NewReplacer(asTyped...).Replace(fmt.Sprintf("%+v", err)))
+	}
+	return prog, nil
+}
+
+// splitRoot returns the root of path's volume, and path's name in an fs.FS there.
+func splitRoot(path string) (root, name string, err error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return "", "", err
+	}
+	root = filepath.VolumeName(abs) + string(filepath.Separator)
+	name, err = filepath.Rel(root, abs)
+	return root, filepath.ToSlash(name), err
+}
+
+// readFile is os.ReadFile with an error of the form "PATH: cause".
+func readFile(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	return data, fileError(path, err)
+}
+
+func fileError(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+func completeSources(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return []cobra.Completion{"cl"}, cobra.ShellCompDirectiveFilterFileExt
+}

@@ -1,0 +1,79 @@
+// Command cleat lists OpenCL devices, diagnoses drivers, and runs and measures
+// kernels. Run "cleat help" for its manual.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second interrupt kills
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "cleat",
+		Short: "Run OpenCL kernels on whatever this machine has",
+		Long: `Cleat runs OpenCL kernels on a GPU or a CPU, through the drivers that it finds
+or on its built-in device.
+
+The exit status is 0 for success, 1 for a failure and 2 for wrong usage.`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		root.Version = info.Main.Version
+	}
+	root.AddCommand(
+		benchCommand(),
+		devicesCommand(),
+		doctorCommand(),
+		runCommand(),
+	)
+	return root
+}
+
+// A usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errReported is a failure that the command has already explained.
+var errReported = errors.New("failed")
+
+// execute runs a command line and returns its exit status.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	// What fails before a command starts is its name, flags or arguments.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+		return 1
+	case !started:
+		fmt.Fprintf(stderr, "cleat: %v (see '%s --help')\n", err, cmd.CommandPath())
+		return 2
+	}
+	fmt.Fprintf(stderr, "cleat: %v\n", err)
+	if errors.As(err, new(usageError)) {
+		return 2
+	}
+	return 1
+}

@@ -1,0 +1,197 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/cleat-go/cleat"
+)
+
+const runHelp = `Compile a file and run one kernel. KERNEL may be left out if there is only one.
+Give every parameter by name:
+
+  a number or vector   scale=2.5  origin=0,1  width=in.width (also height, depth, len)
+  a pointer or image   x=data.npy  in=photo.jpg  table=table.bin  m=0.25,0.5,0.25
+  an output            -o y=result.npy  -o y=-  out=picture.png:640x480
+  scratch memory       tmp=zeros:4096
+  local memory         tile=256 (elements)
+  a sampler            s=linear,normalized,repeat
+  a struct             params=params.bin
+
+NAME=FILE reads the file. It writes the file instead for a write_only image, or
+for a writable pointer when a size follows. -o NAME=FILE always writes, and "-"
+prints. Give both NAME=FILE and -o NAME=FILE to read and then write.
+
+Files are NumPy (.npy), pictures (.png, .jpg, .tif) or, with any other name, raw
+bytes. A picture's channels run from 0 to 1 as floats. Suffixes refine a value:
+
+  :640x480             the size in elements, x first
+  :gray :rgb :rgba     a picture's channels, where the parameter does not tell
+  :8bit :16bit         the depth of a picture that is written
+  :f32 :u8 :i32 ...    the type of number, where the parameter does not tell
+
+An output without a size takes that of --grid, or else of the largest input.
+Without --grid, there is one work-item for each element of the first output.`
+
+// A runner holds the flags of one run.
+type runner struct {
+	build               buildFlags
+	outputs             []string
+	grid, local, offset sizes
+	roundUp, verbose    bool
+	stdout, stderr      io.Writer
+}
+
+func runCommand() *cobra.Command {
+	var r runner
+	cmd := &cobra.Command{
+		Use:   "run FILE [KERNEL] NAME=VALUE...",
+		Short: "Run a kernel on numbers, arrays and pictures",
+		Long:  runHelp,
+		Example: `  cleat run mandelbrot.cl out=mandelbrot.png:1200x800 center=-0.7,0 span=3.2 limit=300
+  cleat run saxpy.cl a=2.5 x=x.npy y=y.npy n=x.len -o y=result.npy
+  cleat run basic.cl exposure in=photo.jpg out=brighter.jpg \
+      width=in.width height=in.height black=0 scale=1.5
+  cleat run reduce.cl in=x.npy scratch=256 --grid 4096 --local 256 -o partial=-:16`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usagef("name a file to run")
+			}
+			return nil
+		},
+		ValidArgsFunction: r.complete,
+	}
+	open := addDeviceFlag(cmd)
+	r.build.register(cmd)
+	f := cmd.Flags()
+	f.StringArrayVarP(&r.outputs, "output", "o", nil, "write a parameter to a file after the run, as `NAME=FILE`")
+	f.VarP(&r.grid, "grid", "g", "work-items to run, such as 1024 or 640x480")
+	f.VarP(&r.local, "local", "l", "work-items in a group, such as 16x16")
+	f.Var(&r.offset, "offset", "global id of the first work-item")
+	f.BoolVar(&r.roundUp, "round-up", false, "pad the grid to a multiple of the group's size")
+	f.BoolVarP(&r.verbose, "verbose", "v", false, "report the device, the compiler's warnings, the grid and the time")
+	f.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "global" { // OpenCL's word for it
+			return "grid"
+		}
+		return pflag.NormalizedName(name)
+	})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		r.stdout, r.stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+		text, err := readFile(args[0])
+		if err != nil {
+			return err
+		}
+		dev, err := open(cleat.Output(r.stdout))
+		if err != nil {
+			return err
+		}
+		defer dev.Close()
+		return r.run(cmd.Context(), dev, args[0], text, args[1:])
+	}
+	return cmd
+}
+
+// complete offers the file, and then the names of its kernels and parameters.
+func (r *runner) complete(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return completeSources(cmd, args, typed)
+	}
+	if strings.Contains(typed, "=") {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	dev, err := cleat.Open(cleat.Select("builtin,cpu,gpu"))
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	defer dev.Close()
+	prog, err := r.build.compile(cmd.Context(), dev, args[0])
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	k, given, err := chooseKernel(prog, args[0], args[1:])
+	if err != nil {
+		return prog.KernelNames(), cobra.ShellCompDirectiveNoFileComp
+	}
+	var choices []cobra.Completion
+	for _, p := range k.Params() {
+		if !slices.ContainsFunc(given, func(arg string) bool { return strings.HasPrefix(arg, p.Name+"=") }) {
+			choices = append(choices, cobra.CompletionWithDesc(p.Name+"=", p.Type))
+		}
+	}
+	return choices, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
+}
+
+// chooseKernel takes the kernel's name, if there is one, off args.
+func chooseKernel(prog *cleat.Program, file string, args []string) (k *cleat.Kernel, rest []string, err error) {
+	names := prog.KernelNames()
+	switch {
+	case len(args) > 0 && !strings.Contains(args[0], "="):
+		k, err = prog.Kernel(args[0])
+		return k, args[1:], err
+	case len(names) == 0:
+		return nil, nil, fmt.Errorf("%s has no kernels", file)
+	case len(names) > 1:
+		return nil, nil, usagef("name one of the kernels in %s: %s", file, strings.Join(names, ", "))
+	}
+	k, err = prog.Kernel(names[0])
+	return k, args, err
+}
+
+func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text []byte, args []string) error {
+	r.logf("device: %s", dev.Name())
+	prog, err := r.build.compile(ctx, dev, file)
+	if err != nil {
+		return err
+	}
+	if log := strings.TrimSpace(prog.Log()); log != "" {
+		r.logf("%s", log)
+	}
+	k, args, err := chooseKernel(prog, file, args)
+	if err != nil {
+		return err
+	}
+	c := call{dev: dev, kernel: k, usage: findUsage(r.build.functionBodies(file, text), k.Name()), grid: r.grid, local: r.local}
+	values, err := c.prepare(args, r.outputs)
+	if err != nil {
+		return err
+	}
+	if r.grid == nil {
+		if r.grid, err = c.inferGrid(); err != nil {
+			return err
+		}
+	}
+	start := time.Now()
+	if err := k.Run(ctx, r.launchRange(), values...); err != nil {
+		return err
+	}
+	r.logf("grid: %v\ntime: %v", r.grid, time.Since(start).Round(time.Microsecond))
+	return c.save(ctx, r.stdout)
+}
+
+func (r *runner) launchRange() cleat.Range {
+	grid := cleat.Grid(r.grid...)
+	if r.local != nil {
+		grid = grid.Local(r.local...)
+	}
+	if r.offset != nil {
+		grid = grid.Offset(r.offset...)
+	}
+	if r.roundUp {
+		grid = grid.RoundUp()
+	}
+	return grid
+}
+
+func (r *runner) logf(format string, args ...any) {
+	if r.verbose {
+		fmt.Fprintf(r.stderr, format+"\n", args...)
+	}
+}

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cleat-go/cleat/cmd/cleat/internal/array"
+)
+
+// sizes are an extent in the order of a grid, x first.
+type sizes []int
+
+func (s sizes) String() string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint([]int(s)), "[]"), " ", "x")
+}
+
+func (s sizes) count() int {
+	n := 1
+	for _, size := range s {
+		n *= size
+	}
+	return n
+}
+
+// reversed converts between the order of a grid and that of an array's shape.
+func reversed(s []int) []int {
+	s = slices.Clone(s)
+	slices.Reverse(s)
+	return s
+}
+
+// parseSizes reads "640x480" or "640,480".
+func parseSizes(text string) (sizes, error) {
+	var s sizes
+	for field := range strings.SplitSeq(strings.ReplaceAll(text, "x", ","), ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(field))
+		if err != nil || n < 0 {
+			return nil, fmt.Errorf("%q is not a size such as 1024 or 640x480", text)
+		}
+		s = append(s, n)
+	}
+	_, err := array.Count(s...)
+	return s, err
+}
+
+// Set and Type make sizes a flag.
+func (s *sizes) Set(text string) (err error) { *s, err = parseSizes(text); return err }
+func (*sizes) Type() string                  { return "size" }
+
+// A spec is what follows NAME= on the command line: a file or numbers, and
+// suffixes.
+type spec struct {
+	text     string
+	size     sizes
+	typ      array.Type
+	channels int
+	bits     int
+}
+
+var (
+	sizeSuffix      = regexp.MustCompile(`^\d+([x,]\d+)*$`)
+	channelSuffixes = map[string]int{"gray": 1, "grey": 1, "rgb": 3, "rgba": 4}
+	bitSuffixes     = map[string]int{"8bit": 8, "16bit": 16}
+)
+
+// parseSpec takes suffixes off text, unless they belong to a file's name.
+func parseSpec(text string) (*spec, error) {
+	s := &spec{text: text}
+	for {
+		i := strings.LastIndexByte(s.text, ':')
+		if _, err := os.Stat(s.text); i < 0 || err == nil {
+			return s, nil
+		}
+		switch suffix := s.text[i+1:]; {
+		case sizeSuffix.MatchString(suffix):
+			if err := s.size.Set(suffix); err != nil {
+				return nil, err
+			}
+		case array.TypeNamed(suffix) != 0:
+			s.typ = array.TypeNamed(suffix)
+		case channelSuffixes[suffix] != 0:
+			s.channels = channelSuffixes[suffix]
+		case bitSuffixes[suffix] != 0:
+			s.bits = bitSuffixes[suffix]
+		case formatOf(s.text[:i]) != rawFormat:
+			return nil, fmt.Errorf("%q is not a size, a type, gray, rgb, rgba, 8bit or 16bit", suffix)
+		default:
+			return s, nil
+		}
+		s.text = s.text[:i]
+	}
+}
+
+// A format is a way of giving or keeping numbers.
+type format int
+
+const (
+	rawFormat format = iota
+	npyFormat
+	pictureFormat
+	textFormat // numbers on the command line, or on standard output
+	zerosFormat
+	otherFormat // a well-known file whose bytes nobody means as raw data
+)
+
+var otherFiles = regexp.MustCompile(`(?i)\.(npz|csv|tsv|txt|json|gif|bmp|webp|heic|avif|exr|p[bgp]m)$`)
+
+func formatOf(text string) format {
+	switch {
+	case text == "zeros":
+		return zerosFormat
+	case text == "-" || array.IsNumbers(text):
+		return textFormat
+	case strings.HasSuffix(strings.ToLower(text), ".npy"):
+		return npyFormat
+	case array.IsPicture(text):
+		return pictureFormat
+	case otherFiles.MatchString(text):
+		return otherFormat
+	}
+	return rawFormat
+}
+
+func (s *spec) format() format { return formatOf(s.text) }
