@@ -7,7 +7,6 @@ package pp
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/clc/source"
 )
@@ -135,7 +134,7 @@ func (p *Preprocessor) intern(name string) *Symbol {
 	p.slab = p.slab[1:]
 	s.Name, s.ID = name, int32(len(p.symbols))
 	p.symbols[name] = s
-	if name != "" && (name[0] < 'a' || strings.HasPrefix(name, "cl") || strings.HasPrefix(name, "kernel_")) && isLetter(name[0]) {
+	if len(name) > 3 && isLetter(name[0]) {
 		p.predefine(s)
 	}
 	return s

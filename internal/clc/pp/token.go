@@ -128,3 +128,6 @@ func (t Token) Text() string {
 }
 
 func (t Token) is(name string) bool { return t.Kind == Ident && t.Sym.Name == name }
+
+// StartsLine reports whether t is the first token on its line.
+func (t Token) StartsLine() bool { return t.flags&lineStart != 0 }

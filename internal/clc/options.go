@@ -1,0 +1,126 @@
+package clc
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Define is a -D option, or a -U if Undefine is set. The name may have
+// parameters, and the value is one line of source.
+type Define struct {
+	Name, Value string
+	Undefine    bool
+}
+
+// ParseDefine reads the argument of -D: NAME=VALUE, or NAME for NAME=1.
+func ParseDefine(arg string) Define {
+	name, value, ok := strings.Cut(arg, "=")
+	if !ok {
+		value = "1"
+	}
+	return Define{Name: name, Value: value}
+}
+
+// Options configure a build.
+type Options struct {
+	Defines     []Define
+	IncludeDirs []string
+	// ReadFile reads an included file by a clean, slash-separated path. An error
+	// that matches fs.ErrNotExist continues the search. It may be nil.
+	ReadFile func(path string) ([]byte, error)
+	// Version is that of OpenCL C, from 100 to 300. Zero is 300, widened to
+	// take all of 120.
+	Version int
+
+	FastMath         bool
+	SingleConstants  bool // an unsuffixed floating literal is a float
+	NoWarnings       bool
+	WarningsAsErrors bool
+	UniformGroups    bool
+	Macros           bool // fill in Program.Constants
+}
+
+func (o *Options) version() int { return cmp.Or(o.Version, 300) }
+
+// hints are the standard options that this compiler is free to ignore.
+var hints = [...]string{
+	"-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-opt-disable", "-cl-mad-enable",
+	"-cl-no-signed-zeros", "-cl-unsafe-math-optimizations", "-cl-finite-math-only", "-cl-strict-aliasing",
+	"-cl-kernel-arg-info", "-cl-no-subgroup-ifp", "-g",
+}
+
+// Parse adds the options in a string of the form that clBuildProgram takes.
+func (o *Options) Parse(flags string) error {
+	words, err := splitFlags(flags)
+	for i := 0; i < len(words) && err == nil; i++ {
+		word := words[i]
+		if word == "-D" || word == "-U" || word == "-I" {
+			if i++; i == len(words) {
+				return fmt.Errorf("build option %s needs an argument", word)
+			}
+			word += words[i]
+		}
+		err = o.set(word)
+	}
+	return err
+}
+
+func (o *Options) set(word string) error {
+	switches := map[string]*bool{
+		"-w": &o.NoWarnings, "-Werror": &o.WarningsAsErrors, "-cl-fast-relaxed-math": &o.FastMath,
+		"-cl-single-precision-constant": &o.SingleConstants, "-cl-uniform-work-group-size": &o.UniformGroups,
+	}
+	switch {
+	case switches[word] != nil:
+		*switches[word] = true
+	case strings.HasPrefix(word, "-D"):
+		o.Defines = append(o.Defines, ParseDefine(word[2:]))
+	case strings.HasPrefix(word, "-U"):
+		o.Defines = append(o.Defines, Define{Name: word[2:], Undefine: true})
+	case strings.HasPrefix(word, "-I"):
+		o.IncludeDirs = append(o.IncludeDirs, word[2:])
+	case strings.HasPrefix(word, "-cl-std="):
+		return o.SetVersion(word[len("-cl-std="):])
+	case !slices.Contains(hints[:], word):
+		return fmt.Errorf("unknown build option %q", word)
+	}
+	return nil
+}
+
+// SetVersion sets the version from the value of -cl-std, such as CL1.2.
+func (o *Options) SetVersion(std string) error {
+	v := map[string]int{"CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300}[strings.ToUpper(std)]
+	if v == 0 {
+		return fmt.Errorf("unknown OpenCL C version %q: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", std)
+	}
+	o.Version = v
+	return nil
+}
+
+// splitFlags cuts at white space outside double quotes, and drops the quotes.
+func splitFlags(flags string) (words []string, err error) {
+	var word strings.Builder
+	quoted := false
+	for rest := flags + " "; rest != ""; rest = rest[1:] {
+		switch c := rest[0]; {
+		case strings.HasPrefix(rest, `\"`):
+			word.WriteByte('"')
+			rest = rest[1:]
+		case c == '"':
+			quoted = !quoted
+		case quoted || c > unicode.MaxASCII || !unicode.IsSpace(rune(c)):
+			word.WriteByte(c)
+		case word.Len() > 0:
+			words = append(words, word.String())
+			word.Reset()
+		}
+	}
+	if quoted {
+		return nil, errors.New("build options have an unclosed quote")
+	}
+	return words, nil
+}

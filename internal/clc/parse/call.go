@@ -1,0 +1,163 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/clc/ast"
+	"github.com/cleat-go/cleat/internal/clc/lib"
+	"github.com/cleat-go/cleat/internal/clc/pp"
+	"github.com/cleat-go/cleat/internal/clc/types"
+)
+
+// call = identifier arguments
+//
+// The object is the program's own declaration of the name, or nil.
+func (p *parser) call(id pp.Token, o *object) *ast.Expr {
+	if o == nil && strings.HasPrefix(id.Text(), "__builtin_") {
+		return p.intrinsic(id)
+	}
+	args := p.arguments()
+	switch {
+	case slices.ContainsFunc(args, isBad):
+		return p.bad(id.Pos)
+	case o == nil:
+		return p.builtinCall(id, id.Text(), args)
+	case len(o.overloads) == 1 && !o.overloads[0].overloadable:
+		return p.userCall(id, o.overloads[0], args)
+	}
+	f, exact := p.chooseOverload(id, o.overloads, args)
+	if builtin := lib.Lookup(id.Text()); builtin != nil && !exact {
+		// The program has added overloads to a built-in function.
+		if c, err := builtin.Resolve(typesOf(args)); err == nil && (f == nil || slices.EqualFunc(c.Params, typesOf(args), types.Same)) {
+			return p.builtinCall(id, id.Text(), args)
+		}
+	}
+	if f == nil {
+		return p.fail(id.Pos, "no matching function for call to '%s'", id.Text())
+	}
+	return p.userCall(id, f, args)
+}
+
+func typesOf(args []*ast.Expr) []*types.Type {
+	ts := make([]*types.Type, len(args))
+	for i, a := range args {
+		ts[i] = a.Type.Plain()
+	}
+	return ts
+}
+
+func (p *parser) userCall(id pp.Token, f *function, args []*ast.Expr) *ast.Expr {
+	params := f.Type.Params
+	if len(args) != len(params) {
+		p.log.Errorf(id.Pos, "'%s' takes %d arguments, but %d were given", f.Name, len(params), len(args))
+		p.log.Notef(f.Pos, "'%s' is declared here", f.Name)
+		return p.bad(id.Pos)
+	}
+	for i, a := range args {
+		args[i] = p.assignable(a, params[i], "passing")
+	}
+	if p.fn != nil && p.discard == 0 {
+		p.fn.calls = append(p.fn.calls, callSite{f, id.Pos})
+	}
+	e := p.list(ast.Call, id.Pos, f.Type.Elem, args)
+	e.Func = &f.Func
+	return p.rvalue(e)
+}
+
+func (p *parser) builtinCall(id pp.Token, name string, args []*ast.Expr) *ast.Expr {
+	if rest, ok := strings.CutPrefix(name, "as_"); ok && len(args) == 1 && rest != "" {
+		if t := builtinType(rest); t != nil {
+			return p.reinterpret(id.Pos, args[0], t)
+		}
+	}
+	f := lib.Lookup(name)
+	if f == nil {
+		return p.fail(id.Pos, "call to undeclared function '%s'", id.Text())
+	}
+	c, err := f.Resolve(typesOf(args))
+	if err != nil {
+		return p.fail(id.Pos, "%v", err)
+	}
+	if c.Ambiguous {
+		p.log.Warnf(id.Pos, "call to '%s' is ambiguous; drivers may refuse this", name)
+	}
+	for i, a := range args {
+		args[i] = p.convert(p.widen(a, c.Params[i]), c.Params[i])
+	}
+	e := p.list(ast.Builtin, id.Pos, c.Result, args)
+	e.Builtin = c
+	return e
+}
+
+// rank orders implicit conversions, from the best.
+type rank uint8
+
+const (
+	exactRank rank = iota
+	qualifiedRank
+	promotionRank
+	conversionRank
+	splatRank
+	mismatchRank
+	impossibleRank
+)
+
+func (p *parser) rankOf(e *ast.Expr, to *types.Type) rank {
+	switch from := e.Type; {
+	case types.Same(from, to):
+		return exactRank
+	case !p.implicit(e, to):
+		return impossibleRank
+	case from.Kind == types.Pointer && to.Kind == types.Pointer && !isNull(e):
+		switch {
+		case from.Elem.Qual&^to.Elem.Qual != 0:
+			return mismatchRank
+		case types.Same(from.Elem, to.Elem) && from.Elem.Space == to.Elem.Space:
+			return qualifiedRank
+		case types.Same(from.Elem, to.Elem):
+			return promotionRank
+		case to.Elem.Kind != types.Void:
+			return mismatchRank
+		}
+	case to.Kind == types.Vector:
+		return splatRank
+	case promoted(from.Kind) == to.Kind, from.Kind.IsFloat() && to.Kind > from.Kind:
+		return promotionRank
+	}
+	return conversionRank
+}
+
+// chooseOverload returns the function that is no worse than any other for each
+// argument, or nil if none takes them.
+func (p *parser) chooseOverload(id pp.Token, overloads []*function, args []*ast.Expr) (best *function, exact bool) {
+	p.count(len(overloads) * len(args) / 16)
+	var viable []*function
+	for _, f := range overloads {
+		if slices.EqualFunc(args, f.Type.Params, func(a *ast.Expr, t *types.Type) bool { return p.rankOf(a, t) != impossibleRank }) {
+			viable = append(viable, f)
+		}
+	}
+	noWorse := func(f, g *function) bool {
+		for i, a := range args {
+			if p.rankOf(a, f.Type.Params[i]) > p.rankOf(a, g.Type.Params[i]) {
+				return false
+			}
+		}
+		return true
+	}
+	for _, f := range viable {
+		if best == nil || noWorse(f, best) {
+			best = f
+		}
+	}
+	if best == nil {
+		return nil, false
+	}
+	exact = slices.EqualFunc(args, best.Type.Params, func(a *ast.Expr, t *types.Type) bool { return p.rankOf(a, t) <= qualifiedRank })
+	tie := slices.ContainsFunc(viable, func(g *function) bool { return g != best && (!noWorse(best, g) || noWorse(g, best)) })
+	if tie && lib.Lookup(id.Text()) == nil {
+		p.log.Errorf(id.Pos, "call to '%s' is ambiguous", id.Text())
+	}
+	return best, exact
+}
