@@ -133,11 +133,12 @@ func (a Array) SetBits(i int, v uint64) {
 
 // At returns number i. A 64-bit integer may be rounded.
 func (a Array) At(i int) float64 {
+	if a.Type == F32 {
+		return float64(math.Float32frombits(binary.LittleEndian.Uint32(a.Data[4*i:])))
+	}
 	switch v := a.bits(i); {
 	case a.Type == F16:
 		return float64(cleat.Half(v).Float32())
-	case a.Type == F32:
-		return float64(math.Float32frombits(uint32(v)))
 	case a.Type == F64:
 		return math.Float64frombits(v)
 	case a.Type.signed():

@@ -2,6 +2,7 @@ package array
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -130,10 +131,13 @@ func (p Picture) Array(t Type, channels int) (Array, error) {
 			c[0] = color.Gray16Model.Convert(color.RGBA64{c[0], c[1], c[2], 0xFFFF}).(color.Gray16).Y
 		}
 		for j, v := range c[:channels] {
-			if t.IsFloat() {
-				a.Set(i*channels+j, float64(v)/0xFFFF)
-			} else {
-				a.SetBits(i*channels+j, uint64(float64(v)*white/0xFFFF+0.5))
+			switch n := i*channels + j; t {
+			case F32: // the usual case, and the largest
+				binary.LittleEndian.PutUint32(a.Data[4*n:], math.Float32bits(float32(v)/0xFFFF))
+			case U8, U16:
+				a.SetBits(n, uint64(float64(v)*white/0xFFFF+0.5))
+			default:
+				a.Set(n, float64(v)/0xFFFF)
 			}
 		}
 	}
@@ -185,7 +189,7 @@ func (a Array) EncodePicture(path string, deep bool) ([]byte, error) {
 			if j < channels {
 				level = 0
 				if v := a.At(i*channels + j); v > 0 {
-					level = math.Round(min(v/white, 1) * top)
+					level = min(v, white)*(top/white) + 0.5
 				}
 			}
 			if deep {
