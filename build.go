@@ -19,6 +19,7 @@ type BuildOption func(*buildConfig) error
 
 type buildConfig struct {
 	driver.Options
+	libraries []string
 }
 
 // Define defines a macro. A number keeps its exact value and its kind: 2.0

@@ -49,8 +49,15 @@ func (c *call) finish() {
 }
 
 func (c *call) bindAll(grid *Range, args []any) error {
-	if err := c.begin(grid, len(args)); err != nil {
+	if err := c.begin(grid); err != nil {
 		return err
+	}
+	if c.k.sig.Untyped || len(args) != len(c.k.sig.Params) {
+		list := make([]Arg, len(args))
+		for i, v := range args {
+			list[i] = boxedArg(v)
+		}
+		return c.bindList(list)
 	}
 	for i, v := range args {
 		a := boxedArg(v)
@@ -62,8 +69,22 @@ func (c *call) bindAll(grid *Range, args []any) error {
 }
 
 func (c *call) bindArgs(grid *Range, args []Arg) error {
-	if err := c.begin(grid, len(args)); err != nil {
+	if err := c.begin(grid); err != nil {
 		return err
+	}
+	return c.bindList(args)
+}
+
+func (c *call) bindList(args []Arg) error {
+	if c.k.sig.Untyped {
+		typed, err := c.k.typedFor(args)
+		if err != nil {
+			return c.fail(err)
+		}
+		c.k = typed
+	}
+	if params := c.k.sig.Params; len(args) != len(params) {
+		return c.fail(countError(params, len(args)))
 	}
 	for i := range args {
 		if err := c.bind(i, &args[i]); err != nil {
@@ -73,7 +94,7 @@ func (c *call) bindArgs(grid *Range, args []Arg) error {
 	return c.end()
 }
 
-func (c *call) begin(grid *Range, args int) error {
+func (c *call) begin(grid *Range) (err error) {
 	if c.k == nil || c.k.sig == nil {
 		return errors.New("the kernel is nil")
 	}
@@ -81,10 +102,6 @@ func (c *call) begin(grid *Range, args int) error {
 		return c.fail(err)
 	}
 	c.held = true
-	if params := c.k.sig.Params; args != len(params) {
-		return c.fail(countError(params, args))
-	}
-	var err error
 	c.work, err = grid.resolve(c.k, &c.launch)
 	return c.fail(err)
 }

@@ -23,6 +23,8 @@ type Device struct {
 	gauge   *memoryGauge
 	life    context.Context // ends with Close
 	shut    func()
+
+	functions sync.Map // name to driver.Kernel
 }
 
 // An Option configures [Open].
@@ -93,12 +95,12 @@ func Open(options ...Option) (*Device, error) {
 }
 
 func newDevice(drv driver.Device, index int, c config) *Device {
-	life, cancel := context.WithCancel(context.Background())
+	life, cancel := context.WithCancelCause(context.Background())
 	objects, res := new(resourceSet), newResource(nil, nil, drv.Close)
 	d := &Device{drv: drv, info: drv.Info(), index: index, config: c, objects: objects, gauge: new(memoryGauge), life: life}
 	d.res = res
 	d.shut = func() {
-		cancel()
+		cancel(ErrClosed)
 		objects.closeAll()
 		res.close()
 	}

@@ -3,13 +3,13 @@ package cleat
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/host"
 )
 
 // A Program is a source that was compiled for a device.
@@ -20,6 +20,7 @@ type Program struct {
 	names      []string
 	log        string
 	nonUniform bool
+	libraries  []host.Library
 
 	mu      sync.Mutex
 	kernels map[string]driver.Kernel
@@ -60,6 +61,13 @@ func (d *Device) build(ctx context.Context, source *driver.Source, c *buildConfi
 		return nil, err
 	}
 	c.Check, c.Output = d.config.check, d.config.output
+	if d.info.Kind != driver.Builtin {
+		c.libraries = nil
+	}
+	libraries, err := openLibraries(c.libraries)
+	if err != nil {
+		return nil, err
+	}
 	start := time.Now()
 	drv, err := d.drv.Build(ctx, source, &c.Options)
 	if err != nil {
@@ -67,7 +75,7 @@ func (d *Device) build(ctx context.Context, source *driver.Source, c *buildConfi
 	}
 	p := &Program{
 		drv: drv, source: source.Name, names: slices.Sorted(slices.Values(drv.KernelNames())), log: drv.Log(),
-		nonUniform: c.NonUniform, kernels: map[string]driver.Kernel{},
+		nonUniform: c.NonUniform, libraries: libraries, kernels: map[string]driver.Kernel{},
 	}
 	if err := p.attach(d, d.res, drv.Close); err != nil {
 		return nil, err
@@ -82,8 +90,9 @@ func (p *Program) KernelNames() []string { return slices.Clone(p.names) }
 // Log returns the compiler's warnings.
 func (p *Program) Log() string { return p.log }
 
-// Kernel returns the kernel of that name. The error for an unknown name lists
-// the known ones.
+// Kernel returns the kernel of that name. The built-in device looks in the
+// program, then among the functions from [Device.Register], then in the
+// [Symbols]. The error for an unknown name lists the known ones.
 func (p *Program) Kernel(name string) (*Kernel, error) {
 	if err := p.acquire(); err != nil {
 		return nil, wrap("program "+p.source, err)
@@ -107,12 +116,16 @@ func (p *Program) lookUp(name string) (driver.Kernel, error) {
 	if k, ok := p.kernels[name]; ok {
 		return k, nil
 	}
-	if !slices.Contains(p.names, name) {
-		return nil, fmt.Errorf("no kernel %q in %s, which has %s", name, p.source, listOrNone(p.names))
+	var k driver.Kernel
+	var err error
+	if slices.Contains(p.names, name) {
+		k, err = p.drv.Kernel(name)
+		err = wrap("kernel "+name, err)
+	} else {
+		k, err = p.hostKernel(name)
 	}
-	k, err := p.drv.Kernel(name)
 	if err != nil {
-		return nil, wrap("kernel "+name, err)
+		return nil, err
 	}
 	p.kernels[name] = k
 	return k, nil

@@ -44,7 +44,7 @@ type Kernel interface {
 	Signature() *Signature
 	// Run launches the kernel and waits for it. If ctx ends first, it returns
 	// ctx.Err(). Once it has returned, nothing touches l or the host memory
-	// that l names.
+	// that l names. It may change l.Args.
 	Run(ctx context.Context, l *Launch) error
 }
 
@@ -61,7 +61,7 @@ type Device interface {
 	// Two images have the same description.
 	Copy(ctx context.Context, dst, src Region) error
 	// NewQueue makes an in-order queue. When ctx ends, the back end may drop
-	// the queue's work.
+	// the queue's work, which then fails with the context's cause.
 	NewQueue(ctx context.Context, profile bool) (Queue, error)
 	Close()
 }

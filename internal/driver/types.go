@@ -6,6 +6,7 @@ import "strconv"
 type Signature struct {
 	Name           string
 	Params         []Param
+	Untyped        bool   // a C function: there are no Params, and any arguments do
 	RequiredLocal  [3]int // reqd_work_group_size, or zeros
 	MaxGroupSize   int    // work-items in a group of this kernel
 	PreferredGroup int    // a group's size is best a multiple of this

@@ -127,8 +127,16 @@ func (d *Device) later(release func()) {
 		d.deferred = append(d.deferred, release)
 	}
 	d.mu.Unlock()
-	if !wait {
-		_ = d.call(func() error { release(); return nil })
+	switch {
+	case wait:
+	case d.Adapter.Info.Kind != driver.Simulator:
+		release()
+	case simulator.TryLock():
+		defer simulator.Unlock()
+		release()
+	default:
+		// The lock's holder may be the very call whose callback this is.
+		go d.call(func() error { release(); return nil }) //nolint:errcheck // it cannot fail
 	}
 }
 

@@ -97,6 +97,9 @@ func (p *program) build(flags string) error {
 	}
 	// Creating all the kernels at once is unreliable in drivers; their names are not.
 	names, err := cl.InfoString(cl.GetProgramInfo, p.handle, cl.PROGRAM_KERNEL_NAMES)
+	if errors.Is(err, cl.INVALID_PROGRAM_EXECUTABLE) {
+		return nil // Intel's answer for a source without kernels
+	}
 	p.names = slices.DeleteFunc(strings.Split(names, ";"), func(s string) bool { return s == "" })
 	return err
 }

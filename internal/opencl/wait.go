@@ -245,10 +245,11 @@ func (d *Device) abandon(e cl.Event, wait func()) {
 		}
 		d.mu.Unlock()
 		_ = d.call(func() error {
+			_ = cl.ReleaseEvent(e)
 			for _, release := range releases {
 				release()
 			}
-			return cl.ReleaseEvent(e)
+			return nil
 		})
 	}()
 }

@@ -1,0 +1,163 @@
+package cleat_test
+
+import (
+	"errors"
+	"flag"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/cleat-go/cleat"
+)
+
+var large = flag.Bool("large", false, "run the tests that take gigabytes or a million launches")
+
+func TestBufferIsACopy(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		v := iota32(1 << 16)
+		b := must(cleat.Upload(r.dev, v))
+		clear(v)
+		equal(r, read(r, b), iota32(1<<16)...)
+		check(r, b.Write(r.ctx, v))
+		v[9] = 1
+		equal(r, read(r, b), make([]int32, 1<<16)...)
+		refused(r, b.Read(r.ctx, v[:5]), "65536", "5")
+		refused(r, b.Write(r.ctx, append(v, 0)), "65536", "65537")
+	})
+}
+
+func TestAllocIsZeroed(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		for _, n := range []int{1, 7, 4096, 4099} {
+			// The next allocation is likely to get this memory.
+			check(r, must(cleat.Upload(r.dev, slices.Repeat([]uint8{255}, n))).Close())
+			equal(r, read(r, must(cleat.Alloc[uint8](r.dev, n))), make([]uint8, n)...)
+		}
+	})
+}
+
+func TestAllocRefuses(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		refused(r, second(cleat.Alloc[int32](r.dev, -1)), "negative")
+		refused(r, second(cleat.Alloc[struct{ Name string }](r.dev, 1)), "field Name", "pointers")
+		refused(r, second(cleat.Upload(r.dev, []uint{1})), "int32")
+		refused(r, second(cleat.Alloc[struct{}](r.dev, 1)), "no size")
+		is(r, second(cleat.Alloc[int32](nil, 1)), cleat.ErrNoDevice)
+		for _, n := range []int64{r.info.MaxAlloc/8 + 1, math.MaxInt} {
+			err := second(cleat.Alloc[float64](r.dev, int(n)))
+			is(r, err, cleat.ErrOutOfMemory)
+			refused(r, err, "limit")
+		}
+	})
+}
+
+func TestBufferOver4GiB(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		var size int64 = 1<<32 + 1<<20
+		if !*large || r.info.MaxAlloc < size {
+			r.Skip("needs -large, and a device that allows such a buffer")
+		}
+		n := int(size)
+		b := must(cleat.Alloc[uint8](r.dev, n))
+		tail := must(b.Slice(n-4, n))
+		check(r, tail.Write(r.ctx, []uint8{1, 2, 3, 4}))
+		k := r.kernel(`kernel void k(global uchar *v, ulong at) { v[at + get_global_id(0)] += 10; }`)
+		r.run(k, cleat.Grid(2), b, n-2)
+		r.run(k, cleat.Grid(1), tail, 0)
+		equal(r, read(r, tail), 11, 2, 13, 14)
+		equal(r, read(r, must(b.Slice(1<<20-4, 1<<20))), 0, 0, 0, 0)
+	})
+}
+
+func TestViews(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		k, q := r.kernel(addSource), must(r.dev.NewQueue())
+		want := iota32(100 << 10)
+		b := must(cleat.Upload(r.dev, want))
+		starts := []int{0, 1, 3, 33}
+		for i := range 100 { // aligned, and more than a driver's buffer keeps
+			starts = append(starts, i<<10)
+		}
+		for _, lo := range starts {
+			view := must(b.Slice(lo, lo+4))
+			r.run(k, cleat.Grid(4), view, 1000)
+			check(r, q.Launch(k, cleat.Grid(4), view, 1))
+			check(r, view.Close())
+			for i := range 4 {
+				want[lo+i] += 1001
+			}
+		}
+		equal(r, read(r, b), want...)
+
+		inner := must(must(b.Slice(10, 20)).Slice(1, 3))
+		check(r, inner.Write(r.ctx, []int32{-1, -2}))
+		equal(r, read(r, must(b.Slice(10, 14))), 10, -1, -2, 13)
+		refused(r, second(inner.Slice(1, 3)), "[1:3]", "2 elements")
+		refused(r, second(b.Slice(-1, 3)), "out of range")
+		check(r, b.Close())
+		is(r, inner.Read(r.ctx, make([]int32, 2)), cleat.ErrClosed)
+	})
+}
+
+func TestOverlappingUnalignedViews(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		k, b := r.kernel(saxpySource), must(cleat.Upload(r.dev, []float32{1, 2, 3, 4}))
+		r.run(k, cleat.Grid(2), 1, must(b.Slice(1, 3)), must(b.Slice(1, 3)), 2)
+		equal(r, read(r, b), 1, 4, 6, 4)
+		if err := k.Run(r.ctx, cleat.Grid(1), 1, b, must(b.Slice(1, 3)), 1); err != nil {
+			refused(r, err, "parameter y", "alignment of")
+			return
+		}
+		equal(r, read(r, b), 1, 5, 6, 4)
+	})
+}
+
+func testFill[T comparable](r *rig, value T, n int) {
+	r.Helper()
+	b := must(cleat.Alloc[T](r.dev, n))
+	check(r, must(b.Slice(1, n-1)).Fill(r.ctx, value))
+	want := slices.Repeat([]T{value}, n)
+	clear(want[:1])
+	clear(want[n-1:])
+	equal(r, read(r, b), want...)
+}
+
+func TestFill(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		testFill(r, uint8(7), 101)
+		testFill(r, float32(1.5), 101)
+		testFill(r, cleat.Long16{1, 15: 2}, 5)
+		testFill(r, [3]int32{1, 2, 3}, 30000)
+		testFill(r, [64]int32{1, 63: 2}, 3)
+	})
+}
+
+func TestCopy(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		a, b := must(cleat.Upload(r.dev, iota32(8))), must(cleat.Alloc[cleat.Int4](r.dev, 2))
+		check(r, cleat.Copy(r.ctx, b, a))
+		equal(r, read(r, b), cleat.Int4{0, 1, 2, 3}, cleat.Int4{4, 5, 6, 7})
+		check(r, cleat.Copy(r.ctx, must(a.Slice(1, 4)), must(a.Slice(5, 8))))
+		equal(r, read(r, a), 0, 5, 6, 7, 4, 5, 6, 7)
+
+		refused(r, cleat.Copy(r.ctx, must(a.Slice(1, 4)), must(a.Slice(3, 6))), "overlap")
+		refused(r, cleat.Copy(r.ctx, a, must(b.Slice(0, 1))), "16 bytes", "32")
+		refused(r, cleat.Copy(r.ctx, a, must(cleat.Alloc[float32](r.dev, 8))), "float32", "int32")
+		refused(r, cleat.Copy(r.ctx, a, must(cleat.Alloc[int32](r.open(), 8))), "different devices")
+		refused(r, cleat.Copy(r.ctx, a, nil), "nil")
+	})
+}
+
+func TestMap(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		b := must(cleat.Upload(r.dev, iota32(4)))
+		check(r, must(r.dev.NewQueue()).Launch(r.kernel(addSource), cleat.Grid(4), b, 10))
+		mine := errors.New("mine")
+		is(r, must(b.Slice(1, 3)).Map(r.ctx, func(v []int32) error {
+			equal(r, v, 11, 12)
+			v[1] = -1
+			return mine
+		}), mine)
+		equal(r, read(r, b), 10, 11, -1, 13)
+	})
+}

@@ -1,0 +1,5 @@
+//go:build !race
+
+package cleat_test
+
+const raceDetector = false
