@@ -1,49 +1,45 @@
 package lib
 
-import (
-	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/mathgen"
-)
+import "github.com/cleat-go/cleat/internal/ir"
 
 func (t table) addCommon() {
-	t.add("degrees", "T T", floats, unary(mathgen.Gen.Degrees))
-	t.add("radians", "T T", floats, unary(mathgen.Gen.Radians))
-	t.add("sign", "T T", floats, unary(mathgen.Gen.Sign))
-	t.add("min", "T T T", floats, binary(mathgen.Gen.Min))
-	t.add("max", "T T T", floats, binary(mathgen.Gen.Max))
-	t.add("step", "T T T", floats, binary(mathgen.Gen.Step))
-	t.add("clamp", "T T T T", floats, ternary(mathgen.Gen.Clamp))
-	t.add("mix", "T T T T", floats, ternary(mathgen.Gen.Mix))
-	t.add("smoothstep", "T T T T", floats, ternary(mathgen.Gen.Smoothstep))
+	t.add("degrees", "T T", floats, unary(gen.Degrees))
+	t.add("radians", "T T", floats, unary(gen.Radians))
+	t.add("sign", "T T", floats, unary(gen.Sign))
+	t.add("min", "T T T", floats, binary(gen.Min))
+	t.add("max", "T T T", floats, binary(gen.Max))
+	t.add("step", "T T T", floats, binary(gen.Step))
+	t.add("clamp", "T T T T", floats, ternary(gen.Clamp))
+	t.add("mix", "T T T T", floats, ternary(gen.Mix))
+	t.add("smoothstep", "T T T T", floats, ternary(gen.Smoothstep))
 }
 
 func (t table) addGeometric() {
-	add := func(name, sig string, kinds kindSet, lanes laneSet, f func(g mathgen.Gen, x, y Value) Value) {
+	add := func(name, sig string, kinds kindSet, lanes laneSet, f func(g gen, x, y Value) Value) {
 		t.addForm(name, form{sig, kinds, lanes, widened(func(s *site) Value {
-			vector := func(a int) Value { return s.each(func(i int) *ir.Value { return s.lane(a, i) }) }
-			return f(s.math(), vector(0), vector(len(s.args)-1))
+			return f(s.math(), s.vector(0, s.n), s.vector(len(s.args)-1, s.n))
 		})})
 	}
 	const upToFour = 1<<1 | 1<<2 | 1<<3 | 1<<4
-	add("dot", "S T T", floats, upToFour, func(g mathgen.Gen, x, y Value) Value { return Value{g.Dot(x, y)} })
-	add("cross", "T T T", floats, 1<<3|1<<4, mathgen.Gen.Cross)
-	add("length", "S T", floats, upToFour, func(g mathgen.Gen, x, _ Value) Value { return Value{g.Length(x)} })
-	add("distance", "S T T", floats, upToFour, func(g mathgen.Gen, x, y Value) Value { return Value{g.Distance(x, y)} })
-	add("normalize", "T T", floats, upToFour, func(g mathgen.Gen, x, _ Value) Value { return g.Normalize(x) })
-	add("fast_length", "S T", single, upToFour, func(g mathgen.Gen, x, _ Value) Value { return Value{g.Relaxed().Length(x)} })
-	add("fast_distance", "S T T", single, upToFour, func(g mathgen.Gen, x, y Value) Value { return Value{g.Relaxed().Distance(x, y)} })
-	add("fast_normalize", "T T", single, upToFour, func(g mathgen.Gen, x, _ Value) Value { return g.Relaxed().Normalize(x) })
+	add("dot", "S T T", floats, upToFour, func(g gen, x, y Value) Value { return Value{g.Dot(x, y)} })
+	add("cross", "T T T", floats, 1<<3|1<<4, gen.Cross)
+	add("length", "S T", floats, upToFour, func(g gen, x, _ Value) Value { return Value{g.Length(x)} })
+	add("distance", "S T T", floats, upToFour, func(g gen, x, y Value) Value { return Value{g.Distance(x, y)} })
+	add("normalize", "T T", floats, upToFour, func(g gen, x, _ Value) Value { return g.Normalize(x) })
+	add("fast_length", "S T", single, upToFour, func(g gen, x, _ Value) Value { return Value{g.Relaxed().Length(x)} })
+	add("fast_distance", "S T T", single, upToFour, func(g gen, x, y Value) Value { return Value{g.Relaxed().Distance(x, y)} })
+	add("fast_normalize", "T T", single, upToFour, func(g gen, x, _ Value) Value { return g.Relaxed().Normalize(x) })
 }
 
-func unary(f func(g mathgen.Gen, x *ir.Value) *ir.Value) emitter {
+func unary(f func(g gen, x *ir.Value) *ir.Value) emitter {
 	return widened(lanewise(func(s *site, x Value) *ir.Value { return f(s.math(), x[0]) }))
 }
 
-func binary(f func(g mathgen.Gen, x, y *ir.Value) *ir.Value) emitter {
+func binary(f func(g gen, x, y *ir.Value) *ir.Value) emitter {
 	return widened(lanewise(func(s *site, x Value) *ir.Value { return f(s.math(), x[0], x[1]) }))
 }
 
-func ternary(f func(g mathgen.Gen, x, y, z *ir.Value) *ir.Value) emitter {
+func ternary(f func(g gen, x, y, z *ir.Value) *ir.Value) emitter {
 	return widened(lanewise(func(s *site, x Value) *ir.Value { return f(s.math(), x[0], x[1], x[2]) }))
 }
 

@@ -118,6 +118,15 @@ func (s *site) lane(a, i int) *ir.Value {
 	return s.args[a][i]
 }
 
+// vector returns the first n components of argument a.
+func (s *site) vector(a, n int) Value {
+	out := make(Value, n)
+	for i := range out {
+		out[i] = s.lane(a, i)
+	}
+	return out
+}
+
 // pointer returns argument a, which is a pointer.
 func (s *site) pointer(a int) ir.Pointer {
 	return ir.Pointer{Region: s.args[a][0], Offset: s.args[a][1]}

@@ -95,7 +95,7 @@ func shuffle(s *site) Value {
 	last := len(s.args) - 1
 	var from Value
 	for a := range last {
-		from = append(from, s.each(func(i int) *ir.Value { return s.lane(a, i) })...)
+		from = append(from, s.vector(a, s.n)...)
 	}
 	out := make(Value, len(s.args[last]))
 	for i, index := range s.args[last] {
