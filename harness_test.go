@@ -18,7 +18,7 @@ import (
 
 // A rig is a test and the device that it runs on.
 type rig struct {
-	*testing.T
+	testing.TB
 	ctx  context.Context // cancellable
 	dev  *cleat.Device
 	info cleat.DeviceInfo
@@ -41,7 +41,7 @@ func onEveryDevice(t *testing.T, test func(r *rig)) {
 	for _, info := range testDevices(t) {
 		label, _, _ := strings.Cut(info.Platform, " ")
 		t.Run(fmt.Sprintf("%d-%s", info.Index, strings.TrimSuffix(label, "(R)")), func(t *testing.T) {
-			r := &rig{T: t, ctx: t.Context(), info: info}
+			r := &rig{TB: t, ctx: t.Context(), info: info}
 			r.dev = r.open()
 			test(r)
 		})

@@ -184,6 +184,8 @@ func TestLanguageOptions(t *testing.T) {
 			#endif
 		}`)
 		equal(r, r.result(src, 2, cleat.Standard("1.2")), 120, 0)
-		equal(r, r.result(src, 2, cleat.Standard("1.2"), cleat.FastMath()), 120, 1)
+		if !r.simulated() { // Oclgrind drops the flag
+			equal(r, r.result(src, 2, cleat.Standard("1.2"), cleat.FastMath()), 120, 1)
+		}
 	})
 }

@@ -41,3 +41,19 @@ func parseLog(log string) []driver.Diagnostic {
 	}
 	return found
 }
+
+// relocate mends the log of a compiler that prints positions without regard to
+// #line, under its own name for the text.
+func relocate(log, name string, flat *flatSource) string {
+	lines := strings.Split(log, "\n")
+	for i, line := range lines {
+		rest, named := strings.CutPrefix(line, name+":")
+		digits, rest, _ := strings.Cut(rest, ":")
+		if number, err := strconv.Atoi(digits); named && err == nil {
+			if pos, ok := flat.origin(number); ok {
+				lines[i] = pos.String() + ":" + rest
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}

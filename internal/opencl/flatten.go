@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/driver"
@@ -24,7 +25,7 @@ const (
 // Conditions are left to the driver, which alone knows its macros. So every
 // #include is followed, and one that fails becomes an #error, which counts only
 // if the driver reaches it.
-func flatten(src *driver.Source, opts *driver.Options) (string, error) {
+func flatten(src *driver.Source, opts *driver.Options) (*flatSource, error) {
 	f := flattener{fsys: src.FS, opts: opts, files: map[string]*file{}, macros: map[string][]string{}}
 	for _, d := range opts.Defines {
 		fmt.Fprintf(&f.out, "#define %s %s\n", d.Name, d.Value)
@@ -32,15 +33,40 @@ func flatten(src *driver.Source, opts *driver.Options) (string, error) {
 	}
 	f.files[src.Name] = newFile(src.Name, src.Text, 0)
 	if err := f.emit(f.files[src.Name], true, 0); err != nil {
-		return "", err
+		return nil, err
 	}
-	return f.out.String(), nil
+	return &flatSource{f.out.String(), f.marks}, nil
+}
+
+// A flatSource is a text for a driver, and where its parts came from.
+type flatSource struct {
+	text  string
+	marks []mark
+}
+
+// A mark is a #line directive.
+type mark struct {
+	at  int // the line of the text that follows it
+	pos driver.Position
+}
+
+// origin returns where a line of the text came from.
+func (s *flatSource) origin(line int) (pos driver.Position, ok bool) {
+	i := sort.Search(len(s.marks), func(i int) bool { return s.marks[i].at > line }) - 1
+	if i < 0 {
+		return pos, false
+	}
+	pos = s.marks[i].pos
+	pos.Line += line - s.marks[i].at
+	return pos, true
 }
 
 type flattener struct {
 	fsys   fs.FS
 	opts   *driver.Options
 	out    strings.Builder
+	marks  []mark
+	marked int // the length of out at the last mark
 	files  map[string]*file
 	macros map[string][]string // every value seen that may name a header
 }
@@ -106,6 +132,12 @@ func isWord(s string) bool {
 
 func (f *flattener) position(in *file, number int) {
 	fmt.Fprintf(&f.out, "#line %d %s\n", number, quote(in.name))
+	at := 1
+	if n := len(f.marks); n > 0 {
+		at = f.marks[n-1].at
+	}
+	at += strings.Count(f.out.String()[f.marked:], "\n")
+	f.marks, f.marked = append(f.marks, mark{at, driver.Position{File: in.name, Line: number}}), f.out.Len()
 }
 
 // emit writes a file. It is sure if no condition surrounds it.

@@ -30,20 +30,20 @@ func (d *Device) Build(ctx context.Context, src *driver.Source, opts *driver.Opt
 	if err != nil {
 		return nil, err
 	}
-	text, err := flatten(src, opts)
+	flat, err := flatten(src, opts)
 	if err != nil {
 		return nil, err
 	}
 	p := &program{d: d}
 	err = d.call(func() (err error) {
-		p.handle, err = cl.CreateProgramWithSource(d.context, []string{text})
+		p.handle, err = cl.CreateProgramWithSource(d.context, []string{flat.text})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	built := make(chan error, 1)
-	go func() { built <- d.call(func() error { return p.build(flags) }) }()
+	go func() { built <- d.call(func() error { return p.build(flat, flags) }) }()
 	select {
 	case err := <-built:
 		if err != nil {
@@ -80,12 +80,17 @@ func (d *Device) buildFlags(opts *driver.Options) (string, error) {
 	return strings.Join(append(flags, opts.DriverFlags...), " "), nil
 }
 
-func (p *program) build(flags string) error {
+func (p *program) build(flat *flatSource, flags string) error {
 	err := cl.BuildProgram(p.handle, []cl.DeviceID{p.d.id}, flags, nil)
 	log, _ := cl.InfoString(func(h cl.Program, name cl.ProgramBuildInfo, size uint, value unsafe.Pointer, sizeRet *uint) error {
 		return cl.GetProgramBuildInfo(h, p.d.id, name, size, value, sizeRet)
 	}, p.handle, cl.PROGRAM_BUILD_LOG)
 	p.log = strings.TrimSpace(log)
+	if p.d.Adapter.Info.Kind == driver.Simulator {
+		p.log = relocate(p.log, "input.cl", flat)
+	} else {
+		p.log = relocate(p.log, "<kernel>", flat)
+	}
 	switch {
 	case errors.Is(err, cl.INVALID_BUILD_OPTIONS):
 		first, _, _ := strings.Cut(p.log, "\n")
