@@ -2,11 +2,14 @@ package cpu
 
 import (
 	"encoding/binary"
+	"fmt"
+	"io"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/driver"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/launch"
+	"github.com/cleat-go/cleat/internal/printf"
 )
 
 // A binding is a launch of one variant. Bindings are pooled.
@@ -43,7 +46,7 @@ func newBinding(f *ir.Func, fixed []launch.Memory, lenient bool) *binding {
 	b.Words, b.Regions, b.Lenient = make([]uint64, f.NumWords()), slices.Clone(fixed), lenient
 	for i, r := range f.Regions {
 		if r.Origin == ir.Output {
-			b.output = alignedBytes(1 << 20)
+			b.output = alignedBytes(printf.BufferSize)
 			b.Regions[i].Data = b.output
 		}
 	}
@@ -127,4 +130,16 @@ func (b *binding) unbind(f *ir.Func) {
 	for i := range f.Params {
 		b.Regions[f.Params[i].Region].Data = nil
 	}
+}
+
+// print writes what the launch printed, and empties the buffer.
+func (b *binding) print(w io.Writer) error {
+	if b.output == nil {
+		return nil
+	}
+	defer clear(b.output) // all of it, since a kernel can forge a pointer to it
+	if err := printf.Write(w, b.output, b.Regions); err != nil {
+		return fmt.Errorf("printf: %w", err)
+	}
+	return nil
 }

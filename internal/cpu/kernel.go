@@ -72,10 +72,12 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	}
 	err = sched.Run(ctx, job, b.Global[0]*b.Global[1]*b.Global[2], &v.pace)
 	job.Release()
+	// What was printed before a fault helps to explain it.
+	printErr := b.print(k.program.opts.Output)
 	if err != nil {
 		return describeFault(v.fn, err)
 	}
-	return nil
+	return printErr
 }
 
 func (k *kernel) close() {

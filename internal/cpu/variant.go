@@ -1,12 +1,15 @@
 package cpu
 
 import (
+	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/driver"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/launch"
 	"github.com/cleat-go/cleat/internal/sched"
+	"github.com/cleat-go/cleat/internal/texel"
 )
 
 // A variant is a kernel made for one combination of image formats and samplers.
@@ -62,8 +65,10 @@ func (k *kernel) variantFor(args []driver.Arg) (*variant, error) {
 	if v := k.findVariant(args); v != nil {
 		return v, nil
 	}
-	f := k.fn
-	var err error
+	f, err := k.specialise(args)
+	if err != nil {
+		return nil, err
+	}
 	v := &variant{fn: f, next: k.variants.Load()}
 	if v.code, err = k.program.engine.load(f); err != nil {
 		return nil, err
@@ -75,4 +80,35 @@ func (k *kernel) variantFor(args []driver.Arg) (*variant, error) {
 	v.bindings.New = func() any { return newBinding(f, fixed, k.program.opts.Lenient) }
 	k.variants.Store(v)
 	return v, nil
+}
+
+// specialise makes samplers constant, and turns image operations into accesses.
+func (k *kernel) specialise(args []driver.Arg) (*ir.Func, error) {
+	if !texel.Uses(k.fn) {
+		return k.fn, nil
+	}
+	f := k.fn.Clone()
+	samplers, images := map[uint64]uint64{}, map[int]*driver.ImageDesc{}
+	for _, i := range k.special {
+		p, desc := f.Params[i], args[i].Image
+		switch {
+		case p.Kind == ir.Sampler:
+			samplers[uint64(p.Word)] = samplerFlags(args[i].Sampler)
+		case texel.Size(int64(desc.Order), int64(desc.Type)) != desc.PixelSize:
+			return nil, fmt.Errorf("the format of image %s: %w", p.Name, errors.ErrUnsupported)
+		default:
+			images[p.Region] = desc
+		}
+	}
+	if len(samplers) > 0 {
+		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+			if flags, ok := samplers[v.Aux]; ok && v.Op == ir.OpArg {
+				return f.Const(ir.I32, flags)
+			}
+			return nil
+		})
+	}
+	return f, texel.Expand(f, func(region int) (order, channelType int64) {
+		return int64(images[region].Order), int64(images[region].Type)
+	})
 }
