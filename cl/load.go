@@ -135,7 +135,8 @@ func (s *state) search() {
 	}
 	risky := ""
 	for _, a := range listedDrivers() {
-		opened, err := s.try(a, false)
+		opened := s.try(a, false)
+		err := s.attempts[len(s.attempts)-1].Err
 		// The loader binds symbols late, so it accepts a library that lacks some.
 		if err != nil && (opened && !errors.Is(err, PLATFORM_NOT_FOUND_KHR) || strings.Contains(err.Error(), "undefined symbol")) {
 			risky = a.Library
@@ -162,7 +163,7 @@ func (s *state) search() {
 
 func (s *state) tryLoader() {
 	for _, name := range loaderNames {
-		if opened, _ := s.try(Attempt{Library: name, Source: sourceLoader}, false); opened {
+		if s.try(Attempt{Library: name, Source: sourceLoader}, false) {
 			return
 		}
 	}
@@ -171,7 +172,7 @@ func (s *state) tryLoader() {
 // try loads a library, adds its new platforms and records the attempt. A
 // guessed library may be a second copy of a loaded driver, so its platforms
 // are also compared by name.
-func (s *state) try(a Attempt, guessed bool) (opened bool, err error) {
+func (s *state) try(a Attempt, guessed bool) (opened bool) {
 	var found []*platform
 	if a.Err == nil {
 		dynlib.KeepSignals(func() {
@@ -197,5 +198,5 @@ func (s *state) try(a Attempt, guessed bool) (opened bool, err error) {
 		a.Devices += p.devices
 	}
 	s.attempts = append(s.attempts, a)
-	return opened, a.Err
+	return opened
 }

@@ -117,7 +117,9 @@ func (p *param) assign(value string, output bool) error {
 	}
 	format, writable := s.format(), p.isMemory() && !p.ReadOnly
 	isFile := format != zerosFormat && format != textFormat
-	output = output || writable && (s.text == "-" || isFile && (p.WriteOnly || s.size != nil))
+	// A size marks an output only in the formats that need none to be read.
+	sized := s.size != nil && (format == npyFormat || format == pictureFormat)
+	output = output || writable && (s.text == "-" || sized || isFile && p.WriteOnly)
 	slot := &p.in
 	if output {
 		slot = &p.out

@@ -144,6 +144,9 @@ var gpuVendors = []struct{ pci, name, install string }{
 // advise says what to do about the attempts. It finds GPUs in root's sysfs.
 func advise(attempts []cl.Attempt, devices []cleat.DeviceInfo, root fs.FS) (lines []string) {
 	for _, a := range attempts {
+		if errors.Is(a.Err, errors.ErrUnsupported) {
+			return []string{"This binary cannot use drivers. Build it without the tag cleat_static, for 64-bit Linux, macOS or Windows."}
+		}
 		if line := adviseOn(a); line != "" {
 			lines = append(lines, line)
 		}
@@ -179,8 +182,6 @@ func advise(attempts []cl.Attempt, devices []cleat.DeviceInfo, root fs.FS) (line
 
 func adviseOn(a cl.Attempt) string {
 	switch {
-	case errors.Is(a.Err, errors.ErrUnsupported):
-		return "This binary cannot use drivers. Build it without the tag cleat_static, for 64-bit Linux, macOS or Windows."
 	case a.Err != nil && (a.Source == "CLEAT_OPENCL_LIBRARY" || strings.HasPrefix(a.Source, "OCL_ICD_")):
 		return fmt.Sprintf("Correct or unset %s, which names %s.", a.Source, a.Library)
 	case errors.Is(a.Err, fs.ErrNotExist) && a.Library != "" && strings.HasSuffix(a.Source, ".icd"):

@@ -30,7 +30,7 @@ func (c *call) allocate(p *param) error {
 		p.size = c.defaultSize(like)
 	}
 	if p.size == nil {
-		return usagef("its size is not known; add one, as in %s=%s:1024, or use --grid", p.Name, cmp.Or(p.out, p.in).text)
+		return usagef("its size is not known; add one, as in %s:1024, or use --grid", cmp.Or(p.out, p.in).text)
 	}
 	p.channels, p.deep = max(p.Lanes, 1), like != nil && like.deep
 	switch {

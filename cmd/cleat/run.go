@@ -26,8 +26,8 @@ Give every parameter by name:
   a struct             params=params.bin
 
 NAME=FILE reads the file. It writes the file instead for a write_only image, or
-for a writable pointer when a size follows. -o NAME=FILE always writes, and "-"
-prints. Give both NAME=FILE and -o NAME=FILE to read and then write.
+for a writable pointer when a size follows a .npy file or a picture. -o NAME=FILE
+always writes, and "-" prints. Give both forms to read and then write.
 
 Files are NumPy (.npy), pictures (.png, .jpg, .tif) or, with any other name, raw
 bytes. A picture's channels run from 0 to 1 as floats. Suffixes refine a value:

@@ -119,7 +119,7 @@ func TestRunWritesFiles(t *testing.T) {
 		// Each pair of files must be the same, byte for byte.
 		for _, c := range [][3]string{
 			{"copy in=x.bin -o out=o.npy", "o.npy", "x.npy"},
-			{"copy in=x.npy out=o.bin:3", "o.bin", "x.bin"},
+			{"copy in=x.npy -o out=o.bin:3", "o.bin", "x.bin"},
 			{"copy in=gray16.png -o out=o.png", "o.png", "gray16.png"},
 			{"copy in=gray.png -o out=o.png", "o.png", "gray.png"},
 			{"copy_image in=gray16.png out=o.png:gray", "o.png", "gray16.png"},
@@ -176,6 +176,7 @@ func TestRunRefuses(t *testing.T) {
 		{"k.cl saxpy a=x.npy x=x.npy n=3 -o y=o.npy", 2, `"x.npy" is not a number`},
 		{"k.cl saxpy a=1 x=x.npy n=x.height -o y=o.npy", 1, "no height"},
 		{"k.cl saxpy a=1 x=x.npy n=3 y=x.npy", 2, "-o y="},
+		{"k.cl saxpy a=1 x=x.npy n=3 y=x.bin:3", 2, "-o y="},
 		{"k.cl saxpy a=1 x=x.npy n=3 -o y=x.npy --local 2", 1, "3"},
 		{"k.cl copy in=x.npy inn=1", 2, "no parameter inn; it has in ("},
 		{"k.cl copy in=x.npy in=x.bin", 2, "twice"},
