@@ -155,7 +155,7 @@ func unwrap(e *ast.Expr) (_ *ast.Expr, inverted bool) {
 	for {
 		switch {
 		case e.Op == ast.Convert && (e.Type.Kind == types.Bool || e.X.Type.Kind == types.Bool && e.Type.Kind.IsInteger()):
-		case (e.Op == ast.Eq || e.Op == ast.NotEq) && isZero(e.Y) && isTruthOrPointer(e.X):
+		case (e.Op == ast.Eq || e.Op == ast.NotEq) && isZero(e.Y) && isTruth(e.X):
 			inverted = inverted != (e.Op == ast.Eq)
 		default:
 			return e, inverted
@@ -166,8 +166,8 @@ func unwrap(e *ast.Expr) (_ *ast.Expr, inverted bool) {
 
 func isZero(e *ast.Expr) bool { return e.Op == ast.Const && e.Val == 0 }
 
-func isTruthOrPointer(e *ast.Expr) bool {
-	return e.Op >= ast.Less && e.Op <= ast.OrOr || e.Type.Kind == types.Pointer || e.Type.Kind == types.Bool
+func isTruth(e *ast.Expr) bool {
+	return e.Op >= ast.Less && e.Op <= ast.OrOr || e.Type.Kind == types.Bool
 }
 
 // test returns a Bool that says whether a scalar is not zero.
@@ -181,7 +181,7 @@ func (l *lowerer) test(e *ast.Expr) (c *ir.Value) {
 	case e.Op.IsComparison():
 		c = l.compare(e)
 	case e.Type.Kind == types.Pointer:
-		c = b.Not(l.isNull(l.value(e)))
+		c = b.Imm(ir.OpNe, b.Address(pointerOf(l.value(e))), 0)
 	default:
 		c = l.nonZero(e.Type.Kind, l.value(e)[0])
 	}
@@ -191,22 +191,12 @@ func (l *lowerer) test(e *ast.Expr) (c *ir.Value) {
 	return c
 }
 
-// isNull also holds for a null argument, which is a region with no bytes.
-func (l *lowerer) isNull(p value) *ir.Value {
-	b := l.b
-	return b.Imm(ir.OpEq, b.Op(ir.OpOr, b.Emit(ir.OpRegionLen, ir.I64, 0, p[0]), p[1]), 0)
-}
-
 func (l *lowerer) compare(e *ast.Expr) *ir.Value {
 	b := l.b
 	x, y := l.operands(e)
 	switch {
 	case e.X.Type.Kind != types.Pointer:
 		return l.apply(e.Op, e.X.Type.Kind, x[0], y[0], 0)
-	case isZero(e.X) && e.Op == ast.Eq:
-		return l.isNull(y)
-	case isZero(e.X) && e.Op == ast.NotEq:
-		return b.Not(l.isNull(y))
 	case x[0] == y[0]:
 		return l.apply(e.Op, types.Long, x[1], y[1], 0)
 	}

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,9 +28,8 @@ func (p *parser) call(id pp.Token, o *object) *ast.Expr {
 		return p.userCall(id, o.overloads[0], args)
 	}
 	f, exact := p.chooseOverload(id, o.overloads, args)
-	if builtin := lib.Lookup(id.Text()); builtin != nil && !exact {
-		// The program has added overloads to a built-in function.
-		if c, err := builtin.Resolve(typesOf(args)); err == nil && (f == nil || slices.EqualFunc(c.Params, typesOf(args), types.Same)) {
+	if !exact { // the program may have added overloads to a built-in function
+		if c, err := p.resolve(id.Text(), args); err == nil && (f == nil || slices.EqualFunc(c.Params, typesOf(args), types.Same)) {
 			return p.builtinCall(id, id.Text(), args)
 		}
 	}
@@ -71,11 +71,7 @@ func (p *parser) builtinCall(id pp.Token, name string, args []*ast.Expr) *ast.Ex
 			return p.reinterpret(id.Pos, args[0], t)
 		}
 	}
-	f := lib.Lookup(name)
-	if f == nil {
-		return p.fail(id.Pos, "call to undeclared function '%s'", id.Text())
-	}
-	c, err := f.Resolve(typesOf(args))
+	c, err := p.resolve(name, args)
 	if err != nil {
 		return p.fail(id.Pos, "%v", err)
 	}
@@ -88,6 +84,32 @@ func (p *parser) builtinCall(id pp.Token, name string, args []*ast.Expr) *ast.Ex
 	e := p.list(ast.Builtin, id.Pos, c.Result, args)
 	e.Builtin = c
 	return e
+}
+
+// callKey identifies a call of a built-in function that has been resolved.
+type callKey struct {
+	name string
+	args [5]*types.Type
+}
+
+func (p *parser) resolve(name string, args []*ast.Expr) (*lib.Call, error) {
+	key := callKey{name: name}
+	for i := range min(len(args), len(key.args)) {
+		key.args[i] = args[i].Type.Plain()
+	}
+	if c := p.resolved[key]; c != nil && len(args) <= len(key.args) {
+		return c, nil
+	}
+	f := lib.Lookup(name)
+	if f == nil {
+		return nil, fmt.Errorf("call to undeclared function '%s'", name)
+	}
+	p.count(32)
+	c, err := f.Resolve(typesOf(args))
+	if len(args) <= len(key.args) {
+		p.resolved[key] = c
+	}
+	return c, err
 }
 
 // rank orders implicit conversions, from the best.

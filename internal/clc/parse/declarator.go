@@ -86,6 +86,19 @@ func (p *parser) addStep(steps []derivation, step derivation) []derivation {
 	return append(steps, step)
 }
 
+// depthOf returns how many pointers, arrays and records lie within each other in t.
+func (p *parser) depthOf(t *types.Type) (depth int) {
+	byValue := true
+	for ; t.Elem != nil; t = t.Elem {
+		byValue = byValue && t.Kind != types.Pointer
+		depth++
+	}
+	if byValue && t.Record != nil {
+		depth += p.depths[t.Record]
+	}
+	return depth
+}
+
 func (p *parser) checkTypeDepth(at source.Pos, depth int) {
 	if depth >= MaxTypeDepth {
 		p.log.Fatalf(at, "type nesting exceeds the limit of %d levels", MaxTypeDepth)
@@ -175,10 +188,7 @@ func (p *parser) pointerTo(elem *types.Type) *types.Type {
 }
 
 func (p *parser) derive(t *types.Type, step derivation) *types.Type {
-	depth := 0
-	for inner := t; inner.Elem != nil; inner = inner.Elem {
-		depth++
-	}
+	depth := p.depthOf(t)
 	p.checkTypeDepth(step.pos, depth)
 	p.count(2 + depth)
 	switch {

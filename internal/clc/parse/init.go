@@ -161,9 +161,7 @@ func (p *parser) item(v *ast.Var, path []cursor) []cursor {
 			p.initValue(v, part, e)
 			break
 		}
-		if p.count(1); len(path) > MaxNesting {
-			p.log.Fatalf(at, "nesting exceeds the limit of %d levels", MaxNesting)
-		}
+		p.count(1)
 		path = append(path, part)
 	}
 	p.repeat(v, first, path, span)

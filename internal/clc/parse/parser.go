@@ -9,6 +9,7 @@ package parse
 
 import (
 	"github.com/cleat-go/cleat/internal/clc/ast"
+	"github.com/cleat-go/cleat/internal/clc/lib"
 	"github.com/cleat-go/cleat/internal/clc/pp"
 	"github.com/cleat-go/cleat/internal/clc/source"
 	"github.com/cleat-go/cleat/internal/clc/types"
@@ -18,7 +19,7 @@ import (
 const (
 	MaxNesting      = 1024     // brackets, statements and prefix operators within each other
 	MaxExprDepth    = 20_000   // operators in a chain
-	MaxTypeDepth    = 64       // pointers and arrays within each other
+	MaxTypeDepth    = 128      // pointers, arrays and structs within each other
 	MaxCallDepth    = 256      // functions in a chain of calls
 	MaxInlinedNodes = 2 << 20  // operations in a kernel once its calls are inlined
 	MaxPrivateBytes = 1 << 20  // of one variable
@@ -48,13 +49,16 @@ type parser struct {
 
 	tok, ahead, prev pp.Token
 	peeked           bool
-	braces           int // how many '{' are open before tok
+	braces, parens   int // how many of each are open before tok
 	nesting          int
 
 	names  []name // by symbol
 	undo   []shadowed
 	level  int32 // of the current scope; 0 is the file's
 	fields map[fieldKey]*types.Field
+	depths map[*types.Record]int // how deeply each record's members nest
+
+	resolved map[callKey]*lib.Call
 
 	fn        *function // nil outside a body
 	functions []*function
@@ -74,6 +78,7 @@ func Program(tokens *pp.Preprocessor, log *source.Log, cfg Config) *ast.Unit {
 	p := &parser{
 		cfg: cfg, pp: tokens, log: log, unit: &ast.Unit{},
 		contract: true, packs: []int64{0}, names: make([]name, 0, 128),
+		fields: map[fieldKey]*types.Field{}, depths: map[*types.Record]int{}, resolved: map[callKey]*lib.Call{},
 	}
 	p.next()
 	for p.tok.Kind != pp.EOF {
@@ -101,6 +106,10 @@ func (p *parser) next() pp.Token {
 		p.braces++
 	case pp.RBrace:
 		p.braces--
+	case pp.LParen:
+		p.parens++
+	case pp.RParen:
+		p.parens--
 	}
 	if p.peeked {
 		p.tok, p.peeked = p.ahead, false
@@ -191,28 +200,33 @@ func (p *parser) syntaxError(format string, args ...any) {
 // recovering runs rule. After a syntax error in it, it skips to where the next
 // statement or declaration is likely to start.
 func (p *parser) recovering(rule func()) {
-	braces, nesting, discard, level, undo, fn := p.braces, p.nesting, p.discard, p.level, len(p.undo), p.fn
+	if braces := p.braces; p.unwinds(rule) {
+		p.skipPast(braces)
+	}
+}
+
+// unwinds runs rule and reports whether a syntax error ended it, in which case
+// it leaves the scopes and statements that the rule had entered.
+func (p *parser) unwinds(rule func()) (unwound bool) {
+	nesting, discard, level, undo, fn := p.nesting, p.discard, p.level, len(p.undo), p.fn
 	var jumps jumpTargets
 	if fn != nil {
 		jumps = fn.jumpTargets
 	}
-	if p.unwinds(rule) {
+	defer func() {
+		r := recover()
+		if r == nil {
+			return
+		}
+		if unwound = r == (unwind{}); !unwound {
+			panic(r)
+		}
 		if p.level != level {
 			p.closeScope(undo)
 		}
 		p.nesting, p.discard, p.level, p.fn = nesting, discard, level, fn
 		if fn != nil {
 			fn.jumpTargets = jumps
-		}
-		p.skipPast(braces)
-	}
-}
-
-func (p *parser) unwinds(rule func()) (unwound bool) {
-	defer func() {
-		r := recover()
-		if unwound = r == (unwind{}); r != nil && !unwound {
-			panic(r)
 		}
 	}()
 	rule()

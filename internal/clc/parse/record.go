@@ -125,9 +125,8 @@ func (p *parser) fieldType(d declarator) *types.Type {
 }
 
 func (p *parser) addField(r *types.Record, at source.Pos, f *types.Field) {
-	if p.fields == nil {
-		p.fields = map[fieldKey]*types.Field{}
-	}
+	p.depths[r] = max(p.depths[r], p.depthOf(f.Type)+1)
+	p.checkTypeDepth(at, p.depths[r])
 	r.Fields = append(r.Fields, f)
 	var index func(named *types.Field)
 	index = func(named *types.Field) {

@@ -9,7 +9,8 @@ import (
 
 // call holds the arguments of one use of a macro.
 type call struct {
-	tokens   []Token // every argument, end to end
+	tokens   []Token // all that is between the parentheses
+	borrowed bool    // tokens is part of an argument of an enclosing call
 	args     []argument
 	expanded []Token // every argument that has been expanded, end to end
 }
@@ -35,8 +36,10 @@ func (p *Preprocessor) expand(name Token, m *Macro) {
 	p.spend(name.Pos, 2+len(m.body))
 	out := p.substitute(name, m, &c)
 	if m.Function {
-		p.release(c.tokens)
 		p.release(c.expanded)
+	}
+	if m.Function && !c.borrowed {
+		p.release(c.tokens)
 	}
 	if len(out) > 0 {
 		out[0].flags &^= spaced
@@ -50,7 +53,13 @@ func (p *Preprocessor) expand(name Token, m *Macro) {
 // arguments reads from a call's '(' to its ')'.
 func (p *Preprocessor) arguments(name Token, m *Macro) (c call, ok bool) {
 	p.raw()
-	c = call{tokens: p.buffer(), args: make([]argument, 0, max(len(m.params), 1))}
+	c = call{args: make([]argument, 0, max(len(m.params), 1))}
+	if n := len(p.contexts) - 1; n >= 0 && p.contexts[n].macro == nil {
+		// Without this, calls nested in arguments would take quadratic room.
+		c.tokens, c.borrowed = p.contexts[n].tokens[p.contexts[n].at:][:0], true
+	} else {
+		c.tokens = p.buffer()
+	}
 	for depth, start := 0, int32(0); depth >= 0; {
 		t := p.raw()
 		p.spend(name.Pos, 1)
@@ -66,8 +75,9 @@ func (p *Preprocessor) arguments(name Token, m *Macro) (c call, ok bool) {
 		inRest := m.variadic && len(c.args) == len(m.params)-1
 		if depth < 0 || depth == 0 && t.Kind == Comma && !inRest {
 			c.args = append(c.args, argument{start: start, end: int32(len(c.tokens))})
-			start = int32(len(c.tokens))
-		} else {
+			start = int32(len(c.tokens)) + 1
+		}
+		if depth >= 0 { // if borrowed, this writes each token over itself
 			c.tokens = append(c.tokens, t)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"syscall"
 
 	"github.com/cleat-go/cleat/internal/clc/source"
 )
@@ -150,7 +151,7 @@ func (p *Preprocessor) read(at source.Pos, name string) *includedText {
 		raw := string(data)
 		text = &includedText{Text: p.newText(name, raw, at)}
 		p.Included = append(p.Included, Included{name, raw})
-	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrInvalid):
+	case !isAbsent(err):
 		p.log.Fatalf(at, "cannot include '%s': %v", name, err)
 	}
 	if p.texts == nil {
@@ -158,4 +159,10 @@ func (p *Preprocessor) read(at source.Pos, name string) *includedText {
 	}
 	p.texts[name] = text
 	return text
+}
+
+// isAbsent reports whether an error means that a path names no file.
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrInvalid) ||
+		errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EISDIR)
 }

@@ -134,7 +134,7 @@ func (p *Preprocessor) intern(name string) *Symbol {
 	p.slab = p.slab[1:]
 	s.Name, s.ID = name, int32(len(p.symbols))
 	p.symbols[name] = s
-	if len(name) > 3 && isLetter(name[0]) {
+	if len(name) >= len("NAN") && isLetter(name[0]) {
 		p.predefine(s)
 	}
 	return s

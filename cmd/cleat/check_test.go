@@ -1,0 +1,48 @@
+package main
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+func TestCheck(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, filepath.Join("my héaders", "scale.h"), []byte("\ufeff#define SCALE(x) ((x) * FACTOR)\r\n// caf\xe9"))
+	write(t, "k.cl", []byte("#include \"scale.h\"\nkernel void k(global int *p) {\n\t*p = SCALE(*p);\n}\n"))
+	write(t, "warns.cl", []byte("#warning look here\n"))
+	write(t, "new.cl", []byte("global int counter;\n"))
+
+	if r := cleatRun(t, "check", "-I", "my héaders", "-DFACTOR=2", "k.cl", "new.cl"); r != (result{}) {
+		t.Errorf("a clean check gave %+v", r)
+	}
+	_, missing := readFile("gone.cl")
+	want := result{status: 1, stderr: "cleat: " + missing.Error() + `
+k.cl:3:7: error: use of undeclared identifier 'FACTOR'
+	*p = SCALE(*p);
+	     ^
+my héaders/scale.h:1:25: note: expanded from macro 'SCALE'
+#define SCALE(x) ((x) * FACTOR)
+                        ^
+`}
+	if r := cleatRun(t, "check", "-I", "my héaders", "gone.cl", "k.cl", "new.cl"); r != want {
+		t.Errorf("got status %d and\n%s", r.status, r.stderr)
+	}
+	for _, c := range []struct {
+		args   []string
+		status int
+		want   string
+	}{
+		{[]string{"warns.cl"}, 0, "warning: look here"},
+		{[]string{"--strict", "warns.cl"}, 1, "error: look here"},
+		{[]string{"--std", "1.2", "new.cl"}, 1, "constant address space"},
+		{[]string{"k.cl"}, 1, "'scale.h' file not found"},
+		{[]string{"-D", "A=1\n#error", "new.cl"}, 1, "must be one line"},
+		{[]string{"--std", "9", "k.cl"}, 2, "--std"},
+		{nil, 2, "name a file"},
+	} {
+		r := cleatRun(t, append([]string{"check"}, c.args...)...)
+		if contains(t, r.stderr, c.want); r.status != c.status {
+			t.Errorf("%q: status %d, want %d", c.args, r.status, c.status)
+		}
+	}
+}
