@@ -4,17 +4,26 @@ import (
 	"sync"
 
 	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/cpu"
+	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/host"
 	"github.com/cleat-go/cleat/internal/opencl"
 )
 
-// This file is all that the package knows of its back ends.
+// This file connects the package to its back ends.
 
-func builtinCandidate() []candidate { return nil }
+func builtinCandidate() (candidate, error) {
+	engine, err := cpu.New()
+	if err != nil {
+		return candidate{}, err
+	}
+	return candidate{info: engine.Info(), open: func() (driver.Device, error) { return host.New(engine), nil }}, nil
+}
 
 var driverCandidates = sync.OnceValue(func() []candidate {
 	var found []candidate
 	for _, a := range opencl.Adapters() {
-		found = append(found, candidate{info: &a.Info, open: a.Open})
+		found = append(found, candidate{info: &a.Info, open: func() (driver.Device, error) { return a.Open(cpu.Signatures) }})
 	}
 	return found
 })

@@ -86,7 +86,11 @@ func Open(options ...Option) (*Device, error) {
 		c.output = os.Stdout
 	}
 	c.output = &lockedWriter{w: c.output}
-	drv, index, err := choose(c.selection, c.log, builtinCandidate(), driverCandidates)
+	builtin, err := builtinCandidate()
+	if err != nil {
+		return nil, err
+	}
+	drv, index, err := choose(c.selection, c.log, builtin, driverCandidates)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/driver"
@@ -66,8 +67,10 @@ func (e *BuildError) Error() string {
 		}
 	}
 	if len(errs) == 0 {
-		line, _, _ := strings.Cut(strings.TrimSpace(e.Log), "\n")
-		return strings.TrimSuffix(e.Source+": build failed: "+line, ": ")
+		// A linker's or an assembler's message has no position.
+		lines := strings.Split(strings.TrimSpace(e.Log), "\n")
+		i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") })
+		return strings.TrimSuffix(e.Source+": build failed: "+strings.TrimSpace(lines[max(i, 0)]), ": ")
 	}
 	line := fmt.Sprintf("%v: %s", errs[0].Pos, errs[0].Message)
 	if len(errs) > 1 {

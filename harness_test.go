@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/testenv"
 )
 
 // The tests that call onEveryDevice are the conformance suite. CLEAT_DEVICE
@@ -24,21 +23,17 @@ type rig struct {
 	info cleat.DeviceInfo
 }
 
-func testDevices(t *testing.T) []cleat.DeviceInfo {
+func testDevices() []cleat.DeviceInfo {
 	if os.Getenv("CLEAT_DEVICE") != "" {
 		dev := must(cleat.Open())
 		defer dev.Close()
 		return []cleat.DeviceInfo{dev.Info()}
 	}
-	infos := must(cleat.Devices())
-	if len(infos) == 0 {
-		testenv.Missing(t, "no device")
-	}
-	return infos
+	return must(cleat.Devices())
 }
 
 func onEveryDevice(t *testing.T, test func(r *rig)) {
-	for _, info := range testDevices(t) {
+	for _, info := range testDevices() {
 		label, _, _ := strings.Cut(info.Platform, " ")
 		t.Run(fmt.Sprintf("%d-%s", info.Index, strings.TrimSuffix(label, "(R)")), func(t *testing.T) {
 			r := &rig{TB: t, ctx: t.Context(), info: info}

@@ -68,8 +68,12 @@ func newDeviceInfo(i *driver.Info, index int) DeviceInfo {
 // Devices lists every device: the built-in one, then those of the drivers.
 // Having no driver is not an error.
 func Devices() ([]DeviceInfo, error) {
+	builtin, err := builtinCandidate()
+	if err != nil {
+		return nil, err
+	}
 	var infos []DeviceInfo
-	for _, c := range allCandidates(builtinCandidate(), driverCandidates) {
+	for _, c := range allCandidates(builtin, driverCandidates) {
 		infos = append(infos, newDeviceInfo(c.info, c.index))
 	}
 	return infos, nil

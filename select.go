@@ -19,8 +19,8 @@ type candidate struct {
 
 // allCandidates numbers the devices. The built-in one comes first, so that its
 // index is known without loading a driver.
-func allCandidates(builtin []candidate, drivers func() []candidate) []candidate {
-	all := slices.Concat(builtin, drivers())
+func allCandidates(builtin candidate, drivers func() []candidate) []candidate {
+	all := append([]candidate{builtin}, drivers()...)
 	for i := range all {
 		all[i].index = i
 	}
@@ -45,11 +45,11 @@ func (c candidate) rank() int {
 }
 
 // choose opens the first device that matches the selection and works.
-func choose(selection string, log *slog.Logger, builtin []candidate, drivers func() []candidate) (driver.Device, int, error) {
+func choose(selection string, log *slog.Logger, builtin candidate, drivers func() []candidate) (driver.Device, int, error) {
 	var failures []string
 	tried := map[int]bool{}
 	for _, term := range selectionTerms(selection) {
-		found := builtin
+		found := []candidate{builtin}
 		if term != "builtin" {
 			found = matching(allCandidates(builtin, drivers), term)
 		}
@@ -130,9 +130,6 @@ func noDevice(selection string, all []candidate, failures []string) error {
 	var names []string
 	for _, c := range all {
 		names = append(names, fmt.Sprintf("%d: %s (%s)", c.index, c.info.Name, c.info.Platform))
-	}
-	if names == nil {
-		names = []string{"none"}
 	}
 	return fmt.Errorf("%w %s%s; the devices are %s", ErrNoDevice, what, strings.Join(failures, ""), strings.Join(names, ", "))
 }

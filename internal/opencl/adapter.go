@@ -41,6 +41,8 @@ func Adapters() []*Adapter {
 	return adapters
 }
 
+func (a *Adapter) nvidia() bool { return strings.HasPrefix(a.Info.Platform, "NVIDIA") }
+
 // list calls get for the count and then for the items. Failing means none.
 func list[T any](get func([]T, *uint32) error) []T {
 	var n uint32

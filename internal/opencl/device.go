@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -16,6 +15,7 @@ import (
 // A Device is an open device with a context of its own.
 type Device struct {
 	*Adapter
+	frontEnd FrontEnd
 	context  cl.Context
 	main     cl.CommandQueue // blocking commands
 	transfer cl.CommandQueue // transfers that nothing holds up
@@ -32,13 +32,13 @@ type Device struct {
 }
 
 // Open opens the device, and probes it with a round trip through its memory.
-func (a *Adapter) Open() (driver.Device, error) {
+func (a *Adapter) Open(frontEnd FrontEnd) (driver.Device, error) {
 	if a.unusable != nil {
 		return nil, a.unusable
 	}
 	d := &Device{
-		Adapter: a, waiters: make(chan *waiter, idleWaiters), samplers: map[driver.Sampler]cl.Sampler{},
-		eager: strings.HasPrefix(a.Info.Platform, "NVIDIA") || a.Info.Platform == "Portable Computing Language",
+		Adapter: a, frontEnd: frontEnd, waiters: make(chan *waiter, idleWaiters), samplers: map[driver.Sampler]cl.Sampler{},
+		eager: a.nvidia() || a.Info.Platform == "Portable Computing Language",
 	}
 	err := d.call(d.connect)
 	if err == nil {

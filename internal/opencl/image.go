@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,14 +65,25 @@ func (d *Device) Copy(ctx context.Context, dst, src driver.Region) error {
 }
 
 func enqueueCopy(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) error {
-	to, from, origin := dst.Memory.(*memory), src.Memory.(*memory), &[3]uint{}
-	switch {
-	case to.image != nil && from.image != nil:
-		return cl.EnqueueCopyImage(q, from.handle, to.handle, origin, origin, imageRegion(to.image), nil, e)
-	case to.image != nil:
-		return cl.EnqueueCopyBufferToImage(q, from.handle, to.handle, uint(src.Offset), origin, imageRegion(to.image), nil, e)
-	case from.image != nil:
-		return cl.EnqueueCopyImageToBuffer(q, from.handle, to.handle, origin, imageRegion(from.image), uint(dst.Offset), nil, e)
+	to, from := dst.Memory.(*memory), src.Memory.(*memory)
+	image := cmp.Or(to.image, from.image)
+	if image == nil {
+		return cl.EnqueueCopyBuffer(q, from.handle, to.handle, uint(src.Offset), uint(dst.Offset), uint(src.Size), nil, e)
 	}
-	return cl.EnqueueCopyBuffer(q, from.handle, to.handle, uint(src.Offset), uint(dst.Offset), uint(src.Size), nil, e)
+	try := func(region *[3]uint) error {
+		origin := &[3]uint{}
+		switch {
+		case from.image == nil:
+			return cl.EnqueueCopyBufferToImage(q, from.handle, to.handle, uint(src.Offset), origin, region, nil, e)
+		case to.image == nil:
+			return cl.EnqueueCopyImageToBuffer(q, from.handle, to.handle, origin, region, uint(dst.Offset), nil, e)
+		}
+		return cl.EnqueueCopyImage(q, from.handle, to.handle, origin, origin, region, nil, e)
+	}
+	err := try(imageRegion(image))
+	if image.Shape == driver.Image1DArray && errors.Is(err, cl.INVALID_VALUE) {
+		// NVIDIA's driver wants the layers in the third dimension here.
+		err = try(&[3]uint{uint(image.Width), 1, uint(image.Layers)})
+	}
+	return err
 }

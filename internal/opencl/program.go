@@ -18,6 +18,7 @@ type program struct {
 	handle cl.Program
 	names  []string
 	log    string
+	exact  func() map[string][]driver.Param
 
 	mu      sync.Mutex
 	kernels []cl.Kernel
@@ -34,7 +35,7 @@ func (d *Device) Build(ctx context.Context, src *driver.Source, opts *driver.Opt
 	if err != nil {
 		return nil, err
 	}
-	p := &program{d: d}
+	p := &program{d: d, exact: sync.OnceValue(func() map[string][]driver.Param { return d.exactParams(flat, *opts) })}
 	err = d.call(func() (err error) {
 		p.handle, err = cl.CreateProgramWithSource(d.context, []string{flat.text})
 		return err
@@ -57,10 +58,12 @@ func (d *Device) Build(ctx context.Context, src *driver.Source, opts *driver.Opt
 	}
 }
 
+const argInfoFlag = "-cl-kernel-arg-info"
+
 // buildFlags holds none of the user's names or paths, since drivers split and
 // quote flags each in their own way.
 func (d *Device) buildFlags(opts *driver.Options) (string, error) {
-	flags, standard := []string{"-cl-kernel-arg-info"}, opts.Standard
+	flags, standard := []string{argInfoFlag}, opts.Standard
 	if opts.NonUniform {
 		switch {
 		case !d.ragged:
@@ -92,6 +95,10 @@ func (p *program) build(flat *flatSource, flags string) error {
 		p.log = relocate(p.log, "<kernel>", flat)
 	}
 	switch {
+	case err != nil && strings.HasPrefix(flags, argInfoFlag) && strings.Contains(p.log, "Parsing error near '}'"):
+		// With the flag, NVIDIA's compiler writes bad PTX for a kernel that has
+		// no parameters. The front end can describe the others.
+		return p.build(flat, strings.TrimPrefix(flags, argInfoFlag))
 	case errors.Is(err, cl.INVALID_BUILD_OPTIONS):
 		first, _, _ := strings.Cut(p.log, "\n")
 		return fmt.Errorf("the driver refuses the flags %q (%s): %w", flags, first, err)
@@ -119,7 +126,7 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 		if k.handle, err = cl.CreateKernel(p.handle, name); err != nil {
 			return err
 		}
-		if err = k.describe(); err != nil {
+		if err = k.describe(func() []driver.Param { return p.exact()[name] }); err != nil {
 			_ = cl.ReleaseKernel(k.handle)
 		}
 		return err

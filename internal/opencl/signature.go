@@ -3,6 +3,7 @@ package opencl
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,7 +14,7 @@ import (
 )
 
 // describe asks the driver for the kernel's limits and parameters.
-func (k *kernel) describe() error {
+func (k *kernel) describe(exact func() []driver.Param) error {
 	get := func(h cl.Kernel, name cl.KernelWorkGroupInfo, size uint, value unsafe.Pointer, sizeRet *uint) error {
 		return cl.GetKernelWorkGroupInfo(h, k.d.id, name, size, value, sizeRet)
 	}
@@ -25,19 +26,33 @@ func (k *kernel) describe() error {
 	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
 		return err
 	}
-	if strings.HasPrefix(k.d.Adapter.Info.Platform, "NVIDIA") {
+	if k.d.nvidia() {
 		// It answers 256 for nearly any kernel, and runs larger groups.
 		maxGroup = k.d.Adapter.Info.MaxGroupSize
 	}
 	k.sig.MaxGroupSize, k.sig.RequiredLocal, k.sig.PreferredGroup, k.sig.LocalMemory = maxGroup, required, preferred, int(local)
+	var err error
+	k.sig.Params, err = k.params(n, exact)
+	return err
+}
+
+// params reads the source only if the driver's answer is not enough.
+func (k *kernel) params(n uint32, exact func() []driver.Param) ([]driver.Param, error) {
+	params := make([]driver.Param, n)
 	for i := range n {
-		p, err := k.param(i)
-		if err != nil {
-			return fmt.Errorf("parameter %d: %w", i, err)
+		var err error
+		if params[i], err = k.param(i); err == nil {
+			continue
 		}
-		k.sig.Params = append(k.sig.Params, p)
+		if all := exact(); len(all) == len(params) && !slices.ContainsFunc(all, func(p driver.Param) bool { return p.Type.Kind == driver.Unknown }) {
+			return all, nil
+		}
+		return nil, fmt.Errorf("parameter %d: %w", i, err)
 	}
-	return nil
+	if slices.ContainsFunc(params, func(p driver.Param) bool { return vague(p.Type) }) {
+		refine(params, exact())
+	}
+	return params, nil
 }
 
 var (

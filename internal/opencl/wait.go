@@ -17,10 +17,14 @@ import (
 const (
 	// On a CPU, polling takes a core from the kernel.
 	briefSpin = 60 * time.Microsecond
-	// A GPU's callback comes about 200 µs late, which is 4% of this.
-	gpuSpin = 5 * time.Millisecond
-	// In case a driver forgets the callback of a command that failed.
-	pollEvery = 250 * time.Millisecond
+	// Past this, even the shortest nap makes a wait at most 4% late.
+	gpuSpin = 3 * time.Millisecond
+
+	shortestNap = 60 * time.Microsecond
+	longestNap  = 20 * time.Millisecond
+	napsPerWait = 32
+	// Go's timers fire up to a millisecond late in an idle process.
+	timerGrain = 2 * time.Millisecond
 
 	idleWaiters = 8
 )
@@ -119,14 +123,18 @@ func (d *Device) await(ctx context.Context, e cl.Event, h *history) error {
 		}
 	}
 	var err error
-	// A GPU's driver may spin inside clWaitForEvents. And a caller that keeps
-	// cancelling must not leave a blocked thread behind each time.
+	// NVIDIA's driver spins inside clWaitForEvents, and on a thread of its own
+	// while an event has a callback. And a caller that keeps cancelling must not
+	// leave a blocked thread behind each time.
 	if kind == driver.CPU && d.abandoned.Load() == 0 {
 		err = d.sleepOnThread(ctx, e)
+	} else if ended, failure := d.doze(ctx.Done(), e, start); ended {
+		err = failure
 	} else {
-		err = d.sleepOnCallback(ctx, e)
+		d.abandon(e, func() { _, _ = d.doze(nil, e, start) })
+		return ctx.Err()
 	}
-	h.slow.Store(time.Since(start) > limit+limit/2)
+	h.slow.Store(time.Since(start) > 2*limit)
 	return err
 }
 
@@ -198,35 +206,31 @@ func (d *Device) newWaiter() *waiter {
 	return w
 }
 
-func (d *Device) sleepOnCallback(ctx context.Context, e cl.Event) error {
-	// The callback runs on the driver's thread, perhaps under its locks, so it
-	// does nothing but signal.
-	called := make(chan struct{})
-	if cl.SetEventCallback(e, cl.COMPLETE, func(cl.Event, int32) { close(called) }) != nil {
-		return d.sleepOnThread(ctx, e)
-	}
-	ended, err := d.sleep(ctx.Done(), e, called)
-	if !ended {
-		d.abandon(e, func() { _, _ = d.sleep(nil, e, called) })
-		return ctx.Err()
-	}
-	return err
-}
-
-func (d *Device) sleep(cancel <-chan struct{}, e cl.Event, called <-chan struct{}) (ended bool, err error) {
-	tick := time.NewTicker(pollEvery)
-	defer tick.Stop()
+// doze polls between naps, which are a small part of the time waited so far.
+func (d *Device) doze(cancel <-chan struct{}, e cl.Event, start time.Time) (ended bool, err error) {
+	var timer *time.Timer
 	for {
+		if ended, err := d.poll(e); ended {
+			return true, err
+		}
+		length := min(max(time.Since(start)/napsPerWait, shortestNap), longestNap)
+		if length < timerGrain {
+			nap(length)
+			select {
+			case <-cancel:
+				return false, nil
+			default:
+				continue
+			}
+		}
+		if timer == nil {
+			timer = time.NewTimer(length)
+		}
+		timer.Reset(length)
 		select {
 		case <-cancel:
 			return false, nil
-		case <-called:
-			_, err := d.poll(e)
-			return true, err
-		case <-tick.C:
-			if ended, err := d.poll(e); ended {
-				return true, err
-			}
+		case <-timer.C:
 		}
 	}
 }

@@ -2,6 +2,11 @@
 
 package opencl
 
-import "runtime"
+import (
+	"runtime"
+	"time"
+)
 
 func yield() { runtime.Gosched() }
+
+func nap(d time.Duration) { time.Sleep(d) }
