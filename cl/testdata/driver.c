@@ -63,7 +63,9 @@ static void die(int sig) { _exit(100 + sig); }
 // Does what LLVM does when a driver starts it.
 static void take_signals(void) {
     struct sigaction a = {.sa_handler = die, .sa_flags = SA_RESETHAND};
-    for (int sig = 1; sig < 32; sig++) sigaction(sig, &a, NULL);
+    static const int taken[] = {SIGHUP, SIGINT, SIGQUIT, SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE,
+                                SIGUSR1, SIGSEGV, SIGUSR2, SIGTERM, SIGXCPU, SIGXFSZ, SIGSYS};
+    for (size_t i = 0; i < sizeof taken / sizeof *taken; i++) sigaction(taken[i], &a, NULL);
     stack_t stack = {.ss_sp = malloc(1 << 17), .ss_size = 1 << 17};
     sigaltstack(&stack, NULL);
 }
