@@ -156,6 +156,9 @@ func TestOptions(t *testing.T) {
 		{"-cl-single-precision-constant", "_Static_assert(sizeof(1.0) == 4);", ""},
 		{"-cl-fast-relaxed-math -cl-mad-enable", "_Static_assert(__FAST_RELAXED_MATH__);", ""},
 		{"", "#pragma OPENCL EXTENSION cl_made_up : enable", "warning: unknown OpenCL extension"},
+		{"", "int f(int x) { if (x) return 1; }", "warning: non-void function 'f'"},
+		{"", "int f(int x) { if (x) return 1; else for (;;); }", ""},
+		{"", "int f(int width) { return widht; }", "did you mean 'width'?"},
 		{"-Werror", "#warning w", "error: w"},
 		{"-w -Werror", "#warning w", ""},
 	} {

@@ -84,7 +84,7 @@ func (l *lowerer) initialize(p place, v *ast.Var) {
 	}
 	if len(v.Inits) > maxLeaves && hasConstantInits(v) {
 		r := describe(v.Name, v.Type, ir.Literal)
-		r.Space, r.Init = ir.Constant, l.image(v)
+		r.Init = l.image(v)
 		l.copyAggregate(v.Type, p.pointer, b.Base(l.addRegion(r)), 0)
 		return
 	}

@@ -15,7 +15,7 @@ import (
 
 // The limits on one kernel.
 const (
-	MaxValues       = 1 << 20   // IR values
+	MaxValues       = 1 << 19   // IR values
 	MaxDepth        = 50_000    // expressions and statements within each other, across calls
 	MaxPrivateBytes = 4 << 20   // of all its private variables
 	MaxStaticBytes  = 128 << 20 // of all its local, constant and global variables

@@ -33,6 +33,9 @@ func describe(name string, t *types.Type, origin ir.Origin) ir.Region {
 		elem = elem.Elem
 	}
 	r := ir.Region{Name: name, Space: spaces[t.Space], Origin: origin, Size: t.Size(), ElemSize: max(elem.Size(), 1)}
+	if origin == ir.Literal && r.Space == ir.Private { // all work-items share it
+		r.Space = ir.Constant
+	}
 	if t.IsRecord() {
 		r.ElemSize = 1
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/clc/ast"
 	"github.com/cleat-go/cleat/internal/clc/lib"
 	"github.com/cleat-go/cleat/internal/clc/pp"
+	"github.com/cleat-go/cleat/internal/clc/source"
 	"github.com/cleat-go/cleat/internal/clc/types"
 )
 
@@ -28,7 +29,7 @@ func (p *parser) call(id pp.Token, o *object) *ast.Expr {
 		return p.userCall(id, o.overloads[0], args)
 	}
 	f, exact := p.chooseOverload(id, o.overloads, args)
-	if !exact { // the program may have added overloads to a built-in function
+	if !exact && lib.Lookup(id.Text()) != nil { // the program may have added overloads to a built-in function
 		if c, err := p.resolve(id.Text(), args); err == nil && (f == nil || slices.EqualFunc(c.Params, typesOf(args), types.Same)) {
 			return p.builtinCall(id, id.Text(), args)
 		}
@@ -78,10 +79,14 @@ func (p *parser) builtinCall(id pp.Token, name string, args []*ast.Expr) *ast.Ex
 	if c.Ambiguous {
 		p.log.Warnf(id.Pos, "call to '%s' is ambiguous; drivers may refuse this", name)
 	}
+	return p.resolvedCall(id.Pos, c, args)
+}
+
+func (p *parser) resolvedCall(at source.Pos, c *lib.Call, args []*ast.Expr) *ast.Expr {
 	for i, a := range args {
 		args[i] = p.convert(p.widen(a, c.Params[i]), c.Params[i])
 	}
-	e := p.list(ast.Builtin, id.Pos, c.Result, args)
+	e := p.list(ast.Builtin, at, c.Result, args)
 	e.Builtin = c
 	return e
 }
@@ -102,7 +107,7 @@ func (p *parser) resolve(name string, args []*ast.Expr) (*lib.Call, error) {
 	}
 	f := lib.Lookup(name)
 	if f == nil {
-		return nil, fmt.Errorf("call to undeclared function '%s'", name)
+		return nil, fmt.Errorf("call to undeclared function '%s'%s", name, p.suggestion(name))
 	}
 	p.count(32)
 	c, err := f.Resolve(typesOf(args))

@@ -40,7 +40,7 @@ func (p *parser) convert(e *ast.Expr, to *types.Type) *ast.Expr {
 	case isBad(e) || types.Same(e.Type, to):
 		return e
 	case to.Kind == types.Vector && e.Type.Kind != types.Vector:
-		if e.Type.Kind == types.Bool && to.Lane().IsInteger() { // true fills an integer vector with ones
+		if e.Type.Kind == types.Bool { // true fills a vector with -1
 			e = p.negate(ast.Neg, e.Pos, p.convert(e, intType))
 		}
 		e = p.convert(e, to.Elem)

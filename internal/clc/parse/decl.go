@@ -54,7 +54,7 @@ func (p *parser) declaration(block *ast.Stmt) {
 		switch {
 		case d.id.Sym == nil:
 			p.log.Errorf(d.id.Pos, "expected identifier")
-			panic(unwind{})
+			p.unwind()
 		case s.storage == kwTypedef:
 			p.typedef(&d)
 		case d.typ.Kind == types.Func:

@@ -125,7 +125,7 @@ func (p *parser) afterType(at source.Pos, t *types.Type) *ast.Expr {
 	case t.Kind == types.Vector && p.tok.Kind == pp.LParen && p.peek().Kind != pp.LBrace && !p.isTypeStart(p.peek()):
 		parts := p.arguments()
 		if len(parts) == 1 {
-			return p.postfix(p.cast(at, parts[0], t))
+			return p.postfix(p.cast(at, p.widen(parts[0], t), t))
 		}
 		return p.postfix(p.vector(at, t.Plain(), parts))
 	}

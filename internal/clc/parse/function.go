@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/clc/ast"
+	"github.com/cleat-go/cleat/internal/clc/lib"
 	"github.com/cleat-go/cleat/internal/clc/pp"
 	"github.com/cleat-go/cleat/internal/clc/source"
 	"github.com/cleat-go/cleat/internal/clc/types"
@@ -127,7 +128,51 @@ func (p *parser) functionBody(f *function, d *declarator) {
 	f.Body = p.blockItems()
 	p.closeScope(scope)
 	p.checkLabels()
+	if d.typ.Elem.Kind > types.Void && p.log.Errors == 0 && fallsThrough(f.Body) {
+		p.log.Warnf(p.prev.Pos, "non-void function '%s' does not return a value on every path", f.Name)
+	}
 	f.size, p.fn = p.nodes-nodes, nil
+}
+
+// fallsThrough reports whether control plainly reaches the end of s.
+func fallsThrough(s *ast.Stmt) bool {
+	for ; s != nil && s.Kind == ast.If; s = s.Else {
+		if s.X.Op == ast.Const {
+			return false
+		}
+		if fallsThrough(s.Body) {
+			return true
+		}
+	}
+	switch {
+	case s == nil:
+		return true
+	case s.Kind == ast.Block:
+		return !slices.ContainsFunc(s.List, func(s *ast.Stmt) bool { return !fallsThrough(s) })
+	case s.Kind == ast.While:
+		return s.X != nil && s.X.Op != ast.Const
+	}
+	// A cast to void may be __builtin_unreachable().
+	return s.Kind == ast.Declare || s.Kind == ast.Eval && s.X.Op != ast.Convert
+}
+
+// forward defines a function that is only a prototype of a built-in one.
+func (p *parser) forward(f *function) {
+	p.fn = f
+	defer func() { p.fn = nil }()
+	args := make([]*ast.Expr, len(f.Type.Params))
+	for i, t := range f.Type.Params {
+		f.Params = append(f.Params, p.newVar("", f.Pos, t))
+		args[i] = p.ref(f.Pos, f.Params[i])
+	}
+	c, err := p.resolve(f.Name, args)
+	if err != nil || !types.Same(c.Result, f.Type.Elem) {
+		return
+	}
+	result := p.stmt(ast.Return, f.Pos)
+	result.X = p.resolvedCall(f.Pos, c, args)
+	f.Body = p.stmt(ast.Block, f.Pos)
+	add(f.Body, result)
 }
 
 // checkProgram checks what needs the whole program: that all that is used is
@@ -160,6 +205,9 @@ func (p *parser) visit(chain []*function, live bool) {
 	f.visiting = true
 	for _, call := range f.calls {
 		g := call.callee
+		if g.Body == nil && g.Params == nil && lib.Lookup(g.Name) != nil {
+			p.forward(g)
+		}
 		switch {
 		case g.Body == nil && live:
 			p.log.Errorf(call.pos, "function '%s' is declared but never defined", g.Name)

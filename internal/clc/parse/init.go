@@ -249,7 +249,7 @@ func (p *parser) indexDesignator(c *cursor) (extra int64) {
 	}
 	if c.index = last; first < 0 || last < first || c.done() {
 		p.log.Errorf(at, "array designator is outside the array")
-		panic(unwind{})
+		p.unwind()
 	}
 	c.index = first
 	p.expect(pp.RBracket)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/cleat-go/cleat/internal/clc/ast"
 	"github.com/cleat-go/cleat/internal/clc/constant"
-	"github.com/cleat-go/cleat/internal/clc/lib"
 	"github.com/cleat-go/cleat/internal/clc/pp"
 	"github.com/cleat-go/cleat/internal/clc/types"
 )
@@ -27,6 +26,10 @@ func intrinsicRule(name string) func(*parser, pp.Token) *ast.Expr {
 		return (*parser).hint
 	case "shufflevector":
 		return (*parser).shuffle
+	case "memcpy", "memset":
+		return (*parser).blockOperation
+	case "bswap16", "bswap32", "bswap64":
+		return (*parser).byteSwap
 	}
 	if base, _ := cFunction(name); base != "" {
 		return (*parser).cLibraryCall
@@ -57,6 +60,12 @@ func (p *parser) intrinsic(id pp.Token) *ast.Expr {
 // sqrtf or clzl, and the kind that it works on.
 func cFunction(name string) (base string, kind types.Kind) {
 	switch base = strings.TrimRight(name, "l"); {
+	case name == "abs":
+		return name, types.Int
+	case name == "rotateleft32":
+		return "rotate", types.UInt
+	case name == "rotateleft64":
+		return "rotate", types.ULong
 	case base != "clz" && base != "ctz" && base != "popcount":
 	case base == name:
 		return base, types.UInt
@@ -84,11 +93,11 @@ func (p *parser) cLibraryCall(id pp.Token) *ast.Expr {
 		}
 		args[i] = p.assignable(a, types.Scalar(kind), "passing")
 	}
-	if slices.ContainsFunc(args, isBad) || lib.Lookup(base) == nil {
-		return p.fail(id.Pos, "invalid call to '%s'", id.Text())
+	if slices.ContainsFunc(args, isBad) {
+		return p.bad(id.Pos)
 	}
 	e := p.builtinCall(id, base, args)
-	if kind.IsInteger() {
+	if kind.IsInteger() && base != "rotate" {
 		return p.convert(e, intType)
 	}
 	return e
@@ -185,4 +194,48 @@ func (p *parser) shuffle(id pp.Token) *ast.Expr {
 	}
 	v := p.vector(id.Pos, types.Vec(t.Lane(), len(parts)), parts)
 	return p.node(ast.Comma, id.Pos, v.Type, p.node(ast.Comma, id.Pos, t, args[0], args[1]), v)
+}
+
+func (p *parser) byteSwap(id pp.Token) *ast.Expr {
+	args := p.arguments()
+	if len(args) != 1 {
+		return p.fail(id.Pos, "'%s' takes one argument", id.Text())
+	}
+	t := types.Scalar(map[string]types.Kind{"bswap16": types.UShort, "bswap32": types.UInt, "bswap64": types.ULong}[intrinsicName(id)])
+	n := int(t.Size())
+	bytes := p.reinterpret(id.Pos, p.assignable(args[0], t, "passing"), types.Vec(types.UChar, n))
+	if isBad(bytes) {
+		return bytes
+	}
+	const descending = 0x01234567
+	return p.folded(p.reinterpret(id.Pos, p.components(ast.Swizzle, id.Pos, bytes, n, descending>>(4*(8-n))), t))
+}
+
+// blockOperation is memcpy or memset of a constant size, as the assignment of
+// an array. It has no result.
+func (p *parser) blockOperation(id pp.Token) *ast.Expr {
+	args, isSet := p.arguments(), intrinsicName(id) == "memset"
+	isInteger := func(e *ast.Expr) bool { return e.Op == ast.Const && e.Type.Kind.IsInteger() }
+	switch {
+	case slices.ContainsFunc(args, isBad):
+		return p.bad(id.Pos)
+	case p.fn == nil || len(args) != 3 || args[0].Type.Kind != types.Pointer || isReadOnly(args[0].Type.Elem),
+		isSet && !isInteger(args[1]), !isSet && args[1].Type.Kind != types.Pointer:
+		return p.fail(id.Pos, "invalid arguments to '%s'", id.Text())
+	case !isInteger(args[2]) || args[2].Val > MaxPrivateBytes:
+		return p.fail(args[2].Pos, "'%s' needs a constant size, up to the limit of %d bytes", id.Text(), MaxPrivateBytes)
+	}
+	word := types.Scalar(types.UChar)
+	if args[2].Val%4 == 0 {
+		word = types.Scalar(types.UInt)
+	}
+	block := types.ArrayOf(word, int64(args[2].Val)/word.Size())
+	from := args[1]
+	if isSet {
+		pattern := p.stringLiteral(id.Pos, strings.Repeat(string([]byte{byte(from.Val)}), int(block.Size())))
+		p.count(int(block.Size() / 64))
+		from = p.rvalue(pattern)
+	}
+	to, from := p.node(ast.Deref, id.Pos, block, args[0], nil), p.node(ast.Deref, id.Pos, block, from, nil)
+	return p.convert(p.node(ast.Assign, id.Pos, block, to, from), voidType)
 }

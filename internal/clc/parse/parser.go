@@ -28,7 +28,7 @@ const (
 
 	// A program may have BaseNodes operations and declarations, and
 	// NodesPerByte more for each byte of source.
-	BaseNodes    = 1 << 20
+	BaseNodes    = 1 << 19
 	NodesPerByte = 4
 )
 
@@ -47,10 +47,10 @@ type parser struct {
 	log  *source.Log
 	unit *ast.Unit
 
-	tok, ahead, prev pp.Token
-	peeked           bool
-	braces, parens   int // how many of each are open before tok
-	nesting          int
+	tok, ahead, prev  pp.Token
+	peeked, unwinding bool
+	braces, parens    int // how many of each are open before tok
+	nesting           int
 
 	names  []name // by symbol
 	undo   []shadowed
@@ -185,16 +185,19 @@ func (p *parser) semicolon(after string) {
 		p.log.Errorf(at, "expected ';' after %s", after)
 	}
 	if !p.tok.StartsLine() && p.tok.Kind != pp.RBrace {
-		panic(unwind{})
+		p.unwind()
 	}
 }
 
-// unwind is the panic that carries a syntax error to recovering.
-type unwind struct{}
+// unwind returns from the innermost call of unwinds, by a panic.
+func (p *parser) unwind() {
+	p.unwinding = true
+	panic("syntax error")
+}
 
 func (p *parser) syntaxError(format string, args ...any) {
 	p.log.Errorf(p.tok.Pos, format, args...)
-	panic(unwind{})
+	p.unwind()
 }
 
 // recovering runs rule. After a syntax error in it, it skips to where the next
@@ -214,13 +217,10 @@ func (p *parser) unwinds(rule func()) (unwound bool) {
 		jumps = fn.jumpTargets
 	}
 	defer func() {
-		r := recover()
-		if r == nil {
+		if !p.unwinding {
 			return
 		}
-		if unwound = r == (unwind{}); !unwound {
-			panic(r)
-		}
+		unwound, p.unwinding = recover() != nil, false
 		if p.level != level {
 			p.closeScope(undo)
 		}

@@ -71,7 +71,7 @@ func (p *parser) named(id pp.Token) *ast.Expr {
 		if name := id.Text(); p.fn != nil && (name == "__func__" || name == "__FUNCTION__" || name == "__PRETTY_FUNCTION__") {
 			return p.stringLiteral(id.Pos, p.fn.Name)
 		}
-		return p.fail(id.Pos, "use of undeclared identifier '%s'", id.Text())
+		return p.fail(id.Pos, "use of undeclared identifier '%s'%s", id.Text(), p.suggestion(id.Text()))
 	case o.constant != nil:
 		return p.constant(id.Pos, o.constant.Type, o.constant.Val)
 	case o.variable != nil:

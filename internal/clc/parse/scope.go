@@ -9,7 +9,7 @@ import (
 
 // name is what a symbol means at the current point.
 type name struct {
-	known   bool
+	sym     *pp.Symbol // nil until it is first looked up
 	keyword keyword
 	object  *object // as an ordinary identifier
 	tag     *object // after struct, union or enum
@@ -37,8 +37,8 @@ func (p *parser) lookup(sym *pp.Symbol) *name {
 		p.names = append(p.names, name{})
 	}
 	n := &p.names[sym.ID]
-	if !n.known {
-		n.known = true
+	if n.sym == nil {
+		n.sym = sym
 		if n.keyword = keywordOf(sym.Name); n.keyword == notKeyword {
 			n.object = predeclared(sym.Name)
 		}
@@ -110,4 +110,27 @@ func (p *parser) declare(id pp.Token, o *object) {
 func (p *parser) redefinition(id pp.Token, previous source.Pos) {
 	p.log.Errorf(id.Pos, "redefinition of '%s'", id.Text())
 	p.log.Notef(previous, "previous definition is here")
+}
+
+// suggestion names a declared thing that is one slip away from a misspelt name,
+// as the end of a message.
+func (p *parser) suggestion(misspelt string) string {
+	for _, n := range p.names {
+		if len(misspelt) > 3 && n.object != nil && oneSlipApart(misspelt, n.sym.Name) {
+			return "; did you mean '" + n.sym.Name + "'?"
+		}
+	}
+	return ""
+}
+
+// oneSlipApart reports whether a letter added, dropped or changed, or two
+// swapped, makes one name the other.
+func oneSlipApart(a, b string) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 }

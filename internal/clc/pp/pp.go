@@ -21,7 +21,7 @@ const (
 
 	// Expansion may handle ExpansionTokens tokens, and ExpansionPerByte more
 	// for each byte of source.
-	ExpansionTokens  = 4 << 20
+	ExpansionTokens  = 2 << 20
 	ExpansionPerByte = 16
 )
 

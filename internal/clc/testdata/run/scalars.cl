@@ -102,5 +102,18 @@ TEST(extensions) {
 	CHECK(_Generic(a, int: 1, long: 2, default: 3) == 2 && _Generic(1.f, default: 3, int: 1) == 3);
 	CHECK(__builtin_expect(a == 2, 1) && __builtin_clz(1 + ZERO) == 31 && __builtin_popcountl(-1L + ZERO) == 64);
 	CHECK(__builtin_types_compatible_p(uint, unsigned) && __builtin_sqrtf(4 + ZERO) == 2);
+	CHECK(__builtin_bswap32(0x01020304 + ZERO) == 0x04030201 && __builtin_bswap16(0x0102) == 0x0201);
+	CHECK(__builtin_bswap64(1 + ZERO) == 1L << 56 && __builtin_abs(ZERO - 3) == 3 && __builtin_rotateleft32(3, 31) == 0x80000001);
+	uchar bytes[7];
+	__builtin_memset(bytes, 0xfe, 7);
+	__builtin_memcpy(bytes + 1, &a, 4);
+	CHECK(bytes[0] == 0xfe && bytes[1] == 2 && bytes[4] == 0 && bytes[6] == 0xfe);
 	_Static_assert(sizeof(long) == 8, "long");
+}
+
+uint __attribute__((overloadable)) mul_hi(uint, uint);
+long __attribute__((overloadable)) popcount(global int *p) { return 99; }
+
+TEST(built_in_names) {
+	CHECK(mul_hi(1u << 31, 4u + ZERO) == 2 && popcount(out) == 99 && popcount(7 + ZERO) == 3);
 }

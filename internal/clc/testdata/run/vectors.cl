@@ -4,10 +4,11 @@ constant float4 weights = (float4)(1, (float2)(2, 3), 4) * 2.0f;
 typedef int quad __attribute__((ext_vector_type(4)));
 
 TEST(literals) {
-	int4 v = (int4)(1, 2, 3, 4) + ZERO, braces = {1, 2, 3, 4}, ones = (int4)(true), splat = 7;
+	int4 v = (int4)(1, 2, 3, 4) + ZERO, braces = {1, 2, 3, 4}, ones = (int4)true, splat = 7;
 	quad q = v;
 	SAME(braces, q);
 	SAME(ones, -1);
+	SAME((int4)(true) + true, 2);
 	SAME(splat, (int4)(7.9f));
 	SAME((int8)(v.wz, 0, v, 9), (int8)(4, 3, 0, 1, 2, 3, 4, 9));
 	SAME(weights.wzyx, (float4)(8, 6, 4, 2));
