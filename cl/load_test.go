@@ -278,3 +278,23 @@ func TestSignalsSurviveFixture(t *testing.T) {
 		t.Error("SIGUSR1 never arrived")
 	}
 }
+
+// Each driver gets a process, since one's handlers can mask another's.
+func TestSignalsSurviveDrivers(t *testing.T) {
+	if err := cl.Load(); err != nil {
+		testenv.Missing(t, "%v", err)
+	}
+	for _, a := range cl.Attempts() {
+		if a.Devices == 0 {
+			continue
+		}
+		t.Run(filepath.Base(a.Library), func(t *testing.T) {
+			if inChild(t, func() []string {
+				return []string{"CLEAT_OPENCL_LIBRARY=" + a.Library, "OCL_ICD_VENDORS=" + os.Getenv("OCL_ICD_VENDORS")}
+			}) {
+				ok(t, newRig(t, allDevices(t)[0]).launch(10))
+				recoverFromNil(t)
+			}
+		})
+	}
+}
