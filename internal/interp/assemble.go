@@ -2,7 +2,6 @@ package interp
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -85,7 +84,10 @@ func assemble(f *ir.Func) (*program, error) {
 	a := &assembler{register: make([]int32, f.NumValues())}
 	a.fn, a.registers = f, make([]uint64, int(regWords)+f.NumWords())
 	a.keptFrom = int32(len(a.registers))
-	a.placeKept()
+	waits := findBarriers(f)
+	if a.barriers = waits.found; a.barriers {
+		waits.eachKept(func(v *ir.Value) { a.reg(v) })
+	}
 	a.keptTo = int32(len(a.registers))
 
 	starts := make([]int32, f.NumBlocks())
@@ -107,32 +109,6 @@ func assemble(f *ir.Func) (*program, error) {
 	}
 	p := a.program
 	return &p, nil
-}
-
-// placeKept gives adjacent registers to the values that are used outside their
-// block or whose block has a barrier. No other can be alive at one.
-func (a *assembler) placeKept() {
-	for _, b := range a.fn.Blocks {
-		waits := slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpBarrier })
-		a.barriers = a.barriers || waits
-		use := func(v *ir.Value, from *ir.Block) {
-			if v.Block != nil && (v.Block != from || waits) {
-				a.reg(v)
-			}
-		}
-		for _, v := range b.Values {
-			for _, arg := range v.Args {
-				if v.Op == ir.OpPhi {
-					use(arg, nil)
-				} else {
-					use(arg, b)
-				}
-			}
-		}
-		if b.Cond != nil {
-			use(b.Cond, b)
-		}
-	}
 }
 
 func (a *assembler) fresh(bits uint64) int32 {

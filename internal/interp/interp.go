@@ -11,12 +11,16 @@
 package interp
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/launch"
 )
+
+// maxSaved bounds the bytes of registers that a group saves at a barrier.
+const maxSaved = 256 << 20
 
 // New returns a kernel that interprets f, which must be finished and have its
 // image operations expanded. It only reads f.
@@ -45,6 +49,9 @@ func newKernel(f *ir.Func, checking bool) (launch.Kernel, error) {
 }
 
 func (k *kernel) Start(l *launch.Launch) (launch.Job, error) {
+	if need := 8 * int64(k.keptTo-k.keptFrom) * l.Local[0] * l.Local[1] * l.Local[2]; need > maxSaved {
+		return nil, fmt.Errorf("a group's values take %d bytes at a barrier, over the limit of %d; use smaller groups", need, maxSaved)
+	}
 	j := k.jobs.Get().(*job)
 	j.launch, j.groups = l, l.Groups(0)*l.Groups(1)*l.Groups(2)
 	j.stopped.Store(false)

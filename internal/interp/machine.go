@@ -2,6 +2,7 @@ package interp
 
 import (
 	"math"
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -16,6 +17,7 @@ type machine struct {
 	stopped *atomic.Bool
 	checker *checker // nil outside the checking mode
 	fault   *launch.Fault
+	polls   uint16
 
 	regs  []uint64
 	saved []uint64 // each item's kept registers, while it waits at a barrier
@@ -122,7 +124,7 @@ func (m *machine) runPhase(pc int) int {
 	kept := m.regs[m.keptFrom:m.keptTo]
 	reached := returned
 	for item := range m.size[0] * m.size[1] * m.size[2] {
-		if m.stopped.Load() {
+		if m.mustStop() {
 			return halted
 		}
 		m.enter(item)
@@ -146,6 +148,15 @@ func (m *machine) runPhase(pc int) int {
 		reached = next
 	}
 	return reached
+}
+
+// mustStop also yields now and then: while every processor runs a kernel, the
+// goroutines that cancel it would each wait some 20 ms to preempt one.
+func (m *machine) mustStop() bool {
+	if m.polls++; m.polls == 0 {
+		runtime.Gosched()
+	}
+	return m.stopped.Load()
 }
 
 func (m *machine) enter(item int64) {
@@ -183,7 +194,7 @@ func (m *machine) execute(pc int) int {
 		case opMove:
 			r[in.dst] = x
 		case opJump:
-			if m.stopped.Load() {
+			if m.mustStop() {
 				return halted
 			}
 			pc = int(in.dst)
