@@ -150,6 +150,9 @@ func (g *generator) kernel() string {
 	if g.together {
 		b.WriteString(g.declareTiles())
 	}
+	if !g.together && g.chance(25) {
+		b.WriteString(optional(fmt.Sprintf("if (%s >= %s) return;\n", g.id(), pick(g, fmt.Sprint(g.between(1, g.items)), "n / 5"))))
+	}
 	first := len(g.places)
 	for range g.between(1, 4) {
 		b.WriteString(optional(g.declare()))

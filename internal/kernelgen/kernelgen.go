@@ -179,7 +179,7 @@ func (g *generator) chooseGrid() {
 		if d == 0 {
 			local = pick(g, g.between(1, 40), g.between(1, 40), 8, 16, 32, 64)
 			if dims == 1 {
-				local, groups = pick(g, local, local, g.between(41, 150), 128), g.between(1, 4)
+				local, groups = pick(g, local, local, g.between(41, 150), pick(g, 128, 128, 256)), g.between(1, 4)
 			}
 		}
 		global := local * groups

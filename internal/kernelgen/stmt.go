@@ -13,7 +13,7 @@ func init() {
 	simpleStatements = []choice[func(*generator) string]{
 		{6, (*generator).declare}, {2, (*generator).declarePointer}, {12, (*generator).assign}, {6, (*generator).store},
 		{4, (*generator).observe}, {2, (*generator).atomic}, {1, (*generator).copyRecord}, {2, (*generator).callWithPointer},
-		{5, (*generator).leave}, {8, (*generator).groupStatement},
+		{5, (*generator).leave}, {8, (*generator).groupStatement}, {5, (*generator).idiom},
 	}
 	compoundStatements = []choice[func(*generator) string]{
 		{8, (*generator).branch}, {7, (*generator).loop}, {2, (*generator).selection},
@@ -152,6 +152,8 @@ func (g *generator) atomic() string {
 		return fmt.Sprintf("sum += atomic_"+operands+";\n", g.element(o, g.id()), g.value(o.typ))
 	case n == 4: // whoever draws which, the tickets are the same
 		return fmt.Sprintf("atomic_add(counters, atomic_inc(counters + %d) * 2654435761U >> 3);\n", counters*len(commutingAtomics))
+	case n == 6: // signed, on elements that nothing else updates
+		return fmt.Sprintf("atomic_%s((global int *)counters + %d, %s);\n", []string{"min", "max"}[op%2], counters*len(commutingAtomics)+1+op%2, g.value(tInt))
 	case n == 5:
 		return fmt.Sprintf("atom_add(sums + %d, %s);\n", g.items, g.value(tUlong))
 	}
