@@ -114,7 +114,7 @@ func benchFile(ctx context.Context, out io.Writer, dev *cleat.Device, build *bui
 		return fileError(file, err)
 	}
 	// Some devices finish compiling in the first launch.
-	line := fmt.Sprintf("%-13s %9.2f %9.4f", name, 1e3*(built+first-best).Seconds(), 1e3*best.Seconds())
+	line := fmt.Sprintf("%-13s %9.2f %9.4f", name, 1e3*(built+max(first-best, 0)).Seconds(), 1e3*best.Seconds())
 	for _, sum := range sums {
 		line += fmt.Sprintf(" %.9g", sum)
 	}

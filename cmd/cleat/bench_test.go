@@ -46,7 +46,6 @@ func TestBenchSums(t *testing.T) {
 }
 
 func TestBench(t *testing.T) {
-	needDevice(t)
 	t.Chdir(t.TempDir())
 	const kernel = "kernel void k(global int *in, global int *out, int by, local int *l) {" +
 		" l[0] = in[get_global_id(0)]++; out[get_global_id(0)] = %s; }"

@@ -44,25 +44,18 @@ func (b *buildFlags) macros(yield func(name, value string) bool) {
 }
 
 // compile builds a file. Its error has the compiler's whole log.
-func (b *buildFlags) compile(ctx context.Context, dev *cleat.Device, file string) (*cleat.Program, error) {
+func (b *buildFlags) compile(ctx context.Context, dev *cleat.Device, file string, options ...cleat.BuildOption) (*cleat.Program, error) {
 	// An fs.FS cannot be left through "..", so the source's is the whole volume.
 	root, name, err := splitRoot(file)
 	if err != nil {
 		return nil, err
 	}
-	asTyped := []string{name, file}
-	var options []cleat.BuildOption
-	for i, dir := range append([]string{filepath.Dir(file)}, b.includes...) {
+	for _, dir := range b.includes {
 		_, inRoot, err := splitRoot(dir)
 		if err != nil {
 			return nil, err
 		}
-		if inRoot != "." {
-			asTyped = append(asTyped, inRoot+"/", strings.TrimSuffix(dir, "/")+"/")
-		}
-		if i > 0 {
-			options = append(options, cleat.IncludeDir(inRoot))
-		}
+		options = append(options, cleat.IncludeDir(inRoot))
 	}
 	for name, value := range b.macros {
 		options = append(options, cleat.Define(name, value))
@@ -75,9 +68,24 @@ func (b *buildFlags) compile(ctx context.Context, dev *cleat.Device, file string
 	}
 	prog, err := dev.Compile(ctx, cleat.File(os.DirFS(root), name), options...)
 	if err != nil {
-		return nil, errors.New(strings.NewReplacer(asTyped...).Replace(fmt.Sprintf("%+v", err)))
+		return nil, errors.New(b.asTyped(file).Replace(fmt.Sprintf("%+v", err)))
 	}
 	return prog, nil
+}
+
+// asTyped turns the paths in a message about file back into the user's.
+func (b *buildFlags) asTyped(file string) *strings.Replacer {
+	var pairs []string
+	for i, path := range append([]string{file, filepath.Dir(file)}, b.includes...) {
+		switch _, inRoot, err := splitRoot(path); {
+		case err != nil || inRoot == ".":
+		case i == 0:
+			pairs = append(pairs, inRoot, path)
+		default:
+			pairs = append(pairs, inRoot+"/", strings.TrimSuffix(path, "/")+"/")
+		}
+	}
+	return strings.NewReplacer(pairs...)
 }
 
 // splitRoot returns the root of path's volume, and path's name in an fs.FS there.

@@ -14,7 +14,6 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cl"
-	"github.com/cleat-go/cleat/internal/testenv"
 )
 
 // TestMain lets a test start this binary as the command.
@@ -92,20 +91,11 @@ func write(t *testing.T, path string, data []byte) {
 
 // onEveryDevice runs test with each device's selection. Simulators take too long.
 func onEveryDevice(t *testing.T, test func(t *testing.T, device string, info cleat.DeviceInfo)) {
-	needDevice(t)
 	for _, d := range must(cleat.Devices()) {
 		if d.Kind != cleat.Simulator {
 			t.Run(d.Platform, func(t *testing.T) { test(t, strconv.Itoa(d.Index), d) })
 		}
 	}
-}
-
-func needDevice(t *testing.T) {
-	dev, err := cleat.Open()
-	if err != nil {
-		testenv.Missing(t, "%v", err)
-	}
-	dev.Close()
 }
 
 func TestUsage(t *testing.T) {
@@ -164,7 +154,6 @@ func TestDoctorWithNoDriver(t *testing.T) {
 }
 
 func TestDoctor(t *testing.T) {
-	needDevice(t)
 	out := cleatRun(t, "doctor").ok(t)
 	if n := strings.Count(out, " works\n"); n != len(must(cleat.Devices())) || !strings.Contains(out, "The default is") {
 		t.Errorf("%d devices work in:\n%s", n, out)

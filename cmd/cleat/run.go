@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -46,6 +47,7 @@ type runner struct {
 	outputs             []string
 	grid, local, offset sizes
 	roundUp, verbose    bool
+	lenient, checking   bool
 	stdout, stderr      io.Writer
 }
 
@@ -76,6 +78,8 @@ func runCommand() *cobra.Command {
 	f.VarP(&r.local, "local", "l", "work-items in a group, such as 16x16")
 	f.Var(&r.offset, "offset", "global id of the first work-item")
 	f.BoolVar(&r.roundUp, "round-up", false, "pad the grid to a multiple of the group's size")
+	f.BoolVar(&r.lenient, "lenient", false, "built-in device: read zero and drop writes out of bounds")
+	f.BoolVar(&r.checking, "checking", false, "built-in device: also report data races and uninitialised reads")
 	f.BoolVarP(&r.verbose, "verbose", "v", false, "report the device, the compiler's warnings, the grid and the time")
 	f.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "global" { // OpenCL's word for it
@@ -89,7 +93,11 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		dev, err := open(cleat.Output(r.stdout))
+		options := []cleat.Option{cleat.Output(r.stdout)}
+		if r.checking {
+			options = append(options, cleat.Checking())
+		}
+		dev, err := open(options...)
 		if err != nil {
 			return err
 		}
@@ -107,7 +115,7 @@ func (r *runner) complete(cmd *cobra.Command, args []string, typed string) ([]co
 	if strings.Contains(typed, "=") {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	dev, err := cleat.Open(cleat.Select("builtin,cpu,gpu"))
+	dev, err := cleat.Open(cleat.Select("builtin"))
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}
@@ -147,12 +155,19 @@ func chooseKernel(prog *cleat.Program, file string, args []string) (k *cleat.Ker
 
 func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text []byte, args []string) error {
 	r.logf("device: %s", dev.Name())
-	prog, err := r.build.compile(ctx, dev, file)
+	if r.checking && dev.Info().Kind != cleat.Builtin {
+		return usagef("%s cannot do --checking; add --device builtin", dev.Name())
+	}
+	var options []cleat.BuildOption
+	if r.lenient {
+		options = append(options, cleat.LenientBounds())
+	}
+	prog, err := r.build.compile(ctx, dev, file, options...)
 	if err != nil {
 		return err
 	}
 	if log := strings.TrimSpace(prog.Log()); log != "" {
-		r.logf("%s", log)
+		r.logf("%s", r.build.asTyped(file).Replace(log))
 	}
 	k, args, err := chooseKernel(prog, file, args)
 	if err != nil {
@@ -170,7 +185,7 @@ func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text [
 	}
 	start := time.Now()
 	if err := k.Run(ctx, r.launchRange(), values...); err != nil {
-		return err
+		return errors.New(r.build.asTyped(file).Replace(err.Error()))
 	}
 	r.logf("grid: %v\ntime: %v", r.grid, time.Since(start).Round(time.Microsecond))
 	return c.save(ctx, r.stdout)

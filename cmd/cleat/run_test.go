@@ -105,9 +105,10 @@ func TestRun(t *testing.T) {
 		{"my~src/main.cl -I my~headers -D N=3 x=-:1", "123"},
 	} {
 		t.Run(c[0], func(t *testing.T) {
-			needDevice(t)
-			if got := cleatRun(t, words("run "+c[0])...).ok(t); strings.TrimSuffix(got, "\n") != c[1] {
-				t.Errorf("got %q, want %q", got, c[1])
+			for _, device := range []string{"builtin", "gpu,pocl,cpu"} {
+				if got := cleatRun(t, words("run -d "+device+" "+c[0])...).ok(t); strings.TrimSuffix(got, "\n") != c[1] {
+					t.Errorf("on %s: got %q, want %q", device, got, c[1])
+				}
 			}
 		})
 	}
@@ -137,8 +138,14 @@ func TestRunWritesFiles(t *testing.T) {
 	})
 }
 
+func TestRunLenient(t *testing.T) {
+	inputs(t)
+	if got := cleatRun(t, words("run k.cl copy in=1,2 out=-:3 -d builtin --lenient")...).ok(t); got != "1 2 0\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestRunWritesThroughLink(t *testing.T) {
-	needDevice(t)
 	inputs(t)
 	if err := os.Symlink("odd.bin", "link.bin"); err != nil {
 		t.Skip(err)
@@ -199,6 +206,8 @@ func TestRunRefuses(t *testing.T) {
 		{"k.cl copy in=x.npy out=o.npy:999999999999", 1, "over the device's limit"},
 		{"k.cl copy_long in=big.npy -o out=o.npy", 1, "big.npy: it holds double, and long cannot represent number 0, which is 0.5"},
 		{"k.cl shift3 in=big.npy by=1,2,3 -o out=o.npy", 1, "last axis should be 3"},
+		{"k.cl copy in=1,2 -o out=x.npy:3", 1, " k.cl:6:"},
+		{"k.cl race out=o.npy:1 --grid 2 --checking", 1, "race"},
 		{"k.cl rows -o out=o.npy", 2, "size is not known"},
 		{"k.cl rows out=o.npy:6", 2, "2 dimensions; use --grid"},
 		{"k.cl rows out=o.png:2x2", 1, "not int"},
@@ -209,8 +218,7 @@ func TestRunRefuses(t *testing.T) {
 		{"k.cl sample in=gray.png s=cubic at=0,0 out=o.npy:1", 2, `"cubic"`},
 	} {
 		t.Run(c.line, func(t *testing.T) {
-			needDevice(t)
-			cleatRun(t, words("run "+c.line)...).fails(t, c.status, c.want)
+			cleatRun(t, words("run -d builtin "+c.line)...).fails(t, c.status, c.want)
 			if after := folder(); !slices.Equal(before, after) {
 				t.Errorf("the files changed from %q to %q", before, after)
 			}
@@ -219,7 +227,6 @@ func TestRunRefuses(t *testing.T) {
 }
 
 func TestBuildErrorNamesFileAsTyped(t *testing.T) {
-	needDevice(t)
 	inputs(t)
 	r := cleatRun(t, "run", "broken.cl", "x=-:1")
 	if r.status != 1 || !strings.HasPrefix(r.stderr, "cleat: broken.cl:2:10: ") || !strings.Contains(r.stderr, "nowhere") {
@@ -228,7 +235,6 @@ func TestBuildErrorNamesFileAsTyped(t *testing.T) {
 }
 
 func TestCompletion(t *testing.T) {
-	needDevice(t)
 	inputs(t)
 	contains(t, cleatRun(t, "__complete", "run", "k.cl", "").ok(t), "saxpy\n", "copy_image\n")
 	if got := cleatRun(t, "__complete", "run", "k.cl", "saxpy", "a=1", "x=x.npy", "").ok(t); !strings.HasPrefix(got, "y=\tglobal float*\nn=\tint\n:") {

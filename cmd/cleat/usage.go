@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 
@@ -65,7 +64,7 @@ func (b *buildFlags) functionBodies(file string, text []byte) map[string][]strin
 	log := &source.Log{Set: new(source.Set)}
 	bodies := map[string][]string{}
 	log.Run(func() {
-		p := pp.New(log, pp.Config{ReadFile: os.ReadFile, IncludeDirs: b.includes})
+		p := pp.New(log, pp.Config{ReadFile: readSource, IncludeDirs: b.includes})
 		p.Define("__OPENCL_VERSION__", "120")
 		for name, value := range b.macros {
 			p.Define(name, value)

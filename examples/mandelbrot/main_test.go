@@ -5,13 +5,12 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/testenv"
 )
 
 func TestDraw(t *testing.T) {
 	dev, err := cleat.Open()
 	if err != nil {
-		testenv.Missing(t, "%v", err)
+		t.Fatal(err)
 	}
 	defer dev.Close()
 	picture, err := draw(t.Context(), dev, 90, 60)

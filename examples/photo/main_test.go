@@ -6,13 +6,12 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/testenv"
 )
 
 func TestFilter(t *testing.T) {
 	dev, err := cleat.Open()
 	if err != nil {
-		testenv.Missing(t, "%v", err)
+		t.Fatal(err)
 	}
 	defer dev.Close()
 	stripes := image.NewGray(image.Rect(0, 0, 40, 40))

@@ -43,3 +43,5 @@ kernel void levels(read_only image2d_t in, write_only image2d_t out) {
 kernel void sample(read_only image2d_t in, sampler_t s, float2 at, global float4 *out) { out[0] = read_imagef(in, s, at); }
 
 kernel void voxel(read_only image3d_t in, int4 at, global float4 *out) { out[0] = read_imagef(in, at); }
+
+kernel void race(global int *out) { out[0] = get_global_id(0); }
