@@ -50,7 +50,22 @@ func TestKernelNames(t *testing.T) {
 		equal(r, p.KernelNames(), "alpha", "zeta")
 		refused(r, second(p.Kernel("helper")), `"helper"`, "alpha, zeta")
 		r.run(must(p.Kernel("zeta")), cleat.Grid(1))
+	})
+}
+
+func TestKernelWithoutParameters(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		k, v := r.kernel("kernel void idle(void) {}\n"+addSource), []int32{1}
+		r.run(k, cleat.Grid(1), v, 1)
+		equal(r, v, 2)
+		refused(r, k.Run(r.ctx, cleat.Grid(1), 1, 1), "parameter v is global int*")
+	})
+}
+
+func TestProgramWithoutKernels(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
 		equal(r, r.program("").KernelNames())
+		refused(r, second(r.program("int helper(void) { return 1; }").Kernel("k")), "has none")
 	})
 }
 

@@ -98,6 +98,12 @@ func (p *program) build(flat *flatSource, flags string) error {
 	case err != nil && strings.HasPrefix(flags, argInfoFlag) && strings.Contains(p.log, "Parsing error near '}'"):
 		// With the flag, NVIDIA's compiler writes bad PTX for a kernel that has
 		// no parameters. The front end can describe the others.
+		fresh, err := cl.CreateProgramWithSource(p.d.context, []string{flat.text})
+		if err != nil {
+			return err
+		}
+		_ = cl.ReleaseProgram(p.handle)
+		p.handle = fresh
 		return p.build(flat, strings.TrimPrefix(flags, argInfoFlag))
 	case errors.Is(err, cl.INVALID_BUILD_OPTIONS):
 		first, _, _ := strings.Cut(p.log, "\n")
@@ -107,11 +113,22 @@ func (p *program) build(flat *flatSource, flags string) error {
 	case err != nil:
 		return err
 	}
-	// Creating all the kernels at once is unreliable in drivers; their names are not.
-	names, err := cl.InfoString(cl.GetProgramInfo, p.handle, cl.PROGRAM_KERNEL_NAMES)
-	if errors.Is(err, cl.INVALID_PROGRAM_EXECUTABLE) {
-		return nil // Intel's answer for a source without kernels
+	return p.listKernels()
+}
+
+// listKernels asks for names, since creating all the kernels at once is
+// unreliable in drivers.
+func (p *program) listKernels() error {
+	// Asked for the names of no kernels, NVIDIA's driver crashes. Intel's fails
+	// either question.
+	n, err := cl.InfoValue[uint](cl.GetProgramInfo, p.handle, cl.PROGRAM_NUM_KERNELS)
+	if err != nil && !errors.Is(err, cl.INVALID_PROGRAM_EXECUTABLE) {
+		return err
 	}
+	if n == 0 {
+		return nil
+	}
+	names, err := cl.InfoString(cl.GetProgramInfo, p.handle, cl.PROGRAM_KERNEL_NAMES)
 	p.names = slices.DeleteFunc(strings.Split(names, ";"), func(s string) bool { return s == "" })
 	return err
 }
