@@ -234,3 +234,6 @@ func (b *Builder) NewBlock() *Block {
 	n.Cold = b.Block.Cold
 	return n
 }
+
+// VarType returns the type of a variable.
+func (f *Func) VarType(x Var) Type { return f.vars[x] }

@@ -35,10 +35,11 @@ func NewFunc(name string) *Func {
 	return f
 }
 
-// Sibling returns a function with f's signature and regions and an empty body.
+// Sibling returns a function with f's signature, regions and variables, and an
+// empty body.
 func (f *Func) Sibling() *Func {
 	g := &Func{Name: f.Name, Params: f.Params, Regions: slices.Clone(f.Regions), Formats: f.Formats,
-		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes}
+		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes, vars: slices.Clone(f.vars)}
 	g.NewBlock()
 	return g
 }
@@ -109,6 +110,23 @@ func (f *Func) Const(t Type, bits uint64) *Value { return f.intern(OpConst, t, b
 // Undef returns a value whose bits do not matter.
 func (f *Func) Undef(t Type) *Value { return f.intern(OpUndef, t, 0) }
 
+// Ramp returns the vector of type t whose lane i holds i*step.
+func (f *Func) Ramp(t Type, step int64) *Value {
+	if step == 0 {
+		return f.Const(t, 0)
+	}
+	return f.intern(OpRamp, t, uint64(step))
+}
+
+// Frame returns the address of the worker's frame.
+func (f *Func) Frame() *Value { return f.intern(OpFrame, I64, 0) }
+
+// Field returns the integer at the given offset of the frame. If bits is not
+// zero, the integer is known to be from 0 to below 2^bits.
+func (f *Func) Field(t Type, offset int64, bits int) *Value {
+	return f.intern(OpField, t, uint64(bits)<<32|uint64(offset))
+}
+
 func (f *Func) intern(op Op, t Type, bits uint64) *Value {
 	key := constKey{bits, uint64(op)<<8 | uint64(t)}
 	v := f.consts[key]
@@ -162,9 +180,13 @@ func (b *Block) Unlink(s *Block) {
 	i := slices.Index(b.Succs, s)
 	b.Succs = slices.Delete(b.Succs, i, i+1)
 	b.Cond = nil
-	i = s.PredIndex(b)
-	s.Preds = slices.Delete(s.Preds, i, i+1)
-	for _, phi := range s.Phis() {
+	s.dropPred(b)
+}
+
+func (b *Block) dropPred(p *Block) {
+	i := b.PredIndex(p)
+	b.Preds = slices.Delete(b.Preds, i, i+1)
+	for _, phi := range b.Phis() {
 		phi.Args = slices.Delete(phi.Args, i, i+1)
 	}
 }

@@ -75,7 +75,7 @@ const (
 	OpUToF     // likewise
 	OpFExt     // F32 to F64
 	OpFNarrow  // F64 to F32
-	OpBitcast  // between an integer and a float of its width
+	OpBitcast  // between an integer and a float or region of its width
 	OpFromHalf // the low 16 bits of an I32 to F32
 	OpToHalf   // F32 to the bits of a half in an I32, to nearest even
 
@@ -107,23 +107,22 @@ const (
 
 	OpUndef      // any bits; in no block
 	OpLeave      // its argument, defined in a loop, as seen after the loop
-	OpItem       // the work-item's place along the lanes, an I32 or I64
+	OpItem       // coordinate Aux&3 of the work-item, below Aux>>2; 0 runs along the lanes
 	OpRestore    // what an earlier phase kept in slot Aux
 	OpKeep       // keeps its argument in slot Aux for later phases
 	OpSplat      // a scalar in every lane
-	OpRamp       // lane i holds i*Aux
+	OpRamp       // see Func.Ramp; in no block, as are OpFrame and OpField
 	OpAny        // whether any lane of a Bool vector is true
 	OpAll        // whether all are
 	OpMaskBits   // an I64 with bit i set if lane i is true
 	OpFrame      // the address of the worker's frame
-	OpField      // the word at offset Aux of the frame, which is fixed during the call
+	OpField      // see Func.Field; it is fixed during the call
 	OpRead       // address; Aux is the Cell; a vector reads consecutive cells
 	OpWrite      // address, value, and for a vector of B32 or B64 an optional mask
 	OpUpdate     // OpAtomic at an address; without the flag Atomic, no other thread has it
 	OpGather     // address, I32 indices, mask; Aux is the scale; idle lanes give zero
-	OpScatter    // address, I32 indices, mask, value; likewise
 	OpReadRows   // address, and offsets or none: a Tuple of each lane's words; see Rows
-	OpWriteRows  // address, offsets or none, and the words
+	OpWriteRows  // address, and the words; never Indexed
 	OpRSqrtGuess // 1/sqrt(x) to at least 11 bits, for a normal F32
 
 	NumOps

@@ -12,6 +12,8 @@ func (v *Value) String() string {
 	switch {
 	case v.Op == OpUndef:
 		return "undef"
+	case v.Op != OpConst && v.Block == nil:
+		return fmt.Sprintf("%v.%d", v.Op, int32(v.Aux))
 	case v.Op != OpConst:
 		return fmt.Sprintf("v%d", v.ID)
 	case v.Type.IsFloat():

@@ -84,3 +84,29 @@ func (f *Func) Rewrite(expand func(b *Builder, v *Value) *Value) {
 
 // Tuple bundles the results that replace a value of type Tuple in a rewrite.
 func (f *Func) Tuple(results ...*Value) *Value { return f.NewValue(OpInvalid, Tuple, 0, results...) }
+
+// Prepend builds straight-line code at the start of f.
+func (f *Func) Prepend(build func(*Builder)) {
+	entry := f.Blocks[0]
+	rest := entry.Values
+	entry.Values = nil
+	build(NewBuilder(f))
+	entry.Values = append(entry.Values, rest...)
+}
+
+// SplitBlock moves the values of b from index i on, and its successors, to a
+// new block that b jumps to, and returns that block.
+func (f *Func) SplitBlock(b *Block, i int) *Block {
+	n := f.NewBlock()
+	n.Cold, n.Pos, n.Cond, n.Values = b.Cold, b.Pos, b.Cond, b.Values[i:]
+	for _, v := range n.Values {
+		v.Block = n
+	}
+	for _, s := range b.Succs {
+		s.Preds[s.PredIndex(b)] = n
+		n.Succs = append(n.Succs, s)
+	}
+	b.Values, b.Cond, b.Succs = b.Values[:i:i], nil, b.Succs[:0]
+	b.Link(n)
+	return n
+}

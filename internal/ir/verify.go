@@ -17,7 +17,7 @@ func (f *Func) Verify() error {
 	dom := f.Dominators()
 	defined := make([]bool, f.numValues)
 	reaches := func(v *Value, use *Block) bool {
-		return v.forward == nil && (v.Op == OpConst || v.Op == OpUndef || defined[v.ID] && dom.Dominates(v.Block, use))
+		return v.forward == nil && (v.Block == nil && len(v.Args) == 0 || defined[v.ID] && dom.Dominates(v.Block, use))
 	}
 	for _, b := range dom.Order {
 		phis := len(b.Phis())
@@ -76,7 +76,7 @@ func floatToInt(v *Value) bool { return v.Type.IsInt() && v.Args[0].Type.IsFloat
 func intToFloat(v *Value) bool { return v.Type.IsFloat() && v.Args[0].Type.IsInt() }
 
 func sameWidth(v *Value) bool {
-	return v.Type.Int() == v.Args[0].Type.Int() && (floatToInt(v) || intToFloat(v))
+	return v.Type.Int() == v.Args[0].Type.Int() && v.Type != v.Args[0].Type
 }
 
 func selectTypes(v *Value) bool {

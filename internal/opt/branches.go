@@ -1,0 +1,102 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// speculationBudget is the most that an arm may cost and still be computed by
+// the work-items that do not need it.
+const speculationBudget = 12
+
+// convertBranches turns branches around a little arithmetic into selects, and
+// the chains of branches that && and || make into one.
+func convertBranches(f *ir.Func, _ *Config) (changed bool) {
+	b := ir.NewBuilder(f)
+	for again := true; again; changed = changed || again {
+		again = false
+		f.Prune()
+		for _, block := range slices.Backward(f.Blocks) {
+			b.Block, b.Pos = block, block.Pos
+			for block.Cond != nil && (speculate(b, 0) || speculate(b, 1)) {
+				again = true
+			}
+		}
+		removeTrivialPhis(f)
+		f.Sweep()
+		straighten(f)
+	}
+	f.Prune()
+	return changed
+}
+
+func cheap(b *ir.Block) bool {
+	cost := 0
+	for _, v := range b.Values {
+		switch {
+		case !v.Op.Pure():
+			return false
+		case v.Op >= ir.OpDivS && v.Op <= ir.OpRemU, v.Op == ir.OpFDiv, v.Op == ir.OpSqrt:
+			cost += 6
+		default:
+			cost++
+		}
+	}
+	return cost <= speculationBudget && len(b.Preds) == 1
+}
+
+// speculate merges successor i of the builder's block into it, if that
+// successor is cheap and can go where the other successor is or goes.
+func speculate(b *ir.Builder, i int) bool {
+	head := b.Block
+	arm, other := head.Succs[i], head.Succs[1-i]
+	if !cheap(arm) || arm.Cold != head.Cold {
+		return false
+	}
+	if len(arm.Succs) == 1 && len(other.Succs) == 1 && arm.Succs[0] == other.Succs[0] && cheap(other) && other.Cold == head.Cold {
+		join := other.Succs[0]
+		lift(other, head)
+		for _, phi := range join.Phis() {
+			phi.Args = append(phi.Args, phi.Args[join.PredIndex(other)])
+		}
+		head.Redirect(other, join)
+		other.Unlink(join)
+		other = join
+	}
+	if !slices.Contains(arm.Succs, other) {
+		return false
+	}
+	lift(arm, head)
+	toArm := head.Cond
+	if i == 1 {
+		toArm = b.Not(toArm)
+	}
+	for _, phi := range other.Phis() {
+		direct := other.PredIndex(head)
+		phi.Args[direct] = b.Select(toArm, phi.Args[other.PredIndex(arm)], phi.Args[direct])
+	}
+	if len(arm.Succs) == 1 {
+		head.Unlink(arm)
+		arm.Unlink(other)
+		return true
+	}
+	onward := arm.Cond
+	if arm.Succs[0] == other {
+		onward = b.Not(onward)
+	}
+	arm.Unlink(other)
+	next := arm.Succs[0]
+	next.Preds[next.PredIndex(arm)] = head
+	arm.Preds, arm.Succs = nil, nil
+	head.Cond, head.Succs[0], head.Succs[1] = b.Op(ir.OpAnd, toArm, onward), next, other
+	return true
+}
+
+// lift moves the values of b to the end of its predecessor.
+func lift(b, pred *ir.Block) {
+	for _, v := range b.Values {
+		v.Block = pred
+	}
+	pred.Values, b.Values = append(pred.Values, b.Values...), nil
+}

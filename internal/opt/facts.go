@@ -1,0 +1,231 @@
+package opt
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// Interval is the signed integers from Lo to Hi.
+type Interval struct{ Lo, Hi int64 }
+
+// Int32 holds the values of an I32.
+var Int32 = Interval{math.MinInt32, math.MaxInt32}
+
+// Within reports whether all of r is in s.
+func (r Interval) Within(s Interval) bool { return s.Lo <= r.Lo && r.Hi <= s.Hi }
+
+func (r Interval) union(s Interval) Interval { return Interval{min(r.Lo, s.Lo), max(r.Hi, s.Hi)} }
+
+// Whole returns the values of an integer type.
+func Whole(t ir.Type) Interval {
+	if t.Wide() {
+		return Interval{math.MinInt64, math.MaxInt64}
+	}
+	return Int32
+}
+
+// Facts finds what is always true of integer values. It trusts nothing that a
+// kernel could make false, such as the flag NoWrap, since checks on memory are
+// dropped on its word. The zero Facts is ready for use.
+type Facts struct{ known []fact }
+
+type fact struct {
+	Interval
+	zeros int
+	found bool
+	exact bool // computing it did not wrap
+}
+
+// Range returns the values that v can have.
+func (k *Facts) Range(v *ir.Value) Interval { return k.of(v).Interval }
+
+// Zeros returns how many low bits of v are always zero.
+func (k *Facts) Zeros(v *ir.Value) int { return k.of(v).zeros }
+
+func (k *Facts) of(v *ir.Value) fact {
+	v = v.Resolve()
+	if v.IsConst() {
+		return fact{Interval{v.Int(), v.Int()}, min(bits.TrailingZeros64(v.Aux), v.Type.Bits()), true, true}
+	}
+	for len(k.known) <= int(v.ID) {
+		k.known = append(k.known, fact{})
+	}
+	if !k.known[v.ID].found {
+		whole := Whole(v.Type)
+		f := fact{Interval: whole, found: true}
+		k.known[v.ID] = f // what a cycle of phis sees
+		if v.Type.IsInt() {
+			if r, ok := k.interval(v); ok && r.Within(whole) {
+				f.Interval, f.exact = r, true
+			}
+			f.zeros = min(k.zeros(v), v.Type.Bits())
+		}
+		k.known[v.ID] = f
+	}
+	return k.known[v.ID]
+}
+
+func (k *Facts) zeros(v *ir.Value) int {
+	switch v.Op {
+	case ir.OpAdd, ir.OpSub, ir.OpOr, ir.OpXor, ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
+		return min(k.Zeros(v.Args[0]), k.Zeros(v.Args[1]))
+	case ir.OpSelect:
+		return min(k.Zeros(v.Args[1]), k.Zeros(v.Args[2]))
+	case ir.OpAnd:
+		return max(k.Zeros(v.Args[0]), k.Zeros(v.Args[1]))
+	case ir.OpMul:
+		return k.Zeros(v.Args[0]) + k.Zeros(v.Args[1])
+	case ir.OpShl:
+		if v.HasImm(ir.OpShl) {
+			return k.Zeros(v.Args[0]) + k.shiftCount(v)
+		}
+		return k.Zeros(v.Args[0])
+	case ir.OpSExt, ir.OpZExt, ir.OpTrunc, ir.OpLeave:
+		return k.Zeros(v.Args[0])
+	case ir.OpPhi:
+		n := 64
+		for _, a := range v.Args {
+			if a = a.Resolve(); a.Op == ir.OpAdd && a.Args[0].Resolve() == v {
+				a = a.Args[1]
+			}
+			n = min(n, k.Zeros(a))
+		}
+		return n
+	}
+	return 0
+}
+
+func (k *Facts) shiftCount(v *ir.Value) int { return int(v.Args[1].Aux) & (v.Type.Bits() - 1) }
+
+// roomy holds the values whose sums cannot overflow an int64.
+var roomy = Interval{-1 << 61, 1 << 61}
+
+func (k *Facts) interval(v *ir.Value) (Interval, bool) {
+	switch op := v.Op; {
+	case op == ir.OpPhi:
+		return k.phiInterval(v), true
+	case op == ir.OpSelect:
+		return k.Range(v.Args[1]).union(k.Range(v.Args[2])), true
+	case op == ir.OpItem:
+		return Interval{0, int64(v.Aux>>2) - 1}, true
+	case op == ir.OpField:
+		return Interval{0, 1<<(v.Aux>>32) - 1}, v.Aux>>32 != 0
+	case (op == ir.OpLoad || op == ir.OpRead) && v.Cell() < ir.B32:
+		n := int64(1) << (8 * v.Cell().Size())
+		if v.Cell().Signed() {
+			return Interval{-n / 2, n/2 - 1}, true
+		}
+		return Interval{0, n - 1}, true
+	case op == ir.OpClz || op == ir.OpCtz || op == ir.OpPopcount:
+		return Interval{0, int64(v.Type.Bits())}, true
+	case op == ir.OpZExt && k.Range(v.Args[0]).Lo < 0:
+		return Interval{0, math.MaxUint32}, true
+	case op == ir.OpZExt || op == ir.OpSExt || op == ir.OpTrunc || op == ir.OpLeave:
+		return k.Range(v.Args[0]), true
+	case op >= ir.OpAdd && op <= ir.OpMul, v.HasImm(ir.OpShl):
+		return k.arithmetic(v, k.Range(v.Args[0]), k.Range(v.Args[1]))
+	case op >= ir.OpDivS && op <= ir.OpMaxU:
+		return k.bounded(v, k.Range(v.Args[0]), k.Range(v.Args[1]))
+	}
+	return Interval{}, false
+}
+
+func (k *Facts) arithmetic(v *ir.Value, x, y Interval) (Interval, bool) {
+	if v.Op == ir.OpShl {
+		y.Lo = 1 << k.shiftCount(v)
+		y.Hi = y.Lo
+	}
+	ok := x.Within(roomy) && y.Within(roomy)
+	switch v.Op {
+	case ir.OpAdd:
+		return Interval{x.Lo + y.Lo, x.Hi + y.Hi}, ok
+	case ir.OpSub:
+		return Interval{x.Lo - y.Hi, x.Hi - y.Lo}, ok
+	}
+	size := func(r Interval) int { return bits.Len64(uint64(max(-r.Lo, r.Hi))) }
+	a, b, c, d := x.Lo*y.Lo, x.Lo*y.Hi, x.Hi*y.Lo, x.Hi*y.Hi
+	return Interval{min(a, b, c, d), max(a, b, c, d)}, ok && size(x)+size(y) < 63
+}
+
+// bounded handles the operations whose result is limited by an argument.
+func (k *Facts) bounded(v *ir.Value, x, y Interval) (Interval, bool) {
+	natural := x.Lo >= 0 && y.Lo >= 0
+	switch op := v.Op; {
+	case op == ir.OpMinS, op == ir.OpMinU && natural:
+		return Interval{min(x.Lo, y.Lo), min(x.Hi, y.Hi)}, true
+	case op == ir.OpMaxS, op == ir.OpMaxU && natural:
+		return Interval{max(x.Lo, y.Lo), max(x.Hi, y.Hi)}, true
+	case op == ir.OpAnd && natural:
+		return Interval{0, min(x.Hi, y.Hi)}, true
+	case (op == ir.OpAnd || op == ir.OpMinU) && x.Lo >= 0:
+		return Interval{0, x.Hi}, true
+	case op == ir.OpAnd || op == ir.OpMinU:
+		return Interval{0, y.Hi}, y.Lo >= 0
+	case op == ir.OpOr || op == ir.OpXor:
+		return Interval{0, 1<<bits.Len64(uint64(x.Hi|y.Hi)) - 1}, natural
+	case v.HasImm(ir.OpShrS), v.HasImm(ir.OpShrU) && x.Lo >= 0:
+		return Interval{x.Lo >> k.shiftCount(v), x.Hi >> k.shiftCount(v)}, true
+	case v.HasImm(ir.OpShrU):
+		return Interval{0, int64(v.Type.Mask() >> k.shiftCount(v))}, k.shiftCount(v) > 0
+	case op == ir.OpShrS || op == ir.OpShrU:
+		return Interval{0, x.Hi}, x.Lo >= 0
+	case y.Lo <= 0: // a division by zero gives anything
+	case op == ir.OpRemU, op == ir.OpRemS && x.Lo >= 0:
+		return Interval{0, y.Hi - 1}, true
+	case op == ir.OpRemS:
+		return Interval{1 - y.Hi, y.Hi - 1}, true
+	case op == ir.OpDivS, op == ir.OpDivU && natural:
+		return Interval{min(x.Lo/y.Lo, 0), max(x.Hi/y.Lo, 0)}, true
+	}
+	return Interval{}, false
+}
+
+func (k *Facts) phiInterval(phi *ir.Value) Interval {
+	r := Interval{math.MaxInt64, math.MinInt64}
+	var step int64
+	for i, a := range phi.Args {
+		if a = a.Resolve(); step == 0 && a.HasImm(ir.OpAdd) && a.Args[0].Resolve() == phi {
+			if limit, ok := k.counterLimit(a, phi.Block.Preds[i], phi.Block); ok {
+				step = a.Args[1].Int()
+				r = r.union(Interval{limit, limit})
+				continue
+			}
+		}
+		r = r.union(k.Range(a))
+	}
+	// The counter stays between its start and its limit, unless a step wraps.
+	whole := Whole(phi.Type)
+	if r.Lo > r.Hi || step > 0 && r.Hi > whole.Hi-step || step < 0 && r.Lo < whole.Lo-step {
+		return whole
+	}
+	return r
+}
+
+// counterLimit returns the furthest that next, a counter plus a constant, can
+// have moved when it is passed along the edge from one block to another.
+func (k *Facts) counterLimit(next *ir.Value, from, to *ir.Block) (int64, bool) {
+	if from.Cond == nil && len(from.Preds) == 1 {
+		from, to = from.Preds[0], from
+	}
+	if from.Cond == nil || from.Succs[0] != to {
+		return 0, false
+	}
+	c := from.Cond.Resolve()
+	if c.Op < ir.OpLtS || c.Op > ir.OpLeU {
+		return 0, false
+	}
+	var strict int64
+	if c.Op == ir.OpLtS || c.Op == ir.OpLtU {
+		strict = 1
+	}
+	if up := next.Args[1].Int() > 0; up && c.Args[0].Resolve() == next {
+		bound := k.Range(c.Args[1])
+		return bound.Hi - strict, bound.Hi > math.MinInt64 && (c.Op <= ir.OpLeS || bound.Lo >= 0)
+	} else if !up && c.Args[1].Resolve() == next {
+		bound := k.Range(c.Args[0])
+		return bound.Lo + strict, bound.Lo < math.MaxInt64 && c.Op <= ir.OpLeS
+	}
+	return 0, false
+}

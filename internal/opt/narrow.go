@@ -1,0 +1,164 @@
+package opt
+
+import "github.com/cleat-go/cleat/internal/ir"
+
+// narrow uses the ranges of values to decide comparisons, to drop masks and
+// clamps that do nothing, and to choose cheaper forms: 32 bits for 64, an
+// unsigned division for a signed one, a signed comparison for an unsigned one.
+func narrow(f *ir.Func, _ *Config) bool {
+	var k Facts
+	for _, b := range f.Blocks { // while the branches that bound counters are in place
+		for _, phi := range b.Phis() {
+			k.of(phi)
+		}
+	}
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		switch {
+		case v.Op == ir.OpStore:
+			v.Args[2] = unextended(v.Args[2], 8*v.Cell().Size())
+		case !v.Op.Pure() || len(v.Args) == 0 || !v.Args[0].Type.IsInt():
+		case len(v.Args) == 1:
+			return k.narrowUnary(b, v, v.Args[0])
+		case v.Op <= ir.OpLeU:
+			if w := k.redundant(b, v, v.Args[0], v.Args[1]); w != nil {
+				return w
+			}
+			return k.narrowBinary(b, v.Op, v.Args[0], v.Args[1])
+		}
+		return nil
+	})
+	return true
+}
+
+// unextended returns a simpler value that has the same low bits as x.
+func unextended(x *ir.Value, bits int64) *ir.Value {
+	switch {
+	case bits > 16:
+	case x.HasImm(ir.OpAnd) && x.Args[1].Is(1<<bits-1):
+		return x.Args[0]
+	case isSignExtension(x) && x.Args[1].Is(32-bits):
+		return x.Args[0].Args[0]
+	}
+	return x
+}
+
+func isSignExtension(v *ir.Value) bool {
+	return v.HasImm(ir.OpShrS) && v.Args[0].Op == ir.OpShl && v.Args[0].Args[1] == v.Args[1]
+}
+
+func (k *Facts) narrowUnary(b *ir.Builder, v, x *ir.Value) *ir.Value {
+	r := k.Range(x)
+	toFloat := v.Op == ir.OpSToF || v.Op == ir.OpUToF && r.Lo >= 0
+	switch {
+	case toFloat && x.Type.Wide() && r.Within(Int32):
+		return b.Convert(ir.OpSToF, v.Type, b.Convert(ir.OpTrunc, ir.I32, x))
+	case toFloat && v.Op == ir.OpUToF:
+		return b.Convert(ir.OpSToF, v.Type, x)
+	case v.Op == ir.OpSExt && r.Lo >= 0:
+		return b.Convert(ir.OpZExt, ir.I64, x)
+	case v.Op == ir.OpAbs && r.Lo >= 0:
+		return x
+	}
+	return nil
+}
+
+// redundant returns the constant or the argument that v always equals, or nil.
+func (k *Facts) redundant(b *ir.Builder, v, x, y *ir.Value) *ir.Value {
+	r, s := k.Range(x), k.Range(y)
+	natural := r.Lo >= 0 && s.Lo >= 0
+	op := v.Op
+	if signed, ok := signedForms[op]; ok && natural {
+		op = signed
+	}
+	switch {
+	case op == ir.OpLtS && (r.Hi < s.Lo || r.Lo >= s.Hi):
+		return b.Bool(r.Hi < s.Lo)
+	case op == ir.OpLeS && (r.Hi <= s.Lo || r.Lo > s.Hi):
+		return b.Bool(r.Hi <= s.Lo)
+	case (op == ir.OpEq || op == ir.OpNe) && (r.Hi < s.Lo || r.Lo > s.Hi):
+		return b.Bool(op == ir.OpNe)
+	case op == ir.OpMinS && r.Hi <= s.Lo, op == ir.OpMaxS && r.Lo >= s.Hi,
+		(op == ir.OpRemS || op == ir.OpRemU) && natural && r.Hi < s.Lo,
+		op == ir.OpAnd && y.IsConst() && natural && y.Aux&(y.Aux+1) == 0 && r.Hi <= s.Lo:
+		return x
+	case op == ir.OpMinS && s.Hi <= r.Lo, op == ir.OpMaxS && s.Lo >= r.Hi:
+		return y
+	case isSignExtension(v) && k.of(x).exact:
+		return x.Args[0]
+	}
+	if whole := k.Range(v); v.Type.IsInt() && whole.Lo == whole.Hi {
+		return b.Int(v.Type, whole.Lo)
+	}
+	return nil
+}
+
+var (
+	signedForms   = map[ir.Op]ir.Op{ir.OpLtU: ir.OpLtS, ir.OpLeU: ir.OpLeS, ir.OpMinU: ir.OpMinS, ir.OpMaxU: ir.OpMaxS}
+	unsignedForms = map[ir.Op]ir.Op{ir.OpDivS: ir.OpDivU, ir.OpRemS: ir.OpRemU, ir.OpShrS: ir.OpShrU}
+)
+
+func (k *Facts) narrowBinary(b *ir.Builder, op ir.Op, x, y *ir.Value) *ir.Value {
+	r, s := k.Range(x), k.Range(y)
+	natural := r.Lo >= 0 && s.Lo >= 0
+	better := op
+	if other := signedForms[op] + unsignedForms[op]; other != ir.OpInvalid && natural {
+		better = other
+	}
+	// Sums and products are left, since offsets are matched in 64 bits.
+	fits := x.Type.Wide() && r.Within(Int32) && s.Within(Int32)
+	if fits && (op.IsCompare() || natural && (op >= ir.OpDivS && op <= ir.OpXor || op >= ir.OpMinS || better == ir.OpShrU && s.Hi < 32)) {
+		low := b.Op(better, b.Convert(ir.OpTrunc, ir.I32, x), b.Convert(ir.OpTrunc, ir.I32, y))
+		if op.IsCompare() {
+			return low
+		}
+		return b.Convert(ir.OpZExt, ir.I64, low)
+	}
+	if better != op {
+		return b.Op(better, x, y)
+	}
+	return nil
+}
+
+// splitOffsets moves the constant part of each offset outermost, through the
+// extension of a 32-bit index, so that neighbouring accesses share the rest.
+func splitOffsets(f *ir.Func, _ *Config) (changed bool) {
+	var k Facts
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op.IsAccess() {
+			offset := k.split(b, v.Args[1], 6)
+			changed = changed || offset != v.Args[1]
+			v.Args[1] = offset
+		}
+		return nil
+	})
+	return changed
+}
+
+// split rebuilds the I64 v; the builder floats the constants outwards.
+func (k *Facts) split(b *ir.Builder, v *ir.Value, depth int) *ir.Value {
+	_, scaled := v.Factor()
+	switch {
+	case depth == 0:
+	case scaled || v.Op == ir.OpAdd || v.Op == ir.OpSub:
+		if x, y := k.split(b, v.Args[0], depth-1), k.split(b, v.Args[1], depth-1); x != v.Args[0] || y != v.Args[1] {
+			return b.Op(v.Op, x, y)
+		}
+	case v.Op == ir.OpSExt || v.Op == ir.OpZExt:
+		sum := v.Args[0]
+		if !sum.HasImm(ir.OpAdd) && !sum.HasImm(ir.OpOr) {
+			break
+		}
+		x, n := sum.Args[0], sum.Args[1].Int()
+		if n >= 0 && n>>k.Zeros(x) == 0 { // no carry
+			return b.Imm(ir.OpAdd, b.Convert(v.Op, ir.I64, x), n)
+		}
+		if sum.Op == ir.OpAdd && k.of(sum).exact && (v.Op == ir.OpSExt || k.Range(sum).Lo >= 0) ||
+			sum.Op == ir.OpAdd && sum.Flags&ir.NoWrap != 0 && v.Op == ir.OpSExt {
+			if k.Range(x).Lo >= 0 {
+				return b.Imm(ir.OpAdd, b.Convert(ir.OpZExt, ir.I64, x), n)
+			}
+			return b.Imm(ir.OpAdd, b.Convert(ir.OpSExt, ir.I64, x), n)
+		}
+	}
+	return v
+}

@@ -1,0 +1,81 @@
+// Package opt holds the passes that improve a function without regard to the
+// machine. They keep its results and whether it faults; if it has several
+// faults, which one is met first may change.
+package opt
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// Config steers the passes.
+type Config struct {
+	Aliased bool      // arguments in global memory may overlap
+	Lenient bool      // an access out of bounds is no fault
+	Verify  bool      // verify the function after each pass
+	Dump    io.Writer // if set, gets the function after each pass
+}
+
+// Pass is a named step of a pipeline.
+type Pass struct {
+	Name string
+	// Run reports whether it changed the function enough to need tidying.
+	Run func(*ir.Func, *Config) bool
+}
+
+// Tidy folds constants, merges equal values and straightens control flow.
+var Tidy = Pass{"simplify", simplify}
+
+// Hoist moves what is the same in each iteration out of its loop.
+var Hoist = Pass{"hoist", hoist}
+
+// Reduce gives each cycle one entry.
+var Reduce = Pass{"reduce", makeReducible}
+
+// Scalar is the pipeline for a kernel as one work-item sees it. It follows Tidy.
+var Scalar = []Pass{
+	Reduce,
+	{"promote", promote},
+	{"select", convertBranches},
+	{"unroll", unrollAndPromote},
+	{"select", convertBranches},
+	{"narrow", narrow},
+	{"offsets", splitOffsets},
+	{"forward", forwardMemory},
+	{"bounds", proveBounds},
+	Hoist,
+}
+
+// Run applies the passes in order, and tidies after each that asks for it.
+// Only verification fails.
+func (c *Config) Run(f *ir.Func, passes ...Pass) error {
+	for _, p := range passes {
+		if p.Run(f, c) {
+			if err := c.Check(f, p.Name+", before tidying"); err != nil {
+				return err
+			}
+			simplify(f, c)
+		}
+		if err := c.Check(f, p.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Check dumps and verifies f after the named step, as far as c asks for it.
+func (c *Config) Check(f *ir.Func, step string) error {
+	if c.Dump != nil {
+		if _, err := fmt.Fprintf(c.Dump, "after %s:\n%v\n", step, f); err != nil {
+			return err
+		}
+	}
+	if c.Verify {
+		if err := f.Verify(); err != nil {
+			return fmt.Errorf("after %s: %w", step, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,189 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// simplify repeats folding and value numbering while they change the control
+// flow or a phi, since each such change can allow more.
+func simplify(f *ir.Func, c *Config) bool {
+	const maxRounds = 8
+	for round := 0; ; round++ {
+		again := renumber(f, c)
+		f.Prune()
+		again = removeTrivialPhis(f) || again
+		f.Sweep()
+		f.RemoveDead()
+		again = straighten(f) || again
+		if !again || round == maxRounds {
+			f.Prune()
+			return false
+		}
+	}
+}
+
+// valueKey identifies a pure value by its operation and arguments.
+type valueKey struct {
+	aux  uint64
+	args [3]int32
+	kind uint32
+}
+
+func keyOf(v *ir.Value) valueKey {
+	k := valueKey{aux: v.Aux, kind: uint32(v.Op)<<8 | uint32(v.Type)}
+	for i, a := range v.Args {
+		k.args[i] = a.ID
+	}
+	if v.Op.Commutes() && k.args[0] > k.args[1] {
+		k.args[0], k.args[1] = k.args[1], k.args[0]
+	}
+	return k
+}
+
+// renumber folds each value again and replaces it by an equal one that
+// dominates it. It reports whether it folded a branch that leaves a loop.
+func renumber(f *ir.Func, c *Config) (again bool) {
+	dom := f.Dominators()
+	memory := surveyMemory(f, c)
+	seen := make(map[valueKey]*ir.Value, f.Size())
+	b := ir.NewBuilder(f)
+	b.Number = func(v *ir.Value) *ir.Value {
+		key := keyOf(v)
+		if w := seen[key]; w != nil && dom.Dominates(w.Block, b.Block) {
+			w.Flags &= v.Flags
+			return w
+		}
+		seen[key] = v
+		return v
+	}
+	var values []*ir.Value
+	for _, block := range dom.Order {
+		if len(block.Preds) == 0 && block != dom.Order[0] {
+			for len(block.Succs) > 0 {
+				block.Unlink(block.Succs[0])
+			}
+			continue
+		}
+		values = append(values[:0], block.Values...)
+		b.Block, block.Values = block, block.Values[:0]
+		for _, v := range values {
+			v.ResolveArgs()
+			b.Pos = v.Pos
+			w := v
+			if v.Op == ir.OpPhi {
+				w = soleArgument(v)
+			} else if memory.unchanging(v) {
+				w = b.Number(v)
+			}
+			if w == v {
+				w = b.Insert(v)
+			}
+			if w != v {
+				v.ReplaceWith(w)
+			}
+		}
+		again = foldBranch(block) || again
+	}
+	return again
+}
+
+// soleArgument returns the one value that phi merges, or else phi.
+func soleArgument(phi *ir.Value) *ir.Value {
+	sole := phi
+	for _, a := range phi.Args {
+		if a = a.Resolve(); a != phi && a != sole {
+			if sole != phi {
+				return phi
+			}
+			sole = a
+		}
+	}
+	return sole
+}
+
+func removeTrivialPhis(f *ir.Func) (removed bool) {
+	for changed := true; changed; removed = removed || changed {
+		changed = false
+		for _, b := range f.Blocks {
+			for _, phi := range b.Phis() {
+				if phi.Resolve() == phi {
+					if w := soleArgument(phi); w != phi {
+						phi.ReplaceWith(w)
+						changed = true
+					}
+				}
+			}
+		}
+	}
+	return removed
+}
+
+func foldBranch(b *ir.Block) bool {
+	if b.Cond == nil {
+		return false
+	}
+	b.Cond = b.Cond.Resolve()
+	switch {
+	case b.Cond.IsNot():
+		b.Cond = b.Cond.Args[0]
+		slices.Reverse(b.Succs)
+	case b.Cond.IsConst():
+		b.Unlink(b.Succs[b.Cond.Aux])
+		return true
+	}
+	return false
+}
+
+// straighten joins each block to a successor that has no other predecessor,
+// and makes edges pass by empty blocks. It reports whether a branch went.
+func straighten(f *ir.Func) (again bool) {
+	for _, b := range f.Blocks {
+		for len(b.Succs) == 1 && len(b.Succs[0].Preds) == 1 && b.Succs[0] != b && len(b.Succs[0].Phis()) == 0 {
+			absorb(b, b.Succs[0])
+		}
+	}
+	for _, b := range slices.Backward(f.Blocks[1:]) {
+		if len(b.Values) == 0 && len(b.Succs) == 1 && b.Succs[0] != b {
+			again = bypass(b, b.Succs[0]) || again
+		}
+	}
+	return again
+}
+
+func absorb(b, s *ir.Block) {
+	for _, v := range s.Values {
+		v.Block = b
+	}
+	b.Values = append(b.Values, s.Values...)
+	b.Cond, b.Pos, b.Succs = s.Cond, s.Pos, append(b.Succs[:0], s.Succs...)
+	b.Cold = b.Cold && s.Cold
+	for _, next := range s.Succs {
+		next.Preds[next.PredIndex(s)] = b
+	}
+	s.Values, s.Cond, s.Succs, s.Preds = nil, nil, nil, nil
+}
+
+// bypass sends the predecessors of the empty block b straight to s.
+func bypass(b, s *ir.Block) (droppedBranch bool) {
+	if b.Cold && !s.Cold {
+		return false // the block says which way the branch seldom goes
+	}
+	for _, p := range slices.Clone(b.Preds) {
+		from, direct := s.PredIndex(b), s.PredIndex(p)
+		if direct < 0 {
+			for _, phi := range s.Phis() {
+				phi.Args = append(phi.Args, phi.Args[from])
+			}
+			p.Redirect(b, s)
+		} else if !slices.ContainsFunc(s.Phis(), func(phi *ir.Value) bool { return phi.Args[from] != phi.Args[direct] }) {
+			p.Unlink(b)
+			droppedBranch = true
+		}
+	}
+	if len(b.Preds) == 0 {
+		b.Unlink(s)
+	}
+	return droppedBranch
+}

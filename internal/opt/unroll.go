@@ -1,0 +1,157 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// The most values that a loop may have once it is unrolled. A loop that
+// indexes a small private array gets more, since the array then becomes values.
+const (
+	unrollBudget        = 640
+	privateUnrollBudget = 4096
+	functionBudget      = 24000
+	maxTrips            = 256
+)
+
+// unrollAndPromote works outwards through each nest, since unrolling a loop
+// can fix the trip count of the next or the offsets into an array.
+func unrollAndPromote(f *ir.Func, c *Config) bool {
+	for unroll(f) {
+		simplify(f, c)
+		if promote(f, c) {
+			simplify(f, c)
+		}
+	}
+	return false
+}
+
+// unroll replaces each small innermost loop that has a constant trip count by
+// copies of its body.
+func unroll(f *ir.Func) bool {
+	nest := f.NormalLoops()
+	room := functionBudget - f.Size()
+	trips := map[*ir.Loop]int{}
+	for _, l := range nest.Loops {
+		if !l.Inner || l.Header.Cold {
+			continue
+		}
+		size, budget := measure(f, l)
+		if n := tripCount(nest, l, min(maxTrips, max(1, min(budget, room)/size))); n > 0 {
+			trips[l] = n
+			room -= (n - 1) * size
+		}
+	}
+	if len(trips) == 0 {
+		return false
+	}
+	f.Demote(func(b *ir.Block) bool { return trips[nest.Of(b)] > 0 })
+	scratch := make([]*ir.Value, f.NumValues())
+	for _, l := range nest.Loops {
+		if trips[l] > 0 {
+			repeat(f, nest, l, trips[l], scratch)
+		}
+	}
+	f.Finish()
+	return true
+}
+
+func measure(f *ir.Func, l *ir.Loop) (size, budget int) {
+	size, budget = 1, unrollBudget
+	for _, b := range l.Blocks {
+		size += len(b.Values)
+		for _, v := range b.Values {
+			if v.Op.IsAccess() && v.Args[0].IsConst() && !v.Args[1].IsConst() {
+				if r := &f.Regions[v.Args[0].Aux]; r.Space == ir.Private && r.Size <= maxPromoted/4 {
+					budget = privateUnrollBudget
+				}
+			}
+		}
+	}
+	return size, budget
+}
+
+// repeat chains n copies of the demoted loop l in its place. The last copy
+// never reaches its latch, which is left to return.
+func repeat(f *ir.Func, nest *ir.Nest, l *ir.Loop, n int, scratch []*ir.Value) {
+	previous := l.Preheader()
+	previous.Unlink(l.Header)
+	first := nest.Place(l.Header)
+	copies := make([]*ir.Block, len(l.Blocks))
+	for range n {
+		for i, b := range l.Blocks {
+			copies[i] = f.CopyBlock(b, scratch)
+		}
+		previous.Link(copies[0])
+		for i, b := range l.Blocks[:len(l.Blocks)-1] {
+			for _, s := range b.Succs {
+				if nest.Contains(l, s) {
+					s = copies[nest.Place(s)-first]
+				}
+				copies[i].Link(s)
+			}
+		}
+		previous = copies[len(copies)-1]
+	}
+}
+
+// tripCount returns how many times at most l's header runs, if that follows
+// from constants and is no more than limit; else 0. It runs the part of the
+// loop that depends on constants alone.
+func tripCount(nest *ir.Nest, l *ir.Loop, limit int) int {
+	var exits []*ir.Block
+	for _, b := range l.Blocks {
+		leaves := slices.ContainsFunc(b.Succs, func(s *ir.Block) bool { return !nest.Contains(l, s) })
+		if leaves && nest.Dominates(b, l.Latch()) {
+			exits = append(exits, b)
+		}
+	}
+	state := map[*ir.Value]uint64{}
+	for _, phi := range l.Header.Phis() {
+		if phi.Args[0].IsConst() {
+			state[phi] = phi.Args[0].Aux
+		}
+	}
+	for trip := 1; trip <= limit; trip++ {
+		known := false
+		for _, b := range exits {
+			c, ok := simulate(b.Cond, state, 6)
+			if ok && !nest.Contains(l, b.Succs[1-c]) {
+				return trip
+			}
+			known = known || ok
+		}
+		if !known {
+			break
+		}
+		next := make(map[*ir.Value]uint64, len(state))
+		for phi := range state {
+			if x, ok := simulate(phi.Args[1], state, 4); ok {
+				next[phi] = x
+			}
+		}
+		state = next
+	}
+	return 0
+}
+
+func simulate(v *ir.Value, state map[*ir.Value]uint64, depth int) (uint64, bool) {
+	if v.IsConst() {
+		return v.Aux, true
+	}
+	eval := v.Eval()
+	if eval == nil || depth == 0 {
+		x, ok := state[v]
+		return x, ok
+	}
+	var in [3]uint64
+	for i, a := range v.Args {
+		x, ok := simulate(a, state, depth-1)
+		if !ok {
+			return 0, false
+		}
+		in[i] = x
+	}
+	return eval(in[0], in[1], in[2]), true
+}

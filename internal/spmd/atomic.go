@@ -1,0 +1,101 @@
+package spmd
+
+import (
+	"math"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// atomic emits an atomic update. Lanes that update one place are combined
+// first, so that they take the cache line once.
+func (e *emitter) atomic(c *cluster) {
+	v := c.leader
+	t, op := v.Type, v.AtomicOp().Op()
+	update := func(l lane, operands ...*ir.Value) *ir.Value {
+		old := e.out.NewVar(t)
+		e.Set(old, e.Int(t, 0))
+		e.checked(c, l, func(address *ir.Value) { e.Set(old, e.update(c, address, operands)) })
+		return e.Get(old)
+	}
+	operands := func(l lane) (all []*ir.Value) {
+		for _, x := range v.Args[2:] {
+			all = append(all, l.value(x))
+		}
+		return all
+	}
+	if e.lanes == 1 {
+		e.define(v, update(e.firstLane(), operands(e.firstLane())...))
+		return
+	}
+	keep := func(l lane, x *ir.Value) {
+		if e.uses[v.ID] > 0 {
+			e.write(v.Cell(), e.element(e.Temp(0), t, l.index), x, 0)
+		}
+	}
+	if op == ir.OpInvalid || !e.sameAddress(c) || e.spec.Lenient {
+		e.remark("atomic: work-items update one at a time")
+		e.eachLane(func(l lane) { keep(l, update(l, operands(l)...)) }, append([]*ir.Value{c.region, c.index}, v.Args[2:]...)...)
+		e.define(v, e.readBack(t.Vector(), e.frame(e.Temp(0))))
+		return
+	}
+	total := e.out.NewVar(t)
+	e.Set(total, e.Int(t, identity(op, t)))
+	e.eachLane(func(l lane) {
+		keep(l, e.Get(total))
+		e.Set(total, e.Op(op, e.Get(total), l.value(v.Args[2])))
+	}, v.Args[2])
+	old := update(e.firstLane(), e.Get(total))
+	e.define(v, e.Op(op, e.splat(old), e.readBack(t.Vector(), e.frame(e.Temp(0)))))
+}
+
+// identity returns the operand with which op changes nothing.
+func identity(op ir.Op, t ir.Type) int64 {
+	switch op {
+	case ir.OpAnd, ir.OpMinU:
+		return -1
+	case ir.OpMinS:
+		return math.MaxInt64 >> (64 - t.Bits())
+	case ir.OpMaxS:
+		return math.MinInt64 >> (64 - t.Bits())
+	}
+	return 0
+}
+
+// update changes the integer at a checked address and returns its old value.
+// One thread runs a group, so memory in the frame needs no lock.
+func (e *emitter) update(c *cluster, address *ir.Value, operands []*ir.Value) *ir.Value {
+	kind, x := c.leader.AtomicOp(), operands[0]
+	t, cell := x.Type, ir.CellOf(x.Type)
+	locked := func(kind ir.AtomicOp, operands ...*ir.Value) *ir.Value {
+		return e.Emit(ir.OpUpdate, t, ir.AtomicAux(kind, t), append([]*ir.Value{address}, operands...)...)
+	}
+	alone := c.region.IsConst() && e.homes[c.region.Aux].offset != 0
+	if !alone && (kind == ir.AtomicAdd || kind == ir.AtomicXchg) {
+		return locked(kind, x)
+	}
+	old, seen := e.out.NewVar(t), e.read(t, cell, address, ir.Volatile)
+	next := func(old *ir.Value) *ir.Value {
+		switch kind {
+		case ir.AtomicXchg:
+			return x
+		case ir.AtomicCmpXchg:
+			return e.Select(e.Op(ir.OpEq, old, operands[1]), x, old)
+		}
+		return e.Op(kind.Op(), old, x)
+	}
+	if alone {
+		e.write(cell, address, next(seen), 0)
+		return seen
+	}
+	// An update that would change nothing is just the read.
+	e.Set(old, seen)
+	e.If(e.Op(ir.OpNe, next(seen), seen), func() {
+		e.DoWhile(func() *ir.Value {
+			expected := e.Get(old)
+			found := locked(ir.AtomicCmpXchg, next(expected), expected)
+			e.Set(old, found)
+			return e.Op(ir.OpNe, found, expected)
+		})
+	})
+	return e.Get(old)
+}

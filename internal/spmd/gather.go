@@ -1,0 +1,77 @@
+package spmd
+
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/opt"
+)
+
+// gather loads the pieces of c from any offsets, which it checks as a vector.
+func (e *emitter) gather(c *cluster, p place) []*ir.Value {
+	if p.odd {
+		return e.loadLanes(c)
+	}
+	e.remark("gather: each work-item reads from an address of its own")
+	vector := ir.I32.Vector()
+	offsets, lanes := e.offset(c, vector, e.lowHalf), e.lanesOf(e.mask)
+	if c.flags&ir.InBounds == 0 {
+		inside := e.inside(c, p, offsets)
+		if e.spec.Lenient {
+			lanes = e.Op(ir.OpAnd, lanes, inside)
+		} else {
+			e.gatherFaultsIn(&mask{vector: e.Op(ir.OpAnd, lanes, e.Not(inside))}, c)
+		}
+	}
+	offsets = e.Op(ir.OpAdd, e.Imm(ir.OpMul, offsets, p.scale), e.out.Ramp(vector, p.step))
+	pieces := c.pieces()
+	if len(pieces) > 1 {
+		// Idle lanes read the start of the region, which has room since a running lane passed.
+		at := e.spill(0, e.Select(lanes, offsets, e.Int(vector, 0)))
+		return e.readRows(ir.Rows{Words: len(pieces), Indexed: true}, p.base, e.frame(at))
+	}
+	first := pieces[0]
+	if c.size >= 4 || p.inFrame {
+		return []*ir.Value{e.Extend(first.cell, e.Emit(ir.OpGather, first.typ.Vector(), 0, p.base, offsets, lanes))}
+	}
+	// A whole word is read, so near the end of the region it starts early.
+	starts := e.Op(ir.OpMinS, offsets, e.splat(e.Imm(ir.OpSub, e.Convert(ir.OpTrunc, ir.I32, p.length), 4)))
+	words := e.Emit(ir.OpGather, vector, 0, p.base, starts, lanes)
+	return []*ir.Value{e.Extend(first.cell, e.Op(ir.OpShrU, words, e.Imm(ir.OpShl, e.Op(ir.OpSub, offsets, starts), 3)))}
+}
+
+// lowHalf returns the low 32 bits of each lane of a source I64.
+func (e *emitter) lowHalf(v *ir.Value) *ir.Value {
+	vector := ir.I32.Vector()
+	s := e.an.shape(v)
+	switch op := v.Op; {
+	case s.kind == exact:
+		return e.Op(ir.OpAdd, e.splat(e.Convert(ir.OpTrunc, ir.I32, e.base(v))), e.out.Ramp(vector, s.stride))
+	case s.kind == varying && !e.deferred[v.ID]:
+	case op == ir.OpSExt || op == ir.OpZExt:
+		return e.vector(v.Args[0])
+	case op == ir.OpAdd || op == ir.OpSub || op == ir.OpMul || v.HasImm(ir.OpShl) && v.Args[1].Aux < 32:
+		return e.apply(v, vector, e.lowHalf)
+	}
+	return e.Convert(ir.OpTrunc, ir.I32, e.vector(v))
+}
+
+// inside returns the lanes for which c is in bounds. It compares 32 bits where
+// they tell, which they do for all offsets but sums of unbounded indices.
+func (e *emitter) inside(c *cluster, p place, lowOffsets *ir.Value) *ir.Value {
+	narrow := func(x *ir.Value) *ir.Value { return e.splat(e.Convert(ir.OpTrunc, ir.I32, x)) }
+	if e.an.facts.Range(c.members[0].Args[1]).Within(opt.Int32) {
+		return e.Op(ir.OpLtU, lowOffsets, narrow(e.limit(p, c.size)))
+	}
+	x, factor := c.scaledIndex()
+	if x == nil {
+		return e.Op(ir.OpLtU, e.offset(c, ir.I64.Vector(), e.vector), e.splat(e.limit(p, c.size)))
+	}
+	least := -c.start / factor // the least index whose offset is not negative
+	if least*factor+c.start < 0 {
+		least++
+	}
+	if x.Op == ir.OpZExt {
+		least = max(least, 0)
+	}
+	count := e.Imm(ir.OpDivU, e.limit(p, least*factor+c.start+c.size-factor+1), factor)
+	return e.Op(ir.OpLtU, e.Imm(ir.OpSub, e.vector(x.Args[0]), least), narrow(count))
+}

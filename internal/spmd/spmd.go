@@ -1,0 +1,163 @@
+// Package spmd turns a kernel, written for one work-item, into a function that
+// runs many, with neighbouring work-items in the lanes of vectors.
+//
+// The result is still IR, and knows no machine. Everything is explicit in it:
+// the loops over units and work-items, masks, bounds checks and their slow
+// paths. Its only input is a frame; see [Layout].
+//
+// The steps are:
+//
+//   - bind: what the [Spec] fixes becomes constants, and ids become arithmetic
+//     on loop counters. The scalar passes run on that.
+//   - phases: barriers cut the kernel into phases, each a loop over the group.
+//   - analysis: each value gets a shape across the lanes, and each block the
+//     set of blocks where other lanes may be waiting.
+//   - emission: uniform values and branches stay scalar, linear addresses
+//     become vector loads behind one scalar check, and the rest is masked.
+package spmd
+
+import (
+	"errors"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/opt"
+)
+
+// MaxLanes is the most work-items that run at once: one for each bit of a word.
+const MaxLanes = 64
+
+// The largest sizes and offsets of a grid whose ids fit an I32, and the largest
+// region that 32-bit offsets can reach with room for a displacement.
+const (
+	SmallSize   = 1 << 30
+	SmallOffset = 1 << 29
+	SmallRegion = 1<<31 - 1<<21
+)
+
+// Spec is what a compiled kernel may assume of its launches.
+type Spec struct {
+	Dims      int
+	Local     [3]int64 // needed if the kernel is Grouped or UsesGroups
+	Ragged    bool     // some group is smaller than Local
+	Large     bool     // a size or offset is beyond SmallSize or SmallOffset
+	Offset    bool     // some global offset is not zero
+	Extents   [3]Extent
+	Words     map[int]uint64 // the argument words that are fixed
+	Regions   []RegionSpec
+	Lenient   bool
+	Aliased   bool // some arguments overlap
+	Streaming bool // the launch writes more than the caches hold
+}
+
+// Extent describes the global size in one dimension.
+type Extent struct {
+	Lanes int  // the most lanes worth using along it, a power of two
+	Even  bool // Lanes divides it
+}
+
+// RegionSpec is what is fixed about a region.
+type RegionSpec struct {
+	Size               int64 // of a local argument
+	Odd                bool  // shorter than a word or longer than SmallRegion
+	Order, ChannelType int64 // of an image
+}
+
+// Machine is what planning needs to know of a processor.
+type Machine struct {
+	Width     int  // 32-bit lanes in a register
+	Registers int  // vector registers
+	MaskRegs  bool // masks have registers of their own
+	Lanes     int  // if not zero, overrides the choice of lanes
+}
+
+// Program is a kernel in vector form.
+type Program struct {
+	Func *ir.Func
+	Layout
+	Grouped bool // a unit is a group; otherwise it is a tile of the grid
+	Axis    int  // the dimension that runs along the lanes of a tile
+	Looping bool // the kernel has a loop
+	Sites   []Site
+	Remarks []Remark
+}
+
+// Remark points out something slow in a kernel.
+type Remark struct {
+	Pos  ir.Pos
+	Text string
+}
+
+// ErrTooLarge reports a kernel that needs too much code or private memory.
+var ErrTooLarge = errors.New("kernel is too large")
+
+// Compile vectorises f, which it consumes. Image operations must have been
+// expanded by the function images, which is called once samplers are known.
+func Compile(f *ir.Func, spec *Spec, m Machine, c *opt.Config, images func(*ir.Func)) (*Program, error) {
+	traits := TraitsOf(f)
+	k := &kernel{spec: spec, Program: &Program{Grouped: traits.Grouped, Layout: newLayout(f)}}
+	step := func(name string, run func(*ir.Func)) opt.Pass {
+		return opt.Pass{Name: name, Run: func(f *ir.Func, _ *opt.Config) bool { run(f); return true }}
+	}
+	passes := []opt.Pass{step("bind", k.bind)}
+	if traits.Images {
+		passes = append(passes, step("images", images), opt.Pass{Name: "image sizes", Run: k.bindImages})
+	}
+	if err := c.Run(f, append(passes, opt.Scalar...)...); err != nil {
+		return nil, err
+	}
+	k.memory = c.Survey(f)
+	if err := c.Run(f, opt.Pass{Name: "tables", Run: k.readTables}); err != nil {
+		return nil, err
+	}
+	k.regions = f.Regions
+	if err := k.split(f, c); err != nil {
+		return nil, err
+	}
+	k.plan(m, traits)
+	if err := k.allocate(); err != nil {
+		return nil, err
+	}
+	k.emit(f)
+	return k.Program, c.Check(k.Func, "vectorise")
+}
+
+// kernel is the state that the steps share.
+type kernel struct {
+	*Program
+	spec    *Spec
+	regions []ir.Region
+	memory  *opt.Memory
+	table   int // the region that is the frame's table of regions, or 0
+	phases  []*phase
+	slots   []slot
+	homes   []home // by region
+	lanes   int
+	along   int // the OpItem coordinate that runs along the lanes
+}
+
+// Traits are the properties of a kernel that decide what its Spec must hold.
+type Traits struct {
+	Grouped    bool // it has barriers or local memory
+	UsesGroups bool // it asks for local or group ids or sizes
+	Images     bool
+}
+
+// TraitsOf inspects a kernel.
+func TraitsOf(f *ir.Func) (t Traits) {
+	for _, r := range f.Regions {
+		t.Grouped = t.Grouped || r.Space == ir.Local
+	}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			switch v.Op {
+			case ir.OpBarrier:
+				t.Grouped = true
+			case ir.OpLocalID, ir.OpGroupID, ir.OpLocalSize, ir.OpEnqueuedSize, ir.OpNumGroups:
+				t.UsesGroups = true
+			case ir.OpImageRead, ir.OpImageWrite:
+				t.Images = true
+			}
+		}
+	}
+	return t
+}
