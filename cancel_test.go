@@ -18,16 +18,19 @@ const (
 func (r *rig) slowKernel(d time.Duration) (*cleat.Kernel, uint32) {
 	k, out := r.kernel(slowSource), must(cleat.Alloc[uint32](r.dev, 1))
 	r.run(k, cleat.Grid(1), out, 1)
-	for rounds := 1000.0; ; rounds *= 4 {
+	last := time.Hour
+	for rounds := 1000.0; ; rounds = min(rounds*4, 1<<31) {
 		took := time.Hour
-		for range 2 {
+		for range 3 {
 			start := time.Now()
 			r.run(k, cleat.Grid(1), out, rounds)
 			took = min(took, time.Since(start))
 		}
-		if took > 2*time.Millisecond {
+		// On a busy machine, a time that does not follow the rounds is noise.
+		if took > 2*time.Millisecond && took > 2*last && took < 8*last || took > d {
 			return k, uint32(min(rounds*d.Seconds()/took.Seconds(), 1<<31))
 		}
+		last = took
 	}
 }
 
@@ -89,7 +92,7 @@ func TestCancelledWaitsLeaveWorkRunning(t *testing.T) {
 		if r.simulated() {
 			r.Skip("the simulator takes one call at a time")
 		}
-		k, rounds := r.slowKernel(2 * aWhile)
+		k, rounds := r.slowKernel(aWhile)
 		b, q, v := must(cleat.Alloc[uint32](r.dev, 1)), must(r.dev.NewQueue()), []uint32{7}
 		e := must(q.LaunchEvent(k, cleat.Grid(1), b, rounds))
 		is(r, q.Wait(soon(r)), context.DeadlineExceeded)
