@@ -3,8 +3,10 @@ package clc_test
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -31,28 +33,34 @@ func seeds(t testing.TB) (texts []string) {
 }
 
 // survives fails unless a text gets either diagnostics or well-formed IR.
-func survives(t *testing.T, text string) {
+func survives(t *testing.T, text string) (valid bool) {
+	defer func() {
+		if r := recover(); r != nil {
+			t.Fatalf("panic: %v\n%s\n%s", r, text, debug.Stack())
+		}
+	}()
 	p, err := clc.Compile("k.cl", text, clc.Options{Macros: true, ReadFile: files(map[string]string{"x": "#pragma once\nint x;"})})
 	if failed, ok := errors.AsType[*clc.Error](err); ok {
 		if failed.Error() == "" || failed.Log() == "" {
 			t.Error("an error has no text")
 		}
-		return
+		return false
 	}
 	for i, k := range p.Kernels {
 		if f, err := p.Lower(k, clc.LowerOptions{Uninitialised: (len(text)+i)%2 == 0}); err == nil {
 			if err := f.Verify(); err != nil {
-				t.Errorf("%s: %v", k.Name, err)
+				t.Fatalf("%s: %v\n%s", k.Name, err, text)
 			}
 		}
 	}
+	return true
 }
 
 func FuzzCompile(f *testing.F) {
 	for _, text := range seeds(f) {
 		f.Add(text)
 	}
-	f.Fuzz(survives)
+	f.Fuzz(func(t *testing.T, text string) { survives(t, text) })
 }
 
 // TestMutants changes a few tokens of valid programs, which reaches the checker
@@ -67,16 +75,7 @@ func TestMutants(t *testing.T) {
 		"static extern typedef const volatile kernel struct union enum sizeof return goto break continue (void) {} [] * & 0")
 	isWord := regexp.MustCompile(`\w`).MatchString
 	rng := rand.New(rand.NewPCG(3, uint64(*mutants)))
-	var text string
-	defer func() {
-		if r := recover(); r != nil || t.Failed() {
-			t.Logf("the program:\n%s", text)
-			if r != nil {
-				panic(r)
-			}
-		}
-	}()
-	for n := 0; n < *mutants && !t.Failed(); n++ {
+	for n := 0; n < *mutants; n++ {
 		tokens := slices.Clone(programs[rng.IntN(len(programs))])
 		for range 1 + rng.IntN(2) {
 			i, j := rng.IntN(len(tokens)), rng.IntN(len(tokens))
@@ -96,7 +95,49 @@ func TestMutants(t *testing.T) {
 				tokens[i] = " " + tokens[j]
 			}
 		}
-		text = strings.Join(tokens, "")
-		survives(t, text)
+		survives(t, strings.Join(tokens, ""))
+	}
+}
+
+// TestEveryPairOfTypes puts each pair of types, fitting or not, in each kind of
+// expression and declaration.
+func TestEveryPairOfTypes(t *testing.T) {
+	typeNames := strings.Split("void,bool,char,ulong,half,double,uchar3,half2,long2,sampler_t,event_t,image2d_t,atomic_int,"+
+		"global void *,const int *,open *,record,empty,array,unsized,open,local int,constant record", ",")
+	forms := strings.Split("a + b;a - b;a << b;a < b;a && b;a ? a : b;c ? a : b;1 ? a : b;a ?: b;a = b;a += b;a -= b;a >>= b;"+
+		"a[b];(A)b;(A)(b, b);(A){b};(A){0}, (B){};A x = b;A x[] = {b, b};struct { A m@ B n@ } x = {a, b}, y = x;"+
+		"const A x = (B)0@ x;static A x = (B)1@ x;*(A *)&b;*(A *)b = a;a++, !b;-a, *b;__builtin_astype(b, A);"+
+		"switch (a) { case (B)1:@ };({ a@ }), g(b);A x@ x, sizeof(B)", ";")
+	const frame = `typedef struct { bool b; half3 h; int *p; } record; typedef struct {} empty;
+		typedef short array[3]; typedef int unsized[]; typedef struct open open;
+		typedef %[1]s A; typedef %[2]s B; %[4]s
+		kernel void k(int c, image2d_t image, global ulong *out) { %[3]s; }`
+	operand := func(name, typeName string) string {
+		switch typeName {
+		case "image2d_t":
+			return "image"
+		case "sampler_t":
+			return "((sampler_t)c)"
+		}
+		return "(*(" + name + " *)*out)"
+	}
+	a, b := regexp.MustCompile(`\ba\b`), regexp.MustCompile(`\bb\b`)
+	valid := 0
+	for _, x := range typeNames {
+		for _, y := range typeNames {
+			for _, form := range forms {
+				body := b.ReplaceAllLiteralString(a.ReplaceAllLiteralString(form, operand("A", x)), operand("B", y))
+				helper := ""
+				if strings.Contains(form, "g(") {
+					helper = "A g(B x) { return x; }"
+				}
+				if survives(t, fmt.Sprintf(frame, x, y, strings.ReplaceAll(body, "@", ";"), helper)) {
+					valid++
+				}
+			}
+		}
+	}
+	if t.Logf("%d were valid", valid); valid < 2000 {
+		t.Error("too few reached lowering")
 	}
 }

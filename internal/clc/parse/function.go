@@ -36,9 +36,12 @@ type callSite struct {
 
 // declareFunction returns the function that d declares, new or not.
 func (p *parser) declareFunction(s *specifiers, d *declarator) *function {
-	o := p.lookup(d.id.Sym).object
-	if o == nil || o.overloads == nil {
+	o := p.linked[d.id.Sym]
+	if o == nil {
 		o = &object{}
+		p.linked[d.id.Sym] = o
+	}
+	if p.lookup(d.id.Sym).object != o {
 		p.declare(d.id, o)
 	}
 	f := p.previousDeclaration(o, d)

@@ -58,6 +58,7 @@ type parser struct {
 	fields map[fieldKey]*types.Field
 	depths map[*types.Record]int // how deeply each record's members nest
 
+	linked   map[*pp.Symbol]*object // functions, in whatever scope they were declared
 	resolved map[callKey]*lib.Call
 
 	fn        *function // nil outside a body
@@ -78,7 +79,8 @@ func Program(tokens *pp.Preprocessor, log *source.Log, cfg Config) *ast.Unit {
 	p := &parser{
 		cfg: cfg, pp: tokens, log: log, unit: &ast.Unit{},
 		contract: true, packs: []int64{0}, names: make([]name, 0, 128),
-		fields: map[fieldKey]*types.Field{}, depths: map[*types.Record]int{}, resolved: map[callKey]*lib.Call{},
+		fields: map[fieldKey]*types.Field{}, depths: map[*types.Record]int{},
+		linked: map[*pp.Symbol]*object{}, resolved: map[callKey]*lib.Call{},
 	}
 	p.next()
 	for p.tok.Kind != pp.EOF {

@@ -115,6 +115,7 @@ func (p *parser) redefinition(id pp.Token, previous source.Pos) {
 // suggestion names a declared thing that is one slip away from a misspelt name,
 // as the end of a message.
 func (p *parser) suggestion(misspelt string) string {
+	p.count(len(p.names) / 16)
 	for _, n := range p.names {
 		if len(misspelt) > 3 && n.object != nil && oneSlipApart(misspelt, n.sym.Name) {
 			return "; did you mean '" + n.sym.Name + "'?"

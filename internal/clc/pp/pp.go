@@ -25,6 +25,9 @@ const (
 	ExpansionPerByte = 16
 )
 
+// longToken is the length from which reading a token costs more than one.
+const longToken = 256
+
 // Config says what lies outside the main file.
 type Config struct {
 	// ReadFile reads an included file by its slash-separated, cleaned path. An
@@ -160,6 +163,9 @@ func (p *Preprocessor) Next() Token {
 	for {
 		t := p.raw()
 		t.flags |= space
+		if t.Sym != nil && len(t.Sym.Name) > longToken {
+			p.spend(t.Pos, len(t.Sym.Name)/8)
+		}
 		if t.Kind != Ident || t.Sym.macro == nil || t.flags&painted != 0 {
 			return t
 		}

@@ -117,3 +117,10 @@ long __attribute__((overloadable)) popcount(global int *p) { return 99; }
 TEST(built_in_names) {
 	CHECK(mul_hi(1u << 31, 4u + ZERO) == 2 && popcount(out) == 99 && popcount(7 + ZERO) == 3);
 }
+
+TEST(inner_prototype) {
+	int later(int);
+	CHECK(later(1) == 2);
+}
+
+int later(int x) { return x + 1; }
