@@ -106,6 +106,9 @@ func Compile(f *ir.Func, spec *Spec, m Machine, c *opt.Config, images func(*ir.F
 		return nil, err
 	}
 	k.memory = c.Survey(f)
+	for i, escapes := range k.memory.Escapes { // the steps to come hide how
+		f.Regions[i].Pinned = escapes
+	}
 	if err := c.Run(f, opt.Pass{Name: "tables", Run: k.readTables}); err != nil {
 		return nil, err
 	}

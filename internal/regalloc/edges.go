@@ -1,0 +1,168 @@
+package regalloc
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// assignSlots gives a slot to each value that needs one. Values that are never
+// live together share, which keeps the frame in the cache.
+func (a *allocator[Op]) assignSlots(start int32) (end int) {
+	var needy []Reg
+	for r := range a.values {
+		if a.values[r].needsSlot {
+			needy = append(needy, Reg(r))
+		}
+	}
+	slices.SortStableFunc(needy, func(r, s Reg) int { return int(a.values[r].first - a.values[s].first) })
+	type slot struct{ offset, busyUntil int32 }
+	var slots [numClasses][]slot
+	next := (start + 63) &^ 63
+	a.spare, next = [2]int32{next, next + 64}, next+128
+	for _, r := range needy {
+		v, c := &a.values[r], a.Homes[r].Class
+		i := slices.IndexFunc(slots[c], func(s slot) bool { return s.busyUntil < v.first })
+		if i < 0 {
+			size := a.Size[c]
+			next = (next + size - 1) / size * size
+			i, slots[c] = len(slots[c]), append(slots[c], slot{offset: next})
+			next += size
+		}
+		slots[c][i].busyUntil, v.slot = v.last, slots[c][i].offset
+	}
+	return int(next)
+}
+
+// settle turns the place of a slot into its offset.
+func (a *allocator[Op]) settle(l Loc) Loc {
+	if l.Where == InFrame && l.At < 0 {
+		l.At = a.values[-l.At].slot
+	}
+	return l
+}
+
+// finishBlock adds the stores after definitions, and the moves on the edge
+// that leaves b.
+func (a *allocator[Op]) finishBlock(b int) {
+	block := &a.Blocks[b]
+	code := block.Code
+	a.code = make([]Instr[Op], 0, len(code)+len(code)/8+2)
+	store := func(r Reg, from Loc) {
+		if a.values[r].early && from.Where == InRegister {
+			a.copy(a.settle(a.memory(r)), from)
+		}
+	}
+	for _, phi := range block.Phis {
+		store(phi.Out, a.values[phi.Out].phiLoc)
+	}
+	for i := range code {
+		c := &code[i]
+		c.OutLoc = a.settle(c.OutLoc)
+		for j, l := range c.InLoc {
+			c.InLoc[j] = a.settle(l)
+		}
+		a.code = append(a.code, *c)
+		store(c.Out, c.OutLoc)
+	}
+	if len(block.Succs) == 1 {
+		a.shuffle(a.edgeMoves(b, block.Succs[0]), &a.info[b].exit, &a.info[block.Succs[0]].entry)
+	}
+	block.Code = a.code
+}
+
+type move struct{ to, from Loc }
+
+// edgeMoves returns the moves, all at once, that turn the places at the end of
+// b into those at the start of s.
+func (a *allocator[Op]) edgeMoves(b, s int) (moves []move) {
+	exit, entry := &a.info[b].exit, &a.info[s].entry
+	add := func(to Loc, r Reg) {
+		c := a.Homes[r].Class
+		var from Loc
+		if n := slices.Index(exit[c][:], r); n >= 0 {
+			from = registerLoc(c, n)
+		} else {
+			from = a.settle(a.memory(r))
+		}
+		if to != from {
+			moves = append(moves, move{to, from})
+		}
+	}
+	for c := range numClasses {
+		for n, r := range entry[c] {
+			if r != 0 && (a.constant(r) || int(a.values[r].block) != s) {
+				add(registerLoc(c, n), r)
+			}
+		}
+		for _, r := range exit[c] {
+			if v := &a.values[r]; r != 0 && v.needsSlot && !v.early && !slices.Contains(entry[c][:], r) {
+				if _, live := slices.BinarySearch(a.info[s].liveIn, r); live {
+					add(a.settle(a.memory(r)), r)
+				}
+			}
+		}
+	}
+	a.eachPhi(b, func(out, in Reg) {
+		if in != 0 {
+			add(a.settle(a.values[out].phiLoc), in)
+		}
+	})
+	return moves
+}
+
+// shuffle orders moves so that none overwrites what another has yet to read,
+// and breaks cycles through a spare slot.
+func (a *allocator[Op]) shuffle(moves []move, exit, entry *state) {
+	for len(moves) > 0 {
+		i := slices.IndexFunc(moves, func(m move) bool {
+			return !slices.ContainsFunc(moves, func(other move) bool { return other.from == m.to })
+		})
+		if i >= 0 {
+			a.move(moves[i], exit, entry)
+			moves = slices.Delete(moves, i, i+1)
+			continue
+		}
+		blocked := moves[0].to
+		spare := Loc{InFrame, blocked.Class, a.spare[0]}
+		if n := a.idle(blocked.Class, exit, entry); bits.OnesCount32(n) > 1 {
+			spare = registerLoc(blocked.Class, 31-bits.LeadingZeros32(n))
+		}
+		a.move(move{spare, blocked}, exit, entry)
+		for j := range moves {
+			if moves[j].from == blocked {
+				moves[j].from = spare
+			}
+		}
+	}
+}
+
+// idle returns the registers that hold nothing on either side of an edge.
+func (a *allocator[Op]) idle(c Class, exit, entry *state) uint32 {
+	set := a.Allowed[c]
+	for n := range exit[c] {
+		if exit[c][n] != 0 || entry[c][n] != 0 {
+			set &^= 1 << n
+		}
+	}
+	return set
+}
+
+// move copies a value, through a register if both places are in memory.
+func (a *allocator[Op]) move(m move, exit, entry *state) {
+	if m.to.Where == InRegister || m.from.Where == InRegister {
+		a.copy(m.to, m.from)
+		return
+	}
+	c := m.to.Class
+	idle := a.idle(c, exit, entry)
+	via, saved := registerLoc(c, bits.TrailingZeros32(idle)), Loc{InFrame, c, a.spare[1]}
+	if idle == 0 {
+		via = registerLoc(c, bits.TrailingZeros32(a.Allowed[c]))
+		a.copy(saved, via)
+	}
+	a.copy(via, m.from)
+	a.copy(m.to, via)
+	if idle == 0 {
+		a.copy(via, saved)
+	}
+}

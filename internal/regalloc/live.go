@@ -1,0 +1,194 @@
+package regalloc
+
+import (
+	"math"
+	"slices"
+)
+
+// value is what the allocator knows of a virtual register. Positions number the
+// instructions in the order of the blocks, with one more for each block's end.
+type value struct {
+	block       int32   // of the definition
+	first, last int32   // the positions between which its slot is needed
+	uses        []int32 // sorted; see cold
+	users       []int32 // the other blocks that use it
+	feeds       Reg     // a phi that it is an input of
+	phiLoc      Loc     // where it starts, if it is a phi
+	reg         int8    // 1 + the register that holds it now, or 0
+	needsSlot   bool
+	early       bool // it is stored where it is defined
+	seen        int32
+	slot        int32
+}
+
+// cold is added to the position of a use in a cold block.
+const cold = 1 << 29
+
+type blockInfo struct {
+	first, last int32
+	liveIn      []Reg
+	pressure    [numClasses]int
+	done        bool
+	entry, exit state
+}
+
+func (a *allocator[Op]) constant(r Reg) bool { return a.Homes[r].Where != Nowhere }
+
+func (a *allocator[Op]) findLiveness() {
+	a.number()
+	for r := range a.values {
+		v := &a.values[r]
+		for work := v.users; len(work) > 0; {
+			b := work[len(work)-1]
+			work = work[:len(work)-1]
+			in := &a.info[b]
+			if n := len(in.liveIn); b == v.block || n > 0 && in.liveIn[n-1] == Reg(r) {
+				continue
+			}
+			in.liveIn, v.first = append(in.liveIn, Reg(r)), min(v.first, in.first)
+			for _, p := range a.Blocks[b].Preds {
+				work, v.last = append(work, int32(p)), max(v.last, a.info[p].last)
+			}
+		}
+	}
+	for b := range a.Blocks {
+		a.findDeaths(b)
+	}
+}
+
+// number records where each value is defined and used.
+func (a *allocator[Op]) number() {
+	var pos int32
+	for b := range a.Blocks {
+		a.info[b].first = pos
+		define := func(r Reg) { a.values[r].block, a.values[r].first, a.values[r].last = int32(b), pos, pos }
+		for _, phi := range a.Blocks[b].Phis {
+			define(phi.Out)
+		}
+		for i := range a.Blocks[b].Code {
+			pos++
+			define(a.Blocks[b].Code[i].Out)
+		}
+		a.info[b].last, pos = pos+1, pos+2
+	}
+	for _, penalty := range []int32{0, cold} {
+		for b := range a.Blocks {
+			if a.Blocks[b].Cold == (penalty != 0) {
+				a.recordUses(b, penalty)
+			}
+		}
+	}
+}
+
+func (a *allocator[Op]) recordUses(b int, penalty int32) {
+	use := func(r Reg, pos int32) {
+		if r == 0 {
+			return
+		}
+		v := &a.values[r]
+		v.uses, v.last = append(v.uses, pos+penalty), max(v.last, pos)
+		if n := len(v.users); !a.constant(r) && v.block != int32(b) && (n == 0 || v.users[n-1] != int32(b)) {
+			v.users = append(v.users, int32(b))
+		}
+	}
+	in := &a.info[b]
+	for i := range a.Blocks[b].Code {
+		for _, r := range a.Blocks[b].Code[i].In {
+			use(r, in.first+1+int32(i))
+		}
+	}
+	a.eachPhi(b, func(out, r Reg) {
+		use(r, in.last)
+		if r != 0 && a.values[r].feeds == 0 {
+			a.values[r].feeds = out
+		}
+		v := &a.values[out] // its slot may be written here
+		v.first, v.last = min(v.first, in.last), max(v.last, in.last)
+	})
+}
+
+// eachPhi visits the phis that b feeds, with their inputs from b.
+func (a *allocator[Op]) eachPhi(b int, visit func(out, in Reg)) {
+	for _, s := range a.Blocks[b].Succs {
+		if succ := &a.Blocks[s]; len(succ.Phis) > 0 {
+			i := slices.Index(succ.Preds, b)
+			for _, phi := range succ.Phis {
+				visit(phi.Out, phi.In[i])
+			}
+		}
+	}
+}
+
+// findDeaths marks last uses, and finds the most registers that b wants.
+func (a *allocator[Op]) findDeaths(b int) {
+	in, stamp := &a.info[b], int32(b+1)
+	var live [numClasses]int
+	revive := func(r Reg) bool {
+		v := &a.values[r]
+		if r == 0 || v.seen == stamp || a.constant(r) {
+			return false
+		}
+		v.seen = stamp
+		live[a.Homes[r].Class]++
+		return true
+	}
+	for _, s := range a.Blocks[b].Succs {
+		for _, r := range a.info[s].liveIn {
+			revive(r)
+		}
+	}
+	a.eachPhi(b, func(_, r Reg) { revive(r) })
+	in.pressure = live
+	code := a.Blocks[b].Code
+	for i := len(code) - 1; i >= 0; i-- {
+		c := &code[i]
+		if a.values[c.Out].seen == stamp {
+			live[a.Homes[c.Out].Class]--
+		} else {
+			c.dies |= 1 << MaxInputs
+		}
+		for j, r := range c.In {
+			if revive(r) {
+				c.dies |= 1 << j
+			}
+		}
+		for class, n := range live {
+			in.pressure[class] = max(in.pressure[class], n)
+		}
+	}
+}
+
+// usesBetween counts the uses of r in hot code from first to last.
+func (a *allocator[Op]) usesBetween(r Reg, first, last int32) int {
+	i, _ := slices.BinarySearch(a.values[r].uses, first)
+	j, _ := slices.BinarySearch(a.values[r].uses, last+1)
+	return j - i
+}
+
+const never = math.MaxInt32
+
+// nextUse estimates how far ahead r is needed.
+func (a *allocator[Op]) nextUse(r Reg) int32 {
+	const leavingLoop = 1 << 24
+	v, b := &a.values[r], &a.Blocks[a.block]
+	next := int32(never)
+	if i, _ := slices.BinarySearch(v.uses, a.pos); i < len(v.uses) {
+		next = v.uses[i]
+	}
+	if b.Cold {
+		if i, _ := slices.BinarySearch(v.uses, a.pos+cold); i < len(v.uses) {
+			next = min(next, v.uses[i]-cold)
+		}
+	}
+	if b.Loop < 0 {
+		return next
+	}
+	first, last := a.info[b.Loop].first, a.info[a.Blocks[b.Loop].LoopEnd-1].last
+	if next <= last {
+		return next
+	}
+	if i, _ := slices.BinarySearch(v.uses, first); i < len(v.uses) && v.uses[i] <= last && (a.constant(r) || int(v.block) < b.Loop) {
+		return last + v.uses[i] - first
+	}
+	return min(next, never-leavingLoop) + leavingLoop
+}
