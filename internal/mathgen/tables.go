@@ -34,10 +34,10 @@ var exp2Poly = table{
 
 // exp10Poly approximates (10^u - 1)/u.
 var exp10Poly = table{
-	// From -0.1506 to 0.1506, 6 terms, error 0.045 * 2^-24.
+	// From -0.1506 to 0.1506, 5 terms, error 1.5 * 2^-24.
 	{
-		0x1.26bb1cp+01, 0x1.53524ap+01, 0x1.046f9ap+01, 0x1.2bd9ecp+00,
-		0x1.156bbep-01, 0x1.a6587ap-03,
+		0x1.26bb16p+01, 0x1.5350d2p+01, 0x1.047446p+01, 0x1.2d81a4p+00,
+		0x1.12b74ep-01,
 	},
 	// From -0.1506 to 0.1506, 11 terms, error 0.048 * 2^-53.
 	{
@@ -139,20 +139,19 @@ var log2Poly = table{
 
 // log10Poly approximates log10(1+u)/u.
 var log10Poly = table{
-	// From -0.293 to 0.4143, 10 terms, error 0.39 * 2^-24.
+	// From -0.293 to 0.4143, 9 terms, error 0.76 * 2^-24.
 	{
-		0x1.bcb7b2p-02, -0x1.bcb7b2p-03, 0x1.287966p-03, -0x1.bcb7e8p-04,
-		0x1.641e26p-04, -0x1.2852ecp-04, 0x1.f0e2bcp-05, -0x1.c30c68p-05,
-		0x1.e89e14p-05, -0x1.59ffe4p-05,
+		0x1.bcb7bp-02, -0x1.bcb7b4p-03, 0x1.287ccap-03, -0x1.bcbc78p-04,
+		0x1.62ececp-04, -0x1.26eed6p-04, 0x1.0aebcap-04, -0x1.fbf252p-05,
+		0x1.2e0542p-05,
 	},
-	// From -0.293 to 0.4143, 21 terms, error 0.23 * 2^-53.
+	// From -0.293 to 0.4143, 20 terms, error 0.97 * 2^-53.
 	{
-		0x1.bcb7b1526e50ep-02, -0x1.bcb7b1526e511p-03, 0x1.287a7636f44c9p-03, -0x1.bcb7b1526d95bp-04,
-		0x1.63c62775037fep-04, -0x1.287a7637810f1p-04, 0x1.fc3fa62a02e77p-05, -0x1.bcb7b0eaab9a2p-05,
-		0x1.8b4def372e013p-05, -0x1.63c63c3aaf41ep-05, 0x1.436ec8aac6fbep-05, -0x1.28781977e47bbp-05,
-		0x1.11a1330566d79p-05, -0x1.fc8cc76b38ebap-06, 0x1.dbcb507bf16ccp-06, -0x1.ba4e8ce7d8736p-06,
-		0x1.937d7ee09056ep-06, -0x1.8e209769c724ep-06, 0x1.ca42e4e82d47fp-06, -0x1.b312ff3dce5c7p-06,
-		0x1.89f667e60dcbp-07,
+		0x1.bcb7b1526e50fp-02, -0x1.bcb7b1526e525p-03, 0x1.287a7636f3d2p-03, -0x1.bcb7b15269564p-04,
+		0x1.63c62775ce953p-04, -0x1.287a76397f065p-04, 0x1.fc3fa59610329p-05, -0x1.bcb7afd916184p-05,
+		0x1.8b4e0c1679239p-05, -0x1.63c66fcea18d5p-05, 0x1.436b82ec50454p-05, -0x1.287180ed8c96cp-05,
+		0x1.11d966efe6b99p-05, -0x1.fd9c7de40820ap-06, 0x1.d786e57623ccp-06, -0x1.ad6084d9f8954p-06,
+		0x1.a6d7175914d09p-06, -0x1.e2c73aacb50ccp-06, 0x1.c76039b8fb4f4p-06, -0x1.9bf48f6367813p-07,
 	},
 }
 

@@ -106,7 +106,14 @@ func (g Gen) unit(x val) val { return g.atLeast(g.atMost(x, 1), -1) }
 
 func (g Gen) sine(x val, how reduction) val {
 	r, odd := g.reduce(x, how)
-	return g.mul(g.flip(r, odd), g.onePlus(sinPoly, g.mul(r, r)))
+	square := g.mul(r, r)
+	r = g.flip(r, odd)
+	// Adding zero to the cube makes the last step keep the sign of a zero.
+	y := g.fma(g.fma(r, square, g.k(0)), g.poly(sinPoly, square), r)
+	if g.T == ir.F32 {
+		return y // a test tries every r that comes near 1
+	}
+	return g.unit(y)
 }
 
 // Sin returns the sine.

@@ -8,7 +8,7 @@ import (
 )
 
 // MaxGroupSize is the largest work-group that the work-group functions can serve.
-const MaxGroupSize = 4096
+const MaxGroupSize = 1024
 
 // scan says which work-items' values a collective function combines.
 type scan uint8
