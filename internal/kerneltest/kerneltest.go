@@ -42,7 +42,7 @@ func OnEngines(t *testing.T, test func(t *testing.T, e driver.Engine)) {
 func PoCL(t *testing.T) driver.Device {
 	for _, a := range opencl.Adapters() {
 		if strings.Contains(a.Info.PlatformVersion, "PoCL") {
-			d, err := a.Open()
+			d, err := a.Open(cpu.Signatures)
 			if err != nil {
 				t.Fatal(err)
 			}

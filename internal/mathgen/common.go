@@ -29,13 +29,7 @@ func (g Gen) Min(x, y *ir.Value) *ir.Value { return g.Relaxed().Fmin(y, x) }
 func (g Gen) Max(x, y *ir.Value) *ir.Value { return g.Relaxed().Fmax(y, x) }
 
 // Clamp returns Fmin(Fmax(x, lo), hi).
-func (g Gen) Clamp(x, lo, hi *ir.Value) *ir.Value {
-	// An engine moves the tests out of the way if the bounds do not vary.
-	if !g.Fast {
-		lo, hi = g.sel(g.isNaN(lo), g.k(-inf), lo), g.sel(g.isNaN(hi), g.k(inf), hi)
-	}
-	return g.B.Op(ir.OpFMin, g.B.Op(ir.OpFMax, x, lo), hi)
-}
+func (g Gen) Clamp(x, lo, hi *ir.Value) *ir.Value { return g.Fmin(g.Fmax(x, lo), hi) }
 
 // Degrees converts radians to degrees.
 func (g Gen) Degrees(x *ir.Value) *ir.Value { return g.times(x, 180/math.Pi) }

@@ -313,9 +313,8 @@ var exactCases = []mathCase{
 	{expr: "fmin(x, y)", rough: ignoringNaN(math.Min), accept: eitherZero},
 	{expr: "fmax(x, y)", rough: ignoringNaN(math.Max), accept: eitherZero},
 	{expr: "fmax((T)1, x)", rough: func(x, _ float64) float64 { return ignoringNaN(math.Max)(1, x) }},
-	{expr: "clamp(x, y, (T)INFINITY)", rough: ignoringNaN(math.Max), accept: func(x, y, got float64) bool {
-		return eitherZero(x, y, got) || math.IsNaN(x) && math.IsNaN(y)
-	}},
+	{expr: "clamp(x, y, (T)NAN)", rough: ignoringNaN(math.Max), accept: eitherZero},
+	{expr: "clamp(x, (T)NAN, y)", rough: ignoringNaN(math.Min), accept: eitherZero},
 	{expr: "minmag(x, y)", rough: byMagnitude(math.Min), accept: eitherZero},
 	{expr: "maxmag(x, y)", rough: byMagnitude(math.Max), accept: eitherZero},
 	{expr: "fmod(x, y)", rough: math.Mod},

@@ -54,6 +54,7 @@ const (
 	exact rank = iota
 	promotion
 	conversion
+	mismatch // a pointer to integers of the other signedness: a last resort
 	impossible
 )
 
@@ -83,7 +84,7 @@ func (f *Func) Resolve(args []*types.Type) (*Call, error) {
 	}
 	best := slices.MinFunc(found, func(a, b candidate) int { return a.cost - b.cost })
 	best.Ambiguous = slices.ContainsFunc(found, func(c candidate) bool {
-		return !best.beats(&c) && !slices.Equal(best.Params, c.Params)
+		return !best.beats(&c) && !slices.Equal(best.Params, c.Params) && !slices.Contains(c.ranks, mismatch)
 	})
 	return &best.Call, nil
 }
@@ -156,7 +157,7 @@ func (c *candidate) match(words []string, args []*types.Type) bool {
 			return false
 		}
 		c.Params[i], c.ranks[i] = param, r
-		c.cost += [...]int{exact: 0, promotion: 1, conversion: 4}[r] + loss(arg.Lane(), param.Lane())
+		c.cost += [...]int{exact: 0, promotion: 1, conversion: 4, mismatch: 1000}[r] + loss(arg.Lane(), param.Lane())
 	}
 	c.Result = c.typeOf(words[0], args)
 	return true
@@ -198,7 +199,7 @@ func pointeeRank(have, want *types.Type, written bool) rank {
 	case have.Plain() == want || want.Kind == types.Void:
 		return exact
 	case have.Lane().IsInteger() && want.Lane().IsInteger() && have.Lanes() == want.Lanes() && have.Size() == want.Size():
-		return conversion
+		return mismatch
 	}
 	return impossible
 }
