@@ -38,10 +38,11 @@ func OnEngines(t *testing.T, test func(t *testing.T, e driver.Engine)) {
 	}
 }
 
-// PoCL opens PoCL's first device, or ends the test if there is none.
-func PoCL(t *testing.T) driver.Device {
+// Driver opens the first device whose platform has the word in its name or
+// version, or ends the test if there is none.
+func Driver(t *testing.T, word string) driver.Device {
 	for _, a := range opencl.Adapters() {
-		if strings.Contains(a.Info.PlatformVersion, "PoCL") {
+		if strings.Contains(a.Info.Platform+a.Info.PlatformVersion, word) {
 			d, err := a.Open(cpu.Signatures)
 			if err != nil {
 				t.Fatal(err)
@@ -50,7 +51,7 @@ func PoCL(t *testing.T) driver.Device {
 			return d
 		}
 	}
-	testenv.Missing(t, "PoCL is not installed")
+	testenv.Missing(t, "%s is not installed", word)
 	return nil
 }
 

@@ -199,8 +199,8 @@ var cbrtPoly = table{
 
 // sinPoly approximates (sin(x) - x)/x^3 in u = x^2.
 var sinPoly = table{
-	// From 0 to 2.48, 4 terms, error 0.11 * 2^-24.
-	{-0x1.55554cp-03, 0x1.110ed8p-07, -0x1.9f704ep-13, 0x1.5dbd16p-19},
+	// From 0 to 2.48, 4 terms, error 0.1 * 2^-24.
+	{-0x1.55554cp-03, 0x1.110ecap-07, -0x1.9f6e2cp-13, 0x1.5da2f6p-19},
 	// From 0 to 2.48, 8 terms, error 0.0028 * 2^-53.
 	{
 		-0x1.5555555555555p-03, 0x1.11111111110c8p-07, -0x1.a01a01a014d4bp-13, 0x1.71de3a529ea9p-19,

@@ -18,7 +18,7 @@ import (
 const (
 	rgb, rgbx, sRGBA, abgr = 0x10b4, 0x10bc, 0x10c1, 0x10c3
 	short565, short555     = 0x10d4, 0x10d5
-	int101010              = 0x10d6
+	int101010, depth       = 0x10d6, 0x10bd
 )
 
 type colour = [4]float32
@@ -289,6 +289,30 @@ func TestWildCoordinatesStayInside(t *testing.T) {
 					}
 				}
 			}
+		}
+	})
+}
+
+func TestQueriesAndReadsWithoutSampler(t *testing.T) {
+	const source = `#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+	kernel void k(read_write image1d_buffer_t line, read_only image3d_t box, read_only image2d_array_t stack, global int4 *out) {
+		write_imageh(line, 1, 2 * read_imageh(line, 0));
+		out[0] = get_image_dim(box);
+		out[1] = (int4)(get_image_dim(stack), (int)get_image_array_size(stack), get_image_width(line));
+		out[2] = (int4)(get_image_height(box), get_image_depth(box),
+			get_image_channel_order(stack) == CLK_RG, get_image_channel_data_type(line) == CLK_FLOAT);
+	}`
+	kerneltest.OnEngines(t, func(t *testing.T, e driver.Engine) {
+		line, out := []float32{1.5, 0}, make([]int32, 12)
+		blank := func(s shape) driver.Arg {
+			d := s.describe(driver.RG, driver.UnormInt8)
+			return imageArg(d, make([]byte, d.Size()))
+		}
+		buffer := shape{kind: driver.Image1DBuffer, sizes: []int{2}}.describe(driver.R, driver.FullFloat)
+		kerneltest.Build(t, e, source, driver.Options{Standard: "CL3.0"}).
+			Run(1, imageArg(buffer, kerneltest.Slice(line).Data), blank(shapes[2]), blank(shapes[4]), kerneltest.Slice(out))
+		if want := []int32{3, 4, 2, 0, 3, 2, 4, 2, 4, 2, 1, 1}; !slices.Equal(out, want) || line[1] != 3 {
+			t.Errorf("got %v and %v, want %v and 3", out, line[1], want)
 		}
 	})
 }

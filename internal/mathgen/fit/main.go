@@ -52,7 +52,7 @@ func generate() ([]byte, error) {
 func (p *polynomial) write(w *bytes.Buffer) error {
 	fmt.Fprintf(w, "\n// %s approximates %s.\nvar %[1]s = table{\n", p.name, p.doc)
 	for i, bits := range precisions {
-		c, err := fit(p.samples(p.lo, p.hi[i]), bits, math.Ldexp(p.tolerance[i], -bits))
+		c, err := fit(p.samples(p.lo, p.hi[i], bits), bits, math.Ldexp(p.tolerance[i], -bits))
 		if c == nil {
 			return fmt.Errorf("%s: no polynomial is within the tolerance at %d bits", p.name, bits)
 		}

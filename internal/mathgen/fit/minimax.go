@@ -18,13 +18,13 @@ type sample struct {
 }
 
 // samples evaluates p at Chebyshev nodes.
-func (p *polynomial) samples(lo, hi float64) []sample {
+func (p *polynomial) samples(lo, hi float64, bits int) []sample {
 	out := make([]sample, 240)
 	for i := range out {
 		// Rounding keeps the nodes the same whatever the last bit of Cos is.
 		node := math.Round(math.Cos(math.Pi*(float64(i)+0.5)/float64(len(out)))*0x1p30) / 0x1p30
 		u := math.FMA(node, (hi-lo)/2, (hi+lo)/2)
-		value, weight := p.at(exact.Of(u))
+		value, weight := p.at(exact.Of(u), bits)
 		out[i] = sample{u, value, math.Abs(weight.Float()), 1}
 	}
 	return out

@@ -11,14 +11,17 @@ import (
 	"github.com/cleat-go/cleat/internal/kerneltest"
 )
 
-var allShapes = flag.Bool("all-shapes", false, "compare every type of image with PoCL, not only image2d_t")
+var (
+	peer      = flag.String("peer", "PoCL", "the driver with which images are compared")
+	allShapes = flag.Bool("all-shapes", false, "compare every type of image, not only image2d_t")
+)
 
-// comparison holds one kernel as PoCL, first, and each engine built it.
+// comparison holds one kernel as the driver, first, and each engine built it.
 type comparison []kerneltest.Kernel
 
-func TestAgainstPoCL(t *testing.T) {
-	pocl := kerneltest.PoCL(t)
-	engines := append([]driver.Engine{pocl}, kerneltest.Engines(t)...)
+func TestAgainstDriver(t *testing.T) {
+	device := kerneltest.Driver(t, *peer)
+	engines := append([]driver.Engine{device}, kerneltest.Engines(t)...)
 	build := func(source string) (c comparison) {
 		for _, e := range engines {
 			c = append(c, kerneltest.Build(t, e, source, driver.Options{}))
@@ -34,7 +37,7 @@ func TestAgainstPoCL(t *testing.T) {
 			writers, readers := build(s.writer(suffix)), build(s.reader(suffix, "float"))
 			for order := driver.R; order <= abgr; order++ {
 				for typ := driver.SnormInt8; typ <= driver.FullFloat; typ++ {
-					if desc := s.describe(order, typ); desc.PixelSize > 0 && suffixOf(typ) == suffix && s.compare(t, pocl, desc, writers, readers) {
+					if desc := s.describe(order, typ); desc.PixelSize > 0 && order != depth && suffixOf(typ) == suffix && s.compare(t, device, desc, writers, readers) {
 						compared++
 					}
 				}
@@ -42,13 +45,18 @@ func TestAgainstPoCL(t *testing.T) {
 		}
 	}
 	if t.Logf("%d combinations of type and format", compared); compared == 0 {
-		t.Error("PoCL has none of the formats")
+		t.Error("the driver has none of the formats")
 	}
 }
 
-// compare writes and samples an image everywhere. It reports false if PoCL lacks the format.
-func (s shape) compare(t *testing.T, pocl driver.Device, desc *driver.ImageDesc, writers, readers comparison) bool {
-	memory, err := pocl.NewImage(desc, nil)
+// compare writes and samples an image everywhere. It reports false if the driver lacks the format.
+func (s shape) compare(t *testing.T, device driver.Device, desc *driver.ImageDesc, writers, readers comparison) bool {
+	// PoCL 3.1 garbles a lone half, and gives CL_R an alpha of 0 in the border
+	// and as an integer, where the specification says 1.
+	if *peer == "PoCL" && desc.Type == driver.HalfFloat && desc.PixelSize == 2 {
+		return false
+	}
+	memory, err := device.NewImage(desc, nil)
 	if errors.Is(err, errors.ErrUnsupported) {
 		return false
 	} else if err != nil {
@@ -72,19 +80,25 @@ func (s shape) compare(t *testing.T, pocl driver.Device, desc *driver.ImageDesc,
 	for _, k := range writers[1:] {
 		ours := imageArg(desc, make([]byte, desc.Size()))
 		if k.Run(len(places), ours, kerneltest.Slice(places), kerneltest.Slice(colours)); !slices.Equal(ours.Data, written) {
-			t.Errorf("%+v: wrote %v as\n%x, and PoCL as\n%x", *desc, colours[0], ours.Data, written)
+			t.Errorf("%+v: wrote %v as\n%x, and the driver as\n%x", *desc, colours[0], ours.Data, written)
 		}
 	}
 	for _, sampler := range samplers() {
 		if sampler.Linear && suffixOf(desc.Type) != "f" {
 			continue // undefined
 		}
+		if *peer == "PoCL" && s.layered && sampler.Normalized {
+			continue // PoCL 3.1 scales the layer too
+		}
 		at := s.scatter(sampler)
 		want := read(readers[0], theirs, sampler, at)
 		for _, k := range readers[1:] {
 			for i, got := range read(k, imageArg(desc, written), sampler, at) {
+				if *peer == "PoCL" && desc.Order == driver.R {
+					got[3] = want[i][3]
+				}
 				if !near(got, want[i], 1e-5) {
-					t.Errorf("%+v, %+v: read %v at %v, and PoCL %v", *desc, sampler, got, at[i], want[i])
+					t.Errorf("%+v, %+v: read %v at %v, and the driver %v", *desc, sampler, got, at[i], want[i])
 					break
 				}
 			}
