@@ -49,9 +49,6 @@ func (g Gen) leastNormal() float64 {
 // k returns a constant.
 func (g Gen) k(x float64) val { return g.B.Float(g.T, x) }
 
-// n returns an integer constant as wide as g's type.
-func (g Gen) n(x int64) val { return g.B.Int(g.T.Int(), x) }
-
 func (g Gen) add(x, y val) val    { return g.B.Op(ir.OpFAdd, x, y) }
 func (g Gen) sub(x, y val) val    { return g.B.Op(ir.OpFSub, x, y) }
 func (g Gen) mul(x, y val) val    { return g.B.Op(ir.OpFMul, x, y) }

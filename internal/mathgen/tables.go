@@ -34,10 +34,10 @@ var exp2Poly = table{
 
 // exp10Poly approximates (10^u - 1)/u.
 var exp10Poly = table{
-	// From -0.1506 to 0.1506, 5 terms, error 1.5 * 2^-24.
+	// From -0.1506 to 0.1506, 6 terms, error 0.045 * 2^-24.
 	{
-		0x1.26bb16p+01, 0x1.5350d2p+01, 0x1.047446p+01, 0x1.2d81a4p+00,
-		0x1.12b74ep-01,
+		0x1.26bb1cp+01, 0x1.53524ap+01, 0x1.046f9ap+01, 0x1.2bd9ecp+00,
+		0x1.156bbep-01, 0x1.a6587ap-03,
 	},
 	// From -0.1506 to 0.1506, 11 terms, error 0.048 * 2^-53.
 	{

@@ -64,7 +64,8 @@ func (it intType) saturate(x *big.Int) uint64 {
 func (it intType) draws(seed uint64, n int) []uint64 {
 	r, out := rand.New(rand.NewPCG(seed, 3)), make([]uint64, n)
 	for i := range out {
-		edge := []uint64{0, 1 << (it.bits - 1), 1 << r.UintN(it.bits), 1<<r.UintN(it.bits) | 1<<r.UintN(it.bits), r.Uint64(), r.Uint64() >> r.UintN(64)}[r.IntN(6)]
+		bit := uint64(1) << r.UintN(it.bits)
+		edge := []uint64{0, 1 << (it.bits - 1), bit, bit | 1<<r.UintN(it.bits), r.Uint64(), r.Uint64() >> r.UintN(64)}[r.IntN(6)]
 		out[i] = it.wrap((edge + r.Uint64N(3) - 1) * []uint64{1, math.MaxUint64}[r.IntN(2)])
 	}
 	return out

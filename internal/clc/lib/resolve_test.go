@@ -1,10 +1,14 @@
 package lib
 
 import (
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/clc/types"
+	"github.com/cleat-go/cleat/internal/ir"
 )
 
 // parseType reads a name such as float4, global:int or image2d_t.
@@ -92,6 +96,74 @@ func TestNamesThatAreNotBuiltIn(t *testing.T) {
 		vstore4_rtz vstore_half7 _half 4 native_tanh`) {
 		if Lookup(name) != nil {
 			t.Errorf("%s is built in", name)
+		}
+	}
+}
+
+// randomTypes returns argument types that mostly have one kind and length, so
+// that many calls resolve.
+func randomTypes(r *rand.Rand) []*types.Type {
+	kind := func() types.Kind { return types.Char + types.Kind(r.IntN(11)) }
+	k, n := kind(), []int{1, 1, 2, 3, 4, 4, 8, 16}[r.IntN(8)]
+	args := make([]*types.Type, r.IntN(7))
+	for i := range args {
+		same := types.Vec(k, n)
+		args[i] = []*types.Type{
+			same, same, same, types.Scalar(kind()), types.Scalar(types.Int), types.Scalar(types.Bool), types.Vec(kind(), n),
+			types.PointerTo(same), types.PointerTo(types.Scalar(k)), types.PointerTo(types.Vec(types.Int, n)),
+			types.PointerTo(types.Scalar(types.Event)), types.Scalar(types.Sampler), types.Scalar(types.Event),
+			types.ImageOf(types.ImageKind(r.IntN(8)), types.Access(r.IntN(3))),
+		}[r.IntN(14)]
+	}
+	return args
+}
+
+// layout returns the IR types of a value.
+func layout(t *types.Type) []ir.Type {
+	switch t.Kind {
+	case types.Void:
+		return nil
+	case types.Pointer:
+		return []ir.Type{ir.Reg, ir.I64}
+	case types.Image:
+		return []ir.Type{ir.Reg}
+	case types.Event:
+		return []ir.Type{ir.I64}
+	}
+	return slices.Repeat([]ir.Type{irType(t.Lane())}, t.Lanes())
+}
+
+func TestEveryCallThatResolvesGivesValidIR(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	lists := make([][]*types.Type, 1500)
+	for i := range lists {
+		lists[i] = randomTypes(r)
+	}
+	decoded := strings.Fields("convert_half3_rtn convert_ulong_sat vload8 vload_half vstore2 vstorea_half3_rtz")
+	for _, name := range slices.AppendSeq(decoded, maps.Keys(named())) {
+		for _, list := range lists {
+			call, err := Lookup(name).Resolve(list)
+			if err != nil {
+				continue
+			}
+			b := ir.NewBuilder(ir.NewFunc(name))
+			args := make([]Value, len(list))
+			for i, p := range call.Params {
+				for _, typ := range layout(p) {
+					args[i] = append(args[i], b.Emit(ir.OpArg, typ, uint64(b.Func.NumValues())))
+				}
+			}
+			result := call.Emit(&Env{B: b}, args)
+			if !slices.EqualFunc(result, layout(call.Result), func(v *ir.Value, typ ir.Type) bool { return v.Type == typ }) {
+				t.Fatalf("%s%v gives %v, which is no %v", name, list, result, call.Result)
+			}
+			for _, v := range result {
+				b.Emit(ir.OpKeep, ir.Void, 0, v)
+			}
+			b.Func.Finish()
+			if err := b.Func.Verify(); err != nil {
+				t.Fatalf("%v: %v", list, err)
+			}
 		}
 	}
 }

@@ -34,7 +34,7 @@ func both(x float64) [2]float64 { return [2]float64{x, x} }
 var polynomials = []polynomial{
 	{"expPoly", "(e^u - 1)/u", -halfLn2, both(halfLn2), both(1.7), exponential(math.E)},
 	{"exp2Poly", "(2^u - 1)/u", -0.5001, both(0.5001), both(1.7), exponential(2)},
-	{"exp10Poly", "(10^u - 1)/u", -0.1506, both(0.1506), both(1.7), exponential(10)},
+	{"exp10Poly", "(10^u - 1)/u", -0.1506, both(0.1506), both(1), exponential(10)},
 	{"expm1Poly", "(e^u - 1 - u)/u^2", -halfLn2, both(halfLn2), both(0.3), func(u number, _ int) (_, _ number) {
 		return afterLinear(u, exact.Expm1(u))
 	}},
