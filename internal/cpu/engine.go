@@ -3,9 +3,11 @@ package cpu
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/interp"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/jit"
 	"github.com/cleat-go/cleat/internal/launch"
 )
 
@@ -24,10 +26,14 @@ var (
 
 // chooseEngine returns the fastest engine that the processor has and CLEAT_SIMD allows.
 func chooseEngine() (engine, error) {
-	switch limit := os.Getenv("CLEAT_SIMD"); limit {
-	case "", "avx512", "avx2", "off":
-		return interpreter, nil
-	default:
+	limit := os.Getenv("CLEAT_SIMD")
+	if !slices.Contains([]string{"", "avx512", "avx2", "off"}, limit) {
 		return engine{}, fmt.Errorf("CLEAT_SIMD is %q; want avx512, avx2 or off", limit)
 	}
+	for _, target := range jit.Targets() {
+		if limit == "" || limit == "avx512" || limit == target.Name() {
+			return engine{name: target.Name(), machineCode: true, load: jit.Compiler{Target: target}.Load}, nil
+		}
+	}
+	return interpreter, nil
 }

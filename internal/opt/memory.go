@@ -102,22 +102,33 @@ func Orders(v *ir.Value) bool {
 	return v.Op == ir.OpBarrier || v.Op == ir.OpFence || v.Flags&ir.Volatile != 0
 }
 
-// forwardMemory gives a load the value that its block last loaded from, or
+// forwardMemory gives a load the value that was last loaded from, or
 // stored to, the same place. A lenient launch drops a store that is out of
 // bounds, so there only a store that is known to be inside counts.
 func forwardMemory(f *ir.Func, c *Config) (changed bool) {
 	const window = 64
 	m := surveyMemory(f, c)
-	var known []*ir.Value
-	for _, b := range f.Blocks {
-		known = known[:0]
+	type summary struct {
+		known  []*ir.Value
+		writes int // in the blocks up to this one
+	}
+	dom, writes := f.Dominators(), 0
+	after := make([]summary, len(f.Blocks))
+	for _, b := range dom.Order {
+		var known []*ir.Value
+		// The ways from a block's dominator to it pass only blocks between them in the order.
+		loops := slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return p.ID >= b.ID })
+		if d := dom.Parent(b); d != nil && !loops && (len(b.Preds) == 1 || after[d.ID].writes == writes) {
+			known = slices.Clone(after[d.ID].known)
+		}
 		for _, v := range b.Values {
 			v.ResolveArgs()
 			switch {
 			case Orders(v):
-				known = known[:0]
+				known, writes = known[:0], writes+1
 				continue
 			case v.Op == ir.OpStore:
+				writes++
 				known = slices.DeleteFunc(known, func(w *ir.Value) bool { return m.Conflict(v, w) })
 				if v.Cell() < ir.B32 || c.Lenient && v.Flags&ir.InBounds == 0 {
 					continue
@@ -133,6 +144,7 @@ func forwardMemory(f *ir.Func, c *Config) (changed bool) {
 			}
 			known = append(known[max(0, len(known)-window):], v)
 		}
+		after[b.ID] = summary{known, writes}
 	}
 	f.Sweep()
 	return changed

@@ -43,7 +43,7 @@ func keyOf(v *ir.Value) valueKey {
 }
 
 // renumber folds each value again and replaces it by an equal one that
-// dominates it. It reports whether it folded a branch that leaves a loop.
+// dominates it. It reports whether it folded a branch.
 func renumber(f *ir.Func, c *Config) (again bool) {
 	dom := f.Dominators()
 	memory := surveyMemory(f, c)
@@ -59,9 +59,13 @@ func renumber(f *ir.Func, c *Config) (again bool) {
 		return v
 	}
 	var values []*ir.Value
+	reached := make([]bool, len(dom.Order))
 	for _, block := range dom.Order {
-		if len(block.Preds) == 0 && block != dom.Order[0] {
-			for len(block.Succs) > 0 {
+		// In a cycle that has lost its entry, a value can be its own argument.
+		reached[block.ID] = block.ID == 0 || slices.ContainsFunc(block.Preds, func(p *ir.Block) bool { return reached[p.ID] })
+		if !reached[block.ID] {
+			dead := !slices.ContainsFunc(block.Preds, func(p *ir.Block) bool { return !dom.Dominates(block, p) })
+			for dead && len(block.Succs) > 0 {
 				block.Unlink(block.Succs[0])
 			}
 			continue

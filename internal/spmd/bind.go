@@ -79,7 +79,7 @@ func (k *kernel) ids(b *ir.Builder) (all [3]ids) {
 }
 
 // bind replaces arguments, ids and sizes.
-func (k *kernel) bind(f *ir.Func) {
+func (k *kernel) bind(f *ir.Func, _ *opt.Config) bool {
 	for i := range f.Regions {
 		if r := &f.Regions[i]; r.Origin == ir.Argument && r.Space == ir.Local {
 			r.Size = k.spec.Regions[i].Size
@@ -98,9 +98,12 @@ func (k *kernel) bind(f *ir.Func) {
 			return b.Int(ir.I32, int64(k.spec.Dims))
 		case v.Op >= ir.OpGlobalID && v.Op <= ir.OpGlobalOffset:
 			return opt.Recast(b, k.query(b, v.Op, int(v.Aux), all[v.Aux]), ir.I64)
+		case v.Op == ir.OpImageInfo && v.Args[0].IsConst() && ir.ImageField(v.Aux) <= ir.ImageLayers:
+			return f.Field(ir.I64, int64(8*k.Entry(int(v.Args[0].Aux), EntryImage+int(v.Aux))), 30)
 		}
-		return k.imageInfo(b, v)
+		return nil
 	})
+	return true
 }
 
 func (k *kernel) query(b *ir.Builder, op ir.Op, d int, id ids) *ir.Value {
@@ -125,28 +128,6 @@ func (k *kernel) query(b *ir.Builder, op ir.Op, d int, id ids) *ir.Value {
 		return k.gridWord(b, WordGroups+d, 31)
 	}
 	return start
-}
-
-func (k *kernel) bindImages(f *ir.Func, _ *opt.Config) bool {
-	f.Rewrite(k.imageInfo)
-	return true
-}
-
-// imageInfo replaces v if it asks about a known image.
-func (k *kernel) imageInfo(b *ir.Builder, v *ir.Value) *ir.Value {
-	if v.Op != ir.OpImageInfo || !v.Args[0].IsConst() {
-		return nil
-	}
-	r, bits := int(v.Args[0].Aux), 0
-	switch field := ir.ImageField(v.Aux); {
-	case field == ir.ImageOrder:
-		return b.Int(ir.I64, k.spec.Regions[r].Order)
-	case field == ir.ImageChannelType:
-		return b.Int(ir.I64, k.spec.Regions[r].ChannelType)
-	case field <= ir.ImageLayers:
-		bits = 31
-	}
-	return b.Func.Field(ir.I64, int64(8*k.Entry(r, EntryImage+int(v.Aux))), bits)
 }
 
 // readTables replaces what is asked of a region by reads of the frame's table.

@@ -57,9 +57,8 @@ type Extent struct {
 
 // RegionSpec is what is fixed about a region.
 type RegionSpec struct {
-	Size               int64 // of a local argument
-	Odd                bool  // shorter than a word or longer than SmallRegion
-	Order, ChannelType int64 // of an image
+	Size int64 // of a local argument
+	Odd  bool  // shorter than a word or longer than SmallRegion
 }
 
 // Machine is what planning needs to know of a processor.
@@ -90,18 +89,11 @@ type Remark struct {
 // ErrTooLarge reports a kernel that needs too much code or private memory.
 var ErrTooLarge = errors.New("kernel is too large")
 
-// Compile vectorises f, which it consumes. Image operations must have been
-// expanded by the function images, which is called once samplers are known.
-func Compile(f *ir.Func, spec *Spec, m Machine, c *opt.Config, images func(*ir.Func)) (*Program, error) {
+// Compile vectorises f, which it consumes. It has no image operations.
+func Compile(f *ir.Func, spec *Spec, m Machine, c *opt.Config) (*Program, error) {
 	traits := TraitsOf(f)
 	k := &kernel{spec: spec, Program: &Program{Grouped: traits.Grouped, Layout: newLayout(f)}}
-	step := func(name string, run func(*ir.Func)) opt.Pass {
-		return opt.Pass{Name: name, Run: func(f *ir.Func, _ *opt.Config) bool { run(f); return true }}
-	}
-	passes := []opt.Pass{step("bind", k.bind)}
-	if traits.Images {
-		passes = append(passes, step("images", images), opt.Pass{Name: "image sizes", Run: k.bindImages})
-	}
+	passes := []opt.Pass{{Name: "bind", Run: k.bind}}
 	if err := c.Run(f, append(passes, opt.Scalar...)...); err != nil {
 		return nil, err
 	}
@@ -142,7 +134,6 @@ type kernel struct {
 type Traits struct {
 	Grouped    bool // it has barriers or local memory
 	UsesGroups bool // it asks for local or group ids or sizes
-	Images     bool
 }
 
 // TraitsOf inspects a kernel.
@@ -157,8 +148,6 @@ func TraitsOf(f *ir.Func) (t Traits) {
 				t.Grouped = true
 			case ir.OpLocalID, ir.OpGroupID, ir.OpLocalSize, ir.OpEnqueuedSize, ir.OpNumGroups:
 				t.UsesGroups = true
-			case ir.OpImageRead, ir.OpImageWrite:
-				t.Images = true
 			}
 		}
 	}

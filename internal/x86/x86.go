@@ -62,7 +62,7 @@ func (l Level) Generate(p *spmd.Program) *regalloc.Code {
 	if l == AVX512 {
 		target.Allowed[regalloc.Vector], target.Allowed[regalloc.Mask], target.Size[regalloc.Vector] = 0xffffffff, 0xfe, 64
 	}
-	a := &assembler{level: l, spare: int32(p.Temp(0)), pool: s.pool}
-	p.Size = regalloc.Allocate(&s.out, &target, p.Size)
+	a := &assembler{level: l, spare: int32(p.Size), pool: s.pool}
+	p.Size = regalloc.Allocate(&s.out, &target, p.Size+16)
 	return a.assemble(&s.out)
 }

@@ -1,0 +1,28 @@
+//go:build (linux || darwin || freebsd) && amd64
+
+package jit
+
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
+
+// executable is mapped code. It is writable, then executable, and never both.
+type executable []byte
+
+func mapCode(code []byte) (executable, error) {
+	pages, err := unix.Mmap(-1, 0, len(code), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil, fmt.Errorf("mapping machine code: %w", err)
+	}
+	copy(pages, code)
+	if err := unix.Mprotect(pages, unix.PROT_READ|unix.PROT_EXEC); err != nil {
+		executable(pages).unmap()
+		return nil, fmt.Errorf("mapping machine code: %w", err)
+	}
+	return pages, nil
+}
+
+// unmap cannot fail for a whole mapping.
+func (e executable) unmap() { _ = unix.Munmap(e) }

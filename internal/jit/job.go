@@ -1,0 +1,171 @@
+package jit
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/launch"
+	"github.com/cleat-go/cleat/internal/spmd"
+)
+
+// job is a launch of a variant. Each goroutine that runs a part of it borrows a
+// frame, which is prepared once for the launch.
+type job struct {
+	kernel *kernel
+	*variant
+	launch      *launch.Launch
+	tile, units [3]int64
+
+	mu      sync.Mutex
+	stopped bool
+	used    []*frame
+	idle    []*frame
+}
+
+// frame is the memory that a spmd.Layout describes, aligned to a cache line.
+type frame struct{ words []uint64 }
+
+func (f *frame) address() uint64 { return uint64(uintptr(unsafe.Pointer(&f.words[0]))) }
+
+func (j *job) begin(l *launch.Launch) {
+	j.launch, j.stopped, j.tile = l, false, l.Local
+	if !j.Grouped {
+		j.tile = j.chooseTile()
+	}
+	for d, size := range j.tile {
+		if j.units[d] = 1; size < l.Global[d] {
+			j.units[d] = (l.Global[d] + size - 1) / size
+		}
+	}
+}
+
+// chooseTile cuts the grid into enough units to balance the cores.
+func (j *job) chooseTile() (tile [3]int64) {
+	const unitsPerCore, mostItems, fewestItems = 64, 4096, 256
+	g, axes, lanes := &j.launch.Global, j.Axes(), int64(j.Lanes)
+	items := min(g[0]*g[1]*g[2]/(unitsPerCore*cores), mostItems)
+	if !j.Looping {
+		items = max(items, fewestItems)
+	}
+	tile[axes[0]] = max(items&-lanes, lanes)
+	tile[axes[1]] = max(tile[axes[0]]/max(g[axes[0]], lanes), 1)
+	tile[axes[2]] = 1
+	return tile
+}
+
+func (j *job) Units() int64 { return j.units[0] * j.units[1] * j.units[2] }
+
+func (j *job) Run(lo, hi int64) error {
+	f := j.borrow()
+	if f == nil {
+		return nil
+	}
+	f.words[spmd.WordFirst], f.words[spmd.WordEnd] = uint64(lo), uint64(hi)
+	j.code.call(&f.words[0])
+	runtime.KeepAlive(j.launch) // the frame has only the addresses of its memory
+	if f.words[spmd.WordSite] != 0 {
+		return j.Fault(f.words, &j.launch.Grid, j.regionLength)
+	}
+	j.mu.Lock()
+	j.idle = append(j.idle, f)
+	j.mu.Unlock()
+	return nil
+}
+
+func (j *job) regionLength(region int) (length int64, readOnly bool) {
+	switch r, m := &j.kernel.f.Regions[region], &j.launch.Regions[region]; {
+	case r.Origin == ir.Scratch:
+		return r.Size, false
+	case r.Space == ir.Local:
+		return m.Size, false
+	default:
+		return int64(len(m.Data)), m.ReadOnly
+	}
+}
+
+// borrow returns a frame that is ready, or nil if the job was stopped.
+func (j *job) borrow() *frame {
+	j.mu.Lock()
+	if n := len(j.idle); j.stopped {
+		j.mu.Unlock()
+		return nil
+	} else if n > 0 {
+		f := j.idle[n-1]
+		j.idle = j.idle[:n-1]
+		j.mu.Unlock()
+		return f
+	}
+	f, _ := j.frames.Get().(*frame)
+	if f == nil {
+		f = j.newFrame()
+	}
+	f.words[spmd.WordStop], f.words[spmd.WordSite] = 0, 0
+	j.used = append(j.used, f)
+	j.mu.Unlock()
+	j.prepare(f)
+	return f
+}
+
+func (j *job) newFrame() *frame {
+	const line = 64
+	f := &frame{make([]uint64, (j.Size+2*line)/8)}
+	f.words = f.words[-f.address()%line/8:]
+	for i, r := range j.kernel.f.Regions {
+		entry := f.words[j.Entry(i, 0):]
+		entry[spmd.EntryAddress], entry[spmd.EntrySpace] = uint64(i)<<ir.AddressShift, uint64(r.Space)
+	}
+	for _, in := range j.Inside {
+		entry := f.words[j.Entry(in.Region, 0):]
+		entry[spmd.EntryBase], entry[spmd.EntryStride] = f.address()+uint64(in.Offset), uint64(in.Stride)
+		entry[spmd.EntryLen], entry[spmd.EntryWritable] = uint64(in.Size), uint64(in.Size)
+	}
+	return f
+}
+
+func (j *job) prepare(f *frame) {
+	l, words := j.launch, f.words
+	for d := range 3 {
+		words[spmd.WordGlobal+d], words[spmd.WordGlobalStart+d] = uint64(l.Global[d]), uint64(l.Offset[d])
+		words[spmd.WordUnits+d], words[spmd.WordTile+d] = uint64(j.units[d]), uint64(j.tile[d])
+		if j.kernel.traits.UsesGroups {
+			words[spmd.WordGroups+d] = uint64(l.Groups(d))
+		}
+	}
+	copy(words[spmd.WordArgs:], l.Words)
+	for _, r := range j.kernel.outside {
+		m, entry := &l.Regions[r], words[j.Entry(r, 0):]
+		entry[spmd.EntryBase], entry[spmd.EntryAddress] = addressOf(m.Data), uint64(m.Number)<<ir.AddressShift
+		if entry[spmd.EntryLen], entry[spmd.EntryWritable] = uint64(len(m.Data)), uint64(len(m.Data)); m.ReadOnly {
+			entry[spmd.EntryWritable] = 0
+		}
+		for i, x := range m.Image {
+			entry[spmd.EntryImage+i] = uint64(x)
+		}
+	}
+	clear(words[j.Scratch/8 : j.Cleared/8])
+}
+
+func (j *job) Stop() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.stopped = true
+	for _, f := range j.used {
+		atomic.StoreUint64(&f.words[spmd.WordStop], 1)
+	}
+}
+
+func (j *job) Release() {
+	for _, f := range j.used {
+		j.frames.Put(f)
+	}
+	clear(j.used)
+	clear(j.idle[:cap(j.idle)])
+	j.launch, j.used, j.idle = nil, j.used[:0], j.idle[:0]
+	j.kernel.mu.Lock()
+	defer j.kernel.mu.Unlock()
+	j.jobs = append(j.jobs, j)
+	j.drop()
+}

@@ -1,0 +1,107 @@
+package jit
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/launch"
+	"github.com/cleat-go/cleat/internal/spmd"
+)
+
+// maxVariants bounds the code that a kernel keeps. The least recently used goes first.
+const maxVariants = 64
+
+type kernel struct {
+	Compiler
+	f       *ir.Func
+	traits  spmd.Traits
+	outside []int // the regions whose bytes a launch brings
+	locals  []int // the local arguments
+
+	mu       sync.Mutex
+	words    []steeringWord
+	scratch  key
+	variants []*variant // the most recently used first
+}
+
+// variant is the code for launches with one key.
+type variant struct {
+	*Compiled
+	key    key
+	code   executable
+	users  int // running jobs, plus one while the kernel lists it
+	jobs   []*job
+	frames sync.Pool
+}
+
+func newKernel(c Compiler, f *ir.Func) *kernel {
+	k := &kernel{Compiler: c, f: f, traits: spmd.TraitsOf(f), words: steeringWords(f)}
+	for i, r := range f.Regions {
+		switch {
+		case r.Origin == ir.Argument && r.Space == ir.Local:
+			k.locals = append(k.locals, i)
+		case r.Origin != ir.Scratch && r.Origin != ir.Null:
+			k.outside = append(k.outside, i)
+		}
+	}
+	return k
+}
+
+func (k *kernel) Start(l *launch.Launch) (launch.Job, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	v, err := k.variantFor(k.describe(l, &k.scratch))
+	if err != nil {
+		return nil, err
+	}
+	v.users++
+	var j *job
+	if n := len(v.jobs); n > 0 {
+		j, v.jobs = v.jobs[n-1], v.jobs[:n-1]
+	} else {
+		j = &job{kernel: k, variant: v}
+	}
+	j.begin(l)
+	return j, nil
+}
+
+func (k *kernel) variantFor(want *key) (*variant, error) {
+	for i, v := range k.variants {
+		if v.key.fixed == want.fixed && slices.Equal(v.key.rest, want.rest) {
+			copy(k.variants[1:], k.variants[:i])
+			k.variants[0] = v
+			return v, nil
+		}
+	}
+	compiled, err := k.compile(want.spec(k))
+	if err != nil {
+		return nil, err
+	}
+	v := &variant{Compiled: compiled, key: key{want.fixed, slices.Clone(want.rest)}, users: 1}
+	if v.code, err = mapCode(compiled.Bytes); err != nil {
+		return nil, err
+	}
+	v.Code = nil
+	if len(k.variants) == maxVariants {
+		k.variants[maxVariants-1].drop()
+		k.variants = k.variants[:maxVariants-1]
+	}
+	k.variants = slices.Insert(k.variants, 0, v)
+	return v, nil
+}
+
+func (v *variant) drop() {
+	if v.users--; v.users == 0 {
+		v.code.unmap()
+	}
+}
+
+func (k *kernel) Close() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, v := range k.variants {
+		v.drop()
+	}
+	k.variants = nil
+}

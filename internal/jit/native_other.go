@@ -1,0 +1,14 @@
+//go:build !((linux || darwin || freebsd) && amd64)
+
+package jit
+
+import "errors"
+
+// Targets returns the instruction sets that run here: none.
+func Targets() []Target { return nil }
+
+type executable struct{}
+
+func mapCode([]byte) (executable, error) { return executable{}, errors.ErrUnsupported }
+func (executable) unmap()                {}
+func (executable) call(*uint64)          {}

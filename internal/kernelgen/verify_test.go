@@ -1,0 +1,5 @@
+package kernelgen
+
+import "github.com/cleat-go/cleat/internal/jit"
+
+func init() { jit.Verify = true }

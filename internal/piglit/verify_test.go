@@ -1,0 +1,5 @@
+package piglit
+
+import "github.com/cleat-go/cleat/internal/jit"
+
+func init() { jit.Verify = true }
