@@ -39,7 +39,7 @@ func (g *generator) overruns() bool {
 	return g.Overrun && (g.c.Lenient && g.chance(20) || g.chance(3))
 }
 
-func (g *generator) declareInputs() {
+func (g *generator) declareInputs() string {
 	n := g.inputLength()
 	g.param("int", Arg{Name: "n", Data: binary.LittleEndian.AppendUint32(nil, uint32(n))})
 	g.add(place{name: "n", typ: tInt, same: uniform})
@@ -59,10 +59,17 @@ func (g *generator) declareInputs() {
 		t = pick(g, t, g.anyType(), g.anyType())
 	}
 	g.param("global const S *", Arg{Name: "structs", Data: g.recordData(g.items)})
-	if g.chance(20) {
-		g.param("S", Arg{Name: "given", Data: g.recordData(1)})
-		g.addRecord("given", calm)
+	if !g.chance(20) {
+		return ""
 	}
+	g.param("S", Arg{Name: "given", Data: g.recordData(1)})
+	if g.Builtin {
+		g.addRecord("given", calm)
+		return ""
+	}
+	// PoCL 3.1 lets the items of a group see each other's writes to a parameter.
+	g.addRecord("copy", calm)
+	return "S copy = given;\n"
 }
 
 func (g *generator) declareOutputs() {
@@ -141,9 +148,9 @@ func (g *generator) declareTiles() string {
 
 func (g *generator) kernel() string {
 	g.inKernel = true
-	g.declareInputs()
-	g.declareOutputs()
 	var b strings.Builder
+	b.WriteString(g.declareInputs())
+	g.declareOutputs()
 	b.WriteString(g.declareIDs())
 	b.WriteString("ulong sum = 0;\n")
 	g.together = g.groupSize > 0 && g.chance(50)

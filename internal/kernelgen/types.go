@@ -95,7 +95,7 @@ func (g *generator) literal(t typ) string {
 	}
 	switch x := g.floatValue(); {
 	case math.IsNaN(x):
-		return fmt.Sprintf("((%v)NAN)", t)
+		return fmt.Sprintf("((%v)(0.0f / 0.0f))", t) // Intel's NAN is no constant expression
 	case math.IsInf(x, 0):
 		return fmt.Sprintf("((%v)(%v * INFINITY))", t, math.Copysign(1, x))
 	default:
