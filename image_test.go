@@ -36,6 +36,7 @@ func TestImageShapes(t *testing.T) {
 			"d2a": {cleat.ImageSpec{Width: 3, Height: 2, Layers: 2}, 12},
 			"d3":  {cleat.ImageSpec{Width: 3, Height: 2, Depth: 2}, 12},
 		} {
+			r.Log(name)
 			data, out := ramp(4*c.pixels), make([]float32, 4)
 			first, last := must(cleat.UploadImage(r.dev, c.spec, data)), must(cleat.AllocImage[float32](r.dev, c.spec))
 			equal(r, read(r, last), make([]float32, len(data))...)

@@ -95,30 +95,34 @@ func (m *memory) Read(ctx context.Context, offset int, dst []byte) error {
 	if err := m.d.settle(ctx); err != nil {
 		return err
 	}
-	return m.d.call(func() error {
-		if m.image != nil {
-			return cl.EnqueueReadImage(m.d.transfer, m.handle, true, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(dst), nil, nil)
-		}
-		return cl.EnqueueReadBuffer(m.d.transfer, m.handle, true, uint(offset), uint(len(dst)), pointer(dst), nil, nil)
-	})
+	return m.d.call(func() error { return m.read(m.d.transfer, offset, dst) })
+}
+
+func (m *memory) read(q cl.CommandQueue, offset int, dst []byte) error {
+	if m.image != nil {
+		return cl.EnqueueReadImage(q, m.handle, true, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(dst), nil, nil)
+	}
+	return cl.EnqueueReadBuffer(q, m.handle, true, uint(offset), uint(len(dst)), pointer(dst), nil, nil)
 }
 
 func (m *memory) Write(ctx context.Context, offset int, src []byte) error {
 	if err := m.d.settle(ctx); err != nil {
 		return err
 	}
-	return m.d.call(func() (err error) {
+	return m.d.call(func() error {
 		var e cl.Event
-		if m.image != nil {
-			err = cl.EnqueueWriteImage(m.d.transfer, m.handle, true, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(src), nil, &e)
-		} else {
-			err = cl.EnqueueWriteBuffer(m.d.transfer, m.handle, true, uint(offset), uint(len(src)), pointer(src), nil, &e)
-		}
-		if err != nil {
+		if err := m.write(m.d.transfer, offset, src, &e); err != nil {
 			return err
 		}
 		return finishEvent(e)
 	})
+}
+
+func (m *memory) write(q cl.CommandQueue, offset int, src []byte, e *cl.Event) error {
+	if m.image != nil {
+		return cl.EnqueueWriteImage(q, m.handle, true, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(src), nil, e)
+	}
+	return cl.EnqueueWriteBuffer(q, m.handle, true, uint(offset), uint(len(src)), pointer(src), nil, e)
 }
 
 func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) error {

@@ -64,26 +64,31 @@ func (d *Device) Copy(ctx context.Context, dst, src driver.Region) error {
 	})
 }
 
-func enqueueCopy(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) error {
-	to, from := dst.Memory.(*memory), src.Memory.(*memory)
+func enqueueCopy(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) (err error) {
+	to, from, origin := dst.Memory.(*memory), src.Memory.(*memory), &[3]uint{}
 	image := cmp.Or(to.image, from.image)
-	if image == nil {
+	switch {
+	case image == nil:
 		return cl.EnqueueCopyBuffer(q, from.handle, to.handle, uint(src.Offset), uint(dst.Offset), uint(src.Size), nil, e)
+	case from.image == nil:
+		err = cl.EnqueueCopyBufferToImage(q, from.handle, to.handle, uint(src.Offset), origin, imageRegion(image), nil, e)
+	case to.image == nil:
+		err = cl.EnqueueCopyImageToBuffer(q, from.handle, to.handle, origin, imageRegion(image), uint(dst.Offset), nil, e)
+	default:
+		err = cl.EnqueueCopyImage(q, from.handle, to.handle, origin, origin, imageRegion(image), nil, e)
 	}
-	try := func(region *[3]uint) error {
-		origin := &[3]uint{}
-		switch {
-		case from.image == nil:
-			return cl.EnqueueCopyBufferToImage(q, from.handle, to.handle, uint(src.Offset), origin, region, nil, e)
-		case to.image == nil:
-			return cl.EnqueueCopyImageToBuffer(q, from.handle, to.handle, origin, region, uint(dst.Offset), nil, e)
-		}
-		return cl.EnqueueCopyImage(q, from.handle, to.handle, origin, origin, region, nil, e)
-	}
-	err := try(imageRegion(image))
-	if image.Shape == driver.Image1DArray && errors.Is(err, cl.INVALID_VALUE) {
-		// NVIDIA's driver wants the layers in the third dimension here.
-		err = try(&[3]uint{uint(image.Width), 1, uint(image.Layers)})
+	if errors.Is(err, cl.INVALID_VALUE) {
+		// NVIDIA's driver refuses a valid copy from an array of 1D images.
+		return copyThroughHost(q, dst, src, e)
 	}
 	return err
+}
+
+// copyThroughHost keeps its place in the queue, but waits for it.
+func copyThroughHost(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) error {
+	data := make([]byte, src.Size)
+	if err := src.Memory.(*memory).read(q, src.Offset, data); err != nil {
+		return err
+	}
+	return dst.Memory.(*memory).write(q, dst.Offset, data, e)
 }

@@ -38,11 +38,15 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	var s staging
 	defer s.release(d)
 	err := d.run(ctx, &k.history, func() (cl.Event, error) {
-		e, err := k.enqueue(d.main, l, &s, true)
-		if err != nil || !s.copiesBack() {
+		// NVIDIA's driver makes a kernel's event before it starts the kernel,
+		// but a marker while the kernel runs.
+		e, err := k.enqueue(d.main, l, &s, !d.nvidia())
+		if err != nil || e != 0 && !s.copiesBack() {
 			return e, err
 		}
-		_ = cl.ReleaseEvent(e)
+		if e != 0 {
+			_ = cl.ReleaseEvent(e)
+		}
 		return marker(d.main)
 	})
 	if err != nil || len(s.items) == 0 {
