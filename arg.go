@@ -4,23 +4,32 @@ import (
 	"fmt"
 	"reflect"
 	"unsafe"
-
-	"github.com/cleat-go/cleat/internal/driver"
 )
 
 // An Arg is an argument of [Kernel.RunArgs] or [Queue.LaunchArgs].
 type Arg struct {
-	kind    argKind
-	dir     direction
-	sampler Sampler
-	typ     *goType // of the value, or of the elements
-	n       int     // elements
-	data    []byte  // of a slice, or of a value that inline cannot hold
-	view    *view
-	inline  [16]uint64
+	op     operand
+	inline [16]uint64 // a value's bytes, unless op.first points to them
 }
 
-type argKind uint8
+// An operand is an argument of any type. It has four words, the most that the
+// compiler keeps in registers.
+type operand struct {
+	argTag
+	typ   *goType        // of the value, or of the elements
+	n     int            // elements
+	first unsafe.Pointer // a slice's first element, a value, or a view
+}
+
+type argTag struct {
+	kind argKind
+	dir  direction
+}
+
+// view returns a buffer's or an image's view.
+func (a *operand) view() *view { return (*view)(a.first) }
+
+type argKind uint32
 
 const (
 	argNil argKind = iota
@@ -33,7 +42,7 @@ const (
 )
 
 // A direction says which way a slice travels.
-type direction uint8
+type direction uint32
 
 const (
 	dirByParam direction = iota
@@ -43,81 +52,66 @@ const (
 )
 
 // An argument is one of this package's types that a kernel can take.
-type argument interface{ arg() Arg }
+type argument interface{ arg() operand }
 
 // ArgOf returns v, which is anything that [Kernel.Run] takes, as an Arg. It
 // allocates only for a struct of more than 128 bytes.
-func ArgOf[T any](v T) Arg {
-	t := typeFor[T]()
-	switch {
-	case t.Kind() == reflect.Interface || t.Kind() == reflect.Pointer:
-		return boxedArg(v)
+func ArgOf[T any](v T) (a Arg) {
+	switch t := typeFor[T](); {
 	case t.elem != nil:
 		header := *(*[]byte)(unsafe.Pointer(&v)) // right but for the unit of its length
-		return sliceArg(t.elem, unsafe.Pointer(unsafe.SliceData(header)), len(header))
-	case t.Type == reflect.TypeFor[Sampler]():
-		return (*(*Sampler)(unsafe.Pointer(&v))).arg()
+		a.op = operand{argTag: argTag{kind: argSlice}, typ: t.elem, first: unsafe.Pointer(unsafe.SliceData(header)), n: len(header)}
 	case t.localOf != nil:
-		return Arg{kind: argLocal, typ: t.localOf, n: *(*int)(unsafe.Pointer(&v))}
-	case t.isArgument:
-		return boxedArg(v)
-	}
-	a := Arg{kind: argValue, typ: t}
-	if t.err == nil || t.number != driver.Unknown {
-		copy(a.makeValue(), unsafe.Slice((*byte)(unsafe.Pointer(&v)), t.size))
+		a.op = operand{argTag: argTag{kind: argLocal}, typ: t.localOf, n: *(*int)(unsafe.Pointer(&v))}
+	case t.inline:
+		a.op = operand{argTag: argTag{kind: t.valueKind}, typ: t}
+		*(*T)(unsafe.Pointer(&a.inline)) = v
+	default:
+		a.op = operandOf(v)
 	}
 	return a
 }
 
-func boxedArg(v any) Arg {
+func operandOf(v any) operand {
 	switch v := v.(type) {
 	case nil:
-		return Arg{}
+		return operand{}
 	case argument:
 		return v.arg()
+	case Arg:
+		return v.detached()
 	}
-	rv := reflect.ValueOf(v)
-	t := typeOf(rv.Type())
+	t := typeOf(reflect.TypeOf(v))
 	if t.elem != nil {
-		return sliceArg(t.elem, rv.UnsafePointer(), rv.Len())
+		slice := reflect.ValueOf(v)
+		return operand{argTag: argTag{kind: argSlice}, typ: t.elem, first: slice.UnsafePointer(), n: slice.Len()}
 	}
-	a := Arg{kind: argValue, typ: t}
-	if t.err == nil || t.number != driver.Unknown {
-		// An interface holds a value without pointers by its address.
-		// Package reflect could copy it only to the heap.
-		value := (*[2]unsafe.Pointer)(unsafe.Pointer(&v))[1]
-		copy(a.makeValue(), unsafe.Slice((*byte)(value), t.size))
-	}
-	return a
+	// An interface holds a value without pointers by its address, which package
+	// reflect keeps to itself. The checks refuse other values before reading.
+	return operand{argTag: argTag{kind: t.valueKind}, typ: t, first: (*[2]unsafe.Pointer)(unsafe.Pointer(&v))[1]}
 }
 
-func (a Arg) arg() Arg { return a }
-
-func sliceArg(elem *goType, first unsafe.Pointer, n int) Arg {
-	a := Arg{kind: argSlice, typ: elem, n: n}
-	if elem.err == nil {
-		a.data = unsafe.Slice((*byte)(first), n*elem.size)
+// detached returns an operand that does not need its Arg.
+func (a Arg) detached() operand {
+	if a.op.first == nil && a.op.kind != argSlice {
+		a.op.first = unsafe.Pointer(&a.inline)
 	}
-	return a
+	return a.op
 }
 
-// makeValue makes room for the bytes of a value.
-func (a *Arg) makeValue() []byte {
-	if a.typ.size > int(unsafe.Sizeof(a.inline)) {
-		a.data = make([]byte, a.typ.size)
-	}
-	return a.value()
-}
+// bytes returns the memory of a slice that has passed the checks.
+func (a *operand) bytes() []byte { return unsafe.Slice((*byte)(a.first), a.n*a.typ.size) }
 
-func (a *Arg) value() []byte {
-	if a.data != nil {
-		return a.data
+// value returns the bytes of a value that has passed the checks.
+func (a *operand) value(inline *[16]uint64) []byte {
+	if a.first != nil {
+		return unsafe.Slice((*byte)(a.first), a.typ.size)
 	}
-	return bytesOf(a.inline[:])[:a.typ.size]
+	return bytesOf(inline[:])[:a.typ.size]
 }
 
 // typeName spells the argument's type as the caller wrote it.
-func (a *Arg) typeName() string {
+func (a *operand) typeName() string {
 	switch a.kind {
 	case argValue:
 		return a.typ.String()
@@ -161,10 +155,8 @@ type sliceMem[T any] struct {
 func (m sliceMem[T]) Len() int { return len(m.s) }
 func (m sliceMem[T]) memOf(T)  {}
 
-func (m sliceMem[T]) arg() Arg {
-	a := sliceArg(typeFor[T](), unsafe.Pointer(unsafe.SliceData(m.s)), len(m.s))
-	a.dir = m.dir
-	return a
+func (m sliceMem[T]) arg() operand {
+	return operand{argTag: argTag{argSlice, m.dir}, typ: typeFor[T](), first: unsafe.Pointer(unsafe.SliceData(m.s)), n: len(m.s)}
 }
 
 // A LocalMem is an argument for a local pointer to T.
@@ -174,4 +166,6 @@ type LocalMem[T any] struct{ n int }
 // contents.
 func Local[T any](n int) LocalMem[T] { return LocalMem[T]{n} }
 
-func (l LocalMem[T]) arg() Arg { return Arg{kind: argLocal, typ: typeFor[T](), n: l.n} }
+func (l LocalMem[T]) arg() operand {
+	return operand{argTag: argTag{kind: argLocal}, typ: typeFor[T](), n: l.n}
+}

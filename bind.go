@@ -8,8 +8,9 @@ import (
 	"github.com/cleat-go/cleat/internal/driver"
 )
 
-// bind checks argument i against its parameter and adds it to the launch.
-func (c *call) bind(i int, a *Arg) error {
+// bind checks argument i against its parameter and adds it to the launch. An
+// Arg's inline bytes travel apart from its operand, which keeps them off the heap.
+func (c *call) bind(i int, a *operand, inline *[16]uint64) error {
 	c.launch.Args = append(c.launch.Args, driver.Arg{})
 	out, p := &c.launch.Args[i], &c.k.sig.Params[i]
 	var err error
@@ -21,9 +22,9 @@ func (c *call) bind(i int, a *Arg) error {
 	case t.Kind == driver.Image:
 		err = c.bindImage(t, a, out)
 	case t.Kind == driver.SamplerType || t.Kind == driver.Unknown && a.kind == argSampler:
-		err = bindSampler(a, out)
+		err = bindSampler(a, inline, out)
 	default:
-		err = c.bindValue(i, a, out)
+		err = c.bindValue(i, a, inline, out)
 	}
 	if err == nil {
 		return nil
@@ -43,7 +44,7 @@ func (c *call) room(n int) []byte {
 	return c.values[start : start+n : start+n]
 }
 
-func (c *call) bindValue(i int, a *Arg, out *driver.Arg) error {
+func (c *call) bindValue(i int, a *operand, inline *[16]uint64, out *driver.Arg) error {
 	t := c.k.sig.Params[i].Type
 	out.Kind = driver.ArgValue
 	switch {
@@ -52,14 +53,14 @@ func (c *call) bindValue(i int, a *Arg, out *driver.Arg) error {
 			return fmt.Errorf("it has %d bytes, not %d", a.n, t.Size)
 		}
 		out.Data = c.room(a.n)
-		copy(out.Data, a.data)
+		copy(out.Data, a.bytes())
 		return nil
 	case a.kind != argValue:
 		return errMismatch
 	case a.typ.number != driver.Unknown && t.Kind.IsScalar():
 		out.Data = c.room(t.Size)
 		if a.typ.number != t.Kind || a.typ.size != t.Size {
-			return loadNumber(a.typ.number, a.value()).store(t, out.Data)
+			return loadNumber(a.typ.number, a.value(inline)).store(t, out.Data)
 		}
 	case t.Kind == driver.Unknown:
 		// Only the driver knows the size, and it checks it.
@@ -73,7 +74,7 @@ func (c *call) bindValue(i int, a *Arg, out *driver.Arg) error {
 		}
 		out.Data = c.room(t.Size)
 	}
-	copy(out.Data, a.value())
+	copy(out.Data, a.value(inline))
 	return nil
 }
 
@@ -96,7 +97,7 @@ func (c *call) checkValue(i int, g *goType, t *driver.Type) error {
 }
 
 // checkElements checks that a's elements suit pointer parameter i.
-func (c *call) checkElements(i int, a *Arg) error {
+func (c *call) checkElements(i int, a *operand) error {
 	g, elem := a.typ, c.k.sig.Params[i].Type.Elem
 	switch {
 	case c.k.matched[i].Load() == g:
@@ -121,7 +122,7 @@ func (c *call) checkElements(i int, a *Arg) error {
 	return nil
 }
 
-func (c *call) bindLocal(i int, a *Arg, out *driver.Arg) error {
+func (c *call) bindLocal(i int, a *operand, out *driver.Arg) error {
 	if a.kind != argLocal {
 		return errors.New("use cleat.Local")
 	}
@@ -140,7 +141,7 @@ func (c *call) bindLocal(i int, a *Arg, out *driver.Arg) error {
 	return nil
 }
 
-func (c *call) bindPointer(i int, a *Arg, out *driver.Arg) error {
+func (c *call) bindPointer(i int, a *operand, out *driver.Arg) error {
 	if a.kind != argSlice && a.kind != argBuffer {
 		return errMismatch
 	}
@@ -149,28 +150,28 @@ func (c *call) bindPointer(i int, a *Arg, out *driver.Arg) error {
 	}
 	readOnly := c.k.sig.Params[i].Type.ReadOnly()
 	if a.kind == argBuffer {
-		return c.bindMemory(a.view, !readOnly, out)
+		return c.bindMemory(a.view(), !readOnly, out)
 	}
 	if a.dir == dirOut && readOnly {
 		return errors.New("it is passed as Out, but the kernel cannot write to it")
 	}
-	if err := c.k.dev.checkSize(len(a.data), 1); err != nil {
+	if err := c.k.dev.checkSize(len(a.bytes()), 1); err != nil {
 		return err
 	}
-	out.Kind, out.Data = driver.ArgHost, a.data
+	out.Kind, out.Data = driver.ArgHost, a.bytes()
 	out.Writable, out.Zero = !readOnly && a.dir != dirIn, a.dir == dirOut
 	c.slices++
 	return nil
 }
 
-func (c *call) bindImage(t *driver.Type, a *Arg, out *driver.Arg) error {
+func (c *call) bindImage(t *driver.Type, a *operand, out *driver.Arg) error {
 	if a.kind != argImage {
 		return errMismatch
 	}
-	if shape := a.view.image.Shape; shape != t.Shape {
+	if shape := a.view().image.Shape; shape != t.Shape {
 		return fmt.Errorf("the image is an %v", shape)
 	}
-	return c.bindMemory(a.view, !t.ReadOnly(), out)
+	return c.bindMemory(a.view(), !t.ReadOnly(), out)
 }
 
 var errOtherDevice = errors.New("it was made on another device")
@@ -187,12 +188,12 @@ func (c *call) bindMemory(v *view, writable bool, out *driver.Arg) error {
 	return nil
 }
 
-func bindSampler(a *Arg, out *driver.Arg) error {
+func bindSampler(a *operand, inline *[16]uint64, out *driver.Arg) error {
 	if a.kind != argSampler {
 		return errMismatch
 	}
 	var err error
 	out.Kind = driver.ArgSampler
-	out.Sampler, err = a.sampler.resolve()
+	out.Sampler, err = elementsOf[Sampler](a.value(inline))[0].resolve()
 	return err
 }

@@ -3,6 +3,7 @@ package cleat
 import (
 	"context"
 	"fmt"
+	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/driver"
 )
@@ -26,11 +27,11 @@ func newBuffer[T any](dev *Device, n int, data []T) (*Buffer[T], error) {
 	if err != nil {
 		return nil, fmt.Errorf("buffer of %d %v: %w", n, elem, err)
 	}
-	return &Buffer[T]{view{mem: mem, elem: elem, size: n * elem.size}}, nil
+	return &Buffer[T]{view{mem: mem, elem: elem, n: n, size: n * elem.size}}, nil
 }
 
 // Len returns the number of elements.
-func (b *Buffer[T]) Len() int { return b.v.len() }
+func (b *Buffer[T]) Len() int { return b.v.n }
 
 // Read copies the buffer to dst, which has the same length.
 func (b *Buffer[T]) Read(ctx context.Context, dst []T) error {
@@ -78,11 +79,11 @@ func (b *Buffer[T]) Slice(lo, hi int) (*Buffer[T], error) {
 		return nil, wrap("slice buffer", err)
 	}
 	defer v.mem.release()
-	if lo < 0 || hi < lo || hi > v.len() {
-		return nil, fmt.Errorf("slice [%d:%d] is out of range of a buffer of %d elements", lo, hi, v.len())
+	if lo < 0 || hi < lo || hi > v.n {
+		return nil, fmt.Errorf("slice [%d:%d] is out of range of a buffer of %d elements", lo, hi, v.n)
 	}
 	size := v.elem.size
-	return &Buffer[T]{view{mem: v.mem, elem: v.elem, offset: v.offset + lo*size, size: (hi - lo) * size, part: true}}, nil
+	return &Buffer[T]{view{mem: v.mem, elem: v.elem, n: hi - lo, offset: v.offset + lo*size, size: (hi - lo) * size, part: true}}, nil
 }
 
 // Close frees the buffer once the work that uses it has ended.
@@ -102,9 +103,9 @@ func (b *Buffer[T]) storage() *view {
 	return &b.v
 }
 
-func (b *Buffer[T]) arg() Arg {
+func (b *Buffer[T]) arg() operand {
 	if b == nil || b.v.mem == nil {
-		return Arg{}
+		return operand{}
 	}
-	return Arg{kind: argBuffer, typ: b.v.elem, n: b.v.len(), view: &b.v}
+	return operand{argTag: argTag{kind: argBuffer}, typ: b.v.elem, n: b.v.n, first: unsafe.Pointer(&b.v)}
 }

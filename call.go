@@ -55,13 +55,13 @@ func (c *call) bindAll(grid *Range, args []any) error {
 	if c.k.sig.Untyped || len(args) != len(c.k.sig.Params) {
 		list := make([]Arg, len(args))
 		for i, v := range args {
-			list[i] = boxedArg(v)
+			list[i].op = operandOf(v)
 		}
 		return c.bindList(list)
 	}
 	for i, v := range args {
-		a := boxedArg(v)
-		if err := c.bind(i, &a); err != nil {
+		a := operandOf(v)
+		if err := c.bind(i, &a, nil); err != nil {
 			return err
 		}
 	}
@@ -87,7 +87,7 @@ func (c *call) bindList(args []Arg) error {
 		return c.fail(countError(params, len(args)))
 	}
 	for i := range args {
-		if err := c.bind(i, &args[i]); err != nil {
+		if err := c.bind(i, &args[i].op, &args[i].inline); err != nil {
 			return err
 		}
 	}

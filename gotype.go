@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/driver"
@@ -24,8 +25,9 @@ type goType struct {
 	err    error   // why a device cannot hold it, or nil
 	elem   *goType // of a slice
 
-	isArgument bool    // it implements argument
-	localOf    *goType // T, for a LocalMem[T]
+	valueKind argKind // argValue or argSampler
+	inline    bool    // an Arg holds a value of it in place
+	localOf   *goType // T, for a LocalMem[T]
 }
 
 var (
@@ -35,7 +37,20 @@ var (
 
 func typeFor[T any]() *goType { return typeOf(reflect.TypeFor[T]()) }
 
+// recentTypes spares most launches the hashing of goTypes.
+var recentTypes [256]atomic.Pointer[goType]
+
 func typeOf(t reflect.Type) *goType {
+	slot := &recentTypes[reflect.ValueOf(t).Pointer()/32%uintptr(len(recentTypes))]
+	g := slot.Load()
+	if g == nil || g.Type != t {
+		g = internType(t)
+		slot.Store(g)
+	}
+	return g
+}
+
+func internType(t reflect.Type) *goType {
 	if g, ok := goTypes.Load(t); ok {
 		return g.(*goType)
 	}
@@ -56,11 +71,13 @@ func newGoType(t reflect.Type) *goType {
 	if g.err == nil && g.size == 0 {
 		g.err = fmt.Errorf("%v has no size", t)
 	}
-	g.isArgument = t.Implements(reflect.TypeFor[argument]())
-	if g.isArgument && t.PkgPath() == halfType.PkgPath() && t.Kind() == reflect.Struct {
-		if a := reflect.Zero(t).Interface().(argument).arg(); a.kind == argLocal {
-			g.localOf = a.typ
+	if t.PkgPath() == halfType.PkgPath() && t.Kind() == reflect.Struct {
+		if a, ok := reflect.Zero(t).Interface().(argument); ok && a.arg().kind == argLocal {
+			g.localOf = a.arg().typ
 		}
+	}
+	if g.valueKind = argValue; t == reflect.TypeFor[Sampler]() {
+		g.valueKind = argSampler
 	}
 	switch kind := scalarKind(t); {
 	case t.Kind() == reflect.Int:
@@ -70,6 +87,7 @@ func newGoType(t reflect.Type) *goType {
 	case kind != driver.Bool:
 		g.number = kind
 	}
+	g.inline = (g.err == nil || g.number != driver.Unknown) && g.size <= int(unsafe.Sizeof(Arg{}.inline))
 	return g
 }
 

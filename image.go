@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/driver"
 )
@@ -167,7 +168,7 @@ func newImage[T Channel](dev *Device, spec ImageSpec, channels []T) (*Image[T], 
 	if err != nil {
 		return fail(err)
 	}
-	img := &Image[T]{view{elem: elem, size: desc.Size(), image: desc}, spec}
+	img := &Image[T]{view{elem: elem, n: desc.Size() / elem.size, size: desc.Size(), image: desc}, spec}
 	if err := img.v.checkLen(len(channels)); channels != nil && err != nil {
 		return fail(err)
 	}
@@ -184,7 +185,7 @@ func newImage[T Channel](dev *Device, spec ImageSpec, channels []T) (*Image[T], 
 func (m *Image[T]) Spec() ImageSpec { return m.spec }
 
 // Len returns the number of channels in all the pixels together.
-func (m *Image[T]) Len() int { return m.v.len() }
+func (m *Image[T]) Len() int { return m.v.n }
 
 // Read copies the image to dst, which has Len elements.
 func (m *Image[T]) Read(ctx context.Context, dst []T) error {
@@ -211,9 +212,9 @@ func (m *Image[T]) storage() *view {
 	return &m.v
 }
 
-func (m *Image[T]) arg() Arg {
+func (m *Image[T]) arg() operand {
 	if m == nil || m.v.mem == nil {
-		return Arg{}
+		return operand{}
 	}
-	return Arg{kind: argImage, typ: m.v.elem, view: &m.v}
+	return operand{argTag: argTag{kind: argImage}, typ: m.v.elem, first: unsafe.Pointer(&m.v)}
 }

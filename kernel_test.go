@@ -23,6 +23,8 @@ func TestSlicesAndBuffers(t *testing.T) {
 
 		check(r, k.RunArgs(r.ctx, cleat.Grid(3), cleat.ArgOf(1.0), cleat.ArgOf(x), cleat.ArgOf[cleat.Mem[float32]](ys), cleat.ArgOf(2)))
 		equal(r, read(r, ys), 3, 6, 6)
+		r.run(k, cleat.Grid(3), cleat.ArgOf(-1), cleat.ArgOf(xs), ys, cleat.ArgOf[any](3))
+		equal(r, read(r, ys), 2, 4, 3)
 	})
 }
 
@@ -115,6 +117,11 @@ func TestWrongArguments(t *testing.T) {
 		} {
 			refused(r, k.Run(r.ctx, cleat.Grid(1), c.args...), c.words...)
 			refused(r, k.Run(r.ctx, cleat.Grid(0), c.args...), c.words...)
+			var args []cleat.Arg
+			for _, a := range c.args {
+				args = append(args, cleat.ArgOf(a))
+			}
+			refused(r, k.RunArgs(r.ctx, cleat.Grid(1), args...), c.words...)
 		}
 		e, ok := errors.AsType[*cleat.ArgError](k.Run(r.ctx, cleat.Grid(1), 1, x, 8, 1))
 		if want := (cleat.ArgError{Kernel: "k", Index: 2, Param: "y", Want: "global float*", Got: "int"}); !ok || *e != want {

@@ -38,3 +38,21 @@ func BenchmarkLaunch(b *testing.B) {
 		}
 	})
 }
+
+// BenchmarkChecks measures a launch's checks alone, over an empty grid.
+func BenchmarkChecks(b *testing.B) {
+	ctx, dev := b.Context(), must(cleat.Open(cleat.Select("builtin")))
+	defer dev.Close()
+	k := must(must(dev.Compile(ctx, cleat.Text(idleSource))).Kernel("k"))
+	buf := must(cleat.Alloc[float32](dev, 256))
+	b.Run("args", func(b *testing.B) {
+		for i := range b.N {
+			check(b, k.RunArgs(ctx, cleat.Grid(0), cleat.ArgOf(buf), cleat.ArgOf(buf), cleat.ArgOf(float32(i)), cleat.ArgOf(int32(i))))
+		}
+	})
+	b.Run("boxed", func(b *testing.B) {
+		for i := range b.N {
+			check(b, k.Run(ctx, cleat.Grid(0), buf, buf, float32(i), int32(i)))
+		}
+	})
+}

@@ -14,14 +14,14 @@ const module = "github.com/cleat-go/cleat"
 // layers lists folders from the top down. A package imports only from its own
 // layer and those below it.
 var layers = [][]string{
-	{"cmd", "examples", "bench", "algo", "cleattest", "internal/piglit", "internal/kernelgen"},
+	{"cmd", "examples", "bench", "algo", "cleattest", "internal/piglit", "internal/kernelgen", "internal/kerneltest"},
 	{"."},
 	{"internal/opencl", "internal/cpu", "internal/host"},
 	{"internal/driver"},
 	{"cl", "amd"},
 	{"internal/clc", "internal/spirv"},
 	{"internal/interp", "internal/jit", "internal/x86", "internal/arm64", "internal/sched"},
-	{"internal/opt", "internal/spmd", "internal/launch", "internal/mathgen", "internal/texel", "internal/printf"},
+	{"internal/opt", "internal/spmd", "internal/legal", "internal/regalloc", "internal/launch", "internal/mathgen", "internal/texel", "internal/printf"},
 	{"internal/ir"},
 	{"internal/dynlib", "internal/cache", "bundle", "internal/testenv"},
 }

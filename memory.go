@@ -108,17 +108,11 @@ func (m *memory) settle(ctx context.Context) error {
 type view struct {
 	mem          *memory
 	elem         *goType
+	n            int // elements
 	offset, size int // in bytes
 	image        *driver.ImageDesc
 	part         bool // it came from Slice
 	closed       atomic.Bool
-}
-
-func (v *view) len() int {
-	if v.size == 0 {
-		return 0
-	}
-	return v.size / v.elem.size
 }
 
 func (v *view) acquire() error {
@@ -159,8 +153,8 @@ func (v *view) blocking(ctx context.Context, do func() error) error {
 }
 
 func (v *view) checkLen(n int) error {
-	if n != v.len() {
-		return fmt.Errorf("it has %d elements, but the slice has %d", v.len(), n)
+	if n != v.n {
+		return fmt.Errorf("it has %d elements, but the slice has %d", v.n, n)
 	}
 	return nil
 }

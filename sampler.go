@@ -32,8 +32,6 @@ var addressings = [...]driver.Addressing{
 	Repeat: driver.AddressRepeat, MirroredRepeat: driver.AddressMirroredRepeat, NoAddressing: driver.AddressNone,
 }
 
-func (s Sampler) arg() Arg { return Arg{kind: argSampler, sampler: s} }
-
 func (s Sampler) resolve() (driver.Sampler, error) {
 	if int(s.Address) >= len(addressings) {
 		return driver.Sampler{}, errors.New("the addressing mode is unknown")

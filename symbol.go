@@ -75,12 +75,12 @@ func (k *Kernel) typedFor(args []Arg) (*Kernel, error) {
 	sig := *k.sig
 	for i := range args {
 		p := driver.Param{Name: "#" + strconv.Itoa(i+1), Type: &driver.Type{Kind: driver.Unknown, Name: "a C value"}}
-		switch args[i].kind {
+		switch args[i].op.kind {
 		case argSlice, argBuffer:
 			p.Type = &driver.Type{Kind: driver.Pointer, Space: driver.Global, Elem: driver.Scalar(driver.Void)}
 		case argValue:
 		default:
-			return nil, errors.New("a C function takes only slices, buffers and values, not " + args[i].typeName())
+			return nil, errors.New("a C function takes only slices, buffers and values, not " + args[i].op.typeName())
 		}
 		sig.Params = append(sig.Params, p)
 	}

@@ -8,9 +8,13 @@ import "github.com/ebitengine/purego"
 const Supported = true
 
 // Call calls f. The slice escapes, so a caller that must not allocate passes
-// one that it reuses. Go memory whose address is among the arguments must be
+// one that it reuses, though not for two calls at once.
+// Go memory whose address is among the arguments must be
 // on the heap and kept alive by the caller.
 func (f Func) Call(args []uintptr) uintptr {
+	if r, ok := f.direct(args); ok {
+		return r
+	}
 	r, _, _ := purego.SyscallN(uintptr(f), args...)
 	return r
 }
