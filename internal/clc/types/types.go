@@ -94,13 +94,15 @@ type Type struct {
 	Space  Space
 	Shape  ImageKind // Image
 	Access Access    // Image
-	align  int32     // from an attribute on a typedef; 0 if natural
-	Len    int64     // Vector, Array; -1 for an array of unknown length
-	Elem   *Type     // Vector, Pointer, Array; the result of a Func
-	Params []*Type   // Func
-	Record *Record   // Struct, Union
-	Enum   *Enum     // integer kinds, if declared as an enumeration
-	Name   string    // the typedef name that it was written with, if any
+	// Signless marks an integer type from a SPIR-V module, which gives only its size.
+	Signless bool
+	align    int32   // from an attribute on a typedef; 0 if natural
+	Len      int64   // Vector, Array; -1 for an array of unknown length
+	Elem     *Type   // Vector, Pointer, Array; the result of a Func
+	Params   []*Type // Func
+	Record   *Record // Struct, Union
+	Enum     *Enum   // integer kinds, if declared as an enumeration
+	Name     string  // the typedef name that it was written with, if any
 }
 
 // Enum is an enumeration.

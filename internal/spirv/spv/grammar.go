@@ -1,0 +1,99 @@
+// Package spv is the binary form of SPIR-V: its grammar, and the decoding,
+// encoding and disassembly of instructions. It knows nothing of their meaning.
+package spv
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+)
+
+//go:generate go run ./gen /usr/include/spirv/unified1 tables.go
+
+// ID names a result.
+type ID = uint32
+
+// Op is an opcode.
+type Op uint16
+
+// Kind is a kind of operand.
+type Kind uint8
+
+// In a list of operands, a Kind may carry one of these.
+const (
+	optional Kind = 1 << 6
+	repeated Kind = 1 << 7
+)
+
+type category uint8
+
+const (
+	categoryId category = iota
+	categoryLiteral
+	categoryComposite
+	categoryValueEnum
+	categoryBitEnum
+)
+
+type kindInfo struct {
+	category category
+	values   table
+}
+
+// An entry is an instruction or an enumerant, with the operands that follow it.
+type entry struct {
+	number   uint32
+	name     string
+	operands []Kind
+}
+
+// A table is sorted by number.
+type table []entry
+
+func (t table) find(number uint32) (e entry, ok bool) {
+	i, ok := slices.BinarySearchFunc(t, number, func(e entry, n uint32) int { return cmp.Compare(e.number, n) })
+	if ok {
+		e = t[i]
+	}
+	return e, ok
+}
+
+func (t table) name(number uint32) string {
+	if e, ok := t.find(number); ok {
+		return e.name
+	}
+	return strconv.FormatUint(uint64(number), 10)
+}
+
+// String returns the opcode's name, or its number if it has none.
+func (op Op) String() string { return instructions.name(uint32(op)) }
+
+// Known reports whether op is in the grammar.
+func (op Op) Known() bool {
+	_, ok := instructions.find(uint32(op))
+	return ok
+}
+
+// Name returns the name of one of k's values, or the number if it has none.
+func (k Kind) Name(value uint32) string { return kinds[k].values.name(value) }
+
+// IsID reports whether an operand of kind k is an ID.
+func (k Kind) IsID() bool { return kinds[k].category == categoryId }
+
+// OpenCLStd is the name of OpenCL's extended instruction set.
+const OpenCLStd = "OpenCL.std"
+
+// StdName returns the name of an instruction of OpenCL.std.
+func StdName(number uint32) (string, bool) {
+	e, ok := openCLStd.find(number)
+	return e.name, ok
+}
+
+// StdNumber is the inverse of [StdName].
+func StdNumber(name string) (uint32, bool) {
+	i := slices.IndexFunc(openCLStd, func(e entry) bool { return e.name == name })
+	if i < 0 {
+		return 0, false
+	}
+	return openCLStd[i].number, true
+}
