@@ -160,12 +160,11 @@ func TestCloseInsideDriverCallback(t *testing.T) {
 
 // resident returns the process's memory in bytes.
 func resident(t testing.TB) int {
+	debug.FreeOSMemory()
 	statm, err := os.ReadFile("/proc/self/statm")
 	if err != nil {
 		t.Skip(err)
 	}
-	debug.FreeOSMemory()
-	statm = must(os.ReadFile("/proc/self/statm"))
 	return must(strconv.Atoi(strings.Fields(string(statm))[1])) * os.Getpagesize()
 }
 
