@@ -214,11 +214,14 @@ func TestLaunchesDoNotAllocate(t *testing.T) {
 			check(r, q.LaunchArgs(k, cleat.Grid(4), cleat.ArgOf(a), cleat.ArgOf(b), cleat.ArgOf(mem), cleat.ArgOf(n)))
 		}
 		boxed := func() { check(r, k.Run(r.ctx, cleat.Grid(4), 2.5, b, b, 4)) }
-		for range 20_000 { // fills the queue's pool
-			launch()
-		}
 		for name, f := range map[string]func(){"RunArgs": run, "LaunchArgs": launch, "Run": boxed} {
-			if allocs := testing.AllocsPerRun(2000, f); allocs != 0 {
+			// The first rounds grow the queue's pool to the longest backlog.
+			allocs := 1.0
+			for round := 0; round < 10 && allocs != 0; round++ {
+				allocs = testing.AllocsPerRun(1000, f)
+				check(r, q.Wait(r.ctx))
+			}
+			if allocs != 0 {
 				r.Errorf("%s allocates %v times", name, allocs)
 			}
 		}
