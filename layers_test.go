@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"cl", "amd"},
 	{"internal/clc", "internal/spirv"},
 	{"internal/interp", "internal/jit", "internal/x86", "internal/arm64", "internal/sched"},
-	{"internal/opt", "internal/spmd", "internal/legal", "internal/regalloc", "internal/launch", "internal/mathgen", "internal/texel", "internal/printf"},
+	{"internal/opt", "internal/spmd", "internal/legal", "internal/isel", "internal/regalloc", "internal/launch", "internal/mathgen", "internal/texel", "internal/printf"},
 	{"internal/ir"},
 	{"internal/dynlib", "internal/cache", "bundle", "internal/testenv"},
 }

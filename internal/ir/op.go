@@ -120,7 +120,7 @@ const (
 	OpRead       // address; Aux is the Cell; a vector reads consecutive cells
 	OpWrite      // address, value, and for a vector of B32 or B64 an optional mask
 	OpUpdate     // OpAtomic at an address, for Add, Xchg and CmpXchg
-	OpGather     // address, I32 offsets, mask; idle lanes give zero
+	OpGather     // address, I32 offsets, mask; idle lanes give zero, and may read at offset 0 if any lane runs
 	OpReadRows   // address, and offsets or none: a Tuple of each lane's words; see Rows
 	OpWriteRows  // address, and the words; never Indexed
 	OpRSqrtGuess // 1/sqrt(x) to at least 11 bits, for a normal F32

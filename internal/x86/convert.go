@@ -8,8 +8,8 @@ import (
 // broadcast fills a vector register from a general one.
 func (s *selector) broadcast(t ir.Type, x vreg) vreg {
 	switch {
-	case s.out.Homes[x].Where == regalloc.InFrame:
-		return s.emit(regalloc.Vector, op{form: formLoad, code: vbroadcast.of(t), disp: s.out.Homes[x].At}, 0)
+	case s.Out.Homes[x].Where == regalloc.InFrame:
+		return s.emit(regalloc.Vector, op{form: formLoad, code: vbroadcast.of(t), disp: s.Out.Homes[x].At}, 0)
 	case s.level == AVX512:
 		return s.emit(regalloc.Vector, opOf(formUnary, vpbroadcastr|sizeOf(t)), 0, x)
 	}

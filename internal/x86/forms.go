@@ -97,8 +97,8 @@ func (a *assembler) copy(to, from regalloc.Loc) {
 	case to == from:
 	case to.Where != regalloc.InRegister:
 		a.put(codes[1], fields{reg: int(from.At), rm: a.operand(to)})
-	case to.Class == regalloc.Scalar && from.Where == regalloc.InPool && a.pool.scalar(from.At)>>32 == 0:
-		a.put(0xc7, fields{rm: a.operand(to), imm: int64(a.pool.scalar(from.At)), immBytes: 4})
+	case to.Class == regalloc.Scalar && from.Where == regalloc.InPool && a.pool.Scalar(from.At)>>32 == 0:
+		a.put(0xc7, fields{rm: a.operand(to), imm: int64(a.pool.Scalar(from.At)), immBytes: 4})
 	default:
 		a.put(codes[0], fields{reg: int(to.At), rm: a.operand(from)})
 	}

@@ -113,10 +113,10 @@ func (s *selector) maskFor(t ir.Type, m *ir.Value) []vreg {
 		return parts
 	case m.IsConst():
 		return s.each(2*len(parts), func(int) vreg { return parts[0] })
-	case l.wide != nil && (l.wideIn == nil || l.wideIn == s.block):
+	case l.wide != nil && (l.wideIn == nil || l.wideIn == s.Block):
 		return l.wide
 	}
-	l.wideIn = s.block
+	l.wideIn = s.Block
 	l.wide = s.each(2*len(parts), func(i int) vreg {
 		switch {
 		case s.level == AVX2:

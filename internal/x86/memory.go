@@ -138,14 +138,14 @@ func (s *selector) writeNarrow(m mode, size int64, part vreg) {
 func (s *selector) gather(v *ir.Value, m mode) []vreg {
 	offsets, masks := s.parts(v.Args[1]), s.maskFor(v.Type, v.Args[2])
 	return s.each(len(masks), func(i int) vreg {
-		c := instr{Op: m.op(formGather, vgather.of(v.Type), 0), Traits: regalloc.Distinct | third, Pos: s.pos, In: [4]vreg{m.base, 0, masks[i]}}
+		c := instr{Op: m.op(formGather, vgather.of(v.Type), 0), Traits: regalloc.Distinct | third, Pos: s.Pos, In: [4]vreg{m.base, 0, masks[i]}}
 		if v.Type.Wide() {
 			c.In[1] = s.half(offsets, i)
 		} else {
 			c.In[1] = offsets[i]
 		}
-		c.Out, c.Temp = s.out.NewReg(regalloc.Loc{Class: regalloc.Vector}), s.out.NewReg(regalloc.Loc{Class: s.class(boolVector)})
-		s.code = append(s.code, c)
+		c.Out, c.Temp = s.Out.NewReg(regalloc.Loc{Class: regalloc.Vector}), s.Out.NewReg(regalloc.Loc{Class: s.class(boolVector)})
+		s.Code = append(s.Code, c)
 		return c.Out
 	})
 }

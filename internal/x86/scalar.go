@@ -75,8 +75,8 @@ func (s *selector) choose(c instr, yes, no *ir.Value) vreg {
 func (s *selector) branch(cond *ir.Value) {
 	c := s.condition(cond)
 	// The test of the stop flag reads it in place.
-	if n := len(s.code); n > 0 && c.Op.hasImm && c.Op.code == cmp {
-		if last := &s.code[n-1]; last.Out == c.In[0] && last.Op.form == formLoad && last.Op.code == mov && last.In == [4]vreg{} {
+	if n := len(s.Code); n > 0 && c.Op.hasImm && c.Op.code == cmp {
+		if last := &s.Code[n-1]; last.Out == c.In[0] && last.Op.form == formLoad && last.Op.code == mov && last.In == [4]vreg{} {
 			c.Op.inFrame, c.Op.disp, c.In[0] = true, last.Op.disp, 0
 		}
 	}

@@ -1,9 +1,8 @@
 package x86
 
 import (
-	"math"
-
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/isel"
 	"github.com/cleat-go/cleat/internal/regalloc"
 )
 
@@ -107,7 +106,7 @@ func (s *selector) shift(o ir.Op, t ir.Type, x, counts vreg, count *ir.Value) vr
 	case count.IsConst() && native:
 		return s.shiftBy(o, t, x, n)
 	case count.IsConst() && n%8 == 0:
-		return s.binary(vpshufb, 0, x, s.table(t, func(lane int) (order uint64) {
+		return s.binary(vpshufb, 0, x, s.Table(t, func(lane int) (order uint64) {
 			for i := range width / 8 {
 				order |= uint64(int64(lane)*width/8+(i-n/8)&(width/8-1)) & 15 << (8 * i)
 			}
@@ -123,22 +122,13 @@ func (s *selector) shift(o ir.Op, t ir.Type, x, counts vreg, count *ir.Value) vr
 	return s.symmetric(vpor, s.binary(lanewise[ir.OpShl].of(t), 0, x, left), s.binary(lanewise[ir.OpShrU].of(t), 0, x, right))
 }
 
-// isWord reports whether the high half of an I64 is plainly zero.
-func isWord(v *ir.Value) bool {
-	if v.Op == ir.OpSplat {
-		v = v.Args[0]
-	}
-	return v.Op == ir.OpZExt || v.IsConst() && v.Aux <= math.MaxUint32 ||
-		v.HasImm(ir.OpAnd) && v.Args[1].Aux <= math.MaxUint32 || v.HasImm(ir.OpShrU) && v.Args[1].Aux >= 32
-}
-
 // mulWide multiplies one part of the I64s a and b from products of their halves.
 func (s *selector) mulWide(a, b *ir.Value, x, y vreg) vreg {
 	t := a.Type
 	switch {
 	case a.Op == ir.OpSExt && (b.Op == ir.OpSExt || b.IsConst() && b.Int() == int64(int32(b.Aux))):
 		return s.symmetric(vpmuldq, x, y)
-	case isWord(a) && isWord(b):
+	case isel.IsWord(a) && isel.IsWord(b):
 		return s.symmetric(vpmuludq, x, y)
 	case s.level == AVX512:
 		return s.symmetric(vpmullq, x, y)
@@ -152,9 +142,9 @@ func (s *selector) mulWide(a, b *ir.Value, x, y vreg) vreg {
 	add := lanewise[ir.OpAdd].of(t)
 	var cross vreg
 	switch {
-	case isWord(a):
+	case isel.IsWord(a):
 		cross = s.symmetric(vpmuludq, x, high(b, y))
-	case isWord(b):
+	case isel.IsWord(b):
 		cross = s.symmetric(vpmuludq, high(a, x), y)
 	default:
 		cross = s.symmetric(add, s.symmetric(vpmuludq, x, high(b, y)), s.symmetric(vpmuludq, high(a, x), y))

@@ -57,12 +57,12 @@ func (l Level) Legal(p *spmd.Program) legal.Target {
 // Generate returns the code for p, which must be legal, and extends p's frame.
 func (l Level) Generate(p *spmd.Program) *regalloc.Code {
 	s := newSelector(l, p.Func)
-	s.selectAll()
+	s.Walk(s.lower, s.branch)
 	target := regalloc.Target{Allowed: [...]uint32{0xffff &^ (1<<rax | 1<<frame | 1<<rsp), 0xffff, 0}, Size: [...]int32{8, 32, 2}}
 	if l == AVX512 {
 		target.Allowed[regalloc.Vector], target.Allowed[regalloc.Mask], target.Size[regalloc.Vector] = 0xffffffff, 0xfe, 64
 	}
-	a := &assembler{level: l, spare: int32(p.Size), pool: s.pool}
-	p.Size = regalloc.Allocate(&s.out, &target, p.Size+16)
-	return a.assemble(&s.out)
+	a := &assembler{level: l, spare: int32(p.Size), pool: s.Pool}
+	p.Size = regalloc.Allocate(&s.Out, &target, p.Size+16)
+	return a.assemble(&s.Out)
 }
