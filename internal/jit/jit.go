@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"time"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/launch"
@@ -51,6 +52,7 @@ func (c Compiler) Compile(f *ir.Func, l *launch.Launch) (*Compiled, error) {
 }
 
 func (k *kernel) compile(spec *spmd.Spec) (_ *Compiled, err error) {
+	defer countCompileTime(time.Now())
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("internal error in compiling %s: %v\n%s", k.f.Name, p, debug.Stack())
