@@ -184,6 +184,15 @@ func (b *Builder) foldSum(v, x, y *Value) *Value {
 	case op != OpAdd && op != OpSub:
 	case op == OpSub && x == y:
 		return b.Int(v.Type, 0)
+	case op == OpAdd && (rejoins(x, y) || rejoins(y, x)):
+		whole := unextended(y)
+		if _, scaled := y.Factor(); scaled {
+			whole = unextended(x)
+		}
+		if v.Type != whole.Type {
+			return b.Convert(OpZExt, v.Type, whole.Args[0])
+		}
+		return whole.Args[0]
 	case op == OpSub && x.Op == OpAdd && x.Args[0] == y:
 		return x.Args[1]
 	case op == OpSub && x.Op == OpAdd && x.Args[1] == y:
@@ -196,6 +205,25 @@ func (b *Builder) foldSum(v, x, y *Value) *Value {
 		return b.Op(op, b.Op(op, x, y.Args[0]), y.Args[1])
 	}
 	return nil
+}
+
+func unextended(v *Value) *Value {
+	if v.Op == OpZExt {
+		return v.Args[0]
+	}
+	return v
+}
+
+// rejoins reports whether x is a quotient times its divisor and y the
+// remainder, as when a global id is made from a group's and a local one.
+func rejoins(x, y *Value) bool {
+	n, scaled := x.Factor()
+	if !scaled || n <= 0 {
+		return false
+	}
+	q, r := unextended(x.Args[0]), unextended(y)
+	return (q.HasImm(OpDivU) && r.HasImm(OpRemU) && q.Args[1].Int() == n && r.Args[1].Int() == n ||
+		q.HasImm(OpShrU) && r.HasImm(OpAnd) && 1<<q.Args[1].Aux == n && r.Args[1].Int() == n-1) && q.Args[0] == r.Args[0]
 }
 
 var opposites = map[Op]Op{OpEq: OpNe, OpNe: OpEq, OpLtS: OpLeS, OpLeS: OpLtS, OpLtU: OpLeU, OpLeU: OpLtU, OpFEq: OpFNe, OpFNe: OpFEq}

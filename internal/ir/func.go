@@ -221,6 +221,9 @@ const (
 	Copy
 	// Stream marks a store whose data need not stay in the cache.
 	Stream
+	// Unsigned marks an access whose index is unsigned but is read as signed.
+	// A negative index stands for that plus 2^32.
+	Unsigned
 )
 
 // Value is an operation and its result.

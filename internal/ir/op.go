@@ -121,8 +121,8 @@ const (
 	OpWrite      // address, value, and for a vector of B32 or B64 an optional mask
 	OpUpdate     // OpAtomic at an address, for Add, Xchg and CmpXchg
 	OpGather     // address, I32 offsets, mask; idle lanes give zero, and may read at offset 0 if any lane runs
-	OpReadRows   // address, and offsets or none: a Tuple of each lane's words; see Rows
-	OpWriteRows  // address, and the words; never Indexed
+	OpReadRows   // address, and offsets or none: a Tuple of integer vectors; see Rows
+	OpWriteRows  // address, and the integer vectors; never Indexed
 	OpRSqrtGuess // 1/sqrt(x) to at least 11 bits, for a normal F32
 
 	NumOps
@@ -173,20 +173,30 @@ const (
 	NumImageFields
 )
 
-// Rows describes the memory of an OpReadRows or OpWriteRows: for each lane, 2
-// to 4 consecutive 32-bit words. Lane i's are at i*Stride or, if Indexed, at
-// the offset in the second argument.
+// Rows describes the memory of an OpReadRows or OpWriteRows: for each lane,
+// Count consecutive cells of at most 16 bytes in all. Lane i's are at i*Stride
+// or, if Indexed, at the I32 offset that is element i of the array at the second
+// argument.
+//
+// A narrow cell comes alone, is only read, and leaves the rest of its I32
+// undefined. A Stride of 3 goes with one B32, whose top byte is the next lane's:
+// a write leaves it out, and a read may reach 8 bytes from a lane's start.
 type Rows struct {
-	Words   int
+	Count   int
+	Cell    Cell
 	Indexed bool
 	Stride  int32
 }
 
 // Aux encodes r.
-func (r Rows) Aux() uint64 { return uint64(uint32(r.Stride))<<32 | bit(r.Indexed)<<8 | uint64(r.Words) }
+func (r Rows) Aux() uint64 {
+	return uint64(uint32(r.Stride))<<32 | bit(r.Indexed)<<16 | uint64(r.Cell)<<8 | uint64(r.Count)
+}
 
 // Rows decodes the Aux of v.
-func (v *Value) Rows() Rows { return Rows{int(v.Aux & 0xff), v.Aux>>8&1 != 0, int32(v.Aux >> 32)} }
+func (v *Value) Rows() Rows {
+	return Rows{int(v.Aux & 0xff), Cell(v.Aux >> 8), v.Aux>>16&1 != 0, int32(v.Aux >> 32)}
+}
 
 func (op Op) String() string { return ops[op].name }
 

@@ -22,7 +22,7 @@ func (v *Value) String() string {
 	return fmt.Sprintf("%d:%v", v.Int(), v.Type)
 }
 
-var flagNames = []string{"nowrap", "volatile", "atomic", "inbounds", "copy", "stream"}
+var flagNames = []string{"nowrap", "volatile", "atomic", "inbounds", "copy", "stream", "unsigned"}
 
 // Long returns the definition of v.
 func (v *Value) Long() string {

@@ -22,9 +22,10 @@ type Selector[Op comparable] struct {
 	Out  regalloc.Func[Op]
 	Pool *Pool
 
-	Block *ir.Block            // the block at hand,
-	Code  []regalloc.Instr[Op] // its code so far,
-	Pos   ir.Pos               // and the position that new instructions get
+	Block  *ir.Block            // the block at hand,
+	Before []*ir.Value          // its values so far,
+	Code   []regalloc.Instr[Op] // their code,
+	Pos    ir.Pos               // and the position that new instructions get
 
 	machine   spmd.Machine
 	nest      *ir.Nest
@@ -53,8 +54,8 @@ func (s *Selector[Op]) Walk(lower func(*ir.Value) []regalloc.Reg, branch func(co
 	s.Out.Blocks = regalloc.Outline[Op](s.nest)
 	for i, b := range s.nest.Order {
 		s.Block, s.Code = b, s.Code[:0]
-		for _, v := range b.Values {
-			s.Pos = v.Pos
+		for j, v := range b.Values {
+			s.Before, s.Pos = b.Values[:j], v.Pos
 			switch n := s.Count(v.Type); v.Op {
 			case ir.OpPhi:
 				s.parts[v.ID] = Each(n, func(int) regalloc.Reg { return s.Out.NewReg(regalloc.Loc{Class: s.Class(v.Type)}) })

@@ -41,42 +41,73 @@ type Compiled struct {
 	*spmd.Program
 	*regalloc.Code
 	Target Target
-	Lanes  int
 }
 
 // Compile returns the code that the first launch of f would run, if it is l.
 // The target need not be this processor's.
 func (c Compiler) Compile(f *ir.Func, l *launch.Launch) (*Compiled, error) {
 	k := newKernel(c, f)
-	return k.compile(k.describe(l, new(key)).spec(k))
-}
-
-func (k *kernel) compile(spec *spmd.Spec) (_ *Compiled, err error) {
-	defer countCompileTime(time.Now())
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("internal error in compiling %s: %v\n%s", k.f.Name, p, debug.Stack())
-		}
-	}()
-	target := k.targetFor(spec)
-	machine := target.Machine()
-	machine.Lanes = k.Lanes
-	config := &opt.Config{Aliased: spec.Aliased, Lenient: spec.Lenient, Verify: Verify, Dump: k.Dump}
-	p, err := spmd.Compile(k.f.Clone(), spec, machine, config)
+	s, err := k.prepare(k.describe(l, new(key)).spec(k))
 	if err != nil {
 		return nil, err
 	}
-	if err := config.Run(p.Func, target.Legal(p).Pass(), opt.Hoist); err != nil {
+	return s.compile(s.machine)
+}
+
+// Tests set these before they compile anything.
+var (
+	// Verify makes every compiler verify the IR after each pass.
+	Verify bool
+	// Vary makes compilers start from any of the ways that tuning could reach,
+	// picked by the size of the kernel, and use streaming stores at any size.
+	Vary bool
+)
+
+// source is a kernel that is prepared for one kind of launch.
+type source struct {
+	*spmd.Kernel
+	target  Target
+	machine spmd.Machine // the way to try first
+	config  *opt.Config
+}
+
+// guard turns a bug in the compiler into an error.
+func guard(err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("internal error in the compiler: %v\n%s", p, debug.Stack())
+	}
+}
+
+func (k *kernel) prepare(spec *spmd.Spec) (s *source, err error) {
+	defer countCompileTime(time.Now())
+	defer guard(&err)
+	s = &source{target: k.targetFor(spec), config: &opt.Config{Verify: Verify, Dump: k.Dump}}
+	s.machine = s.target.Machine()
+	s.machine.Lanes = k.Lanes
+	if n := k.f.Size(); Vary && k.Lanes == 0 {
+		s.machine.Lanes, s.machine.Gathers, spec.Streaming = [...]int{0, 1, 8, 16, 16, 32, 64}[n%7], n%2 == 0, n%3 == 0
+	}
+	s.Kernel, err = spmd.Prepare(k.f.Clone(), spec, s.machine.Width, s.config)
+	return s, err
+}
+
+func (s *source) compile(m spmd.Machine) (_ *Compiled, err error) {
+	defer countCompileTime(time.Now())
+	defer guard(&err)
+	p, err := s.Vectorise(m)
+	if err != nil {
 		return nil, err
 	}
-	compiled := &Compiled{p, target.Generate(p), target, p.Func.Lanes}
+	if err := s.config.Check(p.Func, "vectorise"); err != nil {
+		return nil, err
+	}
+	if err := s.config.Run(p.Func, s.target.Legal(p).Pass(), opt.Hoist); err != nil {
+		return nil, err
+	}
+	compiled := &Compiled{p, s.target.Generate(p), s.target}
 	p.Func = nil
 	return compiled, nil
 }
-
-// Verify makes every compiler verify the IR after each pass. Tests set it before
-// they compile anything.
-var Verify bool
 
 // targetFor returns a target with narrower registers if those fit the rows of
 // a group and the widest do not.

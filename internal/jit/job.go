@@ -2,6 +2,7 @@ package jit
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -26,14 +27,17 @@ type job struct {
 }
 
 // frame is the memory that a spmd.Layout describes, aligned to a cache line.
-type frame struct{ words []uint64 }
+type frame struct {
+	*program
+	words []uint64
+}
 
 func (f *frame) address() uint64 { return uint64(uintptr(unsafe.Pointer(&f.words[0]))) }
 
 func (j *job) begin(l *launch.Launch) {
 	j.launch, j.stopped, j.tile = l, false, l.Local
-	if !j.Grouped {
-		j.tile = j.chooseTile()
+	if p := j.best.Load(); !p.Grouped {
+		j.tile = chooseTile(p, &l.Global)
 	}
 	for d, size := range j.tile {
 		if j.units[d] = 1; size < l.Global[d] {
@@ -43,11 +47,11 @@ func (j *job) begin(l *launch.Launch) {
 }
 
 // chooseTile cuts the grid into enough units to balance the cores.
-func (j *job) chooseTile() (tile [3]int64) {
+func chooseTile(p *program, g *[3]int64) (tile [3]int64) {
 	const unitsPerCore, mostItems, fewestItems = 64, 4096, 256
-	g, axes, lanes := &j.launch.Global, j.Axes(), int64(j.Lanes)
+	axes, lanes := p.Axes(), int64(p.MostLanes)
 	items := min(g[0]*g[1]*g[2]/(unitsPerCore*cores), mostItems)
-	if !j.Looping {
+	if !p.Looping {
 		items = max(items, fewestItems)
 	}
 	tile[axes[0]] = max(items&-lanes, lanes)
@@ -59,15 +63,22 @@ func (j *job) chooseTile() (tile [3]int64) {
 func (j *job) Units() int64 { return j.units[0] * j.units[1] * j.units[2] }
 
 func (j *job) Run(lo, hi int64) error {
-	f := j.borrow()
+	if !j.tuner.done.Load() && j.Units() > 1 {
+		return j.tune(lo, hi)
+	}
+	return j.runIn(j.borrow(j.best.Load()), lo, hi)
+}
+
+// runIn runs units in a borrowed frame, and returns the frame.
+func (j *job) runIn(f *frame, lo, hi int64) error {
 	if f == nil {
 		return nil
 	}
 	f.words[spmd.WordFirst], f.words[spmd.WordEnd] = uint64(lo), uint64(hi)
-	j.code.call(&f.words[0])
+	f.code.call(&f.words[0])
 	runtime.KeepAlive(j.launch) // the frame has only the addresses of its memory
 	if f.words[spmd.WordSite] != 0 {
-		return j.Fault(f.words, &j.launch.Grid, j.regionLength)
+		return f.Fault(f.words, &j.launch.Grid, j.regionLength)
 	}
 	j.mu.Lock()
 	j.idle = append(j.idle, f)
@@ -87,20 +98,22 @@ func (j *job) regionLength(region int) (length int64, readOnly bool) {
 }
 
 // borrow returns a frame that is ready, or nil if the job was stopped.
-func (j *job) borrow() *frame {
+func (j *job) borrow(p *program) *frame {
 	j.mu.Lock()
-	if n := len(j.idle); j.stopped {
+	if j.stopped {
 		j.mu.Unlock()
 		return nil
-	} else if n > 0 {
-		f := j.idle[n-1]
-		j.idle = j.idle[:n-1]
-		j.mu.Unlock()
-		return f
 	}
-	f, _ := j.frames.Get().(*frame)
+	for i, f := range slices.Backward(j.idle) {
+		if f.program == p {
+			j.idle = slices.Delete(j.idle, i, i+1)
+			j.mu.Unlock()
+			return f
+		}
+	}
+	f, _ := p.frames.Get().(*frame)
 	if f == nil {
-		f = j.newFrame()
+		f = j.newFrame(p)
 	}
 	f.words[spmd.WordStop], f.words[spmd.WordSite] = 0, 0
 	j.used = append(j.used, f)
@@ -109,16 +122,16 @@ func (j *job) borrow() *frame {
 	return f
 }
 
-func (j *job) newFrame() *frame {
+func (j *job) newFrame(p *program) *frame {
 	const line = 64
-	f := &frame{make([]uint64, (j.Size+2*line)/8)}
+	f := &frame{p, make([]uint64, (p.Size+2*line)/8)}
 	f.words = f.words[-f.address()%line/8:]
 	for i, r := range j.kernel.f.Regions {
-		entry := f.words[j.Entry(i, 0):]
+		entry := f.words[f.Entry(i, 0):]
 		entry[spmd.EntryAddress], entry[spmd.EntrySpace] = uint64(i)<<ir.AddressShift, uint64(r.Space)
 	}
-	for _, in := range j.Inside {
-		entry := f.words[j.Entry(in.Region, 0):]
+	for _, in := range p.Inside {
+		entry := f.words[f.Entry(in.Region, 0):]
 		entry[spmd.EntryBase], entry[spmd.EntryStride] = f.address()+uint64(in.Offset), uint64(in.Stride)
 		entry[spmd.EntryLen], entry[spmd.EntryWritable] = uint64(in.Size), uint64(in.Size)
 	}
@@ -136,7 +149,7 @@ func (j *job) prepare(f *frame) {
 	}
 	copy(words[spmd.WordArgs:], l.Words)
 	for _, r := range j.kernel.outside {
-		m, entry := &l.Regions[r], words[j.Entry(r, 0):]
+		m, entry := &l.Regions[r], words[f.Entry(r, 0):]
 		entry[spmd.EntryBase], entry[spmd.EntryAddress] = addressOf(m.Data), uint64(m.Number)<<ir.AddressShift
 		if entry[spmd.EntryLen], entry[spmd.EntryWritable] = uint64(len(m.Data)), uint64(len(m.Data)); m.ReadOnly {
 			entry[spmd.EntryWritable] = 0
@@ -145,7 +158,7 @@ func (j *job) prepare(f *frame) {
 			entry[spmd.EntryImage+i] = uint64(x)
 		}
 	}
-	clear(words[j.Scratch/8 : j.Cleared/8])
+	clear(words[f.Scratch/8 : f.Cleared/8])
 }
 
 func (j *job) Stop() {
@@ -159,10 +172,10 @@ func (j *job) Stop() {
 
 func (j *job) Release() {
 	for _, f := range j.used {
-		j.frames.Put(f)
+		f.frames.Put(f)
 	}
 	clear(j.used)
-	clear(j.idle[:cap(j.idle)])
+	clear(j.idle)
 	j.launch, j.used, j.idle = nil, j.used[:0], j.idle[:0]
 	j.kernel.mu.Lock()
 	defer j.kernel.mu.Unlock()

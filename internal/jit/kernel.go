@@ -3,6 +3,8 @@ package jit
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/launch"
@@ -27,12 +29,35 @@ type kernel struct {
 
 // variant is the code for launches with one key.
 type variant struct {
-	*Compiled
-	key    key
-	code   executable
-	users  int // running jobs, plus one while the kernel lists it
-	jobs   []*job
-	frames sync.Pool
+	key   key
+	best  atomic.Pointer[program]
+	all   []*program // a job may still be running one that has lost its place
+	tuner tuner
+	users int // running jobs, plus one while the kernel lists it
+	jobs  []*job
+}
+
+// program is mapped code.
+type program struct {
+	*spmd.Program
+	machine spmd.Machine
+	code    executable
+	frames  sync.Pool
+}
+
+// add compiles s in one more way.
+func (v *variant) add(s *source, m spmd.Machine) (*program, error) {
+	compiled, err := s.compile(m)
+	if err != nil {
+		return nil, err
+	}
+	m.Lanes = compiled.Lanes
+	p := &program{Program: compiled.Program, machine: m}
+	if p.code, err = mapCode(compiled.Bytes); err != nil {
+		return nil, err
+	}
+	v.all = append(v.all, p)
+	return p, nil
 }
 
 func newKernel(c Compiler, f *ir.Func) *kernel {
@@ -74,15 +99,19 @@ func (k *kernel) variantFor(want *key) (*variant, error) {
 			return v, nil
 		}
 	}
-	compiled, err := k.compile(want.spec(k))
+	start := time.Now()
+	s, err := k.prepare(want.spec(k))
 	if err != nil {
 		return nil, err
 	}
-	v := &variant{Compiled: compiled, key: key{want.fixed, slices.Clone(want.rest)}, users: 1}
-	if v.code, err = mapCode(compiled.Bytes); err != nil {
+	v := &variant{key: key{want.fixed, slices.Clone(want.rest)}, users: 1}
+	p, err := v.add(s, s.machine)
+	if err != nil {
 		return nil, err
 	}
-	v.Code = nil
+	v.best.Store(p)
+	v.tuner.source, v.tuner.tried, v.tuner.compiling = s, []spmd.Machine{p.machine}, time.Since(start)
+	v.tuner.done.Store(k.Lanes != 0)
 	if len(k.variants) == maxVariants {
 		k.variants[maxVariants-1].drop()
 		k.variants = k.variants[:maxVariants-1]
@@ -93,7 +122,9 @@ func (k *kernel) variantFor(want *key) (*variant, error) {
 
 func (v *variant) drop() {
 	if v.users--; v.users == 0 {
-		v.code.unmap()
+		for _, p := range v.all {
+			p.code.unmap()
+		}
 	}
 }
 

@@ -2,4 +2,4 @@ package kernelgen
 
 import "github.com/cleat-go/cleat/internal/jit"
 
-func init() { jit.Verify = true }
+func init() { jit.Verify, jit.Vary = true, true }

@@ -13,7 +13,14 @@ func (e *expander) integer(v, x *ir.Value) *ir.Value {
 	switch op := v.Op; {
 	case op == ir.OpAbs && t != ir.I32.Vector():
 		return e.Op(ir.OpMaxS, x, e.Op(ir.OpSub, e.Int(t, 0), x))
+	case t == ir.I32 && (op == ir.OpMulHiS || op == ir.OpMulHiU):
+		extend := map[ir.Op]ir.Op{ir.OpMulHiS: ir.OpSExt, ir.OpMulHiU: ir.OpZExt}[op]
+		product := e.Op(ir.OpMul, e.Convert(extend, ir.I64, x), e.Convert(extend, ir.I64, v.Args[1]))
+		return e.Convert(ir.OpTrunc, t, e.Imm(ir.OpShrU, product, 32))
 	case !t.IsVector():
+	case v.HasImm(ir.OpMul) && bits.OnesCount64(v.Args[1].Aux) == 2:
+		n := v.Args[1].Aux
+		return e.Op(ir.OpAdd, e.Imm(ir.OpShl, x, int64(bits.Len64(n)-1)), e.Imm(ir.OpShl, x, int64(bits.TrailingZeros64(n))))
 	case op == ir.OpShrS && wideVector:
 		sign := e.signs(x)
 		return e.Op(ir.OpXor, e.Op(ir.OpShrU, e.Op(ir.OpXor, x, sign), v.Args[1]), sign)

@@ -82,7 +82,7 @@ func (e *expander) stream(v *ir.Value) *ir.Value {
 func (e *expander) rsqrt(x *ir.Value) *ir.Value {
 	t := x.Type
 	exact := func() *ir.Value { return e.Op(ir.OpFDiv, e.Float(t, 1), e.Op(ir.OpSqrt, x)) }
-	if t != ir.F32.Vector() {
+	if t.Wide() {
 		return exact()
 	}
 	y := e.Emit(ir.OpRSqrtGuess, t, 0, x)
@@ -92,7 +92,11 @@ func (e *expander) rsqrt(x *ir.Value) *ir.Value {
 	good := e.Op(ir.OpFLt, e.Float(t, -1), miss)
 	result := e.Func.NewVar(t)
 	e.Set(result, refined)
-	e.If(e.Not(e.Emit(ir.OpAll, ir.Bool, 0, good)), func() {
+	all := good
+	if t.IsVector() {
+		all = e.Emit(ir.OpAll, ir.Bool, 0, good)
+	}
+	e.If(e.Not(all), func() {
 		e.Block.Cold = true
 		e.Set(result, e.Select(good, refined, exact()))
 	})

@@ -12,10 +12,12 @@ import (
 
 // Config steers the passes.
 type Config struct {
-	Aliased bool      // arguments in global memory may overlap
-	Lenient bool      // an access out of bounds is no fault
-	Verify  bool      // verify the function after each pass
-	Dump    io.Writer // if set, gets the function after each pass
+	Aliased bool // arguments in global memory may overlap
+	Lenient bool // an access out of bounds is no fault
+	// Small, if set, reports whether a region is shorter than 2^31 - 2^21 bytes.
+	Small  func(region int) bool
+	Verify bool      // verify the function after each pass
+	Dump   io.Writer // if set, gets the function after each pass
 }
 
 // Pass is a named step of a pipeline.
@@ -42,9 +44,11 @@ var Scalar = []Pass{
 	{"unroll", unrollAndPromote},
 	{"select", convertBranches},
 	{"narrow", narrow},
+	{"bounds", proveBounds},
+	Hoist,
+	{"widen", widen},
 	{"offsets", splitOffsets},
 	{"forward", forwardMemory},
-	{"bounds", proveBounds},
 	Hoist,
 }
 

@@ -27,26 +27,36 @@ func unrollAndPromote(f *ir.Func, c *Config) bool {
 	return false
 }
 
-// unroll replaces each small innermost loop that has a constant trip count by
+// unroll replaces each small loop that has a constant trip count by
 // copies of its body.
 func unroll(f *ir.Func) bool {
 	nest := f.NormalLoops()
 	room := functionBudget - f.Size()
-	trips := map[*ir.Loop]int{}
+	trips, chosen := map[*ir.Loop]int{}, make([]bool, f.NumBlocks())
 	for _, l := range nest.Loops {
-		if !l.Inner || l.Header.Cold {
+		size, budget := measure(f, l)
+		if !l.Inner {
+			// Its counter may be what fixes the trip count of the loops within.
+			if budget == unrollBudget || slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return chosen[b.ID] }) {
+				continue
+			}
+			budget = unrollBudget
+		}
+		if l.Header.Cold {
 			continue
 		}
-		size, budget := measure(f, l)
 		if n := tripCount(nest, l, min(maxTrips, max(1, min(budget, room)/size))); n > 0 {
 			trips[l] = n
 			room -= (n - 1) * size
+			for _, b := range l.Blocks {
+				chosen[b.ID] = true
+			}
 		}
 	}
 	if len(trips) == 0 {
 		return false
 	}
-	f.Demote(func(b *ir.Block) bool { return trips[nest.Of(b)] > 0 })
+	f.Demote(func(b *ir.Block) bool { return chosen[b.ID] })
 	scratch := make([]*ir.Value, f.NumValues())
 	for _, l := range nest.Loops {
 		if trips[l] > 0 {
@@ -77,23 +87,29 @@ func measure(f *ir.Func, l *ir.Loop) (size, budget int) {
 func repeat(f *ir.Func, nest *ir.Nest, l *ir.Loop, n int, scratch []*ir.Value) {
 	previous := l.Preheader()
 	previous.Unlink(l.Header)
-	first := nest.Place(l.Header)
-	copies := make([]*ir.Block, len(l.Blocks))
 	for range n {
-		for i, b := range l.Blocks {
-			copies[i] = f.CopyBlock(b, scratch)
-		}
+		copies := copyLoop(f, nest, l, scratch)
 		previous.Link(copies[0])
-		for i, b := range l.Blocks[:len(l.Blocks)-1] {
-			for _, s := range b.Succs {
-				if nest.Contains(l, s) {
-					s = copies[nest.Place(s)-first]
-				}
-				copies[i].Link(s)
-			}
-		}
 		previous = copies[len(copies)-1]
 	}
+}
+
+// copyLoop copies the blocks of the demoted loop l, with their edges but the
+// one back to the header. The header is the first and the latch the last.
+func copyLoop(f *ir.Func, nest *ir.Nest, l *ir.Loop, scratch []*ir.Value) []*ir.Block {
+	copies := make([]*ir.Block, len(l.Blocks))
+	for i, b := range l.Blocks {
+		copies[i] = f.CopyBlock(b, scratch)
+	}
+	for i, b := range l.Blocks[:len(l.Blocks)-1] {
+		for _, s := range b.Succs {
+			if nest.Contains(l, s) {
+				s = copies[nest.Place(s)-nest.Place(l.Header)]
+			}
+			copies[i].Link(s)
+		}
+	}
+	return copies
 }
 
 // tripCount returns how many times at most l's header runs, if that follows

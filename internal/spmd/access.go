@@ -59,6 +59,18 @@ func (e *emitter) limit(p place, size int64) *ir.Value {
 	return e.Imm(ir.OpMaxS, e.Imm(ir.OpSub, p.length, size-1), 0)
 }
 
+// fits tests that size bytes from a scalar offset are in p. For an element with a
+// 32-bit index it compares the index, which an addressing mode can then scale.
+func (e *emitter) fits(p place, offset *ir.Value, size int64) *ir.Value {
+	if index, field := opt.SplitConst(offset); index != nil && index.HasImm(ir.OpShl) {
+		x, shift := index.Args[0], index.Args[1].Int()
+		if (x.Op == ir.OpSExt || x.Op == ir.OpZExt) && shift < 16 && uint64(field)>>shift == 0 {
+			return e.Op(ir.OpLtU, x, e.Imm(ir.OpShrU, e.limit(p, field+size-1<<shift+1), shift))
+		}
+	}
+	return e.Op(ir.OpLtU, offset, e.limit(p, size))
+}
+
 // offset returns the offset of c, from the counterpart of its index.
 func (e *emitter) offset(c *cluster, t ir.Type, counterpart func(*ir.Value) *ir.Value) *ir.Value {
 	if c.index == nil {
@@ -147,10 +159,10 @@ func (e *emitter) linear(c *cluster, p place, extent int64, also *ir.Value, fast
 		extent = c.size
 	}
 	if c.flags&ir.InBounds != 0 && p.inFrame && reach*p.scale < padding-64 {
-		e.require(e.guard(c, false), failed)
+		e.requireEach(e.guard(c, false), failed, 2)
 	} else {
-		e.require(e.guard(c, !p.odd), failed)
-		e.require(e.Op(ir.OpLtU, e.Imm(ir.OpAdd, offset, min(span, 0)), e.limit(p, reach+extent)), failed)
+		e.requireEach(e.guard(c, !p.odd), failed, 2)
+		e.require(e.fits(p, e.Imm(ir.OpAdd, offset, min(span, 0)), reach+extent), failed)
 	}
 	fast(e.Op(ir.OpAdd, p.base, e.Imm(ir.OpMul, offset, p.scale)), e.strideIn(c, p))
 	e.Jump(end)
@@ -159,6 +171,17 @@ func (e *emitter) linear(c *cluster, p place, extent int64, also *ir.Value, fast
 		e.Jump(end)
 	}
 	e.Block = end
+}
+
+// requireEach branches on the terms of a conjunction, which is cheaper than
+// combining them.
+func (e *emitter) requireEach(c *ir.Value, fail *ir.Block, depth int) {
+	if c.Op != ir.OpAnd || depth == 0 {
+		e.require(c, fail)
+		return
+	}
+	e.requireEach(c.Args[0], fail, depth-1)
+	e.requireEach(c.Args[1], fail, depth-1)
 }
 
 // scaledIndex matches an offset that is an extended I32 times a positive
@@ -197,6 +220,8 @@ func (e *emitter) readExtent(c *cluster, p place) int64 {
 		return c.size
 	case isCellSize(stride) && c.size <= stride:
 		return stride
+	case stride == 3 && c.size <= 3:
+		return 8
 	case c.size > 8:
 		return maxCluster
 	}
@@ -216,32 +241,44 @@ func (e *emitter) readLinear(c *cluster, address *ir.Value, stride int64) []*ir.
 	case stride == 0:
 		out := make([]*ir.Value, len(pieces))
 		for i, p := range pieces {
-			out[i] = e.splat(e.read(p.typ, p.cell, e.Imm(ir.OpAdd, address, int64(4*i)), c.flags))
+			out[i] = e.splat(e.read(p.typ, p.cell, e.Imm(ir.OpAdd, address, int64(i)*p.cell.Size()), c.flags))
 		}
 		return out
 	case len(pieces) == 1 && stride == first.cell.Size():
 		return []*ir.Value{e.read(first.typ.Vector(), first.cell, address, c.flags)}
-	case stride == 8 && c.size <= 8:
+	case stride == 8 && c.size <= 8 && first.cell != ir.B64:
 		pairs := e.read(ir.I64.Vector(), ir.B64, address, c.flags)
 		low, high := e.Convert(ir.OpTrunc, ir.I32, pairs), e.Convert(ir.OpTrunc, ir.I32, e.Imm(ir.OpShrU, pairs, 32))
 		return []*ir.Value{e.Extend(first.cell, low), high}
 	case isCellSize(stride) && c.size <= stride:
 		return []*ir.Value{e.Extend(first.cell, e.read(ir.I32.Vector(), unsignedCells[stride], address, c.flags))}
 	case len(pieces) > 1:
-		return e.readRows(ir.Rows{Words: (len(pieces) + 1) &^ 1, Stride: int32(stride)}, address)
+		return e.readRows(ir.Rows{Count: (len(pieces) + 1) &^ 1, Cell: first.cell, Stride: int32(stride)}, address)
+	case stride == 3 && c.size <= 3:
+		return []*ir.Value{e.Extend(first.cell, e.readRows(ir.Rows{Count: 1, Cell: ir.B32, Stride: 3}, address)[0])}
 	}
 	e.remark("strided load: neighbouring work-items do not read neighbouring elements")
-	all := e.out.Const(ir.Bool.Vector(), 1)
-	return []*ir.Value{e.Extend(first.cell, e.Emit(ir.OpGather, first.typ.Vector(), 0, address, e.out.Ramp(ir.I32.Vector(), stride), all))}
+	e.Gathers = e.Gathers || !e.Block.Cold
+	var x *ir.Value
+	if e.machine.Gathers || stride == 3 {
+		all := e.out.Const(ir.Bool.Vector(), 1)
+		x = e.Emit(ir.OpGather, first.typ.Vector(), 0, address, e.out.Ramp(ir.I32.Vector(), stride), all)
+	} else {
+		x = e.readRows(ir.Rows{Count: 1, Cell: ir.CellOf(first.typ), Stride: int32(stride)}, address)[0]
+	}
+	return []*ir.Value{e.Extend(first.cell, x)}
 }
 
 func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {
-	tuple := e.Emit(ir.OpReadRows, ir.Tuple, rows.Aux(), args...)
-	words := make([]*ir.Value, rows.Words)
-	for i := range words {
-		words[i] = e.Emit(ir.OpExtract, ir.I32.Vector(), uint64(i), tuple)
+	tuple, t := e.Emit(ir.OpReadRows, ir.Tuple, rows.Aux(), args...), ir.I32
+	if rows.Cell == ir.B64 {
+		t = ir.I64
 	}
-	return words
+	columns := make([]*ir.Value, rows.Count)
+	for i := range columns {
+		columns[i] = e.Emit(ir.OpExtract, t.Vector(), uint64(i), tuple)
+	}
+	return columns
 }
 
 func (e *emitter) store(c *cluster) {
@@ -253,7 +290,7 @@ func (e *emitter) store(c *cluster) {
 	stride, cell := e.strideIn(c, p), pieces[0].cell
 	whole := e.all(e.mask)
 	switch {
-	case len(pieces) > 1 && max(stride, -stride) >= c.size:
+	case len(pieces) > 1 && max(stride, -stride) >= c.size, c.size == 3 && stride == 3:
 		e.linear(c, p, c.size, whole, func(address *ir.Value, stride int64) { e.writeRows(c, address, stride) }, func() { e.storeLanes(c) })
 	case len(pieces) > 1 || stride != c.size:
 		e.storeLanes(c)
@@ -296,6 +333,6 @@ func (e *emitter) streamFlag(c *cluster) ir.Flags {
 
 func (e *emitter) writeRows(c *cluster, address *ir.Value, stride int64) {
 	words := e.pack(c, e.vector)
-	rows := ir.Rows{Words: len(words), Stride: int32(stride)}
+	rows := ir.Rows{Count: len(words), Cell: ir.CellOf(words[0].Type), Stride: int32(stride)}
 	e.EmitFlags(ir.OpWriteRows, ir.Void, rows.Aux(), e.streamFlag(c), append([]*ir.Value{address}, words...)...)
 }

@@ -126,7 +126,7 @@ func (e *emitter) clusterLength(c *cluster, sorted []*ir.Value) int {
 		case at+size > maxCluster || at%min(size, 4) != 0 || c.writes() && at != end:
 			return best
 		}
-		if end = max(end, at+size); end%4 == 0 || end <= 2 || end == 3 && !c.writes() {
+		if end = max(end, at+size); end%4 == 0 || end <= 3 {
 			best = i + 1
 		}
 	}
@@ -139,11 +139,18 @@ type piece struct {
 	typ  ir.Type
 }
 
+// wide reports whether c is made of whole 64-bit cells.
+func (c *cluster) wide() bool {
+	return !slices.ContainsFunc(c.members, func(v *ir.Value) bool { return v.Cell() != ir.B64 || c.at(v)%8 != 0 })
+}
+
 // pieces returns the one access of c, or else the words that cover it.
 func (c *cluster) pieces() []piece {
 	switch {
 	case len(c.members) == 1:
 		return []piece{{c.leader.Cell(), opt.AccessType(c.leader)}}
+	case c.wide():
+		return slices.Repeat([]piece{{ir.B64, ir.I64}}, int(c.size/8))
 	case c.size <= 2:
 		return []piece{{[]ir.Cell{1: ir.U8, 2: ir.U16}[c.size], ir.I32}}
 	}
@@ -154,13 +161,14 @@ func (c *cluster) pieces() []piece {
 func (e *emitter) unpack(c *cluster, pieces []*ir.Value) {
 	for _, v := range c.members {
 		at := c.at(v)
-		x := pieces[at/4]
+		var x *ir.Value
 		switch {
-		case len(c.members) == 1:
+		case len(c.members) == 1 || c.wide():
+			x = pieces[at/8]
 		case v.Type.Wide():
-			x = e.Op(ir.OpOr, opt.Recast(e.Builder, x, ir.I64), e.Imm(ir.OpShl, opt.Recast(e.Builder, pieces[at/4+1], ir.I64), 32))
+			x = e.Op(ir.OpOr, opt.Recast(e.Builder, pieces[at/4], ir.I64), e.Imm(ir.OpShl, opt.Recast(e.Builder, pieces[at/4+1], ir.I64), 32))
 		default:
-			x = e.field(x, at%4, v.Cell())
+			x = e.field(pieces[at/4], at%4, v.Cell())
 		}
 		e.define(v, opt.Recast(e.Builder, x, v.Type))
 	}
@@ -184,11 +192,15 @@ func (e *emitter) pack(c *cluster, counterpart func(*ir.Value) *ir.Value) []*ir.
 	words := make([]*ir.Value, len(c.pieces()))
 	for _, v := range c.members {
 		at, size, x := c.at(v), v.Cell().Size(), counterpart(v.Args[2])
+		if c.wide() {
+			words[at/8] = opt.Recast(e.Builder, x, ir.I64)
+			continue
+		}
 		low := opt.Recast(e.Builder, x, ir.I32)
 		if size == 8 {
 			words[at/4+1] = opt.Recast(e.Builder, e.Imm(ir.OpShrU, opt.Recast(e.Builder, x, ir.I64), 32), ir.I32)
 		}
-		if at%4+size < 4 && !e.an.facts.Range(v.Args[2]).Within(opt.Interval{Hi: 1<<(8*size) - 1}) {
+		if at%4+size < 4 && at+size < c.size && !e.an.facts.Range(v.Args[2]).Within(opt.Interval{Hi: 1<<(8*size) - 1}) {
 			low = e.Imm(ir.OpAnd, low, 1<<(8*size)-1)
 		}
 		if at%4 != 0 {

@@ -10,17 +10,19 @@ import (
 type driver struct {
 	*kernel
 	*ir.Builder
-	item    [4]*ir.Value // the coordinates of lane 0
-	exit    *ir.Block
-	shared  []ir.Var    // by slot
-	restore []*ir.Value // the shared slots when the phase began
-	remarks map[Remark]bool
+	item     [4]*ir.Value // the coordinates of lane 0
+	exit     *ir.Block
+	shared   []ir.Var    // by slot
+	restore  []*ir.Value // the shared slots when the phase began
+	remarks  map[Remark]bool
+	unrolled int // see maxUnrolledVisits
 }
 
-func (k *kernel) emit(source *ir.Func) {
+func (k *kernel) emit() {
+	source := k.phases[0]
 	f := ir.NewFunc(source.Name)
 	f.Lanes, f.Locate = k.lanes, source.Locate
-	k.Program.Func = f
+	k.Program.Func, k.Lanes = f, k.lanes
 	d := &driver{kernel: k, Builder: ir.NewBuilder(f), exit: f.NewBlock(), remarks: map[Remark]bool{}}
 	d.exit.Cold = true
 	d.count(d.word(WordFirst), d.word(WordEnd), 1, func(unit *ir.Value) {

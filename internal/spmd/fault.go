@@ -12,6 +12,7 @@ import (
 type Site struct {
 	accesses []siteAccess
 	write    bool
+	wrap     int64    // what to add to a negative offset; see ir.Unsigned
 	vector   bool     // the offsets of all lanes are in the first temporary
 	barriers []ir.Pos // if not nil, the fault is the barrier that WordOffset numbers
 }
@@ -23,6 +24,10 @@ type siteAccess struct {
 
 func (e *emitter) accessSite(c *cluster, vector bool) Site {
 	s := Site{write: c.writes(), vector: vector}
+	if c.leader.Flags&ir.Unsigned != 0 && c.index != nil {
+		factor, _ := c.index.Factor()
+		s.wrap = max(factor, 1) << 32
+	}
 	for _, v := range c.members {
 		s.accesses = append(s.accesses, siteAccess{v.Pos, c.at(v), v.Cell().Size()})
 	}
@@ -100,6 +105,7 @@ func (p *Program) Fault(frame []uint64, g *launch.Grid, length func(region int) 
 	f.Length, readOnly = length(f.Region)
 	for _, a := range site.accesses {
 		if f.Pos, f.Offset, f.Size = a.pos, offset+a.at, a.size; f.Offset < 0 || f.Offset > f.Length-f.Size {
+			f.Offset += site.wrap & (f.Offset >> 63)
 			return f
 		}
 	}

@@ -23,12 +23,16 @@ func (e *emitter) gather(c *cluster, p place) []*ir.Value {
 	}
 	offsets = e.Op(ir.OpAdd, e.Imm(ir.OpMul, offsets, p.scale), e.out.Ramp(vector, p.step))
 	pieces := c.pieces()
-	if len(pieces) > 1 {
+	first := pieces[0]
+	e.Gathers = e.Gathers || !e.Block.Cold && len(pieces) == 1
+	// The machine's gather is at least short, which is what counts on a slow path.
+	if len(pieces) > 1 || !e.machine.Gathers && !e.Block.Cold && !e.spec.Lenient && c.size != 3 {
 		// Idle lanes read the start of the region, which has room since a running lane passed.
 		at := e.spill(0, e.Select(lanes, offsets, e.Int(vector, 0)))
-		return e.readRows(ir.Rows{Words: len(pieces), Indexed: true}, p.base, e.frame(at))
+		out := e.readRows(ir.Rows{Count: len(pieces), Cell: first.cell, Indexed: true}, p.base, e.frame(at))
+		out[0] = e.Extend(first.cell, out[0])
+		return out
 	}
-	first := pieces[0]
 	if c.size >= 4 || p.inFrame {
 		return []*ir.Value{e.Extend(first.cell, e.Emit(ir.OpGather, first.typ.Vector(), 0, p.base, offsets, lanes))}
 	}

@@ -43,23 +43,48 @@ func (e *emitter) eachLane(body func(lane), needs ...*ir.Value) {
 	for _, v := range needs {
 		prepare(v)
 	}
-	left := e.out.NewVar(ir.I64)
-	e.Set(left, e.bitsOf(e.mask))
-	e.DoWhile(func() *ir.Value {
-		bits := e.Get(left)
-		l := lane{index: e.Op(ir.OpCtz, bits), bits: func() *ir.Value { return bits }}
+	visit := func(index *ir.Value, bits func() *ir.Value) {
+		l := lane{index: index, bits: bits}
 		l.value = func(v *ir.Value) *ir.Value {
 			switch s := e.an.shape(v); {
 			case s.uniform():
 				return e.base(v)
 			case s.kind == exact:
-				return e.Op(ir.OpAdd, e.base(v), e.Imm(ir.OpMul, opt.Recast(e.Builder, l.index, v.Type), s.stride))
+				return e.Op(ir.OpAdd, e.base(v), e.Imm(ir.OpMul, opt.Recast(e.Builder, index, v.Type), s.stride))
 			case spilled[v] != 0:
-				return e.readBack(laneType(v.Type), e.element(spilled[v], v.Type, l.index))
+				return e.readBack(laneType(v.Type), e.element(spilled[v], v.Type, index))
 			}
 			return e.apply(v, v.Type, l.value)
 		}
 		body(l)
+	}
+	whole := e.Bool(false)
+	if e.unrolled < maxUnrolledVisits && !e.Block.Cold && (e.mask.bits == nil || e.mask == e.entry) {
+		whole = e.all(e.mask)
+		e.unrolled++
+	}
+	e.IfElse(whole, func() { e.visitAll(visit) }, func() { e.visitRunning(visit) })
+}
+
+// maxUnrolledVisits bounds the loops over lanes that get a version for a full mask.
+const maxUnrolledVisits = 6
+
+func (e *emitter) visitAll(visit func(index *ir.Value, bits func() *ir.Value)) {
+	const together = 8
+	e.count(e.Int(ir.I64, 0), e.Int(ir.I64, int64(e.lanes)), together, func(first *ir.Value) {
+		for i := range int64(min(together, e.lanes)) {
+			index := e.Imm(ir.OpAdd, first, i)
+			visit(index, func() *ir.Value { return e.Op(ir.OpShl, e.Int(ir.I64, 1), index) })
+		}
+	})
+}
+
+func (e *emitter) visitRunning(visit func(index *ir.Value, bits func() *ir.Value)) {
+	left := e.out.NewVar(ir.I64)
+	e.Set(left, e.bitsOf(e.mask))
+	e.DoWhile(func() *ir.Value {
+		bits := e.Get(left)
+		visit(e.Op(ir.OpCtz, bits), func() *ir.Value { return bits })
 		rest := e.Op(ir.OpAnd, bits, e.Imm(ir.OpAdd, bits, -1))
 		e.Set(left, rest)
 		return e.Imm(ir.OpNe, rest, 0)
@@ -76,7 +101,7 @@ func (e *emitter) checked(c *cluster, l lane, do func(address *ir.Value)) {
 	}
 	failed, end := e.coldBlock(), e.NewBlock()
 	if c.flags&ir.InBounds == 0 {
-		e.require(e.Op(ir.OpLtU, offset, e.limit(p, c.size)), failed)
+		e.require(e.fits(p, offset, c.size), failed)
 	}
 	if c.flags&ir.Atomic != 0 && int64(1)<<min(e.an.facts.Zeros(c.leader.Args[1]), 3) < c.size {
 		e.require(e.Imm(ir.OpEq, e.Imm(ir.OpAnd, offset, c.size-1), 0), failed)
@@ -106,7 +131,7 @@ func (e *emitter) loadLanes(c *cluster) []*ir.Value {
 	e.eachLane(func(l lane) {
 		e.checked(c, l, func(address *ir.Value) {
 			for i, p := range pieces {
-				at := e.Imm(ir.OpAdd, address, int64(4*i))
+				at := e.Imm(ir.OpAdd, address, int64(i)*p.cell.Size())
 				var x *ir.Value
 				if c.size == 3 {
 					x = e.Op(ir.OpOr, e.read(ir.I32, ir.U16, at, 0), e.Imm(ir.OpShl, e.read(ir.I32, ir.U8, e.Imm(ir.OpAdd, at, 2), 0), 16))
@@ -130,7 +155,12 @@ func (e *emitter) storeLanes(c *cluster) {
 	put := func(l lane, piece func(i int) *ir.Value) {
 		e.checked(c, l, func(address *ir.Value) {
 			for i, p := range pieces {
-				e.write(p.cell, e.Imm(ir.OpAdd, address, int64(4*i)), piece(i), c.flags&ir.Volatile)
+				x, at := piece(i), e.Imm(ir.OpAdd, address, int64(i)*p.cell.Size())
+				if c.size == 3 {
+					e.write(ir.U16, at, x, 0)
+					p.cell, at, x = ir.U8, e.Imm(ir.OpAdd, at, 2), e.Imm(ir.OpShrU, x, 16)
+				}
+				e.write(p.cell, at, x, c.flags&ir.Volatile)
 			}
 		})
 	}

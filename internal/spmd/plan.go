@@ -2,43 +2,57 @@ package spmd
 
 import (
 	"math"
+	"math/bits"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 )
 
-// plan chooses the dimension that runs along the lanes, and the number of lanes.
+// chooseAxis picks the dimension along which most accesses are consecutive.
+func (k *kernel) chooseAxis(width int) {
+	k.Looping = slices.ContainsFunc(k.phases, func(p *phase) bool { return len(p.nest.Loops) > 0 })
+	if k.Grouped {
+		k.along = inGroup
+		return
+	}
+	least := math.Inf(1)
+	for d := 0; d < k.spec.Dims && k.spec.Dims > 1; d++ {
+		e := k.survey(width, d)
+		cost := (1 + e.accesses + 5*e.scattered) * float64(width) / float64(min(k.spec.Extents[d].Lanes, width))
+		if cost < 0.8*least {
+			k.Axis, k.along, least = d, d, cost
+		}
+	}
+}
+
+// chooseLanes makes a first guess at the number of lanes.
 //
 // Several registers' worth of lanes run at once where the registers allow it.
 // That hides the latency of dependent operations, and spreads the scalar work
 // of addresses, checks and branches over more work-items.
-func (k *kernel) plan(m Machine, traits Traits) {
-	k.along = inGroup
-	most := k.spec.Local[0] * k.spec.Local[1] * k.spec.Local[2]
-	if !k.Grouped {
-		k.Axis = k.chooseAxis(m)
-		k.along, most = k.Axis, int64(k.spec.Extents[k.Axis].Lanes)
+func (k *kernel) chooseLanes() {
+	m, most := k.machine, int64(k.spec.Extents[k.Axis].Lanes)
+	if k.Grouped {
+		most = k.spec.Local[0] * k.spec.Local[1] * k.spec.Local[2]
 	}
-	var need float64
-	for _, p := range k.phases {
-		k.Looping = k.Looping || len(p.nest.Loops) > 0
-		need = max(need, k.analyse(p.Func, p.nest, m.Width, k.along).pressure(p.Func, m))
+	k.lanes, k.MostLanes = m.Width, max(1<<(bits.Len64(uint64(min(most, MaxLanes)))-1), m.Width)
+	if most < 3 || k.takesLocks() {
+		k.MostLanes = 1
 	}
-	// A vector that spans two rows of a group has no linear ids.
-	row := k.spec.Local[k.Axis]
-	keepRows := (k.Grouped || traits.UsesGroups) && row%int64(m.Width) == 0
-	k.lanes = m.Width
-	for next := 2 * k.lanes; next <= MaxLanes && int64(next) <= most; next *= 2 {
-		roomy := need*float64(next/m.Width) <= slack[next/m.Width]*float64(m.Registers)
-		if m.Lanes != 0 {
-			roomy = next <= m.Lanes
-		}
-		if !roomy || keepRows && row%int64(next) != 0 {
-			break
-		}
-		k.lanes = next
-	}
-	if most < 3 || m.Lanes == 1 || k.takesLocks() {
+	if k.MostLanes == 1 || m.Lanes == 1 {
 		k.lanes = 1
+		return
+	}
+	base := k.survey(m.Width, k.along)
+	k.Scattered = base.scattered > 0.08*base.operations
+	roomy := func(parts int) bool { return base.pressure*float64(parts) <= slack[parts]*float64(m.Registers) }
+	for lanes := 2 * m.Width; lanes <= k.MostLanes; lanes *= 2 {
+		// A vector that spans two rows of a group may have no linear addresses.
+		if k.spec.Local[0]%int64(lanes) != 0 && k.survey(lanes, k.along).scattered > 1.5*base.scattered && lanes > m.Lanes {
+			k.MostLanes = lanes / 2
+		} else if lanes <= m.Lanes || m.Lanes == 0 && roomy(lanes/m.Width) {
+			k.lanes = lanes
+		}
 	}
 }
 
@@ -46,21 +60,22 @@ func (k *kernel) plan(m Machine, traits Traits) {
 // registers that each value then takes. A few spills cost less than idle units.
 var slack = map[int]float64{2: 1.6, 4: 1.1, 8: 0.6, 16: 0.5}
 
-// chooseAxis returns the dimension along which most accesses are consecutive.
-func (k *kernel) chooseAxis(m Machine) int {
-	best, least := 0, math.Inf(1)
-	for d := range k.spec.Dims {
-		if k.spec.Dims == 1 {
-			break
-		}
-		p := k.phases[0]
-		cost := k.analyse(p.Func, p.nest, m.Width, d).accessCost()
-		cost *= float64(m.Width) / float64(min(k.spec.Extents[d].Lanes, m.Width))
-		if cost < 0.8*least {
-			best, least = d, cost
+// estimate describes the work of a kernel. Its counts are by how often each thing runs.
+type estimate struct {
+	operations, accesses float64
+	scattered            float64 // the accesses whose lanes are far apart
+	pressure             float64
+}
+
+func (k *kernel) survey(lanes, along int) (e estimate) {
+	for _, p := range k.phases {
+		a := k.analyse(p.Func, p.nest, lanes, along)
+		a.count(&e)
+		if lanes == k.machine.Width {
+			e.pressure = max(e.pressure, a.pressure(p.Func, k.machine))
 		}
 	}
-	return best
+	return e
 }
 
 // weight estimates how often b runs.
@@ -71,22 +86,20 @@ func (a *analysis) weight(b *ir.Block) float64 {
 	return math.Pow(16, float64(min(a.Depth(b), 8)))
 }
 
-func (a *analysis) accessCost() float64 {
-	const scattered = 6
-	cost := 1.0
+func (a *analysis) count(e *estimate) {
 	for _, b := range a.Order {
+		weight := a.weight(b)
+		e.operations += weight * float64(len(b.Values))
 		for _, v := range b.Values {
 			if !v.Op.IsAccess() {
 				continue
 			}
-			if s := a.shape(v.Args[1]); s.kind == varying || max(s.stride, -s.stride) > 64 {
-				cost += scattered * a.weight(b)
-			} else {
-				cost += a.weight(b)
+			e.accesses += weight
+			if s := a.shape(v.Args[1]); s.kind == varying || max(s.stride, -s.stride) > 16 {
+				e.scattered += weight
 			}
 		}
 	}
-	return cost
 }
 
 // pressure returns the registers that one vector's worth of lanes needs: the

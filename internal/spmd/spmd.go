@@ -18,6 +18,7 @@ package spmd
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/opt"
@@ -66,7 +67,8 @@ type Machine struct {
 	Width     int  // 32-bit lanes in a register
 	Registers int  // vector registers
 	MaskRegs  bool // masks have registers of their own
-	Lanes     int  // if not zero, overrides the choice of lanes
+	Gathers   bool // gather with the instruction for it, not a load for each lane
+	Lanes     int  // if not zero, the lanes to use, as far as the launch allows
 }
 
 // Program is a kernel in vector form.
@@ -76,8 +78,12 @@ type Program struct {
 	Grouped bool // a unit is a group; otherwise it is a tile of the grid
 	Axis    int  // the dimension that runs along the lanes of a tile
 	Looping bool // the kernel has a loop
-	Sites   []Site
-	Remarks []Remark
+	Gathers bool // Machine.Gathers matters to it
+	// Scattered says that much of its work is accesses that lanes make one by one.
+	Scattered        bool
+	Lanes, MostLanes int // in use, and the most that the launch allows
+	Sites            []Site
+	Remarks          []Remark
 }
 
 // Remark points out something slow in a kernel.
@@ -89,10 +95,16 @@ type Remark struct {
 // ErrTooLarge reports a kernel that needs too much code or private memory.
 var ErrTooLarge = errors.New("kernel is too large")
 
-// Compile vectorises f, which it consumes. It has no image operations.
-func Compile(f *ir.Func, spec *Spec, m Machine, c *opt.Config) (*Program, error) {
-	traits := TraitsOf(f)
-	k := &kernel{spec: spec, Program: &Program{Grouped: traits.Grouped, Layout: newLayout(f)}}
+// Kernel is a kernel that is specialised and optimised, and can be vectorised in
+// several ways. All of them number units alike.
+type Kernel struct{ base kernel }
+
+// Prepare does what does not depend on the lanes. It consumes f, which has no
+// image operations.
+func Prepare(f *ir.Func, spec *Spec, width int, c *opt.Config) (*Kernel, error) {
+	k := &kernel{spec: spec, Program: &Program{Grouped: TraitsOf(f).Grouped, Layout: newLayout(f)}}
+	c.Aliased, c.Lenient = spec.Aliased, spec.Lenient
+	c.Small = func(region int) bool { return !spec.Regions[region].Odd }
 	passes := []opt.Pass{{Name: "bind", Run: k.bind}}
 	if err := c.Run(f, append(passes, opt.Scalar...)...); err != nil {
 		return nil, err
@@ -108,12 +120,20 @@ func Compile(f *ir.Func, spec *Spec, m Machine, c *opt.Config) (*Program, error)
 	if err := k.split(f, c); err != nil {
 		return nil, err
 	}
-	k.plan(m, traits)
+	k.chooseAxis(width)
+	return &Kernel{*k}, nil
+}
+
+// Vectorise returns the kernel in vector form.
+func (prepared *Kernel) Vectorise(m Machine) (*Program, error) {
+	k, program := prepared.base, *prepared.base.Program
+	k.Program, k.machine, k.slots = &program, m, slices.Clone(k.slots)
+	k.chooseLanes()
 	if err := k.allocate(); err != nil {
 		return nil, err
 	}
-	k.emit(f)
-	return k.Program, c.Check(k.Func, "vectorise")
+	k.emit()
+	return k.Program, nil
 }
 
 // kernel is the state that the steps share.
@@ -126,6 +146,7 @@ type kernel struct {
 	phases  []*phase
 	slots   []slot
 	homes   []home // by region
+	machine Machine
 	lanes   int
 	along   int // the OpItem coordinate that runs along the lanes
 }

@@ -2,6 +2,7 @@ package x86
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/isel"
 	"github.com/cleat-go/cleat/internal/regalloc"
 )
 
@@ -9,9 +10,9 @@ import (
 func (s *selector) broadcast(t ir.Type, x vreg) vreg {
 	switch {
 	case s.Out.Homes[x].Where == regalloc.InFrame:
-		return s.emit(regalloc.Vector, op{form: formLoad, code: vbroadcast.of(t), disp: s.Out.Homes[x].At}, 0)
+		return s.Emit(regalloc.Vector, op{form: formLoad, code: vbroadcast.of(t), disp: s.Out.Homes[x].At}, 0)
 	case s.level == AVX512:
-		return s.emit(regalloc.Vector, opOf(formUnary, vpbroadcastr|sizeOf(t)), 0, x)
+		return s.Emit(regalloc.Vector, opOf(formUnary, vpbroadcastr|sizeOf(t)), 0, x)
 	}
 	return s.unary(vbroadcast.of(t), 0, s.unary(vmovd|sizeOf(t), 0, x))
 }
@@ -27,9 +28,9 @@ func (s *selector) half(parts []vreg, i int) vreg {
 	case i%2 == 0:
 		return parts[i/2]
 	case s.level == AVX512:
-		return s.emit(regalloc.Vector, opOf(formExtract, vextractHalf).with(1), 0, parts[i/2])
+		return s.Emit(regalloc.Vector, opOf(formExtract, vextractHalf).with(1), 0, parts[i/2])
 	}
-	return s.emit(regalloc.Vector, opOf(formExtract, vextractLane).with(1), 0, parts[i/2])
+	return s.Emit(regalloc.Vector, opOf(formExtract, vextractLane).with(1), 0, parts[i/2])
 }
 
 // join makes one register of the low halves of two.
@@ -45,7 +46,7 @@ func (s *selector) lowWords(x, y vreg) vreg {
 	if s.level == AVX2 {
 		return s.unary(vpermq, 0xd8, s.binary(vshufps, 0x88, x, y))
 	}
-	narrow := func(x vreg) vreg { return s.emit(regalloc.Vector, opOf(formExtract, vpmovqd), 0, x) }
+	narrow := func(x vreg) vreg { return s.Emit(regalloc.Vector, opOf(formExtract, vpmovqd), 0, x) }
 	return s.join(narrow(x), narrow(y))
 }
 
@@ -68,14 +69,14 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 		} else if x.Type.IsInt() {
 			part = s.broadcast(t, part)
 		}
-		return s.each(s.count(t), func(int) vreg { return part })
+		return isel.Each(s.Count(t), func(int) vreg { return part })
 	case !t.IsVector():
 		return []vreg{s.convertScalar(v.Op, t, x.Type, s.one(x))}
 	case v.Op == ir.OpBitcast:
-		return s.parts(x)
+		return s.Parts(x)
 	}
-	in := s.parts(x)
-	return s.each(s.count(t), func(i int) vreg {
+	in := s.Parts(x)
+	return isel.Each(s.Count(t), func(i int) vreg {
 		switch {
 		case t.Wide():
 			return s.unary(codes[1], 0, s.half(in, i))

@@ -19,6 +19,7 @@ const (
 	direct operandKind = iota
 	memory
 	pooled
+	scaled // with an index and no base
 )
 
 func register(n int) operand     { return operand{base: n, index: -1} }
@@ -129,6 +130,10 @@ func (e *encoder) modRM(reg int, rm operand, evex bool) {
 	switch rm.kind {
 	case direct:
 		e.bytes(0xc0 | r | base)
+		return
+	case scaled:
+		e.bytes(r|4, byte(bits.TrailingZeros8(rm.scale))<<6|byte(rm.index&7)<<3|5)
+		e.int32(rm.disp)
 		return
 	case pooled:
 		e.bytes(r | 5)

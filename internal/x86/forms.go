@@ -1,6 +1,9 @@
 package x86
 
-import "github.com/cleat-go/cleat/internal/regalloc"
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/regalloc"
+)
 
 // op is a selected instruction, which may be a short sequence. Its form says
 // how the allocated operands fill the encoding.
@@ -12,7 +15,7 @@ type op struct {
 	scale uint8
 	cc    cc
 	// For a form that starts with a comparison: whether its second operand is
-	// imm, and whether its first is the frame's word at disp.
+	// imm, and whether its first is the frame's first word.
 	hasImm, inFrame bool
 }
 
@@ -36,6 +39,8 @@ const (
 	formInPlace              // out = in0, then an instruction with a digit on out
 	formRAX                  // a division, or the high half of a product
 	formExchange             // address, in2, and what cmpxchg expects
+	formScale                // a general out = in0*scale + disp
+	formUpdate               // address op= imm
 	formFence
 	formBranch // compares in0 with in1
 	formSet    // likewise, and sets out to the condition
@@ -58,10 +63,14 @@ var forms = [...]func(*assembler, *instr){
 	formInPlace:  (*assembler).inPlace,
 	formRAX:      (*assembler).throughRAX,
 	formExchange: (*assembler).exchange,
-	formFence:    func(a *assembler, _ *instr) { a.put(lock|0x83, fields{reg: 1, rm: inFrame(a.spare), immBytes: 1}) },
-	formBranch:   (*assembler).compare,
-	formSet:      (*assembler).set,
-	formSelect:   (*assembler).choose,
+	formScale: func(a *assembler, c *instr) {
+		a.put(c.Op.code, fields{reg: out(c), rm: operand{kind: scaled, index: reg(c, 0), scale: c.Op.scale, disp: c.Op.disp}})
+	},
+	formUpdate: func(a *assembler, c *instr) { a.withImm(c.Op.code, address(c), c.Op.imm) },
+	formFence:  func(a *assembler, _ *instr) { a.put(lock|0x83, fields{reg: 1, rm: inFrame(a.spare), immBytes: 1}) },
+	formBranch: (*assembler).compare,
+	formSet:    (*assembler).set,
+	formSelect: (*assembler).choose,
 }
 
 func out(c *instr) int        { return int(c.OutLoc.At) }
@@ -249,7 +258,7 @@ func (a *assembler) compare(c *instr) {
 	x := a.in(c, 0)
 	switch o := c.Op.code; {
 	case c.Op.inFrame:
-		a.withImm(o, inFrame(c.Op.disp), c.Op.imm)
+		a.withImm(o, inFrame(0), c.Op.imm)
 	case c.Op.hasImm && c.Op.imm == 0 && x.kind == direct:
 		a.put(test|o&wide, fields{reg: x.base, rm: x})
 	case c.Op.hasImm:
@@ -262,10 +271,9 @@ func (a *assembler) compare(c *instr) {
 }
 
 func (a *assembler) set(c *instr) {
-	a.put(xor, fields{reg: rax, rm: register(rax)})
 	a.compare(c)
 	a.put(setcc|opcode(c.Op.cc), fields{rm: register(rax)})
-	a.put(mov, fields{reg: out(c), rm: register(rax)})
+	a.put(generalLoads[ir.U8], fields{reg: out(c), rm: register(rax)})
 }
 
 func (a *assembler) choose(c *instr) {

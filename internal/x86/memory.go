@@ -1,7 +1,10 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/isel"
 	"github.com/cleat-go/cleat/internal/regalloc"
 )
 
@@ -25,8 +28,8 @@ func (s *selector) mode(address *ir.Value, bare bool) (m mode) {
 		if index.Op == ir.OpFrame || base.Op == ir.OpShl {
 			base, index = index, base
 		}
-		if base.Op == ir.OpFrame || s.near(address) {
-			if index.HasImm(ir.OpShl) && index.Args[1].Aux <= 3 && s.near(index) {
+		if base.Op == ir.OpFrame || s.Near(address) {
+			if isScale(index) && s.Near(index) {
 				index, m.scale = index.Args[0], 1<<index.Args[1].Aux
 			}
 			address, m.index = base, s.one(index)
@@ -49,11 +52,11 @@ func (m mode) op(f form, code opcode, imm int64) op {
 
 // load reads from m, into a copy of the vector register into if that is given.
 func (s *selector) load(code opcode, imm int64, m mode, into vreg) vreg {
-	return s.emit(regalloc.Vector, m.op(formLoad, code, imm), 0, m.base, m.index, into)
+	return s.Emit(regalloc.Vector, m.op(formLoad, code, imm), 0, m.base, m.index, into)
 }
 
 func (s *selector) store(code opcode, imm int64, m mode, x, mask vreg) {
-	s.effect(instr{Op: m.op(formStore, code, imm), In: [4]vreg{m.base, m.index, x, mask}})
+	s.Effect(instr{Op: m.op(formStore, code, imm), In: [4]vreg{m.base, m.index, x, mask}})
 }
 
 func (s *selector) access(v *ir.Value) []vreg {
@@ -80,7 +83,7 @@ func (s *selector) access(v *ir.Value) []vreg {
 func (s *selector) partSize(c ir.Cell) int { return s.width * int(min(c.Size(), 4)) }
 
 func (s *selector) read(v *ir.Value, m mode) []vreg {
-	return s.each(s.count(v.Type), func(i int) vreg {
+	return isel.Each(s.Count(v.Type), func(i int) vreg {
 		switch {
 		case v.Type.IsVector():
 			return s.load(vpmovx[v.Cell()], 0, m.plus(i*s.partSize(v.Cell())), 0)
@@ -93,7 +96,11 @@ func (s *selector) read(v *ir.Value, m mode) []vreg {
 
 func (s *selector) write(v *ir.Value, m mode, x *ir.Value) {
 	cell := v.Cell()
-	for i, part := range s.parts(x) {
+	if s.updatesInPlace(v, x) {
+		s.Effect(instr{Op: m.op(formUpdate, add|sizeOf(x.Type), x.Args[1].Int()), In: [4]vreg{m.base, m.index}})
+		return
+	}
+	for i, part := range s.Parts(x) {
 		at := m.plus(i * s.partSize(cell))
 		switch {
 		case x.Type.IsFloat() && !x.Type.IsVector():
@@ -112,6 +119,17 @@ func (s *selector) write(v *ir.Value, m mode, x *ir.Value) {
 	}
 }
 
+// updatesInPlace reports whether v writes back what was just read, plus a constant.
+func (s *selector) updatesInPlace(v, x *ir.Value) bool {
+	if x.Type.IsVector() || x.Op != ir.OpAdd || v.Cell() < ir.B32 || len(s.Before) < 2 {
+		return false
+	}
+	_, small := immediate(x.Args[1])
+	read := x.Args[0]
+	return small && read.Op == ir.OpRead && slices.Equal(s.Before[len(s.Before)-2:], []*ir.Value{read, x}) &&
+		read.Args[0] == v.Args[0] && read.Aux == v.Aux
+}
+
 func storeFor(v *ir.Value) opcode {
 	if v.Flags&ir.Stream != 0 {
 		return vmovntps
@@ -127,131 +145,25 @@ func (s *selector) writeNarrow(m mode, size int64, part vreg) {
 	case s.level == AVX512:
 		s.store(vpmovdw, 0, m, part, 0)
 	case size == 1:
-		packed := s.binary(vpshufb, 0, part, s.constant(ir.I32.Vector(), 0x0c080400))
-		s.store(vmovdStore|wide, 0, m, s.binary(vpermd, 0, s.constant(ir.I64.Vector(), 4<<32), packed), 0)
+		packed := s.binary(vpshufb, 0, part, s.Constant(ir.I32.Vector(), 0x0c080400))
+		s.store(vmovdStore|wide, 0, m, s.binary(vpermd, 0, s.Constant(ir.I64.Vector(), 4<<32), packed), 0)
 	default:
-		packed := s.binary(vpshufb, 0, part, s.constant(ir.I64.Vector(), 0x0d0c090805040100))
+		packed := s.binary(vpshufb, 0, part, s.Constant(ir.I64.Vector(), 0x0d0c090805040100))
 		s.store(vmovupsStore|xmm, 0, m, s.unary(vpermq, 0x08, packed), 0)
 	}
 }
 
 func (s *selector) gather(v *ir.Value, m mode) []vreg {
-	offsets, masks := s.parts(v.Args[1]), s.maskFor(v.Type, v.Args[2])
-	return s.each(len(masks), func(i int) vreg {
+	offsets, masks := s.Parts(v.Args[1]), s.maskFor(v.Type, v.Args[2])
+	return isel.Each(len(masks), func(i int) vreg {
 		c := instr{Op: m.op(formGather, vgather.of(v.Type), 0), Traits: regalloc.Distinct | third, Pos: s.Pos, In: [4]vreg{m.base, 0, masks[i]}}
 		if v.Type.Wide() {
 			c.In[1] = s.half(offsets, i)
 		} else {
 			c.In[1] = offsets[i]
 		}
-		c.Out, c.Temp = s.Out.NewReg(regalloc.Loc{Class: regalloc.Vector}), s.Out.NewReg(regalloc.Loc{Class: s.class(boolVector)})
+		c.Out, c.Temp = s.Out.NewReg(regalloc.Loc{Class: regalloc.Vector}), s.Out.NewReg(regalloc.Loc{Class: s.Class(boolVector)})
 		s.Code = append(s.Code, c)
 		return c.Out
 	})
-}
-
-// transpose swaps rows and columns in each 128-bit lane of four registers.
-func (s *selector) transpose(r [4]vreg) [4]vreg {
-	low01, low23 := s.binary(vunpcklps, 0, r[0], r[1]), s.binary(vunpcklps, 0, r[2], r[3])
-	high01, high23 := s.binary(vunpckhps, 0, r[0], r[1]), s.binary(vunpckhps, 0, r[2], r[3])
-	return [4]vreg{
-		s.binary(vunpcklpd, 0, low01, low23), s.binary(vunpckhpd, 0, low01, low23),
-		s.binary(vunpcklpd, 0, high01, high23), s.binary(vunpckhpd, 0, high01, high23),
-	}
-}
-
-// readRows loads the row of lane 4q+j into the 128-bit lane q of register j,
-// and transposes. It returns the parts of each word in turn.
-func (s *selector) readRows(v *ir.Value, m mode) []vreg {
-	rows, n := v.Rows(), s.count(ir.I32.Vector())
-	rowAt := func(lane int) mode {
-		if !rows.Indexed {
-			return m.plus(lane * int(rows.Stride))
-		}
-		list := s.mode(v.Args[1], false).plus(4 * lane)
-		return mode{m.base, s.general(list.op(formLoad, mov, 0), 0, list.base, list.index), 1, m.disp}
-	}
-	row := func(at mode) vreg {
-		switch rows.Words {
-		case 2:
-			return s.load(vmovd|wide, 0, at, 0)
-		case 3:
-			return s.load(vpinsrd, 2, at.plus(8), s.load(vmovd|wide, 0, at, 0))
-		}
-		return s.load(vmovups|xmm, 0, at, 0)
-	}
-	words := make([]vreg, rows.Words*n)
-	for part := range n {
-		var r [4]vreg
-		for j := range r {
-			r[j] = row(rowAt(part*s.width + j))
-			for q := 1; q < s.width/4; q++ {
-				if at := rowAt(part*s.width + 4*q + j); rows.Words == 4 {
-					r[j] = s.load(vinsertLane, int64(q), at, r[j])
-				} else {
-					r[j] = s.binary(vinsertLane, int64(q), r[j], row(at))
-				}
-			}
-		}
-		r = s.transpose(r)
-		for w := range rows.Words {
-			words[w*n+part] = r[w]
-		}
-	}
-	return words
-}
-
-func (s *selector) writeRows(v *ir.Value, m mode) {
-	rows := v.Rows()
-	for part := range s.count(ir.I32.Vector()) {
-		var r [4]vreg
-		for w := range r {
-			r[w] = s.parts(v.Args[1+min(w, rows.Words-1)])[part]
-		}
-		at := m.plus(part * s.width * int(rows.Stride))
-		if r = s.transpose(r); rows.Words == 4 && rows.Stride == 16 {
-			for j, x := range s.inOrder(r) {
-				s.store(storeFor(v), 0, at.plus(4*j*s.width), x, 0)
-			}
-			continue
-		}
-		for lane := range s.width {
-			s.writeRow(at.plus(lane*int(rows.Stride)), rows.Words, r[lane%4], int64(lane/4))
-		}
-	}
-}
-
-// inOrder turns registers that hold row 4q+j in lane q of register j into ones
-// that hold the rows in order.
-func (s *selector) inOrder(r [4]vreg) [4]vreg {
-	if s.level == AVX2 {
-		return [4]vreg{
-			s.binary(vinsertLane, 1, r[0], r[1]), s.binary(vinsertLane, 1, r[2], r[3]),
-			s.binary(vperm2f128, 0x31, r[0], r[1]), s.binary(vperm2f128, 0x31, r[2], r[3]),
-		}
-	}
-	low01, low23 := s.binary(vshuff32x4, 0x44, r[0], r[1]), s.binary(vshuff32x4, 0x44, r[2], r[3])
-	high01, high23 := s.binary(vshuff32x4, 0xee, r[0], r[1]), s.binary(vshuff32x4, 0xee, r[2], r[3])
-	return [4]vreg{
-		s.binary(vshuff32x4, 0x88, low01, low23), s.binary(vshuff32x4, 0xdd, low01, low23),
-		s.binary(vshuff32x4, 0x88, high01, high23), s.binary(vshuff32x4, 0xdd, high01, high23),
-	}
-}
-
-// writeRow stores the first words of the 128-bit lane q of x.
-func (s *selector) writeRow(at mode, words int, x vreg, q int64) {
-	switch {
-	case words == 4 && q == 0:
-		s.store(vmovupsStore|xmm, 0, at, x, 0)
-		return
-	case words == 4:
-		s.store(vextractLane, q, at, x, 0)
-		return
-	case q > 0:
-		x = s.emit(regalloc.Vector, opOf(formExtract, vextractLane).with(q), 0, x)
-	}
-	s.store(vmovdStore|wide, 0, at, x, 0)
-	if words == 3 {
-		s.store(vpextrd, 2, at.plus(8), x, 0)
-	}
 }

@@ -46,6 +46,10 @@ const (
 	vpermq       = v3A | wide | 0x00
 	vpermd       = v38 | 0x36
 	vpinsrd      = v3A | xmm | 0x22
+	vpinsrb      = v3A | xmm | 0x20
+	vpinsrw      = v0F | xmm | imm8 | 0xc4
+	vinsertps    = v3A | xmm | 0x21
+	vmovhps      = ps | xmm | 0x16
 	vpextrd      = v3A | xmm | 0x16
 	vinsertLane  = v3A | 0x18 // vinsertf128, vinsertf32x4
 	vextractLane = v3A | 0x19
@@ -124,6 +128,12 @@ var (
 
 	// widening loads, by cell
 	vpmovx = [...]opcode{ir.U8: v38 | 0x31, ir.S8: v38 | 0x21, ir.U16: v38 | 0x33, ir.S16: v38 | 0x23, ir.B32: vmovups, ir.B64: vmovups}
+
+	// inserts load a cell into an element, whose immediate grows by step.
+	inserts = [...]struct {
+		code opcode
+		step int64
+	}{ir.U8: {vpinsrb, 4}, ir.S8: {vpinsrb, 4}, ir.U16: {vpinsrw, 2}, ir.S16: {vpinsrw, 2}, ir.B32: {vinsertps, 16}, ir.B64: {vmovhps, 0}}
 
 	// lanewise has the operations that are one instruction for each part.
 	// Those with 64-bit integer lanes that AVX2 lacks are dealt with before.

@@ -2,6 +2,7 @@ package x86
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/isel"
 	"github.com/cleat-go/cleat/internal/regalloc"
 )
 
@@ -18,7 +19,7 @@ func immediate(v *ir.Value) (int64, bool) {
 }
 
 func (s *selector) general(o op, traits regalloc.Traits, in ...vreg) vreg {
-	return s.emit(regalloc.Scalar, o, traits, in...)
+	return s.Emit(regalloc.Scalar, o, traits, in...)
 }
 
 // scalar lowers an operation whose result is in a general register.
@@ -39,6 +40,10 @@ func (s *selector) scalar(v *ir.Value) vreg {
 			x, y = y, x
 		}
 		return s.choose(c, x, y)
+	case isScale(v):
+		return s.general(op{form: formScale, code: lea | w, scale: 1 << y.Aux}, 0, s.one(x))
+	case o == ir.OpAdd && isScale(x) && s.Near(x) && y.IsConst() && y.Int() == int64(int32(y.Aux)):
+		return s.general(op{form: formScale, code: lea | w, scale: 1 << x.Args[1].Aux, disp: int32(y.Aux)}, 0, s.one(x.Args[0]))
 	case o == ir.OpRotl:
 		return s.rotateScalar(x, y)
 	case o >= ir.OpShl && o <= ir.OpShrU && y.IsConst():
@@ -55,6 +60,9 @@ func (s *selector) scalar(v *ir.Value) vreg {
 	}
 	return s.general(opOf(formTwoWay, generalOps[v.Op]|w), first|second, s.one(x), s.one(y))
 }
+
+// isScale reports whether v is a shift that an addressing mode can do.
+func isScale(v *ir.Value) bool { return v.HasImm(ir.OpShl) && v.Args[1].Aux <= 3 }
 
 func (s *selector) rotateScalar(x, n *ir.Value) vreg {
 	w := sizeOf(x.Type)
@@ -75,18 +83,18 @@ func (s *selector) choose(c instr, yes, no *ir.Value) vreg {
 func (s *selector) branch(cond *ir.Value) {
 	c := s.condition(cond)
 	// The test of the stop flag reads it in place.
-	if n := len(s.Code); n > 0 && c.Op.hasImm && c.Op.code == cmp {
-		if last := &s.Code[n-1]; last.Out == c.In[0] && last.Op.form == formLoad && last.Op.code == mov && last.In == [4]vreg{} {
-			c.Op.inFrame, c.Op.disp, c.In[0] = true, last.Op.disp, 0
+	if c.Op.hasImm && cond.Op == ir.OpEq {
+		if x := cond.Args[0]; x.Op == ir.OpRead && x.Block == s.Block && x.Cell() == ir.B32 && x.Args[0].Op == ir.OpFrame {
+			c.Op.inFrame, c.In[0] = true, 0
 		}
 	}
 	c.Op.form = formBranch
-	s.effect(c)
+	s.Effect(c)
 }
 
 // condition returns a comparison that sets the flags from a Bool.
 func (s *selector) condition(v *ir.Value) instr {
-	if s.near(v) && (v.Op >= ir.OpEq && v.Op <= ir.OpLeU || v.Op == ir.OpAny || v.Op == ir.OpAll) {
+	if s.Near(v) && (v.Op >= ir.OpEq && v.Op <= ir.OpLeU || v.Op == ir.OpAny || v.Op == ir.OpAll) {
 		return s.comparison(v)
 	}
 	return instr{Op: op{code: cmp, hasImm: true, cc: notEqual}, Traits: first, In: [4]vreg{s.one(v)}}
@@ -113,7 +121,7 @@ func (s *selector) compareInts(o ir.Op, x, y *ir.Value) instr {
 
 // testLanes sets the flags from whether any lane of m is true, or all.
 func (s *selector) testLanes(all bool, m *ir.Value) instr {
-	parts, negate := s.parts(m), cc(0)
+	parts, negate := s.Parts(m), cc(0)
 	if inverse := s.values[m.ID].inverse; inverse != nil {
 		parts, all, negate = inverse, !all, 1
 	}
@@ -123,12 +131,12 @@ func (s *selector) testLanes(all bool, m *ir.Value) instr {
 	}
 	for len(parts) > 1 {
 		n := len(parts) / 2
-		parts = s.each(n, func(i int) vreg { return s.logic(merge, parts[i], parts[n+i]) })
+		parts = isel.Each(n, func(i int) vreg { return s.logic(merge, parts[i], parts[n+i]) })
 	}
 	c := instr{Op: op{code: kortestw, cc: cond ^ negate}, In: [4]vreg{parts[0], parts[0]}}
 	if s.level == AVX2 {
 		if c.Op.code = vtestps; all {
-			c.In[1], c.Traits = s.constant(m.Type, 1), second
+			c.In[1], c.Traits = s.Constant(m.Type, 1), second
 		}
 	}
 	return c

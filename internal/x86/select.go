@@ -20,6 +20,7 @@ type selector struct {
 type lowered struct {
 	inverse []vreg    // of a Bool vector that was computed by inverting these
 	wide    []vreg    // of a Bool vector, for 64-bit lanes
+	wideNot []vreg    // likewise, for its inverse
 	wideIn  *ir.Block // the only block that may use those, if not nil
 }
 
@@ -31,13 +32,13 @@ func newSelector(l Level, f *ir.Func) *selector {
 func (s *selector) lower(v *ir.Value) []vreg {
 	switch op := v.Op; {
 	case op == ir.OpFence:
-		s.effect(instr{Op: opOf(formFence, 0)})
+		s.Effect(instr{Op: opOf(formFence, 0)})
 		return nil
 	case op >= ir.OpRead && op <= ir.OpWriteRows:
 		return s.access(v)
 	case op >= ir.OpSExt && op <= ir.OpBitcast, op == ir.OpSplat, op == ir.OpMaskBits:
 		return s.convert(v, v.Args[0])
-	case s.class(v.Type) == regalloc.Scalar:
+	case s.Class(v.Type) == regalloc.Scalar:
 		return []vreg{s.scalar(v)}
 	case v.Type.Elem() == ir.Bool:
 		return s.boolean(v)
@@ -48,9 +49,9 @@ func (s *selector) lower(v *ir.Value) []vreg {
 // one returns the register of a scalar.
 func (s *selector) one(v *ir.Value) vreg {
 	if v.Op == ir.OpFrame {
-		return s.emit(regalloc.Scalar, opOf(formLoad, lea|wide), 0)
+		return s.Emit(regalloc.Scalar, opOf(formLoad, lea|wide), 0)
 	}
-	return s.parts(v)[0]
+	return s.Parts(v)[0]
 }
 
 func opOf(f form, code opcode) op { return op{form: f, code: code} }
@@ -58,18 +59,6 @@ func opOf(f form, code opcode) op { return op{form: f, code: code} }
 func (o op) with(imm int64) op {
 	o.imm = imm
 	return o
-}
-
-func (s *selector) class(t ir.Type) regalloc.Class         { return s.Class(t) }
-func (s *selector) count(t ir.Type) int                    { return s.Count(t) }
-func (s *selector) each(n int, part func(int) vreg) []vreg { return isel.Each(n, part) }
-func (s *selector) parts(v *ir.Value) []vreg               { return s.Parts(v) }
-func (s *selector) constant(t ir.Type, bits uint64) vreg   { return s.Constant(t, bits) }
-func (s *selector) near(v *ir.Value) bool                  { return s.Near(v) }
-func (s *selector) effect(c instr)                         { s.Effect(c) }
-
-func (s *selector) emit(c regalloc.Class, o op, traits regalloc.Traits, in ...vreg) vreg {
-	return s.Emit(c, o, traits, in...)
 }
 
 // Which inputs may be in memory.

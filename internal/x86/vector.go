@@ -7,19 +7,19 @@ import (
 )
 
 func (s *selector) unary(code opcode, imm int64, x vreg) vreg {
-	return s.emit(regalloc.Vector, opOf(formUnary, code).with(imm), first, x)
+	return s.Emit(regalloc.Vector, opOf(formUnary, code).with(imm), first, x)
 }
 
 func (s *selector) binary(code opcode, imm int64, x, y vreg) vreg {
-	return s.emit(regalloc.Vector, opOf(formBinary, code).with(imm), second, x, y)
+	return s.Emit(regalloc.Vector, opOf(formBinary, code).with(imm), second, x, y)
 }
 
 func (s *selector) symmetric(code opcode, x, y vreg) vreg {
-	return s.emit(regalloc.Vector, opOf(formBinary, code), first|second, x, y)
+	return s.Emit(regalloc.Vector, opOf(formBinary, code), first|second, x, y)
 }
 
 func (s *selector) shiftBy(o ir.Op, t ir.Type, x vreg, n int64) vreg {
-	return s.emit(regalloc.Vector, opOf(formShift, shiftsByImm[o].of(t)).with(n), 0, x)
+	return s.Emit(regalloc.Vector, opOf(formShift, shiftsByImm[o].of(t)).with(n), 0, x)
 }
 
 // vector lowers an operation on numbers in vector registers.
@@ -33,8 +33,8 @@ func (s *selector) vector(v *ir.Value) []vreg {
 	case o == ir.OpAnd && t.IsVector() && (v.Args[0].IsNot() || v.Args[1].IsNot()):
 		return s.andNot(v.Args[0], v.Args[1])
 	}
-	xs, ys := s.parts(v.Args[0]), s.parts(v.Args[len(v.Args)-1])
-	return s.each(len(xs), func(i int) vreg {
+	xs, ys := s.Parts(v.Args[0]), s.Parts(v.Args[len(v.Args)-1])
+	return isel.Each(len(xs), func(i int) vreg {
 		x, y := xs[i], ys[i]
 		switch {
 		case o >= ir.OpShl && o <= ir.OpRotl:
@@ -61,9 +61,9 @@ func (s *selector) vector(v *ir.Value) []vreg {
 func (s *selector) single(o ir.Op, t ir.Type, x vreg) vreg {
 	switch {
 	case o == ir.OpFNeg:
-		return s.symmetric(vpxor, x, s.constant(t, t.Mask()>>1+1))
+		return s.symmetric(vpxor, x, s.Constant(t, t.Mask()>>1+1))
 	case o == ir.OpFAbs:
-		return s.symmetric(vpand, x, s.constant(t, t.Mask()>>1))
+		return s.symmetric(vpand, x, s.Constant(t, t.Mask()>>1))
 	case o >= ir.OpFloor && o <= ir.OpRint:
 		return s.unary(vround.of(t), roundings[o], x)
 	case o == ir.OpRSqrtGuess && s.level == AVX2:
@@ -78,8 +78,8 @@ func (s *selector) andNot(x, y *ir.Value) []vreg {
 	if !x.IsNot() {
 		x, y = y, x
 	}
-	xs, ys := s.parts(x.Args[0]), s.parts(y)
-	return s.each(len(xs), func(i int) vreg { return s.binary(vpandn, 0, xs[i], ys[i]) })
+	xs, ys := s.Parts(x.Args[0]), s.Parts(y)
+	return isel.Each(len(xs), func(i int) vreg { return s.binary(vpandn, 0, xs[i], ys[i]) })
 }
 
 func (s *selector) fma(v *ir.Value) []vreg {
@@ -90,10 +90,10 @@ func (s *selector) fma(v *ir.Value) []vreg {
 		if x.Op == ir.OpFNeg {
 			x, negated = x.Args[0], negated^[...]opcode{4, 4, 2}[i]
 		}
-		args[i] = s.parts(x)
+		args[i] = s.Parts(x)
 	}
-	return s.each(len(args[0]), func(i int) vreg {
-		return s.emit(regalloc.Vector, opOf(formFMA, code+negated), first|second|third, args[2][i], args[0][i], args[1][i])
+	return isel.Each(len(args[0]), func(i int) vreg {
+		return s.Emit(regalloc.Vector, opOf(formFMA, code+negated), first|second|third, args[2][i], args[0][i], args[1][i])
 	})
 }
 
@@ -101,7 +101,7 @@ func (s *selector) fma(v *ir.Value) []vreg {
 func (s *selector) shift(o ir.Op, t ir.Type, x, counts vreg, count *ir.Value) vreg {
 	width, n := int64(t.Bits()), count.Int()
 	native := o != ir.OpRotl || s.level == AVX512
-	wrapped := func(counts vreg) vreg { return s.symmetric(vpand, counts, s.constant(t, uint64(width-1))) }
+	wrapped := func(counts vreg) vreg { return s.symmetric(vpand, counts, s.Constant(t, uint64(width-1))) }
 	switch {
 	case count.IsConst() && native:
 		return s.shiftBy(o, t, x, n)
@@ -118,7 +118,7 @@ func (s *selector) shift(o ir.Op, t ir.Type, x, counts vreg, count *ir.Value) vr
 		return s.binary(lanewise[o].of(t), 0, x, wrapped(counts))
 	}
 	left := wrapped(counts)
-	right := s.binary(lanewise[ir.OpSub].of(t), 0, s.constant(t, uint64(width)), left)
+	right := s.binary(lanewise[ir.OpSub].of(t), 0, s.Constant(t, uint64(width)), left)
 	return s.symmetric(vpor, s.binary(lanewise[ir.OpShl].of(t), 0, x, left), s.binary(lanewise[ir.OpShrU].of(t), 0, x, right))
 }
 
@@ -135,7 +135,7 @@ func (s *selector) mulWide(a, b *ir.Value, x, y vreg) vreg {
 	}
 	high := func(v *ir.Value, part vreg) vreg {
 		if v.IsConst() {
-			return s.constant(t, v.Aux>>32)
+			return s.Constant(t, v.Aux>>32)
 		}
 		return s.unary(vpshufd, 0xf5, part)
 	}

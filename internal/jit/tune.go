@@ -1,0 +1,171 @@
+package jit
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cleat-go/cleat/internal/spmd"
+)
+
+// How many lanes are best, and whether the processor's gather is worth using,
+// depends on the caches, the data and the microcode as much as on the kernel.
+// So a kernel that has run for long enough is compiled in other ways, and each
+// is raced against the present one on neighbouring units of real launches. All
+// give the same results.
+const (
+	// A rival is compiled once the kernel has run for this many times the
+	// time spent compiling it so far.
+	patience = 3
+	// Shorter runs neither count nor make a sample.
+	minSample = 30 * time.Microsecond
+	maxPairs  = 15
+	// The rival wins if its median time is below this share of the holder's.
+	margin = 0.96
+)
+
+// tuner is the search for a variant's best code.
+type tuner struct {
+	done atomic.Bool
+	ran  atomic.Int64 // nanoseconds
+
+	// Whichever worker gets the lock runs the race; the others just run units.
+	mu        sync.Mutex
+	source    *source
+	compiling time.Duration
+	tried     []spmd.Machine
+	rival     *program
+	batch     int64     // units to a sample
+	pending   float64   // the first time of a pair, per unit, or 0
+	ratios    []float64 // of the rival's time to the holder's
+}
+
+// tune runs the units from lo up to hi, and uses them in the search if it can.
+func (j *job) tune(lo, hi int64) error {
+	t := &j.tuner
+	if t.mu.TryLock() {
+		var err error
+		for lo < hi && err == nil && j.findRival() {
+			lo, err = j.race(lo, hi)
+		}
+		if t.mu.Unlock(); err != nil || lo == hi {
+			return err
+		}
+	}
+	// Come back now and then, so that even one long launch gets tuned.
+	part := lo + (hi-lo+3)/4
+	elapsed, err := j.timed(j.best.Load(), lo, part)
+	switch {
+	case err != nil || part == hi:
+		return err
+	case elapsed > 100*minSample:
+		return j.tune(part, hi)
+	}
+	_, err = j.timed(j.best.Load(), part, hi)
+	return err
+}
+
+func (j *job) timed(p *program, lo, hi int64) (time.Duration, error) {
+	f := j.borrow(p)
+	start := time.Now()
+	err := j.runIn(f, lo, hi)
+	elapsed := time.Since(start)
+	if elapsed >= minSample {
+		j.tuner.ran.Add(int64(elapsed))
+	}
+	return elapsed, err
+}
+
+// findRival reports whether there is a race to run, and starts one if it is time.
+func (j *job) findRival() bool {
+	t := &j.tuner
+	for t.rival == nil && !t.done.Load() && time.Duration(t.ran.Load()) > patience*t.compiling {
+		holder := j.best.Load()
+		m, ok := t.next(holder)
+		if !ok {
+			t.source = nil
+			t.done.Store(true)
+			break
+		}
+		t.tried = append(t.tried, m)
+		start := time.Now()
+		// A way that cannot be compiled, as for want of memory, is just no rival.
+		if p, err := j.add(t.source, m); err == nil && p.machine != holder.machine {
+			t.rival, t.batch, t.pending, t.ratios = p, 1, 0, t.ratios[:0]
+		}
+		t.compiling += time.Since(start)
+	}
+	return t.rival != nil
+}
+
+// next returns a way that differs in one respect from the holder's and is untried.
+func (t *tuner) next(holder *program) (spmd.Machine, bool) {
+	m, first := holder.machine, t.tried[0]
+	with := func(lanes int, gathers bool) spmd.Machine {
+		m := m
+		m.Lanes, m.Gathers = lanes, gathers
+		return m
+	}
+	var ways []spmd.Machine
+	if m.Lanes == 1 {
+		return m, false
+	}
+	if m.Gathers == first.Gathers && m.Lanes < holder.MostLanes && m.Lanes >= first.Lanes {
+		ways = append(ways, with(2*m.Lanes, m.Gathers))
+	}
+	if m.Gathers == first.Gathers && m.Lanes > m.Width && m.Lanes <= first.Lanes {
+		ways = append(ways, with(m.Lanes/2, m.Gathers))
+	}
+	if holder.Gathers && m.Gathers == first.Gathers {
+		ways = append(ways, with(m.Lanes, !m.Gathers))
+	}
+	if holder.Scattered {
+		ways = append(ways, with(1, first.Gathers))
+	}
+	for _, way := range ways {
+		if !slices.Contains(t.tried, way) {
+			return way, true
+		}
+	}
+	return m, false
+}
+
+// race runs some units from lo on as a sample, and returns where it stopped.
+func (j *job) race(lo, hi int64) (int64, error) {
+	t := &j.tuner
+	n := min(t.batch, hi-lo)
+	// The two take turns at going first.
+	p, isRival := j.best.Load(), (t.pending == 0) == (len(t.ratios)%2 == 0)
+	if isRival {
+		p = t.rival
+	}
+	elapsed, err := j.timed(p, lo, lo+n)
+	each := float64(elapsed) / float64(n)
+	switch {
+	case elapsed < minSample && t.pending == 0:
+		t.batch = max(t.batch, 2*n)
+	case t.pending == 0:
+		t.pending, t.batch = each, n
+	case isRival:
+		j.judge(each / t.pending)
+	default:
+		j.judge(t.pending / each)
+	}
+	return lo + n, err
+}
+
+// judge records a pair, and ends the race if it is decided or has gone on enough.
+func (j *job) judge(ratio float64) {
+	t := &j.tuner
+	t.pending, t.ratios = 0, append(t.ratios, ratio)
+	slices.Sort(t.ratios)
+	n := len(t.ratios)
+	if n < maxPairs && (n < 4 || t.ratios[0] < 1.15 && t.ratios[n-1] > 0.8) {
+		return
+	}
+	if t.ratios[n/2] < margin {
+		j.best.Store(t.rival)
+	}
+	t.rival = nil
+}
