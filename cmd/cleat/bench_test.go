@@ -63,7 +63,7 @@ func TestBench(t *testing.T) {
 	for header, want := range map[string]string{
 		"// args: i32=1\n":                                                     `no "// global:"`,
 		"// global: 3\n// args: f16[3]=0\n":                                    "f16[3]=0",
-		"// global: 3\n// args: i32=1\n":                                       "1 argument, and the kernel 4 parameters",
+		"// global: 3\n// args: i32=1\n":                                       "1 in the header, and 4 in the kernel",
 		"// global: 3\n// args: f32[3]=0 i32[3]=0 i32=1 local=4\n":             "parameter in",
 		"// global: 3\n// args: i32[9000000000000]=0 i32[3]=0 i32=1 local=4\n": "over the device's limit",
 	} {

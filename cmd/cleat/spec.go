@@ -5,10 +5,10 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cleat-go/cleat/cmd/cleat/internal/array"
+	"github.com/cleat-go/cleat/internal/benchcase"
 )
 
 // sizes are an extent in the order of a grid, x first.
@@ -35,15 +35,11 @@ func reversed(s []int) []int {
 
 // parseSizes reads "640x480" or "640,480".
 func parseSizes(text string) (sizes, error) {
-	var s sizes
-	for field := range strings.SplitSeq(strings.ReplaceAll(text, "x", ","), ",") {
-		n, err := strconv.Atoi(strings.TrimSpace(field))
-		if err != nil || n < 0 {
-			return nil, fmt.Errorf("%q is not a size such as 1024 or 640x480", text)
-		}
-		s = append(s, n)
+	s, err := benchcase.ParseSizes(text)
+	if err != nil {
+		return nil, err
 	}
-	_, err := array.Count(s...)
+	_, err = array.Count(s...)
 	return s, err
 }
 
