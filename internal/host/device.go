@@ -43,6 +43,7 @@ func (device) Close() {}
 func allocate(size int, data []byte) []byte {
 	const line = 64
 	b := make([]byte, size+line-1)
+	preferHugePages(b)
 	skip := int(-uintptr(unsafe.Pointer(&b[0])) % line)
 	b = slices.Clip(b[skip : skip+size])
 	copy(b, data)
