@@ -219,7 +219,8 @@ const (
 	// Copy marks an access that moves part of an aggregate. Undefined bytes,
 	// such as padding, may pass through it.
 	Copy
-	// Stream marks a store whose data need not stay in the cache.
+	// Stream marks a store whose data need not stay in the cache, or an
+	// OpReadRows whose next vectors of rows are worth fetching early.
 	Stream
 	// Unsigned marks an access whose index is unsigned but is read as signed.
 	// A negative index stands for that plus 2^32.

@@ -47,7 +47,7 @@ type Compiled struct {
 // The target need not be this processor's.
 func (c Compiler) Compile(f *ir.Func, l *launch.Launch) (*Compiled, error) {
 	k := newKernel(c, f)
-	s, err := k.prepare(k.describe(l, new(key)).spec(k))
+	s, err := k.prepare(k.describe(l, new(key)))
 	if err != nil {
 		return nil, err
 	}
@@ -78,14 +78,16 @@ func guard(err *error) {
 	}
 }
 
-func (k *kernel) prepare(spec *spmd.Spec) (s *source, err error) {
+func (k *kernel) prepare(y *key) (s *source, err error) {
 	defer countCompileTime(time.Now())
 	defer guard(&err)
+	spec := y.spec(k)
 	s = &source{target: k.targetFor(spec), config: &opt.Config{Verify: Verify, Dump: k.Dump}}
 	s.machine = s.target.Machine()
-	s.machine.Lanes = k.Lanes
+	s.machine.Lanes, s.machine.Stream = k.Lanes, y.fixed.huge
 	if n := k.f.Size(); Vary && k.Lanes == 0 {
-		s.machine.Lanes, s.machine.Gathers, spec.Streaming = [...]int{0, 1, 8, 16, 16, 32, 64}[n%7], n%2 == 0, n%3 == 0
+		s.machine.Lanes, s.machine.Gathers, s.machine.Stream = [...]int{0, 1, 8, 16, 16, 32, 64}[n%7], n%2 == 0, n%3 == 0
+		spec.Bulky = s.machine.Stream
 	}
 	s.Kernel, err = spmd.Prepare(k.f.Clone(), spec, s.machine.Width, s.config)
 	return s, err

@@ -100,7 +100,7 @@ func (k *kernel) variantFor(want *key) (*variant, error) {
 		}
 	}
 	start := time.Now()
-	s, err := k.prepare(want.spec(k))
+	s, err := k.prepare(want)
 	if err != nil {
 		return nil, err
 	}

@@ -20,15 +20,19 @@ type key struct {
 }
 
 type fixedKey struct {
-	local                                              [3]int64
-	extents                                            [3]spmd.Extent
-	dims                                               int
-	ragged, large, offset, lenient, aliased, streaming bool
+	local                                   [3]int64
+	extents                                 [3]spmd.Extent
+	dims                                    int
+	ragged, large, offset, lenient, aliased bool
+	bulky, huge                             bool
 }
 
-// streamingBytes is the size of arguments beyond which a launch's output is
-// unlikely to be in the cache when it is next wanted.
-const streamingBytes = 48 << 20
+// The sizes of arguments beyond which they outgrow the cores' own caches, and
+// beyond which output is unlikely to be in any cache when it is next wanted.
+const (
+	bulkyBytes = 6 << 20
+	hugeBytes  = 48 << 20
+)
 
 var cores = int64(runtime.NumCPU())
 
@@ -72,7 +76,7 @@ func (k *kernel) describe(l *launch.Launch, into *key) *key {
 			f.aliased = f.aliased || overlap(m.Data, l.Regions[other].Data)
 		}
 	}
-	f.streaming = total > streamingBytes
+	f.bulky, f.huge = total > bulkyBytes, total > hugeBytes
 	into.fixed, into.rest = f, rest
 	return into
 }
@@ -86,7 +90,7 @@ func overlap(a, b []byte) bool {
 func (y *key) spec(k *kernel) *spmd.Spec {
 	f, rest := y.fixed, y.rest
 	s := &spmd.Spec{Dims: f.dims, Local: f.local, Ragged: f.ragged, Large: f.large, Offset: f.offset, Extents: f.extents,
-		Lenient: f.lenient, Aliased: f.aliased, Streaming: f.streaming,
+		Lenient: f.lenient, Aliased: f.aliased, Bulky: f.bulky,
 		Words: map[int]uint64{}, Regions: make([]spmd.RegionSpec, len(k.f.Regions))}
 	for _, w := range k.words {
 		if rest[0] != 0 {

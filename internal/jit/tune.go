@@ -9,7 +9,7 @@ import (
 	"github.com/cleat-go/cleat/internal/spmd"
 )
 
-// How many lanes are best, and whether the processor's gather is worth using,
+// How many lanes are best, and whether gathers and streaming stores pay,
 // depends on the caches, the data and the microcode as much as on the kernel.
 // So a kernel that has run for long enough is compiled in other ways, and each
 // is raced against the present one on neighbouring units of real launches. All
@@ -99,33 +99,25 @@ func (j *job) findRival() bool {
 	return t.rival != nil
 }
 
-// next returns a way that differs in one respect from the holder's and is untried.
+// next returns an untried way that differs in one respect from the holder's.
+// It settles the lanes first, and does not go back to them.
 func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 	m, first := holder.machine, t.tried[0]
-	with := func(lanes int, gathers bool) spmd.Machine {
-		m := m
-		m.Lanes, m.Gathers = lanes, gathers
-		return m
-	}
-	var ways []spmd.Machine
-	if m.Lanes == 1 {
-		return m, false
-	}
-	if m.Gathers == first.Gathers && m.Lanes < holder.MostLanes && m.Lanes >= first.Lanes {
-		ways = append(ways, with(2*m.Lanes, m.Gathers))
-	}
-	if m.Gathers == first.Gathers && m.Lanes > m.Width && m.Lanes <= first.Lanes {
-		ways = append(ways, with(m.Lanes/2, m.Gathers))
-	}
-	if holder.Gathers && m.Gathers == first.Gathers {
-		ways = append(ways, with(m.Lanes, !m.Gathers))
-	}
-	if holder.Scattered {
-		ways = append(ways, with(1, first.Gathers))
-	}
-	for _, way := range ways {
-		if !slices.Contains(t.tried, way) {
-			return way, true
+	more, fewer, gathers, stream, scalar := m, m, m, m, first
+	more.Lanes, fewer.Lanes, gathers.Gathers, stream.Stream, scalar.Lanes = 2*m.Lanes, m.Lanes/2, !m.Gathers, !m.Stream, 1
+	plain := m.Gathers == first.Gathers && m.Stream == first.Stream
+	for _, way := range []struct {
+		spmd.Machine
+		worth bool
+	}{
+		{more, plain && m.Lanes >= first.Lanes && m.Lanes < holder.MostLanes},
+		{fewer, plain && m.Lanes <= first.Lanes && m.Lanes > m.Width},
+		{gathers, plain && holder.Gathers},
+		{stream, holder.Streams},
+		{scalar, holder.Scattered},
+	} {
+		if way.worth && m.Lanes > 1 && !slices.Contains(t.tried, way.Machine) {
+			return way.Machine, true
 		}
 	}
 	return m, false

@@ -67,7 +67,7 @@ func (e *expander) expand(v *ir.Value) *ir.Value {
 
 // stream lets a store bypass the cache only if its address is aligned.
 func (e *expander) stream(v *ir.Value) *ir.Value {
-	if v.Flags&ir.Stream == 0 {
+	if v.Flags&ir.Stream == 0 || v.Op == ir.OpReadRows {
 		return nil
 	}
 	emit := func(flags ir.Flags) func() {

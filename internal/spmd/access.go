@@ -270,7 +270,13 @@ func (e *emitter) readLinear(c *cluster, address *ir.Value, stride int64) []*ir.
 }
 
 func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {
-	tuple, t := e.Emit(ir.OpReadRows, ir.Tuple, rows.Aux(), args...), ir.I32
+	// The processor does not see that the lanes' rows, read a piece at a time,
+	// make one stream. Longer rows are each a stream that it does see.
+	var flags ir.Flags
+	if e.spec.Bulky && !e.Grouped && rows.Stride >= 64 && rows.Stride <= 512 {
+		flags = ir.Stream
+	}
+	tuple, t := e.EmitFlags(ir.OpReadRows, ir.Tuple, rows.Aux(), flags, args...), ir.I32
 	if rows.Cell == ir.B64 {
 		t = ir.I64
 	}
@@ -325,8 +331,12 @@ func (e *emitter) writeMasked(c *cluster, p place, address *ir.Value) {
 
 // streamFlag says whether c writes a large output that the kernel never reads.
 func (e *emitter) streamFlag(c *cluster) ir.Flags {
-	if e.spec.Streaming && c.region.IsConst() && e.homes[c.region.Aux].offset == 0 && !e.memory.Read[c.region.Aux] {
-		return ir.Stream
+	// Part of a cache line would take a slow way to memory.
+	lines := c.size*int64(e.lanes) >= 64 && e.indexShape(c).stride == c.size
+	if lines && e.spec.Bulky && c.region.IsConst() && e.homes[c.region.Aux].offset == 0 && !e.memory.Read[c.region.Aux] {
+		if e.Streams = true; e.machine.Stream {
+			return ir.Stream
+		}
 	}
 	return 0
 }

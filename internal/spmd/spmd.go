@@ -37,17 +37,17 @@ const (
 
 // Spec is what a compiled kernel may assume of its launches.
 type Spec struct {
-	Dims      int
-	Local     [3]int64 // needed if the kernel is Grouped or UsesGroups
-	Ragged    bool     // some group is smaller than Local
-	Large     bool     // a size or offset is beyond SmallSize or SmallOffset
-	Offset    bool     // some global offset is not zero
-	Extents   [3]Extent
-	Words     map[int]uint64 // the argument words that are fixed
-	Regions   []RegionSpec
-	Lenient   bool
-	Aliased   bool // some arguments overlap
-	Streaming bool // the launch writes more than the caches hold
+	Dims    int
+	Local   [3]int64 // needed if the kernel is Grouped or UsesGroups
+	Ragged  bool     // some group is smaller than Local
+	Large   bool     // a size or offset is beyond SmallSize or SmallOffset
+	Offset  bool     // some global offset is not zero
+	Extents [3]Extent
+	Words   map[int]uint64 // the argument words that are fixed
+	Regions []RegionSpec
+	Lenient bool
+	Aliased bool // some arguments overlap
+	Bulky   bool // the arguments are larger than the cores' own caches
 }
 
 // Extent describes the global size in one dimension.
@@ -68,6 +68,7 @@ type Machine struct {
 	Registers int  // vector registers
 	MaskRegs  bool // masks have registers of their own
 	Gathers   bool // gather with the instruction for it, not a load for each lane
+	Stream    bool // write bulky output past the caches
 	Lanes     int  // if not zero, the lanes to use, as far as the launch allows
 }
 
@@ -75,10 +76,10 @@ type Machine struct {
 type Program struct {
 	Func *ir.Func
 	Layout
-	Grouped bool // a unit is a group; otherwise it is a tile of the grid
-	Axis    int  // the dimension that runs along the lanes of a tile
-	Looping bool // the kernel has a loop
-	Gathers bool // Machine.Gathers matters to it
+	Grouped          bool // a unit is a group; otherwise it is a tile of the grid
+	Axis             int  // the dimension that runs along the lanes of a tile
+	Looping          bool // the kernel has a loop
+	Gathers, Streams bool // whether Machine.Gathers and Machine.Stream matter to it
 	// Scattered says that much of its work is accesses that lanes make one by one.
 	Scattered        bool
 	Lanes, MostLanes int // in use, and the most that the launch allows

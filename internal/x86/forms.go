@@ -41,6 +41,7 @@ const (
 	formExchange             // address, in2, and what cmpxchg expects
 	formScale                // a general out = in0*scale + disp
 	formUpdate               // address op= imm
+	formPrefetch             // address
 	formFence
 	formBranch // compares in0 with in1
 	formSet    // likewise, and sets out to the condition
@@ -66,11 +67,12 @@ var forms = [...]func(*assembler, *instr){
 	formScale: func(a *assembler, c *instr) {
 		a.put(c.Op.code, fields{reg: out(c), rm: operand{kind: scaled, index: reg(c, 0), scale: c.Op.scale, disp: c.Op.disp}})
 	},
-	formUpdate: func(a *assembler, c *instr) { a.withImm(c.Op.code, address(c), c.Op.imm) },
-	formFence:  func(a *assembler, _ *instr) { a.put(lock|0x83, fields{reg: 1, rm: inFrame(a.spare), immBytes: 1}) },
-	formBranch: (*assembler).compare,
-	formSet:    (*assembler).set,
-	formSelect: (*assembler).choose,
+	formUpdate:   func(a *assembler, c *instr) { a.withImm(c.Op.code, address(c), c.Op.imm) },
+	formPrefetch: func(a *assembler, c *instr) { a.put(c.Op.code, fields{reg: c.Op.code.digit(), rm: address(c)}) },
+	formFence:    func(a *assembler, _ *instr) { a.put(lock|0x83, fields{reg: 1, rm: inFrame(a.spare), immBytes: 1}) },
+	formBranch:   (*assembler).compare,
+	formSet:      (*assembler).set,
+	formSelect:   (*assembler).choose,
 }
 
 func out(c *instr) int        { return int(c.OutLoc.At) }

@@ -189,29 +189,30 @@ var (
 // General instructions. Those that take a register and then a register or
 // memory write the first.
 const (
-	add      opcode = 0x03
-	or       opcode = 0x0b
-	and      opcode = 0x23
-	sub      opcode = 0x2b
-	xor      opcode = 0x33
-	cmp      opcode = 0x3b
-	test     opcode = 0x85
-	xchg     opcode = 0x87
-	movStore opcode = 0x89
-	mov      opcode = 0x8b
-	lea      opcode = 0x8d
-	movsxd          = wide | 0x63
-	imul            = m0F | 0xaf
-	cmov            = m0F | 0x40 // plus a condition
-	setcc           = m0F | 0x90
-	xadd            = lock | m0F | 0xc1
-	cmpxchg         = lock | m0F | 0xb1
-	mulRAX   opcode = 4<<digitShift | 0xf7
-	imulRAX  opcode = 5<<digitShift | 0xf7
-	divRAX   opcode = 6<<digitShift | 0xf7
-	idivRAX  opcode = 7<<digitShift | 0xf7
-	neg      opcode = 3<<digitShift | 0xf7
-	rorx            = vex | pF2 | m0F3A | imm8 | 0xf0
+	add        opcode = 0x03
+	or         opcode = 0x0b
+	and        opcode = 0x23
+	sub        opcode = 0x2b
+	xor        opcode = 0x33
+	cmp        opcode = 0x3b
+	test       opcode = 0x85
+	xchg       opcode = 0x87
+	movStore   opcode = 0x89
+	mov        opcode = 0x8b
+	lea        opcode = 0x8d
+	movsxd            = wide | 0x63
+	imul              = m0F | 0xaf
+	cmov              = m0F | 0x40 // plus a condition
+	setcc             = m0F | 0x90
+	xadd              = lock | m0F | 0xc1
+	cmpxchg           = lock | m0F | 0xb1
+	mulRAX     opcode = 4<<digitShift | 0xf7
+	imulRAX    opcode = 5<<digitShift | 0xf7
+	divRAX     opcode = 6<<digitShift | 0xf7
+	idivRAX    opcode = 7<<digitShift | 0xf7
+	neg        opcode = 3<<digitShift | 0xf7
+	prefetcht0        = m0F | 1<<digitShift | 0x18
+	rorx              = vex | pF2 | m0F3A | imm8 | 0xf0
 )
 
 var (

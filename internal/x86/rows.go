@@ -60,6 +60,10 @@ func (s *selector) readRows(v *ir.Value, m mode) []vreg {
 			list := s.mode(v.Args[1], false).plus(4 * i)
 			return mode{m.base, s.general(list.op(formLoad, mov, 0), 0, list.base, list.index), 1, m.disp}
 		}
+		for i := 0; v.Flags&ir.Stream != 0 && i < perPart; i++ {
+			at := rowAt(i).plus(2 * s.Func.Lanes * int(rows.Stride))
+			s.Effect(instr{Op: at.op(formPrefetch, prefetcht0, 0), In: [4]vreg{at.base, at.index}})
+		}
 		if rows.Count == 1 {
 			columns[part] = s.readColumn(rows, rowAt)
 			continue
