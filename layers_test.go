@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"cmd", "examples", "bench", "algo", "cleattest", "internal/piglit", "internal/kernelgen", "internal/kerneltest", "internal/benchcase"},
 	{"."},
 	{"internal/opencl", "internal/cpu", "internal/host"},
-	{"internal/driver"},
+	{"internal/driver", "internal/bundled"},
 	{"cl", "amd"},
 	{"internal/clc", "internal/spirv"},
 	{"internal/interp", "internal/jit", "internal/x86", "internal/arm64", "internal/sched"},
@@ -73,7 +73,7 @@ func TestImportsPointDown(t *testing.T) {
 }
 
 func TestLibraryDependencies(t *testing.T) {
-	allowed := []string{module, "github.com/ebitengine/purego", "github.com/pbnjay/memory", "golang.org/x/sys", "golang.org/x/arch"}
+	allowed := []string{module, "github.com/ebitengine/purego", "github.com/pbnjay/memory", "golang.org/x/sys", "golang.org/x/arch", "github.com/google/renameio/v2"}
 	for path := range strings.FieldsSeq(goList(t, "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", ".")) {
 		if !slices.Contains(allowed, path) {
 			t.Errorf("importing cleat links %s", path)

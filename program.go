@@ -17,6 +17,7 @@ type Program struct {
 	handle
 	drv        driver.Program
 	source     string
+	entry      string
 	names      []string
 	log        string
 	nonUniform bool
@@ -28,6 +29,10 @@ type Program struct {
 
 // Compile builds a source for the device. If the source is at fault, the error
 // is a [*BuildError].
+//
+// Of a bundle it takes a binary that was made for the device, or else SPIR-V, or
+// else the source; see [Program.Entry]. The options add to those that the bundle
+// was built with. One that changes the code rules out what was built without it.
 func (d *Device) Compile(ctx context.Context, src Source, options ...BuildOption) (*Program, error) {
 	var c buildConfig
 	for _, o := range options {
@@ -69,12 +74,12 @@ func (d *Device) build(ctx context.Context, source *driver.Source, c *buildConfi
 		return nil, err
 	}
 	start := time.Now()
-	drv, err := d.drv.Build(ctx, source, &c.Options)
+	drv, entry, err := d.buildEntry(ctx, source, c)
 	if err != nil {
 		return nil, err
 	}
 	p := &Program{
-		drv: drv, source: source.Name, names: slices.Sorted(slices.Values(drv.KernelNames())), log: drv.Log(),
+		drv: drv, source: source.Name, entry: entry, names: slices.Sorted(slices.Values(drv.KernelNames())), log: drv.Log(),
 		nonUniform: c.NonUniform, libraries: libraries, kernels: map[string]driver.Kernel{},
 	}
 	if err := p.attach(d, d.res, drv.Close); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/cleat-go/cleat/internal/bundled"
 	"github.com/cleat-go/cleat/internal/driver"
 )
 
@@ -53,6 +54,7 @@ func (s Source) load() (*driver.Source, error) {
 func checkText(data []byte) error {
 	starts := func(a, b string) bool { return bytes.HasPrefix(data, []byte(a)) || bytes.HasPrefix(data, []byte(b)) }
 	switch {
+	case bundled.Is(data):
 	case starts("\x03\x02\x23\x07", "\x07\x23\x02\x03"):
 		return fmt.Errorf("loading a SPIR-V module: %w", errors.ErrUnsupported)
 	case starts("\xff\xfe", "\xfe\xff"):

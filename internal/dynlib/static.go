@@ -16,3 +16,12 @@ func (Func) Call([]uintptr) uintptr { panic(ErrUnsupported) }
 
 // Callback returns zero, since nothing could call it.
 func Callback(any) Func { return 0 }
+
+// VersionedFunc finds nothing, as Func does.
+func (Library) VersionedFunc(_, _ string) Func { return 0 }
+
+// Close has nothing to unload.
+func (Library) Close() error { return nil }
+
+// CallPair panics, as Call does.
+func (Func) CallPair([]uintptr) [2]uintptr { panic(ErrUnsupported) }

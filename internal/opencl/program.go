@@ -19,6 +19,7 @@ type program struct {
 	names  []string
 	log    string
 	exact  func() map[string][]driver.Param
+	stored map[string][]driver.Param // those that came with a binary
 
 	mu      sync.Mutex
 	kernels []cl.Kernel
@@ -43,8 +44,13 @@ func (d *Device) Build(ctx context.Context, src *driver.Source, opts *driver.Opt
 	if err != nil {
 		return nil, err
 	}
+	return p.await(ctx, func() error { return p.build(flat, flags) })
+}
+
+// await runs a build until ctx ends, and closes the program unless it succeeds.
+func (p *program) await(ctx context.Context, build func() error) (driver.Program, error) {
 	built := make(chan error, 1)
-	go func() { built <- d.call(func() error { return p.build(flat, flags) }) }()
+	go func() { built <- p.d.call(build) }()
 	select {
 	case err := <-built:
 		if err != nil {
@@ -83,19 +89,22 @@ func (d *Device) buildFlags(opts *driver.Options) (string, error) {
 	return strings.Join(append(flags, opts.DriverFlags...), " "), nil
 }
 
+// build has a nil flat for a program that was not made from source.
 func (p *program) build(flat *flatSource, flags string) error {
 	err := cl.BuildProgram(p.handle, []cl.DeviceID{p.d.id}, flags, nil)
 	log, _ := cl.InfoString(func(h cl.Program, name cl.ProgramBuildInfo, size uint, value unsafe.Pointer, sizeRet *uint) error {
 		return cl.GetProgramBuildInfo(h, p.d.id, name, size, value, sizeRet)
 	}, p.handle, cl.PROGRAM_BUILD_LOG)
 	p.log = strings.TrimSpace(log)
-	if p.d.Adapter.Info.Kind == driver.Simulator {
+	switch {
+	case flat == nil:
+	case p.d.Adapter.Info.Kind == driver.Simulator:
 		p.log = relocate(p.log, "input.cl", flat)
-	} else {
+	default:
 		p.log = relocate(p.log, "<kernel>", flat)
 	}
 	switch {
-	case err != nil && strings.HasPrefix(flags, argInfoFlag) && strings.Contains(p.log, "Parsing error near '}'"):
+	case err != nil && flat != nil && strings.HasPrefix(flags, argInfoFlag) && strings.Contains(p.log, "Parsing error near '}'"):
 		// With the flag, NVIDIA's compiler writes bad PTX for a kernel that has
 		// no parameters. The front end can describe the others.
 		fresh, err := cl.CreateProgramWithSource(p.d.context, []string{flat.text})
@@ -138,7 +147,7 @@ func (p *program) KernelNames() []string { return p.names }
 func (p *program) Log() string { return p.log }
 
 func (p *program) Kernel(name string) (driver.Kernel, error) {
-	k := &kernel{d: p.d, sig: driver.Signature{Name: name}}
+	k := &kernel{d: p.d, sig: driver.Signature{Name: name, Params: p.stored[name]}}
 	err := p.d.call(func() (err error) {
 		if k.handle, err = cl.CreateKernel(p.handle, name); err != nil {
 			return err

@@ -38,6 +38,9 @@ func (k *kernel) describe(exact func() []driver.Param) error {
 
 // params reads the source only if the driver's answer is not enough.
 func (k *kernel) params(n uint32, exact func() []driver.Param) ([]driver.Param, error) {
+	if complete(k.sig.Params, n) {
+		return k.sig.Params, nil
+	}
 	params := make([]driver.Param, n)
 	for i := range n {
 		var err error
