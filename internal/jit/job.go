@@ -13,29 +13,37 @@ import (
 )
 
 // job is a launch of a variant. Each goroutine that runs a part of it borrows a
-// frame, which is prepared once for the launch.
+// seat, whose frame is prepared once for the launch.
 type job struct {
 	kernel *kernel
 	*variant
 	launch      *launch.Launch
 	tile, units [3]int64
 
-	mu      sync.Mutex
-	stopped bool
-	used    []*frame
-	idle    []*frame
+	// A pool keeps a seat with the core that last had it, and takes no lock.
+	seats   sync.Pool
+	serial  uint64 // counts launches
+	stopped atomic.Bool
+	ready   atomic.Pointer[frame] // the frames prepared for this launch, as a list
 }
+
+// seat is the frames of one goroutine, for the programs that it has run.
+type seat struct{ frames []*frame }
 
 // frame is the memory that a spmd.Layout describes, aligned to a cache line.
 type frame struct {
 	*program
-	words []uint64
+	words  []uint64
+	serial uint64 // of the launch that it is prepared for
+	next   *frame
 }
 
 func (f *frame) address() uint64 { return uint64(uintptr(unsafe.Pointer(&f.words[0]))) }
 
 func (j *job) begin(l *launch.Launch) {
-	j.launch, j.stopped, j.tile = l, false, l.Local
+	j.launch, j.tile = l, l.Local
+	j.serial++
+	j.stopped.Store(false)
 	if p := j.best.Load(); !p.Grouped {
 		j.tile = chooseTile(p, &l.Global)
 	}
@@ -63,26 +71,27 @@ func chooseTile(p *program, g *[3]int64) (tile [3]int64) {
 func (j *job) Units() int64 { return j.units[0] * j.units[1] * j.units[2] }
 
 func (j *job) Run(lo, hi int64) error {
-	if !j.tuner.done.Load() && j.Units() > 1 {
-		return j.tune(lo, hi)
+	s, _ := j.seats.Get().(*seat)
+	if s == nil {
+		s = new(seat)
 	}
-	return j.runIn(j.borrow(j.best.Load()), lo, hi)
+	defer j.seats.Put(s)
+	if !j.tuner.done.Load() && j.Units() > 1 {
+		return j.tune(s, lo, hi)
+	}
+	return j.runIn(j.frameFor(s, j.best.Load()), lo, hi)
 }
 
-// runIn runs units in a borrowed frame, and returns the frame.
 func (j *job) runIn(f *frame, lo, hi int64) error {
-	if f == nil {
+	if j.stopped.Load() { // Stop may have missed a frame that had just joined the list
 		return nil
 	}
-	f.words[spmd.WordFirst], f.words[spmd.WordEnd] = uint64(lo), uint64(hi)
+	f.words[spmd.WordFirst], f.words[spmd.WordEnd], f.words[spmd.WordSite] = uint64(lo), uint64(hi), 0
 	f.code.call(&f.words[0])
 	runtime.KeepAlive(j.launch) // the frame has only the addresses of its memory
 	if f.words[spmd.WordSite] != 0 {
 		return f.Fault(f.words, &j.launch.Grid, j.regionLength)
 	}
-	j.mu.Lock()
-	j.idle = append(j.idle, f)
-	j.mu.Unlock()
 	return nil
 }
 
@@ -97,34 +106,28 @@ func (j *job) regionLength(region int) (length int64, readOnly bool) {
 	}
 }
 
-// borrow returns a frame that is ready, or nil if the job was stopped.
-func (j *job) borrow(p *program) *frame {
-	j.mu.Lock()
-	if j.stopped {
-		j.mu.Unlock()
-		return nil
+// frameFor returns the seat's frame for p, prepared for this launch.
+func (j *job) frameFor(s *seat, p *program) *frame {
+	i := slices.IndexFunc(s.frames, func(f *frame) bool { return f.program == p })
+	if i < 0 {
+		best := j.best.Load()
+		s.frames = append(slices.DeleteFunc(s.frames, func(f *frame) bool { return f.program != best && p != best }), j.newFrame(p))
+		i = len(s.frames) - 1
 	}
-	for i, f := range slices.Backward(j.idle) {
-		if f.program == p {
-			j.idle = slices.Delete(j.idle, i, i+1)
-			j.mu.Unlock()
-			return f
+	f := s.frames[i]
+	if f.serial != j.serial {
+		j.prepare(f)
+		f.serial, f.next = j.serial, j.ready.Load()
+		for !j.ready.CompareAndSwap(f.next, f) {
+			f.next = j.ready.Load()
 		}
 	}
-	f, _ := p.frames.Get().(*frame)
-	if f == nil {
-		f = j.newFrame(p)
-	}
-	f.words[spmd.WordStop], f.words[spmd.WordSite] = 0, 0
-	j.used = append(j.used, f)
-	j.mu.Unlock()
-	j.prepare(f)
 	return f
 }
 
 func (j *job) newFrame(p *program) *frame {
 	const line = 64
-	f := &frame{p, make([]uint64, (p.Size+2*line)/8)}
+	f := &frame{program: p, words: make([]uint64, (p.Size+2*line)/8)}
 	f.words = f.words[-f.address()%line/8:]
 	for i, r := range j.kernel.f.Regions {
 		entry := f.words[f.Entry(i, 0):]
@@ -140,6 +143,7 @@ func (j *job) newFrame(p *program) *frame {
 
 func (j *job) prepare(f *frame) {
 	l, words := j.launch, f.words
+	words[spmd.WordStop] = 0
 	for d := range 3 {
 		words[spmd.WordGlobal+d], words[spmd.WordGlobalStart+d] = uint64(l.Global[d]), uint64(l.Offset[d])
 		words[spmd.WordUnits+d], words[spmd.WordTile+d] = uint64(j.units[d]), uint64(j.tile[d])
@@ -162,21 +166,15 @@ func (j *job) prepare(f *frame) {
 }
 
 func (j *job) Stop() {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.stopped = true
-	for _, f := range j.used {
+	j.stopped.Store(true)
+	for f := j.ready.Load(); f != nil; f = f.next {
 		atomic.StoreUint64(&f.words[spmd.WordStop], 1)
 	}
 }
 
 func (j *job) Release() {
-	for _, f := range j.used {
-		f.frames.Put(f)
-	}
-	clear(j.used)
-	clear(j.idle)
-	j.launch, j.used, j.idle = nil, j.used[:0], j.idle[:0]
+	j.launch = nil
+	j.ready.Store(nil)
 	j.kernel.mu.Lock()
 	defer j.kernel.mu.Unlock()
 	j.jobs = append(j.jobs, j)

@@ -42,7 +42,6 @@ type program struct {
 	*spmd.Program
 	machine spmd.Machine
 	code    executable
-	frames  sync.Pool
 }
 
 // add compiles s in one more way.

@@ -16,7 +16,7 @@ import (
 // give the same results.
 const (
 	// A rival is compiled once the kernel has run for this many times the
-	// time spent compiling it so far.
+	// time spent compiling it so far, on every core, since they all wait for that.
 	patience = 3
 	// Shorter runs neither count nor make a sample.
 	minSample = 30 * time.Microsecond
@@ -42,12 +42,12 @@ type tuner struct {
 }
 
 // tune runs the units from lo up to hi, and uses them in the search if it can.
-func (j *job) tune(lo, hi int64) error {
+func (j *job) tune(s *seat, lo, hi int64) error {
 	t := &j.tuner
 	if t.mu.TryLock() {
 		var err error
 		for lo < hi && err == nil && j.findRival() {
-			lo, err = j.race(lo, hi)
+			lo, err = j.race(s, lo, hi)
 		}
 		if t.mu.Unlock(); err != nil || lo == hi {
 			return err
@@ -55,19 +55,19 @@ func (j *job) tune(lo, hi int64) error {
 	}
 	// Come back now and then, so that even one long launch gets tuned.
 	part := lo + (hi-lo+3)/4
-	elapsed, err := j.timed(j.best.Load(), lo, part)
+	elapsed, err := j.timed(s, j.best.Load(), lo, part)
 	switch {
 	case err != nil || part == hi:
 		return err
 	case elapsed > 100*minSample:
-		return j.tune(part, hi)
+		return j.tune(s, part, hi)
 	}
-	_, err = j.timed(j.best.Load(), part, hi)
+	_, err = j.timed(s, j.best.Load(), part, hi)
 	return err
 }
 
-func (j *job) timed(p *program, lo, hi int64) (time.Duration, error) {
-	f := j.borrow(p)
+func (j *job) timed(s *seat, p *program, lo, hi int64) (time.Duration, error) {
+	f := j.frameFor(s, p)
 	start := time.Now()
 	err := j.runIn(f, lo, hi)
 	elapsed := time.Since(start)
@@ -80,7 +80,7 @@ func (j *job) timed(p *program, lo, hi int64) (time.Duration, error) {
 // findRival reports whether there is a race to run, and starts one if it is time.
 func (j *job) findRival() bool {
 	t := &j.tuner
-	for t.rival == nil && !t.done.Load() && time.Duration(t.ran.Load()) > patience*t.compiling {
+	for t.rival == nil && !t.done.Load() && time.Duration(t.ran.Load()) > patience*t.compiling*time.Duration(min(cores, j.Units())) {
 		holder := j.best.Load()
 		m, ok := t.next(holder)
 		if !ok {
@@ -124,7 +124,7 @@ func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 }
 
 // race runs some units from lo on as a sample, and returns where it stopped.
-func (j *job) race(lo, hi int64) (int64, error) {
+func (j *job) race(s *seat, lo, hi int64) (int64, error) {
 	t := &j.tuner
 	n := min(t.batch, hi-lo)
 	// The two take turns at going first.
@@ -132,7 +132,7 @@ func (j *job) race(lo, hi int64) (int64, error) {
 	if isRival {
 		p = t.rival
 	}
-	elapsed, err := j.timed(p, lo, lo+n)
+	elapsed, err := j.timed(s, p, lo, lo+n)
 	each := float64(elapsed) / float64(n)
 	switch {
 	case elapsed < minSample && t.pending == 0:

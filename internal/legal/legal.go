@@ -89,7 +89,7 @@ func (e *expander) rsqrt(x *ir.Value) *ir.Value {
 	miss := e.Op(ir.OpFMA, e.Op(ir.OpFNeg, e.Op(ir.OpFMul, x, y)), y, e.Float(t, 1))
 	step := e.Op(ir.OpFMA, miss, e.Float(t, 0.375), e.Float(t, 0.5))
 	refined := e.Op(ir.OpFMA, e.Op(ir.OpFMul, y, miss), step, y)
-	good := e.Op(ir.OpFLt, e.Float(t, -1), miss)
+	good := e.Op(ir.OpFLt, e.Op(ir.OpFAbs, miss), e.Float(t, 1))
 	result := e.Func.NewVar(t)
 	e.Set(result, refined)
 	all := good

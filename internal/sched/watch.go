@@ -51,7 +51,7 @@ func unwatch(r *run) {
 func fail(r *run, unit int64, err error) {
 	watcher.Lock()
 	defer watcher.Unlock()
-	r.ended.Store(true)
+	r.limit.Store(min(r.limit.Load(), unit))
 	if r.err == nil || unit < r.errUnit {
 		r.err, r.errUnit = err, unit
 	}
@@ -71,7 +71,7 @@ func poll() {
 				r.ticks++
 			}
 			if r.ticks > graceTicks || r.ctx.Err() != nil {
-				r.ended.Store(true)
+				r.limit.Store(0)
 				r.job.Stop()
 			}
 		}

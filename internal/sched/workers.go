@@ -1,14 +1,19 @@
 package sched
 
 import (
+	"math/bits"
 	"sync/atomic"
 	"time"
 )
 
-// Waking a sleeping thread takes tens of microseconds, so a worker looks for
-// the next launch for this long before it ends, and a caller for its helpers
-// before it sleeps.
-const linger = 100 * time.Microsecond
+// Waking a sleeping thread takes tens of microseconds, and each wakes the next.
+// So a worker looks for another launch before it ends: for linger, or for up to
+// patience while others finish the last one. A caller waits as long for its
+// helpers before it sleeps.
+const (
+	linger   = 150 * time.Microsecond
+	patience = time.Millisecond
+)
 
 // Bits of run.helpers, above the count.
 const (
@@ -19,6 +24,8 @@ const (
 var (
 	offers  [8]atomic.Pointer[run] // launches that want help
 	workers atomic.Int64           // goroutines in work
+	sharing atomic.Int64           // launches that have asked for help and not ended
+	seats   atomic.Uint64          // the numbers that workers have taken, less one, as bits
 	busy    atomic.Int64           // those of them that are helping
 )
 
@@ -46,12 +53,31 @@ func offer(r *run, n int64) int {
 	return -1
 }
 
-func work() {
-	for deadline := now() + linger; now() < deadline; {
-		if help() {
-			deadline = now() + linger
+// takeSeat returns the lowest number, from 1, that no other worker has. Beyond
+// 64 workers it is shared, which costs only locality.
+func takeSeat() int {
+	for {
+		taken := seats.Load()
+		if free := bits.TrailingZeros64(^taken); seats.CompareAndSwap(taken, taken|1<<free) {
+			return free + 1
 		}
 	}
+}
+
+func work() {
+	seat := takeSeat()
+	for worked, needed := now(), now(); ; {
+		if help(seat) {
+			worked = now()
+		}
+		t := now()
+		if t-worked < patience && sharing.Load() > 0 {
+			needed = t
+		} else if t-max(worked, needed) > linger {
+			break
+		}
+	}
+	seats.And(^(1 << (seat - 1)))
 	workers.Add(-1)
 	// A launch that was offered just now has counted on this worker.
 	for slot := range offers {
@@ -68,17 +94,17 @@ func work() {
 }
 
 // help works on the launches on offer, and reports whether there was any work.
-func help() (worked bool) {
+func help(seat int) (worked bool) {
 	for slot := range offers {
 		r := offers[slot].Load()
 		if r == nil || r.exhausted() || !r.join() {
 			continue
 		}
 		busy.Add(1)
-		for lo, hi := r.take(); lo < hi; lo, hi = r.take() {
+		r.eachBatch(seat, func(lo, hi int64) {
 			r.batch(lo, hi)
 			worked = true
-		}
+		})
 		r.helpers.Or(drained)
 		busy.Add(-1)
 		r.leave()
@@ -87,7 +113,6 @@ func help() (worked bool) {
 }
 
 func (r *run) exhausted() bool { return r.helpers.Load()&drained != 0 }
-func (r *run) wantsHelp() bool { return r.next.Load() < r.units && !r.ended.Load() }
 
 // join makes the launch wait for the caller to leave. Until it succeeds, r may
 // be in use for another launch or for none, and only its helpers may be read.
@@ -112,7 +137,7 @@ func (r *run) leave() {
 // close admits no more helpers and waits for those there are.
 func (r *run) close() {
 	if r.helpers.And(^open)&^(open|drained) != 0 {
-		for deadline := now() + linger; len(r.done) == 0 && now() < deadline; {
+		for deadline := now() + patience; len(r.done) == 0 && now() < deadline; {
 			continue
 		}
 		<-r.done
