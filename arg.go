@@ -132,9 +132,7 @@ func (a *operand) typeName() string {
 // A Mem is an argument for a global or constant pointer to T: a [*Buffer], or
 // a slice from [In], [Out] or [InOut].
 type Mem[T any] interface {
-	// Len returns the number of elements.
-	Len() int
-	argument
+	AnyMem
 	memOf(T)
 }
 

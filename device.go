@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/testhook"
 )
 
 // A Device runs kernels: a GPU or a CPU through its OpenCL driver, or the
@@ -35,6 +36,7 @@ type config struct {
 	log       *slog.Logger
 	output    io.Writer
 	check     bool
+	watcher   testhook.Watcher // nil outside package cleattest
 }
 
 // Select chooses the device. The selection is one of these, or a

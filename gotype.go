@@ -13,7 +13,8 @@ import (
 
 // Raw is a byte of data whose type is known only at run time. A slice, a
 // [Buffer] or a [Local] of Raw suits a pointer to any type, in whole elements,
-// and a []Raw of the right length gives the bytes of any value.
+// and a []Raw of the right length gives the bytes of any value. So does an
+// array of Raw, which is how a Go struct holds a field that it cannot align.
 type Raw byte
 
 // A goType is what launches need to know of a Go type, worked out once.

@@ -14,7 +14,7 @@ const module = "github.com/cleat-go/cleat"
 // layers lists folders from the top down. A package imports only from its own
 // layer and those below it.
 var layers = [][]string{
-	{"cmd", "examples", "bench", "algo", "cleattest", "internal/piglit", "internal/kernelgen", "internal/kerneltest", "internal/benchcase"},
+	{"cmd", "examples", "bench", "algo", "cleattest", "internal/bindgen", "internal/piglit", "internal/kernelgen", "internal/kerneltest", "internal/benchcase"},
 	{"."},
 	{"internal/opencl", "internal/cpu", "internal/host"},
 	{"internal/driver", "internal/bundled"},
@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/interp", "internal/jit", "internal/x86", "internal/arm64", "internal/sched"},
 	{"internal/opt", "internal/spmd", "internal/legal", "internal/isel", "internal/regalloc", "internal/launch", "internal/mathgen", "internal/texel", "internal/printf"},
 	{"internal/ir"},
-	{"internal/dynlib", "internal/cache", "bundle", "internal/testenv"},
+	{"internal/dynlib", "internal/cache", "bundle", "internal/testenv", "internal/testhook"},
 }
 
 func within(pkg string, folders ...string) bool {
@@ -64,6 +64,7 @@ func TestImportsPointDown(t *testing.T) {
 				t.Errorf("%s imports %s, which is above it", pkg, dep)
 			case layerOf(pkg) == layerOf("internal/cpu") && layerOf(dep) == layerOf(pkg) && !within(dep, pkg) && !within(pkg, dep):
 				t.Errorf("the back end %s imports the back end %s", pkg, dep)
+			case pkg == "cleattest" && dep == "internal/testhook":
 			case within(pkg, "examples", "algo", "cleattest") && within(dep, "internal"),
 				within(pkg, "cmd") && within(dep, "internal/driver", "internal/opencl", "internal/host"):
 				t.Errorf("%s imports %s, and should use the public API", pkg, dep)

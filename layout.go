@@ -29,6 +29,9 @@ func matchElement(g reflect.Type, c *driver.Type) error {
 // matchType checks that g has c's members at c's offsets. Padding at the end
 // is left to the caller: a struct's next field may supply it.
 func matchType(g reflect.Type, c *driver.Type) error {
+	if g.Kind() == reflect.Array && g.Elem() == reflect.TypeFor[Raw]() && g.Len() == c.Size {
+		return nil
+	}
 	switch c.Kind {
 	case driver.Vector:
 		return matchVector(g, c)

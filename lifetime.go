@@ -106,6 +106,8 @@ func (s *resourceSet) closeAll() {
 type handle struct {
 	res *resource
 	dev *Device // keeps the device from being collected first
+
+	closed func() // tells a test's watcher of Close; usually nil
 }
 
 // attach makes h the handle of a new object on dev. The caller has acquired
@@ -116,6 +118,9 @@ func (h *handle) attach(dev *Device, parent *resource, free func()) error {
 	if !dev.objects.add(h.res) {
 		h.res.close()
 		return ErrClosed
+	}
+	if w := dev.config.watcher; w != nil {
+		h.closed = w.Made()
 	}
 	runtime.AddCleanup(h, (*resource).close, h.res)
 	return nil
@@ -135,6 +140,9 @@ func (h *handle) release() { h.res.release() }
 func (h *handle) close() error {
 	if h.res != nil {
 		h.res.close()
+	}
+	if h.closed != nil {
+		h.closed()
 	}
 	return nil
 }

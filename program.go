@@ -46,6 +46,7 @@ func (d *Device) Compile(ctx context.Context, src Source, options ...BuildOption
 	if c.NonUniform && strings.HasPrefix(c.Standard, "CL1") {
 		return nil, errors.New("non-uniform groups need OpenCL C 2.0 or later")
 	}
+	d.reportSource(src)
 	source, err := src.load()
 	if err != nil {
 		return nil, err
@@ -65,7 +66,7 @@ func (d *Device) build(ctx context.Context, source *driver.Source, c *buildConfi
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	c.Check, c.Output = d.config.check, d.config.output
+	c.Check, c.Output, c.Watcher = d.config.check, d.config.output, d.config.watcher
 	if d.info.Kind != driver.Builtin {
 		c.libraries = nil
 	}

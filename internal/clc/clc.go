@@ -124,6 +124,8 @@ type LowerOptions struct {
 	// Uninitialised keeps each variable that has no initializer in memory,
 	// where a checking engine can see it read before it is written.
 	Uninitialised bool
+	// Marks puts a mark before each statement; see [ir.Builder.Mark].
+	Marks bool
 }
 
 // Lower returns the IR of one of the program's kernels. It fails, with an
@@ -132,7 +134,7 @@ func (p *Program) Lower(k *ast.Func, o LowerOptions) (*ir.Func, error) {
 	log := &source.Log{Set: p.set}
 	var f *ir.Func
 	log.Run(func() {
-		f = lower.Kernel(p.Unit, k, log, lower.Config{FastMath: p.options.FastMath, Uninitialised: o.Uninitialised})
+		f = lower.Kernel(p.Unit, k, log, lower.Config{FastMath: p.options.FastMath, Uninitialised: o.Uninitialised, Marks: o.Marks})
 	})
 	if log.Errors > 0 {
 		return nil, &Error{log.Diagnostics}

@@ -17,6 +17,7 @@ type program struct {
 	checked *clc.Program
 	opts    driver.Options
 	engine  engine
+	marks   bool // the engine counts statements
 
 	mu      sync.Mutex
 	kernels []*kernel
@@ -31,6 +32,9 @@ func (d *device) Build(ctx context.Context, src *driver.Source, opts *driver.Opt
 	p := &program{checked: checked, opts: *opts, engine: d.engine, statics: map[string][]byte{}}
 	if opts.Check {
 		p.engine = checker
+		if opts.Watcher != nil {
+			p.countStatements(src)
+		}
 	}
 	return p, nil
 }
@@ -95,7 +99,7 @@ func (p *program) KernelNames() []string {
 
 func (p *program) Kernel(name string) (driver.Kernel, error) {
 	decl := p.checked.Kernel(name)
-	f, err := p.checked.Lower(decl, clc.LowerOptions{Uninitialised: p.opts.Check})
+	f, err := p.checked.Lower(decl, clc.LowerOptions{Uninitialised: p.opts.Check, Marks: p.marks})
 	if err != nil {
 		return nil, buildError(err)
 	}

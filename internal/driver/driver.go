@@ -16,6 +16,8 @@ import (
 	"io"
 	"io/fs"
 	"time"
+
+	"github.com/cleat-go/cleat/internal/testhook"
 )
 
 // An Engine builds programs.
@@ -147,4 +149,6 @@ type Options struct {
 	Lenient bool      // out of bounds, reads give zero and writes are dropped
 	Check   bool      // report races and reads of uninitialised memory
 	Output  io.Writer // where printf writes; not nil, and safe for concurrent use
+
+	Watcher testhook.Watcher // with Check, counts statements; may be nil
 }

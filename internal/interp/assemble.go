@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -17,6 +18,7 @@ const (
 	opAccess
 	opBarrier
 	opReturn
+	opCount // adds one to counts[dst]
 
 	// The commonest cases of opEval, which are worth sparing a call.
 	opAdd32
@@ -70,6 +72,7 @@ type program struct {
 	code      []instr
 	registers []uint64 // their first contents: the constants
 	barriers  bool
+	counts    []*atomic.Int64
 	// Registers from keptFrom up to keptTo may be alive at a barrier.
 	keptFrom, keptTo int32
 }
@@ -78,10 +81,11 @@ type assembler struct {
 	program
 	register []int32 // by value; 0 until it has one
 	jumps    []int   // instructions whose dst is still a block's ID
+	counter  Counter // may be nil
 }
 
-func assemble(f *ir.Func) (*program, error) {
-	a := &assembler{register: make([]int32, f.NumValues())}
+func assemble(f *ir.Func, counter Counter) (*program, error) {
+	a := &assembler{counter: counter, register: make([]int32, f.NumValues())}
 	a.fn, a.registers = f, make([]uint64, int(regWords)+f.NumWords())
 	a.keptFrom = int32(len(a.registers))
 	waits := findBarriers(f)
@@ -144,6 +148,9 @@ func isCopyingLoad(v *ir.Value) bool { return v.Op == ir.OpLoad && v.Flags&ir.Co
 func (a *assembler) value(v *ir.Value) error {
 	in := instr{value: v, eval: v.Eval()}
 	switch {
+	case v.IsMark() && a.counter != nil:
+		in.op, in.dst = opCount, int32(len(a.counts))
+		a.counts = append(a.counts, a.counter(a.fn.Position(v.Pos)))
 	case v.Op == ir.OpPhi || v.Op == ir.OpArg || v.Op == ir.OpFence || isWorkItemQuery(v.Op):
 		return nil
 	case in.eval != nil:

@@ -24,11 +24,19 @@ const maxSaved = 256 << 20
 
 // New returns a kernel that interprets f, which must be finished and have its
 // image operations expanded. It only reads f.
-func New(f *ir.Func) (launch.Kernel, error) { return newKernel(f, false) }
+func New(f *ir.Func) (launch.Kernel, error) { return newKernel(f, false, nil) }
 
 // NewChecking is like [New], but data races and reads of uninitialised local or
 // private memory are faults too. A launch of its kernel is a single unit.
-func NewChecking(f *ir.Func) (launch.Kernel, error) { return newKernel(f, true) }
+func NewChecking(f *ir.Func) (launch.Kernel, error) { return newKernel(f, true, nil) }
+
+// A Counter returns where to count the runs of the statement at a position.
+type Counter func(ir.Position) *atomic.Int64
+
+// NewCounting is like [NewChecking], and also counts each mark that is reached.
+func NewCounting(f *ir.Func, counter Counter) (launch.Kernel, error) {
+	return newKernel(f, true, counter)
+}
 
 type kernel struct {
 	*program
@@ -37,8 +45,8 @@ type kernel struct {
 	machines sync.Pool
 }
 
-func newKernel(f *ir.Func, checking bool) (launch.Kernel, error) {
-	p, err := assemble(f)
+func newKernel(f *ir.Func, checking bool, counter Counter) (launch.Kernel, error) {
+	p, err := assemble(f, counter)
 	if err != nil {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func prepare(t *testing.T, body func(builder), global int64) (*ir.Func, *launch.
 
 func start(t *testing.T, f *ir.Func, l *launch.Launch, checking bool) launch.Job {
 	t.Helper()
-	k, err := newKernel(f, checking)
+	k, err := newKernel(f, checking, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -212,6 +212,8 @@ func (m *machine) execute(pc int) int {
 			return pc
 		case opReturn:
 			return returned
+		case opCount:
+			m.counts[in.dst].Add(1)
 		case opAdd32:
 			r[in.dst] = uint64(uint32(x + y))
 		case opAdd64:

@@ -27,6 +27,8 @@ type Config struct {
 	// Uninitialised keeps each variable that has no initializer in memory,
 	// where a checking engine can see it read before it is written.
 	Uninitialised bool
+	// Marks puts a mark before each statement; see [ir.Builder.Mark].
+	Marks bool
 }
 
 // value is a C value as IR; see [lib.Value]. An aggregate's is its address.
@@ -147,6 +149,7 @@ func (l *lowerer) inline(fn *ast.Func, args []value, result place) value {
 	for i, s := range list {
 		// A function with one way out needs no block to return to.
 		if i == len(list)-1 && s.Kind == ast.Return && s.X != nil && !t.IsRecord() && !l.dead {
+			l.mark(s)
 			v := l.value(s.X)
 			if l.exit == nil {
 				return v

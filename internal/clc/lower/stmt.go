@@ -45,6 +45,9 @@ func (l *lowerer) stmt(s *ast.Stmt) {
 	}
 	l.descend(s.Pos)
 	l.at(s.Pos)
+	if s.Kind != ast.If {
+		l.mark(s)
+	}
 	switch s.Kind {
 	case ast.Block:
 		for _, inner := range s.List {
@@ -98,6 +101,7 @@ func (l *lowerer) ifChain(s *ast.Stmt) {
 			no = l.b.NewBlock()
 		}
 		if !l.dead {
+			l.mark(s)
 			l.branch(s.X, yes, no)
 		}
 		l.start(yes)

@@ -181,6 +181,7 @@ func (p *parser) enumSpecifier(start source.Pos) *types.Type {
 	} else {
 		t.Kind = enumKind(least, most, types.Int)
 	}
+	enum.Kind = t.Kind
 	if p.level == 0 {
 		enum.Doc = p.log.Set.Comment(start)
 		p.unit.Enums = append(p.unit.Enums, enum)

@@ -110,6 +110,7 @@ type Enum struct {
 	Tag     string // empty if it has none
 	Typedef string // the first typedef name given to it
 	Doc     string
+	Kind    Kind // of its integer type
 	Values  []EnumValue
 }
 
