@@ -40,6 +40,7 @@ The exit status is 0 for success, 1 for a failure and 2 for wrong usage.`,
 		checkCommand(),
 		devicesCommand(),
 		doctorCommand(),
+		genCommand(),
 		runCommand(),
 	)
 	return root

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"go/build"
+	"go/token"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+	"github.com/spf13/cobra"
+
+	"github.com/cleat-go/cleat/internal/bindgen"
+	"github.com/cleat-go/cleat/internal/clc"
+)
+
+type genFlags struct {
+	build             buildFlags
+	output            string
+	pkg, name, prefix string
+	ownPrefix, check  bool
+}
+
+func genCommand() *cobra.Command {
+	var g genFlags
+	cmd := &cobra.Command{
+		Use:   "gen FILE...",
+		Short: "Write typed Go bindings for kernels, with no device",
+		Long: `Gen writes a Go file for each OpenCL C file, SPIR-V module or bundle. The file
+embeds the program, and has a method for each kernel and Go twins of its
+structs, enums and constants.
+
+For filters.cl it writes filters_cleat.go in the current folder, with the type
+Filters and the function NewFilters. Run it again after each change to a kernel.`,
+		Example: `  //go:generate go tool cleat gen filters.cl
+  cleat gen -I include -D TILE=16 --name MatMul matmul.cl
+  cleat gen --check filters.cl`,
+		ValidArgsFunction: completeSources,
+		RunE: func(cmd *cobra.Command, files []string) error {
+			g.ownPrefix = cmd.Flags().Changed("prefix")
+			return g.run(cmd.Context(), cmd.ErrOrStderr(), files)
+		},
+	}
+	g.build.register(cmd)
+	f := cmd.Flags()
+	f.StringVarP(&g.output, "output", "o", "", "the Go `file` to write (default NAME_cleat.go)")
+	f.StringVar(&g.pkg, "package", "", "the Go package's `name` (default that of the output's folder)")
+	f.StringVar(&g.name, "name", "", "the `name` of the program's Go type (default from the file's name)")
+	f.StringVar(&g.prefix, "prefix", "", "`text` that starts the names of structs, enums and constants (default the type's name)")
+	f.BoolVar(&g.check, "check", false, "write nothing, and fail if the Go file is missing or stale")
+	return cmd
+}
+
+func (g *genFlags) run(ctx context.Context, stderr io.Writer, files []string) (failure error) {
+	switch {
+	case len(files) == 0:
+		return usagef("name a file of kernels")
+	case len(files) > 1 && (g.output != "" || g.name != ""):
+		return usagef("--output and --name are for one file")
+	case g.output != "" && filepath.Ext(g.output) != ".go":
+		return usagef("--output must name a .go file, not %q", g.output)
+	}
+	if _, err := g.build.frontEnd(); err != nil {
+		return err
+	}
+	sources := map[string]string{}
+	for _, file := range files {
+		if other, ok := sources[g.outputFor(file)]; ok {
+			return usagef("%s and %s would both give %s; name one with --output", other, file, g.outputFor(file))
+		}
+		sources[g.outputFor(file)] = file
+	}
+	for _, file := range files {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		err := g.generate(ctx, stderr, file)
+		if failed, ok := errors.AsType[*clc.Error](err); ok {
+			fmt.Fprint(stderr, failed.Log())
+		} else if err != nil {
+			fmt.Fprintf(stderr, "cleat: %v\n", err)
+		}
+		if err != nil {
+			failure = errReported
+		}
+	}
+	return failure
+}
+
+func stem(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }
+
+var notInName = regexp.MustCompile(`[^\pL\d]+`)
+
+// outputFor avoids the names that Go reads a meaning into, such as _a.go and
+// a_amd64.b.go.
+func (g *genFlags) outputFor(file string) string {
+	words := strings.Trim(notInName.ReplaceAllString(stem(file), "_"), "_")
+	return cmp.Or(g.output, cmp.Or(words, "kernels")+"_cleat.go")
+}
+
+func (g *genFlags) generate(ctx context.Context, stderr io.Writer, file string) error {
+	output := g.outputFor(file)
+	o := bindgen.Options{IncludeDirs: g.build.includes, Standard: strings.TrimPrefix(g.build.standard, "CL"), FastMath: g.build.fastMath}
+	for name, value := range g.build.macros {
+		o.Defines = append(o.Defines, clc.Define{Name: name, Value: value})
+	}
+	program, err := bindgen.Load(file, filepath.Dir(output), o, readSource)
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return fileError(e.Path, e)
+	} else if err != nil {
+		return err
+	}
+	fmt.Fprint(stderr, clc.Log(program.Warnings))
+	if err := program.Verify(ctx); err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	names := bindgen.Names{Package: cmp.Or(g.pkg, packageIn(filepath.Dir(output))), Type: cmp.Or(g.name, bindgen.Exported(stem(file)))}
+	if names.Prefix = names.Type; g.ownPrefix {
+		names.Prefix = g.prefix
+	}
+	text, err := program.Generate(names)
+	if err != nil {
+		return err
+	}
+	return g.update(output, text)
+}
+
+// packageIn returns the name of the Go package in a folder, or one for it.
+func packageIn(dir string) string {
+	if pkg, _ := build.ImportDir(dir, 0); pkg.Name != "" { // a broken file does not hide the name
+		return pkg.Name
+	}
+	if name := os.Getenv("GOPACKAGE"); name != "" && dir == "." {
+		return name
+	}
+	abs, _ := filepath.Abs(dir)
+	if name := strings.ToLower(bindgen.Exported(filepath.Base(abs))); !token.IsKeyword(name) {
+		return name
+	}
+	return "kernels"
+}
+
+// update makes the file hold text, or with --check says whether it does.
+func (g *genFlags) update(output string, text []byte) error {
+	old, err := os.ReadFile(output)
+	switch {
+	case bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), text): // git may have changed the line ends
+		return nil
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return fileError(output, err)
+	case g.check && err != nil:
+		return fmt.Errorf("%s is missing; run go generate", output)
+	case g.check:
+		return fmt.Errorf("%s is stale; run go generate", output)
+	case len(old) > 0 && !bytes.Contains(old, []byte(bindgen.Header)):
+		return fmt.Errorf("%s was not written by cleat gen; remove it, or name another file with --output", output)
+	}
+	if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
+		return err
+	}
+	return fileError(output, maybe.WriteFile(output, text, 0o666))
+}

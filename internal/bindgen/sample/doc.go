@@ -1,0 +1,6 @@
+// Package sample holds the golden files of "cleat gen", as code that its tests
+// compile and run.
+package sample
+
+//go:generate go run ../../../cmd/cleat gen -I include -D SCALE=2.5f --std 1.2 shapes.cl
+//go:generate go run ../../../cmd/cleat gen --name clashes --prefix= clashes.cl

@@ -1,0 +1,1 @@
+#define VENDOR_OFFSET 100
