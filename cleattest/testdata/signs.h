@@ -1,0 +1,3 @@
+int positive(int x) {
+    return x > 0;
+}
