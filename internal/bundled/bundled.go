@@ -168,3 +168,12 @@ func (p *Program) Entries() []string {
 	}
 	return names
 }
+
+// Bytes returns the program as a bundle's file.
+func (p *Program) Bytes() ([]byte, error) {
+	b, err := p.Bundle()
+	if err != nil {
+		return nil, err
+	}
+	return b.Bytes()
+}

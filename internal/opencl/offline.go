@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/driver"
 )
 
-// This file prepares a source for a compiler that runs without a device.
+// This file serves builds that are made ahead of time.
 
 // Flatten returns a source with each #include replaced by its file, and without
 // the defines. Its #line directives call each file what rename returns.
@@ -29,4 +30,9 @@ func Flatten(src *driver.Source, opts *driver.Options, rename func(string) strin
 func ExactParams(frontEnd FrontEnd, text string, opts *driver.Options, version int, extensions []string) map[string][]driver.Param {
 	d := &Device{Adapter: &Adapter{version: version, Info: driver.Info{Extensions: extensions}}, frontEnd: frontEnd}
 	return d.exactParams(&flatSource{text: text}, *opts)
+}
+
+// AdapterOf returns the adapter of a device that is known to be there.
+func AdapterOf(id cl.DeviceID) *Adapter {
+	return newAdapter(property[cl.PlatformID](id, cl.DEVICE_PLATFORM), id)
 }
