@@ -109,7 +109,7 @@ func (c *call) checkElements(i int, a *operand) error {
 			return fmt.Errorf("%d bytes are not a whole number of %v, which has %d", a.n, elem, elem.Size)
 		}
 		return nil
-	case elem.Kind == driver.Vector && elem.Len != 3 && g.number == elem.Elem.Kind:
+	case elem.Kind == driver.Vector && elem.Len != 3 && elem.Elem.Admits(g.number):
 		if a.n%elem.Len != 0 {
 			return fmt.Errorf("%d elements are not a whole number of %v", a.n, elem)
 		}

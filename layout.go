@@ -49,7 +49,7 @@ func matchType(g reflect.Type, c *driver.Type) error {
 		}
 		return nil
 	}
-	if scalarKind(g) != c.Kind {
+	if !c.Admits(scalarKind(g)) {
 		return errMismatch
 	}
 	return nil
@@ -58,10 +58,10 @@ func matchType(g reflect.Type, c *driver.Type) error {
 func matchVector(g reflect.Type, c *driver.Type) error {
 	kind, n := lanesOf(g)
 	padded := c.Len == 3 && n == 4
-	if kind == c.Elem.Kind && (n == c.Len || padded) {
+	if c.Elem.Admits(kind) && (n == c.Len || padded) {
 		return nil
 	}
-	if c.Len == 3 && scalarKind(g) == c.Elem.Kind {
+	if c.Len == 3 && c.Elem.Admits(scalarKind(g)) {
 		return fmt.Errorf("a %v has a fourth component of padding; use cleat.%s", c, goVectorName(c))
 	}
 	return errMismatch

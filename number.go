@@ -113,8 +113,8 @@ func (n number) integerBits(t *driver.Type) (bits uint64, ok bool) {
 	width := 8 * t.Size
 	switch {
 	case n.negative:
-		return n.bits, isSigned(t.Kind) && int64(n.bits)>>(width-1) == -1
-	case isSigned(t.Kind):
+		return n.bits, (isSigned(t.Kind) || t.Signless) && int64(n.bits)>>(width-1) == -1
+	case isSigned(t.Kind) && !t.Signless:
 		return n.bits, n.bits>>(width-1) == 0
 	}
 	return n.bits, n.bits>>width == 0

@@ -99,7 +99,7 @@ func TestSourcesThatAreNotText(t *testing.T) {
 		refused(r, compile(cleat.Bytes("a.cl", []byte("\xff\xfek\x00"))), "a.cl", "UTF-16")
 		refused(r, compile(cleat.Bytes("a.png", []byte("\x89PNG\x00\x00\x0d"))), "a.png", "not OpenCL C")
 		// A module's header alone has no kernels, which some drivers accept.
-		refused(r, compile(cleat.Bytes("a.spv", []byte("\x03\x02\x23\x07\x00\x00\x01\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"))), "SPIR-V")
+		refused(r, compile(cleat.Bytes("a.spv", []byte("\x03\x02\x23\x07\x00\x00\x01\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"))), "truncated")
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/bundled"
 	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/spirv"
 )
 
 // A Source is a program to compile.
@@ -54,9 +55,7 @@ func (s Source) load() (*driver.Source, error) {
 func checkText(data []byte) error {
 	starts := func(a, b string) bool { return bytes.HasPrefix(data, []byte(a)) || bytes.HasPrefix(data, []byte(b)) }
 	switch {
-	case bundled.Is(data):
-	case starts("\x03\x02\x23\x07", "\x07\x23\x02\x03"):
-		return fmt.Errorf("loading a SPIR-V module: %w", errors.ErrUnsupported)
+	case bundled.Is(data), spirv.Is(data):
 	case starts("\xff\xfe", "\xfe\xff"):
 		return errors.New("the file is UTF-16; save it as UTF-8")
 	case bytes.IndexByte(bytes.TrimRight(data, "\x00"), 0) >= 0:

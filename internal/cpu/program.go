@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/clc"
+	"github.com/cleat-go/cleat/internal/clc/ast"
 	"github.com/cleat-go/cleat/internal/driver"
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -25,18 +26,28 @@ type program struct {
 }
 
 func (d *device) Build(ctx context.Context, src *driver.Source, opts *driver.Options) (driver.Program, error) {
+	if m, err := driver.LoadModule(src, opts); err != nil {
+		return nil, err
+	} else if m != nil {
+		return d.buildModule(m, src, opts)
+	}
 	checked, err := compile(ctx, src, opts)
 	if err != nil {
 		return nil, err
 	}
+	p := d.newProgram(checked, opts)
+	if opts.Check && opts.Watcher != nil {
+		p.countStatements(src)
+	}
+	return p, nil
+}
+
+func (d *device) newProgram(checked *clc.Program, opts *driver.Options) *program {
 	p := &program{checked: checked, opts: *opts, engine: d.engine, statics: map[string][]byte{}}
 	if opts.Check {
 		p.engine = checker
-		if opts.Watcher != nil {
-			p.countStatements(src)
-		}
 	}
-	return p, nil
+	return p
 }
 
 // compile parses and checks a source.
@@ -89,9 +100,11 @@ func buildError(err error) error {
 	return out
 }
 
-func (p *program) KernelNames() []string {
-	names := make([]string, len(p.checked.Kernels))
-	for i, k := range p.checked.Kernels {
+func (p *program) KernelNames() []string { return kernelNames(p.checked.Kernels) }
+
+func kernelNames(kernels []*ast.Func) []string {
+	names := make([]string, len(kernels))
+	for i, k := range kernels {
 		names[i] = k.Name
 	}
 	return names
@@ -103,11 +116,15 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 	if err != nil {
 		return nil, buildError(err)
 	}
+	return p.addKernel(f, decl), nil
+}
+
+func (p *program) addKernel(f *ir.Func, decl *ast.Func) *kernel {
 	k := newKernel(p, f, params(decl))
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.kernels = append(p.kernels, k)
-	return k, nil
+	return k
 }
 
 func (p *program) Log() string {

@@ -11,15 +11,24 @@ import (
 // Signatures returns the parameters of each kernel in a source, without
 // generating any code.
 func Signatures(ctx context.Context, src *driver.Source, opts *driver.Options) (map[string][]driver.Param, error) {
+	if m, err := driver.LoadModule(src, opts); err != nil {
+		return nil, err
+	} else if m != nil {
+		return signatures(m.Kernels), nil
+	}
 	checked, err := compile(ctx, src, opts)
 	if err != nil {
 		return nil, err
 	}
-	all := make(map[string][]driver.Param, len(checked.Kernels))
-	for _, k := range checked.Kernels {
+	return signatures(checked.Kernels), nil
+}
+
+func signatures(kernels []*ast.Func) map[string][]driver.Param {
+	all := make(map[string][]driver.Param, len(kernels))
+	for _, k := range kernels {
 		all[k.Name] = params(k)
 	}
-	return all, nil
+	return all
 }
 
 func params(k *ast.Func) []driver.Param {
@@ -58,14 +67,18 @@ func (d describer) describe(t *types.Type) *driver.Type {
 		return &driver.Type{Kind: driver.Pointer, Size: int(t.Size()), Elem: driver.Scalar(driver.Void),
 			Space: spaces[t.Elem.Space], Const: t.Elem.Qual&types.Const != 0}
 	case types.Vector:
-		return driver.VectorOf(scalarKind(t.Lane()), t.Lanes())
+		v := driver.VectorOf(scalarKind(t.Lane()), t.Lanes())
+		v.Elem.Signless = t.Signless
+		return v
 	case types.Array:
 		return &driver.Type{Kind: driver.Array, Size: int(max(t.Size(), 0)), Elem: d.describe(t.Elem), Len: int(max(t.Len, 0))}
 	case types.Struct, types.Union:
 		return d.record(t)
 	}
 	if t.Kind.IsArithmetic() || t.Kind == types.Void {
-		return driver.Scalar(scalarKind(t.Kind))
+		s := driver.Scalar(scalarKind(t.Kind))
+		s.Signless = t.Signless
+		return s
 	}
 	return &driver.Type{Name: t.String()}
 }

@@ -17,6 +17,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/cleat-go/cleat/internal/spirv"
 	"github.com/cleat-go/cleat/internal/testhook"
 )
 
@@ -122,7 +123,7 @@ type Event interface {
 // Times are readings of a device's clock.
 type Times struct{ Queued, Start, End time.Duration }
 
-// A Source is OpenCL C text.
+// A Source is OpenCL C text or a SPIR-V module.
 type Source struct {
 	// Name is the file's name in diagnostics, and its path in FS.
 	Name string
@@ -139,8 +140,9 @@ type Define struct{ Name, Value string }
 // Options configure a build.
 type Options struct {
 	Defines     []Define
-	IncludeDirs []string // folders in Source.FS
-	Standard    string   // "", "CL1.1", "CL1.2", "CL2.0" or "CL3.0"
+	Constants   []spirv.Setting // sorted by ID
+	IncludeDirs []string        // folders in Source.FS
+	Standard    string          // "", "CL1.1", "CL1.2", "CL2.0" or "CL3.0"
 	FastMath    bool
 	NonUniform  bool     // the grid need not be a multiple of the local size
 	DriverFlags []string // passed to an OpenCL driver as they are

@@ -101,6 +101,8 @@ type Type struct {
 	Const  bool    // Pointer: what it points to is const
 	Shape  ImageShape
 	Access Access // Image
+	// Signless marks an integer from a SPIR-V module, which may have either sign.
+	Signless bool
 }
 
 // A Field is a member of a struct or a union.
@@ -120,6 +122,11 @@ func VectorOf(k Kind, n int) *Type {
 		slots = 4
 	}
 	return &Type{Kind: Vector, Size: slots * scalars[k].size, Elem: Scalar(k), Len: n}
+}
+
+// Admits reports whether numbers of kind k can be the scalar type t.
+func (t *Type) Admits(k Kind) bool {
+	return k == t.Kind || t.Signless && Bool <= k && k <= ULong && scalars[k].size == t.Size
 }
 
 // ReadOnly reports whether a pointer or an image cannot be written through.

@@ -22,6 +22,11 @@ type Outcome struct {
 // Run compiles c and launches it several times, each from the same arguments,
 // since an engine may specialise a kernel that it has seen before.
 func (c *Case) Run(ctx context.Context, dev *cleat.Device, launches int) ([]Outcome, error) {
+	return c.RunFrom(ctx, dev, cleat.Text(c.Source()), launches)
+}
+
+// RunFrom is Run with c's source in another form.
+func (c *Case) RunFrom(ctx context.Context, dev *cleat.Device, source cleat.Source, launches int) ([]Outcome, error) {
 	var options []cleat.BuildOption
 	if c.Modern {
 		options = append(options, cleat.Standard("2.0"), cleat.NonUniformGroups())
@@ -29,7 +34,7 @@ func (c *Case) Run(ctx context.Context, dev *cleat.Device, launches int) ([]Outc
 	if c.Lenient {
 		options = append(options, cleat.LenientBounds())
 	}
-	program, err := dev.Compile(ctx, cleat.Text(c.Source()), options...)
+	program, err := dev.Compile(ctx, source, options...)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,8 @@ type program struct {
 	names  []string
 	log    string
 	exact  func() map[string][]driver.Param
-	stored map[string][]driver.Param // those that came with a binary
+	stored map[string][]driver.Param // those that came with a binary or a module
+	module *module                   // nil unless it is from SPIR-V
 
 	mu      sync.Mutex
 	kernels []cl.Kernel
@@ -28,6 +29,11 @@ type program struct {
 // Build implements [driver.Engine]. A driver's build cannot be stopped, so a
 // cancelled one runs to its end in the background.
 func (d *Device) Build(ctx context.Context, src *driver.Source, opts *driver.Options) (driver.Program, error) {
+	if m, err := driver.LoadModule(src, opts); err != nil {
+		return nil, err
+	} else if m != nil {
+		return d.buildModule(ctx, m, src, opts)
+	}
 	flags, err := d.buildFlags(opts)
 	if err != nil {
 		return nil, err
@@ -148,8 +154,12 @@ func (p *program) Log() string { return p.log }
 
 func (p *program) Kernel(name string) (driver.Kernel, error) {
 	k := &kernel{d: p.d, sig: driver.Signature{Name: name, Params: p.stored[name]}}
-	err := p.d.call(func() (err error) {
-		if k.handle, err = cl.CreateKernel(p.handle, name); err != nil {
+	symbol, err := p.module.symbol(name)
+	if err != nil {
+		return nil, err
+	}
+	err = p.d.call(func() (err error) {
+		if k.handle, err = cl.CreateKernel(p.handle, symbol); err != nil {
 			return err
 		}
 		if err = k.describe(func() []driver.Param { return p.exact()[name] }); err != nil {

@@ -14,9 +14,10 @@ import (
 )
 
 type file struct {
-	source cleat.Source
-	config section
-	tests  []section // each starts with the values of config
+	source     cleat.Source
+	path, text string // of the source
+	config     section
+	tests      []section // each starts with the values of config
 }
 
 type section struct {
@@ -31,14 +32,14 @@ func parseFile(fsys fs.FS, name string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{source: cleat.File(fsys, name)}
+	f := &file{source: cleat.File(fsys, name), path: name, text: string(data)}
 	f.config.values = map[string]string{"dimensions": "1", "global_size": "1"}
 	text := string(data)
 	if path.Ext(name) == ".cl" {
 		_, text, _ = strings.Cut(text, "/*!")
 		text, _, _ = strings.Cut(text, "!*/")
 	} else if head, source, ok := strings.Cut(text, "[program source]"); ok {
-		text, f.source = head, cleat.Bytes(name, []byte(source))
+		text, f.source, f.text = head, cleat.Bytes(name, []byte(source)), source
 	}
 	current := &f.config
 	for _, line := range logicalLines(text) {
@@ -54,9 +55,11 @@ func parseFile(fsys fs.FS, name string) (*file, error) {
 		}
 	}
 	if other := f.config.values["program_source_file"]; other != "" {
-		f.source = cleat.File(fsys, path.Join(path.Dir(name), other))
+		f.path = path.Join(path.Dir(name), other)
+		data, err = fs.ReadFile(fsys, f.path)
+		f.source, f.text = cleat.File(fsys, f.path), string(data)
 	}
-	return f, nil
+	return f, err
 }
 
 // logicalLines drops comments and empty lines, and joins continued lines.

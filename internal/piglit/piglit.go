@@ -43,6 +43,12 @@ func List(fsys fs.FS) ([]string, error) {
 
 // Run runs one test with any further build options, and returns nil if it passes.
 func Run(ctx context.Context, dev *cleat.Device, fsys fs.FS, name string, options ...cleat.BuildOption) error {
+	return run(ctx, dev, fsys, name, func(f *file) (*cleat.Program, error) {
+		return dev.Compile(ctx, f.source, append(buildOptions(f.config), options...)...)
+	})
+}
+
+func run(ctx context.Context, dev *cleat.Device, fsys fs.FS, name string, compile func(*file) (*cleat.Program, error)) error {
 	f, err := parseFile(fsys, name)
 	if err != nil {
 		return err
@@ -50,7 +56,7 @@ func Run(ctx context.Context, dev *cleat.Device, fsys fs.FS, name string, option
 	if err := applies(f.config, dev.Info()); err != nil {
 		return fmt.Errorf("%w: %v", ErrSkipped, err)
 	}
-	program, err := dev.Compile(ctx, f.source, append(buildOptions(f.config), options...)...)
+	program, err := compile(f)
 	if err == nil {
 		defer program.Close()
 	}

@@ -75,6 +75,7 @@ func (t table) addForm(name string, f form) {
 
 // Call is one overload of a function.
 type Call struct {
+	Name   string
 	Params []*types.Type
 	Result *types.Type
 	// Ambiguous is set if no overload was best for every argument, so that a

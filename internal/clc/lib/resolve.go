@@ -86,6 +86,7 @@ func (f *Func) Resolve(args []*types.Type) (*Call, error) {
 	best.Ambiguous = slices.ContainsFunc(found, func(c candidate) bool {
 		return !best.beats(&c) && !slices.Equal(best.Params, c.Params) && !slices.Contains(c.ranks, mismatch)
 	})
+	best.Name = f.name
 	return &best.Call, nil
 }
 
