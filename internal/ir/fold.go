@@ -73,8 +73,14 @@ func (b *Builder) foldChoice(v *Value) *Value {
 		arm := func(i int) *Value { return b.Func.Const(v.Type, eval(x.Args[i].Aux, y.Aux, 0)) }
 		return b.Select(x.Args[0], arm(1), arm(2))
 	}
-	if v.Op >= OpAnd && v.Op <= OpXor && isChoice(y) && x.Args[1] == y.Args[1] && x.Args[2].Is(0) && y.Args[2].Is(0) {
-		return b.Select(b.Op(v.Op, x.Args[0], y.Args[0]), x.Args[1], x.Args[2])
+	switch c := x.Args[0]; {
+	case !isChoice(y) || x.Args[1] != y.Args[1] || !x.Args[2].Is(0) || !y.Args[2].Is(0):
+	case v.Op >= OpAnd && v.Op <= OpXor:
+		return b.Select(b.Op(v.Op, c, y.Args[0]), x.Args[1], x.Args[2])
+	case v.Op == OpNe:
+		return b.Op(OpXor, c, y.Args[0])
+	case v.Op == OpEq:
+		return b.Not(b.Op(OpXor, c, y.Args[0]))
 	}
 	return nil
 }
@@ -312,7 +318,9 @@ func (b *Builder) foldCompare(op Op, x, y *Value) *Value {
 	return nil
 }
 
-// narrows reports whether the low half of v costs less than v does.
+// Narrows reports whether the low half of the I64 v costs less than v does.
+func (v *Value) Narrows() bool { return narrows(v, 4) }
+
 func narrows(v *Value, depth int) bool {
 	switch {
 	case v.IsConst() || v.Op == OpSExt || v.Op == OpZExt:
@@ -332,7 +340,7 @@ func (b *Builder) foldConversion(v, x *Value) *Value {
 	case op == OpTrunc && (x.Op == OpSExt || x.Op == OpZExt), op == OpFNarrow && x.Op == OpFExt,
 		op == OpBitcast && x.Op == OpBitcast && x.Args[0].Type == v.Type:
 		return x.Args[0]
-	case op == OpTrunc && narrows(x, 4):
+	case op == OpTrunc && x.Narrows():
 		return b.Op(x.Op, b.Convert(OpTrunc, I32, x.Args[0]), b.Convert(OpTrunc, I32, x.Args[1]))
 	case op == OpSToF && x.Op == OpSExt, op == OpUToF && x.Op == OpZExt:
 		return b.Convert(op, v.Type, x.Args[0])

@@ -198,7 +198,17 @@ func (f *Func) funnel(preds []*Block, b *Block) *Block {
 		}
 		p.Redirect(b, m)
 	}
+	for _, phi := range b.Phis() {
+		last := &phi.Args[len(phi.Args)-1]
+		if part := *last; allSame(part.Args) {
+			*last, m.Values = part.Args[0], slices.DeleteFunc(m.Values, func(v *Value) bool { return v == part })
+		}
+	}
 	return m
+}
+
+func allSame(values []*Value) bool {
+	return !slices.ContainsFunc(values, func(v *Value) bool { return v != values[0] })
 }
 
 // Redirect makes the edge from b to old go to s. The caller extends the phis of s.

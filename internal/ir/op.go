@@ -121,6 +121,7 @@ const (
 	OpWrite      // address, value, and for a vector of B32 or B64 an optional mask
 	OpUpdate     // OpAtomic at an address, for Add, Xchg and CmpXchg
 	OpGather     // address, I32 offsets, mask; idle lanes give zero, and may read at offset 0 if any lane runs
+	OpPermute    // address, I32 indices: each lane picks, modulo their number, one of a register's worth of words
 	OpReadRows   // address, and offsets or none: a Tuple of integer vectors; see Rows
 	OpWriteRows  // address, and the integer vectors; never Indexed
 	OpRSqrtGuess // 1/sqrt(x) to at least 11 bits, for a normal F32

@@ -141,6 +141,7 @@ var ops = [NumOps]opInfo{
 	OpWrite:      {"write", variadic, 0, addressed, nil},
 	OpUpdate:     {"update", variadic, 0, addressed, nil},
 	OpGather:     {"gather", 3, 0, addressed, nil},
+	OpPermute:    {"permute", 2, 0, addressed, nil},
 	OpReadRows:   {"readrows", variadic, 0, addressed, nil},
 	OpWriteRows:  {"writerows", variadic, 0, addressed, nil},
 	OpRSqrtGuess: {"rsqrtguess", 1, pure, typed(F32, F32), rounding(rsqrt)},

@@ -163,6 +163,9 @@ func (j *job) prepare(f *frame) {
 		}
 	}
 	clear(words[f.Scratch/8 : f.Cleared/8])
+	for _, t := range f.Tables {
+		copy(unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))[t.Offset:], l.Regions[t.Region].Data)
+	}
 }
 
 func (j *job) Stop() {

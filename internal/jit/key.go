@@ -45,7 +45,10 @@ func (k *kernel) describe(l *launch.Launch, into *key) *key {
 		f.offset = f.offset || l.Offset[d] != 0
 		if !k.traits.Grouped {
 			// A small grid takes fewer lanes, to keep them and the cores busy.
-			most := min(size+size/2, max(items/(4*cores), 16), spmd.MaxLanes)
+			most := min(size+size/2, max(items/(4*cores), 8), spmd.MaxLanes)
+			if items <= cores {
+				most = 1
+			}
 			lanes := 1 << (bits.Len64(uint64(most)) - 1)
 			f.extents[d] = spmd.Extent{Lanes: lanes, Even: size%int64(lanes) == 0}
 		}

@@ -97,6 +97,9 @@ var (
 	unsignedForms = map[ir.Op]ir.Op{ir.OpDivS: ir.OpDivU, ir.OpRemS: ir.OpRemU, ir.OpShrS: ir.OpShrU}
 )
 
+// halves reports whether the low half of an I64 is cheap, or is computed once.
+func halves(v *ir.Value) bool { return v.Block == nil || v.Narrows() }
+
 func (k *Facts) narrowBinary(b *ir.Builder, op ir.Op, x, y *ir.Value) *ir.Value {
 	r, s := k.Range(x), k.Range(y)
 	natural := r.Lo >= 0 && s.Lo >= 0
@@ -105,7 +108,8 @@ func (k *Facts) narrowBinary(b *ir.Builder, op ir.Op, x, y *ir.Value) *ir.Value 
 		better = other
 	}
 	// Sums and products are left, since offsets are matched in 64 bits.
-	fits := x.Type.Wide() && r.Within(Int32) && s.Within(Int32)
+	divides := op >= ir.OpDivS && op <= ir.OpRemU
+	fits := x.Type.Wide() && r.Within(Int32) && s.Within(Int32) && (divides || halves(x) && halves(y))
 	if fits && (op.IsCompare() || natural && (op >= ir.OpDivS && op <= ir.OpXor || op >= ir.OpMinS || better == ir.OpShrU && s.Hi < 32)) {
 		low := b.Op(better, b.Convert(ir.OpTrunc, ir.I32, x), b.Convert(ir.OpTrunc, ir.I32, y))
 		if op.IsCompare() {

@@ -245,6 +245,11 @@ func (e *emitter) readLinear(c *cluster, address *ir.Value, stride int64) []*ir.
 		}
 		return out
 	case len(pieces) == 1 && stride == first.cell.Size():
+		if here := e.Block; e.sameInEverySweep(c, address) {
+			defer func() { e.Block = here }()
+			e.Block = e.before
+			address = e.frame(address.Args[1].Int())
+		}
 		return []*ir.Value{e.read(first.typ.Vector(), first.cell, address, c.flags)}
 	case stride == 8 && c.size <= 8 && first.cell != ir.B64:
 		pairs := e.read(ir.I64.Vector(), ir.B64, address, c.flags)
@@ -267,6 +272,13 @@ func (e *emitter) readLinear(c *cluster, address *ir.Value, stride int64) []*ir.
 		x = e.readRows(ir.Rows{Count: 1, Cell: ir.CellOf(first.typ), Stride: int32(stride)}, address)[0]
 	}
 	return []*ir.Value{e.Extend(first.cell, x)}
+}
+
+// sameInEverySweep reports whether every vector of the group reads the same
+// local memory at address, which the phase does not write. One read then serves all.
+func (e *emitter) sameInEverySweep(c *cluster, address *ir.Value) bool {
+	return address.HasImm(ir.OpAdd) && address.Args[0].Op == ir.OpFrame && c.flags&(ir.InBounds|ir.Volatile) == ir.InBounds &&
+		e.regions[c.region.Aux].Space == ir.Local && !e.written[c.region.Aux] && e.an.Of(c.leader.Block) == nil
 }
 
 func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {

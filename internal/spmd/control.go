@@ -190,3 +190,45 @@ func (a *analysis) staggered(from, to *ir.Block) bool {
 	}
 	return false
 }
+
+// splitExits takes apart a loop's test that is partly uniform, such as a limit
+// on its iterations, so that this part is a branch and costs no vector work.
+func (k *kernel) splitExits(p *phase, lanes int) {
+	if len(p.nest.Loops) == 0 {
+		return
+	}
+	a := k.analyse(p.Func, p.nest, lanes, k.along)
+	for _, b := range a.Order {
+		c := b.Cond
+		if c == nil || c.Op != ir.OpAnd || a.Left(b, b.Succs[1]) == nil || a.shape(c.Args[0]).uniform() == a.shape(c.Args[1]).uniform() {
+			continue
+		}
+		uniform, other, exit := c.Args[0], c.Args[1], b.Succs[1]
+		if a.shape(other).uniform() {
+			uniform, other = other, uniform
+		}
+		rest := p.SplitBlock(b, len(b.Values))
+		b.Cond, rest.Cond = uniform, other
+		b.Link(exit)
+		for _, phi := range exit.Phis() {
+			phi.Args = append(phi.Args, phi.Args[exit.PredIndex(rest)])
+		}
+	}
+	if len(p.Blocks) != len(a.Order) {
+		openLoops(p.Func)
+		p.RemoveDead()
+		p.nest = closeLoops(p.Func)
+	}
+}
+
+// openLoops undoes closeLoops.
+func openLoops(f *ir.Func) {
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.OpLeave {
+				v.ReplaceWith(v.Args[0])
+			}
+		}
+	}
+	f.Sweep()
+}

@@ -132,10 +132,11 @@ func (d *driver) tile(unit *ir.Value) {
 
 // sweep runs p for the work-items from first up to end, and then after, for each vector of them.
 func (d *driver) sweep(p *phase, first, end *ir.Value, even bool, after func(*emitter)) {
+	before := d.Block
 	d.count(first, end, d.lanes, func(i *ir.Value) {
 		d.item[d.along] = i
 		e := d.newEmitter(p)
-		e.entry = e.fullMask()
+		e.before, e.entry = before, e.fullMask()
 		if !even && d.lanes > 1 {
 			e.entry = e.firstLanes(opt.Recast(d.Builder, d.Op(ir.OpSub, end, i), ir.I64))
 		}
@@ -208,14 +209,14 @@ func (d *driver) runPhase(p *phase, size *ir.Value, even bool) *ir.Value {
 	reached := d.Builder.Func.NewVar(ir.I32)
 	d.Set(reached, d.Int(ir.I32, -1))
 	d.sweep(p, d.Int(ir.I32, 0), size, even, func(e *emitter) {
-		if len(p.next) > 1 {
+		if !p.agrees {
 			before, now := d.Get(reached), d.Get(d.shared[nextSlot])
 			same := d.Op(ir.OpOr, d.Op(ir.OpEq, before, now), d.Imm(ir.OpLtS, before, 0))
 			e.divergesUnless(same, func() (_, _ *ir.Value) { return d.Int(ir.I64, 1), d.Op(ir.OpMaxS, before, now) })
 			d.Set(reached, now)
 		}
 	})
-	return d.Get(reached)
+	return d.Get(d.shared[nextSlot])
 }
 
 // remark notes something slow at the current position, unless it is seldom run.

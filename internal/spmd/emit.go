@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/opt"
 )
 
 // emitter writes one phase for one vector of work-items. It works with
@@ -22,6 +23,8 @@ type emitter struct {
 	blocks      []emitted // by place
 	vars        map[*ir.Value]ir.Var
 	leaves      map[*ir.Value][]*ir.Value // the OpLeaves of a value
+	written     []bool                    // by region, in this phase
+	before      *ir.Block                 // runs once, before all the vectors
 	done, fault *ir.Block
 }
 
@@ -36,7 +39,7 @@ type emitted struct {
 func (d *driver) newEmitter(p *phase) *emitter {
 	an := d.analyse(p.Func, p.nest, d.lanes, d.along)
 	e := &emitter{driver: d, an: an, source: p.Func, out: d.Builder.Func, forms: make([]form, p.NumValues()),
-		deferred: an.deferredValues(p.Func), uses: p.CountUses(), clusters: map[*ir.Value]*cluster{}, blocks: make([]emitted, len(an.Order)),
+		deferred: an.deferredValues(p.Func), uses: p.CountUses(), written: new(opt.Config).Survey(p.Func).Written, clusters: map[*ir.Value]*cluster{}, blocks: make([]emitted, len(an.Order)),
 		vars: map[*ir.Value]ir.Var{}, leaves: map[*ir.Value][]*ir.Value{}, done: d.NewBlock(), fault: d.coldBlock()}
 	for i, b := range an.Order {
 		out := &e.blocks[i]

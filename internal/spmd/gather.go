@@ -10,7 +10,6 @@ func (e *emitter) gather(c *cluster, p place) []*ir.Value {
 	if p.odd {
 		return e.loadLanes(c)
 	}
-	e.remark("gather: each work-item reads from an address of its own")
 	vector := ir.I32.Vector()
 	offsets, lanes := e.offset(c, vector, e.lowHalf), e.lanesOf(e.mask)
 	if c.flags&ir.InBounds == 0 {
@@ -21,6 +20,10 @@ func (e *emitter) gather(c *cluster, p place) []*ir.Value {
 			e.gatherFaultsIn(&mask{vector: e.Op(ir.OpAnd, lanes, e.Not(inside))}, c)
 		}
 	}
+	if e.fitsRegisters(c, p) {
+		return []*ir.Value{e.lookUp(c, p, offsets)}
+	}
+	e.remark("gather: each work-item reads from an address of its own")
 	offsets = e.Op(ir.OpAdd, e.Imm(ir.OpMul, offsets, p.scale), e.out.Ramp(vector, p.step))
 	pieces := c.pieces()
 	first := pieces[0]
@@ -40,6 +43,32 @@ func (e *emitter) gather(c *cluster, p place) []*ir.Value {
 	starts := e.Op(ir.OpMinS, offsets, e.splat(e.Imm(ir.OpSub, e.Convert(ir.OpTrunc, ir.I32, p.length), 4)))
 	words := e.Emit(ir.OpGather, vector, 0, p.base, starts, lanes)
 	return []*ir.Value{e.Extend(first.cell, e.Op(ir.OpShrU, words, e.Imm(ir.OpShl, e.Op(ir.OpSub, offsets, starts), 3)))}
+}
+
+// fitsRegisters reports whether c reads within one word of a table that is a
+// few registers long.
+func (e *emitter) fitsRegisters(c *cluster, p place) bool {
+	const registers = 4
+	return e.machine.Permutes && !e.spec.Lenient && p.inFrame && p.step == 0 && p.length.Int() <= int64(4*registers*e.machine.Width) &&
+		c.size <= 4 && c.size != 3 && int64(1)<<min(e.an.facts.Zeros(c.members[0].Args[1]), 2) >= c.size
+}
+
+// lookUp permutes each register of the table, and chooses among them by the
+// higher bits of the offsets.
+func (e *emitter) lookUp(c *cluster, p place, offsets *ir.Value) *ir.Value {
+	size := int64(4 * e.machine.Width)
+	var choices []*ir.Value
+	for at := int64(0); at < max(p.length.Int(), 1); at += size {
+		choices = append(choices, e.Emit(ir.OpPermute, offsets.Type, 0, e.Imm(ir.OpAdd, p.base, at), e.Imm(ir.OpShrU, offsets, 2)))
+	}
+	word := choices[0]
+	for i, x := range choices[1:] {
+		word = e.Select(e.Op(ir.OpLtS, e.Int(offsets.Type, int64(i+1)*size-1), offsets), x, word)
+	}
+	if c.size < 4 {
+		word = e.Op(ir.OpShrU, word, e.Imm(ir.OpShl, offsets, 3))
+	}
+	return e.Extend(c.pieces()[0].cell, word)
 }
 
 // lowHalf returns the low 32 bits of each lane of a source I64.

@@ -44,6 +44,8 @@ const (
 	tempSize = 8 * MaxLanes
 	// padding lets a vector reach beyond a region in the frame with its idle lanes.
 	padding = 2048
+	// maxTable is the largest literal that is copied to the frame, where it has padding.
+	maxTable = 256
 	// maxScratch bounds a worker's local and private memory.
 	maxScratch = 1 << 30
 )
@@ -58,6 +60,8 @@ type Layout struct {
 	Size             int
 	// Inside lists the regions in the frame that are reached through the table.
 	Inside []Inside
+	// Tables lists the literals that are to be copied into it, after clearing.
+	Tables []Inside
 }
 
 // Inside is a region that lies in the frame.
@@ -115,6 +119,10 @@ func (k *kernel) allocate() error {
 		switch {
 		case i == k.table && i != 0:
 			h.offset = int64(8 * k.Table)
+			continue
+		case r.Origin == ir.Literal && r.Size <= maxTable && grains[i] != 0 && !k.memory.Written[i]:
+			h.offset = take(r.Size)
+			k.Tables = append(k.Tables, Inside{Region: i, Offset: h.offset})
 			continue
 		case r.Space < ir.Local || r.Origin != ir.Scratch && r.Space != ir.Local:
 			continue

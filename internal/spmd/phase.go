@@ -15,6 +15,7 @@ type phase struct {
 	*ir.Func
 	nest    *ir.Nest
 	barrier ir.Pos
+	agrees  bool  // all of the group is sure to get to the same place
 	next    []int // what it may keep in nextSlot
 }
 
@@ -73,9 +74,23 @@ func (k *kernel) split(f *ir.Func, c *opt.Config) error {
 			return err
 		}
 		p.nest = closeLoops(p.Func)
+		p.agrees = len(p.next) == 1 || k.analyse(p.Func, p.nest, 0, inGroup).settlesNext()
 		k.phases = append(k.phases, p)
 	}
 	return nil
+}
+
+// settlesNext reports whether the way out of a phase follows from shared values
+// alone. Memory does not count, since it can change between vectors.
+func (a *analysis) settlesNext() bool {
+	for _, b := range a.Order {
+		for _, v := range b.Values {
+			if v.Op == ir.OpLoad && a.shape(v).uniform() || v.Op == ir.OpKeep && v.Aux == nextSlot && !a.shape(v.Args[0]).uniform() {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // hoistArithmetic hoists what recompute put into loops.
@@ -99,14 +114,7 @@ func cutAtBarriers(f *ir.Func) ([]*ir.Block, []ir.Pos) {
 // acrossGroup finds the values that are the same for a whole group.
 func (k *kernel) acrossGroup(f *ir.Func) *analysis {
 	a := k.analyse(f, closeLoops(f), 0, inGroup)
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			if v.Op == ir.OpLeave {
-				v.ReplaceWith(v.Args[0])
-			}
-		}
-	}
-	f.Sweep()
+	openLoops(f)
 	return a
 }
 

@@ -66,6 +66,7 @@ type RegionSpec struct {
 type Machine struct {
 	Width     int  // 32-bit lanes in a register
 	Registers int  // vector registers
+	Permutes  bool // it has OpPermute
 	MaskRegs  bool // masks have registers of their own
 	Gathers   bool // gather with the instruction for it, not a load for each lane
 	Stream    bool // write bulky output past the caches
@@ -122,6 +123,9 @@ func Prepare(f *ir.Func, spec *Spec, width int, c *opt.Config) (*Kernel, error) 
 		return nil, err
 	}
 	k.chooseAxis(width)
+	for _, p := range k.phases {
+		k.splitExits(p, width)
+	}
 	return &Kernel{*k}, nil
 }
 

@@ -140,6 +140,9 @@ func (e *emitter) scalarForm(v *ir.Value) form {
 	}
 	switch s.rule {
 	case plain:
+		if v.HasImm(ir.OpAnd) && t.IsInt() && v.Args[1].Aux>>e.an.shape(v.Args[0]).zeros == 0 {
+			f.base = e.Int(t, 0) // as for a local id, when a vector is a row of the group
+		}
 		return f
 	case picksTrue:
 		need(base(v.Args[0]))

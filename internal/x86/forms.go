@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/regalloc"
 )
@@ -33,6 +35,7 @@ const (
 	formLoad                 // out, address; in2 goes in vvvv
 	formStore                // address, in2; in3 is a mask
 	formFMA                  // in0 + in1*in2
+	formTernary              // imm is the truth table of in0, in1 and in2
 	formGather               // base, vector index, mask
 	formTwoWay               // a general out = in0 op in1
 	formImm                  // a general out = in0 op imm
@@ -58,6 +61,7 @@ var forms = [...]func(*assembler, *instr){
 	formLoad:     (*assembler).load,
 	formStore:    (*assembler).store,
 	formFMA:      (*assembler).fma,
+	formTernary:  (*assembler).ternary,
 	formGather:   (*assembler).gather,
 	formTwoWay:   (*assembler).twoWay,
 	formImm:      (*assembler).immediate,
@@ -166,6 +170,21 @@ func (a *assembler) fma(c *instr) {
 	default:
 		emit(f132, addend, y)
 	}
+}
+
+// ternary overwrites its first operand, so it puts there the input that is in
+// the result's register, and rearranges the truth table to match.
+func (a *assembler) ternary(c *instr) {
+	in, columns := [3]regalloc.Loc(c.InLoc[:3]), [3]uint{2, 1, 0}
+	if i := slices.Index(in[:], c.OutLoc); i > 0 {
+		in[0], in[i], columns[0], columns[i] = in[i], in[0], columns[i], columns[0]
+	}
+	var table int64
+	for row := range 8 {
+		table |= c.Op.imm >> (row>>2&1<<columns[0] | row>>1&1<<columns[1] | row&1<<columns[2]) & 1 << row
+	}
+	a.copy(c.OutLoc, in[0])
+	a.put(c.Op.code, fields{reg: out(c), vvvv: int(in[1].At), rm: a.operand(in[2]), imm: table})
 }
 
 func (a *assembler) gather(c *instr) {

@@ -71,6 +71,9 @@ func (s *selector) access(v *ir.Value) []vreg {
 		return []vreg{s.general(m.op(formExchange, code|sizeOf(v.Type), 0), regalloc.Effect, m.base, m.index, s.one(v.Args[1]), s.one(v.Args[len(v.Args)-1]))}
 	case ir.OpGather:
 		return s.gather(v, m)
+	case ir.OpPermute:
+		table, indices := s.load(vmovups, 0, m, 0), s.Parts(v.Args[1])
+		return isel.Each(len(indices), func(i int) vreg { return s.binary(vpermd, 0, indices[i], table) })
 	case ir.OpReadRows:
 		return s.readRows(v, m)
 	case ir.OpWriteRows:

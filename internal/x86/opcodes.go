@@ -80,6 +80,7 @@ const (
 	vinsertHalf  = v3A | wide | 0x1a // vinsertf64x4
 	vextractHalf = v3A | wide | 0x1b
 	vshuff32x4   = v3A | 0x23
+	vpternlogd   = v3A | 0x25
 	vpmovdb      = simd | pF3 | m0F38 | 0x31
 	vpmovdw      = simd | pF3 | m0F38 | 0x33
 	vpmovqd      = simd | pF3 | m0F38 | 0x35

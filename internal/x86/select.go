@@ -14,6 +14,7 @@ type selector struct {
 	level  Level
 	width  int       // 32-bit lanes in a register
 	values []lowered // by ID
+	uses   []int32
 }
 
 // lowered is the optional forms of a value, which spare a user work.
@@ -21,12 +22,13 @@ type lowered struct {
 	inverse []vreg    // of a Bool vector that was computed by inverting these
 	wide    []vreg    // of a Bool vector, for 64-bit lanes
 	wideNot []vreg    // likewise, for its inverse
+	ternary bool      // it is two operations already
 	wideIn  *ir.Block // the only block that may use those, if not nil
 }
 
 func newSelector(l Level, f *ir.Func) *selector {
 	s := isel.New[op](f, l.Machine())
-	return &selector{s, l, l.Machine().Width, make([]lowered, f.NumValues())}
+	return &selector{s, l, l.Machine().Width, make([]lowered, f.NumValues()), f.CountUses()}
 }
 
 func (s *selector) lower(v *ir.Value) []vreg {

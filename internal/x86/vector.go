@@ -30,6 +30,8 @@ func (s *selector) vector(v *ir.Value) []vreg {
 		return s.blend(v.Args[0], v.Args[1], v.Args[2])
 	case o == ir.OpFMA:
 		return s.fma(v)
+	case s.level == AVX512 && isLogic(v) && (s.foldsInto(v.Args[0]) || s.foldsInto(v.Args[1])):
+		return s.ternary(v)
 	case o == ir.OpAnd && t.IsVector() && (v.Args[0].IsNot() || v.Args[1].IsNot()):
 		return s.andNot(v.Args[0], v.Args[1])
 	}
@@ -72,6 +74,27 @@ func (s *selector) single(o ir.Op, t ir.Type, x vreg) vreg {
 		return s.unary(vrsqrt14ps, 0, x)
 	}
 	return s.unary(lanewise[o].of(t), 0, x)
+}
+
+func isLogic(v *ir.Value) bool { return v.Op >= ir.OpAnd && v.Op <= ir.OpXor }
+
+// foldsInto reports whether v is logic that its one user can do as well.
+func (s *selector) foldsInto(v *ir.Value) bool {
+	return isLogic(v) && v.Block == s.Block && s.uses[v.ID] == 1 && !s.values[v.ID].ternary
+}
+
+// ternary does two logical operations at once, by their truth table.
+func (s *selector) ternary(v *ir.Value) []vreg {
+	inner, other := v.Args[0], v.Args[1]
+	if !s.foldsInto(inner) {
+		inner, other = other, inner
+	}
+	s.values[v.ID].ternary = true
+	table := v.Op.Eval(ir.I32)(inner.Op.Eval(ir.I32)(0xf0, 0xcc, 0), 0xaa, 0)
+	xs, ys, zs := s.Parts(inner.Args[0]), s.Parts(inner.Args[1]), s.Parts(other)
+	return isel.Each(len(xs), func(i int) vreg {
+		return s.Emit(regalloc.Vector, opOf(formTernary, vpternlogd).with(int64(table)), third, xs[i], ys[i], zs[i])
+	})
 }
 
 func (s *selector) andNot(x, y *ir.Value) []vreg {

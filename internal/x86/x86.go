@@ -41,9 +41,9 @@ func (l Level) Name() string { return [...]string{AVX2: "avx2", AVX512: "avx512"
 // Machine describes the registers to the vectoriser.
 func (l Level) Machine() spmd.Machine {
 	if l == AVX512 {
-		return spmd.Machine{Width: 16, Registers: 32, MaskRegs: true, Gathers: true}
+		return spmd.Machine{Width: 16, Registers: 32, MaskRegs: true, Permutes: true, Gathers: true}
 	}
-	return spmd.Machine{Width: 8, Registers: 16}
+	return spmd.Machine{Width: 8, Registers: 16, Permutes: true}
 }
 
 // Legal describes the operations to the legaliser.
