@@ -45,7 +45,7 @@ func (j *job) begin(l *launch.Launch) {
 	j.serial++
 	j.stopped.Store(false)
 	if p := j.best.Load(); !p.Grouped {
-		j.tile = chooseTile(p, &l.Global)
+		j.tile = chooseTile(p, &l.Global, j.kernel.cores)
 	}
 	for d, size := range j.tile {
 		if j.units[d] = 1; size < l.Global[d] {
@@ -55,7 +55,7 @@ func (j *job) begin(l *launch.Launch) {
 }
 
 // chooseTile cuts the grid into enough units to balance the cores.
-func chooseTile(p *program, g *[3]int64) (tile [3]int64) {
+func chooseTile(p *program, g *[3]int64, cores int64) (tile [3]int64) {
 	const unitsPerCore, mostItems, fewestItems = 64, 4096, 256
 	axes, lanes := p.Axes(), int64(p.MostLanes)
 	items := min(g[0]*g[1]*g[2]/(unitsPerCore*cores), mostItems)

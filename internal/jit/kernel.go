@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,6 +18,7 @@ const maxVariants = 64
 type kernel struct {
 	Compiler
 	f       *ir.Func
+	cores   int64
 	traits  spmd.Traits
 	outside []int // the regions whose bytes a launch brings
 	locals  []int // the local arguments
@@ -60,7 +62,7 @@ func (v *variant) add(s *source, m spmd.Machine) (*program, error) {
 }
 
 func newKernel(c Compiler, f *ir.Func) *kernel {
-	k := &kernel{Compiler: c, f: f, traits: spmd.TraitsOf(f), words: steeringWords(f)}
+	k := &kernel{Compiler: c, f: f, cores: int64(runtime.GOMAXPROCS(0)), traits: spmd.TraitsOf(f), words: steeringWords(f)}
 	for i, r := range f.Regions {
 		switch {
 		case r.Origin == ir.Argument && r.Space == ir.Local:

@@ -2,7 +2,6 @@ package jit
 
 import (
 	"math/bits"
-	"runtime"
 	"slices"
 	"unsafe"
 
@@ -34,8 +33,6 @@ const (
 	hugeBytes  = 48 << 20
 )
 
-var cores = int64(runtime.NumCPU())
-
 // describe fills into with the key of l.
 func (k *kernel) describe(l *launch.Launch, into *key) *key {
 	f := fixedKey{dims: l.Dims, lenient: l.Lenient}
@@ -45,8 +42,8 @@ func (k *kernel) describe(l *launch.Launch, into *key) *key {
 		f.offset = f.offset || l.Offset[d] != 0
 		if !k.traits.Grouped {
 			// A small grid takes fewer lanes, to keep them and the cores busy.
-			most := min(size+size/2, max(items/(4*cores), 8), spmd.MaxLanes)
-			if items <= cores {
+			most := min(size+size/2, max(items/(4*k.cores), 8), spmd.MaxLanes)
+			if items <= k.cores {
 				most = 1
 			}
 			lanes := 1 << (bits.Len64(uint64(most)) - 1)

@@ -80,7 +80,7 @@ func (j *job) timed(s *seat, p *program, lo, hi int64) (time.Duration, error) {
 // findRival reports whether there is a race to run, and starts one if it is time.
 func (j *job) findRival() bool {
 	t := &j.tuner
-	for t.rival == nil && !t.done.Load() && time.Duration(t.ran.Load()) > patience*t.compiling*time.Duration(min(cores, j.Units())) {
+	for t.rival == nil && !t.done.Load() && time.Duration(t.ran.Load()) > patience*t.compiling*time.Duration(min(j.kernel.cores, j.Units())) {
 		holder := j.best.Load()
 		m, ok := t.next(holder)
 		if !ok {
