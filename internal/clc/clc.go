@@ -115,6 +115,9 @@ func (p *Program) Kernel(name string) *ast.Func {
 // Position decodes the position of one of the program's declarations.
 func (p *Program) Position(pos source.Pos) source.Position { return p.set.Position(pos) }
 
+// Line returns the text of the line at a position in the IR of one of its kernels.
+func (p *Program) Line(pos ir.Pos) string { return p.set.Line(source.Pos(pos)) }
+
 // NonUniform reports whether the options allow a grid that is no multiple of
 // its local size.
 func (p *Program) NonUniform() bool { return p.options.Version >= 200 && !p.options.UniformGroups }

@@ -76,7 +76,8 @@ func floatToInt(v *Value) bool { return v.Type.IsInt() && v.Args[0].Type.IsFloat
 func intToFloat(v *Value) bool { return v.Type.IsFloat() && v.Args[0].Type.IsInt() }
 
 func sameWidth(v *Value) bool {
-	return v.Type.Int() == v.Args[0].Type.Int() && v.Type != v.Args[0].Type
+	from := v.Args[0].Type
+	return v.Type.Int() == from.Int() && v.Type.Bits() == from.Bits() && v.Type != from
 }
 
 func selectTypes(v *Value) bool {

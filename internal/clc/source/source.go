@@ -210,3 +210,11 @@ func (s *Set) lineText(p Pos) string {
 	line, _, _ := strings.Cut(f.physical[f.starts[n]:], "\n")
 	return line
 }
+
+// Line returns the text of the line that [Set.Position] gives for p.
+func (s *Set) Line(p Pos) string {
+	if p = s.Site(p); p == 0 {
+		return ""
+	}
+	return s.lineText(p)
+}
