@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/cleat-go/cleat/internal/cache"
 	"github.com/cleat-go/cleat/internal/driver"
 	"github.com/cleat-go/cleat/internal/testhook"
 )
@@ -26,6 +27,8 @@ type Device struct {
 	shut    func()
 
 	functions sync.Map // name to driver.Kernel
+	programs  *programSet
+	cache     *cache.Cache // or nil
 }
 
 // An Option configures [Open].
@@ -36,6 +39,7 @@ type config struct {
 	log       *slog.Logger
 	output    io.Writer
 	check     bool
+	cacheDir  string
 	watcher   testhook.Watcher // nil outside package cleattest
 }
 
@@ -104,7 +108,8 @@ func newDevice(drv driver.Device, index int, c config) *Device {
 	life, cancel := context.WithCancelCause(context.Background())
 	objects, res := new(resourceSet), newResource(nil, nil, drv.Close)
 	d := &Device{drv: drv, info: drv.Info(), index: index, config: c, objects: objects, gauge: new(memoryGauge), life: life}
-	d.res = res
+	d.res, d.programs = res, new(programSet)
+	d.openCache()
 	d.shut = func() {
 		cancel(ErrClosed)
 		objects.closeAll()

@@ -81,3 +81,15 @@ func TestLibraryDependencies(t *testing.T) {
 		}
 	}
 }
+
+func TestTestsKeepOutOfTheUsersCache(t *testing.T) {
+	for line := range strings.Lines(goList(t, "-test", "-f", `{{.ImportPath}}|{{join .Deps "|"}}`, "./...")) {
+		paths := strings.Split(strings.TrimSpace(line), "|")
+		links := func(pkg string) bool {
+			return slices.ContainsFunc(paths, func(p string) bool { return p == pkg || strings.HasPrefix(p, pkg+" [") })
+		}
+		if strings.HasSuffix(paths[0], ".test") && links(module) && !links(module+"/internal/testenv") {
+			t.Errorf("%s can open a device, so it must import internal/testenv, which turns the cache off", paths[0])
+		}
+	}
+}

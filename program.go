@@ -16,6 +16,7 @@ import (
 type Program struct {
 	handle
 	drv        driver.Program
+	shared     *sharedProgram
 	source     string
 	entry      string
 	names      []string
@@ -29,6 +30,10 @@ type Program struct {
 
 // Compile builds a source for the device. If the source is at fault, the error
 // is a [*BuildError].
+//
+// Open programs with the same source, includes and options share one build, and
+// so their program-scope variables; each is closed on its own. A driver's binary
+// is kept on disk for later processes; see [CacheDir].
 //
 // Of a bundle it takes a binary that was made for the device, or else SPIR-V, or
 // else the source; see [Program.Entry]. The options add to those that the bundle
@@ -75,18 +80,25 @@ func (d *Device) build(ctx context.Context, source *driver.Source, c *buildConfi
 		return nil, err
 	}
 	start := time.Now()
-	drv, entry, err := d.buildEntry(ctx, source, c)
+	built, reused, err := d.programs.get(ctx, source, &c.Options, func(source *driver.Source) (driver.Program, string, error) {
+		return d.buildEntry(ctx, source, c)
+	})
 	if err != nil {
 		return nil, err
 	}
+	drv := built.drv
 	p := &Program{
-		drv: drv, source: source.Name, entry: entry, names: slices.Sorted(slices.Values(drv.KernelNames())), log: drv.Log(),
+		drv: drv, shared: built, source: source.Name, entry: built.entry, names: slices.Sorted(slices.Values(drv.KernelNames())), log: drv.Log(),
 		nonUniform: c.NonUniform, libraries: libraries, kernels: map[string]driver.Kernel{},
 	}
-	if err := p.attach(d, d.res, drv.Close); err != nil {
+	if err := p.attach(d, d.res, built.release); err != nil {
 		return nil, err
 	}
-	d.config.log.DebugContext(ctx, "built program", "source", p.source, "time", time.Since(start), "log", p.log)
+	if reused {
+		d.config.log.DebugContext(ctx, "shared program", "source", p.source)
+	} else {
+		d.config.log.DebugContext(ctx, "built program", "source", p.source, "time", time.Since(start), "log", p.log)
+	}
 	return p, nil
 }
 
@@ -125,7 +137,7 @@ func (p *Program) lookUp(name string) (driver.Kernel, error) {
 	var k driver.Kernel
 	var err error
 	if slices.Contains(p.names, name) {
-		k, err = p.drv.Kernel(name)
+		k, err = p.shared.kernel(name)
 		err = wrap("kernel "+name, err)
 	} else {
 		k, err = p.hostKernel(name)

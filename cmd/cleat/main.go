@@ -37,6 +37,7 @@ The exit status is 0 for success, 1 for a failure and 2 for wrong usage.`,
 	}
 	root.AddCommand(
 		benchCommand(),
+		cacheCommand(),
 		checkCommand(),
 		devicesCommand(),
 		doctorCommand(),

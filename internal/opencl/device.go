@@ -16,6 +16,7 @@ import (
 type Device struct {
 	*Adapter
 	frontEnd FrontEnd
+	cache    *diskCache // or nil
 	context  cl.Context
 	main     cl.CommandQueue // blocking commands
 	transfer cl.CommandQueue // transfers that nothing holds up

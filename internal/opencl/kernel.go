@@ -20,6 +20,8 @@ type kernel struct {
 
 	mu   sync.Mutex // from setting the arguments until the launch is queued
 	args []setArg
+
+	onLaunch func() // the program's, until the first launch
 }
 
 // A setArg is what the driver's kernel holds now, so that setting it again can
@@ -89,6 +91,10 @@ func (k *kernel) launch(q cl.CommandQueue, l *driver.Launch, s *staging, event *
 		if err := k.setArg(i, &l.Args[i], s); err != nil {
 			return k.argError(i, &l.Args[i], err)
 		}
+	}
+	if k.onLaunch != nil {
+		k.onLaunch()
+		k.onLaunch = nil
 	}
 	return cl.EnqueueNDRangeKernel(q, k.handle, offset, global, local, nil, event)
 }

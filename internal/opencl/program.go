@@ -24,6 +24,11 @@ type program struct {
 
 	mu      sync.Mutex
 	kernels []cl.Kernel
+
+	// For the cache:
+	volatile bool   // the driver may have read files for itself
+	onLaunch func() // if not nil, called at each kernel's first launch
+	onClose  func() // if not nil, called before the handles are released
 }
 
 // Build implements [driver.Engine]. A driver's build cannot be stopped, so a
@@ -34,11 +39,15 @@ func (d *Device) Build(ctx context.Context, src *driver.Source, opts *driver.Opt
 	} else if m != nil {
 		return d.buildModule(ctx, m, src, opts)
 	}
-	flags, err := d.buildFlags(opts)
+	flat, err := flatten(src, opts)
 	if err != nil {
 		return nil, err
 	}
-	flat, err := flatten(src, opts)
+	return d.buildText(ctx, src.Name, flat, opts)
+}
+
+func (d *Device) buildFlat(ctx context.Context, flat *flatSource, opts *driver.Options) (driver.Program, error) {
+	flags, err := d.buildFlags(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -88,6 +97,9 @@ func (d *Device) buildFlags(opts *driver.Options) (string, error) {
 	}
 	if standard != "" {
 		flags = append(flags, "-cl-std="+standard)
+	}
+	if d.ragged && !opts.NonUniform {
+		flags = append(flags, "-cl-uniform-work-group-size") // other drivers may not know it
 	}
 	if opts.FastMath {
 		flags = append(flags, "-cl-fast-relaxed-math", "-cl-denorms-are-zero")
@@ -170,7 +182,7 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	k.args = make([]setArg, len(k.sig.Params))
+	k.args, k.onLaunch = make([]setArg, len(k.sig.Params)), p.onLaunch
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.kernels = append(p.kernels, k.handle)
@@ -179,6 +191,9 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 
 func (p *program) Close() {
 	p.d.later(func() {
+		if p.onClose != nil {
+			p.onClose()
+		}
 		for _, k := range p.kernels {
 			_ = cl.ReleaseKernel(k)
 		}

@@ -1,0 +1,198 @@
+// Package cache keeps files that can be made again, in a folder of bounded size
+// that many processes share without locks.
+//
+// An entry is one file, named after its key. It appears by a rename and carries
+// a checksum, so a reader gets a whole entry or none.
+package cache
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/google/renameio/v2/maybe"
+)
+
+const (
+	defaultLimit = 256 << 20
+	// maxEntries bounds the time that a Put takes to find what to evict.
+	maxEntries = 4096
+	// A temporary file of this age has lost its writer.
+	abandonedAfter = time.Hour
+)
+
+// A Cache is a folder of entries.
+type Cache struct {
+	Dir   string
+	Limit int64 // bytes
+}
+
+// Open returns the cache in dir, or else in $CLEAT_CACHE, or else in the user's
+// cache folder. It returns nil if the choice is "off". It touches no file.
+func Open(dir string) (*Cache, error) {
+	dir = cmp.Or(dir, os.Getenv("CLEAT_CACHE"))
+	if dir == "off" {
+		return nil, nil
+	}
+	if dir == "" {
+		user, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("no cache folder: %w", err)
+		}
+		dir = filepath.Join(user, "cleat")
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cache{Dir: dir, Limit: defaultLimit}
+	if text := os.Getenv("CLEAT_CACHE_MIB"); text != "" {
+		n, err := strconv.ParseUint(text, 10, 32)
+		if err != nil {
+			return nil, fmt.Errorf("CLEAT_CACHE_MIB is %q, which is not a number of mebibytes", text)
+		}
+		c.Limit = int64(n) << 20
+	}
+	return c, nil
+}
+
+const suffix = ".cleat"
+
+func (c *Cache) path(k Key) string { return filepath.Join(c.Dir, k.String()+suffix) }
+
+// Get returns an entry, or nil if there is none that is whole.
+func (c *Cache) Get(k Key) *Entry {
+	e := c.read(c.path(k))
+	if e == nil || e.key != k.String() {
+		return nil
+	}
+	_ = os.Chtimes(c.path(k), time.Time{}, time.Now()) // a read-only cache still serves
+	return e
+}
+
+func (c *Cache) read(path string) *Entry {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > max(c.Limit, defaultLimit) {
+		return nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	return decode(data)
+}
+
+// Put stores an entry, and evicts those that were used longest ago.
+func (c *Cache) Put(k Key, e *Entry) error {
+	data, err := e.encode(k)
+	if err != nil {
+		return err
+	}
+	if int64(len(data)) > c.Limit {
+		return fmt.Errorf("an entry of %d bytes is over the cache's limit of %d", len(data), c.Limit)
+	}
+	// Entries are code that a driver will run, so they are the user's alone.
+	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
+		return err
+	}
+	if err := maybe.WriteFile(c.path(k), data, 0o600); err != nil {
+		return err
+	}
+	return c.trim()
+}
+
+// Remove removes an entry, if it can.
+func (c *Cache) Remove(k Key) { _ = os.Remove(c.path(k)) }
+
+// ownName matches entries and their temporary files. The folder may hold
+// anything else, which is left alone.
+var ownName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([0-9a-f]{64}\.cleat|\.[0-9a-f]{64}\.cleat\d+)$`)
+})
+
+func temporary(f fs.FileInfo) bool { return f.Name()[0] == '.' }
+
+// files returns the cache's own files, the most recently used first.
+func (c *Cache) files() ([]fs.FileInfo, error) {
+	all, err := os.ReadDir(c.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var files []fs.FileInfo
+	for _, f := range all {
+		if !f.Type().IsRegular() || !ownName().MatchString(f.Name()) {
+			continue
+		}
+		if info, err := f.Info(); err == nil { // else another process has removed it
+			files = append(files, info)
+		}
+	}
+	slices.SortStableFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	return files, err
+}
+
+func (c *Cache) remove(f fs.FileInfo) error {
+	if err := os.Remove(filepath.Join(c.Dir, f.Name())); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (c *Cache) trim() error {
+	files, err := c.files()
+	var total int64
+	for i, f := range files {
+		abandoned := temporary(f) && time.Since(f.ModTime()) > abandonedAfter
+		if !abandoned {
+			total += f.Size()
+		}
+		if abandoned || total > c.Limit || i >= maxEntries {
+			err = cmp.Or(err, c.remove(f))
+		}
+	}
+	return err
+}
+
+// An Item describes a stored entry. A damaged one has an empty Label.
+type Item struct {
+	Label
+	Key  string
+	Size int64
+	Used time.Time
+}
+
+// List describes the entries, the most recently used first.
+func (c *Cache) List() ([]Item, error) {
+	files, err := c.files()
+	var items []Item
+	for _, f := range slices.DeleteFunc(files, temporary) {
+		item := Item{Key: f.Name()[:len(f.Name())-len(suffix)], Size: f.Size(), Used: f.ModTime()}
+		if e := c.read(filepath.Join(c.Dir, f.Name())); e != nil && e.key == item.Key {
+			item.Label = e.Label
+		}
+		items = append(items, item)
+	}
+	return items, err
+}
+
+// Clear removes every entry, and returns their number and the bytes freed.
+func (c *Cache) Clear() (entries int, bytes int64, err error) {
+	files, err := c.files()
+	for _, f := range files {
+		if failure := c.remove(f); failure != nil {
+			err = cmp.Or(err, failure)
+			continue
+		}
+		if bytes += f.Size(); !temporary(f) {
+			entries++
+		}
+	}
+	return entries, bytes, err
+}

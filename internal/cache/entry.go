@@ -1,0 +1,101 @@
+package cache
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"sync"
+)
+
+// A Key names an entry.
+type Key [sha256.Size]byte
+
+func (k Key) String() string { return hex.EncodeToString(k[:]) }
+
+// NewKey returns the key of a list of parts, in this version of cleat.
+func NewKey(parts ...string) Key { return hashParts(append([]string{magic, version()}, parts...)) }
+
+func hashParts(parts []string) Key {
+	h := sha256.New()
+	for _, p := range parts {
+		fmt.Fprintf(h, "%d:", len(p))
+		_, _ = io.WriteString(h, p) // a hash cannot fail
+	}
+	return Key(h.Sum(nil))
+}
+
+var version = sync.OnceValue(func() string {
+	info, _ := debug.ReadBuildInfo()
+	return versionIn(info)
+})
+
+// versionIn returns the version of this module that a program was built with.
+func versionIn(info *debug.BuildInfo) string {
+	if info == nil {
+		return ""
+	}
+	for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {
+		if m.Path != "github.com/cleat-go/cleat" {
+			continue
+		}
+		if m.Replace != nil {
+			m = m.Replace
+		}
+		return m.Version
+	}
+	return ""
+}
+
+// A Label says what an entry is, for people.
+type Label struct {
+	Kind   string `json:"kind"` // "program" or "tuning"
+	Name   string `json:"name"`
+	Device string `json:"device"`
+}
+
+// An Entry is what a key stands for.
+type Entry struct {
+	Label
+	Meta json.RawMessage // what its kind needs besides Data
+	Data []byte
+
+	key string // as stored
+}
+
+// An entry's file is three lines and then its Data: the magic, the SHA-256 of
+// all that follows that line, and the header.
+const magic = "cleat cache 1\n"
+
+type header struct {
+	Key string `json:"key"`
+	Label
+	Meta json.RawMessage `json:"meta,omitempty"`
+}
+
+func (e *Entry) encode(k Key) ([]byte, error) {
+	head, err := json.Marshal(header{k.String(), e.Label, e.Meta})
+	if err != nil {
+		return nil, err
+	}
+	body := append(append(head, '\n'), e.Data...)
+	return append(fmt.Appendf(nil, "%s%x\n", magic, sha256.Sum256(body)), body...), nil
+}
+
+// decode returns nil for a file that is damaged or of another version.
+func decode(file []byte) *Entry {
+	rest, ok := bytes.CutPrefix(file, []byte(magic))
+	sum, body, _ := bytes.Cut(rest, []byte("\n"))
+	if !ok || string(sum) != Key(sha256.Sum256(body)).String() {
+		return nil
+	}
+	head, data, _ := bytes.Cut(body, []byte("\n"))
+	var h header
+	if json.Unmarshal(head, &h) != nil {
+		return nil
+	}
+	return &Entry{Label: h.Label, Meta: h.Meta, Data: data, key: h.Key}
+}
