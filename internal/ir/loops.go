@@ -96,6 +96,10 @@ func (n *Nest) order(f *Func) {
 	visit = func(b *Block) {
 		n.place[b.ID] = int32(len(n.Order))
 		n.Order = append(n.Order, b)
+		// Of two arms, the shorter goes first, so that less waits for less.
+		if c := inside[b.ID]; len(c) > 1 && len(c[0].Preds) == 1 && len(c[1].Preds) == 1 && n.size[c[1].ID] < n.size[c[0].ID] {
+			c[0], c[1] = c[1], c[0]
+		}
 		for _, c := range inside[b.ID] {
 			visit(c)
 		}

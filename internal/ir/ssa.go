@@ -21,10 +21,9 @@ type varPhi struct {
 }
 
 // placePhis adds phis at the iterated dominance frontier of each variable's
-// writes, for the variables that some block reads before it writes them.
+// writes, where the variable is live.
 func (f *Func) placePhis(dom *DomTree) [][]varPhi {
-	writes := make([][]*Block, len(f.vars))
-	crosses := make([]bool, len(f.vars))
+	writes, reads := make([][]*Block, len(f.vars)), make([][]*Block, len(f.vars))
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			if v.Op != OpGet && v.Op != OpSet {
@@ -35,28 +34,52 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 			case v.Op == OpSet:
 				writes[v.Aux] = append(w, b)
 			default:
-				crosses[v.Aux] = true
+				reads[v.Aux] = append(reads[v.Aux], b)
 			}
 		}
 	}
 	frontier := dom.frontiers()
 	phis := make([][]varPhi, f.numBlocks)
-	for x, work := range writes {
-		for crosses[x] && len(work) > 0 {
+	written, live := make([]Var, f.numBlocks), make([]Var, f.numBlocks) // 1 + the last variable that was
+	for i, work := range writes {
+		x := Var(i)
+		if len(work) == 1 && !slices.ContainsFunc(reads[x], func(b *Block) bool { return b == work[0] || !dom.Dominates(work[0], b) }) {
+			continue
+		}
+		for _, b := range work {
+			written[b.ID] = x + 1
+		}
+		markLive(reads[x], x+1, written, live)
+		for len(work) > 0 {
 			b := work[len(work)-1]
 			work = work[:len(work)-1]
 			for _, join := range frontier[b.ID] {
-				if p := phis[join.ID]; len(p) > 0 && p[len(p)-1].x == Var(x) {
-					continue
+				if live[join.ID] == x+1 {
+					phi := f.Place(join, OpPhi, f.vars[x], 0)
+					phi.Args = slices.Grow(phi.Args, len(join.Preds))[:len(join.Preds)]
+					phis[join.ID], live[join.ID] = append(phis[join.ID], varPhi{x, phi}), 0
+					work = append(work, join)
 				}
-				phi := f.NewValue(OpPhi, f.vars[x], 0)
-				phi.Block, phi.Args = join, slices.Grow(phi.Args, len(join.Preds))[:len(join.Preds)]
-				phis[join.ID] = append(phis[join.ID], varPhi{Var(x), phi})
-				work = append(work, join)
 			}
 		}
 	}
 	return phis
+}
+
+// markLive stamps the blocks in work, and those that reach them without writing.
+func markLive(work []*Block, stamp Var, written, live []Var) {
+	for len(work) > 0 {
+		b := work[len(work)-1]
+		if work = work[:len(work)-1]; live[b.ID] == stamp {
+			continue
+		}
+		live[b.ID] = stamp
+		for _, p := range b.Preds {
+			if written[p.ID] != stamp {
+				work = append(work, p)
+			}
+		}
+	}
 }
 
 // rename walks the dominator tree with the current value of each variable.

@@ -12,7 +12,10 @@ type mask struct {
 	bits   *ir.Value
 	vector *ir.Value
 	build  func() *ir.Value // makes the vector, if that is nil
+	depth  int              // the conditions that this takes
 }
+
+const maxMaskDepth = 8
 
 func (e *emitter) allBits() *ir.Value { return e.out.Const(ir.I64, ^uint64(0)>>(64-e.lanes)) }
 
@@ -73,12 +76,12 @@ func (e *emitter) narrowed(m *mask, c *ir.Value, want bool) *mask {
 		}
 		return e.Op(ir.OpAnd, e.lanesOf(m), lanes)
 	}
-	if m.bits != nil {
+	if m.bits != nil && m.depth < maxMaskDepth {
 		if bits := e.truthBits(c, 3); bits != nil {
 			if !want {
 				bits = e.Op(ir.OpXor, bits, e.allBits())
 			}
-			return &mask{bits: e.Op(ir.OpAnd, m.bits, bits), build: build}
+			return &mask{bits: e.Op(ir.OpAnd, m.bits, bits), build: build, depth: m.depth + 1}
 		}
 	}
 	return &mask{vector: build()}

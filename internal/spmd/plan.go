@@ -162,7 +162,7 @@ func (k *kernel) takesLocks() bool {
 	for _, p := range k.phases {
 		for _, b := range p.Blocks {
 			for _, v := range b.Values {
-				if v.Op == ir.OpAtomic && v.AtomicOp() >= ir.AtomicXchg && v.Args[2].IsConst() && p.nest.Of(b) != nil {
+				if v.Op == ir.OpAtomic && v.AtomicOp() >= ir.AtomicXchg && slices.ContainsFunc(v.Args[2:], (*ir.Value).IsConst) && p.nest.Of(b) != nil {
 					return true
 				}
 			}
