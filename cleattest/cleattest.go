@@ -46,7 +46,10 @@ func Run(t *testing.T, test func(t *testing.T, dev *cleat.Device), options ...cl
 	}
 	for _, target := range targets {
 		if !sound {
-			t.Run(target.name, func(t *testing.T) { t.Skip("the test failed in the checking mode") })
+			t.Run(target.name, func(t *testing.T) {
+				t.Helper()
+				t.Skip("the test failed in the checking mode")
+			})
 			continue
 		}
 		runOn(t, target, test, options)

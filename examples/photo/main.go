@@ -1,14 +1,15 @@
 // Photo makes a photograph look like a miniature: sharp along one band, blurred
 // above and below, with stronger colors. Three kernels are queued on images
-// that stay on the device.
+// that stay on the device. Without a photograph it draws a town to work on.
 //
 //	go run ./examples/photo -o miniature.png photo.jpg
 package main
 
+//go:generate go tool cleat gen tiltshift.cl town.cl
+
 import (
 	"bytes"
 	"context"
-	"embed"
 	"errors"
 	"flag"
 	"fmt"
@@ -21,44 +22,43 @@ import (
 	"github.com/cleat-go/cleat"
 )
 
-//go:embed *.cl
-var kernels embed.FS
-
-type settings struct{ focus, blur, saturation float64 }
+type settings struct{ focus, blur, saturation float32 }
 
 func main() {
 	log.SetFlags(0)
-	var s settings
 	out := flag.String("o", "miniature.png", "the PNG `file` to write")
-	flag.Float64Var(&s.focus, "focus", 0.55, "the row in focus, from 0 at the top to 1")
-	flag.Float64Var(&s.blur, "blur", 0.008, "the strongest blur, as a fraction of the height")
-	flag.Float64Var(&s.saturation, "saturation", 1.4, "0 is gray and 1 is unchanged")
+	focus := flag.Float64("focus", 0.55, "the row in focus, from 0 at the top to 1")
+	blur := flag.Float64("blur", 0.008, "the strongest blur, as a fraction of the height")
+	saturation := flag.Float64("saturation", 1.4, "0 is gray and 1 is unchanged")
+	width := flag.Uint("width", 1200, "the town's width in pixels")
 	flag.Parse()
-	if flag.NArg() != 1 || !(0 <= s.blur && s.blur <= 1) {
-		fmt.Fprintln(os.Stderr, "usage: photo [flags] PHOTO")
+	if flag.NArg() > 1 || !(0 <= *blur && *blur <= 1) {
+		fmt.Fprintln(os.Stderr, "usage: photo [flags] [PHOTO]")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}
-	if err := run(flag.Arg(0), *out, s); err != nil {
+	s := settings{float32(*focus), float32(*blur), float32(*saturation)}
+	if err := run(context.Background(), flag.Arg(0), *out, int(*width), s); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(in, out string, s settings) error {
-	data, err := os.ReadFile(in)
-	if err != nil {
-		return err
-	}
-	photo, _, err := image.Decode(bytes.NewReader(data))
-	if err != nil {
-		return fmt.Errorf("%s: %w", in, err)
-	}
+func run(ctx context.Context, in, out string, width int, s settings) error {
 	dev, err := cleat.Open()
 	if err != nil {
 		return err
 	}
-	defer dev.Close() // and with it everything that filter makes
-	result, err := filter(context.Background(), dev, photo, s)
+	defer dev.Close() // and with it the photo
+	var photo *cleat.Image[uint8]
+	if in == "" {
+		photo, err = drawTown(ctx, dev, width, width*2/3)
+	} else {
+		photo, err = load(dev, in)
+	}
+	if err != nil {
+		return err
+	}
+	result, err := filter(ctx, dev, photo, s)
 	if err != nil {
 		return err
 	}
@@ -73,31 +73,51 @@ func run(in, out string, s settings) error {
 	return nil
 }
 
-func filter(ctx context.Context, dev *cleat.Device, photo image.Image, s settings) (image.Image, error) {
-	prog, err := dev.Compile(ctx, cleat.File(kernels, "tiltshift.cl"))
+func load(dev *cleat.Device, path string) (*cleat.Image[uint8], error) {
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	a, err := cleat.FromImage[uint8](dev, photo)
+	picture, _, err := image.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return cleat.FromImage[uint8](dev, picture)
+}
+
+func drawTown(ctx context.Context, dev *cleat.Device, width, height int) (*cleat.Image[uint8], error) {
+	town, err := NewTown(ctx, dev)
 	if err != nil {
 		return nil, err
 	}
-	b, err1 := cleat.AllocImage[uint8](dev, a.Spec())
-	defocus, err2 := prog.Kernel("defocus")
-	saturate, err3 := prog.Kernel("saturate")
-	q, err4 := dev.NewQueue()
-	if err := errors.Join(err1, err2, err3, err4); err != nil {
+	defer town.Close()
+	photo, err := cleat.AllocImage[uint8](dev, cleat.ImageSpec{Width: width, Height: height})
+	if err != nil {
 		return nil, err
 	}
-	grid := cleat.Grid(a.Spec().Width, a.Spec().Height)
-	err = errors.Join(
-		q.Launch(defocus, grid, a, b, cleat.Int2{1, 0}, s.focus, s.blur),
-		q.Launch(defocus, grid, b, a, cleat.Int2{0, 1}, s.focus, s.blur),
-		q.Launch(saturate, grid, a, b, s.saturation),
+	return photo, town.Draw(ctx, cleat.Grid(width, height), photo)
+}
+
+// filter uses photo as scratch space.
+func filter(ctx context.Context, dev *cleat.Device, photo *cleat.Image[uint8], s settings) (image.Image, error) {
+	kernels, err1 := NewTiltshift(ctx, dev)
+	defer kernels.Close()
+	other, err2 := cleat.AllocImage[uint8](dev, photo.Spec())
+	defer other.Close()
+	q, err3 := dev.NewQueue()
+	defer q.Close()
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return nil, err
+	}
+	grid := cleat.Grid(photo.Spec().Width, photo.Spec().Height)
+	err := errors.Join(
+		kernels.QueueDefocus(q, grid, photo, other, cleat.Int2{1, 0}, s.focus, s.blur),
+		kernels.QueueDefocus(q, grid, other, photo, cleat.Int2{0, 1}, s.focus, s.blur),
+		kernels.QueueSaturate(q, grid, photo, other, s.saturation),
 		q.Wait(ctx),
 	)
 	if err != nil {
 		return nil, err
 	}
-	return b.ToImage(ctx)
+	return other.ToImage(ctx)
 }

@@ -7,11 +7,12 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/cleat-go/cleat/internal/bundled"
 	"github.com/cleat-go/cleat/internal/clc/ast"
 	"github.com/cleat-go/cleat/internal/spirv"
 )
 
-func isBinary(data []byte) bool { return spirv.Is(data) }
+func isBinary(data []byte) bool { return spirv.Is(data) || bundled.Is(data) }
 
 // embeddable matches the paths that go:embed takes as they are.
 var embeddable = regexp.MustCompile(`^([\pL\d_][\pL\d_ .+-]*/)*[\pL\d_][\pL\d_ .+-]*$`)
@@ -29,7 +30,11 @@ func (p *Program) loadBinary(file, dir string, data []byte) (err error) {
 	if len(p.Defines) > 0 || len(p.IncludeDirs) > 0 || p.Standard != "" {
 		return errors.New("-D, -I and --std are for source; give them when this file is built")
 	}
-	p.unit, err = moduleUnit(data)
+	if bundled.Is(data) {
+		p.unit, err = bundleUnit(data)
+	} else {
+		p.unit, err = moduleUnit(data)
+	}
 	return err
 }
 

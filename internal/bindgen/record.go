@@ -74,7 +74,7 @@ func (g *generator) layOut(out *record, r *types.Record, hint string) {
 			out.Fields = append(out.Fields, field{name, fmt.Sprintf("[%d]cleat.Raw", size), "an unaligned " + typ})
 			out.Accessors = append(out.Accessors, accessor{Get: name, CName: cName, Type: typ, Size: size, Bytes: "s." + name})
 			continue
-		case f.Name == "" && !names.taken[typ]:
+		case f.Name == "" && f.Type.IsRecord() && !names.taken[typ]:
 			out.Fields = append(out.Fields, field{Type: names.claim(typ)})
 		default:
 			out.Fields = append(out.Fields, field{Name: names.claim(Exported(cName)), Type: typ})
