@@ -37,11 +37,15 @@ The exit status is 0 for success, 1 for a failure and 2 for wrong usage.`,
 	}
 	root.AddCommand(
 		benchCommand(),
+		buildCommand(),
+		buildEntryCommand(),
 		cacheCommand(),
 		checkCommand(),
 		devicesCommand(),
+		disasmCommand(),
 		doctorCommand(),
 		genCommand(),
+		inspectCommand(),
 		runCommand(),
 	)
 	return root

@@ -166,6 +166,9 @@ func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text [
 	if err != nil {
 		return err
 	}
+	if prog.Entry() != "" {
+		r.logf("entry: %s", prog.Entry())
+	}
 	if log := strings.TrimSpace(prog.Log()); log != "" {
 		r.logf("%s", r.build.asTyped(file).Replace(log))
 	}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/cleat-go/cleat/internal/bundled"
 	"github.com/cleat-go/cleat/internal/clc/pp"
 	"github.com/cleat-go/cleat/internal/clc/source"
 )
@@ -61,6 +62,13 @@ func findUsage(bodies map[string][]string, kernel string) usage {
 
 // functionBodies returns the tokens of each function in a file, by name.
 func (b *buildFlags) functionBodies(file string, text []byte) map[string][]string {
+	if held, err := bundled.Parse(text); err == nil {
+		var own buildFlags
+		for _, d := range held.Options.Defines {
+			own.defines = append(own.defines, d.Name+"="+d.Value)
+		}
+		b, text = &buildFlags{defines: append(own.defines, b.defines...)}, held.Source
+	}
 	log := &source.Log{Set: new(source.Set)}
 	bodies := map[string][]string{}
 	log.Run(func() {

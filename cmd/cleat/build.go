@@ -1,0 +1,247 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/amd"
+	"github.com/cleat-go/cleat/internal/aot"
+	"github.com/cleat-go/cleat/internal/bundled"
+	"github.com/cleat-go/cleat/internal/spirv"
+)
+
+const buildHelp = `Compile an OpenCL C file for several targets, into one bundle. Compile in the
+library and "cleat run" take the entry of a bundle that suits the device.
+
+  --target spirv      SPIR-V, which runs on every device (the default)
+  --target gfx1030    an AMD GPU; it needs the library comgr, and no GPU
+  --device nvidia     the binary of a driver on this machine
+
+The bundle also holds the source, unless --no-source is given. An output that
+ends in .spv or .hsaco is not a bundle, but the one module or code object.`
+
+// A builder holds the flags of one build.
+type builder struct {
+	build            buildFlags
+	targets, devices []string
+	output           string
+	noSource, quiet  bool
+	jobs             int
+}
+
+func buildCommand() *cobra.Command {
+	var b builder
+	cmd := &cobra.Command{
+		Use:   "build FILE",
+		Short: "Compile ahead of time, for SPIR-V, AMD's GPUs and this machine's drivers",
+		Long:  buildHelp,
+		Example: `  cleat build k.cl --target spirv,gfx1030,gfx90a --device nvidia -o k.cleat
+  cleat build k.cl --target spirv -o k.spv`,
+		Args:              oneFile("build", 1),
+		ValidArgsFunction: completeSources,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return b.run(cmd.Context(), args[0], cmd.ErrOrStderr())
+		},
+	}
+	b.build.register(cmd)
+	f := cmd.Flags()
+	f.StringSliceVarP(&b.targets, "target", "t", nil, "`targets`, with commas: spirv, or AMD's such as gfx1030")
+	f.StringArrayVarP(&b.devices, "device", "d", nil, "add the binary of this `device`'s driver; may be repeated")
+	f.StringVarP(&b.output, "output", "o", "", "`file` to write (default FILE's name with .cleat, in this folder)")
+	f.BoolVar(&b.noSource, "no-source", false, "leave the source out of the bundle")
+	f.BoolVarP(&b.quiet, "quiet", "q", false, "print no progress")
+	f.IntVarP(&b.jobs, "jobs", "j", 0, "`number` of compilers to run at once (default one for each CPU)")
+	// These fail only for an unknown flag.
+	_ = cmd.RegisterFlagCompletionFunc("device", completeDevice)
+	_ = cmd.RegisterFlagCompletionFunc("target", completeTarget)
+	return cmd
+}
+
+// oneFile accepts a file, and up to limit arguments in all.
+func oneFile(verb string, limit int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return usagef("name a file to %s", verb)
+		}
+		return cobra.MaximumNArgs(limit)(cmd, args)
+	}
+}
+
+func knownTargets() []string {
+	names := []string{bundled.SPIRVSection}
+	if compiler, err := amd.Load(); err == nil {
+		targets, _ := compiler.Targets() // the rest of the list is still of use
+		for _, t := range targets {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
+func completeTarget(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return knownTargets(), cobra.ShellCompDirectiveNoFileComp
+}
+
+// plan returns a job for each distinct target and device.
+func plan(targets, devices []string) ([]job, error) {
+	var jobs []job
+	add := func(j job) {
+		if !slices.Contains(jobs, j) {
+			jobs = append(jobs, j)
+		}
+	}
+	for _, target := range targets {
+		switch target = strings.ToLower(strings.TrimSpace(target)); {
+		case target == bundled.SPIRVSection:
+			add(job{bundled.SPIRVSection, target})
+		case strings.HasPrefix(target, "gfx"):
+			add(job{bundled.AMD, target})
+		default:
+			known := knownTargets()
+			if len(known) == 1 {
+				known = append(known, "and with comgr installed AMD's, such as gfx1030")
+			}
+			return nil, usagef("unknown target %q: the targets are %s. For another GPU, use --device", target, strings.Join(known, ", "))
+		}
+	}
+	for _, device := range devices {
+		if strings.Trim(device, ", ") == "" {
+			return nil, usagef("--device needs a device")
+		}
+		add(job{bundled.Driver, device})
+	}
+	return jobs, nil
+}
+
+func (b *builder) run(ctx context.Context, file string, stderr io.Writer) error {
+	if len(b.targets)+len(b.devices) == 0 {
+		b.targets = []string{bundled.SPIRVSection}
+	}
+	jobs, err := plan(b.targets, b.devices)
+	if err != nil {
+		return err
+	}
+	raw, err := b.checkOutput(file, jobs)
+	if err != nil {
+		return err
+	}
+	text, err := readFile(file)
+	if err != nil {
+		return err
+	}
+	w, err := b.build.prepare(ctx, file, text, stderr)
+	if err != nil {
+		return err
+	}
+	if w.progress = !b.quiet; b.jobs > 0 {
+		w.parallel = b.jobs
+	}
+	if err := w.run(ctx, jobs); err != nil {
+		return err
+	}
+	data, err := b.encode(w.program, raw)
+	if err != nil {
+		return err
+	}
+	return fileError(b.output, writeFile(b.output, data))
+}
+
+// checkOutput settles the output's name before any time is spent. It returns
+// the kind of the one entry that is to be written bare, or "" for a bundle.
+func (b *builder) checkOutput(file string, jobs []job) (raw string, err error) {
+	if b.output == "" {
+		b.output = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) + ".cleat"
+	}
+	extension := strings.ToLower(filepath.Ext(b.output))
+	raw = map[string]string{".spv": bundled.SPIRVSection, ".hsaco": bundled.AMD}[extension]
+	in, _ := os.Stat(file)
+	out, _ := os.Stat(b.output)
+	switch {
+	case b.jobs < 0:
+		return "", usagef("--jobs must not be negative")
+	case raw != "" && (len(jobs) != 1 || jobs[0].kind != raw):
+		return "", usagef("a %s file holds one %s target; name the output .cleat for a bundle", extension, raw)
+	case os.SameFile(in, out):
+		return "", usagef("the output %s is the source", b.output)
+	}
+	_, err = os.Stat(filepath.Dir(b.output))
+	return raw, fileError(b.output, err)
+}
+
+func (b *builder) encode(p *bundled.Program, raw string) ([]byte, error) {
+	switch {
+	case raw == bundled.SPIRVSection:
+		return p.SPIRV, nil
+	case raw == bundled.AMD:
+		return p.Binaries[0].Code, nil
+	case b.noSource:
+		p.Source = nil
+	}
+	return p.Bytes()
+}
+
+// prepare gathers a source file and its includes, ready to be built.
+func (b *buildFlags) prepare(ctx context.Context, file string, text []byte, stderr io.Writer) (*workshop, error) {
+	if bundled.Is(text) || spirv.Is(text) || aot.IsCodeObject(text) {
+		return nil, fmt.Errorf("%s is compiled already, and this needs OpenCL C", file)
+	}
+	options, err := b.bundleOptions()
+	if err != nil {
+		return nil, err
+	}
+	root, name, err := splitRoot(file)
+	if err != nil {
+		return nil, err
+	}
+	dirs := make([]string, len(b.includes))
+	for i, dir := range b.includes {
+		if _, dirs[i], err = splitRoot(dir); err != nil {
+			return nil, err
+		}
+	}
+	program, paths, err := aot.Prepare(ctx, os.DirFS(root), name, text, dirs, options)
+	if err != nil {
+		return nil, fileError(file, err)
+	}
+	var pairs []string
+	asTyped := b.asTyped(file)
+	for short, full := range paths {
+		pairs = append(pairs, short+":", asTyped.Replace(full)+":")
+	}
+	return &workshop{program: program, asTyped: strings.NewReplacer(pairs...), stderr: stderr, parallel: runtime.GOMAXPROCS(0)}, nil
+}
+
+// bundleOptions returns the flags as a bundle records them.
+func (b *buildFlags) bundleOptions() (bundled.Options, error) {
+	o := bundled.Options{FastMath: b.fastMath}
+	checks := []cleat.BuildOption{}
+	if b.standard != "" {
+		o.Standard = "CL" + strings.TrimPrefix(b.standard, "CL")
+		checks = append(checks, cleat.Standard(o.Standard[2:]))
+	}
+	for name, value := range b.macros {
+		o.Defines = slices.DeleteFunc(o.Defines, func(d bundled.Define) bool { return d.Name == name })
+		o.Defines = append(o.Defines, bundled.Define{Name: name, Value: value})
+		checks = append(checks, cleat.Define(name, value))
+	}
+	slices.SortFunc(o.Defines, func(x, y bundled.Define) int { return strings.Compare(x.Name, y.Name) })
+	// The library is the judge of options, and judges them when it compiles.
+	dev, err := cleat.Open(cleat.Select("builtin"))
+	if err != nil {
+		return o, err
+	}
+	defer dev.Close()
+	if _, err := dev.Compile(context.Background(), cleat.Text(""), checks...); err != nil {
+		return o, usageError{err}
+	}
+	return o, nil
+}

@@ -1,0 +1,259 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cleat-go/cleat/amd"
+	"github.com/cleat-go/cleat/internal/aot"
+	"github.com/cleat-go/cleat/internal/bundled"
+	"github.com/cleat-go/cleat/internal/clc"
+	"github.com/cleat-go/cleat/internal/spirv"
+)
+
+// disasmBuiltin writes the built-in device's code for a kernel, or for all if
+// kernel is "". The program is OpenCL C that includes nothing, or SPIR-V.
+var disasmBuiltin = func(_ context.Context, _ io.Writer, _ string, _ []byte, _ clc.Options, _ string) error {
+	return fmt.Errorf("the built-in device's code: %w", errors.ErrUnsupported)
+}
+
+// A disassembler holds the flags and arguments of one disasm.
+type disassembler struct {
+	build                  buildFlags
+	target, device, kernel string
+	out                    bytes.Buffer // printed only if all goes well
+}
+
+func disasmCommand() *cobra.Command {
+	var d disassembler
+	cmd := &cobra.Command{
+		Use:   "disasm FILE [KERNEL]",
+		Short: "Print a program as AMD's code, PTX, SPIR-V or the built-in device's code",
+		Long: `Disasm prints the code in a bundle, a SPIR-V module or an AMD code object. Of a
+bundle it prints every entry that it can, or the one that --target names.
+
+OpenCL C is compiled first, for --target (builtin, spirv, or AMD's such as
+gfx1030) or for an NVIDIA or AMD --device. The default is builtin.
+AMD's code needs the library comgr.`,
+		Example: `  cleat disasm k.cleat --target gfx90a
+  cleat disasm k.cl saxpy --target gfx1030
+  cleat disasm k.cl --device nvidia
+  cleat disasm k.spv`,
+		Args: oneFile("disassemble", 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				d.kernel = args[1]
+			}
+			if d.target != "" && d.device != "" {
+				return usagef("give --target or --device, not both")
+			}
+			if err := d.run(cmd.Context(), args[0], cmd.ErrOrStderr()); err != nil {
+				return err
+			}
+			_, err := d.out.WriteTo(cmd.OutOrStdout())
+			return err
+		},
+	}
+	d.build.register(cmd)
+	cmd.Flags().StringVarP(&d.target, "target", "t", "", "a bundle's entry, or the `target` to compile for")
+	cmd.Flags().StringVarP(&d.device, "device", "d", "", "compile with this `device`'s driver")
+	// These fail only for an unknown flag.
+	_ = cmd.RegisterFlagCompletionFunc("device", completeDevice)
+	_ = cmd.RegisterFlagCompletionFunc("target", completeTarget)
+	return cmd
+}
+
+func (d *disassembler) run(ctx context.Context, file string, stderr io.Writer) error {
+	data, err := readCompiled(file)
+	if err != nil {
+		return err
+	}
+	d.target = strings.ToLower(d.target)
+	if strings.EqualFold(d.device, "builtin") || d.device == "0" {
+		d.target, d.device = "builtin", ""
+	}
+	p, err := readEntries(file, data)
+	switch {
+	case err != nil:
+		return fileError(file, err)
+	case p == nil:
+		p, err = d.compile(ctx, file, data, stderr)
+	case d.device != "" || len(d.build.defines) > 0 || d.build.standard != "" || d.build.fastMath:
+		err = usagef("%s is compiled already; choose one of its entries with --target", file)
+	}
+	if err != nil {
+		return err
+	}
+	if d.target == "builtin" {
+		return d.builtin(ctx, p)
+	}
+	return fileError(file, d.entries(p))
+}
+
+// readEntries returns what a compiled file holds, or nil for any other file.
+func readEntries(file string, data []byte) (*bundled.Program, error) {
+	switch {
+	case bundled.Is(data):
+		return bundled.Parse(data)
+	case spirv.Is(data):
+		return &bundled.Program{Name: file, SPIRV: data}, nil
+	case aot.IsCodeObject(data):
+		o, err := amd.Parse(data)
+		if err != nil {
+			return nil, err
+		}
+		return &bundled.Program{Binaries: []bundled.Binary{{Section: o.Target, Kind: bundled.AMD, Code: data}}}, nil
+	}
+	return nil, nil
+}
+
+func (d *disassembler) compile(ctx context.Context, file string, text []byte, stderr io.Writer) (*bundled.Program, error) {
+	w, err := d.build.prepare(ctx, file, text, stderr)
+	if err != nil {
+		return nil, err
+	}
+	var jobs []job
+	switch {
+	case d.device != "":
+		jobs, err = plan(nil, []string{d.device})
+	case d.target == "" || d.target == "builtin":
+		d.target = "builtin"
+		return w.program, nil
+	default:
+		jobs, err = plan([]string{d.target}, nil)
+	}
+	if d.target = ""; err != nil {
+		return nil, err
+	}
+	return w.program, w.run(ctx, jobs)
+}
+
+// builtin takes the entry that Compile would.
+func (d *disassembler) builtin(ctx context.Context, p *bundled.Program) error {
+	if p.SPIRV != nil {
+		return disasmBuiltin(ctx, &d.out, p.Name, p.SPIRV, clc.Options{FastMath: p.Options.FastMath}, d.kernel)
+	}
+	options, err := aot.FrontEnd(p)
+	switch {
+	case err != nil:
+		return err
+	case p.Source == nil:
+		return errors.New("the built-in device needs source or SPIR-V, and the file has neither")
+	}
+	return disasmBuiltin(ctx, &d.out, p.Name, p.Source, options, d.kernel)
+}
+
+// entries prints the chosen entry, or all that have a disassembler.
+func (d *disassembler) entries(p *bundled.Program) error {
+	type listing struct {
+		name  string
+		print func() error
+	}
+	var list []listing
+	var opaque []string
+	for _, b := range p.Binaries {
+		o, err := amd.Parse(b.Code)
+		switch {
+		case d.target != "" && d.target != b.Section && d.target != b.Target && (d.target != "ptx" || !b.PTX()):
+		case b.PTX():
+			list = append(list, listing{b.Section, func() error { return d.ptx(b) }})
+		case err == nil:
+			list = append(list, listing{b.Section, func() error { return d.amd(o) }})
+		case b.Kind == bundled.AMD:
+			return fmt.Errorf("entry %s: %w", b.Section, err)
+		default:
+			opaque = append(opaque, b.Platform)
+		}
+	}
+	if p.SPIRV != nil && (d.target == "" || d.target == bundled.SPIRVSection) {
+		list = append(list, listing{bundled.SPIRVSection, func() error { return d.spirv(p.SPIRV) }})
+	}
+	switch {
+	case len(list) == 0 && len(opaque) > 0:
+		return fmt.Errorf("there is no disassembler for the binaries of %s", strings.Join(opaque, " or "))
+	case len(list) == 0:
+		return fmt.Errorf("there is no %s to print; the entries are %s", strings.TrimSpace(d.target+" code"), strings.Join(p.Entries(), ", "))
+	}
+	for i, l := range list {
+		if len(list) > 1 {
+			fmt.Fprintf(&d.out, "%s==> %s <==\n", strings.Repeat("\n", min(i, 1)), l.name)
+		}
+		if err := l.print(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *disassembler) unknownKernel(names []string) error {
+	return fmt.Errorf("no kernel %q; the kernels are %s", d.kernel, strings.Join(names, ", "))
+}
+
+func (d *disassembler) ptx(b bundled.Binary) error {
+	text, ok := aot.PTX(b.Code, d.kernel)
+	if !ok {
+		return d.unknownKernel(slices.Sorted(maps.Keys(b.Signatures)))
+	}
+	d.out.WriteString(text)
+	return nil
+}
+
+// spirv prints all of a module, since its kernels share their types and constants.
+func (d *disassembler) spirv(module []byte) error {
+	if m, err := spirv.Parse(module); err == nil && d.kernel != "" {
+		var names []string
+		for _, k := range m.Kernels {
+			names = append(names, k.Name)
+		}
+		if !slices.Contains(names, d.kernel) {
+			return d.unknownKernel(names)
+		}
+	}
+	text, err := spirv.Disassemble(module)
+	d.out.WriteString(text)
+	return err
+}
+
+// amd prints functions as llvm-objdump does.
+func (d *disassembler) amd(o *amd.CodeObject) error {
+	var names []string
+	for _, s := range o.Symbols {
+		if s.Function {
+			names = append(names, s.Name)
+		}
+	}
+	if d.kernel != "" {
+		if !slices.Contains(names, d.kernel) {
+			return d.unknownKernel(names)
+		}
+		names = []string{d.kernel}
+	}
+	compiler, err := amd.Load()
+	if err != nil {
+		return err
+	}
+	for i, name := range names {
+		list, err := compiler.Disassemble(o, name)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(&d.out, "%s%s:\n", strings.Repeat("\n", min(i, 1)), name)
+		for _, in := range list {
+			fmt.Fprintf(&d.out, "\t%-58s // %012X:", in.Text, in.Address)
+			for code := in.Code; len(code) >= 4; code = code[4:] {
+				fmt.Fprintf(&d.out, " %08X", binary.LittleEndian.Uint32(code))
+			}
+			d.out.WriteByte('\n')
+		}
+	}
+	return nil
+}
