@@ -65,7 +65,7 @@ func TestBundleFallsBack(t *testing.T) {
 		p.SPIRV = p.SPIRV[:40]
 		r.wantEntry(p, "source", 100)
 		p.Source = nil
-		refused(r, second(r.compileHeld(p)), "k.cleat", "entry spirv", "damaged")
+		refused(r, second(r.compileHeld(p)), "module is truncated")
 		refused(r, second(r.compileHeld(p, cleat.Define("BASE", 200))), "other options", "no source")
 		p.SPIRV, p.Binaries = nil, p.Binaries[:1]
 		refused(r, second(r.compileHeld(p)), "nothing for", "gfx600")

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/amd"
+	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/dynlib"
 	"github.com/cleat-go/cleat/internal/testenv"
 )
@@ -158,6 +159,20 @@ func TestReproducibleFromManyGoroutines(t *testing.T) {
 	}
 	group.Wait()
 	if len(outs[0]) == 0 || !bytes.Equal(outs[0], outs[1]) || !bytes.Equal(outs[0], outs[2]) {
+		t.Error("the results differ")
+	}
+}
+
+// TestBesideDrivers fails by ending the process, if comgr and a driver share an LLVM.
+func TestBesideDrivers(t *testing.T) {
+	before := compile(t, "gfx900", sample(), amd.Source, amd.Executable)
+	if err := cl.Load(); err != nil {
+		testenv.Missing(t, "%v", err)
+	}
+	for i := range 100 {
+		t.Setenv(fmt.Sprint("CLEAT_TEST_", i), "moves the environment")
+	}
+	if !bytes.Equal(before, compile(t, "gfx900", sample(), amd.Source, amd.Executable)) {
 		t.Error("the results differ")
 	}
 }

@@ -80,6 +80,9 @@ func defaultNames() []string {
 	return names
 }
 
+// loaded has each library by name, since every load takes a namespace.
+var loaded = map[string]*Compiler{}
+
 func open(name string) (*Compiler, error) {
 	if name == "" || strings.ContainsRune(name, 0) {
 		return nil, dynlib.ErrNotFound
@@ -87,23 +90,37 @@ func open(name string) (*Compiler, error) {
 	c := &Compiler{library: name, funcs: map[string]dynlib.Func{}}
 	c.targets = sync.OnceValues(c.readTargets)
 	err := c.with(func(s *session) {
-		var lib dynlib.Library
-		if lib, s.err = dynlib.Open(name); s.err != nil {
+		if known, ok := loaded[name]; ok {
+			c = known
 			return
 		}
-		for _, f := range functions {
-			if c.funcs[f] = lib.Func("amd_comgr_" + f); c.funcs[f] == 0 {
-				s.err = fmt.Errorf("it has no amd_comgr_%s", f)
-				return
-			}
+		// comgr brings a clang of its own. If a driver such as PoCL has another on
+		// the same LLVM, that ends the process over options registered twice.
+		var lib dynlib.Library
+		if lib, s.err = dynlib.OpenApart(name); s.err != nil {
+			return
 		}
-		c.funcs["get_version"].Call([]uintptr{dynlib.Addr(&s.Frame, &c.major), dynlib.Addr(&s.Frame, &c.minor)})
+		if s.err = c.bind(s, lib); s.err != nil {
+			_ = lib.Close() // the first failure is the one to report
+			return
+		}
+		loaded[name] = c
 	})
-	if err == nil && c.major != 2 && c.major != 3 {
-		// The numbers of its actions change with the major version.
-		err = fmt.Errorf("it is version %s, not 2.x or 3.x: %w", c.Version(), errors.ErrUnsupported)
-	}
 	return c, err
+}
+
+func (c *Compiler) bind(s *session, lib dynlib.Library) error {
+	for _, f := range functions {
+		if c.funcs[f] = lib.Func("amd_comgr_" + f); c.funcs[f] == 0 {
+			return fmt.Errorf("it has no amd_comgr_%s", f)
+		}
+	}
+	c.funcs["get_version"].Call([]uintptr{dynlib.Addr(&s.Frame, &c.major), dynlib.Addr(&s.Frame, &c.minor)})
+	if c.major != 2 && c.major != 3 {
+		// The numbers of its actions change with the major version.
+		return fmt.Errorf("it is version %s, not 2.x or 3.x: %w", c.Version(), errors.ErrUnsupported)
+	}
+	return nil
 }
 
 // Library returns the name under which the library was loaded.

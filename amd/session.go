@@ -2,15 +2,25 @@ package amd
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/dynlib"
 )
 
-// turn serialises all use of comgr: LLVM's options are global, and two copies
-// of comgr can share one LLVM. It also guards what the callbacks work on.
-var turn sync.Mutex
+// thread takes all the work with comgr, which has global state and must stay on
+// the thread that loaded it. It also owns what the callbacks work on.
+var thread = sync.OnceValue(func() chan<- func() {
+	work := make(chan func())
+	go func() {
+		runtime.LockOSThread()
+		for f := range work {
+			f()
+		}
+	}()
+	return work
+})
 
 // A handle is one of comgr's opaque 64-bit structs, which pass as integers.
 type handle = uintptr
@@ -25,17 +35,19 @@ type session struct {
 
 // with runs a session, frees what it made, and returns its first failure.
 func (c *Compiler) with(run func(*session)) error {
-	turn.Lock()
-	defer turn.Unlock()
-	s := &session{c: c}
-	defer s.Release()
-	dynlib.KeepSignals(func() {
-		run(s)
-		for _, free := range slices.Backward(s.undo) {
-			free()
-		}
-	})
-	return s.err
+	done := make(chan error)
+	thread() <- func() {
+		s := &session{c: c}
+		dynlib.KeepSignals(func() {
+			run(s)
+			for _, free := range slices.Backward(s.undo) {
+				free()
+			}
+		})
+		s.Release()
+		done <- s.err
+	}
+	return <-done
 }
 
 // A status is an amd_comgr_status_t.

@@ -22,11 +22,15 @@ func Open(name string) (Library, error) {
 	if err == nil {
 		return Library(h), nil
 	}
-	text := strings.TrimPrefix(err.Error(), name+": ")
+	return 0, openError(name, err.Error())
+}
+
+func openError(name, text string) error {
+	text = strings.TrimPrefix(text, name+": ")
 	if strings.HasPrefix(text, "cannot open shared object file: No such file") {
-		return 0, ErrNotFound
+		return ErrNotFound
 	}
-	return 0, errors.New(text)
+	return errors.New(text)
 }
 
 // Func returns the exported function name, or zero.

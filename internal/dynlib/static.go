@@ -25,3 +25,6 @@ func (Library) Close() error { return nil }
 
 // CallPair panics, as Call does.
 func (Func) CallPair([]uintptr) [2]uintptr { panic(ErrUnsupported) }
+
+// OpenApart fails, as Open does.
+func OpenApart(string) (Library, error) { return 0, ErrUnsupported }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/driver"
@@ -48,6 +49,7 @@ type flatSource struct {
 type mark struct {
 	at  int // the line of the text that follows it
 	pos driver.Position
+	own bool // the source had it
 }
 
 // origin returns where a line of the text came from.
@@ -132,12 +134,17 @@ func isWord(s string) bool {
 
 func (f *flattener) position(in *file, number int) {
 	fmt.Fprintf(&f.out, "#line %d %s\n", number, quote(in.name))
+	f.mark(driver.Position{File: in.name, Line: number}, false)
+}
+
+// mark records that the next line comes from pos.
+func (f *flattener) mark(pos driver.Position, own bool) {
 	at := 1
 	if n := len(f.marks); n > 0 {
 		at = f.marks[n-1].at
 	}
 	at += strings.Count(f.out.String()[f.marked:], "\n")
-	f.marks, f.marked = append(f.marks, mark{at, driver.Position{File: in.name, Line: number}}), f.out.Len()
+	f.marks, f.marked = append(f.marks, mark{at, pos, own}), f.out.Len()
 }
 
 // emit writes a file. It is sure if no condition surrounds it.
@@ -186,6 +193,13 @@ func (f *flattener) copyLine(l line) {
 	switch l.directive {
 	case "define":
 		f.define(cutWord(l.rest))
+	case "line":
+		digits, name, _ := strings.Cut(l.rest, " ")
+		number, err1 := strconv.Atoi(digits)
+		name, err2 := strconv.Unquote(strings.TrimSpace(name))
+		if err1 == nil && err2 == nil {
+			f.mark(driver.Position{File: name, Line: number}, true)
+		}
 	case "undef":
 		for _, other := range f.files {
 			other.seen = other.seen && other.guard != l.rest

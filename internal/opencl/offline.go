@@ -19,7 +19,9 @@ func Flatten(src *driver.Source, opts *driver.Options, rename func(string) strin
 	}
 	lines := strings.SplitAfter(flat.text, "\n")
 	for _, m := range flat.marks {
-		lines[m.at-2] = fmt.Sprintf("#line %d %s\n", m.pos.Line, quote(rename(m.pos.File)))
+		if !m.own {
+			lines[m.at-2] = fmt.Sprintf("#line %d %s\n", m.pos.Line, quote(rename(m.pos.File)))
+		}
 	}
 	return strings.Join(lines[len(opts.Defines):], ""), nil
 }

@@ -28,3 +28,6 @@ func (f Func) CallPair(args []uintptr) [2]uintptr {
 	f.Call(append([]uintptr{Addr(&held, result)}, args...))
 	return *result
 }
+
+// OpenApart is [Open], since Windows has no namespaces of libraries.
+func OpenApart(name string) (Library, error) { return Open(name) }
