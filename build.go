@@ -22,6 +22,22 @@ type buildConfig struct {
 	libraries []string
 }
 
+func newBuildConfig(options []BuildOption) (*buildConfig, error) {
+	c := new(buildConfig)
+	for _, o := range options {
+		if o == nil {
+			continue
+		}
+		if err := o(c); err != nil {
+			return nil, err
+		}
+	}
+	if c.NonUniform && strings.HasPrefix(c.Standard, "CL1") {
+		return nil, errors.New("non-uniform groups need OpenCL C 2.0 or later")
+	}
+	return c, nil
+}
+
 // Define defines a macro. A number keeps its exact value and its kind: 2.0
 // stays floating, a float32 is a float and a uint32 is unsigned. A bool is 1
 // or 0, and a string is one line of source tokens. Any other value is an

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/cache"
 	"github.com/cleat-go/cleat/internal/driver"
 	"github.com/cleat-go/cleat/internal/testhook"
+	"github.com/cleat-go/cleat/internal/trace"
 )
 
 // A Device runs kernels: a GPU or a CPU through its OpenCL driver, or the
@@ -28,7 +29,9 @@ type Device struct {
 
 	functions sync.Map // name to driver.Kernel
 	programs  *programSet
-	cache     *cache.Cache // or nil
+	cache     *cache.Cache  // or nil
+	trace     *trace.Device // or nil
+	saveTrace func() error  // for CLEAT_TRACE, or nil
 }
 
 // An Option configures [Open].
@@ -40,6 +43,7 @@ type config struct {
 	output    io.Writer
 	check     bool
 	cacheDir  string
+	trace     *Trace
 	watcher   testhook.Watcher // nil outside package cleattest
 }
 
@@ -101,7 +105,12 @@ func Open(options ...Option) (*Device, error) {
 		return nil, err
 	}
 	c.log.Debug("opened device", "device", drv.Info().Name, "platform", drv.Info().Platform)
-	return newDevice(drv, index, c), nil
+	d := newDevice(drv, index, c)
+	if err := d.startTrace(); err != nil {
+		d.shut()
+		return nil, err
+	}
+	return d, nil
 }
 
 func newDevice(drv driver.Device, index int, c config) *Device {
@@ -129,8 +138,11 @@ func (d *Device) Info() DeviceInfo { return newDeviceInfo(d.info, d.index) }
 // wait: calls in flight complete, queued work may be dropped, and each object
 // is freed when nothing uses it any more.
 func (d *Device) Close() error {
-	if d != nil && d.shut != nil {
-		d.shut()
+	if d == nil || d.shut == nil {
+		return nil
+	}
+	if d.shut(); d.saveTrace != nil {
+		return d.saveTrace()
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/driver"
 	"github.com/cleat-go/cleat/internal/host"
+	"github.com/cleat-go/cleat/internal/trace"
 )
 
 // A Program is a source that was compiled for a device.
@@ -39,24 +40,16 @@ type Program struct {
 // else the source; see [Program.Entry]. The options add to those that the bundle
 // was built with. One that changes the code rules out what was built without it.
 func (d *Device) Compile(ctx context.Context, src Source, options ...BuildOption) (*Program, error) {
-	var c buildConfig
-	for _, o := range options {
-		if o == nil {
-			continue
-		}
-		if err := o(&c); err != nil {
-			return nil, err
-		}
-	}
-	if c.NonUniform && strings.HasPrefix(c.Standard, "CL1") {
-		return nil, errors.New("non-uniform groups need OpenCL C 2.0 or later")
+	c, err := newBuildConfig(options)
+	if err != nil {
+		return nil, err
 	}
 	d.reportSource(src)
 	source, err := src.load()
 	if err != nil {
 		return nil, err
 	}
-	p, err := d.build(ctx, source, &c)
+	p, err := d.build(ctx, source, c)
 	if e, ok := errors.AsType[*driver.BuildError](err); ok {
 		return nil, newBuildError(source.Name, e)
 	}
@@ -81,6 +74,7 @@ func (d *Device) build(ctx context.Context, source *driver.Source, c *buildConfi
 	}
 	start := time.Now()
 	built, reused, err := d.programs.get(ctx, source, &c.Options, func(source *driver.Source) (driver.Program, string, error) {
+		defer d.trace.Time().Stop(trace.Builds, trace.Build, source.Name, 0)
 		return d.buildEntry(ctx, source, c)
 	})
 	if err != nil {

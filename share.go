@@ -142,6 +142,10 @@ func (p *sharedProgram) kernel(name string) (driver.Kernel, error) {
 // that appears can hide another.
 type fileReads map[string]string
 
+func (r fileReads) digest() string {
+	return cache.NewKey(fmt.Sprintf("%q", map[string]string(r))).String()
+}
+
 // holdIn reports whether fsys gives the same answers.
 func (r fileReads) holdIn(fsys fs.FS) bool {
 	again := recordingFS{fsys, fileReads{}}
