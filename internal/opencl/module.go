@@ -43,7 +43,9 @@ func (d *Device) buildModule(ctx context.Context, m *spirv.Module, src *driver.S
 		}
 	}
 	if p == nil && err == nil && ctx.Err() == nil {
-		p, err = d.buildTranslation(ctx, m, translated, src, *opts)
+		if p, err = d.buildTranslation(ctx, m, translated, src, *opts); err == nil && refusal != nil {
+			p.log += fmt.Sprintf("\n%s: note: built as OpenCL C, since the driver refused the module: %v", src.Name, refusal)
+		}
 	}
 	switch {
 	case p == nil && ctx.Err() != nil:
@@ -138,6 +140,6 @@ func (d *Device) buildTranslation(ctx context.Context, m *spirv.Module, t *spirv
 		return nil, err
 	}
 	p := built.(*program)
-	p.log = driver.ModuleLog(src, t) + p.log
+	p.log = strings.TrimSpace(driver.ModuleLog(src, t) + p.log)
 	return p, nil
 }

@@ -229,7 +229,7 @@ func (s *scope) bind(id spv.ID, typ *types.Type, v value) {
 		v.text, v.init, v.needs = local(id), "", nil
 	}
 	v.id = id
-	s.values[id] = s.generic(typ, &v)
+	s.values[id] = s.asDeclared(typ, &v)
 }
 
 func (s *scope) statement(format string, args ...any) {
@@ -309,7 +309,7 @@ func (s *scope) call(typ *types.Type, in *spv.Instruction) *value {
 		s.statement("%s %s%s", elem.Name, name, s.aligned(param, elem))
 		place := &value{typ: s.pointerTo(elem, types.Private), text: "(&" + name + ")"}
 		s.statement("%s", s.copyBytes(place, s.pointer(id), elem.Size(), elem.Align(), ""))
-		args = append(args, s.generic(arg.typ, place).text)
+		args = append(args, s.asDeclared(arg.typ, place).text)
 	}
 	for _, id := range r.needs {
 		s.needs[id], args = true, append(args, global(id))

@@ -44,10 +44,15 @@ func (s *scope) cast(p *value, elem *types.Type, text string) *value {
 	return &value{typ: t, text: "((" + t.Name + ")" + text + ")"}
 }
 
-// generic returns p as a t, if t is a generic pointer and p is a specific one.
-func (s *scope) generic(t *types.Type, p *value) *value {
-	if t.Kind != types.Pointer || p.typ.Kind != types.Pointer || t.Elem.Space != types.Generic || p.typ.Elem.Space == types.Generic {
+// asDeclared gives a pointer the type t that the module has for it, which may
+// be generic where p is specific.
+func (s *scope) asDeclared(t *types.Type, p *value) *value {
+	if t.Kind != types.Pointer || p.typ.Kind != types.Pointer {
 		return p
+	} else if t.Elem.Space != types.Generic || p.typ.Elem.Space == types.Generic {
+		c := *p
+		c.typ = t
+		return &c
 	}
 	text := p.text
 	if tag := tags[p.typ.Elem.Space]; p.typ.Elem.Space == types.Constant || tag != 0 && !s.builtin {

@@ -38,19 +38,61 @@ var operators = [...]choices{
 // operands evaluates both sides of an operator. As in clang, a compound
 // assignment reads its target last.
 func (w *writer) operands(e *ast.Expr) (x, y id) {
-	target := e.X
-	for target.Op == ast.Convert {
-		target = target.X
-	}
-	if target.Op == ast.Old {
+	if readsOld(e.X) {
 		y = w.value(e.Y)
 		return w.value(e.X), y
 	}
 	return w.value(e.X), w.value(e.Y)
 }
 
+func readsOld(e *ast.Expr) bool {
+	for e.Op == ast.Convert {
+		e = e.X
+	}
+	return e.Op == ast.Old
+}
+
+// product returns the multiplication that e is or negates, or nil.
+func product(e *ast.Expr) *ast.Expr {
+	if e.Op == ast.Neg {
+		e = e.X
+	}
+	if e.Op != ast.Mul {
+		return nil
+	}
+	return e
+}
+
+// fused writes a sum with a product in it as mad, as LLVM does.
+func (w *writer) fused(e *ast.Expr) id {
+	t, left := w.typ(e.Type), product(e.X) != nil
+	term, addend := e.Y, e.X
+	if left {
+		term, addend = e.X, e.Y
+	}
+	var x, y, z id
+	if left || readsOld(addend) {
+		x, y = w.operands(product(term))
+		z = w.value(addend)
+	} else {
+		z = w.value(addend)
+		x, y = w.operands(product(term))
+	}
+	if (term.Op == ast.Neg) != (e.Op == ast.Sub && !left) {
+		x = w.op(spv.OpFNegate, t, x)
+	}
+	if e.Op == ast.Sub && left {
+		z = w.op(spv.OpFNegate, t, z)
+	}
+	mad, _ := spv.StdNumber("mad")
+	return w.op(spv.OpExtInst, t, w.std, mad, x, y, z)
+}
+
 func (w *writer) binary(e *ast.Expr) id {
 	t, k := e.Type, e.Type.Lane()
+	if e.Flags&ast.Contract != 0 && k != types.Half && (product(e.X) != nil || product(e.Y) != nil) {
+		return w.fused(e)
+	}
 	x, y := w.operands(e)
 	if last := uint64(8*k.Size() - 1); (e.Op == ast.Shl || e.Op == ast.Shr) && (e.Y.Op != ast.Const || e.Y.Val > last) {
 		y = w.op(spv.OpBitwiseAnd, w.typ(t), y, w.integer(t, last))

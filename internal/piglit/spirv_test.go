@@ -1,0 +1,101 @@
+package piglit
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/clc"
+	"github.com/cleat-go/cleat/internal/spirv"
+	"github.com/cleat-go/cleat/internal/testenv"
+)
+
+var validate = flag.Bool("validate", false, "pass each SPIR-V module to spirv-val")
+
+var errNoKernels = errors.New("the module has no kernels")
+
+// module compiles a test's source to SPIR-V.
+func module(t *testing.T, fsys fs.FS, f *file) ([]byte, error) {
+	o := clc.Options{ReadFile: func(name string) ([]byte, error) { return fs.ReadFile(fsys, name) }}
+	if f.config.values["clc_version_min"] >= "20" {
+		o.Version = 200
+	}
+	if err := o.Parse(f.config.values["build_options"]); err != nil {
+		return nil, err
+	}
+	data, err := spirv.Compile(f.path, f.text, o)
+	if err != nil {
+		return nil, err
+	}
+	if *validate {
+		cmd := exec.Command(testenv.Tool(t, "spirv-val"), "-")
+		cmd.Stdin = bytes.NewReader(data)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Errorf("spirv-val: %s", out)
+		}
+	}
+	if m, err := spirv.Parse(data); err == nil && len(m.Kernels) == 0 && len(f.tests) == 0 && !f.config.is("expect_build_fail") {
+		return nil, errNoKernels
+	}
+	return data, nil
+}
+
+// TestFromSPIRV compiles each test to a module, and loads that. A test that
+// fails must fail from source too, or be listed.
+func TestFromSPIRV(t *testing.T) {
+	roots, _ := filepath.Glob(filepath.Join(testenv.Corpus(t, "piglit"), "usr/lib/*/piglit"))
+	if len(roots) != 1 {
+		t.Fatalf("want one installation of piglit, found %q", roots)
+	}
+	fsys, dev := os.DirFS(roots[0]), open(t, "builtin")
+	var known map[string]bool
+	if *device != "" {
+		dev, known = open(t, *device), readList(t, "testdata/spirv.txt")
+	}
+	names, err := List(fsys)
+	if err != nil {
+		t.Fatal(err)
+	}
+	counts := map[string]int{}
+	for _, name := range names {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+			defer cancel()
+			err := run(ctx, dev, fsys, name, func(f *file) (*cleat.Program, error) {
+				data, err := module(t, fsys, f)
+				if err != nil {
+					return nil, err
+				}
+				p, err := dev.Compile(ctx, cleat.Bytes(name, data), cleat.LenientBounds())
+				if err == nil && strings.Contains(p.Log(), "as OpenCL C") {
+					counts["were translated after the driver refused them"]++
+					t.Log(p.Log())
+				}
+				return p, err
+			})
+			switch {
+			case err == nil:
+				counts["pass"]++
+			case errors.Is(err, errNoKernels):
+				counts["compile to a module with no kernels"]++
+			case Run(ctx, dev, fsys, name, cleat.LenientBounds()) != nil:
+				counts["do not pass from source either"]++
+			case known[filepath.Base(name)]:
+				counts["are listed"]++
+			default:
+				t.Errorf("%s: %.1000s", name, fmt.Sprintf("%+v", err))
+			}
+		})
+	}
+	t.Logf("on %s: %v", dev.Name(), counts)
+}
