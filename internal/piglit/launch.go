@@ -85,6 +85,10 @@ func bind(ctx context.Context, dev *cleat.Device, a *argument, data []byte, p cl
 	case a.numbers == nil:
 		b.value = []cleat.Raw{}
 	default:
+		// Some tests overrun, which would damage a driver's heap.
+		if p.Kind == cleat.BufferParam && dev.Info().Kind != cleat.Builtin {
+			data = append(data, make([]byte, 1<<16)...)
+		}
 		// OpenCL's C interface takes a buffer that ends within an element.
 		if p.Kind == cleat.BufferParam && p.Size > 0 {
 			data = append(data, make([]byte, (p.Size-len(data)%p.Size)%p.Size)...)

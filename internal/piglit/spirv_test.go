@@ -76,7 +76,11 @@ func TestFromSPIRV(t *testing.T) {
 				if err != nil {
 					return nil, err
 				}
-				p, err := dev.Compile(ctx, cleat.Bytes(name, data), cleat.LenientBounds())
+				options := []cleat.BuildOption{cleat.LenientBounds()}
+				if flush := "-cl-denorms-are-zero"; strings.Contains(f.config.values["build_options"], flush) {
+					options = append(options, cleat.DriverFlags(flush))
+				}
+				p, err := dev.Compile(ctx, cleat.Bytes(name, data), options...)
 				if err == nil && strings.Contains(p.Log(), "as OpenCL C") {
 					counts["were translated after the driver refused them"]++
 					t.Log(p.Log())

@@ -98,7 +98,8 @@ func withEachCompiler(t *testing.T, path, text, standard string, test func(t *te
 	t.Run("cleat", func(t *testing.T) { test(t, compile(t, path, text)) })
 	for _, level := range []string{"-O0", "-O2"} {
 		t.Run("clang"+level, func(t *testing.T) {
-			module, err := clang(t, text, level, "-cl-std="+standard, "-I", filepath.Dir(path))
+			// LLVM's vectoriser makes types that its translator refuses.
+			module, err := clang(t, text, level, "-fno-slp-vectorize", "-cl-std="+standard, "-I", filepath.Dir(path))
 			if err != nil {
 				t.Fatal(err)
 			}
