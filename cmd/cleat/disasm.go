@@ -20,15 +20,10 @@ import (
 	"github.com/cleat-go/cleat/internal/spirv"
 )
 
-// disasmBuiltin writes the built-in device's code for a kernel, or for all if
-// kernel is "". The program is OpenCL C that includes nothing, or SPIR-V.
-var disasmBuiltin = func(_ context.Context, _ io.Writer, _ string, _ []byte, _ clc.Options, _ string) error {
-	return fmt.Errorf("the built-in device's code: %w", errors.ErrUnsupported)
-}
-
 // A disassembler holds the flags and arguments of one disasm.
 type disassembler struct {
 	build                  buildFlags
+	launch                 launchFlags
 	target, device, kernel string
 	out                    bytes.Buffer // printed only if all goes well
 }
@@ -43,10 +38,15 @@ bundle it prints every entry that it can, or the one that --target names.
 
 OpenCL C is compiled first, for --target (builtin, spirv, or AMD's such as
 gfx1030) or for an NVIDIA or AMD --device. The default is builtin.
-AMD's code needs the library comgr.`,
+AMD's code needs the library comgr.
+
+The built-in device makes code for a launch. The listing is that of a first
+launch, by source line, with remarks on what is slow. Unless flags say otherwise
+the grid is large, numbers are 1000, and images have four 32-bit channels.`,
 		Example: `  cleat disasm k.cleat --target gfx90a
   cleat disasm k.cl saxpy --target gfx1030
   cleat disasm k.cl --device nvidia
+  cleat disasm k.cl blur --local 16x16 --arg radius=4 --simd avx512
   cleat disasm k.spv`,
 		Args: oneFile("disassemble", 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -64,6 +64,7 @@ AMD's code needs the library comgr.`,
 		},
 	}
 	d.build.register(cmd)
+	d.launch.register(cmd.Flags())
 	cmd.Flags().StringVarP(&d.target, "target", "t", "", "a bundle's entry, or the `target` to compile for")
 	cmd.Flags().StringVarP(&d.device, "device", "d", "", "compile with this `device`'s driver")
 	// These fail only for an unknown flag.
@@ -82,6 +83,11 @@ func (d *disassembler) run(ctx context.Context, file string, stderr io.Writer) e
 		d.target, d.device = "builtin", ""
 	}
 	p, err := readEntries(file, data)
+	if d.target != "builtin" && (p != nil || d.target+d.device != "") {
+		if err := d.launch.refuse(); err != nil {
+			return err
+		}
+	}
 	switch {
 	case err != nil:
 		return fileError(file, err)
@@ -140,7 +146,7 @@ func (d *disassembler) compile(ctx context.Context, file string, text []byte, st
 // builtin takes the entry that Compile would.
 func (d *disassembler) builtin(ctx context.Context, p *bundled.Program) error {
 	if p.SPIRV != nil {
-		return disasmBuiltin(ctx, &d.out, p.Name, p.SPIRV, clc.Options{FastMath: p.Options.FastMath}, d.kernel)
+		return d.listBuiltin(ctx, p.Name, p.SPIRV, clc.Options{FastMath: p.Options.FastMath})
 	}
 	options, err := aot.FrontEnd(p)
 	switch {
@@ -149,7 +155,7 @@ func (d *disassembler) builtin(ctx context.Context, p *bundled.Program) error {
 	case p.Source == nil:
 		return errors.New("the built-in device needs source or SPIR-V, and the file has neither")
 	}
-	return disasmBuiltin(ctx, &d.out, p.Name, p.Source, options, d.kernel)
+	return d.listBuiltin(ctx, p.Name, p.Source, options)
 }
 
 // entries prints the chosen entry, or all that have a disassembler.

@@ -10,8 +10,8 @@ import (
 	"github.com/cleat-go/cleat/internal/jit"
 )
 
-// AssumedValue stands for each number that a [Preview] is not given.
-const AssumedValue = 1000
+// assumedValue stands for each number that a [Preview] is not given.
+const assumedValue = 1000
 
 // A Preview is an imagined launch, for seeing the code that it would run.
 // Buffers are small and apart. Images have four 32-bit channels, and samplers
@@ -58,7 +58,7 @@ func (p *Preview) Compile(f *ir.Func) (*jit.Compiled, error) {
 func (p *Preview) argument(f *ir.Func, param *ir.Param) driver.Arg {
 	value, given := p.Values[param.Name]
 	if !given {
-		value = AssumedValue
+		value = assumedValue
 	}
 	switch {
 	case param.Kind == ir.ByValue:

@@ -81,3 +81,21 @@ func TestAtomics(t *testing.T) {
 		}
 	})
 }
+
+// TestTables has sizes on both sides of those that fit in registers.
+func TestTables(t *testing.T) {
+	onTargets(t, func(t *testing.T, target jit.Target) {
+		turn := 0
+		for _, typ := range strings.Fields("char ushort int float long") {
+			for _, size := range []int{2, 7, 8, 9, 16, 17, 32, 33, 64, 65, 256} {
+				var entries []string
+				for i := range size {
+					entries = append(entries, fmt.Sprintf("(T)%d", 1+(i+1)*40503%65000))
+				}
+				table := "constant T table[] = {" + strings.Join(entries, ", ") + "}; "
+				checkBody(t, target, &turn, typ, fmt.Sprintf("%swide[id] = table[(uint)wide[id] %% %d];", table, size))
+				checkBody(t, target, &turn, typ, fmt.Sprintf("%sint i = wide[id] %% %d; if (i < %d) a[id] = table[i];", table, 2*size, size))
+			}
+		}
+	})
+}

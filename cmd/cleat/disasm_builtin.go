@@ -1,0 +1,220 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cleat-go/cleat/internal/clc"
+	"github.com/cleat-go/cleat/internal/clc/ast"
+	"github.com/cleat-go/cleat/internal/cpu"
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/jit"
+	"github.com/cleat-go/cleat/internal/spirv"
+	"github.com/cleat-go/cleat/internal/x86"
+	"github.com/cleat-go/cleat/internal/x86/x86text"
+)
+
+// An instructionSet is a target of the built-in compiler, with its disassembler.
+type instructionSet struct {
+	target jit.Target
+	decode func(code []byte, offset int) (text string, size int, err error)
+}
+
+var instructionSets = map[string]instructionSet{
+	"avx2":   {x86.AVX2, x86text.Decode},
+	"avx512": {x86.AVX512, x86text.Decode},
+}
+
+// launchFlags describe the launch that the built-in device's code is made for.
+type launchFlags struct {
+	set              *pflag.FlagSet
+	grid, local      sizes
+	simd             string
+	values           map[string]int64
+	lenient, remarks bool
+}
+
+func (l *launchFlags) register(to *pflag.FlagSet) {
+	f := pflag.NewFlagSet("", pflag.ContinueOnError)
+	f.VarP(&l.grid, "grid", "g", "builtin: work-items in the launch, such as 640x480")
+	f.VarP(&l.local, "local", "l", "builtin: work-items in a group, such as 16x16")
+	f.StringVar(&l.simd, "simd", "", "builtin: the `level`, on any machine: "+simdLevels())
+	f.StringToInt64Var(&l.values, "arg", nil, "builtin: an integer argument, or the bytes of a local one, as `NAME=N`")
+	f.BoolVar(&l.lenient, "lenient", false, "builtin: with lenient bounds")
+	f.BoolVar(&l.remarks, "remarks", false, "builtin: print only the remarks on what is slow")
+	f.Lookup("arg").DefValue = ""
+	l.set = f
+	to.AddFlagSet(f)
+}
+
+func simdLevels() string { return strings.Join(slices.Sorted(maps.Keys(instructionSets)), " or ") }
+
+// refuse is for a target that has no use for the flags.
+func (l *launchFlags) refuse() (err error) {
+	l.set.VisitAll(func(f *pflag.Flag) {
+		if f.Changed {
+			err = usagef("--%s is for the built-in device's code", f.Name)
+		}
+	})
+	return err
+}
+
+func (l *launchFlags) instructionSet() (instructionSet, error) {
+	name := l.simd
+	if name == "" {
+		dev, err := cpu.New()
+		if err != nil {
+			return instructionSet{}, err
+		}
+		name = dev.Info().Engine
+	}
+	set, ok := instructionSets[name]
+	if !ok {
+		return set, usagef("there is no listing for %q; give --simd %s", name, simdLevels())
+	}
+	return set, nil
+}
+
+// gridFor returns the flags' sizes, or a large grid of the dimensions that f uses.
+func (l *launchFlags) gridFor(f *ir.Func) (global []int, err error) {
+	local := l.local
+	if local == nil && f.GroupSize[0] != 0 {
+		local = f.GroupSize[:]
+	}
+	if global = l.grid; global == nil {
+		dims := len(l.local)
+		if dims == 0 {
+			dims = dimensions(f)
+		}
+		for d := range min(dims, 3) {
+			size := []int{1 << 20, 1024, 128}[min(dims, 3)-1]
+			if d < len(local) && local[d] > 0 {
+				size = (size + local[d] - 1) / local[d] * local[d]
+			}
+			global = append(global, size)
+		}
+	}
+	if len(global) > 3 || l.local != nil && len(l.local) != len(global) || slices.Contains(slices.Concat(global, local), 0) {
+		return nil, usagef("--grid and --local need the same one to three dimensions, and no zero")
+	}
+	for d, size := range local {
+		if d < len(global) && global[d]%size != 0 || d >= len(global) && size != 1 {
+			return nil, usagef("the grid %v is no multiple of %s's local size, %v", sizes(global), f.Name, local)
+		}
+	}
+	return global, nil
+}
+
+func dimensions(f *ir.Func) int {
+	dims := 1
+	for d, size := range f.GroupSize {
+		if size > 1 {
+			dims = d + 1
+		}
+	}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.OpGlobalID || v.Op == ir.OpLocalID || v.Op == ir.OpGroupID {
+				dims = max(dims, int(v.Aux)+1)
+			}
+		}
+	}
+	return dims
+}
+
+// A checked is a program that has passed a front end.
+type checked struct {
+	kernels []*ast.Func
+	lower   func(*ast.Func) (*ir.Func, error)
+	line    func(ir.Pos) string
+}
+
+func checkProgram(name string, program []byte, options clc.Options) (*checked, error) {
+	if !spirv.Is(program) {
+		p, err := clc.Compile(name, string(program), options)
+		if err != nil {
+			return nil, err
+		}
+		return &checked{p.Kernels, func(k *ast.Func) (*ir.Func, error) { return p.Lower(k, clc.LowerOptions{}) }, p.Line}, nil
+	}
+	m, err := spirv.Parse(program)
+	if err != nil {
+		return nil, fileError(name, err)
+	}
+	p, err := m.Build(name, options.FastMath)
+	if err != nil {
+		return nil, fileError(name, err)
+	}
+	return &checked{m.Kernels, p.Lower, func(ir.Pos) string { return "" }}, nil
+}
+
+// listBuiltin writes the built-in device's code for OpenCL C that includes
+// nothing, or for SPIR-V.
+func (d *disassembler) listBuiltin(ctx context.Context, name string, program []byte, options clc.Options) error {
+	set, err := d.launch.instructionSet()
+	if err != nil {
+		return err
+	}
+	p, err := checkProgram(name, program, options)
+	if err != nil {
+		return err
+	}
+	var names []string
+	unused := maps.Clone(d.launch.values)
+	for _, k := range p.kernels {
+		if names = append(names, k.Name); d.kernel != "" && k.Name != d.kernel {
+			continue
+		}
+		f, err := p.lower(k)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		for _, param := range f.Params {
+			if param.Kind == ir.ByValue || f.Regions[param.Region].Space == ir.Local {
+				delete(unused, param.Name)
+			}
+		}
+		if err := d.launch.list(&d.out, set, f, p.line); err != nil {
+			return err
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return fmt.Errorf("%s has no kernel", name)
+	case d.kernel != "" && !slices.Contains(names, d.kernel):
+		return d.unknownKernel(names)
+	case len(unused) > 0:
+		return usagef("--arg: no number or local argument is named %q", slices.Min(slices.Collect(maps.Keys(unused))))
+	}
+	return nil
+}
+
+func (l *launchFlags) list(w *bytes.Buffer, set instructionSet, f *ir.Func, line func(ir.Pos) string) error {
+	global, err := l.gridFor(f)
+	if err != nil {
+		return err
+	}
+	preview := cpu.Preview{Compiler: jit.Compiler{Target: set.target}, Global: global, Local: l.local, Lenient: l.lenient, Values: l.values}
+	code, err := preview.Compile(f)
+	if err != nil {
+		return err
+	}
+	out := machineListing{w: w, f: f, code: code, decode: set.decode, line: line}
+	if l.remarks {
+		out.remarks()
+		return nil
+	}
+	if w.Len() > 0 {
+		w.WriteByte('\n')
+	}
+	fmt.Fprintf(w, "%s: %s, %s at once, for a grid of %v\n", f.Name, code.Target.Name(), plural(code.Lanes, "work-item"), sizes(global))
+	out.remarks()
+	return out.instructions()
+}
