@@ -103,6 +103,23 @@ func TestResults(t *testing.T) {
 	})
 }
 
+// The unclamped index is far outside the array, and must never be read.
+func TestClampedIndexIntoLocalMemory(t *testing.T) {
+	onEveryEngine(t, func(t *testing.T) {
+		k := build(t, open(t), `kernel void k(global int *a, int n) {
+			local int t[64];
+			int id = get_local_id(0);
+			t[id] = id;
+			barrier(CLK_LOCAL_MEM_FENCE);
+			a[id] = t[min((id & 63) + 200000000, n & 63)];
+		}`)
+		a := make([]int32, 64)
+		if err := k.Run(t.Context(), cleat.Grid(64).Local(64), a, 9); err != nil || slices.Min(a) != 9 || slices.Max(a) != 9 {
+			t.Errorf("got %v, %v; want nines", a, err)
+		}
+	})
+}
+
 func TestScratchHidesEarlierLaunches(t *testing.T) {
 	const secret = 0x5ec2e7
 	onEveryEngine(t, func(t *testing.T) {

@@ -1,6 +1,8 @@
 package spmd
 
 import (
+	"slices"
+
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/opt"
 )
@@ -22,9 +24,8 @@ func (e *emitter) place(c *cluster, region *ir.Value) place {
 	}
 	if !region.IsConst() {
 		p.base, p.length = e.tableWord(region, EntryBase), e.tableWord(region, length)
-		for i, r := range e.spec.Regions {
-			p.odd = p.odd || r.Odd && e.memory.Escapes[i]
-		}
+		// A pointer that is made up from an integer can reach any argument.
+		p.odd = slices.ContainsFunc(e.spec.Regions, func(r RegionSpec) bool { return r.Odd })
 		return p
 	}
 	r := int(region.Aux)
@@ -277,8 +278,12 @@ func (e *emitter) readLinear(c *cluster, address *ir.Value, stride int64) []*ir.
 // sameInEverySweep reports whether every vector of the group reads the same
 // local memory at address, which the phase does not write. One read then serves all.
 func (e *emitter) sameInEverySweep(c *cluster, address *ir.Value) bool {
-	return address.HasImm(ir.OpAdd) && address.Args[0].Op == ir.OpFrame && c.flags&(ir.InBounds|ir.Volatile) == ir.InBounds &&
-		e.regions[c.region.Aux].Space == ir.Local && !e.written[c.region.Aux] && e.an.Of(c.leader.Block) == nil
+	if !address.HasImm(ir.OpAdd) || address.Args[0].Op != ir.OpFrame || c.flags&ir.Volatile != 0 || e.an.Of(c.leader.Block) != nil {
+		return false
+	}
+	// The read comes before any guard, so its address must be good by itself.
+	r, region := c.region.Aux, &e.regions[c.region.Aux]
+	return region.Space == ir.Local && !e.written[r] && address.Args[1].Aux-uint64(e.homes[r].offset) < uint64(region.Size)
 }
 
 func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {
