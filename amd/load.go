@@ -56,7 +56,7 @@ func Load(names ...string) (*Compiler, error) {
 	return nil, fmt.Errorf("cannot load AMD's compiler, comgr. Tried:\n%w\n%s", errors.Join(errs...), advice)
 }
 
-const advice = "Install libamd-comgr2 and rocm-device-libs (Debian, Ubuntu), rocm-comgr (Fedora, conda-forge) " +
+const advice = "Install libamd-comgr2 or libamd-comgr3 (Debian, Ubuntu), rocm-comgr (Fedora, conda-forge) " +
 	"or AMD's HIP SDK (Windows), or set CLEAT_COMGR_LIBRARY to the library's path"
 
 func defaultNames() []string {

@@ -1,7 +1,9 @@
 package aot
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,6 +44,36 @@ func parsePTXLog(log string) (usage map[string]bundled.Usage, rest string) {
 		usage[kernel] = u
 	}
 	return usage, strings.TrimSpace(kept.String())
+}
+
+// completeUsage fills in what a log lacks. NVIDIA's driver cuts its log short
+// after about a dozen kernels, so the others are assembled again, a few at a
+// time. What assemble cannot tell stays unknown.
+func completeUsage(usage map[string]bundled.Usage, ptx []byte, kernels []string, assemble func(ptx []byte) (log string)) {
+	const batch = 8
+	if !slices.ContainsFunc(kernels, func(name string) bool { return usage[name].Registers == 0 }) {
+		return
+	}
+	text, _, _ := strings.Cut(strings.TrimRight(string(ptx), "\x00"), "\n.metadata_section")
+	parts := strings.Split(text+"\n", "\n.entry ")
+	// The log may have ended in the middle of any kernel's figures, so all are asked for.
+	for names := range slices.Chunk(kernels, batch) {
+		var some strings.Builder
+		some.WriteString(parts[0])
+		for _, part := range parts[1:] {
+			if name, _, _ := strings.Cut(part, "("); slices.Contains(names, name) {
+				some.WriteString("\n.entry " + part)
+			} else {
+				_, after, _ := strings.Cut(part+"\n", "\n}\n")
+				some.WriteString("\n" + after)
+			}
+		}
+		found, _ := parsePTXLog(assemble(append([]byte(some.String()), 0)))
+		if len(found) == 0 {
+			return
+		}
+		maps.Copy(usage, found)
+	}
 }
 
 // multiprocessors has the limits that the CUDA programming guide gives.

@@ -1,7 +1,10 @@
 package aot
 
 import (
+	"fmt"
 	"maps"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/bundled"
@@ -26,6 +29,31 @@ ptxas info    : Used 10 registers
 	}
 	if !maps.Equal(usage, want) || rest != "k.cl:1:2: warning: mind this" {
 		t.Errorf("got %v and %q", usage, rest)
+	}
+}
+
+// TestCompleteUsage has a stand-in for the assembler, whose log ends after 4 KiB.
+func TestCompleteUsage(t *testing.T) {
+	ptx, names := ".version 9.0\n", []string{}
+	for i := range 40 {
+		names = append(names, fmt.Sprint("k", i+1))
+		ptx += fmt.Sprintf("\n.entry k%d(\n)\n{\n\t{\n\tcall f%[1]d;\n\t}\n}\n.func f%[1]d()\n{\n}", i+1)
+	}
+	assemble := func(ptx []byte) (log string) {
+		if text := string(ptx); strings.Count(text, ".func") != 40 || strings.Count(text, "{") != strings.Count(text, "}") {
+			t.Fatalf("the text is broken:\n%s", text)
+		}
+		for _, m := range regexp.MustCompile(`\.entry k(\d+)`).FindAllSubmatch(ptx, -1) {
+			log += fmt.Sprintf("ptxas info : Compiling entry function 'k%s' for 'sm_90'\nptxas %250s Used %[1]s registers\n", m[1], "")
+		}
+		return log[:min(len(log), 4096)]
+	}
+	usage, _ := parsePTXLog(assemble([]byte(ptx)))
+	completeUsage(usage, []byte(ptx+"\n.metadata_section {\n\x00"), names, assemble)
+	for i, name := range names {
+		if usage[name].Registers != i+1 {
+			t.Errorf("%s has %+v", name, usage[name])
+		}
 	}
 }
 

@@ -82,11 +82,29 @@ func Driver(ctx context.Context, p *bundled.Program, selection string) (b bundle
 	if !strings.Contains(log, "warning") {
 		log = "" // some drivers narrate every build
 	}
+	if b.Code, err = built.(driver.BinaryProgram).Binary(); err != nil {
+		return b, log, err
+	}
+	if b.PTX() {
+		completeUsage(b.Usage, b.Code, built.KernelNames(), func(ptx []byte) string {
+			part, err := dev.(driver.BinaryEngine).BuildBinary(ctx, ptx, opts, nil)
+			if err != nil {
+				return ""
+			}
+			defer part.Close()
+			return part.Log()
+		})
+	}
+	return b, log, describe(&b, built)
+}
+
+// describe records each kernel's signature, which a driver may forget in its binary.
+func describe(b *bundled.Binary, built driver.Program) error {
 	b.Signatures = bundled.Signatures{}
 	for _, name := range built.KernelNames() {
 		k, err := built.Kernel(name)
 		if err != nil {
-			return b, log, fmt.Errorf("kernel %s: %w", name, err)
+			return fmt.Errorf("kernel %s: %w", name, err)
 		}
 		usage, sig := b.Usage[name], k.Signature()
 		if usage.RequiredLocal = sig.RequiredLocal; usage.Registers == 0 {
@@ -94,8 +112,7 @@ func Driver(ctx context.Context, p *bundled.Program, selection string) (b bundle
 		}
 		b.Signatures[name], b.Usage[name] = sig.Params, usage
 	}
-	b.Code, err = built.(driver.BinaryProgram).Binary()
-	return b, log, err
+	return nil
 }
 
 // openDriver opens the back end's side of the device that a selection names.
