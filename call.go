@@ -45,6 +45,7 @@ func (c *call) finish() {
 	clear(c.launch.Args)
 	c.launch.Args, c.values, c.memories = c.launch.Args[:0], c.values[:0], c.memories[:0]
 	c.k, c.held, c.slices, c.local = nil, false, 0, 0
+	c.launch.Trace = nil
 	calls.Put(c)
 }
 
@@ -101,7 +102,7 @@ func (c *call) begin(grid *Range) (err error) {
 	if err := c.k.acquire(); err != nil {
 		return c.fail(err)
 	}
-	c.held = true
+	c.held, c.launch.Trace = true, c.k.dev.trace
 	c.work, err = grid.resolve(c.k, &c.launch)
 	return c.fail(err)
 }

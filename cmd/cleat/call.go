@@ -18,6 +18,7 @@ type call struct {
 	usage       usage
 	grid, local sizes // nil unless given
 	params      []*param
+	discard     bool // no output will be saved
 }
 
 // A param is a parameter and what the command line says about it.
@@ -153,7 +154,7 @@ func (c *call) checkResults() error {
 			files[p.out.text] = p
 		}
 	}
-	if unsaved != nil && len(files) == 0 {
+	if unsaved != nil && len(files) == 0 && !c.discard {
 		return usagef("nothing would be saved: name an output, as in -o %s=result.npy, or -o %[1]s=- to print it", unsaved.Name)
 	}
 	return nil

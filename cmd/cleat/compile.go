@@ -45,15 +45,28 @@ func (b *buildFlags) macros(yield func(name, value string) bool) {
 
 // compile builds a file. Its error has the compiler's whole log.
 func (b *buildFlags) compile(ctx context.Context, dev *cleat.Device, file string, options ...cleat.BuildOption) (*cleat.Program, error) {
+	src, own, err := b.source(file)
+	if err != nil {
+		return nil, err
+	}
+	prog, err := dev.Compile(ctx, src, append(options, own...)...)
+	if err != nil {
+		return nil, errors.New(b.asTyped(file).Replace(fmt.Sprintf("%+v", err)))
+	}
+	return prog, nil
+}
+
+// source returns a file and the options that the flags stand for.
+func (b *buildFlags) source(file string) (src cleat.Source, options []cleat.BuildOption, err error) {
 	// An fs.FS cannot be left through "..", so the source's is the whole volume.
 	root, name, err := splitRoot(file)
 	if err != nil {
-		return nil, err
+		return src, nil, err
 	}
 	for _, dir := range b.includes {
 		_, inRoot, err := splitRoot(dir)
 		if err != nil {
-			return nil, err
+			return src, nil, err
 		}
 		options = append(options, cleat.IncludeDir(inRoot))
 	}
@@ -66,11 +79,7 @@ func (b *buildFlags) compile(ctx context.Context, dev *cleat.Device, file string
 	if b.fastMath {
 		options = append(options, cleat.FastMath())
 	}
-	prog, err := dev.Compile(ctx, cleat.File(os.DirFS(root), name), options...)
-	if err != nil {
-		return nil, errors.New(b.asTyped(file).Replace(fmt.Sprintf("%+v", err)))
-	}
-	return prog, nil
+	return cleat.File(os.DirFS(root), name), options, nil
 }
 
 // asTyped turns the paths in a message about file back into the user's.

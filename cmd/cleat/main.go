@@ -47,6 +47,7 @@ The exit status is 0 for success, 1 for a failure and 2 for wrong usage.`,
 		genCommand(),
 		inspectCommand(),
 		runCommand(),
+		tuneCommand(),
 	)
 	return root
 }

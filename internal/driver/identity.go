@@ -12,7 +12,11 @@ func (o Options) Identity() string {
 	o.Output = nil
 	// The macros have distinct names and are expanded on use, so order is nothing.
 	o.Defines = slices.SortedFunc(slices.Values(o.Defines), func(a, b Define) int { return strings.Compare(a.Name, b.Name) })
-	return fmt.Sprintf("%#v", o)
+	text := fmt.Sprintf("%#v", o)
+	for _, c := range o.Constants {
+		text += fmt.Sprintf(" %T", c.Value) // float32(0.1) and 0.1 print alike
+	}
+	return text
 }
 
 // Identity returns a text that tells one kind of device, with one version of

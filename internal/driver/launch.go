@@ -1,5 +1,7 @@
 package driver
 
+import "github.com/cleat-go/cleat/internal/trace"
+
 // A Launch is a grid and the arguments of a kernel, all checked against its
 // Signature. The grid is not empty.
 type Launch struct {
@@ -11,6 +13,8 @@ type Launch struct {
 	// A kernel's required size is already filled in.
 	Local [3]int
 	Args  []Arg // one for each parameter
+	// Trace is the device's, or nil. It is for kernels that belong to no device.
+	Trace *trace.Device
 }
 
 // An ArgKind says which fields of an Arg are set.

@@ -9,14 +9,18 @@ import (
 	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/trace"
 )
 
 // New returns the device around an engine.
-func New(e driver.Engine) driver.Device { return device{e} }
+func New(e driver.Engine) driver.Device { return &device{Engine: e} }
 
-type device struct{ driver.Engine }
+type device struct {
+	driver.Engine
+	trace *trace.Device // or nil
+}
 
-func (d device) Build(ctx context.Context, src *driver.Source, opts *driver.Options) (driver.Program, error) {
+func (d *device) Build(ctx context.Context, src *driver.Source, opts *driver.Options) (driver.Program, error) {
 	p, err := d.Engine.Build(ctx, src, opts)
 	if err != nil {
 		return nil, err
@@ -24,20 +28,28 @@ func (d device) Build(ctx context.Context, src *driver.Source, opts *driver.Opti
 	return &program{Program: p, users: 1}, nil
 }
 
-func (device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
-	return &memory{data: allocate(size, data)}, nil
+func (d *device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
+	return d.newMemory(size, data, nil), nil
 }
 
-func (device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, error) {
-	return &memory{data: allocate(desc.Size(), data), image: desc}, nil
+func (d *device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, error) {
+	return d.newMemory(desc.Size(), data, desc), nil
 }
 
-func (device) Copy(_ context.Context, dst, src driver.Region) error {
+func (d *device) newMemory(size int, data []byte, image *driver.ImageDesc) *memory {
+	if data != nil {
+		defer d.trace.Time().Stop(trace.Transfers, trace.Write, "", size)
+	}
+	return &memory{data: allocate(size, data), image: image, trace: d.trace}
+}
+
+func (d *device) Copy(_ context.Context, dst, src driver.Region) error {
+	defer d.trace.Time().Stop(trace.Calls, trace.Copy, "", src.Size)
 	copy(bytesOf(dst), bytesOf(src))
 	return nil
 }
 
-func (device) Close() {}
+func (*device) Close() {}
 
 // allocate returns a copy of data, or zeros, that starts at a cache line.
 func allocate(size int, data []byte) []byte {
@@ -55,6 +67,7 @@ func allocate(size int, data []byte) []byte {
 type memory struct {
 	data  []byte
 	image *driver.ImageDesc
+	trace *trace.Device
 }
 
 func bytesOf(r driver.Region) []byte {
@@ -67,16 +80,19 @@ func bytesOf(r driver.Region) []byte {
 func (m *memory) part(offset, size int) []byte { return m.data[offset : offset+size : offset+size] }
 
 func (m *memory) Read(_ context.Context, offset int, dst []byte) error {
+	defer m.trace.Time().Stop(trace.Transfers, trace.Read, "", len(dst))
 	copy(dst, m.data[offset:])
 	return nil
 }
 
 func (m *memory) Write(_ context.Context, offset int, src []byte) error {
+	defer m.trace.Time().Stop(trace.Transfers, trace.Write, "", len(src))
 	copy(m.data[offset:], src)
 	return nil
 }
 
 func (m *memory) Fill(_ context.Context, offset, size int, pattern []byte) error {
+	defer m.trace.Time().Stop(trace.Calls, trace.Fill, "", size)
 	b := m.part(offset, size)
 	for done := copy(b, pattern); done < size; {
 		done += copy(b[done:], b[:done])

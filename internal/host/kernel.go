@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/trace"
 )
 
 // A program keeps the engine's program open while launches of it are queued.
@@ -47,10 +48,13 @@ type kernel struct {
 
 func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	k.prepare(l.Args)
-	return k.runPrepared(ctx, l)
+	return k.runPrepared(ctx, l, trace.Calls)
 }
 
-func (k *kernel) runPrepared(ctx context.Context, l *driver.Launch) error {
+func (k *kernel) runPrepared(ctx context.Context, l *driver.Launch, lane trace.Lane) error {
+	if l.Trace != nil {
+		defer l.Trace.Time().Record(l.Command(lane, k.Signature().Name))
+	}
 	err := k.Kernel.Run(ctx, l)
 	if err == nil {
 		return nil

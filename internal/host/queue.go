@@ -6,12 +6,15 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/trace"
 )
 
 // A queue runs its commands on a goroutine that exists only while it has some.
 type queue struct {
 	ctx   context.Context
 	drain func() // q.run, made once so that starting it allocates nothing
+	trace *trace.Device
+	lane  trace.Lane
 
 	mu         sync.Mutex
 	head, tail *command
@@ -32,8 +35,8 @@ type command struct {
 	event    *event
 }
 
-func (device) NewQueue(ctx context.Context, _ bool) (driver.Queue, error) {
-	q := &queue{ctx: ctx}
+func (d *device) NewQueue(ctx context.Context, _ bool) (driver.Queue, error) {
+	q := &queue{ctx: ctx, trace: d.trace, lane: d.trace.NewQueue()}
 	q.drain = q.run
 	return q, nil
 }
@@ -72,7 +75,7 @@ func (q *queue) run() {
 		c, failure := q.head, q.failure
 		q.head = c.next
 		q.mu.Unlock()
-		err := c.run(q.ctx, failure)
+		err := c.run(q, failure)
 		q.mu.Lock()
 		if failure == nil {
 			q.failure = err
@@ -89,7 +92,8 @@ func (q *queue) run() {
 }
 
 // run runs the command, unless an earlier one has failed.
-func (c *command) run(ctx context.Context, failure error) error {
+func (c *command) run(q *queue, failure error) error {
+	ctx := q.ctx
 	if c.event != nil {
 		c.event.times.Start = now()
 		defer func() { c.event.times.End = now() }()
@@ -103,13 +107,16 @@ func (c *command) run(ctx context.Context, failure error) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case c.kernel != nil:
-		err := c.kernel.runPrepared(ctx, &c.launch)
+		err := c.kernel.runPrepared(ctx, &c.launch, q.lane)
 		if err != nil && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		return err
 	case c.after != nil:
 		return c.after.Wait(context.Background())
+	}
+	if len(c.src) > 0 {
+		defer q.trace.Time().Stop(q.lane, trace.Copy, "", len(c.src))
 	}
 	copy(c.dst, c.src)
 	return nil

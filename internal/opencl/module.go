@@ -38,7 +38,7 @@ func (d *Device) buildModule(ctx context.Context, m *spirv.Module, src *driver.S
 	var p *program
 	var refusal error
 	if d.takesIL(m.Version) {
-		if p, refusal = d.buildIL(ctx, m, opts); refusal == nil {
+		if p, refusal = d.cachedIL(ctx, src.Name, m, opts); refusal == nil {
 			translated, err = nil, nil
 		}
 	}
@@ -72,6 +72,14 @@ func (d *Device) takesIL(version int) bool {
 	}
 	versions, _ := cl.InfoString(cl.GetDeviceInfo, d.id, cl.DEVICE_IL_VERSION)
 	return slices.Contains(strings.Fields(versions), fmt.Sprintf("SPIR-V_%d.%d", version/100, version%100/10))
+}
+
+func (d *Device) cachedIL(ctx context.Context, name string, m *spirv.Module, opts *driver.Options) (*program, error) {
+	built, err := d.cached(ctx, name, string(m.Bytes()), opts, func() (driver.Program, error) { return d.buildIL(ctx, m, opts) })
+	if err != nil {
+		return nil, err
+	}
+	return built.(*program), nil
 }
 
 func (d *Device) buildIL(ctx context.Context, m *spirv.Module, opts *driver.Options) (*program, error) {

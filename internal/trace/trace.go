@@ -19,6 +19,7 @@ const (
 	Copy   Kind = "copy"
 	Fill   Kind = "fill"
 	Map    Kind = "map"
+	Unmap  Kind = "unmap"
 	Build  Kind = "build"
 )
 
