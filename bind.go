@@ -133,7 +133,7 @@ func (c *call) bindLocal(i int, a *operand, out *driver.Arg) error {
 		return err
 	}
 	if have := c.k.dev.info.LocalMemory; int64(a.n) > have/int64(a.typ.size) {
-		return fmt.Errorf("%d elements are over the device's %d bytes of local memory", a.n, have)
+		return overLimit("%d elements are over the device's %d bytes of local memory", a.n, have)
 	}
 	// Drivers refuse a size of 0.
 	out.Kind, out.Size = driver.ArgLocal, max(a.n*a.typ.size, 1)

@@ -122,7 +122,7 @@ func countError(params []driver.Param, args int) error {
 // end makes the checks that concern the arguments together.
 func (c *call) end() error {
 	if need, have := c.local+int64(c.k.sig.LocalMemory), c.k.dev.info.LocalMemory; need > have {
-		return c.fail(fmt.Errorf("it needs %d bytes of local memory, and the device has %d", need, have))
+		return c.fail(overLimit("it needs %d bytes of local memory, and the device has %d", need, have))
 	}
 	if c.slices > 1 {
 		return c.fail(c.mergeSlices())

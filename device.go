@@ -80,6 +80,29 @@ func Checking() Option { return func(c *config) { c.check = true } }
 //
 // If nothing matches, the error wraps [ErrNoDevice] and lists the devices.
 func Open(options ...Option) (*Device, error) {
+	c := newConfig(options)
+	builtin, err := builtinCandidate()
+	if err != nil {
+		return nil, err
+	}
+	drv, index, err := choose(c.selection, c.log, builtin, driverCandidates)
+	if err != nil {
+		return nil, err
+	}
+	c.log.Debug("opened device", "device", drv.Info().Name, "platform", drv.Info().Platform)
+	return startDevice(drv, index, c)
+}
+
+func startDevice(drv driver.Device, index int, c config) (*Device, error) {
+	d := newDevice(drv, index, c)
+	if err := d.startTrace(); err != nil {
+		d.shut()
+		return nil, err
+	}
+	return d, nil
+}
+
+func newConfig(options []Option) config {
 	var c config
 	for _, o := range options {
 		if o != nil {
@@ -96,21 +119,7 @@ func Open(options ...Option) (*Device, error) {
 		c.output = os.Stdout
 	}
 	c.output = &lockedWriter{w: c.output}
-	builtin, err := builtinCandidate()
-	if err != nil {
-		return nil, err
-	}
-	drv, index, err := choose(c.selection, c.log, builtin, driverCandidates)
-	if err != nil {
-		return nil, err
-	}
-	c.log.Debug("opened device", "device", drv.Info().Name, "platform", drv.Info().Platform)
-	d := newDevice(drv, index, c)
-	if err := d.startTrace(); err != nil {
-		d.shut()
-		return nil, err
-	}
-	return d, nil
+	return c
 }
 
 func newDevice(drv driver.Device, index int, c config) *Device {

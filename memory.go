@@ -36,7 +36,7 @@ func (d *Device) checkSize(n, elemSize int) error {
 		return fmt.Errorf("the length %d is negative", n)
 	}
 	if limit := min(d.info.MaxAlloc, math.MaxInt); int64(n) > limit/int64(elemSize) {
-		return fmt.Errorf("%w: %.0f bytes are over the device's limit of %d for one object",
+		return overLimit("%w: %.0f bytes are over the device's limit of %d for one object",
 			ErrOutOfMemory, float64(n)*float64(elemSize), limit)
 	}
 	return nil

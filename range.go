@@ -142,12 +142,12 @@ func (r *Range) resolveLocal(k *Kernel, l *driver.Launch) error {
 	items := 1
 	for d, size := range l.Local {
 		if limit := k.dev.info.MaxLocalSize[d]; size > limit {
-			return fmt.Errorf("local size %v is over the device's limit of %d in dimension %d", extent{l.Local, l.Dims}, limit, d)
+			return overLimit("local size %v is over the device's limit of %d in dimension %d", extent{l.Local, l.Dims}, limit, d)
 		}
 		items *= size
 	}
 	if items > k.sig.MaxGroupSize {
-		return fmt.Errorf("local size %v has %d work-items, over the kernel's limit of %d", extent{l.Local, l.Dims}, items, k.sig.MaxGroupSize)
+		return overLimit("local size %v has %d work-items, over the kernel's limit of %d", extent{l.Local, l.Dims}, items, k.sig.MaxGroupSize)
 	}
 	return nil
 }

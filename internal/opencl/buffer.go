@@ -21,6 +21,10 @@ type memory struct {
 	size   int
 	image  *driver.ImageDesc
 
+	host     []byte // of a pinned buffer, which has no handle
+	free     func() // frees memory that commands know by its address
+	unshared bool   // see [driver.Unshared]
+
 	mu    sync.Mutex
 	parts map[[2]int]cl.Mem // sub-buffers, by offset and size
 }
@@ -32,7 +36,7 @@ func pointer(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b
 // NewBuffer implements [driver.Device].
 func (d *Device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
 	var handle cl.Mem
-	err := d.call(func() (err error) {
+	err := d.makeRoom(func() (err error) {
 		if handle, err = d.createBuffer(size, data); err != nil || data != nil {
 			return err
 		}
@@ -62,11 +66,7 @@ func (d *Device) createBuffer(size int, data []byte) (cl.Mem, error) {
 	if err != nil || data == nil {
 		return handle, err
 	}
-	var e cl.Event
-	if err = cl.EnqueueWriteBuffer(d.transfer, handle, true, 0, uint(size), pointer(data), nil, &e); err == nil {
-		err = finishEvent(e)
-	}
-	if err != nil {
+	if err := d.send(handle, 0, data); err != nil {
 		_ = cl.ReleaseMemObject(handle)
 		return 0, err
 	}
@@ -91,42 +91,73 @@ func zero(q cl.CommandQueue, handle cl.Mem, size int) error {
 	return cl.EnqueueFillBuffer(q, handle, pointer(zeros[:]), uint(n), 0, uint(size), nil, nil)
 }
 
+// settle waits for the calls that a transfer must follow.
+func (m *memory) settle(ctx context.Context) error {
+	if m.unshared && m.d.abandoned.Load() == 0 {
+		return nil
+	}
+	return m.d.settle(ctx)
+}
+
 func (m *memory) Read(ctx context.Context, offset int, dst []byte) error {
-	if err := m.d.settle(ctx); err != nil {
-		return err
-	}
-	return m.d.call(func() error { return m.read(m.d.transfer, offset, dst) })
-}
-
-func (m *memory) read(q cl.CommandQueue, offset int, dst []byte) error {
-	if m.image != nil {
-		return cl.EnqueueReadImage(q, m.handle, true, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(dst), nil, nil)
-	}
-	return cl.EnqueueReadBuffer(q, m.handle, true, uint(offset), uint(len(dst)), pointer(dst), nil, nil)
-}
-
-func (m *memory) Write(ctx context.Context, offset int, src []byte) error {
-	if err := m.d.settle(ctx); err != nil {
+	if err := m.settle(ctx); err != nil {
 		return err
 	}
 	return m.d.call(func() error {
+		switch {
+		case m.host != nil:
+			copy(dst, m.host[offset:])
+			return nil
+		case m.image != nil:
+			return m.enqueueRead(m.d.transfer, true, offset, dst, nil)
+		}
+		return m.d.fetch(m.handle, offset, dst)
+	})
+}
+
+func (m *memory) enqueueRead(q cl.CommandQueue, block bool, offset int, dst []byte, e *cl.Event) error {
+	if m.image != nil {
+		return cl.EnqueueReadImage(q, m.handle, block, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(dst), nil, e)
+	}
+	return cl.EnqueueReadBuffer(q, m.handle, block, uint(offset), uint(len(dst)), pointer(dst), nil, e)
+}
+
+func (m *memory) Write(ctx context.Context, offset int, src []byte) error {
+	if err := m.settle(ctx); err != nil {
+		return err
+	}
+	return m.d.call(func() error {
+		switch {
+		case m.host != nil:
+			copy(m.host[offset:], src)
+			return nil
+		case m.image == nil:
+			return m.d.send(m.handle, offset, src)
+		}
 		var e cl.Event
-		if err := m.write(m.d.transfer, offset, src, &e); err != nil {
+		if err := m.enqueueWrite(m.d.transfer, true, offset, src, &e); err != nil {
 			return err
 		}
 		return finishEvent(e)
 	})
 }
 
-func (m *memory) write(q cl.CommandQueue, offset int, src []byte, e *cl.Event) error {
+func (m *memory) enqueueWrite(q cl.CommandQueue, block bool, offset int, src []byte, e *cl.Event) error {
 	if m.image != nil {
-		return cl.EnqueueWriteImage(q, m.handle, true, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(src), nil, e)
+		return cl.EnqueueWriteImage(q, m.handle, block, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(src), nil, e)
 	}
-	return cl.EnqueueWriteBuffer(q, m.handle, true, uint(offset), uint(len(src)), pointer(src), nil, e)
+	return cl.EnqueueWriteBuffer(q, m.handle, block, uint(offset), uint(len(src)), pointer(src), nil, e)
 }
 
 func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) error {
 	d, n := m.d, len(pattern)
+	if m.host != nil {
+		return m.Map(ctx, offset, size, func(b []byte) {
+			for done := copy(b, pattern); done < size; {
+				done += copy(b[done:], b[:done])
+			}
+		})
+	}
 	if n <= maxPattern && n&(n-1) == 0 {
 		return d.run(ctx, new(history), func() (e cl.Event, err error) {
 			err = cl.EnqueueFillBuffer(d.main, m.handle, pointer(pattern), uint(n), uint(offset), uint(size), nil, &e)
@@ -154,6 +185,10 @@ func (m *memory) Map(ctx context.Context, offset, size int, use func([]byte)) (e
 	d := m.d
 	if err := d.settle(ctx); err != nil {
 		return err
+	}
+	if m.host != nil {
+		use(m.host[offset : offset+size : offset+size])
+		return nil
 	}
 	var mapped unsafe.Pointer
 	err = d.call(func() (err error) {
@@ -202,17 +237,26 @@ func (m *memory) part(offset, size int) (handle cl.Mem, kept bool, err error) {
 
 // Close relies on OpenCL's rule that an object outlives its queued commands.
 func (m *memory) Close() {
-	m.d.later(func() {
-		for _, part := range m.parts {
-			_ = cl.ReleaseMemObject(part)
-		}
-		_ = cl.ReleaseMemObject(m.handle)
-	})
+	if m.free != nil {
+		m.d.afterQueues(m.release)
+		return
+	}
+	m.d.later(m.release)
+}
+
+func (m *memory) release() {
+	for _, part := range m.parts {
+		_ = cl.ReleaseMemObject(part)
+	}
+	_ = cl.ReleaseMemObject(m.handle) // package cl refuses a null one
+	if m.free != nil {
+		m.free()
+	}
 }
 
 // MemHandle returns the driver's object for memory of this back end.
 func MemHandle(m driver.Memory) (cl.Mem, bool) {
-	if m, ok := m.(*memory); ok {
+	if m, ok := m.(*memory); ok && m.host == nil {
 		return m.handle, true
 	}
 	return 0, false

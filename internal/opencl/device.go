@@ -22,6 +22,10 @@ type Device struct {
 	transfer cl.CommandQueue // transfers that nothing holds up
 	eager    bool            // the driver starts commands without clFlush
 
+	up, down laneSet
+	spares   spareSet
+	users    atomic.Int32 // beyond the one that opened it; each calls Close
+
 	busy      atomic.Int32 // commands on main that may not have ended
 	abandoned atomic.Int32 // commands whose wait was cancelled, and that have not ended
 	lost      atomic.Bool
@@ -30,6 +34,8 @@ type Device struct {
 	mu       sync.Mutex
 	deferred []func() // releases that wait for the abandoned commands
 	samplers map[driver.Sampler]cl.Sampler
+	pinned   map[*locked]bool
+	queues   map[cl.CommandQueue]bool // main, and the open queues
 }
 
 // Open opens the device, and probes it with a round trip through its memory.
@@ -39,6 +45,7 @@ func (a *Adapter) Open(frontEnd FrontEnd) (driver.Device, error) {
 	}
 	d := &Device{
 		Adapter: a, frontEnd: frontEnd, waiters: make(chan *waiter, idleWaiters), samplers: map[driver.Sampler]cl.Sampler{},
+		pinned: map[*locked]bool{}, queues: map[cl.CommandQueue]bool{},
 		eager: a.nvidia() || a.Info.Platform == "Portable Computing Language",
 	}
 	err := d.call(d.connect)
@@ -60,9 +67,14 @@ func (d *Device) connect() (err error) {
 	if d.main, err = cl.CreateCommandQueue(d.context, d.id, 0); err == nil {
 		d.transfer, err = cl.CreateCommandQueue(d.context, d.id, 0)
 	}
+	if d.up.queue, d.down.queue = d.transfer, d.transfer; err == nil && d.discrete() {
+		d.up.idle, d.down.idle = newLanes(), newLanes()
+		d.down.queue, err = cl.CreateCommandQueue(d.context, d.id, 0)
+	}
 	if err != nil {
 		return fmt.Errorf("creating a queue: %w", err)
 	}
+	d.queues[d.main] = true
 	return nil
 }
 
@@ -91,7 +103,16 @@ func (d *Device) Handles() (cl.DeviceID, cl.Context) { return d.id, d.context }
 
 // Close implements [driver.Device].
 func (d *Device) Close() {
+	if d.users.Add(-1) >= 0 {
+		return
+	}
+	d.dropSpares(0)
 	d.later(func() {
+		d.up.release(d)
+		d.down.release(d)
+		if d.down.queue != d.transfer {
+			_ = cl.ReleaseCommandQueue(d.down.queue)
+		}
 		for len(d.waiters) > 0 {
 			close((<-d.waiters).request)
 		}

@@ -31,7 +31,7 @@ func (d *Device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, e
 		data = make([]byte, desc.Size())
 	}
 	var handle cl.Mem
-	err := d.call(func() (err error) {
+	err := d.makeRoom(func() (err error) {
 		// Some drivers create any format, and fail only when a kernel uses it.
 		formats := list(func(out []cl.ImageFormat, n *uint32) error {
 			return cl.GetSupportedImageFormats(d.context, cl.MEM_READ_WRITE, shape.ImageType, out, n)
@@ -68,6 +68,8 @@ func enqueueCopy(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) (err er
 	to, from, origin := dst.Memory.(*memory), src.Memory.(*memory), &[3]uint{}
 	image := cmp.Or(to.image, from.image)
 	switch {
+	case to.host != nil || from.host != nil:
+		return copyPinned(q, dst, src, e)
 	case image == nil:
 		return cl.EnqueueCopyBuffer(q, from.handle, to.handle, uint(src.Offset), uint(dst.Offset), uint(src.Size), nil, e)
 	case from.image == nil:
@@ -87,8 +89,8 @@ func enqueueCopy(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) (err er
 // copyThroughHost keeps its place in the queue, but waits for it.
 func copyThroughHost(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) error {
 	data := make([]byte, src.Size)
-	if err := src.Memory.(*memory).read(q, src.Offset, data); err != nil {
+	if err := src.Memory.(*memory).enqueueRead(q, true, src.Offset, data, nil); err != nil {
 		return err
 	}
-	return dst.Memory.(*memory).write(q, dst.Offset, data, e)
+	return dst.Memory.(*memory).enqueueWrite(q, true, dst.Offset, data, e)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
@@ -17,6 +18,7 @@ type kernel struct {
 	handle  cl.Kernel
 	sig     driver.Signature
 	history history
+	brief   atomic.Bool // its last launch on slices was
 
 	mu   sync.Mutex // from setting the arguments until the launch is queued
 	args []setArg
@@ -36,13 +38,23 @@ type setArg struct {
 func (k *kernel) Signature() *driver.Signature { return &k.sig }
 
 func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
-	d := k.d
+	for i := range l.Args {
+		if l.Args[i].Kind == driver.ArgHost {
+			return k.runOnSlices(ctx, l)
+		}
+	}
 	var s staging
-	defer s.release(d)
-	err := d.run(ctx, &k.history, func() (cl.Event, error) {
+	defer s.release(k.d)
+	return k.runStaged(ctx, l, &s)
+}
+
+// runStaged runs a launch whose slices have buffers.
+func (k *kernel) runStaged(ctx context.Context, l *driver.Launch, s *staging) error {
+	d := k.d
+	return d.run(ctx, &k.history, func() (cl.Event, error) {
 		// NVIDIA's driver makes a kernel's event before it starts the kernel,
 		// but a marker while the kernel runs.
-		e, err := k.enqueue(d.main, l, &s, !d.nvidia())
+		e, err := k.enqueue(d.main, l, s, !d.nvidia())
 		if err != nil || e != 0 && !s.copiesBack() {
 			return e, err
 		}
@@ -51,10 +63,6 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 		}
 		return marker(d.main)
 	})
-	if err != nil || len(s.items) == 0 {
-		return err
-	}
-	return d.call(func() error { return s.readBack(d) })
 }
 
 // enqueue queues a launch, with the copies that its views need.

@@ -27,6 +27,9 @@ func (d *Device) NewQueue(_ context.Context, profile bool) (driver.Queue, error)
 	if err != nil {
 		return nil, err
 	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.queues[q.handle] = true
 	return q, nil
 }
 
@@ -133,7 +136,12 @@ func (q *queue) Wait(ctx context.Context) error {
 	return q.d.await(ctx, e, new(history))
 }
 
-func (q *queue) Close() { q.d.later(func() { _ = cl.ReleaseCommandQueue(q.handle) }) }
+func (q *queue) Close() {
+	q.d.mu.Lock()
+	delete(q.d.queues, q.handle)
+	q.d.mu.Unlock()
+	q.d.later(func() { _ = cl.ReleaseCommandQueue(q.handle) })
+}
 
 type event struct {
 	d       *Device

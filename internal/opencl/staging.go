@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/cleat-go/cleat/cl"
@@ -8,14 +9,22 @@ import (
 )
 
 // A staging is the buffers that exist for one launch: copies of slices, copies
-// of views that the driver cannot align, and sub-buffers that are not kept.
-type staging struct{ items []staged }
+// of pinned buffers and of views that the driver cannot align,
+// and sub-buffers that are not kept.
+type staging struct {
+	items   []staged
+	mayLend bool // the kernel may work in the slices themselves
+	lent    bool // it does, in at least one
+	idle    bool // its commands have ended
+}
 
 type staged struct {
-	arg    driver.Arg
-	handle cl.Mem
-	serial uint64
-	copied bool // from a view
+	arg      driver.Arg
+	handle   cl.Mem
+	serial   uint64
+	copied   bool // from a view
+	lent     bool // it is the slice itself
+	reusable bool // it is worth keeping as a spare
 }
 
 // find returns the buffer that stands in for a, if there is one.
@@ -32,41 +41,25 @@ func (s *staging) find(a *driver.Arg) *staged {
 	return nil
 }
 
-func (s *staging) add(a *driver.Arg, handle cl.Mem, copied bool) {
-	s.items = append(s.items, staged{*a, handle, serials.Add(1), copied})
+func (s *staging) add(a *driver.Arg, handle cl.Mem, copied bool) *staged {
+	s.items = append(s.items, staged{arg: *a, handle: handle, serial: serials.Add(1), copied: copied})
+	return &s.items[len(s.items)-1]
 }
 
 func (s *staging) prepare(k *kernel, q cl.CommandQueue, l *driver.Launch) error {
 	for i := range l.Args {
 		var err error
 		switch a := &l.Args[i]; {
-		case a.Kind == driver.ArgHost && len(a.Data) > 0:
-			err = s.stageSlice(k.d, q, a)
-		case a.Kind == driver.ArgMemory && a.Memory != nil && a.Size != a.Memory.(*memory).size:
+		case a.Kind == driver.ArgHost && a.Zero && len(a.Data) > 0:
+			if item := s.find(a); !item.lent {
+				err = zero(q, item.handle, len(a.Data))
+			}
+		case a.Kind == driver.ArgMemory && a.Memory != nil && (a.Size != a.Memory.(*memory).size || a.Memory.(*memory).host != nil):
 			err = s.stageView(k.d, q, a, l.Args)
 		}
 		if err != nil {
 			return fmt.Errorf("parameter %s: %w", k.sig.Params[i].Name, err)
 		}
-	}
-	return nil
-}
-
-func (s *staging) stageSlice(d *Device, q cl.CommandQueue, a *driver.Arg) error {
-	if s.find(a) != nil {
-		return nil
-	}
-	data := a.Data
-	if a.Zero {
-		data = nil
-	}
-	handle, err := d.createBuffer(len(a.Data), data)
-	if err != nil {
-		return err
-	}
-	s.add(a, handle, false)
-	if a.Zero {
-		return zero(q, handle, len(a.Data))
 	}
 	return nil
 }
@@ -77,7 +70,7 @@ func (s *staging) stageView(d *Device, q cl.CommandQueue, a *driver.Arg, all []d
 		return nil
 	}
 	m := a.Memory.(*memory)
-	if a.Offset%d.align == 0 {
+	if a.Offset%d.align == 0 && m.host == nil {
 		handle, kept, err := m.part(a.Offset, a.Size)
 		if err == nil && !kept {
 			s.add(a, handle, false)
@@ -88,6 +81,9 @@ func (s *staging) stageView(d *Device, q cl.CommandQueue, a *driver.Arg, all []d
 		b := &all[i]
 		overlaps := b.Memory == a.Memory && b.Offset < a.Offset+a.Size && a.Offset < b.Offset+b.Size
 		if overlaps && b.Region != a.Region && (a.Writable || b.Writable) {
+			if m.host != nil {
+				return errors.New("parts of a pinned buffer overlap, and one is writable")
+			}
 			return fmt.Errorf("the view overlaps another argument, so it must start at a multiple of the device's alignment of %d bytes, not at %d", d.align, a.Offset)
 		}
 	}
@@ -96,7 +92,7 @@ func (s *staging) stageView(d *Device, q cl.CommandQueue, a *driver.Arg, all []d
 		return err
 	}
 	s.add(a, handle, true)
-	return cl.EnqueueCopyBuffer(q, m.handle, handle, uint(a.Offset), 0, uint(a.Size), nil, nil)
+	return enqueueCopy(q, driver.Region{Memory: &memory{handle: handle}, Size: a.Size}, a.Region, nil)
 }
 
 // copiesBack reports whether commands follow the kernel.
@@ -113,20 +109,7 @@ func (s *staging) copyBack(q cl.CommandQueue) error {
 	for i := range s.items {
 		if item := &s.items[i]; item.copied && item.arg.Writable {
 			a := &item.arg
-			if err := cl.EnqueueCopyBuffer(q, item.handle, a.Memory.(*memory).handle, 0, uint(a.Offset), uint(a.Size), nil, nil); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// readBack updates the slices once the kernel has ended.
-func (s *staging) readBack(d *Device) error {
-	for i := range s.items {
-		if item := &s.items[i]; item.arg.Kind == driver.ArgHost && item.arg.Writable {
-			data := item.arg.Data
-			if err := cl.EnqueueReadBuffer(d.transfer, item.handle, true, 0, uint(len(data)), pointer(data), nil, nil); err != nil {
+			if err := enqueueCopy(q, a.Region, driver.Region{Memory: &memory{handle: item.handle}, Size: a.Size}, nil); err != nil {
 				return err
 			}
 		}
@@ -136,7 +119,10 @@ func (s *staging) readBack(d *Device) error {
 
 func (s *staging) release(d *Device) {
 	for i := range s.items {
-		handle := s.items[i].handle
-		d.later(func() { _ = cl.ReleaseMemObject(handle) })
+		if handle := s.items[i].handle; s.idle && s.items[i].reusable {
+			d.keep(handle, len(s.items[i].arg.Data))
+		} else {
+			d.later(func() { _ = cl.ReleaseMemObject(handle) })
+		}
 	}
 }

@@ -1,0 +1,172 @@
+//go:build linux
+
+package faulty
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/testenv"
+)
+
+func openPool() *cleat.Pool { return must(cleat.OpenPool(cleat.Select("pocl"))) }
+
+func warmUp(t *testing.T, pool *cleat.Pool) {
+	check(t, pool.Do(t.Context(), func(ctx context.Context, dev *cleat.Device) error {
+		_, err := compiled(ctx, dev)
+		return err
+	}))
+}
+
+var faults = []struct {
+	status  cl.Error
+	forever bool
+}{
+	{cl.MEM_OBJECT_ALLOCATION_FAILURE, false},
+	{cl.OUT_OF_RESOURCES, true},
+	{cl.DEVICE_NOT_AVAILABLE, false},
+}
+
+// TestFaultAtEveryCall fails the first driver call of a job, then the second,
+// and so on until the job makes no more. The pool has the built-in device to
+// fall back on, so every result must be right.
+func TestFaultAtEveryCall(t *testing.T) {
+	jobs := []struct {
+		name string
+		run  job
+	}{
+		{"opening and building", nil},
+		{"small slices", onSlices(items)},
+		{"large slices", onSlices(1 << 20)},
+		{"queue", onQueue},
+		{"image", onImage},
+		{"tiles", inTiles(24, 20, 3000, nil)},
+		{"tiles in place", inPlace},
+	}
+	onFixture(t, func(t *testing.T, f fixture) {
+		functions, runs := map[string]bool{}, 0
+		for j, job := range jobs {
+			for at := 1; ; at++ {
+				// The faults take turns, or with -all each has every call.
+				var name string
+				for i, fault := range faults {
+					if !*all && i != (at+j)%len(faults) {
+						continue
+					}
+					name = withFault(t, f, job.run, func() { f.fail(at, fault.status, fault.forever) }, fmt.Sprintf("%s, %v at call %d", job.name, fault.status, at))
+					functions[name], runs = true, runs+1
+				}
+				if name == "" {
+					t.Logf("%s: %d calls", job.name, at-1)
+					break
+				}
+			}
+		}
+		t.Logf("%d runs, with faults in %d functions", runs, len(functions)-1)
+		if len(functions) < 25 {
+			t.Errorf("faults reached only %v", functions)
+		}
+	})
+}
+
+// withFault runs a job on a new pool, and names the function that failed. For
+// a nil job, the fault is armed before the pool is opened.
+func withFault(t *testing.T, f fixture, run job, arm func(), when string) (function string) {
+	var pool *cleat.Pool
+	if run == nil {
+		arm()
+		pool, run = openPool(), onSlices(items)
+	} else {
+		pool = openPool()
+		warmUp(t, pool)
+		arm()
+	}
+	err := run(t.Context(), pool)
+	status := pool.Status()
+	check(t, pool.Close())
+	f.wantNoObjects(t, when)
+	function = f.heal()
+	if err != nil {
+		t.Fatalf("%s (%s): %v", when, function, err)
+	}
+	if function == "" && (status[0].Failed > 0 || status[1].Done > 0) {
+		t.Fatalf("with no fault, the driver did not do the job: %+v", status[0].LastError)
+	}
+	return function
+}
+
+func TestFullDevice(t *testing.T) {
+	onFixtureAs(t, "gpu", func(t *testing.T, f fixture) {
+		pool := openPool()
+		f.limit(1 << 20)
+		check(t, onSlices(1<<18)(t.Context(), pool))
+		if s := pool.Status(); !errors.Is(s[0].LastError, cleat.ErrOutOfMemory) || s[1].Done != 1 {
+			t.Errorf("a job over the device's memory: %+v", s)
+		}
+		// Each fits only once the spare buffers of the one before have gone.
+		for n := 1 << 16; n < 1<<16+4*items; n += items {
+			check(t, onSlices(n)(t.Context(), pool))
+		}
+		// There is room for some of the slots.
+		check(t, inTiles(512, 1024, 2<<20, nil)(t.Context(), pool))
+		if s := pool.Status(); s[1].Done != 1 {
+			t.Errorf("jobs that fit fell back: %v", s[0].LastError)
+		}
+		check(t, pool.Close())
+		f.wantNoObjects(t, "at the end")
+	})
+}
+
+func TestBudget(t *testing.T) {
+	onFixture(t, func(t *testing.T, f fixture) {
+		const w, h = 1000, 700
+		const budget = w * h * 4 / 10
+		pool := openPool()
+		defer pool.Close()
+		f.limit(0)
+		check(t, inTiles(w, h, budget, nil)(t.Context(), pool))
+		if s := pool.Status(); s[1].Done > 0 || f.peak() > budget || f.peak() < budget/8 {
+			t.Errorf("the driver held %d bytes at most, for a budget of %d; its last error is %v", f.peak(), budget, s[0].LastError)
+		}
+	})
+}
+
+func TestSlicesTakeNoNewMemory(t *testing.T) {
+	onFixture(t, func(t *testing.T, f fixture) {
+		const n = 1 << 18
+		pool, job := openPool(), onSlices(n)
+		defer pool.Close()
+		// A CPU works in the slices, and a GPU reuses three buffers.
+		want := 0
+		if !pool.Status()[0].Device.SharedMemory {
+			want = 3 * 4 * n
+		}
+		f.limit(0)
+		for range 3 {
+			check(t, job(context.Background(), pool))
+		}
+		if f.peak() != want {
+			t.Errorf("the driver held %d bytes at most, want %d", f.peak(), want)
+		}
+	})
+}
+
+// TestConformanceAsGPU takes the API's own tests of transfers down the paths
+// that only a device with memory of its own has.
+func TestConformanceAsGPU(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds another test")
+	}
+	cmd := exec.Command(testenv.Tool(t, "go"), "test", "-count=1", "-v", "-run=^Test(Pinned|LargeTransfers|LargeSlices)", "../..")
+	cmd.Env = append(append(os.Environ(), fixtureEnv(t, "gpu")...), "CLEAT_DEVICE=gpu")
+	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: TestPinned/") {
+		t.Fatalf("%v\n%s", err, out)
+	}
+}

@@ -1,0 +1,132 @@
+//go:build linux
+
+package faulty
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/dynlib"
+	"github.com/cleat-go/cleat/internal/testenv"
+)
+
+// inChild runs the calling test again in a new process, with the environment
+// that setup returns, and reports whether this is that process.
+func inChild(t *testing.T, setup func() []string) bool {
+	t.Helper()
+	if os.Getenv("FAULTY_CHILD") == t.Name() {
+		return true
+	}
+	if !dynlib.Supported {
+		t.Skip(dynlib.ErrUnsupported)
+	}
+	args := []string{"-test.v", "-test.run=^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$",
+		fmt.Sprint("-test.short=", testing.Short()), fmt.Sprint("-test.timeout=", *soak+4*time.Minute), fmt.Sprint("-soak=", *soak), fmt.Sprint("-all=", *all)}
+	cmd := exec.Command(os.Args[0], args...)
+	cmd.Env = append(os.Environ(), "FAULTY_CHILD="+t.Name(), "CLEAT_DEVICE=", "CLEAT_CACHE=off")
+	cmd.Env = append(cmd.Env, setup()...)
+	out, err := cmd.CombinedOutput()
+	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	t.Logf("%s", out)
+	return false
+}
+
+var (
+	soak = flag.Duration("soak", 3*time.Second, "how long TestSoak runs")
+	all  = flag.Bool("all", false, "inject every kind of fault at each call, rather than one")
+)
+
+// A fixture controls testdata/faulty.c.
+type fixture struct{ lib dynlib.Library }
+
+// onFixture runs a test on the faulty driver, as a CPU and posing as a GPU.
+func onFixture(t *testing.T, test func(*testing.T, fixture)) {
+	for _, kind := range []string{"cpu", "gpu"} {
+		t.Run(kind, func(t *testing.T) { onFixtureAs(t, kind, test) })
+	}
+}
+
+func onFixtureAs(t *testing.T, kind string, test func(*testing.T, fixture)) {
+	if inChild(t, func() []string { return fixtureEnv(t, kind) }) {
+		test(t, fixture{must(dynlib.Open(os.Getenv("CLEAT_OPENCL_LIBRARY")))})
+	}
+}
+
+func fixtureEnv(t *testing.T, kind string) []string {
+	cc, path := testenv.Tool(t, "cc"), filepath.Join(t.TempDir(), "libfaulty.so")
+	if _, err := os.Stat("/usr/include/CL/cl_icd.h"); err != nil {
+		testenv.Missing(t, "no OpenCL headers: %v", err)
+	}
+	if _, err := dynlib.Open("libpocl.so.2"); err != nil {
+		testenv.Missing(t, "no PoCL: %v", err)
+	}
+	if out, err := exec.Command(cc, "-shared", "-fPIC", "-w", "-o", path, "testdata/faulty.c", "-ldl").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	env := []string{"CLEAT_OPENCL_LIBRARY=" + path}
+	if kind == "gpu" {
+		env = append(env, "FAULTY_DISCRETE=1")
+	}
+	return env
+}
+
+func (f fixture) call(name string, args ...uintptr) uintptr {
+	return f.lib.Func("faulty_" + name).Call(args)
+}
+
+// fail makes driver call number at fail, and if forever all after it.
+func (f fixture) fail(at int, status cl.Error, forever bool) {
+	f.call("fail", uintptr(at), uintptr(status), map[bool]uintptr{true: 1}[forever])
+}
+
+// heal ends the failures, and names the function that failed first, if any did.
+func (f fixture) heal() string {
+	name := dynlib.GoString(f.call("failed"))
+	f.fail(0, 0, false)
+	return name
+}
+
+func (f fixture) limit(bytes int) { f.call("limit", uintptr(bytes)) }
+func (f fixture) peak() int       { return int(f.call("peak")) }
+func (f fixture) objects() int    { return int(f.call("objects")) }
+
+// eventually gives what is freed in the background time to go.
+func eventually(done func() bool) bool {
+	for start := time.Now(); !done(); time.Sleep(time.Millisecond) {
+		if time.Since(start) > 30*time.Second {
+			return false
+		}
+	}
+	return true
+}
+
+func (f fixture) wantNoObjects(t *testing.T, when string) {
+	t.Helper()
+	if !eventually(func() bool { return f.objects() == 0 }) {
+		t.Fatalf("%s: %d of the driver's objects are left", when, f.objects())
+	}
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(fmt.Sprintf("%+v", err))
+	}
+	return v
+}
+
+func check(t *testing.T, err error) {
+	if err != nil {
+		t.Helper()
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,129 @@
+package cleat
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+	"math"
+)
+
+// A Tiling describes an image, or an array, to [Pool.Stream].
+type Tiling struct {
+	// Width and Height count pixels. Height is 0 for an array of one dimension.
+	Width, Height int
+	// Border is how far from a pixel the job reads to compute it.
+	Border int
+	// Align makes every tile start at multiples of it, for a job that depends on
+	// a pattern, such as a sensor's mosaic or the bounds of work-groups.
+	Align int
+	// MaxSide, unless 0, limits a tile's width and height, for a job that copies
+	// its tile to an [Image].
+	MaxSide int
+
+	// Budget is the most memory in bytes that the tiles take on each device. If
+	// 0, it is half the smallest device's memory, and at most 1 GiB.
+	Budget int64
+	// Scratch is how many bytes the job itself allocates for each pixel of a
+	// tile. They count towards the budget.
+	Scratch int
+
+	// Progress, unless nil, is called after each tile with the pixels that are
+	// done and their total. Calls come one at a time, and hold up the work.
+	Progress func(done, total int)
+}
+
+// Tiles are cut small enough that filling and draining the pipeline takes a
+// small part of the time, and that devices can share the work evenly; but not
+// so small that launches or borders count.
+const (
+	wantedTiles   = 32
+	leastPixels   = 1 << 16
+	rowsPerBorder = 16
+)
+
+const defaultBudget = 1 << 30
+
+func (t *Tiling) check() error {
+	switch {
+	case min(t.Width, t.Height, t.Border, t.Align, t.MaxSide, t.Scratch) < 0 || t.Budget < 0:
+		return errors.New("the tiling has a negative number")
+	case t.Width > math.MaxInt/8/max(t.Height, 1):
+		return fmt.Errorf("%dx%d pixels are too many", t.Width, t.Height)
+	}
+	return nil
+}
+
+// A layout cuts an image into a grid of tiles.
+type layout struct {
+	size, step image.Point // of the image, and of a tile without its border
+	border     int
+	slots      int // tiles that fit the budget together
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func (l *layout) tiles() int { return ceilDiv(l.size.X, l.step.X) * ceilDiv(l.size.Y, l.step.Y) }
+
+// tile returns the pixels that tile i computes, and those that it reads.
+func (l *layout) tile(i int) (inner, outer image.Rectangle) {
+	across, all := ceilDiv(l.size.X, l.step.X), image.Rectangle{Max: l.size}
+	at := image.Pt(i%across*l.step.X, i/across*l.step.Y)
+	inner = image.Rectangle{at, at.Add(l.step)}.Intersect(all)
+	return inner, inner.Inset(-l.border).Intersect(all)
+}
+
+// largest returns the most pixels in a tile, with its border.
+func (l *layout) largest() int {
+	return min(l.step.X+2*l.border, l.size.X) * min(l.step.Y+2*l.border, l.size.Y)
+}
+
+// newLayout cuts tiles of at most limit pixels, of which up to slots share the
+// budget. It gives up slots before it lets borders take most of each tile.
+func newLayout(t *Tiling, pixelSize, budget int64, limit, slots int) (*layout, error) {
+	size := image.Pt(t.Width, max(t.Height, 1))
+	longest := max(size.X, size.Y)
+	align := min(max(t.Align, 1), longest)
+	border := ceilDiv(min(t.Border, longest), align) * align
+	for ; slots > 0; slots-- {
+		l := &layout{size: size, border: border, slots: slots}
+		pixels := int(min(int64(limit), budget/int64(slots)/max(pixelSize, 1)))
+		if l.cut(pixels, align, cmp.Or(t.MaxSide, longest)) && (slots == 1 || l.largest() <= 2*l.step.X*l.step.Y) {
+			return l, nil
+		}
+	}
+	least := image.Pt(min(align+2*border, size.X), min(align+2*border, size.Y))
+	if t.MaxSide > 0 && max(least.X, least.Y) > t.MaxSide {
+		return nil, fmt.Errorf("the smallest tile has %dx%d pixels with its border, which is over MaxSide", least.X, least.Y)
+	}
+	return nil, fmt.Errorf("the smallest tile has %dx%d pixels of %d bytes with its border, which is over the budget of %d bytes or a device's limit",
+		least.X, least.Y, pixelSize, budget)
+}
+
+// cut chooses the step, and reports whether any fits. Whole rows are best,
+// since they lie together in memory.
+func (l *layout) cut(pixels, align, side int) bool {
+	// fit returns the longest step along an axis that takes at most room.
+	fit := func(room, size int) int {
+		if room = min(room, side); room >= size {
+			return size
+		}
+		return max(room-2*l.border, 0) / align * align
+	}
+	w, h := l.size.X, l.size.Y
+	l.step = image.Pt(fit(pixels, w), fit(pixels/w, h))
+	if l.step.X < w || l.step.Y < min(max(4*l.border, 1), h) {
+		l.step.Y = cmp.Or(fit(int(math.Sqrt(float64(pixels))), h), min(align, h))
+		tall := min(l.step.Y+2*l.border, h)
+		if l.step.X = fit(pixels/tall, w); l.step.X == 0 || tall > side {
+			return false
+		}
+	}
+	wanted := max(w*h/wantedTiles, leastPixels)
+	shorten := func(step *int, across int) {
+		*step = min(*step, ceilDiv(max(ceilDiv(wanted, across), min(l.border, *step)*rowsPerBorder), align)*align)
+	}
+	shorten(&l.step.Y, l.step.X)
+	shorten(&l.step.X, l.step.Y)
+	return true
+}
