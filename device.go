@@ -26,6 +26,7 @@ type Device struct {
 	gauge   *memoryGauge
 	life    context.Context // ends with Close
 	shut    func()
+	pooled  bool // only its pool closes it
 
 	functions sync.Map // name to driver.Kernel
 	programs  *programSet
@@ -147,9 +148,13 @@ func (d *Device) Info() DeviceInfo { return newDeviceInfo(d.info, d.index) }
 // wait: calls in flight complete, queued work may be dropped, and each object
 // is freed when nothing uses it any more.
 func (d *Device) Close() error {
-	if d == nil || d.shut == nil {
+	if d == nil || d.shut == nil || d.pooled {
 		return nil
 	}
+	return d.closeAll()
+}
+
+func (d *Device) closeAll() error {
 	if d.shut(); d.saveTrace != nil {
 		return d.saveTrace()
 	}

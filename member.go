@@ -47,14 +47,26 @@ type lease struct {
 	*connection
 }
 
-func (m *member) connect() {
+func (m *member) dial() (*connection, error) {
 	drv, err := m.open()
-	var c *connection
-	if err == nil {
-		dev := newDevice(drv, m.index, m.pool.config)
-		c = &connection{dev, newResource(nil, nil, dev.shut)}
-		dev.shut = nil // a job cannot close what others are using
-	} else {
+	if err != nil {
+		return nil, err
+	}
+	dev, err := startDevice(drv, m.index, m.pool.config)
+	if err != nil {
+		return nil, err
+	}
+	dev.pooled = true
+	return &connection{dev, newResource(nil, nil, func() {
+		if err := dev.closeAll(); err != nil {
+			dev.config.log.Warn("closing a device failed", "device", dev.Name(), "error", err)
+		}
+	})}, nil
+}
+
+func (m *member) connect() {
+	c, err := m.dial()
+	if err != nil {
 		m.pool.config.log.Warn("device failed its probe", "device", m.info.Name, "error", err)
 	}
 	m.pool.mu.Lock()

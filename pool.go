@@ -31,7 +31,14 @@ func OpenPool(options ...Option) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newPool(newConfig(options), builtin, driverCandidates), nil
+	p := newPool(newConfig(options), builtin, driverCandidates)
+	for _, m := range p.members {
+		if m.index == builtin.index && m.lastErr != nil {
+			_ = p.Close()
+			return nil, m.lastErr
+		}
+	}
+	return p, nil
 }
 
 func newPool(c config, builtin candidate, drivers func() []candidate) *Pool {
