@@ -3,7 +3,6 @@ package piglit
 import (
 	"bytes"
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -21,8 +20,6 @@ import (
 )
 
 var validate = flag.Bool("validate", false, "pass each SPIR-V module to spirv-val")
-
-var errNoKernels = errors.New("the module has no kernels")
 
 // module compiles a test's source to SPIR-V.
 func module(t *testing.T, fsys fs.FS, f *file) ([]byte, error) {
@@ -44,23 +41,19 @@ func module(t *testing.T, fsys fs.FS, f *file) ([]byte, error) {
 			t.Errorf("spirv-val: %s", out)
 		}
 	}
-	if m, err := spirv.Parse(data); err == nil && len(m.Kernels) == 0 && len(f.tests) == 0 && !f.config.is("expect_build_fail") {
-		return nil, errNoKernels
-	}
 	return data, nil
 }
 
 // TestFromSPIRV compiles each test to a module, and loads that. A test that
-// fails must fail from source too, or be listed.
+// fails must fail from source too.
 func TestFromSPIRV(t *testing.T) {
 	roots, _ := filepath.Glob(filepath.Join(testenv.Corpus(t, "piglit"), "usr/lib/*/piglit"))
 	if len(roots) != 1 {
 		t.Fatalf("want one installation of piglit, found %q", roots)
 	}
 	fsys, dev := os.DirFS(roots[0]), open(t, "builtin")
-	var known map[string]bool
 	if *device != "" {
-		dev, known = open(t, *device), readList(t, "testdata/spirv.txt")
+		dev = open(t, *device)
 	}
 	names, err := List(fsys)
 	if err != nil {
@@ -90,12 +83,8 @@ func TestFromSPIRV(t *testing.T) {
 			switch {
 			case err == nil:
 				counts["pass"]++
-			case errors.Is(err, errNoKernels):
-				counts["compile to a module with no kernels"]++
 			case Run(ctx, dev, fsys, name, cleat.LenientBounds()) != nil:
 				counts["do not pass from source either"]++
-			case known[filepath.Base(name)]:
-				counts["are listed"]++
 			default:
 				t.Errorf("%s: %.1000s", name, fmt.Sprintf("%+v", err))
 			}

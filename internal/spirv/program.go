@@ -3,6 +3,7 @@ package spirv
 import (
 	"errors"
 	"strconv"
+	"strings"
 
 	"github.com/cleat-go/cleat/internal/clc"
 	"github.com/cleat-go/cleat/internal/clc/ast"
@@ -29,7 +30,7 @@ func (m *Module) Build(name string, fastMath bool) (*Program, error) {
 	}
 	p := &Program{Translation: t, module: m, name: name}
 	p.checked, err = clc.Compile(name, t.Text, clc.Options{FastMath: fastMath, NoWarnings: true})
-	return p, p.relocate(err, "the module is damaged: as OpenCL C: ")
+	return p, p.relocate(err)
 }
 
 // Lower returns the IR of one of the module's Kernels.
@@ -39,7 +40,7 @@ func (p *Program) Lower(k *ast.Func) (*ir.Func, error) {
 	}
 	f, err := p.checked.Lower(p.checked.Kernel(p.Symbols[k.Name]), clc.LowerOptions{})
 	if err != nil {
-		return nil, p.relocate(err, "")
+		return nil, p.relocate(err)
 	}
 	locate := f.Locate
 	f.Name, f.Locate = k.Name, func(pos ir.Pos) ir.Position { return p.position(locate(pos).Line) }
@@ -81,10 +82,13 @@ func (p *Program) position(line int) ir.Position {
 }
 
 // relocate ties the front end's diagnostics to the module.
-func (p *Program) relocate(err error, prefix string) error {
+func (p *Program) relocate(err error) error {
 	if e, ok := errors.AsType[*clc.Error](err); ok {
 		for i, d := range e.Diagnostics {
-			e.Diagnostics[i] = clc.Diagnostic{Severity: d.Severity, Position: source.Position(p.position(d.Line)), Message: prefix + d.Message}
+			if !strings.Contains(d.Message, "limit") {
+				d.Message = "the module is damaged: as OpenCL C, " + d.Message
+			}
+			e.Diagnostics[i] = clc.Diagnostic{Severity: d.Severity, Position: source.Position(p.position(d.Line)), Message: d.Message}
 		}
 	}
 	return err

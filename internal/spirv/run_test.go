@@ -15,8 +15,9 @@ import (
 )
 
 var (
-	all     = flag.Bool("all", false, "compile all of darktable's files with clang, and build them on every device")
-	kernels = flag.Int("kernels", 40, "the number of random kernels")
+	all       = flag.Bool("all", false, "compile all of darktable's files with clang, and build them on every device")
+	kernels   = flag.Int("kernels", 40, "the number of random kernels")
+	mutations = flag.Int("mutations", 300, "the number of damaged copies of each module")
 )
 
 // runChecks runs kernels that leave the line of their first failed check in

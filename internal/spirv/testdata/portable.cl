@@ -67,10 +67,10 @@ TEST(vectors) {
 TEST(control) {
 	int sum = 0;
 	for (int i = 0; i < 20 + ZERO && sum < 900; i++) {
-		switch (i * 1000) {
+		switch (i + 999 + ZERO) {
 		case 1000: continue;
-		case 2000: sum += 100;
-		case 7000: sum += 10; break;
+		case 1001: sum += 100;
+		case 1006: sum += 10; break;
 		default: sum++;
 		}
 	}
