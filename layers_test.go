@@ -14,7 +14,7 @@ const module = "github.com/cleat-go/cleat"
 // layers lists folders from the top down. A package imports only from its own
 // layer and those below it.
 var layers = [][]string{
-	{"cmd", "examples", "bench", "algo", "cleattest", "internal/bindgen", "internal/piglit", "internal/faulty", "internal/kernelgen", "internal/aot", "internal/kerneltest", "internal/benchcase"},
+	{"cmd", "examples", "bench", "algo", "cleattest", "internal/bindgen", "internal/manual", "internal/piglit", "internal/faulty", "internal/kernelgen", "internal/aot", "internal/kerneltest", "internal/benchcase"},
 	{"."},
 	{"internal/opencl", "internal/cpu", "internal/host"},
 	{"internal/driver", "internal/bundled"},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cleattest"
+	_ "github.com/cleat-go/cleat/internal/testenv" // turns the cache off
 )
 
 func must[T any](v T, err error) T {
