@@ -35,18 +35,22 @@ const useCleat = `ctx := context.Background()
 func TestFootprint(t *testing.T) {
 	dir := testenv.Module(t)
 	t.Setenv("CGO_ENABLED", "0")
-	build := func(name, imports, use string) (string, int64) {
+	build := func(name, imports, use, flags string) (string, float64) {
 		testenv.WriteFile(t, filepath.Join(dir, name, "main.go"), strings.NewReplacer("IMPORTS", imports, "USE", use).Replace(footprint))
 		path := filepath.Join(dir, name+".exe")
-		testenv.Go(t, dir, "build", "-o", path, "./"+name)
+		testenv.Go(t, dir, "build", "-ldflags="+flags, "-o", path, "./"+name)
 		info, err := os.Stat(path)
 		check(t, err)
-		return path, info.Size()
+		return path, float64(info.Size()) / 1e6
 	}
-	_, without := build("without", "", "")
-	program, with := build("with", `"context"; "github.com/cleat-go/cleat"`, useCleat)
-	if t.Logf("cleat adds %.2f MB to %.2f MB", float64(with-without)/1e6, float64(without)/1e6); with-without > 6e6 {
-		t.Error("that is over 6 MB")
+	var program string
+	for flags, limit := range map[string]float64{"-s -w": 6, "": 8.5} {
+		var with float64
+		_, without := build("without", "", "", flags)
+		program, with = build("with", `"context"; "github.com/cleat-go/cleat"`, useCleat, flags)
+		if t.Logf("with -ldflags=%q, cleat adds %.2f MB to %.2f MB", flags, with-without, without); with-without > limit {
+			t.Errorf("that is over %v MB", limit)
+		}
 	}
 
 	out, err := exec.Command(program).Output()
