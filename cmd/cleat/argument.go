@@ -56,6 +56,9 @@ func uploadImage[T cleat.Channel](dev *cleat.Device, p *param) (any, error) {
 		spec.Layers = p.size[p.ImageDims]
 	}
 	data := view[T](p.data.Data)
+	if p.data.Data == nil { // a tile's, which is filled on the device
+		return cleat.AllocImage[T](dev, spec)
+	}
 	img, err := cleat.UploadImage(dev, spec, data)
 	p.fetch = func(ctx context.Context) error { return img.Read(ctx, data) }
 	return img, err
@@ -130,7 +133,7 @@ func (c *call) value(p *param) (any, error) {
 }
 
 var (
-	sizeReference = regexp.MustCompile(`^(\w+)\.(width|height|depth|len)$`)
+	sizeReference = regexp.MustCompile(`^(\w+)\.(width|height|depth|len|x|y)$`)
 	axes          = map[string]int{"width": 0, "height": 1, "depth": 2}
 )
 
@@ -145,6 +148,8 @@ func (c *call) replaceSizes(list string) (string, error) {
 		switch p := c.find(m[1]); {
 		case p == nil || !p.isMemory():
 			return "", usagef("in %s, %s is not a pointer or an image of the kernel", field, m[1])
+		case m[2] == "x" || m[2] == "y":
+			fields[i] = strconv.Itoa(c.origin[m[2][0]-'x'])
 		case m[2] == "len" && p.Kind == cleat.BufferParam && p.Lanes == 1:
 			fields[i] = strconv.Itoa(p.data.Len())
 		case m[2] == "len":

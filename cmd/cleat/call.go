@@ -18,7 +18,9 @@ type call struct {
 	usage       usage
 	grid, local sizes // nil unless given
 	params      []*param
-	discard     bool // no output will be saved
+	tiled       bool   // the data need not fit the device
+	origin      [2]int // of the tile
+	discard     bool   // no output will be saved
 }
 
 // A param is a parameter and what the command line says about it.
@@ -51,8 +53,8 @@ func (c *call) find(name string) *param {
 	return nil
 }
 
-// prepare returns the kernel's arguments. Sizes flow from inputs to outputs
-// to numbers, so there is a pass for each.
+// prepare returns the kernel's arguments, unless each tile has its own. Sizes
+// flow from inputs to outputs to numbers, so there is a pass for each.
 func (c *call) prepare(inputs, outputs []string) ([]any, error) {
 	if err := c.assign(inputs, outputs); err != nil {
 		return nil, err
@@ -68,6 +70,9 @@ func (c *call) prepare(inputs, outputs []string) ([]any, error) {
 	}
 	if err := c.checkResults(); err != nil {
 		return nil, err
+	}
+	if c.tiled {
+		return nil, nil
 	}
 	args := make([]any, len(c.params))
 	for i, p := range c.params {

@@ -15,13 +15,18 @@ import (
 
 // addDeviceFlag gives a command --device, and returns what opens that device.
 func addDeviceFlag(cmd *cobra.Command) func(...cleat.Option) (*cleat.Device, error) {
-	selection := cmd.Flags().StringP("device", "d", "",
+	cmd.Flags().StringP("device", "d", "",
 		"`device` to use: builtin, gpu, cpu, an index or part of a name (default $CLEAT_DEVICE, or the best)")
 	_ = cmd.RegisterFlagCompletionFunc("device", completeDevice) // fails only for an unknown flag
 	return func(options ...cleat.Option) (*cleat.Device, error) {
-		warnings := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-		return cleat.Open(append(options, cleat.Select(*selection), cleat.Logger(warnings))...)
+		return cleat.Open(append(options, deviceOptions(cmd)...)...)
 	}
+}
+
+// deviceOptions returns the options that --device stands for.
+func deviceOptions(cmd *cobra.Command) []cleat.Option {
+	warnings := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	return []cleat.Option{cleat.Select(cmd.Flag("device").Value.String()), cleat.Logger(warnings)}
 }
 
 func completeDevice(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/google/renameio/v2/maybe"
+	"github.com/pbnjay/memory"
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cmd/cleat/internal/array"
@@ -50,7 +51,7 @@ func (c *call) allocate(p *param) error {
 	if t == 0 {
 		return errNoType
 	}
-	if err := checkFits(c.dev, append([]int{t.Size(), numbers}, p.size...)...); err != nil {
+	if err := c.checkFits(append([]int{t.Size(), numbers}, p.size...)...); err != nil {
 		return err
 	}
 	p.data = array.New(t, p.size.count(), numbers)
@@ -59,12 +60,17 @@ func (c *call) allocate(p *param) error {
 
 // checkFits refuses an array, given as factors of its size in bytes, before
 // the host allocates it.
-func checkFits(dev *cleat.Device, factors ...int) error {
+func (c *call) checkFits(factors ...int) error {
 	n, err := array.Count(factors...)
-	if limit := dev.Info().MaxAlloc; err == nil && int64(n) > limit {
-		err = fmt.Errorf("%d bytes are over the device's limit of %d", n, limit)
+	switch limit := c.dev.Info().MaxAlloc; {
+	case err != nil:
+		return err
+	case !c.tiled && int64(n) > limit:
+		return fmt.Errorf("%w: %d bytes are over the device's limit of %d", cleat.ErrOutOfMemory, n, limit)
+	case c.tiled && uint64(n) > memory.TotalMemory():
+		return fmt.Errorf("%d bytes are over this machine's memory of %d", n, memory.TotalMemory())
 	}
-	return err
+	return nil
 }
 
 // checkOutput finds before the run what would stop an output being written.
@@ -134,7 +140,10 @@ func (c *call) save(ctx context.Context, stdout io.Writer) error {
 		if p.out == nil {
 			continue
 		}
-		err := p.fetch(ctx)
+		var err error
+		if !c.tiled {
+			err = p.fetch(ctx)
+		}
 		if err == nil {
 			contents[p], err = p.encode()
 		}

@@ -39,7 +39,12 @@ bytes. A picture's channels run from 0 to 1 as floats. Suffixes refine a value:
   :f32 :u8 :i32 ...    the type of number, where the parameter does not tell
 
 An output without a size takes that of --grid, or else of the largest input.
-Without --grid, there is one work-item for each element of the first output.`
+Without --grid, there is one work-item for each element of the first output.
+
+With --tile, the pointers and images that have the first output's size are cut
+into tiles, and the kernel sees each tile as the whole. Give --border if it reads
+a pixel's neighbours. NAME.width and the like are then the tile's, and NAME.x and
+NAME.y are where it starts.`
 
 // A runner holds the flags of one run.
 type runner struct {
@@ -48,6 +53,8 @@ type runner struct {
 	grid, local, offset sizes
 	roundUp, verbose    bool
 	lenient, checking   bool
+	tile                tileFlags
+	openPool            func() (*cleat.Pool, error)
 	stdout, stderr      io.Writer
 }
 
@@ -81,6 +88,7 @@ func runCommand() *cobra.Command {
 	f.BoolVar(&r.lenient, "lenient", false, "built-in device: read zero and drop writes out of bounds")
 	f.BoolVar(&r.checking, "checking", false, "built-in device: also report data races and uninitialised reads")
 	f.BoolVarP(&r.verbose, "verbose", "v", false, "report the device, the compiler's warnings, the grid and the time")
+	r.tile.register(f)
 	f.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "global" { // OpenCL's word for it
 			return "grid"
@@ -97,6 +105,7 @@ func runCommand() *cobra.Command {
 		if r.checking {
 			options = append(options, cleat.Checking())
 		}
+		r.openPool = func() (*cleat.Pool, error) { return cleat.OpenPool(append(options, deviceOptions(cmd)...)...) }
 		dev, err := open(options...)
 		if err != nil {
 			return err
@@ -176,22 +185,51 @@ func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text [
 	if err != nil {
 		return err
 	}
-	c := call{dev: dev, kernel: k, usage: findUsage(r.build.functionBodies(file, text), k.Name()), grid: r.grid, local: r.local}
+	c := call{dev: dev, kernel: k, usage: findUsage(r.build.functionBodies(file, text), k.Name()), grid: r.grid, local: r.local, tiled: r.tile.wanted()}
 	values, err := c.prepare(args, r.outputs)
 	if err != nil {
-		return err
+		return suggestTiles(err)
 	}
+	start := time.Now()
+	if c.tiled {
+		err = r.runTiles(ctx, &c, r.builder(file, k.Name(), options))
+	} else {
+		err = suggestTiles(r.runWhole(ctx, &c, values))
+	}
+	switch {
+	case errors.As(err, new(usageError)):
+		return err
+	case err != nil:
+		return errors.New(r.build.asTyped(file).Replace(err.Error()))
+	}
+	r.logf("time: %v", time.Since(start).Round(time.Microsecond))
+	return c.save(ctx, r.stdout)
+}
+
+func (r *runner) runWhole(ctx context.Context, c *call, values []any) (err error) {
 	if r.grid == nil {
 		if r.grid, err = c.inferGrid(); err != nil {
 			return err
 		}
 	}
-	start := time.Now()
-	if err := k.Run(ctx, r.launchRange(), values...); err != nil {
-		return errors.New(r.build.asTyped(file).Replace(err.Error()))
+	r.logf("grid: %v", r.grid)
+	defer startProgress(r.stderr, c.kernel.Name()).end()
+	return c.kernel.Run(ctx, r.launchRange(), values...)
+}
+
+// builder returns a function that builds a kernel of the file on any device.
+func (r *runner) builder(file, name string, options []cleat.BuildOption) func(context.Context, *cleat.Device) (*cleat.Kernel, error) {
+	return func(ctx context.Context, dev *cleat.Device) (*cleat.Kernel, error) {
+		src, own, err := r.build.source(file)
+		if err != nil {
+			return nil, err
+		}
+		prog, err := dev.Compile(ctx, src, slices.Concat(options, own)...)
+		if err != nil {
+			return nil, err
+		}
+		return prog.Kernel(name)
 	}
-	r.logf("grid: %v\ntime: %v", r.grid, time.Since(start).Round(time.Microsecond))
-	return c.save(ctx, r.stdout)
 }
 
 func (r *runner) launchRange() cleat.Range {

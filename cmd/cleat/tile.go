@@ -1,0 +1,209 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/cmd/cleat/internal/array"
+)
+
+// tileFlags ask for a run in tiles.
+type tileFlags struct {
+	on     bool
+	border uint16
+	memory string
+}
+
+func (t *tileFlags) register(f *pflag.FlagSet) {
+	f.BoolVar(&t.on, "tile", false, "run in tiles, on all the devices that --device matches")
+	f.Uint16Var(&t.border, "border", 0, "how many `pixels` away the kernel reads; implies --tile")
+	f.StringVar(&t.memory, "memory", "", "the most that tiles take on a device, a `size` such as 512MiB; implies --tile")
+}
+
+func (t *tileFlags) wanted() bool { return t.on || t.border > 0 || t.memory != "" }
+
+// A tiledCall is a call that is cut into tiles.
+type tiledCall struct {
+	*call
+	tiling cleat.Tiling
+	planes map[string]cleat.Mem[cleat.Raw] // by parameter
+}
+
+// cutUp makes planes of the pointers and images that have the first output's size.
+func (r *runner) cutUp(c *call) (*tiledCall, error) {
+	i := slices.IndexFunc(c.params, func(p *param) bool { return p.out != nil })
+	switch {
+	case r.grid != nil || r.offset != nil:
+		return nil, usagef("each tile has a grid of its own; leave out --grid and --offset")
+	case i < 0 || len(c.params[i].size) > 2:
+		return nil, usagef("tiles need an output of one or two dimensions")
+	}
+	size := c.params[i].size
+	t := &tiledCall{call: c, planes: map[string]cleat.Mem[cleat.Raw]{}}
+	t.tiling = cleat.Tiling{Width: size[0], Height: size[1:].count(), Border: int(r.tile.border), Align: 1}
+	if r.tile.memory != "" {
+		n, err := humanize.ParseBytes(r.tile.memory)
+		if err != nil || n == 0 || n > math.MaxInt64 {
+			return nil, usagef("--memory %s is not a size such as 512MiB", r.tile.memory)
+		}
+		t.tiling.Budget = int64(n)
+	}
+	required := c.kernel.Info().RequiredLocal
+	for _, n := range slices.Concat(required[:], r.local) {
+		// Groups then lie as they would in one launch.
+		for step := t.tiling.Align; n > 0 && t.tiling.Align%n != 0; {
+			t.tiling.Align += step
+		}
+	}
+	for _, p := range c.params {
+		if err := t.addPlane(p, size); err != nil {
+			return nil, p.blame(err)
+		}
+	}
+	return t, t.checkLiterals(size)
+}
+
+func (t *tiledCall) addPlane(p *param, size sizes) error {
+	if !p.isMemory() {
+		return nil
+	}
+	if !slices.Equal(p.size, size) {
+		if !p.ReadOnly && (p.in == nil || p.out != nil || p.in.format() == zerosFormat) {
+			return usagef("it is written, and its size is %v, so it cannot be cut into the tiles of %v", p.size, size)
+		}
+		return nil
+	}
+	switch data := view[cleat.Raw](p.data.Data); {
+	case p.out == nil:
+		t.planes[p.Name] = cleat.In(data)
+	case p.in == nil:
+		t.planes[p.Name] = cleat.Out(data)
+	default:
+		t.planes[p.Name] = cleat.InOut(data)
+	}
+	if p.Kind == cleat.ImageParam {
+		limit := t.dev.Info().MaxImage2D
+		t.tiling.Scratch, t.tiling.MaxSide = t.tiling.Scratch+p.slots()*p.data.Type.Size(), min(limit[0], limit[1])
+	}
+	return nil
+}
+
+// checkLiterals refuses a number that is the whole picture's size: the kernel
+// would take it for the tile's, and run out of bounds.
+func (t *tiledCall) checkLiterals(size sizes) error {
+	names := map[string]string{strconv.Itoa(size.count()): "len"}
+	if len(size) == 2 {
+		names[strconv.Itoa(size[0])], names[strconv.Itoa(size[1])] = "width", "height"
+	}
+	out := t.params[slices.IndexFunc(t.params, func(p *param) bool { return p.out != nil })]
+	for _, p := range t.params {
+		if p.Kind != cleat.ValueParam || p.Scalar == "" || array.TypeNamed(p.Scalar).IsFloat() {
+			continue
+		}
+		for field := range strings.SplitSeq(p.in.text, ",") {
+			if name := names[field]; name != "" {
+				return p.blame(usagef("%s is the %s of %s; write %[3]s.%[2]s for each tile's, or +%[1]s for the number", field, name, out.Name))
+			}
+		}
+	}
+	return nil
+}
+
+// runTiles runs the call on a pool, where build makes the kernel for a device.
+func (r *runner) runTiles(ctx context.Context, c *call, build func(context.Context, *cleat.Device) (*cleat.Kernel, error)) error {
+	t, err := r.cutUp(c)
+	if err != nil {
+		return err
+	}
+	pool, err := r.openPool()
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	var planes []cleat.Slice
+	for _, p := range c.params {
+		if plane := t.planes[p.Name]; plane != nil {
+			planes = append(planes, plane)
+		}
+	}
+	bar, kernel := startProgress(r.stderr, c.kernel.Name()), cleat.OncePerDevice(build)
+	t.tiling.Progress = bar.set
+	err = pool.Stream(ctx, t.tiling, func(ctx context.Context, tile *cleat.Tile) error {
+		k, err := kernel(ctx, tile.Device)
+		if err != nil {
+			return err
+		}
+		return t.runTile(ctx, tile, k, *r)
+	}, planes...)
+	bar.end()
+	for _, s := range pool.Status() {
+		r.logf("%s: %s", s.Device.Name, plural(s.Done, "tile"))
+	}
+	return err
+}
+
+// narrow returns the call as the kernel sees it in one tile.
+func (t *tiledCall) narrow(tile *cleat.Tile) *call {
+	c := *t.call
+	c.dev, c.origin, c.params = tile.Device, [2]int{tile.X, tile.Y}, nil
+	for _, whole := range t.params {
+		p := *whole
+		if plane := t.planes[p.Name]; plane != nil {
+			p.size = sizes{tile.Width, tile.Height}[:len(p.size)]
+			p.data.Data = p.data.Data[:cleat.Part(tile, plane).Len()] // for its length alone
+		}
+		c.params = append(c.params, &p)
+	}
+	return &c
+}
+
+func (t *tiledCall) runTile(ctx context.Context, tile *cleat.Tile, k *cleat.Kernel, r runner) (err error) {
+	c := t.narrow(tile)
+	if r.grid, err = c.inferGrid(); err != nil {
+		return err
+	}
+	args := make([]any, len(c.params))
+	for i, p := range c.params {
+		switch plane := t.planes[p.Name]; {
+		case plane == nil:
+			args[i], err = c.argument(p)
+		case p.Kind == cleat.BufferParam:
+			args[i] = cleat.Part(tile, plane)
+		default:
+			p.data.Data = nil
+			if args[i], err = c.argument(p); err == nil && p.in != nil {
+				err = cleat.Copy(ctx, args[i].(cleat.Storage), cleat.Part(tile, plane))
+			}
+		}
+		if made, ok := args[i].(io.Closer); ok {
+			defer made.Close()
+		}
+		if err != nil {
+			return p.blame(err)
+		}
+	}
+	err = k.Run(ctx, r.launchRange(), args...)
+	for i, p := range c.params {
+		if err == nil && p.Kind == cleat.ImageParam && p.out != nil {
+			err = cleat.Copy(ctx, cleat.Part(tile, t.planes[p.Name]), args[i].(cleat.Storage))
+		}
+	}
+	return err
+}
+
+// suggestTiles adds to an error that tiles may be the way out.
+func suggestTiles(err error) error {
+	if errors.Is(err, cleat.ErrOutOfMemory) {
+		return errors.New(err.Error() + " (--tile runs a kernel on parts of its data)")
+	}
+	return err
+}

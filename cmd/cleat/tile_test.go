@@ -1,0 +1,69 @@
+package main
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"strings"
+	"testing"
+)
+
+const tileSource = `
+kernel void noise(global float4 *out, int w, int2 origin) {
+	int x = get_global_id(0), y = get_global_id(1);
+	out[y * w + x] = convert_float4((uint4)(3, 5, 7, 11) * (x + origin.x) * (y + origin.y + 1) % 13) / 16;
+}
+kernel void blur(read_only image2d_t in, write_only image2d_t out, constant float *weight, sampler_t s) {
+	int2 at = (int2)(get_global_id(0), get_global_id(1));
+	float4 sum = 0;
+	for (int i = -2; i <= 2; i++) sum += weight[abs(i)] * read_imagef(in, s, at + i);
+	write_imagef(out, at, sum);
+}
+kernel void rank(global float *v, int n) {
+	int i = get_global_id(0);
+	if (i < n) v[i] += get_local_id(0);
+}
+kernel void count(global const float *v, global int *out, global int *total) { atomic_inc(total); }`
+
+func TestRunInTiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(0, os.WriteFile("k.cl", []byte(tileSource), 0o666))
+	run := func(line string) result { return cleatRun(t, strings.Fields("run k.cl "+line)...) }
+	for _, c := range []struct{ line, file, tiles string }{
+		{"noise out=noise.npy:90x70 w=out.width origin=out.x,out.y", "noise.npy", "--memory 10kB"},
+		{"blur in=noise.npy out=blur.npy weight=0.5,0.25,0.125 s=edge", "blur.npy", "--memory 40kB --border 2"},
+		{"rank v=zeros:1001 -o v=rank.npy n=v.len --local 6 --round-up", "rank.npy", "--memory 400"},
+	} {
+		run(c.line).ok(t)
+		want := must(os.ReadFile(c.file))
+		must(0, os.Remove(c.file))
+		r := run(c.line + " -v " + c.tiles)
+		if r.ok(t); !bytes.Equal(must(os.ReadFile(c.file)), want) || !strings.Contains(r.stderr, " tiles\n") || strings.Contains(r.stderr, ": 1 tile\n") {
+			t.Errorf("%s: the result differs in tiles, or there is one\n%s", c.line, r.stderr)
+		}
+	}
+	const noise = "noise out=o.npy:90x70 origin=0,0 "
+	run(noise+"w=90 --tile").fails(t, 2, "out.width", "+90")
+	run(noise + "w=+90 --tile").ok(t)
+	run(noise+"w=out.width --memory lots").fails(t, 2, "512MiB")
+	run(noise+"w=out.width --memory 8").fails(t, 1, "budget of 8 bytes")
+	run(noise+"w=out.width --tile --grid 90x70").fails(t, 2, "--grid")
+	run("count v=rank.npy -o out=o.npy -o total=-:1 --tile").fails(t, 2, "total", "cannot be cut")
+	run("rank -o v=o.npy:70000000000 n=1").fails(t, 1, "--tile")
+}
+
+func TestProgress(t *testing.T) {
+	r, w := io.Pipe()
+	p := showProgress(w, "blur", 0)
+	var seen []byte
+	for _, want := range []string{"blur", "25%"} {
+		for chunk := make([]byte, 256); !bytes.Contains(seen, []byte(want)); {
+			seen = append(seen, chunk[:must(r.Read(chunk))]...)
+		}
+		p.set(1, 4)
+	}
+	go func() { p.end(); w.Close() }()
+	if rest := must(io.ReadAll(r)); !bytes.HasSuffix(rest, []byte(" \r")) {
+		t.Errorf("the bar ends with %q, and is not cleared", rest)
+	}
+}
