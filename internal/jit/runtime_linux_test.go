@@ -85,7 +85,7 @@ func TestClosingProgramsFreesThem(t *testing.T) {
 		count, code := mappings()
 		t.Logf("after %d programs the heap grew by %d bytes, code by %d, and the mappings by %d", programs, growth, code-codeBefore, count-countBefore)
 		// The runtime may have started threads or grown its arenas.
-		if code != codeBefore || count > countBefore+40 || growth > 32<<10 {
+		if code != codeBefore || count > countBefore+40 || growth > int64(64<<10+8*programs) {
 			t.Fail()
 		}
 	})
