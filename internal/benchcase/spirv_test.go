@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -65,8 +66,8 @@ func kernelOf(t testing.TB, dev *cleat.Device, file string, program []byte) *cle
 		t.Fatalf("%+v", err)
 	}
 	defer p.Close()
-	if p.Log() != "" {
-		t.Log(p.Log())
+	if strings.Contains(p.Log(), "refused the module") {
+		t.Error(p.Log())
 	}
 	return need(p.Kernel(Name(file)))
 }
@@ -89,8 +90,9 @@ func checkSum(t *testing.T, run *trial, name string) {
 		t.Fatal(err)
 	}
 	want := regexp.MustCompile(`(?m)^\| ` + name + ` .* (\S+) \|$`).FindStringSubmatch(string(need(os.ReadFile("../../bench/README.md"))))[1]
+	sum := need(strconv.ParseFloat(want, 64))
 	got, exact := fmt.Sprintf("%.9g", outputs[0].Sum), name == "hash" || name == "histogram"
-	if exact && got != want || !Agree(sums(outputs), []float64{need(strconv.ParseFloat(want, 64))}) {
+	if exact && got != fmt.Sprintf("%.9g", sum) || !Agree(sums(outputs), []float64{sum}) {
 		t.Errorf("got the sum %s, want %s", got, want)
 	}
 }

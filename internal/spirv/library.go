@@ -18,6 +18,7 @@ var takeInts = []string{"ldexp", "pown", "rootn", "frexp", "lgamma_r", "remquo"}
 
 func (s *scope) extended(t *types.Type, in *spv.Instruction) *value {
 	set, args := s.text(in.Args[0]), in.Args[2:]
+	s.spend(len(set))
 	if strings.HasPrefix(set, "NonSemantic.") || strings.Contains(set, "DebugInfo") || set == "SPIRV.debug" {
 		return nil
 	}

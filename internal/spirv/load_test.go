@@ -46,8 +46,6 @@ func TestVersionsAndByteOrders(t *testing.T) {
 func TestRareInstructions(t *testing.T) {
 	module := assemble(t, string(must(os.ReadFile("testdata/rare.spvasm"))))
 	onEveryDevice(t, func(t *testing.T, dev *cleat.Device) {
-		module := slices.Clone(module)
-		module[5] = 6 // Intel's runtime, which takes up to 1.4, ends the process on some of these
 		out := make([]int32, 9)
 		err := launch(t, load(t, dev, module), "rare.kernel$1", cleat.Grid(1, 3), out, 0)
 		same(t, err, out, 2, bitsOf(0.5), 1, -1, 8, 6, 3, bitsOf(4.5), 2)

@@ -74,10 +74,10 @@ func (s *scope) object(p *value, t *types.Type, operands []uint32) string {
 	switch {
 	case align != 0 && align < t.Align() && p.object == "":
 		t = t.Named(s.helper(fmt.Sprintf("%s_a%d", t.Name, align), "typedef %s NAME __attribute__((aligned(%d)));", t.Name, align))
-	case t.Name != p.typ.Elem.Name || qualifier != "" && p.declaration == "":
+	case t.Name != p.typ.Elem.Name || qualifier != "":
 	case p.object != "":
 		return p.object
-	case qualifier == "":
+	default:
 		return "*" + p.text
 	}
 	return "*(" + qualifier + s.pointerTo(t, p.typ.Elem.Space).Name + ")" + p.text

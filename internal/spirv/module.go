@@ -175,7 +175,7 @@ var meaningful = []uint32{
 func (m *Module) decorate(id spv.ID, list ...[]uint32) {
 	const most = 32
 	for _, d := range list {
-		same := func(e []uint32) bool { return slices.Equal(d, e) }
+		same := func(e []uint32) bool { return slices.Equal(d[:min(len(d), 2)], e[:min(len(e), 2)]) }
 		if slices.Contains(meaningful, d[0]) && !slices.ContainsFunc(m.decorations[id], same) {
 			m.decorations[id] = append(m.decorations[id], d)
 		}

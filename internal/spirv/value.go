@@ -143,7 +143,8 @@ func number(t *types.Type, bits uint64) *value {
 	return v
 }
 
-// floatText keeps a NaN's bits, except in an initializer, which cannot.
+// floatText keeps a NaN's bits, except in an initializer, which cannot. On NVIDIA's
+// driver, INFINITY and NAN are not constants.
 func floatText(k types.Kind, bits uint64) (text, init string) {
 	f, sign := math.Float64frombits(constant.FromBits(k, bits)), ""
 	if math.Signbit(f) {
@@ -151,9 +152,9 @@ func floatText(k types.Kind, bits uint64) (text, init string) {
 	}
 	switch text = strconv.FormatFloat(math.Abs(f), 'x', -1, 64); {
 	case math.IsNaN(f):
-		return fmt.Sprintf("as_%v((%v)%#xul)", k, k.Unsigned(), bits), fmt.Sprintf("((%v)%sNAN)", k, sign)
+		return fmt.Sprintf("as_%v((%v)%#xul)", k, k.Unsigned(), bits), fmt.Sprintf(`((%v)%s__builtin_nanf(""))`, k, sign)
 	case math.IsInf(f, 0):
-		text = "INFINITY"
+		text = "__builtin_inff()"
 	case k != types.Double:
 		text += "f"
 	}

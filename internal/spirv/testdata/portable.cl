@@ -6,6 +6,7 @@ typedef union { float f; uint bits; uchar bytes[4]; } Word;
 
 constant int table[] = {3, 1, 4, 1, 5};
 constant Point origin = {7, (float3)(1, 2, -INFINITY), {4, 5, 6}};
+constant float odd[] = {-0.0f, NAN, 0x1p-149f};
 
 static Point moved(Point p, float by) { p.at += by; p.counts[2]++; return p; }
 static void swap(int *a, int *b) { int t = *a; *a = *b; *b = t; }
@@ -13,6 +14,7 @@ static void swap(int *a, int *b) { int t = *a; *a = *b; *b = t; }
 TEST(aggregates) {
 	Point p = origin, q = moved(p, 1 + ZERO);
 	CHECK(p.counts[2] == 6 && q.counts[2 + ZERO] == 7 && q.at.y == 3 && isinf(q.at.z) && q.tag == 7);
+	CHECK(signbit(odd[ZERO]) && isnan(odd[1 + ZERO]) && as_int(odd[2 + ZERO]) == 1);
 	Packed k = {1, -2 + ZERO, {3, 4}};
 	k.l[1 + ZERO] += k.i;
 	CHECK(sizeof k == 21 && k.l[1] == 2 && k.l[0] == 3);
