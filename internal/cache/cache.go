@@ -12,10 +12,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/google/renameio/v2/maybe"
@@ -113,9 +112,12 @@ func (c *Cache) Remove(k Key) { _ = os.Remove(c.path(k)) }
 
 // ownName matches entries and their temporary files. The folder may hold
 // anything else, which is left alone.
-var ownName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([0-9a-f]{64}\.cleat|\.[0-9a-f]{64}\.cleat\d+)$`)
-})
+func ownName(name string) bool {
+	name, hidden := strings.CutPrefix(name, ".")
+	key, number, ok := strings.Cut(name, ".cleat")
+	return ok && len(key) == 64 && strings.Trim(key, "0123456789abcdef") == "" &&
+		hidden == (number != "") && strings.Trim(number, "0123456789") == ""
+}
 
 func temporary(f fs.FileInfo) bool { return f.Name()[0] == '.' }
 
@@ -127,7 +129,7 @@ func (c *Cache) files() ([]fs.FileInfo, error) {
 	}
 	var files []fs.FileInfo
 	for _, f := range all {
-		if !f.Type().IsRegular() || !ownName().MatchString(f.Name()) {
+		if !f.Type().IsRegular() || !ownName(f.Name()) {
 			continue
 		}
 		if info, err := f.Info(); err == nil { // else another process has removed it

@@ -1,45 +1,62 @@
 package opencl
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/cleat-go/cleat/internal/driver"
 )
 
-// logFormats match a diagnostic as clang prints it, and as PoCL does.
-var logFormats = sync.OnceValue(func() []*regexp.Regexp {
-	const (
-		place    = `(?P<file>.+?):(?P<line>\d+):(?P<column>\d+)`
-		severity = `(?:fatal )?(?P<severity>error|warning|note)`
-	)
-	return []*regexp.Regexp{
-		regexp.MustCompile(`^` + severity + `: ` + place + `(?: <Spelling=.*?>)?: (?P<message>.*)`),
-		regexp.MustCompile(`^` + place + `: ` + severity + `: (?P<message>.*)`),
-	}
-})
+var severities = map[string]string{"fatal error": "error", "error": "error", "warning": "warning", "note": "note"}
 
-// parseLog finds the diagnostics in a build log.
+// parseLog finds the diagnostics in a build log. Package regexp would add a
+// third of a megabyte to every program.
 func parseLog(log string) []driver.Diagnostic {
 	var found []driver.Diagnostic
 	for line := range strings.Lines(log) {
-		for _, format := range logFormats() {
-			match := format.FindStringSubmatch(strings.TrimSpace(line))
-			if match == nil {
-				continue
-			}
-			field := func(name string) string { return match[format.SubexpIndex(name)] }
-			d := driver.Diagnostic{Severity: field("severity"), Message: field("message")}
-			d.Pos.File = field("file")
-			d.Pos.Line, _ = strconv.Atoi(field("line"))
-			d.Pos.Column, _ = strconv.Atoi(field("column"))
+		if d, ok := parseDiagnostic(strings.TrimSpace(line)); ok {
 			found = append(found, d)
-			break
 		}
 	}
 	return found
+}
+
+// parseDiagnostic reads "PLACE: SEVERITY: MESSAGE", as clang prints it, or
+// "SEVERITY: PLACE: MESSAGE", as PoCL does.
+func parseDiagnostic(line string) (d driver.Diagnostic, ok bool) {
+	if first, rest, _ := strings.Cut(line, ": "); severities[first] != "" {
+		d.Severity, line = severities[first], rest
+	}
+	// A file's name may hold ": " too.
+	for end := 0; !ok; end += len(": ") {
+		n := strings.Index(line[end:], ": ")
+		if n < 0 {
+			return d, false
+		}
+		end += n
+		place, _, _ := strings.Cut(line[:end], " <Spelling=")
+		d.Pos, ok = parsePlace(place)
+		d.Message = line[end+len(": "):]
+	}
+	if d.Severity == "" {
+		d.Severity, d.Message, _ = strings.Cut(d.Message, ": ")
+		d.Severity = severities[d.Severity]
+	}
+	return d, d.Severity != ""
+}
+
+// parsePlace reads FILE:LINE:COLUMN.
+func parsePlace(place string) (pos driver.Position, ok bool) {
+	for _, number := range []*int{&pos.Column, &pos.Line} {
+		colon := strings.LastIndexByte(place, ':')
+		n, err := strconv.ParseUint(place[colon+1:], 10, 31)
+		if colon < 1 || err != nil {
+			return pos, false
+		}
+		*number, place = int(n), place[:colon]
+	}
+	pos.File = place
+	return pos, true
 }
 
 // relocate mends the log of a compiler that prints positions without regard to

@@ -26,11 +26,10 @@ type family struct {
 	emit   func(*site) id
 }
 
-// families is searched in order.
-var families []family
-
-func init() {
-	families = []family{
+// families is searched in order. As a variable it would link this package into
+// every program that only reads modules.
+func families() [24]family {
+	return [...]family{
 		{"convert_", (*site).convertTo}, {"vload", (*site).vectorAccess}, {"vstore", (*site).vectorAccess},
 		{"printf", (*site).printf}, {"prefetch", func(*site) id { return 0 }},
 		{"get_image_", (*site).imageQuery}, {"read_image", (*site).readImage}, {"write_image", (*site).writeImage},
@@ -50,7 +49,7 @@ func (w *writer) builtin(e *ast.Expr) id {
 		s.args = append(s.args, w.value(a))
 	}
 	w.pos = e.Pos
-	for _, f := range families {
+	for _, f := range families() {
 		if strings.HasPrefix(s.callee, f.prefix) {
 			if f.prefix != "" && f.prefix != "get_" && f.prefix != "convert_" { // it may fault
 				w.line(e.Pos)
