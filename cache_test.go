@@ -16,6 +16,8 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/internal/cache"
+	"github.com/cleat-go/cleat/internal/clc"
+	"github.com/cleat-go/cleat/internal/spirv"
 )
 
 // A journal is a device's log.
@@ -179,6 +181,21 @@ func TestCacheKey(t *testing.T) {
 		wantSession(r, "another define", 21, false)(session(withHeader(1), cleat.Define("ADD", 20)))
 		wantSession(r, "fast math", 11, false)(session(withHeader(1), cleat.FastMath()))
 		wantSession(r, "the first again", 11, true)(session(withHeader(1)))
+	})
+}
+
+func TestCacheOfModules(t *testing.T) {
+	module := must(spirv.Compile("k.cl", `kernel void k(global int *v, int add) { v[0] += add; }`, clc.Options{}))
+	onEveryDriver(t, func(r *rig, dir string, _ func(fs.FS, ...cleat.BuildOption) (int, bool)) {
+		for hits := range 2 {
+			var log journal
+			dev, v := r.open(log.option(), cleat.CacheDir(dir)), []int32{1}
+			k := must(must(dev.Compile(r.ctx, cleat.Bytes("k.spv", module))).Kernel("k"))
+			r.run(k, cleat.Grid(1), v, 2)
+			refused(r, k.Run(r.ctx, cleat.Grid(1), []float32{0}, 2), "int*")
+			equal(r, []int{int(v[0]), log.count("from the cache")}, 3, hits)
+			dev.Close()
+		}
 	})
 }
 

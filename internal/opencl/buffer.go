@@ -9,6 +9,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/trace"
 )
 
 // A memory is a buffer or an image.
@@ -58,6 +59,7 @@ func (d *Device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
 // contents if data is nil.
 func (d *Device) createBuffer(size int, data []byte) (cl.Mem, error) {
 	if data != nil && d.Adapter.Info.Kind != driver.GPU {
+		defer d.tracer.output().Time().Stop(trace.Transfers, trace.Write, "", size)
 		return cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_COPY_HOST_PTR, uint(size), pointer(data))
 	}
 	// For a GPU that flag would make a second copy on the host, and put off the
@@ -88,7 +90,7 @@ var zeros [maxPattern]byte
 func zero(q cl.CommandQueue, handle cl.Mem, size int) error {
 	// A CPU driver copies the pattern piece by piece, so longer is faster.
 	n := min(size&-size, 16)
-	return cl.EnqueueFillBuffer(q, handle, pointer(zeros[:]), uint(n), 0, uint(size), nil, nil)
+	return enqueueFillBuffer(q, handle, zeros[:n], 0, size, nil)
 }
 
 // settle waits for the calls that a transfer must follow.
@@ -117,9 +119,10 @@ func (m *memory) Read(ctx context.Context, offset int, dst []byte) error {
 
 func (m *memory) enqueueRead(q cl.CommandQueue, block bool, offset int, dst []byte, e *cl.Event) error {
 	if m.image != nil {
-		return cl.EnqueueReadImage(q, m.handle, block, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(dst), nil, e)
+		t := follow(q, trace.Read, len(dst))
+		return t.queued(e, cl.EnqueueReadImage(q, m.handle, block, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(dst), nil, t.event(e)))
 	}
-	return cl.EnqueueReadBuffer(q, m.handle, block, uint(offset), uint(len(dst)), pointer(dst), nil, e)
+	return enqueueReadBuffer(q, m.handle, block, offset, dst, e)
 }
 
 func (m *memory) Write(ctx context.Context, offset int, src []byte) error {
@@ -144,9 +147,10 @@ func (m *memory) Write(ctx context.Context, offset int, src []byte) error {
 
 func (m *memory) enqueueWrite(q cl.CommandQueue, block bool, offset int, src []byte, e *cl.Event) error {
 	if m.image != nil {
-		return cl.EnqueueWriteImage(q, m.handle, block, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(src), nil, e)
+		t := follow(q, trace.Write, len(src))
+		return t.queued(e, cl.EnqueueWriteImage(q, m.handle, block, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(src), nil, t.event(e)))
 	}
-	return cl.EnqueueWriteBuffer(q, m.handle, block, uint(offset), uint(len(src)), pointer(src), nil, e)
+	return enqueueWriteBuffer(q, m.handle, block, offset, src, e)
 }
 
 func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) error {
@@ -160,7 +164,7 @@ func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) err
 	}
 	if n <= maxPattern && n&(n-1) == 0 {
 		return d.run(ctx, new(history), func() (e cl.Event, err error) {
-			err = cl.EnqueueFillBuffer(d.main, m.handle, pointer(pattern), uint(n), uint(offset), uint(size), nil, &e)
+			err = enqueueFillBuffer(d.main, m.handle, pattern, offset, size, &e)
 			return e, err
 		})
 	}
@@ -172,7 +176,7 @@ func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) err
 	}
 	return d.run(ctx, new(history), func() (cl.Event, error) {
 		for done := len(seed); done < size; done *= 2 {
-			err := cl.EnqueueCopyBuffer(d.main, m.handle, m.handle, uint(offset), uint(offset+done), uint(min(done, size-done)), nil, nil)
+			err := enqueueCopyBuffer(d.main, m.handle, m.handle, offset, offset+done, min(done, size-done), nil)
 			if err != nil {
 				return 0, err
 			}
@@ -192,20 +196,14 @@ func (m *memory) Map(ctx context.Context, offset, size int, use func([]byte)) (e
 	}
 	var mapped unsafe.Pointer
 	err = d.call(func() (err error) {
-		mapped, err = cl.EnqueueMapBuffer(d.transfer, m.handle, true, cl.MAP_READ|cl.MAP_WRITE, uint(offset), uint(size), nil, nil)
+		mapped, err = mapBuffer(d.transfer, m.handle, cl.MAP_READ|cl.MAP_WRITE, offset, size)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	defer func() {
-		err = d.call(func() error {
-			var e cl.Event
-			if err := cl.EnqueueUnmapMemObject(d.transfer, m.handle, mapped, nil, &e); err != nil {
-				return err
-			}
-			return finishEvent(e)
-		})
+		err = d.call(func() error { return unmapBuffer(d.transfer, m.handle, mapped, size) })
 	}()
 	use(unsafe.Slice((*byte)(mapped), size))
 	return nil

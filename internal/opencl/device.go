@@ -10,6 +10,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/trace"
 )
 
 // A Device is an open device with a context of its own.
@@ -17,6 +18,7 @@ type Device struct {
 	*Adapter
 	frontEnd FrontEnd
 	cache    *diskCache // or nil
+	tracer   *tracer    // or nil
 	context  cl.Context
 	main     cl.CommandQueue // blocking commands
 	transfer cl.CommandQueue // transfers that nothing holds up
@@ -64,18 +66,30 @@ func (d *Device) connect() (err error) {
 	if d.context, err = cl.CreateContext(properties, []cl.DeviceID{d.id}, nil); err != nil {
 		return fmt.Errorf("creating a context: %w", err)
 	}
-	if d.main, err = cl.CreateCommandQueue(d.context, d.id, 0); err == nil {
-		d.transfer, err = cl.CreateCommandQueue(d.context, d.id, 0)
+	return d.createQueues()
+}
+
+func (d *Device) createQueues() (err error) {
+	if d.main, err = d.createQueue(trace.Calls, false); err == nil {
+		d.transfer, err = d.createQueue(trace.Transfers, false)
 	}
 	if d.up.queue, d.down.queue = d.transfer, d.transfer; err == nil && d.discrete() {
 		d.up.idle, d.down.idle = newLanes(), newLanes()
-		d.down.queue, err = cl.CreateCommandQueue(d.context, d.id, 0)
+		d.down.queue, err = d.createQueue(trace.Transfers, false)
 	}
 	if err != nil {
 		return fmt.Errorf("creating a queue: %w", err)
 	}
 	d.queues[d.main] = true
 	return nil
+}
+
+func (d *Device) releaseQueues() {
+	if d.down.queue != d.transfer {
+		releaseQueue(d.down.queue)
+	}
+	releaseQueue(d.main)
+	releaseQueue(d.transfer)
 }
 
 func (d *Device) probe() error {
@@ -110,9 +124,7 @@ func (d *Device) Close() {
 	d.later(func() {
 		d.up.release(d)
 		d.down.release(d)
-		if d.down.queue != d.transfer {
-			_ = cl.ReleaseCommandQueue(d.down.queue)
-		}
+		d.tracer.close()
 		for len(d.waiters) > 0 {
 			close((<-d.waiters).request)
 		}
@@ -120,8 +132,7 @@ func (d *Device) Close() {
 			_ = cl.ReleaseSampler(s)
 		}
 		// Package cl refuses the null handles of a failed Open.
-		_ = cl.ReleaseCommandQueue(d.main)
-		_ = cl.ReleaseCommandQueue(d.transfer)
+		d.releaseQueues()
 		_ = cl.ReleaseContext(d.context)
 	})
 }

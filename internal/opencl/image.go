@@ -9,6 +9,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/trace"
 )
 
 var imageTypes = [...]cl.MemObjectType{
@@ -39,6 +40,7 @@ func (d *Device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, e
 		if formats != nil && !slices.Contains(formats, format) {
 			return fmt.Errorf("%w: the device lacks the format", errors.ErrUnsupported)
 		}
+		defer d.tracer.output().Time().Stop(trace.Transfers, trace.Write, "", len(data))
 		handle, err = cl.CreateImage(d.context, cl.MEM_READ_WRITE|cl.MEM_COPY_HOST_PTR, &format, &shape, pointer(data))
 		return err
 	})
@@ -71,7 +73,10 @@ func enqueueCopy(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) (err er
 	case to.host != nil || from.host != nil:
 		return copyPinned(q, dst, src, e)
 	case image == nil:
-		return cl.EnqueueCopyBuffer(q, from.handle, to.handle, uint(src.Offset), uint(dst.Offset), uint(src.Size), nil, e)
+		return enqueueCopyBuffer(q, from.handle, to.handle, src.Offset, dst.Offset, src.Size, e)
+	}
+	t := follow(q, trace.Copy, src.Size)
+	switch e := t.event(e); {
 	case from.image == nil:
 		err = cl.EnqueueCopyBufferToImage(q, from.handle, to.handle, uint(src.Offset), origin, imageRegion(image), nil, e)
 	case to.image == nil:
@@ -83,7 +88,7 @@ func enqueueCopy(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) (err er
 		// NVIDIA's driver refuses a valid copy from an array of 1D images.
 		return copyThroughHost(q, dst, src, e)
 	}
-	return err
+	return t.queued(e, err)
 }
 
 // copyThroughHost keeps its place in the queue, but waits for it.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/trace"
 )
 
 type kernel struct {
@@ -104,7 +105,11 @@ func (k *kernel) launch(q cl.CommandQueue, l *driver.Launch, s *staging, event *
 		k.onLaunch()
 		k.onLaunch = nil
 	}
-	return cl.EnqueueNDRangeKernel(q, k.handle, offset, global, local, nil, event)
+	t := follow(q, trace.Kernel, 0)
+	if t != nil {
+		t.Command = l.Command(t.Lane, k.sig.Name)
+	}
+	return t.queued(event, cl.EnqueueNDRangeKernel(q, k.handle, offset, global, local, nil, t.event(event)))
 }
 
 func (k *kernel) argError(i int, a *driver.Arg, err error) error {

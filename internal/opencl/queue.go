@@ -15,13 +15,9 @@ type queue struct {
 
 // NewQueue implements [driver.Device].
 func (d *Device) NewQueue(_ context.Context, profile bool) (driver.Queue, error) {
-	var properties cl.CommandQueueProperties
-	if profile {
-		properties = cl.QUEUE_PROFILING_ENABLE
-	}
 	q := &queue{d: d}
 	err := d.call(func() (err error) {
-		q.handle, err = cl.CreateCommandQueue(d.context, d.id, properties)
+		q.handle, err = d.createQueue(d.tracer.output().NewQueue(), profile)
 		return err
 	})
 	if err != nil {
@@ -140,7 +136,7 @@ func (q *queue) Close() {
 	q.d.mu.Lock()
 	delete(q.d.queues, q.handle)
 	q.d.mu.Unlock()
-	q.d.later(func() { _ = cl.ReleaseCommandQueue(q.handle) })
+	q.d.later(func() { releaseQueue(q.handle) })
 }
 
 type event struct {

@@ -141,13 +141,9 @@ func (s *staging) readBack(d *Device) error {
 
 // touch maps a buffer and unmaps it.
 func (d *Device) touch(handle cl.Mem, size int) error {
-	p, err := cl.EnqueueMapBuffer(d.transfer, handle, true, cl.MAP_READ, 0, uint(size), nil, nil)
+	p, err := mapBuffer(d.transfer, handle, cl.MAP_READ, 0, size)
 	if err != nil {
 		return err
 	}
-	var e cl.Event
-	if err := cl.EnqueueUnmapMemObject(d.transfer, handle, p, nil, &e); err != nil {
-		return err
-	}
-	return finishEvent(e)
+	return unmapBuffer(d.transfer, handle, p, size)
 }

@@ -117,7 +117,7 @@ func (d *Device) send(dst cl.Mem, offset int, src []byte) error {
 			}
 			chunk := l.chunk(i, len(part))
 			copy(chunk, part)
-			err := cl.EnqueueWriteBuffer(q, dst, false, uint(offset+at), uint(len(part)), pointer(chunk), nil, &l.moving[i])
+			err := enqueueWriteBuffer(q, dst, false, offset+at, chunk, &l.moving[i])
 			if err != nil {
 				return err
 			}
@@ -130,7 +130,7 @@ func (d *Device) send(dst cl.Mem, offset int, src []byte) error {
 		return err
 	}
 	var e cl.Event
-	if err := cl.EnqueueWriteBuffer(q, dst, true, uint(offset), uint(len(src)), pointer(src), nil, &e); err != nil {
+	if err := enqueueWriteBuffer(q, dst, true, offset, src, &e); err != nil {
 		return err
 	}
 	return finishEvent(e)
@@ -144,7 +144,7 @@ func (d *Device) fetch(src cl.Mem, offset int, dst []byte) error {
 		for i := 0; ; i ^= 1 {
 			part, at := c.take()
 			if len(part) > 0 {
-				err := cl.EnqueueReadBuffer(q, src, false, uint(offset+at), uint(len(part)), pointer(l.chunk(i, len(part))), nil, &l.moving[i])
+				err := enqueueReadBuffer(q, src, false, offset+at, l.chunk(i, len(part)), &l.moving[i])
 				if err != nil {
 					return err
 				}
@@ -164,5 +164,5 @@ func (d *Device) fetch(src cl.Mem, offset int, dst []byte) error {
 	if done {
 		return err
 	}
-	return cl.EnqueueReadBuffer(q, src, true, uint(offset), uint(len(dst)), pointer(dst), nil, nil)
+	return enqueueReadBuffer(q, src, true, offset, dst, nil)
 }

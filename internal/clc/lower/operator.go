@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"math"
+
 	"github.com/cleat-go/cleat/internal/clc/ast"
 	"github.com/cleat-go/cleat/internal/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
@@ -92,6 +94,12 @@ func (l *lowerer) apply(op ast.Op, k types.Kind, x, y *ir.Value, flags ir.Flags)
 		return b.Convert(ir.OpToHalf, ir.I32, b.Op(code, x, y))
 	case (op == ast.Shl || op == ast.Shr) && k.Size() < 4:
 		y = b.Imm(ir.OpAnd, y, int64(8*k.Size()-1))
+	}
+	if code == ir.OpFDiv && l.env.FastMath && y.IsConst() {
+		// Within these bounds the reciprocal is a normal float.
+		if size := math.Abs(y.Float()); 0x1p-126 <= size && size <= 0x1p126 {
+			return b.Op(ir.OpFMul, x, b.Float(y.Type, 1/y.Float()))
+		}
 	}
 	v := b.EmitFlags(code, x.Type, 0, flags, x, y)
 	if op >= ast.Shr || op == ast.Rem { // these cannot leave a narrow kind's range
