@@ -69,7 +69,7 @@ func addMember(w *zip.Writer, name string, data []byte) error {
 	size := uint64(len(data))
 	member, err := w.CreateRaw(&zip.FileHeader{
 		Name: name, CreatorVersion: zipVersion, ReaderVersion: zipVersion,
-		ModifiedDate: firstOf1980, //nolint:staticcheck // CreateRaw reads no other date
+		ModifiedDate: firstOf1980, // CreateRaw reads no other date
 		CRC32:        crc32.ChecksumIEEE(data), CompressedSize64: size, UncompressedSize64: size,
 	})
 	if err == nil {
