@@ -27,7 +27,7 @@ func open(t testing.TB, options ...cleat.Option) *cleat.Device {
 
 // onEveryEngine runs test with CLEAT_SIMD at each level that this machine has.
 func onEveryEngine(t *testing.T, test func(*testing.T)) {
-	for _, level := range []string{"off", "avx2", "avx512"} {
+	for _, level := range []string{"off", "neon", "avx2", "avx512"} {
 		t.Run(level, func(t *testing.T) {
 			t.Setenv("CLEAT_SIMD", level)
 			if engine := open(t).Info().Engine; level != "off" && engine != level {

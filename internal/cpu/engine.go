@@ -24,14 +24,18 @@ var (
 	checker     = engine{name: "interpreter", load: interp.NewChecking}
 )
 
+// levels are the values of CLEAT_SIMD, by the width of their vectors.
+var levels = []string{"off", "neon", "avx2", "avx512", ""}
+
 // chooseEngine returns the fastest engine that the processor has and CLEAT_SIMD allows.
 func chooseEngine() (engine, error) {
-	limit := os.Getenv("CLEAT_SIMD")
-	if !slices.Contains([]string{"", "avx512", "avx2", "off"}, limit) {
-		return engine{}, fmt.Errorf("CLEAT_SIMD is %q; want avx512, avx2 or off", limit)
+	name := os.Getenv("CLEAT_SIMD")
+	limit := slices.Index(levels, name)
+	if limit < 0 {
+		return engine{}, fmt.Errorf("CLEAT_SIMD is %q; want avx512, avx2, neon or off", name)
 	}
 	for _, target := range jit.Targets() {
-		if limit == "" || limit == "avx512" || limit == target.Name() {
+		if slices.Index(levels, target.Name()) <= limit {
 			return engine{name: target.Name(), machineCode: true, load: jit.Compiler{Target: target}.Load}, nil
 		}
 	}

@@ -1,4 +1,4 @@
-//go:build (linux || darwin || freebsd) && amd64
+//go:build (linux || freebsd) && (amd64 || arm64)
 
 package jit
 
@@ -7,9 +7,6 @@ import (
 
 	"golang.org/x/sys/unix"
 )
-
-// executable is mapped code. It is writable, then executable, and never both.
-type executable []byte
 
 func mapCode(code []byte) (executable, error) {
 	pages, err := unix.Mmap(-1, 0, len(code), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
@@ -21,6 +18,7 @@ func mapCode(code []byte) (executable, error) {
 		executable(pages).unmap()
 		return nil, fmt.Errorf("mapping machine code: %w", err)
 	}
+	flush(&pages[0], len(pages))
 	return pages, nil
 }
 

@@ -1,4 +1,4 @@
-//go:build !((linux || darwin || freebsd) && amd64)
+//go:build !((linux || darwin || freebsd || windows) && !ios && (amd64 || arm64))
 
 package jit
 

@@ -87,7 +87,7 @@ func explore(t *testing.T, quick uint64, options func(seed uint64) Options, subj
 }
 
 func TestEnginesAgainstInterpreter(t *testing.T) {
-	for _, level := range []string{"avx2", "avx512"} {
+	for _, level := range []string{"neon", "avx2", "avx512"} {
 		t.Run(level, func(t *testing.T) {
 			dev := open(t, level)
 			if engine := dev.Info().Engine; engine != level {

@@ -18,7 +18,7 @@ import (
 // can run, the interpreter first.
 func Engines(t *testing.T) []driver.Engine {
 	var engines []driver.Engine
-	for _, level := range []string{"off", "avx2", "avx512"} {
+	for _, level := range []string{"off", "neon", "avx2", "avx512"} {
 		t.Setenv("CLEAT_SIMD", level)
 		e, err := cpu.New()
 		if err != nil {

@@ -46,7 +46,7 @@ func TestSuite(t *testing.T) {
 		runSuite(t, open(t, *device), nil, nil)
 		return
 	}
-	for _, level := range []string{"off", "avx2", "avx512"} {
+	for _, level := range []string{"off", "neon", "avx2", "avx512"} {
 		t.Run(level, func(t *testing.T) {
 			t.Setenv("CLEAT_SIMD", level)
 			dev := open(t, "builtin")
