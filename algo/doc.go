@@ -1,0 +1,13 @@
+// Package algo has the common parallel algorithms over [cleat.Buffer]: map,
+// reduce, scan, filter, histogram, sort, gather and scatter, random numbers,
+// transpose and matrix multiply. They work on every device, with kernels shaped
+// for it, and for every length.
+//
+// Each function takes an [Engine], and waits for its result. Like
+// [cleat.Kernel.Run], it sees all earlier queued work on its buffers, and if it
+// is cancelled its outputs are unspecified. A mistake in the arguments is
+// reported before any output is changed.
+//
+// An expression is in OpenCL C. A mistake in one is a [*cleat.BuildError] whose
+// position is a line and a column of the expression.
+package algo

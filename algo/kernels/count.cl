@@ -1,0 +1,3 @@
+// Makes prefix.cl add counts of the type A.
+
+A combine(A a, A b) { return a + b; }

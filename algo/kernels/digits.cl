@@ -1,0 +1,11 @@
+// A radix sort takes a byte of the keys at a time. Its table has a row for each
+// digit and a column for each chunk: first of counts, then of where they go.
+
+#define DIGITS 256
+#define CELL(digit) ((size_t)(digit) * get_num_groups(0) + get_group_id(0))
+
+// digit_of orders floats as Go's cmp.Compare does: NaNs first, and zeros equal.
+uint digit_of(T bits, uint shift) {
+	W key = not_a_number(bits) ? 0 : ordered(FLOATING && bits == SIGN ? 0 : bits);
+	return (uint)(key >> shift) & (DIGITS - 1);
+}

@@ -1,0 +1,17 @@
+// Here T is the unsigned type that holds an element's bits, so no device can
+// flush or quieten a float. SIGNED and FLOATING say what the bits mean, and W is
+// uint, or ulong for elements of 64 bits.
+
+#define SIGN ((W)1 << (8 * sizeof(T) - 1))
+#define INFINITE (sizeof(T) == 4 ? (W)0x7f800000 : (W)0x7ff0000000000000)
+
+bool not_a_number(W bits) { return FLOATING && (bits & ~SIGN) > INFINITE; }
+
+// ordered maps bits to a number that rises with their value; -0 is below +0.
+W ordered(W bits) {
+#if FLOATING
+	return bits ^ (-(bits >> (8 * sizeof(T) - 1)) | SIGN);
+#else
+	return SIGNED ? bits ^ SIGN : bits;
+#endif
+}

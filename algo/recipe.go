@@ -1,0 +1,110 @@
+package algo
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/cleat-go/cleat"
+)
+
+//go:embed kernels
+var kernelFiles embed.FS
+
+// A recipe is the start of a program: the caller's code, and then the macros
+// that fit the kernel files to a type and a device. In that order, the macros
+// cannot touch the caller's names.
+type recipe struct {
+	text   []byte
+	double bool // it needs float64
+}
+
+// newRecipe starts a recipe with the macros that common.cl describes.
+func newRecipe(code userCode, t numberType, l layout) *recipe {
+	r := &recipe{text: append(make([]byte, 0, 512), code.text...), double: code.double || t.double()}
+	return r.define("T", t.name).number("GROUP", l.group).number("RUN", l.run(t.size))
+}
+
+func (r *recipe) add(pieces ...string) *recipe {
+	for _, p := range pieces {
+		r.text = append(r.text, p...)
+	}
+	return r
+}
+
+func (r *recipe) define(name, value string) *recipe { return r.add("#define ", name, " ", value, "\n") }
+
+func (r *recipe) number(name string, n int) *recipe { return r.define(name, strconv.Itoa(n)) }
+
+func (r *recipe) flag(name string, on bool) *recipe {
+	if on {
+		return r.define(name, "1")
+	}
+	return r.define(name, "0")
+}
+
+// opaque defines V as a type of that size, for elements that are only moved.
+func (r *recipe) opaque(size int) *recipe {
+	word := min(size&-size, 8)
+	name := unsignedOfSize(word).name
+	switch {
+	case size == word:
+		return r.add("typedef ", name, " V;\n")
+	case size == 16:
+		return r.add("typedef uint4 V;\n")
+	}
+	return r.add("typedef struct { ", name, " words[", strconv.Itoa(size/word), "]; } V;\n")
+}
+
+// kernel builds the recipe with some kernel files, and returns the kernel that
+// has the last one's name.
+func (c *call) kernel(r *recipe, files ...string) *cleat.Kernel {
+	return c.kernels(r, files...)[files[len(files)-1]]
+}
+
+func (c *call) kernels(r *recipe, files ...string) map[string]*cleat.Kernel {
+	if c.err != nil {
+		return nil
+	}
+	key := strings.Join(files, " ") + "\n" + string(r.text)
+	p := c.cached(key)
+	if p == nil {
+		if p, c.err = c.build(r, files); c.err != nil {
+			return nil
+		}
+		c.keep(key, p)
+	}
+	return p.kernels
+}
+
+func (c *call) build(r *recipe, files []string) (*program, error) {
+	// Without contraction, a*b + c rounds twice on every device.
+	source := []byte("#pragma OPENCL FP_CONTRACT OFF\n")
+	if c.info.Has("cl_khr_fp64") {
+		source = append(source, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"...)
+	} else if r.double {
+		return nil, fmt.Errorf("%w: the device has no float64", errors.ErrUnsupported)
+	}
+	source = append(source, r.text...)
+	for _, name := range append([]string{"common"}, files...) {
+		text, err := kernelFiles.ReadFile("kernels/" + name + ".cl")
+		if err != nil {
+			return nil, err
+		}
+		source = fmt.Appendf(source, "#line 1 \"algo/%s.cl\"\n%s", name, text)
+	}
+	built, err := c.dev.Compile(c.ctx, cleat.Bytes("algo.cl", source))
+	if err != nil {
+		return nil, err
+	}
+	defer built.Close()
+	p := &program{kernels: map[string]*cleat.Kernel{}}
+	for _, name := range built.KernelNames() {
+		if p.kernels[name], err = built.Kernel(name); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}

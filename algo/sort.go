@@ -1,0 +1,79 @@
+package algo
+
+import (
+	"context"
+
+	"github.com/cleat-go/cleat"
+)
+
+// Sort sorts x in rising order, and keeps the order of equal elements. As with
+// [cmp.Compare], NaNs come first and -0 equals +0. It needs working memory of
+// x's size.
+func Sort[T Number](ctx context.Context, e *Engine, x *cleat.Buffer[T]) error {
+	c := begin(ctx, e, "Sort")
+	c.sort(typeOf[T](), length(c, "x", x), x, nil, 0)
+	return c.end()
+}
+
+// SortByKey sorts keys as [Sort] does, and moves values, which has the same
+// length, with them. It needs working memory of the size of both.
+func SortByKey[K Number, V any](ctx context.Context, e *Engine, keys *cleat.Buffer[K], values *cleat.Buffer[V]) error {
+	c := begin(ctx, e, "SortByKey")
+	n := length(c, "keys", keys)
+	c.sameLength("values", length(c, "values", values), "keys", n)
+	c.apart("keys", keys, "values", values)
+	c.sort(typeOf[K](), n, keys, values, sizeOf[V]())
+	return c.end()
+}
+
+const digits = 256 // as in digits.cl
+
+// sort is a radix sort from the lowest byte up. Each pass counts the digits of
+// every chunk, scans the counts, and moves the keys to the other of two buffers.
+func (c *call) sort(t numberType, n int, keys, values buffer, valueSize int) {
+	if c.err != nil || n == 0 {
+		return
+	}
+	count := c.kernel(orderRecipe(t, c.shape.tally), "order", "digits", "tally", "sort_count")
+	move, l, grain := c.mover(t, valueSize)
+	s := splitBy(n, c.shape.sortChunks, grain)
+	table := c.scratch(8 * digits * s.count)
+	type arrays struct{ keys, values buffer }
+	from, to := arrays{keys, table}, arrays{c.head(c.scratch(n*t.size), n*t.size), table}
+	if values != nil {
+		from.values, to.values = values, c.head(c.scratch(n*valueSize), n*valueSize)
+	}
+	for shift := 0; shift < 8*t.size; shift += 8 {
+		c.run(count, s.grid(c.shape.tally), table, from.keys, n, s.chunk, shift)
+		Add[uint64]().scan(c, digits*s.count, table, table, true)
+		c.run(move, s.grid(l), to.keys, from.keys, to.values, from.values, table, n, s.chunk, shift)
+		from, to = to, from
+	}
+	if c.err == nil && from.keys != keys {
+		c.err = cleat.Copy(c.ctx, keys, from.keys)
+		if c.err == nil && values != nil {
+			c.err = cleat.Copy(c.ctx, values, from.values)
+		}
+	}
+}
+
+// mover returns the kernel that moves keys, and values unless their size is 0,
+// and the number of keys that its chunks are best a multiple of.
+func (c *call) mover(t numberType, valueSize int) (k *cleat.Kernel, l layout, grain int) {
+	// A tile is as large as fits in 32 KiB of local memory, of which values need some.
+	keys := 24 * 4 / t.word().size
+	if valueSize > 0 {
+		keys = 16 * 4 / t.word().size
+	}
+	l, grain = layout{group: 1}, c.shape.minChunk
+	files := []string{"order", "digits", "sort_serial"}
+	if c.shape.sortTiled {
+		l, grain = layout{group: digits}, digits*keys
+		files = []string{"order", "digits", "count", "prefix", "sort_tiled"}
+	}
+	r := orderRecipe(t, l).define("A", "uint").number("KEYS", keys).flag("VALUES", valueSize > 0)
+	if valueSize > 0 {
+		r.opaque(valueSize)
+	}
+	return c.kernel(r, files...), l, grain
+}
