@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cleat-go/cleat/internal/cache"
 	"github.com/cleat-go/cleat/internal/driver"
@@ -96,4 +97,23 @@ func TestUniformGroupsFlag(t *testing.T) {
 			t.Errorf("%+v: the flags are %q (%v)", c, flags, err)
 		}
 	}
+}
+
+func TestOpenProgramIsStoredOnceSettled(t *testing.T) {
+	defer func(old time.Duration) { settleTime = old }(settleTime)
+	settleTime = time.Millisecond
+	onCachingDevices(t, func(t *testing.T, d *Device, build func() (*program, bool)) {
+		p, _ := build()
+		defer p.Close()
+		k, err := p.Kernel("k")
+		if err == nil {
+			err = k.Run(t.Context(), &driver.Launch{Dims: 1, Global: [3]int{1, 1, 1}, Args: []driver.Arg{{Data: make([]byte, 4)}}})
+		}
+		for start := time.Now(); err == nil && time.Since(start) < time.Minute; time.Sleep(5 * time.Millisecond) {
+			if items, _ := d.cache.List(); len(items) == 1 {
+				return
+			}
+		}
+		t.Errorf("nothing was stored (%v)", err)
+	})
 }

@@ -13,14 +13,13 @@ func (d *Device) compilesAtLaunch() bool {
 	return d.Adapter.Info.Platform == "Portable Computing Language"
 }
 
-const (
-	// A program that stays open is stored when no kernel has had its first
-	// launch for this long.
-	settleTime = 5 * time.Second
-	// For a binary, PoCL also compiles every kernel once more, used or not. With
-	// more unused ones than this, the program is left to PoCL's own cache.
-	maxUnusedKernels = 4
-)
+// A program that stays open is stored when no kernel has had its first launch
+// for this long.
+var settleTime = 5 * time.Second
+
+// For a binary, PoCL also compiles every kernel once more, used or not. With
+// more unused ones than this, the program is left to PoCL's own cache.
+const maxUnusedKernels = 4
 
 // A lateStore stores a program once: when it has settled, or when it is closed.
 type lateStore struct {
