@@ -32,6 +32,10 @@ func (s *scope) extended(t *types.Type, in *spv.Instruction) *value {
 		return nil
 	case name == "mad" && !s.exact: // as the source that it most likely came from
 		return &value{typ: t, text: s.fill("$0 * $1 + $2", args)}
+	case name == "ilogb": // drivers differ in FP_ILOGB0 and FP_ILOGBNAN, and a module has clang's
+		return result(t, s.fill(strings.ReplaceAll(
+			"select(select(ilogb($0), (intn)INT_MIN, convert_intn($0 == 0)), (intn)INT_MAX, convert_intn(isnan($0)))",
+			"intn", spell(types.Int, t)), args))
 	case strings.HasPrefix(name, "vload") || strings.HasPrefix(name, "vstore"):
 		name, args = s.vectorAccess(name, t, args)
 	}

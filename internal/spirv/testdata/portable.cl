@@ -6,7 +6,7 @@ typedef union { float f; uint bits; uchar bytes[4]; } Word;
 
 constant int table[] = {3, 1, 4, 1, 5};
 constant Point origin = {7, (float3)(1, 2, -INFINITY), {4, 5, 6}};
-constant float odd[] = {-0.0f, NAN, 0x1p-149f};
+constant float odd[] = {-0.0f, __builtin_nanf(""), 0x1p-149f};
 
 static Point moved(Point p, float by) { p.at += by; p.counts[2]++; return p; }
 static void swap(int *a, int *b) { int t = *a; *a = *b; *b = t; }
@@ -46,6 +46,7 @@ TEST(numbers) {
 	float x = 12.5f + ZERO, nothing = NAN + ZERO, whole;
 	int exponent;
 	CHECK(fract(x, &whole) == 0.5f && whole == 12 && frexp(x, &exponent) == 0.78125f && exponent == 4 && ldexp(x, n + 6) == 6.25f);
+	CHECK(ilogb(nothing) == FP_ILOGBNAN && ilogb((float2)(x, ZERO)).y == FP_ILOGB0 && ilogb(x) == 3);
 	CHECK(!(x < nothing) && !(x >= nothing) && x != nothing && isnan(nothing) && fmax(x, nothing) == x);
 }
 
