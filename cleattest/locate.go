@@ -39,6 +39,9 @@ func findAbove(dir, name string) (string, bool) {
 // the content decides.
 func locate(source testhook.File) (found string) {
 	want := normal(source.Text)
+	if want == "" { // only a #line directive named it
+		return ""
+	}
 	holds := func(path string) bool {
 		data, err := os.ReadFile(path)
 		return err == nil && normal(string(data)) == want

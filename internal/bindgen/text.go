@@ -15,7 +15,7 @@ func normal(text string) string { return lineEnds.Replace(strings.TrimPrefix(tex
 // printable makes text fit for one line of a Go comment.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) || r == '\t' {
+		if unicode.IsGraphic(r) || r == '\t' || unicode.Is(unicode.Join_Control, r) {
 			return r
 		}
 		return unicode.ReplacementChar
