@@ -50,7 +50,7 @@ var serialShape = shape{
 	maxBins:    128 << 10,
 	sortChunks: 64,
 	tile:       1, tileLines: 1,
-	packed: packing{rowBytes: 64, rows: 6, depth: 256, down: 16, across: 16, slab: 2048},
+	packed: packing{rowBytes: 64, rows: 6, depth: 512, down: 16, across: 16, slab: 2048},
 }
 
 // gpuShape needs groups of 256 and 32 KiB of local memory. Its numbers were the
@@ -83,7 +83,7 @@ func shapeFor(info cleat.DeviceInfo) shape {
 		// Here work-items are the lanes of vectors.
 		s.anyOrder, s.tally, s.packed.lanes = layout{group: 32}, layout{group: 32}, true
 		if info.Engine == "avx512" {
-			s.packed.rowBytes, s.packed.depth, s.packed.across = 256, 128, 4
+			s.packed.rowBytes, s.packed.depth, s.packed.across = 256, 256, 4
 		}
 	}
 	return s
