@@ -67,7 +67,7 @@ func TestTune(t *testing.T) {
 
 func builtinRig(t *testing.T, options ...cleat.Option) *rig {
 	r := &rig{TB: t, ctx: t.Context()}
-	r.dev = r.open(options...)
+	r.dev = r.open(append([]cleat.Option{cleat.CacheDir("off")}, options...)...)
 	return r
 }
 
