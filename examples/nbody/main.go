@@ -87,18 +87,18 @@ func disc(n int, side float32) []GalaxyBody {
 
 func simulate(ctx context.Context, dev *cleat.Device, start []GalaxyBody, size, frames int) (*gif.GIF, error) {
 	galaxy, err1 := NewGalaxy(ctx, dev)
-	defer galaxy.Close()
 	now, err2 := cleat.Upload(dev, start)
-	defer now.Close()
 	next, err3 := cleat.Alloc[GalaxyBody](dev, len(start))
-	defer next.Close()
 	counts, err4 := cleat.Alloc[uint32](dev, size*size)
-	defer counts.Close()
 	q, err5 := dev.NewQueue()
-	defer q.Close()
 	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
 		return nil, err
 	}
+	defer galaxy.Close()
+	defer now.Close()
+	defer next.Close()
+	defer counts.Close()
+	defer q.Close()
 
 	film, n := new(gif.GIF), len(start)
 	for range frames {

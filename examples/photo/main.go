@@ -101,14 +101,15 @@ func drawTown(ctx context.Context, dev *cleat.Device, width, height int) (*cleat
 // filter uses photo as scratch space.
 func filter(ctx context.Context, dev *cleat.Device, photo *cleat.Image[uint8], s settings) (image.Image, error) {
 	kernels, err1 := NewTiltshift(ctx, dev)
-	defer kernels.Close()
 	other, err2 := cleat.AllocImage[uint8](dev, photo.Spec())
-	defer other.Close()
 	q, err3 := dev.NewQueue()
-	defer q.Close()
 	if err := errors.Join(err1, err2, err3); err != nil {
 		return nil, err
 	}
+	defer kernels.Close()
+	defer other.Close()
+	defer q.Close()
+
 	grid := cleat.Grid(photo.Spec().Width, photo.Spec().Height)
 	err := errors.Join(
 		kernels.QueueDefocus(q, grid, photo, other, cleat.Int2{1, 0}, s.focus, s.blur),
