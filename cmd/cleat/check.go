@@ -13,6 +13,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/clc"
 	"github.com/cleat-go/cleat/internal/clc/pp"
+	"github.com/cleat-go/cleat/internal/spirv"
 )
 
 func checkCommand() *cobra.Command {
@@ -86,6 +87,9 @@ func checkFile(w io.Writer, file string, options clc.Options) bool {
 	if err != nil {
 		fmt.Fprintf(w, "cleat: %v\n", fileError(file, err))
 		return false
+	}
+	if spirv.Is(text) {
+		return checkModule(w, file, text)
 	}
 	program, err := clc.Compile(filepath.ToSlash(file), string(text), options)
 	if failed, ok := errors.AsType[*clc.Error](err); ok {

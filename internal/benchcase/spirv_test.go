@@ -1,3 +1,5 @@
+//go:build unix
+
 package benchcase
 
 import (
@@ -11,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -22,6 +25,7 @@ import (
 
 var (
 	everyModule = flag.Bool("all-modules", false, "check the sums of every case from SPIR-V on every device")
+	cpuTime     = flag.Bool("cpu-time", false, "compare the process's CPU time, which a busy machine disturbs less; set GOMAXPROCS=1")
 	moduleDir   = flag.String("modules", "", "keep clang's modules in this `folder`, and use those that are there, for a machine without clang")
 )
 
@@ -122,6 +126,21 @@ func TestSumsFromSPIRV(t *testing.T) {
 	}
 }
 
+func timeLaunch(b *testing.B, run *trial) time.Duration {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+			b.Fatal(err)
+		}
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	start, took := used(), need(run.launch(b.Context()))
+	if *cpuTime {
+		return used() - start
+	}
+	return took
+}
+
 // BenchmarkSPIRV gives the time of each case from a module over its time from
 // source, on the default device. Launches alternate, and the best of each counts.
 // Run it with -benchtime 1x -v.
@@ -137,7 +156,7 @@ func BenchmarkSPIRV(b *testing.B) {
 		best := slices.Repeat([]time.Duration{math.MaxInt64}, len(runs))
 		for round, start := 0, time.Now(); round < 40 || time.Since(start) < 300*time.Millisecond; round++ {
 			for i, run := range runs {
-				best[i] = min(best[i], need(run.launch(b.Context())))
+				best[i] = min(best[i], timeLaunch(b, run))
 			}
 		}
 		line := fmt.Sprintf("%-13s %9.4f ms", Name(file), 1e3*best[0].Seconds())

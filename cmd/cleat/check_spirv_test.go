@@ -1,0 +1,17 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/cleat-go/cleat/internal/clc"
+	"github.com/cleat-go/cleat/internal/spirv"
+)
+
+func TestCheckModule(t *testing.T) {
+	t.Chdir(t.TempDir())
+	module := must(spirv.Compile("k.cl", "kernel void k(global int *p) { *p = 1; }", clc.Options{}))
+	write(t, "k.spv", module)
+	cleatRun(t, "check", "k.spv").ok(t)
+	write(t, "k.spv", module[:len(module)-4])
+	cleatRun(t, "check", "k.spv").fails(t, 1, "k.spv", "truncated")
+}
