@@ -108,7 +108,7 @@ void k(global uint *out, Body b, local float *scratch, global void *any, short s
 			refused(t, with(1, struct{ Tag, At int8 }{}), "offset 16")
 			refused(t, with(2, []float32{0}), "cleat.Local")
 			refused(t, with(4, 40000), "short cannot represent")
-			refused(t, with(5, 1<<32), "cannot represent")
+			refused(t, with(5, int64(1)<<32), "cannot represent")
 			refused(t, launch(t, p, "k", cleat.Grid(2), out), "6")
 			if k := must(p.Kernel("k")); k.Info().RequiredLocal != [3]int{2, 1, 1} {
 				t.Errorf("the required local size is %v", k.Info().RequiredLocal)

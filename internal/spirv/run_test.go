@@ -77,22 +77,43 @@ func TestOnEveryDevice(t *testing.T) {
 	}
 }
 
+// agree runs a random kernel from a module and from its source.
+func agree(t *testing.T, dev *cleat.Device, seed uint64, c *kernelgen.Case, module []byte) {
+	got, err := c.RunFrom(t.Context(), dev, cleat.Bytes("k.spv", module), 1)
+	if err == nil {
+		err = c.Compare(got[0], must(c.Run(t.Context(), dev, 1))[0])
+	}
+	if err != nil {
+		t.Errorf("seed %d: %+v", seed, err)
+	}
+}
+
 func TestRandomKernels(t *testing.T) {
 	dev := open(t, "builtin")
 	for seed := range uint64(*kernels) {
-		c := kernelgen.New(seed, kernelgen.Options{})
+		c := kernelgen.New(seed, kernelgen.Options{Builtin: true})
 		o := clc.Options{}
 		if c.Modern {
 			o.Version = 200
 		}
-		module := must(spirv.Compile("k.cl", c.Source(), o))
-		got, err := c.RunFrom(t.Context(), dev, cleat.Bytes("k.spv", module), 1)
-		if err == nil {
-			err = c.Compare(got[0], must(c.Run(t.Context(), dev, 1))[0])
+		agree(t, dev, seed, c, must(spirv.Compile("k.cl", c.Source(), o)))
+	}
+}
+
+func TestRandomKernelsFromClang(t *testing.T) {
+	dev, translated := open(t, "builtin"), 0
+	for seed := range uint64(*kernels / 4) {
+		c := kernelgen.New(seed, kernelgen.Options{})
+		for _, level := range []string{"-O0", "-O2"} {
+			// LLVM's translator refuses some of what its optimiser makes.
+			if module, err := clang(t, c.Source(), level, "-fno-slp-vectorize", "-cl-std=CL1.2"); err == nil {
+				translated++
+				agree(t, dev, seed, c, module)
+			}
 		}
-		if err != nil {
-			t.Errorf("seed %d: %+v", seed, err)
-		}
+	}
+	if t.Logf("%d modules", translated); translated < *kernels/4 {
+		t.Error("too few kernels became modules")
 	}
 }
 

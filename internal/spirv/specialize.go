@@ -130,13 +130,14 @@ func (m *Module) readConstant(in *spv.Instruction) {
 		return
 	}
 	var bits uint64
-	switch ok := true; in.Op {
+	switch in.Op {
 	case spv.OpConstantFalse, spv.OpSpecConstantFalse, spv.OpConstantNull, spv.OpUndef:
 	case spv.OpConstantTrue, spv.OpSpecConstantTrue:
 		bits = 1
 	case spv.OpConstant, spv.OpSpecConstant:
 		bits = spv.Bits(in.Args)
 	case spv.OpSpecConstantOp:
+		var ok bool
 		if bits, ok = m.evaluate(spv.Op(in.Args[0]), in.Args[1:]); !ok {
 			return
 		}
