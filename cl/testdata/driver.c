@@ -6,8 +6,12 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <sys/mman.h>
 #include <unistd.h>
+#endif
 
 #ifndef VERSION
 #define VERSION "OpenCL 1.1 fixture"
@@ -58,6 +62,23 @@ static int get_devices(Object *o, uint64_t type, uint32_t room, Object **out, ui
     return DEVICE_STATUS;
 }
 
+#ifdef _WIN32
+static void take_signals(void) {}
+
+// Returns the end of some memory that an unreadable page follows.
+static void **cliff(void) {
+    char *memory = VirtualAlloc(NULL, 8192, MEM_RESERVE, PAGE_NOACCESS);
+    VirtualAlloc(memory, 4096, MEM_COMMIT, PAGE_READWRITE);
+    return (void **)(memory + 4096);
+}
+#else
+static void **cliff(void) {
+    size_t page = sysconf(_SC_PAGESIZE);
+    char *memory = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(memory + page, page, PROT_NONE);
+    return (void **)(memory + page);
+}
+
 static void die(int sig) { _exit(100 + sig); }
 
 // Does what LLVM does when a driver starts it.
@@ -69,6 +90,7 @@ static void take_signals(void) {
     stack_t stack = {.ss_sp = malloc(1 << 17), .ss_size = 1 << 17};
     sigaltstack(&stack, NULL);
 }
+#endif
 
 static void *create_context(void *props, uint32_t n, void *devices,
                             void (*notify)(const char *, const void *, size_t, void *), void *data, int *status) {
@@ -128,10 +150,7 @@ void *clGetExtensionFunctionAddress(const char *name) {
 
 __attribute__((constructor)) static void start(void) {
     take_signals();
-    size_t page = sysconf(_SC_PAGESIZE);
-    char *memory = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    mprotect(memory + page, page, PROT_NONE);
-    void **table = (void **)(memory + page) - SLOTS;
+    void **table = cliff() - SLOTS;
 #ifdef ICD2
     table[0] = table[31] = (void *)0x4F50454E434C3331;
 #else

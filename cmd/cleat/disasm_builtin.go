@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/cleat-go/cleat/internal/arm64"
+	"github.com/cleat-go/cleat/internal/arm64/arm64text"
 	"github.com/cleat-go/cleat/internal/clc"
 	"github.com/cleat-go/cleat/internal/clc/ast"
 	"github.com/cleat-go/cleat/internal/cpu"
@@ -30,6 +32,7 @@ type instructionSet struct {
 var instructionSets = map[string]instructionSet{
 	"avx2":   {x86.AVX2, x86text.Decode},
 	"avx512": {x86.AVX512, x86text.Decode},
+	"neon":   {arm64.NEON{Atomics: true}, arm64text.Decode},
 }
 
 // launchFlags describe the launch that the built-in device's code is made for.

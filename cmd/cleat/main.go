@@ -3,12 +3,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -20,6 +22,9 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second interrupt kills
 	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
+
+// version is set by scripts/release. Other builds have their module's.
+var version string
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -33,7 +38,7 @@ The exit status is 0 for success, 1 for a failure and 2 for wrong usage.`,
 		SilenceUsage:  true,
 	}
 	if info, ok := debug.ReadBuildInfo(); ok {
-		root.Version = info.Main.Version
+		root.Version = fmt.Sprintf("%s (%s, %s/%s)", cmp.Or(version, info.Main.Version, "devel"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	}
 	root.AddCommand(
 		benchCommand(),

@@ -157,10 +157,14 @@ func (a *assembler) constant(d word, x uint64) {
 	if x>>48 == 0xffff {
 		first, fill = movn|x64, 0xffff
 	}
+	if x == 0 || ^x == 0 {
+		a.put(first | d)
+		return
+	}
 	for i := range word(4) {
 		piece := word(x>>(16*i)) & 0xffff
 		switch {
-		case piece == fill && (i < 3 || first == 0):
+		case piece == fill:
 		case first != 0:
 			a.put(first | i<<21 | (piece^fill)<<5 | d)
 			first = 0

@@ -54,6 +54,20 @@ func (c *Case) Measure(ctx context.Context, dev *cleat.Device, compile func() (*
 	return t.measure(ctx, built)
 }
 
+// RunOnce launches a kernel with the case's arguments, on any grid.
+func (c *Case) RunOnce(ctx context.Context, dev *cleat.Device, prog *cleat.Program, grid cleat.Range) (err error) {
+	t := trial{grid: grid}
+	if t.kernel, err = prog.Kernel(c.Kernel); err != nil {
+		return err
+	}
+	defer t.close()
+	if err := t.bind(dev, c.Args); err != nil {
+		return err
+	}
+	_, err = t.launch(ctx)
+	return err
+}
+
 // A trial is a case on a device.
 type trial struct {
 	kernel   *cleat.Kernel

@@ -27,11 +27,14 @@ func Open(name string) (Library, error) {
 
 func openError(name, text string) error {
 	text = strings.TrimPrefix(text, name+": ")
-	if strings.HasPrefix(text, "cannot open shared object file: No such file") {
+	if strings.HasPrefix(text, "cannot open shared object file: No such file") || absent(name) {
 		return ErrNotFound
 	}
 	return errors.New(text)
 }
+
+// Process returns the program and the libraries that it has loaded globally.
+func Process() (Library, error) { return purego.RTLD_DEFAULT, nil }
 
 // Func returns the exported function name, or zero.
 func (l Library) Func(name string) Func {

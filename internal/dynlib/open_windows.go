@@ -21,9 +21,19 @@ func Open(name string) (Library, error) {
 		name, flags = abs, flags|windows.LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR
 	}
 	h, err := windows.LoadLibraryEx(name, 0, flags)
-	if errors.Is(err, windows.ERROR_MOD_NOT_FOUND) {
-		return 0, ErrNotFound
+	switch {
+	case !errors.Is(err, windows.ERROR_MOD_NOT_FOUND):
+		return Library(h), err
+	case filepath.IsAbs(name) && !absent(name):
+		return 0, errors.New("a library that it needs is missing")
 	}
+	return 0, ErrNotFound
+}
+
+// Process returns the program itself, without the libraries that it has loaded.
+func Process() (Library, error) {
+	var h windows.Handle
+	err := windows.GetModuleHandleEx(windows.GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT, nil, &h)
 	return Library(h), err
 }
 

@@ -8,6 +8,9 @@ const Supported = false
 // Open fails with [ErrUnsupported].
 func Open(string) (Library, error) { return 0, ErrUnsupported }
 
+// Process fails with [ErrUnsupported].
+func Process() (Library, error) { return 0, ErrUnsupported }
+
 // Func finds nothing, since no library is ever loaded.
 func (Library) Func(string) Func { return 0 }
 

@@ -26,8 +26,8 @@ func OpenLibrary(name string) (Library, error) {
 		err = dynlib.ErrUnsupported
 	case name != "":
 		dynlib.KeepSignals(func() { l.lib, err = dynlib.Open(name) })
-	case runtime.GOOS == "darwin":
-		l.lib = ^dynlib.Library(1) // RTLD_DEFAULT, which elsewhere is 0
+	default:
+		l.lib, err = dynlib.Process()
 	}
 	if err != nil {
 		return l, fmt.Errorf("loading %v: %w", l, err)

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/cleat-go/cleat/internal/arm64"
+	"github.com/cleat-go/cleat/internal/arm64/arm64text"
 	"github.com/cleat-go/cleat/internal/benchcase"
 	"github.com/cleat-go/cleat/internal/clc"
 	"github.com/cleat-go/cleat/internal/cpu"
@@ -21,7 +24,7 @@ import (
 )
 
 // levels can be compiled for on any machine.
-var levels = []jit.Target{x86.AVX2, x86.AVX512}
+var levels = []jit.Target{x86.AVX2, x86.AVX512, arm64.NEON{}}
 
 func glob(t *testing.T, pattern string) []string {
 	files := must(filepath.Glob(pattern))
@@ -93,6 +96,8 @@ func TestDarktableCompiles(t *testing.T) {
 	}
 }
 
+var isBranch = regexp.MustCompile(`^(j|b |b\.|cbn?z )`)
+
 // checkCode decodes all of the code, and checks that jumps and marks land on
 // instructions, and that constants are read from beyond them.
 func checkCode(c *jit.Compiled) error {
@@ -100,14 +105,17 @@ func checkCode(c *jit.Compiled) error {
 	for _, m := range c.Marks {
 		wanted = append(wanted, m.Offset)
 	}
-	at := 0
+	at, decode := 0, x86text.Decode
+	if c.Target.Name() == "neon" {
+		decode = arm64text.Decode
+	}
 	for at < c.End {
-		text, size, err := x86text.Decode(c.Bytes, at)
+		text, size, err := decode(c.Bytes, at)
 		if err != nil {
 			return err
 		}
-		if text[0] == 'j' {
-			wanted = append(wanted, int(must(strconv.ParseInt(strings.Fields(text)[1], 0, 64))))
+		if isBranch.MatchString(text) {
+			wanted = append(wanted, int(must(strconv.ParseInt(text[strings.LastIndexByte(text, ' ')+1:], 0, 64))))
 		} else if _, rest, ok := strings.Cut(text, "[0x"); ok {
 			digits, _, _ := strings.Cut(rest, "]")
 			if n := int(must(strconv.ParseInt(digits, 16, 64))); n < c.End || n >= len(c.Bytes) {

@@ -61,6 +61,8 @@ var (
 	// Vary makes compilers start from any of the ways that tuning could reach,
 	// picked by the size of the kernel, and use streaming stores at any size.
 	Vary bool
+	// Untuned keeps the first code for a launch, so that what runs is repeatable.
+	Untuned bool
 )
 
 // source is a kernel that is prepared for one kind of launch.

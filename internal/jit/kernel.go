@@ -112,7 +112,7 @@ func (k *kernel) variantFor(want *key) (*variant, error) {
 	}
 	v.best.Store(p)
 	v.tuner.source, v.tuner.tried, v.tuner.compiling = s, []spmd.Machine{p.machine}, time.Since(start)
-	v.tuner.done.Store(k.Lanes != 0)
+	v.tuner.done.Store(k.Lanes != 0 || Untuned)
 	if len(k.variants) == maxVariants {
 		k.variants[maxVariants-1].drop()
 		k.variants = k.variants[:maxVariants-1]
