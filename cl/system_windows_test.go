@@ -36,7 +36,7 @@ func TestDriverFromRegistry(t *testing.T) {
 	key, _, err := registry.CreateKey(registry.CURRENT_USER, path, registry.SET_VALUE)
 	check(t, err)
 	defer func() { check(t, errors.Join(key.Close(), registry.DeleteKey(registry.CURRENT_USER, path))) }()
-	missing, relative := filepath.Join(t.TempDir(), "pilote absent é.dll"), `.\`+filepath.Base(dll)
+	missing, relative := filepath.Join(filepath.Dir(dll), "pilote absent é.dll"), `.\`+filepath.Base(dll)
 	for name, value := range map[string]uint32{dll: 0, missing: 0, relative: 0, `C:\disabled.dll`: 1} {
 		check(t, key.SetDWordValue(name, value))
 	}
@@ -61,11 +61,14 @@ func TestDriverFromRegistry(t *testing.T) {
 }
 
 func TestCurrentFolderIsNotSearched(t *testing.T) {
+	// Once the fixture is loaded, its bare name finds it, so this needs a copy.
 	data, err := os.ReadFile(fixture(t))
 	check(t, err)
-	t.Chdir(t.TempDir())
-	check(t, os.WriteFile("planted.dll", data, 0o666))
-	if _, err := dynlib.Open("planted.dll"); !errors.Is(err, dynlib.ErrNotFound) {
+	t.Chdir(os.TempDir())
+	name := fmt.Sprintf("cleat-test-%d.dll", os.Getpid())
+	check(t, os.WriteFile(name, data, 0o666))
+	defer func() { check(t, os.Remove(name)) }()
+	if _, err := dynlib.Open(name); !errors.Is(err, dynlib.ErrNotFound) {
 		t.Errorf("got %v", err)
 	}
 }

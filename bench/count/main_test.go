@@ -3,6 +3,8 @@ package main
 import (
 	"strings"
 	"testing"
+
+	_ "github.com/cleat-go/cleat/internal/testenv" // turns the cache off
 )
 
 func TestCount(t *testing.T) {

@@ -67,7 +67,7 @@ func (c *call) checkFits(factors ...int) error {
 		return err
 	case !c.tiled && int64(n) > limit:
 		return fmt.Errorf("%w: %d bytes are over the device's limit of %d", cleat.ErrOutOfMemory, n, limit)
-	case c.tiled && uint64(n) > memory.TotalMemory():
+	case c.tiled && memory.TotalMemory() != 0 && uint64(n) > memory.TotalMemory():
 		return fmt.Errorf("%d bytes are over this machine's memory of %d", n, memory.TotalMemory())
 	}
 	return nil

@@ -4,10 +4,15 @@
 package cpu
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
 	"runtime"
 	"strings"
 
 	"github.com/pbnjay/memory"
+	syscpu "golang.org/x/sys/cpu"
 
 	"github.com/cleat-go/cleat/internal/clc"
 	"github.com/cleat-go/cleat/internal/driver"
@@ -24,6 +29,9 @@ const (
 	maxImageDepth   = 1 << 11
 )
 
+// assumedMemory stands in where the system does not tell, as in WebAssembly.
+const assumedMemory = 2 << 30
+
 type device struct {
 	info   driver.Info
 	engine engine
@@ -35,7 +43,10 @@ func New() (driver.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	total := int64(memory.TotalMemory())
+	if syscpu.IsBigEndian {
+		return nil, fmt.Errorf("the built-in device needs a little-endian processor: %w", errors.ErrUnsupported)
+	}
+	total := int64(min(cmp.Or(memory.TotalMemory(), assumedMemory), math.MaxInt))
 	return &device{engine: e, info: driver.Info{
 		Name: "builtin", Vendor: "cleat", Kind: driver.Builtin,
 		Platform: "cleat", PlatformVersion: "OpenCL 3.0", Version: "OpenCL 3.0", LanguageVersion: "OpenCL C 3.0",

@@ -1,0 +1,7 @@
+// Go programs need ProcessPrng from bcryptprimitives.dll, which Wine 8 lacks.
+#include <windows.h>
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(BYTE *data, SIZE_T size) {
+    return RtlGenRandom(data, (ULONG)size);
+}
