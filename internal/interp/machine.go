@@ -151,9 +151,10 @@ func (m *machine) runPhase(pc int) int {
 }
 
 // mustStop also yields now and then: while every processor runs a kernel, the
-// goroutines that cancel it would each wait some 20 ms to preempt one.
+// goroutines that cancel it would each wait some 20 ms to preempt one. In
+// WebAssembly nothing else runs until it does, not even a timer.
 func (m *machine) mustStop() bool {
-	if m.polls++; m.polls == 0 {
+	if m.polls++; m.polls == 0 || runtime.GOARCH == "wasm" && m.polls%1024 == 0 {
 		runtime.Gosched()
 	}
 	return m.stopped.Load()
