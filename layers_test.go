@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/interp", "internal/jit", "internal/x86", "internal/arm64", "internal/sched"},
 	{"internal/opt", "internal/spmd", "internal/legal", "internal/isel", "internal/regalloc", "internal/launch", "internal/mathgen", "internal/texel", "internal/printf"},
 	{"internal/ir"},
-	{"internal/dynlib", "internal/cache", "internal/trace", "bundle", "internal/testenv", "internal/testhook"},
+	{"internal/dynlib", "internal/clock", "internal/cache", "internal/trace", "bundle", "internal/testenv", "internal/testhook"},
 }
 
 func within(pkg string, folders ...string) bool {

@@ -96,6 +96,7 @@ func TestCloseRacesWithCalls(t *testing.T) {
 					v := make([]int32, 16)
 					err := call(v)
 					for started.Done(); err == nil; {
+						runtime.Gosched() // WebAssembly has no preemption
 						err = call(v)
 					}
 					is(r, err, cleat.ErrClosed)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/clock"
 	"github.com/cleat-go/cleat/internal/jit"
 )
 
@@ -104,9 +105,9 @@ func (t *trial) bind(dev *cleat.Device, args []Arg) error {
 }
 
 func (t *trial) launch(ctx context.Context) (time.Duration, error) {
-	start := time.Now()
+	start := clock.Now()
 	err := t.kernel.Run(ctx, t.grid, t.args...)
-	return time.Since(start), err
+	return clock.Now() - start, err
 }
 
 // checked launches once, and also reads the outputs.

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cleat-go/cleat/internal/clock"
 	"github.com/cleat-go/cleat/internal/driver"
 	"github.com/cleat-go/cleat/internal/trace"
 )
@@ -180,9 +181,7 @@ type event struct {
 	times driver.Times
 }
 
-var epoch = time.Now()
-
-func now() time.Duration { return time.Since(epoch) }
+func now() time.Duration { return clock.Now() }
 
 func (e *event) Wait(ctx context.Context) error {
 	select {

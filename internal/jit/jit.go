@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/cleat-go/cleat/internal/ir"
@@ -116,7 +117,7 @@ func (s *source) compile(m spmd.Machine) (_ *Compiled, err error) {
 // targetFor returns a target with narrower registers if those fit the rows of
 // a group and the widest do not.
 func (k *kernel) targetFor(spec *spmd.Spec) Target {
-	if row := int(spec.Local[0]); row%k.Target.Machine().Width != 0 {
+	if row := int(spec.Local[0]); row%k.Target.Machine().Width != 0 && slices.Contains(Targets(), k.Target) {
 		for _, t := range Targets() {
 			if width := t.Machine().Width; width < k.Target.Machine().Width && row%width == 0 {
 				return t

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cleat-go/cleat/internal/clock"
 	"github.com/cleat-go/cleat/internal/spmd"
 )
 
@@ -68,9 +69,9 @@ func (j *job) tune(s *seat, lo, hi int64) error {
 
 func (j *job) timed(s *seat, p *program, lo, hi int64) (time.Duration, error) {
 	f := j.frameFor(s, p)
-	start := time.Now()
+	start := clock.Now()
 	err := j.runIn(f, lo, hi)
-	elapsed := time.Since(start)
+	elapsed := clock.Now() - start
 	if elapsed >= minSample {
 		j.tuner.ran.Add(int64(elapsed))
 	}

@@ -18,6 +18,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cleat-go/cleat/internal/clock"
 	"github.com/cleat-go/cleat/internal/launch"
 )
 
@@ -29,9 +30,7 @@ const (
 	batchesPerCore = 4
 )
 
-var epoch = time.Now()
-
-func now() time.Duration { return time.Since(epoch) }
+func now() time.Duration { return clock.Now() }
 
 // Pace remembers how long a kernel's work-items took in its last launch. The
 // zero value knows nothing.

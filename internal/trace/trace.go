@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/cleat-go/cleat/internal/clock"
 )
 
 // A Kind is a sort of command.
@@ -118,10 +120,8 @@ func (d *Device) Collect(f func()) {
 	}
 }
 
-var epoch = time.Now()
-
 // Now reads the host's clock.
-func Now() time.Duration { return time.Since(epoch) }
+func Now() time.Duration { return clock.Now() }
 
 // Add records a command by the device's clock. The host asked for it at asked,
 // by its own.
