@@ -105,12 +105,20 @@ func (c *call) run(k *cleat.Kernel, grid cleat.Range, args ...any) {
 	}
 }
 
-// head returns a view of the first n bytes of s.
+// head returns a view of the first n bytes of s, for transfers. Kernels get s
+// whole, which spares a driver a sub-buffer for each length.
 func (c *call) head(s *scratch, n int) (view *scratch) {
 	if c.err == nil {
 		view, c.err = s.Slice(0, n)
 	}
 	return view
+}
+
+// copyOut fills dst, which has n bytes, from s.
+func (c *call) copyOut(dst buffer, s *scratch, n int) {
+	if view := c.head(s, n); c.err == nil {
+		c.err = cleat.Copy(c.ctx, dst, view)
+	}
 }
 
 // read returns the first n values in s, or zeros after an error.

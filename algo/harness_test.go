@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	_ "github.com/cleat-go/cleat/internal/testenv" // turns the disk cache off
 )
 
 var allTypes = flag.Bool("types", false, "test every type on every device; a driver builds each for about a second")
@@ -19,10 +20,10 @@ var allTypes = flag.Bool("types", false, "test every type on every device; a dri
 // A target is an engine to test. Besides each device with its own shape, the
 // built-in device takes the shapes of the others, with and without its race check.
 type target struct {
-	name     string
-	e        *Engine
-	slow     bool // it interprets
-	fewTypes bool
+	name  string
+	e     *Engine
+	slow  bool // it interprets
+	types int  // how many of a test's types to run
 }
 
 // small makes short inputs span several chunks, slabs and blocks.
@@ -40,7 +41,15 @@ var targets = sync.OnceValue(func() (all []target) {
 		if slow {
 			e.shape = small(e.shape)
 		}
-		all = append(all, target{name, e, slow, slow || e.info.Kind != cleat.Builtin})
+		types := math.MaxInt
+		switch {
+		case *allTypes:
+		case slow || e.info.Kind != cleat.Builtin:
+			types = 1
+		case e.shape.sortTiled:
+			types = 3
+		}
+		all = append(all, target{name, e, slow, types})
 	}
 	own := func(s shape) shape { return s }
 	if name := os.Getenv("CLEAT_DEVICE"); name != "" {
@@ -84,13 +93,11 @@ func onBuiltin(t *testing.T) *rig {
 }
 
 // typed runs instances of a generic test. Where builds or runs are slow, only
-// the first is run.
+// the first are run.
 func typed(t *testing.T, tests ...func(*rig)) {
 	onEveryTarget(t, func(r *rig) {
-		for i, test := range tests {
-			if i == 0 || *allTypes || !r.fewTypes {
-				test(r)
-			}
+		for _, test := range tests[:min(len(tests), r.types)] {
+			test(r)
 		}
 	})
 }

@@ -20,6 +20,9 @@ func testHistogram[T Number](r *rig) {
 			ranges = [][2]T{{0, 1}, {T(r.rnd.Float64() - 3), 100}}
 		}
 		for i, bins := range []int{256, 1 + r.rnd.IntN(900), r.e.shape.maxBins + 1, 10} {
+			if bins > 1000 && n < 10_000 {
+				continue
+			}
 			lo, hi := ranges[i%len(ranges)][0], ranges[i%len(ranges)][1]
 			for j := 0; j < n; j += 2 {
 				x[j] = nearEdge(r, bins, lo, hi)

@@ -39,20 +39,22 @@ func (c *call) sort(t numberType, n int, keys, values buffer, valueSize int) {
 	s := splitBy(n, c.shape.sortChunks, grain)
 	table := c.scratch(8 * digits * s.count)
 	type arrays struct{ keys, values buffer }
-	from, to := arrays{keys, table}, arrays{c.head(c.scratch(n*t.size), n*t.size), table}
+	spareKeys, spareValues := c.scratch(n*t.size), table // any buffer does for no values
+	from := arrays{keys, table}
 	if values != nil {
-		from.values, to.values = values, c.head(c.scratch(n*valueSize), n*valueSize)
+		from.values, spareValues = values, c.scratch(n*valueSize)
 	}
+	to := arrays{spareKeys, spareValues}
 	for shift := 0; shift < 8*t.size; shift += 8 {
 		c.run(count, s.grid(c.shape.tally), table, from.keys, n, s.chunk, shift)
 		Add[uint64]().scan(c, digits*s.count, table, table, true)
 		c.run(move, s.grid(l), to.keys, from.keys, to.values, from.values, table, n, s.chunk, shift)
 		from, to = to, from
 	}
-	if c.err == nil && from.keys != keys {
-		c.err = cleat.Copy(c.ctx, keys, from.keys)
-		if c.err == nil && values != nil {
-			c.err = cleat.Copy(c.ctx, values, from.values)
+	if from.keys != keys {
+		c.copyOut(keys, spareKeys, n*t.size)
+		if values != nil {
+			c.copyOut(values, spareValues, n*valueSize)
 		}
 	}
 }
