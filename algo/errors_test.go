@@ -75,6 +75,7 @@ func TestMistakesChangeNothing(t *testing.T) {
 		"algo.Scan: dst and src overlap":           Scan(ctx, e, head, tail, Add[float32]()),
 		"expression is empty":                      ExclusiveScan(ctx, e, dst, x, Op[float32]{}),
 		"counts has 0 elements":                    Histogram(ctx, e, dirty[int64](r, 0), x, 0, 1),
+		"Buffer[float32]: it was made on another":  Histogram(ctx, e, counts, elsewhere, 0, 1),
 		"lo is NaN":                                Histogram(ctx, e, counts, x, float32(math.NaN()), 1),
 		"float32 cannot cut the range":             Histogram(ctx, e, counts, x, -3e38, 3e38),
 		"lo is 2, which is greater":                Histogram(ctx, e, counts, dirty[int8](r, 1), 2, -2),

@@ -37,10 +37,12 @@ func Histogram[T Number](ctx context.Context, e *Engine, counts *cleat.Buffer[in
 	s := c.shape.split(n, limit)
 	r := newRecipe(userCode{}, t, l).define("W", word.name).flag("FLOATING", t.floating).flag("LOCAL_BINS", local)
 	k := c.kernel(r, "tally", "histogram")
+	args := []any{counts, x, n, s.chunk, cleat.Local[uint32](room), bins - 1, lo, hi, factors[0], factors[1], factors[2]}
+	c.run(k, l.cover(0), args...) // only checks them, before counts is changed
 	if c.err == nil {
 		c.err = counts.Fill(ctx, 0)
 	}
-	c.run(k, s.grid(l), counts, x, n, s.chunk, cleat.Local[uint32](room), bins-1, lo, hi, factors[0], factors[1], factors[2])
+	c.run(k, s.grid(l), args...)
 	return c.end()
 }
 

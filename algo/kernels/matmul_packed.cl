@@ -4,6 +4,10 @@
 
 #define COLS (GROUP * RUN)
 
+// PoCL would print a warning about passing vectors wider than a register.
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wpsabi"
+
 // pack_a takes depth columns of a, from first on. Rows past the end repeat the last.
 kernel void pack_a(global T *strips, global const T *a, ulong top, ulong m, ulong k, ulong first, uint depth) {
 	size_t d = get_global_id(0), strip = get_global_id(1);
