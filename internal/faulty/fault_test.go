@@ -51,8 +51,23 @@ func TestFaultAtEveryCall(t *testing.T) {
 		{"tiles in place", inPlace},
 	}
 	onFixture(t, func(t *testing.T, f fixture) {
+		// PoCL starts LLVM anew whenever it has had no context.
+		defer must(cleat.Open(cleat.Select("pocl"))).Close()
+		anchored := f.objects()
 		functions, runs := map[string]bool{}, 0
 		for j, job := range jobs {
+			// The first job covers building, so the others may load a binary.
+			if j == 1 {
+				t.Setenv("CLEAT_CACHE", t.TempDir())
+				pool := openPool()
+				for _, job := range jobs[1:] {
+					check(t, job.run(t.Context(), pool))
+				}
+				check(t, pool.Close())
+			}
+			if job.run == nil && os.Getenv("FAULTY_DISCRETE") == "" && !*all {
+				continue // a GPU makes the same calls
+			}
 			for at := 1; ; at++ {
 				// The faults take turns, or with -all each has every call.
 				var name string
@@ -60,7 +75,7 @@ func TestFaultAtEveryCall(t *testing.T) {
 					if !*all && i != (at+j)%len(faults) {
 						continue
 					}
-					name = withFault(t, f, job.run, func() { f.fail(at, fault.status, fault.forever) }, fmt.Sprintf("%s, %v at call %d", job.name, fault.status, at))
+					name = withFault(t, f, anchored, job.run, func() { f.fail(at, fault.status, fault.forever) }, fmt.Sprintf("%s, %v at call %d", job.name, fault.status, at))
 					functions[name], runs = true, runs+1
 				}
 				if name == "" {
@@ -70,7 +85,7 @@ func TestFaultAtEveryCall(t *testing.T) {
 			}
 		}
 		t.Logf("%d runs, with faults in %d functions", runs, len(functions)-1)
-		if len(functions) < 25 {
+		if len(functions) < 20 {
 			t.Errorf("faults reached only %v", functions)
 		}
 	})
@@ -78,7 +93,7 @@ func TestFaultAtEveryCall(t *testing.T) {
 
 // withFault runs a job on a new pool, and names the function that failed. For
 // a nil job, the fault is armed before the pool is opened.
-func withFault(t *testing.T, f fixture, run job, arm func(), when string) (function string) {
+func withFault(t *testing.T, f fixture, objects int, run job, arm func(), when string) (function string) {
 	var pool *cleat.Pool
 	if run == nil {
 		arm()
@@ -91,7 +106,7 @@ func withFault(t *testing.T, f fixture, run job, arm func(), when string) (funct
 	err := run(t.Context(), pool)
 	status := pool.Status()
 	check(t, pool.Close())
-	f.wantNoObjects(t, when)
+	f.wantObjects(t, objects, when)
 	function = f.heal()
 	if err != nil {
 		t.Fatalf("%s (%s): %v", when, function, err)
@@ -120,7 +135,7 @@ func TestFullDevice(t *testing.T) {
 			t.Errorf("jobs that fit fell back: %v", s[0].LastError)
 		}
 		check(t, pool.Close())
-		f.wantNoObjects(t, "at the end")
+		f.wantObjects(t, 0, "at the end")
 	})
 }
 

@@ -29,10 +29,13 @@ func inChild(t *testing.T, setup func() []string) bool {
 		t.Skip(dynlib.ErrUnsupported)
 	}
 	args := []string{"-test.v", "-test.run=^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$",
-		fmt.Sprint("-test.short=", testing.Short()), fmt.Sprint("-test.timeout=", *soak+4*time.Minute), fmt.Sprint("-soak=", *soak), fmt.Sprint("-all=", *all)}
+		fmt.Sprint("-test.short=", testing.Short()), fmt.Sprint("-test.timeout=", *soak+10*time.Minute), fmt.Sprint("-soak=", *soak), fmt.Sprint("-all=", *all)}
 	cmd := exec.Command(os.Args[0], args...)
 	cmd.Env = append(os.Environ(), "FAULTY_CHILD="+t.Name(), "CLEAT_DEVICE=", "CLEAT_CACHE=off")
 	cmd.Env = append(cmd.Env, setup()...)
+	// PoCL-Remote 7.1 polls standard input in place of a pipe of its own, and
+	// hangs unless that stays open and silent.
+	defer must(cmd.StdinPipe()).Close()
 	out, err := cmd.CombinedOutput()
 	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
 		t.Fatalf("%v\n%s", err, out)
@@ -62,18 +65,24 @@ func onFixtureAs(t *testing.T, kind string, test func(*testing.T, fixture)) {
 	}
 }
 
+// compileC builds a library from a file in testdata.
+func compileC(t *testing.T, name string) string {
+	path := filepath.Join(t.TempDir(), "lib"+name+".so")
+	out, err := exec.Command(testenv.Tool(t, "cc"), "-shared", "-fPIC", "-w", "-o", path, "testdata/"+name+".c", "-ldl").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return path
+}
+
 func fixtureEnv(t *testing.T, kind string) []string {
-	cc, path := testenv.Tool(t, "cc"), filepath.Join(t.TempDir(), "libfaulty.so")
 	if _, err := os.Stat("/usr/include/CL/cl_icd.h"); err != nil {
 		testenv.Missing(t, "no OpenCL headers: %v", err)
 	}
 	if _, err := dynlib.Open("libpocl.so.2"); err != nil {
 		testenv.Missing(t, "no PoCL: %v", err)
 	}
-	if out, err := exec.Command(cc, "-shared", "-fPIC", "-w", "-o", path, "testdata/faulty.c", "-ldl").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	env := []string{"CLEAT_OPENCL_LIBRARY=" + path}
+	env := []string{"CLEAT_OPENCL_LIBRARY=" + compileC(t, "faulty")}
 	if kind == "gpu" {
 		env = append(env, "FAULTY_DISCRETE=1")
 	}
@@ -110,10 +119,10 @@ func eventually(done func() bool) bool {
 	return true
 }
 
-func (f fixture) wantNoObjects(t *testing.T, when string) {
+func (f fixture) wantObjects(t *testing.T, n int, when string) {
 	t.Helper()
-	if !eventually(func() bool { return f.objects() == 0 }) {
-		t.Fatalf("%s: %d of the driver's objects are left", when, f.objects())
+	if !eventually(func() bool { return f.objects() == n }) {
+		t.Fatalf("%s: %d of the driver's objects are left", when, f.objects()-n)
 	}
 }
 

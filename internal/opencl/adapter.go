@@ -23,6 +23,7 @@ type Adapter struct {
 	version  int   // 120 for OpenCL 1.2
 	align    int   // of a sub-buffer's offset, in bytes
 	ragged   bool  // it has non-uniform work-groups
+	remote   bool  // PoCL-Remote serves it
 	unusable error // why Open must fail
 }
 
@@ -64,6 +65,7 @@ func property[T any](id cl.DeviceID, name cl.DeviceInfo) T {
 
 func newAdapter(p cl.PlatformID, id cl.DeviceID) *Adapter {
 	a := &Adapter{platform: p, id: id, Info: deviceInfo(p, id)}
+	a.noteRemote()
 	var major, minor int
 	_, _ = fmt.Sscanf(a.Info.Version, "OpenCL %d.%d", &major, &minor) // a malformed version counts as too old
 	a.version = major*100 + minor*10

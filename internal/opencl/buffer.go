@@ -58,11 +58,11 @@ func (d *Device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
 // createBuffer makes a buffer with a copy of data, or with unspecified
 // contents if data is nil.
 func (d *Device) createBuffer(size int, data []byte) (cl.Mem, error) {
-	if data != nil && d.Adapter.Info.Kind != driver.GPU {
+	if data != nil && d.Adapter.Info.Kind != driver.GPU && !d.remote {
 		defer d.tracer.output().Time().Stop(trace.Transfers, trace.Write, "", size)
 		return cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_COPY_HOST_PTR, uint(size), pointer(data))
 	}
-	// For a GPU that flag would make a second copy on the host, and put off the
+	// For a GPU or a server that flag would make a second copy on the host, and put off the
 	// transfer, and its failure, until the first launch.
 	handle, err := cl.CreateBuffer(d.context, cl.MEM_READ_WRITE, uint(size), nil)
 	if err != nil || data == nil {
@@ -111,7 +111,7 @@ func (m *memory) Read(ctx context.Context, offset int, dst []byte) error {
 			copy(dst, m.host[offset:])
 			return nil
 		case m.image != nil:
-			return m.enqueueRead(m.d.transfer, true, offset, dst, nil)
+			return m.d.read(func(e *cl.Event) error { return m.enqueueRead(m.d.transfer, true, offset, dst, e) })
 		}
 		return m.d.fetch(m.handle, offset, dst)
 	})
@@ -212,9 +212,18 @@ func (m *memory) Map(ctx context.Context, offset, size int, use func([]byte)) (e
 // maxParts bounds the sub-buffers that a buffer keeps.
 const maxParts = 64
 
+// standsFor reports whether the whole buffer is given in place of a view at
+// that offset. A kernel cannot tell them apart, but a simulator's checks can.
+func (m *memory) standsFor(offset int) bool {
+	return offset == 0 && m.d.Adapter.Info.Kind != driver.Simulator && (m.unshared || m.d.remote)
+}
+
 // part returns a sub-buffer at an aligned offset. The caller releases it
 // unless it is kept.
 func (m *memory) part(offset, size int) (handle cl.Mem, kept bool, err error) {
+	if m.standsFor(offset) {
+		return m.handle, true, nil
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	key := [2]int{offset, size}

@@ -23,8 +23,9 @@ type diskCache struct {
 
 // UseCache makes later builds look in c, and fill it. It must precede them.
 func (d *Device) UseCache(c *cache.Cache, log *slog.Logger) {
-	// A simulator's binary is only its front end's output.
-	if c != nil && d.Adapter.Info.Kind != driver.Simulator {
+	// A simulator's binary is only its front end's output, and a server has a cache
+	// of its own.
+	if c != nil && d.Adapter.Info.Kind != driver.Simulator && !d.remote {
 		d.cache = &diskCache{c, log}
 	}
 }

@@ -45,6 +45,9 @@ func (a *Adapter) Open(frontEnd FrontEnd) (driver.Device, error) {
 	if a.unusable != nil {
 		return nil, a.unusable
 	}
+	if a.remote && property[uint32](a.id, cl.DEVICE_AVAILABLE) == 0 {
+		return nil, errServerGone
+	}
 	d := &Device{
 		Adapter: a, frontEnd: frontEnd, waiters: make(chan *waiter, idleWaiters), samplers: map[driver.Sampler]cl.Sampler{},
 		pinned: map[*locked]bool{}, queues: map[cl.CommandQueue]bool{},
@@ -57,6 +60,9 @@ func (a *Adapter) Open(frontEnd FrontEnd) (driver.Device, error) {
 	if err != nil {
 		d.Close()
 		return nil, err
+	}
+	if a.remote {
+		return &watched{d: d}, nil
 	}
 	return d, nil
 }

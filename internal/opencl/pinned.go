@@ -13,7 +13,7 @@ import (
 
 // discrete reports whether a bus lies between the device and the host's memory.
 func (a *Adapter) discrete() bool {
-	return !a.Info.SharedMemory && (a.Info.Kind == driver.GPU || a.Info.Kind == driver.Accelerator)
+	return !a.Info.SharedMemory && !a.remote && (a.Info.Kind == driver.GPU || a.Info.Kind == driver.Accelerator)
 }
 
 // A locked is page-locked host memory. OpenCL has no call for that; drivers
@@ -100,7 +100,7 @@ func (d *Device) newPinned(size int) (driver.Buffer, error) {
 // newVirtual wraps shared virtual memory in a buffer, which OpenCL then stores
 // in it. So it needs no commands of its own.
 func (d *Device) newVirtual(size int) (driver.Buffer, error) {
-	if d.version < 200 || property[uint64](d.id, cl.DEVICE_SVM_CAPABILITIES)&uint64(cl.DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0 {
+	if d.version < 200 || d.remote || property[uint64](d.id, cl.DEVICE_SVM_CAPABILITIES)&uint64(cl.DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0 {
 		return nil, fmt.Errorf("%w: the device has no shared virtual memory", errors.ErrUnsupported)
 	}
 	m := &memory{d: d, serial: serials.Add(1), size: size}

@@ -9,8 +9,8 @@ import (
 )
 
 // A staging is the buffers that exist for one launch: copies of slices, copies
-// of pinned buffers and of views that the driver cannot align,
-// and sub-buffers that are not kept.
+// of pinned buffers and of views that the driver cannot align, and sub-buffers
+// that are not kept.
 type staging struct {
 	items   []staged
 	mayLend bool // the kernel may work in the slices themselves
@@ -70,7 +70,8 @@ func (s *staging) stageView(d *Device, q cl.CommandQueue, a *driver.Arg, all []d
 		return nil
 	}
 	m := a.Memory.(*memory)
-	if a.Offset%d.align == 0 && m.host == nil {
+	// PoCL-Remote crashes on a sub-buffer.
+	if m.host == nil && (m.standsFor(a.Offset) || a.Offset%d.align == 0 && !d.remote) {
 		handle, kept, err := m.part(a.Offset, a.Size)
 		if err == nil && !kept {
 			s.add(a, handle, false)
@@ -81,8 +82,8 @@ func (s *staging) stageView(d *Device, q cl.CommandQueue, a *driver.Arg, all []d
 		b := &all[i]
 		overlaps := b.Memory == a.Memory && b.Offset < a.Offset+a.Size && a.Offset < b.Offset+b.Size
 		if overlaps && b.Region != a.Region && (a.Writable || b.Writable) {
-			if m.host != nil {
-				return errors.New("parts of a pinned buffer overlap, and one is writable")
+			if m.host != nil || d.remote {
+				return fmt.Errorf("%w: views of a pinned or remote buffer overlap, and one is writable", errors.ErrUnsupported)
 			}
 			return fmt.Errorf("the view overlaps another argument, so it must start at a multiple of the device's alignment of %d bytes, not at %d", d.align, a.Offset)
 		}

@@ -164,5 +164,5 @@ func (d *Device) fetch(src cl.Mem, offset int, dst []byte) error {
 	if done {
 		return err
 	}
-	return enqueueReadBuffer(q, src, true, offset, dst, nil)
+	return d.read(func(e *cl.Event) error { return enqueueReadBuffer(q, src, true, offset, dst, e) })
 }

@@ -1,0 +1,40 @@
+package opencl
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cleat-go/cleat/cl"
+)
+
+// PoCL's queries for the server of a device.
+const (
+	serverAddress cl.DeviceInfo = 0x4503
+	serverPort    cl.DeviceInfo = 0x4504
+)
+
+// noteRemote corrects the description of a device of PoCL-Remote, which repeats
+// what the server's driver says of itself.
+func (a *Adapter) noteRemote() {
+	if a.remote = strings.Contains(strings.ToLower(a.Info.Version), "pocl-remote"); !a.remote {
+		return
+	}
+	server := "remote"
+	if address, err := cl.InfoString(cl.GetDeviceInfo, a.id, serverAddress); err == nil {
+		server = fmt.Sprintf("remote %s:%d", address, property[uint32](a.id, serverPort))
+	}
+	a.Info.Name += " (" + server + ")"
+	a.Info.SharedMemory = false
+}
+
+// read makes a blocking read. PoCL reports one that failed only in its event.
+func (d *Device) read(enqueue func(*cl.Event) error) error {
+	if !d.remote {
+		return enqueue(nil)
+	}
+	e := new(cl.Event)
+	if err := enqueue(e); err != nil {
+		return err
+	}
+	return finishEvent(*e)
+}
