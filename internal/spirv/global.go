@@ -50,7 +50,7 @@ func (s *scope) constant(in *spv.Instruction) *value {
 		return s.globalVariable(typ, in)
 	case spv.OpSpecConstantOp:
 		op := spv.Op(in.Args[0])
-		if rule := expressionRule(op); rule != nil && uint32(op) == in.Args[0] {
+		if rule := expressionRule(op); rule != nil {
 			return s.asDeclared(typ, enclose(rule(s, typ, &spv.Instruction{Op: op, Type: in.Type, Result: in.Result, Args: in.Args[1:]})))
 		}
 		fail(unsupported("%v in a constant is not supported on this device", op))

@@ -63,6 +63,23 @@ func TestRefusals(t *testing.T) {
 	})
 }
 
+// These would slip past the grammar, which later steps rely on for the number of operands.
+func TestOperandsThatHideFromTheGrammar(t *testing.T) {
+	b := must(spv.Decode(compile(t, "k.cl", scale)))
+	last := func(op spv.Op) *spv.Instruction {
+		for i := len(b.Instructions) - 1; ; i-- {
+			if b.Instructions[i].Op == op {
+				return &b.Instructions[i]
+			}
+		}
+	}
+	product, constant := last(spv.OpIMul), last(spv.OpTypeFunction)
+	product.Op, product.Args = spv.OpExtInst, []uint32{last(spv.OpString).Result, 0}
+	refused(t, read(b.Encode()), "not been imported")
+	constant.Op, constant.Type, constant.Args = spv.OpSpecConstantOp, product.Type, []uint32{1<<16 | uint32(spv.OpIAdd), 1, 1, 1, 1}
+	refused(t, read(b.Encode()), "no valid operation")
+}
+
 func TestRealShader(t *testing.T) {
 	module := assemble(t, `OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main "main"
 OpExecutionMode %main LocalSize 1 1 1 %void = OpTypeVoid %fn = OpTypeFunction %void

@@ -3,6 +3,7 @@ package spv
 import (
 	"errors"
 	"fmt"
+	"math"
 )
 
 // Operand is one operand of an instruction, other than its type and result.
@@ -22,8 +23,9 @@ type numeric struct {
 
 // walker knows what the lengths of some operands depend on.
 type walker struct {
-	numbers map[ID]numeric // by the ID of a type, or of a value that has it
-	std     map[ID]bool    // imports of OpenCL.std
+	numbers  map[ID]numeric // by the ID of a type, or of a value that has it
+	imported map[ID]bool
+	std      map[ID]bool // imports of OpenCL.std
 
 	in       *Instruction
 	words    []uint32
@@ -34,7 +36,7 @@ type walker struct {
 // until it returns. An instruction that does not fit the grammar is an error.
 // What the grammar lacks is given as literals, one for each word.
 func (b *Binary) Walk(visit func(index int, operands []Operand) error) error {
-	w := walker{numbers: map[ID]numeric{}, std: map[ID]bool{}}
+	w := walker{numbers: map[ID]numeric{}, imported: map[ID]bool{}, std: map[ID]bool{}}
 	for i := range b.Instructions {
 		in := &b.Instructions[i]
 		w.in, w.words, w.operands = in, in.Args, w.operands[:0]
@@ -61,7 +63,7 @@ func (w *walker) remember(in *Instruction) {
 		w.numbers[in.Result] = numeric{bits: in.Args[0], float: true}
 	case OpExtInstImport:
 		name, _ := CutString(in.Args)
-		w.std[in.Result] = name == OpenCLStd
+		w.imported[in.Result], w.std[in.Result] = true, name == OpenCLStd
 	default:
 		if n, ok := w.numbers[in.Type]; ok {
 			w.numbers[in.Result] = n
@@ -114,8 +116,10 @@ func (w *walker) operand(k Kind) error {
 		return w.named(o, kinds[k].values)
 	case k == KindLiteralString:
 		return w.take(o, stringWords(w.words))
-	case k == KindLiteralSpecConstantOpInteger && Op(w.words[0]) == OpSpecConstantOp:
-		return errors.New("is nested in itself")
+	case k == KindLiteralSpecConstantOpInteger && (w.words[0] > math.MaxUint16 || Op(w.words[0]) == OpSpecConstantOp):
+		return errors.New("has no valid operation")
+	case k == KindLiteralExtInstInteger && w.in.Op == OpExtInst && !w.imported[w.in.Args[0]]:
+		return errors.New("is from a set that has not been imported")
 	case k == KindLiteralSpecConstantOpInteger:
 		return w.named(o, instructions)
 	case k == KindLiteralExtInstInteger && w.in.Op == OpExtInst && w.std[w.in.Args[0]]:
