@@ -99,6 +99,26 @@ func TestViews(t *testing.T) {
 	})
 }
 
+func TestViewsThatOverlapEarlierOnes(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		k := r.kernel(addSource)
+		for round := range 12 {
+			want := iota32(64 << 10)
+			b := must(cleat.Upload(r.dev, want))
+			for i, n := range []int{1, 3, 2, 6, 31, 93, 256, 768, 1025, 3075, 4096, 16385, 40000} {
+				lo := round / 2 % 2 * 1024 * (i + 1)
+				r.run(k, cleat.Grid(1), must(b.Slice(lo, lo+n)), 1)
+				if want[lo]++; round%2 == 1 {
+					r.run(k, cleat.Grid(1), b, 1)
+					want[0]++
+				}
+			}
+			equal(r, read(r, b), want...)
+			check(r, b.Close())
+		}
+	})
+}
+
 func TestOverlappingUnalignedViews(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, b := r.kernel(saxpySource), must(cleat.Upload(r.dev, []float32{1, 2, 3, 4}))

@@ -145,6 +145,7 @@ func TestCancellingOneOfEqualBuilds(t *testing.T) {
 // onEveryDriver is for tests of the disk cache. Its session is one short
 // program's life: it returns the kernel's value and whether the cache served.
 func onEveryDriver(t *testing.T, test func(r *rig, dir string, session func(fs.FS, ...cleat.BuildOption) (int, bool))) {
+	t.Setenv("CUDA_CACHE_DISABLE", "1") // or NVIDIA's programs are left to its own cache
 	onEveryDevice(t, func(r *rig) {
 		if r.info.Kind == cleat.Builtin || r.simulated() {
 			r.Skip("the device has no binaries")

@@ -3,6 +3,7 @@ package opencl
 import (
 	"bytes"
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -218,8 +219,12 @@ func (m *memory) standsFor(offset int) bool {
 	return offset == 0 && m.d.Adapter.Info.Kind != driver.Simulator && (m.unshared || m.d.remote)
 }
 
+// errNoPart says that a view must do without a sub-buffer.
+var errNoPart = errors.New("no sub-buffer")
+
 // part returns a sub-buffer at an aligned offset. The caller releases it
-// unless it is kept.
+// unless it is kept. NVIDIA's driver crashes in releasing sub-buffers that
+// overlap, so there all are kept, and none overlaps another.
 func (m *memory) part(offset, size int) (handle cl.Mem, kept bool, err error) {
 	if m.standsFor(offset) {
 		return m.handle, true, nil
@@ -229,6 +234,13 @@ func (m *memory) part(offset, size int) (handle cl.Mem, kept bool, err error) {
 	key := [2]int{offset, size}
 	if handle, ok := m.parts[key]; ok {
 		return handle, true, nil
+	}
+	if m.d.nvidia() {
+		for other := range m.parts {
+			if len(m.parts) >= maxParts || other[0] < offset+size && offset < other[0]+other[1] {
+				return 0, false, errNoPart
+			}
+		}
 	}
 	region := cl.BufferRegion{Origin: uint(offset), Size: uint(size)}
 	handle, err = cl.CreateSubBuffer(m.handle, 0, cl.BUFFER_CREATE_TYPE_REGION, unsafe.Pointer(&region))

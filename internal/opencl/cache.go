@@ -24,8 +24,9 @@ type diskCache struct {
 // UseCache makes later builds look in c, and fill it. It must precede them.
 func (d *Device) UseCache(c *cache.Cache, log *slog.Logger) {
 	// A simulator's binary is only its front end's output, and a server has a cache
-	// of its own.
-	if c != nil && d.Adapter.Info.Kind != driver.Simulator && !d.remote {
+	// of its own. So has NVIDIA's driver, whose binary is PTX that it must compile.
+	own := d.remote || d.nvidia() && os.Getenv("CUDA_CACHE_DISABLE") != "1"
+	if c != nil && d.Adapter.Info.Kind != driver.Simulator && !own {
 		d.cache = &diskCache{c, log}
 	}
 }

@@ -55,7 +55,7 @@ func (s *staging) prepare(k *kernel, q cl.CommandQueue, l *driver.Launch) error 
 				err = zero(q, item.handle, len(a.Data))
 			}
 		case a.Kind == driver.ArgMemory && a.Memory != nil && (a.Size != a.Memory.(*memory).size || a.Memory.(*memory).host != nil):
-			err = s.stageView(k.d, q, a, l.Args)
+			err = s.stageView(k.d, q, a, l.Args, k.sig.Params[i].Type.Space == driver.Constant)
 		}
 		if err != nil {
 			return fmt.Errorf("parameter %s: %w", k.sig.Params[i].Name, err)
@@ -64,26 +64,33 @@ func (s *staging) prepare(k *kernel, q cl.CommandQueue, l *driver.Launch) error 
 	return nil
 }
 
-func (s *staging) stageView(d *Device, q cl.CommandQueue, a *driver.Arg, all []driver.Arg) error {
+func (s *staging) stageView(d *Device, q cl.CommandQueue, a *driver.Arg, all []driver.Arg, constant bool) error {
 	if item := s.find(a); item != nil {
 		item.arg.Writable = item.arg.Writable || a.Writable
 		return nil
 	}
 	m := a.Memory.(*memory)
 	// PoCL-Remote crashes on a sub-buffer.
-	if m.host == nil && (m.standsFor(a.Offset) || a.Offset%d.align == 0 && !d.remote) {
+	aligned := a.Offset%d.align == 0
+	if m.host == nil && (m.standsFor(a.Offset) || aligned && !d.remote) {
 		handle, kept, err := m.part(a.Offset, a.Size)
+		// The whole buffer will do for its start, unless its size matters.
+		if errors.Is(err, errNoPart) && a.Offset == 0 && !constant {
+			handle, err = m.handle, cl.RetainMemObject(m.handle)
+		}
 		if err == nil && !kept {
 			s.add(a, handle, false)
 		}
-		return err
+		if !errors.Is(err, errNoPart) {
+			return err
+		}
 	}
 	for i := range all {
 		b := &all[i]
 		overlaps := b.Memory == a.Memory && b.Offset < a.Offset+a.Size && a.Offset < b.Offset+b.Size
 		if overlaps && b.Region != a.Region && (a.Writable || b.Writable) {
-			if m.host != nil || d.remote {
-				return fmt.Errorf("%w: views of a pinned or remote buffer overlap, and one is writable", errors.ErrUnsupported)
+			if m.host != nil || d.remote || aligned {
+				return fmt.Errorf("%w: views of a pinned, remote or NVIDIA buffer overlap, and one is writable", errors.ErrUnsupported)
 			}
 			return fmt.Errorf("the view overlaps another argument, so it must start at a multiple of the device's alignment of %d bytes, not at %d", d.align, a.Offset)
 		}
