@@ -22,26 +22,42 @@ import (
 // that setup returns, and reports whether this is that process.
 func inChild(t *testing.T, setup func() []string) bool {
 	t.Helper()
-	if os.Getenv("FAULTY_CHILD") == t.Name() {
-		return true
+	if !isChild(t) {
+		wantPass(t, runChild(t, setup))
 	}
+	return isChild(t)
+}
+
+func isChild(t *testing.T) bool { return os.Getenv("FAULTY_CHILD") == t.Name() }
+
+// runChild returns what the child printed, and how it ended if not well.
+func runChild(t *testing.T, setup func() []string) string {
 	if !dynlib.Supported {
 		t.Skip(dynlib.ErrUnsupported)
 	}
-	args := []string{"-test.v", "-test.run=^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$",
-		fmt.Sprint("-test.short=", testing.Short()), fmt.Sprint("-test.timeout=", *soak+10*time.Minute), fmt.Sprint("-soak=", *soak), fmt.Sprint("-all=", *all)}
-	cmd := exec.Command(os.Args[0], args...)
+	limit := *soak + 4*time.Minute
+	if *all {
+		limit *= 5
+	}
+	cmd := exec.Command(os.Args[0], "-test.v", "-test.run=^"+strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^")+"$",
+		fmt.Sprint("-test.timeout=", limit), fmt.Sprint("-soak=", *soak), fmt.Sprint("-all=", *all))
 	cmd.Env = append(os.Environ(), "FAULTY_CHILD="+t.Name(), "CLEAT_DEVICE=", "CLEAT_CACHE=off")
 	cmd.Env = append(cmd.Env, setup()...)
 	// PoCL-Remote 7.1 polls standard input in place of a pipe of its own, and
 	// hangs unless that stays open and silent.
 	defer must(cmd.StdinPipe()).Close()
 	out, err := cmd.CombinedOutput()
-	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
-		t.Fatalf("%v\n%s", err, out)
+	if err != nil {
+		return fmt.Sprintf("%s\nchild: %v\n", out, err)
 	}
-	t.Logf("%s", out)
-	return false
+	return string(out)
+}
+
+func wantPass(t *testing.T, out string) {
+	t.Helper()
+	if t.Log(out); !strings.Contains(out, "--- PASS: "+t.Name()) || strings.Contains(out, "\nchild: ") {
+		t.FailNow()
+	}
 }
 
 var (

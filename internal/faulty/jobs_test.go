@@ -111,11 +111,9 @@ func onQueue(ctx context.Context, pool *cleat.Pool) error {
 	err := pool.Do(ctx, func(ctx context.Context, dev *cleat.Device) error {
 		k, err0 := compiled(ctx, dev)
 		pinned, err1 := cleat.AllocPinned[uint32](dev, items)
-		defer pinned.Close()
 		b, err2 := cleat.Alloc[uint32](dev, 3*items)
-		defer b.Close()
 		q, err3 := dev.NewQueue()
-		defer q.Close()
+		defer func() { pinned.Close(); b.Close(); q.Close() }() // nil ones too
 		if err := cmp.Or(err0, err1, err2, err3); err != nil {
 			return err
 		}
@@ -150,7 +148,7 @@ func onImage(ctx context.Context, pool *cleat.Pool) error {
 	err := pool.Do(ctx, func(ctx context.Context, dev *cleat.Device) error {
 		k, err0 := compiled(ctx, dev)
 		img, err1 := cleat.AllocImage[uint32](dev, cleat.ImageSpec{Width: items, Height: 2})
-		defer img.Close()
+		defer func() { img.Close() }()
 		return inTurn(
 			func() error { return cmp.Or(err0, err1) },
 			func() error { return img.Write(ctx, pixels) },

@@ -70,9 +70,25 @@ func serve(t *testing.T) []string {
 // falls silent, since pocld ends a session when it cannot reach a peer.
 func TestRemote(t *testing.T) {
 	t.Parallel()
-	if !inChild(t, func() []string { return serve(t) }) {
+	if isChild(t) {
+		killOneServer(t)
 		return
 	}
+	// On a busy machine PoCL's client sometimes crashes: its writer thread stores
+	// a time into a request that has been answered and is gone. A crash that
+	// comes every time is ours, as is any other failure.
+	var out string
+	for range 5 {
+		out = runChild(t, func() []string { return serve(t) })
+		if !strings.Contains(out, "signal arrived during cgo") && !strings.Contains(out, "child: signal: ") {
+			break
+		}
+		t.Logf("the client crashed:\n%.400s", out)
+	}
+	wantPass(t, out)
+}
+
+func killOneServer(t *testing.T) {
 	pool := must(cleat.OpenPool(cleat.Select("remote")))
 	const w, h, budget = 512, 2048, 256 << 10
 	// One server may finish the first job while the other is still compiling.

@@ -21,6 +21,9 @@ var imageTypes = [...]cl.MemObjectType{
 
 // NewImage implements [driver.Device].
 func (d *Device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, error) {
+	if d.remote && (desc.Shape == driver.Image1DArray || desc.Shape == driver.Image2DArray) {
+		return nil, fmt.Errorf("%w: PoCL-Remote loses the pixels of an array of images", errors.ErrUnsupported)
+	}
 	format := cl.ImageFormat{ImageChannelOrder: cl.ChannelOrder(desc.Order), ImageChannelDataType: cl.ChannelType(desc.Type)}
 	shape := cl.ImageDesc{
 		ImageType: imageTypes[desc.Shape], ImageArraySize: uint(desc.Layers),
