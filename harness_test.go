@@ -53,6 +53,9 @@ func (r *rig) open(options ...cleat.Option) *cleat.Device {
 
 func (r *rig) simulated() bool { return r.info.Kind == cleat.Simulator }
 
+// interpreted reports whether the device needs smaller problems.
+func (r *rig) interpreted() bool { return r.simulated() || r.info.Engine == "interpreter" }
+
 func (r *rig) program(source string, options ...cleat.BuildOption) *cleat.Program {
 	r.Helper()
 	p, err := r.dev.Compile(r.ctx, cleat.Text(source), options...)

@@ -34,7 +34,7 @@ func randomFloats(n int) []float32 {
 func TestStreamEqualsUntiled(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		w, h, radius := 900, 611, 3
-		if r.simulated() {
+		if r.interpreted() {
 			w, h, radius = 40, 31, 1
 		}
 		p, blur := r.pool(), poolKernel(blurSource)
