@@ -106,6 +106,10 @@ func functionParams(f reflect.Value) ([]driver.Param, error) {
 			return nil, wrap("parameter "+p.Name, g.elem.err)
 		case g.number != driver.Unknown && g.size == driver.Scalar(g.number).Size:
 			p.Type = driver.Scalar(g.number) // int will do for a value
+		case g.Kind() == reflect.Int: // where it has 32 bits
+			p.Type = driver.Scalar(driver.Int)
+		case g.Kind() == reflect.Uint:
+			p.Type = driver.Scalar(driver.UInt)
 		case g.err != nil || g.Kind() == reflect.Bool:
 			return nil, fmt.Errorf("parameter %s: a kernel cannot take a %v", p.Name, g)
 		default:
