@@ -126,22 +126,22 @@ func (s *soaker) round(t *testing.T, seed int, length time.Duration) {
 }
 
 // A footprint is what the process holds between rounds.
-type footprint struct{ heapKiB, residentKiB, files int }
+type footprint struct{ heapKiB, mallocKiB, residentKiB, files int }
 
-func measure() (f footprint) {
+func measure(f fixture) footprint {
 	runtime.GC()
 	debug.FreeOSMemory()
 	var m runtime.MemStats
 	runtime.ReadMemStats(&m)
 	var size, pages int
 	fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &size, &pages)
-	return footprint{int(m.HeapAlloc >> 10), pages * os.Getpagesize() >> 10, len(must(os.ReadDir("/proc/self/fd")))}
+	return footprint{int(m.HeapAlloc >> 10), int(f.call("malloced") >> 10), pages * os.Getpagesize() >> 10, len(must(os.ReadDir("/proc/self/fd")))}
 }
 
 func TestSoak(t *testing.T) {
 	onFixtureAs(t, "gpu", func(t *testing.T, f fixture) {
 		s := &soaker{jobs: []job{onSlices(items), onQueue, onImage, inTiles(24, 20, 3000, nil), inPlace, onSlices(1 << 16)}}
-		large, rounds, goroutines := onSlices(1<<20), max(3, int(*soak/(30*time.Second))), runtime.NumGoroutine()
+		large, rounds, goroutines := onSlices(1<<20), min(max(3, int(*soak/(5*time.Second))), 20), runtime.NumGoroutine()
 		var prints []footprint
 		for i := range rounds {
 			pool := openPool()
@@ -151,13 +151,14 @@ func TestSoak(t *testing.T) {
 			if !eventually(func() bool { return runtime.NumGoroutine() <= goroutines }) {
 				t.Fatalf("round %d: %d goroutines, from %d", i, runtime.NumGoroutine(), goroutines)
 			}
-			prints = append(prints, measure())
+			prints = append(prints, measure(f))
 			t.Logf("round %d: %+v", i, prints[i])
 		}
 		t.Logf("%d steps succeeded, %d were cancelled, %d met a Close", s.succeeded.Load(), s.cancelled.Load(), s.closed.Load())
-		// The first rounds fill caches. C's heap takes longer than a short run.
+		// The first rounds fill caches. Resident memory is only logged: it also
+		// counts what malloc and the race detector keep after it is freed.
 		first, last := prints[rounds/3], prints[rounds-1]
-		if last.heapKiB > first.heapKiB+2048 || last.files > first.files || rounds >= 10 && last.residentKiB > first.residentKiB*5/4 {
+		if last.heapKiB > first.heapKiB+2048 || last.files > first.files || last.mallocKiB > first.mallocKiB+8192 {
 			t.Errorf("the process grew from %+v to %+v", first, last)
 		}
 		if s.succeeded.Load() == 0 {

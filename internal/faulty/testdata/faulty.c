@@ -5,6 +5,7 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -69,6 +70,7 @@ static word read_locked(const word *counter) {
 
 word faulty_failed(void) { return read_locked((const word *)&failed); }
 word faulty_objects(void) { return read_locked(&objects); }
+word faulty_malloced(void) { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 word faulty_peak(void) { return read_locked(&peak); }
 
 // count adds to the objects and bytes, unless the bytes do not fit.
