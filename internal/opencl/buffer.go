@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"math"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -91,8 +92,18 @@ var zeros [maxPattern]byte
 func zero(q cl.CommandQueue, handle cl.Mem, size int) error {
 	// A CPU driver copies the pattern piece by piece, so longer is faster.
 	n := min(size&-size, 16)
-	return enqueueFillBuffer(q, handle, zeros[:n], 0, size, nil)
+	if fillReaches(size, n) {
+		return enqueueFillBuffer(q, handle, zeros[:n], 0, size, nil)
+	}
+	if err := enqueueFillBuffer(q, handle, zeros[:], 0, size&^(maxPattern-1), nil); err != nil {
+		return err
+	}
+	return enqueueWriteBuffer(q, handle, false, size-maxPattern, zeros[:], nil)
 }
+
+// fillReaches reports whether a fill with a pattern of n bytes can end at the
+// given offset. NVIDIA's driver hangs or loses the device 2^31 patterns in.
+func fillReaches(end, n int) bool { return end/n < math.MaxInt32 }
 
 // settle waits for the calls that a transfer must follow.
 func (m *memory) settle(ctx context.Context) error {
@@ -163,7 +174,7 @@ func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) err
 			}
 		})
 	}
-	if n <= maxPattern && n&(n-1) == 0 {
+	if n <= maxPattern && n&(n-1) == 0 && fillReaches(offset+size, n) {
 		return d.run(ctx, new(history), func() (e cl.Event, err error) {
 			err = enqueueFillBuffer(d.main, m.handle, pattern, offset, size, &e)
 			return e, err

@@ -178,13 +178,6 @@ func enqueueCopyBuffer(q cl.CommandQueue, src, dst cl.Mem, srcOffset, dstOffset,
 }
 
 func enqueueFillBuffer(q cl.CommandQueue, m cl.Mem, pattern []byte, offset, size int, e *cl.Event) error {
-	// NVIDIA's driver hangs on a fill that repeats its pattern 2^31 times.
-	const most = 1 << 30
-	for ; size > most; offset, size = offset+most, size-most {
-		if err := enqueueFillBuffer(q, m, pattern, offset, most, nil); err != nil {
-			return err
-		}
-	}
 	t := follow(q, trace.Fill, size)
 	return t.queued(e, cl.EnqueueFillBuffer(q, m, pointer(pattern), uint(len(pattern)), uint(offset), uint(size), nil, t.event(e)))
 }

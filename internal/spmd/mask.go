@@ -23,8 +23,6 @@ func (e *emitter) fullMask() *mask {
 	return &mask{bits: e.allBits(), vector: e.out.Const(ir.Bool.Vector(), 1)}
 }
 
-func (e *emitter) isFull(m *mask) bool { return m.bits == e.allBits() }
-
 // lowBits returns the bits of the lanes below the I64 n, which can be any number.
 func (e *emitter) lowBits(n *ir.Value) *ir.Value {
 	some := e.Imm(ir.OpAdd, e.Op(ir.OpShl, e.Int(ir.I64, 1), e.Imm(ir.OpMaxS, n, 0)), -1)

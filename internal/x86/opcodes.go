@@ -42,8 +42,8 @@ const (
 	vunpckhpd    = pd | 0x15
 	vshufps      = ps | imm8 | 0xc6
 	vpshufd      = v0F | imm8 | 0x70
-	vpshufb      = v38 | 0x00
-	vpermq       = v3A | wide | 0x00
+	vpshufb      = v38        // opcode 0
+	vpermq       = v3A | wide // opcode 0
 	vpermd       = v38 | 0x36
 	vpinsrd      = v3A | xmm | 0x22
 	vpinsrb      = v3A | xmm | 0x20
