@@ -26,8 +26,9 @@ func (r *rig) slowKernel(d time.Duration) (*cleat.Kernel, uint32) {
 			r.run(k, cleat.Grid(1), out, rounds)
 			took = min(took, time.Since(start))
 		}
-		// On a busy machine, a time that does not follow the rounds is noise.
-		if took > 2*time.Millisecond && took > 2*last && took < 8*last || took > d {
+		// On a busy machine, a time of a few of the scheduler's slices is noise,
+		// and so is one that does not follow the rounds.
+		if took > 25*time.Millisecond && took > 2*last && took < 8*last || took > d {
 			return k, uint32(min(rounds*d.Seconds()/took.Seconds(), 1<<31))
 		}
 		last = took
