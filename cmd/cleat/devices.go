@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -65,9 +66,10 @@ func devicesCommand() *cobra.Command {
 
 func writeDevices(out io.Writer, devices []cleat.DeviceInfo) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w, "#\tKIND\tNAME\tPLATFORM\tUNITS\tMEMORY")
+	fmt.Fprintln(w, "#\tKIND\tNAME\tPLATFORM\tUNITS\tMEMORY\tENGINE")
 	for _, d := range devices {
-		fmt.Fprintf(w, "%d\t%s\t%s\t%s\t%d\t%.1f GiB\n", d.Index, d.Kind, d.Name, d.Platform, d.ComputeUnits, float64(d.GlobalMemory)/(1<<30))
+		fmt.Fprintf(w, "%d\t%s\t%s\t%s\t%d\t%.1f GiB\t%s\n", d.Index, d.Kind, d.Name, d.Platform, d.ComputeUnits,
+			float64(d.GlobalMemory)/(1<<30), cmp.Or(d.Engine, "driver"))
 	}
 	return w.Flush()
 }

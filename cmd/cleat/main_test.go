@@ -119,6 +119,9 @@ func TestDevices(t *testing.T) {
 	}
 	table := strings.Split(cleatRun(t, "devices").ok(t), "\n")
 	for i, d := range devices {
+		if !strings.HasSuffix(table[i+1], d.Engine) {
+			t.Errorf("%q does not name the engine %q", table[i+1], d.Engine)
+		}
 		contains(t, table[i+1], d.Name, d.Platform)
 		if listed[i]["name"] != d.Name || listed[i]["index"] != float64(i) || listed[i]["kind"] != string(d.Kind) {
 			t.Errorf("device %d is %v", i, listed[i])
