@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/driver"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sched"
+	"github.com/cleat-go/cleat/internal/spmd"
 )
 
 type kernel struct {
@@ -27,23 +28,16 @@ func newKernel(p *program, f *ir.Func, params []driver.Param) *kernel {
 		Name: f.Name, Params: params, RequiredLocal: f.GroupSize, MaxGroupSize: maxGroupSize, PreferredGroup: preferredMultiple}}
 	var private int64
 	for _, r := range f.Regions {
-		k.seesGroups = k.seesGroups || r.Space == ir.Local
 		if r.Origin == ir.Scratch && r.Space == ir.Local {
 			k.sig.LocalMemory += int(r.Size)
 		} else if r.Origin == ir.Scratch {
 			private += r.Size
 		}
 	}
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			switch v.Op {
-			case ir.OpBarrier:
-				k.sig.MaxGroupSize = int(min(max(maxGroupPrivate/max(private, 1), 1), maxGroupSize))
-				k.seesGroups = true
-			case ir.OpLocalID, ir.OpGroupID, ir.OpLocalSize, ir.OpEnqueuedSize, ir.OpNumGroups:
-				k.seesGroups = true
-			}
-		}
+	traits := spmd.TraitsOf(f)
+	k.seesGroups = traits.Grouped || traits.UsesGroups
+	if traits.Barriers {
+		k.sig.MaxGroupSize = int(min(max(maxGroupPrivate/max(private, 1), 1), maxGroupSize))
 	}
 	for i, p := range f.Params {
 		if p.Kind == ir.Image || p.Kind == ir.Sampler {

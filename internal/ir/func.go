@@ -10,7 +10,6 @@ type Func struct {
 	Name      string
 	Params    []Param
 	Regions   []Region
-	Formats   []string           // printf's format strings, by the number in an Output record
 	GroupSize [3]int             // reqd_work_group_size, or zeros
 	Locate    func(Pos) Position // may be nil
 	Blocks    []*Block           // the first is the entry, which has no predecessor
@@ -38,7 +37,7 @@ func NewFunc(name string) *Func {
 // Sibling returns a function with f's signature, regions and variables, and an
 // empty body.
 func (f *Func) Sibling() *Func {
-	g := &Func{Name: f.Name, Params: f.Params, Regions: slices.Clone(f.Regions), Formats: f.Formats,
+	g := &Func{Name: f.Name, Params: f.Params, Regions: slices.Clone(f.Regions),
 		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes, vars: slices.Clone(f.vars)}
 	g.NewBlock()
 	return g

@@ -69,7 +69,7 @@ func (k *kernel) split(f *ir.Func, c *opt.Config) error {
 		if size += p.Size(); size > maxPhaseCode {
 			return fmt.Errorf("%w: the code between its barriers has more than %d operations", ErrTooLarge, maxPhaseCode)
 		}
-		err := c.Run(p.Func, opt.Tidy, opt.Reduce, opt.Pass{Name: "hoist", Run: hoistArithmetic}, opt.Pass{Name: "slots", Run: tidySlots})
+		err := c.Run(p.Func, opt.Tidy, opt.Reduce, opt.Hoist, opt.Pass{Name: "slots", Run: tidySlots})
 		if err != nil {
 			return err
 		}
@@ -92,9 +92,6 @@ func (a *analysis) settlesNext() bool {
 	}
 	return true
 }
-
-// hoistArithmetic hoists what recompute put into loops.
-func hoistArithmetic(f *ir.Func, c *opt.Config) bool { return len(f.Blocks) > 1 && opt.Hoist.Run(f, c) }
 
 // cutAtBarriers replaces each barrier by an edge. It returns the entry and the
 // block after each barrier, and the barriers' positions.

@@ -159,6 +159,7 @@ type kernel struct {
 // Traits are the properties of a kernel that decide what its Spec must hold.
 type Traits struct {
 	Grouped    bool // it has barriers or local memory
+	Barriers   bool
 	UsesGroups bool // it asks for local or group ids or sizes
 }
 
@@ -171,7 +172,7 @@ func TraitsOf(f *ir.Func) (t Traits) {
 		for _, v := range b.Values {
 			switch v.Op {
 			case ir.OpBarrier:
-				t.Grouped = true
+				t.Grouped, t.Barriers = true, true
 			case ir.OpLocalID, ir.OpGroupID, ir.OpLocalSize, ir.OpEnqueuedSize, ir.OpNumGroups:
 				t.UsesGroups = true
 			}
