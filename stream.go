@@ -113,14 +113,14 @@ func (s *stream) plan(t *Tiling, planes []Slice) error {
 	return err
 }
 
-// slots returns how many tiles keep the device busy: one for each of the bus's
-// directions, one to compute and one ready, or else one to copy and one to
-// compute.
+// slots returns how many tiles keep the device busy: one to copy and one to
+// compute, or else enough that neither direction of the bus runs dry while a
+// tile passes from one stage to the next.
 func (m *member) slots() int {
 	if m.info.SharedMemory {
 		return 2
 	}
-	return 4
+	return 8
 }
 
 // borrowAll returns the devices that are ready, of those selected or else of
@@ -176,6 +176,7 @@ func (s *stream) work(ctx context.Context, c *crew) {
 	for {
 		i, ok := s.take(ctx, c)
 		if !ok {
+			slot.recycle(ctx)
 			break
 		}
 		err := slot.run(ctx, i)

@@ -97,6 +97,15 @@ func (s *slot) close() {
 	s.buffers = nil
 }
 
+// recycle lets the device keep the slot's memory for the next stream.
+func (s *slot) recycle(ctx context.Context) {
+	for _, b := range s.buffers {
+		if r, ok := b.v.mem.drv.(driver.Recycler); ok {
+			_ = b.v.blocking(ctx, func() error { r.Recycle(); return nil })
+		}
+	}
+}
+
 // run computes one tile.
 func (s *slot) run(ctx context.Context, tile int) (err error) {
 	c := s.crew
@@ -132,7 +141,7 @@ func (s *slot) pack(i, size int) []byte {
 }
 
 func (s *slot) upload(ctx context.Context, r image.Rectangle) error {
-	planes, fresh := s.stream.planes, s.buffers == nil
+	planes := s.stream.planes
 	for _, p := range planes[len(s.buffers):] {
 		b, err := placeBuffer[Raw](s.crew.dev, s.stream.layout.largest()*p.pixelSize, driver.Unshared)
 		if err != nil {
@@ -144,7 +153,7 @@ func (s *slot) upload(ctx context.Context, r image.Rectangle) error {
 		var err error
 		if part := s.part(i, 0, r.Dx()*r.Dy()*p.pixelSize); p.dir != dirOut {
 			err = s.send(ctx, i, part, r)
-		} else if !fresh {
+		} else {
 			err = part.v.zero(ctx)
 		}
 		if err != nil {

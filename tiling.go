@@ -37,7 +37,9 @@ type Tiling struct {
 // small part of the time, and that devices can share the work evenly; but not
 // so small that launches or borders count.
 const (
-	wantedTiles   = 32
+	fewestTiles   = 24
+	mostTiles     = 48
+	wantedBytes   = 16 << 20
 	leastPixels   = 1 << 16
 	rowsPerBorder = 16
 )
@@ -79,16 +81,18 @@ func (l *layout) largest() int {
 }
 
 // newLayout cuts tiles of at most limit pixels, of which up to slots share the
-// budget. It gives up slots before it lets borders take most of each tile.
+// budget.
 func newLayout(t *Tiling, pixelSize, budget int64, limit, slots int) (*layout, error) {
 	size := image.Pt(t.Width, max(t.Height, 1))
 	longest := max(size.X, size.Y)
 	align := min(max(t.Align, 1), longest)
 	border := ceilDiv(min(t.Border, longest), align) * align
+	all := size.X * size.Y
+	wanted := max(min(int(wantedBytes/max(pixelSize, 1)), all/fewestTiles), all/mostTiles, leastPixels)
 	for ; slots > 0; slots-- {
 		l := &layout{size: size, border: border, slots: slots}
 		pixels := int(min(int64(limit), budget/int64(slots)/max(pixelSize, 1)))
-		if l.cut(pixels, align, cmp.Or(t.MaxSide, longest)) && (slots == 1 || l.largest() <= 2*l.step.X*l.step.Y) {
+		if l.cut(pixels, wanted, align, cmp.Or(t.MaxSide, longest)) && l.worthItsSlots() {
 			return l, nil
 		}
 	}
@@ -100,9 +104,19 @@ func newLayout(t *Tiling, pixelSize, budget int64, limit, slots int) (*layout, e
 		least.X, least.Y, pixelSize, budget)
 }
 
+// worthItsSlots reports whether fewer and larger tiles would do no better, by
+// spending less on borders.
+func (l *layout) worthItsSlots() bool {
+	inner := l.step.X * l.step.Y
+	if l.slots > 4 {
+		return l.largest()-inner <= inner/4
+	}
+	return l.slots == 1 || l.largest()-inner <= inner
+}
+
 // cut chooses the step, and reports whether any fits. Whole rows are best,
 // since they lie together in memory.
-func (l *layout) cut(pixels, align, side int) bool {
+func (l *layout) cut(pixels, wanted, align, side int) bool {
 	// fit returns the longest step along an axis that takes at most room.
 	fit := func(room, size int) int {
 		if room = min(room, side); room >= size {
@@ -119,7 +133,6 @@ func (l *layout) cut(pixels, align, side int) bool {
 			return false
 		}
 	}
-	wanted := max(w*h/wantedTiles, leastPixels)
 	shorten := func(step *int, across int) {
 		*step = min(*step, ceilDiv(max(ceilDiv(wanted, across), min(l.border, *step)*rowsPerBorder), align)*align)
 	}

@@ -15,7 +15,7 @@ func TestLargeTransfers(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		var wg sync.WaitGroup
 		// Around the sizes where a transfer is cut into chunks, and all at once.
-		for _, n := range []int{1<<20 - 1, 1 << 20, 1<<20 + 1, 7<<20 + 12345} {
+		for _, n := range []int{1<<16 - 1, 1 << 16, 1<<16 + 4, 1<<20 - 1, 1 << 20, 1<<20 + 1, 7<<20 + 12345} {
 			wg.Go(func() {
 				want := iota32(n)
 				b := must(cleat.Upload(r.dev, want))

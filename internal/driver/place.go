@@ -10,12 +10,18 @@ const (
 	// Virtual memory has the same addresses in kernels and in Map.
 	Virtual
 	// Unshared memory is used by one goroutine at a time, so its transfers need
-	// not wait for the calls of others.
+	// not wait for the calls of others. It starts with unspecified contents.
 	Unshared
 )
 
 // A Placer is a Device with memory of its own.
 type Placer interface {
-	// PlaceBuffer makes a zeroed buffer of size > 0 bytes.
+	// PlaceBuffer makes a buffer of size > 0 bytes, zeroed unless p says otherwise.
 	PlaceBuffer(size int, p Placement) (Buffer, error)
+}
+
+// A Recycler is an [Unshared] buffer whose memory can serve the next one.
+type Recycler interface {
+	// Recycle says, before Close, that no queued command uses the buffer.
+	Recycle()
 }

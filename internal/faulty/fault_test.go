@@ -7,13 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cl"
-	"github.com/cleat-go/cleat/internal/testenv"
 )
 
 func openPool() *cleat.Pool { return must(cleat.OpenPool(cleat.Select("pocl"))) }
@@ -137,51 +134,4 @@ func TestFullDevice(t *testing.T) {
 		check(t, pool.Close())
 		f.wantObjects(t, 0, "at the end")
 	})
-}
-
-func TestBudget(t *testing.T) {
-	onFixture(t, func(t *testing.T, f fixture) {
-		const w, h = 1000, 700
-		const budget = w * h * 4 / 10
-		pool := openPool()
-		defer pool.Close()
-		f.limit(0)
-		check(t, inTiles(w, h, budget, nil)(t.Context(), pool))
-		if s := pool.Status(); s[1].Done > 0 || f.peak() > budget || f.peak() < budget/8 {
-			t.Errorf("the driver held %d bytes at most, for a budget of %d; its last error is %v", f.peak(), budget, s[0].LastError)
-		}
-	})
-}
-
-func TestSlicesTakeNoNewMemory(t *testing.T) {
-	onFixture(t, func(t *testing.T, f fixture) {
-		const n = 1 << 18
-		pool, job := openPool(), onSlices(n)
-		defer pool.Close()
-		// A CPU works in the slices, and a GPU reuses three buffers.
-		want := 0
-		if !pool.Status()[0].Device.SharedMemory {
-			want = 3 * 4 * n
-		}
-		f.limit(0)
-		for range 3 {
-			check(t, job(context.Background(), pool))
-		}
-		if f.peak() != want {
-			t.Errorf("the driver held %d bytes at most, want %d", f.peak(), want)
-		}
-	})
-}
-
-// TestConformanceAsGPU takes the API's own tests of transfers down the paths
-// that only a device with memory of its own has.
-func TestConformanceAsGPU(t *testing.T) {
-	if testing.Short() {
-		t.Skip("builds another test")
-	}
-	cmd := exec.Command(testenv.Tool(t, "go"), "test", "-count=1", "-v", "-run=^Test(Pinned|LargeTransfers|LargeSlices)", "../..")
-	cmd.Env = append(append(os.Environ(), fixtureEnv(t, "gpu")...), "CLEAT_DEVICE=gpu")
-	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: TestPinned/") {
-		t.Fatalf("%v\n%s", err, out)
-	}
 }

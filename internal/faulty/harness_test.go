@@ -121,9 +121,11 @@ func (f fixture) heal() string {
 	return name
 }
 
-func (f fixture) limit(bytes int) { f.call("limit", uintptr(bytes)) }
-func (f fixture) peak() int       { return int(f.call("peak")) }
-func (f fixture) objects() int    { return int(f.call("objects")) }
+func (f fixture) limit(bytes int)  { f.call("limit", uintptr(bytes)) }
+func (f fixture) peak() int        { return int(f.call("peak")) }
+func (f fixture) objects() int     { return int(f.call("objects")) }
+func (f fixture) blocked() int     { return int(f.call("blocked")) }
+func (f fixture) allocations() int { return int(f.call("made")) }
 
 // eventually gives what is freed in the background time to go.
 func eventually(done func() bool) bool {

@@ -27,6 +27,7 @@ type memory struct {
 	host     []byte // of a pinned buffer, which has no handle
 	free     func() // frees memory that commands know by its address
 	unshared bool   // see [driver.Unshared]
+	spare    bool   // Close keeps the handle for reuse
 
 	mu    sync.Mutex
 	parts map[[2]int]cl.Mem // sub-buffers, by offset and size
@@ -77,8 +78,7 @@ func (d *Device) createBuffer(size int, data []byte) (cl.Mem, error) {
 	return handle, nil
 }
 
-// finishEvent waits for a short command and releases its event. A blocking
-// write needs it: that may return when the driver has only copied the data.
+// finishEvent waits for a short command and releases its event.
 func finishEvent(e cl.Event) error {
 	defer cl.ReleaseEvent(e) //nolint:errcheck // nothing to do about it
 	return cl.WaitForEvents([]cl.Event{e})
@@ -123,7 +123,9 @@ func (m *memory) Read(ctx context.Context, offset int, dst []byte) error {
 			copy(dst, m.host[offset:])
 			return nil
 		case m.image != nil:
-			return m.d.read(func(e *cl.Event) error { return m.enqueueRead(m.d.transfer, true, offset, dst, e) })
+			return m.d.direct(&m.d.down, dst, func(block bool, e *cl.Event) error {
+				return m.enqueueRead(m.d.down.queue, block, offset, dst, e)
+			})
 		}
 		return m.d.fetch(m.handle, offset, dst)
 	})
@@ -149,11 +151,9 @@ func (m *memory) Write(ctx context.Context, offset int, src []byte) error {
 		case m.image == nil:
 			return m.d.send(m.handle, offset, src)
 		}
-		var e cl.Event
-		if err := m.enqueueWrite(m.d.transfer, true, offset, src, &e); err != nil {
-			return err
-		}
-		return finishEvent(e)
+		return m.d.direct(&m.d.up, src, func(block bool, e *cl.Event) error {
+			return m.enqueueWrite(m.d.up.queue, block, offset, src, e)
+		})
 	})
 }
 
@@ -267,11 +267,14 @@ func (m *memory) part(offset, size int) (handle cl.Mem, kept bool, err error) {
 
 // Close relies on OpenCL's rule that an object outlives its queued commands.
 func (m *memory) Close() {
-	if m.free != nil {
+	switch {
+	case m.spare:
+		m.d.keep(m.handle, m.size)
+	case m.free != nil:
 		m.d.afterQueues(m.release)
-		return
+	default:
+		m.d.later(m.release)
 	}
-	m.d.later(m.release)
 }
 
 func (m *memory) release() {

@@ -24,7 +24,7 @@ type Device struct {
 	transfer cl.CommandQueue // transfers that nothing holds up
 	eager    bool            // the driver starts commands without clFlush
 
-	up, down laneSet
+	up, down way
 	spares   spareSet
 	users    atomic.Int32 // beyond the one that opened it; each calls Close
 
@@ -79,9 +79,8 @@ func (d *Device) createQueues() (err error) {
 	if d.main, err = d.createQueue(trace.Calls, false); err == nil {
 		d.transfer, err = d.createQueue(trace.Transfers, false)
 	}
-	if d.up.queue, d.down.queue = d.transfer, d.transfer; err == nil && d.discrete() {
-		d.up.idle, d.down.idle = newLanes(), newLanes()
-		d.down.queue, err = d.createQueue(trace.Transfers, false)
+	if err == nil {
+		err = d.openWays()
 	}
 	if err != nil {
 		return fmt.Errorf("creating a queue: %w", err)

@@ -68,12 +68,10 @@ func (d *Device) PlaceBuffer(size int, where driver.Placement) (driver.Buffer, e
 		return d.newPinned(size)
 	case where == driver.Virtual:
 		return d.newVirtual(size)
+	case where == driver.Unshared:
+		return d.newUnshared(size)
 	}
-	b, err := d.NewBuffer(size, nil)
-	if err == nil {
-		b.(*memory).unshared = where == driver.Unshared
-	}
-	return b, err
+	return d.NewBuffer(size, nil)
 }
 
 func (d *Device) newPinned(size int) (driver.Buffer, error) {

@@ -26,15 +26,3 @@ func (a *Adapter) noteRemote() {
 	a.Info.Name += " (" + server + ")"
 	a.Info.SharedMemory = false
 }
-
-// read makes a blocking read. PoCL reports one that failed only in its event.
-func (d *Device) read(enqueue func(*cl.Event) error) error {
-	if !d.remote {
-		return enqueue(nil)
-	}
-	e := new(cl.Event)
-	if err := enqueue(e); err != nil {
-		return err
-	}
-	return finishEvent(*e)
-}

@@ -16,9 +16,9 @@ const (
 	spareLife = 2 * time.Second
 )
 
-// A spareSet keeps the buffers that held a launch's slices for the next
-// launch: a GPU takes longer to allocate and free one than to fill it. No
-// command is using a spare.
+// A spareSet keeps the buffers that held a launch's slices, or a stream's
+// tiles, for the next: a GPU takes longer to allocate and free one than to fill
+// it. No command is using a spare.
 type spareSet struct {
 	mu    sync.Mutex
 	list  []spare // the oldest first
@@ -83,4 +83,21 @@ func (d *Device) makeRoom(f func() error) error {
 		return d.call(f)
 	}
 	return err
+}
+
+func (d *Device) newUnshared(size int) (driver.Buffer, error) {
+	if handle := d.spares.take(size); handle != 0 {
+		return &memory{d: d, handle: handle, serial: serials.Add(1), size: size, unshared: true}, nil
+	}
+	d.dropSpares(0) // the tiles of an earlier stream must not add to this one's budget
+	b, err := d.NewBuffer(size, nil)
+	if err == nil {
+		b.(*memory).unshared = true
+	}
+	return b, err
+}
+
+// Recycle implements [driver.Recycler].
+func (m *memory) Recycle() {
+	m.spare = m.d.discrete() && len(m.parts) == 0 && m.d.abandoned.Load() == 0
 }

@@ -43,7 +43,7 @@ enum { PLAIN, MAKES, MAPS, EVENT, RETAINS, RELEASES };
 static cl_icd_dispatch real;
 static cl_platform_id platform;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static word calls, failing, failure, lasting, objects, bytes, peak, capacity;
+static word calls, failing, failure, lasting, objects, bytes, peak, capacity, blocked, made;
 static const char *failed;
 
 // faulty_fail makes call number at, counted from now, return status; and if
@@ -72,12 +72,14 @@ word faulty_failed(void) { return read_locked((const word *)&failed); }
 word faulty_objects(void) { return read_locked(&objects); }
 word faulty_malloced(void) { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 word faulty_peak(void) { return read_locked(&peak); }
+word faulty_blocked(void) { return read_locked(&blocked); }
+word faulty_made(void) { return read_locked(&made); }
 
 // count adds to the objects and bytes, unless the bytes do not fit.
 static int count(word more_objects, word more_bytes) {
     pthread_mutex_lock(&lock);
     int fits = more_bytes <= 0 || !capacity || bytes + more_bytes <= capacity;
-    if (fits) objects += more_objects, bytes += more_bytes;
+    if (fits) objects += more_objects, bytes += more_bytes, made += more_bytes > 0;
     if (bytes > peak) peak = bytes;
     pthread_mutex_unlock(&lock);
     return fits;
@@ -117,8 +119,20 @@ static word make(Function f, word *a, cl_int *status) {
     return 0;
 }
 
+// note_blocking keeps the size of the longest blocking read or write.
+static void note_blocking(Function f, word *a) {
+    int buffer = f == (Function)real.clEnqueueReadBuffer || f == (Function)real.clEnqueueWriteBuffer;
+    int image = f == (Function)real.clEnqueueReadImage || f == (Function)real.clEnqueueWriteImage;
+    if (!(buffer || image) || !(cl_bool)a[2]) return;
+    word size = buffer ? a[4] : device_bytes((cl_mem)a[1]);
+    pthread_mutex_lock(&lock);
+    if (size > blocked) blocked = size;
+    pthread_mutex_unlock(&lock);
+}
+
 static word call(const char *name, Function f, int role, int param, word *a) {
     cl_int status = fault(name);
+    note_blocking(f, a);
     if (status && (role == MAKES || role == MAPS)) {
         if (a[param]) *(cl_int *)a[param] = status;
         return 0;
