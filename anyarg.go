@@ -2,7 +2,8 @@ package cleat
 
 import "unsafe"
 
-// An AnyMem is a [Mem] of any element type: the argument for a pointer to void.
+// An AnyMem is a [Mem] of any element type, such as the argument for a pointer
+// to void.
 type AnyMem interface {
 	// Len returns the number of elements.
 	Len() int

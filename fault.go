@@ -1,6 +1,7 @@
 package cleat
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,16 +11,21 @@ import (
 // A FaultKind is a way in which a kernel can go wrong.
 type FaultKind uint8
 
-// The kinds of fault.
+// The kinds of fault. Later releases may add more.
 const (
-	OutOfBounds      = FaultKind(driver.OutOfBounds)      // an access outside an argument or an array
-	DivergentBarrier = FaultKind(driver.DivergentBarrier) // only part of a group reached a barrier
-	DataRace         = FaultKind(driver.DataRace)         // found with [Checking]
-	Uninitialized    = FaultKind(driver.Uninitialized)    // found with [Checking]
-	ReadOnlyWrite    = FaultKind(driver.ReadOnlyWrite)    // a write to const or constant memory
-	Panic            = FaultKind(driver.Panic)            // a kernel written in Go panicked
-	OtherFault       = FaultKind(driver.OtherFault)       // Detail says what
+	OutOfBounds      FaultKind = iota + 1 // an access outside an argument or an array
+	DivergentBarrier                      // only part of a group reached a barrier
+	DataRace                              // found with [Checking]
+	Uninitialized                         // found with [Checking]
+	ReadOnlyWrite                         // a write to const or constant memory
+	Panic                                 // a kernel written in Go panicked
+	OtherFault                            // Detail says what
 )
+
+var faultKinds = map[driver.FaultKind]FaultKind{
+	driver.OutOfBounds: OutOfBounds, driver.DivergentBarrier: DivergentBarrier, driver.DataRace: DataRace,
+	driver.Uninitialized: Uninitialized, driver.ReadOnlyWrite: ReadOnlyWrite, driver.Panic: Panic,
+}
 
 var faultNames = map[FaultKind]string{
 	OutOfBounds:      "out of bounds",
@@ -70,7 +76,7 @@ type Fault struct {
 
 func newFault(f *driver.Fault) *Fault {
 	return &Fault{
-		Kind: FaultKind(f.Kind), Kernel: f.Kernel,
+		Kind: cmp.Or(faultKinds[f.Kind], OtherFault), Kernel: f.Kernel,
 		Access: Access{Position(f.Pos), f.WorkItem, f.Write},
 		Name:   f.Name, Index: f.Index, Len: f.Len,
 		Other:  Access{Position(f.OtherPos), f.OtherWorkItem, f.OtherWrite},

@@ -33,7 +33,7 @@ type DeviceInfo struct {
 	Version         string // such as "OpenCL 3.0 CUDA"
 	LanguageVersion string // such as "OpenCL C 1.2"
 	DriverVersion   string
-	Engine          string // how the built-in device runs kernels, such as "interpreter"
+	Engine          string // the built-in device's, such as "avx2" or "interpreter"
 	SharedMemory    bool   // the device computes in the host's memory
 	Extensions      []string
 

@@ -73,14 +73,7 @@ func newPool(c config, builtin candidate, drivers func() []candidate) *Pool {
 	return p
 }
 
-// A Slice is a slice with a direction: the result of [In], [Out] or [InOut].
-type Slice interface {
-	argument
-	// Len returns the number of elements.
-	Len() int
-}
-
-func sliceOperand(s Slice) (operand, error) {
+func sliceOperand(s AnyMem) (operand, error) {
 	var a operand
 	if s != nil {
 		a = s.arg()
@@ -99,11 +92,11 @@ func sliceOperand(s Slice) (operand, error) {
 // is the last device's.
 //
 // Declare the slices that job changes: before each call, one from [InOut] has
-// its first values and one from [Out] is zeroed.
+// its first values and one from [Out] is zeroed. A [Buffer] is refused.
 //
 // The device stays the pool's, and its Close does nothing. The job closes what
 // it makes on it, and keeps nothing for later except through [OncePerDevice].
-func (p *Pool) Do(ctx context.Context, job func(context.Context, *Device) error, changes ...Slice) error {
+func (p *Pool) Do(ctx context.Context, job func(context.Context, *Device) error, changes ...AnyMem) error {
 	if job == nil {
 		return errors.New("pool: the job is nil")
 	}

@@ -36,10 +36,12 @@ type queueState struct {
 }
 
 // A QueueOption configures [Device.NewQueue].
-type QueueOption func(*Queue)
+type QueueOption func(*queueConfig)
+
+type queueConfig struct{ profile bool }
 
 // Profiling makes the queue's events record [Event.Times].
-func Profiling() QueueOption { return func(q *Queue) { q.profile = true } }
+func Profiling() QueueOption { return func(c *queueConfig) { c.profile = true } }
 
 // NewQueue makes a queue.
 func (d *Device) NewQueue(options ...QueueOption) (*Queue, error) {
@@ -47,12 +49,13 @@ func (d *Device) NewQueue(options ...QueueOption) (*Queue, error) {
 		return nil, wrap("new queue", err)
 	}
 	defer d.release()
-	q := new(Queue)
+	var c queueConfig
 	for _, o := range options {
 		if o != nil {
-			o(q)
+			o(&c)
 		}
 	}
+	q := &Queue{profile: c.profile}
 	drv, err := d.drv.NewQueue(d.life, q.profile)
 	if err != nil {
 		return nil, wrap("new queue", err)

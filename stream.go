@@ -12,17 +12,17 @@ import (
 )
 
 // Stream runs a job over an image or an array that need not fit a device, one
-// [Tile] at a time. Each slice is a plane with the same number of elements for
-// every pixel, row by row. The job finds its part of each on the device with
-// [Part], and treats the tile as if it were the whole image. Stream moves the
-// parts, and drops the border from those that come back.
+// [Tile] at a time. Each plane is a slice from [In], [Out] or [InOut], with the
+// same number of elements for every pixel, row by row. The job finds its part
+// of each on the device with [Part], and treats the tile as if it were the whole
+// image. Stream moves the parts, and drops the border from those that come back.
 //
 // Several tiles are under way at once, so that transfers overlap with kernels.
 // All the selected devices share the tiles, each taking as many as it is fast
 // enough for. The built-in device does only if it was selected or the others
 // have failed. A tile that fails for a device's reasons, as for [Pool.Do], runs
 // again on another. After an error, the slices hold a mix of old and new tiles.
-func (p *Pool) Stream(ctx context.Context, t Tiling, job func(context.Context, *Tile) error, planes ...Slice) error {
+func (p *Pool) Stream(ctx context.Context, t Tiling, job func(context.Context, *Tile) error, planes ...AnyMem) error {
 	if err := p.check(ctx); err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ type crew struct {
 	perTile        time.Duration
 }
 
-func (s *stream) plan(t *Tiling, planes []Slice) error {
+func (s *stream) plan(t *Tiling, planes []AnyMem) error {
 	if s.job == nil {
 		return errors.New("the job is nil")
 	}

@@ -164,7 +164,7 @@ func TestStreamEnds(t *testing.T) {
 
 func TestStreamRefuses(t *testing.T) {
 	p, v := cleat.MockPool(t, "", 0, nil), make([]int32, 100)
-	stream := func(tiling cleat.Tiling, planes ...cleat.Slice) error {
+	stream := func(tiling cleat.Tiling, planes ...cleat.AnyMem) error {
 		return p.Stream(t.Context(), tiling, func(context.Context, *cleat.Tile) error { panic("the job ran") }, planes...)
 	}
 	check(t, stream(cleat.Tiling{}, cleat.Out(v[:0])))

@@ -46,7 +46,7 @@ type plane struct {
 	stride    int
 }
 
-func newPlane(s Slice, t *Tiling, others []*plane) (*plane, error) {
+func newPlane(s AnyMem, t *Tiling, others []*plane) (*plane, error) {
 	a, err := sliceOperand(s)
 	if err != nil {
 		return nil, err

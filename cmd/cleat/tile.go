@@ -129,7 +129,7 @@ func (r *runner) runTiles(ctx context.Context, c *call, build func(context.Conte
 		return err
 	}
 	defer pool.Close()
-	var planes []cleat.Slice
+	var planes []cleat.AnyMem
 	for _, p := range c.params {
 		if plane := t.planes[p.Name]; plane != nil {
 			planes = append(planes, plane)

@@ -29,17 +29,19 @@ var standard = strings.Fields(`bytes context embed errors fmt image image/draw i
 type compiler struct {
 	fset     *token.FileSet
 	importer types.Importer
+	public   []string // cleat's packages
 	imports  string
 	prelude  string
 }
 
 func newCompiler(t *testing.T) *compiler {
-	root, paths := testenv.Root(t), slices.Clone(standard)
+	root, public := testenv.Root(t), []string{}
 	for path := range strings.FieldsSeq(testenv.Go(t, root, "list", "-f", `{{if ne .Name "main"}}{{.ImportPath}}{{end}}`, "./...")) {
 		if !strings.Contains(path, "/internal") {
-			paths = append(paths, path)
+			public = append(public, path)
 		}
 	}
+	paths := slices.Concat(standard, public)
 	exports := map[string]string{}
 	for line := range strings.Lines(testenv.Go(t, root, append([]string{"list", "-export", "-f", "{{.ImportPath}} {{.Export}}"}, paths...)...)) {
 		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -47,7 +49,7 @@ func newCompiler(t *testing.T) *compiler {
 	}
 	prelude, err := os.ReadFile("testdata/prelude.go.txt")
 	check(t, err)
-	c := &compiler{fset: token.NewFileSet(), prelude: string(prelude)}
+	c := &compiler{fset: token.NewFileSet(), public: public, prelude: string(prelude)}
 	c.importer = importer.ForCompiler(c.fset, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
 	for _, path := range paths {
 		c.imports += fmt.Sprintf("import %q\n", path)
