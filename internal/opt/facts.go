@@ -38,6 +38,18 @@ type fact struct {
 	exact bool // computing it did not wrap
 }
 
+// factsForRewrite finds the ranges of f's counters now, since a rewrite takes
+// away the branches that bound them while it runs.
+func factsForRewrite(f *ir.Func) *Facts {
+	k := new(Facts)
+	for _, b := range f.Blocks {
+		for _, phi := range b.Phis() {
+			k.of(phi)
+		}
+	}
+	return k
+}
+
 // Range returns the values that v can have.
 func (k *Facts) Range(v *ir.Value) Interval { return k.of(v).Interval }
 

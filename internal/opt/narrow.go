@@ -6,12 +6,7 @@ import "github.com/cleat-go/cleat/internal/ir"
 // clamps that do nothing, and to choose cheaper forms: 32 bits for 64, an
 // unsigned division for a signed one, a signed comparison for an unsigned one.
 func narrow(f *ir.Func, _ *Config) bool {
-	var k Facts
-	for _, b := range f.Blocks { // while the branches that bound counters are in place
-		for _, phi := range b.Phis() {
-			k.of(phi)
-		}
-	}
+	k := factsForRewrite(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch {
 		case v.Op == ir.OpStore:

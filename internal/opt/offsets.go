@@ -5,7 +5,7 @@ import "github.com/cleat-go/cleat/internal/ir"
 // splitOffsets moves the constant part of each offset outermost, through the
 // extension of a 32-bit index, so that neighbouring accesses share the rest.
 func splitOffsets(f *ir.Func, c *Config) (changed bool) {
-	var k Facts
+	k := factsForRewrite(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !v.Op.IsAccess() {
 			return nil
