@@ -99,3 +99,38 @@ func TestTables(t *testing.T) {
 		}
 	})
 }
+
+// TestPrivateArrays has lengths on both sides of those that are visited whole.
+func TestPrivateArrays(t *testing.T) {
+	onTargets(t, func(t *testing.T, target jit.Target) {
+		turn := 0
+		for _, typ := range strings.Fields("short int float long double") {
+			for _, n := range []int{2, 3, 16, 17} {
+				for _, guard := range []string{"", "if (some)"} {
+					checkBody(t, target, &turn, typ, fmt.Sprintf(`T v[%d]; for (int i = 0; i < %[1]d; i++) v[i] = id + i;
+						%s for (int i = 0; i < 3; i++) v[wide[id + i] %% %[1]d] = v[wide[id + i + 9] %% %[1]d] + 100;
+						for (int i = 0; i < %[1]d; i++) a[id * %[1]d + i] = v[i];`, n, guard))
+				}
+			}
+		}
+	})
+}
+
+// Loads move up and stores down to join their neighbours, but never past each other's bytes.
+func TestMixedLoadsAndStores(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	onTargets(t, func(t *testing.T, target jit.Target) {
+		turn := 0
+		for i := range 150 {
+			// Narrow stores and unknown indices keep values from being passed on in registers.
+			body := "a += 8 * id; int other = wide[id] & 1;"
+			element := func() string {
+				return fmt.Sprintf("a[%d%s]", random.IntN(6), []string{"", "", "", "", " + other"}[random.IntN(5)])
+			}
+			for range 8 {
+				body += element() + " = " + element() + " + " + element() + ";"
+			}
+			checkBody(t, target, &turn, []string{"uchar", "ushort", "uint"}[i%3], body)
+		}
+	})
+}

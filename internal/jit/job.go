@@ -25,10 +25,15 @@ type job struct {
 	serial  uint64 // counts launches
 	stopped atomic.Bool
 	ready   atomic.Pointer[frame] // the frames prepared for this launch, as a list
+	seated  []*seat               // combineShares keeps its room
 }
 
 // seat is the frames of one goroutine, for the programs that it has run.
-type seat struct{ frames []*frame }
+type seat struct {
+	frames []*frame
+	shares [][]uint64 // by tally
+	serial uint64     // of the launch that the shares are for
+}
 
 // frame is the memory that a spmd.Layout describes, aligned to a cache line.
 type frame struct {
@@ -36,6 +41,7 @@ type frame struct {
 	words  []uint64
 	serial uint64 // of the launch that it is prepared for
 	next   *frame
+	seat   *seat // if the launch has shares
 }
 
 func (f *frame) address() uint64 { return uint64(uintptr(unsafe.Pointer(&f.words[0]))) }
@@ -116,7 +122,9 @@ func (j *job) frameFor(s *seat, p *program) *frame {
 	}
 	f := s.frames[i]
 	if f.serial != j.serial {
-		j.prepare(f)
+		if j.prepare(f); j.key.fixed.shared != 0 {
+			j.takeShares(s, f)
+		}
 		f.serial, f.next = j.serial, j.ready.Load()
 		for !j.ready.CompareAndSwap(f.next, f) {
 			f.next = j.ready.Load()
@@ -176,6 +184,9 @@ func (j *job) Stop() {
 }
 
 func (j *job) Release() {
+	if j.key.fixed.shared != 0 {
+		j.combineShares()
+	}
 	j.launch = nil
 	j.ready.Store(nil)
 	j.kernel.mu.Lock()

@@ -20,6 +20,7 @@ type kernel struct {
 	f       *ir.Func
 	cores   int64
 	traits  spmd.Traits
+	tallies []spmd.Tally
 	outside []int // the regions whose bytes a launch brings
 	locals  []int // the local arguments
 
@@ -63,6 +64,8 @@ func (v *variant) add(s *source, m spmd.Machine) (*program, error) {
 
 func newKernel(c Compiler, f *ir.Func) *kernel {
 	k := &kernel{Compiler: c, f: f, cores: int64(runtime.GOMAXPROCS(0)), traits: spmd.TraitsOf(f), words: steeringWords(f)}
+	k.tallies = spmd.TalliesOf(f)
+	k.tallies = k.tallies[:min(len(k.tallies), maxTallies)]
 	for i, r := range f.Regions {
 		switch {
 		case r.Origin == ir.Argument && r.Space == ir.Local:

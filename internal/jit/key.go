@@ -24,6 +24,7 @@ type fixedKey struct {
 	dims                                    int
 	ragged, large, offset, lenient, aliased bool
 	bulky, huge                             bool
+	shared                                  uint64 // a bit for each tally that the cores have shares of
 }
 
 // The sizes of arguments beyond which they outgrow the cores' own caches, and
@@ -76,6 +77,11 @@ func (k *kernel) describe(l *launch.Launch, into *key) *key {
 			f.aliased = f.aliased || overlap(m.Data, l.Regions[other].Data)
 		}
 	}
+	for i := range k.tallies {
+		if !f.aliased && k.worthSharing(&k.tallies[i], l) {
+			f.shared |= 1 << i
+		}
+	}
 	f.bulky, f.huge = total > bulkyBytes, total > hugeBytes
 	into.fixed, into.rest = f, rest
 	return into
@@ -103,6 +109,9 @@ func (y *key) spec(k *kernel) *spmd.Spec {
 	}
 	for _, r := range rest {
 		s.Regions[r].Odd = true
+	}
+	for i, t := range k.tallies {
+		s.Regions[t.Region].Own = f.shared>>i&1 != 0
 	}
 	return s
 }

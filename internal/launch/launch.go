@@ -58,6 +58,7 @@ type Job interface {
 	// Stop makes all calls of Run, present and future, return soon. It may be
 	// called from any goroutine, but not during or after Release.
 	Stop()
-	// Release ends the job, after all calls of Run have returned.
+	// Release ends the job, after all calls of Run have returned. Only then
+	// is all that it wrote in place.
 	Release()
 }

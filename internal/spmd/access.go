@@ -305,11 +305,19 @@ func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {
 }
 
 func (e *emitter) store(c *cluster) {
-	if e.lanes == 1 || !e.together(c) || e.indexShape(c).kind == varying {
+	if e.lanes == 1 || !e.together(c) {
 		e.storeLanes(c)
 		return
 	}
 	p, pieces := e.place(c, e.base(c.region)), c.pieces()
+	if e.indexShape(c).kind == varying {
+		if n := e.elements(c, p); n > 0 {
+			e.deal(c, p, n)
+		} else {
+			e.storeLanes(c)
+		}
+		return
+	}
 	stride, cell := e.strideIn(c, p), pieces[0].cell
 	whole := e.all(e.mask)
 	switch {

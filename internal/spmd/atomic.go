@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/opt"
 )
 
 // atomic emits an atomic update. Lanes that update one place are combined
@@ -38,6 +39,11 @@ func (e *emitter) atomic(c *cluster) {
 		e.define(v, e.readBack(t.Vector(), e.frame(e.Temp(0))))
 		return
 	}
+	if x := v.Args[2]; op == ir.OpAdd && e.uses[v.ID] == 0 && e.an.shape(x).uniform() {
+		running := opt.Recast(e.Builder, e.Op(ir.OpPopcount, e.bitsOf(e.mask)), t)
+		update(e.firstLane(), e.Op(ir.OpMul, e.base(x), running))
+		return
+	}
 	total := e.out.NewVar(t)
 	e.Set(total, e.Int(t, identity(op, t)))
 	e.eachLane(func(l lane) {
@@ -62,14 +68,15 @@ func identity(op ir.Op, t ir.Type) int64 {
 }
 
 // update changes the integer at a checked address and returns its old value.
-// One thread runs a group, so memory in the frame needs no lock.
+// One thread runs a group, so memory in the frame needs no lock; nor does its
+// own copy of a tally.
 func (e *emitter) update(c *cluster, address *ir.Value, operands []*ir.Value) *ir.Value {
 	kind, x := c.leader.AtomicOp(), operands[0]
 	t, cell := x.Type, ir.CellOf(x.Type)
 	locked := func(kind ir.AtomicOp, operands ...*ir.Value) *ir.Value {
 		return e.Emit(ir.OpUpdate, t, ir.AtomicAux(kind, t), append([]*ir.Value{address}, operands...)...)
 	}
-	alone := c.region.IsConst() && e.homes[c.region.Aux].offset != 0
+	alone := c.region.IsConst() && (e.homes[c.region.Aux].offset != 0 || e.spec.Regions[c.region.Aux].Own)
 	if !alone && (kind == ir.AtomicAdd || kind == ir.AtomicXchg) {
 		return locked(kind, x)
 	}

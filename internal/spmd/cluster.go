@@ -45,47 +45,67 @@ func (e *emitter) indexShape(c *cluster) shape {
 	return e.an.shape(c.index)
 }
 
-// findClusters groups the accesses of b. A group stays open until an access
-// that might touch the same memory comes between its members.
+// A group is accesses of one kind whose offsets differ by constants. Its loads
+// may move up to the first, or its stores down to the last.
+type group struct {
+	members []*ir.Value
+	passed  []*group // of a group of loads: the groups that have had a store since it began
+}
+
+// findClusters groups the accesses of b, as far as none would move past another
+// that might touch the same memory.
 func (e *emitter) findClusters(b *ir.Block) {
 	const maxOpen = 32
-	var open [][]*ir.Value
-	closeIf := func(test func(group []*ir.Value) bool) {
-		open = slices.DeleteFunc(open, func(group []*ir.Value) bool {
-			if !test(group) {
+	var open []*group
+	closeIf := func(test func(*group) bool) {
+		open = slices.DeleteFunc(open, func(g *group) bool {
+			if !test(g) {
 				return false
 			}
-			e.cut(group)
+			e.cut(g.members)
 			return true
 		})
 	}
 	for _, v := range b.Values {
 		if opt.Orders(v) || len(open) == maxOpen {
-			closeIf(func([]*ir.Value) bool { return true })
+			closeIf(func(*group) bool { return true })
 		}
 		if !v.Op.IsAccess() {
 			continue
 		}
 		index, _ := opt.SplitConst(v.Args[1])
-		alike := func(group []*ir.Value) bool {
-			other, _ := opt.SplitConst(group[0].Args[1])
-			return group[0].Op == v.Op && group[0].Args[0] == v.Args[0] && other == index && len(group) < maxUniformCluster
+		alike := func(g *group) bool {
+			first := g.members[0]
+			other, _ := opt.SplitConst(first.Args[1])
+			return first.Op == v.Op && first.Args[0] == v.Args[0] && other == index && len(g.members) < maxUniformCluster
 		}
-		closeIf(func(group []*ir.Value) bool {
-			if group[0].Op == ir.OpLoad {
-				return v.Op != ir.OpLoad && e.memory.MayAlias(v.Args[0], group[0].Args[0])
+		conflicts := func(g *group) bool {
+			return slices.ContainsFunc(g.members, func(w *ir.Value) bool { return e.memory.Conflict(v, w) })
+		}
+		closeIf(func(g *group) bool {
+			if g.members[0].Op == ir.OpLoad {
+				return len(g.passed) == maxOpen || alike(g) && slices.ContainsFunc(g.passed, conflicts)
 			}
-			return slices.ContainsFunc(group, func(w *ir.Value) bool { return e.memory.Conflict(v, w) })
+			return conflicts(g)
 		})
-		if i := slices.IndexFunc(open, alike); opt.Orders(v) || e.spec.Lenient {
+		if opt.Orders(v) || e.spec.Lenient {
 			e.cut([]*ir.Value{v})
-		} else if i >= 0 {
-			open[i] = append(open[i], v)
-		} else {
-			open = append(open, []*ir.Value{v})
+			continue
+		}
+		i := slices.IndexFunc(open, alike)
+		if i < 0 {
+			i, open = len(open), append(open, new(group))
+		}
+		mine := open[i]
+		mine.members = append(mine.members, v)
+		for _, g := range open {
+			first := g.members[0]
+			if v.Op != ir.OpLoad && first.Op == ir.OpLoad && e.memory.MayAlias(v.Args[0], first.Args[0]) && !slices.Contains(g.passed, mine) {
+				g.passed = append(g.passed, mine)
+			}
 		}
 	}
-	closeIf(func([]*ir.Value) bool { return true })
+	closeIf(func(*group) bool { return true })
 }
 
 // cut makes clusters of a group, which is in the order of its block.

@@ -10,16 +10,11 @@ func (e *emitter) gather(c *cluster, p place) []*ir.Value {
 	if p.odd {
 		return e.loadLanes(c)
 	}
-	vector := ir.I32.Vector()
-	offsets, lanes := e.offset(c, vector, e.lowHalf), e.lanesOf(e.mask)
-	if c.flags&ir.InBounds == 0 {
-		inside := e.inside(c, p, offsets)
-		if e.spec.Lenient {
-			lanes = e.Op(ir.OpAnd, lanes, inside)
-		} else {
-			e.gatherFaultsIn(&mask{vector: e.Op(ir.OpAnd, lanes, e.Not(inside))}, c)
-		}
+	if n := e.elements(c, p); n > 0 {
+		return []*ir.Value{e.pick(c, p, n)}
 	}
+	vector := ir.I32.Vector()
+	offsets, lanes := e.checkedOffsets(c, p)
 	if e.fitsRegisters(c, p) {
 		return []*ir.Value{e.lookUp(c, p, offsets)}
 	}
@@ -43,6 +38,21 @@ func (e *emitter) gather(c *cluster, p place) []*ir.Value {
 	starts := e.Op(ir.OpMinS, offsets, e.splat(e.Imm(ir.OpSub, e.Convert(ir.OpTrunc, ir.I32, p.length), 4)))
 	words := e.Emit(ir.OpGather, vector, 0, p.base, starts, lanes)
 	return []*ir.Value{e.Extend(first.cell, e.Op(ir.OpShrU, words, e.Imm(ir.OpShl, e.Op(ir.OpSub, offsets, starts), 3)))}
+}
+
+// checkedOffsets returns the offsets of c and the running lanes where they are
+// in bounds. Any other running lane faults, unless the launch is lenient.
+func (e *emitter) checkedOffsets(c *cluster, p place) (offsets, lanes *ir.Value) {
+	offsets, lanes = e.offset(c, ir.I32.Vector(), e.lowHalf), e.lanesOf(e.mask)
+	if c.flags&ir.InBounds != 0 {
+		return offsets, lanes
+	}
+	inside := e.inside(c, p, offsets)
+	if e.spec.Lenient {
+		return offsets, e.Op(ir.OpAnd, lanes, inside)
+	}
+	e.gatherFaultsIn(&mask{vector: e.Op(ir.OpAnd, lanes, e.Not(inside))}, c)
+	return offsets, lanes
 }
 
 // fitsRegisters reports whether c reads within one word of a table that is a

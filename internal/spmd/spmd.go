@@ -60,6 +60,7 @@ type Extent struct {
 type RegionSpec struct {
 	Size int64 // of a local argument
 	Odd  bool  // shorter than a word or longer than SmallRegion
+	Own  bool  // a Tally of which each thread has a copy
 }
 
 // Machine is what planning needs to know of a processor.
