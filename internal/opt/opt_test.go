@@ -95,7 +95,7 @@ var cases = []struct {
 	{pass: "widen", body: "int s = 0; for (int i = 0; i < n + id; i++) s += b[id + i]; a[id] = s;", measure: loads, before: 1, after: 5},
 	{pass: "widen", body: "int s = 0; for (int i = 0; i < n; i++) s += ((volatile global int *)b)[id + i]; a[id] = s;", measure: loads, before: 1, after: 1},
 	{pass: "offsets", body: "int i = id + n; a[id] = b[i - 1] + b[i] + b[i + 1];", measure: bases, before: 3, after: 1},
-	{pass: "offsets", body: "for (int i = 0; i < (n & 31) + 20; i += 17) a[id] += b[i] + b[i + 1] + b[i + 2] + b[i + 3];", measure: bases, before: 5, after: 2},
+	{pass: "offsets", body: "b += id; for (int i = 0; i < 50000; i += 99) a[id] += b[i] + b[i + 1] + b[i + 2] + b[i + 3];", measure: bases, before: 5, after: 2},
 	{pass: "forward", body: "a[id] = n; b[id] = a[id];", measure: loads, before: 1, after: 0},
 	{pass: "forward", body: "int x = b[id]; a[0] = n; a[id] = x + b[id];", measure: loads, before: 2, after: 2, config: opt.Config{Aliased: true}},
 	{pass: "forward", body: "a[id * 9] = n; b[id] = a[id * 9];", measure: loads, before: 1, after: 1, config: opt.Config{Lenient: true}},
@@ -136,7 +136,7 @@ func interpret(t *testing.T, f *ir.Func, c opt.Config) []int32 {
 		t.Fatal(err)
 	}
 	defer k.Close()
-	job, err := k.Start(l)
+	job, err := k.Start(t.Context(), l)
 	if err != nil {
 		t.Fatal(err)
 	}
