@@ -50,7 +50,7 @@ func run(t *testing.T, p *clc.Program, k *ast.Func, checking bool, args ...[]byt
 		t.Fatal(err)
 	}
 	defer kernel.Close()
-	job, err := kernel.Start(l)
+	job, err := kernel.Start(t.Context(), l)
 	if err != nil {
 		t.Fatal(err)
 	}

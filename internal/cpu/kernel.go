@@ -60,7 +60,7 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	b.setGrid(k, l)
 	b.bind(v.fn, l.Args)
 
-	job, err := v.code.Start(&b.Launch)
+	job, err := v.code.Start(ctx, &b.Launch)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@
 package interp
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -56,7 +57,7 @@ func newKernel(f *ir.Func, checking bool, counter Counter) (launch.Kernel, error
 	return k, nil
 }
 
-func (k *kernel) Start(l *launch.Launch) (launch.Job, error) {
+func (k *kernel) Start(_ context.Context, l *launch.Launch) (launch.Job, error) {
 	if need := 8 * int64(k.keptTo-k.keptFrom) * l.Local[0] * l.Local[1] * l.Local[2]; need > maxSaved {
 		return nil, fmt.Errorf("a group's values take %d bytes at a barrier, over the limit of %d; use smaller groups", need, maxSaved)
 	}

@@ -61,7 +61,7 @@ func start(t *testing.T, f *ir.Func, l *launch.Launch, checking bool) launch.Job
 	if err != nil {
 		t.Fatal(err)
 	}
-	j, err := k.Start(l)
+	j, err := k.Start(t.Context(), l)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -48,7 +48,7 @@ type Compiled struct {
 // The target need not be this processor's.
 func (c Compiler) Compile(f *ir.Func, l *launch.Launch) (*Compiled, error) {
 	k := newKernel(c, f)
-	s, err := k.prepare(k.describe(l, new(key)))
+	s, err := k.prepare(k.describe(l, new(key)).spec(k))
 	if err != nil {
 		return nil, err
 	}
@@ -81,13 +81,12 @@ func guard(err *error) {
 	}
 }
 
-func (k *kernel) prepare(y *key) (s *source, err error) {
+func (k *kernel) prepare(spec *spmd.Spec) (s *source, err error) {
 	defer countCompileTime(time.Now())
 	defer guard(&err)
-	spec := y.spec(k)
 	s = &source{target: k.targetFor(spec), config: &opt.Config{Verify: Verify, Dump: k.Dump}}
 	s.machine = s.target.Machine()
-	s.machine.Lanes, s.machine.Stream = k.Lanes, y.fixed.huge
+	s.machine.Lanes, s.machine.Stream = k.Lanes, spec.Huge
 	if n := k.f.Size(); Vary && k.Lanes == 0 {
 		s.machine.Lanes, s.machine.Gathers, s.machine.Stream = [...]int{0, 1, 8, 16, 16, 32, 64}[n%7], n%2 == 0, n%3 == 0
 		spec.Bulky = s.machine.Stream

@@ -24,7 +24,7 @@ type job struct {
 	seats   sync.Pool
 	serial  uint64 // counts launches
 	stopped atomic.Bool
-	ready   atomic.Pointer[frame] // the frames prepared for this launch, as a list
+	frames  atomic.Pointer[frame] // the frames prepared for this launch, as a list
 	seated  []*seat               // combineShares keeps its room
 }
 
@@ -125,9 +125,9 @@ func (j *job) frameFor(s *seat, p *program) *frame {
 		if j.prepare(f); j.key.fixed.shared != 0 {
 			j.takeShares(s, f)
 		}
-		f.serial, f.next = j.serial, j.ready.Load()
-		for !j.ready.CompareAndSwap(f.next, f) {
-			f.next = j.ready.Load()
+		f.serial, f.next = j.serial, j.frames.Load()
+		for !j.frames.CompareAndSwap(f.next, f) {
+			f.next = j.frames.Load()
 		}
 	}
 	return f
@@ -178,7 +178,7 @@ func (j *job) prepare(f *frame) {
 
 func (j *job) Stop() {
 	j.stopped.Store(true)
-	for f := j.ready.Load(); f != nil; f = f.next {
+	for f := j.frames.Load(); f != nil; f = f.next {
 		atomic.StoreUint64(&f.words[spmd.WordStop], 1)
 	}
 }
@@ -188,7 +188,7 @@ func (j *job) Release() {
 		j.combineShares()
 	}
 	j.launch = nil
-	j.ready.Store(nil)
+	j.frames.Store(nil)
 	j.kernel.mu.Lock()
 	defer j.kernel.mu.Unlock()
 	j.jobs = append(j.jobs, j)

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"context"
 	"runtime"
 	"slices"
 	"sync"
@@ -33,10 +34,12 @@ type kernel struct {
 // variant is the code for launches with one key.
 type variant struct {
 	key   key
+	ready chan struct{} // closed when best or err is set
+	err   error
 	best  atomic.Pointer[program]
 	all   []*program // a job may still be running one that has lost its place
 	tuner tuner
-	users int // running jobs, plus one while the kernel lists it
+	users int // running jobs and compilations, plus one while the kernel lists it
 	jobs  []*job
 }
 
@@ -77,51 +80,92 @@ func newKernel(c Compiler, f *ir.Func) *kernel {
 	return k
 }
 
-func (k *kernel) Start(l *launch.Launch) (launch.Job, error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	v, err := k.variantFor(k.describe(l, &k.scratch))
-	if err != nil {
-		return nil, err
+func (k *kernel) Start(ctx context.Context, l *launch.Launch) (launch.Job, error) {
+	j, spec := k.newJob(l)
+	if spec != nil {
+		k.inBackground(j.variant, func(v *variant) { k.compileFirst(v, spec) })
 	}
-	v.users++
-	var j *job
-	if n := len(v.jobs); n > 0 {
-		j, v.jobs = v.jobs[n-1], v.jobs[:n-1]
-	} else {
-		j = &job{kernel: k, variant: v}
+	if j.best.Load() == nil {
+		var err error
+		select {
+		case <-j.ready:
+			err = j.err
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+		if err != nil {
+			j.Release()
+			return nil, err
+		}
 	}
 	j.begin(l)
 	return j, nil
 }
 
-func (k *kernel) variantFor(want *key) (*variant, error) {
-	for i, v := range k.variants {
-		if v.key.fixed == want.fixed && slices.Equal(v.key.rest, want.rest) {
-			copy(k.variants[1:], k.variants[:i])
-			k.variants[0] = v
-			return v, nil
+// newJob returns a job of the variant for l. If that is new, it also returns
+// what the caller must compile it for.
+func (k *kernel) newJob(l *launch.Launch) (j *job, spec *spmd.Spec) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	want := k.describe(l, &k.scratch)
+	i := slices.IndexFunc(k.variants, func(v *variant) bool { return v.key.fixed == want.fixed && slices.Equal(v.key.rest, want.rest) })
+	if i < 0 {
+		if len(k.variants) == maxVariants {
+			k.forget(k.variants[maxVariants-1])
 		}
+		i, spec = len(k.variants), want.spec(k)
+		k.variants = append(k.variants, &variant{key: key{want.fixed, slices.Clone(want.rest)}, ready: make(chan struct{}), users: 1})
 	}
+	v := k.variants[i]
+	copy(k.variants[1:], k.variants[:i])
+	k.variants[0] = v
+	v.users++
+	if n := len(v.jobs); n > 0 {
+		j, v.jobs = v.jobs[n-1], v.jobs[:n-1]
+		return j, spec
+	}
+	return &job{kernel: k, variant: v}, spec
+}
+
+func (k *kernel) compileFirst(v *variant, spec *spmd.Spec) {
+	defer close(v.ready)
 	start := time.Now()
-	s, err := k.prepare(want)
-	if err != nil {
-		return nil, err
+	s, err := k.prepare(spec)
+	var p *program
+	if err == nil {
+		p, err = v.add(s, s.machine)
 	}
-	v := &variant{key: key{want.fixed, slices.Clone(want.rest)}, users: 1}
-	p, err := v.add(s, s.machine)
-	if err != nil {
-		return nil, err
+	if v.err = err; err != nil {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.forget(v)
+		return
 	}
-	v.best.Store(p)
 	v.tuner.source, v.tuner.tried, v.tuner.compiling = s, []spmd.Machine{p.machine}, time.Since(start)
+	v.tuner.slow = v.tuner.compiling > slowCompile
 	v.tuner.done.Store(k.Lanes != 0 || Untuned)
-	if len(k.variants) == maxVariants {
-		k.variants[maxVariants-1].drop()
-		k.variants = k.variants[:maxVariants-1]
+	v.best.Store(p)
+}
+
+// inBackground runs work on a goroutine that counts as a user of v.
+func (k *kernel) inBackground(v *variant, work func(*variant)) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	v.users++
+	go func() {
+		work(v)
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		v.drop()
+	}()
+}
+
+// forget takes v off the list, if it is there.
+func (k *kernel) forget(v *variant) {
+	if i := slices.Index(k.variants, v); i >= 0 {
+		k.variants = slices.Delete(k.variants, i, i+1)
+		v.drop()
 	}
-	k.variants = slices.Insert(k.variants, 0, v)
-	return v, nil
 }
 
 func (v *variant) drop() {

@@ -96,7 +96,7 @@ func overlap(a, b []byte) bool {
 func (y *key) spec(k *kernel) *spmd.Spec {
 	f, rest := y.fixed, y.rest
 	s := &spmd.Spec{Dims: f.dims, Local: f.local, Ragged: f.ragged, Large: f.large, Offset: f.offset, Extents: f.extents,
-		Lenient: f.lenient, Aliased: f.aliased, Bulky: f.bulky,
+		Lenient: f.lenient, Aliased: f.aliased, Bulky: f.bulky, Huge: f.huge,
 		Words: map[int]uint64{}, Regions: make([]spmd.RegionSpec, len(k.f.Regions))}
 	for _, w := range k.words {
 		if rest[0] != 0 {

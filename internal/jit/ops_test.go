@@ -1,6 +1,7 @@
 package jit_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -197,7 +198,7 @@ func runFunc(load func(*ir.Func) (launch.Kernel, error), f *ir.Func, items int64
 	}
 	k := must(load(f))
 	defer k.Close()
-	job, err := k.Start(l)
+	job, err := k.Start(context.Background(), l)
 	if err != nil {
 		return err
 	}

@@ -49,8 +49,11 @@ func mappings() (count int, code uint64) {
 
 func liveHeap() int64 {
 	var m runtime.MemStats
-	runtime.GC()
-	runtime.GC() // empties the pools
+	// This empties the pools, and gives the cleanups of forgotten kernels their turn.
+	for range 5 {
+		runtime.GC()
+		time.Sleep(5 * time.Millisecond)
+	}
 	runtime.ReadMemStats(&m)
 	return int64(m.HeapAlloc)
 }

@@ -63,7 +63,7 @@ func (j *job) takeShares(s *seat, f *frame) {
 
 // combineShares adds the seats' copies to the tallies, once the launch has ended.
 func (j *job) combineShares() {
-	for f := j.ready.Load(); f != nil; f = f.next {
+	for f := j.frames.Load(); f != nil; f = f.next {
 		if !slices.Contains(j.seated, f.seat) {
 			j.seated = append(j.seated, f.seat)
 		}

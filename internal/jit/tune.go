@@ -22,6 +22,8 @@ const (
 	// Shorter runs neither count nor make a sample.
 	minSample = 30 * time.Microsecond
 	maxPairs  = 15
+	// A worker that compiled for longer would be late to see a launch cancelled.
+	slowCompile = 20 * time.Millisecond
 	// The rival wins if its median time is below this share of the holder's.
 	margin = 0.96
 )
@@ -36,6 +38,8 @@ type tuner struct {
 	source    *source
 	compiling time.Duration
 	tried     []spmd.Machine
+	slow      bool // see slowCompile
+	entering  bool // a rival is being compiled in the background
 	rival     *program
 	batch     int64     // units to a sample
 	pending   float64   // the first time of a pair, per unit, or 0
@@ -81,7 +85,7 @@ func (j *job) timed(s *seat, p *program, lo, hi int64) (time.Duration, error) {
 // findRival reports whether there is a race to run, and starts one if it is time.
 func (j *job) findRival() bool {
 	t := &j.tuner
-	for t.rival == nil && !t.done.Load() && time.Duration(t.ran.Load()) > patience*t.compiling*time.Duration(min(j.kernel.cores, j.Units())) {
+	for t.rival == nil && !t.entering && !t.done.Load() && time.Duration(t.ran.Load()) > patience*t.compiling*time.Duration(min(j.kernel.cores, j.Units())) {
 		holder := j.best.Load()
 		m, ok := t.next(holder)
 		if !ok {
@@ -90,14 +94,35 @@ func (j *job) findRival() bool {
 			break
 		}
 		t.tried = append(t.tried, m)
-		start := time.Now()
-		// A way that cannot be compiled, as for want of memory, is just no rival.
-		if p, err := j.add(t.source, m); err == nil && p.machine != holder.machine {
-			t.rival, t.batch, t.pending, t.ratios = p, 1, 0, t.ratios[:0]
+		if t.entering = t.slow; !t.entering {
+			t.enter(j.compileRival(m))
+			continue
 		}
-		t.compiling += time.Since(start)
+		j.kernel.inBackground(j.variant, func(v *variant) {
+			rival, took := v.compileRival(m)
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			t.enter(rival, took)
+		})
 	}
 	return t.rival != nil
+}
+
+// compileRival returns nil if m gives the holder's code, or cannot be compiled,
+// as for want of memory.
+func (v *variant) compileRival(m spmd.Machine) (*program, time.Duration) {
+	start := time.Now()
+	p, err := v.add(v.tuner.source, m)
+	if err != nil || p.machine == v.best.Load().machine {
+		p = nil
+	}
+	return p, time.Since(start)
+}
+
+// enter starts a race, if there is a rival.
+func (t *tuner) enter(rival *program, compiling time.Duration) {
+	t.rival, t.batch, t.pending, t.ratios = rival, 1, 0, t.ratios[:0]
+	t.compiling, t.entering = t.compiling+compiling, false
 }
 
 // next returns an untried way that differs in one respect from the holder's.

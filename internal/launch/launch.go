@@ -2,7 +2,11 @@
 // description of a launch, the interface of an engine, and faults.
 package launch
 
-import "github.com/cleat-go/cleat/internal/ir"
+import (
+	"context"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
 
 // Grid is the shape of a launch. Unused dimensions have size 1 and offset 0.
 type Grid struct {
@@ -43,7 +47,8 @@ type Launch struct {
 type Kernel interface {
 	// Start prepares l, and compiles for it if need be. In the steady state it
 	// allocates nothing. The caller leaves l alone until the job is released.
-	Start(l *Launch) (Job, error)
+	// If ctx ends during a compilation, that goes on for the next launch.
+	Start(ctx context.Context, l *Launch) (Job, error)
 	// Close frees the kernel once all its jobs are released.
 	Close()
 }

@@ -48,6 +48,7 @@ type Spec struct {
 	Lenient bool
 	Aliased bool // some arguments overlap
 	Bulky   bool // the arguments are larger than the cores' own caches
+	Huge    bool // than any cache
 }
 
 // Extent describes the global size in one dimension.
