@@ -217,7 +217,11 @@ func (l *launchFlags) list(w *bytes.Buffer, set instructionSet, f *ir.Func, line
 	if w.Len() > 0 {
 		w.WriteByte('\n')
 	}
-	fmt.Fprintf(w, "%s: %s, %s at once, for a grid of %v\n", f.Name, code.Target.Name(), plural(code.Lanes, "work-item"), sizes(global))
+	lane := "work-item"
+	if code.Spread {
+		lane = "iteration"
+	}
+	fmt.Fprintf(w, "%s: %s, %s at once, for a grid of %v\n", f.Name, code.Target.Name(), plural(code.Lanes, lane), sizes(global))
 	out.remarks()
 	return out.instructions()
 }

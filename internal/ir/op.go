@@ -110,6 +110,7 @@ const (
 	OpItem       // coordinate Aux&3 of the work-item, below Aux>>2; 0 runs along the lanes
 	OpRestore    // what an earlier phase kept in slot Aux
 	OpKeep       // keeps its argument in slot Aux for later phases
+	OpAcross     // the lanes of its argument, combined by the Op in Aux
 	OpSplat      // a scalar in every lane
 	OpRamp       // see Func.Ramp; in no block, as are OpFrame and OpField
 	OpAny        // whether any lane of a Bool vector is true

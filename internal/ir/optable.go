@@ -130,6 +130,7 @@ var ops = [NumOps]opInfo{
 	OpItem:       {"item", 0, pure, sameInts, nil},
 	OpRestore:    {"restore", 0, 0, anyTypes, nil},
 	OpKeep:       {"keep", 1, 0, anyTypes, nil},
+	OpAcross:     {"across", 1, 0, sameInts, nil},
 	OpSplat:      {"splat", 1, pure, func(v *Value) bool { return v.Type.IsVector() && v.Type.Elem() == v.Args[0].Type }, nil},
 	OpRamp:       {"ramp", 0, pure, sameInts, nil},
 	OpAny:        {"any", 1, pure, reduces(Bool), nil},

@@ -131,7 +131,7 @@ func (f *Func) rename(dom *DomTree, phis [][]varPhi) {
 // might leave its region stays, so that every engine reports the same faults.
 func (v *Value) Removable() bool {
 	switch v.Op {
-	case OpPhi, OpGet, OpLeave, OpRestore, OpGather, OpPermute, OpReadRows:
+	case OpPhi, OpGet, OpLeave, OpRestore, OpAcross, OpGather, OpPermute, OpReadRows:
 		return true
 	case OpRead:
 		return v.Flags&Volatile == 0

@@ -9,21 +9,22 @@ import (
 
 	"github.com/cleat-go/cleat/internal/clc"
 	"github.com/cleat-go/cleat/internal/interp"
+	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/jit"
 )
+
+func lowerBody(typ, body string) *ir.Func {
+	program := must(clc.Compile("k.cl", fmt.Sprintf(`typedef %s T; kernel void k(global T *a, global T *b, global ulong *wide) {
+		int id = get_global_id(0); bool some = wide[id + 500] & 1; %s }`, typ, body), clc.Options{}))
+	return must(program.Lower(program.Kernels[0], clc.LowerOptions{}))
+}
 
 // checkBody compares a kernel with the interpreter at each lane count, or
 // without -long at one in turn. Its arrays a and b of T hold random bits, and
 // all of both are compared, so a stray write shows.
 func checkBody(t *testing.T, target jit.Target, turn *int, typ, body string) {
 	const items, words = 151, 1 << 12
-	source := fmt.Sprintf(`typedef %s T; kernel void k(global T *a, global T *b, global ulong *wide) {
-		int id = get_global_id(0); bool some = wide[id + 500] & 1; %s }`, typ, body)
-	program, err := clc.Compile("k.cl", source, clc.Options{})
-	if err != nil {
-		t.Fatalf("%s: %v", source, err)
-	}
-	f := must(program.Lower(program.Kernels[0], clc.LowerOptions{}))
+	f := lowerBody(typ, body)
 	start, random := make([]uint64, 3*words), rand.New(rand.NewPCG(7, 8))
 	for i := range start {
 		start[i] = random.Uint64()

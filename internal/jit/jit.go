@@ -87,12 +87,17 @@ func (k *kernel) prepare(spec *spmd.Spec) (s *source, err error) {
 	s = &source{target: k.targetFor(spec), config: &opt.Config{Verify: Verify, Dump: k.Dump}}
 	s.machine = s.target.Machine()
 	s.machine.Lanes, s.machine.Stream = k.Lanes, spec.Huge
-	if n := k.f.Size(); Vary && k.Lanes == 0 {
+	n, vary := k.f.Size(), Vary && k.Lanes == 0
+	if vary {
 		s.machine.Lanes, s.machine.Gathers, s.machine.Stream = [...]int{0, 1, 8, 16, 16, 32, 64}[n%7], n%2 == 0, n%3 == 0
 		spec.Bulky = s.machine.Stream
 	}
-	s.Kernel, err = spmd.Prepare(k.f.Clone(), spec, s.machine.Width, s.config)
-	return s, err
+	if s.Kernel, err = spmd.Prepare(k.f.Clone(), spec, s.machine.Width, s.config); err != nil {
+		return nil, err
+	}
+	can, first := s.Spreads()
+	s.machine.Spread = first || can && vary && n%5 != 0
+	return s, nil
 }
 
 func (s *source) compile(m spmd.Machine) (_ *Compiled, err error) {

@@ -63,7 +63,7 @@ func (j *job) begin(l *launch.Launch) {
 // chooseTile cuts the grid into enough units to balance the cores.
 func chooseTile(p *program, g *[3]int64, cores int64) (tile [3]int64) {
 	const unitsPerCore, mostItems, fewestItems = 64, 4096, 256
-	axes, lanes := p.Axes(), int64(p.MostLanes)
+	axes, lanes := p.Axes(), int64(p.TileLanes)
 	items := min(g[0]*g[1]*g[2]/(unitsPerCore*cores), mostItems)
 	if !p.Looping {
 		items = max(items, fewestItems)

@@ -56,7 +56,7 @@ func (v *variant) add(s *source, m spmd.Machine) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Lanes = compiled.Lanes
+	m.Lanes, m.Spread = compiled.Lanes, compiled.Spread
 	p := &program{Program: compiled.Program, machine: m}
 	if p.code, err = mapCode(compiled.Bytes); err != nil {
 		return nil, err

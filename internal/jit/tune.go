@@ -10,7 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/spmd"
 )
 
-// How many lanes are best, and whether gathers and streaming stores pay,
+// What to put in the lanes, how many are best, and whether gathers and streaming stores pay,
 // depends on the caches, the data and the microcode as much as on the kernel.
 // So a kernel that has run for long enough is compiled in other ways, and each
 // is raced against the present one on neighbouring units of real launches. All
@@ -123,26 +123,32 @@ func (v *variant) compileRival(m spmd.Machine) (*program, time.Duration) {
 func (t *tuner) enter(rival *program, compiling time.Duration) {
 	t.rival, t.batch, t.pending, t.ratios = rival, 1, 0, t.ratios[:0]
 	t.compiling, t.entering = t.compiling+compiling, false
+	if rival != nil {
+		t.tried = append(t.tried, rival.machine)
+	}
 }
 
 // next returns an untried way that differs in one respect from the holder's.
 // It settles the lanes first, and does not go back to them.
 func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 	m, first := holder.machine, t.tried[0]
-	more, fewer, gathers, stream, scalar := m, m, m, m, first
-	more.Lanes, fewer.Lanes, gathers.Gathers, stream.Stream, scalar.Lanes = 2*m.Lanes, m.Lanes/2, !m.Gathers, !m.Stream, 1
-	plain := m.Gathers == first.Gathers && m.Stream == first.Stream
+	more, fewer, gathers, stream, other, scalar := m, m, m, m, first, first
+	more.Lanes, fewer.Lanes, gathers.Gathers, stream.Stream = 2*m.Lanes, m.Lanes/2, !m.Gathers, !m.Stream
+	other.Lanes, other.Spread, scalar.Lanes, scalar.Spread = 0, !first.Spread, 1, false
+	spreads, _ := t.source.Spreads()
+	plain := m.Lanes > 1 && m.Gathers == first.Gathers && m.Stream == first.Stream
 	for _, way := range []struct {
 		spmd.Machine
 		worth bool
 	}{
-		{more, plain && m.Lanes >= first.Lanes && m.Lanes < holder.MostLanes},
-		{fewer, plain && m.Lanes <= first.Lanes && m.Lanes > m.Width},
+		{other, spreads},
+		{more, plain && m.Lanes < holder.MostLanes},
+		{fewer, plain && m.Lanes > m.Width},
 		{gathers, plain && holder.Gathers},
-		{stream, holder.Streams},
-		{scalar, holder.Scattered},
+		{stream, m.Lanes > 1 && holder.Streams},
+		{scalar, m.Lanes > 1 && holder.Wasteful},
 	} {
-		if way.worth && m.Lanes > 1 && !slices.Contains(t.tried, way.Machine) {
+		if way.worth && !slices.Contains(t.tried, way.Machine) {
 			return way.Machine, true
 		}
 	}

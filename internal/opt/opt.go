@@ -36,21 +36,28 @@ var Hoist = Pass{"hoist", hoist}
 // Reduce gives each cycle one entry.
 var Reduce = Pass{"reduce", makeReducible}
 
-// Scalar is the pipeline for a kernel as one work-item sees it. It follows Tidy.
-var Scalar = []Pass{
-	Reduce,
-	{"promote", promote},
-	{"select", convertBranches},
-	{"unroll", unrollAndPromote},
-	{"select", convertBranches},
-	{"narrow", narrow},
-	{"bounds", proveBounds},
-	Hoist,
-	{"widen", widen},
-	{"offsets", splitOffsets},
-	{"forward", forwardMemory},
-	Hoist,
-}
+// Early and then Late are the pipeline for a kernel as one work-item sees it.
+// Early follows Tidy, and [Spread] may come between them.
+var (
+	Early = []Pass{
+		Reduce,
+		{"literals", readLiterals},
+		{"promote", promote},
+		{"select", convertBranches},
+		{"unroll", unrollAndPromote},
+		{"select", convertBranches},
+		{"narrow", narrow},
+		{"bounds", proveBounds},
+		Hoist,
+	}
+	Late = []Pass{
+		{"widen", widen},
+		{"offsets", splitOffsets},
+		{"forward", forwardMemory},
+		Hoist,
+		{"schedule", schedule},
+	}
+)
 
 // Run applies the passes in order, and tidies after each that asks for it.
 // Only verification fails.

@@ -51,6 +51,18 @@ func branches(f *ir.Func) (n int) {
 	return n
 }
 
+// farUses counts the products and exclusive ors that are used over 24 values later.
+func farUses(f *ir.Func) (n int) {
+	list := f.Blocks[0].Values
+	for i, v := range list {
+		isArg := func(w *ir.Value) bool { return slices.Contains(w.Args, v) }
+		if (v.Op == ir.OpMul || v.Op == ir.OpXor) && slices.ContainsFunc(list[min(i+25, len(list)):], isArg) {
+			n++
+		}
+	}
+	return n
+}
+
 // bases counts the offsets that differ by more than a constant.
 func bases(f *ir.Func) int {
 	seen := map[*ir.Value]bool{}
@@ -78,6 +90,7 @@ var cases = []struct {
 	{pass: "simplify", body: "int x = 3; if (n) x = 3; if (x != 3) a[id] = b[0];", measure: loads, before: 1, after: 0},
 	{pass: "simplify", body: "a[id] = as_int(as_float(b[id]) + 0.0f);", measure: count(ir.OpFAdd), before: 1, after: 1},
 	{pass: "reduce", body: "if (id & 1) goto y; x: a[id]++; y: if (++a[id] < 99) goto x;", measure: loops, before: 0, after: 1},
+	{pass: "literals", body: "constant short t[] = {1, -2, 3, 0}; a[id] = t[1] * t[2] + t[3] + t[id & 3];", measure: loads, before: 4, after: 1},
 	{pass: "promote", body: "int p[2]; p[0] = id; p[1] = n; if (id & 1) p[0] += p[1]; a[id] = p[0];", measure: loads, before: 3, after: 0},
 	{pass: "promote", body: "int p[2]; p[0] = id; p[1] = n; a[id] = p[id & 1];", measure: loads, before: 1, after: 1},
 	{pass: "select", body: "int x = n; if (id & 1) x += id; a[id] = x;", measure: branches, before: 1, after: 0},
@@ -96,6 +109,8 @@ var cases = []struct {
 	{pass: "widen", body: "int s = 0; for (int i = 0; i < n; i++) s += ((volatile global int *)b)[id + i]; a[id] = s;", measure: loads, before: 1, after: 1},
 	{pass: "offsets", body: "int i = id + n; a[id] = b[i - 1] + b[i] + b[i + 1];", measure: bases, before: 3, after: 1},
 	{pass: "offsets", body: "b += id; for (int i = 0; i < 50000; i += 99) a[id] += b[i] + b[i + 1] + b[i + 2] + b[i + 3];", measure: bases, before: 5, after: 2},
+	{pass: "schedule", body: `int v[40], s = 0; for (int i = 0; i < 40; i++) v[i] = (id + i) * n;
+		for (int i = 0; i < 40; i++) v[i] ^= v[i] >> 3; for (int i = 0; i < 40; i++) s = s * n + v[i]; a[id] = s;`, measure: farUses, before: 80, after: 0},
 	{pass: "forward", body: "a[id] = n; b[id] = a[id];", measure: loads, before: 1, after: 0},
 	{pass: "forward", body: "int x = b[id]; a[0] = n; a[id] = x + b[id];", measure: loads, before: 2, after: 2, config: opt.Config{Aliased: true}},
 	{pass: "forward", body: "a[id * 9] = n; b[id] = a[id * 9];", measure: loads, before: 1, after: 1, config: opt.Config{Lenient: true}},
@@ -151,7 +166,7 @@ func interpret(t *testing.T, f *ir.Func, c opt.Config) []int32 {
 
 // TestPasses runs the pipeline up to a pass, and measures on both sides of it.
 func TestPasses(t *testing.T) {
-	pipeline, tested := append([]opt.Pass{opt.Tidy}, opt.Scalar...), map[string]bool{}
+	pipeline, tested := slices.Concat([]opt.Pass{opt.Tidy}, opt.Early, opt.Late), map[string]bool{}
 	for _, c := range cases {
 		config, f := c.config, lower(t, c.body)
 		config.Verify, config.Small, tested[c.pass] = true, func(int) bool { return true }, true

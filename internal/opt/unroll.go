@@ -20,8 +20,10 @@ const (
 func unrollAndPromote(f *ir.Func, c *Config) bool {
 	for unroll(f) {
 		simplify(f, c)
-		if promote(f, c) {
-			simplify(f, c)
+		for _, pass := range []func(*ir.Func, *Config) bool{readLiterals, promote} {
+			if pass(f, c) {
+				simplify(f, c)
+			}
 		}
 	}
 	return false

@@ -1,8 +1,6 @@
 package spmd
 
 import (
-	"math"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/opt"
 )
@@ -44,27 +42,20 @@ func (e *emitter) atomic(c *cluster) {
 		update(e.firstLane(), e.Op(ir.OpMul, e.base(x), running))
 		return
 	}
-	total := e.out.NewVar(t)
-	e.Set(total, e.Int(t, identity(op, t)))
-	e.eachLane(func(l lane) {
-		keep(l, e.Get(total))
-		e.Set(total, e.Op(op, e.Get(total), l.value(v.Args[2])))
-	}, v.Args[2])
-	old := update(e.firstLane(), e.Get(total))
+	old := update(e.firstLane(), e.across(op, v.Args[2], keep))
 	e.define(v, e.Op(op, e.splat(old), e.readBack(t.Vector(), e.frame(e.Temp(0)))))
 }
 
-// identity returns the operand with which op changes nothing.
-func identity(op ir.Op, t ir.Type) int64 {
-	switch op {
-	case ir.OpAnd, ir.OpMinU:
-		return -1
-	case ir.OpMinS:
-		return math.MaxInt64 >> (64 - t.Bits())
-	case ir.OpMaxS:
-		return math.MinInt64 >> (64 - t.Bits())
-	}
-	return 0
+// across combines the running lanes of the source value x. It tells before what
+// each lane's predecessors come to.
+func (e *emitter) across(op ir.Op, x *ir.Value, before func(lane, *ir.Value)) *ir.Value {
+	total := e.out.NewVar(x.Type)
+	e.Set(total, e.Int(x.Type, opt.Identity(op, x.Type)))
+	e.eachLane(func(l lane) {
+		before(l, e.Get(total))
+		e.Set(total, e.Op(op, e.Get(total), l.value(x)))
+	}, x)
+	return e.Get(total)
 }
 
 // update changes the integer at a checked address and returns its old value.

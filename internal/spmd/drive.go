@@ -132,9 +132,12 @@ func (d *driver) tile(unit *ir.Value) {
 
 // sweep runs p for the work-items from first up to end, and then after, for each vector of them.
 func (d *driver) sweep(p *phase, first, end *ir.Value, even bool, after func(*emitter)) {
-	before := d.Block
-	d.count(first, end, d.lanes, func(i *ir.Value) {
-		d.item[d.along] = i
+	before, along, step := d.Block, d.along, d.lanes
+	if d.Spread {
+		along, step, even = d.Axis, 1, true
+	}
+	d.count(first, end, step, func(i *ir.Value) {
+		d.item[along] = i
 		e := d.newEmitter(p)
 		e.before, e.entry = before, e.fullMask()
 		if !even && d.lanes > 1 {

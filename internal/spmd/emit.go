@@ -117,6 +117,7 @@ func (e *emitter) leave(b *ir.Block) {
 	case e.an.parts(b):
 		if l := e.an.Of(b); l != nil && (!e.an.Contains(l, b.Succs[0]) || !e.an.Contains(l, b.Succs[1])) {
 			e.remark("divergent loop: it runs until its slowest lane is done")
+			e.Wasteful = true
 		}
 		for i, s := range b.Succs {
 			e.send(b, s, e.narrowed(e.mask, b.Cond, i == 0))

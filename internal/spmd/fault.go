@@ -125,7 +125,7 @@ func (p *Program) item(frame []uint64, g *launch.Grid, lane int64) (id [3]int64)
 			id[d] *= g.Local[d]
 			size := min(g.Local[d], g.Global[d]-id[d])
 			id[d], rest = id[d]+rest%size, rest/size
-		} else if d == p.Axis {
+		} else if d == p.Axis && !p.Spread {
 			id[d] += lane
 		}
 		id[d] += g.Offset[d]

@@ -25,26 +25,32 @@ func (k *kernel) chooseAxis(width int) {
 	}
 }
 
+// mostLanes returns the most work-items that the launch allows at once.
+func (k *kernel) mostLanes(width int) int {
+	most := int64(k.spec.Extents[k.Axis].Lanes)
+	if k.Grouped {
+		most = k.spec.Local[0] * k.spec.Local[1] * k.spec.Local[2]
+	}
+	if most < 3 || k.takesLocks() {
+		return 1
+	}
+	return max(1<<(bits.Len64(uint64(min(most, MaxLanes)))-1), width)
+}
+
 // chooseLanes makes a first guess at the number of lanes.
 //
 // Several registers' worth of lanes run at once where the registers allow it.
 // That hides the latency of dependent operations, and spreads the scalar work
 // of addresses, checks and branches over more work-items.
 func (k *kernel) chooseLanes() {
-	m, most := k.machine, int64(k.spec.Extents[k.Axis].Lanes)
-	if k.Grouped {
-		most = k.spec.Local[0] * k.spec.Local[1] * k.spec.Local[2]
-	}
-	k.lanes, k.MostLanes = m.Width, max(1<<(bits.Len64(uint64(min(most, MaxLanes)))-1), m.Width)
-	if most < 3 || k.takesLocks() {
-		k.MostLanes = 1
-	}
+	m := k.machine
+	k.lanes, k.MostLanes = m.Width, k.TileLanes
 	if k.MostLanes == 1 || m.Lanes == 1 {
 		k.lanes = 1
 		return
 	}
 	base := k.survey(m.Width, k.along)
-	k.Scattered = base.scattered > 0.08*base.operations
+	k.Wasteful = base.scattered > 0.08*base.operations
 	roomy := func(parts int) bool { return base.pressure*float64(parts) <= slack[parts]*float64(m.Registers) }
 	for lanes := 2 * m.Width; lanes <= k.MostLanes; lanes *= 2 {
 		// A vector that spans two rows of a group may have no linear addresses.

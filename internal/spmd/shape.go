@@ -91,7 +91,7 @@ func (a *analysis) derive(v *ir.Value) shape {
 		if s := a.shape(v.Args[0]); s.kind == exact && !a.staggered(v.Args[0].Block, v.Block) {
 			return shape{kind: exact, stride: s.stride, zeros: s.zeros}
 		}
-	case v.Op == ir.OpRestore && a.slots[v.Aux].shared:
+	case v.Op == ir.OpRestore && a.slots[v.Aux].shared, v.Op == ir.OpAcross:
 		return shape{kind: exact}
 	case v.Op == ir.OpLoad:
 		if a.shape(v.Args[0]).uniform() && a.shape(v.Args[1]).uniform() && !a.mayBePrivate(v.Args[0]) &&

@@ -17,6 +17,7 @@
 package spmd
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -72,6 +73,7 @@ type Machine struct {
 	MaskRegs  bool // masks have registers of their own
 	Gathers   bool // gather with the instruction for it, not a load for each lane
 	Stream    bool // write bulky output past the caches
+	Spread    bool // put a loop's iterations in the lanes, and not work-items; see opt.Spread
 	Lanes     int  // if not zero, the lanes to use, as far as the launch allows
 }
 
@@ -83,9 +85,12 @@ type Program struct {
 	Axis             int  // the dimension that runs along the lanes of a tile
 	Looping          bool // the kernel has a loop
 	Gathers, Streams bool // whether Machine.Gathers and Machine.Stream matter to it
-	// Scattered says that much of its work is accesses that lanes make one by one.
-	Scattered        bool
-	Lanes, MostLanes int // in use, and the most that the launch allows
+	// Wasteful says that lanes may do it little good: it has a divergent loop,
+	// or much of its work is accesses that they make one by one.
+	Wasteful         bool
+	Spread           bool // see Machine.Spread
+	Lanes, MostLanes int  // in use, and the most that the launch allows
+	TileLanes        int  // every way's work-items at once divide it
 	Sites            []Site
 	Remarks          []Remark
 }
@@ -101,46 +106,95 @@ var ErrTooLarge = errors.New("kernel is too large")
 
 // Kernel is a kernel that is specialised and optimised, and can be vectorised in
 // several ways. All of them number units alike.
-type Kernel struct{ base kernel }
+type Kernel struct {
+	base   kernel
+	config *opt.Config
+	early  *ir.Func // before the late passes, if it can be spread
+	spread bool     // that looks the better way
+}
 
 // Prepare does what does not depend on the lanes. It consumes f, which has no
 // image operations.
 func Prepare(f *ir.Func, spec *Spec, width int, c *opt.Config) (*Kernel, error) {
-	k := &kernel{spec: spec, Program: &Program{Grouped: TraitsOf(f).Grouped, Layout: newLayout(f)}}
+	prepared := &Kernel{config: c}
+	k := &prepared.base
+	k.spec, k.Program = spec, &Program{Grouped: TraitsOf(f).Grouped, Layout: newLayout(f)}
 	c.Aliased, c.Lenient = spec.Aliased, spec.Lenient
 	c.Small = func(region int) bool { return !spec.Regions[region].Odd }
 	passes := []opt.Pass{{Name: "bind", Run: k.bind}}
-	if err := c.Run(f, append(passes, opt.Scalar...)...); err != nil {
+	if err := c.Run(f, append(passes, opt.Early...)...); err != nil {
 		return nil, err
+	}
+	share := 0.0
+	if !k.Grouped {
+		if share = opt.Spreadable(f, c); share > 0 {
+			prepared.early = f.Clone()
+		}
+	}
+	if err := k.finish(f, c); err != nil {
+		return nil, err
+	}
+	k.chooseAxis(width)
+	k.TileLanes = k.mostLanes(width)
+	for _, p := range k.phases {
+		k.splitExits(p, width)
+	}
+	if share > 0.8 {
+		across := k.survey(width, k.along)
+		prepared.spread = across.scattered > across.accesses/4 || spec.Extents[k.Axis].Lanes < width
+	}
+	return prepared, nil
+}
+
+// finish runs the late passes on f, and cuts it into phases.
+func (k *kernel) finish(f *ir.Func, c *opt.Config) error {
+	if err := c.Run(f, opt.Late...); err != nil {
+		return err
 	}
 	k.memory = c.Survey(f)
 	for i, escapes := range k.memory.Escapes { // the steps to come hide how
 		f.Regions[i].Pinned = escapes
 	}
 	if err := c.Run(f, opt.Pass{Name: "tables", Run: k.readTables}); err != nil {
-		return nil, err
+		return err
 	}
 	k.regions = f.Regions
-	if err := k.split(f, c); err != nil {
-		return nil, err
-	}
-	k.chooseAxis(width)
-	for _, p := range k.phases {
-		k.splitExits(p, width)
-	}
-	return &Kernel{*k}, nil
+	return k.split(f, c)
 }
+
+// Spreads reports whether Machine.Spread matters to the kernel, and whether it
+// is the way to try first.
+func (prepared *Kernel) Spreads() (can, first bool) { return prepared.early != nil, prepared.spread }
 
 // Vectorise returns the kernel in vector form.
 func (prepared *Kernel) Vectorise(m Machine) (*Program, error) {
 	k, program := prepared.base, *prepared.base.Program
 	k.Program, k.machine, k.slots = &program, m, slices.Clone(k.slots)
-	k.chooseLanes()
+	if m.Spread && prepared.early != nil && m.Lanes != 1 {
+		if err := k.spread(prepared.early.Clone(), prepared.config); err != nil {
+			return nil, err
+		}
+	} else {
+		k.chooseLanes()
+	}
 	if err := k.allocate(); err != nil {
 		return nil, err
 	}
 	k.emit()
 	return k.Program, nil
+}
+
+// spread starts again from f, to run it a work-item at a time. The lanes have
+// the coordinate that counts a group, which it does not have.
+func (k *kernel) spread(f *ir.Func, c *opt.Config) error {
+	k.Spread, k.along, k.table, k.Layout = true, inGroup, 0, newLayout(f)
+	k.lanes, k.MostLanes = cmp.Or(k.machine.Lanes, 32), MaxLanes
+	k.lanes = max(k.lanes, k.machine.Width)
+	lane := func(b *ir.Builder) *ir.Value { return b.Emit(ir.OpItem, ir.I32, uint64(k.lanes)<<2|inGroup) }
+	if err := c.Run(f, opt.Spread(k.lanes, lane)); err != nil {
+		return err
+	}
+	return k.finish(f, c)
 }
 
 // kernel is the state that the steps share.

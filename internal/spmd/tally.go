@@ -18,7 +18,7 @@ type Tally struct {
 }
 
 // Identity returns the value that the elements of a copy start with.
-func (t *Tally) Identity() uint64 { return uint64(identity(t.Op, t.Type)) & t.Type.Mask() }
+func (t *Tally) Identity() uint64 { return uint64(opt.Identity(t.Op, t.Type)) & t.Type.Mask() }
 
 // TalliesOf finds a kernel's tallies.
 func TalliesOf(source *ir.Func) (tallies []Tally) {

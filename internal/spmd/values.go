@@ -118,6 +118,8 @@ func (e *emitter) value(v *ir.Value) {
 		e.define(v, e.restoreSlot(v))
 	case op == ir.OpKeep:
 		e.keepSlot(v, v.Args[0])
+	case op == ir.OpAcross:
+		e.define(v, e.across(ir.Op(v.Aux), v.Args[0], func(lane, *ir.Value) {}))
 	case op == ir.OpFence:
 		e.Emit(ir.OpFence, ir.Void, 0)
 	case op.IsAccess():

@@ -103,6 +103,10 @@ func (s *selector) write(v *ir.Value, m mode, x *ir.Value) {
 		s.Effect(instr{Op: m.op(formUpdate, add|sizeOf(x.Type), x.Args[1].Int()), In: [4]vreg{m.base, m.index}})
 		return
 	}
+	if s.level == AVX2 && x.Type.IsVector() && cell.Size() == 1 && len(s.Parts(x))%4 == 0 {
+		s.writeBytes(m, s.Parts(x))
+		return
+	}
 	for i, part := range s.Parts(x) {
 		at := m.plus(i * s.partSize(cell))
 		switch {
@@ -153,6 +157,24 @@ func (s *selector) writeNarrow(m mode, size int64, part vreg) {
 	default:
 		packed := s.binary(vpshufb, 0, part, s.Constant(ir.I64.Vector(), 0x0d0c090805040100))
 		s.store(vmovupsStore|xmm, 0, m, s.unary(vpermq, 0x08, packed), 0)
+	}
+}
+
+// writeBytes stores the low byte of each lane, a whole register for four parts.
+func (s *selector) writeBytes(m mode, parts []vreg) {
+	const lowBytes, zeros = 0x0c080400, 0x80808080
+	for i := 0; i < len(parts); i += 4 {
+		words := isel.Each(4, func(j int) vreg {
+			return s.binary(vpshufb, 0, parts[i+j], s.Table(ir.I32, func(lane int) uint64 {
+				if lane%4 == j {
+					return lowBytes
+				}
+				return zeros
+			}))
+		})
+		all := s.symmetric(vpor, s.symmetric(vpor, words[0], words[1]), s.symmetric(vpor, words[2], words[3]))
+		order := s.Table(ir.I32, func(lane int) uint64 { return uint64(lane/2 + lane%2*4) })
+		s.store(vmovupsStore, 0, m.plus(8*i), s.binary(vpermd, 0, order, all), 0)
 	}
 }
 

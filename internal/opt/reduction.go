@@ -1,0 +1,68 @@
+package opt
+
+import (
+	"math"
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// Identity returns the operand with which an op that combines integers changes nothing.
+func Identity(op ir.Op, t ir.Type) int64 {
+	switch op {
+	case ir.OpAnd, ir.OpMinU:
+		return -1
+	case ir.OpMinS:
+		return math.MaxInt64 >> (64 - t.Bits())
+	case ir.OpMaxS:
+		return math.MinInt64 >> (64 - t.Bits())
+	}
+	return 0
+}
+
+// anyOrder lists the operations that give the same total in any order. Those on
+// floats would round differently.
+var anyOrder = []ir.Op{ir.OpAdd, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU}
+
+// reduction returns the one operation by which the loop gathers a total in phi,
+// or OpInvalid if it does anything else with the partial totals.
+func (c counted) reduction(phi *ir.Value) (op ir.Op) {
+	partial := map[*ir.Value]bool{phi: true}
+	isPartial := func(v *ir.Value) bool { return partial[v] }
+	var users []*ir.Value
+	for _, b := range c.Blocks { // an inner loop's phi comes after its first argument
+		for _, v := range b.Values {
+			if v != phi && slices.ContainsFunc(v.Args, isPartial) {
+				partial[v], users = true, append(users, v)
+			}
+		}
+	}
+	for _, b := range c.Blocks {
+		for _, v := range b.Phis() {
+			if v != phi && slices.ContainsFunc(v.Args, isPartial) && (b == c.Header || !partial[v]) {
+				return ir.OpInvalid
+			}
+		}
+	}
+	for _, v := range users {
+		own, fit := v.Op, false
+		switch {
+		case v.Op == ir.OpPhi:
+			own, fit = op, !slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return !partial[x] })
+		case v.Op == ir.OpSelect:
+			own, fit = op, !partial[v.Args[0]] && partial[v.Args[1]] && partial[v.Args[2]]
+		case v.Op == ir.OpSub:
+			own, fit = ir.OpAdd, !partial[v.Args[1]]
+		case slices.Contains(anyOrder, v.Op):
+			fit = partial[v.Args[0]] != partial[v.Args[1]]
+		}
+		if !fit || op != ir.OpInvalid && own != op {
+			return ir.OpInvalid
+		}
+		op = own
+	}
+	if !phi.Type.IsInt() || !partial[phi.Args[1]] {
+		return ir.OpInvalid
+	}
+	return op
+}

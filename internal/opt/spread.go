@@ -1,0 +1,213 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// A work-item that works through a row of its own is better run alone, with the
+// iterations of its loop in the lanes: they touch neighbouring elements, and
+// neighbouring work-items do not.
+
+// maxSpreadStride is the most bytes between the elements of two iterations.
+const maxSpreadStride = 16
+
+// Spreadable returns the share of f's work, by a guess, that is in loops which
+// [Spread] takes.
+func Spreadable(f *ir.Func, c *Config) float64 {
+	nest := f.NormalLoops()
+	loops := rowLoops(f, nest, c)
+	var inside, all float64
+	for _, b := range f.Blocks {
+		work := float64(len(b.Values)) * float64(int64(1)<<(4*min(nest.Depth(b), 8)))
+		if all += work; slices.ContainsFunc(loops, func(l rowLoop) bool { return nest.Contains(l.Loop, b) }) {
+			inside += work
+		}
+	}
+	return inside / max(all, 1)
+}
+
+// Spread returns the pass that makes each loop of independent iterations do so
+// many of them at once, one in each lane. All lanes run the rest alike. The
+// function lane gives a lane's number, as an I32.
+func Spread(lanes int, lane func(*ir.Builder) *ir.Value) Pass {
+	return Pass{"spread", func(f *ir.Func, c *Config) bool {
+		for _, l := range rowLoops(f, f.NormalLoops(), c) {
+			l.spread(f, int64(lanes), lane)
+		}
+		f.Finish()
+		return true
+	}}
+}
+
+// A rowLoop is a loop whose iterations pass nothing to each other or to what
+// follows, but counters and totals.
+type rowLoop struct {
+	counted
+	counters []*ir.Value
+	totals   []total
+}
+
+// A total is a phi, and the operation that the loop gathers it by.
+type total struct {
+	*ir.Value
+	by ir.Op
+}
+
+// rowLoops returns those that walk along a row. None is inside another.
+func rowLoops(f *ir.Func, nest *ir.Nest, c *Config) (loops []rowLoop) {
+	if len(nest.Loops) == 0 {
+		return nil
+	}
+	results := map[*ir.Loop][]*ir.Value{} // what is used after the loop
+	usedIn := func(b *ir.Block, x *ir.Value) {
+		if x == nil || x.Block == nil {
+			return
+		}
+		for l := nest.Of(x.Block); l != nil && !nest.Contains(l, b); l = l.Parent {
+			results[l] = append(results[l], x)
+		}
+	}
+	for _, b := range f.Blocks {
+		usedIn(b, b.Cond)
+		for _, v := range b.Values {
+			if Orders(v) { // every lane would do it
+				return nil
+			}
+			for _, x := range v.Args {
+				usedIn(b, x)
+			}
+		}
+	}
+	memory, around := surveyMemory(f, c), map[*ir.Loop]bool{}
+	for _, l := range nest.Loops {
+		var r rowLoop
+		var ok bool
+		if r.counted, ok = asCounted(nest, l); ok && !around[l] && r.walksRow(f, memory) && r.sortPhis(results[l]) {
+			loops = append(loops, r)
+			for outer := l.Parent; outer != nil; outer = outer.Parent {
+				around[outer] = true
+			}
+		}
+	}
+	return loops
+}
+
+// sortPhis finds the counters and totals, and reports whether they are all the
+// phis, and the final totals all the loop's results.
+func (r *rowLoop) sortPhis(results []*ir.Value) bool {
+	const mostTotals = 16
+	for _, phi := range r.Header.Phis() {
+		if _, ok := r.advance(phi); ok {
+			r.counters = append(r.counters, phi)
+		} else if op := r.reduction(phi); op != ir.OpInvalid && len(r.totals) < mostTotals {
+			r.totals = append(r.totals, total{phi, op})
+		} else {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(results, func(x *ir.Value) bool {
+		return !slices.ContainsFunc(r.totals, func(t total) bool { return t.Args[1] == x })
+	})
+}
+
+// walksRow reports whether the loop steps through neighbouring elements, its
+// test is its one way out, and no iteration touches what another stores.
+func (c counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
+	const mostAccesses = 256
+	var accesses []*ir.Value
+	for _, b := range c.Blocks {
+		if b != c.Latch().Preds[0] && slices.ContainsFunc(b.Succs, func(s *ir.Block) bool { return !c.nest.Contains(c.Loop, s) }) {
+			return false
+		}
+		for _, v := range b.Values {
+			if v.Op.IsAccess() {
+				accesses = append(accesses, v)
+			}
+		}
+	}
+	for _, v := range accesses {
+		region := v.Args[0]
+		stride, ok := c.advance(v.Args[1])
+		stride = max(stride, -stride)
+		steps := ok && stride > 0 && stride <= maxSpreadStride && region.IsConst() && f.Regions[region.Aux].Space == ir.Global
+		if walks = walks || steps; v.Op == ir.OpLoad {
+			continue
+		}
+		index, at := SplitConst(v.Args[1])
+		meets := func(w *ir.Value) bool {
+			other, there := SplitConst(w.Args[1])
+			within := there-at+w.Cell().Size() <= stride && at-there+v.Cell().Size() <= stride
+			return m.MayAlias(region, w.Args[0]) && (w.Args[0] != region || other != index || !within)
+		}
+		if !steps || len(accesses) > mostAccesses || slices.ContainsFunc(accesses, meets) {
+			return false
+		}
+	}
+	return walks
+}
+
+// spread keeps the counters the same in all lanes. Each round takes as many
+// iterations as are left, up to one for each lane, and the body adds the lane's number.
+func (r rowLoop) spread(f *ir.Func, lanes int64, laneOf func(*ir.Builder) *ir.Value) {
+	head, bound, end := r.Header, r.test.Args[1], r.Latch().Preds[0]
+	join := f.SplitBlock(end, len(end.Values))
+	body := f.SplitBlock(head, len(head.Phis()))
+	head.Unlink(body)
+
+	b := ir.NewBuilder(f)
+	b.Block, b.Pos = r.Preheader(), r.test.Pos
+	lane := laneOf(b)
+	b.Block = head
+	room := b.Op(ir.OpSub, bound, r.counter)
+	if r.test.Op == ir.OpLtS || r.test.Op == ir.OpLtU {
+		room = b.Imm(ir.OpSub, room, 1)
+	}
+	more := b.Imm(ir.OpMinU, b.Imm(ir.OpDivU, room, r.step), lanes-1)
+	more = Recast(b, b.Select(b.Op(r.test.Op, r.counter, bound), more, b.Int(more.Type, 0)), ir.I32)
+	stepped := func(phi, times *ir.Value) *ir.Value {
+		return b.Op(ir.OpAdd, phi, b.Op(ir.OpMul, Recast(b, times, phi.Type), phi.Args[1].Args[1]))
+	}
+	inLane := map[*ir.Value]*ir.Value{}
+	for _, phi := range r.counters {
+		inLane[phi] = stepped(phi, lane)
+	}
+	b.Branch(b.Op(ir.OpLeS, lane, more), body, join)
+	inside := append([]*ir.Block{body}, r.Blocks[1:]...)
+	replaceIn(inside, inLane)
+
+	r.spreadTotals(b, lane, inside, join)
+	b.Block = join
+	for _, phi := range r.counters {
+		phi.Args[1] = stepped(phi, b.Imm(ir.OpAdd, more, 1))
+	}
+	join.Cond = b.Op(r.test.Op, r.counter.Args[1], bound)
+}
+
+// spreadTotals gives each lane a part of each total, and combines those after the loop.
+func (r rowLoop) spreadTotals(b *ir.Builder, lane *ir.Value, inside []*ir.Block, join *ir.Block) {
+	f, whole := b.Func, map[*ir.Value]*ir.Value{}
+	outside := slices.DeleteFunc(slices.Clone(f.Blocks), func(x *ir.Block) bool { return x == r.Header || x == join || slices.Contains(inside, x) })
+	after := f.SplitEdge(join, join.Succs[1])
+	for _, t := range r.totals {
+		b.Block = r.Preheader()
+		t.Args[0] = b.Select(b.Imm(ir.OpEq, lane, 0), t.Args[0], b.Int(t.Type, Identity(t.by, t.Type)))
+		part := f.Place(join, ir.OpPhi, t.Type, 0, t.Args[1], t.Value)
+		b.Block, join.Values = after, append(join.Values, part)
+		whole[t.Args[1]], t.Args[1] = b.Emit(ir.OpAcross, t.Type, uint64(t.by), part), part
+	}
+	replaceIn(outside, whole)
+}
+
+func replaceIn(blocks []*ir.Block, with map[*ir.Value]*ir.Value) {
+	for _, b := range blocks {
+		for _, v := range b.Values {
+			for i, x := range v.Args {
+				if with[x] != nil {
+					v.Args[i] = with[x]
+				}
+			}
+		}
+	}
+}
