@@ -2,6 +2,7 @@ package cleat_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -41,7 +42,8 @@ const stirSource = `kernel void k(global const int *in, global int *out, int rou
 }`
 
 // BenchmarkStream compares a stream of 1 GiB each way with the longest of its
-// three stages, each done alone on the whole array.
+// three stages, each done alone on the whole array. The two transfers together
+// show what the bus and the host's memory allow.
 func BenchmarkStream(b *testing.B) {
 	const n = 256 << 20
 	pool := must(cleat.OpenPool())
@@ -66,6 +68,11 @@ func benchmarkStream(b *testing.B, pool *cleat.Pool, dev *cleat.Device, src, dst
 	defer y.Close()
 	up := bestOf(b, 3, func() error { return x.Write(ctx, src) })
 	down := bestOf(b, 3, func() error { return y.Read(ctx, dst) })
+	both := bestOf(b, 3, func() error {
+		sent := make(chan error)
+		go func() { sent <- x.Write(ctx, src) }()
+		return errors.Join(y.Read(ctx, dst), <-sent)
+	})
 	for _, rounds := range []int{1, 600, 1200, 2400} {
 		b.Run(fmt.Sprint("rounds=", rounds), func(b *testing.B) {
 			in, out := cleat.In(src), cleat.Out(dst)
@@ -76,7 +83,7 @@ func benchmarkStream(b *testing.B, pool *cleat.Pool, dev *cleat.Device, src, dst
 				}, in, out)
 			})
 			equal(b, dst[n-1:], int32(slowResult(uint32(n-1), uint32(rounds))))
-			for name, d := range map[string]time.Duration{"up": up, "compute": compute, "down": down, "stream": stream} {
+			for name, d := range map[string]time.Duration{"up": up, "compute": compute, "down": down, "both": both, "stream": stream} {
 				b.ReportMetric(d.Seconds()*1e3, name+"-ms")
 			}
 			b.ReportMetric(stream.Seconds()/max(up, compute, down).Seconds(), "ratio")

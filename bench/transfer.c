@@ -1,5 +1,6 @@
 // transfer measures from plain C how fast 256 MiB move to and from the first
-// OpenCL device, from ordinary and from pinned memory.
+// OpenCL device, from ordinary and from pinned memory, and from pinned memory
+// both ways at once.
 //
 //   cc -O2 transfer.c -lOpenCL -o transfer
 #define CL_TARGET_OPENCL_VERSION 120
@@ -35,6 +36,21 @@ static void measure(const char *name, cl_command_queue queue, cl_mem buffer, voi
     }
 }
 
+// measure_both gives the rate of each direction.
+static void measure_both(cl_command_queue queues[2], cl_mem buffers[2], char *host) {
+    double best = 1e9;
+    for (int i = 0; i < RUNS; i++) {
+        double start = now();
+        CHECK(clEnqueueWriteBuffer(queues[0], buffers[0], CL_FALSE, 0, SIZE, host, 0, NULL, NULL));
+        CHECK(clEnqueueReadBuffer(queues[1], buffers[1], CL_FALSE, 0, SIZE, host + SIZE, 0, NULL, NULL));
+        for (int q = 0; q < 2; q++) CHECK(clFlush(queues[q]));
+        for (int q = 0; q < 2; q++) CHECK(clFinish(queues[q]));
+        double took = now() - start;
+        if (took < best) best = took;
+    }
+    printf("pinned/both %.1f GB/s\n", SIZE / best / 1e9);
+}
+
 int main(void) {
     cl_platform_id platform;
     cl_device_id device;
@@ -46,17 +62,22 @@ int main(void) {
     puts(name);
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
     CHECK(status);
-    cl_command_queue queue = clCreateCommandQueue(context, device, 0, &status);
+    cl_command_queue queues[2];
+    cl_mem buffers[2];
+    for (int i = 0; i < 2; i++) {
+        queues[i] = clCreateCommandQueue(context, device, 0, &status);
+        CHECK(status);
+        buffers[i] = clCreateBuffer(context, CL_MEM_READ_WRITE, SIZE, NULL, &status);
+        CHECK(status);
+    }
+    cl_mem locked = clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, 2 * SIZE, NULL, &status);
     CHECK(status);
-    cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, SIZE, NULL, &status);
-    CHECK(status);
-    cl_mem locked = clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, SIZE, NULL, &status);
-    CHECK(status);
-    void *pinned = clEnqueueMapBuffer(queue, locked, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, SIZE, 0, NULL, NULL, &status);
+    void *pinned = clEnqueueMapBuffer(queues[0], locked, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, 2 * SIZE, 0, NULL, NULL, &status);
     CHECK(status);
     void *ordinary = malloc(SIZE);
     CHECK(!ordinary);
-    measure("ordinary", queue, buffer, ordinary);
-    measure("pinned", queue, buffer, pinned);
+    measure("ordinary", queues[0], buffers[0], ordinary);
+    measure("pinned", queues[0], buffers[0], pinned);
+    measure_both(queues, buffers, pinned);
     return 0;
 }
