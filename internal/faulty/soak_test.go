@@ -131,6 +131,7 @@ type footprint struct{ heapKiB, mallocKiB, residentKiB, files int }
 func measure(f fixture) footprint {
 	runtime.GC()
 	debug.FreeOSMemory()
+	f.call("trim")
 	var m runtime.MemStats
 	runtime.ReadMemStats(&m)
 	var size, pages int
@@ -156,7 +157,7 @@ func TestSoak(t *testing.T) {
 		}
 		t.Logf("%d steps succeeded, %d were cancelled, %d met a Close", s.succeeded.Load(), s.cancelled.Load(), s.closed.Load())
 		// The first rounds fill caches. Resident memory is only logged: it also
-		// counts what malloc and the race detector keep after it is freed.
+		// counts what the race detector keeps.
 		first, last := prints[rounds/3], prints[rounds-1]
 		if last.heapKiB > first.heapKiB+2048 || last.files > first.files || last.mallocKiB > first.mallocKiB+8192 {
 			t.Errorf("the process grew from %+v to %+v", first, last)

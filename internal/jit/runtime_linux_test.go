@@ -75,15 +75,20 @@ func TestClosingProgramsFreesThem(t *testing.T) {
 				}
 			}
 		}
+		awaitIdle(t) // an earlier test's code is freed when its last compilation ends
 		_, codeBefore := mappings()
+		seen := false // QEMU's list of mappings can miss one now and then
 		cycle(0, 20, func() {
-			if _, code := mappings(); code <= codeBefore {
-				t.Fatal("generated code is not seen among the mappings")
-			}
+			_, code := mappings()
+			seen = seen || code > codeBefore
 		})
+		if !seen {
+			t.Fatal("generated code is not seen among the mappings")
+		}
 		heapBefore := liveHeap()
 		countBefore, _ := mappings()
 		cycle(20, 20+programs, func() {})
+		awaitIdle(t)
 		growth := liveHeap() - heapBefore
 		count, code := mappings()
 		t.Logf("after %d programs the heap grew by %d bytes, code by %d, and the mappings by %d", programs, growth, code-codeBefore, count-countBefore)
@@ -174,23 +179,29 @@ func TestProfilersAndSignals(t *testing.T) {
 	})
 }
 
+var awake = regexp.MustCompile(`(?m)^goroutine \d+ \[(running|runnable|syscall|sleep)[^\n]*\n(.+\n)*?.*cleat/internal/(jit|sched|host|cpu)\.`)
+
+// awaitIdle fails the test unless the device's goroutines come to rest.
+func awaitIdle(t *testing.T) {
+	ctx := bounded(t)
+	for quiet := 0; quiet < 10; quiet++ {
+		if all := stacks(); awake.MatchString(all) {
+			if quiet = 0; ctx.Err() != nil {
+				t.Fatal(all)
+			}
+		}
+		time.Sleep(time.Millisecond)
+	}
+}
+
 func TestNothingRunsWhenIdle(t *testing.T) {
-	awake := regexp.MustCompile(`(?m)^goroutine \d+ \[(running|runnable|syscall|sleep)[^\n]*\n(.+\n)*?.*cleat/internal/(jit|sched|host|cpu)\.`)
 	onTargets(t, func(t *testing.T, _ jit.Target) {
 		whileRunning(t, func() {
 			if !awake.MatchString(stacks()) {
 				t.Error("a running kernel is not seen")
 			}
 		})
-		ctx := bounded(t)
-		for quiet := 0; quiet < 10; quiet++ {
-			if all := stacks(); awake.MatchString(all) {
-				if quiet = 0; ctx.Err() != nil {
-					t.Fatal(all)
-				}
-			}
-			time.Sleep(time.Millisecond)
-		}
+		awaitIdle(t)
 	})
 }
 

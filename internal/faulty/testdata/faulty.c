@@ -71,6 +71,7 @@ static word read_locked(const word *counter) {
 word faulty_failed(void) { return read_locked((const word *)&failed); }
 word faulty_objects(void) { return read_locked(&objects); }
 word faulty_malloced(void) { return mallinfo2().uordblks + mallinfo2().hblkhd; }
+word faulty_trim(void) { return malloc_trim(0); }
 word faulty_peak(void) { return read_locked(&peak); }
 word faulty_blocked(void) { return read_locked(&blocked); }
 word faulty_made(void) { return read_locked(&made); }
