@@ -28,10 +28,15 @@ func TestLaunchesAllocateNothing(t *testing.T) {
 				check(t, launch())
 			}
 			check(t, q.Wait(ctx))
-			if n := testing.AllocsPerRun(200, func() { check(t, launch()) }); n != 0 {
+			// A backlog that is longer than any before it makes a pool grow again.
+			n := 1.0
+			for try := 0; try < 5 && n != 0; try++ {
+				n = testing.AllocsPerRun(200, func() { check(t, launch()) })
+				check(t, q.Wait(ctx))
+			}
+			if n != 0 {
 				t.Errorf("%s: %v allocations a launch", name, n)
 			}
-			check(t, q.Wait(ctx))
 		}
 	})
 }
