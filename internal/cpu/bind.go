@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -72,7 +71,7 @@ func (b *binding) bind(f *ir.Func, args []driver.Arg) {
 		switch p, a := &f.Params[i], &args[i]; {
 		case p.Kind == ir.ByValue:
 			for j := range p.Count {
-				b.Words[p.Word+j] = word(p.Cell, a.Data[j*int(p.Cell.Size()):])
+				b.Words[p.Word+j] = p.Cell.Load(a.Data[j*int(p.Cell.Size()):])
 			}
 		case p.Kind == ir.Sampler:
 			b.Words[p.Word] = samplerFlags(a.Sampler)
@@ -82,23 +81,6 @@ func (b *binding) bind(f *ir.Func, args []driver.Arg) {
 			b.bindMemory(p.Region, a, f.Params[:i])
 		}
 	}
-}
-
-// word reads a cell as a load does.
-func word(c ir.Cell, b []byte) uint64 {
-	switch c {
-	case ir.U8:
-		return uint64(b[0])
-	case ir.S8:
-		return uint64(uint32(int8(b[0])))
-	case ir.U16:
-		return uint64(binary.NativeEndian.Uint16(b))
-	case ir.S16:
-		return uint64(uint32(int16(binary.NativeEndian.Uint16(b))))
-	case ir.B32:
-		return uint64(binary.NativeEndian.Uint32(b))
-	}
-	return binary.NativeEndian.Uint64(b)
 }
 
 func (b *binding) bindMemory(region int, a *driver.Arg, earlier []ir.Param) {

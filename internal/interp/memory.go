@@ -109,7 +109,7 @@ func (m *machine) access(in *instr) bool {
 			r[in.dst] = old
 		}
 	case v.Op == ir.OpLoad:
-		r[in.dst] = load(v.Cell(), cell)
+		r[in.dst] = v.Cell().Load(cell)
 	default:
 		store(cell, r[in.c])
 	}
@@ -124,26 +124,8 @@ func (m *machine) fail(kind launch.FaultKind, in *instr) bool {
 	return false
 }
 
-// load and store are hidden from Go's race detector, as machine code is: a race
-// between work-items harms only the kernel's data, and the checking mode finds it.
+// store is hidden from Go's race detector, as [ir.Cell.Load] is.
 //
-//go:norace
-func load(c ir.Cell, b []byte) uint64 {
-	switch c {
-	case ir.U8:
-		return uint64(b[0])
-	case ir.S8:
-		return uint64(uint32(int8(b[0])))
-	case ir.U16:
-		return uint64(binary.LittleEndian.Uint16(b))
-	case ir.S16:
-		return uint64(uint32(int16(binary.LittleEndian.Uint16(b))))
-	case ir.B32:
-		return uint64(binary.LittleEndian.Uint32(b))
-	}
-	return binary.LittleEndian.Uint64(b)
-}
-
 //go:norace
 func store(b []byte, x uint64) {
 	switch len(b) {
@@ -168,7 +150,7 @@ func update(v *ir.Value, cell []byte, x, expected uint64) uint64 {
 	if uintptr(p)%uintptr(len(cell)) != 0 {
 		unaligned.Lock()
 		defer unaligned.Unlock()
-		old := load(v.Cell(), cell)
+		old := v.Cell().Load(cell)
 		if next := updated(v, old, x, expected); next != old {
 			store(cell, next)
 		}

@@ -1,5 +1,7 @@
 package ir
 
+import "encoding/binary"
+
 // Type is the type of a value.
 type Type uint8
 
@@ -106,6 +108,27 @@ func (c Cell) Size() int64 { return [...]int64{1, 1, 2, 2, 4, 8}[c] }
 func (c Cell) Signed() bool { return c == S8 || c == S16 }
 
 func (c Cell) String() string { return [...]string{"u8", "s8", "u16", "s16", "b32", "b64"}[c] }
+
+// Load returns the bits that a load of c gives from the start of b. It is hidden
+// from Go's race detector, as machine code is: a race between work-items harms
+// only the kernel's data, and the checking mode finds it.
+//
+//go:norace
+func (c Cell) Load(b []byte) uint64 {
+	switch c {
+	case U8:
+		return uint64(b[0])
+	case S8:
+		return uint64(uint32(int8(b[0])))
+	case U16:
+		return uint64(binary.LittleEndian.Uint16(b))
+	case S16:
+		return uint64(uint32(int16(binary.LittleEndian.Uint16(b))))
+	case B32:
+		return uint64(binary.LittleEndian.Uint32(b))
+	}
+	return binary.LittleEndian.Uint64(b)
+}
 
 // Space is an address space.
 type Space uint8

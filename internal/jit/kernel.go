@@ -66,8 +66,9 @@ func (v *variant) add(s *source, m spmd.Machine) (*program, error) {
 }
 
 func newKernel(c Compiler, f *ir.Func) *kernel {
-	k := &kernel{Compiler: c, f: f, cores: int64(runtime.GOMAXPROCS(0)), traits: spmd.TraitsOf(f), words: steeringWords(f)}
-	k.tallies = spmd.TalliesOf(f)
+	own := f.Clone() // f is only to be read
+	k := &kernel{Compiler: c, f: f, cores: int64(runtime.GOMAXPROCS(0)), traits: spmd.TraitsOf(f), words: steeringWords(own)}
+	k.tallies = spmd.TalliesOf(own)
 	k.tallies = k.tallies[:min(len(k.tallies), maxTallies)]
 	for i, r := range f.Regions {
 		switch {

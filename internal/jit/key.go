@@ -142,8 +142,8 @@ func (w *steeringWord) fix(x uint64) bool {
 }
 
 // steeringWords follows the exits of loops and divisors back to arguments.
-func steeringWords(source *ir.Func) (words []steeringWord) {
-	f := source.Clone()
+// It prunes f.
+func steeringWords(f *ir.Func) (words []steeringWord) {
 	const exits, divides = 1, 2
 	marks := make([]uint8, f.NumValues())
 	var mark func(v *ir.Value, role uint8)

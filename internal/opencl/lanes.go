@@ -19,9 +19,10 @@ const (
 // A laneSet moves the large transfers of one direction, the oldest first. A lane
 // goes from one transfer to the next without draining.
 type laneSet struct {
-	queue cl.CommandQueue
-	work  func(*laneSet, *lane) // returns when no part is left
-	most  int                   // lanes
+	queue   cl.CommandQueue
+	command bufferCommand
+	work    func(*laneSet, *lane) // returns when no part is left
+	most    int                   // lanes
 
 	mu      sync.Mutex
 	all     []*locked
@@ -140,8 +141,8 @@ func (s *laneSet) release(d *Device) {
 }
 
 // board puts a chunk on the bus with a part.
-func (s *laneSet) board(c *chunk, p part, enqueue bufferCommand) {
-	if err := enqueue(s.queue, p.buffer, false, p.offset, c.room[:len(p.data)], &c.moving); err != nil {
+func (s *laneSet) board(c *chunk, p part) {
+	if err := s.command(s.queue, p.buffer, false, p.offset, c.room[:len(p.data)], &c.moving); err != nil {
 		p.finish(err)
 		return
 	}
@@ -169,7 +170,7 @@ func (s *laneSet) upload(l *lane) {
 		p, ok := s.take()
 		if ok {
 			copy(c.room, p.data)
-			s.board(c, p, enqueueWriteBuffer)
+			s.board(c, p)
 		}
 		if s.alight(other, nil); !ok {
 			return
@@ -181,7 +182,7 @@ func (s *laneSet) download(l *lane) {
 	for c, other := &l.chunks[0], &l.chunks[1]; ; c, other = other, c {
 		p, ok := s.take()
 		if ok {
-			s.board(c, p, enqueueReadBuffer)
+			s.board(c, p)
 		}
 		if s.alight(other, copyPastCache); !ok {
 			return

@@ -11,8 +11,7 @@ import (
 // between them, each has a queue of its own, so that both can use it at once.
 type way struct {
 	laneSet
-	command bufferCommand
-	aboard  chan struct{} // counts the commands that were given a slice itself
+	aboard chan struct{} // counts the commands that were given a slice itself
 }
 
 // Two long commands keep a way busy. NVIDIA's driver reports the end of a kernel

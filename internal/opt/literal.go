@@ -1,10 +1,6 @@
 package opt
 
-import (
-	"encoding/binary"
-
-	"github.com/cleat-go/cleat/internal/ir"
-)
+import "github.com/cleat-go/cleat/internal/ir"
 
 // readLiterals replaces each load from a constant place in a literal by its value.
 func readLiterals(f *ir.Func, _ *Config) (changed bool) {
@@ -19,11 +15,7 @@ func readLiterals(f *ir.Func, _ *Config) (changed bool) {
 			}
 			var cell [8]byte
 			copy(cell[:size], r.Init[min(at, int64(len(r.Init))):])
-			x := binary.LittleEndian.Uint64(cell[:])
-			if spare := 64 - 8*size; v.Cell().Signed() {
-				x = uint64(int64(x<<spare) >> spare)
-			}
-			v.ReplaceWith(f.Const(v.Type, x&v.Type.Mask()))
+			v.ReplaceWith(f.Const(v.Type, v.Cell().Load(cell[:])))
 			changed = true
 		}
 	}

@@ -20,9 +20,8 @@ type Tally struct {
 // Identity returns the value that the elements of a copy start with.
 func (t *Tally) Identity() uint64 { return uint64(opt.Identity(t.Op, t.Type)) & t.Type.Mask() }
 
-// TalliesOf finds a kernel's tallies.
-func TalliesOf(source *ir.Func) (tallies []Tally) {
-	f := source.Clone()
+// TalliesOf finds a kernel's tallies. It prunes f.
+func TalliesOf(f *ir.Func) (tallies []Tally) {
 	uses, nest := f.CountUses(), f.Loops()
 	found, other := make([]Tally, len(f.Regions)), new(opt.Config).Survey(f).Escapes
 	for _, b := range f.Blocks {
