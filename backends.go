@@ -4,10 +4,10 @@ import (
 	"sync"
 
 	"github.com/cleat-go/cleat/cl"
-	"github.com/cleat-go/cleat/internal/cpu"
-	"github.com/cleat-go/cleat/internal/driver"
-	"github.com/cleat-go/cleat/internal/host"
-	"github.com/cleat-go/cleat/internal/opencl"
+	"github.com/cleat-go/cleat/internal/device/cpu"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/host"
+	"github.com/cleat-go/cleat/internal/device/opencl"
 )
 
 // This file connects the package to its back ends.

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/dynlib"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 func builtin(t *testing.T, options ...cleat.Option) *rig {

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cleat-go/cleat/internal/bundled"
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/store/bundled"
 )
 
 // Entry returns the section of a bundle that the program was made from:

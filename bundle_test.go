@@ -7,8 +7,8 @@ import (
 	"testing/fstest"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/aot"
-	"github.com/cleat-go/cleat/internal/bundled"
+	"github.com/cleat-go/cleat/internal/store/bundled"
+	"github.com/cleat-go/cleat/internal/tool/aot"
 )
 
 const bundledText = `#include "point.h"

@@ -1,8 +1,8 @@
 package cleat
 
 import (
-	"github.com/cleat-go/cleat/internal/cache"
-	"github.com/cleat-go/cleat/internal/opencl"
+	"github.com/cleat-go/cleat/internal/device/opencl"
+	"github.com/cleat-go/cleat/internal/store/cache"
 )
 
 // CacheDir names the folder that keeps drivers' binaries and the results of

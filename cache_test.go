@@ -15,9 +15,9 @@ import (
 	"testing/fstest"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/cache"
-	"github.com/cleat-go/cleat/internal/clc"
-	"github.com/cleat-go/cleat/internal/spirv"
+	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/store/cache"
 )
 
 // A journal is a device's log.

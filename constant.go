@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/cleat-go/cleat/internal/spirv"
+	"github.com/cleat-go/cleat/internal/front/spirv"
 )
 
 // SpecConstant sets the specialisation constant that has the given SpecId in a

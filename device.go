@@ -8,10 +8,10 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/cleat-go/cleat/internal/cache"
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/store/cache"
+	"github.com/cleat-go/cleat/internal/sys/trace"
 	"github.com/cleat-go/cleat/internal/testhook"
-	"github.com/cleat-go/cleat/internal/trace"
 )
 
 // A Device runs kernels: a GPU or a CPU through its OpenCL driver, or the

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // An Event is the end of a queued command.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // A FaultKind is a way in which a kernel can go wrong.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/cleat-go/cleat/internal/driver"
-	"github.com/cleat-go/cleat/internal/host"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/host"
 )
 
 // A Work is a share of a launch's work-items, given to a kernel written in Go.

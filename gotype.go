@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // Raw is a byte of data whose type is known only at run time. A slice, a

@@ -7,7 +7,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // A Channel is the type of one channel of a pixel.

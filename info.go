@@ -3,7 +3,7 @@ package cleat
 import (
 	"slices"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // A DeviceKind says what runs the kernels.

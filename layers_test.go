@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 const module = "github.com/cleat-go/cleat"
@@ -14,24 +14,34 @@ const module = "github.com/cleat-go/cleat"
 // layers lists folders from the top down. A package imports only from its own
 // layer and those below it.
 var layers = [][]string{
-	{"cmd", "examples", "bench", "algo", "cleattest", "internal/bindgen", "internal/manual", "internal/piglit", "internal/faulty", "internal/kernelgen", "internal/aot", "internal/kerneltest", "internal/benchcase"},
+	{"cmd", "examples", "bench", "algo", "cleattest", "internal/tool", "internal/test"},
 	{"."},
-	{"internal/opencl", "internal/cpu", "internal/host"},
-	{"internal/driver", "internal/bundled"},
+	{"internal/device/opencl", "internal/device/cpu", "internal/device/host"},
+	{"internal/device/driver", "internal/store/bundled"},
 	{"cl", "amd"},
-	{"internal/clc", "internal/spirv"},
-	{"internal/interp", "internal/jit", "internal/x86", "internal/arm64", "internal/sched"},
-	{"internal/opt", "internal/spmd", "internal/legal", "internal/isel", "internal/regalloc", "internal/launch", "internal/mathgen", "internal/texel", "internal/printf"},
+	{"internal/front", "internal/target/spirv", "internal/spv"},
+	{"internal/device/cpu/interp", "internal/device/cpu/jit", "internal/device/cpu/sched"},
+	{"internal/target/native"},
+	{"internal/ir/opt", "internal/ir/launch", "internal/ir/builtin"},
 	{"internal/ir"},
-	{"internal/dynlib", "internal/clock", "internal/cache", "internal/trace", "bundle", "internal/testenv", "internal/testhook"},
+	{"internal/sys", "internal/store/cache", "bundle", "internal/test/testenv", "internal/testhook"},
 }
 
 func within(pkg string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(f string) bool { return pkg == f || strings.HasPrefix(pkg, f+"/") })
 }
 
+// layerOf returns the layer of the deepest listed folder that holds pkg, or -1.
 func layerOf(pkg string) int {
-	return slices.IndexFunc(layers, func(folders []string) bool { return within(pkg, folders...) })
+	layer, deepest := -1, ""
+	for i, folders := range layers {
+		for _, folder := range folders {
+			if within(pkg, folder) && len(folder) > len(deepest) {
+				layer, deepest = i, folder
+			}
+		}
+	}
+	return layer
 }
 
 // folderOf returns where a package of this module lives.
@@ -62,11 +72,11 @@ func TestImportsPointDown(t *testing.T) {
 			case !ours || layerOf(dep) < 0:
 			case layerOf(dep) < layerOf(pkg):
 				t.Errorf("%s imports %s, which is above it", pkg, dep)
-			case layerOf(pkg) == layerOf("internal/cpu") && layerOf(dep) == layerOf(pkg) && !within(dep, pkg) && !within(pkg, dep):
+			case layerOf(pkg) == layerOf("internal/device/cpu") && layerOf(dep) == layerOf(pkg) && !within(dep, pkg) && !within(pkg, dep):
 				t.Errorf("the back end %s imports the back end %s", pkg, dep)
 			case pkg == "cleattest" && dep == "internal/testhook":
 			case within(pkg, "examples", "algo", "cleattest") && within(dep, "internal"),
-				within(pkg, "cmd") && within(dep, "internal/driver", "internal/opencl", "internal/host"):
+				within(pkg, "cmd") && within(dep, "internal/device/driver", "internal/device/opencl", "internal/device/host"):
 				t.Errorf("%s imports %s, and should use the public API", pkg, dep)
 			}
 		}
@@ -88,8 +98,8 @@ func TestTestsKeepOutOfTheUsersCache(t *testing.T) {
 		links := func(pkg string) bool {
 			return slices.ContainsFunc(paths, func(p string) bool { return p == pkg || strings.HasPrefix(p, pkg+" [") })
 		}
-		if strings.HasSuffix(paths[0], ".test") && links(module) && !links(module+"/internal/testenv") {
-			t.Errorf("%s can open a device, so it must import internal/testenv, which turns the cache off", paths[0])
+		if strings.HasSuffix(paths[0], ".test") && links(module) && !links(module+"/internal/test/testenv") {
+			t.Errorf("%s can open a device, so it must import internal/test/testenv, which turns the cache off", paths[0])
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/dynlib"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 // libc calls a function of the C library with strings and numbers.

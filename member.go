@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // A device that is lost, or that fails several jobs in a row, rests. After that

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // A posing is the built-in device under another description.

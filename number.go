@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // A number is any Go number, held exactly.

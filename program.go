@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cleat-go/cleat/internal/driver"
-	"github.com/cleat-go/cleat/internal/host"
-	"github.com/cleat-go/cleat/internal/trace"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/host"
+	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
 // A Program is a source that was compiled for a device.

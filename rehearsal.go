@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // A rehearsal is a launch that can be repeated from the same start, and that

@@ -3,7 +3,7 @@ package cleat
 import (
 	"errors"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // A Sampler is an argument for a sampler_t: it says how an image is read. The

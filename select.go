@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // A candidate is a device that has not been opened.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cleat-go/cleat/internal/cache"
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/store/cache"
 )
 
 // A programSet holds a device's open programs and its builds in progress, so

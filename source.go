@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/cleat-go/cleat/internal/bundled"
-	"github.com/cleat-go/cleat/internal/driver"
-	"github.com/cleat-go/cleat/internal/spirv"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/store/bundled"
 )
 
 // A Source is a program to compile.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/cleat-go/cleat/internal/driver"
-	"github.com/cleat-go/cleat/internal/host"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/host"
 )
 
 // Symbols lets [Program.Kernel] look last among the C functions of a shared

@@ -7,7 +7,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 // A Tile is a part of an image on a device, with its border. The border is cut

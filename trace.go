@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cleat-go/cleat/internal/driver"
-	"github.com/cleat-go/cleat/internal/trace"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
 // A Trace records how long each build, kernel and transfer takes on the devices

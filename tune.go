@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cleat-go/cleat/internal/cache"
+	"github.com/cleat-go/cleat/internal/store/cache"
 )
 
 // A TuneSpec is a kernel, a launch of it, and the choices to try.

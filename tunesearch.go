@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cleat-go/cleat/internal/driver"
+	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
-	_ "github.com/cleat-go/cleat/internal/testenv" // turns the disk cache off
+	_ "github.com/cleat-go/cleat/internal/test/testenv" // turns the disk cache off
 )
 
 var allTypes = flag.Bool("types", false, "test every type on every device; a driver builds each for about a second")

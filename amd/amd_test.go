@@ -17,8 +17,8 @@ import (
 
 	"github.com/cleat-go/cleat/amd"
 	"github.com/cleat-go/cleat/cl"
-	"github.com/cleat-go/cleat/internal/dynlib"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 func must[T any](v T, err error) T {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 // A Stage is a form that a program takes on its way to the GPU.

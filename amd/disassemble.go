@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 // An Instruction is one of a GPU's machine instructions.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 // A Compiler is a loaded comgr. It is safe from many goroutines, though calls

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/amd"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/amd"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 // TestPreludeAgainstClang stores the value and the size of every constant that

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 // thread takes all the work with comgr, which has global state and must stay on

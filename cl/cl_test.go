@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 func must[T any](v T, err error) T {

@@ -5,7 +5,7 @@ package cl
 import (
 	"unsafe"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 // GetPlatformInfo is clGetPlatformInfo (OpenCL 1.0).

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 // TestAgainstHeaders has a C compiler compare slots, layouts and integer

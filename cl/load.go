@@ -10,7 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 // A LoadOption changes what [Load] does.

@@ -20,8 +20,8 @@ import (
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
-	"github.com/cleat-go/cleat/internal/dynlib"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 // inChild runs the calling test again in a new process, since loading happens

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 // A platform is one platform of a driver, with its functions.

@@ -6,7 +6,7 @@ import (
 	"encoding/binary"
 	"unsafe"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 // GetPlatformIDs is clGetPlatformIDs (OpenCL 1.0). It lists the platforms of

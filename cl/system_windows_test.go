@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sys/windows/registry"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 // fixture returns testdata/driver.c as a DLL whose platform is named "fixture".

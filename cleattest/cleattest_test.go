@@ -10,7 +10,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cleattest"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 func runKernel(t *testing.T, dev *cleat.Device, file, kernel string, v []int32) {

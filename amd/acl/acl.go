@@ -5,7 +5,7 @@ import (
 	"debug/elf"
 	"unsafe"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 type object struct{ addr uintptr }

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 func must[T any](v T, err error) T {

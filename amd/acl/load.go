@@ -15,7 +15,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cleat-go/cleat/internal/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 // ErrNotLoaded is the error of a call before [Load] or after [Unload].

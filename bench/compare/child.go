@@ -13,7 +13,7 @@ import (
 	"runtime"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/benchcase"
+	"github.com/cleat-go/cleat/internal/tool/benchcase"
 )
 
 // childVariable makes the process a child, which measures on the device that it names.

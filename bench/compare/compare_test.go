@@ -12,8 +12,8 @@ import (
 	"testing/fstest"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/benchcase"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/test/testenv"
+	"github.com/cleat-go/cleat/internal/tool/benchcase"
 )
 
 func TestMain(m *testing.M) {

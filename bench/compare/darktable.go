@@ -11,7 +11,7 @@ import (
 	"golang.org/x/image/draw"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/benchcase"
+	"github.com/cleat-go/cleat/internal/tool/benchcase"
 )
 
 // A placeholder is an argument that depends on the picture.

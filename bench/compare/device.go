@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/jit"
+	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 )
 
 // A device is a column of the tables: a driver's device, or the built-in one at

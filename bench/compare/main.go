@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"github.com/cleat-go/cleat/internal/benchcase"
+	"github.com/cleat-go/cleat/internal/tool/benchcase"
 )
 
 type options struct {

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cleat-go/cleat/internal/benchcase"
+	"github.com/cleat-go/cleat/internal/tool/benchcase"
 )
 
 // A session measures one case at a time on each device in turn, so that a busy

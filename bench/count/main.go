@@ -21,8 +21,8 @@ import (
 	"path/filepath"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/benchcase"
-	"github.com/cleat-go/cleat/internal/jit"
+	"github.com/cleat-go/cleat/internal/device/cpu/jit"
+	"github.com/cleat-go/cleat/internal/tool/benchcase"
 )
 
 // strips is how many parts the last dimension of a grid is cut into.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	_ "github.com/cleat-go/cleat/internal/testenv" // turns the cache off
+	_ "github.com/cleat-go/cleat/internal/test/testenv" // turns the cache off
 )
 
 func TestCount(t *testing.T) {

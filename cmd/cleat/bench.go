@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/benchcase"
+	"github.com/cleat-go/cleat/internal/tool/benchcase"
 )
 
 func benchCommand() *cobra.Command {

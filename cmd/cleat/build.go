@@ -14,9 +14,9 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/amd"
-	"github.com/cleat-go/cleat/internal/aot"
-	"github.com/cleat-go/cleat/internal/bundled"
-	"github.com/cleat-go/cleat/internal/spirv"
+	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/store/bundled"
+	"github.com/cleat-go/cleat/internal/tool/aot"
 )
 
 const buildHelp = `Compile an OpenCL C file for several targets, into one bundle. Compile in the

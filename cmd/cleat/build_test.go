@@ -11,9 +11,9 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/amd"
-	"github.com/cleat-go/cleat/internal/bundled"
-	"github.com/cleat-go/cleat/internal/dynlib"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/store/bundled"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 var updateReports = flag.Bool("update-reports", false, "rewrite the golden outputs of inspect")

@@ -14,7 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/cleat-go/cleat/internal/cache"
+	"github.com/cleat-go/cleat/internal/store/cache"
 )
 
 func cacheCommand() *cobra.Command {

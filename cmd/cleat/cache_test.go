@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cleat-go/cleat/internal/cache"
+	"github.com/cleat-go/cleat/internal/store/cache"
 )
 
 func TestCacheCommand(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cleat-go/cleat/internal/clc"
-	"github.com/cleat-go/cleat/internal/clc/pp"
-	"github.com/cleat-go/cleat/internal/spirv"
+	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front/clc/pp"
+	"github.com/cleat-go/cleat/internal/front/spirv"
 )
 
 func checkCommand() *cobra.Command {

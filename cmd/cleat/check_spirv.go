@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/cleat-go/cleat/internal/spirv"
+	"github.com/cleat-go/cleat/internal/front/spirv"
 )
 
 // checkModule is checkFile for SPIR-V.

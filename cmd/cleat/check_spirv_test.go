@@ -3,8 +3,8 @@ package main
 import (
 	"testing"
 
-	"github.com/cleat-go/cleat/internal/clc"
-	"github.com/cleat-go/cleat/internal/spirv"
+	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front/spirv"
 )
 
 func TestCheckModule(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cmd/cleat/internal/array"
-	"github.com/cleat-go/cleat/internal/testenv"
+	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 var pictureDir = flag.String("pictures", "", "keep the pictures of TestDarktable in this `folder`")

@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cleat-go/cleat/amd"
-	"github.com/cleat-go/cleat/internal/aot"
-	"github.com/cleat-go/cleat/internal/bundled"
-	"github.com/cleat-go/cleat/internal/clc"
-	"github.com/cleat-go/cleat/internal/spirv"
+	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/store/bundled"
+	"github.com/cleat-go/cleat/internal/tool/aot"
 )
 
 // A disassembler holds the flags and arguments of one disasm.

@@ -11,16 +11,16 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/cleat-go/cleat/internal/arm64"
-	"github.com/cleat-go/cleat/internal/arm64/arm64text"
-	"github.com/cleat-go/cleat/internal/clc"
-	"github.com/cleat-go/cleat/internal/clc/ast"
-	"github.com/cleat-go/cleat/internal/cpu"
+	"github.com/cleat-go/cleat/internal/device/cpu"
+	"github.com/cleat-go/cleat/internal/device/cpu/jit"
+	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/jit"
-	"github.com/cleat-go/cleat/internal/spirv"
-	"github.com/cleat-go/cleat/internal/x86"
-	"github.com/cleat-go/cleat/internal/x86/x86text"
+	"github.com/cleat-go/cleat/internal/target/native/arm64"
+	"github.com/cleat-go/cleat/internal/target/native/arm64/arm64text"
+	"github.com/cleat-go/cleat/internal/target/native/x86"
+	"github.com/cleat-go/cleat/internal/target/native/x86/x86text"
 )
 
 // An instructionSet is a target of the built-in compiler, with its disassembler.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/jit"
-	"github.com/cleat-go/cleat/internal/spmd"
+	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
 // A machineListing prints one kernel's generated code beside its source.

@@ -18,8 +18,8 @@ import (
 	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
-	"github.com/cleat-go/cleat/internal/bindgen"
-	"github.com/cleat-go/cleat/internal/clc"
+	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/tool/bindgen"
 )
 
 type genFlags struct {

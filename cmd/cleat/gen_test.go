@@ -9,7 +9,7 @@ import (
 )
 
 // Every go:generate line in the repository that runs gen is up to date. Those
-// of internal/bindgen/sample are the golden files.
+// of internal/tool/bindgen/sample are the golden files.
 func TestGeneratedFilesAreFresh(t *testing.T) {
 	root, lines := must(filepath.Abs("../..")), 0
 	filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {

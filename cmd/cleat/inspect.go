@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cleat-go/cleat/bundle"
-	"github.com/cleat-go/cleat/internal/aot"
+	"github.com/cleat-go/cleat/internal/tool/aot"
 )
 
 func inspectCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/cmd/cleat/internal/array"
-	"github.com/cleat-go/cleat/internal/benchcase"
+	"github.com/cleat-go/cleat/internal/tool/benchcase"
 )
 
 // sizes are an extent in the order of a grid, x first.

@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/cleat-go/cleat/internal/bundled"
-	"github.com/cleat-go/cleat/internal/clc/pp"
-	"github.com/cleat-go/cleat/internal/clc/source"
+	"github.com/cleat-go/cleat/internal/front/clc/pp"
+	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/store/bundled"
 )
 
 // usage is what a kernel's text says about it and its signature does not. It

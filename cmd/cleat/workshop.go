@@ -16,8 +16,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cleat-go/cleat/internal/aot"
-	"github.com/cleat-go/cleat/internal/bundled"
+	"github.com/cleat-go/cleat/internal/store/bundled"
+	"github.com/cleat-go/cleat/internal/tool/aot"
 )
 
 // A job is one entry to build. Its kind is "spirv" or a kind of binary, and its

@@ -1,3 +1,3 @@
 package main
 
-import _ "github.com/cleat-go/cleat/internal/testenv" // turns the cache off
+import _ "github.com/cleat-go/cleat/internal/test/testenv" // turns the cache off

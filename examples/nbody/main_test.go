@@ -7,7 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cleattest"
-	_ "github.com/cleat-go/cleat/internal/testenv" // turns the cache off
+	_ "github.com/cleat-go/cleat/internal/test/testenv" // turns the cache off
 )
 
 // advance is the kernel in plain Go.

@@ -186,7 +186,7 @@ func (w *wrapper) write(s *source) {
 }
 
 func writeFuncs(s *source, r *registry) error {
-	s.line("import (\n\"unsafe\"\n\n\"github.com/cleat-go/cleat/internal/dynlib\"\n)\n")
+	s.line("import (\n\"unsafe\"\n\n\"github.com/cleat-go/cleat/internal/sys/dynlib\"\n)\n")
 	for _, c := range r.core {
 		if slices.Contains(special, c.goName()) {
 			continue

@@ -1,3 +1,0 @@
-package aot
-
-import _ "github.com/cleat-go/cleat/internal/testenv" // turns the cache off

@@ -1,3 +1,0 @@
-package sample
-
-import _ "github.com/cleat-go/cleat/internal/testenv" // turns the cache off

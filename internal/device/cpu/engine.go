@@ -1,0 +1,43 @@
+package cpu
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/device/cpu/interp"
+	"github.com/cleat-go/cleat/internal/device/cpu/jit"
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/launch"
+)
+
+// An engine runs IR.
+type engine struct {
+	name        string
+	machineCode bool
+	// load takes a finished function without image operations, and only reads it.
+	load func(*ir.Func) (launch.Kernel, error)
+}
+
+var (
+	interpreter = engine{name: "interpreter", load: interp.New}
+	checker     = engine{name: "interpreter", load: interp.NewChecking}
+)
+
+// levels are the values of CLEAT_SIMD, by the width of their vectors.
+var levels = []string{"off", "neon", "avx2", "avx512", ""}
+
+// chooseEngine returns the fastest engine that the processor has and CLEAT_SIMD allows.
+func chooseEngine() (engine, error) {
+	name := os.Getenv("CLEAT_SIMD")
+	limit := slices.Index(levels, name)
+	if limit < 0 {
+		return engine{}, fmt.Errorf("CLEAT_SIMD is %q; want avx512, avx2, neon or off", name)
+	}
+	for _, target := range jit.Targets() {
+		if slices.Index(levels, target.Name()) <= limit {
+			return engine{name: target.Name(), machineCode: true, load: jit.Compiler{Target: target}.Load}, nil
+		}
+	}
+	return interpreter, nil
+}

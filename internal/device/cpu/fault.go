@@ -1,0 +1,55 @@
+package cpu
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/launch"
+)
+
+var faultKinds = map[launch.FaultKind]driver.FaultKind{
+	launch.OutOfBounds:      driver.OutOfBounds,
+	launch.ReadOnlyWrite:    driver.ReadOnlyWrite,
+	launch.Misaligned:       driver.OtherFault,
+	launch.DivergentBarrier: driver.DivergentBarrier,
+	launch.DataRace:         driver.DataRace,
+	launch.Uninitialised:    driver.Uninitialized,
+}
+
+// describeFault puts an engine's fault in the source's terms. Other errors pass.
+func describeFault(f *ir.Func, err error) error {
+	fault, ok := errors.AsType[*launch.Fault](err)
+	if !ok {
+		return err
+	}
+	out := &driver.Fault{
+		Kind: faultKinds[fault.Kind], Kernel: f.Name,
+		Pos: driver.Position(f.Position(fault.Pos)), Write: fault.Write,
+		OtherPos: driver.Position(f.Position(fault.OtherPos)), OtherWrite: fault.OtherWrite,
+	}
+	for d := range 3 {
+		out.WorkItem[d], out.OtherWorkItem[d] = int(fault.Item[d]), int(fault.OtherItem[d])
+	}
+	if fault.Kind == launch.DivergentBarrier {
+		out.Detail = "it and another of its group do not both reach this barrier"
+		return out
+	}
+	region := &f.Regions[fault.Region]
+	if region.Origin == ir.Null {
+		out.Detail = "it uses a null pointer, or one that points into no object"
+		return out
+	}
+	unit := max(region.ElemSize, 1)
+	out.Name, out.Index, out.Len = region.Name, fault.Offset/unit, fault.Length/unit
+	switch {
+	case fault.Offset%unit < 0:
+		out.Index-- // round down
+	case fault.Kind == launch.OutOfBounds && out.Index >= 0:
+		out.Index = max(out.Index, out.Len) // the access may start inside
+	case fault.Kind == launch.Misaligned:
+		out.Detail = fmt.Sprintf("an atomic access of %d bytes is misaligned, at byte %d", fault.Size, fault.Offset)
+	}
+	return out
+}

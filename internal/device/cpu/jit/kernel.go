@@ -1,0 +1,187 @@
+package jit
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/target/native/spmd"
+)
+
+// maxVariants bounds the code that a kernel keeps. The least recently used goes first.
+const maxVariants = 64
+
+type kernel struct {
+	Compiler
+	f       *ir.Func
+	cores   int64
+	traits  spmd.Traits
+	tallies []spmd.Tally
+	outside []int // the regions whose bytes a launch brings
+	locals  []int // the local arguments
+
+	mu       sync.Mutex
+	words    []steeringWord
+	scratch  key
+	variants []*variant // the most recently used first
+}
+
+// variant is the code for launches with one key.
+type variant struct {
+	key   key
+	ready chan struct{} // closed when best or err is set
+	err   error
+	best  atomic.Pointer[program]
+	all   []*program // a job may still be running one that has lost its place
+	tuner tuner
+	users int // running jobs and compilations, plus one while the kernel lists it
+	jobs  []*job
+}
+
+// program is mapped code.
+type program struct {
+	*spmd.Program
+	machine spmd.Machine
+	code    executable
+}
+
+// add compiles s in one more way.
+func (v *variant) add(s *source, m spmd.Machine) (*program, error) {
+	compiled, err := s.compile(m)
+	if err != nil {
+		return nil, err
+	}
+	m.Lanes, m.Spread = compiled.Lanes, compiled.Spread
+	p := &program{Program: compiled.Program, machine: m}
+	if p.code, err = mapCode(compiled.Bytes); err != nil {
+		return nil, err
+	}
+	v.all = append(v.all, p)
+	return p, nil
+}
+
+func newKernel(c Compiler, f *ir.Func) *kernel {
+	own := f.Clone() // f is only to be read
+	k := &kernel{Compiler: c, f: f, cores: int64(runtime.GOMAXPROCS(0)), traits: spmd.TraitsOf(f), words: steeringWords(own)}
+	k.tallies = spmd.TalliesOf(own)
+	k.tallies = k.tallies[:min(len(k.tallies), maxTallies)]
+	for i, r := range f.Regions {
+		switch {
+		case r.Origin == ir.Argument && r.Space == ir.Local:
+			k.locals = append(k.locals, i)
+		case r.Origin != ir.Scratch && r.Origin != ir.Null:
+			k.outside = append(k.outside, i)
+		}
+	}
+	return k
+}
+
+func (k *kernel) Start(ctx context.Context, l *launch.Launch) (launch.Job, error) {
+	j, spec := k.newJob(l)
+	if spec != nil {
+		k.inBackground(j.variant, func(v *variant) { k.compileFirst(v, spec) })
+	}
+	if j.best.Load() == nil {
+		var err error
+		select {
+		case <-j.ready:
+			err = j.err
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+		if err != nil {
+			j.Release()
+			return nil, err
+		}
+	}
+	j.begin(l)
+	return j, nil
+}
+
+// newJob returns a job of the variant for l. If that is new, it also returns
+// what the caller must compile it for.
+func (k *kernel) newJob(l *launch.Launch) (j *job, spec *spmd.Spec) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	want := k.describe(l, &k.scratch)
+	i := slices.IndexFunc(k.variants, func(v *variant) bool { return v.key.fixed == want.fixed && slices.Equal(v.key.rest, want.rest) })
+	if i < 0 {
+		if len(k.variants) == maxVariants {
+			k.forget(k.variants[maxVariants-1])
+		}
+		i, spec = len(k.variants), want.spec(k)
+		k.variants = append(k.variants, &variant{key: key{want.fixed, slices.Clone(want.rest)}, ready: make(chan struct{}), users: 1})
+	}
+	v := k.variants[i]
+	copy(k.variants[1:], k.variants[:i])
+	k.variants[0] = v
+	v.users++
+	if n := len(v.jobs); n > 0 {
+		j, v.jobs = v.jobs[n-1], v.jobs[:n-1]
+		return j, spec
+	}
+	return &job{kernel: k, variant: v}, spec
+}
+
+func (k *kernel) compileFirst(v *variant, spec *spmd.Spec) {
+	defer close(v.ready)
+	start := time.Now()
+	s, err := k.prepare(spec)
+	var p *program
+	if err == nil {
+		p, err = v.add(s, s.machine)
+	}
+	if v.err = err; err != nil {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.forget(v)
+		return
+	}
+	v.tuner.source, v.tuner.tried, v.tuner.compiling = s, []spmd.Machine{p.machine}, time.Since(start)
+	v.tuner.slow = v.tuner.compiling > slowCompile
+	v.tuner.done.Store(k.Lanes != 0 || Untuned)
+	v.best.Store(p)
+}
+
+// inBackground runs work on a goroutine that counts as a user of v.
+func (k *kernel) inBackground(v *variant, work func(*variant)) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	v.users++
+	go func() {
+		work(v)
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		v.drop()
+	}()
+}
+
+// forget takes v off the list, if it is there.
+func (k *kernel) forget(v *variant) {
+	if i := slices.Index(k.variants, v); i >= 0 {
+		k.variants = slices.Delete(k.variants, i, i+1)
+		v.drop()
+	}
+}
+
+func (v *variant) drop() {
+	if v.users--; v.users == 0 {
+		for _, p := range v.all {
+			p.code.unmap()
+		}
+	}
+}
+
+func (k *kernel) Close() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, v := range k.variants {
+		v.drop()
+	}
+	k.variants = nil
+}

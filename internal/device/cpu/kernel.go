@@ -1,0 +1,81 @@
+package cpu
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cleat-go/cleat/internal/device/cpu/sched"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/spmd"
+)
+
+type kernel struct {
+	program *program
+	fn      *ir.Func
+	sig     driver.Signature
+	// seesGroups is false if nothing that it does depends on the local size.
+	seesGroups bool
+	special    []int // the image and sampler parameters
+
+	variants atomic.Pointer[variant] // a list that grows at its head
+	loading  sync.Mutex
+}
+
+func newKernel(p *program, f *ir.Func, params []driver.Param) *kernel {
+	k := &kernel{program: p, fn: f, sig: driver.Signature{
+		Name: f.Name, Params: params, RequiredLocal: f.GroupSize, MaxGroupSize: maxGroupSize, PreferredGroup: preferredMultiple}}
+	var private int64
+	for _, r := range f.Regions {
+		if r.Origin == ir.Scratch && r.Space == ir.Local {
+			k.sig.LocalMemory += int(r.Size)
+		} else if r.Origin == ir.Scratch {
+			private += r.Size
+		}
+	}
+	traits := spmd.TraitsOf(f)
+	k.seesGroups = traits.Grouped || traits.UsesGroups
+	if traits.Barriers {
+		k.sig.MaxGroupSize = int(min(max(maxGroupPrivate/max(private, 1), 1), maxGroupSize))
+	}
+	for i, p := range f.Params {
+		if p.Kind == ir.Image || p.Kind == ir.Sampler {
+			k.special = append(k.special, i)
+		}
+	}
+	return k
+}
+
+func (k *kernel) Signature() *driver.Signature { return &k.sig }
+
+func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
+	v, err := k.variantFor(l.Args)
+	if err != nil {
+		return err
+	}
+	b := v.bindings.Get().(*binding)
+	defer v.bindings.Put(b)
+	defer b.unbind(v.fn)
+	b.setGrid(k, l)
+	b.bind(v.fn, l.Args)
+
+	job, err := v.code.Start(ctx, &b.Launch)
+	if err != nil {
+		return err
+	}
+	err = sched.Run(ctx, job, b.Global[0]*b.Global[1]*b.Global[2], &v.pace)
+	job.Release()
+	// What was printed before a fault helps to explain it.
+	printErr := b.print(k.program.opts.Output)
+	if err != nil {
+		return describeFault(v.fn, err)
+	}
+	return printErr
+}
+
+func (k *kernel) close() {
+	for v := k.variants.Swap(nil); v != nil; v = v.next {
+		v.code.Close()
+	}
+}

@@ -1,0 +1,108 @@
+// Package host makes a whole device of an engine that computes in host memory.
+// It adds buffers, images, queues and events, and kernels that are Go or C
+// functions.
+package host
+
+import (
+	"context"
+	"slices"
+	"unsafe"
+
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/trace"
+)
+
+// New returns the device around an engine.
+func New(e driver.Engine) driver.Device { return &device{Engine: e} }
+
+type device struct {
+	driver.Engine
+	trace *trace.Device // or nil
+}
+
+func (d *device) Build(ctx context.Context, src *driver.Source, opts *driver.Options) (driver.Program, error) {
+	p, err := d.Engine.Build(ctx, src, opts)
+	if err != nil {
+		return nil, err
+	}
+	return &program{Program: p, users: 1}, nil
+}
+
+func (d *device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
+	return d.newMemory(size, data, nil), nil
+}
+
+func (d *device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, error) {
+	return d.newMemory(desc.Size(), data, desc), nil
+}
+
+func (d *device) newMemory(size int, data []byte, image *driver.ImageDesc) *memory {
+	if data != nil {
+		defer d.trace.Time().Stop(trace.Transfers, trace.Write, "", size)
+	}
+	return &memory{data: allocate(size, data), image: image, trace: d.trace}
+}
+
+func (d *device) Copy(_ context.Context, dst, src driver.Region) error {
+	defer d.trace.Time().Stop(trace.Calls, trace.Copy, "", src.Size)
+	copy(bytesOf(dst), bytesOf(src))
+	return nil
+}
+
+func (*device) Close() {}
+
+// allocate returns a copy of data, or zeros, that starts at a cache line.
+func allocate(size int, data []byte) []byte {
+	const line = 64
+	b := make([]byte, size+line-1)
+	preferHugePages(b)
+	skip := int(-uintptr(unsafe.Pointer(&b[0])) % line)
+	b = slices.Clip(b[skip : skip+size])
+	copy(b, data)
+	return b
+}
+
+// A memory is a buffer or an image. Queued commands hold its bytes, so the
+// collector sees to it that they outlast Close.
+type memory struct {
+	data  []byte
+	image *driver.ImageDesc
+	trace *trace.Device
+}
+
+func bytesOf(r driver.Region) []byte {
+	if r.Memory == nil {
+		return nil
+	}
+	return r.Memory.(*memory).part(r.Offset, r.Size)
+}
+
+func (m *memory) part(offset, size int) []byte { return m.data[offset : offset+size : offset+size] }
+
+func (m *memory) Read(_ context.Context, offset int, dst []byte) error {
+	defer m.trace.Time().Stop(trace.Transfers, trace.Read, "", len(dst))
+	copy(dst, m.data[offset:])
+	return nil
+}
+
+func (m *memory) Write(_ context.Context, offset int, src []byte) error {
+	defer m.trace.Time().Stop(trace.Transfers, trace.Write, "", len(src))
+	copy(m.data[offset:], src)
+	return nil
+}
+
+func (m *memory) Fill(_ context.Context, offset, size int, pattern []byte) error {
+	defer m.trace.Time().Stop(trace.Calls, trace.Fill, "", size)
+	b := m.part(offset, size)
+	for done := copy(b, pattern); done < size; {
+		done += copy(b[done:], b[:done])
+	}
+	return nil
+}
+
+func (m *memory) Map(_ context.Context, offset, size int, use func([]byte)) error {
+	use(m.part(offset, size))
+	return nil
+}
+
+func (m *memory) Close() { m.data = nil }

@@ -1,0 +1,62 @@
+package opencl
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/device/driver"
+)
+
+// BuildBinary implements [driver.BinaryEngine].
+func (d *Device) BuildBinary(ctx context.Context, binary []byte, opts *driver.Options, params map[string][]driver.Param) (driver.Program, error) {
+	flags, err := d.buildFlags(opts)
+	if err != nil {
+		return nil, err
+	}
+	p := &program{d: d, exact: func() map[string][]driver.Param { return params }, stored: params}
+	err = d.call(func() (err error) {
+		p.handle, err = cl.CreateProgramWithBinary(d.context, []cl.DeviceID{d.id}, [][]byte{binary}, nil)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p.await(ctx, func() error {
+		err := p.build(nil, flags)
+		if err == nil && len(p.names) == 0 && len(params) > 0 {
+			return errors.New("the driver found no kernels in the binary")
+		}
+		return err
+	})
+}
+
+// Binary implements [driver.BinaryProgram].
+func (p *program) Binary() (binary []byte, err error) {
+	err = p.d.call(func() error {
+		size, err := cl.InfoValue[uint](cl.GetProgramInfo, p.handle, cl.PROGRAM_BINARY_SIZES)
+		if err != nil {
+			return err
+		}
+		if size == 0 {
+			return errors.New("the driver gives no binary")
+		}
+		binary = make([]byte, size)
+		var pin runtime.Pinner
+		defer pin.Unpin()
+		first := &binary[0]
+		pin.Pin(first)
+		return cl.GetProgramInfo(p.handle, cl.PROGRAM_BINARIES, uint(unsafe.Sizeof(first)), unsafe.Pointer(&first), nil)
+	})
+	return binary, err
+}
+
+// complete reports whether stored parameters leave nothing to ask the driver.
+// An Unknown type without a name is one that exactParams gave up on.
+func complete(params []driver.Param, n uint32) bool {
+	return len(params) == int(n) &&
+		!slices.ContainsFunc(params, func(p driver.Param) bool { return p.Type.Kind == driver.Unknown && p.Type.Name == "" })
+}

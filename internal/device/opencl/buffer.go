@@ -1,0 +1,296 @@
+package opencl
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/trace"
+)
+
+// A memory is a buffer or an image.
+type memory struct {
+	d      *Device
+	handle cl.Mem
+	// serial tells memories apart for good, which handles do not: a driver
+	// reuses them.
+	serial uint64
+	size   int
+	image  *driver.ImageDesc
+
+	host     []byte // of a pinned buffer, which has no handle
+	free     func() // frees memory that commands know by its address
+	unshared bool   // see [driver.Unshared]
+	spare    bool   // Close keeps the handle for reuse
+
+	mu    sync.Mutex
+	parts map[[2]int]cl.Mem // sub-buffers, by offset and size
+}
+
+var serials atomic.Uint64
+
+func pointer(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }
+
+// NewBuffer implements [driver.Device].
+func (d *Device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
+	var handle cl.Mem
+	err := d.makeRoom(func() (err error) {
+		if handle, err = d.createBuffer(size, data); err != nil || data != nil {
+			return err
+		}
+		if err = zero(d.transfer, handle, size); err == nil {
+			err = cl.Finish(d.transfer)
+		}
+		if err != nil {
+			_ = cl.ReleaseMemObject(handle)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &memory{d: d, handle: handle, serial: serials.Add(1), size: size}, nil
+}
+
+// createBuffer makes a buffer with a copy of data, or with unspecified
+// contents if data is nil.
+func (d *Device) createBuffer(size int, data []byte) (cl.Mem, error) {
+	if data != nil && d.Adapter.Info.Kind != driver.GPU && !d.remote {
+		defer d.tracer.output().Time().Stop(trace.Transfers, trace.Write, "", size)
+		return cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_COPY_HOST_PTR, uint(size), pointer(data))
+	}
+	// For a GPU or a server that flag would make a second copy on the host, and put off the
+	// transfer, and its failure, until the first launch.
+	handle, err := cl.CreateBuffer(d.context, cl.MEM_READ_WRITE, uint(size), nil)
+	if err != nil || data == nil {
+		return handle, err
+	}
+	if err := d.send(handle, 0, data); err != nil {
+		_ = cl.ReleaseMemObject(handle)
+		return 0, err
+	}
+	return handle, nil
+}
+
+// finishEvent waits for a short command and releases its event.
+func finishEvent(e cl.Event) error {
+	defer cl.ReleaseEvent(e) //nolint:errcheck // nothing to do about it
+	return cl.WaitForEvents([]cl.Event{e})
+}
+
+// maxPattern is the longest pattern that clEnqueueFillBuffer takes.
+const maxPattern = 128
+
+var zeros [maxPattern]byte
+
+func zero(q cl.CommandQueue, handle cl.Mem, size int) error {
+	// A CPU driver copies the pattern piece by piece, so longer is faster.
+	n := min(size&-size, 16)
+	if fillReaches(size, n) {
+		return enqueueFillBuffer(q, handle, zeros[:n], 0, size, nil)
+	}
+	if err := enqueueFillBuffer(q, handle, zeros[:], 0, size&^(maxPattern-1), nil); err != nil {
+		return err
+	}
+	return enqueueWriteBuffer(q, handle, false, size-maxPattern, zeros[:], nil)
+}
+
+// fillReaches reports whether a fill with a pattern of n bytes can end at the
+// given offset. NVIDIA's driver hangs or loses the device 2^31 patterns in.
+func fillReaches(end, n int) bool { return end/n < math.MaxInt32 }
+
+// settle waits for the calls that a transfer must follow.
+func (m *memory) settle(ctx context.Context) error {
+	if m.unshared && m.d.abandoned.Load() == 0 {
+		return nil
+	}
+	return m.d.settle(ctx)
+}
+
+func (m *memory) Read(ctx context.Context, offset int, dst []byte) error {
+	if err := m.settle(ctx); err != nil {
+		return err
+	}
+	return m.d.call(func() error {
+		switch {
+		case m.host != nil:
+			copy(dst, m.host[offset:])
+			return nil
+		case m.image != nil:
+			return m.d.direct(&m.d.down, dst, func(block bool, e *cl.Event) error {
+				return m.enqueueRead(m.d.down.queue, block, offset, dst, e)
+			})
+		}
+		return m.d.fetch(m.handle, offset, dst)
+	})
+}
+
+func (m *memory) enqueueRead(q cl.CommandQueue, block bool, offset int, dst []byte, e *cl.Event) error {
+	if m.image != nil {
+		t := follow(q, trace.Read, len(dst))
+		return t.queued(e, cl.EnqueueReadImage(q, m.handle, block, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(dst), nil, t.event(e)))
+	}
+	return enqueueReadBuffer(q, m.handle, block, offset, dst, e)
+}
+
+func (m *memory) Write(ctx context.Context, offset int, src []byte) error {
+	if err := m.settle(ctx); err != nil {
+		return err
+	}
+	return m.d.call(func() error {
+		switch {
+		case m.host != nil:
+			copy(m.host[offset:], src)
+			return nil
+		case m.image == nil:
+			return m.d.send(m.handle, offset, src)
+		}
+		return m.d.direct(&m.d.up, src, func(block bool, e *cl.Event) error {
+			return m.enqueueWrite(m.d.up.queue, block, offset, src, e)
+		})
+	})
+}
+
+func (m *memory) enqueueWrite(q cl.CommandQueue, block bool, offset int, src []byte, e *cl.Event) error {
+	if m.image != nil {
+		t := follow(q, trace.Write, len(src))
+		return t.queued(e, cl.EnqueueWriteImage(q, m.handle, block, &[3]uint{}, imageRegion(m.image), 0, 0, pointer(src), nil, t.event(e)))
+	}
+	return enqueueWriteBuffer(q, m.handle, block, offset, src, e)
+}
+
+func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) error {
+	d, n := m.d, len(pattern)
+	if m.host != nil {
+		return m.Map(ctx, offset, size, func(b []byte) {
+			for done := copy(b, pattern); done < size; {
+				done += copy(b[done:], b[:done])
+			}
+		})
+	}
+	if n <= maxPattern && n&(n-1) == 0 && fillReaches(offset+size, n) {
+		return d.run(ctx, new(history), func() (e cl.Event, err error) {
+			err = enqueueFillBuffer(d.main, m.handle, pattern, offset, size, &e)
+			return e, err
+		})
+	}
+	// Write the start, and keep doubling it on the device.
+	const seedBytes = 64 << 10
+	seed := bytes.Repeat(pattern, min(seedBytes/n+1, size/n))
+	if err := m.Write(ctx, offset, seed); err != nil {
+		return err
+	}
+	return d.run(ctx, new(history), func() (cl.Event, error) {
+		for done := len(seed); done < size; done *= 2 {
+			err := enqueueCopyBuffer(d.main, m.handle, m.handle, offset, offset+done, min(done, size-done), nil)
+			if err != nil {
+				return 0, err
+			}
+		}
+		return marker(d.main)
+	})
+}
+
+func (m *memory) Map(ctx context.Context, offset, size int, use func([]byte)) (err error) {
+	d := m.d
+	if err := d.settle(ctx); err != nil {
+		return err
+	}
+	if m.host != nil {
+		use(m.host[offset : offset+size : offset+size])
+		return nil
+	}
+	var mapped unsafe.Pointer
+	err = d.call(func() (err error) {
+		mapped, err = mapBuffer(d.transfer, m.handle, cl.MAP_READ|cl.MAP_WRITE, offset, size)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer func() {
+		err = d.call(func() error { return unmapBuffer(d.transfer, m.handle, mapped, size) })
+	}()
+	use(unsafe.Slice((*byte)(mapped), size))
+	return nil
+}
+
+// maxParts bounds the sub-buffers that a buffer keeps.
+const maxParts = 64
+
+// standsFor reports whether the whole buffer is given in place of a view at
+// that offset. A kernel cannot tell them apart, but a simulator's checks can.
+func (m *memory) standsFor(offset int) bool {
+	return offset == 0 && m.d.Adapter.Info.Kind != driver.Simulator && (m.unshared || m.d.remote)
+}
+
+// errNoPart says that a view must do without a sub-buffer.
+var errNoPart = errors.New("no sub-buffer")
+
+// part returns a sub-buffer at an aligned offset. The caller releases it
+// unless it is kept. NVIDIA's driver crashes in releasing sub-buffers that
+// overlap, so there all are kept, and none overlaps another.
+func (m *memory) part(offset, size int) (handle cl.Mem, kept bool, err error) {
+	if m.standsFor(offset) {
+		return m.handle, true, nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	key := [2]int{offset, size}
+	if handle, ok := m.parts[key]; ok {
+		return handle, true, nil
+	}
+	if m.d.nvidia() {
+		for other := range m.parts {
+			if len(m.parts) >= maxParts || other[0] < offset+size && offset < other[0]+other[1] {
+				return 0, false, errNoPart
+			}
+		}
+	}
+	region := cl.BufferRegion{Origin: uint(offset), Size: uint(size)}
+	handle, err = cl.CreateSubBuffer(m.handle, 0, cl.BUFFER_CREATE_TYPE_REGION, unsafe.Pointer(&region))
+	if err != nil || len(m.parts) >= maxParts {
+		return handle, false, err
+	}
+	if m.parts == nil {
+		m.parts = map[[2]int]cl.Mem{}
+	}
+	m.parts[key] = handle
+	return handle, true, nil
+}
+
+// Close relies on OpenCL's rule that an object outlives its queued commands.
+func (m *memory) Close() {
+	switch {
+	case m.spare:
+		m.d.keep(m.handle, m.size)
+	case m.free != nil:
+		m.d.afterQueues(m.release)
+	default:
+		m.d.later(m.release)
+	}
+}
+
+func (m *memory) release() {
+	for _, part := range m.parts {
+		_ = cl.ReleaseMemObject(part)
+	}
+	_ = cl.ReleaseMemObject(m.handle) // package cl refuses a null one
+	if m.free != nil {
+		m.free()
+	}
+}
+
+// MemHandle returns the driver's object for memory of this back end.
+func MemHandle(m driver.Memory) (cl.Mem, bool) {
+	if m, ok := m.(*memory); ok && m.host == nil {
+		return m.handle, true
+	}
+	return 0, false
+}

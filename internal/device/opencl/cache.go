@@ -1,0 +1,200 @@
+package opencl
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/store/bundled"
+	"github.com/cleat-go/cleat/internal/store/cache"
+)
+
+// A diskCache is where a device keeps its binaries. Its failures are only logged.
+type diskCache struct {
+	*cache.Cache
+	log *slog.Logger
+}
+
+// UseCache makes later builds look in c, and fill it. It must precede them.
+func (d *Device) UseCache(c *cache.Cache, log *slog.Logger) {
+	// A simulator's binary is only its front end's output, and a server has a cache
+	// of its own. So has NVIDIA's driver, whose binary is PTX that it must compile.
+	own := d.remote || d.nvidia() && os.Getenv("CUDA_CACHE_DISABLE") != "1"
+	if c != nil && d.Adapter.Info.Kind != driver.Simulator && !own {
+		d.cache = &diskCache{c, log}
+	}
+}
+
+// A storedProgram is what an entry holds besides the binary.
+type storedProgram struct {
+	Kernels []string           `json:"kernels"`
+	Params  bundled.Signatures `json:"params,omitempty"` // which drivers forget
+	Log     string             `json:"log,omitempty"`
+	// Unlaunched marks a binary of PoCL's that has no code for any launch.
+	Unlaunched bool `json:"unlaunched,omitempty"`
+}
+
+// A cacheSlot is the place of one program in the cache.
+type cacheSlot struct {
+	*diskCache
+	key   cache.Key
+	label cache.Label
+}
+
+// compilerSettings are the variables by which drivers change the code that they
+// generate.
+var compilerSettings = []string{
+	"POCL_EXTRA_BUILD_FLAGS", "POCL_WORK_GROUP_METHOD", "POCL_KERNELLIB_NAME", "POCL_LLVM_CPU_NAME",
+	"CL_CONFIG_CPU_TARGET_ARCH", "CL_CONFIG_USE_VECTORIZER", "CL_CONFIG_CPU_VECTORIZER_MODE",
+	"AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND", "AMD_OCL_LINK_OPTIONS", "AMD_OCL_LINK_OPTIONS_APPEND",
+}
+
+// cached returns a program from the cache, or else from build, and stores it.
+// The input is the text or the module that the driver would get.
+func (d *Device) cached(ctx context.Context, name, input string, opts *driver.Options, build func() (driver.Program, error)) (driver.Program, error) {
+	flags, err := d.buildFlags(opts)
+	if err != nil || d.cache == nil {
+		return build()
+	}
+	parts := []string{"program", input, flags, d.Info().Identity()}
+	for _, setting := range compilerSettings {
+		parts = append(parts, os.Getenv(setting))
+	}
+	slot := &cacheSlot{d.cache, cache.NewKey(parts...), cache.Label{Kind: "program", Name: name, Device: d.Info().Name}}
+	if entry := slot.Get(slot.key); entry != nil {
+		p, err := d.load(ctx, slot, entry, opts)
+		if err == nil {
+			slot.log.DebugContext(ctx, "loaded program from the cache", "source", name)
+			return p, nil
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		slot.log.DebugContext(ctx, "the driver refuses a cached program", "source", name, "error", err)
+	}
+	built, err := build()
+	if err != nil {
+		return nil, err
+	}
+	p := built.(*program)
+	stored := &storedProgram{Kernels: slices.Clone(p.names), Log: p.log}
+	if d.compilesAtLaunch() {
+		p.storeAfterLaunches(slot, stored)
+	} else {
+		p.store(slot, stored)
+	}
+	return p, nil
+}
+
+func (d *Device) load(ctx context.Context, slot *cacheSlot, entry *cache.Entry, opts *driver.Options) (*program, error) {
+	var stored storedProgram
+	if err := json.Unmarshal(entry.Meta, &stored); err != nil {
+		return nil, err
+	}
+	loaded, err := d.BuildBinary(ctx, entry.Data, opts, stored.Params)
+	if err != nil {
+		return nil, err
+	}
+	p := loaded.(*program)
+	if !slices.Equal(slices.Sorted(slices.Values(p.names)), slices.Sorted(slices.Values(stored.Kernels))) {
+		p.Close()
+		return nil, errors.New("the driver finds other kernels in it")
+	}
+	p.log = stored.Log
+	if stored.Unlaunched {
+		// PoCL will not add to a binary that it has loaded, so the next build must
+		// make a better one.
+		p.onLaunch = func() { slot.Remove(slot.key) }
+	}
+	return p, nil
+}
+
+func (p *program) store(slot *cacheSlot, stored *storedProgram) {
+	if len(stored.Kernels) == 0 {
+		return // some drivers crash on any question about such a program
+	}
+	binary, err := p.Binary()
+	var meta []byte
+	if err == nil {
+		stored.Params = p.allParams(stored.Kernels)
+		meta, err = json.Marshal(stored)
+	}
+	if err == nil {
+		err = slot.Put(slot.key, &cache.Entry{Label: slot.label, Meta: meta, Data: binary})
+	}
+	if err != nil {
+		slot.log.Debug("could not cache program", "source", slot.label.Name, "error", err)
+	}
+}
+
+// allParams describes each kernel that can be described.
+func (p *program) allParams(names []string) bundled.Signatures {
+	all := bundled.Signatures{}
+	if p.exact == nil { // a module, which is read again anyway
+		return all
+	}
+	for _, name := range names {
+		k := &kernel{d: p.d}
+		var err error
+		if k.handle, err = cl.CreateKernel(p.handle, name); err != nil {
+			continue
+		}
+		if k.describe(func() []driver.Param { return p.exact()[name] }) == nil {
+			all[name] = k.sig.Params
+		}
+		_ = cl.ReleaseKernel(k.handle)
+	}
+	return all
+}
+
+// buildText builds a flat source, through the cache unless the driver reads
+// files for itself: the key could not cover those.
+//
+// An #include that flatten left to the driver is mostly in a branch for the
+// host's compiler. So it first becomes an #error, and counts only if reached.
+func (d *Device) buildText(ctx context.Context, name string, flat *flatSource, opts *driver.Options) (driver.Program, error) {
+	if !readsFiles(opts.DriverFlags) && !strings.Contains(flat.text, "__has_include") {
+		sealed := &flatSource{sealIncludes(flat.text), flat.marks}
+		p, err := d.cached(ctx, name, sealed.text, opts, func() (driver.Program, error) { return d.buildFlat(ctx, sealed, opts) })
+		if e, ok := errors.AsType[*driver.BuildError](err); !ok || !strings.Contains(e.Log, seal) {
+			return p, err
+		}
+	}
+	p, err := d.buildFlat(ctx, flat, opts)
+	if err == nil {
+		p.(*program).volatile = true
+	}
+	return p, err
+}
+
+// Volatile implements [driver.VolatileProgram].
+func (p *program) Volatile() bool { return p.volatile }
+
+// readsFiles reports whether flags have -include, -imacros or a file of more flags.
+func readsFiles(flags []string) bool {
+	return slices.ContainsFunc(strings.Fields(strings.Join(flags, " ")), func(flag string) bool {
+		return strings.HasPrefix(flag, "-i") || strings.HasPrefix(flag, "--i") || strings.HasPrefix(flag, "@")
+	})
+}
+
+const seal = "__cleat_outside_include"
+
+func sealIncludes(text string) string {
+	if !strings.Contains(text, "include") && !strings.Contains(text, "import") {
+		return text
+	}
+	var out strings.Builder
+	for _, l := range splitLines([]byte(text)) {
+		if l.directive == "include" || l.directive == "include_next" || l.directive == "import" {
+			l.text = "#error " + seal + strings.Repeat("\n", strings.Count(l.text, "\n"))
+		}
+		out.WriteString(l.text)
+	}
+	return out.String()
+}

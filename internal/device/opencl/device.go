@@ -1,0 +1,225 @@
+package opencl
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/trace"
+)
+
+// A Device is an open device with a context of its own.
+type Device struct {
+	*Adapter
+	frontEnd FrontEnd
+	cache    *diskCache // or nil
+	tracer   *tracer    // or nil
+	context  cl.Context
+	main     cl.CommandQueue // blocking commands
+	transfer cl.CommandQueue // transfers that nothing holds up
+	eager    bool            // the driver starts commands without clFlush
+
+	up, down way
+	spares   spareSet
+	users    atomic.Int32 // beyond the one that opened it; each calls Close
+
+	busy      atomic.Int32 // commands on main that may not have ended
+	abandoned atomic.Int32 // commands whose wait was cancelled, and that have not ended
+	lost      atomic.Bool
+	waiters   chan *waiter // idle ones
+
+	mu       sync.Mutex
+	deferred []func() // releases that wait for the abandoned commands
+	samplers map[driver.Sampler]cl.Sampler
+	pinned   map[*locked]bool
+	queues   map[cl.CommandQueue]bool // main, and the open queues
+}
+
+// Open opens the device, and probes it with a round trip through its memory.
+func (a *Adapter) Open(frontEnd FrontEnd) (driver.Device, error) {
+	if a.unusable != nil {
+		return nil, a.unusable
+	}
+	if a.remote && property[uint32](a.id, cl.DEVICE_AVAILABLE) == 0 {
+		return nil, errServerGone
+	}
+	d := &Device{
+		Adapter: a, frontEnd: frontEnd, waiters: make(chan *waiter, idleWaiters), samplers: map[driver.Sampler]cl.Sampler{},
+		pinned: map[*locked]bool{}, queues: map[cl.CommandQueue]bool{},
+		eager: a.nvidia() || a.Info.Platform == "Portable Computing Language",
+	}
+	err := d.call(d.connect)
+	if err == nil {
+		err = d.probe()
+	}
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	if a.remote {
+		return &watched{d: d}, nil
+	}
+	return d, nil
+}
+
+func (d *Device) connect() (err error) {
+	properties := []cl.ContextProperties{cl.CONTEXT_PLATFORM, cl.ContextProperties(d.platform)}
+	if d.context, err = cl.CreateContext(properties, []cl.DeviceID{d.id}, nil); err != nil {
+		return fmt.Errorf("creating a context: %w", err)
+	}
+	return d.createQueues()
+}
+
+func (d *Device) createQueues() (err error) {
+	if d.main, err = d.createQueue(trace.Calls, false); err == nil {
+		d.transfer, err = d.createQueue(trace.Transfers, false)
+	}
+	if err == nil {
+		err = d.openWays()
+	}
+	if err != nil {
+		return fmt.Errorf("creating a queue: %w", err)
+	}
+	d.queues[d.main] = true
+	return nil
+}
+
+func (d *Device) releaseQueues() {
+	if d.down.queue != d.transfer {
+		releaseQueue(d.down.queue)
+	}
+	releaseQueue(d.main)
+	releaseQueue(d.transfer)
+}
+
+func (d *Device) probe() error {
+	want := []byte("cleat's probe...")
+	b, err := d.NewBuffer(len(want), want)
+	if err != nil {
+		return fmt.Errorf("creating a buffer: %w", err)
+	}
+	defer b.Close()
+	got := make([]byte, len(want))
+	if err := b.Read(context.Background(), 0, got); err != nil {
+		return fmt.Errorf("reading a buffer: %w", err)
+	}
+	if !bytes.Equal(got, want) {
+		return errors.New("a buffer did not hold what was written to it")
+	}
+	return nil
+}
+
+// Info implements [driver.Engine].
+func (d *Device) Info() *driver.Info { return &d.Adapter.Info }
+
+// Handles returns the driver's objects.
+func (d *Device) Handles() (cl.DeviceID, cl.Context) { return d.id, d.context }
+
+// Close implements [driver.Device].
+func (d *Device) Close() {
+	if d.users.Add(-1) >= 0 {
+		return
+	}
+	d.dropSpares(0)
+	d.later(func() {
+		d.up.release(d)
+		d.down.release(d)
+		d.tracer.close()
+		for len(d.waiters) > 0 {
+			close((<-d.waiters).request)
+		}
+		for _, s := range d.samplers {
+			_ = cl.ReleaseSampler(s)
+		}
+		// Package cl refuses the null handles of a failed Open.
+		d.releaseQueues()
+		_ = cl.ReleaseContext(d.context)
+	})
+}
+
+// simulator serialises calls into Oclgrind, which keeps its commands in global
+// tables without a lock.
+var simulator sync.Mutex
+
+// call makes the driver calls in f, and classifies their failure.
+func (d *Device) call(f func() error) error {
+	if d.Adapter.Info.Kind == driver.Simulator {
+		simulator.Lock()
+		defer simulator.Unlock()
+	}
+	return d.classify(f())
+}
+
+// later releases objects. A driver may block a release until the device is
+// idle, which would take the promptness out of cancelling; so while a
+// cancelled command runs, releases wait for it in the background.
+func (d *Device) later(release func()) {
+	d.mu.Lock()
+	wait := d.abandoned.Load() > 0
+	if wait {
+		d.deferred = append(d.deferred, release)
+	}
+	d.mu.Unlock()
+	switch {
+	case wait:
+	case d.Adapter.Info.Kind != driver.Simulator:
+		release()
+	case simulator.TryLock():
+		defer simulator.Unlock()
+		release()
+	default:
+		// The lock's holder may be the very call whose callback this is.
+		go d.call(func() error { release(); return nil }) //nolint:errcheck // it cannot fail
+	}
+}
+
+// nvidiaFault is what NVIDIA's driver reports after an illegal access.
+const nvidiaFault cl.Error = -9999
+
+// classify adds the sentinel that a driver's status stands for.
+func (d *Device) classify(err error) error {
+	if err == nil {
+		return nil
+	}
+	status, ok := errors.AsType[cl.Error](err)
+	if !ok {
+		return err
+	}
+	switch status {
+	case cl.DEVICE_NOT_AVAILABLE, cl.INVALID_COMMAND_QUEUE, nvidiaFault:
+		d.lost.Store(true)
+	}
+	switch {
+	case d.lost.Load():
+		return fmt.Errorf("%w: %w", driver.ErrDeviceLost, err)
+	case status == cl.MEM_OBJECT_ALLOCATION_FAILURE || status == cl.OUT_OF_HOST_MEMORY || status == cl.INVALID_BUFFER_SIZE:
+		return fmt.Errorf("%w: %w", driver.ErrOutOfMemory, err)
+	case status == cl.IMAGE_FORMAT_NOT_SUPPORTED || status == cl.INVALID_IMAGE_FORMAT_DESCRIPTOR:
+		return fmt.Errorf("%w: the device lacks the format: %w", errors.ErrUnsupported, err)
+	}
+	return err
+}
+
+// sampler returns the driver's object for s. There are only twenty, so they
+// last as long as the device.
+func (d *Device) sampler(s driver.Sampler) (cl.Sampler, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if handle, ok := d.samplers[s]; ok {
+		return handle, nil
+	}
+	filter := cl.FilterMode(cl.FILTER_NEAREST)
+	if s.Linear {
+		filter = cl.FILTER_LINEAR
+	}
+	handle, err := cl.CreateSampler(d.context, s.Normalized, cl.ADDRESS_NONE+cl.AddressingMode(s.Address), filter)
+	if err == nil {
+		d.samplers[s] = handle
+	}
+	return handle, err
+}

@@ -1,0 +1,174 @@
+package opencl
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+	"unsafe"
+
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/device/driver"
+)
+
+// discrete reports whether a bus lies between the device and the host's memory.
+func (a *Adapter) discrete() bool {
+	return !a.Info.SharedMemory && !a.remote && (a.Info.Kind == driver.GPU || a.Info.Kind == driver.Accelerator)
+}
+
+// A locked is page-locked host memory. OpenCL has no call for that; drivers
+// give it for a mapped buffer that was allocated on the host. The buffer stays
+// mapped, and commands are given only the address.
+type locked struct {
+	handle cl.Mem
+	data   []byte
+}
+
+func (d *Device) lock(size int) (*locked, error) {
+	handle, err := cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_ALLOC_HOST_PTR, uint(size), nil)
+	if err != nil {
+		return nil, err
+	}
+	p, err := cl.EnqueueMapBuffer(d.transfer, handle, true, cl.MAP_READ|cl.MAP_WRITE, 0, uint(size), nil, nil)
+	if err != nil {
+		_ = cl.ReleaseMemObject(handle)
+		return nil, err
+	}
+	return &locked{handle, unsafe.Slice((*byte)(p), size)}, nil
+}
+
+func (d *Device) unlock(l *locked) {
+	if cl.EnqueueUnmapMemObject(d.transfer, l.handle, pointer(l.data), nil, nil) == nil {
+		_ = cl.Finish(d.transfer)
+	}
+	_ = cl.ReleaseMemObject(l.handle)
+}
+
+// isLocked reports whether data is a part of a pinned buffer.
+func (d *Device) isLocked(data []byte) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for l := range d.pinned {
+		if overlap(l.data, data) {
+			return true
+		}
+	}
+	return false
+}
+
+func overlap(a, b []byte) bool {
+	x, y := uintptr(pointer(a)), uintptr(pointer(b))
+	return x < y+uintptr(len(b)) && y < x+uintptr(len(a))
+}
+
+// PlaceBuffer implements [driver.Placer].
+func (d *Device) PlaceBuffer(size int, where driver.Placement) (driver.Buffer, error) {
+	switch {
+	case where == driver.Pinned && d.discrete():
+		return d.newPinned(size)
+	case where == driver.Virtual:
+		return d.newVirtual(size)
+	case where == driver.Unshared:
+		return d.newUnshared(size)
+	}
+	return d.NewBuffer(size, nil)
+}
+
+func (d *Device) newPinned(size int) (driver.Buffer, error) {
+	var l *locked
+	err := d.makeRoom(func() (err error) {
+		l, err = d.lock(size)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	clear(l.data)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.pinned[l] = true
+	return &memory{d: d, serial: serials.Add(1), size: size, host: l.data, free: func() {
+		d.mu.Lock()
+		delete(d.pinned, l)
+		d.mu.Unlock()
+		d.unlock(l)
+	}}, nil
+}
+
+// newVirtual wraps shared virtual memory in a buffer, which OpenCL then stores
+// in it. So it needs no commands of its own.
+func (d *Device) newVirtual(size int) (driver.Buffer, error) {
+	if d.version < 200 || d.remote || property[uint64](d.id, cl.DEVICE_SVM_CAPABILITIES)&uint64(cl.DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0 {
+		return nil, fmt.Errorf("%w: the device has no shared virtual memory", errors.ErrUnsupported)
+	}
+	m := &memory{d: d, serial: serials.Add(1), size: size}
+	err := d.makeRoom(func() error {
+		p, err := cl.SVMAlloc(d.context, cl.MEM_READ_WRITE, uint(size), 0)
+		if err != nil || p == nil {
+			return cl.MEM_OBJECT_ALLOCATION_FAILURE
+		}
+		m.free = func() { _ = cl.SVMFree(d.context, p) }
+		if m.handle, err = cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_USE_HOST_PTR, uint(size), p); err == nil {
+			err = cmp.Or(zero(d.transfer, m.handle, size), cl.Finish(d.transfer))
+		}
+		if err != nil {
+			m.release()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// afterQueues calls free once the commands queued so far have ended. It is for
+// memory that commands know by its address, and so do not keep alive.
+func (d *Device) afterQueues(free func()) {
+	var marks []cl.Event
+	_ = d.call(func() error {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		for q := range d.queues {
+			if e, err := marker(q); err == nil && d.flush(q) == nil {
+				marks = append(marks, e)
+			} else {
+				_, _ = cl.Finish(q), cl.ReleaseEvent(e)
+			}
+		}
+		return nil
+	})
+	d.users.Add(1)
+	go func() {
+		defer d.Close()
+		for _, e := range marks {
+			if _, err := d.doze(nil, e, time.Now()); err != nil {
+				_ = cl.WaitForEvents([]cl.Event{e}) // it may be the poll that failed
+			}
+			d.releaseEvent(e)
+		}
+		d.later(free)
+	}()
+}
+
+// copyPinned queues a copy with a pinned buffer on one side or both.
+func copyPinned(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) error {
+	to, from := dst.Memory.(*memory), src.Memory.(*memory)
+	switch {
+	case to.host == nil:
+		return to.enqueueWrite(q, false, dst.Offset, from.host[src.Offset:][:src.Size], e)
+	case from.host == nil:
+		return from.enqueueRead(q, false, src.Offset, to.host[dst.Offset:][:dst.Size], e)
+	}
+	// Only a command keeps its place in the queue, and none copies within the host.
+	handle, err := to.d.createBuffer(src.Size, nil)
+	if err != nil {
+		return err
+	}
+	defer to.d.later(func() { _ = cl.ReleaseMemObject(handle) })
+	between := driver.Region{Memory: &memory{handle: handle}, Size: src.Size}
+	if err := copyPinned(q, between, src, nil); err != nil {
+		return err
+	}
+	return copyPinned(q, dst, between, e)
+}

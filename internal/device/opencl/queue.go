@@ -1,0 +1,178 @@
+package opencl
+
+import (
+	"context"
+	"time"
+
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/device/driver"
+)
+
+type queue struct {
+	d      *Device
+	handle cl.CommandQueue
+}
+
+// NewQueue implements [driver.Device].
+func (d *Device) NewQueue(_ context.Context, profile bool) (driver.Queue, error) {
+	q := &queue{d: d}
+	err := d.call(func() (err error) {
+		q.handle, err = d.createQueue(d.tracer.output().NewQueue(), profile)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.queues[q.handle] = true
+	return q, nil
+}
+
+// QueueHandle returns the driver's object for a queue of this back end.
+func QueueHandle(q driver.Queue) (cl.CommandQueue, bool) {
+	if q, ok := q.(*queue); ok {
+		return q.handle, true
+	}
+	return 0, false
+}
+
+// submit enqueues commands and sees that they start. One that has an event
+// must be flushed before anything can wait for it.
+func (q *queue) submit(event bool, enqueue func() error) error {
+	return q.d.call(func() error {
+		if q.d.abandoned.Load() > 0 {
+			if err := q.followMain(); err != nil {
+				return err
+			}
+		}
+		if err := enqueue(); err != nil || q.d.eager && !event {
+			return err
+		}
+		return q.d.flush(q.handle)
+	})
+}
+
+// followMain puts the queue behind a cancelled call's kernel, which may still
+// be writing to buffers that the caller takes to be free.
+func (q *queue) followMain() error {
+	e, err := marker(q.d.main)
+	if err != nil {
+		return err
+	}
+	defer cl.ReleaseEvent(e) //nolint:errcheck // nothing to do about it
+	if err := q.d.flush(q.d.main); err != nil {
+		return err
+	}
+	return cl.EnqueueBarrierWithWaitList(q.handle, []cl.Event{e}, nil)
+}
+
+func (q *queue) Launch(k driver.Kernel, l *driver.Launch, wantEvent bool) (driver.Event, error) {
+	var s staging
+	defer s.release(q.d)
+	var timed, end cl.Event
+	err := q.submit(wantEvent, func() (err error) {
+		if timed, err = k.(*kernel).enqueue(q.handle, l, &s, wantEvent); err == nil && wantEvent && s.copiesBack() {
+			end, err = marker(q.handle)
+		}
+		return err
+	})
+	if timed == 0 {
+		return nil, err
+	}
+	e := &event{d: q.d, end: timed, history: &k.(*kernel).history}
+	if end != 0 {
+		e.end, e.timed = end, timed
+	}
+	if err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (q *queue) Copy(dst, src driver.Region) error {
+	return q.submit(false, func() error { return enqueueCopy(q.handle, dst, src, nil) })
+}
+
+// mark is not behind cancelled calls, unless a command of the queue is.
+func (q *queue) mark() (e cl.Event, err error) {
+	err = q.d.call(func() (err error) {
+		if e, err = marker(q.handle); err != nil {
+			return err
+		}
+		if err = q.d.flush(q.handle); err != nil {
+			_ = cl.ReleaseEvent(e)
+		}
+		return err
+	})
+	return e, err
+}
+
+func (q *queue) Mark() (driver.Event, error) {
+	e, err := q.mark()
+	if err != nil {
+		return nil, err
+	}
+	return &event{d: q.d, end: e, history: new(history)}, nil
+}
+
+func (q *queue) After(e driver.Event) error {
+	return q.submit(false, func() error {
+		return cl.EnqueueBarrierWithWaitList(q.handle, []cl.Event{e.(*event).end}, nil)
+	})
+}
+
+func (q *queue) Wait(ctx context.Context) error {
+	e, err := q.mark()
+	if err != nil {
+		return err
+	}
+	defer q.d.releaseEvent(e)
+	return q.d.await(ctx, e, new(history))
+}
+
+func (q *queue) Close() {
+	q.d.mu.Lock()
+	delete(q.d.queues, q.handle)
+	q.d.mu.Unlock()
+	q.d.later(func() { releaseQueue(q.handle) })
+}
+
+type event struct {
+	d       *Device
+	end     cl.Event
+	timed   cl.Event // the kernel, if copies follow it; otherwise 0
+	history *history
+}
+
+func (e *event) Wait(ctx context.Context) error {
+	if e.d.Adapter.Info.Kind != driver.Simulator {
+		if ended, err := e.d.poll(e.end); ended {
+			return err
+		}
+	}
+	return e.d.await(ctx, e.end, e.history)
+}
+
+func (e *event) Times() (t driver.Times, err error) {
+	handle := e.end
+	if e.timed != 0 {
+		handle = e.timed
+	}
+	read := func(name cl.ProfilingInfo) (at time.Duration) {
+		if err == nil {
+			at, err = cl.InfoValue[time.Duration](cl.GetEventProfilingInfo, handle, name)
+		}
+		return at
+	}
+	t = driver.Times{Queued: read(cl.PROFILING_COMMAND_QUEUED), Start: read(cl.PROFILING_COMMAND_START), End: read(cl.PROFILING_COMMAND_END)}
+	return t, e.d.classify(err)
+}
+
+func (e *event) Close() {
+	e.d.releaseEvent(e.end)
+	if e.timed != 0 {
+		e.d.releaseEvent(e.timed)
+	}
+}

@@ -1,0 +1,146 @@
+// Package clc is the OpenCL C compiler's front end.
+//
+// [Compile] preprocesses, parses and checks a whole program, which is enough
+// for diagnostics and for its kernels' signatures. [Program.Lower] then builds
+// the IR of one kernel. No header is parsed: built-in functions, types and
+// macros are looked up when the source first names them.
+package clc
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/lower"
+	"github.com/cleat-go/cleat/internal/front/clc/parse"
+	"github.com/cleat-go/cleat/internal/front/clc/pp"
+	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// Diagnostic is an error or a warning.
+type Diagnostic = source.Diagnostic
+
+// Included is a file that was read for an #include line.
+type Included = pp.Included
+
+// Error is a failed build.
+type Error struct {
+	Diagnostics []Diagnostic // with the warnings, in the order found
+}
+
+// Error returns the first error on one line.
+func (e *Error) Error() string {
+	errs := slices.DeleteFunc(slices.Clone(e.Diagnostics), func(d Diagnostic) bool { return d.Severity != source.Error })
+	s := errs[0].Message
+	if errs[0].File != "" {
+		s = errs[0].Position.String() + ": " + s
+	}
+	if len(errs) > 1 {
+		s += fmt.Sprintf(" (and %d more)", len(errs)-1)
+	}
+	return s
+}
+
+// Log returns every diagnostic, drawn as clang does.
+func (e *Error) Log() string { return Log(e.Diagnostics) }
+
+// Log draws diagnostics as clang does.
+func Log(diagnostics []Diagnostic) string {
+	var b strings.Builder
+	for _, d := range diagnostics {
+		b.WriteString(d.String())
+	}
+	return b.String()
+}
+
+// Program is a checked program. It is safe for concurrent use.
+type Program struct {
+	*ast.Unit
+	Warnings []Diagnostic
+	Included []Included
+
+	set     *source.Set
+	options Options
+}
+
+// Compile checks the program in text. Its name is a slash-separated path, from
+// which includes are found. An error is an [*Error].
+func Compile(name, text string, o Options) (*Program, error) {
+	log := &source.Log{Set: &source.Set{}, NoWarnings: o.NoWarnings, WarningsAsErrors: o.WarningsAsErrors}
+	tokens := pp.New(log, pp.Config{ReadFile: o.ReadFile, IncludeDirs: o.IncludeDirs, Predefined: o.predefined, Has: has})
+	var unit *ast.Unit
+	log.Run(func() {
+		tokens.Start(name, text)
+		for _, d := range o.Defines {
+			if d.Undefine {
+				tokens.Undefine(d.Name)
+			} else {
+				tokens.Define(d.Name, d.Value)
+			}
+		}
+		unit = parse.Program(tokens, log, parse.Config{
+			Version: o.version(), Mixed: o.Version == 0, SingleConstants: o.SingleConstants, Macros: o.Macros,
+		})
+	})
+	if log.Errors > 0 {
+		return nil, &Error{log.Diagnostics}
+	}
+	return &Program{Unit: unit, Warnings: log.Diagnostics, Included: tokens.Included, set: log.Set, options: o}, nil
+}
+
+// has answers __has_builtin and its kin.
+func has(query, name string) bool {
+	switch query {
+	case "__has_builtin":
+		return parse.HasBuiltin(name)
+	case "__has_attribute":
+		return parse.HasAttribute(name)
+	}
+	return slices.Contains([]string{
+		"attribute_overloadable", "attribute_ext_vector_type",
+		"c_static_assert", "c_generic_selections", "c_alignas", "c_alignof",
+	}, name)
+}
+
+// Kernel returns the kernel with a name, or nil.
+func (p *Program) Kernel(name string) *ast.Func {
+	if i := slices.IndexFunc(p.Kernels, func(k *ast.Func) bool { return k.Name == name }); i >= 0 {
+		return p.Kernels[i]
+	}
+	return nil
+}
+
+// Position decodes the position of one of the program's declarations.
+func (p *Program) Position(pos source.Pos) source.Position { return p.set.Position(pos) }
+
+// Line returns the text of the line at a position in the IR of one of its kernels.
+func (p *Program) Line(pos ir.Pos) string { return p.set.Line(source.Pos(pos)) }
+
+// NonUniform reports whether the options allow a grid that is no multiple of
+// its local size.
+func (p *Program) NonUniform() bool { return p.options.Version >= 200 && !p.options.UniformGroups }
+
+// LowerOptions adjust the IR.
+type LowerOptions struct {
+	// Uninitialised keeps each variable that has no initializer in memory,
+	// where a checking engine can see it read before it is written.
+	Uninitialised bool
+	// Marks puts a mark before each statement; see [ir.Builder.Mark].
+	Marks bool
+}
+
+// Lower returns the IR of one of the program's kernels. It fails, with an
+// [*Error], only if the kernel exceeds a limit.
+func (p *Program) Lower(k *ast.Func, o LowerOptions) (*ir.Func, error) {
+	log := &source.Log{Set: p.set}
+	var f *ir.Func
+	log.Run(func() {
+		f = lower.Kernel(p.Unit, k, log, lower.Config{FastMath: p.options.FastMath, Uninitialised: o.Uninitialised, Marks: o.Marks})
+	})
+	if log.Errors > 0 {
+		return nil, &Error{log.Diagnostics}
+	}
+	return f, nil
+}

@@ -1,0 +1,215 @@
+package lib
+
+import (
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// rounding is a rounding mode.
+type rounding uint8
+
+const (
+	natural rounding = iota // towards zero for an integer result, else to nearest even
+	toEven
+	toZero
+	upward
+	downward
+)
+
+// cutRounding splits a rounding mode's suffix off a name.
+func cutRounding(name string) (string, rounding) {
+	for i, suffix := range [...]string{"_rte", "_rtz", "_rtp", "_rtn"} {
+		if base, ok := strings.CutSuffix(name, suffix); ok {
+			return base, toEven + rounding(i)
+		}
+	}
+	return name, natural
+}
+
+// conversionForms decodes a name such as convert_uchar4_sat_rte.
+func conversionForms(name string) []form {
+	name, ok := strings.CutPrefix(name, "convert_")
+	if !ok {
+		return nil
+	}
+	name, mode := cutRounding(name)
+	name, sat := strings.CutSuffix(name, "_sat")
+	to := typeNamed(name)
+	if to == nil || numbers&(1<<to.Lane()) == 0 || sat && to.Lane().IsFloat() {
+		return nil
+	}
+	return []form{{name + " T", numbers, 1 << to.Lanes(), lanewise(func(s *site, x Value) *ir.Value {
+		return convert(s.B, x[0], s.kind, to.Lane(), mode, sat)
+	})}}
+}
+
+// Convert emits C's conversion between two kinds from Char to Double.
+func Convert(b *ir.Builder, x *ir.Value, from, to types.Kind) *ir.Value {
+	return convert(b, x, from, to, natural, false)
+}
+
+func convertAll(b *ir.Builder, x Value, from, to types.Kind) Value {
+	out := make(Value, len(x))
+	for i, v := range x {
+		out[i] = Convert(b, v, from, to)
+	}
+	return out
+}
+
+func convert(b *ir.Builder, x *ir.Value, from, to types.Kind, mode rounding, sat bool) *ir.Value {
+	switch {
+	case from == to:
+		return x
+	case from == types.Half:
+		return convert(b, b.Convert(ir.OpFromHalf, ir.F32, x), types.Float, to, mode, sat)
+	case from.IsInteger() && to.IsInteger() && sat:
+		return saturate(b, x, from, to)
+	case from.IsInteger() && to.IsInteger():
+		return resize(b, x, from, to)
+	case to.IsInteger():
+		return floatToInt(b, x, to, mode, sat)
+	case to == types.Half && from == types.Double && mode <= toEven:
+		return b.Convert(ir.OpToHalf, ir.I32, narrowToOdd(b, x))
+	case to == types.Half:
+		// Rounding twice in one direction is harmless, and an integer that a
+		// float must round is far beyond a half's range.
+		x = convert(b, x, from, types.Float, mode, false)
+		h := b.Convert(ir.OpToHalf, ir.I32, x)
+		return redirect(b, h, b.Convert(ir.OpFromHalf, ir.F32, h), x, mode)
+	case from.IsInteger():
+		return intToFloat(b, x, from, irType(to), mode)
+	case to == types.Double:
+		return b.Convert(ir.OpFExt, ir.F64, x)
+	}
+	f := b.Convert(ir.OpFNarrow, ir.F32, x)
+	return redirect(b, f, b.Convert(ir.OpFExt, ir.F64, f), x, mode)
+}
+
+// resize converts between integer kinds, and wraps.
+func resize(b *ir.Builder, x *ir.Value, from, to types.Kind) *ir.Value {
+	x = rewidth(b, x, from, to)
+	if from.Size() < to.Size() && (to.IsSigned() || !from.IsSigned()) {
+		return x
+	}
+	return b.Extend(cell(to), x)
+}
+
+// rewidth moves x to the IR type of another integer kind.
+func rewidth(b *ir.Builder, x *ir.Value, from, to types.Kind) *ir.Value {
+	switch t := irType(to); {
+	case t == x.Type:
+		return x
+	case t == ir.I32:
+		return b.Convert(ir.OpTrunc, t, x)
+	case from.IsSigned():
+		return b.Convert(ir.OpSExt, t, x)
+	}
+	return b.Convert(ir.OpZExt, ir.I64, x)
+}
+
+// saturate converts between integer kinds, to the nearest value.
+func saturate(b *ir.Builder, x *ir.Value, from, to types.Kind) *ir.Value {
+	fromLo, fromHi := limits(from)
+	lo, hi := limits(to)
+	if lo > fromLo {
+		x = b.Imm(ir.OpMaxS, x, lo)
+	}
+	if hi < fromHi && from.IsSigned() {
+		x = b.Imm(ir.OpMinS, x, int64(hi))
+	} else if hi < fromHi {
+		x = b.Imm(ir.OpMinU, x, int64(hi))
+	}
+	return rewidth(b, x, from, to)
+}
+
+func floatToInt(b *ir.Builder, x *ir.Value, to types.Kind, mode rounding, sat bool) *ir.Value {
+	if op := [...]ir.Op{toEven: ir.OpRint, upward: ir.OpCeil, downward: ir.OpFloor}[mode]; op != ir.OpInvalid {
+		x = b.Op(op, x)
+	}
+	op, t := ir.OpFToS, irType(to)
+	if to == types.UInt || to == types.ULong {
+		op = ir.OpFToU
+	}
+	if !sat {
+		return b.Extend(cell(to), b.Convert(op, t, x))
+	}
+	lo, hi := limits(to)
+	if lo < 0 {
+		x = b.Select(b.Op(ir.OpFEq, x, x), x, b.Float(x.Type, 0))
+	}
+	x = b.Op(ir.OpFMax, x, b.Float(x.Type, float64(lo)))
+	limit := b.Float(x.Type, float64(hi))
+	if bitsOf(to) < precision(x.Type) {
+		return b.Convert(op, t, b.Op(ir.OpFMin, x, limit))
+	}
+	// The limit was rounded up to a power of two.
+	return b.Select(b.Op(ir.OpFLt, x, limit), b.Convert(op, t, x), b.Int(t, int64(hi)))
+}
+
+// precision returns the bits in the significand of a floating type.
+func precision(t ir.Type) int64 {
+	if t == ir.F64 {
+		return 53
+	}
+	return 24
+}
+
+func intToFloat(b *ir.Builder, x *ir.Value, from types.Kind, t ir.Type, mode rounding) *ir.Value {
+	if mode <= toEven || bitsOf(from) < precision(t) {
+		if from == types.UInt || from == types.ULong {
+			return b.Convert(ir.OpUToF, t, x)
+		}
+		return b.Convert(ir.OpSToF, t, x)
+	}
+	negative := b.Bool(false)
+	if from.IsSigned() {
+		negative, x = b.Imm(ir.OpLtS, x, 0), b.Op(ir.OpAbs, x)
+	}
+	// Cut off the bits that do not fit, so that the conversion is exact.
+	excess := b.Op(ir.OpSub, b.Int(x.Type, bitsOf(from)-precision(t)), b.Op(ir.OpClz, x))
+	kept := b.Op(ir.OpAnd, x, b.Op(ir.OpShl, b.Int(x.Type, -1), b.Imm(ir.OpMaxS, excess, 0)))
+	f := b.Convert(ir.OpUToF, t, kept)
+	f = b.Select(b.Op(ir.OpAnd, b.Op(ir.OpNe, kept, x), roundsAway(b, mode, negative)), step(b, f, 1), f)
+	return b.Select(negative, b.Op(ir.OpFNeg, f), f)
+}
+
+// roundsAway reports whether a directed mode moves a number away from zero.
+func roundsAway(b *ir.Builder, mode rounding, negative *ir.Value) *ir.Value {
+	switch mode {
+	case upward:
+		return b.Not(negative)
+	case downward:
+		return negative
+	}
+	return b.Bool(false)
+}
+
+// step moves a float, or the bits of a half, n values away from zero.
+func step(b *ir.Builder, x *ir.Value, n int64) *ir.Value {
+	return as(b, x.Type, b.Imm(ir.OpAdd, asInt(b, x), n))
+}
+
+// redirect corrects near, which is x rounded to nearest and widens to back,
+// for another mode.
+func redirect(b *ir.Builder, near, back, x *ir.Value, mode rounding) *ir.Value {
+	if mode <= toEven {
+		return near
+	}
+	away := roundsAway(b, mode, b.Op(ir.OpFLt, x, b.Float(x.Type, 0)))
+	have, want := b.Op(ir.OpFAbs, back), b.Op(ir.OpFAbs, x)
+	return b.Select(away,
+		b.Select(b.Op(ir.OpFLt, have, want), step(b, near, 1), near),
+		b.Select(b.Op(ir.OpFLt, want, have), step(b, near, -1), near))
+}
+
+// narrowToOdd rounds a double to a float whose last bit says whether anything
+// was lost, so that a second rounding gives what a single one would.
+func narrowToOdd(b *ir.Builder, x *ir.Value) *ir.Value {
+	const lost = 1<<29 - 1
+	bits := asInt(b, x)
+	sticky := b.Imm(ir.OpAdd, b.Imm(ir.OpAnd, bits, lost), lost)
+	odd := b.Imm(ir.OpAnd, b.Op(ir.OpOr, bits, sticky), ^lost)
+	return b.Convert(ir.OpFNarrow, ir.F32, as(b, ir.F64, odd))
+}

@@ -1,0 +1,236 @@
+// Package lower turns one kernel of a checked program into IR.
+//
+// Calls are inlined as they are met. A scalar, vector or pointer whose address
+// is never taken lives in IR variables, one for each component; everything else
+// lives in a region, which all the inlined copies of its function share.
+package lower
+
+import (
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
+	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// The limits on one kernel.
+const (
+	MaxValues       = 1 << 19   // IR values
+	MaxDepth        = 50_000    // expressions and statements within each other, across calls
+	MaxPrivateBytes = 4 << 20   // of all its private variables
+	MaxStaticBytes  = 128 << 20 // of all its local, constant and global variables
+)
+
+// Config adjusts the IR.
+type Config struct {
+	FastMath bool
+	// Uninitialised keeps each variable that has no initializer in memory,
+	// where a checking engine can see it read before it is written.
+	Uninitialised bool
+	// Marks puts a mark before each statement; see [ir.Builder.Mark].
+	Marks bool
+}
+
+// value is a C value as IR; see [lib.Value]. An aggregate's is its address.
+type value = lib.Value
+
+type lowerer struct {
+	cfg Config
+	log *source.Log
+	f   *ir.Func
+	b   *ir.Builder
+	env lib.Env
+
+	*frame
+	dead  bool   // the current block cannot be reached
+	old   *place // what ast.Old reads
+	prior value  // what it read
+	depth int
+
+	regions                   map[*ast.Var]int
+	temporaries               map[*ast.Expr]int
+	unfilled                  []*ast.Var // their regions still need their Init
+	privateBytes, staticBytes int64
+	slab                      value
+}
+
+// frame is one inlined call.
+type frame struct {
+	slots               []place // by Var.Index; without a type until first used
+	result              place
+	exit                *ir.Block // nil until a return needs it
+	onBreak, onContinue *ir.Block
+	labels              map[*ast.Stmt]*ir.Block
+}
+
+// Kernel returns the finished IR of k. It must be called within log.Run; it
+// reports only limits, which are fatal.
+func Kernel(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config) *ir.Func {
+	f, set := ir.NewFunc(k.Name), log.Set
+	f.GroupSize = k.WorkGroupSize
+	f.Locate = func(p ir.Pos) ir.Position { return ir.Position(set.Position(source.Pos(p))) }
+	l := &lowerer{cfg: cfg, log: log, f: f, b: ir.NewBuilder(f), regions: map[*ast.Var]int{}}
+	l.env = lib.Env{B: l.b, FastMath: cfg.FastMath}
+	l.placeStatics(unit)
+	args := make([]value, len(k.Params))
+	for i, v := range k.Params {
+		args[i] = l.parameter(v)
+	}
+	l.inline(k, args, place{})
+	l.fillRegions()
+	f.Finish()
+	return f
+}
+
+// parameter adds a kernel parameter and returns its value.
+func (l *lowerer) parameter(v *ast.Var) (arg value) {
+	l.at(v.Pos)
+	t, param := v.Type, ir.Param{Name: v.Name}
+	region := ir.Region{Name: v.Name, Origin: ir.Argument, Param: len(l.f.Params), ElemSize: 1}
+	switch {
+	case t.Kind == types.Pointer:
+		region.Space, region.ElemSize = spaces[t.Elem.Space], max(t.Elem.Size(), 1)
+		param.Kind, param.Region = ir.Memory, l.addRegion(region)
+		arg = l.pointerValue(l.b.Base(param.Region))
+	case t.IsRecord():
+		region.Space = ir.Constant
+		param.Kind, param.Region = ir.Memory, l.addRegion(region)
+		arg = l.pointerValue(l.b.Base(param.Region))
+	case t.Kind == types.Image:
+		param.Kind, param.Region = ir.Image, l.addRegion(region)
+		arg = l.one(l.b.Base(param.Region).Region)
+	default:
+		if t.Kind == types.Sampler {
+			param.Kind = ir.Sampler
+		}
+		param.Cell, param.Word, param.Count = cells[t.Lane()], l.f.NumWords(), t.Lanes()
+		arg = l.each(param.Count, func(i int) *ir.Value {
+			return l.b.Emit(ir.OpArg, irTypes[t.Lane()], uint64(param.Word+i))
+		})
+	}
+	l.f.Params = append(l.f.Params, param)
+	return arg
+}
+
+func (l *lowerer) call(e *ast.Expr) value {
+	args := l.arguments(e)
+	var result place
+	if e.Type.IsRecord() {
+		result = l.temporary(e)
+	}
+	return l.inline(e.Func, args, result)
+}
+
+func (l *lowerer) arguments(e *ast.Expr) []value {
+	args := make([]value, len(e.Args))
+	for i, a := range e.Args {
+		args[i] = l.value(a)
+	}
+	l.at(e.Pos)
+	return args
+}
+
+// inline builds a function's body. An aggregate result goes to the given place.
+func (l *lowerer) inline(fn *ast.Func, args []value, result place) value {
+	caller := l.frame
+	l.frame = &frame{slots: make([]place, fn.Locals), result: result}
+	defer func() { l.frame = caller }()
+	for i, v := range fn.Params {
+		if v.Type.IsRecord() && v.Changes == 0 && l.isReadOnly(args[i][0]) {
+			l.slots[i] = place{typ: v.Type, pointer: pointerOf(args[i])}
+		} else {
+			l.store(l.variable(v), args[i])
+		}
+	}
+	t, list := fn.Type.Elem, fn.Body.List
+	if !t.IsRecord() {
+		l.result = l.newVariables(t)
+	}
+	for i, s := range list {
+		// A function with one way out needs no block to return to.
+		if i == len(list)-1 && s.Kind == ast.Return && s.X != nil && !t.IsRecord() && !l.dead {
+			l.mark(s)
+			v := l.value(s.X)
+			if l.exit == nil {
+				return v
+			}
+			l.store(l.result, v)
+			break
+		}
+		l.stmt(s)
+	}
+	if l.exit != nil {
+		l.enterBlock(l.exit)
+	}
+	return l.load(l.result)
+}
+
+// isReadOnly reports whether a region is known never to change.
+func (l *lowerer) isReadOnly(region *ir.Value) bool {
+	return region.IsConst() && l.f.Regions[region.Aux].Space == ir.Constant
+}
+
+func (l *lowerer) at(p source.Pos) { l.b.Pos = ir.Pos(p) }
+
+// descend counts one level of nesting; the caller lowers l.depth after.
+func (l *lowerer) descend(at source.Pos) {
+	if l.depth++; l.depth > MaxDepth {
+		l.log.Fatalf(at, "with its calls inlined, kernel '%s' exceeds the limit of %d levels of nesting", l.f.Name, MaxDepth)
+	}
+	if l.f.NumValues()+l.f.NumBlocks() > MaxValues {
+		l.log.Fatalf(at, "with its calls inlined, kernel '%s' exceeds the limit of %d instructions", l.f.Name, MaxValues)
+	}
+}
+
+// each returns the value whose n components f gives.
+func (l *lowerer) each(n int, f func(i int) *ir.Value) value {
+	if len(l.slab) < n {
+		l.slab = make(value, 128)
+	}
+	v := l.slab[:n:n]
+	l.slab = l.slab[n:]
+	for i := range v {
+		v[i] = f(i)
+	}
+	return v
+}
+
+func (l *lowerer) one(x *ir.Value) value { return l.each(1, func(int) *ir.Value { return x }) }
+
+func (l *lowerer) pointerValue(p ir.Pointer) value {
+	return l.each(2, func(i int) *ir.Value { return [...]*ir.Value{p.Region, p.Offset}[i] })
+}
+
+func pointerOf(v value) ir.Pointer { return ir.Pointer{Region: v[0], Offset: v[1]} }
+
+// irTypes and cells give each kind's form as a value and in memory. For a
+// pointer that is its address.
+var irTypes = [types.Image + 1]ir.Type{
+	types.Bool: ir.I32, types.Char: ir.I32, types.UChar: ir.I32, types.Short: ir.I32, types.UShort: ir.I32,
+	types.Int: ir.I32, types.UInt: ir.I32, types.Long: ir.I64, types.ULong: ir.I64,
+	types.Half: ir.I32, types.Float: ir.F32, types.Double: ir.F64,
+	types.Sampler: ir.I32, types.Event: ir.I64, types.Pointer: ir.I64, types.Image: ir.Reg,
+}
+
+var cells = [types.Image + 1]ir.Cell{
+	types.Bool: ir.U8, types.Char: ir.S8, types.UChar: ir.U8, types.Short: ir.S16, types.UShort: ir.U16,
+	types.Int: ir.B32, types.UInt: ir.B32, types.Long: ir.B64, types.ULong: ir.B64,
+	types.Half: ir.U16, types.Float: ir.B32, types.Double: ir.B64,
+	types.Sampler: ir.B32, types.Event: ir.B64, types.Pointer: ir.B64,
+}
+
+var spaces = [...]ir.Space{
+	types.NoSpace: ir.Private, types.Private: ir.Private, types.Global: ir.Global,
+	types.Constant: ir.Constant, types.Local: ir.Local,
+}
+
+// components returns the number of IR values that hold a value of type t.
+func components(t *types.Type) int {
+	switch t.Kind {
+	case types.Void:
+		return 0
+	case types.Pointer:
+		return 2
+	}
+	return t.Lanes()
+}

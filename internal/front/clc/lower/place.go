@@ -1,0 +1,176 @@
+package lower
+
+import (
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// place is where an object lives: in memory, in IR variables, or, for a vector
+// that is only read, in a value.
+type place struct {
+	typ     *types.Type // of the whole object
+	pointer ir.Pointer
+	first   ir.Var // the components are consecutive variables
+	held    value
+
+	picks []int     // a swizzle's components of the object; nil for all
+	index *ir.Value // chooses one of those at run time
+	pos   source.Pos
+}
+
+func (p *place) inMemory() bool { return p.pointer.Region != nil }
+
+func (p *place) count() int {
+	if p.picks != nil {
+		return len(p.picks)
+	}
+	return components(p.typ)
+}
+
+// pick returns which component of the object is the place's component i. The
+// fourth component of a 3-vector does not exist.
+func (p *place) pick(i int) (component int, exists bool) {
+	if p.picks != nil {
+		i = p.picks[i]
+	}
+	return i, i < components(p.typ)
+}
+
+func (p *place) flags() ir.Flags {
+	if p.typ.Qual&(types.Volatile|types.Atomic) != 0 {
+		return ir.Volatile
+	}
+	return 0
+}
+
+func componentType(t *types.Type, i int) ir.Type {
+	if t.Kind == types.Pointer && i == 0 {
+		return ir.Reg
+	}
+	return irTypes[t.Lane()]
+}
+
+func (l *lowerer) newVariables(t *types.Type) place {
+	p := place{typ: t}
+	for i := range components(t) {
+		if x := l.f.NewVar(componentType(t, i)); i == 0 {
+			p.first = x
+		}
+	}
+	return p
+}
+
+// place returns the object that e designates.
+func (l *lowerer) place(e *ast.Expr) (p place) {
+	l.descend(e.Pos)
+	switch e.Op {
+	case ast.Ref:
+		l.at(e.Pos)
+		p = l.variable(e.Var)
+	case ast.Literal:
+		l.declare(e.Var)
+		p = l.variable(e.Var)
+	case ast.Deref:
+		p = place{typ: e.Type, pointer: pointerOf(l.value(e.X))}
+	case ast.Member:
+		record := pointerOf(l.value(e.X))
+		p = place{typ: e.Type, pointer: l.b.Advance(record, int64(e.Val))}
+	case ast.Swizzle:
+		p = swizzle(l.place(e.X), e)
+	case ast.Lane:
+		p = l.place(e.X)
+		if p.index = l.value(e.Y)[0]; p.inMemory() && p.picks == nil {
+			lane := p.typ.Elem.With(p.typ.Qual, p.typ.Space)
+			p = place{typ: lane, pointer: l.b.Index(p.pointer, p.index, lane.Size())}
+		}
+	default:
+		p = place{typ: e.Type, held: l.value(e)}
+	}
+	l.depth--
+	p.pos = e.Pos
+	return p
+}
+
+func swizzle(p place, e *ast.Expr) place {
+	picks := make([]int, e.Type.Lanes())
+	for i := range picks {
+		if picks[i] = p.typ.Lanes(); e.Component(i) < p.count() {
+			picks[i], _ = p.pick(e.Component(i))
+		}
+	}
+	p.picks = picks
+	return p
+}
+
+func (l *lowerer) load(p place) value {
+	if p.pos != 0 {
+		l.at(p.pos)
+	}
+	switch {
+	case p.typ.IsAggregate():
+		return l.pointerValue(p.pointer)
+	case p.typ.Kind == types.Pointer && p.inMemory():
+		return l.pointerValue(l.b.PointerAt(l.b.Load(ir.I64, ir.B64, p.pointer, p.flags())))
+	}
+	v := l.each(p.count(), func(i int) *ir.Value { return l.loadComponent(&p, i) })
+	if p.index == nil {
+		return v
+	}
+	x := v[0]
+	for i := 1; i < len(v); i++ {
+		x = l.b.Select(l.b.Imm(ir.OpEq, p.index, int64(i)), v[i], x)
+	}
+	return l.one(x)
+}
+
+func (l *lowerer) loadComponent(p *place, i int) *ir.Value {
+	b, k := l.b, p.typ.Lane()
+	switch i, exists := p.pick(i); {
+	case !exists:
+		return l.f.Const(irTypes[k], 0)
+	case p.held != nil:
+		return p.held[i]
+	case p.inMemory():
+		return b.Load(irTypes[k], cells[k], l.componentAt(p, i), p.flags())
+	default:
+		return b.Get(p.first + ir.Var(i))
+	}
+}
+
+func (l *lowerer) componentAt(p *place, i int) ir.Pointer {
+	if i == 0 {
+		return p.pointer
+	}
+	return l.b.Advance(p.pointer, int64(i*p.typ.Lane().Size()))
+}
+
+func (l *lowerer) store(p place, v value) {
+	b := l.b
+	if p.pos != 0 {
+		l.at(p.pos)
+	}
+	switch {
+	case p.typ.IsAggregate():
+		l.copyAggregate(p.typ, p.pointer, pointerOf(v), p.flags())
+		return
+	case p.typ.Kind == types.Pointer && p.inMemory():
+		b.Store(ir.B64, p.pointer, b.Address(pointerOf(v)), p.flags())
+		return
+	case p.index != nil:
+		x := v[0]
+		v = l.each(p.count(), func(i int) *ir.Value {
+			return b.Select(b.Imm(ir.OpEq, p.index, int64(i)), x, l.loadComponent(&p, i))
+		})
+	}
+	for i, x := range v {
+		switch i, exists := p.pick(i); {
+		case !exists:
+		case p.inMemory():
+			b.Store(cells[p.typ.Lane()], l.componentAt(&p, i), x, p.flags())
+		default:
+			b.Set(p.first+ir.Var(i), x)
+		}
+	}
+}

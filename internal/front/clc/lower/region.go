@@ -1,0 +1,175 @@
+package lower
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/constant"
+	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+func (l *lowerer) addRegion(r ir.Region) int {
+	total, limit, what := &l.staticBytes, int64(MaxStaticBytes), "local, constant and global"
+	if r.Space == ir.Private {
+		total, limit, what = &l.privateBytes, MaxPrivateBytes, "private"
+	}
+	at := source.Pos(l.b.Pos)
+	if *total += r.Size; *total > limit {
+		l.log.Fatalf(at, "kernel '%s' exceeds the limit of %d bytes of %s variables", l.f.Name, limit, what)
+	}
+	const spare = 16 // for the regions that built-in functions add
+	if len(l.f.Regions) >= ir.MaxRegions-spare {
+		l.log.Fatalf(at, "kernel '%s' exceeds the limit of %d objects in memory", l.f.Name, ir.MaxRegions-spare)
+	}
+	return l.f.AddRegion(r)
+}
+
+func describe(name string, t *types.Type, origin ir.Origin) ir.Region {
+	elem := t
+	for elem.Kind == types.Array {
+		elem = elem.Elem
+	}
+	r := ir.Region{Name: name, Space: spaces[t.Space], Origin: origin, Size: t.Size(), ElemSize: max(elem.Size(), 1)}
+	if origin == ir.Literal && r.Space == ir.Private { // all work-items share it
+		r.Space = ir.Constant
+	}
+	if t.IsRecord() {
+		r.ElemSize = 1
+	}
+	return r
+}
+
+func isWritable(v *ast.Var) bool {
+	return v.Type.Space != types.Constant && v.Type.Qual&(types.Const|types.Volatile) != types.Const
+}
+
+// placeStatics gives the program's variables the same region numbers in every
+// kernel, if any is writable and so could carry an address between kernels.
+func (l *lowerer) placeStatics(unit *ast.Unit) {
+	if !slices.ContainsFunc(unit.Globals, isWritable) {
+		return
+	}
+	taken := map[string]bool{}
+	for i, v := range unit.Globals {
+		l.at(v.Pos)
+		n := l.region(v)
+		if taken[v.Name] { // static variables of different functions
+			l.f.Regions[n].Name = fmt.Sprintf("%s.%d", v.Name, i)
+		}
+		taken[v.Name] = true
+	}
+	l.fillRegions()
+}
+
+// region returns the number of the region that holds a variable.
+func (l *lowerer) region(v *ast.Var) int {
+	if n, ok := l.regions[v]; ok {
+		return n
+	}
+	origin := ir.Scratch
+	switch {
+	case v.Static() && isWritable(v):
+		origin = ir.Static
+	case v.Static(), !isWritable(v) && v.Type.IsAggregate() && hasConstantInits(v):
+		origin = ir.Literal
+	}
+	n := l.addRegion(describe(v.Name, v.Type, origin))
+	if l.regions[v] = n; origin != ir.Scratch {
+		l.unfilled = append(l.unfilled, v)
+	}
+	return n
+}
+
+func hasConstantInits(v *ast.Var) bool {
+	return v.Initialised && !slices.ContainsFunc(v.Inits, func(init ast.Init) bool {
+		return init.X.Op != ast.Const && constant.Eval(init.X) == nil
+	})
+}
+
+// fillRegions computes the bytes of the constant data used so far, and of any
+// that their addresses bring in.
+func (l *lowerer) fillRegions() {
+	for i := 0; i < len(l.unfilled); i++ {
+		v := l.unfilled[i]
+		data := l.image(v)
+		l.f.Regions[l.regions[v]].Init = data
+	}
+	l.unfilled = nil
+}
+
+// image returns the first bytes of a variable with a constant initializer.
+func (l *lowerer) image(v *ast.Var) []byte {
+	if v.IsString {
+		return []byte(v.Text)
+	}
+	var end int64
+	for _, init := range v.Inits {
+		end = max(end, init.Offset+init.X.Type.Size())
+	}
+	data := make([]byte, end)
+	for _, init := range v.Inits {
+		lanes := []uint64{init.X.Val}
+		if init.X.Op != ast.Const {
+			c := constant.Eval(init.X)
+			if lanes = c.Lanes; c.Base != nil {
+				n := l.region(c.Base)
+				l.f.Regions[n].Pinned = true
+				lanes = []uint64{uint64(n)<<ir.AddressShift + lanes[0]}
+			}
+		}
+		constant.Put(data[init.Offset:], init.X.Type.Lane(), lanes)
+	}
+	return data
+}
+
+// temporary returns private memory for the aggregate value of e.
+func (l *lowerer) temporary(e *ast.Expr) place {
+	if l.temporaries == nil {
+		l.temporaries = map[*ast.Expr]int{}
+	}
+	if l.temporaries[e] == 0 {
+		l.temporaries[e] = l.addRegion(describe("temporary", e.Type.Plain(), ir.Scratch))
+	}
+	return place{typ: e.Type, pointer: l.b.Base(l.temporaries[e])}
+}
+
+// variable returns the place of a variable.
+func (l *lowerer) variable(v *ast.Var) place {
+	t := v.Type
+	if t.Space > types.Private {
+		return place{typ: t, pointer: l.b.Base(l.region(v))}
+	}
+	slot := &l.slots[v.Index]
+	switch {
+	case slot.typ != nil:
+	case t.IsAggregate() || v.Addressed:
+		*slot = place{typ: t, pointer: l.b.Base(l.region(v))}
+	default:
+		*slot = l.newVariables(t)
+	}
+	return *slot
+}
+
+// declare runs a variable's declaration.
+func (l *lowerer) declare(v *ast.Var) {
+	l.at(v.Pos)
+	if v.Type.Space > types.Private {
+		return
+	}
+	if l.cfg.Uninitialised && !v.Initialised && l.slots[v.Index].typ == nil {
+		l.slots[v.Index] = place{typ: v.Type, pointer: l.b.Base(l.region(v))}
+	}
+	switch p := l.variable(v); {
+	case v.Initialised && v.Type.IsAggregate():
+		l.initialize(p, v)
+	case v.Initialised:
+		x := l.value(v.Inits[0].X)
+		l.at(v.Pos)
+		l.store(p, x)
+	case !p.inMemory(): // so that no value from an earlier iteration stays alive
+		l.store(p, l.each(components(v.Type), func(i int) *ir.Value { return l.f.Const(componentType(v.Type, i), 0) }))
+	}
+}

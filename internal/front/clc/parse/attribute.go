@@ -1,0 +1,175 @@
+package parse
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/pp"
+	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+)
+
+const (
+	maxAlign     = 1 << 16
+	defaultAlign = 16 // of the aligned attribute without an argument
+)
+
+// attributes are those that have a meaning here. The others are hints.
+type attributes struct {
+	ast.Attributes
+	align, lanes, vectorBytes int64
+	packed, overloadable      bool
+}
+
+// HasAttribute reports whether an attribute is obeyed or is a harmless hint.
+func HasAttribute(name string) bool {
+	switch strings.Trim(name, "_") {
+	case "aligned", "packed", "overloadable", "ext_vector_type", "vector_size",
+		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size",
+		"opencl_unroll_hint", "always_inline", "noinline", "flatten", "const", "pure", "convergent",
+		"unused", "used", "fallthrough", "nosvm", "endian", "noreturn", "nothrow", "nonnull", "may_alias",
+		"deprecated", "warn_unused_result", "visibility", "weak", "hot", "cold", "optnone", "noduplicate":
+		return true
+	}
+	return false
+}
+
+// attributes = { "__attribute__" "(" "(" [ attribute ] { "," [ attribute ] } ")" ")" }
+func (p *parser) attributes(a *attributes) {
+	for p.keyword() == kwAttribute {
+		p.next()
+		p.expect(pp.LParen)
+		p.expect(pp.LParen)
+		for more := true; more; more = p.accept(pp.Comma) {
+			if p.tok.Kind == pp.Ident {
+				p.attribute(a)
+			}
+		}
+		p.expect(pp.RParen)
+		p.expect(pp.RParen)
+	}
+}
+
+func (p *parser) attribute(a *attributes) {
+	id := p.next()
+	switch strings.Trim(id.Text(), "_") {
+	case "packed":
+		a.packed = true
+	case "overloadable":
+		a.overloadable = true
+	case "aligned":
+		n := defaultAlign
+		if p.tok.Kind == pp.LParen {
+			n = p.counts(id, 1)[0]
+		}
+		p.align(id.Pos, a, int64(n))
+	case "ext_vector_type":
+		a.lanes = int64(p.counts(id, 1)[0])
+	case "vector_size":
+		a.vectorBytes = int64(p.counts(id, 1)[0])
+	case "reqd_work_group_size":
+		a.WorkGroupSize = p.counts(id, 3)
+	case "work_group_size_hint":
+		a.WorkGroupSizeHint = p.counts(id, 3)
+	case "intel_reqd_sub_group_size":
+		a.SubGroupSize = p.counts(id, 1)[0]
+	case "vec_type_hint":
+		a.VecTypeHint, _ = p.typeOrExpression()
+	default:
+		if !HasAttribute(id.Text()) {
+			p.log.Warnf(id.Pos, "unknown attribute '%s' ignored", id.Text())
+		}
+		p.skipParentheses()
+	}
+}
+
+// counts reads an attribute's n arguments, each a positive constant.
+func (p *parser) counts(id pp.Token, n int) (out [3]int) {
+	p.expect(pp.LParen)
+	for i := range n {
+		if i > 0 && !p.accept(pp.Comma) {
+			p.syntaxError("'%s' takes %d arguments", id.Text(), n)
+		}
+		at := p.tok.Pos
+		v, ok := p.integerConstant()
+		if ok && (v < 1 || v >= 1<<31) {
+			p.log.Errorf(at, "the argument of '%s' must be a positive 32-bit integer", id.Text())
+			v = 1
+		}
+		out[i] = int(max(v, 1))
+	}
+	p.expect(pp.RParen)
+	return out
+}
+
+func (p *parser) skipParentheses() {
+	if !p.accept(pp.LParen) {
+		return
+	}
+	for depth := 1; depth > 0; p.next() {
+		switch p.tok.Kind {
+		case pp.LParen:
+			depth++
+		case pp.RParen:
+			depth--
+		case pp.EOF:
+			p.expect(pp.RParen)
+		}
+	}
+}
+
+// alignas = "_Alignas" "(" ( type-name | constant ) ")"
+func (p *parser) alignas(a *attributes) {
+	at := p.next().Pos
+	p.expect(pp.LParen)
+	if p.startsType() {
+		p.align(at, a, p.typeName().Align())
+	} else if n, ok := p.integerConstant(); ok {
+		p.align(at, a, n)
+	}
+	p.expect(pp.RParen)
+}
+
+func (p *parser) align(at source.Pos, a *attributes, n int64) {
+	if n&(n-1) != 0 || n < 0 || n > maxAlign {
+		p.log.Errorf(at, "an alignment must be a power of 2, up to the limit of %d", maxAlign)
+		return
+	}
+	a.align = max(a.align, n)
+}
+
+// vectorOf applies and clears the attributes that make a vector of t.
+func (p *parser) vectorOf(at source.Pos, t *types.Type, a *attributes) *types.Type {
+	n := a.lanes
+	if a.vectorBytes != 0 && t.Kind.IsArithmetic() && a.vectorBytes%t.Size() == 0 {
+		n = a.vectorBytes / t.Size()
+	} else if n == 0 && a.vectorBytes == 0 {
+		return t
+	}
+	a.lanes, a.vectorBytes = 0, 0
+	if !types.ValidLanes(int(n)) || !t.Kind.IsArithmetic() || t.Kind == types.Bool {
+		p.log.Errorf(at, "a vector has 2, 3, 4, 8 or 16 components of an integer or floating type")
+		return invalidType
+	}
+	return types.Vec(t.Kind, int(n)).With(t.Qual, t.Space)
+}
+
+// pragmaPack obeys pack(), pack(n), pack(push), pack(push, n) and pack(pop).
+func (p *parser) pragmaPack(t pp.Token) {
+	top := len(p.packs) - 1
+	for word := range strings.SplitSeq(t.Text(), ",") {
+		switch n, _ := strconv.ParseInt(word, 10, 8); {
+		case word == "push":
+			p.count(1)
+			p.packs = append(p.packs, p.packs[top])
+		case word == "pop" && top > 0:
+			p.packs = p.packs[:top]
+		case word == "" || n > 0 && n <= 16 && n&(n-1) == 0:
+			p.packs[top] = n
+		default:
+			p.log.Warnf(t.Pos, "'%s' in #pragma pack is ignored", word)
+		}
+		top = len(p.packs) - 1
+	}
+}

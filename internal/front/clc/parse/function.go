@@ -1,0 +1,237 @@
+package parse
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
+	"github.com/cleat-go/cleat/internal/front/clc/pp"
+	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+)
+
+// MaxOverloads bounds the functions that share a name.
+const MaxOverloads = 1024
+
+// function is a function with what the checker knows of it.
+type function struct {
+	ast.Func
+	overloadable bool
+	jumpTargets
+	labels map[*pp.Symbol]*label
+	calls  []callSite
+
+	// size counts its nodes, and height its levels of calls. Once visited they
+	// include the functions that it calls.
+	size, height      int
+	visiting, visited bool
+}
+
+type callSite struct {
+	callee *function
+	pos    source.Pos
+}
+
+// declareFunction returns the function that d declares, new or not.
+func (p *parser) declareFunction(s *specifiers, d *declarator) *function {
+	o := p.linked[d.id.Sym]
+	if o == nil {
+		o = &object{}
+		p.linked[d.id.Sym] = o
+	}
+	if p.lookup(d.id.Sym).object != o {
+		p.declare(d.id, o)
+	}
+	f := p.previousDeclaration(o, d)
+	if f == nil {
+		if len(o.overloads) == MaxOverloads {
+			p.log.Fatalf(d.id.Pos, "'%s' exceeds the limit of %d overloads", d.id.Text(), MaxOverloads)
+		}
+		p.count(6)
+		f = &function{Func: ast.Func{Name: d.id.Text(), Pos: d.id.Pos, Type: d.typ}}
+		o.overloads = append(o.overloads, f)
+		p.functions = append(p.functions, f)
+	}
+	f.overloadable = f.overloadable || d.attrs.overloadable
+	f.Attributes = ast.Attributes{
+		WorkGroupSize:     cmp.Or(d.attrs.WorkGroupSize, f.WorkGroupSize),
+		WorkGroupSizeHint: cmp.Or(d.attrs.WorkGroupSizeHint, f.WorkGroupSizeHint),
+		SubGroupSize:      cmp.Or(d.attrs.SubGroupSize, f.SubGroupSize),
+		VecTypeHint:       cmp.Or(d.attrs.VecTypeHint, f.VecTypeHint),
+	}
+	if f.Kernel = f.Kernel || s.kernel; f.Kernel {
+		f.Doc = cmp.Or(p.log.Set.Comment(s.pos), f.Doc)
+		p.checkKernel(s, d)
+		if slices.ContainsFunc(o.overloads, func(g *function) bool { return g != f && g.Kernel }) {
+			p.log.Errorf(d.id.Pos, "kernel '%s' cannot be overloaded", f.Name)
+		}
+	}
+	return f
+}
+
+func (p *parser) previousDeclaration(o *object, d *declarator) *function {
+	for _, f := range o.overloads {
+		same := types.SameParams(f.Type, d.typ)
+		if same && types.Same(f.Type.Elem, d.typ.Elem) {
+			return f
+		}
+		if same || !f.overloadable && !d.attrs.overloadable {
+			p.log.Errorf(d.id.Pos, "conflicting types for '%s'", f.Name)
+			p.log.Notef(f.Pos, "previous declaration is here")
+			o.overloads = nil
+			break
+		}
+	}
+	return nil
+}
+
+func (p *parser) checkKernel(s *specifiers, d *declarator) {
+	if k := d.typ.Elem.Kind; k != types.Void && k != types.Invalid {
+		p.log.Errorf(d.id.Pos, "a kernel must have the return type void")
+	}
+	if s.storage == kwStatic {
+		p.log.Errorf(d.id.Pos, "a kernel cannot be declared static")
+	}
+	for _, param := range d.params {
+		switch t := param.v.Type; {
+		case t.Kind == types.Pointer && (t.Elem.Space == types.Private || t.Elem.Space == types.Generic):
+			p.log.Errorf(param.v.Pos, "a kernel's pointer parameter must point to the global, constant or local address space")
+		case t.Kind == types.Bool, t.Kind == types.Event,
+			t.Name == "size_t" && t.Kind == types.ULong, t.Name == "ptrdiff_t" && t.Kind == types.Long:
+			p.log.Errorf(param.v.Pos, "'%v' cannot be used as the type of a kernel parameter", t.With(0, types.NoSpace))
+		}
+	}
+}
+
+// function-definition = specifiers declarator block
+func (p *parser) functionBody(f *function, d *declarator) {
+	if f.Body != nil {
+		p.redefinition(d.id, f.Pos)
+		f = &function{Func: ast.Func{Name: f.Name, Kernel: f.Kernel}}
+	} else if f.Kernel {
+		p.unit.Kernels = append(p.unit.Kernels, &f.Func)
+	}
+	f.Pos, f.Type, f.Locals = d.id.Pos, d.typ, len(d.params)
+	p.fn = f
+	scope, nodes := p.openScope(), p.nodes
+	for i, param := range d.params {
+		v := param.v
+		v.Index = int32(i)
+		f.Params = append(f.Params, v)
+		p.define(v)
+		if param.id.Sym != nil {
+			p.declare(param.id, &object{variable: v})
+		}
+	}
+	if t := d.typ.Elem; t.Kind != types.Void {
+		p.define(&ast.Var{Name: "the result of " + f.Name, Pos: f.Pos, Type: t})
+	}
+	f.Body = p.blockItems()
+	p.closeScope(scope)
+	p.checkLabels()
+	if d.typ.Elem.Kind > types.Void && p.log.Errors == 0 && fallsThrough(f.Body) {
+		p.log.Warnf(p.prev.Pos, "non-void function '%s' does not return a value on every path", f.Name)
+	}
+	f.size, p.fn = p.nodes-nodes, nil
+}
+
+// fallsThrough reports whether control plainly reaches the end of s.
+func fallsThrough(s *ast.Stmt) bool {
+	for ; s != nil && s.Kind == ast.If; s = s.Else {
+		if s.X.Op == ast.Const {
+			return false
+		}
+		if fallsThrough(s.Body) {
+			return true
+		}
+	}
+	switch {
+	case s == nil:
+		return true
+	case s.Kind == ast.Block:
+		return !slices.ContainsFunc(s.List, func(s *ast.Stmt) bool { return !fallsThrough(s) })
+	case s.Kind == ast.While:
+		return s.X != nil && s.X.Op != ast.Const
+	}
+	// A cast to void may be __builtin_unreachable().
+	return s.Kind == ast.Declare || s.Kind == ast.Eval && s.X.Op != ast.Convert
+}
+
+// forward defines a function that is only a prototype of a built-in one.
+func (p *parser) forward(f *function) {
+	p.fn = f
+	defer func() { p.fn = nil }()
+	args := make([]*ast.Expr, len(f.Type.Params))
+	for i, t := range f.Type.Params {
+		f.Params = append(f.Params, p.newVar("", f.Pos, t))
+		args[i] = p.ref(f.Pos, f.Params[i])
+	}
+	c, err := p.resolve(f.Name, args)
+	if err != nil || !types.Same(c.Result, f.Type.Elem) {
+		return
+	}
+	result := p.stmt(ast.Return, f.Pos)
+	result.X = p.resolvedCall(f.Pos, c, args)
+	f.Body = p.stmt(ast.Block, f.Pos)
+	add(f.Body, result)
+}
+
+// checkProgram checks what needs the whole program: that all that is used is
+// defined, and that every kernel can be inlined.
+func (p *parser) checkProgram() {
+	for _, e := range p.externs {
+		if !e.Var.Defined {
+			p.log.Errorf(e.Pos, "variable '%s' is declared but never defined", e.Var.Name)
+		}
+	}
+	for _, kernels := range []bool{true, false} {
+		for _, f := range p.functions {
+			if f.Kernel == kernels && f.Body != nil {
+				p.visit([]*function{f}, kernels)
+			}
+			if kernels && f.Kernel && f.size > MaxInlinedNodes {
+				p.log.Errorf(f.Pos, "with its calls inlined, kernel '%s' exceeds the limit of %d operations", f.Name, MaxInlinedNodes)
+			}
+		}
+	}
+}
+
+// visit walks the calls of the last function of a chain, which starts at a
+// kernel if live.
+func (p *parser) visit(chain []*function, live bool) {
+	f := chain[len(chain)-1]
+	if f.visited {
+		return
+	}
+	f.visiting = true
+	for _, call := range f.calls {
+		g := call.callee
+		if g.Body == nil && g.Params == nil && lib.Lookup(g.Name) != nil {
+			p.forward(g)
+		}
+		switch {
+		case g.Body == nil && live:
+			p.log.Errorf(call.pos, "function '%s' is declared but never defined", g.Name)
+			p.log.Notef(g.Pos, "declared here")
+		case g.visiting:
+			p.log.Errorf(call.pos, "recursion is not allowed in OpenCL C: %s", cycle(chain[slices.Index(chain, g):]))
+		case len(chain) <= MaxCallDepth:
+			p.visit(append(chain, g), live)
+		}
+		f.size = min(f.size+g.size, MaxInlinedNodes+1)
+		if f.height = max(f.height, g.height+1); f.height > MaxCallDepth || len(chain) > MaxCallDepth {
+			p.log.Fatalf(call.pos, "calls nest deeper than the limit of %d levels", MaxCallDepth)
+		}
+	}
+	f.visiting, f.visited = false, true
+}
+
+func cycle(chain []*function) string {
+	var b strings.Builder
+	for _, f := range chain {
+		b.WriteString(f.Name + " calls ")
+	}
+	return b.String() + chain[0].Name
+}

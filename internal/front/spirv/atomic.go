@@ -1,0 +1,128 @@
+package spirv
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/spv"
+)
+
+// atomicNames gives each atomic instruction's function in OpenCL C 1.2, or for
+// a floating one the new value.
+var atomicNames = map[spv.Op]string{
+	spv.OpAtomicLoad: "load", spv.OpAtomicStore: "xchg", spv.OpAtomicExchange: "xchg",
+	spv.OpAtomicCompareExchange: "cmpxchg", spv.OpAtomicCompareExchangeWeak: "cmpxchg",
+	spv.OpAtomicIIncrement: "inc", spv.OpAtomicIDecrement: "dec", spv.OpAtomicIAdd: "add", spv.OpAtomicISub: "sub",
+	spv.OpAtomicSMin: "min", spv.OpAtomicUMin: "min", spv.OpAtomicSMax: "max", spv.OpAtomicUMax: "max",
+	spv.OpAtomicAnd: "and", spv.OpAtomicOr: "or", spv.OpAtomicXor: "xor",
+	spv.OpAtomicFlagTestAndSet: "xchg", spv.OpAtomicFlagClear: "xchg",
+	spv.OpAtomicFAddEXT: "old + x", spv.OpAtomicFMinEXT: "fmin(old, x)", spv.OpAtomicFMaxEXT: "fmax(old, x)",
+}
+
+const ordering = spv.MemorySemanticsAcquire | spv.MemorySemanticsRelease |
+	spv.MemorySemanticsAcquireRelease | spv.MemorySemanticsSequentiallyConsistent
+
+// deviceFence orders accesses as the whole device sees them. NVIDIA's mem_fence
+// reaches only the work-group, and its OpenCL C has nothing wider.
+const deviceFence = `#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_order_seq_cst) && defined(__opencl_c_atomic_scope_device)
+#define NAME() atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device)
+#elif defined(__NV_CL_C_VERSION)
+#define NAME() __asm__ volatile("membar.gl;" ::: "memory")
+#else
+#define NAME() mem_fence(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)
+#endif`
+
+// fence writes one that is at least as strong as a scope and semantics ask.
+func (s *scope) fence(scope, semantics spv.ID) {
+	if reach, ok := s.numbers[scope]; ok && reach >= spv.ScopeWorkgroup {
+		s.statement("mem_fence(%s)", s.fenceFlags(semantics, true))
+		return
+	}
+	s.modern = true
+	s.statement("%s()", s.helper("device_fence", deviceFence))
+}
+
+// fenceFlags returns the memory that semantics name, or both kinds.
+func (s *scope) fenceFlags(semantics spv.ID, orBoth bool) string {
+	bits, ok := s.numbers[semantics]
+	var flags []string
+	if bits&spv.MemorySemanticsWorkgroupMemory != 0 {
+		flags = append(flags, "CLK_LOCAL_MEM_FENCE")
+	}
+	if bits&(spv.MemorySemanticsCrossWorkgroupMemory|spv.MemorySemanticsImageMemory) != 0 {
+		flags = append(flags, "CLK_GLOBAL_MEM_FENCE")
+	}
+	switch {
+	case flags != nil:
+		return strings.Join(flags, " | ")
+	case orBoth || !ok:
+		return "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"
+	}
+	return "0"
+}
+
+// atomic is a relaxed operation of OpenCL C 1.2, between fences if it orders
+// anything.
+func (s *scope) atomic(t *types.Type, in *spv.Instruction) *value {
+	bits, known := s.numbers[in.Args[2]]
+	ordered := !known || bits&ordering != 0
+	if ordered {
+		s.fence(in.Args[1], in.Args[2])
+	}
+	text := s.through(s.pointer(in.Args[0]), func(p *value) string { return s.relaxed(p, in) }, types.Local)
+	s.bind(in.Result, t, value{typ: t, text: text})
+	if ordered {
+		s.fence(in.Args[1], in.Args[2])
+	}
+	return nil
+}
+
+func (s *scope) relaxed(p *value, in *spv.Instruction) string {
+	name, elem, operands := atomicNames[in.Op], p.typ.Elem, in.Args[3:]
+	if !elem.Kind.IsArithmetic() || elem.Size() < 4 {
+		fail(unsupported("an atomic operation on %v is not supported on this device", elem.Kind))
+	}
+	word, prefix := elem.Kind.Unsigned(), "atomic_"
+	if in.Op == spv.OpAtomicSMin || in.Op == spv.OpAtomicSMax {
+		word = word.Signed()
+	}
+	if elem.Size() == 8 {
+		prefix = "atom_"
+	}
+	pointer := "volatile " + s.pointerTo(elem.Named(word.String()), p.typ.Elem.Space).Name
+	args := []string{"(" + pointer + ")" + p.text}
+	if name == "cmpxchg" {
+		operands = []spv.ID{operands[2], operands[1]}
+	}
+	for _, id := range operands {
+		args = append(args, fmt.Sprintf("as_%v(%s)", word, s.value(id).text))
+	}
+	switch in.Op {
+	case spv.OpAtomicFlagTestAndSet:
+		return "atomic_xchg(" + args[0] + ", 1u) != 0"
+	case spv.OpAtomicFlagClear:
+		return "atomic_xchg(" + args[0] + ", 0u)"
+	case spv.OpAtomicLoad:
+		if !s.builtin {
+			return fmt.Sprintf("as_%v(*%s)", elem.Kind, args[0])
+		}
+	case spv.OpAtomicFAddEXT, spv.OpAtomicFMinEXT, spv.OpAtomicFMaxEXT:
+		name = s.helper(fmt.Sprintf("update%d_%v_%v", in.Op, p.typ.Elem.Space, elem.Kind), floatUpdate, word, pointer, elem.Kind, prefix, name)
+		prefix = ""
+	}
+	if in.Op == spv.OpAtomicLoad {
+		prefix = "atomic_"
+	}
+	return fmt.Sprintf("as_%v(%s%s(%s))", elem.Kind, prefix, name, list(args))
+}
+
+// floatUpdate guesses the old value, since a plain read would be a race.
+const floatUpdate = `static %[1]v NAME(%[2]sp, %[1]v bits) {
+	for (%[1]v seen = 0;;) {
+		%[3]v old = as_%[3]v(seen), x = as_%[3]v(bits);
+		%[1]v found = %[4]scmpxchg(p, seen, as_%[1]v(%[5]s));
+		if (found == seen) return seen;
+		seen = found;
+	}
+}`

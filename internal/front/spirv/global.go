@@ -1,0 +1,179 @@
+package spirv
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/spv"
+)
+
+// declareGlobals gives each constant and variable its value. One that cannot be
+// translated fails only the kernels that use it.
+func (t *translator) declareGlobals() {
+	for _, i := range t.globals {
+		in := t.at(i)
+		if in.Type == 0 {
+			continue
+		}
+		s := &scope{translator: t, index: i, needs: map[spv.ID]bool{}}
+		v := &value{}
+		if err := t.attempt(func() { *v = *s.constant(in) }); err != nil {
+			v.err = err
+		}
+		if v.needs == nil {
+			v.needs = slices.Collect(maps.Keys(s.needs))
+		}
+		t.spend(len(v.text) + len(v.init))
+		v.id, t.constants[in.Result] = in.Result, v
+	}
+}
+
+func (s *scope) constant(in *spv.Instruction) *value {
+	typ := s.usable(in.Type)
+	if bits, ok := s.numbers[in.Result]; ok {
+		return number(typ, bits)
+	}
+	switch in.Op {
+	case spv.OpConstant, spv.OpSpecConstant:
+		return number(typ, spv.Bits(in.Args))
+	case spv.OpConstantNull, spv.OpUndef:
+		return zero(typ)
+	case spv.OpConstantComposite, spv.OpSpecConstantComposite:
+		return s.compose(typ, in.Args, (*value).initializer)
+	case spv.OpConstantSampler:
+		return s.sampler(typ, in.Args)
+	case spv.OpVariable:
+		return s.globalVariable(typ, in)
+	case spv.OpSpecConstantOp:
+		op := spv.Op(in.Args[0])
+		if rule := expressionRule(op); rule != nil {
+			return s.asDeclared(typ, enclose(rule(s, typ, &spv.Instruction{Op: op, Type: in.Type, Result: in.Result, Args: in.Args[1:]})))
+		}
+		fail(unsupported("%v in a constant is not supported on this device", op))
+	}
+	fail(unsupported("%v is not supported on this device", in.Op))
+	return nil
+}
+
+func enclose(v *value) *value {
+	c := *v
+	c.text = "(" + c.text + ")"
+	return &c
+}
+
+func (s *scope) sampler(typ *types.Type, args []uint32) *value {
+	modes := [...]string{"NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"}
+	if args[0] >= uint32(len(modes)) || args[1] > 1 || args[2] > 1 {
+		damaged("a sampler has an unknown mode")
+	}
+	return &value{typ: typ, text: s.helper(fmt.Sprintf("sampler_%d%d%d", args[0], args[1], args[2]),
+		"constant sampler_t NAME = CLK_ADDRESS_%s | CLK_NORMALIZED_COORDS_%s | CLK_FILTER_%s;",
+		modes[args[0]], [...]string{"FALSE", "TRUE"}[args[1]], [...]string{"NEAREST", "LINEAR"}[args[2]])}
+}
+
+// aligned returns the attribute that a variable's alignment needs.
+func (t *translator) aligned(id spv.ID, typ *types.Type) string {
+	const most = 1 << 12
+	if n, ok := t.decoration(id, spv.DecorationAlignment); ok && int64(n[0]) > typ.Align() {
+		return fmt.Sprintf(" __attribute__((aligned(%d)))", min(n[0]&-n[0], most))
+	}
+	return ""
+}
+
+// imports reports whether id is defined in some other module.
+func (m *Module) imports(id spv.ID) (name string, ok bool) {
+	linkage, ok := m.decoration(id, spv.DecorationLinkageAttributes)
+	name, linkage = spv.CutString(linkage)
+	return name, ok && linkage[0] == spv.LinkageTypeImport
+}
+
+func (s *scope) globalVariable(typ *types.Type, in *spv.Instruction) *value {
+	if typ.Kind != types.Pointer {
+		damaged("the variable %%%d is not a pointer", in.Result)
+	}
+	elem, name := typ.Elem, global(in.Result)
+	v := &value{typ: typ, text: "(&" + name + ")", start: in.Result}
+	var init *value
+	if len(in.Args) > 1 {
+		init = s.value(in.Args[1])
+	}
+	if builtIn, ok := s.decoration(in.Result, spv.DecorationBuiltIn); ok {
+		init = s.builtInVariable(builtIn[0], elem)
+		v.object = init.text
+	} else if name, ok := s.imports(in.Result); ok {
+		fail(unsupported("the variable %q is imported, and modules are not linked", name))
+	}
+	declaration := fmt.Sprintf("%v %s %s%s", elem.Space, elem.Name, name, s.aligned(in.Result, elem))
+	switch {
+	case isOpaque(elem):
+		v.held = init
+	case len(s.needs) > 0 || elem.Space == types.Generic:
+		fail(unsupported("a variable that starts with the address of a local one is not supported on this device"))
+	case elem.Space == types.Global || elem.Space == types.Constant:
+		s.modern = s.modern || elem.Space == types.Global
+		s.write(&s.head, "%s = %s;", declaration, cmp.Or(init, zero(elem)).initializer())
+	default:
+		// C declares these in a kernel, which hands their addresses down.
+		if init != nil && elem.Space == types.Private {
+			declaration += " = " + init.initializer()
+		}
+		v.text, v.declaration, v.needs = name, declaration, []spv.ID{in.Result}
+	}
+	return v
+}
+
+// workItemQueries gives the C for each built-in variable; $ is the dimension.
+var workItemQueries = map[uint32]string{
+	spv.BuiltInGlobalInvocationId: "get_global_id($)", spv.BuiltInLocalInvocationId: "get_local_id($)",
+	spv.BuiltInWorkgroupId: "get_group_id($)", spv.BuiltInGlobalOffset: "get_global_offset($)",
+	spv.BuiltInGlobalSize: "get_global_size($)", spv.BuiltInWorkgroupSize: "get_local_size($)",
+	spv.BuiltInNumWorkgroups: "get_num_groups($)", spv.BuiltInEnqueuedWorkgroupSize: "enqueued_size($)",
+	spv.BuiltInWorkDim:              "get_work_dim()",
+	spv.BuiltInLocalInvocationIndex: "(get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0)",
+	spv.BuiltInGlobalLinearId: "((get_global_id(2) - get_global_offset(2)) * get_global_size(1) + get_global_id(1) - get_global_offset(1))" +
+		" * get_global_size(0) + get_global_id(0) - get_global_offset(0)",
+	spv.BuiltInSubgroupSize: "get_sub_group_size()", spv.BuiltInSubgroupMaxSize: "get_max_sub_group_size()",
+	spv.BuiltInNumSubgroups: "get_num_sub_groups()", spv.BuiltInNumEnqueuedSubgroups: "get_enqueued_num_sub_groups()",
+	spv.BuiltInSubgroupId: "get_sub_group_id()", spv.BuiltInSubgroupLocalInvocationId: "get_sub_group_local_id()",
+}
+
+func (s *scope) builtInVariable(which uint32, typ *types.Type) *value {
+	query, ok := workItemQueries[which]
+	if !ok || !isInteger(typ) || typ.Space != types.Private {
+		fail(unsupported("the built-in variable %s is not supported on this device", spv.KindBuiltIn.Name(which)))
+	}
+	if which == spv.BuiltInEnqueuedWorkgroupSize {
+		s.helper("enqueued_size", "#if __OPENCL_C_VERSION__ >= 200\n#define NAME get_enqueued_local_size\n#else\n#define NAME get_local_size\n#endif")
+	}
+	s.modern = s.modern || strings.Contains(query, "sub_group")
+	parts := make([]string, typ.Lanes())
+	for i := range parts {
+		parts[i] = fmt.Sprintf("(%v)(%s)", typ.Lane(), strings.ReplaceAll(query, "$", fmt.Sprint(i)))
+	}
+	return vector(typ, parts)
+}
+
+// literal returns the string literal that a pointer points to, if it does.
+func (s *scope) literal(p *value) (string, bool) {
+	variable := s.def(p.start)
+	if variable.Op != spv.OpVariable || len(variable.Args) < 2 || variable.Args[0] != spv.StorageClassUniformConstant {
+		return "", false
+	}
+	init := s.def(variable.Args[1])
+	if t := s.typeOf(init.Type); t.Kind != types.Array || t.Elem.Kind != types.UChar {
+		return "", false
+	}
+	var data []byte
+	for _, id := range init.Args {
+		if s.numbers[id] == 0 {
+			break
+		}
+		data = append(data, byte(s.numbers[id]))
+	}
+	s.spend(len(data))
+	return quote(data), true
+}

@@ -1,0 +1,249 @@
+package spirv
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/spv"
+)
+
+// Module is a module whose structure has been checked. It is safe for
+// concurrent use.
+type Module struct {
+	Version      int // 140 for SPIR-V 1.4
+	Capabilities []string
+	Extensions   []string
+	Kernels      []*ast.Func // without bodies
+	Constants    []Constant
+
+	binary      *spv.Binary
+	size        int            // in bytes
+	defs        map[spv.ID]int // the index of each result's instruction
+	names       map[spv.ID]string
+	memberNames map[[2]uint32]string
+	decorations map[spv.ID][][]uint32 // each is a decoration and its operands
+	types       map[spv.ID]*types.Type
+	depths      map[spv.ID]int    // of types
+	numbers     map[spv.ID]uint64 // the integer and bool constants
+	globals     []int             // the instructions that define something outside functions
+	functions   map[spv.ID]*function
+	entries     []*entry // in the order of Kernels
+}
+
+// entry is an entry point.
+type entry struct {
+	name      string
+	function  spv.ID
+	localSize [3]int
+	exact     bool // no operations may be fused
+}
+
+// function is a function's instructions, by their indices.
+type function struct {
+	def    int
+	params []int
+	blocks []*block // none if it is imported
+}
+
+// block runs from its label to before end.
+type block struct{ label, end int }
+
+// Parse reads a module with the Kernel capability. The error for a valid
+// module of another sort wraps [errors.ErrUnsupported].
+func Parse(data []byte) (*Module, error) {
+	b, err := spv.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	if b.Version < 100 || b.Version > 160 {
+		return nil, unsupported("the module is SPIR-V %d.%d, and only 1.0 to 1.6 are supported", b.Version/100, b.Version%100/10)
+	}
+	m := &Module{
+		Version: b.Version, binary: b, size: len(data), defs: map[spv.ID]int{}, names: map[spv.ID]string{},
+		memberNames: map[[2]uint32]string{}, decorations: map[spv.ID][][]uint32{}, types: map[spv.ID]*types.Type{},
+		depths: map[spv.ID]int{}, numbers: map[spv.ID]uint64{}, functions: map[spv.ID]*function{},
+	}
+	if err := m.checkIDs(); err != nil {
+		return nil, err
+	}
+	if err := try(m.read); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Bytes returns the module, least significant byte first.
+func (m *Module) Bytes() []byte { return m.binary.Encode() }
+
+func (m *Module) at(index int) *spv.Instruction { return &m.binary.Instructions[index] }
+
+// def returns the instruction that defines id, or an OpNop.
+func (m *Module) def(id spv.ID) *spv.Instruction {
+	if i, ok := m.defs[id]; ok {
+		return m.at(i)
+	}
+	return &spv.Instruction{}
+}
+
+// checkIDs holds each instruction to the grammar, and checks that each ID is
+// defined once.
+func (m *Module) checkIDs() error {
+	known := true // an unknown instruction may define anything
+	for i, in := range m.binary.Instructions {
+		known = known && in.Op.Known()
+		if _, again := m.defs[in.Result]; again {
+			return fmt.Errorf("the module is damaged: it defines %%%d twice", in.Result)
+		} else if in.Result != 0 {
+			m.defs[in.Result] = i
+		}
+	}
+	return m.binary.Walk(func(i int, operands []spv.Operand) error {
+		op := m.at(i).Op
+		for _, o := range operands {
+			if !o.Kind.IsID() || !known || op == spv.OpName || op == spv.OpDecorate {
+				continue
+			}
+			if _, ok := m.defs[o.Words[0]]; !ok {
+				return fmt.Errorf("the module is truncated or damaged: nothing defines the %v of the %v on line %d", o, op, spv.Line(i))
+			}
+		}
+		return nil
+	})
+}
+
+func (m *Module) read() {
+	m.readHeader()
+	for i := 0; i < len(m.binary.Instructions); i++ {
+		switch in := m.at(i); in.Op {
+		case spv.OpFunction:
+			i = m.readFunction(i)
+		case spv.OpName:
+			m.names[in.Args[0]], _ = spv.CutString(in.Args[1:])
+		case spv.OpMemberName:
+			m.memberNames[[2]uint32(in.Args)], _ = spv.CutString(in.Args[2:])
+		case spv.OpDecorate:
+			m.decorate(in.Args[0], in.Args[1:])
+		case spv.OpGroupDecorate:
+			for _, target := range in.Args[1:] {
+				m.decorate(target, m.decorations[in.Args[0]]...)
+			}
+		case spv.OpString, spv.OpExtInstImport, spv.OpExtInst, spv.OpDecorationGroup:
+		default:
+			if in.Result != 0 || in.Op == spv.OpTypeForwardPointer {
+				m.readGlobal(i)
+			}
+		}
+	}
+	m.readEntries()
+}
+
+// readHeader refuses what is not for a 64-bit OpenCL device.
+func (m *Module) readHeader() {
+	var model []uint32
+	for _, in := range m.binary.Instructions {
+		switch in.Op {
+		case spv.OpCapability:
+			m.Capabilities = append(m.Capabilities, spv.KindCapability.Name(in.Args[0]))
+		case spv.OpExtension:
+			name, _ := spv.CutString(in.Args)
+			m.Extensions = append(m.Extensions, name)
+		case spv.OpMemoryModel:
+			model = in.Args
+		}
+	}
+	switch {
+	case model == nil:
+		fail(errors.New("the module is truncated or damaged: it has no memory model"))
+	case model[1] != spv.MemoryModelOpenCL || !slices.Contains(m.Capabilities, "Kernel"):
+		fail(unsupported("the module is a shader for Vulkan or OpenGL, not a kernel for OpenCL"))
+	case model[0] != spv.AddressingModelPhysical64:
+		fail(unsupported("the module's addressing is %s, and only Physical64 is supported; compile it for spir64",
+			spv.KindAddressingModel.Name(model[0])))
+	}
+}
+
+// meaningful lists the decorations that are read. Others are hints.
+var meaningful = []uint32{
+	spv.DecorationSpecId, spv.DecorationCPacked, spv.DecorationBuiltIn, spv.DecorationRestrict, spv.DecorationConstant,
+	spv.DecorationSaturatedConversion, spv.DecorationFuncParamAttr, spv.DecorationFPRoundingMode,
+	spv.DecorationLinkageAttributes, spv.DecorationNoContraction, spv.DecorationAlignment, spv.DecorationNoSignedWrap,
+}
+
+func (m *Module) decorate(id spv.ID, list ...[]uint32) {
+	const most = 32
+	for _, d := range list {
+		same := func(e []uint32) bool { return slices.Equal(d[:min(len(d), 2)], e[:min(len(e), 2)]) }
+		if slices.Contains(meaningful, d[0]) && !slices.ContainsFunc(m.decorations[id], same) {
+			m.decorations[id] = append(m.decorations[id], d)
+		}
+	}
+	if len(m.decorations[id]) > most {
+		damaged("%%%d has more than %d decorations", id, most)
+	}
+}
+
+// decoration returns the operands of the decoration of id that starts with the
+// given words.
+func (m *Module) decoration(id spv.ID, start ...uint32) (operands []uint32, ok bool) {
+	for _, d := range m.decorations[id] {
+		if len(d) >= len(start) && slices.Equal(d[:len(start)], start) {
+			return d[len(start):], true
+		}
+	}
+	return nil, false
+}
+
+func (m *Module) has(id spv.ID, decoration ...uint32) bool {
+	_, ok := m.decoration(id, decoration...)
+	return ok
+}
+
+func (m *Module) hasAttribute(param spv.ID, attribute uint32) bool {
+	return m.has(param, spv.DecorationFuncParamAttr, attribute)
+}
+
+func (m *Module) readGlobal(i int) {
+	if in := m.at(i); in.Type == 0 {
+		m.readType(in)
+	} else {
+		m.readConstant(in)
+	}
+	m.globals = append(m.globals, i)
+}
+
+// readFunction returns the index of the function's end.
+func (m *Module) readFunction(start int) int {
+	f := &function{def: start}
+	var open *block
+	for i := start + 1; i < len(m.binary.Instructions); i++ {
+		switch op := m.at(i).Op; {
+		case op == spv.OpFunctionEnd && open == nil:
+			m.functions[m.at(start).Result] = f
+			return i
+		case op == spv.OpFunctionParameter && f.blocks == nil:
+			f.params = append(f.params, i)
+		case op == spv.OpLabel && open == nil:
+			open = &block{label: i}
+			f.blocks = append(f.blocks, open)
+		case op == spv.OpLine || op == spv.OpNoLine || op == spv.OpExtInst:
+		case open == nil || op == spv.OpLabel || op == spv.OpFunction || op == spv.OpFunctionEnd:
+			damaged("the %v on line %d is out of place", op, spv.Line(i))
+		case op >= spv.OpBranch && op <= spv.OpUnreachable:
+			open.end, open = i+1, nil
+		}
+	}
+	fail(errors.New("the module is truncated: it ends within a function"))
+	return 0
+}
+
+// text returns the string that id names.
+func (m *Module) text(id spv.ID) string {
+	if in := m.def(id); in.Op == spv.OpString || in.Op == spv.OpExtInstImport {
+		s, _ := spv.CutString(in.Args)
+		return s
+	}
+	return ""
+}

@@ -1,0 +1,180 @@
+package spirv
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/spv"
+)
+
+// Many drivers have no generic pointers. For them one is written as a global
+// pointer whose top two bits, which no real address has unequal, mark it as
+// local or private, and each access tests those bits. Where a generic pointer
+// plainly comes from a specific one, accesses use that instead.
+
+// tags gives the top two bits.
+var tags = map[types.Space]int{types.Local: 1, types.Private: 2}
+
+// pointerTo returns a pointer type that the module may not have.
+func (t *translator) pointerTo(elem *types.Type, space types.Space) *types.Type {
+	name, qualifier := elem.Name, space
+	if isOpaque(elem) { // nothing is really stored
+		name = "u8"
+	}
+	if space == types.Generic && !t.builtin {
+		qualifier = types.Global
+	}
+	return types.PointerTo(inSpace(elem, space)).Named(fmt.Sprintf("%v %s *", qualifier, name))
+}
+
+// pointer returns the value of id, in its specific space if that is known.
+func (s *scope) pointer(id spv.ID) *value { return s.specific(s.value(id)) }
+
+func (s *scope) specific(v *value) *value {
+	if v.typ.Kind != types.Pointer {
+		damaged("line %d uses %%%d as a pointer", spv.Line(s.index), v.id)
+	}
+	return cmp.Or(v.specific, v)
+}
+
+// cast returns text as a pointer to elem, in the space that p points into.
+func (s *scope) cast(p *value, elem *types.Type, text string) *value {
+	t := s.pointerTo(elem, p.typ.Elem.Space)
+	return &value{typ: t, text: "((" + t.Name + ")" + text + ")"}
+}
+
+// asDeclared gives a pointer the type t that the module has for it, which may
+// be generic where p is specific.
+func (s *scope) asDeclared(t *types.Type, p *value) *value {
+	if t.Kind != types.Pointer || p.typ.Kind != types.Pointer {
+		return p
+	} else if t.Elem.Space != types.Generic || p.typ.Elem.Space == types.Generic {
+		c := *p
+		c.typ = t
+		return &c
+	}
+	text := p.text
+	if tag := tags[p.typ.Elem.Space]; p.typ.Elem.Space == types.Constant || tag != 0 && !s.builtin {
+		text = fmt.Sprintf("((ulong)%s | %dul << 62)", text, tag)
+	}
+	return &value{typ: t, text: "((" + t.Name + ")" + text + ")", id: p.id, specific: p}
+}
+
+// within returns whether the generic pointer p points into a space, and p there.
+func (s *scope) within(p *value, space types.Space) (test string, q *value) {
+	t := s.pointerTo(p.typ.Elem, space)
+	switch address := "(ulong)" + p.text; {
+	case s.builtin:
+		return fmt.Sprintf("(to_%v(%s) != 0)", space, p.text), &value{typ: t, text: "((" + t.Name + ")" + p.text + ")"}
+	case space == types.Global:
+		return fmt.Sprintf("(%s >> 62 == 0 || %[1]s >> 62 == 3)", address), &value{typ: t, text: p.text}
+	default:
+		return fmt.Sprintf("(%s >> 62 == %d)", address, tags[space]), &value{typ: t, text: fmt.Sprintf("((%s)(%s << 2 >> 2))", t.Name, address)}
+	}
+}
+
+// through returns the expression that access gives for p in the space that it
+// turns out to point into, which is global or one of the others.
+func (s *scope) through(p *value, access func(p *value) string, others ...types.Space) string {
+	if p.typ.Elem.Space != types.Generic || s.builtin {
+		return access(p)
+	}
+	text := "("
+	for _, space := range others {
+		test, q := s.within(p, space)
+		text += test + " ? (" + access(q) + ") : "
+	}
+	_, q := s.within(p, types.Global)
+	return text + "(" + access(q) + "))"
+}
+
+// anywhere is through for any space.
+func (s *scope) anywhere(p *value, access func(p *value) string) string {
+	return s.through(p, access, types.Local, types.Private)
+}
+
+func (s *scope) needPointer(t *types.Type) {
+	if t.Kind != types.Pointer {
+		damaged("the result of line %d should be a pointer", spv.Line(s.index))
+	}
+}
+
+func (s *scope) toSpecific(t *types.Type, in *spv.Instruction) *value {
+	s.needPointer(t)
+	p := s.pointer(in.Args[0])
+	if p.typ.Elem.Space == t.Elem.Space {
+		return s.cast(p, t.Elem, p.text)
+	} else if p.typ.Elem.Space != types.Generic {
+		return zero(t)
+	}
+	test, q := s.within(p, t.Elem.Space)
+	v := s.cast(q, t.Elem, q.text)
+	if in.Op == spv.OpGenericCastToPtrExplicit {
+		v.text = test + " ? " + v.text + " : " + zero(t).text
+	}
+	return v
+}
+
+func (s *scope) pointerSemantics(t *types.Type, in *spv.Instruction) *value {
+	p := s.value(in.Args[0])
+	s.specific(p)
+	isLocal, _ := s.within(p, types.Local)
+	return result(t, fmt.Sprintf("%s ? %d : %d", isLocal, spv.MemorySemanticsWorkgroupMemory, spv.MemorySemanticsCrossWorkgroupMemory))
+}
+
+func (s *scope) sizeOf(t *types.Type, in *spv.Instruction) *value {
+	return result(t, "sizeof("+s.pointer(in.Args[0]).typ.Elem.Name+")")
+}
+
+// bitcast also converts between pointers and integers, and to generic pointers.
+func (s *scope) bitcast(t *types.Type, in *spv.Instruction) *value {
+	x := s.value(in.Args[0])
+	switch from, to := x.typ.Kind == types.Pointer, t.Kind == types.Pointer; {
+	case from && to:
+		p := s.specific(x)
+		v := s.cast(p, t.Elem, p.text)
+		v.start = p.start
+		return v
+	case from && t.Kind == types.Vector:
+		return result(t, "(ulong)"+x.text)
+	case to && x.typ.Kind == types.Vector:
+		return &value{typ: t, text: "(" + t.Name + ")as_ulong(" + x.text + ")"}
+	case from || to:
+		return &value{typ: t, text: "(" + t.Name + ")(ulong)" + x.text}
+	case x.typ.Lane() == types.Bool || t.Lane() == types.Bool || x.typ.Size() != t.Size():
+		fail(unsupported("a bitcast from %s to %s is not supported on this device", plain(x.typ), plain(t)))
+	}
+	return &value{typ: t, text: "as_" + plain(t) + "(" + x.text + ")"}
+}
+
+// chain keeps the types of arrays and structs, which tell a compiler more than
+// offsets in bytes would.
+func (s *scope) chain(t *types.Type, in *spv.Instruction) *value {
+	s.needPointer(t)
+	p, indices := s.pointer(in.Args[0]), in.Args[1:]
+	text, elem, start := p.text, p.typ.Elem, p.start
+	stepped := in.Op == spv.OpPtrAccessChain || in.Op == spv.OpInBoundsPtrAccessChain
+	for i, id := range indices {
+		index := s.value(id).signed()
+		n, known := s.numbers[id]
+		if !known || n != 0 {
+			start = 0
+		}
+		switch {
+		case i == 0 && stepped:
+			text = "(" + text + " + " + index + ")"
+		case elem.Kind == types.Array:
+			text, elem = "("+text+"->e + "+index+")", elem.Elem
+		case elem.Kind == types.Vector:
+			text, elem = "("+s.cast(p, elem.Elem, text).text+" + "+index+")", elem.Elem
+		case elem.Kind == types.Struct && known:
+			text, elem = fmt.Sprintf("(&%s->m%d)", text, n), member(elem, n)
+		default:
+			damaged("line %d indexes a %v", spv.Line(s.index), elem.Kind)
+		}
+	}
+	v := s.cast(p, t.Elem, text)
+	v.start = start
+	return v
+}

@@ -1,0 +1,196 @@
+package spirv
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc/constant"
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/spv"
+)
+
+// Constant is a specialisation constant.
+type Constant struct {
+	ID   uint32
+	Name string // may be empty
+	Type *types.Type
+
+	def int
+}
+
+// Setting gives a specialisation constant a value: a bool, an int64, a uint64
+// or a float64.
+type Setting struct {
+	ID    uint32
+	Value any
+}
+
+// Specialize returns the module with other default values for its
+// specialisation constants, which any driver then uses.
+func (m *Module) Specialize(settings []Setting) (*Module, error) {
+	if len(settings) == 0 {
+		return m, nil
+	}
+	b := *m.binary
+	b.Instructions = slices.Clone(b.Instructions)
+	for _, s := range settings {
+		var others []string
+		for _, c := range m.Constants {
+			if c.ID != s.ID {
+				others = append(others, strconv.Itoa(int(c.ID)))
+			} else if !setDefault(&b.Instructions[c.def], c.Type.Kind, s.Value) {
+				return nil, fmt.Errorf("specialisation constant %d has the type %v, which cannot represent %v", s.ID, c.Type, s.Value)
+			}
+		}
+		if len(others) == len(m.Constants) {
+			return nil, fmt.Errorf("the module has no specialisation constant %d; it has [%s]", s.ID, strings.Join(others, ", "))
+		}
+	}
+	return Parse(b.Encode())
+}
+
+func setDefault(in *spv.Instruction, k types.Kind, value any) bool {
+	truth, isBool := value.(bool)
+	if isBool || k == types.Bool {
+		if in.Op, in.Args = spv.OpSpecConstantFalse, nil; truth {
+			in.Op = spv.OpSpecConstantTrue
+		}
+		return isBool && k == types.Bool
+	}
+	represent := integerBits
+	if k.IsFloat() {
+		represent = floatBits
+	}
+	bits, ok := represent(k, value)
+	in.Args = []uint32{uint32(bits), uint32(bits >> 32)}[:(k.Size()+3)/4]
+	return ok
+}
+
+// integerBits takes the range of both signs, since a module's integers have none.
+func integerBits(k types.Kind, value any) (bits uint64, ok bool) {
+	mask := maskOf(k)
+	switch v := value.(type) {
+	case uint64:
+		return v, v <= mask
+	case int64:
+		return uint64(v) & mask, v >= 0 && uint64(v) <= mask || v < 0 && v >= ^int64(mask>>1)
+	case float64:
+		if v == math.Trunc(v) && math.Abs(v) <= 1<<53 {
+			return integerBits(k, int64(v))
+		}
+	}
+	return 0, false
+}
+
+// floatBits rounds, but does not overflow.
+func floatBits(k types.Kind, value any) (bits uint64, ok bool) {
+	var f float64
+	switch v := value.(type) {
+	case uint64:
+		f = float64(v)
+	case int64:
+		f = float64(v)
+	case float64:
+		f = v
+	}
+	bits = constant.Bits(k, math.Float64bits(f))
+	return bits, math.IsInf(floatValue(k, bits), 0) == math.IsInf(f, 0)
+}
+
+func floatValue(k types.Kind, bits uint64) float64 {
+	switch k {
+	case types.Double:
+		return math.Float64frombits(bits)
+	case types.Half:
+		bits = ir.OpFromHalf.Eval(ir.I32)(bits, 0, 0)
+	}
+	return float64(math.Float32frombits(uint32(bits)))
+}
+
+func maskOf(k types.Kind) uint64 { return ^uint64(0) >> (64 - 8*k.Size()) }
+
+func signExtend(k types.Kind, bits uint64) int64 {
+	spare := 64 - 8*k.Size()
+	return int64(bits<<spare) >> spare
+}
+
+// readConstant notes the value of an integer or bool constant, which may be the
+// length of an array.
+func (m *Module) readConstant(in *spv.Instruction) {
+	t := m.typeOf(in.Type)
+	if id, ok := m.decoration(in.Result, spv.DecorationSpecId); ok && t.Kind.IsArithmetic() &&
+		in.Op >= spv.OpSpecConstantTrue && in.Op <= spv.OpSpecConstant {
+		m.Constants = append(m.Constants, Constant{id[0], m.names[in.Result], publicNumber(t), m.defs[in.Result]})
+	}
+	if !t.Kind.IsInteger() {
+		return
+	}
+	var bits uint64
+	switch in.Op {
+	case spv.OpConstantFalse, spv.OpSpecConstantFalse, spv.OpConstantNull, spv.OpUndef:
+	case spv.OpConstantTrue, spv.OpSpecConstantTrue:
+		bits = 1
+	case spv.OpConstant, spv.OpSpecConstant:
+		bits = spv.Bits(in.Args)
+	case spv.OpSpecConstantOp:
+		var ok bool
+		if bits, ok = m.evaluate(spv.Op(in.Args[0]), in.Args[1:]); !ok {
+			return
+		}
+	default:
+		return
+	}
+	m.numbers[in.Result] = bits & maskOf(t.Kind)
+}
+
+// folds gives the IR operation that computes an instruction on 64 bits.
+var folds = map[spv.Op]struct {
+	op              ir.Op
+	signed, swapped bool
+}{
+	spv.OpIAdd: {op: ir.OpAdd}, spv.OpISub: {op: ir.OpSub}, spv.OpIMul: {op: ir.OpMul},
+	spv.OpUDiv: {op: ir.OpDivU}, spv.OpUMod: {op: ir.OpRemU},
+	spv.OpSDiv: {op: ir.OpDivS, signed: true}, spv.OpSRem: {op: ir.OpRemS, signed: true},
+	spv.OpShiftLeftLogical: {op: ir.OpShl}, spv.OpShiftRightLogical: {op: ir.OpShrU},
+	spv.OpShiftRightArithmetic: {op: ir.OpShrS, signed: true},
+	spv.OpBitwiseAnd:           {op: ir.OpAnd}, spv.OpBitwiseOr: {op: ir.OpOr}, spv.OpBitwiseXor: {op: ir.OpXor},
+	spv.OpLogicalAnd: {op: ir.OpAnd}, spv.OpLogicalOr: {op: ir.OpOr},
+	spv.OpLogicalEqual: {op: ir.OpEq}, spv.OpLogicalNotEqual: {op: ir.OpNe},
+	spv.OpIEqual: {op: ir.OpEq}, spv.OpINotEqual: {op: ir.OpNe},
+	spv.OpULessThan: {op: ir.OpLtU}, spv.OpUGreaterThan: {op: ir.OpLtU, swapped: true},
+	spv.OpULessThanEqual: {op: ir.OpLeU}, spv.OpUGreaterThanEqual: {op: ir.OpLeU, swapped: true},
+	spv.OpSLessThan: {ir.OpLtS, true, false}, spv.OpSGreaterThan: {ir.OpLtS, true, true},
+	spv.OpSLessThanEqual: {ir.OpLeS, true, false}, spv.OpSGreaterThanEqual: {ir.OpLeS, true, true},
+	// These have one operand, and the second is zero.
+	spv.OpUConvert: {op: ir.OpOr}, spv.OpSConvert: {op: ir.OpOr, signed: true},
+	spv.OpSNegate: {op: ir.OpSub, swapped: true}, spv.OpLogicalNot: {op: ir.OpEq},
+}
+
+func (m *Module) evaluate(op spv.Op, args []spv.ID) (bits uint64, ok bool) {
+	fold, known := folds[op]
+	if !known && op != spv.OpSelect && op != spv.OpNot {
+		return 0, false
+	}
+	var x [3]uint64
+	for i, id := range args {
+		if x[i], ok = m.numbers[id]; !ok {
+			return 0, false
+		}
+		if fold.signed {
+			x[i] = uint64(signExtend(m.typeOf(m.def(id).Type).Kind, x[i]))
+		}
+	}
+	switch {
+	case op == spv.OpNot:
+		return ^x[0], true
+	case op == spv.OpSelect:
+		return x[2-x[0]&1], true
+	case fold.swapped:
+		x[0], x[1] = x[1], x[0]
+	}
+	return fold.op.Eval(ir.I64)(x[0], x[1], 0), true
+}

@@ -1,0 +1,256 @@
+package spirv
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/spv"
+)
+
+// Translation is a module as OpenCL C. No name or string from the module is in
+// it as it was, so none can change its meaning.
+type Translation struct {
+	Text string
+	// Modern is set if the text needs OpenCL C 2.0 or later, or is better with it.
+	Modern bool
+	// Symbols gives each kernel's name in the text.
+	Symbols map[string]string
+	// Errors says why each of the other kernels cannot run.
+	Errors map[string]error
+}
+
+// Translate writes the module in OpenCL C 1.2, as far as that can express it.
+func (m *Module) Translate() (*Translation, error) { return m.translate(false) }
+
+// capabilities lists those that can be translated, or that only allow hints.
+var capabilities = strings.Fields(`Addresses Linkage Kernel Vector16 Float16Buffer Float16 Float64 Int8 Int16 Int64
+	Int64Atomics ImageBasic ImageReadWrite LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer GenericPointer
+	Groups SubgroupDispatch AtomicFloat32AddEXT AtomicFloat64AddEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT
+	ExpectAssumeKHR OptNoneINTEL UnstructuredLoopControlsINTEL FPFastMathModeINTEL MemoryAccessAliasingINTEL
+	KernelAttributesINTEL SignedZeroInfNanPreserve RoundingModeRTE`)
+
+type translator struct {
+	*Module
+	// builtin is set if the text is for the front end, which has generic
+	// pointers and gets the index of each instruction as its line.
+	builtin bool
+	modern  bool
+
+	head, body strings.Builder // what functions need, and the functions
+	written    int             // bytes of text, anywhere
+	helpers    map[string]bool
+	constants  map[spv.ID]*value
+	routines   map[variant]*routine
+	depth      int // of calls
+}
+
+func (m *Module) translate(builtin bool) (*Translation, error) {
+	for _, c := range m.Capabilities {
+		if !slices.Contains(capabilities, c) {
+			return nil, unsupported("the module needs the capability %s, which is not supported on this device", c)
+		}
+	}
+	t := &translator{Module: m, builtin: builtin, helpers: map[string]bool{}, constants: map[spv.ID]*value{}, routines: map[variant]*routine{}}
+	out := &Translation{Symbols: map[string]string{}, Errors: map[string]error{}}
+	err := try(func() {
+		t.prologue()
+		t.declareTypes()
+		t.declareGlobals()
+		for i, e := range m.entries {
+			if err := t.attempt(func() { out.Symbols[e.name] = t.kernel(i, e) }); err != nil {
+				out.Errors[e.name] = err
+			}
+		}
+	})
+	if err == nil && len(out.Symbols) == 0 && len(m.entries) > 0 {
+		err = fmt.Errorf("kernel %s: %w", m.entries[0].name, out.Errors[m.entries[0].name])
+	}
+	if err != nil {
+		return nil, err
+	}
+	out.Text, out.Modern = t.head.String()+t.body.String(), t.modern
+	return out, nil
+}
+
+// attempt runs f, and returns its failure if that is only something unsupported.
+func (t *translator) attempt(f func()) error {
+	err := try(f)
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		fail(err)
+	}
+	return err
+}
+
+// spend counts text. Constants that repeat each other could double it with
+// each instruction.
+func (t *translator) spend(n int) {
+	const factor = 64
+	if t.written += n; t.written > 1<<20+factor*t.size {
+		fail(fmt.Errorf("as OpenCL C, the module exceeds the limit of %d times its size", factor))
+	}
+}
+
+func (t *translator) write(to *strings.Builder, format string, args ...any) {
+	n, _ := fmt.Fprintf(to, format+"\n", args...)
+	t.spend(n)
+}
+
+// helper defines name, once, and returns it.
+func (t *translator) helper(name, definition string, args ...any) string {
+	if !t.helpers[name] {
+		t.helpers[name] = true
+		t.write(&t.head, strings.ReplaceAll(definition, "NAME", name), args...)
+	}
+	return name
+}
+
+// Any pointer in a module may alias any other, whatever their types.
+const mayAlias = "__attribute__((may_alias))"
+
+// extensions gives the extensions of OpenCL C that capabilities stand for.
+var extensions = map[string][]string{
+	"Float16": {"cl_khr_fp16"}, "Float64": {"cl_khr_fp64"},
+	"Int64Atomics": {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"},
+	"Groups":       {"cl_khr_subgroups"}, "SubgroupDispatch": {"cl_khr_subgroups"}, "ImageBasic": {"cl_khr_3d_image_writes"},
+}
+
+func (t *translator) prologue() {
+	for _, c := range t.Capabilities {
+		for _, name := range extensions[c] {
+			t.helper(name, "#ifdef NAME\n#pragma OPENCL EXTENSION NAME : enable\n#endif")
+		}
+	}
+	for _, k := range [...]types.Kind{types.UChar, types.UShort, types.UInt, types.ULong} {
+		t.declareNumber(numberType(k, 1))
+	}
+}
+
+func (t *translator) declareNumber(typ *types.Type) string {
+	return t.helper(typ.Name, "typedef %s NAME %s;", plain(typ), mayAlias)
+}
+
+// declareTypes wraps each array in a struct, which makes it a value. The
+// structs' names come first, for pointers that are declared forward.
+func (t *translator) declareTypes() {
+	var list []*types.Type
+	for _, i := range t.globals {
+		if in := t.at(i); in.Type == 0 && in.Result != 0 && in.Op != spv.OpTypeSampledImage {
+			list = append(list, t.types[in.Result])
+		}
+	}
+	for _, typ := range list {
+		if typ.IsAggregate() {
+			t.write(&t.head, "typedef struct s%s %[1]s %s;", typ.Name, mayAlias)
+		} else if typ.Lane().IsArithmetic() && typ.Lane() != types.Bool {
+			t.declareNumber(typ)
+		}
+	}
+	for _, typ := range list {
+		if typ.Kind == types.Pointer {
+			t.write(&t.head, "typedef %s%s %s;", t.pointerTo(typ.Elem, typ.Elem.Space).Name, typ.Name, mayAlias)
+		}
+	}
+	for _, typ := range list {
+		if typ.Kind == types.Array {
+			t.write(&t.head, "struct s%s { %s e[%d]; };", typ.Name, typ.Elem.Name, typ.Len)
+		} else if typ.Kind == types.Struct && typ.Complete() {
+			t.declareStruct(typ)
+		}
+	}
+}
+
+func (t *translator) declareStruct(typ *types.Type) {
+	var fields strings.Builder
+	packed := ""
+	for i, f := range typ.Record.Fields {
+		if fmt.Fprintf(&fields, " %s m%d;", f.Type.Name, i); f.Packed {
+			packed = " __attribute__((packed))"
+		}
+	}
+	t.write(&t.head, "struct s%s {%s }%s;", typ.Name, fields.String(), packed)
+}
+
+// kernel writes the function that owns an entry point's local variables.
+func (t *translator) kernel(index int, e *entry) string {
+	target := t.forwarded(e.function)
+	r := t.routine(variant{target, e.exact})
+	var params, args []string
+	for _, i := range t.functions[e.function].params {
+		param := t.at(i)
+		typ, name := t.usable(param.Type), local(param.Result)
+		switch {
+		case typ.Kind == types.Pointer && typ.Elem.Space == types.Private:
+			params, args = append(params, typ.Elem.Name+" "+name), append(args, "&"+name)
+			continue
+		case typ.Kind == types.Pointer && t.hasAttribute(param.Result, spv.FunctionParameterAttributeNoAlias):
+			params = append(params, typ.Name+" restrict "+name)
+		default:
+			params = append(params, typ.Name+" "+name)
+		}
+		args = append(args, name)
+	}
+	var locals strings.Builder
+	for _, id := range r.needs {
+		t.write(&locals, "\t%s;", t.constants[id].declaration)
+		args = append(args, "&"+global(id))
+	}
+	symbol, attribute := "k"+strconv.Itoa(index)+"_"+identifier(e.name), ""
+	if n := e.localSize; n[0] != 0 {
+		attribute = fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d))) ", n[0], n[1], n[2])
+	}
+	t.write(&t.body, "%skernel %svoid %s(%s) {\n%s\t%s(%s);\n}", t.line(t.defs[e.function]), attribute, symbol,
+		cmp.Or(list(params), "void"), locals.String(), r.name, list(args))
+	return symbol
+}
+
+// forwarded returns the function to which id does nothing but hand its
+// parameters, or id. Going straight there spares copies of structs.
+func (t *translator) forwarded(id spv.ID) spv.ID {
+	f := t.functions[id]
+	if len(f.blocks) != 1 || f.blocks[0].end-f.blocks[0].label != 3 {
+		return id
+	}
+	call := t.at(f.blocks[0].label + 1)
+	if call.Op != spv.OpFunctionCall || !slices.EqualFunc(call.Args[1:], f.params, func(arg spv.ID, i int) bool { return arg == t.at(i).Result }) {
+		return id
+	}
+	return call.Args[0]
+}
+
+// line returns the directive that ties the next line to an instruction.
+func (t *translator) line(index int) string {
+	if !t.builtin {
+		return ""
+	}
+	return "#line " + strconv.Itoa(spv.Line(index)) + "\n"
+}
+
+// usable returns the type that id names, if it can be translated.
+func (t *translator) usable(id spv.ID) *types.Type {
+	typ := t.typeOf(id)
+	if typ.Kind == types.Invalid {
+		fail(unsupported("%s is not supported on this device", typ.Name))
+	}
+	return typ
+}
+
+func local(id spv.ID) string  { return "v" + strconv.Itoa(int(id)) }
+func global(id spv.ID) string { return "g" + strconv.Itoa(int(id)) }
+
+func list(items []string) string { return strings.Join(items, ", ") }
+
+// identifier keeps enough of a name to recognise it in a profiler.
+func identifier(name string) string {
+	const longest = 40 // drivers name files after kernels
+	return strings.Map(func(c rune) rune {
+		if 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' {
+			return c
+		}
+		return '_'
+	}, name[:min(len(name), longest)])
+}

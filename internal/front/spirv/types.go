@@ -1,0 +1,217 @@
+package spirv
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/spv"
+)
+
+// A module's types are held as the front end's. Integers are unsigned. A type's
+// Name is its name in generated code; that of an Invalid one says what cannot be
+// translated.
+
+// The limits on a type.
+const (
+	maxTypeDepth = 255 // the specification's limit for structs
+	maxTypeBytes = 1 << 40
+)
+
+var (
+	integerKinds = map[uint32]types.Kind{8: types.UChar, 16: types.UShort, 32: types.UInt, 64: types.ULong}
+	floatKinds   = map[uint32]types.Kind{16: types.Half, 32: types.Float, 64: types.Double}
+
+	spaces = map[uint32]types.Space{
+		spv.StorageClassFunction: types.Private, spv.StorageClassPrivate: types.Private, spv.StorageClassInput: types.Private,
+		spv.StorageClassCrossWorkgroup: types.Global, spv.StorageClassUniformConstant: types.Constant,
+		spv.StorageClassWorkgroup: types.Local, spv.StorageClassGeneric: types.Generic,
+	}
+
+	// imageShapes is keyed by Dim, Depth and Arrayed.
+	imageShapes = map[[3]uint32]types.ImageKind{
+		{spv.Dim1D, 0, 0}: types.Image1D, {spv.Dim1D, 0, 1}: types.Image1DArray, {spv.DimBuffer, 0, 0}: types.Image1DBuffer,
+		{spv.Dim2D, 0, 0}: types.Image2D, {spv.Dim2D, 0, 1}: types.Image2DArray, {spv.Dim3D, 0, 0}: types.Image3D,
+		{spv.Dim2D, 1, 0}: types.Image2DDepth, {spv.Dim2D, 1, 1}: types.Image2DArrayDepth,
+	}
+)
+
+func invalidType(format string, args ...any) *types.Type {
+	return &types.Type{Kind: types.Invalid, Name: fmt.Sprintf(format, args...)}
+}
+
+// typeOf returns the type that id names, which may be Invalid.
+func (m *Module) typeOf(id spv.ID) *types.Type {
+	t := m.types[id]
+	if _, defined := m.defs[id]; !defined {
+		return invalidType("an unknown type")
+	} else if t == nil {
+		damaged("%%%d is not a type, or is used before it is declared", id)
+	}
+	return t
+}
+
+func (m *Module) readType(in *spv.Instruction) {
+	id := in.Result
+	part := func(of spv.ID) *types.Type {
+		if m.depths[id] = max(m.depths[id], m.depths[of]+1); m.depths[id] > maxTypeDepth {
+			fail(unsupported("a type exceeds the limit of %d levels of nesting", maxTypeDepth))
+		}
+		return m.typeOf(of)
+	}
+	var t *types.Type
+	switch in.Op {
+	case spv.OpTypeForwardPointer:
+		if id = in.Args[0]; m.types[id] != nil || m.def(id).Op != spv.OpTypePointer {
+			return
+		}
+		t = pointerType(in.Args[1], types.Scalar(types.Void).Named("void"))
+	case spv.OpTypePointer:
+		t = pointerType(in.Args[0], part(in.Args[1]))
+	case spv.OpTypeVector:
+		t = vectorType(part(in.Args[0]), in.Args[1])
+	case spv.OpTypeArray:
+		t = m.arrayType(part(in.Args[0]), in.Args[1])
+	case spv.OpTypeStruct:
+		t = m.structType(in, part)
+	case spv.OpTypeSampledImage:
+		t = part(in.Args[0])
+	default:
+		t = simpleType(in)
+	}
+	if t.Name == "" {
+		t.Name = "t" + strconv.Itoa(int(id))
+	}
+	if forward := m.types[id]; forward != nil {
+		*forward = *t
+	} else {
+		m.types[id] = t
+	}
+}
+
+// numberType returns a scalar or vector, with a name such as f32x4.
+func numberType(k types.Kind, lanes int) *types.Type {
+	name := "u" + strconv.Itoa(8*k.Size())
+	if k.IsFloat() {
+		name = "f" + name[1:]
+	}
+	t := types.Scalar(k).Named(name)
+	if lanes == 1 {
+		return t
+	}
+	return &types.Type{Kind: types.Vector, Len: int64(lanes), Elem: t, Name: name + "x" + strconv.Itoa(lanes)}
+}
+
+func simpleType(in *spv.Instruction) *types.Type {
+	named := func(k types.Kind) *types.Type { return types.Scalar(k).Named(k.String()) }
+	switch in.Op {
+	case spv.OpTypeVoid:
+		return named(types.Void)
+	case spv.OpTypeBool:
+		return named(types.Bool)
+	case spv.OpTypeSampler:
+		return named(types.Sampler)
+	case spv.OpTypeEvent: // a copy is waited for at once, so its event says nothing
+		return numberType(types.ULong, 1)
+	case spv.OpTypeOpaque:
+		return &types.Type{Kind: types.Struct, Record: &types.Record{}}
+	case spv.OpTypeInt, spv.OpTypeFloat:
+		k, ok := integerKinds[in.Args[0]]
+		if in.Op == spv.OpTypeFloat {
+			k, ok = floatKinds[in.Args[0]]
+		}
+		if !ok {
+			return invalidType("a number of %d bits", in.Args[0])
+		}
+		return numberType(k, 1)
+	case spv.OpTypeImage:
+		shape, ok := imageShapes[[3]uint32(in.Args[1:])]
+		access := append(in.Args[7:], 0)[0]
+		if !ok || in.Args[4] != 0 || access > uint32(types.ReadWrite) {
+			return invalidType("an image of this shape")
+		}
+		t := types.ImageOf(shape, types.Access(access))
+		return t.Named(t.String())
+	}
+	return invalidType("%v", in.Op)
+}
+
+func pointerType(class uint32, elem *types.Type) *types.Type {
+	space, ok := spaces[class]
+	switch {
+	case !ok:
+		return invalidType("the storage class %s", spv.KindStorageClass.Name(class))
+	case elem.Kind == types.Invalid:
+		return elem
+	}
+	return types.PointerTo(inSpace(elem, space))
+}
+
+// inSpace is [types.Type.In] without its copy of an array's elements.
+func inSpace(t *types.Type, space types.Space) *types.Type {
+	c := *t
+	c.Space = space
+	return &c
+}
+
+func vectorType(elem *types.Type, lanes uint32) *types.Type {
+	switch {
+	case elem.Kind == types.Invalid:
+		return elem
+	case !elem.Kind.IsArithmetic() || !types.ValidLanes(int(lanes)):
+		return invalidType("a vector of %d components of this type", lanes)
+	case elem.Kind == types.Bool: // true is -1, as C's comparisons give it
+		return &types.Type{Kind: types.Vector, Len: int64(lanes), Elem: elem, Name: "int" + strconv.Itoa(int(lanes))}
+	}
+	return numberType(elem.Kind, int(lanes))
+}
+
+// storable returns an Invalid type if t cannot be part of an aggregate.
+func storable(t *types.Type) *types.Type {
+	if t.Kind != types.Invalid && (!t.Complete() || isOpaque(t)) {
+		return invalidType("an array or struct that holds %s", t.Kind)
+	}
+	return t
+}
+
+func isOpaque(t *types.Type) bool { return t.Kind == types.Image || t.Kind == types.Sampler }
+
+func (m *Module) arrayType(elem *types.Type, length spv.ID) *types.Type {
+	n, ok := m.numbers[length]
+	switch elem = storable(elem); {
+	case elem.Kind == types.Invalid:
+		return elem
+	case !ok:
+		return invalidType("an array whose length cannot be computed")
+	case n > maxTypeBytes/uint64(max(elem.Size(), 1)):
+		return invalidType("an array of more than %d bytes", int64(maxTypeBytes))
+	}
+	return types.ArrayOf(elem, int64(n))
+}
+
+func (m *Module) structType(in *spv.Instruction, part func(spv.ID) *types.Type) *types.Type {
+	r, packed := &types.Record{Tag: m.names[in.Result]}, m.has(in.Result, spv.DecorationCPacked)
+	for i, id := range in.Args {
+		t := storable(part(id))
+		if t.Kind == types.Invalid {
+			return t
+		}
+		r.Fields = append(r.Fields, &types.Field{Name: m.memberNames[[2]uint32{in.Result, uint32(i)}], Type: t, Packed: packed})
+	}
+	if r.Layout(1, 0); r.Size > maxTypeBytes {
+		return invalidType("a struct of more than %d bytes", int64(maxTypeBytes))
+	}
+	return &types.Type{Kind: types.Struct, Record: r}
+}
+
+// member returns the type of part i of a composite.
+func member(t *types.Type, i uint64) *types.Type {
+	switch {
+	case t.Kind == types.Struct && i < uint64(len(t.Record.Fields)):
+		return t.Record.Fields[i].Type
+	case (t.Kind == types.Array || t.Kind == types.Vector) && i < uint64(t.Len):
+		return t.Elem
+	}
+	damaged("a %v has no part %d", t.Kind, i)
+	return nil
+}

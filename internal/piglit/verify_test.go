@@ -1,5 +1,0 @@
-package piglit
-
-import "github.com/cleat-go/cleat/internal/jit"
-
-func init() { jit.Verify = true }

@@ -1,0 +1,179 @@
+// Package bundled is how a program lies in a bundle: which sections there are,
+// what their symbols hold, and which of them suit a device. The file
+// docs/bundles.md is the specification.
+package bundled
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cleat-go/cleat/bundle"
+	"github.com/cleat-go/cleat/internal/device/driver"
+)
+
+// The sections with fixed names, and the symbols.
+const (
+	ProgramSection = "program"
+	SourceSection  = "source"
+	SPIRVSection   = "spirv"
+
+	programSymbol = "program.json"
+	sourceSymbol  = "source.cl"
+	spirvSymbol   = "module.spv"
+	targetSymbol  = "target.json"
+	binarySymbol  = "binary"
+)
+
+// A Program is what a bundle holds.
+type Program struct {
+	Name       string     `json:"name"` // the source file's, without its folder
+	Options    Options    `json:"options"`
+	Signatures Signatures `json:"signatures,omitempty"` // as the built-in compiler sees them
+
+	Source   []byte   `json:"-"` // with its includes, and without the defines
+	SPIRV    []byte   `json:"-"`
+	Binaries []Binary `json:"-"`
+}
+
+// Options are what every entry was built with.
+type Options struct {
+	Defines  []Define `json:"defines,omitempty"`
+	Standard string   `json:"standard,omitempty"` // such as "CL1.2"
+	FastMath bool     `json:"fast_math,omitempty"`
+}
+
+// A Define is a macro.
+type Define struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Driver returns the options in the seam's form.
+func (o Options) Driver() *driver.Options {
+	out := &driver.Options{Standard: o.Standard, FastMath: o.FastMath}
+	for _, d := range o.Defines {
+		out.Defines = append(out.Defines, driver.Define(d))
+	}
+	return out
+}
+
+// The kinds of Binary.
+const (
+	AMD    = "amd"    // a code object
+	Driver = "driver" // what a driver gave as its program's binary
+)
+
+// A Binary is machine code for one target.
+type Binary struct {
+	Section string `json:"-"`
+	Code    []byte `json:"-"`
+
+	Kind       string           `json:"kind"`
+	Target     string           `json:"target"`             // a target ID of AMD's, or a device's name
+	Platform   string           `json:"platform,omitempty"` // a driver's
+	Version    string           `json:"version"`            // the driver's, or comgr's
+	Signatures Signatures       `json:"signatures,omitempty"`
+	Usage      map[string]Usage `json:"usage,omitempty"` // by kernel, where a driver tells
+}
+
+// Usage is what a driver says that a kernel needs. Memory is in bytes.
+type Usage struct {
+	Registers     int    `json:"registers,omitempty"`
+	LocalMemory   int    `json:"local_memory,omitempty"`
+	ScratchMemory int    `json:"scratch_memory,omitempty"`
+	SpillBytes    int    `json:"spill_bytes,omitempty"`
+	RequiredLocal [3]int `json:"required_local,omitzero"`
+	Architecture  string `json:"architecture,omitempty"` // such as "sm_90"
+}
+
+// Is reports whether data starts as a bundle does, or any ZIP archive.
+func Is(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")) }
+
+// Parse reads the program in a bundle's file.
+func Parse(data []byte) (*Program, error) {
+	b, err := bundle.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return Read(b)
+}
+
+// Read returns the program in a bundle. It passes over sections and kinds of
+// binary that it does not know.
+func Read(b *bundle.Bundle) (*Program, error) {
+	p := new(Program)
+	decode := func(section, symbol string, into any) error {
+		if text, ok := b.Symbol(section, symbol); ok {
+			if err := json.Unmarshal(text, into); err != nil {
+				return fmt.Errorf("the bundle is malformed: %s/%s: %w", section, symbol, err)
+			}
+		}
+		return nil
+	}
+	if err := decode(ProgramSection, programSymbol, p); err != nil {
+		return nil, err
+	}
+	p.Source, _ = b.Symbol(SourceSection, sourceSymbol)
+	p.SPIRV, _ = b.Symbol(SPIRVSection, spirvSymbol)
+	for _, section := range b.Sections() {
+		if !slices.Contains(b.Symbols(section), binarySymbol) {
+			continue
+		}
+		bin := Binary{Section: section}
+		if err := decode(section, targetSymbol, &bin); err != nil {
+			return nil, err
+		}
+		if bin.Kind == AMD || bin.Kind == Driver {
+			bin.Code, _ = b.Symbol(section, binarySymbol)
+			p.Binaries = append(p.Binaries, bin)
+		}
+	}
+	return p, nil
+}
+
+// Bundle returns the program as a bundle.
+func (p *Program) Bundle() (*bundle.Bundle, error) {
+	b := new(bundle.Bundle)
+	encode := func(section, symbol string, value any) error {
+		text, err := json.Marshal(value)
+		return errors.Join(err, b.InsertSymbol(section, symbol, append(text, '\n')))
+	}
+	err := encode(ProgramSection, programSymbol, p)
+	if p.Source != nil {
+		err = errors.Join(err, b.InsertSymbol(SourceSection, sourceSymbol, p.Source))
+	}
+	if p.SPIRV != nil {
+		err = errors.Join(err, b.InsertSymbol(SPIRVSection, spirvSymbol, p.SPIRV))
+	}
+	for _, bin := range p.Binaries {
+		err = errors.Join(err, encode(bin.Section, targetSymbol, bin), b.InsertSymbol(bin.Section, binarySymbol, bin.Code))
+	}
+	return b, err
+}
+
+// Entries lists the sections that hold the program in some form.
+func (p *Program) Entries() []string {
+	var names []string
+	for _, bin := range p.Binaries {
+		names = append(names, bin.Section)
+	}
+	if p.SPIRV != nil {
+		names = append(names, SPIRVSection)
+	}
+	if p.Source != nil {
+		names = append(names, SourceSection)
+	}
+	return names
+}
+
+// Bytes returns the program as a bundle's file.
+func (p *Program) Bytes() ([]byte, error) {
+	b, err := p.Bundle()
+	if err != nil {
+		return nil, err
+	}
+	return b.Bytes()
+}

@@ -1,0 +1,104 @@
+// Package legal rewrites the operations that a machine lacks in terms of those
+// that it has.
+//
+// Every machine must provide: on scalar integers, all arithmetic but Abs and
+// the remainders; on vectors of integers, sums, products, logic, logical
+// shifts, rotations, comparisons and extremes, and for 32 bits also ShrS, Abs and
+// MulHi; all float arithmetic but RSqrt; and signed conversions to and from I32.
+package legal
+
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
+)
+
+// Target is what legalising needs to know of a machine.
+type Target struct {
+	// Has reports whether the machine does v, beyond what all machines must.
+	Has func(v *ir.Value) bool
+	// Temp returns the offset in the frame of a vector's worth of free memory.
+	Temp func(i int) int64
+	// Align is the alignment that a streaming store needs.
+	Align int64
+}
+
+// Pass returns the pass for t.
+func (t Target) Pass() opt.Pass {
+	return opt.Pass{Name: "legalise", Run: func(f *ir.Func, _ *opt.Config) bool {
+		var x *expander
+		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+			if x == nil {
+				x = &expander{b, t}
+				b.Number = x.expand // so that expansions are expanded too
+			}
+			return x.stream(v)
+		})
+		return true
+	}}
+}
+
+type expander struct {
+	*ir.Builder
+	Target
+}
+
+func (e *expander) expand(v *ir.Value) *ir.Value {
+	if len(v.Args) == 0 || e.Has(v) {
+		return v
+	}
+	var w *ir.Value
+	switch op, x := v.Op, v.Args[0]; {
+	case op >= ir.OpDivS && op <= ir.OpRemU:
+		w = e.divide(op, x, v.Args[1])
+	case op >= ir.OpAdd && op <= ir.OpPopcount:
+		w = e.integer(v, x)
+	case op >= ir.OpFToS && op <= ir.OpToHalf:
+		w = e.convert(v, x)
+	case op == ir.OpRSqrt:
+		w = e.rsqrt(x)
+	case op == ir.OpSelect && v.Type == ir.Bool.Vector():
+		w = e.Op(ir.OpOr, e.Op(ir.OpAnd, x, v.Args[1]), e.Op(ir.OpAnd, e.Not(x), v.Args[2]))
+	}
+	if w == nil {
+		return v
+	}
+	return w
+}
+
+// stream lets a store bypass the cache only if its address is aligned.
+func (e *expander) stream(v *ir.Value) *ir.Value {
+	if v.Flags&ir.Stream == 0 || v.Op == ir.OpReadRows {
+		return nil
+	}
+	emit := func(flags ir.Flags) func() {
+		return func() { e.EmitFlags(v.Op, v.Type, v.Aux, flags, v.Args...) }
+	}
+	e.IfElse(e.Imm(ir.OpEq, e.Imm(ir.OpAnd, v.Args[0], e.Align-1), 0), emit(v.Flags), emit(v.Flags&^ir.Stream))
+	return e.Bool(false)
+}
+
+// rsqrt refines the machine's guess with a step of the second order. Where
+// there is no guess, for zero, subnormals and infinity, it divides.
+func (e *expander) rsqrt(x *ir.Value) *ir.Value {
+	t := x.Type
+	exact := func() *ir.Value { return e.Op(ir.OpFDiv, e.Float(t, 1), e.Op(ir.OpSqrt, x)) }
+	if t.Wide() {
+		return exact()
+	}
+	y := e.Emit(ir.OpRSqrtGuess, t, 0, x)
+	miss := e.Op(ir.OpFMA, e.Op(ir.OpFNeg, e.Op(ir.OpFMul, x, y)), y, e.Float(t, 1))
+	step := e.Op(ir.OpFMA, miss, e.Float(t, 0.375), e.Float(t, 0.5))
+	refined := e.Op(ir.OpFMA, e.Op(ir.OpFMul, y, miss), step, y)
+	good := e.Op(ir.OpFLt, e.Op(ir.OpFAbs, miss), e.Float(t, 1))
+	result := e.Func.NewVar(t)
+	e.Set(result, refined)
+	all := good
+	if t.IsVector() {
+		all = e.Emit(ir.OpAll, ir.Bool, 0, good)
+	}
+	e.If(e.Not(all), func() {
+		e.Block.Cold = true
+		e.Set(result, e.Select(good, refined, exact()))
+	})
+	return e.Get(result)
+}

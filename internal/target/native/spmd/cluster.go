@@ -1,0 +1,232 @@
+package spmd
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
+)
+
+// cluster is loads, or stores, of one block whose offsets differ by constants:
+// the components of a vector or the fields of a struct. They share a bounds
+// check and move as whole words.
+type cluster struct {
+	members []*ir.Value // by offset
+	leader  *ir.Value   // where it happens: its first load or last store
+	region  *ir.Value
+	index   *ir.Value // the variable part of the offsets, or nil
+	start   int64     // the constant part of the first
+	size    int64
+	flags   ir.Flags  // those that all members have
+	address *ir.Value // of a uniform cluster, once it is checked
+}
+
+// The most bytes in a cluster, if its address is uniform and if it is not.
+const (
+	maxUniformCluster = 256
+	maxCluster        = 16
+)
+
+func constantPart(v *ir.Value) int64 {
+	_, n := opt.SplitConst(v.Args[1])
+	return n
+}
+
+// at returns where member v lies in c.
+func (c *cluster) at(v *ir.Value) int64 { return constantPart(v) - c.start }
+
+func (c *cluster) writes() bool { return c.leader.Op != ir.OpLoad }
+
+func (e *emitter) indexShape(c *cluster) shape {
+	if c.index == nil {
+		return shape{kind: exact}
+	}
+	return e.an.shape(c.index)
+}
+
+// A group is accesses of one kind whose offsets differ by constants. Its loads
+// may move up to the first, or its stores down to the last.
+type group struct {
+	members []*ir.Value
+	passed  []*group // of a group of loads: the groups that have had a store since it began
+}
+
+// findClusters groups the accesses of b, as far as none would move past another
+// that might touch the same memory.
+func (e *emitter) findClusters(b *ir.Block) {
+	const maxOpen = 32
+	var open []*group
+	closeIf := func(test func(*group) bool) {
+		open = slices.DeleteFunc(open, func(g *group) bool {
+			if !test(g) {
+				return false
+			}
+			e.cut(g.members)
+			return true
+		})
+	}
+	for _, v := range b.Values {
+		if opt.Orders(v) || len(open) == maxOpen {
+			closeIf(func(*group) bool { return true })
+		}
+		if !v.Op.IsAccess() {
+			continue
+		}
+		index, _ := opt.SplitConst(v.Args[1])
+		alike := func(g *group) bool {
+			first := g.members[0]
+			other, _ := opt.SplitConst(first.Args[1])
+			return first.Op == v.Op && first.Args[0] == v.Args[0] && other == index && len(g.members) < maxUniformCluster
+		}
+		conflicts := func(g *group) bool {
+			return slices.ContainsFunc(g.members, func(w *ir.Value) bool { return e.memory.Conflict(v, w) })
+		}
+		closeIf(func(g *group) bool {
+			if g.members[0].Op == ir.OpLoad {
+				return len(g.passed) == maxOpen || alike(g) && slices.ContainsFunc(g.passed, conflicts)
+			}
+			return conflicts(g)
+		})
+		if opt.Orders(v) || e.spec.Lenient {
+			e.cut([]*ir.Value{v})
+			continue
+		}
+		i := slices.IndexFunc(open, alike)
+		if i < 0 {
+			i, open = len(open), append(open, new(group))
+		}
+		mine := open[i]
+		mine.members = append(mine.members, v)
+		for _, g := range open {
+			first := g.members[0]
+			if v.Op != ir.OpLoad && first.Op == ir.OpLoad && e.memory.MayAlias(v.Args[0], first.Args[0]) && !slices.Contains(g.passed, mine) {
+				g.passed = append(g.passed, mine)
+			}
+		}
+	}
+	closeIf(func(*group) bool { return true })
+}
+
+// cut makes clusters of a group, which is in the order of its block.
+func (e *emitter) cut(group []*ir.Value) {
+	sorted := slices.SortedStableFunc(slices.Values(group), func(v, w *ir.Value) int { return cmp.Compare(constantPart(v), constantPart(w)) })
+	for len(sorted) > 0 {
+		first := sorted[0]
+		c := &cluster{region: first.Args[0], leader: first, flags: first.Flags}
+		c.index, c.start = opt.SplitConst(first.Args[1])
+		n := e.clusterLength(c, sorted)
+		c.members, sorted = sorted[:n], sorted[n:]
+		for _, v := range c.members {
+			c.size, c.flags, e.clusters[v] = max(c.size, c.at(v)+v.Cell().Size()), c.flags&v.Flags, c
+			if earlier := slices.Index(group, v) < slices.Index(group, c.leader); earlier != c.writes() {
+				c.leader = v
+			}
+		}
+	}
+}
+
+// clusterLength returns how many of the sorted accesses c should take.
+func (e *emitter) clusterLength(c *cluster, sorted []*ir.Value) int {
+	s := e.indexShape(c)
+	consecutive := s.kind != varying && s.stride == sorted[0].Cell().Size()
+	if consecutive || c.region.IsConst() && e.homes[c.region.Aux].grain != 0 {
+		return 1
+	}
+	uniform := !c.writes() && e.an.shape(sorted[0]).uniform()
+	best, end := 1, int64(0)
+	for i, v := range sorted {
+		at, size := c.at(v), v.Cell().Size()
+		switch {
+		case at < 0 || at > maxUniformCluster:
+			return best
+		case uniform:
+			best = i + 1
+			continue
+		case at+size > maxCluster || at%min(size, 4) != 0 || c.writes() && at != end:
+			return best
+		}
+		if end = max(end, at+size); end%4 == 0 || end <= 3 {
+			best = i + 1
+		}
+	}
+	return best
+}
+
+// piece is a part of a cluster that one instruction moves for one lane.
+type piece struct {
+	cell ir.Cell
+	typ  ir.Type
+}
+
+// wide reports whether c is made of whole 64-bit cells.
+func (c *cluster) wide() bool {
+	return !slices.ContainsFunc(c.members, func(v *ir.Value) bool { return v.Cell() != ir.B64 || c.at(v)%8 != 0 })
+}
+
+// pieces returns the one access of c, or else the words that cover it.
+func (c *cluster) pieces() []piece {
+	switch {
+	case len(c.members) == 1:
+		return []piece{{c.leader.Cell(), opt.AccessType(c.leader)}}
+	case c.wide():
+		return slices.Repeat([]piece{{ir.B64, ir.I64}}, int(c.size/8))
+	case c.size <= 2:
+		return []piece{{[]ir.Cell{1: ir.U8, 2: ir.U16}[c.size], ir.I32}}
+	}
+	return slices.Repeat([]piece{{ir.B32, ir.I32}}, int(c.size+3)/4)
+}
+
+// unpack defines the loads of c from vectors of its pieces.
+func (e *emitter) unpack(c *cluster, pieces []*ir.Value) {
+	for _, v := range c.members {
+		at := c.at(v)
+		var x *ir.Value
+		switch {
+		case len(c.members) == 1 || c.wide():
+			x = pieces[at/8]
+		case v.Type.Wide():
+			x = e.Op(ir.OpOr, opt.Recast(e.Builder, pieces[at/4], ir.I64), e.Imm(ir.OpShl, opt.Recast(e.Builder, pieces[at/4+1], ir.I64), 32))
+		default:
+			x = e.field(pieces[at/4], at%4, v.Cell())
+		}
+		e.define(v, opt.Recast(e.Builder, x, v.Type))
+	}
+}
+
+// field returns the cell at a byte of an I32.
+func (e *emitter) field(word *ir.Value, at int64, c ir.Cell) *ir.Value {
+	if spare := 32 - 8*c.Size(); c.Signed() {
+		return e.Imm(ir.OpShrS, e.Imm(ir.OpShl, word, spare-8*at), spare)
+	} else if 8*at == spare {
+		return e.Imm(ir.OpShrU, word, spare)
+	}
+	return e.Extend(c, e.Imm(ir.OpShrU, word, 8*at))
+}
+
+// pack returns the pieces that the stores of c write, from the counterparts of their values.
+func (e *emitter) pack(c *cluster, counterpart func(*ir.Value) *ir.Value) []*ir.Value {
+	if len(c.members) == 1 {
+		return []*ir.Value{counterpart(c.leader.Args[2])}
+	}
+	words := make([]*ir.Value, len(c.pieces()))
+	for _, v := range c.members {
+		at, size, x := c.at(v), v.Cell().Size(), counterpart(v.Args[2])
+		if c.wide() {
+			words[at/8] = opt.Recast(e.Builder, x, ir.I64)
+			continue
+		}
+		low := opt.Recast(e.Builder, x, ir.I32)
+		if size == 8 {
+			words[at/4+1] = opt.Recast(e.Builder, e.Imm(ir.OpShrU, opt.Recast(e.Builder, x, ir.I64), 32), ir.I32)
+		}
+		if at%4+size < 4 && at+size < c.size && !e.an.facts.Range(v.Args[2]).Within(opt.Interval{Hi: 1<<(8*size) - 1}) {
+			low = e.Imm(ir.OpAnd, low, 1<<(8*size)-1)
+		}
+		if at%4 != 0 {
+			low = e.Op(ir.OpOr, words[at/4], e.Imm(ir.OpShl, low, 8*(at%4)))
+		}
+		words[at/4] = low
+	}
+	return words
+}

@@ -1,0 +1,211 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
+)
+
+// emitter writes one phase for one vector of work-items. It works with
+// variables, and leaves placing phis to ir.Func.Finish.
+type emitter struct {
+	*driver
+	an       *analysis
+	source   *ir.Func
+	out      *ir.Func
+	forms    []form // by source value ID
+	deferred []bool // see deferredValues
+	uses     []int32
+	clusters map[*ir.Value]*cluster
+
+	entry, mask *mask
+	blocks      []emitted // by place
+	vars        map[*ir.Value]ir.Var
+	leaves      map[*ir.Value][]*ir.Value // the OpLeaves of a value
+	written     []bool                    // by region, in this phase
+	before      *ir.Block                 // runs once, before all the vectors
+	done, fault *ir.Block
+}
+
+// emitted is the counterpart of a source block.
+type emitted struct {
+	start   *ir.Block
+	mask    *mask
+	lanes   ir.Var // gathers the mask, if there are several ways to the block
+	dynamic bool   // it is in use
+}
+
+func (d *driver) newEmitter(p *phase) *emitter {
+	an := d.analyse(p.Func, p.nest, d.lanes, d.along)
+	e := &emitter{driver: d, an: an, source: p.Func, out: d.Builder.Func, forms: make([]form, p.NumValues()),
+		deferred: an.deferredValues(p.Func), uses: p.CountUses(), written: new(opt.Config).Survey(p.Func).Written, clusters: map[*ir.Value]*cluster{}, blocks: make([]emitted, len(an.Order)),
+		vars: map[*ir.Value]ir.Var{}, leaves: map[*ir.Value][]*ir.Value{}, done: d.NewBlock(), fault: d.coldBlock()}
+	for i, b := range an.Order {
+		out := &e.blocks[i]
+		out.start = e.out.NewBlock()
+		if out.dynamic = i > 0 && an.flow(b).owner == b && (len(b.Preds) > 1 || an.Left(b.Preds[0], b) != nil); out.dynamic {
+			out.lanes = e.out.NewVar(ir.Bool.Vector())
+		}
+		for _, v := range b.Values {
+			if v.Op == ir.OpPhi || v.Op == ir.OpLeave {
+				e.vars[v] = e.out.NewVar(e.heldType(v))
+			}
+			if v.Op == ir.OpLeave {
+				e.leaves[v.Args[0]] = append(e.leaves[v.Args[0]], v)
+			}
+		}
+	}
+	return e
+}
+
+// heldType returns the type of the variable of a phi or OpLeave.
+func (e *emitter) heldType(v *ir.Value) ir.Type {
+	if e.an.shape(v).kind == exact {
+		return laneType(v.Type)
+	}
+	return laneType(v.Type).Vector()
+}
+
+func (e *emitter) run() {
+	e.blocks[0].mask = e.entry
+	e.Jump(e.blocks[0].start)
+	for _, b := range e.an.Order {
+		e.enter(b)
+		e.findClusters(b)
+		for _, v := range b.Values {
+			if v.Pos != 0 {
+				e.Pos = v.Pos
+			}
+			e.value(v)
+			for _, leave := range e.leaves[v] {
+				e.assign(leave, v, e.an.staggered(b, leave.Block))
+			}
+		}
+		if b.Pos != 0 {
+			e.Pos = b.Pos
+		}
+		e.leave(b)
+	}
+	e.Block, e.mask, e.Pos = e.done, e.entry, 0
+}
+
+// enter starts b, and skips it if no lane has come.
+func (e *emitter) enter(b *ir.Block) {
+	flow, out := e.an.flow(b), &e.blocks[e.an.Place(b)]
+	e.Block = out.start
+	if out.dynamic {
+		out.mask = &mask{vector: e.Get(out.lanes)}
+	}
+	e.mask = e.blocks[e.an.Place(flow.owner)].mask
+	if flow.gathering && flow.owner == b {
+		run, skip := e.NewBlock(), e.NewBlock()
+		e.Branch(e.any(e.mask), run, skip)
+		e.Block = skip
+		e.proceed(flow.waiting)
+		e.Block = run
+	}
+	e.Block.Cold = b.Cold
+}
+
+// leave ends b.
+func (e *emitter) leave(b *ir.Block) {
+	waiting := e.an.flow(b).waiting
+	switch {
+	case len(b.Succs) == 0:
+		e.proceed(waiting)
+	case e.an.parts(b):
+		if l := e.an.Of(b); l != nil && (!e.an.Contains(l, b.Succs[0]) || !e.an.Contains(l, b.Succs[1])) {
+			e.remark("divergent loop: it runs until its slowest lane is done")
+			e.Wasteful = true
+		}
+		for i, s := range b.Succs {
+			e.send(b, s, e.narrowed(e.mask, b.Cond, i == 0))
+		}
+		e.proceed(e.an.with(waiting, b.Succs...))
+	default:
+		edges := []*ir.Block{e.Block}
+		if b.Cond != nil {
+			edges = []*ir.Block{e.NewBlock(), e.NewBlock()}
+			e.Branch(e.form(b.Cond).base, edges[0], edges[1])
+		}
+		for i, s := range b.Succs {
+			e.Block = edges[i]
+			if l := e.an.Of(s); l != nil && l.Header == s {
+				e.approach(l, b)
+			}
+			e.send(b, s, e.mask)
+			e.proceed(e.an.with(waiting, s))
+		}
+	}
+}
+
+// approach is on an edge from b to the header of l.
+func (e *emitter) approach(l *ir.Loop, b *ir.Block) {
+	if b == l.Latch() {
+		e.poll()
+		return
+	}
+	for _, inside := range l.Blocks {
+		for _, v := range inside.Values {
+			for _, leave := range e.leaves[v] {
+				if e.an.Left(inside, leave.Block) == l {
+					e.forget(leave)
+				}
+			}
+		}
+	}
+}
+
+// forget says that v's variable holds nothing of use, which ends its live range.
+func (e *emitter) forget(v *ir.Value) { e.Set(e.vars[v], e.out.Undef(e.heldType(v))) }
+
+// assign gives the variable of v the value x; with blend, only in the running lanes.
+func (e *emitter) assign(v, x *ir.Value, blend bool) {
+	switch {
+	case e.an.shape(v).kind == exact:
+		e.Set(e.vars[v], e.form(x).base)
+	case blend:
+		e.Set(e.vars[v], e.Select(e.lanesOf(e.mask), e.vector(x), e.Get(e.vars[v])))
+	default:
+		e.Set(e.vars[v], e.vector(x))
+	}
+}
+
+// send hands the lanes m along the edge from b to s. The phis are set in all
+// running lanes, since those that come later will set them again.
+func (e *emitter) send(b, s *ir.Block, m *mask) {
+	joins := slices.Contains(e.an.flow(b).waiting, e.an.Place(s))
+	for _, phi := range s.Phis() {
+		e.assign(phi, phi.Args[s.PredIndex(b)], joins)
+	}
+	switch out := &e.blocks[e.an.Place(s)]; {
+	case !out.dynamic:
+		out.mask = m
+	case joins:
+		e.Set(out.lanes, e.Op(ir.OpOr, e.Get(out.lanes), e.lanesOf(m)))
+	default:
+		e.Set(out.lanes, e.lanesOf(m))
+	}
+}
+
+// proceed jumps to the first of the places where lanes may be. Other ways to
+// it may leave lanes in more places, which this way must mark as empty.
+func (e *emitter) proceed(places []int) {
+	if len(places) == 0 {
+		e.Jump(e.done)
+		return
+	}
+	for _, p := range e.an.flows[places[0]].waiting {
+		if slices.Contains(places, p) {
+			continue
+		}
+		if out := &e.blocks[p]; out.dynamic {
+			e.Set(out.lanes, e.out.Const(ir.Bool.Vector(), 0))
+		}
+		for _, phi := range e.an.Order[p].Phis() {
+			e.forget(phi)
+		}
+	}
+	e.Jump(e.blocks[places[0]].start)
+}

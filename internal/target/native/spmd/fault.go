@@ -1,0 +1,134 @@
+package spmd
+
+import (
+	"math/bits"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/launch"
+)
+
+// Site is a place in the code that can fault. The code records little, and
+// [Program.Fault] works out the rest.
+type Site struct {
+	accesses []siteAccess
+	write    bool
+	wrap     int64    // what to add to a negative offset; see ir.Unsigned
+	vector   bool     // the offsets of all lanes are in the first temporary
+	barriers []ir.Pos // if not nil, the fault is the barrier that WordOffset numbers
+}
+
+type siteAccess struct {
+	pos      ir.Pos
+	at, size int64
+}
+
+func (e *emitter) accessSite(c *cluster, vector bool) Site {
+	s := Site{write: c.writes(), vector: vector}
+	if c.leader.Flags&ir.Unsigned != 0 && c.index != nil {
+		factor, _ := c.index.Factor()
+		s.wrap = max(factor, 1) << 32
+	}
+	for _, v := range c.members {
+		s.accesses = append(s.accesses, siteAccess{v.Pos, c.at(v), v.Cell().Size()})
+	}
+	return s
+}
+
+// trap ends the current block with a fault of the given lanes.
+func (e *emitter) trap(s Site, lanes, region *ir.Value) {
+	e.Sites = append(e.Sites, s)
+	e.setWord(WordSite, e.Int(ir.I64, int64(len(e.Sites))))
+	e.setWord(WordLanes, lanes)
+	e.setWord(WordRegion, region)
+	e.Jump(e.fault)
+}
+
+// faultsUnless goes on if c is true, and otherwise runs report, which traps.
+func (e *emitter) faultsUnless(c *ir.Value, report func()) {
+	failed := e.coldBlock()
+	e.require(c, failed)
+	next := e.Block
+	e.Block = failed
+	report()
+	e.Block = next
+}
+
+func (e *emitter) gatherFaultsIn(outside *mask, c *cluster) {
+	e.faultsUnless(e.Not(e.any(outside)), func() {
+		e.spill(0, e.offset(c, ir.I64.Vector(), e.vector))
+		e.trap(e.accessSite(c, true), e.bitsOf(outside), e.base(c.region))
+	})
+}
+
+// divergesUnless reports a divergent barrier if c is false.
+func (e *emitter) divergesUnless(c *ir.Value, blame func() (lanes, barrier *ir.Value)) {
+	e.faultsUnless(c, func() {
+		var s Site
+		for _, p := range e.phases {
+			s.barriers = append(s.barriers, p.barrier)
+		}
+		lanes, barrier := blame()
+		e.setWord(WordOffset, barrier)
+		e.trap(s, lanes, e.Int(ir.I32, 0))
+	})
+}
+
+// finish writes the block that all traps end in.
+func (e *emitter) finish() {
+	here := e.Block
+	e.Block = e.fault
+	for i, x := range e.item {
+		e.setWord(WordItem+i, x)
+	}
+	e.Jump(e.exit)
+	e.Block = here
+}
+
+// Fault describes the fault that the code left in a frame, or returns nil.
+// The function length gives a region's length and whether it is read-only.
+func (p *Program) Fault(frame []uint64, g *launch.Grid, length func(region int) (int64, bool)) *launch.Fault {
+	if frame[WordSite] == 0 {
+		return nil
+	}
+	site, lane := &p.Sites[frame[WordSite]-1], bits.TrailingZeros64(frame[WordLanes])
+	f := &launch.Fault{Item: p.item(frame, g, int64(lane))}
+	offset := int64(frame[WordOffset])
+	if site.barriers != nil {
+		f.Kind, f.Pos = launch.DivergentBarrier, site.barriers[offset]
+		return f
+	}
+	if site.vector {
+		offset = int64(frame[p.Temps/8+lane])
+	}
+	var readOnly bool
+	f.Region, f.Write = int(frame[WordRegion]), site.write
+	f.Length, readOnly = length(f.Region)
+	for _, a := range site.accesses {
+		if f.Pos, f.Offset, f.Size = a.pos, offset+a.at, a.size; f.Offset < 0 || f.Offset > f.Length-f.Size {
+			f.Offset += site.wrap & (f.Offset >> 63)
+			return f
+		}
+	}
+	f.Kind, f.Pos, f.Offset, f.Size = launch.Misaligned, site.accesses[0].pos, offset, site.accesses[0].size
+	if site.write && readOnly {
+		f.Kind = launch.ReadOnlyWrite
+	}
+	return f
+}
+
+// item returns the global id of a lane of the vector that faulted.
+func (p *Program) item(frame []uint64, g *launch.Grid, lane int64) (id [3]int64) {
+	rest := int64(frame[WordItem+inGroup]) + lane
+	for d := range id {
+		id[d] = int64(frame[WordItem+d])
+		if p.Grouped {
+			id[d] *= g.Local[d]
+			size := min(g.Local[d], g.Global[d]-id[d])
+			id[d], rest = id[d]+rest%size, rest/size
+		} else if d == p.Axis && !p.Spread {
+			id[d] += lane
+		}
+		id[d] += g.Offset[d]
+	}
+	return id
+}

@@ -1,0 +1,120 @@
+package spmd
+
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
+)
+
+// gather loads the pieces of c from any offsets, which it checks as a vector.
+func (e *emitter) gather(c *cluster, p place) []*ir.Value {
+	if p.odd {
+		return e.loadLanes(c)
+	}
+	if n := e.elements(c, p); n > 0 {
+		return []*ir.Value{e.pick(c, p, n)}
+	}
+	vector := ir.I32.Vector()
+	offsets, lanes := e.checkedOffsets(c, p)
+	if e.fitsRegisters(c, p) {
+		return []*ir.Value{e.lookUp(c, p, offsets)}
+	}
+	e.remark("gather: each work-item reads from an address of its own")
+	offsets = e.Op(ir.OpAdd, e.Imm(ir.OpMul, offsets, p.scale), e.out.Ramp(vector, p.step))
+	pieces := c.pieces()
+	first := pieces[0]
+	e.Gathers = e.Gathers || !e.Block.Cold && len(pieces) == 1
+	// The machine's gather is at least short, which is what counts on a slow path.
+	if len(pieces) > 1 || !e.machine.Gathers && !e.Block.Cold && !e.spec.Lenient && c.size != 3 {
+		// Idle lanes read the start of the region, which has room since a running lane passed.
+		at := e.spill(0, e.Select(lanes, offsets, e.Int(vector, 0)))
+		out := e.readRows(ir.Rows{Count: len(pieces), Cell: first.cell, Indexed: true}, p.base, e.frame(at))
+		out[0] = e.Extend(first.cell, out[0])
+		return out
+	}
+	if c.size >= 4 || p.inFrame {
+		return []*ir.Value{e.Extend(first.cell, e.Emit(ir.OpGather, first.typ.Vector(), 0, p.base, offsets, lanes))}
+	}
+	// A whole word is read, so near the end of the region it starts early.
+	starts := e.Op(ir.OpMinS, offsets, e.splat(e.Imm(ir.OpSub, e.Convert(ir.OpTrunc, ir.I32, p.length), 4)))
+	words := e.Emit(ir.OpGather, vector, 0, p.base, starts, lanes)
+	return []*ir.Value{e.Extend(first.cell, e.Op(ir.OpShrU, words, e.Imm(ir.OpShl, e.Op(ir.OpSub, offsets, starts), 3)))}
+}
+
+// checkedOffsets returns the offsets of c and the running lanes where they are
+// in bounds. Any other running lane faults, unless the launch is lenient.
+func (e *emitter) checkedOffsets(c *cluster, p place) (offsets, lanes *ir.Value) {
+	offsets, lanes = e.offset(c, ir.I32.Vector(), e.lowHalf), e.lanesOf(e.mask)
+	if c.flags&ir.InBounds != 0 {
+		return offsets, lanes
+	}
+	inside := e.inside(c, p, offsets)
+	if e.spec.Lenient {
+		return offsets, e.Op(ir.OpAnd, lanes, inside)
+	}
+	e.gatherFaultsIn(&mask{vector: e.Op(ir.OpAnd, lanes, e.Not(inside))}, c)
+	return offsets, lanes
+}
+
+// fitsRegisters reports whether c reads within one word of a table that is a
+// few registers long.
+func (e *emitter) fitsRegisters(c *cluster, p place) bool {
+	const registers = 4
+	return e.machine.Permutes && !e.spec.Lenient && p.inFrame && p.step == 0 && p.length.Int() <= int64(4*registers*e.machine.Width) &&
+		c.size <= 4 && c.size != 3 && int64(1)<<min(e.an.facts.Zeros(c.members[0].Args[1]), 2) >= c.size
+}
+
+// lookUp permutes each register of the table, and chooses among them by the
+// higher bits of the offsets.
+func (e *emitter) lookUp(c *cluster, p place, offsets *ir.Value) *ir.Value {
+	size := int64(4 * e.machine.Width)
+	var choices []*ir.Value
+	for at := int64(0); at < max(p.length.Int(), 1); at += size {
+		choices = append(choices, e.Emit(ir.OpPermute, offsets.Type, 0, e.Imm(ir.OpAdd, p.base, at), e.Imm(ir.OpShrU, offsets, 2)))
+	}
+	word := choices[0]
+	for i, x := range choices[1:] {
+		word = e.Select(e.Op(ir.OpLtS, e.Int(offsets.Type, int64(i+1)*size-1), offsets), x, word)
+	}
+	if c.size < 4 {
+		word = e.Op(ir.OpShrU, word, e.Imm(ir.OpShl, offsets, 3))
+	}
+	return e.Extend(c.pieces()[0].cell, word)
+}
+
+// lowHalf returns the low 32 bits of each lane of a source I64.
+func (e *emitter) lowHalf(v *ir.Value) *ir.Value {
+	vector := ir.I32.Vector()
+	s := e.an.shape(v)
+	switch op := v.Op; {
+	case s.kind == exact:
+		return e.Op(ir.OpAdd, e.splat(e.Convert(ir.OpTrunc, ir.I32, e.base(v))), e.out.Ramp(vector, s.stride))
+	case s.kind == varying && !e.deferred[v.ID]:
+	case op == ir.OpSExt || op == ir.OpZExt:
+		return e.vector(v.Args[0])
+	case op == ir.OpAdd || op == ir.OpSub || op == ir.OpMul || v.HasImm(ir.OpShl) && v.Args[1].Aux < 32:
+		return e.apply(v, vector, e.lowHalf)
+	}
+	return e.Convert(ir.OpTrunc, ir.I32, e.vector(v))
+}
+
+// inside returns the lanes for which c is in bounds. It compares 32 bits where
+// they tell, which they do for all offsets but sums of unbounded indices.
+func (e *emitter) inside(c *cluster, p place, lowOffsets *ir.Value) *ir.Value {
+	narrow := func(x *ir.Value) *ir.Value { return e.splat(e.Convert(ir.OpTrunc, ir.I32, x)) }
+	if e.an.facts.Range(c.members[0].Args[1]).Within(opt.Int32) {
+		return e.Op(ir.OpLtU, lowOffsets, narrow(e.limit(p, c.size)))
+	}
+	x, factor := c.scaledIndex()
+	if x == nil {
+		return e.Op(ir.OpLtU, e.offset(c, ir.I64.Vector(), e.vector), e.splat(e.limit(p, c.size)))
+	}
+	least := -c.start / factor // the least index whose offset is not negative
+	if least*factor+c.start < 0 {
+		least++
+	}
+	if x.Op == ir.OpZExt {
+		least = max(least, 0)
+	}
+	count := e.Imm(ir.OpDivU, e.limit(p, least*factor+c.start+c.size-factor+1), factor)
+	return e.Op(ir.OpLtU, e.Imm(ir.OpSub, e.vector(x.Args[0]), least), narrow(count))
+}

@@ -1,0 +1,193 @@
+package spmd
+
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
+)
+
+// lane is one lane, as scalar code sees it.
+type lane struct {
+	index *ir.Value                 // an I64
+	bits  func() *ir.Value          // the lanes to blame for a fault
+	value func(*ir.Value) *ir.Value // its counterpart of a source value
+}
+
+// firstLane stands for all running lanes, where they all do the same.
+func (e *emitter) firstLane() lane {
+	return lane{e.Int(ir.I64, 0), func() *ir.Value { return e.bitsOf(e.mask) }, e.base}
+}
+
+// The first temporaries hold results and ready-made vectors; the rest are eachLane's.
+const resultTemps = maxCluster / 4
+
+// eachLane runs body for each running lane. The source values in needs, and
+// those alone, can be asked of the lane.
+func (e *emitter) eachLane(body func(lane), needs ...*ir.Value) {
+	if e.lanes == 1 {
+		body(e.firstLane())
+		return
+	}
+	spilled := map[*ir.Value]int64{}
+	var prepare func(v *ir.Value)
+	prepare = func(v *ir.Value) {
+		switch {
+		case v == nil || e.an.shape(v).kind == exact || spilled[v] != 0:
+		case e.deferred[v.ID] || e.an.shape(v).kind == guarded && v.Type == ir.I64 && v.Op != ir.OpSelect && e.an.shape(v).depth < 8:
+			for _, x := range v.Args {
+				prepare(x)
+			}
+		default:
+			spilled[v] = e.spill(resultTemps+len(spilled), e.vector(v))
+		}
+	}
+	for _, v := range needs {
+		prepare(v)
+	}
+	visit := func(index *ir.Value, bits func() *ir.Value) {
+		l := lane{index: index, bits: bits}
+		l.value = func(v *ir.Value) *ir.Value {
+			switch s := e.an.shape(v); {
+			case s.uniform():
+				return e.base(v)
+			case s.kind == exact:
+				return e.Op(ir.OpAdd, e.base(v), e.Imm(ir.OpMul, opt.Recast(e.Builder, index, v.Type), s.stride))
+			case spilled[v] != 0:
+				return e.readBack(laneType(v.Type), e.element(spilled[v], v.Type, index))
+			}
+			return e.apply(v, v.Type, l.value)
+		}
+		body(l)
+	}
+	whole := e.Bool(false)
+	if e.unrolled < maxUnrolledVisits && !e.Block.Cold && (e.mask.bits == nil || e.mask == e.entry) {
+		whole = e.all(e.mask)
+		e.unrolled++
+	}
+	e.IfElse(whole, func() { e.visitAll(visit) }, func() { e.visitRunning(visit) })
+}
+
+// maxUnrolledVisits bounds the loops over lanes that get a version for a full mask.
+const maxUnrolledVisits = 6
+
+func (e *emitter) visitAll(visit func(index *ir.Value, bits func() *ir.Value)) {
+	const together = 8
+	e.count(e.Int(ir.I64, 0), e.Int(ir.I64, int64(e.lanes)), together, func(first *ir.Value) {
+		for i := range int64(min(together, e.lanes)) {
+			index := e.Imm(ir.OpAdd, first, i)
+			visit(index, func() *ir.Value { return e.Op(ir.OpShl, e.Int(ir.I64, 1), index) })
+		}
+	})
+}
+
+func (e *emitter) visitRunning(visit func(index *ir.Value, bits func() *ir.Value)) {
+	left := e.out.NewVar(ir.I64)
+	e.Set(left, e.bitsOf(e.mask))
+	e.DoWhile(func() *ir.Value {
+		bits := e.Get(left)
+		visit(e.Op(ir.OpCtz, bits), func() *ir.Value { return bits })
+		rest := e.Op(ir.OpAnd, bits, e.Imm(ir.OpAdd, bits, -1))
+		e.Set(left, rest)
+		return e.Imm(ir.OpNe, rest, 0)
+	})
+}
+
+// checked runs do with the address of c in one lane, unless it is out of bounds.
+func (e *emitter) checked(c *cluster, l lane, do func(address *ir.Value)) {
+	region, offset := l.value(c.region), e.offset(c, ir.I64, l.value)
+	p := e.place(c, region)
+	address := e.Op(ir.OpAdd, p.base, e.Op(ir.OpAdd, e.Imm(ir.OpMul, offset, p.scale), e.Imm(ir.OpMul, l.index, p.step)))
+	if !region.IsConst() && e.mayBePrivate(c.region) {
+		address = e.Op(ir.OpAdd, address, e.Op(ir.OpMul, e.tableWord(region, EntryStride), e.Op(ir.OpAdd, e.firstCopy(), l.index)))
+	}
+	failed, end := e.coldBlock(), e.NewBlock()
+	if c.flags&ir.InBounds == 0 {
+		e.require(e.fits(p, offset, c.size), failed)
+	}
+	if c.flags&ir.Atomic != 0 && int64(1)<<min(e.an.facts.Zeros(c.leader.Args[1]), 3) < c.size {
+		e.require(e.Imm(ir.OpEq, e.Imm(ir.OpAnd, offset, c.size-1), 0), failed)
+	}
+	do(address)
+	if len(failed.Preds) == 0 {
+		return
+	}
+	e.Jump(end)
+	e.Block = failed
+	if e.spec.Lenient {
+		readable := e.place(&cluster{leader: &ir.Value{Op: ir.OpLoad}}, region)
+		e.require(e.Op(ir.OpLtU, offset, e.limit(readable, c.size)), end)
+	}
+	e.setWord(WordOffset, offset)
+	e.trap(e.accessSite(c, false), l.bits(), region)
+	e.Block = end
+}
+
+// loadLanes loads the pieces of c one lane at a time.
+func (e *emitter) loadLanes(c *cluster) []*ir.Value {
+	e.remark("load, one work-item at a time: its pointer may be into several objects")
+	pieces := c.pieces()
+	for i, p := range pieces {
+		e.spill(i, e.Int(p.typ.Vector(), 0))
+	}
+	e.eachLane(func(l lane) {
+		e.checked(c, l, func(address *ir.Value) {
+			for i, p := range pieces {
+				at := e.Imm(ir.OpAdd, address, int64(i)*p.cell.Size())
+				var x *ir.Value
+				if c.size == 3 {
+					x = e.Op(ir.OpOr, e.read(ir.I32, ir.U16, at, 0), e.Imm(ir.OpShl, e.read(ir.I32, ir.U8, e.Imm(ir.OpAdd, at, 2), 0), 16))
+				} else {
+					x = e.read(p.typ, p.cell, at, c.flags)
+				}
+				e.write(ir.CellOf(p.typ), e.element(e.Temp(i), p.typ, l.index), x, 0)
+			}
+		})
+	}, c.region, c.index)
+	out := make([]*ir.Value, len(pieces))
+	for i, p := range pieces {
+		out[i] = e.readBack(p.typ.Vector(), e.frame(e.Temp(i)))
+	}
+	return out
+}
+
+// storeLanes stores c one lane at a time, or once if all lanes do the same.
+func (e *emitter) storeLanes(c *cluster) {
+	pieces := c.pieces()
+	put := func(l lane, piece func(i int) *ir.Value) {
+		e.checked(c, l, func(address *ir.Value) {
+			for i, p := range pieces {
+				x, at := piece(i), e.Imm(ir.OpAdd, address, int64(i)*p.cell.Size())
+				if c.size == 3 {
+					e.write(ir.U16, at, x, 0)
+					p.cell, at, x = ir.U8, e.Imm(ir.OpAdd, at, 2), e.Imm(ir.OpShrU, x, 16)
+				}
+				e.write(p.cell, at, x, c.flags&ir.Volatile)
+			}
+		})
+	}
+	same := e.sameAddress(c)
+	if !same {
+		e.remark("scatter: work-items write one at a time")
+	}
+	for _, v := range c.members {
+		same = same && e.an.shape(v.Args[2]).uniform()
+	}
+	if same {
+		values := e.pack(c, e.base)
+		put(e.firstLane(), func(i int) *ir.Value { return values[i] })
+		return
+	}
+	for i, x := range e.pack(c, e.vector) {
+		e.spill(i, opt.Recast(e.Builder, x, x.Type.Int()))
+	}
+	e.eachLane(func(l lane) {
+		put(l, func(i int) *ir.Value {
+			t := pieces[i].typ.Int()
+			return e.readBack(t, e.element(e.Temp(i), t, l.index))
+		})
+	}, c.region, c.index)
+}
+
+// sameAddress reports whether all lanes of c reach the same bytes.
+func (e *emitter) sameAddress(c *cluster) bool {
+	return e.lanes == 1 || e.indexShape(c).uniform() && e.an.shape(c.region).uniform() && !e.mayBePrivate(c.region)
+}

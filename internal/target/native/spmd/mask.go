@@ -1,0 +1,141 @@
+package spmd
+
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
+)
+
+// mask is a set of lanes. If it follows from comparing ids with uniform
+// values, it is known as the bits of a scalar, and is only made a vector where
+// one is needed, which is often just on a slow path.
+type mask struct {
+	bits   *ir.Value
+	vector *ir.Value
+	build  func() *ir.Value // makes the vector, if that is nil
+	depth  int              // the conditions that this takes
+}
+
+const maxMaskDepth = 8
+
+func (e *emitter) allBits() *ir.Value { return e.out.Const(ir.I64, ^uint64(0)>>(64-e.lanes)) }
+
+func (e *emitter) fullMask() *mask {
+	return &mask{bits: e.allBits(), vector: e.out.Const(ir.Bool.Vector(), 1)}
+}
+
+// lowBits returns the bits of the lanes below the I64 n, which can be any number.
+func (e *emitter) lowBits(n *ir.Value) *ir.Value {
+	some := e.Imm(ir.OpAdd, e.Op(ir.OpShl, e.Int(ir.I64, 1), e.Imm(ir.OpMaxS, n, 0)), -1)
+	return e.Select(e.Imm(ir.OpLtS, n, int64(e.lanes)), some, e.allBits())
+}
+
+// firstLanes returns the lanes below the positive I64 n.
+func (e *emitter) firstLanes(n *ir.Value) *mask {
+	return &mask{bits: e.lowBits(n), build: func() *ir.Value {
+		n := e.Convert(ir.OpTrunc, ir.I32, e.Imm(ir.OpMinS, n, MaxLanes))
+		return e.Op(ir.OpLtS, e.out.Ramp(ir.I32.Vector(), 1), e.splat(n))
+	}}
+}
+
+func (e *emitter) lanesOf(m *mask) *ir.Value {
+	if m.vector != nil {
+		return m.vector
+	}
+	return m.build()
+}
+
+func (e *emitter) bitsOf(m *mask) *ir.Value {
+	if m.bits != nil {
+		return m.bits
+	}
+	return e.Emit(ir.OpMaskBits, ir.I64, 0, m.vector)
+}
+
+func (e *emitter) any(m *mask) *ir.Value {
+	if m.bits != nil {
+		return e.Imm(ir.OpNe, m.bits, 0)
+	}
+	return e.Emit(ir.OpAny, ir.Bool, 0, m.vector)
+}
+
+func (e *emitter) all(m *mask) *ir.Value {
+	if m.bits != nil {
+		return e.Op(ir.OpEq, m.bits, e.allBits())
+	}
+	return e.Emit(ir.OpAll, ir.Bool, 0, m.vector)
+}
+
+// narrowed returns the lanes of m in which the source value c is want.
+func (e *emitter) narrowed(m *mask, c *ir.Value, want bool) *mask {
+	build := func() *ir.Value {
+		lanes := e.vector(c)
+		if !want {
+			lanes = e.Not(lanes)
+		}
+		return e.Op(ir.OpAnd, e.lanesOf(m), lanes)
+	}
+	if m.bits != nil && m.depth < maxMaskDepth {
+		if bits := e.truthBits(c, 3); bits != nil {
+			if !want {
+				bits = e.Op(ir.OpXor, bits, e.allBits())
+			}
+			return &mask{bits: e.Op(ir.OpAnd, m.bits, bits), build: build, depth: m.depth + 1}
+		}
+	}
+	return &mask{vector: build()}
+}
+
+// truthBits returns the lanes in which c is true, if scalars can tell; else nil.
+func (e *emitter) truthBits(c *ir.Value, depth int) *ir.Value {
+	switch {
+	case e.an.shape(c).uniform():
+		return e.Select(e.form(c).base, e.allBits(), e.Int(ir.I64, 0))
+	case c.Op >= ir.OpAnd && c.Op <= ir.OpXor && depth > 0:
+		if x, y := e.truthBits(c.Args[0], depth-1), e.truthBits(c.Args[1], depth-1); x != nil && y != nil {
+			return e.Op(c.Op, x, y)
+		}
+	case c.Op >= ir.OpEq && c.Op <= ir.OpLeU:
+		return e.comparisonBits(c)
+	}
+	return nil
+}
+
+func (e *emitter) comparisonBits(c *ir.Value) *ir.Value {
+	const far = 1 << 60
+	x, u := c.Args[0], c.Args[1]
+	swapped := e.an.shape(x).uniform()
+	if swapped {
+		x, u = u, x
+	}
+	unsigned := c.Op == ir.OpLtU || c.Op == ir.OpLeU
+	if s := e.an.shape(x); s.kind != exact || s.stride != 1 || !e.an.shape(u).uniform() ||
+		!e.an.safeFromWrap(x, unsigned) || !e.an.facts.Range(x).Within(opt.Interval{Lo: -far / 2, Hi: far / 2}) {
+		return nil
+	}
+	first, bound := e.form(x).base, e.form(u).base
+	switch {
+	case x.Type.Wide() && unsigned:
+		bound = e.Imm(ir.OpMinU, bound, far)
+	case x.Type.Wide():
+		bound = e.Imm(ir.OpMaxS, e.Imm(ir.OpMinS, bound, far), -far)
+	case unsigned:
+		first, bound = e.Convert(ir.OpSExt, ir.I64, first), e.Convert(ir.OpZExt, ir.I64, bound)
+	default:
+		first, bound = e.Convert(ir.OpSExt, ir.I64, first), e.Convert(ir.OpSExt, ir.I64, bound)
+	}
+	gap := e.Op(ir.OpSub, bound, first)
+	below, upTo := e.lowBits(gap), e.lowBits(e.Imm(ir.OpAdd, gap, 1))
+	switch strict := c.Op == ir.OpLtS || c.Op == ir.OpLtU; {
+	case c.Op == ir.OpEq:
+		return e.Op(ir.OpXor, below, upTo)
+	case c.Op == ir.OpNe:
+		return e.Op(ir.OpXor, e.Op(ir.OpXor, below, upTo), e.allBits())
+	case swapped && strict:
+		return e.Op(ir.OpXor, upTo, e.allBits())
+	case swapped:
+		return e.Op(ir.OpXor, below, e.allBits())
+	case strict:
+		return below
+	}
+	return upTo
+}

@@ -1,0 +1,112 @@
+package x86
+
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/isel"
+	"github.com/cleat-go/cleat/internal/target/native/regalloc"
+)
+
+// broadcast fills a vector register from a general one.
+func (s *selector) broadcast(t ir.Type, x vreg) vreg {
+	switch {
+	case s.Out.Homes[x].Where == regalloc.InFrame:
+		return s.Emit(regalloc.Vector, op{form: formLoad, code: vbroadcast.of(t), disp: s.Out.Homes[x].At}, 0)
+	case s.level == AVX512:
+		return s.Emit(regalloc.Vector, opOf(formUnary, vpbroadcastr|sizeOf(t)), 0, x)
+	}
+	return s.unary(vbroadcast.of(t), 0, s.unary(vmovd|sizeOf(t), 0, x))
+}
+
+// firstLane moves lane 0 of a vector register to a general one.
+func (s *selector) firstLane(t ir.Type, x vreg) vreg {
+	return s.general(opOf(formExtract, vmovdStore|sizeOf(t)), 0, x)
+}
+
+// half returns a register whose low half is half i of the parts.
+func (s *selector) half(parts []vreg, i int) vreg {
+	switch {
+	case i%2 == 0:
+		return parts[i/2]
+	case s.level == AVX512:
+		return s.Emit(regalloc.Vector, opOf(formExtract, vextractHalf).with(1), 0, parts[i/2])
+	}
+	return s.Emit(regalloc.Vector, opOf(formExtract, vextractLane).with(1), 0, parts[i/2])
+}
+
+// join makes one register of the low halves of two.
+func (s *selector) join(low, high vreg) vreg {
+	if s.level == AVX512 {
+		return s.binary(vinsertHalf, 1, low, high)
+	}
+	return s.binary(vinsertLane, 1, low, high)
+}
+
+// lowWords makes one register of the low 32 bits of the 64-bit lanes of two.
+func (s *selector) lowWords(x, y vreg) vreg {
+	if s.level == AVX2 {
+		return s.unary(vpermq, 0xd8, s.binary(vshufps, 0x88, x, y))
+	}
+	narrow := func(x vreg) vreg { return s.Emit(regalloc.Vector, opOf(formExtract, vpmovqd), 0, x) }
+	return s.join(narrow(x), narrow(y))
+}
+
+// conversions has each instruction from 32 to 32 bits, then the one that
+// changes the width.
+var conversions = map[ir.Op]sized{
+	ir.OpSExt: {1: vpmovsxdq}, ir.OpZExt: {1: vpmovzxdq}, ir.OpFExt: {1: vcvtps2pd}, ir.OpFNarrow: {1: vcvtpd2ps},
+	ir.OpSToF: {vcvtdq2ps, vcvtdq2pd}, ir.OpFToS: {vcvttps2dq, vcvttpd2dq},
+}
+
+func (s *selector) convert(v, x *ir.Value) []vreg {
+	t, codes := v.Type, conversions[v.Op]
+	switch {
+	case v.Op == ir.OpMaskBits:
+		return []vreg{s.maskBits(x)}
+	case v.Op == ir.OpSplat:
+		part := s.one(x)
+		if x.Type == ir.Bool {
+			part = s.splatBool(x)
+		} else if x.Type.IsInt() {
+			part = s.broadcast(t, part)
+		}
+		return isel.Each(s.Count(t), func(int) vreg { return part })
+	case !t.IsVector():
+		return []vreg{s.convertScalar(v.Op, t, x.Type, s.one(x))}
+	case v.Op == ir.OpBitcast:
+		return s.Parts(x)
+	}
+	in := s.Parts(x)
+	return isel.Each(s.Count(t), func(i int) vreg {
+		switch {
+		case t.Wide():
+			return s.unary(codes[1], 0, s.half(in, i))
+		case v.Op == ir.OpTrunc:
+			return s.lowWords(in[2*i], in[2*i+1])
+		case x.Type.Wide():
+			return s.join(s.unary(codes[1], 0, in[2*i]), s.unary(codes[1], 0, in[2*i+1]))
+		}
+		return s.unary(codes[0], 0, in[i])
+	})
+}
+
+func (s *selector) convertScalar(o ir.Op, to, from ir.Type, x vreg) vreg {
+	switch codes := conversions[o]; {
+	case o == ir.OpSExt:
+		return s.general(opOf(formUnary, movsxd), first, x)
+	case o == ir.OpZExt:
+		return x
+	case o == ir.OpTrunc:
+		return s.general(opOf(formUnary, mov), first, x)
+	case o == ir.OpBitcast && to.IsFloat():
+		return s.broadcast(to, x)
+	case o == ir.OpBitcast:
+		return s.firstLane(to, x)
+	case o == ir.OpSToF:
+		return s.unary(codes.of(to), 0, s.broadcast(from, x))
+	case o == ir.OpFToS:
+		return s.firstLane(to, s.unary(codes.of(from), 0, x))
+	case o == ir.OpFExt:
+		return s.unary(vcvtps2pd, 0, x)
+	}
+	return s.unary(vbroadcast.of(to), 0, s.unary(vcvtpd2ps, 0, x))
+}

@@ -1,0 +1,143 @@
+package x86
+
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/isel"
+	"github.com/cleat-go/cleat/internal/target/native/regalloc"
+)
+
+func sizeOf(t ir.Type) opcode {
+	if t.Wide() {
+		return wide
+	}
+	return 0
+}
+
+// immediate returns v as the constant of an instruction, if it fits.
+func immediate(v *ir.Value) (int64, bool) {
+	return v.Int(), v.IsConst() && v.Int() == int64(int32(v.Int()))
+}
+
+func (s *selector) general(o op, traits regalloc.Traits, in ...vreg) vreg {
+	return s.Emit(regalloc.Scalar, o, traits, in...)
+}
+
+// scalar lowers an operation whose result is in a general register.
+func (s *selector) scalar(v *ir.Value) vreg {
+	x, y, w := v.Args[0], v.Args[len(v.Args)-1], sizeOf(v.Type)
+	switch o := v.Op; {
+	case o >= ir.OpFEq && o <= ir.OpFLe:
+		return s.general(opOf(formImm, and).with(1), 0, s.laneBits(s.compareFloats(o, x.Type, s.one(x), s.one(y))))
+	case o.IsCompare() || o == ir.OpAny || o == ir.OpAll:
+		c := s.comparison(v)
+		c.Op.form = formSet
+		return s.general(c.Op, c.Traits, c.In[:]...)
+	case o == ir.OpSelect:
+		return s.choose(s.condition(x), v.Args[1], y)
+	case o >= ir.OpMinS && o <= ir.OpMaxU:
+		c := s.compareInts([...]ir.Op{ir.OpLtS, ir.OpLtU}[(o-ir.OpMinS)%2], x, y)
+		if o >= ir.OpMaxS {
+			x, y = y, x
+		}
+		return s.choose(c, x, y)
+	case isScale(v):
+		return s.general(op{form: formScale, code: lea | w, scale: 1 << y.Aux}, 0, s.one(x))
+	case o == ir.OpAdd && isScale(x) && s.Near(x) && y.IsConst() && y.Int() == int64(int32(y.Aux)):
+		return s.general(op{form: formScale, code: lea | w, scale: 1 << x.Args[1].Aux, disp: int32(y.Aux)}, 0, s.one(x.Args[0]))
+	case o == ir.OpRotl:
+		return s.rotateScalar(x, y)
+	case o >= ir.OpShl && o <= ir.OpShrU && y.IsConst():
+		return s.general(opOf(formInPlace, generalShifts[o][0]|w).with(y.Int()), first, s.one(x))
+	case o >= ir.OpShl && o <= ir.OpShrU:
+		return s.general(opOf(formBinary, generalShifts[o][1]|w), second, s.one(y), s.one(x))
+	case o >= ir.OpClz && o <= ir.OpPopcount:
+		return s.general(opOf(formUnary, generalCounts[o]|w), first, s.one(x))
+	case o >= ir.OpMulHiS && o <= ir.OpDivU:
+		return s.general(opOf(formRAX, generalRAX[o]|w), first, s.one(x), s.one(y))
+	}
+	if n, ok := immediate(y); ok {
+		return s.general(opOf(formImm, generalOps[v.Op]|w).with(n), first, s.one(x))
+	}
+	return s.general(opOf(formTwoWay, generalOps[v.Op]|w), first|second, s.one(x), s.one(y))
+}
+
+// isScale reports whether v is a shift that an addressing mode can do.
+func isScale(v *ir.Value) bool { return v.HasImm(ir.OpShl) && v.Args[1].Aux <= 3 }
+
+func (s *selector) rotateScalar(x, n *ir.Value) vreg {
+	w := sizeOf(x.Type)
+	if n.IsConst() {
+		return s.general(opOf(formUnary, rorx|w).with(int64(x.Type.Bits())-n.Int()), first, s.one(x))
+	}
+	back := s.general(opOf(formInPlace, neg|w), first, s.one(n))
+	left := s.general(opOf(formBinary, generalShifts[ir.OpShl][1]|w), second, s.one(n), s.one(x))
+	right := s.general(opOf(formBinary, generalShifts[ir.OpShrU][1]|w), second, back, s.one(x))
+	return s.general(opOf(formTwoWay, or|w), first|second, left, right)
+}
+
+func (s *selector) choose(c instr, yes, no *ir.Value) vreg {
+	c.Op.form = formSelect
+	return s.general(c.Op, c.Traits|third|fourth, c.In[0], c.In[1], s.one(yes), s.one(no))
+}
+
+func (s *selector) branch(cond *ir.Value) {
+	c := s.condition(cond)
+	// The test of the stop flag reads it in place.
+	if c.Op.hasImm && cond.Op == ir.OpEq {
+		if x := cond.Args[0]; x.Op == ir.OpRead && x.Block == s.Block && x.Cell() == ir.B32 && x.Args[0].Op == ir.OpFrame {
+			c.Op.inFrame, c.In[0] = true, 0
+		}
+	}
+	c.Op.form = formBranch
+	s.Effect(c)
+}
+
+// condition returns a comparison that sets the flags from a Bool.
+func (s *selector) condition(v *ir.Value) instr {
+	if s.Near(v) && (v.Op >= ir.OpEq && v.Op <= ir.OpLeU || v.Op == ir.OpAny || v.Op == ir.OpAll) {
+		return s.comparison(v)
+	}
+	return instr{Op: op{code: cmp, hasImm: true, cc: notEqual}, Traits: first, In: [4]vreg{s.one(v)}}
+}
+
+func (s *selector) comparison(v *ir.Value) instr {
+	if v.Op == ir.OpAny || v.Op == ir.OpAll {
+		return s.testLanes(v.Op == ir.OpAll, v.Args[0])
+	}
+	return s.compareInts(v.Op, v.Args[0], v.Args[1])
+}
+
+func (s *selector) compareInts(o ir.Op, x, y *ir.Value) instr {
+	c := instr{Op: op{code: cmp | sizeOf(x.Type), cc: conditions[o][0]}, Traits: first}
+	if x.IsConst() {
+		x, y, c.Op.cc = y, x, conditions[o][1]
+	}
+	c.In[0] = s.one(x)
+	if c.Op.imm, c.Op.hasImm = immediate(y); !c.Op.hasImm {
+		c.Op.imm, c.In[1], c.Traits = 0, s.one(y), first|second
+	}
+	return c
+}
+
+// testLanes sets the flags from whether any lane of m is true, or all.
+func (s *selector) testLanes(all bool, m *ir.Value) instr {
+	parts, negate := s.Parts(m), cc(0)
+	if inverse := s.values[m.ID].inverse; inverse != nil {
+		parts, all, negate = inverse, !all, 1
+	}
+	merge, cond := ir.OpOr, notEqual
+	if all {
+		merge, cond = ir.OpAnd, below
+	}
+	for len(parts) > 1 {
+		n := len(parts) / 2
+		parts = isel.Each(n, func(i int) vreg { return s.logic(merge, parts[i], parts[n+i]) })
+	}
+	c := instr{Op: op{code: kortestw, cc: cond ^ negate}, In: [4]vreg{parts[0], parts[0]}}
+	if s.level == AVX2 {
+		if c.Op.code = vtestps; all {
+			c.In[1], c.Traits = s.Constant(m.Type, 1), second
+		}
+	}
+	return c
+}

@@ -1,0 +1,72 @@
+package x86
+
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/isel"
+	"github.com/cleat-go/cleat/internal/target/native/regalloc"
+)
+
+type vreg = regalloc.Reg
+
+// selector chooses instructions.
+type selector struct {
+	*isel.Selector[op]
+	level  Level
+	width  int       // 32-bit lanes in a register
+	values []lowered // by ID
+	uses   []int32
+}
+
+// lowered is the optional forms of a value, which spare a user work.
+type lowered struct {
+	inverse []vreg    // of a Bool vector that was computed by inverting these
+	wide    []vreg    // of a Bool vector, for 64-bit lanes
+	wideNot []vreg    // likewise, for its inverse
+	ternary bool      // it is two operations already
+	wideIn  *ir.Block // the only block that may use those, if not nil
+}
+
+func newSelector(l Level, f *ir.Func) *selector {
+	s := isel.New[op](f, l.Machine())
+	return &selector{s, l, l.Machine().Width, make([]lowered, f.NumValues()), f.CountUses()}
+}
+
+func (s *selector) lower(v *ir.Value) []vreg {
+	switch op := v.Op; {
+	case op == ir.OpFence:
+		s.Effect(instr{Op: opOf(formFence, 0)})
+		return nil
+	case op >= ir.OpRead && op <= ir.OpWriteRows:
+		return s.access(v)
+	case op >= ir.OpSExt && op <= ir.OpBitcast, op == ir.OpSplat, op == ir.OpMaskBits:
+		return s.convert(v, v.Args[0])
+	case s.Class(v.Type) == regalloc.Scalar:
+		return []vreg{s.scalar(v)}
+	case v.Type.Elem() == ir.Bool:
+		return s.boolean(v)
+	}
+	return s.vector(v)
+}
+
+// one returns the register of a scalar.
+func (s *selector) one(v *ir.Value) vreg {
+	if v.Op == ir.OpFrame {
+		return s.Emit(regalloc.Scalar, opOf(formLoad, lea|wide), 0)
+	}
+	return s.Parts(v)[0]
+}
+
+func opOf(f form, code opcode) op { return op{form: f, code: code} }
+
+func (o op) with(imm int64) op {
+	o.imm = imm
+	return o
+}
+
+// Which inputs may be in memory.
+var (
+	first  = regalloc.FromMemory(0)
+	second = regalloc.FromMemory(1)
+	third  = regalloc.FromMemory(2)
+	fourth = regalloc.FromMemory(3)
+)

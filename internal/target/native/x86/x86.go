@@ -1,0 +1,68 @@
+// Package x86 turns a function in vector form into x86-64 machine code, for
+// AVX2 or AVX-512.
+//
+// The code takes its frame in RBX, uses no stack, calls nothing, and keeps no
+// register but RSP. RAX is scratch within an instruction. An I32 in a general
+// register has zeros above it, and a Bool is 0 or 1.
+//
+// A vector takes as many registers as its lanes need; these are its parts. A
+// scalar float is kept in every lane of a vector register, so it shares the
+// vector instructions and costs nothing to broadcast.
+package x86
+
+import (
+	"golang.org/x/sys/cpu"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/legal"
+	"github.com/cleat-go/cleat/internal/target/native/regalloc"
+	"github.com/cleat-go/cleat/internal/target/native/spmd"
+)
+
+// Level is an instruction set.
+type Level uint8
+
+// The levels.
+const (
+	AVX2 Level = iota + 1
+	AVX512
+)
+
+// Supported reports whether this processor and its system run code for l.
+func (l Level) Supported() bool {
+	x := &cpu.X86
+	base := x.HasAVX2 && x.HasFMA && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT
+	return base && (l == AVX2 || x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512CD)
+}
+
+// Name returns the level as CLEAT_SIMD spells it.
+func (l Level) Name() string { return [...]string{AVX2: "avx2", AVX512: "avx512"}[l] }
+
+// Machine describes the registers to the vectoriser.
+func (l Level) Machine() spmd.Machine {
+	if l == AVX512 {
+		return spmd.Machine{Width: 16, Registers: 32, MaskRegs: true, Permutes: true, Gathers: true}
+	}
+	return spmd.Machine{Width: 8, Registers: 16, Permutes: true}
+}
+
+// Legal describes the operations to the legaliser.
+func (l Level) Legal(p *spmd.Program) legal.Target {
+	return legal.Target{Temp: p.Temp, Align: int64(4 * l.Machine().Width), Has: func(v *ir.Value) bool {
+		_, native := avx512Only[v.Op]
+		return l == AVX512 && native && v.Type.IsVector()
+	}}
+}
+
+// Generate returns the code for p, which must be legal, and extends p's frame.
+func (l Level) Generate(p *spmd.Program) *regalloc.Code {
+	s := newSelector(l, p.Func)
+	s.Walk(s.lower, s.branch)
+	target := regalloc.Target{Allowed: [...]uint32{0xffff &^ (1<<rax | 1<<frame | 1<<rsp), 0xffff, 0}, Size: [...]int32{8, 32, 2}}
+	if l == AVX512 {
+		target.Allowed[regalloc.Vector], target.Allowed[regalloc.Mask], target.Size[regalloc.Vector] = 0xffffffff, 0xfe, 64
+	}
+	a := &assembler{level: l, spare: int32(p.Size), pool: s.Pool}
+	p.Size = regalloc.Allocate(&s.Out, &target, p.Size+16)
+	return a.assemble(&s.Out)
+}

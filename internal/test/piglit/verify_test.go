@@ -1,0 +1,5 @@
+package piglit
+
+import "github.com/cleat-go/cleat/internal/device/cpu/jit"
+
+func init() { jit.Verify = true }

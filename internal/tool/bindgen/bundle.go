@@ -1,0 +1,116 @@
+package bindgen
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/store/bundled"
+)
+
+// bundleUnit describes a bundle by its most telling part. Only the source has
+// comments and constants, and SPIR-V loses the signs of integers.
+func bundleUnit(data []byte) (*ast.Unit, error) {
+	b, err := bundled.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.New("the bundle does not describe its kernels")
+	if b.Source != nil {
+		var unit *ast.Unit
+		if unit, err = sourceUnit(b); err == nil {
+			return unit, nil
+		}
+	}
+	switch {
+	case len(b.Signatures) > 0:
+		return signatureUnit(b.Signatures), nil
+	case b.SPIRV != nil:
+		return moduleUnit(b.SPIRV)
+	}
+	for _, binary := range b.Binaries {
+		if len(binary.Signatures) > 0 {
+			return signatureUnit(binary.Signatures), nil
+		}
+	}
+	return nil, err
+}
+
+func sourceUnit(b *bundled.Program) (*ast.Unit, error) {
+	built := Options{Standard: strings.TrimPrefix(b.Options.Standard, "CL"), FastMath: b.Options.FastMath}
+	for _, d := range b.Options.Defines {
+		built.Defines = append(built.Defines, clc.Define{Name: d.Name, Value: d.Value})
+	}
+	o, err := built.frontEnd()
+	if err != nil {
+		return nil, err
+	}
+	checked, err := clc.Compile(b.Name, string(b.Source), o)
+	if err != nil {
+		return nil, err
+	}
+	return checked.Unit, nil
+}
+
+func signatureUnit(signatures bundled.Signatures) *ast.Unit {
+	unit, c := new(ast.Unit), converter{}
+	for _, name := range slices.Sorted(maps.Keys(signatures)) {
+		k := &ast.Func{Name: name}
+		for _, p := range signatures[name] {
+			k.Params = append(k.Params, &ast.Var{Name: p.Name, Type: c.convert(p.Type)})
+		}
+		unit.Kernels = append(unit.Kernels, k)
+	}
+	return unit
+}
+
+// A converter turns a signature's types into the front end's, as far as
+// bindings look at them. A bundle holds equal types once.
+type converter map[*driver.Type]*types.Type
+
+func (c converter) convert(t *driver.Type) *types.Type {
+	switch t.Kind {
+	case driver.Unknown:
+		return &types.Type{Kind: types.Void, Name: t.Name}
+	case driver.SamplerType:
+		return types.Scalar(types.Sampler)
+	case driver.Image:
+		return types.ImageOf(types.Image2D, types.ReadOnly)
+	case driver.Vector:
+		return types.Vec(c.convert(t.Elem).Kind, t.Len)
+	case driver.Array:
+		return types.ArrayOf(c.convert(t.Elem), int64(t.Len))
+	case driver.Pointer:
+		if t.Space == driver.Local {
+			return types.PointerTo(c.convert(t.Elem).In(types.Local))
+		}
+		return types.PointerTo(c.convert(t.Elem))
+	case driver.Struct, driver.Union:
+		if c[t] == nil {
+			c[t] = c.record(t)
+		}
+		return c[t]
+	}
+	return types.Scalar(types.Void + types.Kind(t.Kind-driver.Void)) // both list the numbers in one order
+}
+
+func (c converter) record(t *driver.Type) *types.Type {
+	r := &types.Record{Union: t.Kind == driver.Union, Complete: true, Size: int64(t.Size)}
+	if _, tag, tagged := strings.Cut(t.Name, " "); !tagged {
+		r.Typedef = t.Name
+	} else if tag != "(unnamed)" {
+		r.Tag = tag
+	}
+	for _, f := range t.Fields {
+		r.Fields = append(r.Fields, &types.Field{Name: f.Name, Offset: int64(f.Offset), Type: c.convert(f.Type)})
+	}
+	if r.Union {
+		return &types.Type{Kind: types.Union, Record: r}
+	}
+	return &types.Type{Kind: types.Struct, Record: r}
+}

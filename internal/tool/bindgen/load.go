@@ -1,0 +1,102 @@
+package bindgen
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+)
+
+// Options are the build options that the bindings are made for, and pass on.
+type Options struct {
+	IncludeDirs []string
+	Defines     []clc.Define
+	Standard    string // such as "1.2", or ""
+	FastMath    bool
+}
+
+// A Program is what a Go file embeds and describes.
+type Program struct {
+	Options
+	Name     string // a slash-separated path: one of Files, or the binary's
+	Warnings []clc.Diagnostic
+
+	Files map[string]string // a source and its includes
+
+	Binary []byte // or else a module or a bundle
+	Embed  bool   // go:embed can reach it
+	Digest string
+
+	unit *ast.Unit
+}
+
+// Load reads the program in a file, for bindings in the folder dir. A fault in
+// a source is a [*clc.Error]. Files are read through read.
+func Load(file, dir string, o Options, read func(string) ([]byte, error)) (*Program, error) {
+	data, err := read(file)
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{Options: o}
+	if isBinary(data) {
+		err = p.loadBinary(file, dir, data)
+	} else {
+		err = p.loadSource(file, dir, string(data), read)
+	}
+	switch {
+	case errors.As(err, new(*clc.Error)):
+		return nil, err
+	case err == nil && len(p.unit.Kernels) == 0:
+		err = errors.New("it has no kernels")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return p, nil
+}
+
+func (o Options) frontEnd() (clc.Options, error) {
+	out := clc.Options{Defines: o.Defines, FastMath: o.FastMath, Macros: true}
+	for _, dir := range o.IncludeDirs {
+		out.IncludeDirs = append(out.IncludeDirs, filepath.ToSlash(dir))
+	}
+	if o.Standard == "" {
+		return out, nil
+	}
+	err := out.SetVersion("CL" + o.Standard)
+	return out, err
+}
+
+// Verify compiles the program on the built-in device as the generated
+// constructor will, with only the embedded files to include.
+func (p *Program) Verify(ctx context.Context) error {
+	if p.Files == nil {
+		return nil
+	}
+	var options []cleat.BuildOption
+	for _, dir := range p.IncludeDirs {
+		options = append(options, cleat.IncludeDir(dir))
+	}
+	for _, d := range p.Defines {
+		options = append(options, cleat.Define(d.Name, d.Value))
+	}
+	if p.Standard != "" {
+		options = append(options, cleat.Standard(p.Standard))
+	}
+	if p.FastMath {
+		options = append(options, cleat.FastMath())
+	}
+	dev, err := cleat.Open(cleat.Select("builtin"))
+	if err != nil {
+		return err
+	}
+	defer dev.Close()
+	if _, err := dev.Compile(ctx, cleat.Files(p.Files, p.Name), options...); err != nil {
+		return fmt.Errorf("it does not build once embedded: %w", err)
+	}
+	return nil
+}
