@@ -117,3 +117,10 @@ func ExampleDevice_Register() {
 	fmt.Println(v)
 	// Output: [1 4 9]
 }
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return v
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/cleat-go/cleat/internal/test/expect"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
@@ -54,7 +55,7 @@ func folderOf(path string) (string, bool) {
 
 func goList(t *testing.T, args ...string) string {
 	out, err := exec.Command(testenv.Tool(t, "go"), append([]string{"list"}, args...)...).Output()
-	check(t, err)
+	Check(t, err)
 	return string(out)
 }
 

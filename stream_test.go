@@ -12,53 +12,8 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
-
-const blurSource = `kernel void k(global const float *in, global float *out, int w, int h, int r) {
-	int x = get_global_id(0), y = get_global_id(1);
-	if (x >= w) return;
-	float sum = 0;
-	for (int j = -r; j <= r; j++)
-		for (int i = -r; i <= r; i++) sum += in[clamp(y + j, 0, h - 1) * w + clamp(x + i, 0, w - 1)] / (1 + i * i + j * j);
-	out[y * w + x] += sum;
-}`
-
-func randomFloats(n int) []float32 {
-	rng, v := rand.New(rand.NewPCG(1, uint64(n))), make([]float32, n)
-	for i := range v {
-		v[i] = rng.Float32()
-	}
-	return v
-}
-
-func TestStreamEqualsUntiled(t *testing.T) {
-	onEveryDevice(t, func(r *rig) {
-		w, h, radius := 900, 611, 3
-		if r.interpreted() {
-			w, h, radius = 40, 31, 1
-		}
-		p, blur := r.pool(), poolKernel(blurSource)
-		run := func(ctx context.Context, dev *cleat.Device, in, out cleat.Mem[float32], w, h int) error {
-			return must(blur(ctx, dev)).Run(ctx, cleat.Grid(w, h).Local(16, 1).RoundUp(), in, out, w, h, radius)
-		}
-		src, got, want := randomFloats(w*h), randomFloats(w*h), make([]float32, w*h)
-		in, out := cleat.In(src), cleat.Out(got)
-		check(r, run(r.ctx, r.dev, in, cleat.Out(want), w, h))
-		for _, budget := range []int{len(src) * 4 / 10, 0} {
-			var reports []int
-			tiling := cleat.Tiling{Width: w, Height: h, Border: radius, Budget: int64(budget)}
-			tiling.Progress = func(done, total int) { reports = append(reports, total-done) }
-			check(r, p.Stream(r.ctx, tiling, func(ctx context.Context, t *cleat.Tile) error {
-				return run(ctx, t.Device, cleat.Part(t, in), cleat.Part(t, out), t.Width, t.Height)
-			}, in, out))
-			equal(r, got, want...)
-			if slices.Reverse(reports); !slices.IsSorted(reports) || reports[0] != 0 {
-				r.Errorf("the pixels left were %v", reports)
-			}
-		}
-		equal(r, []int{p.Status()[0].Failed}, 0)
-	})
-}
 
 // smear sets each pixel's second channel from the first channels at the corners
 // of its border, and moves the first, as a filter in place would.
@@ -101,7 +56,7 @@ func TestStreamShapes(t *testing.T) {
 			return failAt == 0 && index(t.Device) != 0
 		}
 		p := cleat.MockPool(t, "", 1+rng.IntN(2), nil)
-		check(t, p.Stream(t.Context(), tiling, func(ctx context.Context, t *cleat.Tile) error {
+		Check(t, p.Stream(t.Context(), tiling, func(ctx context.Context, t *cleat.Tile) error {
 			fail := hold(t, 1)
 			defer hold(t, -1)
 			return cleat.Part(t, both).Map(ctx, func(v [][2]uint16) error {
@@ -132,7 +87,7 @@ func TestStreamFollowsSpeed(t *testing.T) {
 			close(others)
 		}
 	}}
-	check(t, p.Stream(t.Context(), tiling, func(_ context.Context, t *cleat.Tile) error {
+	Check(t, p.Stream(t.Context(), tiling, func(_ context.Context, t *cleat.Tile) error {
 		if index(t.Device) == 2 {
 			close(started)
 			<-others
@@ -141,18 +96,18 @@ func TestStreamFollowsSpeed(t *testing.T) {
 		return nil
 	}))
 	s := p.Status()
-	equal(t, []int{s[0].Done, s[1].Done, s[2].Done}, 9, 1, 0)
+	Equal(t, []int{s[0].Done, s[1].Done, s[2].Done}, 9, 1, 0)
 }
 
 func TestStreamEnds(t *testing.T) {
 	p, mine := cleat.MockPool(t, "", 1, nil), errors.New("mine")
-	is(t, tenTiles(t.Context(), p, func(context.Context, *cleat.Tile) error { return mine }), mine)
-	is(t, tenTiles(t.Context(), p, func(context.Context, *cleat.Tile) error { return errors.ErrUnsupported }), errors.ErrUnsupported)
-	equal(t, []bool{p.Status()[1].Failed > 0}, true)
+	Is(t, tenTiles(t.Context(), p, func(context.Context, *cleat.Tile) error { return mine }), mine)
+	Is(t, tenTiles(t.Context(), p, func(context.Context, *cleat.Tile) error { return errors.ErrUnsupported }), errors.ErrUnsupported)
+	Equal(t, []bool{p.Status()[1].Failed > 0}, true)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
 	defer cancel()
-	is(t, tenTiles(ctx, p, func(ctx context.Context, _ *cleat.Tile) error { <-ctx.Done(); return ctx.Err() }), context.DeadlineExceeded)
+	Is(t, tenTiles(ctx, p, func(ctx context.Context, _ *cleat.Tile) error { <-ctx.Done(); return ctx.Err() }), context.DeadlineExceeded)
 
 	defer func() {
 		if r := recover(); r != "oops" || p.Status()[0].Running != 0 {
@@ -167,12 +122,12 @@ func TestStreamRefuses(t *testing.T) {
 	stream := func(tiling cleat.Tiling, planes ...cleat.AnyMem) error {
 		return p.Stream(t.Context(), tiling, func(context.Context, *cleat.Tile) error { panic("the job ran") }, planes...)
 	}
-	check(t, stream(cleat.Tiling{}, cleat.Out(v[:0])))
-	refused(t, stream(cleat.Tiling{Width: 7}, cleat.In(v)), "slice 1", "100 elements", "7 pixels")
-	refused(t, stream(cleat.Tiling{Width: 100}, cleat.In(v), cleat.Out(v)), "slice 2", "InOut")
-	refused(t, stream(cleat.Tiling{Width: 10, Height: 10, Border: 2, Budget: 99}, cleat.In(v)), "5x5", "budget of 99")
-	refused(t, stream(cleat.Tiling{Width: 100, Border: math.MaxInt, MaxSide: 9}), "MaxSide")
-	refused(t, stream(cleat.Tiling{Width: 1, Border: -1}), "negative")
-	refused(t, stream(cleat.Tiling{Width: math.MaxInt / 9, Height: 9}), "too many")
-	refused(t, p.Stream(t.Context(), cleat.Tiling{Width: 1}, nil), "job is nil")
+	Check(t, stream(cleat.Tiling{}, cleat.Out(v[:0])))
+	Refused(t, stream(cleat.Tiling{Width: 7}, cleat.In(v)), "slice 1", "100 elements", "7 pixels")
+	Refused(t, stream(cleat.Tiling{Width: 100}, cleat.In(v), cleat.Out(v)), "slice 2", "InOut")
+	Refused(t, stream(cleat.Tiling{Width: 10, Height: 10, Border: 2, Budget: 99}, cleat.In(v)), "5x5", "budget of 99")
+	Refused(t, stream(cleat.Tiling{Width: 100, Border: math.MaxInt, MaxSide: 9}), "MaxSide")
+	Refused(t, stream(cleat.Tiling{Width: 1, Border: -1}), "negative")
+	Refused(t, stream(cleat.Tiling{Width: math.MaxInt / 9, Height: 9}), "too many")
+	Refused(t, p.Stream(t.Context(), cleat.Tiling{Width: 1}, nil), "job is nil")
 }

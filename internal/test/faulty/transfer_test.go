@@ -54,7 +54,7 @@ func TestConformanceAsGPU(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds another test")
 	}
-	cmd := exec.Command(testenv.Tool(t, "go"), "test", "-count=1", "-v", "-run=^Test(Pinned|LargeTransfers|LargeSlices)", "../../..")
+	cmd := exec.Command(testenv.Tool(t, "go"), "test", "-count=1", "-v", "-run=^Test(Pinned|LargeTransfers|LargeSlices)", "../conformance")
 	cmd.Env = append(append(os.Environ(), fixtureEnv(t, "gpu")...), "CLEAT_DEVICE=gpu")
 	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: TestPinned/") {
 		t.Fatalf("%v\n%s", err, out)

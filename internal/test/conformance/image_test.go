@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 func ramp(n int) []float32 {
@@ -38,18 +39,18 @@ func TestImageShapes(t *testing.T) {
 		} {
 			r.Log(name)
 			data, out := ramp(4*c.pixels), make([]float32, 4)
-			first, last := must(cleat.UploadImage(r.dev, c.spec, data)), must(cleat.AllocImage[float32](r.dev, c.spec))
-			equal(r, read(r, last), make([]float32, len(data))...)
-			buf, middle := must(cleat.Alloc[cleat.Float4](r.dev, c.pixels+1)), must(cleat.AllocImage[float32](r.dev, c.spec))
-			view := must(buf.Slice(1, c.pixels+1))
-			check(r, cleat.Copy(r.ctx, view, first))
-			check(r, cleat.Copy(r.ctx, middle, view))
-			check(r, cleat.Copy(r.ctx, last, middle))
-			r.run(must(p.Kernel(name)), cleat.Grid(1), last, out)
-			equal(r, out, data[len(data)-4:]...)
+			first, last := Must(cleat.UploadImage(r.dev, c.spec, data)), Must(cleat.AllocImage[float32](r.dev, c.spec))
+			Equal(r, read(r, last), make([]float32, len(data))...)
+			buf, middle := Must(cleat.Alloc[cleat.Float4](r.dev, c.pixels+1)), Must(cleat.AllocImage[float32](r.dev, c.spec))
+			view := Must(buf.Slice(1, c.pixels+1))
+			Check(r, cleat.Copy(r.ctx, view, first))
+			Check(r, cleat.Copy(r.ctx, middle, view))
+			Check(r, cleat.Copy(r.ctx, last, middle))
+			r.run(Must(p.Kernel(name)), cleat.Grid(1), last, out)
+			Equal(r, out, data[len(data)-4:]...)
 			data[0] = -1
-			check(r, first.Write(r.ctx, data))
-			equal(r, read(r, first), data...)
+			Check(r, first.Write(r.ctx, data))
+			Equal(r, read(r, first), data...)
 		}
 	})
 }
@@ -59,7 +60,7 @@ func TestSamplers(t *testing.T) {
 		k := r.kernel(`kernel void k(read_only image2d_t m, sampler_t s, float x, global float *out) {
 			*out = read_imagef(m, s, (float2)(x, 0.5f)).x;
 		}`)
-		m := must(cleat.UploadImage(r.dev, cleat.ImageSpec{Width: 2, Height: 1}, []float32{10, 0, 0, 0, 20, 0, 0, 0}))
+		m := Must(cleat.UploadImage(r.dev, cleat.ImageSpec{Width: 2, Height: 1}, []float32{10, 0, 0, 0, 20, 0, 0, 0}))
 		out := []float32{0}
 		for _, c := range []struct {
 			sampler cleat.Sampler
@@ -72,17 +73,17 @@ func TestSamplers(t *testing.T) {
 			{cleat.Sampler{Normalized: true, Address: cleat.Repeat}, 1.25, 10},
 			{cleat.Sampler{Normalized: true, Address: cleat.MirroredRepeat}, 1.25, 20},
 		} {
-			check(r, k.RunArgs(r.ctx, cleat.Grid(1), cleat.ArgOf(m), cleat.ArgOf(c.sampler), cleat.ArgOf(c.x), cleat.ArgOf(out)))
+			Check(r, k.RunArgs(r.ctx, cleat.Grid(1), cleat.ArgOf(m), cleat.ArgOf(c.sampler), cleat.ArgOf(c.x), cleat.ArgOf(out)))
 			if math.Abs(float64(out[0]-c.want)) > 0.1 {
 				r.Errorf("%+v at %v gives %v, want %v", c.sampler, c.x, out[0], c.want)
 			}
 		}
-		line := must(cleat.AllocImage[float32](r.dev, cleat.ImageSpec{Width: 2}))
-		refused(r, k.Run(r.ctx, cleat.Grid(1), m, cleat.Sampler{Address: cleat.Repeat}, 0, out), "parameter s", "Normalized")
-		refused(r, k.Run(r.ctx, cleat.Grid(1), m, int64(1), 0, out), "sampler_t", "int64")
-		refused(r, k.Run(r.ctx, cleat.Grid(1), out, cleat.Sampler{}, 0, out), "image2d_t", "[]float32")
-		refused(r, k.Run(r.ctx, cleat.Grid(1), line, cleat.Sampler{}, 0, out), "image2d_t", "image1d_t")
-		refused(r, k.Run(r.ctx, cleat.Grid(1), m, cleat.Sampler{}, 0, m), "float*", "*cleat.Image[float32]")
+		line := Must(cleat.AllocImage[float32](r.dev, cleat.ImageSpec{Width: 2}))
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), m, cleat.Sampler{Address: cleat.Repeat}, 0, out), "parameter s", "Normalized")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), m, int64(1), 0, out), "sampler_t", "int64")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), out, cleat.Sampler{}, 0, out), "image2d_t", "[]float32")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), line, cleat.Sampler{}, 0, out), "image2d_t", "image1d_t")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), m, cleat.Sampler{}, 0, m), "float*", "*cleat.Image[float32]")
 	})
 }
 
@@ -92,35 +93,35 @@ func TestIntegerImages(t *testing.T) {
 			write_imagei(out, (int2)(0), -convert_int4(read_imageui(in, (int2)(0))));
 		}`)
 		spec := cleat.ImageSpec{Width: 1, Height: 1, Integer: true}
-		out := must(cleat.AllocImage[int16](r.dev, spec))
-		r.run(k, cleat.Grid(1), must(cleat.UploadImage(r.dev, spec, []uint8{1, 2, 3, 255})), out)
-		equal(r, read(r, out), -1, -2, -3, -255)
+		out := Must(cleat.AllocImage[int16](r.dev, spec))
+		r.run(k, cleat.Grid(1), Must(cleat.UploadImage(r.dev, spec, []uint8{1, 2, 3, 255})), out)
+		Equal(r, read(r, out), -1, -2, -3, -255)
 	})
 }
 
 func TestImageRefuses(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
-		alloc := func(s cleat.ImageSpec) error { return second(cleat.AllocImage[float32](r.dev, s)) }
-		refused(r, alloc(cleat.ImageSpec{}), "not positive")
-		refused(r, alloc(cleat.ImageSpec{Width: 1, Depth: 2}), "height")
-		refused(r, alloc(cleat.ImageSpec{Width: 1, Order: 99}), "order")
-		refused(r, alloc(cleat.ImageSpec{Width: 1, Integer: true}), "Integer")
-		is(r, alloc(cleat.ImageSpec{Width: r.info.MaxImage2D[0] + 1, Height: 1}), errors.ErrUnsupported)
-		refused(r, second(cleat.UploadImage(r.dev, cleat.ImageSpec{Width: 2, Height: 2}, ramp(15))), "2x2", "16", "15")
-		refused(r, second(cleat.UploadImage[uint8](r.dev, cleat.ImageSpec{Width: 2}, nil)), "8", "0")
+		alloc := func(s cleat.ImageSpec) error { return Second(cleat.AllocImage[float32](r.dev, s)) }
+		Refused(r, alloc(cleat.ImageSpec{}), "not positive")
+		Refused(r, alloc(cleat.ImageSpec{Width: 1, Depth: 2}), "height")
+		Refused(r, alloc(cleat.ImageSpec{Width: 1, Order: 99}), "order")
+		Refused(r, alloc(cleat.ImageSpec{Width: 1, Integer: true}), "Integer")
+		Is(r, alloc(cleat.ImageSpec{Width: r.info.MaxImage2D[0] + 1, Height: 1}), errors.ErrUnsupported)
+		Refused(r, Second(cleat.UploadImage(r.dev, cleat.ImageSpec{Width: 2, Height: 2}, ramp(15))), "2x2", "16", "15")
+		Refused(r, Second(cleat.UploadImage[uint8](r.dev, cleat.ImageSpec{Width: 2}, nil)), "8", "0")
 		wide, tall := cleat.ImageSpec{Width: 2, Height: 1}, cleat.ImageSpec{Width: 1, Height: 2}
-		refused(r, cleat.Copy(r.ctx, must(cleat.AllocImage[uint8](r.dev, wide)), must(cleat.AllocImage[uint8](r.dev, tall))), "shape")
+		Refused(r, cleat.Copy(r.ctx, Must(cleat.AllocImage[uint8](r.dev, wide)), Must(cleat.AllocImage[uint8](r.dev, tall))), "shape")
 	})
 }
 
 // testPicture passes a picture through a kernel that swaps red and blue.
 func testPicture[T cleat.Channel](r *rig, k *cleat.Kernel, picture image.Image, want ...color.NRGBA64) {
 	r.Helper()
-	in := must(cleat.FromImage[T](r.dev, picture))
-	out := must(cleat.AllocImage[T](r.dev, in.Spec()))
+	in := Must(cleat.FromImage[T](r.dev, picture))
+	out := Must(cleat.AllocImage[T](r.dev, in.Spec()))
 	r.run(k, cleat.Grid(len(want), 1), in, out)
 	var got []color.NRGBA64
-	for x, result := 0, must(out.ToImage(r.ctx)); x < len(want); x++ {
+	for x, result := 0, Must(out.ToImage(r.ctx)); x < len(want); x++ {
 		switch c := result.At(x, 0).(type) {
 		case color.NRGBA:
 			got = append(got, color.NRGBA64{uint16(c.R) * 257, uint16(c.G) * 257, uint16(c.B) * 257, uint16(c.A) * 257})
@@ -128,7 +129,7 @@ func testPicture[T cleat.Channel](r *rig, k *cleat.Kernel, picture image.Image, 
 			got = append(got, c)
 		}
 	}
-	equal(r, got, want...)
+	Equal(r, got, want...)
 }
 
 func TestPictures(t *testing.T) {
@@ -152,9 +153,9 @@ func TestPictures(t *testing.T) {
 		testPicture[cleat.Half](r, k, palette, color.NRGBA64{B: 0xffff})
 
 		levels := []float32{-1, 0.5, 2, float32(math.NaN())}
-		one := must(cleat.UploadImage(r.dev, cleat.ImageSpec{Width: 2, Height: 2, Order: cleat.R}, levels))
-		equal(r, must(one.ToImage(r.ctx)).(*image.Gray16).Pix, 0, 0, 0x80, 0, 0xff, 0xff, 0, 0)
-		bgra := must(cleat.UploadImage(r.dev, cleat.ImageSpec{Width: 1, Height: 1, Order: cleat.BGRA}, []uint8{1, 2, 3, 4}))
-		equal(r, must(bgra.ToImage(r.ctx)).(*image.NRGBA).Pix, 3, 2, 1, 4)
+		one := Must(cleat.UploadImage(r.dev, cleat.ImageSpec{Width: 2, Height: 2, Order: cleat.R}, levels))
+		Equal(r, Must(one.ToImage(r.ctx)).(*image.Gray16).Pix, 0, 0, 0x80, 0, 0xff, 0xff, 0, 0)
+		bgra := Must(cleat.UploadImage(r.dev, cleat.ImageSpec{Width: 1, Height: 1, Order: cleat.BGRA}, []uint8{1, 2, 3, 4}))
+		Equal(r, Must(bgra.ToImage(r.ctx)).(*image.NRGBA).Pix, 3, 2, 1, 4)
 	})
 }

@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 // bestOf returns the shortest of n runs, as bench/transfer.c does.
@@ -15,7 +16,7 @@ func bestOf(b testing.TB, n int, run func() error) time.Duration {
 	best := time.Hour
 	for range n {
 		start := time.Now()
-		check(b, run())
+		Check(b, run())
 		best = min(best, time.Since(start))
 	}
 	return best
@@ -23,9 +24,9 @@ func bestOf(b testing.TB, n int, run func() error) time.Duration {
 
 func BenchmarkTransfer(b *testing.B) {
 	const n = 64 << 20
-	ctx, dev := b.Context(), must(cleat.Open())
+	ctx, dev := b.Context(), Must(cleat.Open())
 	defer dev.Close()
-	slice, buffer, pinned := iota32(n), must(cleat.Alloc[int32](dev, n)), must(cleat.AllocPinned[int32](dev, n))
+	slice, buffer, pinned := iota32(n), Must(cleat.Alloc[int32](dev, n)), Must(cleat.AllocPinned[int32](dev, n))
 	measure := func(name string, move func() error) {
 		b.Run(name, func(b *testing.B) { b.ReportMetric(4*n/bestOf(b, b.N, move).Seconds()/1e9, "GB/s") })
 	}
@@ -46,12 +47,12 @@ const stirSource = `kernel void k(global const int *in, global int *out, int rou
 // show what the bus and the host's memory allow.
 func BenchmarkStream(b *testing.B) {
 	const n = 256 << 20
-	pool := must(cleat.OpenPool())
+	pool := Must(cleat.OpenPool())
 	defer pool.Close()
-	check(b, pool.Do(b.Context(), func(ctx context.Context, dev *cleat.Device) error {
+	Check(b, pool.Do(b.Context(), func(ctx context.Context, dev *cleat.Device) error {
 		src := iota32(n)
 		b.Run("ordinary", func(b *testing.B) { benchmarkStream(b, pool, dev, src, iota32(n)) })
-		pinned := must(cleat.AllocPinned[int32](dev, 2*n))
+		pinned := Must(cleat.AllocPinned[int32](dev, 2*n))
 		defer pinned.Close()
 		return pinned.Map(ctx, func(v []int32) error {
 			copy(v, src)
@@ -63,7 +64,7 @@ func BenchmarkStream(b *testing.B) {
 
 func benchmarkStream(b *testing.B, pool *cleat.Pool, dev *cleat.Device, src, dst []int32) {
 	ctx, n, kernel := b.Context(), len(src), poolKernel(stirSource)
-	x, y, k := must(cleat.Alloc[int32](dev, n)), must(cleat.Alloc[int32](dev, n)), must(kernel(ctx, dev))
+	x, y, k := Must(cleat.Alloc[int32](dev, n)), Must(cleat.Alloc[int32](dev, n)), Must(kernel(ctx, dev))
 	defer x.Close()
 	defer y.Close()
 	up := bestOf(b, 3, func() error { return x.Write(ctx, src) })
@@ -79,10 +80,10 @@ func benchmarkStream(b *testing.B, pool *cleat.Pool, dev *cleat.Device, src, dst
 			compute := bestOf(b, 2, func() error { return k.Run(ctx, cleat.Grid(n), x, y, rounds) })
 			stream := bestOf(b, b.N, func() error {
 				return pool.Stream(ctx, cleat.Tiling{Width: n, Align: 1024}, func(ctx context.Context, t *cleat.Tile) error {
-					return must(kernel(ctx, t.Device)).Run(ctx, cleat.Grid(t.Width), cleat.Part(t, in), cleat.Part(t, out), rounds)
+					return Must(kernel(ctx, t.Device)).Run(ctx, cleat.Grid(t.Width), cleat.Part(t, in), cleat.Part(t, out), rounds)
 				}, in, out)
 			})
-			equal(b, dst[n-1:], int32(slowResult(uint32(n-1), uint32(rounds))))
+			Equal(b, dst[n-1:], int32(slowResult(uint32(n-1), uint32(rounds))))
 			for name, d := range map[string]time.Duration{"up": up, "compute": compute, "down": down, "both": both, "stream": stream} {
 				b.ReportMetric(d.Seconds()*1e3, name+"-ms")
 			}

@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 func TestLargeTransfers(t *testing.T) {
@@ -18,12 +19,12 @@ func TestLargeTransfers(t *testing.T) {
 		for _, n := range []int{1<<16 - 1, 1 << 16, 1<<16 + 4, 1<<20 - 1, 1 << 20, 1<<20 + 1, 7<<20 + 12345} {
 			wg.Go(func() {
 				want := iota32(n)
-				b := must(cleat.Upload(r.dev, want))
+				b := Must(cleat.Upload(r.dev, want))
 				defer b.Close()
-				part := must(b.Slice(3, n))
-				equal(r, read(r, part), want[3:]...)
-				check(r, part.Write(r.ctx, want[:n-3]))
-				equal(r, read(r, b), slices.Concat(want[:3], want[:n-3])...)
+				part := Must(b.Slice(3, n))
+				Equal(r, read(r, part), want[3:]...)
+				Check(r, part.Write(r.ctx, want[:n-3]))
+				Equal(r, read(r, b), slices.Concat(want[:3], want[:n-3])...)
 			})
 		}
 		wg.Wait()
@@ -47,7 +48,7 @@ func TestLargeSlices(t *testing.T) {
 			for i := range out {
 				out[i] = -1
 			}
-			check(r, k.Run(ctx, cleat.Grid(n/step), cleat.In(in[:n]), cleat.Out(out), both, c))
+			Check(r, k.Run(ctx, cleat.Grid(n/step), cleat.In(in[:n]), cleat.Out(out), both, c))
 			for i := 0; i < n; i += step {
 				wantOut[i], wantBoth[i] = int32(i+1), wantBoth[i]+c[i]
 			}
@@ -55,47 +56,47 @@ func TestLargeSlices(t *testing.T) {
 			for i := 0; i < n && round%2 == 0; i += step {
 				wantBoth[i]++
 			}
-			equal(r, in, iota32(n+1)...)
-			equal(r, out, wantOut...)
-			equal(r, both, wantBoth...)
+			Equal(r, in, iota32(n+1)...)
+			Equal(r, out, wantOut...)
+			Equal(r, both, wantBoth...)
 		}
 	})
 }
 
 func TestPinned(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
-		k, q := r.kernel(addSource), must(r.dev.NewQueue())
-		p, other := must(cleat.AllocPinned[int32](r.dev, 4)), must(cleat.AllocPinned[int32](r.dev, 4))
-		b := must(cleat.Alloc[int32](r.dev, 4))
-		equal(r, read(r, p), 0, 0, 0, 0)
-		check(r, p.Map(r.ctx, func(v []int32) error { copy(v, iota32(4)); return b.Write(r.ctx, v) }))
-		equal(r, read(r, b), 0, 1, 2, 3)
-		r.run(k, cleat.Grid(2), must(p.Slice(1, 3)), 10)
-		check(r, must(p.Slice(3, 4)).Fill(r.ctx, 7))
-		equal(r, read(r, p), 0, 11, 12, 7)
+		k, q := r.kernel(addSource), Must(r.dev.NewQueue())
+		p, other := Must(cleat.AllocPinned[int32](r.dev, 4)), Must(cleat.AllocPinned[int32](r.dev, 4))
+		b := Must(cleat.Alloc[int32](r.dev, 4))
+		Equal(r, read(r, p), 0, 0, 0, 0)
+		Check(r, p.Map(r.ctx, func(v []int32) error { copy(v, iota32(4)); return b.Write(r.ctx, v) }))
+		Equal(r, read(r, b), 0, 1, 2, 3)
+		r.run(k, cleat.Grid(2), Must(p.Slice(1, 3)), 10)
+		Check(r, Must(p.Slice(3, 4)).Fill(r.ctx, 7))
+		Equal(r, read(r, p), 0, 11, 12, 7)
 
-		check(r, errors.Join(q.Copy(b, p), q.Launch(k, cleat.Grid(4), b, 1), q.Copy(p, b), q.Launch(k, cleat.Grid(4), p, 1), q.Copy(other, p)))
-		check(r, p.Close())
-		equal(r, read(r, other), 2, 13, 14, 9)
+		Check(r, errors.Join(q.Copy(b, p), q.Launch(k, cleat.Grid(4), b, 1), q.Copy(p, b), q.Launch(k, cleat.Grid(4), p, 1), q.Copy(other, p)))
+		Check(r, p.Close())
+		Equal(r, read(r, other), 2, 13, 14, 9)
 
 		if r.info.Images {
-			img := must(cleat.AllocImage[int32](r.dev, cleat.ImageSpec{Width: 1, Height: 1}))
-			check(r, errors.Join(cleat.Copy(r.ctx, img, other), other.Write(r.ctx, iota32(4)), cleat.Copy(r.ctx, other, img)))
-			equal(r, read(r, other), 2, 13, 14, 9)
+			img := Must(cleat.AllocImage[int32](r.dev, cleat.ImageSpec{Width: 1, Height: 1}))
+			Check(r, errors.Join(cleat.Copy(r.ctx, img, other), other.Write(r.ctx, iota32(4)), cleat.Copy(r.ctx, other, img)))
+			Equal(r, read(r, other), 2, 13, 14, 9)
 		}
-		equal(r, read(r, must(cleat.AllocPinned[int32](r.dev, 0))))
+		Equal(r, read(r, Must(cleat.AllocPinned[int32](r.dev, 0))))
 	})
 }
 
 func TestPinnedOutlivesItsCommands(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		const n = 1 << 20
-		k, q := r.kernel(slowSource), must(r.dev.NewQueue())
-		p, b := must(cleat.AllocPinned[int32](r.dev, n)), must(cleat.Alloc[int32](r.dev, n))
-		check(r, p.Write(r.ctx, iota32(n)))
+		k, q := r.kernel(slowSource), Must(r.dev.NewQueue())
+		p, b := Must(cleat.AllocPinned[int32](r.dev, n)), Must(cleat.Alloc[int32](r.dev, n))
+		Check(r, p.Write(r.ctx, iota32(n)))
 		rounds := map[bool]int{true: 1000, false: 1 << 22}[r.simulated()]
-		check(r, errors.Join(q.Launch(k, cleat.Grid(1), must(cleat.Alloc[uint32](r.dev, 1)), rounds), q.Copy(b, p), p.Close()))
-		equal(r, read(r, b), iota32(n)...)
+		Check(r, errors.Join(q.Launch(k, cleat.Grid(1), Must(cleat.Alloc[uint32](r.dev, 1)), rounds), q.Copy(b, p), p.Close()))
+		Equal(r, read(r, b), iota32(n)...)
 	})
 }
 
@@ -104,14 +105,14 @@ func TestSharedVirtualMemory(t *testing.T) {
 		type node struct{ Next, Value uint64 }
 		list, err := cleat.AllocShared[node](r.dev, 4)
 		if r.info.Kind == cleat.Builtin {
-			is(r, err, errors.ErrUnsupported)
+			Is(r, err, errors.ErrUnsupported)
 		}
 		if errors.Is(err, errors.ErrUnsupported) {
 			return
 		}
-		check(r, err)
-		equal(r, read(r, list), node{}, node{}, node{}, node{})
-		check(r, list.Map(r.ctx, func(v []node) error {
+		Check(r, err)
+		Equal(r, read(r, list), node{}, node{}, node{}, node{})
+		Check(r, list.Map(r.ctx, func(v []node) error {
 			address := func(i int) uint64 { return uint64(uintptr(unsafe.Pointer(&v[i]))) }
 			v[0], v[3], v[1] = node{address(3), 1}, node{address(1), 2}, node{0, 3}
 			return nil
@@ -121,8 +122,8 @@ func TestSharedVirtualMemory(t *testing.T) {
 			kernel void k(global Node *n, global ulong *digits) {
 				for (; n; n = (global Node *)n->next) *digits = *digits * 10 + n->value++;
 			}`), cleat.Grid(1), list, digits)
-		equal(r, digits, 123)
-		equal(r, []uint64{read(r, list)[3].Value}, 3)
-		check(r, list.Close())
+		Equal(r, digits, 123)
+		Equal(r, []uint64{read(r, list)[3].Value}, 3)
+		Check(r, list.Close())
 	})
 }

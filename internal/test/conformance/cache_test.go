@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"bytes"
@@ -18,6 +18,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/store/cache"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 // A journal is a device's log.
@@ -63,9 +64,9 @@ type intAndFloat struct {
 
 func valueOf(t testing.TB, p *cleat.Program) int {
 	t.Helper()
-	k, out := must(p.Kernel("k")), make([]int32, 1)
+	k, out := Must(p.Kernel("k")), make([]int32, 1)
 	defer k.Close()
-	check(t, k.Run(context.Background(), cleat.Grid(1), out, intAndFloat{}))
+	Check(t, k.Run(context.Background(), cleat.Grid(1), out, intAndFloat{}))
 	return int(out[0])
 }
 
@@ -74,7 +75,7 @@ func TestEqualBuildsAreShared(t *testing.T) {
 		var log journal
 		dev := r.open(log.option())
 		compile := func(fsys fs.FS, options ...cleat.BuildOption) *cleat.Program {
-			return must(dev.Compile(r.ctx, cleat.File(fsys, "src/k.cl"), options...))
+			return Must(dev.Compile(r.ctx, cleat.File(fsys, "src/k.cl"), options...))
 		}
 		add, other := cleat.Define("ADD", 10), cleat.Define("OTHER", 1)
 		programs := make([]*cleat.Program, 8)
@@ -87,18 +88,18 @@ func TestEqualBuildsAreShared(t *testing.T) {
 		for _, p := range programs[1:] {
 			p.Close()
 		}
-		is(r, second(programs[1].Kernel("k")), cleat.ErrClosed)
-		equal(r, []int{valueOf(r, programs[0]), log.count("built program")}, 11, 1)
+		Is(r, Second(programs[1].Kernel("k")), cleat.ErrClosed)
+		Equal(r, []int{valueOf(r, programs[0]), log.count("built program")}, 11, 1)
 
 		// The same size, and then a header that hides the first.
-		equal(r, []int{valueOf(r, compile(withHeader(2), add, other))}, 12)
+		Equal(r, []int{valueOf(r, compile(withHeader(2), add, other))}, 12)
 		if r.info.Kind == cleat.Builtin || r.simulated() { // the others are slower to tell the same
 			hidden := withHeader(1)
 			hidden["src/value.h"] = withHeader(3)["value.h"]
-			equal(r, []int{valueOf(r, compile(hidden, add, other)), valueOf(r, compile(withHeader(1), cleat.Define("ADD", 20), other))}, 13, 21)
+			Equal(r, []int{valueOf(r, compile(hidden, add, other)), valueOf(r, compile(withHeader(1), cleat.Define("ADD", 20), other))}, 13, 21)
 			programs[0].Close()
 			compile(withHeader(1), add, other)
-			equal(r, []int{log.count("built program")}, 5)
+			Equal(r, []int{log.count("built program")}, 5)
 		}
 	})
 }
@@ -124,7 +125,7 @@ func TestCancellingOneOfEqualBuilds(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		gate := gatedFS{withHeader(1), make(chan struct{}, 1), make(chan struct{})}
 		compile := func(ctx context.Context, fsys fs.FS) error {
-			return second(r.dev.Compile(ctx, cleat.File(fsys, "src/k.cl"), cleat.Define("ADD", 10), cleat.Define("OTHER", 1)))
+			return Second(r.dev.Compile(ctx, cleat.File(fsys, "src/k.cl"), cleat.Define("ADD", 10), cleat.Define("OTHER", 1)))
 		}
 		first, cancelFirst := context.WithCancel(r.ctx)
 		waiting, cancelWaiting := context.WithCancel(r.ctx)
@@ -134,11 +135,11 @@ func TestCancellingOneOfEqualBuilds(t *testing.T) {
 		go func() { lastErr <- compile(r.ctx, withHeader(1)) }()
 		go func() { waitingErr <- compile(waiting, withHeader(1)) }()
 		cancelWaiting()
-		is(r, <-waitingErr, context.Canceled)
+		Is(r, <-waitingErr, context.Canceled)
 		cancelFirst()
 		close(gate.proceed)
 		<-firstErr
-		check(r, <-lastErr)
+		Check(r, <-lastErr)
 	})
 }
 
@@ -156,10 +157,10 @@ func onEveryDriver(t *testing.T, test func(r *rig, dir string, session func(fs.F
 			dev := r.open(log.option(), cleat.CacheDir(dir))
 			defer dev.Close()
 			p, err := dev.Compile(r.ctx, cleat.File(fsys, "src/k.cl"), append([]cleat.BuildOption{cleat.Define("ADD", 10)}, options...)...)
-			check(r, err)
-			k := must(p.Kernel("k"))
-			refused(r, k.Run(r.ctx, cleat.Grid(1), []float32{0}, intAndFloat{}), "out", "global int*")
-			refused(r, k.Run(r.ctx, cleat.Grid(1), []int32{0}, struct{ A, B int32 }{}), "Pair")
+			Check(r, err)
+			k := Must(p.Kernel("k"))
+			Refused(r, k.Run(r.ctx, cleat.Grid(1), []float32{0}, intAndFloat{}), "out", "global int*")
+			Refused(r, k.Run(r.ctx, cleat.Grid(1), []int32{0}, struct{ A, B int32 }{}), "Pair")
 			return valueOf(r, p), log.count("from the cache") > 0
 		})
 	})
@@ -186,15 +187,15 @@ func TestCacheKey(t *testing.T) {
 }
 
 func TestCacheOfModules(t *testing.T) {
-	module := must(spirv.Compile("k.cl", `kernel void k(global int *v, int add) { v[0] += add; }`, clc.Options{}))
+	module := Must(spirv.Compile("k.cl", `kernel void k(global int *v, int add) { v[0] += add; }`, clc.Options{}))
 	onEveryDriver(t, func(r *rig, dir string, _ func(fs.FS, ...cleat.BuildOption) (int, bool)) {
 		for hits := range 2 {
 			var log journal
 			dev, v := r.open(log.option(), cleat.CacheDir(dir)), []int32{1}
-			k := must(must(dev.Compile(r.ctx, cleat.Bytes("k.spv", module))).Kernel("k"))
+			k := Must(Must(dev.Compile(r.ctx, cleat.Bytes("k.spv", module))).Kernel("k"))
 			r.run(k, cleat.Grid(1), v, 2)
-			refused(r, k.Run(r.ctx, cleat.Grid(1), []float32{0}, 2), "int*")
-			equal(r, []int{int(v[0]), log.count("from the cache")}, 3, hits)
+			Refused(r, k.Run(r.ctx, cleat.Grid(1), []float32{0}, 2), "int*")
+			Equal(r, []int{int(v[0]), log.count("from the cache")}, 3, hits)
 			dev.Close()
 		}
 	})
@@ -202,13 +203,13 @@ func TestCacheOfModules(t *testing.T) {
 
 func TestCacheSurvivesBadEntries(t *testing.T) {
 	onEveryDriver(t, func(r *rig, dir string, session func(fs.FS, ...cleat.BuildOption) (int, bool)) {
-		check(r, os.WriteFile(dir, nil, 0o666))
+		Check(r, os.WriteFile(dir, nil, 0o666))
 		wantSession(r, "a folder that cannot be made", 11, false)(session(withHeader(1)))
-		check(r, os.Remove(dir))
+		Check(r, os.Remove(dir))
 		session(withHeader(1))
-		store := must(cache.Open(dir))
-		item := must(store.List())[0]
-		check(r, os.Truncate(filepath.Join(dir, item.Key+".cleat"), item.Size/2))
+		store := Must(cache.Open(dir))
+		item := Must(store.List())[0]
+		Check(r, os.Truncate(filepath.Join(dir, item.Key+".cleat"), item.Size/2))
 		wantSession(r, "cut short", 11, false)(session(withHeader(1)))
 		wantSession(r, "mended", 11, true)(session(withHeader(1)))
 	})
@@ -216,7 +217,7 @@ func TestCacheSurvivesBadEntries(t *testing.T) {
 
 func TestHeadersThatOnlyTheDriverReads(t *testing.T) {
 	onEveryDriver(t, func(r *rig, dir string, _ func(fs.FS, ...cleat.BuildOption) (int, bool)) {
-		include := must(os.MkdirTemp("", "include"))
+		include := Must(os.MkdirTemp("", "include"))
 		defer os.RemoveAll(include)
 		dev := r.open(cleat.CacheDir(dir))
 		source := cleat.Bytes("k.cl", withHeader(0)["src/k.cl"].Data)
@@ -224,20 +225,20 @@ func TestHeadersThatOnlyTheDriverReads(t *testing.T) {
 			r.Skip("the driver's own cache misses a change in a header")
 		}
 		for value := range 2 {
-			check(r, os.WriteFile(filepath.Join(include, "value.h"), withHeader(value)["value.h"].Data, 0o666))
-			equal(r, []int{valueOf(r, must(dev.Compile(r.ctx, source, cleat.Define("ADD", 0), cleat.DriverFlags("-I", include))))}, value)
+			Check(r, os.WriteFile(filepath.Join(include, "value.h"), withHeader(value)["value.h"].Data, 0o666))
+			Equal(r, []int{valueOf(r, Must(dev.Compile(r.ctx, source, cleat.Define("ADD", 0), cleat.DriverFlags("-I", include))))}, value)
 		}
 		dev.Close()
-		equal(r, must(must(cache.Open(dir)).List()))
+		Equal(r, Must(Must(cache.Open(dir)).List()))
 	})
 }
 
 // cacheChild is the process that TestCacheBetweenProcesses starts.
 func cacheChild(t *testing.T) {
 	var log journal
-	dev := must(cleat.Open(log.option()))
+	dev := Must(cleat.Open(log.option()))
 	defer dev.Close()
-	p := must(dev.Compile(t.Context(), cleat.File(withHeader(1), "src/k.cl"), cleat.Define("ADD", 10)))
+	p := Must(dev.Compile(t.Context(), cleat.File(withHeader(1), "src/k.cl"), cleat.Define("ADD", 10)))
 	fmt.Printf("value %d, hits %d, warns %t\n", valueOf(t, p), log.count("from the cache"), strings.Contains(p.Log(), "kept"))
 }
 
@@ -251,7 +252,7 @@ func TestCacheBetweenProcesses(t *testing.T) {
 			var outputs [2][]byte
 			var wg sync.WaitGroup
 			for i := range outputs {
-				cmd := exec.CommandContext(r.ctx, must(os.Executable()), "-test.run=^TestCacheBetweenProcesses$")
+				cmd := exec.CommandContext(r.ctx, Must(os.Executable()), "-test.run=^TestCacheBetweenProcesses$")
 				cmd.Env = append(os.Environ(), "CLEAT_TEST_CACHE_CHILD=1", "CLEAT_CACHE="+dir, fmt.Sprint("CLEAT_DEVICE=", r.info.Index))
 				cmd.Env = append(cmd.Env, "POCL_KERNEL_CACHE=0", "CUDA_CACHE_DISABLE=1")
 				wg.Go(func() { outputs[i], _ = cmd.CombinedOutput() })
@@ -266,7 +267,7 @@ func TestCacheBetweenProcesses(t *testing.T) {
 			r.Errorf("two readers at once:\n%s", out)
 		}
 		// PoCL names the code for a launch after its local size.
-		entry := must(os.ReadFile(must(filepath.Glob(filepath.Join(dir, "*.cleat")))[0]))
+		entry := Must(os.ReadFile(Must(filepath.Glob(filepath.Join(dir, "*.cleat")))[0]))
 		if strings.HasPrefix(r.info.Platform, "Portable") && !bytes.Contains(entry, []byte("/k/1-1-1")) {
 			r.Error("the entry lacks the code that the launch generated")
 		}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package cleat_test
+package conformance
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 func processTime() time.Duration {
@@ -21,11 +22,11 @@ func processTime() time.Duration {
 // CLEAT_DEVICE selects, the share of a core that the whole process uses, and
 // how long cancelling and closing take.
 func BenchmarkWait(b *testing.B) {
-	r := &rig{TB: b, ctx: b.Context(), dev: must(cleat.Open())}
+	r := &rig{TB: b, ctx: b.Context(), dev: Must(cleat.Open())}
 	defer r.dev.Close()
 	k, rounds := r.slowKernel(time.Second)
 	b.Run("sleep", func(b *testing.B) {
-		out, before := must(cleat.Alloc[uint32](r.dev, 1)), processTime()
+		out, before := Must(cleat.Alloc[uint32](r.dev, 1)), processTime()
 		for b.Loop() {
 			r.run(k, cleat.Grid(1), out, rounds)
 		}
@@ -34,12 +35,12 @@ func BenchmarkWait(b *testing.B) {
 	b.Run("cancel", func(b *testing.B) {
 		var late time.Duration
 		for b.Loop() {
-			out := must(cleat.Alloc[uint32](r.dev, 1))
+			out := Must(cleat.Alloc[uint32](r.dev, 1))
 			ctx, cancel := context.WithCancel(r.ctx)
 			cancelled := make(chan time.Time, 1)
 			time.AfterFunc(50*time.Millisecond, func() { cancelled <- time.Now(); cancel() })
-			is(b, k.Run(ctx, cleat.Grid(1), out, rounds), context.Canceled)
-			check(b, out.Close())
+			Is(b, k.Run(ctx, cleat.Grid(1), out, rounds), context.Canceled)
+			Check(b, out.Close())
 			late = max(late, time.Since(<-cancelled))
 			r.run(k, cleat.Grid(1), []uint32{0}, 1)
 		}

@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
@@ -36,27 +37,27 @@ func TestOutOfBounds(t *testing.T) {
 	r := builtin(t)
 	k, in, all := r.kernel(overrunSource), iota32(4), make([]int32, 4)
 	f := fault(t, k.Run(r.ctx, cleat.Grid(4), all[:3], in), cleat.OutOfBounds)
-	refused(t, f, "source.cl:2:", "kernel k: out of bounds: work-item [3 0 0] writes out[3], but the length is 3")
-	equal(t, all[3:], 0)
+	Refused(t, f, "source.cl:2:", "kernel k: out of bounds: work-item [3 0 0] writes out[3], but the length is 3")
+	Equal(t, all[3:], 0)
 
-	view := must(must(cleat.Upload(r.dev, in)).Slice(1, 3))
-	refused(t, k.Run(r.ctx, cleat.Grid(3), all, view), "reads in[2], but the length is 2")
+	view := Must(Must(cleat.Upload(r.dev, in)).Slice(1, 3))
+	Refused(t, k.Run(r.ctx, cleat.Grid(3), all, view), "reads in[2], but the length is 2")
 
 	r.run(r.kernel(overrunSource, cleat.LenientBounds()), cleat.Grid(4), all[:3], view)
-	equal(t, all, 2, 3, 1, 0)
+	Equal(t, all, 2, 3, 1, 0)
 }
 
 func TestQueuedFault(t *testing.T) {
 	r := builtin(t)
-	k, q, b := r.kernel(addSource), must(r.dev.NewQueue()), must(cleat.Alloc[int32](r.dev, 1))
-	e := must(q.LaunchEvent(k, cleat.Grid(2), b, 0))
-	check(t, q.Launch(k, cleat.Grid(1), b, 100))
+	k, q, b := r.kernel(addSource), Must(r.dev.NewQueue()), Must(cleat.Alloc[int32](r.dev, 1))
+	e := Must(q.LaunchEvent(k, cleat.Grid(2), b, 0))
+	Check(t, q.Launch(k, cleat.Grid(1), b, 100))
 	fault(t, e.Wait(r.ctx), cleat.OutOfBounds)
 	fault(t, b.Read(r.ctx, []int32{0}), cleat.OutOfBounds)
-	refused(t, fault(t, q.Wait(r.ctx), cleat.OutOfBounds), "kernel k")
-	check(t, q.Launch(k, cleat.Grid(1), b, 1))
-	check(t, q.Wait(r.ctx))
-	equal(t, read(r, b), 1)
+	Refused(t, fault(t, q.Wait(r.ctx), cleat.OutOfBounds), "kernel k")
+	Check(t, q.Launch(k, cleat.Grid(1), b, 1))
+	Check(t, q.Wait(r.ctx))
+	Equal(t, read(r, b), 1)
 }
 
 func TestChecking(t *testing.T) {
@@ -64,89 +65,89 @@ func TestChecking(t *testing.T) {
 	r := builtin(t)
 	r.run(r.kernel(racy), cleat.Grid(2).Local(2), make([]int32, 2))
 	divergent := r.kernel("kernel void k(void) {\nif (get_local_id(0) == 0) barrier(CLK_LOCAL_MEM_FENCE);\n}")
-	refused(t, fault(t, divergent.Run(r.ctx, cleat.Grid(2).Local(2)), cleat.DivergentBarrier), "source.cl:2:")
+	Refused(t, fault(t, divergent.Run(r.ctx, cleat.Grid(2).Local(2)), cleat.DivergentBarrier), "source.cl:2:")
 
 	r = builtin(t, cleat.Checking())
 	f := fault(t, r.kernel(racy).Run(r.ctx, cleat.Grid(2).Local(2), make([]int32, 2)), cleat.DataRace)
-	refused(t, f, "source.cl:2:", "source.cl:3:", "v[0]")
+	Refused(t, f, "source.cl:2:", "source.cl:3:", "v[0]")
 	unset := r.kernel("kernel void k(global int *v, local int *tile) { *v = tile[1]; }")
-	refused(t, fault(t, unset.Run(r.ctx, cleat.Grid(1), []int32{0}, cleat.Local[int32](2)), cleat.Uninitialized), "tile[1]")
+	Refused(t, fault(t, unset.Run(r.ctx, cleat.Grid(1), []int32{0}, cleat.Local[int32](2)), cleat.Uninitialized), "tile[1]")
 }
 
 func TestOutput(t *testing.T) {
 	var out strings.Builder
 	r := builtin(t, cleat.Output(&out))
 	r.run(r.kernel(`kernel void k(int n) { printf("n is %d\n", n); }`), cleat.Grid(1), 7)
-	equal(t, []string{out.String()}, "n is 7\n")
+	Equal(t, []string{out.String()}, "n is 7\n")
 }
 
 func TestEndlessKernelStops(t *testing.T) {
 	r := builtin(t)
 	k := r.kernel(`kernel void k(volatile global int *v) { while (v[0] == 0) v[1]++; }`)
-	is(t, k.Run(soon(r), cleat.Grid(1), make([]int32, 2)), context.DeadlineExceeded)
+	Is(t, k.Run(soon(r), cleat.Grid(1), make([]int32, 2)), context.DeadlineExceeded)
 
-	q := must(r.dev.NewQueue())
-	check(t, q.Launch(k, cleat.Grid(1), must(cleat.Alloc[int32](r.dev, 2))))
-	is(t, q.Wait(soon(r)), context.DeadlineExceeded)
+	q := Must(r.dev.NewQueue())
+	Check(t, q.Launch(k, cleat.Grid(1), Must(cleat.Alloc[int32](r.dev, 2))))
+	Is(t, q.Wait(soon(r)), context.DeadlineExceeded)
 	ended := make(chan error)
 	go func() { ended <- q.Wait(r.ctx) }()
 	runtime.Gosched()
-	check(t, r.dev.Close())
-	is(t, <-ended, cleat.ErrClosed)
+	Check(t, r.dev.Close())
+	Is(t, <-ended, cleat.ErrClosed)
 }
 
 func TestGoKernel(t *testing.T) {
 	r := builtin(t)
-	check(t, r.dev.Register("ids", func(w *cleat.Work, out []cleat.Int3, s settings, width int) {
+	Check(t, r.dev.Register("ids", func(w *cleat.Work, out []cleat.Int3, s settings, width int) {
 		for id := range w.Items() {
 			out[(id[1]-20)*width+id[0]-10] = cleat.Int3{int32(id[0]), int32(id[1]), s.Count + int32(w.Size()[1])}
 		}
 	}))
-	check(t, r.dev.Register("k", func(*cleat.Work) { t.Error("the program's kernel comes first") }))
+	Check(t, r.dev.Register("k", func(*cleat.Work) { t.Error("the program's kernel comes first") }))
 	p := r.program("kernel void k(void) {}")
-	r.run(must(p.Kernel("k")), cleat.Grid(1))
+	r.run(Must(p.Kernel("k")), cleat.Grid(1))
 
-	k, out, grid := must(p.Kernel("ids")), make([]cleat.Int3, 300*200), cleat.Grid(300, 200).Offset(10, 20)
+	k, out, grid := Must(p.Kernel("ids")), make([]cleat.Int3, 300*200), cleat.Grid(300, 200).Offset(10, 20)
 	var want []cleat.Int3
 	for i := range int32(len(out)) {
 		want = append(want, cleat.Int3{10 + i%300, 20 + i/300, 205})
 	}
 	r.run(k, grid, cleat.In(out), settings{Count: 5}, 300)
-	equal(t, out[:1], cleat.Int3{})
+	Equal(t, out[:1], cleat.Int3{})
 	r.run(k, grid, out, settings{Count: 5}, 300)
-	equal(t, out, want...)
-	b := must(cleat.Alloc[cleat.Int3](r.dev, len(out)))
-	check(t, must(r.dev.NewQueue()).Launch(k, grid, b, settings{Count: 5}, 300))
-	equal(t, read(r, b), want...)
+	Equal(t, out, want...)
+	b := Must(cleat.Alloc[cleat.Int3](r.dev, len(out)))
+	Check(t, Must(r.dev.NewQueue()).Launch(k, grid, b, settings{Count: 5}, 300))
+	Equal(t, read(r, b), want...)
 
-	refused(t, k.Run(r.ctx, grid, []float32{0}, settings{}, 1), "kernel ids", "parameter #1 is global int3*", "[]float32")
+	Refused(t, k.Run(r.ctx, grid, []float32{0}, settings{}, 1), "kernel ids", "parameter #1 is global int3*", "[]float32")
 	f := fault(t, k.Run(r.ctx, cleat.Grid(2).Offset(10), out, settings{}, 1), cleat.Panic)
-	refused(t, f, "builtin_test.go:", "kernel ids: panic: work-item [10 0 0]", "index out of range")
-	refused(t, second(p.Kernel("other")), "source.cl (which has k)", "registered functions (ids, k)")
+	Refused(t, f, "builtin_test.go:", "kernel ids: panic: work-item [10 0 0]", "index out of range")
+	Refused(t, Second(p.Kernel("other")), "source.cl (which has k)", "registered functions (ids, k)")
 }
 
 func TestGoKernelEnds(t *testing.T) {
 	r, mine := builtin(t), errors.New("mine")
-	check(t, r.dev.Register("fails", func(*cleat.Work) error { return mine }))
-	check(t, r.dev.Register("waits", func(w *cleat.Work) { <-w.Context().Done() }))
+	Check(t, r.dev.Register("fails", func(*cleat.Work) error { return mine }))
+	Check(t, r.dev.Register("waits", func(w *cleat.Work) { <-w.Context().Done() }))
 	p := r.program("")
-	is(t, must(p.Kernel("fails")).Run(r.ctx, cleat.Grid(100)), mine)
-	is(t, must(p.Kernel("waits")).Run(soon(r), cleat.Grid(100)), context.DeadlineExceeded)
+	Is(t, Must(p.Kernel("fails")).Run(r.ctx, cleat.Grid(100)), mine)
+	Is(t, Must(p.Kernel("waits")).Run(soon(r), cleat.Grid(100)), context.DeadlineExceeded)
 }
 
 func TestRegisterRefuses(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		err := r.dev.Register("f", func(*cleat.Work) {})
 		if r.info.Kind != cleat.Builtin {
-			is(r, err, errors.ErrUnsupported)
+			Is(r, err, errors.ErrUnsupported)
 			return
 		}
-		refused(r, r.dev.Register("f", func(*cleat.Work) {}), "taken")
-		refused(r, r.dev.Register("g", nil), "not a function")
-		refused(r, r.dev.Register("g", func([]float32) {}), "*cleat.Work")
-		refused(r, r.dev.Register("g", func(*cleat.Work) int { return 0 }), "error")
-		refused(r, r.dev.Register("g", func(*cleat.Work, []int) {}), "#1", "int32")
-		refused(r, r.dev.Register("g", func(*cleat.Work, int, string) {}), "#2", "string")
+		Refused(r, r.dev.Register("f", func(*cleat.Work) {}), "taken")
+		Refused(r, r.dev.Register("g", nil), "not a function")
+		Refused(r, r.dev.Register("g", func([]float32) {}), "*cleat.Work")
+		Refused(r, r.dev.Register("g", func(*cleat.Work) int { return 0 }), "error")
+		Refused(r, r.dev.Register("g", func(*cleat.Work, []int) {}), "#1", "int32")
+		Refused(r, r.dev.Register("g", func(*cleat.Work, int, string) {}), "#2", "string")
 	})
 }
 
@@ -156,7 +157,7 @@ func TestCKernel(t *testing.T) {
 	}
 	dir := t.TempDir()
 	source, library := filepath.Join(dir, "k.c"), filepath.Join(dir, "libk.so")
-	check(t, os.WriteFile(source, []byte(`#include <stddef.h>
+	Check(t, os.WriteFile(source, []byte(`#include <stddef.h>
 		struct cleat_work { size_t begin, end, size[3], offset[3]; };
 		void add(const struct cleat_work *w, void *const *args) {
 			for (size_t i = w->begin; i < w->end; i++) ((int *)args[0])[i] += *(short *)args[1] + w->size[1] + w->offset[1];
@@ -165,16 +166,16 @@ func TestCKernel(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	r := builtin(t)
-	refused(t, second(r.program("").Kernel("getpid")), "registered functions (none)")
-	refused(t, second(r.dev.Compile(r.ctx, cleat.Text(""), cleat.Symbols(library+".absent"))), "libk.so.absent")
+	Refused(t, Second(r.program("").Kernel("getpid")), "registered functions (none)")
+	Refused(t, Second(r.dev.Compile(r.ctx, cleat.Text(""), cleat.Symbols(library+".absent"))), "libk.so.absent")
 
 	p := r.program("", cleat.Symbols(library), cleat.Symbols(""))
-	k, v := must(p.Kernel("add")), make([]int32, 200_000)
+	k, v := Must(p.Kernel("add")), make([]int32, 200_000)
 	r.run(k, cleat.Grid(100_000, 2).Offset(0, 10), v, int16(100))
 	r.run(k, cleat.Grid(100_000, 2), cleat.In(v), int16(1))
-	equal(t, []int32{v[0], v[len(v)-1]}, 112, 112)
-	refused(t, k.Run(r.ctx, cleat.Grid(1), v, 1), "#2", "int32")
-	refused(t, k.Run(r.ctx, cleat.Grid(1), cleat.Sampler{}), "cleat.Sampler")
-	r.run(must(p.Kernel("getpid")), cleat.Grid(1))
-	refused(t, second(p.Kernel("absent")), library, "the running process")
+	Equal(t, []int32{v[0], v[len(v)-1]}, 112, 112)
+	Refused(t, k.Run(r.ctx, cleat.Grid(1), v, 1), "#2", "int32")
+	Refused(t, k.Run(r.ctx, cleat.Grid(1), cleat.Sampler{}), "cleat.Sampler")
+	r.run(Must(p.Kernel("getpid")), cleat.Grid(1))
+	Refused(t, Second(p.Kernel("absent")), library, "the running process")
 }

@@ -1,9 +1,10 @@
-package cleat_test
+package conformance
 
 import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 const particleSource = `typedef float real;
@@ -36,9 +37,9 @@ func TestStructs(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, p := r.kernel(particleSource), []particle{{}, {Kind: 3, At: cleat.Float3{1, 2, 3}, Tag: tag{B: 1000}}}
 		r.run(k, cleat.Grid(2), p, settings{1, 100}, 2, 10)
-		equal(r, []float32{p[1].At[2], p[1].Mass[1]}, 9, 1111)
-		check(r, k.RunArgs(r.ctx, cleat.Grid(1), cleat.ArgOf(p), cleat.ArgOf(settings{2, 200}), cleat.ArgOf(0), cleat.ArgOf(0)))
-		equal(r, p[0].Mass[1:], 202)
+		Equal(r, []float32{p[1].At[2], p[1].Mass[1]}, 9, 1111)
+		Check(r, k.RunArgs(r.ctx, cleat.Grid(1), cleat.ArgOf(p), cleat.ArgOf(settings{2, 200}), cleat.ArgOf(0), cleat.ArgOf(0)))
+		Equal(r, p[0].Mass[1:], 202)
 		if got := k.Params(); got[0].Size != 48 || got[2].Scalar != "float" {
 			r.Errorf("the parameters are %+v", got)
 		}
@@ -67,13 +68,13 @@ func TestStructs(t *testing.T) {
 			_ [4]byte
 		}
 		run := func(p, s any) error { return k.Run(r.ctx, cleat.Grid(1), p, s, 1, 1) }
-		refused(r, run([]unpadded{{}}, settings{}), "parameter p", "Particle", "unpadded", "At is at offset 4", "at is at offset 16")
-		refused(r, run([]short{{}}, settings{}), "44 bytes", "48")
-		refused(r, run([]wrongInside{{}}, settings{}), "field Tag: field B is uint16", "b is short")
-		refused(r, run(make([]float32, 12), settings{}), "Particle", "[]float32")
-		refused(r, run(p, struct{ Flag, Count int32 }{}), "parameter s", "Flag is int32", "char")
-		refused(r, run(p, struct{ Flag int8 }{}), "no field for count")
-		refused(r, run(p, int64(0)), "Settings", "int64")
+		Refused(r, run([]unpadded{{}}, settings{}), "parameter p", "Particle", "unpadded", "At is at offset 4", "at is at offset 16")
+		Refused(r, run([]short{{}}, settings{}), "44 bytes", "48")
+		Refused(r, run([]wrongInside{{}}, settings{}), "field Tag: field B is uint16", "b is short")
+		Refused(r, run(make([]float32, 12), settings{}), "Particle", "[]float32")
+		Refused(r, run(p, struct{ Flag, Count int32 }{}), "parameter s", "Flag is int32", "char")
+		Refused(r, run(p, struct{ Flag int8 }{}), "no field for count")
+		Refused(r, run(p, int64(0)), "Settings", "int64")
 	})
 }
 
@@ -82,8 +83,8 @@ func TestLargeStructByValue(t *testing.T) {
 		k := r.kernel(`struct table { int v[100]; }; kernel void k(global int *out, struct table t) { *out += t.v[99]; }`)
 		out, table := []int32{0}, struct{ V [100]int32 }{[100]int32{99: 7}}
 		r.run(k, cleat.Grid(1), out, table)
-		check(r, k.RunArgs(r.ctx, cleat.Grid(1), cleat.ArgOf(out), cleat.ArgOf(table)))
-		equal(r, out, 14)
+		Check(r, k.RunArgs(r.ctx, cleat.Grid(1), cleat.ArgOf(out), cleat.ArgOf(table)))
+		Equal(r, out, 14)
 	})
 }
 
@@ -96,7 +97,7 @@ func TestTypesThatDependOnTheDevice(t *testing.T) {
 		} {
 			if out := []int32{0}; r.info.Kind != cleat.Builtin {
 				r.run(r.kernel(prelude+kernel), cleat.Grid(1), out, int32(1<<20))
-				equal(r, out, 1<<20)
+				Equal(r, out, 1<<20)
 			}
 		}
 		k := r.kernel("#if defined(cl_khr_subgroups) || !defined(cl_khr_fp64)\ntypedef short T;\n#else\ntypedef int T;\n#endif" + kernel)
@@ -104,6 +105,6 @@ func TestTypesThatDependOnTheDevice(t *testing.T) {
 		if r.info.Has("cl_khr_subgroups") || !r.info.Has("cl_khr_fp64") {
 			want = "short"
 		}
-		equal(r, []string{k.Params()[1].Scalar}, want)
+		Equal(r, []string{k.Params()[1].Scalar}, want)
 	})
 }

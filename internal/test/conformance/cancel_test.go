@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 const (
@@ -16,7 +17,7 @@ const (
 
 // slowKernel returns slowSource's kernel, and the rounds that take it about d.
 func (r *rig) slowKernel(d time.Duration) (*cleat.Kernel, uint32) {
-	k, out := r.kernel(slowSource), must(cleat.Alloc[uint32](r.dev, 1))
+	k, out := r.kernel(slowSource), Must(cleat.Alloc[uint32](r.dev, 1))
 	r.run(k, cleat.Grid(1), out, 1)
 	last := time.Hour
 	for rounds := 1000.0; ; rounds = min(rounds*4, 1<<31) {
@@ -44,16 +45,16 @@ func soon(r *rig) context.Context {
 func TestCancelledBeforehand(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, v := r.kernel(addSource), []int32{1}
-		b := must(cleat.Upload(r.dev, v))
+		b := Must(cleat.Upload(r.dev, v))
 		ctx, cancel := context.WithCancel(r.ctx)
 		cancel()
 		for _, err := range []error{
 			k.Run(ctx, cleat.Grid(1), b, 1), b.Read(ctx, v), b.Write(ctx, []int32{2}), b.Fill(ctx, 2),
-			must(r.dev.NewQueue()).Wait(ctx), second(r.dev.Compile(ctx, cleat.Text(addSource))),
+			Must(r.dev.NewQueue()).Wait(ctx), Second(r.dev.Compile(ctx, cleat.Text(addSource))),
 		} {
-			is(r, err, context.Canceled)
+			Is(r, err, context.Canceled)
 		}
-		equal(r, read(r, b), 1)
+		Equal(r, read(r, b), 1)
 	})
 }
 
@@ -61,30 +62,30 @@ func TestCancelLeavesSlicesAlone(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, rounds := r.slowKernel(aWhile)
 		v := []uint32{0}
-		is(r, k.Run(soon(r), cleat.Grid(1), v, rounds), context.DeadlineExceeded)
+		Is(r, k.Run(soon(r), cleat.Grid(1), v, rounds), context.DeadlineExceeded)
 		v[0] = 42
 		runtime.GC()
 		// On a driver this comes after the cancelled kernel.
 		w := []uint32{1}
 		r.run(k, cleat.Grid(1), w, 3)
-		equal(r, w, slowResult(1, 3))
-		equal(r, v, 42)
+		Equal(r, w, slowResult(1, 3))
+		Equal(r, v, 42)
 	})
 }
 
 func TestCancelledKernelDoesNotOvertake(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, rounds := r.slowKernel(aWhile)
-		b, five := must(cleat.Alloc[uint32](r.dev, 1)), must(cleat.Upload(r.dev, []uint32{5}))
-		q := must(r.dev.NewQueue())
-		is(r, k.Run(soon(r), cleat.Grid(1), b, rounds), context.DeadlineExceeded)
-		check(r, q.Copy(b, five))
-		equal(r, read(r, b), 5)
+		b, five := Must(cleat.Alloc[uint32](r.dev, 1)), Must(cleat.Upload(r.dev, []uint32{5}))
+		q := Must(r.dev.NewQueue())
+		Is(r, k.Run(soon(r), cleat.Grid(1), b, rounds), context.DeadlineExceeded)
+		Check(r, q.Copy(b, five))
+		Equal(r, read(r, b), 5)
 
-		is(r, k.Run(soon(r), cleat.Grid(1), b, rounds), context.DeadlineExceeded)
-		check(r, b.Write(r.ctx, []uint32{6}))
+		Is(r, k.Run(soon(r), cleat.Grid(1), b, rounds), context.DeadlineExceeded)
+		Check(r, b.Write(r.ctx, []uint32{6}))
 		r.run(k, cleat.Grid(1), five, 0)
-		equal(r, read(r, b), 6)
+		Equal(r, read(r, b), 6)
 	})
 }
 
@@ -94,28 +95,28 @@ func TestCancelledWaitsLeaveWorkRunning(t *testing.T) {
 			r.Skip("the simulator takes one call at a time")
 		}
 		k, rounds := r.slowKernel(aWhile)
-		b, q, v := must(cleat.Alloc[uint32](r.dev, 1)), must(r.dev.NewQueue()), []uint32{7}
-		e := must(q.LaunchEvent(k, cleat.Grid(1), b, rounds))
-		is(r, q.Wait(soon(r)), context.DeadlineExceeded)
-		is(r, e.Wait(soon(r)), context.DeadlineExceeded)
-		is(r, b.Read(soon(r), v), context.DeadlineExceeded)
-		check(r, q.Wait(r.ctx))
-		equal(r, read(r, b), slowResult(0, rounds))
-		equal(r, v, 7)
+		b, q, v := Must(cleat.Alloc[uint32](r.dev, 1)), Must(r.dev.NewQueue()), []uint32{7}
+		e := Must(q.LaunchEvent(k, cleat.Grid(1), b, rounds))
+		Is(r, q.Wait(soon(r)), context.DeadlineExceeded)
+		Is(r, e.Wait(soon(r)), context.DeadlineExceeded)
+		Is(r, b.Read(soon(r), v), context.DeadlineExceeded)
+		Check(r, q.Wait(r.ctx))
+		Equal(r, read(r, b), slowResult(0, rounds))
+		Equal(r, v, 7)
 	})
 }
 
 func TestCloseAfterCancel(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, rounds := r.slowKernel(aWhile)
-		b := must(cleat.Alloc[uint32](r.dev, 1))
-		is(r, k.Run(soon(r), cleat.Grid(1), b, rounds), context.DeadlineExceeded)
-		check(r, r.dev.Close())
+		b := Must(cleat.Alloc[uint32](r.dev, 1))
+		Is(r, k.Run(soon(r), cleat.Grid(1), b, rounds), context.DeadlineExceeded)
+		Check(r, r.dev.Close())
 		// The kernel ends, and its objects are freed, while the next device works.
 		r.dev = r.open()
 		v := []uint32{0}
 		r.run(r.kernel(slowSource), cleat.Grid(1), v, rounds)
-		equal(r, v, slowResult(0, rounds))
+		Equal(r, v, slowResult(0, rounds))
 	})
 }
 
@@ -125,12 +126,12 @@ func TestCancelCompile(t *testing.T) {
 		go cancel()
 		// The define is new to a driver's cache.
 		if _, err := r.dev.Compile(ctx, cleat.Text(addSource), cleat.Define("NOW", time.Now().UnixNano())); err != nil {
-			is(r, err, context.Canceled)
+			Is(r, err, context.Canceled)
 		}
-		check(r, r.dev.Close())
+		Check(r, r.dev.Close())
 		r.dev = r.open()
 		v := []int32{1}
 		r.run(r.kernel(addSource), cleat.Grid(1), v, 1)
-		equal(r, v, 2)
+		Equal(r, v, 2)
 	})
 }

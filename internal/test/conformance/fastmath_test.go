@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"math"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 const formulaSource = `kernel void k(global const float *in, global float *out) {
@@ -43,8 +44,8 @@ func TestFastMathStaysClose(t *testing.T) {
 func BenchmarkFastMath(b *testing.B) {
 	r := &rig{TB: b, ctx: b.Context()}
 	r.dev = r.open()
-	in := must(cleat.Upload(r.dev, formulaInputs(1<<15)))
-	out := must(cleat.Alloc[float32](r.dev, in.Len()))
+	in := Must(cleat.Upload(r.dev, formulaInputs(1<<15)))
+	out := Must(cleat.Alloc[float32](r.dev, in.Len()))
 	for _, formula := range []string{"sin(x)", "tan(x)", "exp(x)", "log(x)", "pow(x,x)", "hypot(x,3)", "rsqrt(x)", "x/3"} {
 		b.Run(formula, func(b *testing.B) {
 			define := cleat.Define("FORMULA", formula)

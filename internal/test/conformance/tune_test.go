@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 // tunable adds 1 to each element. WAY 0 is right but wastes time, 1 is right,
@@ -34,7 +35,7 @@ func TestTune(t *testing.T) {
 		}
 		dir := r.TempDir()
 		dev := r.open(cleat.CacheDir(dir))
-		v, seed := make([]float32, 64), must(cleat.Alloc[uint32](dev, 64))
+		v, seed := make([]float32, 64), Must(cleat.Alloc[uint32](dev, 64))
 		failures := map[string]error{}
 		spec := cleat.TuneSpec{
 			Source: cleat.File(tunableFiles("1"), "k.cl"), Kernel: "k",
@@ -42,26 +43,26 @@ func TestTune(t *testing.T) {
 			Launch: func(cleat.Candidate) (cleat.Range, []any) { return cleat.Grid(len(v)), []any{v, seed, 200_000} },
 			Report: func(t cleat.Trial) { failures[t.Candidate.String()] = t.Err },
 		}
-		tuned := must(dev.Tune(r.ctx, spec))
+		tuned := Must(dev.Tune(r.ctx, spec))
 		if tuned.String() != "WAY=1 local=16" || tuned.Cached || tuned.Time <= 0 || len(failures) != 8 {
 			r.Fatalf("got %v in %v after %v", tuned, tuned.Time, failures)
 		}
-		refused(r, failures["WAY=0 local=48"], "not a multiple")
-		refused(r, failures["WAY=2 local=16"], "v differs", "WAY=0 local=16", "element 0 has 2, not 1")
-		refused(r, failures["WAY=3 local=16"], "no such way")
-		equal(r, v, make([]float32, 64)...)
+		Refused(r, failures["WAY=0 local=48"], "not a multiple")
+		Refused(r, failures["WAY=2 local=16"], "v differs", "WAY=0 local=16", "element 0 has 2, not 1")
+		Refused(r, failures["WAY=3 local=16"], "no such way")
+		Equal(r, v, make([]float32, 64)...)
 		r.run(tuned.Kernel, tuned.Range, v, seed, 0)
-		equal(r, v[62:], 1, 1)
+		Equal(r, v[62:], 1, 1)
 
 		clear(failures)
 		dev = r.open(cleat.CacheDir(dir))
-		seed = must(cleat.Alloc[uint32](dev, 64))
-		again := must(dev.Tune(r.ctx, spec))
+		seed = Must(cleat.Alloc[uint32](dev, 64))
+		again := Must(dev.Tune(r.ctx, spec))
 		if !again.Cached || again.String() != tuned.String() || again.Time != tuned.Time || len(failures) > 0 {
 			r.Errorf("the second time got %+v after %v", again, failures)
 		}
 		r.run(again.Kernel, again.Range, v, seed, 0)
-		equal(r, v[62:], 2, 2)
+		Equal(r, v[62:], 2, 2)
 	})
 }
 
@@ -95,7 +96,7 @@ func TestTuningIsForOneProblem(t *testing.T) {
 		{"force", func() { spec.Force = true }, "WAY=1 false"},
 	} {
 		step.change()
-		tuned := must(r.dev.Tune(r.ctx, spec))
+		tuned := Must(r.dev.Tune(r.ctx, spec))
 		if got := fmt.Sprint(tuned, " ", tuned.Cached); got != step.want {
 			t.Errorf("%s: got %s, want %s", step.what, got, step.want)
 		}
@@ -118,10 +119,10 @@ func TestTuneComparesEveryKindOfOutput(t *testing.T) {
 		At  cleat.Float3
 	}
 	r := builtinRig(t)
-	whole := must(cleat.Upload(r.dev, []int32{0, 5, 0}))
-	view, picture := must(whole.Slice(1, 3)), must(cleat.AllocImage[float32](r.dev, cleat.ImageSpec{Width: 1, Height: 1}))
+	whole := Must(cleat.Upload(r.dev, []int32{0, 5, 0}))
+	view, picture := Must(whole.Slice(1, 3)), Must(cleat.AllocImage[float32](r.dev, cleat.ImageSpec{Width: 1, Height: 1}))
 	var failures []error
-	must(r.dev.Tune(r.ctx, cleat.TuneSpec{
+	Must(r.dev.Tune(r.ctx, cleat.TuneSpec{
 		Source: cleat.Text(source), Kernel: "k", Defines: map[string][]any{"WAY": {0, 1, 2, 3, 4, 5}},
 		Launch: func(c cleat.Candidate) (cleat.Range, []any) {
 			if c.Defines["WAY"] == 5 {
@@ -131,12 +132,12 @@ func TestTuneComparesEveryKindOfOutput(t *testing.T) {
 		},
 		Report: func(t cleat.Trial) { failures = append(failures, t.Err) },
 	}))
-	equal(t, failures[:len(failures)-3], nil, nil)
-	refused(t, failures[2], "p differs")
-	refused(t, failures[3], "a differs", "element 1")
-	refused(t, failures[4], "picture differs")
-	equal(t, read[int32](r, whole), 0, 5, 0)
-	equal(t, read[float32](r, picture), 0, 0, 0, 0)
+	Equal(t, failures[:len(failures)-3], nil, nil)
+	Refused(t, failures[2], "p differs")
+	Refused(t, failures[3], "a differs", "element 1")
+	Refused(t, failures[4], "picture differs")
+	Equal(t, read[int32](r, whole), 0, 5, 0)
+	Equal(t, read[float32](r, picture), 0, 0, 0, 0)
 }
 
 func TestTuneRefuses(t *testing.T) {
@@ -156,18 +157,18 @@ func TestTuneRefuses(t *testing.T) {
 	} {
 		spec := base
 		change(&spec)
-		refused(t, second(r.dev.Tune(r.ctx, spec)), want)
+		Refused(t, Second(r.dev.Tune(r.ctx, spec)), want)
 	}
 
 	// A fault rules out its candidate alone.
 	base.Defines, base.Source = map[string][]any{"AT": {9, 0}}, cleat.Text(`kernel void k(global int *v, int n) { v[AT] = n; }`)
 	var fault *cleat.Fault
 	base.Report = func(t cleat.Trial) { errors.As(t.Err, &fault) }
-	if tuned := must(r.dev.Tune(r.ctx, base)); tuned.String() != "AT=0" || fault == nil || fault.Index != 9 {
+	if tuned := Must(r.dev.Tune(r.ctx, base)); tuned.String() != "AT=0" || fault == nil || fault.Index != 9 {
 		t.Errorf("got %v after the fault %v", tuned, fault)
 	}
 
 	ctx, cancel := context.WithCancel(r.ctx)
 	base.Report = func(cleat.Trial) { cancel() }
-	is(t, second(r.dev.Tune(ctx, base)), context.Canceled)
+	Is(t, Second(r.dev.Tune(ctx, base)), context.Canceled)
 }

@@ -1,15 +1,14 @@
-package cleat_test
+package conformance
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 // The tests that call onEveryDevice are the conformance suite. CLEAT_DEVICE
@@ -25,11 +24,11 @@ type rig struct {
 
 func testDevices() []cleat.DeviceInfo {
 	if os.Getenv("CLEAT_DEVICE") != "" {
-		dev := must(cleat.Open())
+		dev := Must(cleat.Open())
 		defer dev.Close()
 		return []cleat.DeviceInfo{dev.Info()}
 	}
-	return must(cleat.Devices())
+	return Must(cleat.Devices())
 }
 
 func onEveryDevice(t *testing.T, test func(r *rig)) {
@@ -46,7 +45,7 @@ func onEveryDevice(t *testing.T, test func(r *rig)) {
 // open opens the rig's device once more.
 func (r *rig) open(options ...cleat.Option) *cleat.Device {
 	dev, err := cleat.Open(append(options, cleat.Select(fmt.Sprint(r.info.Index)))...)
-	check(r, err)
+	Check(r, err)
 	r.Cleanup(func() { dev.Close() })
 	return dev
 }
@@ -68,12 +67,12 @@ func (r *rig) program(source string, options ...cleat.BuildOption) *cleat.Progra
 // kernel builds a source whose kernel is named k.
 func (r *rig) kernel(source string, options ...cleat.BuildOption) *cleat.Kernel {
 	r.Helper()
-	return must(r.program(source, options...).Kernel("k"))
+	return Must(r.program(source, options...).Kernel("k"))
 }
 
 func (r *rig) run(k *cleat.Kernel, grid cleat.Range, args ...any) {
 	r.Helper()
-	check(r, k.Run(r.ctx, grid, args...))
+	Check(r, k.Run(r.ctx, grid, args...))
 }
 
 func read[T any](r *rig, b interface {
@@ -82,7 +81,7 @@ func read[T any](r *rig, b interface {
 }) []T {
 	r.Helper()
 	out := make([]T, b.Len())
-	check(r, b.Read(r.ctx, out))
+	Check(r, b.Read(r.ctx, out))
 	return out
 }
 
@@ -108,61 +107,10 @@ func slowResult(x, rounds uint32) uint32 {
 	return x
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(fmt.Sprintf("%+v", err))
-	}
-	return v
-}
-
-func second[T any](_ T, err error) error { return err }
-
-func check(t testing.TB, err error) {
-	if err != nil {
-		t.Helper()
-		t.Fatal(err)
-	}
-}
-
 func iota32(n int) []int32 {
 	s := make([]int32, n)
 	for i := range s {
 		s[i] = int32(i)
 	}
 	return s
-}
-
-func equal[T comparable](t testing.TB, got []T, want ...T) {
-	t.Helper()
-	if slices.Equal(got, want) {
-		return
-	}
-	if len(got) != len(want) || len(got) <= 32 {
-		t.Fatalf("got %v, want %v", got[:min(len(got), 32)], want[:min(len(want), 32)])
-	}
-	for i := range got {
-		if got[i] != want[i] {
-			t.Fatalf("element %d is %v, want %v", i, got[i], want[i])
-		}
-	}
-}
-
-// refused wants a one-line error that has all the words.
-func refused(t testing.TB, err error, words ...string) {
-	t.Helper()
-	if err == nil {
-		t.Fatalf("no error, want one with %q", words)
-	}
-	for _, w := range words {
-		if !strings.Contains(err.Error(), w) || strings.Contains(err.Error(), "\n") {
-			t.Errorf("error %q is not one line with %q", err, w)
-		}
-	}
-}
-
-func is(t testing.TB, err, want error) {
-	t.Helper()
-	if !errors.Is(err, want) {
-		t.Errorf("got error %v, want %v", err, want)
-	}
 }

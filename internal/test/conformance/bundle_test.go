@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/internal/store/bundled"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 	"github.com/cleat-go/cleat/internal/tool/aot"
 )
 
@@ -24,14 +25,14 @@ func heldProgram(t *testing.T) *bundled.Program {
 	files := fstest.MapFS{"point.h": {Data: []byte("typedef struct { int tag; float weight; } point;")}}
 	options := bundled.Options{Defines: []bundled.Define{{Name: "BASE", Value: "100"}}}
 	p, _, err := aot.Prepare(t.Context(), files, "k.cl", []byte(bundledText), nil, options)
-	check(t, err)
+	Check(t, err)
 	p.SPIRV, _, err = aot.SPIRV(p)
-	check(t, err)
+	Check(t, err)
 	return p
 }
 
 func (r *rig) compileHeld(p *bundled.Program, options ...cleat.BuildOption) (*cleat.Program, error) {
-	return r.dev.Compile(r.Context(), cleat.Bytes("k.cleat", must(p.Bytes())), options...)
+	return r.dev.Compile(r.Context(), cleat.Bytes("k.cleat", Must(p.Bytes())), options...)
 }
 
 // wantEntry checks which entry is taken, what it computes, and that its
@@ -39,13 +40,13 @@ func (r *rig) compileHeld(p *bundled.Program, options ...cleat.BuildOption) (*cl
 func (r *rig) wantEntry(p *bundled.Program, entry string, base float32, options ...cleat.BuildOption) {
 	r.Helper()
 	prog, err := r.compileHeld(p, options...)
-	check(r, err)
-	k, points := must(prog.Kernel("k")), make([]bundledPoint, 1)
+	Check(r, err)
+	k, points := Must(prog.Kernel("k")), make([]bundledPoint, 1)
 	r.run(k, cleat.Grid(1), points, 5)
 	if prog.Entry() != entry || points[0].Weight != base+5 {
 		r.Errorf("entry %q gives %v, want %q and %v", prog.Entry(), points[0].Weight, entry, base+5)
 	}
-	refused(r, k.Run(r.Context(), cleat.Grid(1), make([]struct{ A, B float32 }, 1), 5), "parameter p")
+	Refused(r, k.Run(r.Context(), cleat.Grid(1), make([]struct{ A, B float32 }, 1), 5), "parameter p")
 }
 
 func TestBundleFallsBack(t *testing.T) {
@@ -65,10 +66,10 @@ func TestBundleFallsBack(t *testing.T) {
 		p.SPIRV = p.SPIRV[:40]
 		r.wantEntry(p, "source", 100)
 		p.Source = nil
-		refused(r, second(r.compileHeld(p)), "module is truncated")
-		refused(r, second(r.compileHeld(p, cleat.Define("BASE", 200))), "other options", "no source")
+		Refused(r, Second(r.compileHeld(p)), "module is truncated")
+		Refused(r, Second(r.compileHeld(p, cleat.Define("BASE", 200))), "other options", "no source")
 		p.SPIRV, p.Binaries = nil, p.Binaries[:1]
-		refused(r, second(r.compileHeld(p)), "nothing for", "gfx600")
+		Refused(r, Second(r.compileHeld(p)), "nothing for", "gfx600")
 	})
 }
 
@@ -77,14 +78,14 @@ func TestBundleBinary(t *testing.T) {
 		p := heldProgram(t)
 		binary, _, err := aot.Driver(r.Context(), p, strconv.Itoa(r.info.Index))
 		if r.info.Kind == cleat.Builtin {
-			refused(r, err, "takes no binary")
+			Refused(r, err, "takes no binary")
 			p.Binaries = []bundled.Binary{{
 				Section: "forged", Kind: bundled.Driver, Platform: r.info.Platform, Target: r.info.Name, Version: r.info.DriverVersion, Code: []byte{0xcc},
 			}}
 			r.wantEntry(p, "spirv", 100)
 			return
 		}
-		check(r, err)
+		Check(r, err)
 		p.Binaries = []bundled.Binary{binary}
 		r.wantEntry(p, binary.Section, 100, cleat.LenientBounds())
 		r.wantEntry(p, "source", 100, cleat.FastMath())
@@ -96,14 +97,14 @@ func TestBundleBinary(t *testing.T) {
 }
 
 func TestBadBundle(t *testing.T) {
-	dev := must(cleat.Open(cleat.Select("builtin")))
+	dev := Must(cleat.Open(cleat.Select("builtin")))
 	defer dev.Close()
 	p := heldProgram(t)
-	good := must(p.Bytes())
-	refused(t, second(dev.Compile(t.Context(), cleat.Bytes("k.cleat", good[:len(good)/2]))), "k.cleat", "truncated")
+	good := Must(p.Bytes())
+	Refused(t, Second(dev.Compile(t.Context(), cleat.Bytes("k.cleat", good[:len(good)/2]))), "k.cleat", "truncated")
 	p.Options.Defines[0].Value = "1\n#include <x>"
-	refused(t, second(dev.Compile(t.Context(), cleat.Bytes("k.cleat", must(p.Bytes())))), "malformed", "one line")
-	if entry := must(dev.Compile(t.Context(), cleat.Text(""))).Entry(); entry != "" {
+	Refused(t, Second(dev.Compile(t.Context(), cleat.Bytes("k.cleat", Must(p.Bytes())))), "malformed", "one line")
+	if entry := Must(dev.Compile(t.Context(), cleat.Text(""))).Entry(); entry != "" {
 		t.Errorf("a plain source is entry %q", entry)
 	}
 }

@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 // shapeSource has the last work-item report its id and the sizes.
@@ -24,11 +25,11 @@ func TestRanges(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, out := r.kernel(shapeSource, cleat.Define("ATTRIBUTE", "")), make([]int32, 7)
 		r.run(k, cleat.Grid(4, 6, 2).Local(2, 3, 1).Offset(10, 20, 30), out)
-		equal(r, out, 13, 25, 31, 2, 3, 1, 3)
+		Equal(r, out, 13, 25, 31, 2, 3, 1, 3)
 		r.run(k, cleat.Grid(5, 3).RoundUp().Local(4, 2), out)
-		equal(r, out, 7, 3, 0, 4, 2, 1, 2)
+		Equal(r, out, 7, 3, 0, 4, 2, 1, 2)
 		r.run(k, cleat.Grid(13).RoundUp(), out)
-		equal(r, out[:3], 12, 0, 0)
+		Equal(r, out[:3], 12, 0, 0)
 
 		most := k.Info().MaxGroupSize
 		for _, c := range []struct {
@@ -48,7 +49,7 @@ func TestRanges(t *testing.T) {
 			{cleat.Grid(math.MaxInt, 2), []string{"too large"}},
 			{cleat.Grid(math.MaxInt).Local(2).RoundUp(), []string{"too large"}},
 		} {
-			refused(r, k.Run(r.ctx, c.grid, out), c.words...)
+			Refused(r, k.Run(r.ctx, c.grid, out), c.words...)
 		}
 	})
 }
@@ -59,7 +60,7 @@ func TestLargestGroup(t *testing.T) {
 		n := min(k.Info().MaxGroupSize, r.info.MaxLocalSize[0])
 		v := make([]int32, n)
 		r.run(k, cleat.Grid(n).Local(n), v, 1)
-		equal(r, v[n-1:], 1)
+		Equal(r, v[n-1:], 1)
 	})
 }
 
@@ -71,12 +72,12 @@ func TestRequiredGroupSize(t *testing.T) {
 		}
 		out := make([]int32, 7)
 		r.run(k, cleat.Grid(8, 8), out)
-		equal(r, out, 7, 7, 0, 4, 2, 1, 2)
+		Equal(r, out, 7, 7, 0, 4, 2, 1, 2)
 		r.run(k, cleat.Grid(5, 1).RoundUp(), out)
-		equal(r, out, 7, 1, 0, 4, 2, 1, 2)
-		refused(r, k.Run(r.ctx, cleat.Grid(6, 2), out), "6x2", "4x2")
-		refused(r, k.Run(r.ctx, cleat.Grid(8, 8).Local(2, 2), out), "2x2", "reqd_work_group_size 4x2x1")
-		refused(r, k.Run(r.ctx, cleat.Grid(8), out), "too few dimensions")
+		Equal(r, out, 7, 1, 0, 4, 2, 1, 2)
+		Refused(r, k.Run(r.ctx, cleat.Grid(6, 2), out), "6x2", "4x2")
+		Refused(r, k.Run(r.ctx, cleat.Grid(8, 8).Local(2, 2), out), "2x2", "reqd_work_group_size 4x2x1")
+		Refused(r, k.Run(r.ctx, cleat.Grid(8), out), "too few dimensions")
 	})
 }
 
@@ -87,7 +88,7 @@ func TestNonUniformGroups(t *testing.T) {
 			r.Skip(err)
 		}
 		out := make([]int32, 7)
-		r.run(must(must(p, err).Kernel("k")), cleat.Grid(10).Local(4), out)
-		equal(r, out, 9, 0, 0, 2, 1, 1, 1)
+		r.run(Must(Must(p, err).Kernel("k")), cleat.Grid(10).Local(4), out)
+		Equal(r, out, 9, 0, 0, 2, 1, 1, 1)
 	})
 }

@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 type traceEvent struct {
@@ -26,7 +27,7 @@ type traceEvent struct {
 // timeline returns a trace's commands, and the names of its processes and threads.
 func timeline(text []byte) (spans []traceEvent, names map[int]string) {
 	var file struct{ TraceEvents []traceEvent }
-	must(0, json.Unmarshal(text, &file))
+	Must(0, json.Unmarshal(text, &file))
 	names = map[int]string{}
 	for _, e := range file.TraceEvents {
 		if e.Ph == "X" {
@@ -43,20 +44,20 @@ func TestTrace(t *testing.T) {
 		var trace cleat.Trace
 		r.dev = r.open(cleat.Tracing(&trace))
 		k, v := r.kernel(addSource), iota32(64)
-		a, b := must(cleat.Upload(r.dev, v)), must(cleat.Upload(r.dev, v))
-		check(r, a.Write(r.ctx, v))
-		check(r, b.Fill(r.ctx, 3))
+		a, b := Must(cleat.Upload(r.dev, v)), Must(cleat.Upload(r.dev, v))
+		Check(r, a.Write(r.ctx, v))
+		Check(r, b.Fill(r.ctx, 3))
 		r.run(k, cleat.Grid(64).Local(16), a, 1)
-		q := must(r.dev.NewQueue())
+		q := Must(r.dev.NewQueue())
 		for range 100 {
-			check(r, q.Launch(k, cleat.Grid(64), a, 1))
+			Check(r, q.Launch(k, cleat.Grid(64), a, 1))
 		}
-		check(r, q.Copy(b, a))
-		check(r, q.Wait(r.ctx))
-		equal(r, read[int32](r, b)[:2], 101, 102)
+		Check(r, q.Copy(b, a))
+		Check(r, q.Wait(r.ctx))
+		Equal(r, read[int32](r, b)[:2], 101, 102)
 
 		var text bytes.Buffer
-		check(r, trace.WriteJSON(&text))
+		Check(r, trace.WriteJSON(&text))
 		spans, names := timeline(text.Bytes())
 		var got []string
 		for _, s := range spans {
@@ -68,12 +69,12 @@ func TestTrace(t *testing.T) {
 				r.Errorf("the span %+v is on %q", s, names[s.Pid])
 			}
 		}
-		equal(r, got, "builds: build source.cl 0", "transfers: write write 256", "calls: fill fill 256", "calls: kernel k 0 64 16",
+		Equal(r, got, "builds: build source.cl 0", "transfers: write write 256", "calls: fill fill 256", "calls: kernel k 0 64 16",
 			"queue 1: kernel k 0 64", "queue 1: copy copy 256", "transfers: read read 256")
 
-		check(r, r.dev.Close())
+		Check(r, r.dev.Close())
 		text.Reset()
-		check(r, trace.WriteTable(&text))
+		Check(r, trace.WriteTable(&text))
 		if !regexp.MustCompile(`\n +101 .* kernel k\n`).Match(text.Bytes()) || !regexp.MustCompile(`\n +3 .* write\n`).Match(text.Bytes()) {
 			r.Errorf("the table is\n%s", &text)
 		}
@@ -84,22 +85,22 @@ func TestTraceFromTheEnvironment(t *testing.T) {
 	dir := t.TempDir()
 	use := func() {
 		r := builtinRig(t)
-		check(t, r.dev.Register("host", func(*cleat.Work, []int32) {}))
-		r.run(must(r.program(addSource).Kernel("host")), cleat.Grid(1), []int32{0})
-		check(t, r.dev.Close())
+		Check(t, r.dev.Register("host", func(*cleat.Work, []int32) {}))
+		r.run(Must(r.program(addSource).Kernel("host")), cleat.Grid(1), []int32{0})
+		Check(t, r.dev.Close())
 	}
 	t.Setenv("CLEAT_TRACE", filepath.Join(dir, "trace.json"))
 	use()
 	use()
-	spans, _ := timeline(must(os.ReadFile(filepath.Join(dir, "trace.json"))))
+	spans, _ := timeline(Must(os.ReadFile(filepath.Join(dir, "trace.json"))))
 	if len(spans) != 4 || spans[3].Name != "host" || spans[1].Pid == spans[3].Pid {
 		t.Errorf("two devices traced %+v", spans)
 	}
 	t.Setenv("CLEAT_TRACE", filepath.Join(dir, "table.txt"))
 	use()
-	if table := must(os.ReadFile(filepath.Join(dir, "table.txt"))); !bytes.Contains(table, []byte("kernel host\n")) {
+	if table := Must(os.ReadFile(filepath.Join(dir, "table.txt"))); !bytes.Contains(table, []byte("kernel host\n")) {
 		t.Errorf("the table is\n%s", table)
 	}
 	t.Setenv("CLEAT_TRACE", filepath.Join(dir, "missing", "trace.json"))
-	refused(t, second(cleat.Open(cleat.Select("builtin"))), "CLEAT_TRACE", "missing")
+	Refused(t, Second(cleat.Open(cleat.Select("builtin"))), "CLEAT_TRACE", "missing")
 }

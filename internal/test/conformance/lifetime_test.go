@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"errors"
@@ -15,68 +15,69 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cl"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 func TestUseAfterClose(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		for _, wholeDevice := range []bool{false, true} {
-			p, q := r.program(addSource), must(r.dev.NewQueue())
-			k, e, b := must(p.Kernel("k")), must(q.Mark()), must(cleat.Alloc[int32](r.dev, 1))
-			m := must(cleat.AllocImage[uint8](r.dev, cleat.ImageSpec{Width: 1, Height: 1}))
+			p, q := r.program(addSource), Must(r.dev.NewQueue())
+			k, e, b := Must(p.Kernel("k")), Must(q.Mark()), Must(cleat.Alloc[int32](r.dev, 1))
+			m := Must(cleat.AllocImage[uint8](r.dev, cleat.ImageSpec{Width: 1, Height: 1}))
 			closers := []io.Closer{p, q, k, e, b, m}
 			if wholeDevice {
 				closers = []io.Closer{r.dev}
 			}
 			for _, c := range slices.Concat(closers, closers) {
-				check(r, c.Close())
+				Check(r, c.Close())
 			}
 			v := []int32{0}
 			for _, err := range []error{
-				second(p.Kernel("k")), k.Run(r.ctx, cleat.Grid(1), v, 1), q.Wait(r.ctx), second(q.Mark()), e.Wait(r.ctx),
-				b.Read(r.ctx, v), b.Write(r.ctx, v), b.Fill(r.ctx, 1), second(b.Slice(0, 1)), m.Read(r.ctx, make([]uint8, 4)),
+				Second(p.Kernel("k")), k.Run(r.ctx, cleat.Grid(1), v, 1), q.Wait(r.ctx), Second(q.Mark()), e.Wait(r.ctx),
+				b.Read(r.ctx, v), b.Write(r.ctx, v), b.Fill(r.ctx, 1), Second(b.Slice(0, 1)), m.Read(r.ctx, make([]uint8, 4)),
 			} {
-				is(r, err, cleat.ErrClosed)
+				Is(r, err, cleat.ErrClosed)
 			}
 			if !wholeDevice {
-				is(r, r.kernel(addSource).Run(r.ctx, cleat.Grid(1), b, 1), cleat.ErrClosed)
+				Is(r, r.kernel(addSource).Run(r.ctx, cleat.Grid(1), b, 1), cleat.ErrClosed)
 			}
 		}
-		is(r, second(cleat.Alloc[int32](r.dev, 1)), cleat.ErrClosed)
-		is(r, second(r.dev.Compile(r.ctx, cleat.Text(addSource))), cleat.ErrClosed)
-		is(r, second(r.dev.NewQueue()), cleat.ErrClosed)
+		Is(r, Second(cleat.Alloc[int32](r.dev, 1)), cleat.ErrClosed)
+		Is(r, Second(r.dev.Compile(r.ctx, cleat.Text(addSource))), cleat.ErrClosed)
+		Is(r, Second(r.dev.NewQueue()), cleat.ErrClosed)
 	})
 }
 
 func TestKernelOutlivesProgram(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		p, v := r.program(addSource), []int32{1}
-		k, other := must(p.Kernel("k")), must(p.Kernel("k"))
-		check(r, errors.Join(p.Close(), other.Close()))
+		k, other := Must(p.Kernel("k")), Must(p.Kernel("k"))
+		Check(r, errors.Join(p.Close(), other.Close()))
 		r.run(k, cleat.Grid(1), v, 1)
-		equal(r, v, 2)
+		Equal(r, v, 2)
 	})
 }
 
 func TestObjectsOutliveTheirCommands(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		slow, rounds := r.slowKernel(5 * briefly)
-		q, y := must(r.dev.NewQueue()), must(cleat.Alloc[float32](r.dev, 1024))
-		check(r, q.Launch(slow, cleat.Grid(1), must(cleat.Alloc[uint32](r.dev, 1)), rounds))
+		q, y := Must(r.dev.NewQueue()), Must(cleat.Alloc[float32](r.dev, 1024))
+		Check(r, q.Launch(slow, cleat.Grid(1), Must(cleat.Alloc[uint32](r.dev, 1)), rounds))
 		for _, forget := range []bool{false, true} {
-			p, x := r.program(saxpySource), must(cleat.Upload(r.dev, ramp(1024)))
-			k := must(p.Kernel("k"))
-			check(r, q.Launch(slow, cleat.Grid(1), must(cleat.Alloc[uint32](r.dev, 1)), rounds))
-			check(r, q.Launch(k, cleat.Grid(1024), 0.5, x, y, 1024))
+			p, x := r.program(saxpySource), Must(cleat.Upload(r.dev, ramp(1024)))
+			k := Must(p.Kernel("k"))
+			Check(r, q.Launch(slow, cleat.Grid(1), Must(cleat.Alloc[uint32](r.dev, 1)), rounds))
+			Check(r, q.Launch(k, cleat.Grid(1024), 0.5, x, y, 1024))
 			if !forget {
-				check(r, errors.Join(x.Close(), k.Close(), p.Close()))
+				Check(r, errors.Join(x.Close(), k.Close(), p.Close()))
 			}
 			// Memory that was freed too early would be handed out again here.
 			for range 4 {
 				runtime.GC()
-				must(cleat.Upload(r.dev, slices.Repeat([]float32{-1}, 1024)))
+				Must(cleat.Upload(r.dev, slices.Repeat([]float32{-1}, 1024)))
 			}
 		}
-		equal(r, read(r, y), ramp(1024)...)
+		Equal(r, read(r, y), ramp(1024)...)
 	})
 }
 
@@ -84,12 +85,12 @@ func TestCloseRacesWithCalls(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		for round := range 6 {
 			r.dev = r.open()
-			k, q, b := r.kernel(addSource), must(r.dev.NewQueue()), must(cleat.Alloc[int32](r.dev, 16))
+			k, q, b := r.kernel(addSource), Must(r.dev.NewQueue()), Must(cleat.Alloc[int32](r.dev, 16))
 			var started, ended sync.WaitGroup
 			for _, call := range []func(v []int32) error{
 				func(v []int32) error { return k.Run(r.ctx, cleat.Grid(16), v, 1) },
 				func([]int32) error { return errors.Join(q.Launch(k, cleat.Grid(16), b, 1), q.Wait(r.ctx)) },
-				func(v []int32) error { return second(cleat.Upload(r.dev, v)) },
+				func(v []int32) error { return Second(cleat.Upload(r.dev, v)) },
 			} {
 				started.Add(1)
 				ended.Go(func() {
@@ -99,12 +100,12 @@ func TestCloseRacesWithCalls(t *testing.T) {
 						runtime.Gosched() // WebAssembly has no preemption
 						err = call(v)
 					}
-					is(r, err, cleat.ErrClosed)
+					Is(r, err, cleat.ErrClosed)
 				})
 			}
 			started.Wait()
-			check(r, []io.Closer{r.dev, k, q, b}[round%4].Close())
-			check(r, r.dev.Close())
+			Check(r, []io.Closer{r.dev, k, q, b}[round%4].Close())
+			Check(r, r.dev.Close())
 			ended.Wait()
 		}
 	})
@@ -118,7 +119,7 @@ func watch(r *rig, b *cleat.Buffer[int32], inside func()) <-chan struct{} {
 		r.Skip("not a driver")
 	}
 	freed := make(chan struct{})
-	check(r, cl.SetMemObjectDestructorCallback(handle, func(cl.Mem) { inside(); close(freed) }))
+	Check(r, cl.SetMemObjectDestructorCallback(handle, func(cl.Mem) { inside(); close(freed) }))
 	return freed
 }
 
@@ -135,27 +136,27 @@ func eventually(r *rig, what string, done <-chan struct{}) {
 
 func TestForgottenObjectsAreFreed(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
-		b := must(cleat.Upload(r.dev, iota32(4)))
-		freed, view := watch(r, b, func() {}), must(b.Slice(1, 3))
+		b := Must(cleat.Upload(r.dev, iota32(4)))
+		freed, view := watch(r, b, func() {}), Must(b.Slice(1, 3))
 		runtime.GC()
 		runtime.GC()
-		equal(r, read(r, view), 1, 2)
+		Equal(r, read(r, view), 1, 2)
 		eventually(r, "freeing a forgotten buffer", freed)
 
-		forgotten := must(cleat.Open(cleat.Select(strconv.Itoa(r.info.Index))))
-		eventually(r, "freeing a forgotten device's buffer", watch(r, must(cleat.Alloc[int32](forgotten, 1)), func() {}))
+		forgotten := Must(cleat.Open(cleat.Select(strconv.Itoa(r.info.Index))))
+		eventually(r, "freeing a forgotten device's buffer", watch(r, Must(cleat.Alloc[int32](forgotten, 1)), func() {}))
 	})
 }
 
 func TestCloseInsideDriverCallback(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
-		k, q := r.kernel(addSource), must(r.dev.NewQueue())
-		b, other := must(cleat.Alloc[int32](r.dev, 1)), must(cleat.Alloc[int32](r.dev, 1))
+		k, q := r.kernel(addSource), Must(r.dev.NewQueue())
+		b, other := Must(cleat.Alloc[int32](r.dev, 1)), Must(cleat.Alloc[int32](r.dev, 1))
 		freed := watch(r, b, func() { other.Close() })
-		check(r, q.Launch(k, cleat.Grid(1), b, 1))
+		Check(r, q.Launch(k, cleat.Grid(1), b, 1))
 		go func() { b.Close(); q.Wait(r.ctx); k.Close(); q.Close() }()
 		eventually(r, "the callback's return", freed)
-		is(r, other.Fill(r.ctx, 1), cleat.ErrClosed)
+		Is(r, other.Fill(r.ctx, 1), cleat.ErrClosed)
 	})
 }
 
@@ -166,7 +167,7 @@ func resident(t testing.TB) int {
 	if err != nil {
 		t.Skip(err)
 	}
-	return must(strconv.Atoi(strings.Fields(string(statm))[1])) * os.Getpagesize()
+	return Must(strconv.Atoi(strings.Fields(string(statm))[1])) * os.Getpagesize()
 }
 
 func TestLaunchesDoNotAccumulate(t *testing.T) {
@@ -178,13 +179,13 @@ func TestLaunchesDoNotAccumulate(t *testing.T) {
 		if r.simulated() || testing.Short() {
 			r.Skip("too slow")
 		}
-		k, q, b := r.kernel(addSource), must(r.dev.NewQueue()), must(cleat.Alloc[int32](r.dev, 1))
+		k, q, b := r.kernel(addSource), Must(r.dev.NewQueue()), Must(cleat.Alloc[int32](r.dev, 1))
 		launch := func(n int) {
 			for range n * 3 / 4 {
-				check(r, q.Launch(k, cleat.Grid(1), b, 1))
+				Check(r, q.Launch(k, cleat.Grid(1), b, 1))
 			}
 			for range n / 4 {
-				check(r, k.Run(r.ctx, cleat.Grid(1), b, 1))
+				Check(r, k.Run(r.ctx, cleat.Grid(1), b, 1))
 			}
 		}
 		const warmUp = 20_000
@@ -195,7 +196,7 @@ func TestLaunchesDoNotAccumulate(t *testing.T) {
 		if grown := resident(r) - before; grown > 12<<20 {
 			r.Errorf("%d launches took %d more bytes", launches, grown)
 		}
-		equal(r, read(r, b), int32(warmUp+launches))
+		Equal(r, read(r, b), int32(warmUp+launches))
 	})
 }
 
@@ -204,23 +205,23 @@ func TestLaunchesDoNotAllocate(t *testing.T) {
 		if raceDetector || r.simulated() {
 			r.Skip("pools drop items under the race detector, and a simulator's waits allocate")
 		}
-		k, q, b := r.kernel(saxpySource), must(r.dev.NewQueue()), must(cleat.Alloc[float32](r.dev, 4))
+		k, q, b := r.kernel(saxpySource), Must(r.dev.NewQueue()), Must(cleat.Alloc[float32](r.dev, 4))
 		var mem cleat.Mem[float32] = b
 		a, n := 1.5, 1000
 		run := func() {
 			a, n = a+1, n+1
-			check(r, k.RunArgs(r.ctx, cleat.Grid(4), cleat.ArgOf(a), cleat.ArgOf(b), cleat.ArgOf(mem), cleat.ArgOf(n)))
+			Check(r, k.RunArgs(r.ctx, cleat.Grid(4), cleat.ArgOf(a), cleat.ArgOf(b), cleat.ArgOf(mem), cleat.ArgOf(n)))
 		}
 		launch := func() {
-			check(r, q.LaunchArgs(k, cleat.Grid(4), cleat.ArgOf(a), cleat.ArgOf(b), cleat.ArgOf(mem), cleat.ArgOf(n)))
+			Check(r, q.LaunchArgs(k, cleat.Grid(4), cleat.ArgOf(a), cleat.ArgOf(b), cleat.ArgOf(mem), cleat.ArgOf(n)))
 		}
-		boxed := func() { check(r, k.Run(r.ctx, cleat.Grid(4), 2.5, b, b, 4)) }
+		boxed := func() { Check(r, k.Run(r.ctx, cleat.Grid(4), 2.5, b, b, 4)) }
 		for name, f := range map[string]func(){"RunArgs": run, "LaunchArgs": launch, "Run": boxed} {
 			// The first rounds grow the queue's pool to the longest backlog.
 			allocs := 1.0
 			for round := 0; round < 10 && allocs != 0; round++ {
 				allocs = testing.AllocsPerRun(1000, f)
-				check(r, q.Wait(r.ctx))
+				Check(r, q.Wait(r.ctx))
 			}
 			if allocs != 0 {
 				r.Errorf("%s allocates %v times", name, allocs)

@@ -1,10 +1,11 @@
-package cleat_test
+package conformance
 
 import (
 	"math"
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 func TestHalfValues(t *testing.T) {
@@ -26,6 +27,6 @@ func TestHalfRounding(t *testing.T) {
 		low, high := float64(h.Float32()), float64((h + 1).Float32())
 		tie := (low + high) / 2
 		got := []cleat.Half{cleat.NewHalf(low), cleat.NewHalf(-low), cleat.NewHalf(math.Nextafter(tie, 0)), cleat.NewHalf(tie), cleat.NewHalf(math.Nextafter(tie, high))}
-		equal(t, got, h, h|0x8000, h, h+h&1, h+1)
+		Equal(t, got, h, h|0x8000, h, h+h&1, h+1)
 	}
 }

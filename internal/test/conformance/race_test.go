@@ -1,5 +1,5 @@
 //go:build race
 
-package cleat_test
+package conformance
 
 const raceDetector = true

@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 func TestSlicesAndBuffers(t *testing.T) {
@@ -15,16 +16,16 @@ func TestSlicesAndBuffers(t *testing.T) {
 		k := r.kernel(saxpySource)
 		x, y := []float32{1, 2, 3}, []float32{10, 20, 30}
 		r.run(k, cleat.Grid(3), 2.5, x, y, len(x))
-		equal(r, y, 12.5, 25, 37.5)
+		Equal(r, y, 12.5, 25, 37.5)
 
-		xs, ys := must(cleat.Upload(r.dev, x)), must(cleat.Alloc[float32](r.dev, 3))
+		xs, ys := Must(cleat.Upload(r.dev, x)), Must(cleat.Alloc[float32](r.dev, 3))
 		r.run(k, cleat.Grid(3).Local(2).RoundUp(), 2, xs, ys, 3)
-		equal(r, read(r, ys), 2, 4, 6)
+		Equal(r, read(r, ys), 2, 4, 6)
 
-		check(r, k.RunArgs(r.ctx, cleat.Grid(3), cleat.ArgOf(1.0), cleat.ArgOf(x), cleat.ArgOf[cleat.Mem[float32]](ys), cleat.ArgOf(2)))
-		equal(r, read(r, ys), 3, 6, 6)
+		Check(r, k.RunArgs(r.ctx, cleat.Grid(3), cleat.ArgOf(1.0), cleat.ArgOf(x), cleat.ArgOf[cleat.Mem[float32]](ys), cleat.ArgOf(2)))
+		Equal(r, read(r, ys), 3, 6, 6)
 		r.run(k, cleat.Grid(3), cleat.ArgOf(-1), cleat.ArgOf(xs), ys, cleat.ArgOf[any](3))
-		equal(r, read(r, ys), 2, 4, 3)
+		Equal(r, read(r, ys), 2, 4, 3)
 	})
 }
 
@@ -32,14 +33,14 @@ func TestDirections(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, v := r.kernel(addSource), []int32{1, 2, 3}
 		r.run(k, cleat.Grid(2), cleat.In(v), 5)
-		equal(r, v, 1, 2, 3)
+		Equal(r, v, 1, 2, 3)
 		r.run(k, cleat.Grid(2), cleat.InOut(v), 5)
-		equal(r, v, 6, 7, 3)
+		Equal(r, v, 6, 7, 3)
 		r.run(k, cleat.Grid(2), cleat.Out(v), 5)
-		equal(r, v, 5, 5, 0)
+		Equal(r, v, 5, 5, 0)
 
 		x := []float32{1}
-		refused(r, r.kernel(saxpySource).Run(r.ctx, cleat.Grid(1), 1, cleat.Out(x), []float32{0}, 1), "parameter x", "Out")
+		Refused(r, r.kernel(saxpySource).Run(r.ctx, cleat.Grid(1), 1, cleat.Out(x), []float32{0}, 1), "parameter x", "Out")
 	})
 }
 
@@ -51,11 +52,11 @@ func TestAliasing(t *testing.T) {
 		}`)
 		v, w := []int32{1, 0, 0}, []int32{100, 200, 300}
 		r.run(k, cleat.Grid(1), v, v, w[:2], w[1:]) // read-only slices may overlap
-		equal(r, v, 2, 420, 0)
+		Equal(r, v, 2, 420, 0)
 		r.run(k, cleat.Grid(1), cleat.In(v), cleat.Out(v), v, w)
-		equal(r, v, 3, 233, 0)
-		refused(r, k.Run(r.ctx, cleat.Grid(1), v[:2], v[1:], w, w), "a and b", "overlap")
-		refused(r, k.Run(r.ctx, cleat.Grid(1), v, v, v[:2], w), "a and c", "overlap")
+		Equal(r, v, 3, 233, 0)
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), v[:2], v[1:], w, w), "a and b", "overlap")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), v, v, v[:2], w), "a and c", "overlap")
 	})
 }
 
@@ -68,7 +69,7 @@ func TestNumbers(t *testing.T) {
 		type level uint8
 		good := []any{out, -128, level(255), int64(-32768), 65535.0, int32(math.MinInt32), uint64(math.MaxUint32), int8(-1), uint64(math.MaxUint64), 0.1}
 		r.run(k, cleat.Grid(1), good...)
-		equal(r, out, -128, 255, -32768, 65535, math.MinInt32, math.MaxUint32, -1, -1, int64(math.Float32bits(0.1)))
+		Equal(r, out, -128, 255, -32768, 65535, math.MinInt32, math.MaxUint32, -1, -1, int64(math.Float32bits(0.1)))
 
 		for _, c := range []struct {
 			index int
@@ -88,7 +89,7 @@ func TestNumbers(t *testing.T) {
 		} {
 			args := slices.Clone(good)
 			args[c.index] = c.value
-			refused(r, k.Run(r.ctx, cleat.Grid(1), args...), c.words...)
+			Refused(r, k.Run(r.ctx, cleat.Grid(1), args...), c.words...)
 		}
 	})
 }
@@ -96,7 +97,7 @@ func TestNumbers(t *testing.T) {
 func TestWrongArguments(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, x := r.kernel(saxpySource), []float32{1}
-		buf, foreign := must(cleat.Upload(r.dev, x)), must(cleat.Upload(r.open(), x))
+		buf, foreign := Must(cleat.Upload(r.dev, x)), Must(cleat.Upload(r.open(), x))
 		for _, c := range []struct {
 			args  []any
 			words []string
@@ -115,19 +116,19 @@ func TestWrongArguments(t *testing.T) {
 			{[]any{1, x, (*cleat.Buffer[float32])(nil), 1}, []string{"parameter y", "got nil"}},
 			{[]any{1, x, foreign, 1}, []string{"parameter y", "another device"}},
 		} {
-			refused(r, k.Run(r.ctx, cleat.Grid(1), c.args...), c.words...)
-			refused(r, k.Run(r.ctx, cleat.Grid(0), c.args...), c.words...)
+			Refused(r, k.Run(r.ctx, cleat.Grid(1), c.args...), c.words...)
+			Refused(r, k.Run(r.ctx, cleat.Grid(0), c.args...), c.words...)
 			var args []cleat.Arg
 			for _, a := range c.args {
 				args = append(args, cleat.ArgOf(a))
 			}
-			refused(r, k.RunArgs(r.ctx, cleat.Grid(1), args...), c.words...)
+			Refused(r, k.RunArgs(r.ctx, cleat.Grid(1), args...), c.words...)
 		}
 		e, ok := errors.AsType[*cleat.ArgError](k.Run(r.ctx, cleat.Grid(1), 1, x, 8, 1))
 		if want := (cleat.ArgError{Kernel: "k", Index: 2, Param: "y", Want: "global float*", Got: "int"}); !ok || *e != want {
 			r.Errorf("got %#v, want %#v", e, want)
 		}
-		equal(r, read(r, buf), 1)
+		Equal(r, read(r, buf), 1)
 	})
 }
 
@@ -139,20 +140,20 @@ func TestVectors(t *testing.T) {
 		}`)
 		p, q := []cleat.Float3{{1, 2, 3}, {4, 5, 6}}, []float32{0, 1, 2, 3, 0, 4, 5, 6}
 		r.run(k, cleat.Grid(2), p, q, cleat.Float3{100, 200, 300}, cleat.UChar2{0, 2})
-		equal(r, slices.Concat(p[0][:3], p[1][:3]), 105, 206, 307, 114, 215, 316)
+		Equal(r, slices.Concat(p[0][:3], p[1][:3]), 105, 206, 307, 114, 215, 316)
 
 		type point struct{ X, Y, Z, W float32 }
 		r.run(k, cleat.Grid(1), p, []point{{0, 1, 2, 3}}, [3]float32{1, 1, 1}, []cleat.Raw{9, 0})
-		equal(r, p[0][:3], 4, 3, 2)
+		Equal(r, p[0][:3], 4, 3, 2)
 
 		add, s := cleat.Float3{}, cleat.UChar2{}
-		refused(r, k.Run(r.ctx, cleat.Grid(1), make([]float32, 12), q, add, s), "parameter p", "cleat.Float3")
-		refused(r, k.Run(r.ctx, cleat.Grid(1), make([][3]float32, 4), q, add, s), "12 bytes", "16")
-		refused(r, k.Run(r.ctx, cleat.Grid(1), p, q[:7], add, s), "7 elements", "float4")
-		refused(r, k.Run(r.ctx, cleat.Grid(1), p, make([]cleat.Float3, 2), add, s), "float4*", "[]cleat.Float3")
-		refused(r, k.Run(r.ctx, cleat.Grid(1), p, make([]cleat.Raw, 17), add, s), "17 bytes")
-		refused(r, k.Run(r.ctx, cleat.Grid(1), p, q, 1.0, s), "parameter add is float3", "float64")
-		refused(r, k.Run(r.ctx, cleat.Grid(1), p, q, add, []cleat.Raw{1}), "parameter s", "1 bytes")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), make([]float32, 12), q, add, s), "parameter p", "cleat.Float3")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), make([][3]float32, 4), q, add, s), "12 bytes", "16")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), p, q[:7], add, s), "7 elements", "float4")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), p, make([]cleat.Float3, 2), add, s), "float4*", "[]cleat.Float3")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), p, make([]cleat.Raw, 17), add, s), "17 bytes")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), p, q, 1.0, s), "parameter add is float3", "float64")
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), p, q, add, []cleat.Raw{1}), "parameter s", "1 bytes")
 	})
 }
 
@@ -161,8 +162,8 @@ func TestHalfStorage(t *testing.T) {
 		k := r.kernel(`kernel void k(global half *h) { size_t i = get_global_id(0); vstore_half(vload_half(i, h) * 3, i, h); }`)
 		h := []cleat.Half{cleat.NewHalf(0.5), cleat.NewHalf(-1000)}
 		r.run(k, cleat.Grid(2), h)
-		equal(r, h, cleat.NewHalf(1.5), cleat.NewHalf(-3000))
-		refused(r, k.Run(r.ctx, cleat.Grid(1), []uint16{0}), "half*", "[]uint16")
+		Equal(r, h, cleat.NewHalf(1.5), cleat.NewHalf(-3000))
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), []uint16{0}), "half*", "[]uint16")
 	})
 }
 
@@ -176,43 +177,43 @@ func TestLocalMemory(t *testing.T) {
 		}`)
 		in, out, grid := iota32(8), make([]int32, 8), cleat.Grid(8).Local(4)
 		r.run(k, grid, in, out, cleat.Local[int32](4))
-		equal(r, out, 3, 2, 1, 0, 7, 6, 5, 4)
-		check(r, k.RunArgs(r.ctx, cleat.Grid(8).Local(2), cleat.ArgOf(in), cleat.ArgOf(cleat.Out(out)), cleat.ArgOf(cleat.Local[cleat.Raw](8))))
-		equal(r, out, 1, 0, 3, 2, 5, 4, 7, 6)
+		Equal(r, out, 3, 2, 1, 0, 7, 6, 5, 4)
+		Check(r, k.RunArgs(r.ctx, cleat.Grid(8).Local(2), cleat.ArgOf(in), cleat.ArgOf(cleat.Out(out)), cleat.ArgOf(cleat.Local[cleat.Raw](8))))
+		Equal(r, out, 1, 0, 3, 2, 5, 4, 7, 6)
 
-		refused(r, k.Run(r.ctx, grid, in, out, make([]int32, 4)), "parameter tile is local int*", "cleat.Local")
-		refused(r, k.Run(r.ctx, grid, in, out, cleat.Local[float32](4)), "cleat.Local[float32]")
-		refused(r, k.Run(r.ctx, grid, in, out, cleat.Local[int32](-1)), "negative")
-		refused(r, k.Run(r.ctx, grid, in, out, cleat.Local[int32](math.MaxInt)), "local memory")
+		Refused(r, k.Run(r.ctx, grid, in, out, make([]int32, 4)), "parameter tile is local int*", "cleat.Local")
+		Refused(r, k.Run(r.ctx, grid, in, out, cleat.Local[float32](4)), "cleat.Local[float32]")
+		Refused(r, k.Run(r.ctx, grid, in, out, cleat.Local[int32](-1)), "negative")
+		Refused(r, k.Run(r.ctx, grid, in, out, cleat.Local[int32](math.MaxInt)), "local memory")
 	})
 }
 
 func TestEmpty(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, y := r.kernel(saxpySource), []float32{7}
-		empty := must(cleat.Alloc[float32](r.dev, 0))
+		empty := Must(cleat.Alloc[float32](r.dev, 0))
 		r.run(k, cleat.Grid(0), 1, y, y, 1)
 		r.run(k, cleat.Grid(4, 0).Local(4, 4), 1, y, y, 1)
 		r.run(k, cleat.Grid(4), 1, []float32(nil), empty, 0)
 		r.run(k, cleat.Grid(4), 1, empty, cleat.Out([]float32{}), 0)
-		equal(r, y, 7)
-		check(r, empty.Read(r.ctx, nil))
-		check(r, empty.Write(r.ctx, nil))
-		check(r, empty.Fill(r.ctx, 1))
-		check(r, cleat.Copy(r.ctx, empty, must(cleat.Upload[float32](r.dev, nil))))
-		q := must(r.dev.NewQueue())
-		check(r, q.Launch(k, cleat.Grid(4), 1, []float32{}, empty, 0))
-		check(r, must(q.LaunchEvent(k, cleat.Grid(0), 1, empty, empty, 0)).Wait(r.ctx))
+		Equal(r, y, 7)
+		Check(r, empty.Read(r.ctx, nil))
+		Check(r, empty.Write(r.ctx, nil))
+		Check(r, empty.Fill(r.ctx, 1))
+		Check(r, cleat.Copy(r.ctx, empty, Must(cleat.Upload[float32](r.dev, nil))))
+		q := Must(r.dev.NewQueue())
+		Check(r, q.Launch(k, cleat.Grid(4), 1, []float32{}, empty, 0))
+		Check(r, Must(q.LaunchEvent(k, cleat.Grid(0), 1, empty, empty, 0)).Wait(r.ctx))
 	})
 }
 
 func TestOneKernelFromManyGoroutines(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
-		k, q := r.kernel(addSource), must(r.dev.NewQueue())
+		k, q := r.kernel(addSource), Must(r.dev.NewQueue())
 		var wg sync.WaitGroup
 		for g := range int32(8) {
 			wg.Go(func() {
-				v, buf := make([]int32, 16), must(cleat.Alloc[int32](r.dev, 16))
+				v, buf := make([]int32, 16), Must(cleat.Alloc[int32](r.dev, 16))
 				for range 50 {
 					if err := errors.Join(k.Run(r.ctx, cleat.Grid(16), v, g), q.Launch(k, cleat.Grid(16), buf, -g)); err != nil {
 						r.Error(err)
@@ -232,7 +233,7 @@ func TestParams(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k := r.kernel(`kernel void k(global const float4 *a, constant uint *b, local short *c, uchar d, global void *e,
 			read_only image3d_t f, write_only image2d_array_t g, sampler_t h) {}`)
-		equal(r, k.Params(), []cleat.Param{
+		Equal(r, k.Params(), []cleat.Param{
 			{Name: "a", Kind: cleat.BufferParam, Type: "global const float4*", Scalar: "float", Lanes: 4, Size: 16, ReadOnly: true},
 			{Name: "b", Kind: cleat.BufferParam, Type: "constant uint*", Scalar: "uint", Lanes: 1, Size: 4, ReadOnly: true},
 			{Name: "c", Kind: cleat.LocalParam, Type: "local short*", Scalar: "short", Lanes: 1, Size: 2},
@@ -252,6 +253,6 @@ func TestDivisionByZeroSurvives(t *testing.T) {
 		}
 		v := []int32{7, 0, 0}
 		r.run(r.kernel(`kernel void k(global int *v) { v[0] /= v[1]; v[2] = 1; }`), cleat.Grid(1), v)
-		equal(r, v[1:], 0, 1)
+		Equal(r, v[1:], 0, 1)
 	})
 }

@@ -1,10 +1,11 @@
-package cleat_test
+package conformance
 
 import (
 	"flag"
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 var exhaust = flag.Bool("exhaust", false, "fill each GPU's memory, and make a kernel fault on it; run these tests alone")
@@ -27,13 +28,13 @@ func TestGPUOutOfMemory(t *testing.T) {
 			b, err = cleat.Alloc[cleat.Raw](r.dev, int(r.info.MaxAlloc))
 			held = append(held, b)
 		}
-		is(r, err, cleat.ErrOutOfMemory)
+		Is(r, err, cleat.ErrOutOfMemory)
 		for _, b := range held {
-			check(r, b.Close())
+			Check(r, b.Close())
 		}
 		v := []int32{1}
 		r.run(r.kernel(addSource), cleat.Grid(1), v, 1)
-		equal(r, v, 2)
+		Equal(r, v, 2)
 	})
 }
 
@@ -42,8 +43,8 @@ func TestGPULost(t *testing.T) {
 		k := r.kernel(addSource)
 		err := k.Run(r.ctx, cleat.Grid(1), []int32(nil), 1)
 		r.Log(err)
-		is(r, err, cleat.ErrDeviceLost)
-		is(r, k.Run(r.ctx, cleat.Grid(1), []int32{0}, 1), cleat.ErrDeviceLost)
-		check(r, r.dev.Close())
+		Is(r, err, cleat.ErrDeviceLost)
+		Is(r, k.Run(r.ctx, cleat.Grid(1), []int32{0}, 1), cleat.ErrDeviceLost)
+		Check(r, r.dev.Close())
 	})
 }

@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"errors"
@@ -12,6 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 func files(nameAndText ...string) fstest.MapFS {
@@ -30,13 +31,13 @@ func (r *rig) result(src cleat.Source, n int, options ...cleat.BuildOption) []in
 		r.Fatalf("%+v", err)
 	}
 	out := make([]int32, n)
-	r.run(must(p.Kernel("k")), cleat.Grid(1), out)
+	r.run(Must(p.Kernel("k")), cleat.Grid(1), out)
 	return out
 }
 
 func (r *rig) buildError(src cleat.Source) *cleat.BuildError {
 	r.Helper()
-	err := second(r.dev.Compile(r.ctx, src))
+	err := Second(r.dev.Compile(r.ctx, src))
 	e, ok := errors.AsType[*cleat.BuildError](err)
 	if !ok {
 		r.Fatalf("got %v, want a *BuildError", err)
@@ -47,9 +48,9 @@ func (r *rig) buildError(src cleat.Source) *cleat.BuildError {
 func TestKernelNames(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		p := r.program(`int helper(void) { return 1; } kernel void zeta(void) {} kernel void alpha(void) {}`)
-		equal(r, p.KernelNames(), "alpha", "zeta")
-		refused(r, second(p.Kernel("helper")), `"helper"`, "alpha, zeta")
-		r.run(must(p.Kernel("zeta")), cleat.Grid(1))
+		Equal(r, p.KernelNames(), "alpha", "zeta")
+		Refused(r, Second(p.Kernel("helper")), `"helper"`, "alpha, zeta")
+		r.run(Must(p.Kernel("zeta")), cleat.Grid(1))
 	})
 }
 
@@ -57,22 +58,22 @@ func TestKernelWithoutParameters(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, v := r.kernel("kernel void idle(void) {}\n"+addSource), []int32{1}
 		r.run(k, cleat.Grid(1), v, 1)
-		equal(r, v, 2)
-		refused(r, k.Run(r.ctx, cleat.Grid(1), 1, 1), "parameter v is global int*")
+		Equal(r, v, 2)
+		Refused(r, k.Run(r.ctx, cleat.Grid(1), 1, 1), "parameter v is global int*")
 	})
 }
 
 func TestProgramWithoutKernels(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
-		equal(r, r.program("").KernelNames())
-		refused(r, second(r.program("int helper(void) { return 1; }").Kernel("k")), "has none")
+		Equal(r, r.program("").KernelNames())
+		Refused(r, Second(r.program("int helper(void) { return 1; }").Kernel("k")), "has none")
 	})
 }
 
 func TestBuildErrors(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		e := r.buildError(cleat.Bytes("my kernel.cl", []byte("kernel void k(global int *v) {\n\tv[0] = one;\n\tv[1] = two;\n}")))
-		refused(r, e, "my kernel.cl:2:9: ", "one", "(and 1 more)")
+		Refused(r, e, "my kernel.cl:2:9: ", "one", "(and 1 more)")
 		if full := fmt.Sprintf("%+v", e); !strings.Contains(e.Log, "two") || !strings.Contains(full, strings.TrimSpace(e.Log)) {
 			r.Errorf("the log is missing from %q", full)
 		}
@@ -84,22 +85,22 @@ func TestBuildErrors(t *testing.T) {
 			"a/good.h", "// 1\n// 2\n// 3",
 			"missing.cl", "\n\n#include \"absent.h\"\n",
 		)
-		refused(r, r.buildError(cleat.File(fsys, "a/in header.cl")), "lib/bad.h:3:22: ", "nothing")
-		refused(r, r.buildError(cleat.File(fsys, "a/after.cl")), "a/after.cl:6:22: ")
-		refused(r, r.buildError(cleat.File(fsys, "missing.cl")), "missing.cl:3:", "absent.h")
-		refused(r, second(r.dev.Compile(r.ctx, cleat.File(files("loop.cl", `#include "loop.cl"`), "loop.cl"))), "loop.cl")
+		Refused(r, r.buildError(cleat.File(fsys, "a/in header.cl")), "lib/bad.h:3:22: ", "nothing")
+		Refused(r, r.buildError(cleat.File(fsys, "a/after.cl")), "a/after.cl:6:22: ")
+		Refused(r, r.buildError(cleat.File(fsys, "missing.cl")), "missing.cl:3:", "absent.h")
+		Refused(r, Second(r.dev.Compile(r.ctx, cleat.File(files("loop.cl", `#include "loop.cl"`), "loop.cl"))), "loop.cl")
 	})
 }
 
 func TestSourcesThatAreNotText(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
-		compile := func(src cleat.Source) error { return second(r.dev.Compile(r.ctx, src)) }
-		is(r, compile(cleat.File(files(), "absent.cl")), fs.ErrNotExist)
-		refused(r, compile(cleat.File(nil, "a.cl")), "a.cl", "nil")
-		refused(r, compile(cleat.Bytes("a.cl", []byte("\xff\xfek\x00"))), "a.cl", "UTF-16")
-		refused(r, compile(cleat.Bytes("a.png", []byte("\x89PNG\x00\x00\x0d"))), "a.png", "not OpenCL C")
+		compile := func(src cleat.Source) error { return Second(r.dev.Compile(r.ctx, src)) }
+		Is(r, compile(cleat.File(files(), "absent.cl")), fs.ErrNotExist)
+		Refused(r, compile(cleat.File(nil, "a.cl")), "a.cl", "nil")
+		Refused(r, compile(cleat.Bytes("a.cl", []byte("\xff\xfek\x00"))), "a.cl", "UTF-16")
+		Refused(r, compile(cleat.Bytes("a.png", []byte("\x89PNG\x00\x00\x0d"))), "a.png", "not OpenCL C")
 		// A module's header alone has no kernels, which some drivers accept.
-		refused(r, compile(cleat.Bytes("a.spv", []byte("\x03\x02\x23\x07\x00\x00\x01\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"))), "truncated")
+		Refused(r, compile(cleat.Bytes("a.spv", []byte("\x03\x02\x23\x07\x00\x00\x01\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"))), "truncated")
 	})
 }
 
@@ -133,7 +134,7 @@ func TestIncludes(t *testing.T) {
 			"root.h", "#define ROOT 4",
 			"near.h", "#error the file beside the source comes first",
 		)
-		equal(r, r.result(cleat.File(fsys, "src/main.cl"), 6, cleat.IncludeDir("vendor")), 1, 2, 3, 4, 60, 19)
+		Equal(r, r.result(cleat.File(fsys, "src/main.cl"), 6, cleat.IncludeDir("vendor")), 1, 2, 3, 4, 60, 19)
 	})
 }
 
@@ -141,11 +142,11 @@ func TestUntidyFiles(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		const bom = "\xef\xbb\xbf"
 		root := r.TempDir()
-		check(r, os.CopyFS(root, files(
+		Check(r, os.CopyFS(root, files(
 			"mes noyaux é/main.cl", bom+"// caf\xe9\r\n#include \"my header.h\"\r\nkernel void k(global int *out) {\r\n*out = VALUE + __LINE__; }",
 			"my includes/my header.h", bom+"#define VALUE \\\r\n 10 // no newline",
 		)))
-		equal(r, r.result(cleat.File(os.DirFS(filepath.Clean(root)), "mes noyaux é/main.cl"), 1, cleat.IncludeDir("my includes")), 14)
+		Equal(r, r.result(cleat.File(os.DirFS(filepath.Clean(root)), "mes noyaux é/main.cl"), 1, cleat.IncludeDir("my includes")), 14)
 	})
 }
 
@@ -162,12 +163,12 @@ func TestDefines(t *testing.T) {
 			cleat.Define("TOKENS", "(1 + /* -w */ 2)"), cleat.Define("UNSIGNED", uint32(1)), cleat.Define("BIG", uint64(math.MaxUint64)),
 			cleat.Define("TEXT", `"a \" -DYES=0"`), cleat.Define("HUGE", float32(math.Inf(-1))),
 			cleat.Define("TWICE", 1), cleat.Define("TWICE", 2), cleat.Define("TINY", float32(0x1p-100)))
-		equal(r, got, 3, 4, math.MinInt32, 5, int32(math.Float32bits(0.1)), 1, 3, 0, 15, 12, 1, 2, int32(math.Float32bits(0x1p-100)))
+		Equal(r, got, 3, 4, math.MinInt32, 5, int32(math.Float32bits(0.1)), 1, 3, 0, 15, 12, 1, 2, int32(math.Float32bits(0x1p-100)))
 
 		if r.info.Has("cl_khr_fp64") {
 			const source = `kernel void k(global int *out) { out[0] = sizeof(TWO); vstore2(as_int2(THIRD), 0, out + 1); }`
 			bits := math.Float64bits(1.0 / 3)
-			equal(r, r.result(cleat.Text(source), 3, cleat.Define("TWO", 2.0), cleat.Define("THIRD", 1.0/3)), 8, int32(bits), int32(bits>>32))
+			Equal(r, r.result(cleat.Text(source), 3, cleat.Define("TWO", 2.0), cleat.Define("THIRD", 1.0/3)), 8, int32(bits), int32(bits>>32))
 		}
 	})
 }
@@ -185,7 +186,7 @@ func TestBadOptions(t *testing.T) {
 			"file system": cleat.IncludeDir("../up"),
 			"1.2 -w":      cleat.Standard("1.2 -w"),
 		} {
-			refused(r, second(r.dev.Compile(r.ctx, cleat.Text(addSource), option)), word)
+			Refused(r, Second(r.dev.Compile(r.ctx, cleat.Text(addSource), option)), word)
 		}
 	})
 }
@@ -198,9 +199,9 @@ func TestLanguageOptions(t *testing.T) {
 			out[1] = 1;
 			#endif
 		}`)
-		equal(r, r.result(src, 2, cleat.Standard("1.2")), 120, 0)
+		Equal(r, r.result(src, 2, cleat.Standard("1.2")), 120, 0)
 		if !r.simulated() { // Oclgrind drops the flag
-			equal(r, r.result(src, 2, cleat.Standard("1.2"), cleat.FastMath()), 120, 1)
+			Equal(r, r.result(src, 2, cleat.Standard("1.2"), cleat.FastMath()), 120, 1)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package cleat_test
+package conformance
 
 import (
 	"os"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	. "github.com/cleat-go/cleat/internal/test/expect"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
@@ -38,7 +39,7 @@ func TestCommaDecimalLocale(t *testing.T) {
 	}
 	dir := t.TempDir()
 	source := filepath.Join(dir, "comma.txt")
-	check(t, os.WriteFile(source, []byte("LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n"), 0o600))
+	Check(t, os.WriteFile(source, []byte("LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n"), 0o600))
 	// It complains of the categories that are left out, and writes this one.
 	log, _ := exec.Command(testenv.Tool(t, "localedef"), "-c", "-f", "/dev/null", "-i", source, filepath.Join(dir, "comma")).CombinedOutput()
 
@@ -49,11 +50,11 @@ func TestCommaDecimalLocale(t *testing.T) {
 	}
 	defer libc("setlocale", lcNumeric, "C")
 	decimalPoint := *(*uintptr)(dynlib.Pointer(libc("localeconv")))
-	equal(t, []string{dynlib.GoString(decimalPoint)}, ",")
+	Equal(t, []string{dynlib.GoString(decimalPoint)}, ",")
 
 	onEveryDevice(t, func(r *rig) {
 		// The unused define is new to a driver's cache.
 		src := cleat.Text(`kernel void k(global int *out) { out[0] = 2.5f * out[1] + 100 * (1.25f + HALF); }`)
-		equal(r, r.result(src, 2, cleat.Define("HALF", float32(0.5)), cleat.Define("NOW", time.Now().UnixNano())), 175, 0)
+		Equal(r, r.result(src, 2, cleat.Define("HALF", float32(0.5)), cleat.Define("NOW", time.Now().UnixNano())), 175, 0)
 	})
 }
