@@ -3,7 +3,6 @@ package spirv
 import (
 	"errors"
 	"strconv"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
@@ -85,10 +84,10 @@ func (p *Program) position(line int) ir.Position {
 func (p *Program) relocate(err error) error {
 	if e, ok := errors.AsType[*clc.Error](err); ok {
 		for i, d := range e.Diagnostics {
-			if !strings.Contains(d.Message, "limit") {
+			if !d.Limit {
 				d.Message = "the module is damaged: as OpenCL C, " + d.Message
 			}
-			e.Diagnostics[i] = clc.Diagnostic{Severity: d.Severity, Position: source.Position(p.position(d.Line)), Message: d.Message}
+			e.Diagnostics[i] = clc.Diagnostic{Severity: d.Severity, Position: source.Position(p.position(d.Line)), Message: d.Message, Limit: d.Limit}
 		}
 	}
 	return err

@@ -175,10 +175,10 @@ func (l *lowerer) at(p source.Pos) { l.b.Pos = ir.Pos(p) }
 // descend counts one level of nesting; the caller lowers l.depth after.
 func (l *lowerer) descend(at source.Pos) {
 	if l.depth++; l.depth > MaxDepth {
-		l.log.Fatalf(at, "with its calls inlined, kernel '%s' exceeds the limit of %d levels of nesting", l.f.Name, MaxDepth)
+		l.log.Limitf(at, "with its calls inlined, kernel '%s' exceeds the limit of %d levels of nesting", l.f.Name, MaxDepth)
 	}
 	if l.f.NumValues()+l.f.NumBlocks() > MaxValues {
-		l.log.Fatalf(at, "with its calls inlined, kernel '%s' exceeds the limit of %d instructions", l.f.Name, MaxValues)
+		l.log.Limitf(at, "with its calls inlined, kernel '%s' exceeds the limit of %d instructions", l.f.Name, MaxValues)
 	}
 }
 

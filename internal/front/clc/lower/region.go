@@ -18,11 +18,11 @@ func (l *lowerer) addRegion(r ir.Region) int {
 	}
 	at := source.Pos(l.b.Pos)
 	if *total += r.Size; *total > limit {
-		l.log.Fatalf(at, "kernel '%s' exceeds the limit of %d bytes of %s variables", l.f.Name, limit, what)
+		l.log.Limitf(at, "kernel '%s' exceeds the limit of %d bytes of %s variables", l.f.Name, limit, what)
 	}
 	const spare = 16 // for the regions that built-in functions add
 	if len(l.f.Regions) >= ir.MaxRegions-spare {
-		l.log.Fatalf(at, "kernel '%s' exceeds the limit of %d objects in memory", l.f.Name, ir.MaxRegions-spare)
+		l.log.Limitf(at, "kernel '%s' exceeds the limit of %d objects in memory", l.f.Name, ir.MaxRegions-spare)
 	}
 	return l.f.AddRegion(r)
 }

@@ -18,7 +18,7 @@ func (p *parser) rvalue(e *ast.Expr) *ast.Expr {
 	case t.IsRecord() && !t.Record.Complete:
 		return p.fail(e.Pos, "incomplete type '%v' where a value is required", t.Plain())
 	case t.IsRecord() && t.Size() > MaxPrivateBytes:
-		return p.fail(e.Pos, "a value of type '%v' exceeds the limit of %d bytes of private memory", t.Plain(), MaxPrivateBytes)
+		p.log.Limitf(e.Pos, "a value of type '%v' exceeds the limit of %d bytes of private memory", t.Plain(), MaxPrivateBytes)
 	}
 	return e
 }

@@ -198,7 +198,7 @@ func (p *parser) define(v *ast.Var) {
 		p.log.Errorf(v.Pos, "variable '%s' has incomplete type '%v'", v.Name, t)
 		v.Type = invalidType
 	case t.Size() > limit:
-		p.log.Errorf(v.Pos, "'%s' takes %d bytes, which exceeds the limit of %d for a %v variable", v.Name, t.Size(), limit, space)
+		p.log.Limitf(v.Pos, "'%s' takes %d bytes, which exceeds the limit of %d for a %v variable", v.Name, t.Size(), limit, space)
 	}
 	if v.Static() {
 		for _, init := range v.Inits {

@@ -101,7 +101,7 @@ func (p *parser) depthOf(t *types.Type) (depth int) {
 
 func (p *parser) checkTypeDepth(at source.Pos, depth int) {
 	if depth >= MaxTypeDepth {
-		p.log.Fatalf(at, "type nesting exceeds the limit of %d levels", MaxTypeDepth)
+		p.log.Limitf(at, "type nesting exceeds the limit of %d levels", MaxTypeDepth)
 	}
 }
 
@@ -211,8 +211,7 @@ func (p *parser) derive(t *types.Type, step derivation) *types.Type {
 
 func (p *parser) arrayOf(at source.Pos, elem *types.Type, n int64) *types.Type {
 	if n > MaxTypeBytes/max(elem.Size(), 1) {
-		p.log.Errorf(at, "array exceeds the limit of %d bytes", int64(MaxTypeBytes))
-		return invalidType
+		p.log.Limitf(at, "array exceeds the limit of %d bytes", int64(MaxTypeBytes))
 	}
 	return types.ArrayOf(elem, n)
 }

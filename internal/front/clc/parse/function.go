@@ -47,7 +47,7 @@ func (p *parser) declareFunction(s *specifiers, d *declarator) *function {
 	f := p.previousDeclaration(o, d)
 	if f == nil {
 		if len(o.overloads) == MaxOverloads {
-			p.log.Fatalf(d.id.Pos, "'%s' exceeds the limit of %d overloads", d.id.Text(), MaxOverloads)
+			p.log.Limitf(d.id.Pos, "'%s' exceeds the limit of %d overloads", d.id.Text(), MaxOverloads)
 		}
 		p.count(6)
 		f = &function{Func: ast.Func{Name: d.id.Text(), Pos: d.id.Pos, Type: d.typ}}
@@ -192,7 +192,7 @@ func (p *parser) checkProgram() {
 				p.visit([]*function{f}, kernels)
 			}
 			if kernels && f.Kernel && f.size > MaxInlinedNodes {
-				p.log.Errorf(f.Pos, "with its calls inlined, kernel '%s' exceeds the limit of %d operations", f.Name, MaxInlinedNodes)
+				p.log.Limitf(f.Pos, "with its calls inlined, kernel '%s' exceeds the limit of %d operations", f.Name, MaxInlinedNodes)
 			}
 		}
 	}
@@ -222,7 +222,7 @@ func (p *parser) visit(chain []*function, live bool) {
 		}
 		f.size = min(f.size+g.size, MaxInlinedNodes+1)
 		if f.height = max(f.height, g.height+1); f.height > MaxCallDepth || len(chain) > MaxCallDepth {
-			p.log.Fatalf(call.pos, "calls nest deeper than the limit of %d levels", MaxCallDepth)
+			p.log.Limitf(call.pos, "calls nest deeper than the limit of %d levels", MaxCallDepth)
 		}
 	}
 	f.visiting, f.visited = false, true

@@ -250,7 +250,7 @@ func (p *parser) skipPast(braces int) {
 // enter counts one level of nesting, until leave.
 func (p *parser) enter() {
 	if p.nesting++; p.nesting > MaxNesting {
-		p.log.Fatalf(p.tok.Pos, "nesting exceeds the limit of %d levels", MaxNesting)
+		p.log.Limitf(p.tok.Pos, "nesting exceeds the limit of %d levels", MaxNesting)
 	}
 }
 
@@ -262,7 +262,7 @@ func (p *parser) count(n int) {
 		return
 	}
 	if p.nodeLimit = BaseNodes + NodesPerByte*p.pp.SourceBytes(); p.nodes > p.nodeLimit {
-		p.log.Fatalf(p.tok.Pos, "after macro expansion the program exceeds the limit of %d operations", p.nodeLimit)
+		p.log.Limitf(p.tok.Pos, "after macro expansion the program exceeds the limit of %d operations", p.nodeLimit)
 	}
 }
 
@@ -297,7 +297,7 @@ func (p *parser) adopt(parent, child *ast.Expr) {
 	}
 	parent.Flags |= child.Flags & ast.HasLabel
 	if parent.Depth = max(parent.Depth, child.Depth+1); parent.Depth > MaxExprDepth {
-		p.log.Fatalf(parent.Pos, "expression exceeds the limit of %d chained operators", MaxExprDepth)
+		p.log.Limitf(parent.Pos, "expression exceeds the limit of %d chained operators", MaxExprDepth)
 	}
 }
 

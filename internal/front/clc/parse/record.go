@@ -71,7 +71,7 @@ func (p *parser) recordSpecifier(start source.Pos) *types.Type {
 		}
 	}
 	if r.Layout(attrs.align, pack); r.Size > MaxTypeBytes {
-		p.log.Fatalf(start, "'%v' exceeds the limit of %d bytes", t, int64(MaxTypeBytes))
+		p.log.Limitf(start, "'%v' exceeds the limit of %d bytes", t, int64(MaxTypeBytes))
 	}
 	if p.level == 0 {
 		r.Doc = p.log.Set.Comment(start)

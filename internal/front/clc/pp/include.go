@@ -24,7 +24,7 @@ type includedText struct {
 func (p *Preprocessor) newText(name, raw string, at source.Pos) *source.Text {
 	switch {
 	case len(raw) > MaxSourceBytes:
-		p.log.Fatalf(at, "%s exceeds the limit of %d bytes of source", name, MaxSourceBytes)
+		p.log.Limitf(at, "%s exceeds the limit of %d bytes of source", name, MaxSourceBytes)
 	case strings.HasPrefix(raw, "\xff\xfe") || strings.HasPrefix(raw, "\xfe\xff"):
 		p.log.Fatalf(at, "%s is encoded as UTF-16; save it as UTF-8", name)
 	}
@@ -43,7 +43,7 @@ func (p *Preprocessor) SourceBytes() int { return (p.allowance - ExpansionTokens
 
 func (p *Preprocessor) enter(name string, text *source.Text, at source.Pos) {
 	if p.bytes += len(text.Logical); p.bytes > MaxSourceBytes {
-		p.log.Fatalf(at, "the program and its includes exceed the limit of %d bytes of source", MaxSourceBytes)
+		p.log.Limitf(at, "the program and its includes exceed the limit of %d bytes of source", MaxSourceBytes)
 	}
 	f := p.log.Set.Add(name, text, at)
 	in := &input{scanner: scanner{p: p, src: f.Logical, base: f.Base, fresh: true}, file: f, parent: p.in}
@@ -90,9 +90,9 @@ func (p *Preprocessor) include(directive Token) {
 		p.log.Fatalf(at, "'%s' file not found", name)
 	case text.once:
 	case p.in.depth == MaxIncludeDepth:
-		p.log.Fatalf(at, "#include nesting exceeds the limit of %d levels: is '%s' in an include cycle?", MaxIncludeDepth, name)
+		p.log.Limitf(at, "#include nesting exceeds the limit of %d levels: is '%s' in an include cycle?", MaxIncludeDepth, name)
 	case p.includes > MaxIncludes:
-		p.log.Fatalf(at, "the program exceeds the limit of %d includes", MaxIncludes)
+		p.log.Limitf(at, "the program exceeds the limit of %d includes", MaxIncludes)
 	default:
 		p.enter(found, text.Text, at)
 	}

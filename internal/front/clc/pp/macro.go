@@ -126,7 +126,7 @@ func (p *Preprocessor) parameters(s *scanner, m *Macro) bool {
 			return false
 		}
 		if len(m.params) == MaxMacroParams {
-			p.log.Fatalf(t.Pos, "macro exceeds the limit of %d parameters", MaxMacroParams)
+			p.log.Limitf(t.Pos, "macro exceeds the limit of %d parameters", MaxMacroParams)
 		}
 		m.params = append(m.params, t.Sym)
 		t.Sym.param = int32(len(m.params))

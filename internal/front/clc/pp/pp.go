@@ -146,14 +146,14 @@ func (p *Preprocessor) intern(name string) *Symbol {
 // spend charges n tokens to the limit on expansion.
 func (p *Preprocessor) spend(at source.Pos, n int) {
 	if p.budget -= n; p.budget < 0 {
-		p.log.Fatalf(at, "macro expansion exceeds the limit of %d tokens", p.allowance)
+		p.log.Limitf(at, "macro expansion exceeds the limit of %d tokens", p.allowance)
 	}
 }
 
 // descend counts one level of nesting; the caller lowers p.depth after.
 func (p *Preprocessor) descend(at source.Pos) {
 	if p.depth++; p.depth+len(p.contexts) > 2*MaxMacroDepth || p.depth > MaxMacroDepth {
-		p.log.Fatalf(at, "preprocessor nesting exceeds the limit of %d levels", MaxMacroDepth)
+		p.log.Limitf(at, "preprocessor nesting exceeds the limit of %d levels", MaxMacroDepth)
 	}
 }
 

@@ -25,6 +25,7 @@ type Diagnostic struct {
 	Severity Severity
 	Position
 	Message      string
+	Limit        bool         // the source may be right, but is too large
 	Source       string       // the text of the line
 	IncludedFrom []Position   // the chain of #include lines, outermost first
 	Notes        []Diagnostic // the chain of macros, then related places
@@ -130,6 +131,15 @@ func (l *Log) Errorf(p Pos, format string, args ...any) {
 func (l *Log) Fatalf(p Pos, format string, args ...any) {
 	l.Errors++
 	l.add(Error, p, fmt.Sprintf(format, args...))
+	panic(stop{})
+}
+
+// Limitf reports that the source exceeds one of the compiler's limits, and ends
+// the build.
+func (l *Log) Limitf(p Pos, format string, args ...any) {
+	l.Errors++
+	l.add(Error, p, fmt.Sprintf(format, args...))
+	l.Diagnostics[len(l.Diagnostics)-1].Limit = true
 	panic(stop{})
 }
 
