@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/front/clc"
-	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/target/spirv"
 )
 
 func TestCheckModule(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/internal/front/clc"
-	"github.com/cleat-go/cleat/internal/front/spirv"
+	emit "github.com/cleat-go/cleat/internal/target/spirv"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
@@ -85,7 +85,7 @@ func clang(t testing.TB, text string, flags ...string) ([]byte, error) {
 
 func compile(t testing.TB, name, text string) []byte {
 	t.Helper()
-	data, err := spirv.Compile(name, text, clc.Options{ReadFile: os.ReadFile})
+	data, err := emit.Compile(name, text, clc.Options{ReadFile: os.ReadFile})
 	if err != nil {
 		t.Fatal(err)
 	}

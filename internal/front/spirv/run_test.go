@@ -9,7 +9,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/internal/front/clc"
-	"github.com/cleat-go/cleat/internal/front/spirv"
+	emit "github.com/cleat-go/cleat/internal/target/spirv"
 	"github.com/cleat-go/cleat/internal/test/kernelgen"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
@@ -53,7 +53,7 @@ func TestLibrary(t *testing.T) {
 	for _, path := range must(filepath.Glob("../clc/lib/testdata/*.cl")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			text := prelude + string(must(os.ReadFile(path))) + "}"
-			module, err := spirv.Compile(path, text, clc.Options{Version: 300})
+			module, err := emit.Compile(path, text, clc.Options{Version: 300})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -96,7 +96,7 @@ func TestRandomKernels(t *testing.T) {
 		if c.Modern {
 			o.Version = 200
 		}
-		agree(t, dev, seed, c, must(spirv.Compile("k.cl", c.Source(), o)))
+		agree(t, dev, seed, c, must(emit.Compile("k.cl", c.Source(), o)))
 	}
 }
 

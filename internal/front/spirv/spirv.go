@@ -1,10 +1,10 @@
-// Package spirv reads and writes SPIR-V modules that hold OpenCL kernels.
+// Package spirv reads SPIR-V modules that hold OpenCL kernels.
 //
 // [Parse] checks a module and describes its kernels. [Module.Translate] writes
 // it as OpenCL C, for drivers that take no SPIR-V. [Module.Build] passes that
 // text through the front end, which gives the IR. So there is one reading of a
 // module for every device, and the front end's type checks stand between a
-// hostile module and the code generator. [Compile] goes the other way.
+// hostile module and the code generator.
 package spirv
 
 import (

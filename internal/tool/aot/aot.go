@@ -18,8 +18,8 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/opencl"
 	"github.com/cleat-go/cleat/internal/front/clc"
-	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/store/bundled"
+	"github.com/cleat-go/cleat/internal/target/spirv"
 )
 
 // Prepare returns a program that holds only a source, with its includes. So

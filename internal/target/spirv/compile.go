@@ -1,9 +1,6 @@
 package spirv
 
-import (
-	"github.com/cleat-go/cleat/internal/front/clc"
-	emit "github.com/cleat-go/cleat/internal/target/spirv"
-)
+import "github.com/cleat-go/cleat/internal/front/clc"
 
 // Compile turns OpenCL C into a module. A fault in the source is a [*clc.Error].
 //
@@ -13,12 +10,12 @@ func Compile(name, text string, o clc.Options) ([]byte, error) {
 	if plain := o; o.Version == 0 {
 		plain.Version = 120
 		if p, err := clc.Compile(name, text, plain); err == nil {
-			return emit.Module(p, o.FastMath)
+			return Module(p, o.FastMath)
 		}
 	}
 	p, err := clc.Compile(name, text, o)
 	if err != nil {
 		return nil, err
 	}
-	return emit.Module(p, o.FastMath)
+	return Module(p, o.FastMath)
 }
