@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -13,22 +14,24 @@ import (
 // A moduleProgram is a program from SPIR-V.
 type moduleProgram struct {
 	*program
-	declared []*ast.Func
+	declared []*ast.Func // with the initializers
+	names    []string
 	built    *spirv.Program
 	log      string
 }
 
-func (d *device) buildModule(m *spirv.Module, src *driver.Source, opts *driver.Options) (driver.Program, error) {
+func (d *device) buildModule(ctx context.Context, m *spirv.Module, src *driver.Source, opts *driver.Options) (driver.Program, error) {
 	built, err := m.Build(src.Name, opts.FastMath || slices.Contains(opts.DriverFlags, "-cl-fast-relaxed-math"))
 	if _, ok := errors.AsType[*clc.Error](err); ok {
 		return nil, buildError(err)
 	} else if err != nil {
 		return nil, driver.ModuleError(src, err)
 	}
-	return &moduleProgram{d.newProgram(nil, opts), m.Kernels, built, driver.ModuleLog(src, built.Translation)}, nil
+	p := &moduleProgram{d.newProgram(nil, opts), slices.Concat(m.Kernels, m.Initializers), kernelNames(m.Kernels), built, driver.ModuleLog(src, built.Translation)}
+	return driver.Initialize(ctx, p, m)
 }
 
-func (p *moduleProgram) KernelNames() []string { return kernelNames(p.declared) }
+func (p *moduleProgram) KernelNames() []string { return p.names }
 
 func (p *moduleProgram) Log() string { return p.log }
 

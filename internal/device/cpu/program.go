@@ -29,7 +29,7 @@ func (d *device) Build(ctx context.Context, src *driver.Source, opts *driver.Opt
 	if m, err := driver.LoadModule(src, opts); err != nil {
 		return nil, err
 	} else if m != nil {
-		return d.buildModule(m, src, opts)
+		return d.buildModule(ctx, m, src, opts)
 	}
 	checked, err := compile(ctx, src, opts)
 	if err != nil {

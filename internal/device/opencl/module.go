@@ -63,7 +63,7 @@ func (d *Device) buildModule(ctx context.Context, m *spirv.Module, src *driver.S
 		p.Close()
 		return nil, err
 	}
-	return p, nil
+	return driver.Initialize(ctx, p, m)
 }
 
 func (d *Device) takesIL(version int) bool {
@@ -95,7 +95,7 @@ func (d *Device) buildIL(ctx context.Context, m *spirv.Module, opts *driver.Opti
 		if err := p.build(nil, strings.TrimPrefix(flags, argInfoFlag)); err != nil {
 			return err
 		}
-		for _, k := range m.Kernels {
+		for _, k := range slices.Concat(m.Kernels, m.Initializers) {
 			if !slices.Contains(p.names, k.Name) {
 				return &driver.BuildError{Log: fmt.Sprintf("error: the driver took the module, but did not build its kernel %s\n%s", k.Name, p.log)}
 			}
@@ -127,6 +127,12 @@ func (d *Device) createWithIL(il []byte) (cl.Program, error) {
 	return cl.Program(handle), nil
 }
 
+// hasVariables reports whether kernels can share variables at program scope.
+func (d *Device) hasVariables() bool {
+	size, err := cl.InfoValue[uint](cl.GetDeviceInfo, d.id, cl.DEVICE_MAX_GLOBAL_VARIABLE_SIZE)
+	return d.version >= 200 && err == nil && size > 0
+}
+
 // optional gives the extensions that capabilities need.
 var optional = map[string]string{"Float16": "cl_khr_fp16", "Float64": "cl_khr_fp64", "Int64Atomics": "cl_khr_int64_base_atomics"}
 
@@ -135,6 +141,9 @@ func (d *Device) buildTranslation(ctx context.Context, m *spirv.Module, t *spirv
 		if extension, ok := optional[c]; ok && !slices.Contains(d.Info().Extensions, extension) {
 			return nil, fmt.Errorf("%w: the module needs the capability %s, and the device lacks %s", errors.ErrUnsupported, c, extension)
 		}
+	}
+	if t.Variables && !d.hasVariables() {
+		return nil, fmt.Errorf("%w: the module has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)
 	}
 	// The warnings would be about text that the user never wrote.
 	opts.Constants, opts.Standard, opts.DriverFlags = nil, "", append([]string{"-w"}, opts.DriverFlags...)

@@ -114,7 +114,7 @@ func (s *scope) globalVariable(typ *types.Type, in *spv.Instruction) *value {
 	case len(s.needs) > 0 || elem.Space == types.Generic:
 		fail(unsupported("a variable that starts with the address of a local one is not supported on this device"))
 	case elem.Space == types.Global || elem.Space == types.Constant:
-		s.modern = s.modern || elem.Space == types.Global
+		s.variables = s.variables || elem.Space == types.Global
 		s.write(&s.head, "%s = %s;", declaration, cmp.Or(init, zero(elem)).initializer())
 	default:
 		// C declares these in a kernel, which hands their addresses down.

@@ -18,25 +18,30 @@ type Module struct {
 	Extensions   []string
 	Kernels      []*ast.Func // without bodies
 	Constants    []Constant
+	// Initializers must be launched in this order, each on one work-item, once
+	// for a built program and before any of its Kernels.
+	Initializers []*ast.Func
 
-	binary      *spv.Binary
-	size        int            // in bytes
-	defs        map[spv.ID]int // the index of each result's instruction
-	names       map[spv.ID]string
-	memberNames map[[2]uint32]string
-	decorations map[spv.ID][][]uint32 // each is a decoration and its operands
-	types       map[spv.ID]*types.Type
-	depths      map[spv.ID]int    // of types
-	numbers     map[spv.ID]uint64 // the integer and bool constants
-	globals     []int             // the instructions that define something outside functions
-	functions   map[spv.ID]*function
-	entries     []*entry // in the order of Kernels
+	binary       *spv.Binary
+	size         int            // in bytes
+	defs         map[spv.ID]int // the index of each result's instruction
+	names        map[spv.ID]string
+	memberNames  map[[2]uint32]string
+	decorations  map[spv.ID][][]uint32 // each is a decoration and its operands
+	types        map[spv.ID]*types.Type
+	depths       map[spv.ID]int    // of types
+	numbers      map[spv.ID]uint64 // the integer and bool constants
+	globals      []int             // the instructions that define something outside functions
+	functions    map[spv.ID]*function
+	entries      []*entry // in the order of Kernels
+	initializers []*entry
 }
 
 // entry is an entry point.
 type entry struct {
 	name      string
 	function  spv.ID
+	role      role
 	localSize [3]int
 	exact     bool // no operations may be fused
 }
@@ -46,6 +51,8 @@ type function struct {
 	def    int
 	params []int
 	blocks []*block // none if it is imported
+
+	searched bool // for printf
 }
 
 // block runs from its label to before end.
@@ -74,9 +81,6 @@ func Parse(data []byte) (*Module, error) {
 	}
 	return m, nil
 }
-
-// Bytes returns the module, least significant byte first.
-func (m *Module) Bytes() []byte { return m.binary.Encode() }
 
 func (m *Module) at(index int) *spv.Instruction { return &m.binary.Instructions[index] }
 

@@ -32,7 +32,7 @@ func (m *Module) Build(name string, fastMath bool) (*Program, error) {
 	return p, p.relocate(err)
 }
 
-// Lower returns the IR of one of the module's Kernels.
+// Lower returns the IR of one of the module's Kernels or Initializers.
 func (p *Program) Lower(k *ast.Func) (*ir.Func, error) {
 	if err := p.Errors[k.Name]; err != nil {
 		return nil, err

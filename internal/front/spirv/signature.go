@@ -57,12 +57,17 @@ func (m *Module) readEntries() {
 			t := m.paramType(d, m.at(def), listed(typeListPrefix, i), listed(qualifierListPrefix, i))
 			k.Params = append(k.Params, &ast.Var{Name: cmp.Or(m.names[m.at(def).Result], "arg"+strconv.Itoa(i)), Type: t})
 		}
-		taken[e.name], m.Kernels, m.entries = true, append(m.Kernels, k), append(m.entries, &e)
+		taken[e.name] = true
+		m.enlist(&e, k)
 	}
 }
 
 func (m *Module) readMode(e *entry, mode uint32, args []uint32) *entry {
 	switch mode {
+	case spv.ExecutionModeInitializer:
+		e.role = initializer
+	case spv.ExecutionModeFinalizer:
+		e.role = finalizer
 	case spv.ExecutionModeContractionOff:
 		e.exact = true
 	case spv.ExecutionModeLocalSize, spv.ExecutionModeLocalSizeId:

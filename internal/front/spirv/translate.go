@@ -18,7 +18,9 @@ type Translation struct {
 	Text string
 	// Modern is set if the text needs OpenCL C 2.0 or later, or is better with it.
 	Modern bool
-	// Symbols gives each kernel's name in the text.
+	// Variables is set if it has writable variables at program scope.
+	Variables bool
+	// Symbols gives the name in the text of each kernel and initializer.
 	Symbols map[string]string
 	// Errors says why each of the other kernels cannot run.
 	Errors map[string]error
@@ -38,8 +40,9 @@ type translator struct {
 	*Module
 	// builtin is set if the text is for the front end, which has generic
 	// pointers and gets the index of each instruction as its line.
-	builtin bool
-	modern  bool
+	builtin   bool
+	modern    bool
+	variables bool
 
 	head, body strings.Builder // what functions need, and the functions
 	written    int             // bytes of text, anywhere
@@ -66,14 +69,20 @@ func (m *Module) translate(builtin bool) (*Translation, error) {
 				out.Errors[e.name] = err
 			}
 		}
+		if len(out.Symbols) == 0 && len(m.entries) > 0 {
+			fail(fmt.Errorf("kernel %s: %w", m.entries[0].name, out.Errors[m.entries[0].name]))
+		}
+		// No kernel is right unless every initializer has run.
+		for i, e := range m.initializers {
+			if err := t.attempt(func() { out.Symbols[e.name] = t.kernel(len(m.entries)+i, e) }); err != nil {
+				fail(fmt.Errorf("the initializer %s: %w", e.name, err))
+			}
+		}
 	})
-	if err == nil && len(out.Symbols) == 0 && len(m.entries) > 0 {
-		err = fmt.Errorf("kernel %s: %w", m.entries[0].name, out.Errors[m.entries[0].name])
-	}
 	if err != nil {
 		return nil, err
 	}
-	out.Text, out.Modern = t.head.String()+t.body.String(), t.modern
+	out.Text, out.Modern, out.Variables = t.head.String()+t.body.String(), t.modern || t.variables, t.variables
 	return out, nil
 }
 
