@@ -45,7 +45,7 @@ func (c *call) finish() {
 	clear(c.launch.Args)
 	c.launch.Args, c.values, c.memories = c.launch.Args[:0], c.values[:0], c.memories[:0]
 	c.k, c.held, c.slices, c.local = nil, false, 0, 0
-	c.launch.Trace = nil
+	c.launch.Life, c.launch.Trace = nil, nil
 	calls.Put(c)
 }
 
@@ -102,7 +102,7 @@ func (c *call) begin(grid *Range) (err error) {
 	if err := c.k.acquire(); err != nil {
 		return c.fail(err)
 	}
-	c.held, c.launch.Trace = true, c.k.dev.trace
+	c.held, c.launch.Life, c.launch.Trace = true, c.k.dev.life, c.k.dev.trace
 	c.work, err = grid.resolve(c.k, &c.launch)
 	return c.fail(err)
 }

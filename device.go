@@ -145,8 +145,9 @@ func (d *Device) Name() string { return d.info.Name }
 func (d *Device) Info() DeviceInfo { return newDeviceInfo(d.info, d.index) }
 
 // Close closes the device and everything that was made on it. It does not
-// wait: calls in flight complete, queued work may be dropped, and each object
-// is freed when nothing uses it any more.
+// wait. The built-in device stops its kernels, whose launches fail with
+// [ErrClosed]; a driver cannot. Other calls in flight complete, queued work may
+// be dropped, and each object is freed when nothing uses it any more.
 func (d *Device) Close() error {
 	if d == nil || d.shut == nil || d.pooled {
 		return nil

@@ -64,7 +64,7 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	if err != nil {
 		return err
 	}
-	err = sched.Run(ctx, job, b.Global[0]*b.Global[1]*b.Global[2], &v.pace)
+	err = sched.Run(ctx, l.Life, job, b.Global[0]*b.Global[1]*b.Global[2], &v.pace)
 	job.Release()
 	// What was printed before a fault helps to explain it.
 	printErr := b.print(k.program.opts.Output)

@@ -1,6 +1,10 @@
 package driver
 
-import "github.com/cleat-go/cleat/internal/sys/trace"
+import (
+	"context"
+
+	"github.com/cleat-go/cleat/internal/sys/trace"
+)
 
 // A Launch is a grid and the arguments of a kernel, all checked against its
 // Signature. The grid is not empty.
@@ -13,6 +17,9 @@ type Launch struct {
 	// A kernel's required size is already filled in.
 	Local [3]int
 	Args  []Arg // one for each parameter
+	// Life ends when the device is closed. A back end that can stop a kernel
+	// then does, and returns the cause. It may be nil.
+	Life context.Context
 	// Trace is the device's, or nil. It is for kernels that belong to no device.
 	Trace *trace.Device
 }

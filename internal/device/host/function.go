@@ -30,7 +30,7 @@ func (f *function) Run(ctx context.Context, l *driver.Launch) error {
 	stopped, stop := context.WithCancel(ctx)
 	defer stop()
 	j := &job{items: int64(l.Global[0] * l.Global[1] * l.Global[2]), body: f.start(stopped, l), stop: stop}
-	err := sched.Run(ctx, j, j.items, &f.pace)
+	err := sched.Run(ctx, l.Life, j, j.items, &f.pace)
 	if ctx.Err() != nil {
 		return ctx.Err() // the body may have left early, before the scheduler noticed
 	}

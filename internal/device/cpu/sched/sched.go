@@ -45,15 +45,16 @@ func (p *Pace) record(items int64, nanoseconds float64) {
 }
 
 // Run runs all of job, which has the given number of work-items, and does not
-// release it. If ctx ends first, it stops the job and returns ctx.Err().
+// release it. If ctx ends first, it stops the job and returns ctx.Err(). If life,
+// which may be nil, ends first, it stops the job and returns life's cause.
 //
 // Of several faults it returns that of the first unit, provided that the units
 // before the one that faults soonest end within a grace period.
-func Run(ctx context.Context, job launch.Job, items int64, pace *Pace) error {
+func Run(ctx, life context.Context, job launch.Job, items int64, pace *Pace) error {
 	r := runs.Get().(*run)
-	r.ctx, r.job, r.units = ctx, job, job.Units()
+	r.ctx, r.life, r.job, r.units = ctx, life, job, job.Units()
 	r.limit.Store(r.units)
-	if ctx.Done() != nil {
+	if ctx.Done() != nil || life != nil {
 		watch(r)
 	}
 	if r.units == 1 {
@@ -66,16 +67,16 @@ func Run(ctx context.Context, job launch.Job, items int64, pace *Pace) error {
 	}
 	err := r.err
 	if err == nil && r.limit.Load() < r.units {
-		err = ctx.Err()
+		err = r.interrupted()
 	}
-	r.ctx, r.job, r.err, r.ticks = nil, nil, nil, 0
+	r.ctx, r.life, r.job, r.err, r.ticks = nil, nil, nil, nil, 0
 	runs.Put(r)
 	return err
 }
 
 // run is a launch in progress.
 type run struct {
-	ctx       context.Context
+	ctx, life context.Context
 	job       launch.Job
 	units     int64
 	cores     int64
@@ -93,6 +94,14 @@ type run struct {
 	_       [64]byte      // keeps the traffic below off the fields above
 	helpers atomic.Int32  // with the bit open while more may join
 	done    chan struct{} // the last helper to leave a closed run sends
+}
+
+// interrupted returns why the launch must stop, or nil.
+func (r *run) interrupted() error {
+	if err := r.ctx.Err(); err != nil || r.life == nil || r.life.Err() == nil {
+		return err
+	}
+	return context.Cause(r.life)
 }
 
 // stretch is consecutive units, on a cache line of its own.

@@ -53,7 +53,7 @@ func TestEveryUnitRunsOnce(t *testing.T) {
 			for round := range 200 {
 				counts := make([]int, 1+(round*round*31+caller)%3000)
 				j := &job{units: int64(len(counts)), unit: func(_ *job, i int64) error { counts[i]++; return nil }}
-				if err := Run(t.Context(), j, j.units, &pace); err != nil || slices.Min(counts) != 1 || slices.Max(counts) != 1 {
+				if err := Run(t.Context(), nil, j, j.units, &pace); err != nil || slices.Min(counts) != 1 || slices.Max(counts) != 1 {
 					t.Errorf("%d units ran %d to %d times: %v", j.units, slices.Min(counts), slices.Max(counts), err)
 					return
 				}
@@ -70,7 +70,7 @@ func TestAllCoresTakePartAndThenRest(t *testing.T) {
 		var meeting sync.WaitGroup
 		meeting.Add(4)
 		j := &job{units: 4, unit: func(*job, int64) error { meeting.Done(); meeting.Wait(); return nil }}
-		if err := Run(t.Context(), j, 4, new(Pace)); err != nil {
+		if err := Run(t.Context(), nil, j, 4, new(Pace)); err != nil {
 			t.Fatal(err)
 		}
 		time.Sleep(time.Duration(round) * linger / 50)
@@ -85,7 +85,7 @@ func TestAllCoresTakePartAndThenRest(t *testing.T) {
 func TestCancel(t *testing.T) {
 	for _, units := range []int64{1, 1 << 40} {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
-		err := Run(ctx, &job{units: units, unit: endless}, units, new(Pace))
+		err := Run(ctx, nil, &job{units: units, unit: endless}, units, new(Pace))
 		cancel()
 		if !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("%d units: %v", units, err)
@@ -116,7 +116,7 @@ func TestFaults(t *testing.T) {
 		"internal error: bug": func(*job, int64) error { panic("bug") },
 	}
 	for want, unit := range tests {
-		if err := Run(context.Background(), &job{units: 3, unit: unit}, 3, new(Pace)); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if err := Run(context.Background(), nil, &job{units: 3, unit: unit}, 3, new(Pace)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -129,7 +129,7 @@ func BenchmarkOverhead(b *testing.B) {
 			var pace Pace
 			b.ReportAllocs()
 			for b.Loop() {
-				Run(b.Context(), j, units, &pace)
+				Run(b.Context(), nil, j, units, &pace)
 			}
 		})
 	}

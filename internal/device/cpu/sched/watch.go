@@ -70,7 +70,7 @@ func poll() {
 			if r.err != nil {
 				r.ticks++
 			}
-			if r.ticks > graceTicks || r.ctx.Err() != nil {
+			if r.ticks > graceTicks || r.interrupted() != nil {
 				r.limit.Store(0)
 				r.job.Stop()
 			}
