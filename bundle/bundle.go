@@ -10,7 +10,6 @@ package bundle
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -18,7 +17,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
+	"github.com/cleat-go/cleat/internal/sys/replace"
 )
 
 // A Bundle is a set of sections. The zero Bundle is empty and ready to use. It
@@ -119,18 +118,18 @@ func ReadFile(path string) (*Bundle, error) {
 	return b, nil
 }
 
-// WriteFile writes the bundle to a file. It replaces the file in one step,
-// except on Windows.
+// WriteFile writes the bundle to a file. It replaces the file in one step.
+// A link is followed, and the file keeps its mode.
 func (b *Bundle) WriteFile(path string) error {
 	data, err := b.Bytes()
 	if err != nil {
 		return err
 	}
-	return maybe.WriteFile(path, data, 0o666)
+	return replace.WriteFile(path, data, 0o666)
 }
 
 // Extract writes each symbol to the file dir/SECTION/SYMBOL, and makes dir if
-// need be. It follows no link out of dir.
+// need be. Each file is replaced in one step. It follows no link out of dir.
 func (b *Bundle) Extract(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
@@ -145,12 +144,7 @@ func (b *Bundle) Extract(dir string) error {
 			return err
 		}
 		for name, data := range b.sections[section] {
-			// What is there may be a hard link to a file elsewhere.
-			path := filepath.Join(section, name)
-			if err := root.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
-				return err
-			}
-			if err := root.WriteFile(path, data, 0o666); err != nil {
+			if err := replace.WriteIn(root, filepath.Join(section, name), data, 0o666); err != nil {
 				return err
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
+	"github.com/cleat-go/cleat/internal/sys/replace"
 
 	"github.com/cleat-go/cleat/internal/tool/benchcase"
 )
@@ -112,7 +112,7 @@ func compare(o *options, stdout, stderr io.Writer) error {
 		if out.file != "" {
 			var b bytes.Buffer
 			out.write(&b)
-			errs = append(errs, maybe.WriteFile(out.file, b.Bytes(), 0o666))
+			errs = append(errs, replace.WriteFile(out.file, b.Bytes(), 0o666))
 		}
 	}
 	if s.failed {

@@ -16,6 +16,7 @@ import (
 	"github.com/cleat-go/cleat/amd"
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/store/bundled"
+	"github.com/cleat-go/cleat/internal/sys/replace"
 	"github.com/cleat-go/cleat/internal/tool/aot"
 )
 
@@ -152,7 +153,7 @@ func (b *builder) run(ctx context.Context, file string, stderr io.Writer) error 
 	if err != nil {
 		return err
 	}
-	return fileError(b.output, writeFile(b.output, data))
+	return fileError(b.output, replace.WriteFile(b.output, data, 0o666))
 }
 
 // checkOutput settles the output's name before any time is spent. It returns

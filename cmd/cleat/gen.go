@@ -15,10 +15,10 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
 	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/sys/replace"
 	"github.com/cleat-go/cleat/internal/tool/bindgen"
 )
 
@@ -166,5 +166,5 @@ func (g *genFlags) update(output string, text []byte) error {
 	if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
 		return err
 	}
-	return fileError(output, maybe.WriteFile(output, text, 0o666))
+	return fileError(output, replace.WriteFile(output, text, 0o666))
 }

@@ -3,18 +3,17 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/pbnjay/memory"
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cmd/cleat/internal/array"
+	"github.com/cleat-go/cleat/internal/sys/replace"
 )
 
 // allocate gives zeros to a pointer or an image that has no input.
@@ -160,27 +159,11 @@ func (c *call) save(ctx context.Context, stdout io.Writer) error {
 		case p.out.text == "-":
 			_, err = stdout.Write(contents[p])
 		default:
-			err = fileError(p.out.text, writeFile(p.out.text, contents[p]))
+			err = fileError(p.out.text, replace.WriteFile(p.out.text, contents[p], 0o666))
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// writeFile replaces a file all at once. Links are followed, and a device or a
-// pipe is written to, not replaced.
-func writeFile(path string, data []byte) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0)
-	}
-	target, err := filepath.EvalSymlinks(path)
-	if errors.Is(err, os.ErrNotExist) {
-		target, err = path, nil
-	}
-	if err != nil {
-		return err
-	}
-	return maybe.WriteFile(target, data, 0o666)
 }

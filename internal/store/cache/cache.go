@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2/maybe"
+	"github.com/cleat-go/cleat/internal/sys/replace"
 )
 
 const (
@@ -101,7 +101,12 @@ func (c *Cache) Put(k Key, e *Entry) error {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return err
 	}
-	if err := maybe.WriteFile(c.path(k), data, 0o600); err != nil {
+	root, err := os.OpenRoot(c.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := replace.WriteIn(root, k.String()+suffix, data, 0o600); err != nil {
 		return err
 	}
 	return c.trim()
