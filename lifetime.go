@@ -147,7 +147,7 @@ func (h *handle) close() error {
 	return nil
 }
 
-// A memoryGauge prompts the collector, which cannot see a driver's memory and
+// A memoryGauge prompts the collector, which cannot see a device's memory and
 // so would let forgotten buffers fill the device.
 type memoryGauge struct {
 	mu   sync.Mutex

@@ -57,9 +57,6 @@ func (d *Device) newMemory(n int, elem *goType, create func() (driver.Memory, er
 	m, free := new(memory), func() {}
 	if n > 0 {
 		gauge, size := d.gauge, n*elem.size
-		if d.info.Kind == driver.Builtin {
-			size = 0 // the collector sees this memory for itself
-		}
 		gauge.add(size)
 		drv, err := create()
 		if err != nil {

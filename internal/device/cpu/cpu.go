@@ -4,18 +4,16 @@
 package cpu
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
 	"strings"
 
-	"github.com/pbnjay/memory"
 	syscpu "golang.org/x/sys/cpu"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/sys/hostmem"
 )
 
 // The device's limits.
@@ -28,9 +26,6 @@ const (
 	maxImageSize    = 1 << 16
 	maxImageDepth   = 1 << 11
 )
-
-// assumedMemory stands in where the system does not tell, as in WebAssembly.
-const assumedMemory = 2 << 30
 
 type device struct {
 	info   driver.Info
@@ -46,7 +41,7 @@ func New() (driver.Engine, error) {
 	if syscpu.IsBigEndian {
 		return nil, fmt.Errorf("the built-in device needs a little-endian processor: %w", errors.ErrUnsupported)
 	}
-	total := int64(min(cmp.Or(memory.TotalMemory(), assumedMemory), math.MaxInt))
+	total := hostmem.Limit()
 	return &device{engine: e, info: driver.Info{
 		Name: "builtin", Vendor: "cleat", Kind: driver.Builtin,
 		Platform: "cleat", PlatformVersion: "OpenCL 3.0", Version: "OpenCL 3.0", LanguageVersion: "OpenCL C 3.0",

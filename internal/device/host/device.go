@@ -5,10 +5,10 @@ package host
 
 import (
 	"context"
-	"slices"
-	"unsafe"
+	"fmt"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/hostmem"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -29,18 +29,22 @@ func (d *device) Build(ctx context.Context, src *driver.Source, opts *driver.Opt
 }
 
 func (d *device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
-	return d.newMemory(size, data, nil), nil
+	return d.newMemory(size, data, nil)
 }
 
 func (d *device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, error) {
-	return d.newMemory(desc.Size(), data, desc), nil
+	return d.newMemory(desc.Size(), data, desc)
 }
 
-func (d *device) newMemory(size int, data []byte, image *driver.ImageDesc) *memory {
+func (d *device) newMemory(size int, data []byte, image *driver.ImageDesc) (driver.Buffer, error) {
 	if data != nil {
 		defer d.trace.Time().Stop(trace.Transfers, trace.Write, "", size)
 	}
-	return &memory{data: allocate(size, data), image: image, trace: d.trace}
+	block, err := allocate(size, data)
+	if err != nil {
+		return nil, err
+	}
+	return &memory{block: block, image: image, trace: d.trace}, nil
 }
 
 func (d *device) Copy(_ context.Context, dst, src driver.Region) error {
@@ -51,21 +55,20 @@ func (d *device) Copy(_ context.Context, dst, src driver.Region) error {
 
 func (*device) Close() {}
 
-// allocate returns a copy of data, or zeros, that starts at a cache line.
-func allocate(size int, data []byte) []byte {
-	const line = 64
-	b := make([]byte, size+line-1)
-	preferHugePages(b)
-	skip := int(-uintptr(unsafe.Pointer(&b[0])) % line)
-	b = slices.Clip(b[skip : skip+size])
-	copy(b, data)
-	return b
+// allocate returns a copy of data, or zeros.
+func allocate(size int, data []byte) (*hostmem.Block, error) {
+	block, err := hostmem.Allocate(size)
+	if err != nil {
+		return nil, fmt.Errorf("%w: no room for %d bytes more in the %d that the process may have", driver.ErrOutOfMemory, size, hostmem.Limit())
+	}
+	copy(block.Data, data)
+	return block, nil
 }
 
-// A memory is a buffer or an image. Queued commands hold its bytes, so the
-// collector sees to it that they outlast Close.
+// A memory is a buffer or an image. Queued commands retain its block, which so
+// outlasts Close.
 type memory struct {
-	data  []byte
+	block *hostmem.Block
 	image *driver.ImageDesc
 	trace *trace.Device
 }
@@ -77,17 +80,19 @@ func bytesOf(r driver.Region) []byte {
 	return r.Memory.(*memory).part(r.Offset, r.Size)
 }
 
-func (m *memory) part(offset, size int) []byte { return m.data[offset : offset+size : offset+size] }
+func (m *memory) part(offset, size int) []byte {
+	return m.block.Data[offset : offset+size : offset+size]
+}
 
 func (m *memory) Read(_ context.Context, offset int, dst []byte) error {
 	defer m.trace.Time().Stop(trace.Transfers, trace.Read, "", len(dst))
-	copy(dst, m.data[offset:])
+	copy(dst, m.block.Data[offset:])
 	return nil
 }
 
 func (m *memory) Write(_ context.Context, offset int, src []byte) error {
 	defer m.trace.Time().Stop(trace.Transfers, trace.Write, "", len(src))
-	copy(m.data[offset:], src)
+	copy(m.block.Data[offset:], src)
 	return nil
 }
 
@@ -105,4 +110,7 @@ func (m *memory) Map(_ context.Context, offset, size int, use func([]byte)) erro
 	return nil
 }
 
-func (m *memory) Close() { m.data = nil }
+func (m *memory) Close() {
+	m.block.Release()
+	m.block = nil
+}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/hostmem"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -47,7 +48,25 @@ type kernel struct {
 }
 
 func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
-	k.prepare(l.Args)
+	params := k.Signature().Params
+	for i := range l.Args {
+		switch a := &l.Args[i]; {
+		case a.Kind != driver.ArgHost:
+		case a.Zero:
+			clear(a.Data)
+			a.Zero = false
+		case a.Writable || i < len(params) && params[i].Type.ReadOnly():
+		case len(a.Data) == 0:
+			a.Writable = true
+		default:
+			scratch, err := protect(l.Args, a.Data)
+			if err != nil {
+				return err
+			}
+			defer scratch.Release()
+		}
+	}
+	exposeMemory(l.Args)
 	return k.runPrepared(ctx, l, trace.Calls)
 }
 
@@ -65,33 +84,31 @@ func (k *kernel) runPrepared(ctx context.Context, l *driver.Launch, lane trace.L
 	return err
 }
 
-func (k *kernel) prepare(args []driver.Arg) {
-	params := k.Signature().Params
+// exposeMemory replaces buffers and images by their bytes.
+func exposeMemory(args []driver.Arg) {
 	for i := range args {
-		switch a := &args[i]; {
-		case a.Kind == driver.ArgMemory:
-			if a.Memory != nil {
-				a.Image = a.Memory.(*memory).image
-			}
-			a.Kind, a.Data, a.Region = driver.ArgHost, bytesOf(a.Region), driver.Region{}
-		case a.Kind != driver.ArgHost:
-		case a.Zero:
-			clear(a.Data)
-			a.Zero = false
-		case !a.Writable && (i >= len(params) || !params[i].Type.ReadOnly()):
-			protect(args, a)
+		a := &args[i]
+		if a.Kind != driver.ArgMemory {
+			continue
 		}
+		if a.Memory != nil {
+			a.Image = a.Memory.(*memory).image
+		}
+		a.Kind, a.Data, a.Region = driver.ArgHost, bytesOf(a.Region), driver.Region{}
 	}
 }
 
 // protect gives the kernel a copy of a slice that it could write to but must
 // not change.
-func protect(args []driver.Arg, a *driver.Arg) {
-	original, scratch := a.Data, allocate(len(a.Data), a.Data)
+func protect(args []driver.Arg, slice []byte) (*hostmem.Block, error) {
+	scratch, err := allocate(len(slice), slice)
+	if err != nil {
+		return nil, err
+	}
 	for i := range args {
-		if b := &args[i]; b.Kind == driver.ArgHost && driver.SameMemory(b.Data, original) {
-			b.Data, b.Writable = scratch, true
+		if a := &args[i]; a.Kind == driver.ArgHost && driver.SameMemory(a.Data, slice) {
+			a.Data, a.Writable = scratch.Data, true
 		}
 	}
-	a.Writable = true
+	return scratch, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/sys/clock"
+	"github.com/cleat-go/cleat/internal/sys/hostmem"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -32,6 +33,7 @@ type command struct {
 	launch   driver.Launch
 	values   []byte // backs the launch's values
 	dst, src []byte
+	blocks   []*hostmem.Block // retained until it has run
 	after    *event
 	event    *event
 }
@@ -77,6 +79,9 @@ func (q *queue) run() {
 		q.head = c.next
 		q.mu.Unlock()
 		err := c.run(q, failure)
+		for _, b := range c.blocks {
+			b.Release()
+		}
 		q.mu.Lock()
 		if failure == nil {
 			q.failure = err
@@ -86,10 +91,19 @@ func (q *queue) run() {
 			close(c.event.done)
 		}
 		clear(c.launch.Args)
-		*c = command{next: q.spare, launch: driver.Launch{Args: c.launch.Args[:0]}, values: c.values[:0]}
+		clear(c.blocks)
+		*c = command{next: q.spare, launch: driver.Launch{Args: c.launch.Args[:0]}, values: c.values[:0], blocks: c.blocks[:0]}
 		q.spare = c
 	}
 	q.running = false
+}
+
+// retain keeps a region's memory, if it has any, until the command has run.
+func (c *command) retain(r driver.Region) {
+	if m, ok := r.Memory.(*memory); ok {
+		m.block.Retain()
+		c.blocks = append(c.blocks, m.block)
+	}
 }
 
 // run runs the command, unless an earlier one has failed.
@@ -130,14 +144,16 @@ func (q *queue) Launch(k driver.Kernel, l *driver.Launch, wantEvent bool) (drive
 		args := append(c.launch.Args, l.Args...)
 		c.launch, c.launch.Args = *l, args
 		for i := range args {
-			if a := &args[i]; a.Kind == driver.ArgValue {
+			a := &args[i]
+			c.retain(a.Region)
+			if a.Kind == driver.ArgValue {
 				const align = 8
 				start := len(c.values)
 				c.values = append(append(c.values, a.Data...), make([]byte, -len(a.Data)&(align-1))...)
 				a.Data = c.values[start : start+len(a.Data)]
 			}
 		}
-		c.kernel.prepare(args)
+		exposeMemory(args)
 	})
 	if e == nil {
 		return nil, nil
@@ -146,7 +162,11 @@ func (q *queue) Launch(k driver.Kernel, l *driver.Launch, wantEvent bool) (drive
 }
 
 func (q *queue) Copy(dst, src driver.Region) error {
-	q.push(false, func(c *command) { c.dst, c.src = bytesOf(dst), bytesOf(src) })
+	q.push(false, func(c *command) {
+		c.dst, c.src = bytesOf(dst), bytesOf(src)
+		c.retain(dst)
+		c.retain(src)
+	})
 	return nil
 }
 
