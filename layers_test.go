@@ -15,7 +15,7 @@ const module = "github.com/cleat-go/cleat"
 // layers lists folders from the top down. A package imports only from its own
 // layer and those below it.
 var layers = [][]string{
-	{"cmd", "examples", "bench", "algo", "cleattest", "internal/tool", "internal/test"},
+	{"cmd", "examples", "bench", "algo", "cleattest", "picture", "internal/tool", "internal/test"},
 	{"."},
 	{"internal/device/opencl", "internal/device/cpu", "internal/device/host"},
 	{"internal/device/driver", "internal/store/bundled"},

@@ -11,7 +11,9 @@ import (
 
 // FromImage uploads a picture as a 2D RGBA image, with alpha that is not
 // premultiplied. Full intensity is 1 for a floating-point T, and otherwise T's
-// largest value. No colour space is converted.
+// largest value. It takes the pixels as they are: to get those of a file
+// upright and in sRGB, read it with package
+// [github.com/cleat-go/cleat/picture].
 func FromImage[T Channel](dev *Device, picture image.Image) (*Image[T], error) {
 	if picture == nil || picture.Bounds().Empty() {
 		return nil, errors.New("the picture is empty")

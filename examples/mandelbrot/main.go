@@ -5,16 +5,14 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"flag"
 	"image"
-	"image/png"
 	"log"
-	"os"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/picture"
 )
 
 //go:embed mandelbrot.cl
@@ -22,7 +20,7 @@ var source string
 
 func main() {
 	log.SetFlags(0)
-	out := flag.String("o", "mandelbrot.png", "the PNG `file` to write")
+	out := flag.String("o", "mandelbrot.png", "the picture `file` to write")
 	width := flag.Uint("width", 1200, "width in pixels")
 	height := flag.Uint("height", 800, "height in pixels")
 	flag.Parse()
@@ -37,15 +35,11 @@ func run(path string, width, height int) error {
 		return err
 	}
 	defer dev.Close()
-	picture, err := draw(context.Background(), dev, width, height)
+	drawing, err := draw(context.Background(), dev, width, height)
 	if err != nil {
 		return err
 	}
-	var file bytes.Buffer
-	if err := png.Encode(&file, picture); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, file.Bytes(), 0o666); err != nil {
+	if err := picture.WriteFile(path, drawing); err != nil {
 		return err
 	}
 	log.Printf("drew %s on %s", path, dev.Name())
@@ -61,6 +55,6 @@ func draw(ctx context.Context, dev *cleat.Device, width, height int) (*image.RGB
 	if err != nil {
 		return nil, err
 	}
-	picture := image.NewRGBA(image.Rect(0, 0, width, height))
-	return picture, k.Run(ctx, cleat.Grid(width, height), cleat.Out(picture.Pix), cleat.Float2{-0.7, 0}, 3.6, 200)
+	drawing := image.NewRGBA(image.Rect(0, 0, width, height))
+	return drawing, k.Run(ctx, cleat.Grid(width, height), cleat.Out(drawing.Pix), cleat.Float2{-0.7, 0}, 3.6, 200)
 }

@@ -8,22 +8,20 @@ package main
 //go:generate go tool cleat gen matmul.cl
 
 import (
-	"bytes"
 	"context"
 	"flag"
 	"image"
 	"image/color"
-	"image/png"
 	"log"
 	"math"
-	"os"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/picture"
 )
 
 func main() {
 	log.SetFlags(0)
-	out := flag.String("o", "waves.png", "the PNG `file` to write")
+	out := flag.String("o", "waves.png", "the picture `file` to write")
 	size := flag.Uint("size", 800, "the width and height in pixels")
 	count := flag.Uint("waves", 7, "the number of waves")
 	flag.Parse()
@@ -43,11 +41,7 @@ func run(path string, size, count int) error {
 	if err != nil {
 		return err
 	}
-	var file bytes.Buffer
-	if err := png.Encode(&file, draw(c, math.Sqrt(float64(count)))); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, file.Bytes(), 0o666); err != nil {
+	if err := picture.WriteFile(path, draw(c, math.Sqrt(float64(count)))); err != nil {
 		return err
 	}
 	log.Printf("drew %s on %s", path, dev.Name())
@@ -95,9 +89,9 @@ func draw(m matrix, scale float64) image.Image {
 		t := float64(i) / float64(len(palette)-1)
 		palette[i] = color.RGBA{uint8(10 + 245*t*t), uint8(25 + 200*t), uint8(70 + 90*math.Sin(2.6*t)), 255}
 	}
-	picture := image.NewPaletted(image.Rect(0, 0, m.columns, m.rows), palette)
+	drawing := image.NewPaletted(image.Rect(0, 0, m.columns, m.rows), palette)
 	for i, v := range m.data {
-		picture.Pix[i] = uint8((1 + math.Tanh(float64(v)/scale)) / 2 * float64(len(palette)-1))
+		drawing.Pix[i] = uint8((1 + math.Tanh(float64(v)/scale)) / 2 * float64(len(palette)-1))
 	}
-	return picture
+	return drawing
 }

@@ -19,6 +19,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"strconv"
 
 	"github.com/cleat-go/cleat"
 )
@@ -56,7 +57,13 @@ func run(path string, bodies, size, frames int) error {
 	if err := gif.EncodeAll(&file, film); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, file.Bytes(), 0o666); err != nil {
+	// The film takes its name only when it is whole.
+	part := path + "." + strconv.Itoa(os.Getpid())
+	defer os.Remove(part)
+	if err := os.WriteFile(part, file.Bytes(), 0o666); err != nil {
+		return err
+	}
+	if err := os.Rename(part, path); err != nil {
 		return err
 	}
 	log.Printf("made %s on %s", path, dev.Name())

@@ -8,25 +8,23 @@ package main
 //go:generate go tool cleat gen tiltshift.cl town.cl
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"image"
-	_ "image/jpeg"
-	"image/png"
 	"log"
 	"os"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/picture"
 )
 
 type settings struct{ focus, blur, saturation float32 }
 
 func main() {
 	log.SetFlags(0)
-	out := flag.String("o", "miniature.png", "the PNG `file` to write")
+	out := flag.String("o", "miniature.png", "the picture `file` to write")
 	focus := flag.Float64("focus", 0.55, "the row in focus, from 0 at the top to 1")
 	blur := flag.Float64("blur", 0.008, "the strongest blur, as a fraction of the height")
 	saturation := flag.Float64("saturation", 1.4, "0 is gray and 1 is unchanged")
@@ -44,6 +42,9 @@ func main() {
 }
 
 func run(ctx context.Context, in, out string, width int, s settings) error {
+	if sameFile(in, out) {
+		return fmt.Errorf("the result would replace %s; name another file with -o", in)
+	}
 	dev, err := cleat.Open()
 	if err != nil {
 		return err
@@ -62,11 +63,7 @@ func run(ctx context.Context, in, out string, width int, s settings) error {
 	if err != nil {
 		return err
 	}
-	var file bytes.Buffer
-	if err := png.Encode(&file, result); err != nil {
-		return err
-	}
-	if err := os.WriteFile(out, file.Bytes(), 0o666); err != nil {
+	if err := picture.WriteFile(out, result); err != nil {
 		return err
 	}
 	log.Printf("made %s on %s", out, dev.Name())
@@ -74,15 +71,17 @@ func run(ctx context.Context, in, out string, width int, s settings) error {
 }
 
 func load(dev *cleat.Device, path string) (*cleat.Image[uint8], error) {
-	data, err := os.ReadFile(path)
+	photo, err := picture.ReadFile(path) // upright, and in sRGB
 	if err != nil {
 		return nil, err
 	}
-	picture, _, err := image.Decode(bytes.NewReader(data))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return cleat.FromImage[uint8](dev, picture)
+	return cleat.FromImage[uint8](dev, photo)
+}
+
+func sameFile(a, b string) bool {
+	first, err1 := os.Stat(a)
+	second, err2 := os.Stat(b)
+	return err1 == nil && err2 == nil && os.SameFile(first, second)
 }
 
 func drawTown(ctx context.Context, dev *cleat.Device, width, height int) (*cleat.Image[uint8], error) {

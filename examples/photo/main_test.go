@@ -1,12 +1,16 @@
 package main
 
 import (
+	"bytes"
 	"image"
 	"image/color"
+	"os"
+	"slices"
 	"testing"
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cleattest"
+	"github.com/cleat-go/cleat/picture"
 )
 
 func TestFilter(t *testing.T) {
@@ -54,5 +58,28 @@ func TestTownHasRoofsAndGardens(t *testing.T) {
 	}
 	if red < 50 || green < 50 {
 		t.Errorf("of 2400 pixels, %d are red and %d green", red, green)
+	}
+}
+
+func TestPhotoIsKeptAndComesOutUpright(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var file bytes.Buffer
+	if err := picture.Encode(&file, ".jpg", image.NewGray(image.Rect(0, 0, 16, 8))); err != nil {
+		t.Fatal(err)
+	}
+	// An EXIF segment whose one entry turns the picture by a quarter.
+	const exif = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
+	if err := os.WriteFile("in.jpg", slices.Insert(file.Bytes(), 2, []byte(exif)...), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	s := settings{focus: 0.5, saturation: 1}
+	if err := run(t.Context(), "in.jpg", "./in.jpg", 0, s); err == nil {
+		t.Error("the photograph was replaced")
+	}
+	if err := run(t.Context(), "in.jpg", "out.png", 0, s); err != nil {
+		t.Fatal(err)
+	}
+	if result, err := picture.ReadFile("out.png"); err != nil || result.Bounds() != image.Rect(0, 0, 8, 16) {
+		t.Errorf("the result is not 8x16 (%v)", err)
 	}
 }

@@ -18,7 +18,6 @@ import (
 	"fmt"
 	"image"
 	"image/draw"
-	_ "image/jpeg"
 	"image/png"
 	"io"
 	"log"
@@ -27,19 +26,30 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/picture"
 )
 
 const (
 	maxUpload   = 64 << 20 // bytes
+	maxInFlight = 1 << 30  // bytes of all the uploads and replies that are on their way
 	maxPixels   = 100e6
-	maxRequests = 4 // under way at once; the rest wait
-	maxTime     = time.Minute
+	maxRequests = 4         // that are filtered at once; the rest wait
 	budget      = 256 << 20 // bytes of a device's memory, for each request
 	radius      = 2
+)
+
+// No client can keep a connection for longer than these allow.
+const (
+	headerTime = 5 * time.Second
+	uploadTime = time.Minute
+	workTime   = time.Minute // with the wait for a turn
+	replyTime  = time.Minute
+	idleTime   = time.Minute // between requests
 )
 
 //go:embed sharpen.cl
@@ -69,30 +79,47 @@ func sharpen(ctx context.Context, pool *cleat.Pool, photo image.Image, amount fl
 	}, in, out)
 }
 
-var errTooLarge = fmt.Errorf("a photo has at most %d MiB and %.0f megapixels", maxUpload>>20, maxPixels/1e6)
+var (
+	errTooLarge = fmt.Errorf("a photo has at most %d MiB and %.0f megapixels", maxUpload>>20, maxPixels/1e6)
+	errNoPhoto  = errors.New("the body is not a whole JPEG, PNG or TIFF")
+	errBusy     = errors.New("the service is busy")
+)
 
-// readPhoto checks a photo's size before decoding takes memory for it.
-func readPhoto(w http.ResponseWriter, r *http.Request) (image.Image, error) {
-	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxUpload))
-	if errors.As(err, new(*http.MaxBytesError)) {
+// decode checks a photo's size before decoding takes memory for it.
+func decode(upload []byte) (image.Image, error) {
+	config, _, err := image.DecodeConfig(bytes.NewReader(upload))
+	if err == nil && float64(config.Width)*float64(config.Height) > maxPixels {
 		return nil, errTooLarge
-	} else if err != nil {
-		return nil, err
 	}
-	config, _, err := image.DecodeConfig(bytes.NewReader(data))
+	photo, err := picture.Decode(upload) // upright, and in sRGB
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", errNoPhoto, err)
 	}
-	if float64(config.Width)*float64(config.Height) > maxPixels {
-		return nil, errTooLarge
-	}
-	photo, _, err := image.Decode(bytes.NewReader(data))
-	return photo, err
+	return photo, nil
 }
 
+// A parcel is an upload or a reply. Its bytes count against maxInFlight as they
+// come, so a client that sends little takes little.
+type parcel struct {
+	data     []byte
+	inFlight *atomic.Int64
+}
+
+func (p *parcel) Write(b []byte) (int, error) {
+	if p.inFlight.Add(int64(len(b))) > maxInFlight {
+		p.inFlight.Add(-int64(len(b)))
+		return 0, errBusy
+	}
+	p.data = append(p.data, b...)
+	return len(b), nil
+}
+
+func (p *parcel) release() { p.inFlight.Add(-int64(len(p.data))) }
+
 type service struct {
-	pool  *cleat.Pool
-	turns chan struct{}
+	pool     *cleat.Pool
+	turns    chan struct{}
+	inFlight *atomic.Int64
 }
 
 func (s service) serveSharpen(w http.ResponseWriter, r *http.Request) {
@@ -101,32 +128,57 @@ func (s service) serveSharpen(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "amount is a number from -1, which blurs, to 10", http.StatusBadRequest)
 		return
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), maxTime)
+	upload, reply := &parcel{inFlight: s.inFlight}, &parcel{inFlight: s.inFlight}
+	defer upload.release()
+	defer reply.release()
+
+	// The network is used before and after the turn, so a slow client holds none.
+	if _, err := io.Copy(upload, http.MaxBytesReader(w, r.Body, maxUpload)); err != nil {
+		fail(w, fmt.Errorf("%w: %w", errNoPhoto, err))
+		return
+	}
+	if err := s.takeTurn(r.Context(), reply, upload.data, amount); err != nil {
+		fail(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "image/png")
+	_, _ = w.Write(reply.data) // it fails only if the client has gone
+}
+
+// takeTurn does all the work that needs a photo's pixels in memory.
+func (s service) takeTurn(ctx context.Context, reply io.Writer, upload []byte, amount float64) error {
+	ctx, cancel := context.WithTimeout(ctx, workTime)
 	defer cancel()
 	select {
 	case s.turns <- struct{}{}:
 		defer func() { <-s.turns }()
 	case <-ctx.Done():
-		http.Error(w, "the service is busy", http.StatusServiceUnavailable)
-		return
+		return errBusy
 	}
-	photo, err := readPhoto(w, r)
-	if errors.Is(err, errTooLarge) {
-		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
-		return
-	} else if err != nil {
-		http.Error(w, "the body is not a whole JPEG or PNG: "+err.Error(), http.StatusBadRequest)
-		return
+	photo, err := decode(upload)
+	if err != nil {
+		return err
 	}
 	result, err := sharpen(ctx, s.pool, photo, amount)
-	if err == nil {
-		w.Header().Set("Content-Type", "image/png")
-		err = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, result)
-	} else {
-		http.Error(w, "the photo could not be filtered", http.StatusInternalServerError)
-	}
 	if err != nil {
+		return err
+	}
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(reply, result)
+}
+
+func fail(w http.ResponseWriter, err error) {
+	switch {
+	case errors.Is(err, errBusy):
+		http.Error(w, errBusy.Error(), http.StatusServiceUnavailable)
+	case errors.Is(err, errTooLarge), errors.As(err, new(*http.MaxBytesError)):
+		http.Error(w, errTooLarge.Error(), http.StatusRequestEntityTooLarge)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		http.Error(w, "the upload took too long", http.StatusRequestTimeout)
+	case errors.Is(err, errNoPhoto):
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	default:
 		slog.Error("request failed", "error", err)
+		http.Error(w, "the photo could not be filtered", http.StatusInternalServerError)
 	}
 }
 
@@ -137,7 +189,7 @@ func (s service) serveStatus(w http.ResponseWriter, _ *http.Request) {
 }
 
 func newHandler(pool *cleat.Pool) http.Handler {
-	s, mux := service{pool, make(chan struct{}, maxRequests)}, http.NewServeMux()
+	s, mux := service{pool, make(chan struct{}, maxRequests), new(atomic.Int64)}, http.NewServeMux()
 	mux.HandleFunc("POST /sharpen", s.serveSharpen)
 	mux.HandleFunc("GET /status", s.serveStatus)
 	return mux
@@ -157,7 +209,15 @@ func run(address string) error {
 		return err
 	}
 	defer pool.Close()
-	server := &http.Server{Addr: address, Handler: newHandler(pool), ReadTimeout: maxTime, WriteTimeout: 2 * maxTime}
+	server := &http.Server{
+		Addr:              address,
+		Handler:           newHandler(pool),
+		MaxHeaderBytes:    16 << 10,
+		ReadHeaderTimeout: headerTime,
+		ReadTimeout:       uploadTime,
+		WriteTimeout:      uploadTime + workTime + replyTime, // it starts when the header is read
+		IdleTimeout:       idleTime,
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	failed := make(chan error, 1)
@@ -168,6 +228,8 @@ func run(address string) error {
 		return err
 	case <-ctx.Done():
 		stop()
-		return server.Shutdown(context.Background())
+		grace, cancel := context.WithTimeout(context.Background(), workTime)
+		defer cancel()
+		return server.Shutdown(grace)
 	}
 }

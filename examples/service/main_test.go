@@ -3,14 +3,17 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"image"
 	"image/color"
 	"image/png"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/cleat-go/cleat"
@@ -78,5 +81,57 @@ func TestService(t *testing.T) {
 		if w := request("POST", "/sharpen"+c.query, c.body); w.Code != c.want {
 			t.Errorf("%d bytes%s: got %d %s, want %d", len(c.body), c.query, w.Code, w.Body, c.want)
 		}
+	}
+}
+
+// A slowReader is a client that takes its reply only when it is told to.
+type slowReader struct {
+	http.ResponseWriter
+	pipe *io.PipeWriter
+}
+
+func (s slowReader) Write(b []byte) (int, error) { return s.pipe.Write(b) }
+
+func TestSlowClientsHoldNoTurn(t *testing.T) {
+	pool, err := cleat.OpenPool(cleat.Select("builtin"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pool.Close()
+	var file bytes.Buffer
+	if err := png.Encode(&file, image.NewGray(image.Rect(0, 0, 4, 4))); err != nil {
+		t.Fatal(err)
+	}
+	s := service{pool, make(chan struct{}, maxRequests), new(atomic.Int64)}
+	var wg sync.WaitGroup
+	var stalled []io.Closer
+	for range maxRequests {
+		// Each stalls after one byte, which shows that the handler has got that far.
+		body, sender := io.Pipe()
+		wg.Go(func() { s.serveSharpen(httptest.NewRecorder(), httptest.NewRequest("POST", "/", body)) })
+		sender.Write([]byte{0})
+
+		receiver, reply := io.Pipe()
+		wg.Go(func() {
+			s.serveSharpen(slowReader{httptest.NewRecorder(), reply}, httptest.NewRequest("POST", "/", bytes.NewReader(file.Bytes())))
+		})
+		receiver.Read(make([]byte, 1))
+		stalled = append(stalled, sender, receiver)
+		if len(s.turns) != 0 {
+			t.Errorf("slow clients hold %d turns", len(s.turns))
+			break
+		}
+	}
+	for _, client := range stalled {
+		client.Close()
+	}
+	wg.Wait()
+	if n := s.inFlight.Load(); n != 0 {
+		t.Errorf("%d bytes are still counted", n)
+	}
+
+	s.inFlight.Store(maxInFlight - 1)
+	if _, err := (&parcel{inFlight: s.inFlight}).Write(file.Bytes()); !errors.Is(err, errBusy) {
+		t.Errorf("over the limit, got %v", err)
 	}
 }

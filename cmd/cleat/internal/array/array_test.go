@@ -2,9 +2,7 @@ package array
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -119,22 +117,3 @@ func TestPictureClamps(t *testing.T) {
 	}
 }
 
-func TestJPEG(t *testing.T) {
-	a := Array{U8, []int{8, 16, 4}, bytes.Repeat([]byte{200, 100, 50, 0}, 8*16)}
-	file, _ := a.EncodePicture("a.JPG", false)
-	// An EXIF segment whose one entry turns the picture by a quarter.
-	const exif = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
-	got := decode(t, slices.Insert(file, 2, []byte(exif)...), 3)
-	if !slices.Equal(got.Shape, []int{16, 8, 3}) || math.Abs(got.At(0)-200)+math.Abs(got.At(1)-100)+math.Abs(got.At(2)-50) > 4 {
-		t.Errorf("got the shape %v and the colour %v", got.Shape, got.Data[:3])
-	}
-}
-
-func TestHugePictureIsRefused(t *testing.T) {
-	file, _ := New(U8, 1, 1, 1).EncodePicture("a.png", false)
-	binary.BigEndian.PutUint64(file[16:], 30000<<32|30000)
-	binary.BigEndian.PutUint32(file[29:], crc32.ChecksumIEEE(file[12:29]))
-	if _, err := DecodePicture(file); err == nil || !strings.Contains(err.Error(), "30000x30000 is over the limit") {
-		t.Errorf("got %v", err)
-	}
-}

@@ -5,97 +5,139 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
-
-	"codeberg.org/sbinet/npyio/npy"
 )
 
+const npyMagic = "\x93NUMPY"
+
+// IsNPY reports whether data starts as a NumPy file does.
+func IsNPY(data []byte) bool { return bytes.HasPrefix(data, []byte(npyMagic)) }
+
+// An NPY is the contents of a NumPy file.
+type NPY struct {
+	Array
+	Boolean bool // it held booleans, which are now the bytes 0 and 1
+}
+
 // DecodeNPY reads a NumPy file of numbers in either byte order and either
-// memory order. A complex number becomes a last axis of two. The array may
-// share the file's bytes.
-func DecodeNPY(file []byte) (Array, error) {
-	header, data, err := npyHeader(file)
+// memory order. The numbers of a complex number or a record become a last axis.
+// The array may share the file's bytes, and change them.
+func DecodeNPY(file []byte) (NPY, error) {
+	text, data, err := splitNPY(file)
 	if err != nil {
-		return Array{}, err
+		return NPY{}, err
 	}
-	descr := strings.Trim(header.Descr.Type, `'"`)
-	code := strings.TrimLeft(descr, "<>|=")
-	t, parts := npyType(code)
-	if t == 0 {
-		return Array{}, fmt.Errorf("its dtype %s is not a plain number; save it with tofile and pass that", header.Descr.Type)
+	h, err := parseHeader(text)
+	if err != nil {
+		return NPY{}, err
 	}
-	shape := header.Descr.Shape
-	size, err := Count(append([]int{parts * t.Size()}, shape...)...)
+	t, shape := h.item.number, slices.Concat(h.shape, h.item.shape)
+	size, err := Count(append([]int{t.Size()}, shape...)...)
 	switch {
 	case err != nil:
-		return Array{}, err
+		return NPY{}, err
 	case len(data) < size:
-		return Array{}, fmt.Errorf("truncated: shape %s needs %d bytes of data, and there are %d", tuple(shape), size, len(data))
+		return NPY{}, fmt.Errorf("truncated: shape %s needs %d bytes of data, and there are %d", tuple(h.shape), size, len(data))
 	case len(data) > size:
-		return Array{}, fmt.Errorf("%d bytes follow the array; save one array to a file", len(data)-size)
+		return NPY{}, fmt.Errorf("%d bytes follow the array; save one array to a file", len(data)-size)
 	}
-	if descr[0] == '>' {
+
+	// Bring the data to the one form that an Array has.
+	if h.item.bigEndian {
 		for number := range slices.Chunk(data, t.Size()) {
 			slices.Reverse(number)
 		}
 	}
-	if header.Descr.Fortran {
-		data = rowMajor(data, shape, parts*t.Size())
+	if h.item.boolean {
+		for i, b := range data {
+			data[i] = min(b, 1)
+		}
 	}
-	if parts > 1 || len(shape) == 0 {
-		shape = append(shape, parts)
+	if h.fortran && size > 0 {
+		items, _ := Count(h.shape...) // a factor of size
+		data = rowMajor(data, h.shape, size/items)
 	}
-	return Array{t, shape, data}, nil
+	if len(shape) == 0 {
+		shape = []int{1}
+	}
+	return NPY{Array{t, shape, data}, h.item.boolean}, nil
 }
 
-func npyHeader(file []byte) (header npy.Header, data []byte, err error) {
-	const lengthAt = len(npy.Magic) + 2
-	if !bytes.HasPrefix(file, npy.Magic[:]) {
-		return header, nil, errors.New("not a NumPy .npy file")
+// splitNPY returns the text of a file's header, and what follows it.
+func splitNPY(file []byte) (header string, data []byte, err error) {
+	rest, ok := bytes.CutPrefix(file, []byte(npyMagic))
+	switch {
+	case !ok:
+		return "", nil, errors.New("not a NumPy .npy file")
+	case len(rest) < 6:
+		return "", nil, errors.New("truncated in its header")
+	case rest[0] < 1 || rest[0] > 3 || rest[1] != 0:
+		return "", nil, fmt.Errorf("its version is %d.%d, and only 1.0, 2.0 and 3.0 are known", rest[0], rest[1])
 	}
-	// The reader trusts the header's length, and panics on malformed text.
-	if len(file) < lengthAt+4 {
-		return header, nil, errors.New("truncated in its header")
+	// The versions differ in the width of the length, and in how names are encoded.
+	start, length := 6, binary.LittleEndian.Uint32(rest[2:])
+	if rest[0] == 1 {
+		start, length = 4, length&0xFFFF
 	}
-	length := binary.LittleEndian.Uint32(file[lengthAt:])
-	if file[len(npy.Magic)] == 1 {
-		length &= 0xFFFF
+	rest = rest[start:]
+	if int64(length) > int64(len(rest)) {
+		return "", nil, errors.New("truncated in its header")
 	}
-	if int64(length) > int64(len(file)-lengthAt-2) {
-		return header, nil, errors.New("truncated in its header")
-	}
-	defer func() {
-		if recover() != nil {
-			err = errors.New("its header is malformed")
-		}
-	}()
-	in := bytes.NewReader(file)
-	r, err := npy.NewReader(in)
+	return string(rest[:length]), rest[length:], nil
+}
+
+type npyHeader struct {
+	item    dtype
+	fortran bool
+	shape   []int
+}
+
+func parseHeader(text string) (h npyHeader, err error) {
+	dict, err := parseLiteral(text)
 	if err != nil {
-		return header, nil, fmt.Errorf("its header is malformed: %w", err)
+		return h, fmt.Errorf("its header is malformed: %w", err)
 	}
-	return r.Header, file[len(file)-in.Len():], nil
-}
-
-func (t Type) npyCode() string { return string(types[t].class) + strconv.Itoa(t.Size()) }
-
-func npyType(code string) (t Type, parts int) {
-	switch code {
-	case "b1":
-		return U8, 1
-	case "c8":
-		return F32, 2
-	case "c16":
-		return F64, 2
-	}
-	for t := I8; t <= F64; t++ {
-		if code == t.npyCode() {
-			return t, 1
+	values := map[string]literal{}
+	if dict.kind == dictLiteral {
+		for pair := range slices.Chunk(dict.items, 2) {
+			values[pair[0].text] = pair[1]
 		}
 	}
-	return 0, 0
+	order := values["fortran_order"]
+	isBoolean := order.kind == nameLiteral && (order.text == "True" || order.text == "False")
+	if len(values) != 3 || !isBoolean {
+		return h, errors.New("its header is malformed: it needs just descr, shape, and fortran_order as True or False")
+	}
+	h.fortran = order.text == "True"
+	if h.shape, err = parseShape(values["shape"]); err != nil {
+		return h, err
+	}
+	h.item, err = parseDtype(values["descr"])
+	return h, err
+}
+
+// maxAxes is NumPy's own limit.
+const maxAxes = 64
+
+var errTooManyAxes = fmt.Errorf("it has over %d axes", maxAxes)
+
+func parseShape(v literal) (shape []int, err error) {
+	errMalformed := errors.New("its header is malformed: a shape is a tuple of sizes")
+	switch {
+	case v.kind != tupleLiteral:
+		return nil, errMalformed
+	case len(v.items) > maxAxes:
+		return nil, errTooManyAxes
+	}
+	for _, size := range v.items {
+		if size.kind != integerLiteral || size.number < 0 || size.number > math.MaxInt {
+			return nil, errMalformed
+		}
+		shape = append(shape, int(size.number))
+	}
+	return shape, nil
 }
 
 // rowMajor reorders items of size bytes whose first axis varies fastest.
@@ -129,8 +171,7 @@ func tuple(shape []int) string {
 	return "(" + text + ")"
 }
 
-// EncodeNPY returns the bytes that numpy.save writes. The library's writer
-// takes its shape from a Go type, so it cannot write one chosen at run time.
+// EncodeNPY returns the bytes that numpy.save writes.
 func (a Array) EncodeNPY() []byte {
 	order := "<"
 	if a.Type.Size() == 1 {
@@ -138,5 +179,5 @@ func (a Array) EncodeNPY() []byte {
 	}
 	header := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': %s, }", order, a.Type.npyCode(), tuple(a.Shape))
 	header += strings.Repeat(" ", 63-(10+len(header))%64) + "\n"
-	return slices.Concat(npy.Magic[:], []byte{1, 0, byte(len(header)), byte(len(header) >> 8)}, []byte(header), a.Data)
+	return slices.Concat([]byte(npyMagic), []byte{1, 0, byte(len(header)), byte(len(header) >> 8)}, []byte(header), a.Data)
 }

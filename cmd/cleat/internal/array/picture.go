@@ -3,54 +3,55 @@ package array
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"image"
 	"image/color"
-	"image/jpeg"
-	"image/png"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/disintegration/imaging"
-	"golang.org/x/image/tiff"
+	"github.com/cleat-go/cleat/picture"
 )
-
-// MaxPixels bounds a picture, whose file can be far smaller than its pixels.
-const MaxPixels = 1 << 29
 
 // A Picture is a decoded PNG, JPEG or TIFF file.
 type Picture struct {
-	Gray bool // no pixel has colour or transparency
-	Deep bool // it has 16 bits a channel
-	img  image.Image
+	Gray        bool // no pixel has colour or transparency
+	Transparent bool // some pixel is not opaque
+	Deep        bool // it has 16 bits a channel
+
+	size     image.Point
+	channels int // 1 or 4
+	pix      []byte
 }
 
 // IsPicture reports whether a file's name is that of a picture.
-func IsPicture(path string) bool { return encoders[strings.ToLower(filepath.Ext(path))] != nil }
+func IsPicture(path string) bool {
+	return IsJPEG(path) || slices.Contains([]string{".png", ".tif", ".tiff"}, strings.ToLower(filepath.Ext(path)))
+}
 
-// DecodePicture decodes a file, turning a JPEG upright as its EXIF data says.
+// IsJPEG reports whether a file's name is that of a JPEG.
+func IsJPEG(path string) bool {
+	return slices.Contains([]string{".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// DecodePicture decodes a file, upright and in sRGB.
 func DecodePicture(file []byte) (Picture, error) {
-	config, format, err := image.DecodeConfig(bytes.NewReader(file))
-	if errors.Is(err, image.ErrFormat) {
-		return Picture{}, errors.New("not a PNG, JPEG or TIFF picture")
-	}
-	if err == nil && int64(config.Width)*int64(config.Height) > MaxPixels {
-		return Picture{}, fmt.Errorf("%dx%d is over the limit of %d pixels", config.Width, config.Height, MaxPixels)
-	}
-	var p Picture
-	if err == nil {
-		p.img, err = imaging.Decode(bytes.NewReader(file), imaging.AutoOrientation(format == "jpeg"))
-	}
+	m, err := picture.Decode(file)
 	if err != nil {
-		return Picture{}, fmt.Errorf("damaged or unsupported picture: %w", err)
+		return Picture{}, err
 	}
-	switch config.ColorModel {
-	case color.Gray16Model, color.RGBA64Model, color.NRGBA64Model:
-		p.Deep = true
+	p := Picture{Gray: true, size: m.Bounds().Size()}
+	switch m := m.(type) {
+	case *image.Gray:
+		p.channels, p.pix = 1, m.Pix
+	case *image.Gray16:
+		p.channels, p.pix, p.Deep = 1, m.Pix, true
+	case *image.NRGBA:
+		p.channels, p.pix, p.Transparent = 4, m.Pix, !m.Opaque()
+	case *image.NRGBA64:
+		p.channels, p.pix, p.Transparent, p.Deep = 4, m.Pix, !m.Opaque(), true
 	}
-	p.Gray = true
 	for _, c := range p.pixels {
 		if c[0] != c[1] || c[1] != c[2] || c[3] != 0xFFFF {
 			p.Gray = false
@@ -62,47 +63,22 @@ func DecodePicture(file []byte) (Picture, error) {
 
 // pixels yields 16-bit channels that are not multiplied by alpha.
 func (p Picture) pixels(yield func(int, [4]uint16) bool) {
-	at := func(x, y int) color.NRGBA64 { return straight(p.img.At(x, y)) }
-	switch img := p.img.(type) {
-	case *image.NRGBA:
-		at = func(x, y int) color.NRGBA64 { return widen(img.NRGBAAt(x, y)) }
-	case *image.RGBA:
-		at = func(x, y int) color.NRGBA64 { return divideAlpha(img.RGBA64At(x, y)) }
-	case *image.YCbCr:
-		at = func(x, y int) color.NRGBA64 {
-			c := img.YCbCrAt(x, y)
-			r, g, b := color.YCbCrToRGB(c.Y, c.Cb, c.Cr)
-			return widen(color.NRGBA{r, g, b, 0xFF})
+	level := func(n int) uint16 {
+		if p.Deep {
+			return binary.BigEndian.Uint16(p.pix[2*n:])
+		}
+		return uint16(p.pix[n]) * 0x101
+	}
+	for i := range p.size.X * p.size.Y {
+		first := level(i * p.channels)
+		c := [4]uint16{first, first, first, 0xFFFF}
+		for j := 1; j < p.channels; j++ {
+			c[j] = level(i*p.channels + j)
+		}
+		if !yield(i, c) {
+			return
 		}
 	}
-	bounds, i := p.img.Bounds(), 0
-	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
-		for x := bounds.Min.X; x < bounds.Max.X; x++ {
-			if c := at(x, y); !yield(i, [4]uint16{c.R, c.G, c.B, c.A}) {
-				return
-			}
-			i++
-		}
-	}
-}
-
-func widen(c color.NRGBA) color.NRGBA64 {
-	return color.NRGBA64{uint16(c.R) * 257, uint16(c.G) * 257, uint16(c.B) * 257, uint16(c.A) * 257}
-}
-
-func divideAlpha(c color.RGBA64) color.NRGBA64 {
-	if c.A == 0xFFFF {
-		return color.NRGBA64(c)
-	}
-	return straight(c)
-}
-
-// straight keeps the colour of a transparent pixel, which the model would lose.
-func straight(c color.Color) color.NRGBA64 {
-	if c, ok := c.(color.NRGBA); ok {
-		return widen(c)
-	}
-	return color.NRGBA64Model.Convert(c).(color.NRGBA64)
 }
 
 // White returns the value of a channel at full strength in type t.
@@ -125,7 +101,7 @@ func (p Picture) Array(t Type, channels int) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	a := New(t, p.img.Bounds().Dy(), p.img.Bounds().Dx(), channels)
+	a := New(t, p.size.Y, p.size.X, channels)
 	for i, c := range p.pixels {
 		if channels == 1 && !p.Gray {
 			c[0] = color.Gray16Model.Convert(color.RGBA64{c[0], c[1], c[2], 0xFFFF}).(color.Gray16).Y
@@ -142,30 +118,6 @@ func (p Picture) Array(t Type, channels int) (Array, error) {
 		}
 	}
 	return a, nil
-}
-
-var encoders = map[string]func(*bytes.Buffer, image.Image) error{
-	".png": func(w *bytes.Buffer, m image.Image) error { return png.Encode(w, m) },
-	".jpg": encodeJPEG, ".jpeg": encodeJPEG, ".tif": encodeTIFF, ".tiff": encodeTIFF,
-}
-
-// encodeJPEG drops alpha, where the encoder would blend with black.
-func encodeJPEG(w *bytes.Buffer, m image.Image) error {
-	switch m := m.(type) {
-	case *image.NRGBA:
-		for i := 3; i < len(m.Pix); i += 4 {
-			m.Pix[i] = 0xFF
-		}
-	case *image.NRGBA64:
-		for i := 6; i < len(m.Pix); i += 8 {
-			m.Pix[i], m.Pix[i+1] = 0xFF, 0xFF
-		}
-	}
-	return jpeg.Encode(w, m, &jpeg.Options{Quality: 95})
-}
-
-func encodeTIFF(w *bytes.Buffer, m image.Image) error {
-	return tiff.Encode(w, m, &tiff.Options{Compression: tiff.Deflate})
 }
 
 // EncodePicture returns a file in the format of path, from an array of shape
@@ -202,7 +154,7 @@ func (a Array) EncodePicture(path string, deep bool) ([]byte, error) {
 		}
 	}
 	var out bytes.Buffer
-	err = encoders[strings.ToLower(filepath.Ext(path))](&out, img)
+	err = picture.Encode(&out, path, img)
 	return out.Bytes(), err
 }
 
