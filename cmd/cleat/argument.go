@@ -114,7 +114,9 @@ func (c *call) value(p *param) (any, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case t == 0 && formatOf(text) == rawFormat:
+	case t == 0 && p.in.format() == otherFormat:
+		return nil, usageError{p.in.errOtherFormat()}
+	case t == 0 && p.in.format() == rawFormat:
 		data, err := readFile(text)
 		return view[cleat.Raw](data), err
 	case t == 0:

@@ -1,10 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -143,6 +143,9 @@ func (b *builder) run(ctx context.Context, file string, stderr io.Writer) error 
 	if err != nil {
 		return err
 	}
+	if err := b.claimOutput(file); err != nil {
+		return err
+	}
 	if w.progress = !b.quiet; b.jobs > 0 {
 		w.parallel = b.jobs
 	}
@@ -164,18 +167,37 @@ func (b *builder) checkOutput(file string, jobs []job) (raw string, err error) {
 	}
 	extension := strings.ToLower(filepath.Ext(b.output))
 	raw = map[string]string{".spv": bundled.SPIRVSection, ".hsaco": bundled.AMD}[extension]
-	in, _ := os.Stat(file)
-	out, _ := os.Stat(b.output)
 	switch {
 	case b.jobs < 0:
 		return "", usagef("--jobs must not be negative")
 	case raw != "" && (len(jobs) != 1 || jobs[0].kind != raw):
 		return "", usagef("a %s file holds one %s target; name the output .cleat for a bundle", extension, raw)
-	case os.SameFile(in, out):
-		return "", usagef("the output %s is the source", b.output)
 	}
-	_, err = os.Stat(filepath.Dir(b.output))
-	return raw, fileError(b.output, err)
+	return raw, nil
+}
+
+// claimOutput refuses an output that would replace anything but an earlier build.
+func (b *builder) claimOutput(file string) error {
+	b.build.files.reads(file, "the source")
+	if err := b.build.files.writes(b.output, "the output"); err != nil {
+		return err
+	}
+	if err := checkKind(b.output, "a bundle, a SPIR-V module or a code object", isBuilt); err != nil {
+		return err
+	}
+	return checkWritable(b.output)
+}
+
+// isBuilt tells what build writes from other ZIP archives and ELF files too.
+func isBuilt(start []byte) bool {
+	const machineAt, amdGPU = 18, 224 // in ELF's header
+	switch {
+	case bundled.Is(start):
+		return bytes.Contains(start, []byte("cleat-bundle")) // the name of its first member
+	case aot.IsCodeObject(start):
+		return len(start) > machineAt && start[machineAt] == amdGPU
+	}
+	return spirv.Is(start)
 }
 
 func (b *builder) encode(p *bundled.Program, raw string) ([]byte, error) {
@@ -209,7 +231,7 @@ func (b *buildFlags) prepare(ctx context.Context, file string, text []byte, stde
 			return nil, err
 		}
 	}
-	program, paths, err := aot.Prepare(ctx, os.DirFS(root), name, text, dirs, options)
+	program, paths, err := aot.Prepare(ctx, sourceFS{root, b.files}, name, text, dirs, options)
 	if err != nil {
 		return nil, fileError(file, err)
 	}

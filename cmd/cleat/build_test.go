@@ -103,7 +103,7 @@ func TestBuildRefuses(t *testing.T) {
 	}
 	buildProject(t, "-o gone/k.cleat").fails(t, 1, "gone/k.cleat")
 	buildProject(t, "-q -d builtin").fails(t, 1, "takes no binary")
-	cleatRun(t, "build", "near.h", "-o", "./near.h").fails(t, 2, "is the source")
+	cleatRun(t, "build", "near.h", "-o", "./near.h").fails(t, 2, "is also the source")
 	cleatRun(t, "build").fails(t, 2, "name a file")
 	cleatRun(t, "inspect", "near.h").fails(t, 1, "near.h: not a bundle")
 	if left := must(filepath.Glob("*.cleat")); len(left) > 0 {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -19,9 +17,11 @@ type buildFlags struct {
 	includes, defines []string
 	standard          string
 	fastMath          bool
+	files             *ledger // of the command, if it has registered the flags
 }
 
 func (b *buildFlags) register(cmd *cobra.Command) {
+	b.files = new(ledger)
 	f := cmd.Flags()
 	f.StringArrayVarP(&b.includes, "include", "I", nil, "search `folder` for #include")
 	f.StringArrayVarP(&b.defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
@@ -79,7 +79,7 @@ func (b *buildFlags) source(file string) (src cleat.Source, options []cleat.Buil
 	if b.fastMath {
 		options = append(options, cleat.FastMath())
 	}
-	return cleat.File(os.DirFS(root), name), options, nil
+	return cleat.File(sourceFS{root, b.files}, name), options, nil
 }
 
 // asTyped turns the paths in a message about file back into the user's.
@@ -106,22 +106,6 @@ func splitRoot(path string) (root, name string, err error) {
 	root = filepath.VolumeName(abs) + string(filepath.Separator)
 	name, err = filepath.Rel(root, abs)
 	return root, filepath.ToSlash(name), err
-}
-
-// readFile is os.ReadFile with an error of the form "PATH: cause".
-func readFile(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	return data, fileError(path, err)
-}
-
-func fileError(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	}
-	return fmt.Errorf("%s: %w", path, err)
 }
 
 func completeSources(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {

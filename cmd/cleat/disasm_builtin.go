@@ -122,14 +122,8 @@ func dimensions(f *ir.Func) int {
 			dims = d + 1
 		}
 	}
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			if v.Op == ir.OpGlobalID || v.Op == ir.OpLocalID || v.Op == ir.OpGroupID {
-				dims = max(dims, int(v.Aux)+1)
-			}
-		}
-	}
-	return dims
+	asked, _ := f.IDsUsed()
+	return max(dims, asked)
 }
 
 // A checked is a program that has passed a front end.

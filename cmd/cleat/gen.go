@@ -71,12 +71,13 @@ func (g *genFlags) run(ctx context.Context, stderr io.Writer, files []string) (f
 	if _, err := g.build.frontEnd(); err != nil {
 		return err
 	}
-	sources := map[string]string{}
-	for _, file := range files {
-		if other, ok := sources[g.outputFor(file)]; ok {
-			return usagef("%s and %s would both give %s; name one with --output", other, file, g.outputFor(file))
+	for i, file := range files {
+		g.build.files.reads(file, "a source")
+		for _, other := range files[:i] {
+			if a, b := g.outputFor(other), g.outputFor(file); sameFile(a, b) {
+				return usagef("%s and %s would both give %s; name one with --output", other, file, b)
+			}
 		}
-		sources[g.outputFor(file)] = file
 	}
 	for _, file := range files {
 		if ctx.Err() != nil {
@@ -112,7 +113,10 @@ func (g *genFlags) generate(ctx context.Context, stderr io.Writer, file string) 
 	for name, value := range g.build.macros {
 		o.Defines = append(o.Defines, clc.Define{Name: name, Value: value})
 	}
-	program, err := bindgen.Load(file, filepath.Dir(output), o, readSource)
+	program, err := bindgen.Load(file, filepath.Dir(output), o, func(path string) ([]byte, error) {
+		g.build.files.reads(path, sourceRole)
+		return readSource(path)
+	})
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		return fileError(e.Path, e)
 	} else if err != nil {
@@ -162,6 +166,9 @@ func (g *genFlags) update(output string, text []byte) error {
 		return fmt.Errorf("%s is stale; run go generate", output)
 	case len(old) > 0 && !bytes.Contains(old, []byte(bindgen.Header)):
 		return fmt.Errorf("%s was not written by cleat gen; remove it, or name another file with --output", output)
+	}
+	if err := g.build.files.writes(output, "the output"); err != nil {
+		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
 		return err

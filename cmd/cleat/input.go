@@ -122,8 +122,8 @@ func (p *param) loadList(t array.Type) error {
 
 func (p *param) loadFile(t array.Type) error {
 	file, err := readFile(p.in.text)
-	if errors.Is(err, fs.ErrNotExist) && !p.ReadOnly && p.out == nil {
-		return fmt.Errorf("%w (to write it, use -o %s=%s)", err, p.Name, p.in.text)
+	if errors.Is(err, fs.ErrNotExist) && !p.ReadOnly && p.use.Writes && p.out == nil {
+		return fmt.Errorf("%w (to write it, use -o %s=%s)", err, p.Name, p.in.typed)
 	}
 	if err != nil {
 		return err
@@ -140,18 +140,19 @@ func (p *param) loadFile(t array.Type) error {
 }
 
 func (p *param) loadNPY(file []byte, t array.Type) error {
-	a, err := array.DecodeNPY(file)
+	held, err := array.DecodeNPY(file)
 	if err != nil {
 		return err
 	}
-	white, _ := array.White(a.Type) // zero for a type that has none
-	if a, err = a.Convert(cmp.Or(t, a.Type)); err != nil {
+	white, _ := array.White(held.Type) // zero for a type that has none
+	a, err := held.Convert(cmp.Or(t, held.Type))
+	if err != nil {
 		return err
 	}
 	if p.Kind == cleat.BufferParam {
 		return p.takeVectors(a)
 	}
-	if t.IsFloat() && white > 1 {
+	if t.IsFloat() && white > 1 && !held.Boolean {
 		for i := range a.Len() {
 			a.Set(i, a.At(i)/white)
 		}
@@ -208,6 +209,8 @@ func (p *param) loadPicture(file []byte, t array.Type) error {
 	switch {
 	case p.Kind == cleat.ImageParam:
 		channels = cmp.Or(channels, 4)
+	case p.Lanes > 1 && channels == 1:
+		return usagef(":gray gives one number for each pixel, and the parameter takes %d", p.Lanes)
 	case p.Lanes == 3 || p.Lanes == 4:
 		channels = p.Lanes
 	case p.Lanes > 1:
@@ -215,7 +218,7 @@ func (p *param) loadPicture(file []byte, t array.Type) error {
 	case channels == 0 && !picture.Gray:
 		return usagef("it has colour, and the parameter does not say how many channels it wants; add :gray, :rgb or :rgba")
 	}
-	p.deep = picture.Deep
+	p.deep, p.transparent = picture.Deep, picture.Transparent && channels == 4
 	read := t
 	if p.Kind == cleat.ImageParam && (t == array.U32 || t == array.I32) {
 		read = levelType(p.deep)
@@ -244,6 +247,9 @@ func levelType(deep bool) array.Type {
 
 // loadRaw takes bytes that are laid out as on the device.
 func (p *param) loadRaw(file []byte, t array.Type) error {
+	if array.IsNPY(file) && !p.in.raw {
+		return errors.New("it is a NumPy file, whose header would be taken for numbers; name it .npy, or add :raw")
+	}
 	p.channels = cmp.Or(p.in.channels, max(p.Lanes, 1))
 	if p.Kind == cleat.ImageParam {
 		p.channels = cmp.Or(p.in.channels, 4)

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,11 +34,7 @@ It needs no driver and no compiler.`,
 		Args: oneFile("inspect", 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("extract") {
-				b, err := bundle.ReadFile(args[0])
-				if err != nil {
-					return err
-				}
-				return b.Extract(folder)
+				return extract(args[0], folder)
 			}
 			data, err := readCompiled(args[0])
 			if err != nil {
@@ -58,6 +56,31 @@ It needs no driver and no compiler.`,
 	cmd.Flags().StringVar(&folder, "extract", "", "write a bundle's sections into `folder` instead")
 	cmd.MarkFlagsMutuallyExclusive("json", "extract")
 	return cmd
+}
+
+// extract writes a bundle's symbols into a folder, unless that would change a
+// file there: it may have been edited, or be the bundle itself.
+func extract(file, folder string) error {
+	b, err := bundle.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	for _, section := range b.Sections() {
+		for _, symbol := range b.Symbols(section) {
+			path := filepath.Join(folder, section, symbol)
+			if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+				continue
+			}
+			old, err := readCompiled(path)
+			if err != nil {
+				return err
+			}
+			if data, _ := b.Symbol(section, symbol); !bytes.Equal(old, data) {
+				return fmt.Errorf("%s exists with other contents; remove it, or name another folder", path)
+			}
+		}
+	}
+	return b.Extract(folder)
 }
 
 // readCompiled is readFile that refuses at once what is too large to be a bundle.

@@ -73,7 +73,13 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	// What fails before a command starts is its name, flags or arguments.
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		started = true
+		if cmd.Hidden { // it serves another command, which has looked
+			return nil
+		}
+		return checkTraceFile()
+	}
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/pbnjay/memory"
@@ -25,7 +23,7 @@ func (c *call) allocate(p *param) error {
 	if err != nil {
 		return err
 	}
-	given, like := p.suffixes(), c.largestInput()
+	given, like := p.suffixes(), c.modelFor(p)
 	if p.size = given.size; p.size == nil {
 		p.size = c.defaultSize(like)
 	}
@@ -72,29 +70,6 @@ func (c *call) checkFits(factors ...int) error {
 	return nil
 }
 
-// checkOutput finds before the run what would stop an output being written.
-func checkOutput(p *param) error {
-	if p.out == nil || p.out.text == "-" {
-		return nil
-	}
-	if info, err := os.Stat(p.out.text); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder", p.out.text)
-	}
-	if _, err := os.Stat(filepath.Dir(p.out.text)); err != nil {
-		return fileError(p.out.text, fileError(filepath.Dir(p.out.text), err))
-	}
-	if p.out.format() != pictureFormat {
-		return nil
-	}
-	if _, err := array.White(p.data.Type); err != nil && p.Kind != cleat.ImageParam {
-		return fileError(p.out.text, err)
-	}
-	if n := p.outputChannels(); len(p.size) != 2 || p.size.count() == 0 || n == 2 || n > 4 {
-		return usagef("%s needs a size such as :640x480 and 1, 3 or 4 channels, not %v and %d", p.out.text, p.size, n)
-	}
-	return nil
-}
-
 func (p *param) outputChannels() int {
 	if p.Scalar == "" && p.Kind == cleat.BufferParam {
 		return p.data.Shape[len(p.data.Shape)-1]
@@ -108,8 +83,12 @@ func (p *param) encode() ([]byte, error) {
 	if format == rawFormat && p.Kind == cleat.BufferParam {
 		return p.data.Data, nil
 	}
+	if format == pictureFormat {
+		return p.encodePicture()
+	}
 	a := p.data.Resize(channels)
-	if a.Shape = reversed(p.size); channels > 1 || format == pictureFormat {
+	a.Shape = reversed(p.size)
+	if channels > 1 {
 		a.Shape = append(a.Shape, channels)
 	}
 	switch format {
@@ -117,53 +96,57 @@ func (p *param) encode() ([]byte, error) {
 		return a.EncodeNPY(), nil
 	case textFormat:
 		return a.Text(), nil
-	case rawFormat:
-		return a.Data, nil
 	}
-	deep := p.out.bits == 16 || p.out.bits == 0 && (a.Type == array.U16 || p.deep && a.Type != array.U8)
-	if _, err := array.White(a.Type); err != nil { // an image of integers
-		levels := array.New(levelType(deep), a.Shape...)
-		white, _ := array.White(levels.Type)
-		for i := range a.Len() {
-			levels.Set(i, min(max(a.At(i), 0), white))
-		}
-		a = levels
-	}
-	return a.EncodePicture(p.out.text, deep)
+	return a.Data, nil
 }
 
-// save writes the outputs, starting only when all are ready.
+// save writes the outputs. It replaces no file until all are on the disk.
 func (c *call) save(ctx context.Context, stdout io.Writer) error {
-	contents := map[*param][]byte{}
+	var printed [][]byte
+	pending := map[*param]*replace.Pending{}
 	for _, p := range c.params {
 		if p.out == nil {
 			continue
 		}
-		var err error
-		if !c.tiled {
-			err = p.fetch(ctx)
-		}
-		if err == nil {
-			contents[p], err = p.encode()
+		data, err := c.result(ctx, p)
+		switch {
+		case err != nil:
+		case p.out.text == "-":
+			printed = append(printed, data)
+			continue
+		default:
+			pending[p], err = replace.Prepare(p.out.text, data, 0o666)
 		}
 		if err != nil {
 			return p.blame(fileError(p.out.text, err))
 		}
+		defer pending[p].Discard()
+	}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	for _, p := range c.params {
-		var err error
-		switch {
-		case ctx.Err() != nil:
-			err = ctx.Err()
-		case p.out == nil:
-		case p.out.text == "-":
-			_, err = stdout.Write(contents[p])
-		default:
-			err = fileError(p.out.text, replace.WriteFile(p.out.text, contents[p], 0o666))
+		if file := pending[p]; file != nil {
+			if err := file.Commit(); err != nil {
+				return fileError(p.out.text, err)
+			}
 		}
-		if err != nil {
+	}
+	// Printing comes last, since a closed pipe ends the process.
+	for _, text := range printed {
+		if _, err := stdout.Write(text); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// result fetches p, and returns the contents of its output.
+func (c *call) result(ctx context.Context, p *param) ([]byte, error) {
+	if !c.tiled {
+		if err := p.fetch(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return p.encode()
 }

@@ -26,20 +26,25 @@ Give every parameter by name:
   a sampler            s=linear,normalized,repeat
   a struct             params=params.bin
 
-NAME=FILE reads the file. It writes the file instead for a write_only image, or
-for a writable pointer when a size follows a .npy file or a picture. -o NAME=FILE
-always writes, and "-" prints. Give both forms to read and then write.
+NAME=FILE reads the file, and -o NAME=FILE writes it; "-" prints. Give both to
+read and then write. Without -o, a file is written for a write_only image, and
+when a size follows a .npy file or a picture and the kernel writes the parameter.
+If the kernel reads it too and the file exists, you are asked which you mean.
 
-Files are NumPy (.npy), pictures (.png, .jpg, .tif) or, with any other name, raw
-bytes. A picture's channels run from 0 to 1 as floats. Suffixes refine a value:
+Files are NumPy (.npy), pictures (.png, .jpg, .tif) or raw bytes (.bin, .raw).
+A picture's channels run from 0 to 1 as floats. Suffixes refine a value:
 
   :640x480             the size in elements, x first
   :gray :rgb :rgba     a picture's channels, where the parameter does not tell
   :8bit :16bit         the depth of a picture that is written
   :f32 :u8 :i32 ...    the type of number, where the parameter does not tell
+  :raw                 the file is raw bytes, whatever its name
+  :clip                clamp values that a picture cannot hold
 
 An output without a size takes that of --grid, or else of the largest input.
-Without --grid, there is one work-item for each element of the first output.
+Without --grid, there is one work-item for each element of the first output, or
+of the input of a histogram or a total. If that could leave work undone, --grid
+is asked for.
 
 With --tile, the pointers and images that have the first output's size are cut
 into tiles, and the kernel sees each tile as the whole. Give --border if it reads
@@ -185,10 +190,18 @@ func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text [
 	if err != nil {
 		return err
 	}
-	c := call{dev: dev, kernel: k, usage: findUsage(r.build.functionBodies(file, text), k.Name()), grid: r.grid, local: r.local, tiled: r.tile.wanted()}
+	c := call{dev: dev, kernel: k, usage: r.build.usageOf(file, text, k), files: r.build.files, grid: r.grid, local: r.local, tiled: r.tile.wanted()}
 	values, err := c.prepare(args, r.outputs)
 	if err != nil {
 		return suggestTiles(err)
+	}
+	if r.grid == nil {
+		err = c.checkGrid()
+	}
+	if err != nil && c.tiled {
+		return fmt.Errorf("%w, and no tiles", err)
+	} else if err != nil {
+		return err
 	}
 	start := time.Now()
 	if c.tiled {

@@ -50,11 +50,13 @@ func (*sizes) Type() string                  { return "size" }
 // A spec is what follows NAME= on the command line: a file or numbers, and
 // suffixes.
 type spec struct {
-	text     string
-	size     sizes
-	typ      array.Type
-	channels int
-	bits     int
+	typed     string // all of it
+	text      string // without the suffixes
+	size      sizes
+	typ       array.Type
+	channels  int
+	bits      int
+	raw, clip bool
 }
 
 var (
@@ -65,7 +67,7 @@ var (
 
 // parseSpec takes suffixes off text, unless they belong to a file's name.
 func parseSpec(text string) (*spec, error) {
-	s := &spec{text: text}
+	s := &spec{typed: text, text: text}
 	for {
 		i := strings.LastIndexByte(s.text, ':')
 		if _, err := os.Stat(s.text); i < 0 || err == nil {
@@ -82,8 +84,12 @@ func parseSpec(text string) (*spec, error) {
 			s.channels = channelSuffixes[suffix]
 		case bitSuffixes[suffix] != 0:
 			s.bits = bitSuffixes[suffix]
-		case formatOf(s.text[:i]) != rawFormat:
-			return nil, fmt.Errorf("%q is not a size, a type, gray, rgb, rgba, 8bit or 16bit", suffix)
+		case suffix == "raw":
+			s.raw = true
+		case suffix == "clip":
+			s.clip = true
+		case formatOf(s.text[:i]) != otherFormat && !strings.ContainsAny(suffix, `./\`):
+			return nil, fmt.Errorf("%q is not a size, a type, gray, rgb, rgba, 8bit, 16bit, raw or clip", suffix)
 		default:
 			return s, nil
 		}
@@ -95,15 +101,16 @@ func parseSpec(text string) (*spec, error) {
 type format int
 
 const (
-	rawFormat format = iota
+	otherFormat format = iota // a file whose name does not say how to read it
+	rawFormat
 	npyFormat
 	pictureFormat
 	textFormat // numbers on the command line, or on standard output
 	zerosFormat
-	otherFormat // a well-known file whose bytes nobody means as raw data
 )
 
-var otherFiles = regexp.MustCompile(`(?i)\.(npz|csv|tsv|txt|json|gif|bmp|webp|heic|avif|exr|p[bgp]m)$`)
+// rawFiles have names that say that they are bare numbers.
+var rawFiles = regexp.MustCompile(`(?i)\.(bin|raw)$`)
 
 func formatOf(text string) format {
 	switch {
@@ -115,10 +122,24 @@ func formatOf(text string) format {
 		return npyFormat
 	case array.IsPicture(text):
 		return pictureFormat
-	case otherFiles.MatchString(text):
-		return otherFormat
+	case rawFiles.MatchString(text) || text == os.DevNull:
+		return rawFormat
 	}
-	return rawFormat
+	return otherFormat
 }
 
-func (s *spec) format() format { return formatOf(s.text) }
+func (s *spec) format() format {
+	if s.raw && s.isFile() {
+		return rawFormat
+	}
+	return formatOf(s.text)
+}
+
+// isFile reports whether s, which may be nil, names a file.
+func (s *spec) isFile() bool {
+	return s != nil && formatOf(s.text) != zerosFormat && formatOf(s.text) != textFormat
+}
+
+func (s *spec) errOtherFormat() error {
+	return fmt.Errorf("%s is in a format that cleat lacks; use .npy, .png, .jpg or .tif, or for bytes with no header .bin or %s:raw", s.text, s.typed)
+}

@@ -120,7 +120,7 @@ func (t *tuner) prepare(ctx context.Context, dev *cleat.Device, file string, arg
 		return err
 	}
 	t.spec.Kernel = k.Name()
-	l := &tunedLaunch{tuner: t, call: call{dev: dev, kernel: k, usage: findUsage(build.functionBodies(file, text), k.Name()), discard: true}}
+	l := &tunedLaunch{tuner: t, call: call{dev: dev, kernel: k, usage: build.usageOf(file, text, k), discard: true}}
 	if err := l.prepare(args, first); err != nil {
 		return err
 	}

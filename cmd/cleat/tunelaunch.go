@@ -48,6 +48,9 @@ func (l *tunedLaunch) prepare(args []string, first map[string]any) (err error) {
 		return err
 	}
 	if l.base == nil {
+		if err := c.checkGrid(); err != nil {
+			return err
+		}
 		if l.base, err = c.inferGrid(); err != nil {
 			return err
 		}

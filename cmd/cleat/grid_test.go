@@ -1,0 +1,88 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+const gridSource = `
+#define K(name, ...) kernel void name(global const int *x, global int *out, ##__VA_ARGS__)
+#define I get_global_id(0)
+#define J get_global_id(1)
+K(copy)            { out[I] = x[I]; }
+K(histogram)       { atomic_inc(out + x[I]); }
+K(total)           { atomic_add(out, x[I]); }
+K(total2d, int w)  { atomic_add(out, x[J * w + I]); }
+K(pairs)           { out[I] = x[2 * I] + x[2 * I + 1]; }
+K(pair_total)      { atomic_add(out, x[2 * I] + x[2 * I + 1]); }
+K(evens)           { if (I % 2 == 0) out[I / 2] = x[I]; }
+K(sweep, int n)    { for (int i = I; i < n; i += get_global_size(0)) atomic_inc(out + x[i]); }
+K(alone, int n)    { for (int i = 0; i < n; i++) out[x[i] % 1] += x[i]; }
+K(queue, global int *next) { out[I] = x[atomic_inc(next)]; }
+K(dice, int n)     { if (I < n) atomic_add(out, x[0]); }
+K(row_sums, int w) { int s = 0; for (int i = 0; i < w; i++) s += x[I * w + i]; out[I] = s; }
+K(weights, int n)  { int s = 0; for (int i = 0; i < n; i++) s += x[i]; out[I] = s * I; }
+K(look_up, global const int *table) { out[I] = table[x[I]]; }
+K(cleared)         { if (I < 2) out[I] = 0; barrier(CLK_GLOBAL_MEM_FENCE); atomic_inc(out + x[I]); }
+K(two, global int *more) { out[I] = x[I]; more[I] = 1; }
+K(transpose, int w, int h) { if (I < w && J < h) out[I * h + J] = x[J * w + I]; }
+K(by_rows, int w, int h)   { if (I < h && J < w) out[I * w + J] = x[0]; }
+K(halve, int w)    { out[J * w + I] = x[2 * J * 2 * w + 2 * I] + x[(2 * J + 1) * 2 * w + 2 * I + 1]; }
+K(groups)          { int s = work_group_reduce_add(x[I]); if (get_local_id(0) == 0) out[get_group_id(0)] = s; }
+K(one_group)       { int s = work_group_reduce_add(x[I]); if (get_local_id(0) == 0) out[0] = s; }
+K(by_hand)         { atomic_add(out, x[get_group_id(0) * get_local_size(0) + get_local_id(0)]); }
+K(via_local)       { local int at[8]; at[get_local_id(0)] = I; barrier(CLK_LOCAL_MEM_FENCE); out[I / 2] = x[at[0]]; }
+kernel void brightest(read_only image2d_t x, global int *out) { atomic_max(out, (int)read_imagef(x, (int2)(I, J)).x); }`
+
+func TestInferredGrid(t *testing.T) {
+	inputs(t)
+	write(t, "g.cl", []byte(gridSource))
+	cleatRun(t, words("build -q g.cl -o g.spv")...).ok(t)
+	const bits, six, asks = " x=0,1,0,1,1,1,1,1 ", " x=1,2,3,4,5,6", "--grid"
+	for _, c := range [][2]string{
+		{"histogram" + bits + "out=-:2", "2 6"},
+		{"histogram x=3,3 out=-:4", "0 0 0 2"},
+		{"total" + bits + "out=-:1", "6"},
+		{"total2d" + six + ":3x2 w=3 out=-:1", "21"},
+		{"brightest x=fortran.npy out=-:1", "6"},
+		{"one_group" + bits + "out=-:1 --local 8", "6"},
+		{"sweep" + bits + "n=8 out=-:2", "2 6"},
+		{"alone" + bits + "n=8 out=-:1", "6"},
+		{"copy" + six + ":3x2 out=-", "1 2 3 4 5 6"},
+		{"pairs" + bits + "out=-:4", "1 1 2 2"},
+		{"row_sums" + six + " w=3 out=-:2", "6 15"},
+		{"weights" + six + " n=6 out=-:2", "0 21"},
+		{"look_up x=2,0 table=5,6,7,8 out=-", "7 5"},
+		{"transpose" + six + ":3x2 w=3 h=2 out=-", "1 4 2 5 3 6"},
+		{"by_rows x=7, w=2 h=2 out=-:2x2", "7 7 7 7"},
+		{"halve x=1,2,3,4,5,6,7,8:4x2 w=2 out=-:2x1", "7 11"},
+
+		{"copy" + bits + "out=-:2", asks},
+		{"pairs" + bits + "out=-:3", asks},
+		{"pair_total" + bits + "out=-:1", asks},
+		{"evens" + bits + "out=-:4", asks},
+		{"cleared" + bits + "out=-:2", asks},
+		{"alone" + bits + "n=8 out=-:2", asks},
+		{"queue" + bits + "next=0, out=-:2", asks},
+		{"dice x=1, n=100 out=-:1", asks},
+		{"two x=1,2 out=- more=-:3", asks},
+		{"transpose" + six + ":3x2 w=3 h=2 out=-:2x3", asks},
+		{"by_rows x=7, w=3 h=2 out=-:3x2", asks},
+		{"groups" + bits + "out=-:2 --local 2", asks},
+		{"one_group" + bits + "out=-:1", asks},
+		{"by_hand" + bits + "out=-:1", asks},
+		{"via_local" + bits + "out=-:4", asks},
+	} {
+		for _, file := range []string{"g.cl", "g.spv"} {
+			t.Run(file+" "+c[0], func(t *testing.T) {
+				r := cleatRun(t, words("run -d builtin "+file+" "+c[0])...)
+				if c[1] == asks {
+					r.fails(t, 2, asks)
+				} else if got := strings.Join(strings.Fields(r.ok(t)), " "); got != c[1] {
+					t.Errorf("got %s, want %s", got, c[1])
+				}
+			})
+		}
+	}
+	cleatRun(t, words("tune -d builtin g.cl groups"+bits+"out=-:2")...).fails(t, 2, asks)
+}
