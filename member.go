@@ -149,13 +149,14 @@ var errPanicked = errors.New("the job panicked")
 func (l *lease) run(ctx context.Context, job func(context.Context, *Device) error) error {
 	defer l.res.release()
 	err := errPanicked
-	defer func() { l.record(err) }()
+	defer func() { l.record(err, true) }()
 	err = job(ctx, l.dev)
 	return err
 }
 
-// record notes the end of a job that was counted as running.
-func (l *lease) record(err error) {
+// record notes the end of a job that was counted as running. Not every
+// success counts as a job done: the check of a stream's seams does not.
+func (l *lease) record(err error, counts bool) {
 	m, log := l.member, l.pool.config.log
 	gone := errors.Is(err, ErrDeviceLost) && m.info.Kind != driver.Builtin
 	blamed := deviceToBlame(err)
@@ -164,7 +165,10 @@ func (l *lease) record(err error) {
 	wasAside, stale := m.rest > 0, m.current != l.connection
 	switch {
 	case err == nil:
-		if m.done++; !stale {
+		if counts {
+			m.done++
+		}
+		if !stale {
 			m.streak, m.rest = 0, 0
 		}
 	case blamed:

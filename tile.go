@@ -17,7 +17,23 @@ type Tile struct {
 	X, Y          int // where its first pixel lies in the image
 	Width, Height int // Height is 1 in an array of one dimension
 
-	slot *slot
+	slot  *slot
+	trial *trial // nil for a tile whose result is kept
+}
+
+// Trial reports whether the tile is a patch on which [Pool.Stream] checks the
+// job. Its result is dropped, and its pixels may be rearranged.
+//
+// A trial must not count in a job's totals. So unless the job calls Trial, what
+// its kernels write outside the tile's parts is undone, and a call that would
+// bring their results to the host fails. A job that does call it runs to its
+// end, and leaves its totals and other effects alone itself.
+func (t *Tile) Trial() bool {
+	if t == nil || t.trial == nil {
+		return false
+	}
+	t.trial.aware.Store(true)
+	return true
 }
 
 // Part returns the tile's part of a slice that was given to [Pool.Stream], row
@@ -39,11 +55,10 @@ func Part[T any](t *Tile, m Mem[T]) *Buffer[T] {
 
 // A plane is a slice that is cut into tiles.
 type plane struct {
-	data      []byte
-	source    []byte // what tiles are read from: data, or a copy
-	dir       direction
-	pixelSize int
-	stride    int
+	raster
+	source raster // what tiles are read from: the slice, or a copy
+	dir    direction
+	elem   *goType
 }
 
 func newPlane(s AnyMem, t *Tiling, others []*plane) (*plane, error) {
@@ -58,8 +73,8 @@ func newPlane(s AnyMem, t *Tiling, others []*plane) (*plane, error) {
 	if pixels == 0 || a.n == 0 || a.n%pixels != 0 {
 		return nil, fmt.Errorf("%d elements are not the same whole number for each of %d pixels", a.n, pixels)
 	}
-	p := &plane{data: a.bytes(), source: a.bytes(), dir: a.dir, pixelSize: a.n / pixels * a.typ.size}
-	p.stride = t.Width * p.pixelSize
+	all := raster{a.bytes(), image.Rect(0, 0, t.Width, max(t.Height, 1)), a.n / pixels * a.typ.size}
+	p := &plane{raster: all, source: all, dir: a.dir, elem: a.typ}
 	for _, o := range others {
 		if overlap(p.data, o.data) && (p.dir != dirIn || o.dir != dirIn) {
 			return nil, errors.New("it overlaps another, and one is written; to work in place, give one InOut")
@@ -68,17 +83,34 @@ func newPlane(s AnyMem, t *Tiling, others []*plane) (*plane, error) {
 	return p, nil
 }
 
-// span returns the bytes from the first pixel of r to its last, and whether r
-// is all of them.
-func (p *plane) span(data []byte, r image.Rectangle) (part []byte, whole bool) {
-	part = data[r.Min.Y*p.stride+r.Min.X*p.pixelSize : (r.Max.Y-1)*p.stride+r.Max.X*p.pixelSize]
-	return part, len(part) == r.Dx()*r.Dy()*p.pixelSize
+// A raster is a rectangle of pixels on the host, row by row with no padding.
+type raster struct {
+	data      []byte
+	bounds    image.Rectangle
+	pixelSize int
 }
 
-// copyRows copies r between two spans that start at its first pixel.
-func (p *plane) copyRows(dst []byte, dstStride int, src []byte, srcStride int, r image.Rectangle) {
-	for y := range r.Dy() {
-		copy(dst[y*dstStride:], src[y*srcStride:][:r.Dx()*p.pixelSize])
+func area(r image.Rectangle) int { return r.Dx() * r.Dy() }
+
+func (m raster) offset(x, y int) int {
+	return ((y-m.bounds.Min.Y)*m.bounds.Dx() + x - m.bounds.Min.X) * m.pixelSize
+}
+
+// span returns the bytes from the first pixel of r to its last, and whether r
+// is all of them.
+func (m raster) span(r image.Rectangle) (part []byte, whole bool) {
+	part = m.data[m.offset(r.Min.X, r.Min.Y):m.offset(r.Max.X, r.Max.Y-1)]
+	return part, len(part) == area(r)*m.pixelSize
+}
+
+// row returns the part of row y that lies in r.
+func (m raster) row(r image.Rectangle, y int) []byte {
+	return m.data[m.offset(r.Min.X, y):m.offset(r.Max.X, y)]
+}
+
+func (m raster) copyFrom(src raster, r image.Rectangle) {
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		copy(m.row(r, y), src.row(r, y))
 	}
 }
 
@@ -88,6 +120,7 @@ type slot struct {
 	crew    *crew
 	buffers []*Buffer[Raw] // one for each plane
 	packed  [][]byte       // likewise, on the host
+	pixels  int            // that each buffer holds
 }
 
 func (s *slot) close() {
@@ -99,6 +132,9 @@ func (s *slot) close() {
 
 // recycle lets the device keep the slot's memory for the next stream.
 func (s *slot) recycle(ctx context.Context) {
+	if s.pixels != s.stream.layout.largest() {
+		return // no tile would take it, and it would count against the budget
+	}
 	for _, b := range s.buffers {
 		if r, ok := b.v.mem.drv.(driver.Recycler); ok {
 			_ = b.v.blocking(ctx, func() error { r.Recycle(); return nil })
@@ -107,22 +143,19 @@ func (s *slot) recycle(ctx context.Context) {
 }
 
 // run computes one tile.
-func (s *slot) run(ctx context.Context, tile int) (err error) {
-	c := s.crew
-	c.pool.mu.Lock()
-	c.member.running++
-	c.pool.mu.Unlock()
-	err = errPanicked
-	defer func() { c.record(err) }()
+func (s *slot) run(ctx context.Context, tile int) error {
 	inner, outer := s.stream.layout.tile(tile)
-	t := &Tile{Device: c.dev, X: outer.Min.X, Y: outer.Min.Y, Width: outer.Dx(), Height: outer.Dy(), slot: s}
-	if err := s.upload(ctx, outer); err != nil {
+	if err := s.upload(ctx, outer, s.stream.sources()); err != nil {
 		return wrap("stream", err)
 	}
-	if err := s.stream.job(ctx, t); err != nil {
+	if err := s.stream.job(ctx, s.tile(outer)); err != nil {
 		return err
 	}
 	return wrap("stream", s.download(ctx, inner, outer))
+}
+
+func (s *slot) tile(r image.Rectangle) *Tile {
+	return &Tile{Device: s.crew.dev, X: r.Min.X, Y: r.Min.Y, Width: r.Dx(), Height: r.Dy(), slot: s}
 }
 
 // part returns a view of size bytes of plane i's buffer.
@@ -140,19 +173,31 @@ func (s *slot) pack(i, size int) []byte {
 	return s.packed[i]
 }
 
-func (s *slot) upload(ctx context.Context, r image.Rectangle) error {
-	planes := s.stream.planes
-	for _, p := range planes[len(s.buffers):] {
-		b, err := placeBuffer[Raw](s.crew.dev, s.stream.layout.largest()*p.pixelSize, driver.Unshared)
+// reserve makes room for a tile of the layout, or for a patch that is larger.
+func (s *slot) reserve(pixels int) error {
+	if pixels > s.pixels {
+		s.close()
+		s.pixels = max(pixels, s.stream.layout.largest())
+	}
+	for _, p := range s.stream.planes[len(s.buffers):] {
+		b, err := placeBuffer[Raw](s.crew.dev, s.pixels*p.pixelSize, driver.Unshared)
 		if err != nil {
 			return err
 		}
 		s.buffers = append(s.buffers, b)
 	}
-	for i, p := range planes {
+	return nil
+}
+
+// upload readies each plane's part for the pixels r, which come from its source.
+func (s *slot) upload(ctx context.Context, r image.Rectangle, sources []raster) error {
+	if err := s.reserve(area(r)); err != nil {
+		return err
+	}
+	for i, p := range s.stream.planes {
 		var err error
-		if part := s.part(i, 0, r.Dx()*r.Dy()*p.pixelSize); p.dir != dirOut {
-			err = s.send(ctx, i, part, r)
+		if part := s.part(i, 0, area(r)*p.pixelSize); p.dir != dirOut {
+			err = s.send(ctx, i, part, sources[i], r)
 		} else {
 			err = part.v.zero(ctx)
 		}
@@ -163,13 +208,11 @@ func (s *slot) upload(ctx context.Context, r image.Rectangle) error {
 	return nil
 }
 
-func (s *slot) send(ctx context.Context, i int, part *Buffer[Raw], r image.Rectangle) error {
-	p := s.stream.planes[i]
-	data, whole := p.span(p.source, r)
+func (s *slot) send(ctx context.Context, i int, part *Buffer[Raw], source raster, r image.Rectangle) error {
+	data, whole := source.span(r)
 	if !whole {
-		packed := s.pack(i, part.Len())
-		p.copyRows(packed, r.Dx()*p.pixelSize, data, p.stride, r)
-		data = packed
+		data = s.pack(i, part.Len())
+		raster{data, r, source.pixelSize}.copyFrom(source, r)
 	}
 	return part.Write(ctx, elementsOf[Raw](data))
 }
@@ -190,14 +233,14 @@ func (s *slot) download(ctx context.Context, inner, outer image.Rectangle) error
 		if p.dir == dirIn {
 			continue
 		}
-		stride := outer.Dx() * p.pixelSize
-		at := inner.Min.Sub(outer.Min)
-		part := s.part(i, at.Y*stride+at.X*p.pixelSize, (inner.Dy()-1)*stride+inner.Dx()*p.pixelSize)
-		target, whole := p.span(p.data, inner)
-		data := target
-		if !whole || p.dir == dirInOut && driver.SameMemory(p.source, p.data) && !s.crew.reserve {
+		// Whole rows come back, since the inner pixels do not lie together.
+		rows := image.Rect(outer.Min.X, inner.Min.Y, outer.Max.X, inner.Max.Y)
+		part := s.part(i, (rows.Min.Y-outer.Min.Y)*outer.Dx()*p.pixelSize, area(rows)*p.pixelSize)
+		data, whole := p.span(inner)
+		readAgain := p.dir == dirInOut && driver.SameMemory(p.source.data, p.data) && !s.crew.reserve
+		if !whole || rows != inner || readAgain {
 			data = s.pack(i, part.Len())
-			unpack = append(unpack, func() { p.copyRows(target, p.stride, data, stride, inner) })
+			unpack = append(unpack, func() { p.copyFrom(raster{data, rows, p.pixelSize}, inner) })
 		}
 		if err := part.Read(ctx, elementsOf[Raw](data)); err != nil {
 			return err

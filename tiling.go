@@ -41,8 +41,12 @@ const (
 	mostTiles     = 48
 	wantedBytes   = 16 << 20
 	leastPixels   = 1 << 16
-	rowsPerBorder = 16
+	rowsPerBorder = 32
 )
+
+// overlapBytes is the least data whose transfers take longer than the check
+// that cutting it needs.
+const overlapBytes = 32 << 20
 
 const defaultBudget = 1 << 30
 
@@ -59,8 +63,31 @@ func (t *Tiling) check() error {
 // A layout cuts an image into a grid of tiles.
 type layout struct {
 	size, step image.Point // of the image, and of a tile without its border
-	border     int
-	slots      int // tiles that fit the budget together
+	rule
+	slots int // tiles that fit the budget together
+	room  int // the most pixels in a tile that has the budget to itself
+	side  int // the most on one side of it
+}
+
+// A rule says where a job can be cut: at multiples of align, with a border,
+// which is such a multiple too.
+type rule struct{ border, align int }
+
+func newRule(border, align int) rule { return rule{roundUp(border, align), align} }
+
+func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
+
+// fits reports whether the image could be one tile.
+func (l *layout) fits() bool {
+	return l.size.X*l.size.Y <= l.room && max(l.size.X, l.size.Y) <= l.side
+}
+
+// uncut makes the image one tile, if it fits.
+func (l *layout) uncut() bool {
+	if l.fits() {
+		l.step, l.slots = l.size, 1
+	}
+	return l.fits()
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
@@ -86,17 +113,18 @@ func newLayout(t *Tiling, pixelSize, budget int64, limit, slots int) (*layout, e
 	size := image.Pt(t.Width, max(t.Height, 1))
 	longest := max(size.X, size.Y)
 	align := min(max(t.Align, 1), longest)
-	border := ceilDiv(min(t.Border, longest), align) * align
+	rule := newRule(min(t.Border, longest), align)
+	room := int(min(int64(limit), budget/max(pixelSize, 1)))
 	all := size.X * size.Y
 	wanted := max(min(int(wantedBytes/max(pixelSize, 1)), all/fewestTiles), all/mostTiles, leastPixels)
 	for ; slots > 0; slots-- {
-		l := &layout{size: size, border: border, slots: slots}
+		l := &layout{size: size, rule: rule, slots: slots, room: room, side: cmp.Or(t.MaxSide, longest)}
 		pixels := int(min(int64(limit), budget/int64(slots)/max(pixelSize, 1)))
-		if l.cut(pixels, wanted, align, cmp.Or(t.MaxSide, longest)) && l.worthItsSlots() {
+		if l.cut(pixels, wanted) && l.worthItsSlots() {
 			return l, nil
 		}
 	}
-	least := image.Pt(min(align+2*border, size.X), min(align+2*border, size.Y))
+	least := image.Pt(min(align+2*rule.border, size.X), min(align+2*rule.border, size.Y))
 	if t.MaxSide > 0 && max(least.X, least.Y) > t.MaxSide {
 		return nil, fmt.Errorf("the smallest tile has %dx%d pixels with its border, which is over MaxSide", least.X, least.Y)
 	}
@@ -116,7 +144,8 @@ func (l *layout) worthItsSlots() bool {
 
 // cut chooses the step, and reports whether any fits. Whole rows are best,
 // since they lie together in memory.
-func (l *layout) cut(pixels, wanted, align, side int) bool {
+func (l *layout) cut(pixels, wanted int) bool {
+	align, side := l.align, l.side
 	// fit returns the longest step along an axis that takes at most room.
 	fit := func(room, size int) int {
 		if room = min(room, side); room >= size {
@@ -134,9 +163,11 @@ func (l *layout) cut(pixels, wanted, align, side int) bool {
 		}
 	}
 	shorten := func(step *int, across int) {
-		*step = min(*step, ceilDiv(max(ceilDiv(wanted, across), min(l.border, *step)*rowsPerBorder), align)*align)
+		*step = min(*step, roundUp(max(ceilDiv(wanted, across), min(l.border, *step)*rowsPerBorder, 2*align), align))
 	}
 	shorten(&l.step.Y, l.step.X)
-	shorten(&l.step.X, l.step.Y)
+	if bands := l.step.X == w && l.step.Y < h; !bands {
+		shorten(&l.step.X, l.step.Y)
+	}
 	return true
 }

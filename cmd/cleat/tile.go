@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -20,16 +22,18 @@ import (
 type tileFlags struct {
 	on     bool
 	border uint16
+	align  uint16
 	memory string
 }
 
 func (t *tileFlags) register(f *pflag.FlagSet) {
-	f.BoolVar(&t.on, "tile", false, "run in tiles, on all the devices that --device matches")
+	f.BoolVar(&t.on, "tile", false, "cut data that does not fit a device into tiles, which all that --device matches share")
 	f.Uint16Var(&t.border, "border", 0, "how many `pixels` away the kernel reads; implies --tile")
+	f.Uint16Var(&t.align, "align", 0, "start tiles at multiples of this many `pixels`, for a kernel with a pattern; implies --tile")
 	f.StringVar(&t.memory, "memory", "", "the most that tiles take on a device, a `size` such as 512MiB; implies --tile")
 }
 
-func (t *tileFlags) wanted() bool { return t.on || t.border > 0 || t.memory != "" }
+func (t *tileFlags) wanted() bool { return t.on || t.border > 0 || t.align > 0 || t.memory != "" }
 
 // A tiledCall is a call that is cut into tiles.
 type tiledCall struct {
@@ -49,7 +53,7 @@ func (r *runner) cutUp(c *call) (*tiledCall, error) {
 	}
 	size := c.params[i].size
 	t := &tiledCall{call: c, planes: map[string]cleat.Mem[cleat.Raw]{}}
-	t.tiling = cleat.Tiling{Width: size[0], Height: size[1:].count(), Border: int(r.tile.border), Align: 1}
+	t.tiling = cleat.Tiling{Width: size[0], Height: size[1:].count(), Border: int(r.tile.border), Align: max(int(r.tile.align), 1)}
 	if r.tile.memory != "" {
 		n, err := humanize.ParseBytes(r.tile.memory)
 		if err != nil || n == 0 || n > math.MaxInt64 {
@@ -82,19 +86,98 @@ func (t *tiledCall) addPlane(p *param, size sizes) error {
 		}
 		return nil
 	}
-	switch data := view[cleat.Raw](p.data.Data); {
-	case p.out == nil:
-		t.planes[p.Name] = cleat.In(data)
-	case p.in == nil:
-		t.planes[p.Name] = cleat.Out(data)
-	default:
-		t.planes[p.Name] = cleat.InOut(data)
-	}
+	t.planes[p.Name] = planeOf[cleat.Raw](p)
 	if p.Kind == cleat.ImageParam {
 		limit := t.dev.Info().MaxImage2D
 		t.tiling.Scratch, t.tiling.MaxSide = t.tiling.Scratch+p.slots()*p.data.Type.Size(), min(limit[0], limit[1])
 	}
 	return nil
+}
+
+// planeOf returns a parameter's data as elements of T, in its direction.
+func planeOf[T any](p *param) cleat.Mem[T] {
+	switch data := view[T](p.data.Data); {
+	case p.out == nil:
+		return cleat.In(data)
+	case p.in == nil:
+		return cleat.Out(data)
+	default:
+		return cleat.InOut(data)
+	}
+}
+
+// typedPlane tells the check of seams which bytes are floats, and which are the
+// padding of a 3-vector.
+func typedPlane(p *param) cleat.AnyMem {
+	if p.Lanes == 3 {
+		switch p.data.Type {
+		case array.F32:
+			return planeOf[cleat.Float3](p)
+		case array.F64:
+			return planeOf[cleat.Double3](p)
+		case array.I8, array.U8:
+			return planeOf[cleat.UChar3](p)
+		case array.I16, array.U16, array.F16:
+			return planeOf[cleat.UShort3](p)
+		case array.I32, array.U32:
+			return planeOf[cleat.UInt3](p)
+		case array.I64, array.U64:
+			return planeOf[cleat.ULong3](p)
+		}
+	}
+	switch p.data.Type {
+	case array.F16:
+		return planeOf[cleat.Half](p)
+	case array.F32:
+		return planeOf[float32](p)
+	case array.F64:
+		return planeOf[float64](p)
+	}
+	return planeOf[cleat.Raw](p)
+}
+
+// keepWhole makes the data one tile if that fits every device of the pool. A
+// stream would cut it for speed, and devices may round differently.
+func (t *tiledCall) keepWhole(devices []cleat.PoolStatus) {
+	width, height := t.tiling.Width, max(t.tiling.Height, 1)
+	total, largest := int64(t.tiling.Scratch)*int64(width*height), int64(0)
+	for name := range t.planes {
+		size := int64(len(t.find(name).data.Data))
+		total, largest = total+size, max(largest, size)
+	}
+	tooSmall := func(s cleat.PoolStatus) bool {
+		return total > cmp.Or(t.tiling.Budget, s.Device.GlobalMemory/2) || largest > s.Device.MaxAlloc
+	}
+	longest := max(width, height)
+	if longest <= cmp.Or(t.tiling.MaxSide, longest) && !slices.ContainsFunc(devices, tooSmall) {
+		t.tiling.Budget, t.tiling.Align = total, longest // no second tile can start
+	}
+}
+
+// explainSeams puts a refusal by the check of seams in the command's terms.
+func (t *tiledCall) explainSeams(err error) error {
+	need, ok := errors.AsType[*cleat.SeamError](err)
+	if !ok {
+		return err
+	}
+	var flags []string
+	if need.Border > t.tiling.Border {
+		flags = append(flags, fmt.Sprint("--border ", need.Border))
+	}
+	if need.Align > t.tiling.Align {
+		flags = append(flags, fmt.Sprint("--align ", need.Align))
+	}
+	problem := "tiles would change the result of kernel " + t.kernel.Name()
+	if flags != nil {
+		return fmt.Errorf("%s: it needs %s", problem, strings.Join(flags, " "))
+	}
+	return fmt.Errorf("%s: it depends on its position or the whole size, or reads far away; "+
+		"pass it %s.x and %[2]s.y, where its tile starts, and the whole size as in +%d, or give --memory that holds all the data",
+		problem, t.firstOutput().Name, t.tiling.Width)
+}
+
+func (t *tiledCall) firstOutput() *param {
+	return t.params[slices.IndexFunc(t.params, func(p *param) bool { return p.out != nil })]
 }
 
 // checkLiterals refuses a number that is the whole picture's size: the kernel
@@ -104,7 +187,7 @@ func (t *tiledCall) checkLiterals(size sizes) error {
 	if len(size) == 2 {
 		names[strconv.Itoa(size[0])], names[strconv.Itoa(size[1])] = "width", "height"
 	}
-	out := t.params[slices.IndexFunc(t.params, func(p *param) bool { return p.out != nil })]
+	out := t.firstOutput()
 	for _, p := range t.params {
 		if p.Kind != cleat.ValueParam || p.Scalar == "" || array.TypeNamed(p.Scalar).IsFloat() {
 			continue
@@ -131,10 +214,11 @@ func (r *runner) runTiles(ctx context.Context, c *call, build func(context.Conte
 	defer pool.Close()
 	var planes []cleat.AnyMem
 	for _, p := range c.params {
-		if plane := t.planes[p.Name]; plane != nil {
-			planes = append(planes, plane)
+		if t.planes[p.Name] != nil {
+			planes = append(planes, typedPlane(p))
 		}
 	}
+	t.keepWhole(pool.Status())
 	bar, kernel := startProgress(r.stderr, c.kernel.Name()), cleat.OncePerDevice(build)
 	t.tiling.Progress = bar.set
 	err = pool.Stream(ctx, t.tiling, func(ctx context.Context, tile *cleat.Tile) error {
@@ -148,7 +232,7 @@ func (r *runner) runTiles(ctx context.Context, c *call, build func(context.Conte
 	for _, s := range pool.Status() {
 		r.logf("%s: %s", s.Device.Name, plural(s.Done, "tile"))
 	}
-	return err
+	return t.explainSeams(err)
 }
 
 // narrow returns the call as the kernel sees it in one tile.

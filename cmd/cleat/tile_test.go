@@ -52,6 +52,68 @@ func TestRunInTiles(t *testing.T) {
 	run("rank -o v=o.npy:70000000000 n=1").fails(t, 1, "--tile")
 }
 
+const seamSource = `
+#define AT(i, j) in[clamp(y + (j), 0, h - 1) * w + clamp(x + (i), 0, w - 1)]
+#define FILTER(name, value) kernel void name(global const float *in, global float *out, int w, int h) { \
+	int x = get_global_id(0), y = get_global_id(1); out[y * w + x] = value; }
+kernel void fill(global float *out, int w) { int x = get_global_id(0), y = get_global_id(1); out[y * w + x] = (x + y * y) % 17; }
+FILTER(blur, AT(0, -2) + AT(0, 2))
+FILTER(mosaic, y & 1 ? AT(0, 0) : 0)
+FILTER(fade, AT(0, 0) * y / h)
+kernel void placed(global const float *in, global float *out, int w, int h, int top, int all) {
+	int x = get_global_id(0), y = get_global_id(1);
+	out[y * w + x] = AT(0, 0) * (top + y) / all;
+}
+kernel void stretch(read_only image2d_t in, write_only image2d_t out) {
+	int2 at = (int2)(get_global_id(0), get_global_id(1));
+	write_imagef(out, at, (float4)at.y / get_image_height(in));
+}
+kernel void sums(global const float *in, global float *out, local float *all) {
+	int i = get_local_id(0);
+	all[i] = in[get_global_id(0)];
+	barrier(CLK_LOCAL_MEM_FENCE);
+	out[get_global_id(0)] = all[0] + all[i ^ 1] + get_group_id(0);
+}`
+
+func TestTilesGiveTheUncutResult(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(0, os.WriteFile("k.cl", []byte(seamSource), 0o666))
+	run := func(line string) result { return cleatRun(t, strings.Fields("run k.cl "+line)...) }
+	run("fill out=in.npy:400x300 w=out.width").ok(t)
+	const sizes = " w=in.width h=in.height"
+	for _, c := range []struct{ line, needs, cure string }{
+		{"blur" + sizes, "needs --border 2", "--border 2"},
+		{"mosaic" + sizes, "needs --align 2", "--align 2"},
+		{"fade" + sizes, "out.x and out.y", ""},
+		{"stretch", "out.x and out.y", ""},
+		{"sums all=4 --local 4", "", ""},
+		{"placed top=in.y all=+300" + sizes, "", "--tile"},
+	} {
+		line := c.line + " in=in.npy -o out=out.npy "
+		run(line).ok(t)
+		want := must(os.ReadFile("out.npy"))
+		same := func(flags string, cut bool) {
+			must(0, os.WriteFile("out.npy", nil, 0o666))
+			r := run(line + "-v " + flags)
+			if r.ok(t); !bytes.Equal(must(os.ReadFile("out.npy")), want) || cut == strings.Contains(r.stderr, ": 1 tile\n") {
+				t.Errorf("%s%s: the result differs, or the number of tiles\n%s", line, flags, r.stderr)
+			}
+		}
+		for _, fits := range []string{"--tile", "--memory 1GiB", "--border 1"} {
+			same(fits, false)
+		}
+		if c.cure != "" {
+			same("--memory 100kB "+c.cure, true)
+		}
+		if c.needs != "" || c.cure == "" {
+			run(line+"--memory 100kB").fails(t, 1, "tiles would change the result", c.needs)
+			if !bytes.Equal(must(os.ReadFile("out.npy")), want) {
+				t.Errorf("%s: the refused run changed its output", line)
+			}
+		}
+	}
+}
+
 func TestProgress(t *testing.T) {
 	r, w := io.Pipe()
 	p := showProgress(w, "blur", 0)

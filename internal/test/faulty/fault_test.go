@@ -66,6 +66,12 @@ func TestFaultAtEveryCall(t *testing.T) {
 				continue // a GPU makes the same calls
 			}
 			for at := 1; ; at++ {
+				// Between its first probe and its seams, the check of a stream makes
+				// the same few calls over and over.
+				repeats := job.name == "tiles" && 50 < at && at < 330
+				if repeats && at%13 != 0 && !*all {
+					continue
+				}
 				// The faults take turns, or with -all each has every call.
 				var name string
 				for i, fault := range faults {
