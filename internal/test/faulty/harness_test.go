@@ -22,13 +22,12 @@ import (
 // that setup returns, and reports whether this is that process.
 func inChild(t *testing.T, setup func() []string) bool {
 	t.Helper()
-	if !isChild(t) {
+	isChild := os.Getenv("FAULTY_CHILD") == t.Name()
+	if !isChild {
 		wantPass(t, runChild(t, setup))
 	}
-	return isChild(t)
+	return isChild
 }
-
-func isChild(t *testing.T) bool { return os.Getenv("FAULTY_CHILD") == t.Name() }
 
 // runChild returns what the child printed, and how it ended if not well.
 func runChild(t *testing.T, setup func() []string) string {

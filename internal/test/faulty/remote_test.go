@@ -49,7 +49,8 @@ func serve(t *testing.T) []string {
 		testenv.Missing(t, "CLEAT_POCL_REMOTE does not name a folder with bin/pocld")
 	}
 	confine := compileC(t, "loopback")
-	env := []string{"CLEAT_OPENCL_LIBRARY=" + filepath.Join(prefix, "lib/libpocl.so.2"), "POCL_DEVICES=remote remote"}
+	env := []string{"CLEAT_OPENCL_LIBRARY=" + filepath.Join(prefix, "lib/libpocl.so.2"), "POCL_DEVICES=remote remote",
+		"LD_PRELOAD=" + compileC(t, "inturn")}
 	for i := range 2 {
 		port := freePorts(t)
 		cmd := exec.Command(filepath.Join(prefix, "bin/pocld"), "-a", "127.0.0.1", "-p", fmt.Sprint(port))
@@ -70,22 +71,9 @@ func serve(t *testing.T) []string {
 // falls silent, since pocld ends a session when it cannot reach a peer.
 func TestRemote(t *testing.T) {
 	t.Parallel()
-	if isChild(t) {
+	if inChild(t, func() []string { return serve(t) }) {
 		killOneServer(t)
-		return
 	}
-	// On a busy machine PoCL's client sometimes crashes: its writer thread stores
-	// a time into a request that has been answered and is gone. A crash that
-	// comes every time is ours, as is any other failure.
-	var out string
-	for range 5 {
-		out = runChild(t, func() []string { return serve(t) })
-		if !strings.Contains(out, "signal arrived during cgo") && !strings.Contains(out, "child: signal: ") {
-			break
-		}
-		t.Logf("the client crashed:\n%.400s", out)
-	}
-	wantPass(t, out)
 }
 
 func killOneServer(t *testing.T) {
