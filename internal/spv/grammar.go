@@ -36,6 +36,7 @@ const (
 )
 
 type kindInfo struct {
+	name     string
 	category category
 	values   table
 }
@@ -58,6 +59,14 @@ func (t table) find(number uint32) (e entry, ok bool) {
 	return e, ok
 }
 
+func (t table) named(name string) (e entry, ok bool) {
+	i := slices.IndexFunc(t, func(e entry) bool { return e.name == name })
+	if i < 0 {
+		return e, false
+	}
+	return t[i], true
+}
+
 func (t table) name(number uint32) string {
 	if e, ok := t.find(number); ok {
 		return e.name
@@ -77,6 +86,36 @@ func (op Op) Known() bool {
 // Name returns the name of one of k's values, or the number if it has none.
 func (k Kind) Name(value uint32) string { return kinds[k].values.name(value) }
 
+// Names is [Kind.Name] for a kind that may be a set of flags: it names each.
+func (k Kind) Names(value uint32) (names []string) {
+	if kinds[k].category != categoryBitEnum {
+		return []string{k.Name(value)}
+	}
+	for ; value != 0; value &= value - 1 {
+		names = append(names, k.Name(value&-value))
+	}
+	return names
+}
+
+// Value is the inverse of [Kind.Name].
+func (k Kind) Value(name string) (uint32, bool) {
+	e, ok := kinds[k].values.named(name)
+	return e.number, ok
+}
+
+// Enumerants yields each value that the grammar names, with its kind.
+func Enumerants(yield func(Kind, uint32) bool) {
+	for k := range kinds {
+		for _, e := range kinds[k].values {
+			if !yield(Kind(k), e.number) {
+				return
+			}
+		}
+	}
+}
+
+func (k Kind) String() string { return kinds[k].name }
+
 // IsID reports whether an operand of kind k is an ID.
 func (k Kind) IsID() bool { return kinds[k].category == categoryId }
 
@@ -91,9 +130,6 @@ func StdName(number uint32) (string, bool) {
 
 // StdNumber is the inverse of [StdName].
 func StdNumber(name string) (uint32, bool) {
-	i := slices.IndexFunc(openCLStd, func(e entry) bool { return e.name == name })
-	if i < 0 {
-		return 0, false
-	}
-	return openCLStd[i].number, true
+	e, ok := openCLStd.named(name)
+	return e.number, ok
 }

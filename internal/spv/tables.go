@@ -2422,7 +2422,7 @@ var openCLStd = table{
 }
 
 var kinds = [...]kindInfo{
-	KindImageOperands: {categoryBitEnum, table{
+	KindImageOperands: {"ImageOperands", categoryBitEnum, table{
 		{0, "None", nil},
 		{1, "Bias", []Kind{KindIdRef}},
 		{2, "Lod", []Kind{KindIdRef}},
@@ -2441,7 +2441,7 @@ var kinds = [...]kindInfo{
 		{16384, "Nontemporal", nil},
 		{65536, "Offsets", []Kind{KindIdRef}},
 	}},
-	KindFPFastMathMode: {categoryBitEnum, table{
+	KindFPFastMathMode: {"FPFastMathMode", categoryBitEnum, table{
 		{0, "None", nil},
 		{1, "NotNaN", nil},
 		{2, "NotInf", nil},
@@ -2451,12 +2451,12 @@ var kinds = [...]kindInfo{
 		{65536, "AllowContractFastINTEL", nil},
 		{131072, "AllowReassocINTEL", nil},
 	}},
-	KindSelectionControl: {categoryBitEnum, table{
+	KindSelectionControl: {"SelectionControl", categoryBitEnum, table{
 		{0, "None", nil},
 		{1, "Flatten", nil},
 		{2, "DontFlatten", nil},
 	}},
-	KindLoopControl: {categoryBitEnum, table{
+	KindLoopControl: {"LoopControl", categoryBitEnum, table{
 		{0, "None", nil},
 		{1, "Unroll", nil},
 		{2, "DontUnroll", nil},
@@ -2478,7 +2478,7 @@ var kinds = [...]kindInfo{
 		{16777216, "LoopCountINTEL", []Kind{KindLiteralInteger}},
 		{33554432, "MaxReinvocationDelayINTEL", []Kind{KindLiteralInteger}},
 	}},
-	KindFunctionControl: {categoryBitEnum, table{
+	KindFunctionControl: {"FunctionControl", categoryBitEnum, table{
 		{0, "None", nil},
 		{1, "Inline", nil},
 		{2, "DontInline", nil},
@@ -2486,7 +2486,7 @@ var kinds = [...]kindInfo{
 		{8, "Const", nil},
 		{65536, "OptNoneINTEL", nil},
 	}},
-	KindMemorySemantics: {categoryBitEnum, table{
+	KindMemorySemantics: {"MemorySemantics", categoryBitEnum, table{
 		{0, "Relaxed", nil},
 		{2, "Acquire", nil},
 		{4, "Release", nil},
@@ -2503,7 +2503,7 @@ var kinds = [...]kindInfo{
 		{16384, "MakeVisible", nil},
 		{32768, "Volatile", nil},
 	}},
-	KindMemoryAccess: {categoryBitEnum, table{
+	KindMemoryAccess: {"MemoryAccess", categoryBitEnum, table{
 		{0, "None", nil},
 		{1, "Volatile", nil},
 		{2, "Aligned", []Kind{KindLiteralInteger}},
@@ -2514,11 +2514,11 @@ var kinds = [...]kindInfo{
 		{65536, "AliasScopeINTELMask", []Kind{KindIdRef}},
 		{131072, "NoAliasINTELMask", []Kind{KindIdRef}},
 	}},
-	KindKernelProfilingInfo: {categoryBitEnum, table{
+	KindKernelProfilingInfo: {"KernelProfilingInfo", categoryBitEnum, table{
 		{0, "None", nil},
 		{1, "CmdExecTime", nil},
 	}},
-	KindRayFlags: {categoryBitEnum, table{
+	KindRayFlags: {"RayFlags", categoryBitEnum, table{
 		{0, "NoneKHR", nil},
 		{1, "OpaqueKHR", nil},
 		{2, "NoOpaqueKHR", nil},
@@ -2532,13 +2532,13 @@ var kinds = [...]kindInfo{
 		{512, "SkipAABBsKHR", nil},
 		{1024, "ForceOpacityMicromap2StateEXT", nil},
 	}},
-	KindFragmentShadingRate: {categoryBitEnum, table{
+	KindFragmentShadingRate: {"FragmentShadingRate", categoryBitEnum, table{
 		{1, "Vertical2Pixels", nil},
 		{2, "Vertical4Pixels", nil},
 		{4, "Horizontal2Pixels", nil},
 		{8, "Horizontal4Pixels", nil},
 	}},
-	KindSourceLanguage: {categoryValueEnum, table{
+	KindSourceLanguage: {"SourceLanguage", categoryValueEnum, table{
 		{0, "Unknown", nil},
 		{1, "ESSL", nil},
 		{2, "GLSL", nil},
@@ -2548,7 +2548,7 @@ var kinds = [...]kindInfo{
 		{6, "CPP_for_OpenCL", nil},
 		{7, "SYCL", nil},
 	}},
-	KindExecutionModel: {categoryValueEnum, table{
+	KindExecutionModel: {"ExecutionModel", categoryValueEnum, table{
 		{0, "Vertex", nil},
 		{1, "TessellationControl", nil},
 		{2, "TessellationEvaluation", nil},
@@ -2567,19 +2567,19 @@ var kinds = [...]kindInfo{
 		{5364, "TaskEXT", nil},
 		{5365, "MeshEXT", nil},
 	}},
-	KindAddressingModel: {categoryValueEnum, table{
+	KindAddressingModel: {"AddressingModel", categoryValueEnum, table{
 		{0, "Logical", nil},
 		{1, "Physical32", nil},
 		{2, "Physical64", nil},
 		{5348, "PhysicalStorageBuffer64", nil},
 	}},
-	KindMemoryModel: {categoryValueEnum, table{
+	KindMemoryModel: {"MemoryModel", categoryValueEnum, table{
 		{0, "Simple", nil},
 		{1, "GLSL450", nil},
 		{2, "OpenCL", nil},
 		{3, "Vulkan", nil},
 	}},
-	KindExecutionMode: {categoryValueEnum, table{
+	KindExecutionMode: {"ExecutionMode", categoryValueEnum, table{
 		{0, "Invocations", []Kind{KindLiteralInteger}},
 		{1, "SpacingEqual", nil},
 		{2, "SpacingFractionalEven", nil},
@@ -2657,7 +2657,7 @@ var kinds = [...]kindInfo{
 		{6154, "StreamingInterfaceINTEL", []Kind{KindLiteralInteger}},
 		{6417, "NamedBarrierCountINTEL", []Kind{KindLiteralInteger}},
 	}},
-	KindStorageClass: {categoryValueEnum, table{
+	KindStorageClass: {"StorageClass", categoryValueEnum, table{
 		{0, "UniformConstant", nil},
 		{1, "Input", nil},
 		{2, "Uniform", nil},
@@ -2684,7 +2684,7 @@ var kinds = [...]kindInfo{
 		{5936, "DeviceOnlyINTEL", nil},
 		{5937, "HostOnlyINTEL", nil},
 	}},
-	KindDim: {categoryValueEnum, table{
+	KindDim: {"Dim", categoryValueEnum, table{
 		{0, "1D", nil},
 		{1, "2D", nil},
 		{2, "3D", nil},
@@ -2693,18 +2693,18 @@ var kinds = [...]kindInfo{
 		{5, "Buffer", nil},
 		{6, "SubpassData", nil},
 	}},
-	KindSamplerAddressingMode: {categoryValueEnum, table{
+	KindSamplerAddressingMode: {"SamplerAddressingMode", categoryValueEnum, table{
 		{0, "None", nil},
 		{1, "ClampToEdge", nil},
 		{2, "Clamp", nil},
 		{3, "Repeat", nil},
 		{4, "RepeatMirrored", nil},
 	}},
-	KindSamplerFilterMode: {categoryValueEnum, table{
+	KindSamplerFilterMode: {"SamplerFilterMode", categoryValueEnum, table{
 		{0, "Nearest", nil},
 		{1, "Linear", nil},
 	}},
-	KindImageFormat: {categoryValueEnum, table{
+	KindImageFormat: {"ImageFormat", categoryValueEnum, table{
 		{0, "Unknown", nil},
 		{1, "Rgba32f", nil},
 		{2, "Rgba16f", nil},
@@ -2748,7 +2748,7 @@ var kinds = [...]kindInfo{
 		{40, "R64ui", nil},
 		{41, "R64i", nil},
 	}},
-	KindImageChannelOrder: {categoryValueEnum, table{
+	KindImageChannelOrder: {"ImageChannelOrder", categoryValueEnum, table{
 		{0, "R", nil},
 		{1, "A", nil},
 		{2, "RG", nil},
@@ -2770,7 +2770,7 @@ var kinds = [...]kindInfo{
 		{18, "sBGRA", nil},
 		{19, "ABGR", nil},
 	}},
-	KindImageChannelDataType: {categoryValueEnum, table{
+	KindImageChannelDataType: {"ImageChannelDataType", categoryValueEnum, table{
 		{0, "SnormInt8", nil},
 		{1, "SnormInt16", nil},
 		{2, "UnormInt8", nil},
@@ -2789,17 +2789,17 @@ var kinds = [...]kindInfo{
 		{15, "UnormInt24", nil},
 		{16, "UnormInt101010_2", nil},
 	}},
-	KindFPRoundingMode: {categoryValueEnum, table{
+	KindFPRoundingMode: {"FPRoundingMode", categoryValueEnum, table{
 		{0, "RTE", nil},
 		{1, "RTZ", nil},
 		{2, "RTP", nil},
 		{3, "RTN", nil},
 	}},
-	KindFPDenormMode: {categoryValueEnum, table{
+	KindFPDenormMode: {"FPDenormMode", categoryValueEnum, table{
 		{0, "Preserve", nil},
 		{1, "FlushToZero", nil},
 	}},
-	KindQuantizationModes: {categoryValueEnum, table{
+	KindQuantizationModes: {"QuantizationModes", categoryValueEnum, table{
 		{0, "TRN", nil},
 		{1, "TRN_ZERO", nil},
 		{2, "RND", nil},
@@ -2809,27 +2809,27 @@ var kinds = [...]kindInfo{
 		{6, "RND_CONV", nil},
 		{7, "RND_CONV_ODD", nil},
 	}},
-	KindFPOperationMode: {categoryValueEnum, table{
+	KindFPOperationMode: {"FPOperationMode", categoryValueEnum, table{
 		{0, "IEEE", nil},
 		{1, "ALT", nil},
 	}},
-	KindOverflowModes: {categoryValueEnum, table{
+	KindOverflowModes: {"OverflowModes", categoryValueEnum, table{
 		{0, "WRAP", nil},
 		{1, "SAT", nil},
 		{2, "SAT_ZERO", nil},
 		{3, "SAT_SYM", nil},
 	}},
-	KindLinkageType: {categoryValueEnum, table{
+	KindLinkageType: {"LinkageType", categoryValueEnum, table{
 		{0, "Export", nil},
 		{1, "Import", nil},
 		{2, "LinkOnceODR", nil},
 	}},
-	KindAccessQualifier: {categoryValueEnum, table{
+	KindAccessQualifier: {"AccessQualifier", categoryValueEnum, table{
 		{0, "ReadOnly", nil},
 		{1, "WriteOnly", nil},
 		{2, "ReadWrite", nil},
 	}},
-	KindFunctionParameterAttribute: {categoryValueEnum, table{
+	KindFunctionParameterAttribute: {"FunctionParameterAttribute", categoryValueEnum, table{
 		{0, "Zext", nil},
 		{1, "Sext", nil},
 		{2, "ByVal", nil},
@@ -2840,7 +2840,7 @@ var kinds = [...]kindInfo{
 		{7, "NoReadWrite", nil},
 		{5940, "RuntimeAlignedINTEL", nil},
 	}},
-	KindDecoration: {categoryValueEnum, table{
+	KindDecoration: {"Decoration", categoryValueEnum, table{
 		{0, "RelaxedPrecision", nil},
 		{1, "SpecId", []Kind{KindLiteralInteger}},
 		{2, "Block", nil},
@@ -2952,7 +2952,7 @@ var kinds = [...]kindInfo{
 		{6087, "VectorComputeCallableFunctionINTEL", nil},
 		{6140, "MediaBlockIOINTEL", nil},
 	}},
-	KindBuiltIn: {categoryValueEnum, table{
+	KindBuiltIn: {"BuiltIn", categoryValueEnum, table{
 		{0, "Position", nil},
 		{1, "PointSize", nil},
 		{3, "ClipDistance", nil},
@@ -3063,7 +3063,7 @@ var kinds = [...]kindInfo{
 		{5377, "SMIDNV", nil},
 		{6021, "CullMaskKHR", nil},
 	}},
-	KindScope: {categoryValueEnum, table{
+	KindScope: {"Scope", categoryValueEnum, table{
 		{0, "CrossDevice", nil},
 		{1, "Device", nil},
 		{2, "Workgroup", nil},
@@ -3072,7 +3072,7 @@ var kinds = [...]kindInfo{
 		{5, "QueueFamily", nil},
 		{6, "ShaderCallKHR", nil},
 	}},
-	KindGroupOperation: {categoryValueEnum, table{
+	KindGroupOperation: {"GroupOperation", categoryValueEnum, table{
 		{0, "Reduce", nil},
 		{1, "InclusiveScan", nil},
 		{2, "ExclusiveScan", nil},
@@ -3081,12 +3081,12 @@ var kinds = [...]kindInfo{
 		{7, "PartitionedInclusiveScanNV", nil},
 		{8, "PartitionedExclusiveScanNV", nil},
 	}},
-	KindKernelEnqueueFlags: {categoryValueEnum, table{
+	KindKernelEnqueueFlags: {"KernelEnqueueFlags", categoryValueEnum, table{
 		{0, "NoWait", nil},
 		{1, "WaitKernel", nil},
 		{2, "WaitWorkGroup", nil},
 	}},
-	KindCapability: {categoryValueEnum, table{
+	KindCapability: {"Capability", categoryValueEnum, table{
 		{0, "Matrix", nil},
 		{1, "Shader", nil},
 		{2, "Geometry", nil},
@@ -3294,33 +3294,33 @@ var kinds = [...]kindInfo{
 		{6141, "SplitBarrierINTEL", nil},
 		{6400, "GroupUniformArithmeticKHR", nil},
 	}},
-	KindRayQueryIntersection: {categoryValueEnum, table{
+	KindRayQueryIntersection: {"RayQueryIntersection", categoryValueEnum, table{
 		{0, "RayQueryCandidateIntersectionKHR", nil},
 		{1, "RayQueryCommittedIntersectionKHR", nil},
 	}},
-	KindRayQueryCommittedIntersectionType: {categoryValueEnum, table{
+	KindRayQueryCommittedIntersectionType: {"RayQueryCommittedIntersectionType", categoryValueEnum, table{
 		{0, "RayQueryCommittedIntersectionNoneKHR", nil},
 		{1, "RayQueryCommittedIntersectionTriangleKHR", nil},
 		{2, "RayQueryCommittedIntersectionGeneratedKHR", nil},
 	}},
-	KindRayQueryCandidateIntersectionType: {categoryValueEnum, table{
+	KindRayQueryCandidateIntersectionType: {"RayQueryCandidateIntersectionType", categoryValueEnum, table{
 		{0, "RayQueryCandidateIntersectionTriangleKHR", nil},
 		{1, "RayQueryCandidateIntersectionAABBKHR", nil},
 	}},
-	KindPackedVectorFormat: {categoryValueEnum, table{
+	KindPackedVectorFormat: {"PackedVectorFormat", categoryValueEnum, table{
 		{0, "PackedVectorFormat4x8Bit", nil},
 	}},
-	KindIdResultType:                  {categoryId, table{}},
-	KindIdResult:                      {categoryId, table{}},
-	KindIdMemorySemantics:             {categoryId, table{}},
-	KindIdScope:                       {categoryId, table{}},
-	KindIdRef:                         {categoryId, table{}},
-	KindLiteralInteger:                {categoryLiteral, table{}},
-	KindLiteralString:                 {categoryLiteral, table{}},
-	KindLiteralContextDependentNumber: {categoryLiteral, table{}},
-	KindLiteralExtInstInteger:         {categoryLiteral, table{}},
-	KindLiteralSpecConstantOpInteger:  {categoryLiteral, table{}},
-	KindPairLiteralIntegerIdRef:       {categoryComposite, table{}},
-	KindPairIdRefLiteralInteger:       {categoryComposite, table{}},
-	KindPairIdRefIdRef:                {categoryComposite, table{}},
+	KindIdResultType:                  {"IdResultType", categoryId, table{}},
+	KindIdResult:                      {"IdResult", categoryId, table{}},
+	KindIdMemorySemantics:             {"IdMemorySemantics", categoryId, table{}},
+	KindIdScope:                       {"IdScope", categoryId, table{}},
+	KindIdRef:                         {"IdRef", categoryId, table{}},
+	KindLiteralInteger:                {"LiteralInteger", categoryLiteral, table{}},
+	KindLiteralString:                 {"LiteralString", categoryLiteral, table{}},
+	KindLiteralContextDependentNumber: {"LiteralContextDependentNumber", categoryLiteral, table{}},
+	KindLiteralExtInstInteger:         {"LiteralExtInstInteger", categoryLiteral, table{}},
+	KindLiteralSpecConstantOpInteger:  {"LiteralSpecConstantOpInteger", categoryLiteral, table{}},
+	KindPairLiteralIntegerIdRef:       {"PairLiteralIntegerIdRef", categoryComposite, table{}},
+	KindPairIdRefLiteralInteger:       {"PairIdRefLiteralInteger", categoryComposite, table{}},
+	KindPairIdRefIdRef:                {"PairIdRefIdRef", categoryComposite, table{}},
 }

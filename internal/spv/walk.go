@@ -25,7 +25,8 @@ type numeric struct {
 type walker struct {
 	numbers  map[ID]numeric // by the ID of a type, or of a value that has it
 	imported map[ID]bool
-	std      map[ID]bool // imports of OpenCL.std
+	std      map[ID]bool     // imports of OpenCL.std
+	literal  func(ID) uint32 // if set, each operand starts as an ID; see [FromCall]
 
 	in       *Instruction
 	words    []uint32
@@ -40,11 +41,7 @@ func (b *Binary) Walk(visit func(index int, operands []Operand) error) error {
 	for i := range b.Instructions {
 		in := &b.Instructions[i]
 		w.in, w.words, w.operands = in, in.Args, w.operands[:0]
-		err := w.entry(instructions.find(uint32(in.Op)))
-		if err == nil && len(w.words) > 0 {
-			err = errors.New("has too many operands")
-		}
-		if err != nil {
+		if err := w.whole(instructions.find(uint32(in.Op))); err != nil {
 			return fmt.Errorf("the module is damaged: the %v on line %d %w", in.Op, Line(i), err)
 		}
 		w.remember(in)
@@ -69,6 +66,15 @@ func (w *walker) remember(in *Instruction) {
 			w.numbers[in.Result] = n
 		}
 	}
+}
+
+// whole reads all the operands of an instruction.
+func (w *walker) whole(e entry, known bool) error {
+	err := w.entry(e, known)
+	if err == nil && len(w.words) > 0 {
+		return errors.New("has too many operands")
+	}
+	return err
 }
 
 // entry reads the operands that follow an opcode or an enumerant.
@@ -106,7 +112,11 @@ var pairs = map[Kind][]Kind{
 
 func (w *walker) operand(k Kind) error {
 	o := Operand{Kind: k}
-	switch category := kinds[k].category; {
+	category := kinds[k].category
+	if w.literal != nil && len(w.words) > 0 && category != categoryId && category != categoryComposite {
+		w.words[0] = w.literal(w.words[0])
+	}
+	switch {
 	case len(w.words) == 0:
 	case category == categoryComposite:
 		return w.entry(entry{operands: pairs[k]}, true)

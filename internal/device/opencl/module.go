@@ -35,9 +35,17 @@ func (d *Device) buildModule(ctx context.Context, m *spirv.Module, src *driver.S
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return nil, driver.ModuleError(src, err)
 	}
+	if m.Strict {
+		strict := *opts
+		strict.FastMath, opts = false, &strict
+	}
+	if m.Denormals && !d.keepsDenormals(m) {
+		return nil, fmt.Errorf("%w: the module has the execution mode DenormPreserve, and the device flushes denormal numbers to zero", errors.ErrUnsupported)
+	}
+
 	var p *program
 	var refusal error
-	if d.takesIL(m.Version) {
+	if d.takesIL(m.Version) && !m.NeedsTranslation() {
 		if p, refusal = d.cachedIL(ctx, src.Name, m, opts); refusal == nil {
 			translated, err = nil, nil
 		}
@@ -50,6 +58,8 @@ func (d *Device) buildModule(ctx context.Context, m *spirv.Module, src *driver.S
 	switch {
 	case p == nil && ctx.Err() != nil:
 		return nil, ctx.Err()
+	case p == nil && refusal != nil && errors.Is(err, errors.ErrUnsupported):
+		return nil, fmt.Errorf("%w; nor does the driver take the module: %s", err, refusal.Error())
 	case p == nil && refusal != nil:
 		return nil, refusal
 	case p == nil:
@@ -125,6 +135,16 @@ func (d *Device) createWithIL(il []byte) (cl.Program, error) {
 		return 0, code
 	}
 	return cl.Program(handle), nil
+}
+
+// keepsDenormals reports whether the device has denormal numbers in each of the
+// module's types. It must have them in double.
+func (d *Device) keepsDenormals(m *spirv.Module) bool {
+	keeps := func(precision cl.DeviceInfo) bool {
+		config, _ := cl.InfoValue[uint64](cl.GetDeviceInfo, d.id, precision)
+		return config&cl.FP_DENORM != 0
+	}
+	return keeps(cl.DEVICE_SINGLE_FP_CONFIG) && (!slices.Contains(m.Capabilities, "Float16") || keeps(cl.DEVICE_HALF_FP_CONFIG))
 }
 
 // hasVariables reports whether kernels can share variables at program scope.

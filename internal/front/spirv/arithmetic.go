@@ -245,7 +245,15 @@ var conversions = map[spv.Op]conversion{
 var roundings = [...]string{"_rte", "_rtz", "_rtp", "_rtn"}
 
 func (s *scope) convert(t *types.Type, in *spv.Instruction) *value {
-	c, x, k, suffix := conversions[in.Op], s.value(in.Args[0]), t.Lane(), ""
+	rounding := ""
+	if mode, ok := s.decoration(in.Result, spv.DecorationFPRoundingMode); ok {
+		rounding = roundings[mode[0]%4]
+	}
+	return s.convertAs(t, in, s.has(in.Result, spv.DecorationSaturatedConversion), rounding)
+}
+
+func (s *scope) convertAs(t *types.Type, in *spv.Instruction, saturates bool, rounding string) *value {
+	c, x, k, suffix := conversions[in.Op], s.value(in.Args[0]), t.Lane(), rounding
 	if !k.IsArithmetic() {
 		damaged("line %d converts to something other than numbers", spv.Line(s.index))
 	}
@@ -256,11 +264,11 @@ func (s *scope) convert(t *types.Type, in *spv.Instruction) *value {
 	if c.to && isInteger(t) {
 		k = k.Signed()
 	}
-	if isInteger(t) && (c.saturates || s.has(in.Result, spv.DecorationSaturatedConversion)) {
-		suffix = "_sat"
-	}
-	if mode, ok := s.decoration(in.Result, spv.DecorationFPRoundingMode); ok {
-		suffix += roundings[mode[0]%4]
+	if saturates || c.saturates {
+		if !isInteger(t) {
+			fail(unsupported("a SaturatedConversion to a floating type is not supported on this device"))
+		}
+		suffix = "_sat" + rounding
 	}
 	if suffix == "" && t.Kind != types.Vector {
 		return result(t, "("+k.String()+")"+text)

@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
@@ -35,12 +36,28 @@ const deviceFence = `#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomi
 
 // fence writes one that is at least as strong as a scope and semantics ask.
 func (s *scope) fence(scope, semantics spv.ID) {
-	if reach, ok := s.numbers[scope]; ok && reach >= spv.ScopeWorkgroup {
+	if s.ordersImages(semantics) {
+		s.statement("atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_group)")
+	}
+	if s.withinGroup(scope) {
 		s.statement("mem_fence(%s)", s.fenceFlags(semantics, true))
 		return
 	}
 	s.modern = true
 	s.statement("%s()", s.helper("device_fence", deviceFence))
+}
+
+// withinGroup reports whether a scope is known to be no wider than a work-group.
+func (s *scope) withinGroup(scope spv.ID) bool {
+	reach := s.numbers[scope]
+	return reach == spv.ScopeWorkgroup || reach == spv.ScopeSubgroup || reach == spv.ScopeInvocation
+}
+
+// ordersImages reports whether semantics may order a write to an image before a
+// read of it.
+func (s *scope) ordersImages(semantics spv.ID) bool {
+	bits, known := s.numbers[semantics]
+	return (!known || bits&spv.MemorySemanticsImageMemory != 0) && slices.Contains(s.Capabilities, "ImageReadWrite")
 }
 
 // fenceFlags returns the memory that semantics name, or both kinds.
@@ -70,7 +87,7 @@ func (s *scope) atomic(t *types.Type, in *spv.Instruction) *value {
 	if ordered {
 		s.fence(in.Args[1], in.Args[2])
 	}
-	text := s.through(s.pointer(in.Args[0]), func(p *value) string { return s.relaxed(p, in) }, types.Local)
+	text := s.through(s.pointer(in.Args[0]), func(p *value) string { return s.relaxed(p, s.atomicType(t, in), in) }, types.Local)
 	s.bind(in.Result, t, value{typ: t, text: text})
 	if ordered {
 		s.fence(in.Args[1], in.Args[2])
@@ -78,8 +95,19 @@ func (s *scope) atomic(t *types.Type, in *spv.Instruction) *value {
 	return nil
 }
 
-func (s *scope) relaxed(p *value, in *spv.Instruction) string {
-	name, elem, operands := atomicNames[in.Op], p.typ.Elem, in.Args[3:]
+// atomicType returns the type of the object, which its pointer may not tell.
+func (s *scope) atomicType(t *types.Type, in *spv.Instruction) *types.Type {
+	switch in.Op {
+	case spv.OpAtomicStore:
+		return s.value(in.Args[3]).typ
+	case spv.OpAtomicFlagTestAndSet, spv.OpAtomicFlagClear:
+		return types.Scalar(types.UInt)
+	}
+	return t
+}
+
+func (s *scope) relaxed(p *value, elem *types.Type, in *spv.Instruction) string {
+	name, operands := atomicNames[in.Op], in.Args[3:]
 	if !elem.Kind.IsArithmetic() || elem.Size() < 4 {
 		fail(unsupported("an atomic operation on %v is not supported on this device", elem.Kind))
 	}
@@ -89,6 +117,7 @@ func (s *scope) relaxed(p *value, in *spv.Instruction) string {
 	}
 	if elem.Size() == 8 {
 		prefix = "atom_"
+		s.enable("Int64Atomics")
 	}
 	pointer := "volatile " + s.pointerTo(elem.Named(word.String()), p.typ.Elem.Space).Name
 	args := []string{"(" + pointer + ")" + p.text}

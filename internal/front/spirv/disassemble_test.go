@@ -32,10 +32,10 @@ func TestTablesAreCurrent(t *testing.T) {
 		testenv.Missing(t, "%v", err)
 	}
 	path := filepath.Join(t.TempDir(), "tables.go")
-	if out, err := exec.Command(testenv.Tool(t, "go"), "run", "./spv/gen", headers, path).CombinedOutput(); err != nil {
+	if out, err := exec.Command(testenv.Tool(t, "go"), "run", "../../spv/gen", headers, path).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	got, want := must(os.ReadFile("spv/tables.go")), must(os.ReadFile(path))
+	got, want := must(os.ReadFile("../../spv/tables.go")), must(os.ReadFile(path))
 	revision := func(text []byte) []byte { return text[:bytes.IndexByte(text, '\n')] }
 	if !bytes.Equal(revision(got), revision(want)) {
 		t.Skipf("the installed grammar is another one: %s", revision(want))

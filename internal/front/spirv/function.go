@@ -29,18 +29,22 @@ type routine struct {
 	name  string   // empty until it is written
 	needs []spv.ID // the kernel's variables, which follow its parameters
 	err   error
+
+	subGroups bool // it, or a function that it calls, uses them
 }
 
 // scope is the translation of a function or of a constant.
 type scope struct {
 	*translator
-	exact  bool
-	result *types.Type
-	index  int // of the current instruction
-	out    strings.Builder
-	values map[spv.ID]*value
-	needs  map[spv.ID]bool
-	block  spv.ID
+	exact     bool
+	unfused   bool // some result has NoContraction
+	subGroups bool
+	result    *types.Type
+	index     int // of the current instruction
+	out       strings.Builder
+	values    map[spv.ID]*value
+	needs     map[spv.ID]bool
+	block     spv.ID
 	// moves lists, for each edge, the phis at its end and what each is given.
 	moves map[[2]spv.ID][][2]spv.ID
 }
@@ -71,25 +75,30 @@ func (t *translator) writeRoutine(v variant, r *routine) {
 	case f == nil:
 		damaged("%%%d is called, but is no function", v.id)
 	case f.blocks == nil:
-		fail(unsupported("it calls %q, which the module does not define (without optimisation, clang leaves out a function that is inline but not static)", name))
+		fail(unsupported("the module does not define %q", name))
 	case t.depth > maxCallDepth:
 		fail(unsupported("its calls exceed the limit of %d levels of nesting", maxCallDepth))
 	}
 	s := &scope{translator: t, exact: v.exact, index: f.def, values: map[spv.ID]*value{}, needs: map[spv.ID]bool{}, moves: map[[2]spv.ID][][2]spv.ID{}}
+	t.permit(f.def)
 	s.result = t.usable(t.at(f.def).Type)
 	var params []string
 	for _, i := range f.params {
+		t.permit(i)
 		id, typ := t.at(i).Result, t.usable(t.at(i).Type)
 		s.values[id], params = &value{typ: typ, text: local(id), id: id}, append(params, typ.Name+" "+local(id))
 	}
 	s.blocks(f)
-	r.needs = slices.Sorted(maps.Keys(s.needs))
+	r.needs, r.subGroups = slices.Sorted(maps.Keys(s.needs)), s.subGroups
 	for _, id := range r.needs {
 		params = append(params, t.constants[id].typ.Name+" "+global(id))
 	}
 	name, contract := "f"+strconv.Itoa(int(v.id))+"_", "ON"
 	if v.exact {
-		name, contract = name+"exact", "OFF"
+		name += "exact"
+	}
+	if v.exact || s.unfused { // some drivers fuse across statements
+		contract = "OFF"
 	}
 	t.write(&t.body, "#pragma OPENCL FP_CONTRACT %s\n%sstatic %s %s(%s) {",
 		contract, t.line(f.def), s.result.Name, name, cmp.Or(list(params), "void"))
@@ -133,12 +142,16 @@ func failChoice() {
 	fail(unsupported("choosing among images or samplers at run time is not supported on this device"))
 }
 
-// targets returns the labels that a terminator names, and a switch's cases.
+// targets returns the labels that a terminator names, and a switch's cases. A
+// branch on a constant has one, so that what it skips need not be translatable.
 func (s *scope) targets(in *spv.Instruction) (labels []spv.ID, cases []uint64) {
 	switch in.Op {
 	case spv.OpBranch:
 		return in.Args, nil
 	case spv.OpBranchConditional:
+		if truth, known := s.numbers[in.Args[0]]; known {
+			return []spv.ID{in.Args[2-truth&1]}, nil
+		}
 		return in.Args[1:3], nil
 	case spv.OpSwitch:
 		selector := s.usable(s.def(in.Args[0]).Type)
@@ -149,6 +162,9 @@ func (s *scope) targets(in *spv.Instruction) (labels []spv.ID, cases []uint64) {
 		labels = []spv.ID{in.Args[1]}
 		for c := range slices.Chunk(in.Args[2:], words+1) {
 			labels, cases = append(labels, c[words]), append(cases, spv.Bits(c[:words])&maskOf(selector.Kind))
+		}
+		if n, known := s.numbers[in.Args[0]]; known {
+			return []spv.ID{labels[1+slices.Index(cases, n)]}, nil
 		}
 	}
 	return labels, cases
@@ -193,10 +209,17 @@ var hints = []spv.Op{
 }
 
 func (s *scope) instruction(in *spv.Instruction) {
+	s.permit(s.index)
 	typ := types.Scalar(types.Void)
 	if in.Type != 0 {
 		typ = s.usable(in.Type)
 	}
+	s.unfused = s.unfused || s.has(in.Result, spv.DecorationNoContraction)
+	s.apply(typ, in)
+}
+
+// apply writes an instruction whose result has the type typ.
+func (s *scope) apply(typ *types.Type, in *spv.Instruction) {
 	var v *value
 	switch rule := expressionRule(in.Op); {
 	case rule != nil:
@@ -247,6 +270,7 @@ func (s *scope) lookUp(id spv.ID) *value {
 	} else if v.err != nil {
 		fail(v.err)
 	}
+	s.subGroups = s.subGroups || v.subGroups
 	s.spend(len(v.text)/4 + len(v.needs))
 	return v
 }
@@ -269,6 +293,10 @@ func (s *scope) terminate(in *spv.Instruction) {
 		}
 		delete(s.moves, edge)
 	}
+	if len(labels) == 1 {
+		s.statement("goto b%d", labels[0])
+		return
+	}
 	switch in.Op {
 	case spv.OpBranchConditional:
 		s.statement("if (%s) goto b%d", s.value(in.Args[0]).text, labels[0])
@@ -279,8 +307,6 @@ func (s *scope) terminate(in *spv.Instruction) {
 			fmt.Fprintf(&arms, "case %du: goto b%d; ", c, labels[i+1])
 		}
 		s.statement("switch (%s) { %s} goto b%d", s.value(in.Args[0]).text, arms.String(), labels[0])
-	case spv.OpBranch:
-		s.statement("goto b%d", labels[0])
 	case spv.OpReturnValue:
 		s.statement("return %s", s.value(in.Args[0]).text)
 	default:
@@ -293,11 +319,19 @@ func (s *scope) terminate(in *spv.Instruction) {
 }
 
 func (s *scope) call(typ *types.Type, in *spv.Instruction) *value {
+	if f := s.functions[in.Args[0]]; f != nil && f.blocks == nil {
+		s.permit(f.def)
+		symbol, _ := s.imports(in.Args[0])
+		return s.callImport(typ, symbol, in.Args[1:])
+	}
 	r := s.routine(variant{in.Args[0], s.exact})
+	s.subGroups = s.subGroups || r.subGroups
 	params := s.functions[in.Args[0]].params
 	if len(params) != len(in.Args)-1 {
 		damaged("line %d calls a function with the wrong number of arguments", spv.Line(s.index))
 	}
+
+	// A ByVal argument is a pointer to a copy.
 	var args []string
 	for i, id := range in.Args[1:] {
 		arg, param := s.value(id), s.at(params[i]).Result

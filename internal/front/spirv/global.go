@@ -27,12 +27,14 @@ func (t *translator) declareGlobals() {
 		if v.needs == nil {
 			v.needs = slices.Collect(maps.Keys(s.needs))
 		}
+		v.subGroups = s.subGroups
 		t.spend(len(v.text) + len(v.init))
 		v.id, t.constants[in.Result] = in.Result, v
 	}
 }
 
 func (s *scope) constant(in *spv.Instruction) *value {
+	s.permit(s.index)
 	typ := s.usable(in.Type)
 	if bits, ok := s.numbers[in.Result]; ok {
 		return number(typ, bits)
@@ -77,14 +79,26 @@ func (s *scope) sampler(typ *types.Type, args []uint32) *value {
 
 // aligned returns the attribute that a variable's alignment needs.
 func (t *translator) aligned(id spv.ID, typ *types.Type) string {
-	const most = 1 << 12
-	if n, ok := t.decoration(id, spv.DecorationAlignment); ok && int64(n[0]) > typ.Align() {
-		return fmt.Sprintf(" __attribute__((aligned(%d)))", min(n[0]&-n[0], most))
+	const most = 1 << 16
+	var align uint64
+	if n, ok := t.decoration(id, spv.DecorationAlignment); ok {
+		align = uint64(n[0])
+	} else if n, ok := t.decoration(id, spv.DecorationAlignmentId); ok {
+		if align, ok = t.numbers[n[0]]; !ok {
+			fail(unsupported("an AlignmentId that cannot be computed is not supported on this device"))
+		}
+	}
+	switch align &= -align; {
+	case align > most:
+		fail(unsupported("an Alignment of %d exceeds the limit of %d", align, most))
+	case int64(align) > typ.Align():
+		return fmt.Sprintf(" __attribute__((aligned(%d)))", align)
 	}
 	return ""
 }
 
-// imports reports whether id is defined in some other module.
+// imports returns the name by which id is linked, and whether it is defined in
+// some other module.
 func (m *Module) imports(id spv.ID) (name string, ok bool) {
 	linkage, ok := m.decoration(id, spv.DecorationLinkageAttributes)
 	name, linkage = spv.CutString(linkage)
@@ -101,11 +115,13 @@ func (s *scope) globalVariable(typ *types.Type, in *spv.Instruction) *value {
 	if len(in.Args) > 1 {
 		init = s.value(in.Args[1])
 	}
-	if builtIn, ok := s.decoration(in.Result, spv.DecorationBuiltIn); ok {
-		init = s.builtInVariable(builtIn[0], elem)
+	if which, ok := s.builtInOf(in.Result); ok {
+		init = s.builtInVariable(which, elem)
 		v.object = init.text
 	} else if name, ok := s.imports(in.Result); ok {
 		fail(unsupported("the variable %q is imported, and modules are not linked", name))
+	} else if in.Args[0] == spv.StorageClassInput {
+		fail(unsupported("the Input variable %s is not a built-in one, so nothing gives it a value", s.nameOf(in.Result)))
 	}
 	declaration := fmt.Sprintf("%v %s %s%s", elem.Space, elem.Name, name, s.aligned(in.Result, elem))
 	switch {
@@ -120,10 +136,18 @@ func (s *scope) globalVariable(typ *types.Type, in *spv.Instruction) *value {
 		// C declares these in a kernel, which hands their addresses down.
 		if init != nil && elem.Space == types.Private {
 			declaration += " = " + init.initializer()
+		} else if s.initializesLocal(in) {
+			v.shared = init.text
 		}
 		v.text, v.declaration, v.needs = name, declaration, []spv.ID{in.Result}
 	}
 	return v
+}
+
+// initializesLocal reports whether in is a local variable with a first value,
+// which OpenCL C cannot give one.
+func (m *Module) initializesLocal(in *spv.Instruction) bool {
+	return in.Op == spv.OpVariable && in.Args[0] == spv.StorageClassWorkgroup && len(in.Args) > 1 && m.def(in.Args[1]).Op != spv.OpUndef
 }
 
 // workItemQueries gives the C for each built-in variable; $ is the dimension.
@@ -141,15 +165,35 @@ var workItemQueries = map[uint32]string{
 	spv.BuiltInSubgroupId: "get_sub_group_id()", spv.BuiltInSubgroupLocalInvocationId: "get_sub_group_local_id()",
 }
 
-func (s *scope) builtInVariable(which uint32, typ *types.Type) *value {
+// builtInOf returns the built-in variable that a decoration or an import names.
+func (m *Module) builtInOf(id spv.ID) (which uint32, ok bool) {
+	if d, ok := m.decoration(id, spv.DecorationBuiltIn); ok {
+		return d[0], true
+	}
+	symbol, imported := m.imports(id)
+	name, prefixed := strings.CutPrefix(symbol, "__spirv_BuiltIn")
+	which, ok = spv.KindBuiltIn.Value(name)
+	return which, ok && imported && prefixed
+}
+
+func (s *scope) workItemQuery(which uint32) string {
 	query, ok := workItemQueries[which]
-	if !ok || !isInteger(typ) || typ.Space != types.Private {
+	switch {
+	case !ok:
 		fail(unsupported("the built-in variable %s is not supported on this device", spv.KindBuiltIn.Name(which)))
-	}
-	if which == spv.BuiltInEnqueuedWorkgroupSize {
+	case which == spv.BuiltInEnqueuedWorkgroupSize:
 		s.helper("enqueued_size", "#if __OPENCL_C_VERSION__ >= 200\n#define NAME get_enqueued_local_size\n#else\n#define NAME get_local_size\n#endif")
+	case strings.Contains(query, "sub_group"):
+		s.useSubGroups()
 	}
-	s.modern = s.modern || strings.Contains(query, "sub_group")
+	return query
+}
+
+func (s *scope) builtInVariable(which uint32, typ *types.Type) *value {
+	query := s.workItemQuery(which)
+	if !isInteger(typ) || typ.Space != types.Private {
+		fail(unsupported("the built-in variable %s is not supported on this device with this type or storage class", spv.KindBuiltIn.Name(which)))
+	}
 	parts := make([]string, typ.Lanes())
 	for i := range parts {
 		parts[i] = fmt.Sprintf("(%v)(%s)", typ.Lane(), strings.ReplaceAll(query, "$", fmt.Sprint(i)))

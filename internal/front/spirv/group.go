@@ -42,25 +42,33 @@ func (s *scope) group(scope spv.ID) string {
 	if prefix == "" {
 		fail(unsupported("a group that is neither a work-group nor a sub-group is not supported on this device"))
 	}
-	s.modern = true
+	if s.modern = true; s.numbers[scope] == spv.ScopeSubgroup {
+		s.useSubGroups()
+	}
 	return prefix
 }
 
+func (s *scope) useSubGroups() {
+	s.modern, s.subGroups = true, true
+	s.enable("Groups")
+}
+
 func (s *scope) barrier(t *types.Type, in *spv.Instruction) *value {
-	if reach, ok := s.numbers[in.Args[1]]; !ok || reach < spv.ScopeWorkgroup {
+	if !s.withinGroup(in.Args[1]) {
 		s.fence(in.Args[1], in.Args[2])
 	}
 	name := "barrier"
 	if s.numbers[in.Args[0]] != spv.ScopeWorkgroup {
 		name = s.group(in.Args[0]) + name
 	}
-	return &value{typ: t, text: name + "(" + s.fenceFlags(in.Args[2], false) + ")"}
+	flags := s.fenceFlags(in.Args[2], false)
+	if s.ordersImages(in.Args[2]) {
+		flags += " | CLK_IMAGE_MEM_FENCE"
+	}
+	return &value{typ: t, text: name + "(" + flags + ")"}
 }
 
 func (s *scope) collective(t *types.Type, in *spv.Instruction) *value {
-	if in.Args[1] >= uint32(len(scans)) {
-		fail(unsupported("the group operation %s is not supported on this device", spv.KindGroupOperation.Name(in.Args[1])))
-	}
 	return result(t, s.group(in.Args[0])+scans[in.Args[1]]+s.fill(collectives[in.Op], in.Args))
 }
 
@@ -72,6 +80,9 @@ func (s *scope) broadcast(t *types.Type, in *spv.Instruction) *value {
 // groupCopy waits for the copy at once. A module keeps events in arrays and
 // casts pointers to them, neither of which C allows.
 func (s *scope) groupCopy(t *types.Type, in *spv.Instruction) *value {
+	if s.numbers[in.Args[0]] != spv.ScopeWorkgroup {
+		fail(unsupported("an asynchronous copy by anything but a work-group is not supported on this device"))
+	}
 	to, from := s.pointer(in.Args[1]), s.pointer(in.Args[2])
 	function, sizes := "async_work_group_strided_copy", s.fill("$3, $4", in.Args)
 	if s.numbers[in.Args[4]] == 1 {

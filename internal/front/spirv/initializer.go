@@ -1,8 +1,6 @@
 package spirv
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/spv"
 )
@@ -63,14 +61,4 @@ func (m *Module) prints(start spv.ID) bool {
 		}
 	}
 	return false
-}
-
-// Bytes returns the module as a driver should get it: least significant byte
-// first, and with its initializers and finalizers as plain kernels.
-func (m *Module) Bytes() []byte {
-	b := *m.binary
-	b.Instructions = slices.DeleteFunc(slices.Clone(b.Instructions), func(in spv.Instruction) bool {
-		return in.Op == spv.OpExecutionMode && (in.Args[1] == spv.ExecutionModeInitializer || in.Args[1] == spv.ExecutionModeFinalizer)
-	})
-	return b.Encode()
 }

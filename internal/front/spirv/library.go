@@ -17,28 +17,39 @@ var renamed = map[string]string{"fclamp": "clamp", "fmax_common": "max", "fmin_c
 var takeInts = []string{"ldexp", "pown", "rootn", "frexp", "lgamma_r", "remquo"}
 
 func (s *scope) extended(t *types.Type, in *spv.Instruction) *value {
-	set, args := s.text(in.Args[0]), in.Args[2:]
+	set := s.text(in.Args[0])
 	s.spend(len(set))
-	if strings.HasPrefix(set, "NonSemantic.") || strings.Contains(set, "DebugInfo") || set == "SPIRV.debug" {
+	if strings.HasPrefix(set, "NonSemantic.") || slices.Contains(debugSets, set) {
 		return nil
 	}
-	name, ok := spv.StdName(in.Args[1])
-	switch {
-	case set != spv.OpenCLStd || !ok:
+	if _, known := spv.StdName(in.Args[1]); set != spv.OpenCLStd || !known {
 		fail(unsupported("instruction %d of the set %q is not supported on this device", in.Args[1], set))
+	}
+	return s.standard(t, in.Args[1], in.Args[2:])
+}
+
+var debugSets = []string{"DebugInfo", "OpenCL.DebugInfo.100", "SPIRV.debug"}
+
+// standard translates an instruction of OpenCL.std.
+func (s *scope) standard(t *types.Type, number uint32, args []uint32) *value {
+	name, _ := spv.StdName(number)
+	pointee := t // of the last operand, if that is a pointer
+	switch {
 	case name == "printf":
 		return s.printf(t, args)
 	case name == "prefetch":
 		return nil
 	case name == "mad" && !s.exact: // as the source that it most likely came from
 		return &value{typ: t, text: s.fill("$0 * $1 + $2", args)}
-	case name == "ilogb": // drivers differ in FP_ILOGB0 and FP_ILOGBNAN, and a module has clang's
-		return result(t, s.fill(strings.ReplaceAll(
-			"select(select(ilogb($0), (intn)INT_MIN, convert_intn($0 == 0)), (intn)INT_MAX, convert_intn(isnan($0)))",
-			"intn", spell(types.Int, t)), args))
+	case name == "ilogb":
+		return s.ilogb(t, args)
 	case strings.HasPrefix(name, "vload") || strings.HasPrefix(name, "vstore"):
-		name, args = s.vectorAccess(name, t, args)
+		name, args, pointee = s.vectorAccess(name, t, args)
+	case slices.Contains(takeInts, name):
+		pointee = types.Vec(types.Int, t.Lanes())
 	}
+
+	// The signs of the arguments choose the overload.
 	name, signed := strings.CutPrefix(strings.TrimPrefix(name, "u_"), "s_")
 	if other, ok := renamed[name]; ok {
 		name = other
@@ -49,21 +60,31 @@ func (s *scope) extended(t *types.Type, in *spv.Instruction) *value {
 			texts[i] = s.value(id).signed()
 		}
 	}
-	call := func() string { return name + "(" + list(texts) + ")" }
 	if s.value(args[last]).typ.Kind != types.Pointer {
-		return result(t, call())
+		return result(t, name+"("+list(texts)+")")
 	}
-	return result(t, s.anywhere(s.pointer(args[last]), func(p *value) string {
-		if texts[last] = p.text; slices.Contains(takeInts, name) {
-			texts[last] = s.cast(p, p.typ.Elem.Named(spell(types.Int, p.typ.Elem)), p.text).text
-		}
-		return call()
-	}))
+	return result(t, s.callWithPointer(name, texts[:last], args[last], pointee))
+}
+
+// callWithPointer calls a function whose last argument points to an elem. LLVM's
+// pointers have no types, so the one that the module gives is only a guess.
+func (s *scope) callWithPointer(name string, others []string, pointer spv.ID, elem *types.Type) string {
+	return s.anywhere(s.pointer(pointer), func(p *value) string {
+		last := s.cast(p, elem.Named(plain(elem)), p.text).text
+		return name + "(" + list(append(slices.Clip(others), last)) + ")"
+	})
+}
+
+// ilogb gives clang's FP_ILOGB0 and FP_ILOGBNAN, which the module was compiled
+// with. Drivers differ in theirs.
+func (s *scope) ilogb(t *types.Type, args []spv.ID) *value {
+	const formula = "select(select(ilogb($0), (intn)INT_MIN, convert_intn($0 == 0)), (intn)INT_MAX, convert_intn(isnan($0)))"
+	return result(t, s.fill(strings.ReplaceAll(formula, "intn", spell(types.Int, t)), args))
 }
 
 // vectorAccess returns the function for an instruction such as vstorea_halfn_r,
-// and its operands without the literal.
-func (s *scope) vectorAccess(name string, t *types.Type, args []uint32) (string, []spv.ID) {
+// its operands without the literal, and the type of the elements in memory.
+func (s *scope) vectorAccess(name string, t *types.Type, args []uint32) (string, []spv.ID, *types.Type) {
 	name, rounds := strings.CutSuffix(name, "_r")
 	name, hasLanes := strings.CutSuffix(name, "n")
 	count := 2
@@ -78,7 +99,13 @@ func (s *scope) vectorAccess(name string, t *types.Type, args []uint32) (string,
 	if rounds {
 		name += roundings[args[3]%4]
 	}
-	return name, args[:count]
+	if strings.Contains(name, "_half") {
+		return name, args[:count], types.Scalar(types.Half)
+	}
+	if !t.Lane().IsArithmetic() {
+		damaged("line %d loads or stores something other than numbers", spv.Line(s.index))
+	}
+	return name, args[:count], types.Scalar(t.Lane())
 }
 
 // printf needs its strings as literals.

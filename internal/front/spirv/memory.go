@@ -1,8 +1,11 @@
 package spirv
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"math/bits"
+	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
@@ -62,15 +65,25 @@ func memoryAccess(words []uint32) (qualifier string, align int64, rest []uint32)
 	if mask&spv.MemoryAccessAligned != 0 && len(rest) > 0 {
 		align, rest = int64(rest[0]&-rest[0]), rest[1:]
 	}
-	if mask > spv.MemoryAccessVolatile|spv.MemoryAccessAligned|spv.MemoryAccessNontemporal {
-		rest = nil
-	}
+	aliasLists := bits.OnesCount32(mask & (spv.MemoryAccessAliasScopeINTELMask | spv.MemoryAccessNoAliasINTELMask))
+	rest = rest[min(aliasLists, len(rest)):]
 	return qualifier, align, rest
+}
+
+// qualify returns the qualifier of an access through any of the pointers.
+func (s *scope) qualify(asked string, pointers ...*value) string {
+	for _, p := range pointers {
+		if s.volatile[p.typ.Elem.Space] {
+			return "volatile "
+		}
+	}
+	return asked
 }
 
 // object returns the t that p points to.
 func (s *scope) object(p *value, t *types.Type, operands []uint32) string {
 	qualifier, align, _ := memoryAccess(operands)
+	qualifier = s.qualify(qualifier, p)
 	switch {
 	case align != 0 && align < t.Align() && p.object == "":
 		t = t.Named(s.helper(fmt.Sprintf("%s_a%d", t.Name, align), "typedef %s NAME __attribute__((aligned(%d)));", t.Name, align))
@@ -116,20 +129,20 @@ func (s *scope) copyMemory(t *types.Type, in *spv.Instruction) *value {
 		operands, natural = operands[1:], 1
 	}
 	qualifier, align, rest := memoryAccess(operands)
-	if other, second, _ := memoryAccess(rest); len(rest) > 0 {
-		qualifier, align = max(qualifier, other), min(align, second)
+	align = cmp.Or(align, natural)
+	if other, second, _ := memoryAccess(rest); len(rest) > 0 { // the source has its own operands
+		qualifier, align = cmp.Or(qualifier, other), min(align, cmp.Or(second, natural))
 	}
-	if align == 0 {
-		align = natural
-	}
+	qualifier = s.qualify(qualifier, to, from)
 	if known && size <= maxTypeBytes {
 		return &value{typ: t, text: s.copyBytes(to, from, int64(size), align, qualifier)}
 	}
 	count, word := s.value(in.Args[2]).text, numberType(types.UChar, 1)
 	return &value{typ: t, text: s.between(to, from, word, func(to, from *value) string {
-		return s.helper(fmt.Sprintf("copy_%v_%v", to.typ.Elem.Space, from.typ.Elem.Space),
-			"static void NAME(%sto, %sfrom, ulong n) { for (ulong i = 0; i < n; i++) to[i] = from[i]; }", to.typ.Name, from.typ.Name) +
-			"(" + list([]string{to.text, from.text, count}) + ")"
+		name := fmt.Sprintf("copy_%v_%v_%s", to.typ.Elem.Space, from.typ.Elem.Space, strings.TrimSpace(qualifier))
+		s.helper(name, "static void NAME(%s%sto, %[1]s%[3]sfrom, ulong n) { for (ulong i = 0; i < n; i++) to[i] = from[i]; }",
+			qualifier, to.typ.Name, from.typ.Name)
+		return name + "(" + list([]string{to.text, from.text, count}) + ")"
 	})}
 }
 

@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,16 +22,22 @@ type Module struct {
 	// Initializers must be launched in this order, each on one work-item, once
 	// for a built program and before any of its Kernels.
 	Initializers []*ast.Func
+	// Strict is set if an execution mode forbids fast math, and Denormals if one
+	// also needs denormal numbers.
+	Strict, Denormals bool
 
 	binary       *spv.Binary
 	size         int            // in bytes
 	defs         map[spv.ID]int // the index of each result's instruction
 	names        map[spv.ID]string
 	memberNames  map[[2]uint32]string
-	decorations  map[spv.ID][][]uint32 // each is a decoration and its operands
+	decorations  map[target][][]uint32 // each is a decoration and its operands
+	refusals     map[int]error         // by instruction, why it cannot be translated
+	refusal      error                 // why nothing can be
 	types        map[spv.ID]*types.Type
 	depths       map[spv.ID]int    // of types
 	numbers      map[spv.ID]uint64 // the integer and bool constants
+	byteChains   map[spv.ID]bool   // see countsBytes
 	globals      []int             // the instructions that define something outside functions
 	functions    map[spv.ID]*function
 	entries      []*entry // in the order of Kernels
@@ -39,11 +46,9 @@ type Module struct {
 
 // entry is an entry point.
 type entry struct {
-	name      string
-	function  spv.ID
-	role      role
-	localSize [3]int
-	exact     bool // no operations may be fused
+	name     string
+	function spv.ID
+	modes
 }
 
 // function is a function's instructions, by their indices.
@@ -68,10 +73,11 @@ func Parse(data []byte) (*Module, error) {
 	if b.Version < 100 || b.Version > 160 {
 		return nil, unsupported("the module is SPIR-V %d.%d, and only 1.0 to 1.6 are supported", b.Version/100, b.Version%100/10)
 	}
+	mendNulls(b)
 	m := &Module{
 		Version: b.Version, binary: b, size: len(data), defs: map[spv.ID]int{}, names: map[spv.ID]string{},
-		memberNames: map[[2]uint32]string{}, decorations: map[spv.ID][][]uint32{}, types: map[spv.ID]*types.Type{},
-		depths: map[spv.ID]int{}, numbers: map[spv.ID]uint64{}, functions: map[spv.ID]*function{},
+		memberNames: map[[2]uint32]string{}, decorations: map[target][][]uint32{}, refusals: map[int]error{}, types: map[spv.ID]*types.Type{},
+		depths: map[spv.ID]int{}, numbers: map[spv.ID]uint64{}, byteChains: map[spv.ID]bool{}, functions: map[spv.ID]*function{},
 	}
 	if err := m.checkIDs(); err != nil {
 		return nil, err
@@ -93,7 +99,7 @@ func (m *Module) def(id spv.ID) *spv.Instruction {
 }
 
 // checkIDs holds each instruction to the grammar, and checks that each ID is
-// defined once.
+// defined once. It notes the terms that are refused.
 func (m *Module) checkIDs() error {
 	known := true // an unknown instruction may define anything
 	for i, in := range m.binary.Instructions {
@@ -106,6 +112,7 @@ func (m *Module) checkIDs() error {
 	}
 	return m.binary.Walk(func(i int, operands []spv.Operand) error {
 		op := m.at(i).Op
+		m.refuse(i, judge(operands))
 		for _, o := range operands {
 			if !o.Kind.IsID() || !known || op == spv.OpName || op == spv.OpDecorate {
 				continue
@@ -118,8 +125,19 @@ func (m *Module) checkIDs() error {
 	})
 }
 
+// preamble lists the instructions outside functions that other steps read, or
+// that are only for debuggers.
+var preamble = []spv.Op{
+	spv.OpCapability, spv.OpExtension, spv.OpExtInstImport, spv.OpMemoryModel, spv.OpEntryPoint, spv.OpExecutionMode, spv.OpExecutionModeId,
+	spv.OpDecorate, spv.OpDecorateId, spv.OpDecorateString, spv.OpMemberDecorate, spv.OpMemberDecorateString,
+	spv.OpDecorationGroup, spv.OpGroupDecorate, spv.OpGroupMemberDecorate,
+	spv.OpNop, spv.OpString, spv.OpSource, spv.OpSourceContinued, spv.OpSourceExtension, spv.OpModuleProcessed,
+	spv.OpLine, spv.OpNoLine, spv.OpExtInst,
+}
+
 func (m *Module) read() {
 	m.readHeader()
+	m.readDecorations()
 	for i := 0; i < len(m.binary.Instructions); i++ {
 		switch in := m.at(i); in.Op {
 		case spv.OpFunction:
@@ -128,16 +146,15 @@ func (m *Module) read() {
 			m.names[in.Args[0]], _ = spv.CutString(in.Args[1:])
 		case spv.OpMemberName:
 			m.memberNames[[2]uint32(in.Args)], _ = spv.CutString(in.Args[2:])
-		case spv.OpDecorate:
-			m.decorate(in.Args[0], in.Args[1:])
-		case spv.OpGroupDecorate:
-			for _, target := range in.Args[1:] {
-				m.decorate(target, m.decorations[in.Args[0]]...)
-			}
-		case spv.OpString, spv.OpExtInstImport, spv.OpExtInst, spv.OpDecorationGroup:
+		case spv.OpTypeForwardPointer:
+			m.readGlobal(i)
 		default:
-			if in.Result != 0 || in.Op == spv.OpTypeForwardPointer {
+			if slices.Contains(preamble, in.Op) {
+				continue
+			} else if in.Result != 0 {
 				m.readGlobal(i)
+			} else if m.refusal == nil {
+				m.refusal = unsupported("the instruction %v is not supported on this device", in.Op)
 			}
 		}
 	}
@@ -147,13 +164,17 @@ func (m *Module) read() {
 // readHeader refuses what is not for a 64-bit OpenCL device.
 func (m *Module) readHeader() {
 	var model []uint32
-	for _, in := range m.binary.Instructions {
+	for i, in := range m.binary.Instructions {
 		switch in.Op {
 		case spv.OpCapability:
+			m.refusal = cmp.Or(m.refusal, m.refusals[i])
 			m.Capabilities = append(m.Capabilities, spv.KindCapability.Name(in.Args[0]))
 		case spv.OpExtension:
 			name, _ := spv.CutString(in.Args)
 			m.Extensions = append(m.Extensions, name)
+			if !slices.Contains(knownExtensions, name) {
+				m.refusal = cmp.Or(m.refusal, unsupported("the extension %q is not supported on this device", name))
+			}
 		case spv.OpMemoryModel:
 			model = in.Args
 		}
@@ -169,52 +190,16 @@ func (m *Module) readHeader() {
 	}
 }
 
-// meaningful lists the decorations that are read. Others are hints.
-var meaningful = []uint32{
-	spv.DecorationSpecId, spv.DecorationCPacked, spv.DecorationBuiltIn, spv.DecorationRestrict, spv.DecorationConstant,
-	spv.DecorationSaturatedConversion, spv.DecorationFuncParamAttr, spv.DecorationFPRoundingMode,
-	spv.DecorationLinkageAttributes, spv.DecorationNoContraction, spv.DecorationAlignment, spv.DecorationNoSignedWrap,
-}
-
-func (m *Module) decorate(id spv.ID, list ...[]uint32) {
-	const most = 32
-	for _, d := range list {
-		same := func(e []uint32) bool { return slices.Equal(d[:min(len(d), 2)], e[:min(len(e), 2)]) }
-		if slices.Contains(meaningful, d[0]) && !slices.ContainsFunc(m.decorations[id], same) {
-			m.decorations[id] = append(m.decorations[id], d)
-		}
-	}
-	if len(m.decorations[id]) > most {
-		damaged("%%%d has more than %d decorations", id, most)
-	}
-}
-
-// decoration returns the operands of the decoration of id that starts with the
-// given words.
-func (m *Module) decoration(id spv.ID, start ...uint32) (operands []uint32, ok bool) {
-	for _, d := range m.decorations[id] {
-		if len(d) >= len(start) && slices.Equal(d[:len(start)], start) {
-			return d[len(start):], true
-		}
-	}
-	return nil, false
-}
-
-func (m *Module) has(id spv.ID, decoration ...uint32) bool {
-	_, ok := m.decoration(id, decoration...)
-	return ok
-}
-
-func (m *Module) hasAttribute(param spv.ID, attribute uint32) bool {
-	return m.has(param, spv.DecorationFuncParamAttr, attribute)
-}
-
 func (m *Module) readGlobal(i int) {
 	if in := m.at(i); in.Type == 0 {
 		m.readType(in)
 	} else {
 		m.readConstant(in)
+		if m.countsBytes(in) {
+			m.byteChains[in.Result] = true
+		}
 	}
+	m.refuseConstructorList(m.at(i).Result)
 	m.globals = append(m.globals, i)
 }
 

@@ -142,6 +142,10 @@ func (s *scope) bitcast(t *types.Type, in *spv.Instruction) *value {
 		return &value{typ: t, text: "(" + t.Name + ")as_ulong(" + x.text + ")"}
 	case from || to:
 		return &value{typ: t, text: "(" + t.Name + ")(ulong)" + x.text}
+	case isMaskOf(t, x.typ):
+		return packMask(t, x)
+	case isMaskOf(x.typ, t):
+		return unpackMask(t, x)
 	case x.typ.Lane() == types.Bool || t.Lane() == types.Bool || x.typ.Size() != t.Size():
 		fail(unsupported("a bitcast from %s to %s is not supported on this device", plain(x.typ), plain(t)))
 	}
@@ -154,7 +158,9 @@ func (s *scope) chain(t *types.Type, in *spv.Instruction) *value {
 	s.needPointer(t)
 	p, indices := s.pointer(in.Args[0]), in.Args[1:]
 	text, elem, start := p.text, p.typ.Elem, p.start
-	stepped := in.Op == spv.OpPtrAccessChain || in.Op == spv.OpInBoundsPtrAccessChain
+	if s.byteChains[in.Result] {
+		return s.cast(p, t.Elem, "("+s.cast(p, t.Elem, p.text).text+" + "+s.value(indices[len(indices)-1]).signed()+")")
+	}
 	for i, id := range indices {
 		index := s.value(id).signed()
 		n, known := s.numbers[id]
@@ -162,7 +168,7 @@ func (s *scope) chain(t *types.Type, in *spv.Instruction) *value {
 			start = 0
 		}
 		switch {
-		case i == 0 && stepped:
+		case i == 0 && isStepped(in.Op):
 			text = "(" + text + " + " + index + ")"
 		case elem.Kind == types.Array:
 			text, elem = "("+text+"->e + "+index+")", elem.Elem
@@ -177,4 +183,9 @@ func (s *scope) chain(t *types.Type, in *spv.Instruction) *value {
 	v := s.cast(p, t.Elem, text)
 	v.start = start
 	return v
+}
+
+// isStepped reports whether a chain's first index steps over whole objects.
+func isStepped(op spv.Op) bool {
+	return op == spv.OpPtrAccessChain || op == spv.OpInBoundsPtrAccessChain
 }

@@ -28,7 +28,7 @@ func (m *Module) Build(name string, fastMath bool) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{Translation: t, module: m, name: name}
-	p.checked, err = clc.Compile(name, t.Text, clc.Options{FastMath: fastMath, NoWarnings: true})
+	p.checked, err = clc.Compile(name, t.Text, clc.Options{FastMath: fastMath && !m.Strict, NoWarnings: true})
 	return p, p.relocate(err)
 }
 

@@ -45,19 +45,26 @@ func TestLanguage(t *testing.T) {
 	}
 }
 
-// The library's own tests cover what only the built-in device is sure to have.
-func TestLibrary(t *testing.T) {
+// libraryKernel returns one of the library's own tests, which runs on libraryGrid.
+func libraryKernel(path string) string {
 	const prelude = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" +
 		"#define CHECK(...) if (atomic_inc(out + 1), !(__VA_ARGS__)) atomic_xchg(out, __LINE__)\n" +
 		"kernel void k(global int *out) { global int *memory = out + 4; const int zero = out[2], id = get_local_linear_id();\n"
+	return prelude + string(must(os.ReadFile(path))) + "}"
+}
+
+var libraryGrid = cleat.Grid(10, 3).Local(5, 3).Offset(100, 200)
+
+// The library's own tests cover what only the built-in device is sure to have.
+func TestLibrary(t *testing.T) {
 	for _, path := range must(filepath.Glob("../clc/lib/testdata/*.cl")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			text := prelude + string(must(os.ReadFile(path))) + "}"
+			text := libraryKernel(path)
 			module, err := emit.Compile(path, text, clc.Options{Version: 300})
 			if err != nil {
 				t.Fatal(err)
 			}
-			runChecks(t, load(t, open(t, "builtin"), module), text, cleat.Grid(10, 3).Local(5, 3).Offset(100, 200))
+			runChecks(t, load(t, open(t, "builtin"), module), text, libraryGrid)
 			validate(t, module)
 		})
 	}

@@ -2,7 +2,6 @@ package spirv
 
 import (
 	"cmp"
-	"math"
 	"strconv"
 	"strings"
 
@@ -19,12 +18,9 @@ const (
 )
 
 func (m *Module) readEntries() {
-	modes, lists, taken := map[spv.ID]*entry{}, map[string][]string{}, map[string]bool{}
+	modes, lists, taken := m.readModes(), map[string][]string{}, map[string]bool{}
 	for _, in := range m.binary.Instructions {
-		switch in.Op {
-		case spv.OpExecutionMode, spv.OpExecutionModeId:
-			modes[in.Args[0]] = m.readMode(cmp.Or(modes[in.Args[0]], &entry{}), in.Args[1], in.Args[2:])
-		case spv.OpString:
+		if in.Op == spv.OpString {
 			s := m.text(in.Result)
 			if dot := strings.LastIndexByte(s, '.'); dot > 0 && strings.HasPrefix(s, "kernel_arg_type") {
 				lists[s[:dot]] = strings.Split(strings.TrimSuffix(s[dot+1:], ","), ",")
@@ -36,8 +32,7 @@ func (m *Module) readEntries() {
 		if in.Op != spv.OpEntryPoint {
 			continue
 		}
-		e := *cmp.Or(modes[in.Args[1]], &entry{})
-		e.function = in.Args[1]
+		e := entry{function: in.Args[1], modes: modes[in.Args[1]]}
 		e.name, _ = spv.CutString(in.Args[2:])
 		f := m.functions[e.function]
 		if in.Args[0] != spv.ExecutionModelKernel || f == nil || taken[e.name] || e.name == "" {
@@ -46,7 +41,7 @@ func (m *Module) readEntries() {
 		if params += len(f.params); params > m.size {
 			damaged("its entry points share functions too often")
 		}
-		k := &ast.Func{Name: e.name, Kernel: true, Attributes: ast.Attributes{WorkGroupSize: e.localSize}}
+		k := &ast.Func{Name: e.name, Kernel: true, Attributes: ast.Attributes{WorkGroupSize: e.localSize, SubGroupSize: e.subGroupSize}}
 		listed := func(prefix string, i int) string {
 			if list := lists[prefix+e.name]; len(list) == len(f.params) {
 				return list[i]
@@ -60,29 +55,6 @@ func (m *Module) readEntries() {
 		taken[e.name] = true
 		m.enlist(&e, k)
 	}
-}
-
-func (m *Module) readMode(e *entry, mode uint32, args []uint32) *entry {
-	switch mode {
-	case spv.ExecutionModeInitializer:
-		e.role = initializer
-	case spv.ExecutionModeFinalizer:
-		e.role = finalizer
-	case spv.ExecutionModeContractionOff:
-		e.exact = true
-	case spv.ExecutionModeLocalSize, spv.ExecutionModeLocalSizeId:
-		for i, n := range args {
-			size := uint64(n)
-			if mode == spv.ExecutionModeLocalSizeId {
-				size = m.numbers[n]
-			}
-			if size == 0 || size > math.MaxInt32 {
-				damaged("a kernel requires a local size of %d", size)
-			}
-			e.localSize[i] = int(size)
-		}
-	}
-	return e
 }
 
 // paramType returns a kernel parameter's type as a caller sees it.

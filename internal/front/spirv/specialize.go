@@ -126,7 +126,7 @@ func (m *Module) readConstant(in *spv.Instruction) {
 		in.Op >= spv.OpSpecConstantTrue && in.Op <= spv.OpSpecConstant {
 		m.Constants = append(m.Constants, Constant{id[0], m.names[in.Result], publicNumber(t), m.defs[in.Result]})
 	}
-	if !t.Kind.IsInteger() {
+	if !t.Kind.IsInteger() || m.has(in.Result, spv.DecorationSaturatedConversion) || m.refusals[m.defs[in.Result]] != nil {
 		return
 	}
 	var bits uint64

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,20 +30,17 @@ type Translation struct {
 // Translate writes the module in OpenCL C 1.2, as far as that can express it.
 func (m *Module) Translate() (*Translation, error) { return m.translate(false) }
 
-// capabilities lists those that can be translated, or that only allow hints.
-var capabilities = strings.Fields(`Addresses Linkage Kernel Vector16 Float16Buffer Float16 Float64 Int8 Int16 Int64
-	Int64Atomics ImageBasic ImageReadWrite LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer GenericPointer
-	Groups SubgroupDispatch AtomicFloat32AddEXT AtomicFloat64AddEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT
-	ExpectAssumeKHR OptNoneINTEL UnstructuredLoopControlsINTEL FPFastMathModeINTEL MemoryAccessAliasingINTEL
-	KernelAttributesINTEL SignedZeroInfNanPreserve RoundingModeRTE`)
-
 type translator struct {
 	*Module
 	// builtin is set if the text is for the front end, which has generic
 	// pointers and gets the index of each instruction as its line.
-	builtin   bool
-	modern    bool
-	variables bool
+	builtin bool
+	// These are for the Translation's fields.
+	modern, variables bool
+
+	numbers  map[spv.ID]uint64 // the module's, and those with a fresh ID
+	fresh    uint32            // how many of those IDs are taken
+	volatile map[types.Space]bool
 
 	head, body strings.Builder // what functions need, and the functions
 	written    int             // bytes of text, anywhere
@@ -53,12 +51,13 @@ type translator struct {
 }
 
 func (m *Module) translate(builtin bool) (*Translation, error) {
-	for _, c := range m.Capabilities {
-		if !slices.Contains(capabilities, c) {
-			return nil, unsupported("the module needs the capability %s, which is not supported on this device", c)
-		}
+	if m.refusal != nil {
+		return nil, m.refusal
 	}
-	t := &translator{Module: m, builtin: builtin, helpers: map[string]bool{}, constants: map[spv.ID]*value{}, routines: map[variant]*routine{}}
+	t := &translator{
+		Module: m, builtin: builtin, numbers: maps.Clone(m.numbers), volatile: m.volatileSpaces(),
+		helpers: map[string]bool{}, constants: map[spv.ID]*value{}, routines: map[variant]*routine{},
+	}
 	out := &Translation{Symbols: map[string]string{}, Errors: map[string]error{}}
 	err := try(func() {
 		t.prologue()
@@ -128,12 +127,17 @@ var extensions = map[string][]string{
 	"Groups":       {"cl_khr_subgroups"}, "SubgroupDispatch": {"cl_khr_subgroups"}, "ImageBasic": {"cl_khr_3d_image_writes"},
 }
 
+func (t *translator) enable(capability string) {
+	for _, name := range extensions[capability] {
+		t.helper(name, "#ifdef NAME\n#pragma OPENCL EXTENSION NAME : enable\n#endif")
+	}
+}
+
 func (t *translator) prologue() {
 	for _, c := range t.Capabilities {
-		for _, name := range extensions[c] {
-			t.helper(name, "#ifdef NAME\n#pragma OPENCL EXTENSION NAME : enable\n#endif")
-		}
+		t.enable(c)
 	}
+	t.modern = slices.Contains(t.Capabilities, "ImageReadWrite")
 	for _, k := range [...]types.Kind{types.UChar, types.UShort, types.UInt, types.ULong} {
 		t.declareNumber(numberType(k, 1))
 	}
@@ -186,10 +190,19 @@ func (t *translator) declareStruct(typ *types.Type) {
 
 // kernel writes the function that owns an entry point's local variables.
 func (t *translator) kernel(index int, e *entry) string {
-	target := t.forwarded(e.function)
-	r := t.routine(variant{target, e.exact})
+	if e.refusal != nil {
+		fail(e.refusal)
+	}
+	t.permit(t.defs[e.function])
+	r := t.routine(variant{t.forwarded(e.function), e.exact})
+	if r.subGroups {
+		t.checkSubGroups(e)
+	}
+
+	// A struct arrives as a value, and the function takes its address.
 	var params, args []string
 	for _, i := range t.functions[e.function].params {
+		t.permit(i)
 		param := t.at(i)
 		typ, name := t.usable(param.Type), local(param.Result)
 		switch {
@@ -203,9 +216,7 @@ func (t *translator) kernel(index int, e *entry) string {
 		}
 		args = append(args, name)
 	}
-	var locals strings.Builder
 	for _, id := range r.needs {
-		t.write(&locals, "\t%s;", t.constants[id].declaration)
 		args = append(args, "&"+global(id))
 	}
 	symbol, attribute := "k"+strconv.Itoa(index)+"_"+identifier(e.name), ""
@@ -213,8 +224,25 @@ func (t *translator) kernel(index int, e *entry) string {
 		attribute = fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d))) ", n[0], n[1], n[2])
 	}
 	t.write(&t.body, "%skernel %svoid %s(%s) {\n%s\t%s(%s);\n}", t.line(t.defs[e.function]), attribute, symbol,
-		cmp.Or(list(params), "void"), locals.String(), r.name, list(args))
+		cmp.Or(list(params), "void"), t.declareLocals(r.needs), r.name, list(args))
 	return symbol
+}
+
+// declareLocals returns the start of a kernel, which declares the variables that
+// C cannot have at program scope. One work-item initialises the shared ones.
+func (t *translator) declareLocals(needs []spv.ID) string {
+	var text, fill strings.Builder
+	for _, id := range needs {
+		v := t.constants[id]
+		t.write(&text, "\t%s;", v.declaration)
+		if v.shared != "" {
+			t.write(&fill, "\t\t%s = %s;", global(id), v.shared)
+		}
+	}
+	if fill.Len() > 0 {
+		t.write(&text, "\tif ((get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0) {\n%s\t}\n\tbarrier(CLK_LOCAL_MEM_FENCE);", fill.String())
+	}
+	return text.String()
 }
 
 // forwarded returns the function to which id does nothing but hand its
@@ -226,6 +254,9 @@ func (t *translator) forwarded(id spv.ID) spv.ID {
 	}
 	call := t.at(f.blocks[0].label + 1)
 	if call.Op != spv.OpFunctionCall || !slices.EqualFunc(call.Args[1:], f.params, func(arg spv.ID, i int) bool { return arg == t.at(i).Result }) {
+		return id
+	}
+	if callee := t.functions[call.Args[0]]; callee != nil && callee.blocks == nil { // it may be built in
 		return id
 	}
 	return call.Args[0]
@@ -243,7 +274,7 @@ func (t *translator) line(index int) string {
 func (t *translator) usable(id spv.ID) *types.Type {
 	typ := t.typeOf(id)
 	if typ.Kind == types.Invalid {
-		fail(unsupported("%s is not supported on this device", typ.Name))
+		fail(unsupported("%s", typ.Name))
 	}
 	return typ
 }

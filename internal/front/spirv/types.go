@@ -9,8 +9,8 @@ import (
 )
 
 // A module's types are held as the front end's. Integers are unsigned. A type's
-// Name is its name in generated code; that of an Invalid one says what cannot be
-// translated.
+// Name is its name in generated code; that of an Invalid one says why it cannot
+// be translated.
 
 // The limits on a type.
 const (
@@ -37,7 +37,7 @@ var (
 )
 
 func invalidType(format string, args ...any) *types.Type {
-	return &types.Type{Kind: types.Invalid, Name: fmt.Sprintf(format, args...)}
+	return &types.Type{Kind: types.Invalid, Name: fmt.Sprintf(format, args...) + " is not supported on this device"}
 }
 
 // typeOf returns the type that id names, which may be Invalid.
@@ -78,6 +78,10 @@ func (m *Module) readType(in *spv.Instruction) {
 		t = part(in.Args[0])
 	default:
 		t = simpleType(in)
+	}
+	m.refuse(m.defs[id], m.checkLayout(in.Result, t))
+	if err := m.refusals[m.defs[id]]; err != nil {
+		t = &types.Type{Kind: types.Invalid, Name: err.Error()}
 	}
 	if t.Name == "" {
 		t.Name = "t" + strconv.Itoa(int(id))

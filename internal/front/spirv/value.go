@@ -23,6 +23,8 @@ type value struct {
 
 	object      string // the variable that a pointer is the address of
 	declaration string // of a variable that each kernel declares for itself
+	shared      string // what a local variable starts as
+	subGroups   bool   // it is a built-in variable that tells of sub-groups
 	start       spv.ID // the variable whose first byte a pointer points to
 	specific    *value // a generic pointer, in the space where it is known to be
 	held        *value // the image or sampler that a variable holds

@@ -150,7 +150,7 @@ func writeKinds(out *bytes.Buffer, g grammar) {
 		for _, e := range k.Enumerants {
 			entries = append(entries, entry{number(e.Value), e.Enumerant, e.Parameters})
 		}
-		fmt.Fprintf(out, "Kind%s: {category%s, table{\n", k.Kind, k.Category)
+		fmt.Fprintf(out, "Kind%s: {%[1]q, category%s, table{\n", k.Kind, k.Category)
 		writeEntries(out, entries)
 		out.WriteString("}},\n")
 	}

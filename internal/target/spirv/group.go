@@ -9,22 +9,6 @@ import (
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
-// fenceShift takes CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE to their bits
-// in memory semantics.
-const fenceShift = 8
-
-// scopes and orders are indexed by memory_scope and memory_order. The last of
-// each is the strongest, which serves for one that is not constant.
-var (
-	scopes = []uint32{spv.ScopeInvocation, spv.ScopeWorkgroup, spv.ScopeDevice, spv.ScopeCrossDevice, spv.ScopeSubgroup, spv.ScopeDevice}
-	orders = []uint32{
-		spv.MemorySemanticsRelaxed, spv.MemorySemanticsAcquire, spv.MemorySemanticsAcquire, spv.MemorySemanticsRelease,
-		spv.MemorySemanticsAcquireRelease, spv.MemorySemanticsSequentiallyConsistent,
-	}
-	// memories is indexed by cl_mem_fence_flags.
-	memories = []uint32{0, 0x100, 0x200, 0x300, 0x800, 0x900, 0xa00, 0xb00}
-)
-
 // lookUp returns the entry of a table for argument i, or absent if the call has
 // no such argument.
 func (s *site) lookUp(table []uint32, i int, absent uint32) uint32 {
@@ -46,8 +30,8 @@ func (s *site) group() uint32 {
 }
 
 func (s *site) barrier() id {
-	semantics := s.lookUp(memories, 0, 0) | spv.MemorySemanticsSequentiallyConsistent
-	s.do(spv.OpControlBarrier, s.word(s.group()), s.word(s.lookUp(scopes, 1, s.group())), s.word(semantics))
+	semantics := s.lookUp(spv.Memories, 0, 0) | spv.MemorySemanticsSequentiallyConsistent
+	s.do(spv.OpControlBarrier, s.word(s.group()), s.word(s.lookUp(spv.Scopes, 1, s.group())), s.word(semantics))
 	return 0
 }
 
@@ -55,7 +39,7 @@ func (s *site) fence() id {
 	order := map[string]uint32{
 		"mem_fence": spv.MemorySemanticsAcquireRelease, "read_mem_fence": spv.MemorySemanticsAcquire, "write_mem_fence": spv.MemorySemanticsRelease,
 	}[s.callee]
-	s.do(spv.OpMemoryBarrier, s.word(s.lookUp(scopes, 2, spv.ScopeWorkgroup)), s.word(s.lookUp(memories, 0, 0)|s.lookUp(orders, 1, order)))
+	s.do(spv.OpMemoryBarrier, s.word(s.lookUp(spv.Scopes, 2, spv.ScopeWorkgroup)), s.word(s.lookUp(spv.Memories, 0, 0)|s.lookUp(spv.Orders, 1, order)))
 	return 0
 }
 
@@ -130,8 +114,8 @@ func (s *site) atomic() id {
 	if elem.Size() == 8 {
 		s.need(spv.CapabilityInt64Atomics)
 	}
-	semantics := func(i int) id { return s.word(s.lookUp(orders, i, order)) }
-	scope := s.word(s.lookUp(scopes, next+max(a.values, 1), spv.ScopeDevice))
+	semantics := func(i int) id { return s.word(s.lookUp(spv.Orders, i, order)) }
+	scope := s.word(s.lookUp(spv.Scopes, next+max(a.values, 1), spv.ScopeDevice))
 	args := append([]id{s.args[0], scope, semantics(next)}, s.args[1:next]...)
 	switch op := a.on(s.Type.Kind); {
 	case op == spv.OpStore:

@@ -192,7 +192,7 @@ func (s *site) toSpace() id {
 }
 
 func (s *site) pointerFence() id {
-	return s.op(spv.OpShiftRightLogical, s.returns, s.op(spv.OpGenericPtrMemSemantics, s.returns, s.generic(0)), s.word(fenceShift))
+	return s.op(spv.OpShiftRightLogical, s.returns, s.op(spv.OpGenericPtrMemSemantics, s.returns, s.generic(0)), s.word(spv.FenceShift))
 }
 
 // queries gives the built-in variable for each work-item function, and its

@@ -65,6 +65,9 @@ func Module(p *clc.Program, fastMath bool) ([]byte, error) {
 		entries[i] = w.newID(0)
 		w.function(k, entries[i], true)
 		w.describeParams(k)
+		if k.SubGroupSize != 0 {
+			w.need(spv.CapabilitySubgroupDispatch)
+		}
 	}
 	for i := 0; i < len(w.pending); i++ {
 		w.function(w.pending[i], w.callees[w.pending[i]], false)
@@ -102,6 +105,9 @@ func (w *writer) header(entries []id) section {
 			if size[0] != 0 {
 				modes.add(spv.OpExecutionMode, 0, 0, entries[i], uint32(mode), uint32(size[0]), uint32(size[1]), uint32(size[2]))
 			}
+		}
+		if k.SubGroupSize != 0 {
+			modes.add(spv.OpExecutionMode, 0, 0, entries[i], spv.ExecutionModeSubgroupSize, uint32(k.SubGroupSize))
 		}
 		if w.exact {
 			modes.add(spv.OpExecutionMode, 0, 0, entries[i], spv.ExecutionModeContractionOff)

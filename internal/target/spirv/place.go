@@ -9,11 +9,12 @@ import (
 
 // place is where an object lives: in memory or, if it is only read, in a value.
 type place struct {
-	typ     *types.Type // of the whole object
-	pointer id
-	space   types.Space
-	align   int64
-	held    id
+	typ      *types.Type // of the whole object
+	pointer  id
+	space    types.Space
+	align    int64
+	volatile bool // it is part of a volatile object, whatever its own type
+	held     id
 
 	picks []uint32 // a swizzle's components of the object; nil for all
 	index id       // chooses one of those at run time
@@ -64,6 +65,7 @@ func (w *writer) part(p place, t *types.Type, offset int64) place {
 		p.pointer = w.op(spv.OpInBoundsPtrAccessChain, bytes, w.bitcast(bytes, p.pointer), w.integer(sizeType, uint64(offset)))
 		p.align = min(p.align, offset&-offset)
 	}
+	p.volatile = p.volatile || p.typ.Qual&types.Volatile != 0
 	p.typ, p.pointer, p.picks = t, w.bitcast(w.pointerType(t, p.space), p.pointer), nil
 	return p
 }
@@ -164,10 +166,21 @@ func swizzle(p place, e *ast.Expr) place {
 func (w *writer) access(p place, args ...id) []uint32 {
 	w.line(p.pos)
 	mask := uint32(spv.MemoryAccessAligned)
-	if p.typ.Qual&(types.Volatile|types.Atomic) != 0 {
+	if p.volatile || w.hasVolatile(p.typ) {
 		mask |= spv.MemoryAccessVolatile
 	}
 	return append(args, mask, uint32(p.align))
+}
+
+// hasVolatile reports whether t, or any part of it, is volatile or atomic.
+func (w *writer) hasVolatile(t *types.Type) bool {
+	switch {
+	case t.Qual&(types.Volatile|types.Atomic) != 0:
+		return true
+	case t.Kind == types.Array:
+		return w.hasVolatile(t.Elem)
+	}
+	return t.IsRecord() && w.record(t.Record).volatile
 }
 
 func (w *writer) whole(p place) id {
@@ -239,6 +252,7 @@ func (w *writer) assign(p place, e *ast.Expr) {
 func (w *writer) copy(to, from place) {
 	if size := min(to.typ.Size(), from.typ.Size()); size > 0 {
 		to.align, to.pos = min(to.align, from.align), max(to.pos, from.pos)
+		to.volatile = to.volatile || from.volatile || w.hasVolatile(from.typ)
 		w.do(spv.OpCopyMemorySized, w.access(to, to.pointer, from.pointer, w.integer(sizeType, uint64(size)))...)
 	}
 }

@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
@@ -102,9 +103,10 @@ func (w *writer) imageType(t *types.Type) id {
 // record is a struct type that has a C record's layout. Members are reached by
 // their offsets, so it matters only for sizes, initializers and signatures.
 type record struct {
-	id     id
-	align  int64 // as SPIR-V lays it out
-	fields []*types.Field
+	id       id
+	align    int64 // as SPIR-V lays it out
+	fields   []*types.Field
+	volatile bool // some member is
 }
 
 func (w *writer) record(r *types.Record) *record {
@@ -113,6 +115,7 @@ func (w *writer) record(r *types.Record) *record {
 	}
 	out, tag := &record{}, "struct."
 	fields := r.Fields
+	out.volatile = slices.ContainsFunc(fields, func(f *types.Field) bool { return w.hasVolatile(f.Type) })
 	if r.Union {
 		word := types.Scalar([...]types.Kind{1: types.UChar, 2: types.UShort, 4: types.UInt, 8: types.ULong}[min(r.Align, 8)])
 		fields, tag = []*types.Field{{Type: types.ArrayOf(word, r.Size/word.Size())}}, "union."

@@ -1,0 +1,155 @@
+package spirv
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+)
+
+// Clang names an overloaded function as the Itanium C++ ABI does:
+// _Z5fractDv4_fPU3AS1S_ is fract(float4, global float4 *). The name is all that
+// tells the signs of a built-in function's integers and, now that LLVM's
+// pointers have no types, what its pointers point to.
+
+// maxMangled is far above the length of any built-in function's name. It bounds
+// the recursion.
+const maxMangled = 512
+
+// demangle splits a symbol into the function's name and the code for its
+// parameters. A symbol that is not mangled is all name.
+func demangle(symbol string) (name, params string) {
+	rest, ok := strings.CutPrefix(symbol, "_Z")
+	d := demangler{rest: rest}
+	if name = d.name(); !ok || name == "" {
+		return symbol, ""
+	}
+	return name, d.rest
+}
+
+// demangleParams returns the types that a code stands for, without qualifiers or
+// address spaces. An image has only its Kind.
+func demangleParams(code string) (params []*types.Type, ok bool) {
+	if code == "" || len(code) > maxMangled {
+		return nil, false
+	}
+	for d := (demangler{rest: code}); d.rest != "" && code != "v"; {
+		t := d.typ()
+		if t == nil {
+			return nil, false
+		}
+		params = append(params, t)
+	}
+	return params, true
+}
+
+type demangler struct {
+	rest string
+	seen []*types.Type // what the substitutions S_, S0_, S1_ and so on repeat
+}
+
+var (
+	letterKinds = map[string]types.Kind{
+		"v": types.Void, "b": types.Bool, "c": types.Char, "a": types.Char, "h": types.UChar, "s": types.Short, "t": types.UShort,
+		"i": types.Int, "j": types.UInt, "l": types.Long, "m": types.ULong, "x": types.Long, "y": types.ULong,
+		"Dh": types.Half, "DF16_": types.Half, "f": types.Float, "d": types.Double,
+	}
+	namedKinds = map[string]types.Kind{
+		"ocl_sampler": types.Sampler, "ocl_event": types.Event, "memory_order": types.Int, "memory_scope": types.Int,
+	}
+)
+
+func (d *demangler) accept(prefix string) (ok bool) {
+	d.rest, ok = strings.CutPrefix(d.rest, prefix)
+	return ok
+}
+
+// number reads decimal digits. It gives 0 if there are none.
+func (d *demangler) number() int {
+	rest := strings.TrimLeft(d.rest, "0123456789")
+	n, _ := strconv.ParseInt(d.rest[:len(d.rest)-len(rest)], 10, 32)
+	d.rest = rest
+	return int(n)
+}
+
+// name reads a length and that many bytes. It gives "" if they are not there.
+func (d *demangler) name() (name string) {
+	if n := d.number(); n <= len(d.rest) {
+		name, d.rest = d.rest[:n], d.rest[n:]
+	}
+	return name
+}
+
+// typ reads a type. It gives nil for one that no built-in function takes.
+func (d *demangler) typ() *types.Type {
+	for code, k := range letterKinds { // none starts with another
+		if d.accept(code) {
+			return types.Scalar(k)
+		}
+	}
+	if d.accept("S") {
+		return d.substitution()
+	}
+	t := d.compound()
+	d.seen = append(d.seen, t)
+	return t
+}
+
+func (d *demangler) substitution() *types.Type {
+	digits, rest, closed := strings.Cut(d.rest, "_")
+	index := uint64(0)
+	if digits != "" {
+		n, err := strconv.ParseUint(digits, 36, 16)
+		index, closed = n+1, closed && err == nil
+	}
+	if !closed || index >= uint64(len(d.seen)) {
+		return nil
+	}
+	d.rest = rest
+	return d.seen[index]
+}
+
+// compound reads a type that a substitution can repeat.
+func (d *demangler) compound() *types.Type {
+	switch {
+	case d.accept("U7_Atomic"), d.qualifiers():
+		return d.typ()
+	case d.accept("P"):
+		if elem := d.typ(); elem != nil {
+			return types.PointerTo(elem)
+		}
+		return nil
+	case d.accept("Dv"):
+		return d.vector()
+	}
+	name := d.name()
+	if strings.HasPrefix(name, "ocl_image") {
+		return &types.Type{Kind: types.Image}
+	} else if k, ok := namedKinds[name]; ok {
+		return types.Scalar(k)
+	}
+	return nil
+}
+
+// qualifiers skips an address space, restrict, volatile and const, which count
+// as one for substitutions. It reports whether there were any.
+func (d *demangler) qualifiers() bool {
+	before := d.rest
+	if d.accept("U") {
+		d.name()
+	}
+	d.rest = strings.TrimLeft(d.rest, "rVK")
+	return d.rest != before
+}
+
+func (d *demangler) vector() *types.Type {
+	lanes := d.number()
+	if !d.accept("_") || !types.ValidLanes(lanes) {
+		return nil
+	}
+	elem := d.typ()
+	if elem == nil || !elem.Kind.IsArithmetic() || elem.Kind == types.Bool {
+		return nil
+	}
+	return types.Vec(elem.Kind, lanes)
+}

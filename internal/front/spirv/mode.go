@@ -1,0 +1,73 @@
+package spirv
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/cleat-go/cleat/internal/spv"
+)
+
+// modes is what the execution modes of an entry point ask.
+type modes struct {
+	role      role
+	localSize [3]int
+	exact     bool // no operations may be fused
+	// subGroups is the mode, if any, that divides a work-group.
+	subGroups    string
+	subGroupSize int
+	refusal      error
+}
+
+// readModes returns the modes of each function that has any.
+func (m *Module) readModes() map[spv.ID]modes {
+	all := map[spv.ID]modes{}
+	for i, in := range m.binary.Instructions {
+		if in.Op == spv.OpExecutionMode || in.Op == spv.OpExecutionModeId {
+			e := all[in.Args[0]]
+			m.readMode(&e, in.Args[1], in.Args[2:])
+			e.refusal = cmp.Or(e.refusal, m.refusals[i])
+			all[in.Args[0]] = e
+		}
+	}
+	return all
+}
+
+func (m *Module) readMode(e *modes, mode uint32, args []uint32) {
+	switch mode {
+	case spv.ExecutionModeInitializer:
+		e.role = initializer
+	case spv.ExecutionModeFinalizer:
+		e.role = finalizer
+	case spv.ExecutionModeContractionOff:
+		e.exact = true
+	case spv.ExecutionModeDenormPreserve:
+		m.Strict, m.Denormals = true, true
+	case spv.ExecutionModeSignedZeroInfNanPreserve, spv.ExecutionModeRoundingModeRTE:
+		m.Strict = true
+	case spv.ExecutionModeSubgroupSize:
+		e.subGroups, e.subGroupSize = cmp.Or(e.subGroups, "SubgroupSize"), int(args[0])
+	case spv.ExecutionModeSubgroupsPerWorkgroup, spv.ExecutionModeSubgroupsPerWorkgroupId:
+		e.subGroups = "SubgroupsPerWorkgroup"
+	case spv.ExecutionModeLocalSize, spv.ExecutionModeLocalSizeId:
+		for i, n := range args {
+			size := uint64(n)
+			if mode == spv.ExecutionModeLocalSizeId {
+				size = m.numbers[n]
+			}
+			if size == 0 || size > math.MaxInt32 {
+				damaged("a kernel requires a local size of %d", size)
+			}
+			e.localSize[i] = int(size)
+		}
+	}
+}
+
+// checkSubGroups is for a kernel that can tell how its work-group is divided.
+// OpenCL C cannot ask for a division, and the front end's sub-groups have one
+// work-item.
+func (t *translator) checkSubGroups(e *entry) {
+	met := t.builtin && e.subGroups == "SubgroupSize" && e.subGroupSize == 1
+	if e.subGroups != "" && !met {
+		fail(unsupported("it uses sub-groups, and its execution mode %s is not supported on this device", e.subGroups))
+	}
+}

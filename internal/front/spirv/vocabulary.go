@@ -1,0 +1,105 @@
+package spirv
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/spv"
+)
+
+// terms sorts the values of one kind of operand, by name. A value that is in
+// neither list is refused, as is one that the grammar lacks.
+type terms struct {
+	noun string
+	// The translation does what an honoured term says, or else refuses.
+	honoured []string
+	// A hint advises, permits or promises. A right module gives the same results
+	// without it.
+	hints []string
+}
+
+func sorted(noun, honoured, hints string) terms {
+	return terms{noun, strings.Fields(honoured), strings.Fields(hints)}
+}
+
+// vocabulary has the kinds of operand that modify something. The others are
+// looked up where they are used: storage classes and images in types.go,
+// built-in variables in global.go.
+var vocabulary = map[spv.Kind]terms{
+	spv.KindCapability: sorted("capability",
+		`Addresses Linkage Kernel Vector16 Float16Buffer Float16 Float64 Int8 Int16 Int64 Int64Atomics
+		ImageBasic ImageReadWrite LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer GenericPointer Groups SubgroupDispatch
+		AtomicFloat32AddEXT AtomicFloat64AddEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT
+		DenormPreserve SignedZeroInfNanPreserve RoundingModeRTE`,
+		`UniformDecoration ExpectAssumeKHR OptNoneINTEL UnstructuredLoopControlsINTEL FPFastMathModeINTEL MemoryAccessAliasingINTEL
+		KernelAttributesINTEL FPGAKernelAttributesINTEL FPGALoopControlsINTEL RuntimeAlignedAttributeINTEL DebugInfoModuleINTEL`),
+
+	spv.KindExecutionMode: sorted("execution mode",
+		`LocalSize LocalSizeId ContractionOff Initializer Finalizer SubgroupSize SubgroupsPerWorkgroup SubgroupsPerWorkgroupId
+		DenormPreserve SignedZeroInfNanPreserve RoundingModeRTE`,
+		`LocalSizeHint LocalSizeHintId VecTypeHint
+		MaxWorkgroupSizeINTEL MaxWorkDimINTEL NoGlobalOffsetINTEL NumSIMDWorkitemsINTEL SchedulerTargetFmaxMhzINTEL`),
+
+	spv.KindDecoration: sorted("decoration",
+		`SpecId CPacked Offset ArrayStride BuiltIn Volatile Coherent SaturatedConversion FPRoundingMode NoContraction NoSignedWrap
+		FuncParamAttr LinkageAttributes Alignment AlignmentId`,
+		`RelaxedPrecision Restrict Aliased RestrictPointer AliasedPointer Constant NonWritable NonReadable Uniform UniformId
+		FPFastMathMode MaxByteOffset MaxByteOffsetId NoUnsignedWrap UserSemantic UserTypeGOOGLE AliasScopeINTEL NoAliasINTEL`),
+
+	spv.KindFunctionParameterAttribute: sorted("parameter attribute",
+		"Zext Sext ByVal NoAlias NoWrite", "Sret NoCapture NoReadWrite RuntimeAlignedINTEL"),
+	spv.KindLinkageType:    sorted("linkage type", "Import", "Export LinkOnceODR"),
+	spv.KindFPRoundingMode: sorted("rounding mode", "RTE RTZ RTP RTN", ""),
+	spv.KindGroupOperation: sorted("group operation", "Reduce InclusiveScan ExclusiveScan", ""),
+	spv.KindImageFormat:    sorted("image format", "Unknown", ""),
+	spv.KindMemoryAccess:   sorted("memory operand", "Volatile Aligned", "Nontemporal AliasScopeINTELMask NoAliasINTELMask"),
+	// An image has one level of detail, to which any other is clamped.
+	spv.KindImageOperands: sorted("image operand", "SignExtend ZeroExtend", "Lod Nontemporal"),
+
+	spv.KindFPFastMathMode:   sorted("fast math mode", "", "NotNaN NotInf NSZ AllowRecip Fast AllowContractFastINTEL AllowReassocINTEL"),
+	spv.KindFunctionControl:  sorted("function control", "", "Inline DontInline Pure Const OptNoneINTEL"),
+	spv.KindSelectionControl: sorted("selection control", "", "Flatten DontFlatten"),
+	spv.KindLoopControl: sorted("loop control", "",
+		`Unroll DontUnroll DependencyInfinite DependencyLength MinIterations MaxIterations IterationMultiple PeelCount PartialCount
+		InitiationIntervalINTEL MaxConcurrencyINTEL DependencyArrayINTEL PipelineEnableINTEL LoopCoalesceINTEL MaxInterleavingINTEL
+		SpeculatedIterationsINTEL NoFusionINTEL LoopCountINTEL MaxReinvocationDelayINTEL`),
+}
+
+// knownExtensions have no effect but through terms that the vocabulary judges.
+// Another might change what a known instruction means.
+var knownExtensions = strings.Fields(`SPV_KHR_no_integer_wrap_decoration SPV_KHR_non_semantic_info SPV_KHR_linkonce_odr
+	SPV_KHR_expect_assume SPV_KHR_float_controls SPV_EXT_shader_atomic_float_add SPV_EXT_shader_atomic_float_min_max
+	SPV_EXT_optnone SPV_INTEL_optnone SPV_INTEL_unstructured_loop_controls SPV_INTEL_fp_fast_math_mode
+	SPV_INTEL_memory_access_aliasing SPV_INTEL_kernel_attributes SPV_INTEL_fpga_loop_controls SPV_INTEL_runtime_aligned
+	SPV_INTEL_debug_module SPV_GOOGLE_decorate_string SPV_GOOGLE_hlsl_functionality1 SPV_GOOGLE_user_type`)
+
+// judge returns an error for the first term that is refused.
+func judge(operands []spv.Operand) error {
+	for _, o := range operands {
+		known, judged := vocabulary[o.Kind]
+		if !judged {
+			continue
+		}
+		for _, name := range o.Kind.Names(o.Words[0]) {
+			if !slices.Contains(known.honoured, name) && !slices.Contains(known.hints, name) {
+				return unsupported("the %s %s is not supported on this device", known.noun, name)
+			}
+		}
+	}
+	return nil
+}
+
+// permit fails if an instruction, or a decoration of its result, is refused.
+func (m *Module) permit(index int) {
+	if err := m.refusals[index]; err != nil {
+		fail(err)
+	}
+}
+
+// refuse notes why the instruction at an index cannot be translated. Only the
+// kernels that need it then fail.
+func (m *Module) refuse(index int, err error) {
+	if err != nil && m.refusals[index] == nil {
+		m.refusals[index] = err
+	}
+}
