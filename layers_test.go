@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/device/driver", "internal/store/bundled"},
 	{"cl", "amd"},
 	{"internal/front", "internal/target/spirv", "internal/spv"},
-	{"internal/device/cpu/interp", "internal/device/cpu/jit", "internal/device/cpu/sched"},
+	{"internal/device/cpu/interp", "internal/device/cpu/jit", "internal/device/cpu/sched", "internal/device/cpu/turns"},
 	{"internal/target/native"},
 	{"internal/ir/opt", "internal/ir/launch", "internal/ir/builtin"},
 	{"internal/ir"},

@@ -12,9 +12,8 @@
 // its bits, zero-extended. Signedness belongs to operations, not types.
 //
 // Constants belong to no block and are interned, so equal constants are the
-// same *Value. No operation traps: where C leaves a result undefined, as for
-// a division by zero or a float too large for its integer type, the result is
-// some value that may differ between engines.
+// same *Value. No operation traps. A quotient by zero is zero, and a float too
+// large for its integer type gives some value that may differ between engines.
 //
 // # Memory
 //

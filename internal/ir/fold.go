@@ -52,10 +52,24 @@ func (b *Builder) evaluate(v *Value) *Value {
 		}
 		in[i] = a.Aux
 	}
-	if eval := v.Eval(); eval != nil {
-		return b.Func.Const(v.Type, eval(in[0], in[1], in[2]))
+	return b.result(v, in[0], in[1], in[2])
+}
+
+// result returns the constant that v gives for these arguments, or nil. What is
+// left to the machine is not folded: an argument that is a constant in only some
+// launches would change it.
+func (b *Builder) result(v *Value, x, y, z uint64) *Value {
+	eval := v.Eval()
+	if eval == nil || v.Op == OpRSqrt || v.Op == OpRSqrtGuess {
+		return nil
 	}
-	return nil
+	bits := eval(x, y, z)
+	tooLarge := (v.Op == OpFToS || v.Op == OpFToU) && bits == v.Type.SignBit()
+	negative := v.Op == OpFToU && bits != 0 && x&v.Args[0].Type.SignBit() != 0
+	if tooLarge || negative {
+		return nil
+	}
+	return b.Func.Const(v.Type, bits)
 }
 
 // isChoice reports whether v selects between two constants.
@@ -69,9 +83,11 @@ func (b *Builder) foldChoice(v *Value) *Value {
 		return nil
 	}
 	if len(v.Args) == 1 || y.IsConst() {
-		eval := v.Eval()
-		arm := func(i int) *Value { return b.Func.Const(v.Type, eval(x.Args[i].Aux, y.Aux, 0)) }
-		return b.Select(x.Args[0], arm(1), arm(2))
+		yes, no := b.result(v, x.Args[1].Aux, y.Aux, 0), b.result(v, x.Args[2].Aux, y.Aux, 0)
+		if yes == nil || no == nil {
+			return nil
+		}
+		return b.Select(x.Args[0], yes, no)
 	}
 	switch c := x.Args[0]; {
 	case !isChoice(y) || x.Args[1] != y.Args[1] || !x.Args[2].Is(0) || !y.Args[2].Is(0):
@@ -143,11 +159,11 @@ func (b *Builder) foldArithmetic(v, x, y *Value) *Value {
 	n, log := y.Int(), int64(bits.TrailingZeros64(y.Aux))
 	power := bits.OnesCount64(y.Aux) == 1
 	switch op := v.Op; {
-	case n == 0 && (op == OpAdd || op == OpSub), n == 1 && (op == OpMul || op == OpDivS || op == OpDivU):
+	case n == 0 && (op == OpAdd || op == OpSub || op == OpRemS || op == OpRemU), n == 1 && (op == OpMul || op == OpDivS || op == OpDivU):
 		return x
 	case n == 0, n == 1 && op == OpRemS:
 		return b.Int(t, 0)
-	case op == OpSub && y.Aux != t.Mask()>>1+1:
+	case op == OpSub && y.Aux != t.SignBit():
 		return b.EmitFlags(OpAdd, t, 0, v.Flags, x, b.Int(t, -n))
 	case op == OpAdd && x.HasImm(OpAdd):
 		return b.EmitFlags(OpAdd, t, 0, sameSign(n, x.Args[1].Int(), v.Flags&x.Flags, t), x.Args[0], b.Int(t, n+x.Args[1].Int()))

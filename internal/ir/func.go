@@ -14,6 +14,9 @@ type Func struct {
 	Locate    func(Pos) Position // may be nil
 	Blocks    []*Block           // the first is the entry, which has no predecessor
 	Lanes     int                // the lanes of a vector type
+	// InStep, if not zero, is how many neighbours in a group must run in step: all
+	// of them that come to an access make it before any goes on.
+	InStep int
 
 	numValues int32
 	numBlocks int32
@@ -38,7 +41,7 @@ func NewFunc(name string) *Func {
 // empty body.
 func (f *Func) Sibling() *Func {
 	g := &Func{Name: f.Name, Params: f.Params, Regions: slices.Clone(f.Regions),
-		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes, vars: slices.Clone(f.vars)}
+		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes, InStep: f.InStep, vars: slices.Clone(f.vars)}
 	g.NewBlock()
 	return g
 }
@@ -79,6 +82,11 @@ func (f *Func) NumWords() int {
 func (f *Func) AddRegion(r Region) int {
 	f.Regions = append(f.Regions, r)
 	return len(f.Regions) - 1
+}
+
+// InSpace reports whether the access v is known to be in the given space.
+func (f *Func) InSpace(v *Value, s Space) bool {
+	return v.Args[0].IsConst() && f.Regions[v.Args[0].Aux].Space == s
 }
 
 // NewBlock adds an empty block that returns.

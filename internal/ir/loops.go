@@ -128,6 +128,11 @@ func (n *Nest) Contains(l *Loop, b *Block) bool {
 	return b != nil && int(b.ID) < len(n.place) && l.first <= n.place[b.ID] && n.place[b.ID] <= l.last
 }
 
+// Exits reports whether b, a block of l, can go to one that is not.
+func (n *Nest) Exits(l *Loop, b *Block) bool {
+	return slices.ContainsFunc(b.Succs, func(s *Block) bool { return !n.Contains(l, s) })
+}
+
 // Left returns the outermost loop that has from but not to, or nil.
 func (n *Nest) Left(from, to *Block) *Loop {
 	var left *Loop

@@ -101,7 +101,7 @@ const (
 	OpStore      // region, offset, value; Aux is the Cell
 	OpAtomic     // region, offset, value and, for CmpXchg, what is expected; see AtomicAux
 	OpFence      // orders this work-item's accesses
-	OpBarrier    // waits for the whole group
+	OpBarrier    // waits for the whole group; Aux is zero, Unordered or Pause
 	OpImageRead  // region, sampler, coordinates: a Tuple of four; Aux belongs to package texel
 	OpImageWrite // region, coordinates, four channels; likewise
 
@@ -128,6 +128,12 @@ const (
 	OpRSqrtGuess // 1/sqrt(x) to at least 11 bits, for a normal F32
 
 	NumOps
+)
+
+// The barriers that no source asks for.
+const (
+	Unordered = 1 // only lets the others run, so it cures no data race
+	Pause     = 2 // waits for the items that are in step with this one; only the interpreter has it
 )
 
 // AtomicOp is the update that an OpAtomic makes. Its result is the old value.

@@ -56,6 +56,9 @@ func (t Type) Bits() int {
 // Mask returns a word with the bits of a lane set.
 func (t Type) Mask() uint64 { return ^uint64(0) >> (64 - t.Bits()) }
 
+// SignBit returns a word with the top bit of a lane set.
+func (t Type) SignBit() uint64 { return 1 << (t.Bits() - 1) }
+
 // Int returns the integer type that is as wide as t.
 func (t Type) Int() Type {
 	if t.Wide() {

@@ -2,12 +2,16 @@ package cpu
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/device/cpu/sched"
+	"github.com/cleat-go/cleat/internal/device/cpu/turns"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
@@ -17,14 +21,15 @@ type kernel struct {
 	sig     driver.Signature
 	// seesGroups is false if nothing that it does depends on the local size.
 	seesGroups bool
-	special    []int // the image and sampler parameters
+	special    []int          // the image and sampler parameters
+	waiting    *turns.Waiting // nil unless its items may wait for each other
 
 	variants atomic.Pointer[variant] // a list that grows at its head
 	loading  sync.Mutex
 }
 
 func newKernel(p *program, f *ir.Func, params []driver.Param) *kernel {
-	k := &kernel{program: p, fn: f, sig: driver.Signature{
+	k := &kernel{program: p, sig: driver.Signature{
 		Name: f.Name, Params: params, RequiredLocal: f.GroupSize, MaxGroupSize: maxGroupSize, PreferredGroup: preferredMultiple}}
 	var private int64
 	for _, r := range f.Regions {
@@ -36,7 +41,8 @@ func newKernel(p *program, f *ir.Func, params []driver.Param) *kernel {
 	}
 	traits := spmd.TraitsOf(f)
 	k.seesGroups = traits.Grouped || traits.UsesGroups
-	if traits.Barriers {
+	k.fn, k.waiting = turns.Arrange(f, p.opts.Check)
+	if spmd.TraitsOf(k.fn).Barriers {
 		k.sig.MaxGroupSize = int(min(max(maxGroupPrivate/max(private, 1), 1), maxGroupSize))
 	}
 	for i, p := range f.Params {
@@ -60,14 +66,27 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	b.setGrid(k, l)
 	b.bind(v.fn, l.Args)
 
+	var pulse *launch.Pulse
+	if k.waiting != nil {
+		pulse = new(launch.Pulse)
+		b.Regions[k.waiting.Pulse].Data = pulse.Bytes()
+	}
 	job, err := v.code.Start(ctx, &b.Launch)
 	if err != nil {
 		return err
 	}
-	err = sched.Run(ctx, l.Life, job, b.Global[0]*b.Global[1]*b.Global[2], &v.pace)
+	if pulse == nil {
+		err = sched.Run(ctx, l.Life, job, b.Global[0]*b.Global[1]*b.Global[2], &v.pace)
+	} else {
+		err = sched.RunWaiting(ctx, l.Life, job, pulse)
+	}
 	job.Release()
 	// What was printed before a fault helps to explain it.
 	printErr := b.print(k.program.opts.Output)
+	if errors.Is(err, sched.ErrStuck) {
+		return &driver.Fault{Kind: driver.OtherFault, Kernel: v.fn.Name, Pos: driver.Position(v.fn.Position(k.waiting.Pos)),
+			Detail: fmt.Sprintf("%d groups all wait, and no more can run at once; launch fewer groups, or wait only for earlier ones", sched.MaxWaiting())}
+	}
 	if err != nil {
 		return describeFault(v.fn, err)
 	}

@@ -4,6 +4,8 @@ package launch
 
 import (
 	"context"
+	"sync/atomic"
+	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -67,3 +69,17 @@ type Job interface {
 	// is all that it wrote in place.
 	Release()
 }
+
+// Pulse is memory through which the groups of a launch that waits tell the
+// scheduler how they fare.
+type Pulse struct {
+	Moved   atomic.Uint32 // set by an item that has got somewhere
+	Call    atomic.Uint32 // raised by the scheduler
+	Answers atomic.Uint32 // raised once for each call by each group that is waiting
+}
+
+// The layout of a Pulse, in bytes.
+const PulseMoved, PulseCall, PulseAnswers, PulseSize = 0, 4, 8, 12
+
+// Bytes returns the memory of p.
+func (p *Pulse) Bytes() []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)), PulseSize) }

@@ -36,16 +36,22 @@ var Hoist = Pass{"hoist", hoist}
 // Reduce gives each cycle one entry.
 var Reduce = Pass{"reduce", makeReducible}
 
+// Promote turns private memory into values.
+var Promote = Pass{"promote", promote}
+
+// Select turns short branches into selects.
+var Select = Pass{"select", convertBranches}
+
 // Early and then Late are the pipeline for a kernel as one work-item sees it.
 // Early follows Tidy, and [Spread] may come between them.
 var (
 	Early = []Pass{
 		Reduce,
 		{"literals", readLiterals},
-		{"promote", promote},
-		{"select", convertBranches},
+		Promote,
+		Select,
 		{"unroll", unrollAndPromote},
-		{"select", convertBranches},
+		Select,
 		{"narrow", narrow},
 		{"bounds", proveBounds},
 		Hoist,

@@ -2,7 +2,7 @@
 // kernel's IR one work-item at a time, in portable Go.
 //
 // A unit of work is a work-group. Its items run in order, each up to its next
-// barrier, until all have returned. Local and private memory are zeroed for
+// barrier, until all have returned; but see [ir.Func.InStep]. Local and private memory are zeroed for
 // every group, so a result does not depend on which worker ran what before.
 //
 // An access is checked first for its bounds, then for a write to read-only
@@ -47,6 +47,9 @@ type kernel struct {
 }
 
 func newKernel(f *ir.Func, checking bool, counter Counter) (launch.Kernel, error) {
+	if f.InStep > 1 {
+		f = withPauses(f)
+	}
 	p, err := assemble(f, counter)
 	if err != nil {
 		return nil, err

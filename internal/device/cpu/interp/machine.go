@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"math"
 	"runtime"
 	"slices"
@@ -29,10 +30,11 @@ type machine struct {
 	scratch   []byte
 	frameSize int64
 
-	group int64    // its number in the launch
-	size  [3]int64 // of this group
-	first [3]int64 // the global id of its first item
-	item  int64    // the running item's number in the group
+	group  int64    // its number in the launch
+	size   [3]int64 // of this group
+	first  [3]int64 // the global id of its first item
+	places []place  // of the items that run in step
+	item   int64    // the running item's number in the group
 }
 
 // Where an item is, besides at an instruction.
@@ -112,42 +114,51 @@ func (m *machine) runGroup(group int64) *launch.Fault {
 	}
 	for pc := 0; pc >= 0; {
 		pc = m.runPhase(pc)
-		if m.checker != nil {
+		if m.checker != nil && pc > 0 && m.barrierBefore(pc).Aux != ir.Unordered {
 			m.checker.phase++
 		}
 	}
 	return m.fault
 }
 
+func (m *machine) barrierBefore(pc int) *ir.Value { return m.code[pc-1].value }
+
 // runPhase runs every item from pc, and returns where they all got to.
 func (m *machine) runPhase(pc int) int {
-	kept := m.regs[m.keptFrom:m.keptTo]
+	items, together := m.size[0]*m.size[1]*m.size[2], int64(max(m.fn.InStep, 1))
 	reached := returned
-	for item := range m.size[0] * m.size[1] * m.size[2] {
-		if m.mustStop() {
+	for first := int64(0); first < items; first += together {
+		m.places = resize(m.places, min(together, items-first))
+		if !m.runInStep(first, pc) {
 			return halted
 		}
-		m.enter(item)
-		if pc > 0 {
-			copy(kept, m.saved[int(item)*len(kept):])
-		}
-		next := m.execute(pc)
-		switch {
-		case next == halted:
-			return halted
-		case item > 0 && next != reached:
-			barrier := reached
-			if barrier == returned {
-				barrier = next
+		for i, at := range m.places {
+			m.item = first + int64(i)
+			if m.item > 0 && at.pc != reached {
+				m.fault = m.newFault(launch.DivergentBarrier, m.barrierBefore(cmp.Or(max(reached, 0), at.pc)))
+				return halted
 			}
-			m.fault = m.newFault(launch.DivergentBarrier, m.code[barrier-1].value)
-			return halted
-		case next != returned:
-			copy(m.saved[int(item)*len(kept):], kept)
+			reached = at.pc
 		}
-		reached = next
 	}
 	return reached
+}
+
+// resume runs an item from pc, and returns where it got to.
+func (m *machine) resume(item int64, pc int) int {
+	if m.mustStop() {
+		return halted
+	}
+	m.enter(item)
+	kept := m.regs[m.keptFrom:m.keptTo]
+	if pc > 0 {
+		copy(kept, m.saved[int(item)*len(kept):])
+	}
+	next := m.execute(pc)
+	if next > 0 {
+		copy(m.saved[int(item)*len(kept):], kept)
+	}
+	return next
 }
 
 // mustStop also yields now and then: while every processor runs a kernel, the

@@ -81,10 +81,6 @@ func asFloat(t ir.Type, bits uint64) float64 {
 // defined reports whether the IR says what the result for these arguments is.
 func (s *signature) defined(x [3]uint64) bool {
 	switch s.op {
-	case ir.OpDivU, ir.OpRemU:
-		return x[1] != 0
-	case ir.OpDivS, ir.OpRemS:
-		return x[1] != 0 && (x[1] != s.result.Mask() || x[0] != 1<<(s.result.Bits()-1))
 	case ir.OpFToS:
 		v, limit := math.Trunc(asFloat(s.args[0], x[0])), math.Ldexp(1, s.result.Bits()-1)
 		return v >= -limit && v < limit
@@ -206,8 +202,8 @@ func runFunc(load func(*ir.Func) (launch.Kernel, error), f *ir.Func, items int64
 	return job.Run(0, job.Units())
 }
 
-// check runs each use on each row, and returns the first difference from the evaluator.
-func (s *signature) check(target jit.Target, how form, uses []use, rows [][3]uint64) error {
+// results runs each use on each row. It returns a column for each use.
+func (s *signature) results(target jit.Target, how form, uses []use, rows [][3]uint64) ([]uint64, error) {
 	n, items := len(rows), int64(len(rows))
 	if how.uniform {
 		items = 64
@@ -216,7 +212,13 @@ func (s *signature) check(target jit.Target, how form, uses []use, rows [][3]uin
 	for i, row := range rows {
 		columns[0][i], columns[1][i], columns[2][i] = row[0], row[1], row[2]
 	}
-	if err := runFunc(jit.Compiler{Target: target, Lanes: how.lanes}.Load, s.kernel(how.uniform, uses, n), items, columns...); err != nil {
+	return columns[3], runFunc(jit.Compiler{Target: target, Lanes: how.lanes}.Load, s.kernel(how.uniform, uses, n), items, columns...)
+}
+
+// check returns the first difference of the results from the evaluator's.
+func (s *signature) check(target jit.Target, how form, uses []use, rows [][3]uint64) error {
+	results, err := s.results(target, how, uses, rows)
+	if err != nil {
 		return fmt.Errorf("%v, %+v: %w", *s, how, err)
 	}
 	eval := (&ir.Value{Op: s.op, Type: s.result, Args: []*ir.Value{{Type: s.args[0]}}}).Eval()
@@ -225,7 +227,7 @@ func (s *signature) check(target jit.Target, how form, uses []use, rows [][3]uin
 			for arg, bits := range u {
 				x[arg] = bits
 			}
-			if got, want := columns[3][column*n+i], eval(x[0], x[1], x[2]); s.defined(x) && !s.matches(got, want) {
+			if got, want := results[column*len(rows)+i], eval(x[0], x[1], x[2]); s.defined(x) && !s.matches(got, want) {
 				return fmt.Errorf("%v %v%v of %#x is %#x, want %#x (%+v, constants %#x)", s.result, s.op, s.args, x[:len(s.args)], got, want, how, u)
 			}
 		}
@@ -256,6 +258,35 @@ func TestOperations(t *testing.T) {
 			for _, how := range forms(target) {
 				if err := s.check(target, how, []use{nil}, rows); err != nil {
 					t.Error(err)
+				}
+			}
+		}
+	})
+}
+
+// The tuner changes lanes between launches, and an integer argument is a constant
+// in some of them. That must not show, even where the IR leaves the result open.
+func TestWaysGiveTheSameBits(t *testing.T) {
+	onTargets(t, func(t *testing.T, target jit.Target) {
+		random := rand.New(rand.NewPCG(1, 2))
+		for _, s := range signatures() {
+			rows := s.rowsFor(random)
+			scalar := must(s.results(target, form{lanes: 1}, []use{nil}, rows))
+			vector := must(s.results(target, form{lanes: target.Machine().Width}, []use{nil}, rows))
+			var open []int // the rows whose results are the machine's choice
+			for i, x := range rows {
+				if scalar[i] != vector[i] && (s.op == ir.OpRSqrt || !s.matches(vector[i], scalar[i])) {
+					t.Errorf("%v %v%v of %#x is %#x alone and %#x in a vector", s.result, s.op, s.args, x, scalar[i], vector[i])
+					break
+				}
+				if !s.defined(x) || s.op == ir.OpRSqrt && !math.IsNaN(asFloat(s.result, scalar[i])) {
+					open = append(open, i)
+				}
+			}
+			for i := 0; i < len(open); i += 1 + len(open)/8 {
+				x, last := rows[open[i]], len(s.args)-1
+				if got := must(s.results(target, form{lanes: 1}, []use{{last: x[last]}}, [][3]uint64{x}))[0]; got != scalar[open[i]] {
+					t.Errorf("%v %v%v of %#x is %#x, but %#x with a constant", s.result, s.op, s.args, x, scalar[open[i]], got)
 				}
 			}
 		}

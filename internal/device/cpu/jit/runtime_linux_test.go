@@ -102,17 +102,17 @@ func TestClosingProgramsFreesThem(t *testing.T) {
 // whileRunning calls during while every core is in generated code, which holds
 // values in registers all along, and checks those afterwards.
 func whileRunning(t *testing.T, during func()) {
-	k := build(t, open(t), `kernel void k(global volatile int *flags, global float4 *out) {
+	k := build(t, open(t), `kernel void k(global int *started, global volatile int *flags, global float4 *out) {
 		int id = get_global_id(0);
 		float4 x = (float4)(id, id + 1, id + 2, id + 3);
 		long n = id;
-		flags[0] = 1;
-		while (!flags[1]) { x = -x.yzwx; x = -x.wxyz * (1 + flags[2]); n = n * (1 + flags[2]); }
+		*started = 1;
+		while (!flags[0]) { x = -x.yzwx; x = -x.wxyz * (1 + flags[1]); n = n * (1 + flags[1]); }
 		out[n] = x;
 	}`)
 	flags, out, done := make([]int32, 3), make([]cleat.Float4, 1<<14), make(chan error, 1)
 	ctx := bounded(t)
-	go func() { done <- k.Run(ctx, cleat.Grid(len(out)), flags, out) }()
+	go func() { done <- k.Run(ctx, cleat.Grid(len(out)), flags[:1], flags[1:], out) }()
 	for atomic.LoadInt32(&flags[0]) == 0 && len(done) == 0 {
 		time.Sleep(time.Millisecond)
 	}
@@ -179,7 +179,7 @@ func TestProfilersAndSignals(t *testing.T) {
 	})
 }
 
-var awake = regexp.MustCompile(`(?m)^goroutine \d+ \[(running|runnable|syscall|sleep)[^\n]*\n(.+\n)*?.*cleat/internal/(jit|sched|host|cpu)\.`)
+var awake = regexp.MustCompile(`(?m)^goroutine \d+ \[(running|runnable|syscall|sleep)[^\n]*\n(.+\n)*?.*cleat/internal/device/(cpu/jit|cpu/sched|host|cpu)\.`)
 
 // awaitIdle fails the test unless the device's goroutines come to rest.
 func awaitIdle(t *testing.T) {

@@ -136,17 +136,18 @@ func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 	more.Lanes, fewer.Lanes, gathers.Gathers, stream.Stream = 2*m.Lanes, m.Lanes/2, !m.Gathers, !m.Stream
 	other.Lanes, other.Spread, scalar.Lanes, scalar.Spread = 0, !first.Spread, 1, false
 	spreads, _ := t.source.Spreads()
+	free := m.Lanes > 1 && holder.InStep == 0
 	plain := m.Lanes > 1 && m.Gathers == first.Gathers && m.Stream == first.Stream
 	for _, way := range []struct {
 		spmd.Machine
 		worth bool
 	}{
 		{other, spreads},
-		{more, plain && m.Lanes < holder.MostLanes},
-		{fewer, plain && m.Lanes > m.Width},
+		{more, free && plain && m.Lanes < holder.MostLanes},
+		{fewer, free && plain && m.Lanes > m.Width},
 		{gathers, plain && holder.Gathers},
 		{stream, m.Lanes > 1 && holder.Streams},
-		{scalar, m.Lanes > 1 && holder.Wasteful},
+		{scalar, free && holder.Wasteful},
 	} {
 		if way.worth && !slices.Contains(t.tried, way.Machine) {
 			return way.Machine, true

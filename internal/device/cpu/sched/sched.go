@@ -51,17 +51,27 @@ func (p *Pace) record(items int64, nanoseconds float64) {
 // Of several faults it returns that of the first unit, provided that the units
 // before the one that faults soonest end within a grace period.
 func Run(ctx, life context.Context, job launch.Job, items int64, pace *Pace) error {
+	r := begin(ctx, life, job)
+	if r.units == 1 {
+		r.batch(0, 1)
+	} else if r.units > 1 {
+		r.lead(items, pace)
+	}
+	return r.end()
+}
+
+func begin(ctx, life context.Context, job launch.Job) *run {
 	r := runs.Get().(*run)
 	r.ctx, r.life, r.job, r.units = ctx, life, job, job.Units()
 	r.limit.Store(r.units)
 	if ctx.Done() != nil || life != nil {
 		watch(r)
 	}
-	if r.units == 1 {
-		r.batch(0, 1)
-	} else if r.units > 1 {
-		r.lead(items, pace)
-	}
+	return r
+}
+
+// end returns the outcome of r, which is not to be used again.
+func (r *run) end() error {
 	if r.watched {
 		unwatch(r)
 	}

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/cleat-go/cleat/internal/ir/launch"
 )
 
 type job struct {
@@ -132,5 +134,26 @@ func BenchmarkOverhead(b *testing.B) {
 				Run(b.Context(), nil, j, units, &pace)
 			}
 		})
+	}
+}
+
+// Each unit waits for all the others, and answers the scheduler's calls meanwhile.
+func TestUnitsThatWaitForLaterOnes(t *testing.T) {
+	for units, want := range map[int64]error{1: nil, MaxWaiting(): nil, MaxWaiting() + 1: ErrStuck} {
+		var pulse launch.Pulse
+		var arrived atomic.Int64
+		meet := func(j *job, _ int64) error {
+			arrived.Add(1)
+			for answered := uint32(0); arrived.Load() < units && !j.stopped.Load(); time.Sleep(tick) {
+				if call := pulse.Call.Load(); call != answered {
+					answered = call
+					pulse.Answers.Add(1)
+				}
+			}
+			return nil
+		}
+		if err := RunWaiting(t.Context(), nil, &job{units: units, unit: meet}, &pulse); !errors.Is(err, want) {
+			t.Errorf("%d units: got %v, want %v", units, err, want)
+		}
 	}
 }

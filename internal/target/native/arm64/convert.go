@@ -110,6 +110,8 @@ func (s *selector) convertScalar(o ir.Op, to, from ir.Type, x vreg) vreg {
 		return s.spread(to, s.vector(vfcvtn|double, x), 0)
 	case o == ir.OpSToF || o == ir.OpUToF:
 		return s.spread(to, s.vector(generalOps[o].sized(from).of(to), x), 0)
+	case (o == ir.OpFToS || o == ir.OpFToU) && from.Wide() && !to.Wide():
+		return s.general(uxtw, s.convertScalar(o, ir.I64, from, x)) // out of range too, it must give what a vector does
 	case o == ir.OpFToS || o == ir.OpFToU:
 		return s.general(generalOps[o].sized(to).of(from), x)
 	case to.IsFloat():

@@ -85,7 +85,9 @@ func (e *expander) divide(op ir.Op, x, y *ir.Value) *ir.Value {
 	if op == ir.OpDivU {
 		toFloat, toInt = ir.OpUToF, ir.OpFToU
 	}
-	return e.Convert(toInt, ir.I32, e.Op(ir.OpFDiv, e.Convert(toFloat, ir.F64, x), e.Convert(toFloat, ir.F64, y)))
+	quotient := e.Convert(toInt, ir.I32, e.Op(ir.OpFDiv, e.Convert(toFloat, ir.F64, x), e.Convert(toFloat, ir.F64, y)))
+	zero := e.Int(x.Type, 0) // as in scalar code, which the tuner may choose instead
+	return e.Select(e.Op(ir.OpEq, y, zero), zero, quotient)
 }
 
 // overPower returns the quotient and the remainder of hi*2^width by d, for hi < d.

@@ -31,7 +31,10 @@ func (k *kernel) mostLanes(width int) int {
 	if k.Grouped {
 		most = k.spec.Local[0] * k.spec.Local[1] * k.spec.Local[2]
 	}
-	if most < 3 || k.takesLocks() {
+	switch {
+	case k.InStep != 0:
+		return k.InStep
+	case most < 3:
 		return 1
 	}
 	return max(1<<(bits.Len64(uint64(min(most, MaxLanes)))-1), width)
@@ -45,6 +48,10 @@ func (k *kernel) mostLanes(width int) int {
 func (k *kernel) chooseLanes() {
 	m := k.machine
 	k.lanes, k.MostLanes = m.Width, k.TileLanes
+	if k.InStep != 0 {
+		k.lanes = k.InStep
+		return
+	}
 	if k.MostLanes == 1 || m.Lanes == 1 {
 		k.lanes = 1
 		return
@@ -160,19 +167,4 @@ func (a *analysis) pressure(f *ir.Func, m Machine) float64 {
 		}
 	}
 	return max(sum/max(count, 1), 1)
-}
-
-// takesLocks reports whether the kernel seems to spin on a lock. Its holder
-// would wait for ever for a lane that spins, so it must run a work-item at a time.
-func (k *kernel) takesLocks() bool {
-	for _, p := range k.phases {
-		for _, b := range p.Blocks {
-			for _, v := range b.Values {
-				if v.Op == ir.OpAtomic && v.AtomicOp() >= ir.AtomicXchg && slices.ContainsFunc(v.Args[2:], (*ir.Value).IsConst) && p.nest.Of(b) != nil {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }

@@ -82,6 +82,7 @@ type Program struct {
 	Func *ir.Func
 	Layout
 	Grouped          bool // a unit is a group; otherwise it is a tile of the grid
+	InStep           int  // if not zero, the only number of lanes that is right
 	Axis             int  // the dimension that runs along the lanes of a tile
 	Looping          bool // the kernel has a loop
 	Gathers, Streams bool // whether Machine.Gathers and Machine.Stream matter to it
@@ -118,7 +119,7 @@ type Kernel struct {
 func Prepare(f *ir.Func, spec *Spec, width int, c *opt.Config) (*Kernel, error) {
 	prepared := &Kernel{config: c}
 	k := &prepared.base
-	k.spec, k.Program = spec, &Program{Grouped: TraitsOf(f).Grouped, Layout: newLayout(f)}
+	k.spec, k.Program = spec, &Program{Grouped: TraitsOf(f).Grouped, InStep: f.InStep, Layout: newLayout(f)}
 	c.Aliased, c.Lenient = spec.Aliased, spec.Lenient
 	c.Small = func(region int) bool { return !spec.Regions[region].Odd }
 	passes := []opt.Pass{{Name: "bind", Run: k.bind}}
@@ -214,13 +215,14 @@ type kernel struct {
 
 // Traits are the properties of a kernel that decide what its Spec must hold.
 type Traits struct {
-	Grouped    bool // it has barriers or local memory
+	Grouped    bool // it has barriers or local memory, or its items run in step
 	Barriers   bool
 	UsesGroups bool // it asks for local or group ids or sizes
 }
 
 // TraitsOf inspects a kernel.
 func TraitsOf(f *ir.Func) (t Traits) {
+	t.Grouped = f.InStep != 0
 	for _, r := range f.Regions {
 		t.Grouped = t.Grouped || r.Space == ir.Local
 	}

@@ -1,0 +1,64 @@
+package interp
+
+import (
+	"math"
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// Items run in step by pausing before each access to shared memory. Of those that
+// run together, the ones that are least far along the code always go first.
+
+// withPauses returns a copy of f with an [ir.Pause] wherever an item must let the
+// others catch up. Its blocks are in an order in which those that lag come first.
+func withPauses(f *ir.Func) *ir.Func {
+	f = f.Clone()
+	nest := f.NormalLoops()
+	f.Blocks = nest.Order
+	for _, b := range f.Blocks {
+		for i, v := range slices.Backward(b.Values) {
+			if v.Op.IsAccess() && !f.InSpace(v, ir.Private) {
+				b.Values = slices.Insert(slices.Clip(b.Values), i, f.Place(b, ir.OpBarrier, ir.Void, ir.Pause))
+			}
+		}
+	}
+	// An item that went round a loop would seem to lag, so it pauses at the end.
+	for _, l := range nest.Loops {
+		latch := l.Latch()
+		latch.Values = append(latch.Values, f.Place(latch, ir.OpBarrier, ir.Void, ir.Pause))
+	}
+	return f
+}
+
+// place is where an item is.
+type place struct {
+	pc     int
+	paused bool // or else it has reached a barrier or returned
+}
+
+// runInStep runs an item for each of m.places, from first on, until none is
+// paused. They start at pc. It returns false if one has halted.
+func (m *machine) runInStep(first int64, pc int) bool {
+	for i := range m.places {
+		m.places[i] = place{pc, true}
+	}
+	for pc != math.MaxInt {
+		least := math.MaxInt
+		for i := range m.places {
+			at := &m.places[i]
+			if at.paused && at.pc == pc {
+				at.pc = m.resume(first+int64(i), pc)
+				at.paused = at.pc > 0 && m.barrierBefore(at.pc).Aux == ir.Pause
+			}
+			if at.pc == halted {
+				return false
+			}
+			if at.paused {
+				least = min(least, at.pc)
+			}
+		}
+		pc = least
+	}
+	return true
+}

@@ -1,0 +1,248 @@
+package turns
+
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/ir/opt"
+)
+
+// rounds makes a group run the code around its waits in rounds:
+//
+//	                            next = start
+//	                      top:  if next is a place in the code, go there
+//	before                      before
+//	while (!ready) {}     wait: while (!ready) if (tired) { next = wait; vote; goto meet }
+//	signal                      signal; next = after
+//	                      meet: barrier; if anyone voted, goto top
+//	after                       after
+//
+// The rounds take in all code from which an item can reach a wait, or a write
+// that may end one, without a barrier. So an item that has left them holds up
+// nobody, and the group goes on from there in step again.
+type rounds struct {
+	*ir.Builder
+	top, meet   *ir.Block
+	next, round ir.Var
+	votes       int // a local region: the last even round with a vote, and the last odd one
+	pulse       int
+	// entries and exits are the places that next numbers, within the rounds and after them.
+	entries, exits []place
+}
+
+type place struct {
+	number int64
+	block  *ir.Block
+}
+
+// rounds rewrites the kernel, and returns the region of its pulse.
+func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) int {
+	r := &rounds{Builder: ir.NewBuilder(k.Func), next: k.NewVar(ir.I32), round: k.NewVar(ir.I32)}
+	r.pulse = k.AddRegion(ir.Region{Name: "the pulse", Origin: ir.Static, Size: launch.PulseSize})
+	// The items of a loop that always passes a barrier take turns already.
+	waits = slices.DeleteFunc(slices.Clone(waits), func(w *wait) bool {
+		return slices.ContainsFunc(w.Blocks, func(b *ir.Block) bool { return k.barriers[b] && w.always(b) })
+	})
+	if len(waits) == 0 {
+		return r.pulse
+	}
+	r.votes = k.AddRegion(ir.Region{Name: "votes", Space: ir.Local, Origin: ir.Scratch, Size: 8})
+	k.inside = k.extent(waits)
+	latches := make([]latch, len(waits))
+	for i, w := range waits {
+		latches[i] = r.watch(w, w.patience(exchanges))
+	}
+	k.liftInvariants()
+
+	// With every value in a variable, edges can go anywhere.
+	k.Demote(func(*ir.Block) bool { return true })
+	r.Builder, r.top, r.meet = ir.NewBuilder(k.Func), k.NewBlock(), k.NewBlock()
+	for i, w := range waits {
+		latches[i].resume = k.SplitEdge(w.Preheader(), w.Header)
+		k.inside[latches[i].resume] = true
+	}
+	for _, b := range slices.Clone(k.Blocks) {
+		for _, s := range slices.Clone(b.Succs) {
+			switch {
+			case !k.inside[b] && k.inside[s]:
+				r.detour(b, s, r.top, &r.entries)
+			case k.inside[b] && !k.inside[s]:
+				r.detour(b, s, r.meet, &r.exits)
+			}
+		}
+	}
+	for _, l := range latches {
+		r.yield(l)
+	}
+	r.close()
+	k.Finish()
+	return r.pulse
+}
+
+// liftInvariants moves to the entry, which is outside the rounds, the values that
+// follow from ids and arguments alone. The rounds would hide what is known of them.
+func (k *kernel) liftInvariants() {
+	entry := k.Blocks[0]
+	isLater := func(x *ir.Value) bool { return x.Block != nil && x.Block != entry }
+	for _, b := range k.nest.Order[1:] {
+		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
+			if !k.inside[b] || !v.Op.Pure() || slices.ContainsFunc(v.Args, isLater) {
+				return false
+			}
+			v.Block, entry.Values = entry, append(entry.Values, v)
+			return true
+		})
+	}
+}
+
+// extent returns the blocks of the rounds.
+func (k *kernel) extent(waits []*wait) map[*ir.Block]bool {
+	var ends []*ir.Block
+	for _, w := range waits {
+		ends = append(ends, w.Header, w.Latch())
+		for _, v := range w.signals() {
+			ends = append(ends, v.Block)
+		}
+	}
+	return flood(ends, preds, func(b *ir.Block) bool { return !k.barriers[b] && b != k.Blocks[0] })
+}
+
+// signals returns the writes that the group may make to end w, while it waits.
+func (w *wait) signals() (writes []*ir.Value) {
+	for _, read := range w.reads {
+		writes = append(writes, w.k.signals(read)...)
+	}
+	return slices.DeleteFunc(writes, func(v *ir.Value) bool { return w.k.stretch[v.Block] != w.k.stretch[w.Latch()] })
+}
+
+// patience returns after how many iterations an item gives up its turn. Lanes
+// that are done with the loop go on only then, and are out of step until the
+// rounds end.
+func (w *wait) patience(exchanges []*ir.Value) int64 {
+	k := w.k
+	later := flood([]*ir.Block{w.Latch()}, succs, func(b *ir.Block) bool { return k.inside[b] })
+	needsStep := slices.ContainsFunc(exchanges, func(v *ir.Value) bool { return k.InSpace(v, ir.Local) && later[v.Block] && !w.has(v) })
+	// Neither a lock that is given back within the loop, nor a look at the flags of
+	// other groups, is likely to wait for a lane that stands at the exit.
+	var needsLane bool
+	if w.lock {
+		needsLane = slices.ContainsFunc(w.signals(), func(v *ir.Value) bool { return !w.has(v) })
+	} else {
+		needsLane = slices.ContainsFunc(w.reads, func(v *ir.Value) bool { return !k.InSpace(v, ir.Global) })
+	}
+	switch {
+	case needsStep && !needsLane:
+		return 1 << 28 // longer than the system keeps another group's thread waiting
+	case w.lock && needsLane && k.InStep != 1:
+		return 1
+	}
+	return 2 * warp // enough for a loop in which one lane of the warp wins each time
+}
+
+// latch is the end of an iteration of a wait.
+type latch struct {
+	block, resume *ir.Block
+	tired         *ir.Value // the item has had enough
+	digest        *ir.Value // of its state; one that stays the same is getting nowhere
+}
+
+// watch counts the iterations of w.
+func (r *rounds) watch(w *wait, patience int64) latch {
+	visits, spins := r.Func.NewVar(ir.I64), r.Func.NewVar(ir.I64)
+	r.Block = w.Preheader()
+	r.Set(visits, r.Imm(ir.OpAdd, r.Get(visits), 1))
+	r.Set(spins, r.Int(ir.I64, 0))
+
+	r.Block, r.Pos = w.Latch(), w.reads[0].Pos
+	r.Set(spins, r.Imm(ir.OpAdd, r.Get(spins), 1))
+	digest := r.Get(visits)
+	for _, b := range w.Blocks {
+		for _, v := range b.Values {
+			isState := w.decides[v] && !v.Op.Pure() && (v.Type.IsInt() || v.Type.IsFloat())
+			if isState && w.always(b) {
+				digest = r.Op(ir.OpXor, r.Imm(ir.OpRotl, digest, 23), opt.Recast(r.Builder, v, ir.I64))
+			}
+		}
+	}
+	return latch{block: r.Block, tired: r.Op(ir.OpLeS, r.Int(ir.I64, patience), r.Get(spins)), digest: digest}
+}
+
+// number adds b to a list of places, and returns the value of next that names it.
+func (r *rounds) number(b *ir.Block, list *[]place) *ir.Value {
+	n := int64(len(r.entries) + len(r.exits))
+	*list = append(*list, place{n, b})
+	return r.Int(ir.I32, n)
+}
+
+// detour makes the edge from b to s go by way of another block.
+func (r *rounds) detour(b, s, via *ir.Block, list *[]place) {
+	r.Block = r.Func.SplitEdge(b, s)
+	r.Set(r.next, r.number(s, list))
+	r.Block.Redirect(s, via)
+}
+
+// yield lets an item leave a wait, to come back in the next round.
+func (r *rounds) yield(l latch) {
+	leave, again := r.Func.NewBlock(), r.Func.SplitEdge(l.block, l.block.Succs[0])
+	l.block.Unlink(again)
+	r.Block, r.Pos = l.block, l.tired.Pos
+	r.Branch(l.tired, leave, again)
+
+	r.Block = leave
+	r.Set(r.next, r.number(l.resume, &r.entries))
+	r.Store(ir.B32, r.vote(), r.Get(r.round), atomic)
+	last := r.Func.NewVar(ir.I64)
+	r.If(r.Op(ir.OpNe, l.digest, r.Get(last)), func() { r.Store(ir.B32, r.pulseAt(launch.PulseMoved), r.Int(ir.I32, 1), atomic) })
+	r.Set(last, l.digest)
+	r.Jump(r.meet)
+}
+
+const atomic = ir.Volatile | ir.Atomic
+
+// vote returns where this round's votes go. The next round has another place,
+// since its first items run before the last have read this one.
+func (r *rounds) vote() ir.Pointer {
+	return r.Index(r.Base(r.votes), r.Convert(ir.OpZExt, ir.I64, r.Imm(ir.OpAnd, r.Get(r.round), 1)), 4)
+}
+
+func (r *rounds) pulseAt(offset int64) ir.Pointer { return r.Advance(r.Base(r.pulse), offset) }
+
+// close builds the two ends of a round.
+func (r *rounds) close() {
+	r.Block = r.top
+	r.dispatch(r.entries, r.meet)
+
+	r.Block = r.meet
+	r.Emit(ir.OpBarrier, ir.Void, ir.Unordered)
+	// The votes are never cleared. What an earlier group left costs one round at worst.
+	voted := r.Op(ir.OpEq, r.Load(ir.I32, ir.B32, r.vote(), atomic|ir.Copy), r.Get(r.round))
+	r.Set(r.round, r.Imm(ir.OpAdd, r.Get(r.round), 1))
+	again, done := r.NewBlock(), r.NewBlock()
+	r.Branch(voted, again, done)
+	r.Block = done
+	r.dispatch(r.exits[1:], r.exits[0].block)
+
+	// The first item answers for the group.
+	r.Block = again
+	ids, answered := r.Int(ir.I64, 0), r.Func.NewVar(ir.I32)
+	for d := range uint64(3) {
+		ids = r.Op(ir.OpOr, ids, r.Emit(ir.OpLocalID, ir.I64, d))
+	}
+	r.If(r.Imm(ir.OpEq, ids, 0), func() {
+		call := r.Load(ir.I32, ir.B32, r.pulseAt(launch.PulseCall), atomic)
+		r.If(r.Op(ir.OpNe, call, r.Get(answered)), func() { r.Atomic(ir.AtomicAdd, r.pulseAt(launch.PulseAnswers), r.Int(ir.I32, 1)) })
+		r.Set(answered, call)
+	})
+	r.Jump(r.top)
+}
+
+// dispatch goes to the one of the places that next names, or else to otherwise.
+func (r *rounds) dispatch(places []place, otherwise *ir.Block) {
+	for _, p := range places {
+		rest := r.NewBlock()
+		r.Branch(r.Imm(ir.OpEq, r.Get(r.next), p.number), p.block, rest)
+		r.Block = rest
+	}
+	r.Jump(otherwise)
+}

@@ -1,0 +1,156 @@
+// Package turns prepares kernels whose work-items depend on each other between
+// barriers. OpenCL promises nothing of those, but GPUs run them and people write
+// them. There are two kinds, and a kernel can be both:
+//
+//   - Warp-style code hands values on through volatile memory, and counts on 32
+//     neighbours running in step. Such a function is marked; see [ir.Func.InStep].
+//   - A loop waits until another item changes a volatile or atomic value. It is
+//     rewritten so that the rest of the group gets its turn; see [rounds].
+//
+// The result is ordinary IR, so every engine runs it.
+package turns
+
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
+)
+
+// warp is how many items a GPU runs in step.
+const warp = 32
+
+// Waiting describes a kernel that may wait.
+type Waiting struct {
+	Pos ir.Pos // of a loop that waits
+	// Pulse is the region that each launch must bind to a [launch.Pulse].
+	Pulse int
+}
+
+// Arrange returns the function to run for the kernel f, which it only reads.
+// For most kernels that is f itself, and the other result is nil.
+//
+// The checking mode wants every access kept, and its items one after another.
+func Arrange(f *ir.Func, checking bool) (*ir.Func, *Waiting) {
+	if !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, communicates) }) {
+		return f, nil
+	}
+	g, passes := f.Clone(), []opt.Pass{opt.Tidy, opt.Reduce}
+	if !checking {
+		passes = append(passes, opt.Promote, opt.Select, opt.Hoist) // the tests for loops that cannot wait see only values
+	}
+	_ = new(opt.Config).Run(g, passes...) // only verifying can fail
+	k := survey(g)
+	waits := k.waits()
+	exchanges := k.exchanges(len(waits) > 0)
+	switch {
+	case checking:
+	case len(exchanges) > 0:
+		g.InStep = warp
+	case len(k.barriers) == 0 && slices.ContainsFunc(waits, func(w *wait) bool { return w.lock }):
+		g.InStep = 1 // of the lanes that try for a lock, all but one would fail
+	}
+	if len(waits) == 0 {
+		if g.InStep == 0 {
+			g = f
+		}
+		return g, nil
+	}
+	waiting := &Waiting{Pos: waits[0].reads[0].Pos, Pulse: k.rounds(waits, exchanges)}
+	return g, waiting
+}
+
+// communicates reports whether v is a sign that items may talk between barriers.
+func communicates(v *ir.Value) bool { return v.Flags&ir.Volatile != 0 || isFence(v) }
+
+func isFence(v *ir.Value) bool { return v.Op == ir.OpFence && !v.IsMark() }
+
+// kernel is a function whose entry is empty, in which each barrier has a block of
+// its own and each write to shared memory ends its block.
+type kernel struct {
+	*ir.Func
+	nest     *ir.Nest
+	memory   *opt.Memory
+	barriers map[*ir.Block]bool
+	shared   []*ir.Value // the accesses to memory that other items may reach
+	// Two blocks have the same stretch if items may be in both with no barrier between.
+	stretch map[*ir.Block]*ir.Block
+	inside  map[*ir.Block]bool // the blocks of the [rounds]
+}
+
+func survey(f *ir.Func) *kernel {
+	k := &kernel{Func: f, memory: new(opt.Config).Survey(f), barriers: map[*ir.Block]bool{}, stretch: map[*ir.Block]*ir.Block{}}
+	for _, b := range slices.Clone(f.Blocks) {
+		for at, v := range slices.Backward(b.Values) {
+			switch {
+			case v.Op == ir.OpBarrier:
+				f.SplitBlock(b, at+1)
+				k.barriers[f.SplitBlock(b, at)] = true
+			case v.Op.IsAccess() && !k.InSpace(v, ir.Private):
+				k.shared = append(k.shared, v)
+				if v.Op != ir.OpLoad {
+					f.SplitBlock(b, at+1)
+				}
+			}
+		}
+	}
+	f.SplitBlock(f.Blocks[0], 0)
+	k.nest = f.NormalLoops()
+	for _, first := range f.Blocks {
+		neighbours := func(b *ir.Block) []*ir.Block { return slices.Concat(b.Preds, b.Succs) }
+		isNew := func(b *ir.Block) bool { return k.stretch[b] == nil && !k.barriers[b] }
+		for b := range flood([]*ir.Block{first}, neighbours, isNew) {
+			k.stretch[b] = first
+		}
+	}
+	return k
+}
+
+// flood returns the blocks that can be reached from work through open ones.
+func flood(work []*ir.Block, next func(*ir.Block) []*ir.Block, open func(*ir.Block) bool) map[*ir.Block]bool {
+	reached := map[*ir.Block]bool{}
+	for work = slices.Clip(work); len(work) > 0; work = work[1:] {
+		if b := work[0]; !reached[b] && open(b) {
+			reached[b], work = true, append(work, next(b)...)
+		}
+	}
+	return reached
+}
+
+func preds(b *ir.Block) []*ir.Block { return b.Preds }
+func succs(b *ir.Block) []*ir.Block { return b.Succs }
+
+func samePlace(v, w *ir.Value) bool { return v.Args[0] == w.Args[0] && v.Args[1] == w.Args[1] }
+
+// exchanges returns the accesses that may meet a store of another item with no
+// barrier between, where the kernel shows that this is meant: one of the two is
+// volatile, or they are in local memory and a fence is near.
+//
+// In a kernel that waits, a place in global memory that is read and written back
+// does not count: that is what the wait protects.
+func (k *kernel) exchanges(waits bool) (found []*ir.Value) {
+	fenced := map[*ir.Block]bool{}
+	for b, stretch := range k.stretch {
+		fenced[stretch] = fenced[stretch] || slices.ContainsFunc(b.Values, isFence)
+	}
+	for _, v := range k.shared {
+		stretch, global := k.stretch[v.Block], k.InSpace(v, ir.Global)
+		meets := func(w *ir.Value) bool {
+			if w == v || w.Op == ir.OpLoad || k.stretch[w.Block] != stretch || !k.memory.MayAlias(v.Args[0], w.Args[0]) {
+				return false
+			}
+			volatile := isPlainVolatile(v) || isPlainVolatile(w)
+			atomic := (v.Flags|w.Flags)&ir.Atomic != 0
+			if global { // where atomics are for talking to other groups
+				return volatile && !atomic && !(waits && samePlace(v, w))
+			}
+			return volatile || fenced[stretch] && k.InSpace(v, ir.Local)
+		}
+		if slices.ContainsFunc(k.shared, meets) {
+			found = append(found, v)
+		}
+	}
+	return found
+}
+
+func isPlainVolatile(v *ir.Value) bool { return v.Flags&(ir.Volatile|ir.Atomic) == ir.Volatile }
