@@ -32,7 +32,7 @@ type Waiting struct {
 //
 // The checking mode wants every access kept, and its items one after another.
 func Arrange(f *ir.Func, checking bool) (*ir.Func, *Waiting) {
-	if !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, communicates) }) {
+	if !communicates(f) {
 		return f, nil
 	}
 	g, passes := f.Clone(), []opt.Pass{opt.Tidy, opt.Reduce}
@@ -60,8 +60,14 @@ func Arrange(f *ir.Func, checking bool) (*ir.Func, *Waiting) {
 	return g, waiting
 }
 
-// communicates reports whether v is a sign that items may talk between barriers.
-func communicates(v *ir.Value) bool { return v.Flags&ir.Volatile != 0 || isFence(v) }
+// communicates reports whether f has a sign that items may talk between barriers.
+func communicates(f *ir.Func) bool {
+	uses := f.CountUses()
+	isSign := func(v *ir.Value) bool {
+		return isFence(v) || isPlainVolatile(v) || v.Flags&ir.Atomic != 0 && uses[v.ID] > 0
+	}
+	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, isSign) })
+}
 
 func isFence(v *ir.Value) bool { return v.Op == ir.OpFence && !v.IsMark() }
 
@@ -133,10 +139,24 @@ func (k *kernel) exchanges(waits bool) (found []*ir.Value) {
 	for b, stretch := range k.stretch {
 		fenced[stretch] = fenced[stretch] || slices.ContainsFunc(b.Values, isFence)
 	}
+	// Two writes of each kind stand for the rest, which keeps the work linear.
+	type kind struct {
+		stretch *ir.Block
+		region  *ir.Value
+		flags   ir.Flags
+	}
+	seen, writes := map[kind]int{}, map[*ir.Block][]*ir.Value{}
+	for _, v := range k.shared {
+		key := kind{k.stretch[v.Block], v.Args[0], v.Flags}
+		if v.Op != ir.OpLoad && seen[key] < 2 {
+			seen[key]++
+			writes[key.stretch] = append(writes[key.stretch], v)
+		}
+	}
 	for _, v := range k.shared {
 		stretch, global := k.stretch[v.Block], k.InSpace(v, ir.Global)
 		meets := func(w *ir.Value) bool {
-			if w == v || w.Op == ir.OpLoad || k.stretch[w.Block] != stretch || !k.memory.MayAlias(v.Args[0], w.Args[0]) {
+			if w == v || !k.memory.MayAlias(v.Args[0], w.Args[0]) {
 				return false
 			}
 			volatile := isPlainVolatile(v) || isPlainVolatile(w)
@@ -146,7 +166,7 @@ func (k *kernel) exchanges(waits bool) (found []*ir.Value) {
 			}
 			return volatile || fenced[stretch] && k.InSpace(v, ir.Local)
 		}
-		if slices.ContainsFunc(k.shared, meets) {
+		if slices.ContainsFunc(writes[stretch], meets) {
 			found = append(found, v)
 		}
 	}
