@@ -15,6 +15,8 @@ type call struct {
 	name     string
 	err      error
 	borrowed []*scratch
+	// rewriting leads from the expression that is compiled back to the caller's.
+	rewriting *rewriting
 }
 
 // A buffer is a *cleat.Buffer of any type.

@@ -8,6 +8,7 @@
 // is cancelled its outputs are unspecified. A mistake in the arguments is
 // reported before any output is changed.
 //
-// An expression is in OpenCL C. A mistake in one is a [*cleat.BuildError] whose
-// position is a line and a column of the expression.
+// An expression is in OpenCL C, but its literals are as in Go: one without a suffix
+// takes the type of what it meets. A mistake in an expression is a
+// [*cleat.BuildError] whose position is a line and a column of it.
 package algo

@@ -1,6 +1,7 @@
 package algo
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -14,14 +15,34 @@ const expressionFile = "expression"
 // A userCode is a function around the caller's expression.
 type userCode struct {
 	text   string
-	double bool // it has a float64 parameter
+	double bool // it computes in float64
 }
 
-// function returns the code of a function that returns the expression.
-func (c *call) function(signature, expression string) userCode {
-	clean, err := cleanExpression(expression)
-	c.fail(err)
-	return userCode{text: signature + " { return\n#line 1 \"" + expressionFile + "\"\n" + clean + ";}\n#line 1 \"algo.cl\"\n"}
+// function returns the code of a function that returns the expression, as the
+// scope's result, from the scope's variables. It may change a float64 Value
+// among those to a float32.
+func (c *call) function(expression string, s scope) userCode {
+	r := reader{scope: s}
+	if r.original, r.err = cleanExpression(expression); r.err == nil {
+		r.read()
+	}
+	if c.fail(r.err); c.err != nil {
+		return userCode{}
+	}
+	c.rewriting = &r.rewriting
+	code := userCode{double: r.needsDouble}
+	var params []string
+	if s.indexed {
+		params = append(params, "const long i")
+	}
+	for _, v := range s.vars {
+		// A name that the language has taken is an error at this line.
+		params = append(params, "\n#line 1 \"variable "+v.name+"\"\nconst "+v.typ.name+" ("+v.name+")")
+		code.double = code.double || v.typ.double()
+	}
+	code.text = cmp.Or(s.result.name, "bool") + " cleat_expression(" + strings.Join(params, ", ") + ") { return\n" +
+		"#line 1 \"" + expressionFile + "\"\n" + r.apply() + ";}\n#line 1 \"algo.cl\"\n"
+	return code
 }
 
 // notInExpression lists what could end the function or reach the preprocessor,
@@ -98,11 +119,15 @@ func blank(text []byte) {
 }
 
 func expressionError(text string, offset int, message string) error {
-	before := text[:offset]
-	pos := cleat.Position{File: expressionFile, Line: strings.Count(before, "\n") + 1, Column: offset - strings.LastIndexByte(before, '\n')}
+	pos := positionOf(text, offset)
 	return &cleat.BuildError{
 		Source:      expressionFile,
 		Diagnostics: []cleat.Diagnostic{{Pos: pos, Severity: "error", Message: message}},
 		Log:         fmt.Sprintf("%v: error: %s\n", pos, message),
 	}
+}
+
+func positionOf(text string, offset int) cleat.Position {
+	before := text[:offset]
+	return cleat.Position{File: expressionFile, Line: strings.Count(before, "\n") + 1, Column: offset - strings.LastIndexByte(before, '\n')}
 }

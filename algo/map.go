@@ -2,6 +2,7 @@ package algo
 
 import (
 	"context"
+	"slices"
 
 	"github.com/cleat-go/cleat"
 )
@@ -22,7 +23,8 @@ func Map[T Number](ctx context.Context, e *Engine, dst *cleat.Buffer[T], express
 	}
 	run := c.shape.each.run(widest)
 	l := layout{c.shape.each.group, run * t.size}
-	r := newRecipe(c.functionOf(t.name, expression, vars), t, l)
+	vars = slices.Clone(vars)
+	r := newRecipe(c.function(expression, scope{vars: vars, indexed: true, result: t}), t, l)
 	args := append([]any{dst, n}, r.bind(vars, dst)...)
 	c.run(c.kernel(r, "map"), l.cover(ceilDiv(n, run)), args...)
 	return c.end()
@@ -38,7 +40,7 @@ func Filter[T Number](ctx context.Context, e *Engine, dst, src *cleat.Buffer[T],
 	c.apart("dst", dst, "src", src)
 	vars = append([]Var{Each("x", src)}, vars...)
 	c.checkVars(vars, dst, false, "src", n)
-	code, s := c.functionOf("bool", condition, vars), c.shape.split(n, c.shape.chunks)
+	code, s := c.function(condition, scope{vars: vars, indexed: true}), c.shape.split(n, c.shape.chunks)
 	launch := func(counting bool, l layout, args ...any) {
 		r := newRecipe(code, typeOf[T](), l).define("A", "ulong").flag("COUNTING", counting)
 		args = append(args, r.bind(vars, nil)...)

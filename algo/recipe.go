@@ -96,6 +96,9 @@ func (c *call) build(r *recipe, files []string) (*program, error) {
 		source = fmt.Appendf(source, "#line 1 \"algo/%s.cl\"\n%s", name, text)
 	}
 	built, err := c.dev.Compile(c.ctx, cleat.Bytes("algo.cl", source))
+	if failed, ok := errors.AsType[*cleat.BuildError](err); ok && c.rewriting != nil {
+		c.rewriting.relocate(failed)
+	}
 	if err != nil {
 		return nil, err
 	}

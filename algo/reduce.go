@@ -29,7 +29,7 @@ func Add[T Number]() Op[T] {
 // recipe starts a recipe in which combine is op.
 func (op Op[T]) recipe(c *call, l layout) *recipe {
 	t := typeOf[T]()
-	code := c.function(t.name+" cleat_expression(const "+t.name+" a, const "+t.name+" b)", op.Expr)
+	code := c.function(op.Expr, scope{vars: []Var{{name: "a", typ: t}, {name: "b", typ: t}}, result: t})
 	return newRecipe(code, t, l).define("A", "T").define("combine", "cleat_expression")
 }
 

@@ -22,8 +22,8 @@ func Each[T Number](name string, b *cleat.Buffer[T]) Var {
 }
 
 // Value makes a variable that is the same for all elements. It has its Go type,
-// so write float32(2.5) to compute in float. Unlike a change to the expression,
-// a new value needs no new build.
+// but a float64 that meets a float32 is rounded to one, as a literal is. Unlike a
+// change to the expression, a new value needs no new build.
 func Value[T Number](name string, value T) Var {
 	return Var{name: name, typ: typeOf[T](), value: value}
 }
@@ -56,20 +56,6 @@ func (c *call) checkVars(vars []Var, dst buffer, inPlace bool, over string, n in
 			}
 		}
 	}
-}
-
-// functionOf returns the code of cleat_expression, which takes the index and
-// then the variables.
-func (c *call) functionOf(result, expression string, vars []Var) userCode {
-	signature, double := result+" cleat_expression(const long i", false
-	for _, v := range vars {
-		// A name that the language has taken is an error at this line.
-		signature += "\n#line 1 \"variable " + v.name + "\"\n, const " + v.typ.name + " (" + v.name + ")"
-		double = double || v.typ.double()
-	}
-	code := c.function(signature+")", expression)
-	code.double = double
-	return code
 }
 
 // bind defines the macros that map.cl describes, and returns the arguments for
