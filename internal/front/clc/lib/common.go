@@ -24,11 +24,11 @@ func (t table) addGeometric() {
 	add("dot", "S T T", floats, upToFour, func(g gen, x, y Value) Value { return Value{g.Dot(x, y)} })
 	add("cross", "T T T", floats, 1<<3|1<<4, gen.Cross)
 	add("length", "S T", floats, upToFour, func(g gen, x, _ Value) Value { return Value{g.Length(x)} })
-	add("distance", "S T T", floats, upToFour, func(g gen, x, y Value) Value { return Value{g.Distance(x, y)} })
+	add("distance", "S T T", floats, upToFour, func(g gen, x, y Value) Value { return Value{g.Length(g.Difference(x, y))} })
 	add("normalize", "T T", floats, upToFour, func(g gen, x, _ Value) Value { return g.Normalize(x) })
-	add("fast_length", "S T", single, upToFour, func(g gen, x, _ Value) Value { return Value{g.Relaxed().Length(x)} })
-	add("fast_distance", "S T T", single, upToFour, func(g gen, x, y Value) Value { return Value{g.Relaxed().Distance(x, y)} })
-	add("fast_normalize", "T T", single, upToFour, func(g gen, x, _ Value) Value { return g.Relaxed().Normalize(x) })
+	add("fast_length", "S T", single, upToFour, func(g gen, x, _ Value) Value { return Value{g.FastLength(x)} })
+	add("fast_distance", "S T T", single, upToFour, func(g gen, x, y Value) Value { return Value{g.FastLength(g.Difference(x, y))} })
+	add("fast_normalize", "T T", single, upToFour, func(g gen, x, _ Value) Value { return g.FastNormalize(x) })
 }
 
 func unary(f func(g gen, x *ir.Value) *ir.Value) emitter {

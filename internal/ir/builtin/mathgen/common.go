@@ -82,9 +82,6 @@ func each(x []val, f func(val) val) []val {
 
 // soundSquares reports whether a sum of squares neither overflowed nor lost bits.
 func (g Gen) soundSquares(sum val) val {
-	if g.Fast {
-		return g.B.Bool(true)
-	}
 	return g.within(sum, by(g, 0x1p-120, 0x1p-1016), inf)
 }
 
@@ -92,8 +89,7 @@ func (g Gen) soundSquares(sum val) val {
 // the factor that undoes this.
 func (g Gen) rescale(x []val, sum val) (scaled []val, undo val) {
 	small, down, up := g.below(sum, 1), by(g, 0x1p-70, 0x1p-520), by(g, 0x1p100, 0x1p600)
-	factor := g.sel(small, g.k(up), g.k(down))
-	return each(x, func(v val) val { return g.mul(v, factor) }), g.sel(small, g.k(1/up), g.k(1/down))
+	return g.scale(x, g.sel(small, g.k(up), g.k(down))), g.sel(small, g.k(1/up), g.k(1/down))
 }
 
 // Length returns the Euclidean length, with no needless overflow or underflow.
@@ -102,6 +98,14 @@ func (g Gen) Length(x []*ir.Value) *ir.Value {
 		return g.abs(x[0])
 	}
 	return g.length(x, func(v val) val { return v })
+}
+
+// FastLength is Length, if the sum of the squares is a normal number or zero.
+func (g Gen) FastLength(x []*ir.Value) *ir.Value {
+	if len(x) == 1 {
+		return g.abs(x[0])
+	}
+	return g.sqrt(g.Dot(x, x))
 }
 
 // length passes the result for rare arguments through fix.
@@ -120,32 +124,44 @@ func (g Gen) Hypot(x, y *ir.Value) *ir.Value {
 	})
 }
 
-// Distance returns the length of x - y.
-func (g Gen) Distance(x, y []*ir.Value) *ir.Value {
+// Difference returns x - y.
+func (g Gen) Difference(x, y []*ir.Value) []*ir.Value {
 	d := make([]val, len(x))
 	for i := range d {
 		d[i] = g.sub(x[i], y[i])
 	}
-	return g.Length(d)
+	return d
+}
+
+func (g Gen) scale(x []val, factor val) []val {
+	return each(x, func(v val) val { return g.mul(v, factor) })
 }
 
 // Normalize scales x to length 1, unless it is zero. Infinite components
 // outweigh all others.
 func (g Gen) Normalize(x []*ir.Value) []*ir.Value {
-	scale := func(x []val, sum val) []val {
-		factor := g.B.Op(ir.OpRSqrt, sum)
-		return each(x, func(v val) val { return g.mul(v, factor) })
-	}
 	sum := g.Dot(x, x)
-	if g.Fast {
-		return scale(x, g.atLeast(sum, g.leastNormal()))
-	}
-	return g.unlessAll(g.soundSquares(sum), scale(x, sum), func() []val {
-		x, _ := g.rescale(x, sum)
-		endless := g.is(g.Dot(x, x), inf)
-		x = each(x, func(v val) val {
+	return g.unlessAll(g.soundSquares(sum), g.scale(x, g.B.Op(ir.OpRSqrt, sum)), func() []val {
+		scaled, undo := g.rescale(x, sum)
+		endless := g.is(g.Dot(scaled, scaled), inf)
+		scaled = each(scaled, func(v val) val {
 			return g.sel(endless, g.Copysign(g.sel(g.finite(v), g.k(0), g.k(1)), v), v)
 		})
-		return scale(x, g.atLeast(g.Dot(x, x), g.leastNormal()))
+		factor := g.B.Op(ir.OpRSqrt, g.atLeast(g.Dot(scaled, scaled), g.leastNormal()))
+
+		// Scaling down may have lost a small component, so there it comes last.
+		shrunk, down := g.and(g.above(undo, 1), g.B.Not(endless)), g.div(g.k(1), undo)
+		out := make([]val, len(x))
+		for i := range out {
+			out[i] = g.sel(shrunk, g.mul(g.mul(x[i], factor), down), g.mul(scaled[i], factor))
+		}
+		return out
 	})
+}
+
+// FastNormalize is Normalize, if the sum of the squares is a normal number. If
+// that is less, it returns x, as OpenCL allows.
+func (g Gen) FastNormalize(x []*ir.Value) []*ir.Value {
+	sum := g.Dot(x, x)
+	return g.scale(x, g.B.Op(ir.OpRSqrt, g.sel(g.below(sum, g.leastNormal()), g.k(1), sum)))
 }

@@ -51,15 +51,16 @@ func (g Gen) scaleAny(p, n val) val {
 // its reciprocal in parts, and 1 + r*p(r) is base^r.
 func (g Gen) exponential(x val, log2 float64, step []float64, p table) val {
 	limit := float64(g.bias()) / log2
+	size := x
 	if g.Fast {
-		x, step = g.atMost(g.atLeast(x, -limit), limit+1/log2), step[:1]
+		// The usual path then gives zero for all that is too small.
+		x, step = g.atLeast(x, -limit), step[:1]
+	} else {
+		size = g.abs(x)
 	}
 	n, shifted := g.nearest(x, log2)
 	y := g.onePlus(p, g.lessMultiple(x, n, step, 1))
-	if g.Fast {
-		return g.mul(y, g.twoTo(shifted))
-	}
-	return g.unless(g.below(g.abs(x), limit-1/log2), g.mul(y, g.twoTo(shifted)), func() val { return g.scaleAny(y, n) })
+	return g.unless(g.below(size, limit-1/log2), g.mul(y, g.twoTo(shifted)), func() val { return g.scaleAny(y, n) })
 }
 
 // Exp returns e^x.
