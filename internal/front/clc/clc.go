@@ -72,6 +72,9 @@ func Compile(name, text string, o Options) (*Program, error) {
 	tokens := pp.New(log, pp.Config{ReadFile: o.ReadFile, IncludeDirs: o.IncludeDirs, Predefined: o.predefined, Has: has})
 	var unit *ast.Unit
 	log.Run(func() {
+		if o.refusal != "" {
+			log.Fatalf(0, "%s", o.refusal)
+		}
 		tokens.Start(name, text)
 		for _, d := range o.Defines {
 			if d.Undefine {
@@ -82,7 +85,14 @@ func Compile(name, text string, o Options) (*Program, error) {
 		}
 		unit = parse.Program(tokens, log, parse.Config{
 			Version: o.version(), Mixed: o.Version == 0, SingleConstants: o.SingleConstants, Macros: o.Macros,
+			NoContract: o.noContract, FastMath: o.FastMath,
 		})
+		checked := log.Errors == 0
+		for _, k := range unit.Kernels {
+			if checked && k.Suspect {
+				lower.CheckReach(unit, k, log, o.FastMath)
+			}
+		}
 	})
 	if log.Errors > 0 {
 		return nil, &Error{log.Diagnostics}
@@ -137,7 +147,9 @@ func (p *Program) Lower(k *ast.Func, o LowerOptions) (*ir.Func, error) {
 	log := &source.Log{Set: p.set}
 	var f *ir.Func
 	log.Run(func() {
-		f = lower.Kernel(p.Unit, k, log, lower.Config{FastMath: p.options.FastMath, Uninitialised: o.Uninitialised, Marks: o.Marks})
+		f = lower.Kernel(p.Unit, k, log, lower.Config{
+			FastMath: p.options.FastMath, ExactDivision: p.options.exactDivision, Uninitialised: o.Uninitialised, Marks: o.Marks,
+		})
 	})
 	if log.Errors > 0 {
 		return nil, &Error{log.Diagnostics}

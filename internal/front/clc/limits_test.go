@@ -63,8 +63,8 @@ func excesses() []excess {
 		{"struct chain", "typedef int T0;" + chain("typedef struct { T%[2]d a; } T%[1]d;", 200), "128 levels"},
 		{"sum", inKernel("x" + r("+x", deep) + ";"), "20000 chained"},
 		{"range", "constant char a[] = {[0 ... 1000000000] = 1};", "operations"},
-		{"recursion", "void f(void) { f(); }", "recursion"},
-		{"call chain", "void f0(void) {}" + chain("void f%d(void) { f%d(); }", 1000), "256 levels"},
+		{"recursion", "void f(void) { f(); }" + inKernel("f();"), "recursion"},
+		{"call chain", "void f0(void) {}" + chain("void f%d(void) { f%d(); }", 1000) + inKernel("f1000();"), "256 levels"},
 		{"call tree", "void f0(void) {}" + chain("void f%d(void) { f%d(); f%[2]d(); }", 60) + inKernel("f60();"), "operations"},
 		{"instructions", "long16 f0(long16 x) { return x * x; }" + chain("long16 f%d(long16 x) { return f%d(f%[2]d(x)); }", 16) +
 			inKernel("*p = f16(x).x;"), "instructions"},

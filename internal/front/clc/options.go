@@ -42,29 +42,54 @@ type Options struct {
 	WarningsAsErrors bool
 	UniformGroups    bool
 	Macros           bool // fill in Program.Constants
+
+	// These come only from Parse.
+	noContract, exactDivision bool
+	refusal                   string // of an option that changes meaning and cannot be followed
 }
 
 func (o *Options) version() int { return cmp.Or(o.Version, 300) }
 
 // hints are the standard options that this compiler is free to ignore.
 var hints = [...]string{
-	"-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-opt-disable", "-cl-mad-enable",
+	"-cl-denorms-are-zero", "-cl-opt-disable", "-cl-mad-enable",
 	"-cl-no-signed-zeros", "-cl-unsafe-math-optimizations", "-cl-finite-math-only", "-cl-strict-aliasing",
-	"-cl-kernel-arg-info", "-cl-no-subgroup-ifp", "-g",
+	"-cl-kernel-arg-info", "-cl-no-subgroup-ifp", "-g", "-ffp-contract=on", "-ffp-contract=fast",
+}
+
+// unfollowed are the beginnings of clang's options that change what a program
+// means, and that this compiler does not have.
+var unfollowed = [...]string{
+	"-funsigned-char", "-fno-signed-char", "-fshort-enums", "-fpack-struct", "-ffp-eval-method=d", "-ffp-eval-method=e",
+	"-ftrapv", "-include", "-imacros",
 }
 
 // Parse adds the options in a string of the form that clBuildProgram takes.
+//
+// It goes on after an option that it does not know, which may be meant for another
+// compiler. An error that cannot be passed over in this way also fails [Compile].
 func (o *Options) Parse(flags string) error {
 	words, err := splitFlags(flags)
-	for i := 0; i < len(words) && err == nil; i++ {
+	if err != nil {
+		return o.refuse(err)
+	}
+	for i := 0; i < len(words); i++ {
 		word := words[i]
 		if word == "-D" || word == "-U" || word == "-I" {
 			if i++; i == len(words) {
-				return fmt.Errorf("build option %s needs an argument", word)
+				return o.refuse(fmt.Errorf("build option %s needs an argument", word))
 			}
 			word += words[i]
 		}
-		err = o.set(word)
+		err = cmp.Or(err, o.set(word))
+	}
+	return err
+}
+
+// refuse makes err, if there is one, the outcome of every build with o.
+func (o *Options) refuse(err error) error {
+	if err != nil {
+		o.refusal = cmp.Or(o.refusal, err.Error())
 	}
 	return err
 }
@@ -73,6 +98,7 @@ func (o *Options) set(word string) error {
 	switches := map[string]*bool{
 		"-w": &o.NoWarnings, "-Werror": &o.WarningsAsErrors, "-cl-fast-relaxed-math": &o.FastMath,
 		"-cl-single-precision-constant": &o.SingleConstants, "-cl-uniform-work-group-size": &o.UniformGroups,
+		"-cl-fp32-correctly-rounded-divide-sqrt": &o.exactDivision, "-ffp-contract=off": &o.noContract,
 	}
 	switch {
 	case switches[word] != nil:
@@ -84,7 +110,9 @@ func (o *Options) set(word string) error {
 	case strings.HasPrefix(word, "-I"):
 		o.IncludeDirs = append(o.IncludeDirs, word[2:])
 	case strings.HasPrefix(word, "-cl-std="):
-		return o.SetVersion(word[len("-cl-std="):])
+		return o.refuse(o.SetVersion(word[len("-cl-std="):]))
+	case slices.ContainsFunc(unfollowed[:], func(start string) bool { return strings.HasPrefix(word, start) }):
+		return o.refuse(fmt.Errorf("build option %q is not supported, and would change what the program means; say it in the source", word))
 	case !slices.Contains(hints[:], word):
 		return fmt.Errorf("unknown build option %q", word)
 	}

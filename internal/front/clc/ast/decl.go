@@ -33,6 +33,10 @@ type Func struct {
 	Body   *Stmt // nil if it is only declared
 	Locals int   // how many Vars it numbers, parameters included
 	Kernel bool
+	// Refusal is set in an empty stand-in for what cannot run, such as a recursive
+	// call. It is the error for a kernel that reaches it.
+	Refusal string
+	Suspect bool // it may reach a stand-in, or a variable that is never defined
 	Attributes
 }
 

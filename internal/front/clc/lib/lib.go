@@ -79,7 +79,7 @@ type Call struct {
 	Params []*types.Type
 	Result *types.Type
 	// Ambiguous is set if no overload was best for every argument, so that a
-	// driver's compiler would refuse the call.
+	// driver's compiler would refuse the call. This one is then the likeliest.
 	Ambiguous bool
 
 	emit emitter

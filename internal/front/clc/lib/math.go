@@ -43,7 +43,8 @@ func (t table) addMath() {
 	t.add("mad", "T T T T", floats, direct(ir.OpFMA))
 	t.add("fma", "T T T T", floats, lanewise(fma))
 	t.add("nextafter", "T T T", floats, lanewise(nextafter))
-	t.add("nan", "T U", floats, lanewise(nan))
+	t.add("nan", "T U", floats&^(1<<types.Half), lanewise(nan))
+	t.add("nan", "T U", 1<<types.Half, lanewise(nan)) // no half is among its arguments
 	t.addTwoResults()
 	t.addNative()
 }

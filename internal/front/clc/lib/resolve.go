@@ -54,6 +54,7 @@ const (
 	exact rank = iota
 	promotion
 	conversion
+	splat    // a scalar for a vector, whatever the components
 	mismatch // a pointer to integers of the other signedness: a last resort
 	impossible
 )
@@ -82,12 +83,33 @@ func (f *Func) Resolve(args []*types.Type) (*Call, error) {
 		}
 		return nil, fmt.Errorf("no matching function for call to '%s' with arguments (%s)", f.name, strings.Join(names, ", "))
 	}
-	best := slices.MinFunc(found, func(a, b candidate) int { return a.cost - b.cost })
-	best.Ambiguous = slices.ContainsFunc(found, func(c candidate) bool {
-		return !best.beats(&c) && !slices.Equal(best.Params, c.Params) && !slices.Contains(c.ranks, mismatch)
-	})
-	best.Name = f.name
+	slices.SortStableFunc(found, func(a, b candidate) int { return a.cost - b.cost })
+	unrivalled := slices.IndexFunc(found, func(c candidate) bool { return !c.hasRival(found) })
+	best := found[max(unrivalled, 0)]
+	best.Name, best.Ambiguous = f.name, unrivalled < 0
 	return &best.Call, nil
+}
+
+// hasRival reports whether c fails to beat another of the candidates. One that
+// needs a mismatch loses to any that needs none.
+func (c *candidate) hasRival(all []candidate) bool {
+	return slices.ContainsFunc(all, func(d candidate) bool {
+		if mine, theirs := slices.Contains(c.ranks, mismatch), slices.Contains(d.ranks, mismatch); mine != theirs {
+			return mine
+		}
+		return !c.beats(&d) && !slices.Equal(c.Params, d.Params)
+	})
+}
+
+// DependsOnTypes reports whether another overload of the function could give
+// another result for the same numbers, other than by rounding.
+func (c *Call) DependsOnTypes() bool {
+	switch c.Name {
+	case "add_sat", "sub_sat", "mad_sat", "mul_hi", "mad_hi", "rotate", "upsample", "clz", "ctz", "popcount",
+		"any", "all", "bitselect", "nextafter", "nan", "shuffle", "shuffle2":
+		return true
+	}
+	return strings.HasPrefix(c.Name, "read_image")
 }
 
 // beats reports whether c is worse than d for no argument, and better for one.
@@ -114,9 +136,10 @@ func (f *form) candidates(found []candidate, args []*types.Type) []candidate {
 	if f.lanes != 0 && f.lanes&(1<<n) == 0 {
 		return found
 	}
-	// Half overloads wait for a half argument, as if their extension were off.
+	// Half overloads wait for a half argument, as if their extension were off,
+	// unless they are all that the form has.
 	kinds := f.kinds
-	if !hasHalf {
+	if !hasHalf && kinds != 1<<types.Half {
 		kinds &^= 1 << types.Half
 	}
 	if f.kinds == concrete {
@@ -158,10 +181,14 @@ func (c *candidate) match(words []string, args []*types.Type) bool {
 			return false
 		}
 		c.Params[i], c.ranks[i] = param, r
+		if r == splat {
+			r = scalarRank(arg.Kind, param.Kind)
+		}
 		c.cost += [...]int{exact: 0, promotion: 1, conversion: 4, mismatch: 1000}[r] + loss(arg.Lane(), param.Lane())
 	}
 	c.Result = c.typeOf(words[0], args)
-	return true
+	// A pointer of the wrong type is no ground for making vectors of scalars.
+	return !slices.Contains(c.ranks, splat) || !slices.Contains(c.ranks, mismatch)
 }
 
 // pass returns the type to which arg is converted for the parameter word.
@@ -169,6 +196,10 @@ func (c *candidate) pass(word string, arg *types.Type, args []*types.Type) (*typ
 	switch word[0] {
 	case '=':
 		return arg.Plain(), exact
+	case 'M':
+		if lanes := arg.Lanes(); lanes == 1 || lanes == 3 {
+			return nil, impossible
+		}
 	case '*', '&':
 		if arg.Kind != types.Pointer {
 			return nil, impossible
@@ -185,12 +216,21 @@ func (c *candidate) pass(word string, arg *types.Type, args []*types.Type) (*typ
 		return types.Scalar(types.ULong), conversion
 	case !from.IsArithmetic() || !to.IsArithmetic():
 		return nil, impossible
-	case from == to:
-		return types.Scalar(to), promotion // the emitter copies it to each component
-	case from < types.Int && to == types.Int, from.IsFloat() && to > from:
-		return types.Scalar(to), promotion
+	case want.Kind == types.Vector:
+		return want.Elem, splat // the emitter copies it to each component
+	default:
+		return want, scalarRank(from, to)
 	}
-	return types.Scalar(want.Lane()), conversion
+}
+
+func scalarRank(from, to types.Kind) rank {
+	switch {
+	case from == to:
+		return exact
+	case from < types.Int && to == types.Int, from.IsFloat() && to > from:
+		return promotion
+	}
+	return conversion
 }
 
 func pointeeRank(have, want *types.Type, written bool) rank {

@@ -51,7 +51,7 @@ func (l *lowerer) evaluate(e *ast.Expr) value {
 	case ast.Call:
 		return l.call(e)
 	case ast.Builtin:
-		return e.Builtin.Emit(&l.env, l.arguments(e))
+		return l.builtin(e)
 	case ast.Statements:
 		return l.statements(e)
 	}
@@ -63,6 +63,7 @@ func (l *lowerer) evaluate(e *ast.Expr) value {
 
 func (l *lowerer) read(e *ast.Expr) value {
 	if e.Op == ast.Ref && e.Var.Value != nil {
+		l.surveyUse(e.Pos, e.Var)
 		return l.constant(e.Type, e.Var.Value)
 	}
 	if x := e.X; e.Op == ast.Swizzle && x.Op == ast.Ref && x.Var.Value != nil {

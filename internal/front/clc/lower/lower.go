@@ -6,6 +6,8 @@
 package lower
 
 import (
+	"strings"
+
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
@@ -23,7 +25,8 @@ const (
 
 // Config adjusts the IR.
 type Config struct {
-	FastMath bool
+	FastMath      bool
+	ExactDivision bool // even with FastMath
 	// Uninitialised keeps each variable that has no initializer in memory,
 	// where a checking engine can see it read before it is written.
 	Uninitialised bool
@@ -40,6 +43,9 @@ type lowerer struct {
 	f   *ir.Func
 	b   *ir.Builder
 	env lib.Env
+
+	survey       *survey // nil but for CheckReach
+	subGroupSize int     // that the kernel requires; 0 for any
 
 	*frame
 	dead  bool   // the current block cannot be reached
@@ -66,10 +72,14 @@ type frame struct {
 // Kernel returns the finished IR of k. It must be called within log.Run; it
 // reports only limits, which are fatal.
 func Kernel(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config) *ir.Func {
+	return build(unit, k, log, cfg, nil)
+}
+
+func build(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config, s *survey) *ir.Func {
 	f, set := ir.NewFunc(k.Name), log.Set
 	f.GroupSize = k.WorkGroupSize
 	f.Locate = func(p ir.Pos) ir.Position { return ir.Position(set.Position(source.Pos(p))) }
-	l := &lowerer{cfg: cfg, log: log, f: f, b: ir.NewBuilder(f), regions: map[*ast.Var]int{}}
+	l := &lowerer{cfg: cfg, log: log, f: f, b: ir.NewBuilder(f), regions: map[*ast.Var]int{}, survey: s, subGroupSize: k.SubGroupSize}
 	l.env = lib.Env{B: l.b, FastMath: cfg.FastMath}
 	l.placeStatics(unit)
 	args := make([]value, len(k.Params))
@@ -114,11 +124,22 @@ func (l *lowerer) parameter(v *ast.Var) (arg value) {
 
 func (l *lowerer) call(e *ast.Expr) value {
 	args := l.arguments(e)
+	l.surveyCall(e)
 	var result place
 	if e.Type.IsRecord() {
 		result = l.temporary(e)
 	}
 	return l.inline(e.Func, args, result)
+}
+
+func (l *lowerer) builtin(e *ast.Expr) value {
+	// Only these functions show how wide a sub-group is. A survey speaks for the
+	// whole program, whose other kernels can still run.
+	seesWidth := l.subGroupSize > 1 && strings.Contains(e.Builtin.Name, "sub_group")
+	if seesWidth && l.survey == nil {
+		l.log.Limitf(e.Pos, "kernel '%s' requires sub-groups of %d work-items, which exceeds the limit of 1 on this device", l.f.Name, l.subGroupSize)
+	}
+	return e.Builtin.Emit(&l.env, l.arguments(e))
 }
 
 func (l *lowerer) arguments(e *ast.Expr) []value {

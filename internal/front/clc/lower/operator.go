@@ -95,7 +95,8 @@ func (l *lowerer) apply(op ast.Op, k types.Kind, x, y *ir.Value, flags ir.Flags)
 	case (op == ast.Shl || op == ast.Shr) && k.Size() < 4:
 		y = b.Imm(ir.OpAnd, y, int64(8*k.Size()-1))
 	}
-	if code == ir.OpFDiv && l.env.FastMath && y.IsConst() {
+	mayMultiply := l.cfg.FastMath && !l.cfg.ExactDivision
+	if code == ir.OpFDiv && mayMultiply && y.IsConst() {
 		// Within these bounds the reciprocal is a normal float.
 		if size := math.Abs(y.Float()); 0x1p-126 <= size && size <= 0x1p126 {
 			return b.Op(ir.OpFMul, x, b.Float(y.Type, 1/y.Float()))

@@ -67,6 +67,7 @@ func (l *lowerer) place(e *ast.Expr) (p place) {
 	l.descend(e.Pos)
 	switch e.Op {
 	case ast.Ref:
+		l.surveyUse(e.Pos, e.Var)
 		l.at(e.Pos)
 		p = l.variable(e.Var)
 	case ast.Literal:

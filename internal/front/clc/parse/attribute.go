@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
@@ -15,7 +14,7 @@ const (
 	defaultAlign = 16 // of the aligned attribute without an argument
 )
 
-// attributes are those that have a meaning here. The others are hints.
+// attributes are those that have a meaning here.
 type attributes struct {
 	ast.Attributes
 	align, lanes, vectorBytes int64
@@ -23,16 +22,61 @@ type attributes struct {
 }
 
 // HasAttribute reports whether an attribute is obeyed or is a harmless hint.
-func HasAttribute(name string) bool {
+func HasAttribute(name string) bool { return isObeyed(name) || isHint(name) }
+
+// changesMeaning reports whether a program could tell that an attribute was ignored.
+func changesMeaning(name string) bool { return isObeyed(name) || refusalOf(name) != "" }
+
+func isObeyed(name string) bool {
 	switch strings.Trim(name, "_") {
-	case "aligned", "packed", "overloadable", "ext_vector_type", "vector_size",
-		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size",
-		"opencl_unroll_hint", "always_inline", "noinline", "flatten", "const", "pure", "convergent",
-		"unused", "used", "fallthrough", "nosvm", "endian", "noreturn", "nothrow", "nonnull", "may_alias",
+	case "aligned", "packed", "overloadable", "ext_vector_type", "vector_size", "endian",
+		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size", "reqd_sub_group_size":
+		return true
+	}
+	return false
+}
+
+// isHint lists the usual attributes that change nothing here. Among them is weak,
+// since a program is never linked with another.
+func isHint(name string) bool {
+	switch strings.Trim(name, "_") {
+	case "opencl_unroll_hint", "always_inline", "noinline", "flatten", "const", "pure", "convergent",
+		"unused", "used", "fallthrough", "nosvm", "noreturn", "nothrow", "nonnull", "may_alias",
 		"deprecated", "warn_unused_result", "visibility", "weak", "hot", "cold", "optnone", "noduplicate":
 		return true
 	}
 	return false
+}
+
+// refusalOf returns the cure for an attribute of clang or GCC that changes
+// meaning and is not obeyed, or else "".
+func refusalOf(name string) string {
+	switch strings.Trim(name, "_") {
+	case "mode", "hardbool", "overflow_behavior":
+		return "name the type that you mean"
+	case "matrix_type", "neon_vector_type", "neon_polyvector_type", "arm_sve_vector_bits", "riscv_rvv_vector_bits":
+		return "use OpenCL's vector types"
+	case "address_space", "opencl_private", "opencl_global", "opencl_global_device", "opencl_global_host",
+		"opencl_constant", "opencl_local", "opencl_generic":
+		return "write 'global', 'constant', 'local' or 'private'"
+	case "cleanup":
+		return "call the function where the scope ends"
+	case "constructor", "destructor":
+		return "call the function from a kernel"
+	case "alias", "weakref", "ifunc":
+		return "use a macro, or a function that calls the other"
+	case "enable_if", "pass_object_size", "pass_dynamic_object_size":
+		return "overloads are chosen by their types alone"
+	case "transparent_union":
+		return "pass the union"
+	case "scalar_storage_order":
+		return "memory is little-endian; swap bytes with __builtin_bswap32 and its kin"
+	case "copy":
+		return "write the attributes out"
+	case "naked":
+		return "inline assembly is not supported"
+	}
+	return ""
 }
 
 // attributes = { "__attribute__" "(" "(" [ attribute ] { "," [ attribute ] } ")" ")" }
@@ -72,12 +116,20 @@ func (p *parser) attribute(a *attributes) {
 		a.WorkGroupSize = p.counts(id, 3)
 	case "work_group_size_hint":
 		a.WorkGroupSizeHint = p.counts(id, 3)
-	case "intel_reqd_sub_group_size":
+	case "intel_reqd_sub_group_size", "reqd_sub_group_size":
 		a.SubGroupSize = p.counts(id, 1)[0]
 	case "vec_type_hint":
 		a.VecTypeHint, _ = p.typeOrExpression()
+	case "endian":
+		// Both orders are little-endian.
+		if order := p.peek().Text(); p.tok.Kind == pp.LParen && order != "host" && order != "device" {
+			p.log.Errorf(id.Pos, "the argument of 'endian' must be 'host' or 'device'")
+		}
+		p.skipParentheses()
 	default:
-		if !HasAttribute(id.Text()) {
+		if cure := refusalOf(id.Text()); cure != "" {
+			p.log.Errorf(id.Pos, "the attribute '%s' is not supported: %s", id.Text(), cure)
+		} else if !isHint(id.Text()) {
 			p.log.Warnf(id.Pos, "unknown attribute '%s' ignored", id.Text())
 		}
 		p.skipParentheses()
@@ -155,21 +207,9 @@ func (p *parser) vectorOf(at source.Pos, t *types.Type, a *attributes) *types.Ty
 	return types.Vec(t.Kind, int(n)).With(t.Qual, t.Space)
 }
 
-// pragmaPack obeys pack(), pack(n), pack(push), pack(push, n) and pack(pop).
-func (p *parser) pragmaPack(t pp.Token) {
-	top := len(p.packs) - 1
-	for word := range strings.SplitSeq(t.Text(), ",") {
-		switch n, _ := strconv.ParseInt(word, 10, 8); {
-		case word == "push":
-			p.count(1)
-			p.packs = append(p.packs, p.packs[top])
-		case word == "pop" && top > 0:
-			p.packs = p.packs[:top]
-		case word == "" || n > 0 && n <= 16 && n&(n-1) == 0:
-			p.packs[top] = n
-		default:
-			p.log.Warnf(t.Pos, "'%s' in #pragma pack is ignored", word)
-		}
-		top = len(p.packs) - 1
+// checkUnpacked warns of a packed that stands where it packs nothing, in any compiler.
+func (p *parser) checkUnpacked(d *declarator) {
+	if d.attrs.packed {
+		p.log.Warnf(d.id.Pos, "'packed' has no effect here; write it straight after 'struct', 'union' or 'enum'")
 	}
 }

@@ -28,16 +28,39 @@ func (p *parser) call(id pp.Token, o *object) *ast.Expr {
 	case len(o.overloads) == 1 && !o.overloads[0].overloadable:
 		return p.userCall(id, o.overloads[0], args)
 	}
-	f, exact := p.chooseOverload(id, o.overloads, args)
-	if !exact && lib.Lookup(id.Text()) != nil { // the program may have added overloads to a built-in function
-		if c, err := p.resolve(id.Text(), args); err == nil && (f == nil || slices.EqualFunc(c.Params, typesOf(args), types.Same)) {
-			return p.builtinCall(id, id.Text(), args)
+	// The program may have added overloads to a built-in function.
+	overloads, builtin := o.overloads, p.builtinOverload(id.Text(), o.overloads, args)
+	if builtin != nil {
+		overloads = append(slices.Clip(overloads), builtin)
+	}
+	switch f := p.chooseOverload(id, overloads, args); f {
+	case nil:
+		return p.fail(id.Pos, "no matching function for call to '%s'", id.Text())
+	case builtin:
+		return p.builtinCall(id, id.Text(), args)
+	default:
+		return p.userCall(id, f, args)
+	}
+}
+
+// builtinOverload returns the signature that a built-in function has for args.
+// It returns nil if there is none, or if the program's own takes its place.
+func (p *parser) builtinOverload(name string, declared []*function, args []*ast.Expr) *function {
+	if lib.Lookup(name) == nil {
+		return nil
+	}
+	c, err := p.resolve(name, args)
+	if err != nil {
+		return nil
+	}
+	t := &types.Type{Kind: types.Func, Elem: c.Result, Params: c.Params}
+	fits := func(a *ast.Expr, param *types.Type) bool { return p.rankOf(a, param) <= qualifiedRank }
+	for _, f := range declared {
+		if types.SameParams(f.Type, t) || slices.EqualFunc(args, f.Type.Params, fits) {
+			return nil
 		}
 	}
-	if f == nil {
-		return p.fail(id.Pos, "no matching function for call to '%s'", id.Text())
-	}
-	return p.userCall(id, f, args)
+	return &function{Func: ast.Func{Name: name, Type: t}}
 }
 
 func typesOf(args []*ast.Expr) []*types.Type {
@@ -58,11 +81,11 @@ func (p *parser) userCall(id pp.Token, f *function, args []*ast.Expr) *ast.Expr 
 	for i, a := range args {
 		args[i] = p.assignable(a, params[i], "passing")
 	}
-	if p.fn != nil && p.discard == 0 {
-		p.fn.calls = append(p.fn.calls, callSite{f, id.Pos})
-	}
 	e := p.list(ast.Call, id.Pos, f.Type.Elem, args)
 	e.Func = &f.Func
+	if p.fn != nil && p.discard == 0 {
+		p.fn.calls = append(p.fn.calls, callSite{f, e})
+	}
 	return p.rvalue(e)
 }
 
@@ -77,7 +100,7 @@ func (p *parser) builtinCall(id pp.Token, name string, args []*ast.Expr) *ast.Ex
 		return p.fail(id.Pos, "%v", err)
 	}
 	if c.Ambiguous {
-		p.log.Warnf(id.Pos, "call to '%s' is ambiguous; drivers may refuse this", name)
+		p.checkAmbiguous(id.Pos, c, args)
 	}
 	return p.resolvedCall(id.Pos, c, args)
 }
@@ -157,7 +180,7 @@ func (p *parser) rankOf(e *ast.Expr, to *types.Type) rank {
 
 // chooseOverload returns the function that is no worse than any other for each
 // argument, or nil if none takes them.
-func (p *parser) chooseOverload(id pp.Token, overloads []*function, args []*ast.Expr) (best *function, exact bool) {
+func (p *parser) chooseOverload(id pp.Token, overloads []*function, args []*ast.Expr) (best *function) {
 	p.count(len(overloads) * len(args) / 16)
 	var viable []*function
 	for _, f := range overloads {
@@ -178,13 +201,8 @@ func (p *parser) chooseOverload(id pp.Token, overloads []*function, args []*ast.
 			best = f
 		}
 	}
-	if best == nil {
-		return nil, false
+	if slices.ContainsFunc(viable, func(g *function) bool { return g != best && (!noWorse(best, g) || noWorse(g, best)) }) {
+		p.log.Errorf(id.Pos, "call to '%s' is ambiguous; cast each argument to the type that you mean", id.Text())
 	}
-	exact = slices.EqualFunc(args, best.Type.Params, func(a *ast.Expr, t *types.Type) bool { return p.rankOf(a, t) <= qualifiedRank })
-	tie := slices.ContainsFunc(viable, func(g *function) bool { return g != best && (!noWorse(best, g) || noWorse(g, best)) })
-	if tie && lib.Lookup(id.Text()) == nil {
-		p.log.Errorf(id.Pos, "call to '%s' is ambiguous", id.Text())
-	}
-	return best, exact
+	return best
 }

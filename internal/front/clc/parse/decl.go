@@ -17,7 +17,7 @@ func (p *parser) externalDeclaration() {
 		p.syntaxError("inline assembly is not supported")
 	}
 	if !p.accept(pp.Semicolon) && !p.staticAssertion() {
-		p.declaration(nil)
+		p.declaration(nil, attributes{})
 	}
 }
 
@@ -43,9 +43,10 @@ func (p *parser) staticAssertion() bool {
 
 // declaration = specifiers [ declarator [ "=" initializer ] { "," ... } ] ";"
 //
-// It appends to block the statements that initialise private variables.
-func (p *parser) declaration(block *ast.Stmt) {
-	s := p.specifiers()
+// It appends to block the statements that initialise private variables. The
+// leading attributes have been read.
+func (p *parser) declaration(block *ast.Stmt, leading attributes) {
+	s := p.specifiersAfter(leading)
 	if p.accept(pp.Semicolon) {
 		return
 	}
@@ -79,6 +80,7 @@ func (p *parser) typedef(d *declarator) {
 		p.log.Errorf(d.id.Pos, "a typedef of a function type is not allowed")
 		d.typ = invalidType
 	}
+	p.checkUnpacked(d)
 	t := d.typ.Named(d.id.Text())
 	if d.attrs.align != 0 {
 		t = t.Aligned(d.attrs.align)
@@ -103,6 +105,7 @@ func (p *parser) variable(s *specifiers, d *declarator) *ast.Var {
 	if s.kernel {
 		p.log.Errorf(s.pos, "only a function can be a kernel")
 	}
+	p.checkUnpacked(d)
 	t := p.storageType(s, d)
 	if d.attrs.align > t.Align() {
 		t = t.Aligned(d.attrs.align)

@@ -3,12 +3,9 @@ package parse
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
-	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
-	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 )
 
@@ -27,11 +24,6 @@ type function struct {
 	// include the functions that it calls.
 	size, height      int
 	visiting, visited bool
-}
-
-type callSite struct {
-	callee *function
-	pos    source.Pos
 }
 
 // declareFunction returns the function that d declares, new or not.
@@ -169,69 +161,11 @@ func (p *parser) forward(f *function) {
 		args[i] = p.ref(f.Pos, f.Params[i])
 	}
 	c, err := p.resolve(f.Name, args)
-	if err != nil || !types.Same(c.Result, f.Type.Elem) {
+	if err != nil || c.Ambiguous || !types.Same(c.Result, f.Type.Elem) {
 		return
 	}
 	result := p.stmt(ast.Return, f.Pos)
 	result.X = p.resolvedCall(f.Pos, c, args)
 	f.Body = p.stmt(ast.Block, f.Pos)
 	add(f.Body, result)
-}
-
-// checkProgram checks what needs the whole program: that all that is used is
-// defined, and that every kernel can be inlined.
-func (p *parser) checkProgram() {
-	for _, e := range p.externs {
-		if !e.Var.Defined {
-			p.log.Errorf(e.Pos, "variable '%s' is declared but never defined", e.Var.Name)
-		}
-	}
-	for _, kernels := range []bool{true, false} {
-		for _, f := range p.functions {
-			if f.Kernel == kernels && f.Body != nil {
-				p.visit([]*function{f}, kernels)
-			}
-			if kernels && f.Kernel && f.size > MaxInlinedNodes {
-				p.log.Limitf(f.Pos, "with its calls inlined, kernel '%s' exceeds the limit of %d operations", f.Name, MaxInlinedNodes)
-			}
-		}
-	}
-}
-
-// visit walks the calls of the last function of a chain, which starts at a
-// kernel if live.
-func (p *parser) visit(chain []*function, live bool) {
-	f := chain[len(chain)-1]
-	if f.visited {
-		return
-	}
-	f.visiting = true
-	for _, call := range f.calls {
-		g := call.callee
-		if g.Body == nil && g.Params == nil && lib.Lookup(g.Name) != nil {
-			p.forward(g)
-		}
-		switch {
-		case g.Body == nil && live:
-			p.log.Errorf(call.pos, "function '%s' is declared but never defined", g.Name)
-			p.log.Notef(g.Pos, "declared here")
-		case g.visiting:
-			p.log.Errorf(call.pos, "recursion is not allowed in OpenCL C: %s", cycle(chain[slices.Index(chain, g):]))
-		case len(chain) <= MaxCallDepth:
-			p.visit(append(chain, g), live)
-		}
-		f.size = min(f.size+g.size, MaxInlinedNodes+1)
-		if f.height = max(f.height, g.height+1); f.height > MaxCallDepth || len(chain) > MaxCallDepth {
-			p.log.Limitf(call.pos, "calls nest deeper than the limit of %d levels", MaxCallDepth)
-		}
-	}
-	f.visiting, f.visited = false, true
-}
-
-func cycle(chain []*function) string {
-	var b strings.Builder
-	for _, f := range chain {
-		b.WriteString(f.Name + " calls ")
-	}
-	return b.String() + chain[0].Name
 }

@@ -85,11 +85,8 @@ func (p *parser) commonType(at source.Pos, x, y *ast.Expr) *types.Type {
 		return types.Scalar(max(promoted(a.Kind), promoted(b.Kind)))
 	case b.Kind == types.Vector && !types.Same(a, b), b.Kind.IsFloat() && !lane.IsFloat():
 		return nil
-	case b.Kind == types.Vector || b.Kind <= lane:
-	case y.Op == ast.Const || b.Size() == int64(lane.Size()):
-		p.log.Warnf(at, "the scalar operand ('%v') outranks the components of '%v'; drivers may refuse this", b.Plain(), a.Plain())
-	default:
-		p.log.Errorf(at, "the scalar operand ('%v') has greater rank than the components of '%v'", b.Plain(), a.Plain())
+	case b.Kind != types.Vector && b.Kind > lane:
+		p.checkOutranking(at, y, a.Plain())
 	}
 	return a.Plain()
 }

@@ -38,6 +38,8 @@ type Config struct {
 	// Mixed also accepts the OpenCL C 1.2 that generic pointers made invalid.
 	Mixed           bool
 	SingleConstants bool // an unsuffixed floating literal is a float
+	NoContract      bool // operations fuse only where a pragma allows it
+	FastMath        bool
 	Macros          bool // fill in Unit.Constants
 }
 
@@ -63,10 +65,14 @@ type parser struct {
 
 	fn        *function // nil outside a body
 	functions []*function
-	externs   []*ast.Expr // uses of variables that were not yet defined
-	contract  bool
-	packs     []int64 // #pragma pack's stack; the last is in force
-	discard   int     // above 0 in an operand that is never evaluated
+	externs   []externUse
+	discard   int // above 0 in an operand that is never evaluated
+
+	contract  bool   // a product may fuse with a sum
+	contracts []bool // what #pragma float_control has pushed
+	pack      int64  // the most that a field is aligned to; 0 for no limit
+	packs     []savedPack
+	tagged    map[*types.Type]attributes // from declarations of a tag before its definition
 
 	exprs            []ast.Expr
 	stmts            []ast.Stmt
@@ -78,7 +84,7 @@ type parser struct {
 func Program(tokens *pp.Preprocessor, log *source.Log, cfg Config) *ast.Unit {
 	p := &parser{
 		cfg: cfg, pp: tokens, log: log, unit: &ast.Unit{},
-		contract: true, packs: []int64{0}, names: make([]name, 0, 128),
+		contract: !cfg.NoContract, tagged: map[*types.Type]attributes{}, names: make([]name, 0, 128),
 		fields: map[fieldKey]*types.Field{}, depths: map[*types.Record]int{},
 		linked: map[*pp.Symbol]*object{}, resolved: map[callKey]*lib.Call{},
 	}
@@ -131,10 +137,8 @@ func (p *parser) peek() pp.Token {
 func (p *parser) fetch() pp.Token {
 	for {
 		switch t := p.pp.Next(); t.Kind {
-		case pp.PragmaContract:
-			p.contract = t.Text() != "OFF"
-		case pp.PragmaPack:
-			p.pragmaPack(t)
+		case pp.Pragma:
+			p.pragma(t)
 		case pp.Other:
 			if c := t.Text()[0]; c == '"' || c == '\'' {
 				p.log.Errorf(t.Pos, "missing terminating %c character", c)

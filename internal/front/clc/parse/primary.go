@@ -75,11 +75,10 @@ func (p *parser) named(id pp.Token) *ast.Expr {
 	case o.constant != nil:
 		return p.constant(id.Pos, o.constant.Type, o.constant.Val)
 	case o.variable != nil:
-		e := p.ref(id.Pos, o.variable)
 		if !o.variable.Defined && o.variable.Static() && p.discard == 0 {
-			p.externs = append(p.externs, e)
+			p.externs = append(p.externs, externUse{o.variable, p.fn})
 		}
-		return e
+		return p.ref(id.Pos, o.variable)
 	case o.typ != nil:
 		return p.fail(id.Pos, "unexpected type name '%s': expected expression", id.Text())
 	}

@@ -39,6 +39,16 @@ func (p *parser) tag(fresh *types.Type) (*types.Type, string) {
 	return fresh, id.Text()
 }
 
+// inherit adds to a the layout that earlier declarations of t's tag asked for, and
+// keeps the sum for later ones.
+func (p *parser) inherit(t *types.Type, a *attributes) {
+	earlier := p.tagged[t]
+	a.packed, a.align = a.packed || earlier.packed, max(a.align, earlier.align)
+	if a.packed || a.align != 0 {
+		p.tagged[t] = *a
+	}
+}
+
 // record-specifier = ( "struct" | "union" ) [ tag ] [ "{" { member } "}" ]
 func (p *parser) recordSpecifier(start source.Pos) *types.Type {
 	fresh := &types.Type{Kind: types.Struct, Record: &types.Record{}}
@@ -52,12 +62,12 @@ func (p *parser) recordSpecifier(start source.Pos) *types.Type {
 	t, tag := p.tag(fresh)
 	r := t.Record
 	r.Tag = tag
-	if !p.accept(pp.LBrace) {
+	pack := p.pack // before a pragma within the braces can change it
+	if p.inherit(t, &attrs); !p.accept(pp.LBrace) {
 		return t
 	}
 	p.enter()
 	r.Align = 1 // marks the definition as begun
-	pack := p.packs[len(p.packs)-1]
 	for p.tok.Kind != pp.RBrace && p.tok.Kind != pp.EOF {
 		p.recovering(func() { p.members(r) })
 	}
@@ -91,7 +101,7 @@ func (p *parser) members(r *types.Record) {
 	s := p.specifiers()
 	if p.accept(pp.Semicolon) {
 		if t := s.typ; t.IsRecord() && t.Record.Tag == "" && t.Name == "" && t.Record.Complete {
-			p.addField(r, s.pos, &types.Field{Type: t, Align: s.attrs.align})
+			p.addField(r, s.pos, &types.Field{Type: t, Packed: s.attrs.packed, Align: s.attrs.align})
 		}
 		return
 	}
@@ -154,7 +164,7 @@ func (p *parser) enumSpecifier(start source.Pos) *types.Type {
 	t, tag := p.tag(&types.Type{Kind: types.UInt, Enum: &types.Enum{}})
 	enum := t.Enum
 	enum.Tag = tag
-	if !p.accept(pp.LBrace) {
+	if p.inherit(t, &attrs); !p.accept(pp.LBrace) {
 		return t
 	}
 	p.enter()
@@ -182,6 +192,9 @@ func (p *parser) enumSpecifier(start source.Pos) *types.Type {
 		t.Kind = enumKind(least, most, types.Int)
 	}
 	enum.Kind = t.Kind
+	if attrs.align != 0 {
+		*t = *t.Aligned(attrs.align) // the tag names t itself
+	}
 	if p.level == 0 {
 		enum.Doc = p.log.Set.Comment(start)
 		p.unit.Enums = append(p.unit.Enums, enum)

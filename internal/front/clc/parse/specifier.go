@@ -33,8 +33,11 @@ func (p *parser) isTypeStart(t pp.Token) bool {
 }
 
 // specifiers = { storage-class | qualifier | attribute | type-specifier }
-func (p *parser) specifiers() specifiers {
-	s := specifiers{pos: p.tok.Pos}
+func (p *parser) specifiers() specifiers { return p.specifiersAfter(attributes{}) }
+
+// specifiersAfter is specifiers, when their first attributes have been read.
+func (p *parser) specifiersAfter(leading attributes) specifiers {
+	s := specifiers{pos: p.tok.Pos, attrs: leading}
 	var q qualifiers
 	var words typeWords
 	for p.tok.Kind == pp.Ident {

@@ -40,11 +40,12 @@ func (p *parser) blockItem(block *ast.Stmt) {
 	if p.keyword() == kwExtension {
 		p.next()
 	}
-	p.attributes(&attributes{})
+	var leading attributes
+	p.attributes(&leading)
 	switch {
 	case p.tok.Kind == pp.RBrace || p.staticAssertion():
 	case p.startsDeclaration():
-		p.declaration(block)
+		p.declaration(block, leading)
 	default:
 		add(block, p.statement())
 	}
@@ -91,7 +92,7 @@ func (p *parser) statement() *ast.Stmt {
 	case k == kwBreak || k == kwContinue || k == kwGoto:
 		return p.jumpStatement(k)
 	case p.isAsm():
-		p.syntaxError("inline assembly is not supported")
+		return p.assembly()
 	}
 	s := p.stmt(ast.Eval, at)
 	s.X = p.rvalue(p.expression())
@@ -189,7 +190,7 @@ func (p *parser) forStatement() *ast.Stmt {
 func (p *parser) forClauses(outer, loop *ast.Stmt) {
 	p.expect(pp.LParen)
 	if p.startsDeclaration() {
-		p.declaration(outer)
+		p.declaration(outer, attributes{})
 	} else if !p.accept(pp.Semicolon) {
 		first := p.stmt(ast.Eval, p.tok.Pos)
 		first.X = p.rvalue(p.expression())

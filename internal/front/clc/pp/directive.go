@@ -168,7 +168,8 @@ func (p *Preprocessor) pragmaOperator(t Token) Token {
 	return p.pragma(t.Pos, tokens)
 }
 
-// pragma obeys the pragmas that change a program's meaning. The rest are hints.
+// pragma obeys the preprocessor's own pragmas, and returns a token for those of
+// the parser. The rest are hints.
 func (p *Preprocessor) pragma(at source.Pos, tokens []Token) Token {
 	n := len(tokens)
 	tokens = append(tokens, make([]Token, 5)...)
@@ -177,20 +178,30 @@ func (p *Preprocessor) pragma(at source.Pos, tokens []Token) Token {
 		if text := p.texts[p.in.file.Name]; text != nil {
 			text.once = true
 		}
-	case first == "pack" && n >= 3:
-		text := strings.ReplaceAll(join(p.expandAll(nil, tokens[2:n-1]), false), " ", "")
-		return Token{Kind: PragmaPack, Pos: at, Sym: p.intern(text)}
+	case first == "pack":
+		return p.forParser(at, slices.Concat(tokens[:1], p.expandAll(nil, tokens[1:n])))
 	case (first == "push_macro" || first == "pop_macro") && tokens[2].Kind == String:
 		p.saveMacro(p.intern(strings.Trim(tokens[2].Text(), `"`)), first == "push_macro")
-	case (first == "OPENCL" || first == "STDC") && tokens[1].is("FP_CONTRACT"):
-		if slices.ContainsFunc([]string{"ON", "OFF", "DEFAULT"}, tokens[2].is) {
-			return Token{Kind: PragmaContract, Pos: at, Sym: tokens[2].Sym}
-		}
-		p.log.Warnf(at, "expected ON, OFF or DEFAULT in pragma")
 	case first == "OPENCL" && tokens[1].is("EXTENSION"):
 		p.extension(at, tokens[2], tokens[3], tokens[4])
+	case slices.Contains(parserPragmas, first):
+		return p.forParser(at, tokens[:n])
 	}
 	return Token{}
+}
+
+// parserPragmas are the first words of the pragmas that may change how
+// declarations are laid out or linked, or how arithmetic is done.
+var parserPragmas = []string{
+	"OPENCL", "STDC", "clang", "GCC", "float_control", "align", "options", "scalar_storage_order", "redefine_extname", "weak",
+}
+
+func (p *Preprocessor) forParser(at source.Pos, tokens []Token) Token {
+	words := make([]string, len(tokens))
+	for i, t := range tokens {
+		words[i] = t.Text()
+	}
+	return Token{Kind: Pragma, Pos: at, Sym: p.intern(strings.Join(words, " "))}
 }
 
 func (p *Preprocessor) extension(at source.Pos, name, colon, behaviour Token) {

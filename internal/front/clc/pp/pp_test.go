@@ -71,7 +71,7 @@ func TestPreprocess(t *testing.T) {
 		"#define H <once.h>¶#include H¶#include H¶__FILE__":                     `once "inc/once.h" "src/k.cl"`,
 		`#if __has_include("near.h") && !__has_include(<no.h>)¶a¶#endif`:        "a",
 		`#define L __LINE__¶¶L¶#line 50 "x.c"¶L __FILE__¶# 7¶L`:                 `3 50 "x.c" 7`,
-		`__COUNTER__ __COUNTER__ _Pragma("OPENCL FP_CONTRACT OFF")`:             "0 1 OFF",
+		`__COUNTER__ __COUNTER__ _Pragma("OPENCL FP_CONTRACT OFF")`:             "0 1 OPENCL FP_CONTRACT OFF",
 		`#define A 1¶#pragma push_macro("A")¶#undef A¶#pragma pop_macro("A")¶A`: "1",
 	} {
 		if got := preprocess(text); got != want {

@@ -12,10 +12,9 @@ const (
 	Number
 	CharLit
 	String
-	Other          // a stray character or an unterminated literal
-	PragmaContract // #pragma OPENCL FP_CONTRACT; the text is ON, OFF or DEFAULT
-	PragmaPack     // #pragma pack; the text is what its parentheses hold
-	param          // a parameter in the body of a macro
+	Other  // a stray character or an unterminated literal
+	Pragma // one for the parser; the text is its tokens, with a space between each two
+	param  // a parameter in the body of a macro
 	endOfLine
 
 	LParen

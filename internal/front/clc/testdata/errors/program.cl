@@ -10,4 +10,5 @@ kernel void k(global int *p) {
 	*p = even(*p) + sizeof(unused(1));
 	*p += declared /* ERROR "never defined" */ (1);
 	*p += elsewhere /* ERROR "never defined" */ ;
+	__asm__ /* ERROR "assembly" */ volatile("nop");
 }

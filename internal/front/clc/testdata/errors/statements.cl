@@ -9,7 +9,6 @@ int f(int x) {
 	goto in /* ERROR "into a statement expression" */ ;
 	x = ({ in: 1; });
 	x = 09 /* ERROR "invalid digit" */ + 1.5q /* ERROR "invalid floating" */ ;
-	__asm__ /* ERROR "assembly" */ ("nop");
 	return /* ERROR "should return a value" */ ;
 }
 } /* ERROR "extraneous closing brace" */

@@ -1,0 +1,110 @@
+package parse
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/constant"
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
+	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/front/clc/types"
+)
+
+// OpenCL C has no reading for an ambiguous call, nor for a vector beside a
+// scalar of higher rank. This file lets one pass if the obvious reading changes
+// no value, and otherwise says what to write.
+
+// checkAmbiguous judges a call for which c is the likeliest of several overloads.
+func (p *parser) checkAmbiguous(at source.Pos, c *lib.Call, args []*ast.Expr) {
+	doubt := p.doubtAbout(c, args)
+	if doubt == "" {
+		p.log.Warnf(at, "call to '%s' is ambiguous; drivers may refuse this", c.Name)
+		return
+	}
+	names := make([]string, len(args))
+	for i, t := range typesOf(args) {
+		names[i] = t.String()
+	}
+	p.log.Errorf(at, "call to '%s' with arguments (%s) is ambiguous: %s", c.Name, strings.Join(names, ", "), doubt)
+}
+
+// doubtAbout says why the overload c would be a guess, and gives the cure. It
+// returns "" if c is no guess.
+func (p *parser) doubtAbout(c *lib.Call, args []*ast.Expr) string {
+	first, last := args[0].Type, args[len(args)-1].Type
+	hasFloat := false
+	for i, a := range args {
+		hasFloat = hasFloat || a.Type.Lane().IsFloat() && c.Params[i].Lane().IsFloat()
+	}
+	switch {
+	case c.Name == "abs" && first.Kind.IsFloat():
+		return "it takes only integers; use 'fabs'"
+	case c.Name == "select" && c.Result.Kind == types.Vector && last.Kind != types.Vector:
+		return "vectors are selected by the top bits of a vector; for one condition, write 'c ? b : a'"
+	case c.DependsOnTypes():
+		return "the result depends on the types; cast each argument to the type that you mean"
+	case c.Result.Lane().IsFloat() && !hasFloat:
+		return "it could compute in float or in double; cast an argument, or write a constant as in 2.0f"
+	}
+	for i, a := range args {
+		if to := c.Params[i].Kind; a.Type.Kind.IsArithmetic() && to.IsArithmetic() && !p.keepsValue(a, to) {
+			return fmt.Sprintf("argument %d could change its value as '%v'; cast each argument to the type that you mean", i+1, to)
+		}
+	}
+	return ""
+}
+
+// checkOutranking judges a scalar whose rank is above that of a vector's components.
+func (p *parser) checkOutranking(at source.Pos, scalar *ast.Expr, vector *types.Type) {
+	from, lane := scalar.Type.Plain(), vector.Lane()
+	if p.keepsValue(scalar, lane) {
+		p.log.Warnf(at, "the scalar operand ('%v') outranks the components of '%v'; drivers may refuse this", from, vector)
+		return
+	}
+	cure := fmt.Sprintf("cast it to '%v'", lane)
+	if scalar.Op == ast.Const && lane.IsFloat() {
+		cure += fmt.Sprintf(" or give it the suffix '%c'", lane.String()[0])
+	}
+	p.log.Errorf(at, "the scalar operand ('%v') has greater rank than the components of '%v', and could change its value; %s, or use convert_%v on the vector",
+		from, vector, cure, types.Vec(from.Kind, vector.Lanes()))
+}
+
+// keepsValue reports whether a scalar is sure to be the same number in another kind.
+func (p *parser) keepsValue(e *ast.Expr, to types.Kind) bool {
+	from := e.Type.Kind
+	if from.IsFloat() && !to.IsFloat() {
+		return false // even a whole number would then be divided as an integer
+	}
+	if c := p.folded(e); c.Op == ast.Const {
+		return sameNumber(from, c.Val, to, constant.Convert(to, from, c.Val))
+	}
+	switch {
+	case from == types.Bool || e.Op >= ast.Less && e.Op <= ast.OrOr:
+		return true
+	case from.IsFloat():
+		return to >= from
+	case to.IsFloat(), to.IsSigned() && !from.IsSigned():
+		return from.Size() < to.Size()
+	}
+	return from.IsSigned() == to.IsSigned() && from.Size() <= to.Size()
+}
+
+// sameNumber compares two constants exactly.
+func sameNumber(a types.Kind, x uint64, b types.Kind, y uint64) bool {
+	if a.IsFloat() && math.IsNaN(math.Float64frombits(x)) {
+		return b.IsFloat()
+	}
+	exactly := func(k types.Kind, v uint64) *big.Float {
+		switch {
+		case k.IsFloat():
+			return big.NewFloat(math.Float64frombits(v))
+		case k.IsSigned():
+			return new(big.Float).SetInt64(int64(v))
+		}
+		return new(big.Float).SetUint64(v)
+	}
+	return exactly(a, x).Cmp(exactly(b, y)) == 0
+}
