@@ -242,6 +242,27 @@ func TestFaultsOfLLVM(t *testing.T) {
 	})
 }
 
+// LLVM 23 gives a float * the type of a pointer to four bytes.
+func TestPointersWithoutTypes(t *testing.T) {
+	module := func(listed string) []byte {
+		return assemble(t, `OpCapability Addresses OpCapability Kernel OpCapability Int8 OpMemoryModel Physical64 OpenCL
+			OpEntryPoint Kernel %k "k" %listed = OpString "`+listed+`"
+			%void = OpTypeVoid %u8 = OpTypeInt 8 0 %u32 = OpTypeInt 32 0 %four = OpConstant %u32 4 %bytes = OpTypeArray %u8 %four
+			%ptr = OpTypePointer CrossWorkgroup %bytes %fn = OpTypeFunction %void %ptr
+			%k = OpFunction %void None %fn %p = OpFunctionParameter %ptr %l = OpLabel OpReturn OpFunctionEnd`)
+	}
+	dev := open(t, "builtin")
+	for _, listed := range []string{"", "kernel_arg_type.k.float*,"} {
+		p := load(t, dev, module(listed))
+		if err := launch(t, p, "k", cleat.Grid(1), []float32{0}); err != nil {
+			t.Error(err)
+		}
+		if err := launch(t, p, "k", cleat.Grid(1), []int32{0}); (err != nil) != (listed != "") {
+			t.Errorf("with %q and integers, got %v", listed, err)
+		}
+	}
+}
+
 func TestWhatCleatWritesKeeps(t *testing.T) {
 	const types = "struct S { int a, b; }; struct V { int a; volatile int b[2]; };\n"
 	for _, c := range []struct{ params, body string }{

@@ -68,10 +68,16 @@ func (m *Module) paramType(d describer, param *spv.Instruction, spelling, qualif
 	case t.Kind.IsInteger() && m.hasAttribute(id, spv.FunctionParameterAttributeZext):
 		return types.Scalar(t.Kind.Unsigned())
 	case t.Kind != types.Pointer:
-		return withSign(d.describe(t), spelling)
+		if exact := numberSpelled(spelling); exact != nil && sameShape(exact, t) {
+			return exact
+		}
+		return d.describe(t)
 	}
-	elem := withSign(d.describe(t.Elem), spelling)
-	if elem.Kind == types.UChar && elem.Signless { // as which compilers write void
+
+	// Since LLVM 17 a pointer has no type, and the module's is a guess from its
+	// uses. Bytes, alone or in an array, are how compilers write an unknown one.
+	elem := cmp.Or(numberSpelled(strings.TrimSuffix(spelling, "*")), d.describe(t.Elem))
+	if isBytes(elem) {
 		elem = types.Scalar(types.Void)
 	}
 	var q types.Qual
@@ -81,17 +87,24 @@ func (m *Module) paramType(d describer, param *spv.Instruction, spelling, qualif
 	return types.PointerTo(elem.With(q, t.Elem.Space))
 }
 
-// withSign gives integers the sign that the source's spelling shows, if it does.
-func withSign(t *types.Type, spelling string) *types.Type {
-	spelling = strings.Replace(strings.TrimSuffix(spelling, "*"), "unsigned ", "u", 1)
-	if t.Signless {
-		for _, k := range [...]types.Kind{t.Lane().Signed(), t.Lane().Unsigned()} {
-			if exact := types.Vec(k, t.Lanes()); exact.String() == spelling {
-				return exact
+func isBytes(t *types.Type) bool {
+	if t.Kind == types.Array {
+		t = t.Elem
+	}
+	return t.Kind == types.UChar && t.Signless
+}
+
+// numberSpelled returns the scalar or vector that the source's spelling names, or nil.
+func numberSpelled(spelling string) *types.Type {
+	spelling = strings.Replace(spelling, "unsigned ", "u", 1)
+	for k := types.Char; k <= types.Double; k++ {
+		for _, lanes := range [...]int{1, 2, 3, 4, 8, 16} {
+			if t := types.Vec(k, lanes); strings.HasPrefix(spelling, k.String()) && t.String() == spelling {
+				return t
 			}
 		}
 	}
-	return t
+	return nil
 }
 
 // publicNumber returns the likelier of the C types that a scalar or vector of
