@@ -200,12 +200,18 @@ func TestWhatTheTranslationKeeps(t *testing.T) {
 			notes: "OpDecorateId %v AlignmentId %n", globals: "%n = OpConstant %u32 8192 %own = OpTypePointer Function %u32", body: "%v = OpVariable %own Function",
 		}},
 		{"device_fence()", sketch{globals: "%family = OpConstant %u32 5", body: "OpMemoryBarrier %family %c2"}},
+		{"fence(CLK_IMAGE_MEM_FENCE", sketch{
+			head: "OpCapability ImageReadWrite", globals: "%images = OpConstant %u32 0x810", body: "OpMemoryBarrier %c2 %images",
+		}},
 		{"| CLK_IMAGE_MEM_FENCE", sketch{
 			head: "OpCapability ImageReadWrite", globals: "%images = OpConstant %u32 0x810", body: "OpControlBarrier %c2 %c2 %images",
 		}},
 	} {
 		if text := c.text(t); !strings.Contains(text, c.want) {
 			t.Errorf("no %q in\n%s", c.want, text)
+		}
+		if err := read(c.assemble(t)); err != nil {
+			t.Errorf("%s: %v", c.want, err)
 		}
 	}
 }
@@ -260,6 +266,34 @@ func TestPointersWithoutTypes(t *testing.T) {
 		if err := launch(t, p, "k", cleat.Grid(1), []int32{0}); (err != nil) != (listed != "") {
 			t.Errorf("with %q and integers, got %v", listed, err)
 		}
+	}
+}
+
+// Without SignExtend or ZeroExtend, the image's format says what the sign is.
+func TestImageIntegersWithoutASign(t *testing.T) {
+	module := assemble(t, `OpCapability Addresses OpCapability Kernel OpCapability ImageBasic OpMemoryModel Physical64 OpenCL
+		OpEntryPoint Kernel %k "k" %void = OpTypeVoid %u32 = OpTypeInt 32 0 %v2 = OpTypeVector %u32 2 %v4 = OpTypeVector %u32 4
+		%at = OpConstantNull %v2 %source = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly %sink = OpTypeImage %void 2D 0 0 0 0 Unknown WriteOnly
+		%fn = OpTypeFunction %void %source %sink
+		%k = OpFunction %void None %fn %in = OpFunctionParameter %source %out = OpFunctionParameter %sink %l = OpLabel
+		%texel = OpImageRead %v4 %in %at OpImageWrite %out %at %texel OpReturn OpFunctionEnd`)
+	onEveryDevice(t, func(t *testing.T, dev *cleat.Device) {
+		p := load(t, dev, module)
+		copyPixel(t, dev, p, []uint8{0, 127, 200, 255})
+		copyPixel(t, dev, p, []int8{0, 127, -56, -128})
+		copyPixel(t, dev, p, []uint32{0, 1, 1 << 31, math.MaxUint32})
+	})
+}
+
+func copyPixel[T cleat.Channel](t *testing.T, dev *cleat.Device, p *cleat.Program, want []T) {
+	spec, got := cleat.ImageSpec{Width: 1, Height: 1, Integer: true}, make([]T, len(want))
+	out := must(cleat.AllocImage[T](dev, spec))
+	err := launch(t, p, "k", cleat.Grid(1), must(cleat.UploadImage(dev, spec, want)), out)
+	if err == nil {
+		err = out.Read(t.Context(), got)
+	}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v and %v, want %v", got, err, want)
 	}
 }
 
