@@ -21,6 +21,9 @@ func (s *scope) compose(t *types.Type, ids []spv.ID, form func(*value) string) *
 	parts, texts := make([]string, len(ids)), make([]string, len(ids))
 	for i, id := range ids {
 		v := s.value(id)
+		if t.IsAggregate() {
+			v = retyped(member(t, uint64(i)), v)
+		}
 		if parts[i], texts[i] = form(v), v.text; t.Kind == types.Vector {
 			parts[i], texts[i] = asLane(v, parts[i]), asLane(v, texts[i])
 		}

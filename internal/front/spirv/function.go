@@ -289,7 +289,7 @@ func (s *scope) terminate(in *spv.Instruction) {
 	for _, label := range labels {
 		edge := [2]spv.ID{s.block, label}
 		for _, move := range s.moves[edge] {
-			s.statement("p%d = %s", move[0], s.value(move[1]).text)
+			s.statement("p%d = %s", move[0], retyped(s.typeOf(s.def(move[0]).Type), s.value(move[1])).text)
 		}
 		delete(s.moves, edge)
 	}
@@ -308,7 +308,7 @@ func (s *scope) terminate(in *spv.Instruction) {
 		}
 		s.statement("switch (%s) { %s} goto b%d", s.value(in.Args[0]).text, arms.String(), labels[0])
 	case spv.OpReturnValue:
-		s.statement("return %s", s.value(in.Args[0]).text)
+		s.statement("return %s", retyped(s.result, s.value(in.Args[0])).text)
 	default:
 		if s.result.Kind == types.Void {
 			s.statement("return")
@@ -336,7 +336,7 @@ func (s *scope) call(typ *types.Type, in *spv.Instruction) *value {
 	for i, id := range in.Args[1:] {
 		arg, param := s.value(id), s.at(params[i]).Result
 		if !s.hasAttribute(param, spv.FunctionParameterAttributeByVal) {
-			args = append(args, arg.text)
+			args = append(args, retyped(s.typeOf(s.at(params[i]).Type), arg).text)
 			continue
 		}
 		elem, name := s.pointer(id).typ.Elem, fmt.Sprintf("c%d_%d", in.Result, i)

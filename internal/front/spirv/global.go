@@ -113,7 +113,7 @@ func (s *scope) globalVariable(typ *types.Type, in *spv.Instruction) *value {
 	v := &value{typ: typ, text: "(&" + name + ")", start: in.Result}
 	var init *value
 	if len(in.Args) > 1 {
-		init = s.value(in.Args[1])
+		init = retyped(elem, s.value(in.Args[1]))
 	}
 	if which, ok := s.builtInOf(in.Result); ok {
 		init = s.builtInVariable(which, elem)

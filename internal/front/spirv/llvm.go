@@ -65,6 +65,15 @@ func (m *Module) countsBytes(in *spv.Instruction) bool {
 	return false
 }
 
+// retyped returns v as a t, if both are pointers. The writers guess what each
+// pointer points to, and do not always cast where two guesses meet.
+func retyped(t *types.Type, v *value) *value {
+	if t.Kind != types.Pointer || v.typ.Kind != types.Pointer || t.Name == v.typ.Name {
+		return v
+	}
+	return &value{typ: t, text: "((" + t.Name + ")" + v.text + ")"}
+}
+
 // isMaskOf reports whether mask is an integer with one bit for each of a vector's
 // bools. LLVM's optimiser casts between the two.
 func isMaskOf(mask, bools *types.Type) bool {

@@ -237,6 +237,11 @@ func TestFaultsOfLLVM(t *testing.T) {
 			body: `%x = OpLoad %u32 %out %mask = OpUConvert %u8 %x %v = OpBitcast %bools %mask %w = OpVectorShuffle %bools %v %v 7 6 5 4 3 2 1 0
 				%y = OpBitcast %u8 %w %r = OpUConvert %u32 %y OpStore %out %r`,
 		}.gives(t, dev, 0b1101_0000, 0b0000_1011)
+		sketch{
+			globals: `%pword = OpTypePointer UniformConstant %u32 %pbyte = OpTypePointer UniformConstant %u8 %v = OpVariable %pword UniformConstant %c10
+				%guess = OpSpecConstantOp %pbyte Bitcast %v %holder = OpTypeStruct %pword %both = OpConstantComposite %holder %guess`,
+			body: "%p = OpCompositeExtract %pword %both 0 %r = OpLoad %u32 %p OpStore %out %r",
+		}.gives(t, dev, 0, 10)
 		sketch{globals: "!0x0004002e %u32 %null %u32", body: "OpStore %out %null"}.gives(t, dev, 1, 0)
 	})
 

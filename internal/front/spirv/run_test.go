@@ -186,3 +186,24 @@ func TestDarktableFromClang(t *testing.T) {
 		})
 	}
 }
+
+func TestSourceWithDeadCode(t *testing.T) {
+	module := compile(t, "k.cl", `struct S { int a, b; };
+int gcd(int a, int b) { return b ? gcd(b, a % b) : a; }
+int wide(void); extern constant int table[], one; extern constant struct Hidden hidden;
+int maybe(int n) { return n ? wide() + gcd(n, 4) + table[n] + one + *(constant int *)&hidden : 40; }
+struct S made(struct S);
+kernel void k(global int *o) {
+	*o = maybe(0) + 2;
+	if (sizeof(int) == 8) *o = made((struct S){1, 2}).b;
+	return;
+	*o = gcd(*o, 6);
+}`)
+	validate(t, module)
+	onEveryDevice(t, func(t *testing.T, dev *cleat.Device) {
+		out := []int32{0}
+		if err := launch(t, load(t, dev, module), "k", cleat.Grid(1), out); err != nil || out[0] != 42 {
+			t.Errorf("got %d and %v, want 42", out[0], err)
+		}
+	})
+}
