@@ -26,7 +26,7 @@ func expressionRule(op spv.Op) rule {
 }
 
 var expressions = map[spv.Op]rule{
-	spv.OpIAdd: (*scope).wrapping, spv.OpISub: (*scope).wrapping, spv.OpIMul: (*scope).wrapping,
+	spv.OpIAdd: (*scope).wrapping, spv.OpISub: (*scope).subtract, spv.OpIMul: (*scope).wrapping,
 	spv.OpShiftLeftLogical: (*scope).shift, spv.OpShiftRightLogical: (*scope).shift, spv.OpShiftRightArithmetic: (*scope).shift,
 	spv.OpFMul: (*scope).multiply, spv.OpVectorTimesScalar: (*scope).multiply, spv.OpFAdd: (*scope).sum, spv.OpFSub: (*scope).sum,
 	spv.OpBitwiseAnd: (*scope).and, spv.OpSelect: (*scope).choose, spv.OpBitcast: (*scope).bitcast, spv.OpDot: (*scope).dot,

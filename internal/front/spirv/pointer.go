@@ -16,6 +16,14 @@ import (
 // tags gives the top two bits.
 var tags = map[types.Space]int{types.Local: 1, types.Private: 2}
 
+// isNull finds the pointers that stay null, without a tag. On NVIDIA's driver
+// the first local object lies at the address of a null local pointer.
+const isNull = `#ifdef __NV_CL_C_VERSION
+#define NAME(p, tag) ((tag) != 1 && (p) == 0)
+#else
+#define NAME(p, tag) ((p) == 0)
+#endif`
+
 // pointerTo returns a pointer type that the module may not have.
 func (t *translator) pointerTo(elem *types.Type, space types.Space) *types.Type {
 	name, qualifier := elem.Name, space
@@ -55,8 +63,10 @@ func (s *scope) asDeclared(t *types.Type, p *value) *value {
 		return &c
 	}
 	text := p.text
-	if tag := tags[p.typ.Elem.Space]; p.typ.Elem.Space == types.Constant || tag != 0 && !s.builtin {
-		text = fmt.Sprintf("((ulong)%s | %dul << 62)", text, tag)
+	if tag := tags[p.typ.Elem.Space]; tag != 0 && !s.builtin {
+		text = fmt.Sprintf("(%s(%s, %d) ? 0ul : (ulong)%[2]s | %[3]dul << 62)", s.helper("is_null", isNull), text, tag)
+	} else if p.typ.Elem.Space == types.Constant {
+		text = "(ulong)" + text
 	}
 	return &value{typ: t, text: "((" + t.Name + ")" + text + ")", id: p.id, specific: p}
 }
@@ -92,6 +102,28 @@ func (s *scope) through(p *value, access func(p *value) string, others ...types.
 // anywhere is through for any space.
 func (s *scope) anywhere(p *value, access func(p *value) string) string {
 	return s.through(p, access, types.Local, types.Private)
+}
+
+// subtract drops the tag from the distance between a generic pointer and a
+// specific one, which clang takes without converting either.
+func (s *scope) subtract(t *types.Type, in *spv.Instruction) *value {
+	x, y := s.addressedSpace(in.Args[0]), s.addressedSpace(in.Args[1])
+	mixed := x == types.Generic && tags[y] != 0 || y == types.Generic && tags[x] != 0
+	if mixed && !s.builtin && t.Kind == types.ULong {
+		return result(t, s.fill("(long)($0 - $1 << 2) >> 2", in.Args))
+	}
+	return s.wrapping(t, in)
+}
+
+// addressedSpace returns the space of the pointer whose address the integer id
+// is, if it is one.
+func (s *scope) addressedSpace(id spv.ID) types.Space {
+	if in := s.def(id); in.Op == spv.OpConvertPtrToU {
+		if t := s.types[s.def(in.Args[0]).Type]; t != nil && t.Kind == types.Pointer {
+			return t.Elem.Space
+		}
+	}
+	return types.NoSpace
 }
 
 func (s *scope) needPointer(t *types.Type) {

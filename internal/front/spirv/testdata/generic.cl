@@ -32,3 +32,13 @@ TEST(atomics) {
 	int expected = 0;
 	CHECK(atomic_load(&shared) == 4 && !atomic_compare_exchange_strong(counters[1], &expected, 1) && expected == 8);
 }
+
+TEST(nulls_and_distances) {
+	local int shared[4];
+	int own[4];
+	int *p = own + 3 + ZERO, *q = shared + 1 + ZERO;
+	CHECK(p - own == 3 && own - p == -3 && q - shared == 1 && shared + 3 - q == 2);
+	private int *none = ZERO ? own : (private int *)0;
+	p = none;
+	CHECK(!p && q);
+}
