@@ -5,10 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -83,14 +85,33 @@ func TestImportsThatAreNotBuiltIn(t *testing.T) {
 	}
 }
 
-func TestMutatedImports(t *testing.T) {
-	module, accepted := withImports(t, string(must(os.ReadFile("testdata/imports.cl"))), "-O0", "-I", "testdata"), 0
-	for seed := range uint64(*mutations / 3) {
-		if read(mutate(module, seed)) == nil {
-			accepted++
+// Each instruction's name is called with arguments that mostly do not suit it.
+func TestCallsOfEveryInstruction(t *testing.T) {
+	var names []string
+	for n := range uint32(spv.OpPtrDiff + 1) {
+		names = append(names, strings.TrimPrefix(spv.Op(n).String(), "Op"))
+		if name, ok := spv.StdName(n); ok {
+			names = append(names, "ocl_"+name)
 		}
 	}
-	if accepted == 0 {
-		t.Error("none reached the IR")
+	accepted := 0
+	for _, call := range []string{
+		"%u32 %f", "%u32 %f %c1", "%ptr %f %out", "%void %f %out %c1", "%bool %f %c1 %c2", "%u32 %f %c2 %c10 %c1", "%void %f %c1 %c1 %out %c4",
+		"%u32 %f %out %c1 %c0 %c1", "%ptr %f %c2 %out %out %c1 %c1 %c1",
+	} {
+		b := must(spv.Decode(sketch{
+			notes: `OpDecorate %f LinkageAttributes "f" Import`, functions: "%f = OpFunction %void None %plain OpFunctionEnd",
+			body: "%r = OpFunctionCall " + call,
+		}.assemble(t)))
+		link := &b.Instructions[slices.IndexFunc(b.Instructions, func(in spv.Instruction) bool { return in.Op == spv.OpDecorate })]
+		for _, name := range names {
+			link.Args = append(spv.AppendString(link.Args[:2:2], "__spirv_"+name), spv.LinkageTypeImport)
+			if _, err := must(spirv.Parse(b.Encode())).Translate(); err == nil {
+				accepted++
+			}
+		}
+	}
+	if accepted < 100 {
+		t.Errorf("only %d calls were translated", accepted)
 	}
 }
