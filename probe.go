@@ -134,24 +134,26 @@ func (c *seamCheck) appendProbes(probes []probe, p probe, height int) []probe {
 		probes = append(probes, p)
 	}
 
-	// Short probes have a cut in the middle. The depth is also the distance
-	// between the origins of window and patch, so odd ones upset patterns.
-	depths := []int{1, 3, 7}
+	// Short probes have a cut in the middle. They share one depth, since a driver
+	// may compile again for each size of grid. It is also the distance between
+	// the origins of window and patch, so an odd one upsets patterns.
+	const shortDepth = 3
+	tries := 2
 	if p.width < narrowWidth {
-		depths = append(depths, 9, 11, 13, 15, 17) // a short seam shows less each time
+		tries = 6 // a short seam shows less each time
 	}
-	for _, depth := range depths {
-		add(height/2, depth, noise)
+	for range tries {
+		add(height/2, shortDepth, noise)
 	}
 	if c.palette.varied() {
 		for _, step := range []fill{stepAfter, stepBefore, stepAfter | swapped, stepBefore | swapped} {
-			add(height/2, 2, step)
+			add(height/2, shortDepth, step)
 		}
 	}
 
 	// Long ones find far reads, wrapping and slow changes with position.
 	p.long = true
-	depth := max(c.effort/p.width/2, 32)
+	depth := min(max(c.effort/p.width/2, 32), 1<<15)
 	add(0, depth, noise)
 	add(height, depth, noise)
 	return probes

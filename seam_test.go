@@ -201,11 +201,12 @@ func TestWhatIsNoDifference(t *testing.T) {
 }
 
 func TestRefusalKeepsInOut(t *testing.T) {
-	// The survey finds the first, and only the probe of the last seam the second.
-	for _, from := range []int{0, 449} {
+	// The job is wrong everywhere, or only around the last seam.
+	for _, wrong := range [][2]int{{0, 500}, {450, 452}} {
 		v := busyPixels(500)
 		err := eachElement(t, v, func(tile *cleat.Tile, i int, x *float32) {
-			if *x++; tile.X+i >= from && tile.X+i < from+3+400*(1-min(from, 1)) {
+			*x++
+			if at := tile.X + i; wrong[0] <= at && at < wrong[1] {
 				*x += float32(i)
 			}
 		})

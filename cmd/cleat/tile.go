@@ -138,7 +138,7 @@ func typedPlane(p *param) cleat.AnyMem {
 
 // keepWhole makes the data one tile if that fits every device of the pool. A
 // stream would cut it for speed, and devices may round differently.
-func (t *tiledCall) keepWhole(devices []cleat.PoolStatus) {
+func (t *tiledCall) keepWhole(devices []cleat.PoolStatus) (fits bool) {
 	width, height := t.tiling.Width, max(t.tiling.Height, 1)
 	total, largest := int64(t.tiling.Scratch)*int64(width*height), int64(0)
 	for name := range t.planes {
@@ -149,9 +149,11 @@ func (t *tiledCall) keepWhole(devices []cleat.PoolStatus) {
 		return total > cmp.Or(t.tiling.Budget, s.Device.GlobalMemory/2) || largest > s.Device.MaxAlloc
 	}
 	longest := max(width, height)
-	if longest <= cmp.Or(t.tiling.MaxSide, longest) && !slices.ContainsFunc(devices, tooSmall) {
+	fits = longest <= cmp.Or(t.tiling.MaxSide, longest) && !slices.ContainsFunc(devices, tooSmall)
+	if fits {
 		t.tiling.Budget, t.tiling.Align = total, longest // no second tile can start
 	}
+	return fits
 }
 
 // explainSeams puts a refusal by the check of seams in the command's terms.
@@ -161,7 +163,7 @@ func (t *tiledCall) explainSeams(err error) error {
 		return err
 	}
 	var flags []string
-	if need.Border > t.tiling.Border {
+	if need.Border >= t.tiling.Border+max(need.Align, 1) { // a border is rounded up to the alignment
 		flags = append(flags, fmt.Sprint("--border ", need.Border))
 	}
 	if need.Align > t.tiling.Align {
@@ -201,8 +203,11 @@ func (t *tiledCall) checkLiterals(size sizes) error {
 	return nil
 }
 
-// runTiles runs the call on a pool, where build makes the kernel for a device.
-func (r *runner) runTiles(ctx context.Context, c *call, build func(context.Context, *cleat.Device) (*cleat.Kernel, error)) error {
+// A kernelBuilder makes the kernel for a device.
+type kernelBuilder func(context.Context, *cleat.Device) (*cleat.Kernel, error)
+
+// runTiles runs the call on a pool.
+func (r *runner) runTiles(ctx context.Context, c *call, build kernelBuilder) error {
 	t, err := r.cutUp(c)
 	if err != nil {
 		return err
@@ -218,9 +223,17 @@ func (r *runner) runTiles(ctx context.Context, c *call, build func(context.Conte
 			planes = append(planes, typedPlane(p))
 		}
 	}
-	t.keepWhole(pool.Status())
 	bar, kernel := startProgress(r.stderr, c.kernel.Name()), cleat.OncePerDevice(build)
 	t.tiling.Progress = bar.set
+
+	// After a sample that differs, the stream still gets as far as its first tile:
+	// its own check may find a border that will do.
+	differs := !t.keepWhole(pool.Status()) && r.differsFromUncut(ctx, t, build)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if differs {
+		t.tiling.Progress = func(int, int) { stop() }
+	}
 	err = pool.Stream(ctx, t.tiling, func(ctx context.Context, tile *cleat.Tile) error {
 		k, err := kernel(ctx, tile.Device)
 		if err != nil {
@@ -232,6 +245,9 @@ func (r *runner) runTiles(ctx context.Context, c *call, build func(context.Conte
 	for _, s := range pool.Status() {
 		r.logf("%s: %s", s.Device.Name, plural(s.Done, "tile"))
 	}
+	if differs && (err == nil || errors.Is(err, context.Canceled)) {
+		err = new(cleat.SeamError)
+	}
 	return t.explainSeams(err)
 }
 
@@ -241,9 +257,11 @@ func (t *tiledCall) narrow(tile *cleat.Tile) *call {
 	c.dev, c.origin, c.params = tile.Device, [2]int{tile.X, tile.Y}, nil
 	for _, whole := range t.params {
 		p := *whole
-		if plane := t.planes[p.Name]; plane != nil {
+		if t.planes[p.Name] != nil {
 			p.size = sizes{tile.Width, tile.Height}[:len(p.size)]
-			p.data.Data = p.data.Data[:cleat.Part(tile, plane).Len()] // for its length alone
+			// These are the tile's pixels if it has whole rows, and else as many.
+			pixelSize := len(p.data.Data) / whole.size.count()
+			p.data.Data = p.data.Data[(tile.Y*t.tiling.Width+tile.X)*pixelSize:][:p.size.count()*pixelSize]
 		}
 		c.params = append(c.params, &p)
 	}

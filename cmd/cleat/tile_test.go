@@ -60,6 +60,12 @@ kernel void fill(global float *out, int w) { int x = get_global_id(0), y = get_g
 FILTER(blur, AT(0, -2) + AT(0, 2))
 FILTER(mosaic, y & 1 ? AT(0, 0) : 0)
 FILTER(fade, AT(0, 0) * y / h)
+FILTER(stamp, x > 350 && y > 250 && y < 256 ? -1 : AT(0, 0))
+kernel void span(global const float *in, global float *out) { int i = get_global_id(0); out[i] = i / 500 == 200 ? -1 : in[i]; }
+kernel void asks(global const float *in, global float *out) {
+	int x = get_global_id(0), y = get_global_id(1), w = get_global_size(0), h = get_global_size(1);
+	out[y * w + x] = AT(0, -1) + AT(0, 1);
+}
 kernel void placed(global const float *in, global float *out, int w, int h, int top, int all) {
 	int x = get_global_id(0), y = get_global_id(1);
 	out[y * w + x] = AT(0, 0) * (top + y) / all;
@@ -85,6 +91,9 @@ func TestTilesGiveTheUncutResult(t *testing.T) {
 		{"blur" + sizes, "needs --border 2", "--border 2"},
 		{"mosaic" + sizes, "needs --align 2", "--align 2"},
 		{"fade" + sizes, "out.x and out.y", ""},
+		{"stamp" + sizes, "out.x and out.y", ""},
+		{"span", "out.x and out.y", ""},
+		{"asks", "needs --border 1", "--border 1"},
 		{"stretch", "out.x and out.y", ""},
 		{"sums all=4 --local 4", "", ""},
 		{"placed top=in.y all=+300" + sizes, "", "--tile"},
@@ -111,6 +120,20 @@ func TestTilesGiveTheUncutResult(t *testing.T) {
 				t.Errorf("%s: the refused run changed its output", line)
 			}
 		}
+	}
+}
+
+// A kernel that asks for its grid's size cannot be sampled, and where the data
+// is flat it does not show that.
+func TestTilesOfFlatData(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(0, os.WriteFile("k.cl", []byte(seamSource+"\nFILTER(halves, y >= h / 2)"), 0o666))
+	run := func(line string) { cleatRun(t, strings.Fields("run k.cl "+line)...).ok(t) }
+	run("halves in=zeros:400x300 -o out=in.npy:400x300 w=in.width h=in.height")
+	run("asks in=in.npy -o out=whole.npy")
+	run("asks in=in.npy -o out=cut.npy --memory 100kB --border 1")
+	if !bytes.Equal(must(os.ReadFile("whole.npy")), must(os.ReadFile("cut.npy"))) {
+		t.Error("the result differs in tiles")
 	}
 }
 

@@ -102,6 +102,10 @@ func TestStreamEqualsUntiled(t *testing.T) {
 				r.Errorf("the pixels left were %v", reports)
 			}
 		}
+		short := cleat.Tiling{Width: w, Height: h, Border: radius - 1, Budget: int64(len(src) * 4 / 2)}
+		Refused(r, p.Stream(r.ctx, short, func(ctx context.Context, t *cleat.Tile) error {
+			return run(ctx, t.Device, cleat.Part(t, in), cleat.Part(t, out), t.Width, t.Height)
+		}, in, out), fmt.Sprint("a Border of ", radius))
 		Equal(r, []int{p.Status()[0].Failed}, 0)
 	})
 }

@@ -68,7 +68,7 @@ func TestFaultAtEveryCall(t *testing.T) {
 			for at := 1; ; at++ {
 				// Between its first probe and its seams, the check of a stream makes
 				// the same few calls over and over.
-				repeats := job.name == "tiles" && 50 < at && at < 330
+				repeats := job.name == "tiles" && 50 < at && at < 280
 				if repeats && at%13 != 0 && !*all {
 					continue
 				}

@@ -78,7 +78,7 @@ func TestRemote(t *testing.T) {
 
 func killOneServer(t *testing.T) {
 	pool := must(cleat.OpenPool(cleat.Select("remote")))
-	const w, h, budget = 512, 2048, 256 << 10
+	const w, h, budget = 512, 768, 256 << 10
 	// One server may finish the first job while the other is still compiling.
 	for s := pool.Status(); len(s) == 3 && (s[0].Done < 8 || s[1].Done < 8) && s[2].Done == 0; s = pool.Status() {
 		check(t, inTiles(w, h, budget, nil)(t.Context(), pool))
