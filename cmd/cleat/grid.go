@@ -119,6 +119,9 @@ func (c *call) checkGrid() error {
 	// to write. Each may then use any amount of other memory, as for a matrix product.
 	full := lead.out != nil && lead.use.Reach == ir.Own && lead.onePerItem() && !slices.ContainsFunc(c.params, (*param).gathers)
 	for _, p := range c.params {
+		if c.overruns(p, grid) {
+			return usagef("a grid of %v, the size of %s, would take the kernel past the end of %s, which has the size %v; use --grid", grid, lead.Name, p.Name, p.size)
+		}
 		reach := p.use.Reach & byPosition
 		if !p.isMemory() || reach == 0 || p.coveredBy(grid) || full && reach != ir.Own {
 			continue
@@ -127,6 +130,18 @@ func (c *call) checkGrid() error {
 	}
 	return nil
 }
+
+// overruns reports whether a flat grid is sure to leave p, on a driver, which
+// would not notice. The built-in device says where it happens.
+func (c *call) overruns(p *param, grid sizes) bool {
+	if c.dev.Info().Kind == cleat.Builtin || c.usage.dims != 1 || p.Kind != cleat.BufferParam || !p.use.Always {
+		return false
+	}
+	return p.parts() < int64(grid.count())
+}
+
+// parts returns for how many work-items a buffer has a part of their own.
+func (p *param) parts() int64 { return (int64(len(p.data.Data)) + p.use.Stride - 1) / p.use.Stride }
 
 // checkLead refuses a grid that has the lead's size for no good reason.
 func (c *call) checkLead(lead *param, grid sizes) error {
@@ -163,6 +178,5 @@ func (p *param) coveredBy(grid sizes) bool {
 	if p.Kind == cleat.ImageParam {
 		return p.size.count() <= grid.count()
 	}
-	parts := (int64(len(p.data.Data)) + p.use.Stride - 1) / p.use.Stride
-	return parts <= int64(grid.count())
+	return p.parts() <= int64(grid.count())
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"strings"
 	"testing"
+
+	"github.com/cleat-go/cleat"
 )
 
 const gridSource = `
@@ -17,7 +19,7 @@ K(pairs)           { out[I] = x[2 * I] + x[2 * I + 1]; }
 K(pair_total)      { atomic_add(out, x[2 * I] + x[2 * I + 1]); }
 K(evens)           { if (I % 2 == 0) out[I / 2] = x[I]; }
 K(sweep, int n)    { for (int i = I; i < n; i += get_global_size(0)) atomic_inc(out + x[i]); }
-K(alone, int n)    { for (int i = 0; i < n; i++) out[x[i] % 1] += x[i]; }
+K(alone, int n)    { for (int i = 0; i < n; i++) out[0] += x[i]; }
 K(queue, global int *next) { out[I] = x[atomic_inc(next)]; }
 K(dice, int n)     { if (I < n) atomic_add(out, x[0]); }
 K(row_sums, int w) { int s = 0; for (int i = 0; i < w; i++) s += x[I * w + i]; out[I] = s; }
@@ -85,4 +87,19 @@ func TestInferredGrid(t *testing.T) {
 		}
 	}
 	cleatRun(t, words("tune -d builtin g.cl groups"+bits+"out=-:2")...).fails(t, 2, asks)
+}
+
+func TestInferredGridStaysInBounds(t *testing.T) {
+	inputs(t)
+	onEveryDevice(t, func(t *testing.T, device string, info cleat.DeviceInfo) {
+		run := func(args string) result { return cleatRun(t, words("run k.cl -d "+device+" "+args)...) }
+		if info.Kind == cleat.Builtin {
+			run("copy in=1,2 out=-:3").fails(t, 1, "out of bounds")
+		} else {
+			run("copy in=1,2 out=-:3").fails(t, 2, "past the end of in", "--grid")
+		}
+		if got := run("saxpy a=2 x=1,2 n=2 y=-:3").ok(t); got != "2 4 0\n" {
+			t.Errorf("behind a guard, got %q", got)
+		}
+	})
 }

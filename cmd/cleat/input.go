@@ -35,6 +35,11 @@ func (c *call) load(p *param) error {
 		if s.size.count() != p.size.count() {
 			return fmt.Errorf("%s has %s, not %v", p.in.text, plural(p.size.count(), "element"), s.size)
 		}
+		// A photograph is often stored sideways, and then that size is the one that tools report.
+		sideways := !slices.Equal(s.size, p.size) && slices.Equal(s.size, reversed(p.size))
+		if sideways && p.in.format() == pictureFormat {
+			return fmt.Errorf("%s is %v when upright, not %v; leave the size out", p.in.text, p.size, s.size)
+		}
 		p.size = s.size
 	}
 	return nil

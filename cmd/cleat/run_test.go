@@ -215,6 +215,7 @@ func TestRunRefuses(t *testing.T) {
 		{"k.cl levels in=gray.png out=o.png", 1, "holds 256"},
 		{"k.cl copy in=0,nan out=o.png:2x1", 1, "NaN at pixel 1,0"},
 		{"k.cl copy in=0,128,255 out=o.png:3x1", 1, "add :clip"},
+		{"k.cl copy in=gray.png:1x2 -o out=o.npy", 1, "2x1 when upright"},
 		{"k.cl copy in=x.npy:4 -o out=o.npy", 1, "3 elements, not 4"},
 		{"k.cl copy in=x.npy:i32 -o out=o.npy", 2, "holds float, not int"},
 		{"k.cl copy in=x.npy:wide -o out=o.npy", 2, `"wide"`},

@@ -11,6 +11,8 @@ type Use struct {
 	Writes bool
 	Reach  Reach // of all the accesses together
 	Stride int64 // the bytes of each work-item's part, if Reach has Own and it is no image
+	// Always says that every work-item accesses its own part, behind no condition.
+	Always bool
 }
 
 // Uses returns the Use of each of f's parameters. It is the more exact, the
@@ -19,6 +21,12 @@ func (f *Func) Uses() []Use {
 	dom := f.Dominators()
 	regions, places := newRegionFinder(f), newPlaces(f, dom.Order)
 	uses := make([]Use, len(f.Params))
+	var last *Block // that lies on every way out
+	for _, b := range f.Blocks {
+		if len(b.Succs) == 0 {
+			last = dom.Common(last, b)
+		}
+	}
 
 	// In this order, a store is met before the loads that it dominates.
 	type location struct{ region, offset *Value }
@@ -43,13 +51,15 @@ func (f *Func) Uses() []Use {
 				stores[at] = append(stores[at], v)
 			}
 			found := regions.of(v.Args[0])
+			reach, stride := places.reach(v)
+			certain := v.Args[0].IsConst() && last != nil && dom.Dominates(b, last)
 			for region := range found.regions {
 				if r := f.Regions[region]; r.Origin == Argument {
 					u := &uses[r.Param]
 					// Memory that may only be mistaken for the target is no plain output.
 					u.Reads = u.Reads || reads || found.guessed
 					u.Writes = u.Writes || writes
-					u.extend(places.reach(v))
+					u.extend(reach, stride, certain)
 				}
 			}
 		}
@@ -61,11 +71,11 @@ func (v *Value) touchesMemory() bool {
 	return v.Op.IsAccess() || v.Op == OpImageRead || v.Op == OpImageWrite
 }
 
-func (u *Use) extend(r Reach, stride int64) {
+func (u *Use) extend(r Reach, stride int64, certain bool) {
 	if r == Own && u.Reach&Own != 0 && stride != u.Stride {
 		r = Moving // the parts are not the same ones
 	} else if r == Own {
-		u.Stride = stride
+		u.Stride, u.Always = stride, u.Always || certain
 	}
 	u.Reach |= r
 }
