@@ -8,6 +8,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"sync/atomic"
 
 	"github.com/kovidgoyal/imaging/prism/meta"
 	"github.com/kovidgoyal/imaging/prism/meta/icc"
@@ -61,21 +62,44 @@ func (n notes) toSRGB(m image.Image) (reader, error) {
 	if p == nil || err != nil {
 		return stored, err
 	}
-	read := func(x, y int) color.NRGBA64 {
-		c := stored(x, y)
-		r, g, b := p.Transform(float64(c.R)/0xFFFF, float64(c.G)/0xFFFF, float64(c.B)/0xFFFF)
-		return color.NRGBA64{level(r), level(g), level(b), c.A}
-	}
-	if channels == 4 {
-		inks := m.(*image.CMYK)
-		read = func(x, y int) color.NRGBA64 {
+	if inks, ok := m.(*image.CMYK); ok && channels == 4 {
+		return func(x, y int) color.NRGBA64 {
 			c := inks.CMYKAt(x, y)
 			var rgb [4]float64
 			p.TransformGeneral(rgb[:], []float64{float64(c.C) / 0xFF, float64(c.M) / 0xFF, float64(c.Y) / 0xFF, float64(c.K) / 0xFF})
 			return color.NRGBA64{level(rgb[0]), level(rgb[1]), level(rgb[2]), 0xFFFF}
-		}
+		}, nil
 	}
-	return read, nil
+	convert := func(c color.NRGBA64) color.NRGBA64 {
+		r, g, b := p.Transform(float64(c.R)/0xFFFF, float64(c.G)/0xFFFF, float64(c.B)/0xFFFF)
+		return color.NRGBA64{level(r), level(g), level(b), c.A}
+	}
+	if _, photo := m.(*image.YCbCr); photo {
+		convert = remembering(convert, m.Bounds().Dx()*m.Bounds().Dy())
+	}
+	return func(x, y int) color.NRGBA64 { return convert(stored(x, y)) }, nil
+}
+
+// remembering speeds up a conversion between opaque colours of 8 bits, of which
+// a photograph has far fewer than pixels. Many goroutines may call the result.
+func remembering(convert func(color.NRGBA64) color.NRGBA64, pixels int) func(color.NRGBA64) color.NRGBA64 {
+	// A slot has a colour in its high half and the result in its low one. Their
+	// alpha tells it from an empty slot.
+	pack := func(c color.NRGBA64) uint32 {
+		return binary.BigEndian.Uint32([]byte{narrow(c.R), narrow(c.G), narrow(c.B), 0xFF})
+	}
+	const prime = 1<<20 - 3
+	slots := make([]atomic.Uint64, min(pixels|1, prime))
+	return func(c color.NRGBA64) color.NRGBA64 {
+		key := pack(c)
+		slot := &slots[key%uint32(len(slots))]
+		pair := slot.Load()
+		if uint32(pair>>32) != key {
+			pair = uint64(key)<<32 | uint64(pack(convert(c)))
+			slot.Store(pair)
+		}
+		return widen(color.NRGBA{uint8(pair >> 24), uint8(pair >> 16), uint8(pair >> 8), 0xFF})
+	}
 }
 
 func level(v float64) uint16 { return uint16(math.Round(min(max(v, 0), 1) * 0xFFFF)) }

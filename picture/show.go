@@ -42,7 +42,7 @@ func (n notes) show(stored image.Image) (_ image.Image, err error) {
 		return at(x, y)
 	}
 
-	// Converting colours takes several times as long as decoding, so all cores do it.
+	// Converting colours can take far longer than decoding, so all cores do it.
 	var wg sync.WaitGroup
 	errs := make([]error, runtime.GOMAXPROCS(0))
 	for worker := range errs {

@@ -116,4 +116,3 @@ func TestPictureClamps(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
-
