@@ -37,7 +37,7 @@ func TestLiteralsAreAsInGo(t *testing.T) {
 		type f32 = float32
 		maps(r, []f32{0.1, 0.3, 0.7, -3, 16777216, math.Pi}, map[string]func(f32) f32{
 			"x <= 0.1":                  func(x f32) f32 { return is[f32](x <= 0.1) },
-			"0.1 + 0.2 == x":            func(x f32) f32 { return is[f32](0.1+0.2 == x) },
+			"0.1 + 0.2 == x":            func(x f32) f32 { return is[f32](x == 0.1+0.2) },
 			"-x < -(.3)":                func(x f32) f32 { return is[f32](-x < -.3) },
 			"x == (x < .5 ? 0.1 : 0.7)": func(x f32) f32 { return is[f32](x == 0.1 || x == 0.7) },
 			"fabs(x) >= 7e-1":           func(x f32) f32 { return is[f32](max(x, -x) >= 0.7) },
