@@ -22,11 +22,11 @@ func wantLog(t *testing.T, flags, text, want string) {
 func TestWhatClangRefusesPassesOnlyIfNoValueChanges(t *testing.T) {
 	const harmless, lossy, typed, floating = "warning: ", "could change its value", "depends on the types", "in float or in double"
 	for want, expressions := range map[string]string{
-		harmless: `clamp(f, 0, 1); clamp(b, 0, 300); clamp(u, 0, 7); min(n, 5); max(b, i); max(f, 0); max(f, b); max(d, i); min(i, l);
+		harmless: `clamp(f, 0, 1); clamp(b, 0, 300); clamp(u, 0, 7); min(n, 5); max(b, i); max(f, 0); max(f, -3); max(f, b); max(d, i); min(i, l);
 			pow(f, 2.0); fmax(f, 0.1); mad24(u, 3, 1); select(f, 0, i); select(0.0f, 1.0f, i4); vstore_half(0, 0, h); max(f, i > 0);
 			f4 * 2.0; 0.5 * f4; f4 < (double)INFINITY; b4 + 255; b4 /= 2; i4 + 1u; i4 * -1L; i ? f4 : 1.0`,
 		"use 'fabs'": `abs(f); abs(-300.25f); abs(d); abs(2.0f)`,
-		lossy: `max(i, u); min(n, i); min(n, -1); max(f, i); max(f, 16777217); clamp(i, 0.0f, 1.0f); abs_diff(f, f);
+		lossy: `max(i, u); min(n, i); min(n, -1); max(f, i); max(f, 16777217); max(f, -16777217); max(d, ULONG_MAX); clamp(i, 0.0f, 1.0f); abs_diff(f, f);
 			mul24(l, l); mad24(u, 3, -1); select(f, 0, f); isnan(l); vstore_half(i, 0, h);
 			b4 / 300; b4 * -1; b4 += 256; 300 > b4; i4 / u; i4 & 0x80000000; i4 + l; f4 * 0.1; f4 * d; f4 * 1e39; i ? b4 : 256`,
 		"suffix 'f'": `f4 <= 0.1`,

@@ -3,7 +3,6 @@ package parse
 import (
 	"fmt"
 	"math"
-	"math/big"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
@@ -79,7 +78,7 @@ func (p *parser) keepsValue(e *ast.Expr, to types.Kind) bool {
 		return false // even a whole number would then be divided as an integer
 	}
 	if c := p.folded(e); c.Op == ast.Const {
-		return sameNumber(from, c.Val, to, constant.Convert(to, from, c.Val))
+		return fits(from, c.Val, to)
 	}
 	switch {
 	case from == types.Bool || e.Op >= ast.Less && e.Op <= ast.OrOr:
@@ -92,19 +91,18 @@ func (p *parser) keepsValue(e *ast.Expr, to types.Kind) bool {
 	return from.IsSigned() == to.IsSigned() && from.Size() <= to.Size()
 }
 
-// sameNumber compares two constants exactly.
-func sameNumber(a types.Kind, x uint64, b types.Kind, y uint64) bool {
-	if a.IsFloat() && math.IsNaN(math.Float64frombits(x)) {
-		return b.IsFloat()
+// fits reports whether a constant converts to another kind exactly. A floating
+// one goes only to a floating kind.
+func fits(from types.Kind, v uint64, to types.Kind) bool {
+	converted, negative := constant.Convert(to, from, v), from.IsSigned() && int64(v) < 0
+	switch f := math.Float64frombits(converted); {
+	case from.IsFloat():
+		return converted == v || math.IsNaN(f)
+	case !to.IsFloat():
+		return converted == v && negative == (to.IsSigned() && int64(v) < 0)
+	case negative:
+		return f >= math.MinInt64 && int64(f) == int64(v)
+	default:
+		return f < 1<<64 && uint64(f) == v
 	}
-	exactly := func(k types.Kind, v uint64) *big.Float {
-		switch {
-		case k.IsFloat():
-			return big.NewFloat(math.Float64frombits(v))
-		case k.IsSigned():
-			return new(big.Float).SetInt64(int64(v))
-		}
-		return new(big.Float).SetUint64(v)
-	}
-	return exactly(a, x).Cmp(exactly(b, y)) == 0
 }
