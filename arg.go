@@ -6,6 +6,10 @@ import (
 	"unsafe"
 )
 
+// A launch deals with each argument in three steps. This file describes it: whatever
+// the caller passed becomes an operand. match.go holds the operand against its
+// parameter, and launch.go binds it for the back end.
+
 // An Arg is an argument of [Kernel.RunArgs] or [Queue.LaunchArgs].
 type Arg struct {
 	op     operand
@@ -87,28 +91,29 @@ func operandOf(v any) operand {
 		return operand{argTag: argTag{kind: argSlice}, typ: t.elem, first: slice.UnsafePointer(), n: slice.Len()}
 	}
 	// An interface holds a value without pointers by its address, which package
-	// reflect keeps to itself. The checks refuse other values before reading.
+	// reflect keeps to itself. Matching refuses other values before reading.
 	return operand{argTag: argTag{kind: t.valueKind}, typ: t, first: (*[2]unsafe.Pointer)(unsafe.Pointer(&v))[1]}
+}
+
+// isInline reports whether the Arg itself holds a value's bytes.
+func (a *Arg) isInline() bool {
+	isValue := a.op.kind == argValue || a.op.kind == argSampler
+	return isValue && a.op.first == nil && a.op.typ.inline
 }
 
 // detached returns an operand that does not need its Arg.
 func (a Arg) detached() operand {
-	if a.op.first == nil && a.op.kind != argSlice {
+	if a.isInline() {
 		a.op.first = unsafe.Pointer(&a.inline)
 	}
 	return a.op
 }
 
-// bytes returns the memory of a slice that has passed the checks.
+// bytes returns the memory of a slice that has matched its parameter.
 func (a *operand) bytes() []byte { return unsafe.Slice((*byte)(a.first), a.n*a.typ.size) }
 
-// value returns the bytes of a value that has passed the checks.
-func (a *operand) value(inline *[16]uint64) []byte {
-	if a.first != nil {
-		return unsafe.Slice((*byte)(a.first), a.typ.size)
-	}
-	return bytesOf(inline[:])[:a.typ.size]
-}
+// value returns the bytes of a value that has matched its parameter.
+func (a *operand) value() []byte { return unsafe.Slice((*byte)(a.first), a.typ.size) }
 
 // typeName spells the argument's type as the caller wrote it.
 func (a *operand) typeName() string {
@@ -166,4 +171,31 @@ func Local[T any](n int) LocalMem[T] { return LocalMem[T]{n} }
 
 func (l LocalMem[T]) arg() operand {
 	return operand{argTag: argTag{kind: argLocal}, typ: typeFor[T](), n: l.n}
+}
+
+// Raw is a byte of data whose type is known only at run time. A slice, a
+// [Buffer] or a [Local] of Raw suits a pointer to any type, in whole elements,
+// and a []Raw of the right length gives the bytes of any value. So does an
+// array of Raw, which is how a Go struct holds a field that it cannot align.
+type Raw byte
+
+// An AnyMem is a [Mem] of any element type, such as the argument for a pointer
+// to void.
+type AnyMem interface {
+	// Len returns the number of elements.
+	Len() int
+	argument
+	anyMem()
+}
+
+func (m sliceMem[T]) anyMem() {}
+func (b *Buffer[T]) anyMem()  {}
+
+// An AnyImage is an [*Image] of any channel type. A kernel's image parameter
+// does not fix one.
+type AnyImage interface {
+	// Spec returns the image's shape and format.
+	Spec() ImageSpec
+	Storage
+	argument
 }

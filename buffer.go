@@ -2,9 +2,11 @@ package cleat
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"unsafe"
 
+	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
@@ -13,21 +15,53 @@ import (
 type Buffer[T any] struct{ v view }
 
 // Alloc makes a buffer of n zeroed elements.
-func Alloc[T any](dev *Device, n int) (*Buffer[T], error) { return newBuffer[T](dev, n, nil) }
+func Alloc[T any](dev *Device, n int) (*Buffer[T], error) {
+	return newBuffer[T](dev, n, func(size int) (driver.Buffer, error) { return dev.drv.NewBuffer(size, nil) })
+}
 
 // Upload makes a buffer that holds a copy of data. Later changes to the slice
 // are not seen.
-func Upload[T any](dev *Device, data []T) (*Buffer[T], error) { return newBuffer(dev, len(data), data) }
+func Upload[T any](dev *Device, data []T) (*Buffer[T], error) {
+	return newBuffer[T](dev, len(data), func(size int) (driver.Buffer, error) { return dev.drv.NewBuffer(size, bytesOf(data)) })
+}
 
-func newBuffer[T any](dev *Device, n int, data []T) (*Buffer[T], error) {
+func newBuffer[T any](dev *Device, n int, create func(size int) (driver.Buffer, error)) (*Buffer[T], error) {
 	elem := typeFor[T]()
-	mem, err := dev.newMemory(n, elem, func() (driver.Memory, error) {
-		return dev.drv.NewBuffer(n*elem.size, bytesOf(data))
-	})
+	mem, err := dev.newMemory(n, elem, func() (driver.Memory, error) { return create(n * elem.size) })
 	if err != nil {
 		return nil, fmt.Errorf("buffer of %d %v: %w", n, elem, err)
 	}
 	return &Buffer[T]{view{mem: mem, elem: elem, n: n, size: n * elem.size}}, nil
+}
+
+// AllocPinned makes a buffer of n zeroed elements in page-locked host memory,
+// for transfers at the full rate of the bus. Fill it with [Buffer.Map], which
+// copies nothing, and move it with [Copy] or [Queue.Copy]. As an argument it
+// travels to the device and back with each launch. Where the device shares the
+// host's memory, it is an ordinary buffer.
+func AllocPinned[T any](dev *Device, n int) (*Buffer[T], error) {
+	return placeBuffer[T](dev, n, driver.Pinned)
+}
+
+// AllocShared makes a buffer of n zeroed elements in shared virtual memory: an
+// element has the same address in a kernel and in [Buffer.Map], so the buffer
+// can hold pointers into itself, as uint64. The error is
+// [errors.ErrUnsupported] on a device without such memory, such as the
+// built-in one.
+func AllocShared[T any](dev *Device, n int) (*Buffer[T], error) {
+	return placeBuffer[T](dev, n, driver.Virtual)
+}
+
+func placeBuffer[T any](dev *Device, n int, where driver.Placement) (*Buffer[T], error) {
+	return newBuffer[T](dev, n, func(size int) (driver.Buffer, error) {
+		if placer, ok := dev.drv.(driver.Placer); ok {
+			return placer.PlaceBuffer(size, where)
+		}
+		if where == driver.Virtual {
+			return nil, fmt.Errorf("%w: the device has no shared virtual memory", errors.ErrUnsupported)
+		}
+		return dev.drv.NewBuffer(size, nil)
+	})
 }
 
 // Len returns the number of elements.
@@ -109,3 +143,7 @@ func (b *Buffer[T]) arg() operand {
 	}
 	return operand{argTag: argTag{kind: argBuffer}, typ: b.v.elem, n: b.v.n, first: unsafe.Pointer(&b.v)}
 }
+
+// OpenCL returns the buffer's handle, as [Device.OpenCL] does. A view and an
+// empty buffer have none.
+func (b *Buffer[T]) OpenCL() (cl.Mem, bool) { return b.v.openCL() }

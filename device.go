@@ -6,12 +6,15 @@ import (
 	"log/slog"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/device/builds"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/setup"
 	"github.com/cleat-go/cleat/internal/store/cache"
 	"github.com/cleat-go/cleat/internal/sys/trace"
-	"github.com/cleat-go/cleat/internal/testhook"
 )
 
 // A Device runs kernels: a GPU or a CPU through its OpenCL driver, or the
@@ -28,8 +31,8 @@ type Device struct {
 	shut    func()
 	pooled  bool // only its pool closes it
 
-	functions sync.Map // name to driver.Kernel
-	programs  *programSet
+	functions functionSet
+	programs  *builds.Set
 	cache     *cache.Cache  // or nil
 	trace     *trace.Device // or nil
 	saveTrace func() error  // for CLEAT_TRACE, or nil
@@ -38,15 +41,7 @@ type Device struct {
 // An Option configures [Open].
 type Option func(*config)
 
-type config struct {
-	selection string
-	log       *slog.Logger
-	output    io.Writer
-	check     bool
-	cacheDir  string
-	trace     *Trace
-	watcher   testhook.Watcher // nil outside package cleattest
-}
+type config = setup.Config
 
 // Select chooses the device. The selection is one of these, or a
 // comma-separated list of them in order of preference:
@@ -58,21 +53,27 @@ type config struct {
 //     the devices' names, such as "pocl" or "4090".
 //
 // Letter case does not matter. An empty selection is the same as no Select.
-func Select(selection string) Option { return func(c *config) { c.selection = selection } }
+func Select(selection string) Option { return func(c *config) { c.Selection = selection } }
 
 // Logger sends the device's log to l: devices that were passed over, at level
 // Warn, and the choice of device and each build, at level Debug. By default
 // nothing is logged.
-func Logger(l *slog.Logger) Option { return func(c *config) { c.log = l } }
+func Logger(l *slog.Logger) Option { return func(c *config) { c.Log = l } }
 
 // Output sends what kernels print on the built-in device to w, rather than to
 // standard output. Drivers always print to standard output.
-func Output(w io.Writer) Option { return func(c *config) { c.output = w } }
+func Output(w io.Writer) Option { return func(c *config) { c.Output = w } }
 
 // Checking makes the built-in device also report data races between
 // work-items and reads of uninitialised local or private memory, each as a
 // [*Fault]. Kernels run much slower. Other devices ignore it.
-func Checking() Option { return func(c *config) { c.check = true } }
+func Checking() Option { return func(c *config) { c.Check = true } }
+
+// CacheDir names the folder that keeps drivers' binaries and the results of
+// [Device.Tune], or is "off". Without it the folder is $CLEAT_CACHE, or else
+// "cleat" in [os.UserCacheDir]. A folder that cannot be used only loses the
+// caching.
+func CacheDir(dir string) Option { return func(c *config) { c.CacheDir = dir } }
 
 // Open opens a device. Without [Select], the environment variable CLEAT_DEVICE
 // selects it. Without either it is the first that works of: a discrete GPU,
@@ -86,11 +87,11 @@ func Open(options ...Option) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	drv, index, err := choose(c.selection, c.log, builtin, driverCandidates)
+	drv, index, err := choose(c.Selection, c.Log, builtin, driverCandidates)
 	if err != nil {
 		return nil, err
 	}
-	c.log.Debug("opened device", "device", drv.Info().Name, "platform", drv.Info().Platform)
+	c.Log.Debug("opened device", "device", drv.Info().Name, "platform", drv.Info().Platform)
 	return startDevice(drv, index, c)
 }
 
@@ -110,16 +111,16 @@ func newConfig(options []Option) config {
 			o(&c)
 		}
 	}
-	if c.selection == "" {
-		c.selection = os.Getenv("CLEAT_DEVICE")
+	if c.Selection == "" {
+		c.Selection = os.Getenv("CLEAT_DEVICE")
 	}
-	if c.log == nil {
-		c.log = slog.New(slog.DiscardHandler)
+	if c.Log == nil {
+		c.Log = slog.New(slog.DiscardHandler)
 	}
-	if c.output == nil {
-		c.output = os.Stdout
+	if c.Output == nil {
+		c.Output = os.Stdout
 	}
-	c.output = &lockedWriter{w: c.output}
+	c.Output = &lockedWriter{w: c.Output}
 	return c
 }
 
@@ -127,7 +128,7 @@ func newDevice(drv driver.Device, index int, c config) *Device {
 	life, cancel := context.WithCancelCause(context.Background())
 	objects, res := new(resourceSet), newResource(nil, nil, drv.Close)
 	d := &Device{drv: drv, info: drv.Info(), index: index, config: c, objects: objects, gauge: new(memoryGauge), life: life}
-	d.res, d.programs = res, new(programSet)
+	d.res, d.programs = res, new(builds.Set)
 	d.openCache()
 	d.shut = func() {
 		cancel(ErrClosed)
@@ -138,11 +139,39 @@ func newDevice(drv driver.Device, index int, c config) *Device {
 	return d
 }
 
+func (d *Device) openCache() {
+	var err error
+	if d.cache, err = cache.Open(d.config.CacheDir); err != nil {
+		d.config.Log.Warn("the cache is off", "error", err)
+	}
+	if cacher, ok := d.drv.(driver.Cacher); ok {
+		cacher.UseCache(d.cache, d.config.Log)
+	}
+}
+
 // Name returns the device's name.
 func (d *Device) Name() string { return d.info.Name }
 
 // Info describes the device.
 func (d *Device) Info() DeviceInfo { return newDeviceInfo(d.info, d.index) }
+
+// OpenCL returns the device's handles, for use with package [cl]. They stay
+// cleat's, and are valid while the device is open and reachable. It reports
+// false for a closed device and for the built-in one.
+func (d *Device) OpenCL() (cl.DeviceID, cl.Context, bool) {
+	if d.use() != nil {
+		return 0, 0, false
+	}
+	defer d.release()
+	drv, ok := d.drv.(interface {
+		OpenCL() (cl.DeviceID, cl.Context)
+	})
+	if !ok {
+		return 0, 0, false
+	}
+	id, context := drv.OpenCL()
+	return id, context, true
+}
 
 // Close closes the device and everything that was made on it. It does not
 // wait. The built-in device stops its kernels, whose launches fail with
@@ -180,4 +209,72 @@ func (l *lockedWriter) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.w.Write(p)
+}
+
+// A DeviceKind says what runs the kernels.
+type DeviceKind string
+
+// The kinds of device.
+const (
+	GPU         DeviceKind = "gpu"
+	CPU         DeviceKind = "cpu" // through a driver
+	Accelerator DeviceKind = "accelerator"
+	Simulator   DeviceKind = "simulator"
+	Builtin     DeviceKind = "builtin"
+)
+
+var deviceKinds = [...]DeviceKind{
+	driver.CPU: CPU, driver.GPU: GPU, driver.Accelerator: Accelerator,
+	driver.Simulator: Simulator, driver.Builtin: Builtin,
+}
+
+// DeviceInfo describes a device. Sizes of memory are in bytes.
+type DeviceInfo struct {
+	Index           int // its place in [Devices], for [Select]
+	Name, Vendor    string
+	Kind            DeviceKind
+	Platform        string
+	PlatformVersion string
+	Version         string // such as "OpenCL 3.0 CUDA"
+	LanguageVersion string // such as "OpenCL C 1.2"
+	DriverVersion   string
+	Engine          string // the built-in device's, such as "avx2" or "interpreter"
+	SharedMemory    bool   // the device computes in the host's memory
+	Extensions      []string
+
+	ComputeUnits int
+	GlobalMemory int64
+	MaxAlloc     int64 // the largest buffer
+	LocalMemory  int64
+	MaxGroupSize int    // work-items in a group
+	MaxLocalSize [3]int // the same, by dimension
+
+	Images         bool   // whether the device has images
+	MaxImage2D     [2]int // the first also bounds a 1D image
+	MaxImage3D     [3]int
+	MaxImageLayers int
+}
+
+// Has reports whether the device has an extension, such as "cl_khr_fp64".
+func (i DeviceInfo) Has(extension string) bool { return slices.Contains(i.Extensions, extension) }
+
+func newDeviceInfo(i *driver.Info, index int) DeviceInfo {
+	return DeviceInfo{
+		Index: index, Name: i.Name, Vendor: i.Vendor, Kind: deviceKinds[i.Kind],
+		Platform: i.Platform, PlatformVersion: i.PlatformVersion,
+		Version: i.Version, LanguageVersion: i.LanguageVersion, DriverVersion: i.DriverVersion,
+		Engine: i.Engine, SharedMemory: i.SharedMemory, Extensions: slices.Clone(i.Extensions),
+		ComputeUnits: i.ComputeUnits, GlobalMemory: i.GlobalMemory, MaxAlloc: i.MaxAlloc,
+		LocalMemory: i.LocalMemory, MaxGroupSize: i.MaxGroupSize, MaxLocalSize: i.MaxLocalSize,
+		Images: i.Images, MaxImage2D: i.MaxImage2D, MaxImage3D: i.MaxImage3D, MaxImageLayers: i.MaxImageLayers,
+	}
+}
+
+// openCLHandle returns the driver's handle for an object of a back end, if it has one.
+func openCLHandle[H comparable](object interface{ Close() }) (h H, ok bool) {
+	var none H
+	if drv, ok := object.(interface{ OpenCL() H }); ok {
+		h = drv.OpenCL()
+	}
+	return h, h != none
 }

@@ -3,11 +3,9 @@ package cleat
 import (
 	"errors"
 	"fmt"
-	"io"
-	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // Errors to test for with [errors.Is]. What a device cannot do wraps
@@ -16,7 +14,7 @@ var (
 	// ErrNoDevice means that no working device matches the selection.
 	ErrNoDevice = errors.New("no device")
 	// ErrClosed means that an object, or the device that it is on, was closed.
-	ErrClosed = errors.New("use after Close")
+	ErrClosed = driver.ErrClosed
 	// ErrOutOfMemory means that the device is full, or that one object is
 	// larger than the device allows.
 	ErrOutOfMemory = driver.ErrOutOfMemory
@@ -25,68 +23,55 @@ var (
 	ErrDeviceLost = driver.ErrDeviceLost
 )
 
-// A Position is a place in a source. Line and Column count from 1, and are 0
-// when unknown.
-type Position struct {
-	File         string
-	Line, Column int
-}
+// A Position is a place in a source: its File, and its Line and Column, which
+// count from 1 and are 0 when unknown.
+type Position = lang.Position
 
-// String returns file:line:column, without the parts that are unknown.
-func (p Position) String() string { return driver.Position(p).String() }
-
-// A Diagnostic is one message of a compiler.
-type Diagnostic struct {
-	Pos      Position
-	Severity string // "error", "warning" or "note"
-	Message  string
-}
+// A Diagnostic is one message of a compiler: its Pos, its Message, and its
+// Severity, which is "error", "warning" or "note".
+type Diagnostic = lang.Diagnostic
 
 // A BuildError reports a source that does not compile. It prints as one line,
-// and with %+v as that line and the whole log.
-type BuildError struct {
-	Source      string // the source's name
-	Diagnostics []Diagnostic
-	Log         string // all that the compiler printed
-}
+// and with %+v as that line and the whole log. Its fields are:
+//
+//	Source      string // the source's name
+//	Diagnostics []Diagnostic
+//	Log         string // all that the compiler printed
+type BuildError = lang.BuildError
 
-func newBuildError(source string, e *driver.BuildError) *BuildError {
-	out := &BuildError{Source: source, Log: e.Log}
-	for _, d := range e.Diagnostics {
-		out.Diagnostics = append(out.Diagnostics, Diagnostic{Position(d.Pos), d.Severity, d.Message})
-	}
-	return out
-}
+// A Fault is a kernel's mistake that the built-in device caught. The launch
+// stopped there, and its outputs are unspecified. Its fields are:
+//
+//	Kind       FaultKind
+//	Kernel     string
+//	Access            // where it happened
+//	Name       string // the parameter or variable that was accessed, if there is one
+//	Index, Len int64  // in elements of Name's type
+//	Other      Access // the second access of a DataRace
+//	Detail     string // adds to the message
+type Fault = lang.Fault
 
-// Error returns the first error and the number of further ones.
-func (e *BuildError) Error() string {
-	var errs []Diagnostic
-	for _, d := range e.Diagnostics {
-		if d.Severity == "error" {
-			errs = append(errs, d)
-		}
-	}
-	if len(errs) == 0 {
-		// A linker's or an assembler's message has no position.
-		lines := strings.Split(strings.TrimSpace(e.Log), "\n")
-		i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") })
-		return strings.TrimSuffix(e.Source+": build failed: "+strings.TrimSpace(lines[max(i, 0)]), ": ")
-	}
-	line := fmt.Sprintf("%v: %s", errs[0].Pos, errs[0].Message)
-	if len(errs) > 1 {
-		line += fmt.Sprintf(" (and %d more)", len(errs)-1)
-	}
-	return line
-}
+// An Access is the place where a work-item went wrong. Its fields are:
+//
+//	Pos      Position
+//	WorkItem [3]int // the global id
+//	Write    bool
+type Access = lang.Access
 
-// Format implements [fmt.Formatter].
-func (e *BuildError) Format(s fmt.State, verb rune) {
-	if verb == 'v' && s.Flag('+') {
-		_, _ = io.WriteString(s, e.Error()+"\n"+strings.TrimRight(e.Log, "\n"))
-		return
-	}
-	_, _ = fmt.Fprintf(s, fmt.FormatString(s, verb), e.Error())
-}
+// A FaultKind is a way in which a kernel can go wrong. It prints as its name,
+// such as "out of bounds".
+type FaultKind = lang.FaultKind
+
+// The kinds of fault. Later releases may add more.
+const (
+	OutOfBounds      FaultKind = lang.OutOfBounds      // an access outside an argument or an array
+	DivergentBarrier FaultKind = lang.DivergentBarrier // only part of a group reached a barrier
+	DataRace         FaultKind = lang.DataRace         // found with [Checking]
+	Uninitialized    FaultKind = lang.Uninitialized    // found with [Checking]
+	ReadOnlyWrite    FaultKind = lang.ReadOnlyWrite    // a write to const or constant memory
+	Panic            FaultKind = lang.Panic            // a kernel written in Go panicked
+	OtherFault       FaultKind = lang.OtherFault       // Detail says what
+)
 
 // An ArgError reports an argument that does not suit its parameter.
 type ArgError struct {
@@ -114,8 +99,8 @@ func wrap(doing string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if f, ok := errors.AsType[*driver.Fault](err); ok {
-		return newFault(f)
+	if f, ok := errors.AsType[*Fault](err); ok {
+		return f // it says where it happened
 	}
 	return fmt.Errorf("%s: %w", doing, err)
 }

@@ -5,14 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"reflect"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
-	"github.com/cleat-go/cleat/internal/device/host"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // A Work is a share of a launch's work-items, given to a kernel written in Go.
@@ -70,7 +74,8 @@ func (d *Device) Register(name string, fn any) error {
 		return wrap("register "+name, err)
 	}
 	defer d.release()
-	if d.info.Kind != driver.Builtin {
+	runner, ok := d.drv.(driver.FunctionRunner)
+	if !ok {
 		return fmt.Errorf("register %s: %w: only the built-in device runs Go functions", name, errors.ErrUnsupported)
 	}
 	f := reflect.ValueOf(fn)
@@ -79,14 +84,40 @@ func (d *Device) Register(name string, fn any) error {
 		return wrap("register "+name, err)
 	}
 	sig := &driver.Signature{Name: name, Params: params, MaxGroupSize: d.info.MaxGroupSize, PreferredGroup: 1}
-	k := host.Function(sig, func(ctx context.Context, l *driver.Launch) host.Body { return goBody(ctx, f, l) })
-	if _, taken := d.functions.LoadOrStore(name, k); taken {
+	k := runner.Function(sig, func(ctx context.Context, l *driver.Launch) driver.Body { return goBody(ctx, f, l) })
+	if !d.functions.add(name, k) {
 		return fmt.Errorf("register %s: the name is taken", name)
 	}
 	return nil
 }
 
-func functionParams(f reflect.Value) ([]driver.Param, error) {
+// A functionSet holds a device's registered functions.
+type functionSet struct {
+	mu     sync.Mutex
+	byName map[string]driver.Kernel
+}
+
+// add reports whether the name was free.
+func (s *functionSet) add(name string, k driver.Kernel) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byName[name] != nil {
+		return false
+	}
+	if s.byName == nil {
+		s.byName = map[string]driver.Kernel{}
+	}
+	s.byName[name] = k
+	return true
+}
+
+func (s *functionSet) all() map[string]driver.Kernel {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.byName)
+}
+
+func functionParams(f reflect.Value) ([]lang.Param, error) {
 	if f.Kind() != reflect.Func || f.IsNil() {
 		return nil, errors.New("the kernel is not a function")
 	}
@@ -95,21 +126,17 @@ func functionParams(f reflect.Value) ([]driver.Param, error) {
 		t.NumOut() > 1 || t.NumOut() == 1 && t.Out(0) != reflect.TypeFor[error]() {
 		return nil, fmt.Errorf("%v is not a func(*cleat.Work, parameters) that returns nothing or an error", t)
 	}
-	var params []driver.Param
+	var params []lang.Param
 	for i := 1; i < t.NumIn(); i++ {
 		g := typeOf(t.In(i))
-		p := driver.Param{Name: "#" + strconv.Itoa(i)}
+		p := lang.Param{Name: "#" + strconv.Itoa(i)}
 		switch {
 		case g.elem != nil && g.elem.err == nil:
-			p.Type = &driver.Type{Kind: driver.Pointer, Space: driver.Global, Elem: deviceType(g.elem.Type)}
+			p.Type = &lang.Type{Kind: lang.Pointer, Space: lang.Global, Elem: deviceType(g.elem.Type)}
 		case g.elem != nil:
 			return nil, wrap("parameter "+p.Name, g.elem.err)
-		case g.number != driver.Unknown && g.size == driver.Scalar(g.number).Size:
-			p.Type = driver.Scalar(g.number) // int will do for a value
-		case g.Kind() == reflect.Int: // where it has 32 bits
-			p.Type = driver.Scalar(driver.Int)
-		case g.Kind() == reflect.Uint:
-			p.Type = driver.Scalar(driver.UInt)
+		case g.number != lang.Unknown:
+			p.Type = lang.Scalar(g.number) // int will do for a value
 		case g.err != nil || g.Kind() == reflect.Bool:
 			return nil, fmt.Errorf("parameter %s: a kernel cannot take a %v", p.Name, g)
 		default:
@@ -120,25 +147,7 @@ func functionParams(f reflect.Value) ([]driver.Param, error) {
 	return params, nil
 }
 
-// deviceType returns the OpenCL C type with the layout of plain data.
-func deviceType(g reflect.Type) *driver.Type {
-	size := int(g.Size())
-	switch kind, n := lanesOf(g); {
-	case g.Kind() == reflect.Struct:
-		t := &driver.Type{Kind: driver.Struct, Name: g.String(), Size: size}
-		for _, f := range dataFields(g) {
-			t.Fields = append(t.Fields, driver.Field{Name: f.Name, Offset: int(f.Offset), Type: deviceType(f.Type)})
-		}
-		return t
-	case kind > driver.Bool && n > 1 && driver.VectorOf(kind, n).Size == size:
-		return driver.VectorOf(kind, n)
-	case g.Kind() == reflect.Array:
-		return &driver.Type{Kind: driver.Array, Size: size, Elem: deviceType(g.Elem()), Len: g.Len()}
-	}
-	return driver.Scalar(scalarKind(g))
-}
-
-func goBody(ctx context.Context, f reflect.Value, l *driver.Launch) host.Body {
+func goBody(ctx context.Context, f reflect.Value, l *driver.Launch) driver.Body {
 	args := make([]reflect.Value, len(l.Args))
 	for i, a := range l.Args {
 		t, data := f.Type().In(i+1), unsafe.Pointer(unsafe.SliceData(a.Data))
@@ -153,7 +162,7 @@ func goBody(ctx context.Context, f reflect.Value, l *driver.Launch) host.Body {
 		w.current = w.id(begin)
 		defer func() {
 			if p := recover(); p != nil {
-				err = &driver.Fault{Kind: driver.Panic, WorkItem: w.current, Pos: panicPosition(), Detail: fmt.Sprint(p)}
+				err = &Fault{Kind: Panic, Access: Access{Pos: panicPosition(), WorkItem: w.current}, Detail: fmt.Sprint(p)}
 			}
 		}()
 		if out := f.Call(append([]reflect.Value{reflect.ValueOf(w)}, args...)); len(out) == 1 {
@@ -165,13 +174,87 @@ func goBody(ctx context.Context, f reflect.Value, l *driver.Launch) host.Body {
 
 // panicPosition is called by a deferred function, and returns where the panic
 // began.
-func panicPosition() driver.Position {
+func panicPosition() Position {
 	var callers [32]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
 	for {
 		frame, more := frames.Next()
 		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
-			return driver.Position{File: frame.File, Line: frame.Line}
+			return Position{File: frame.File, Line: frame.Line}
 		}
 	}
+}
+
+// Symbols lets [Program.Kernel] look last among the C functions of a shared
+// library, or of the running process if the name is empty. It is for the
+// built-in device; others ignore it. Such a kernel has this form:
+//
+//	struct cleat_work { size_t begin, end, size[3], offset[3]; };
+//	void name(const struct cleat_work *work, void *const *args);
+//
+// A launch calls it from several threads, each time for the work-items from
+// begin up to end, counted through the grid with dimension 0 varying fastest.
+// args[i] points to the elements of a slice or a buffer (null if there are
+// none), or to a value in its Go type.
+//
+// This code is trusted: nothing checks its arguments or its accesses, and its
+// crash ends the process.
+func Symbols(library string) BuildOption {
+	return func(c *buildConfig) error { c.libraries = append(c.libraries, library); return nil }
+}
+
+// openLibraries opens nothing on a device that cannot run C functions.
+func (d *Device) openLibraries(names []string) (libraries []driver.Library, err error) {
+	runner, ok := d.drv.(driver.FunctionRunner)
+	if !ok {
+		return nil, nil
+	}
+	for _, name := range names {
+		l, err := runner.OpenLibrary(name)
+		if err != nil {
+			return nil, err
+		}
+		libraries = append(libraries, l)
+	}
+	return libraries, nil
+}
+
+// hostKernel finds a kernel that is not in the program's source.
+func (p *Program) hostKernel(name string) (driver.Kernel, error) {
+	registered := p.dev.functions.all()
+	if k, ok := registered[name]; ok {
+		return k, nil
+	}
+	sig := &driver.Signature{Name: name, Untyped: true, MaxGroupSize: p.dev.info.MaxGroupSize, PreferredGroup: 1}
+	for _, l := range p.libraries {
+		if k := l.Kernel(sig); k != nil {
+			return k, nil
+		}
+	}
+	places := []string{fmt.Sprintf("in %s (which has %s)", p.source, listOrNone(p.names))}
+	if _, ok := p.dev.drv.(driver.FunctionRunner); ok {
+		places = append(places, fmt.Sprintf("among the registered functions (%s)", listOrNone(slices.Sorted(maps.Keys(registered)))))
+	}
+	for _, l := range p.libraries {
+		places = append(places, fmt.Sprintf("among the symbols of %v", l))
+	}
+	return nil, fmt.Errorf("no kernel %q %s", name, strings.Join(places, ", nor "))
+}
+
+// typedFor returns a stand-in for a C function's kernel, with the parameters
+// that the arguments imply. It shares k's handle, so k must be acquired.
+func (k *Kernel) typedFor(args []operand) (*Kernel, error) {
+	sig := *k.sig
+	for i := range args {
+		p := lang.Param{Name: "#" + strconv.Itoa(i+1), Type: &lang.Type{Kind: lang.Unknown, Name: "a C value"}}
+		switch args[i].kind {
+		case argSlice, argBuffer:
+			p.Type = &lang.Type{Kind: lang.Pointer, Space: lang.Global, Elem: lang.Scalar(lang.Void)}
+		case argValue:
+		default:
+			return nil, errors.New("a C function takes only slices, buffers and values, not " + args[i].typeName())
+		}
+		sig.Params = append(sig.Params, p)
+	}
+	return &Kernel{handle: k.handle, drv: k.drv, sig: &sig, nonUniform: k.nonUniform, matched: make([]atomic.Pointer[goType], len(args))}, nil
 }

@@ -3,25 +3,21 @@ package cleat
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"reflect"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 )
-
-// Raw is a byte of data whose type is known only at run time. A slice, a
-// [Buffer] or a [Local] of Raw suits a pointer to any type, in whole elements,
-// and a []Raw of the right length gives the bytes of any value. So does an
-// array of Raw, which is how a Go struct holds a field that it cannot align.
-type Raw byte
 
 // A goType is what launches need to know of a Go type, worked out once.
 type goType struct {
 	reflect.Type
 	size   int
-	number driver.Kind // what a number is as a value; otherwise Unknown
+	number lang.Kind // what a number is as a value; otherwise Unknown
 	raw    bool
 	err    error   // why a device cannot hold it, or nil
 	elem   *goType // of a slice
@@ -82,29 +78,32 @@ func newGoType(t reflect.Type) *goType {
 	}
 	switch kind := scalarKind(t); {
 	case t.Kind() == reflect.Int:
-		g.number = driver.Long
+		g.number = platformInt
 	case t.Kind() == reflect.Uint:
-		g.number = driver.ULong
-	case kind != driver.Bool:
+		g.number = platformInt.Unsigned()
+	case kind != lang.Bool:
 		g.number = kind
 	}
-	g.inline = (g.err == nil || g.number != driver.Unknown) && g.size <= int(unsafe.Sizeof(Arg{}.inline))
+	g.inline = (g.err == nil || g.number != lang.Unknown) && g.size <= int(unsafe.Sizeof(Arg{}.inline))
 	return g
 }
 
-var scalarKinds = map[reflect.Kind]driver.Kind{
-	reflect.Bool: driver.Bool,
-	reflect.Int8: driver.Char, reflect.Uint8: driver.UChar,
-	reflect.Int16: driver.Short, reflect.Uint16: driver.UShort,
-	reflect.Int32: driver.Int, reflect.Uint32: driver.UInt,
-	reflect.Int64: driver.Long, reflect.Uint64: driver.ULong,
-	reflect.Float32: driver.Float, reflect.Float64: driver.Double,
+// platformInt is the kind that has the size of Go's int.
+var platformInt = [...]lang.Kind{32: lang.Int, 64: lang.Long}[bits.UintSize]
+
+var scalarKinds = map[reflect.Kind]lang.Kind{
+	reflect.Bool: lang.Bool,
+	reflect.Int8: lang.Char, reflect.Uint8: lang.UChar,
+	reflect.Int16: lang.Short, reflect.Uint16: lang.UShort,
+	reflect.Int32: lang.Int, reflect.Uint32: lang.UInt,
+	reflect.Int64: lang.Long, reflect.Uint64: lang.ULong,
+	reflect.Float32: lang.Float, reflect.Float64: lang.Double,
 }
 
 // scalarKind returns the OpenCL C type with t's representation, or Unknown.
-func scalarKind(t reflect.Type) driver.Kind {
+func scalarKind(t reflect.Type) lang.Kind {
 	if t == halfType {
-		return driver.Half
+		return lang.Half
 	}
 	return scalarKinds[t.Kind()]
 }
@@ -128,7 +127,7 @@ func plainData(t reflect.Type) error {
 		}
 		return nil
 	}
-	if scalarKind(t) == driver.Unknown {
+	if scalarKind(t) == lang.Unknown {
 		return fmt.Errorf("%v holds Go pointers", t)
 	}
 	return nil
@@ -144,4 +143,58 @@ func bytesOf[T any](s []T) []byte {
 func elementsOf[T any](b []byte) []T {
 	var zero T
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/int(unsafe.Sizeof(zero)))
+}
+
+// lanesOf describes a Go type that is a run of one kind of number.
+func lanesOf(g reflect.Type) (kind lang.Kind, n int) {
+	switch g.Kind() {
+	case reflect.Complex64:
+		return lang.Float, 2
+	case reflect.Complex128:
+		return lang.Double, 2
+	case reflect.Array:
+		if g.PkgPath() == halfType.PkgPath() && strings.HasSuffix(g.Name(), "3") {
+			return scalarKind(g.Elem()), 3 // Float3 and its like
+		}
+		return scalarKind(g.Elem()), g.Len()
+	case reflect.Struct:
+		fields := dataFields(g)
+		for i, f := range fields {
+			if scalarKind(f.Type) != scalarKind(fields[0].Type) || f.Offset != uintptr(i)*f.Type.Size() {
+				return lang.Unknown, 0
+			}
+			kind = scalarKind(f.Type)
+		}
+		return kind, len(fields)
+	}
+	return lang.Unknown, 0
+}
+
+// dataFields returns the fields of a struct that are not padding.
+func dataFields(g reflect.Type) []reflect.StructField {
+	var fields []reflect.StructField
+	for f := range g.Fields() {
+		if f.Name != "_" && f.Type.Size() > 0 {
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+// deviceType returns the OpenCL C type with the layout of plain data.
+func deviceType(g reflect.Type) *lang.Type {
+	size := int(g.Size())
+	switch kind, n := lanesOf(g); {
+	case g.Kind() == reflect.Struct:
+		t := &lang.Type{Kind: lang.Struct, Name: g.String(), Size: size}
+		for _, f := range dataFields(g) {
+			t.Fields = append(t.Fields, lang.Field{Name: f.Name, Offset: int(f.Offset), Type: deviceType(f.Type)})
+		}
+		return t
+	case kind > lang.Bool && n > 1 && lang.VectorOf(kind, n).Size == size:
+		return lang.VectorOf(kind, n)
+	case g.Kind() == reflect.Array:
+		return &lang.Type{Kind: lang.Array, Size: size, Elem: deviceType(g.Elem()), Len: g.Len()}
+	}
+	return lang.Scalar(scalarKind(g))
 }

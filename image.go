@@ -7,7 +7,9 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // A Channel is the type of one channel of a pixel.
@@ -60,15 +62,15 @@ func (o Order) String() string {
 
 // channelTypes gives each Channel's type when it is read as a float, and when
 // it is read as an integer.
-var channelTypes = map[driver.Kind][2]driver.ChannelType{
-	driver.UChar:  {driver.UnormInt8, driver.UnsignedInt8},
-	driver.UShort: {driver.UnormInt16, driver.UnsignedInt16},
-	driver.UInt:   {driver.UnsignedInt32, driver.UnsignedInt32},
-	driver.Char:   {driver.SnormInt8, driver.SignedInt8},
-	driver.Short:  {driver.SnormInt16, driver.SignedInt16},
-	driver.Int:    {driver.SignedInt32, driver.SignedInt32},
-	driver.Half:   {driver.HalfFloat},
-	driver.Float:  {driver.FullFloat},
+var channelTypes = map[lang.Kind][2]driver.ChannelType{
+	lang.UChar:  {driver.UnormInt8, driver.UnsignedInt8},
+	lang.UShort: {driver.UnormInt16, driver.UnsignedInt16},
+	lang.UInt:   {driver.UnsignedInt32, driver.UnsignedInt32},
+	lang.Char:   {driver.SnormInt8, driver.SignedInt8},
+	lang.Short:  {driver.SnormInt16, driver.SignedInt16},
+	lang.Int:    {driver.SignedInt32, driver.SignedInt32},
+	lang.Half:   {driver.HalfFloat},
+	lang.Float:  {driver.FullFloat},
 }
 
 // An ImageSpec is the shape and format of an image.
@@ -95,7 +97,7 @@ func (s ImageSpec) resolve(elem *goType, info *driver.Info) (*driver.ImageDesc, 
 		return nil, errors.New("the size is not positive")
 	case s.Depth > 0 && (s.Height == 0 || s.Layers > 0):
 		return nil, errors.New("an image with a depth needs a height, and cannot have layers")
-	case s.Integer && isFloat(elem.number):
+	case s.Integer && elem.number.IsFloat():
 		return nil, errors.New("floating-point channels cannot be Integer")
 	}
 	d := &driver.ImageDesc{
@@ -105,8 +107,8 @@ func (s ImageSpec) resolve(elem *goType, info *driver.Info) (*driver.ImageDesc, 
 	if s.Integer {
 		d.Type = channelTypes[elem.number][1]
 	}
-	limit := extent{[3]int{info.MaxImage2D[0], info.MaxImage2D[1], 1}, imageDims[d.Shape]}
-	if d.Shape == driver.Image3D {
+	limit := extent{[3]int{info.MaxImage2D[0], info.MaxImage2D[1], 1}, d.Shape.Dims()}
+	if d.Shape == lang.Image3D {
 		limit.size = info.MaxImage3D
 	}
 	switch {
@@ -120,18 +122,18 @@ func (s ImageSpec) resolve(elem *goType, info *driver.Info) (*driver.ImageDesc, 
 	return d, nil
 }
 
-func (s ImageSpec) shape() driver.ImageShape {
+func (s ImageSpec) shape() lang.ImageShape {
 	switch {
 	case s.Depth > 0:
-		return driver.Image3D
+		return lang.Image3D
 	case s.Height > 0 && s.Layers > 0:
-		return driver.Image2DArray
+		return lang.Image2DArray
 	case s.Height > 0:
-		return driver.Image2D
+		return lang.Image2D
 	case s.Layers > 0:
-		return driver.Image1DArray
+		return lang.Image1DArray
 	}
-	return driver.Image1D
+	return lang.Image1D
 }
 
 // An Image is an array of pixels on a device, in one to three dimensions. On
@@ -158,7 +160,7 @@ func UploadImage[T Channel](dev *Device, spec ImageSpec, channels []T) (*Image[T
 func newImage[T Channel](dev *Device, spec ImageSpec, channels []T) (*Image[T], error) {
 	elem := typeFor[T]()
 	fail := func(err error) (*Image[T], error) {
-		size := extent{[3]int{spec.Width, spec.Height, spec.Depth}, imageDims[spec.shape()]}
+		size := extent{[3]int{spec.Width, spec.Height, spec.Depth}, spec.shape().Dims()}
 		return nil, fmt.Errorf("%v image of %v %v: %w", size, spec.Order, elem, err)
 	}
 	if dev == nil {
@@ -217,4 +219,43 @@ func (m *Image[T]) arg() operand {
 		return operand{}
 	}
 	return operand{argTag: argTag{kind: argImage}, typ: m.v.elem, first: unsafe.Pointer(&m.v)}
+}
+
+// OpenCL returns the image's handle, as [Device.OpenCL] does.
+func (m *Image[T]) OpenCL() (cl.Mem, bool) { return m.v.openCL() }
+
+// A Sampler is an argument for a sampler_t: it says how an image is read. The
+// zero Sampler takes the nearest pixel, by coordinates in pixels, and repeats
+// the edge.
+type Sampler struct {
+	Normalized bool // coordinates run from 0 to 1
+	Linear     bool // interpolate between pixels
+	Address    Addressing
+}
+
+// Addressing says what a sampler finds outside an image.
+type Addressing uint8
+
+// The addressing modes.
+const (
+	ClampToEdge    Addressing = iota // the nearest pixel of the edge
+	ClampToBorder                    // black; transparent if the image has alpha
+	Repeat                           // the image, tiled; needs Normalized
+	MirroredRepeat                   // the image, tiled with its mirror image; needs Normalized
+	NoAddressing                     // nothing: the kernel stays inside
+)
+
+var addressings = [...]driver.Addressing{
+	ClampToEdge: driver.AddressClampToEdge, ClampToBorder: driver.AddressClamp,
+	Repeat: driver.AddressRepeat, MirroredRepeat: driver.AddressMirroredRepeat, NoAddressing: driver.AddressNone,
+}
+
+func (s Sampler) resolve() (driver.Sampler, error) {
+	if int(s.Address) >= len(addressings) {
+		return driver.Sampler{}, errors.New("the addressing mode is unknown")
+	}
+	if (s.Address == Repeat || s.Address == MirroredRepeat) && !s.Normalized {
+		return driver.Sampler{}, errors.New("repeating needs Normalized coordinates")
+	}
+	return driver.Sampler{Normalized: s.Normalized, Linear: s.Linear, Address: addressings[s.Address]}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // A Kernel is an entry point of a [Program]. It holds no arguments, so many
@@ -50,7 +51,8 @@ func (k *Kernel) Name() string { return k.sig.Name }
 func (k *Kernel) Run(ctx context.Context, grid Range, args ...any) error {
 	c := newCall(k)
 	defer c.finish()
-	if err := c.bindAll(&grid, args); err != nil {
+	c.describe(args)
+	if err := c.prepare(&grid); err != nil {
 		return err
 	}
 	return c.run(ctx)
@@ -61,7 +63,8 @@ func (k *Kernel) Run(ctx context.Context, grid Range, args ...any) error {
 func (k *Kernel) RunArgs(ctx context.Context, grid Range, args ...Arg) error {
 	c := newCall(k)
 	defer c.finish()
-	if err := c.bindArgs(&grid, args); err != nil {
+	c.describeArgs(args)
+	if err := c.prepare(&grid); err != nil {
 		return err
 	}
 	return c.run(ctx)
@@ -128,34 +131,28 @@ func (k *Kernel) Params() []Param {
 	return params
 }
 
-var imageDims = [...]int{
-	driver.Image1D: 1, driver.Image1DArray: 1, driver.Image1DBuffer: 1,
-	driver.Image2D: 2, driver.Image2DArray: 2, driver.Image3D: 3,
-}
-
-func newParam(p driver.Param) Param {
+func newParam(p lang.Param) Param {
 	t := p.Type
 	out := Param{Name: p.Name, Kind: ValueParam, Type: t.String()}
 	switch t.Kind {
-	case driver.SamplerType:
+	case lang.Sampler:
 		out.Kind = SamplerParam
 		return out
-	case driver.Image:
-		out.Kind, out.ReadOnly, out.WriteOnly = ImageParam, t.ReadOnly(), t.Access == driver.WriteOnly
-		out.ImageDims = imageDims[t.Shape]
-		out.ImageArray = t.Shape == driver.Image1DArray || t.Shape == driver.Image2DArray
+	case lang.Image:
+		out.Kind, out.ReadOnly, out.WriteOnly = ImageParam, t.ReadOnly(), t.Access == lang.WriteOnly
+		out.ImageDims, out.ImageArray = t.Shape.Dims(), t.Shape.Layered()
 		return out
-	case driver.Pointer:
+	case lang.Pointer:
 		out.Kind, out.ReadOnly = BufferParam, t.ReadOnly()
-		if t.Space == driver.Local {
+		if t.Space == lang.Local {
 			out.Kind = LocalParam
 		}
 		t = t.Elem
 	}
 	out.Size = t.Size
-	if t.Kind == driver.Vector {
+	if t.Kind == lang.Vector {
 		out.Scalar, out.Lanes = t.Elem.String(), t.Len
-	} else if t.Kind.IsScalar() {
+	} else if t.Kind.IsArithmetic() {
 		out.Scalar, out.Lanes = t.String(), 1
 	}
 	return out

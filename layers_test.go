@@ -18,14 +18,14 @@ var layers = [][]string{
 	{"cmd", "examples", "bench", "algo", "cleattest", "picture", "internal/tool", "internal/test"},
 	{"."},
 	{"internal/device/opencl", "internal/device/cpu", "internal/device/host"},
-	{"internal/device/driver", "internal/store/bundled"},
+	{"internal/device", "internal/store/bundled", "internal/tool/tune"},
 	{"cl", "amd"},
 	{"internal/front", "internal/target/spirv", "internal/spv"},
 	{"internal/device/cpu/interp", "internal/device/cpu/jit", "internal/device/cpu/sched", "internal/device/cpu/turns"},
 	{"internal/target/native"},
 	{"internal/ir/opt", "internal/ir/launch", "internal/ir/builtin"},
 	{"internal/ir"},
-	{"internal/sys", "internal/store/cache", "bundle", "internal/test/testenv", "internal/testhook"},
+	{"internal/sys", "internal/store/cache", "bundle", "internal/test/testenv", "internal/lang"},
 }
 
 func within(pkg string, folders ...string) bool {
@@ -75,7 +75,7 @@ func TestImportsPointDown(t *testing.T) {
 				t.Errorf("%s imports %s, which is above it", pkg, dep)
 			case layerOf(pkg) == layerOf("internal/device/cpu") && layerOf(dep) == layerOf(pkg) && !within(dep, pkg) && !within(pkg, dep):
 				t.Errorf("the back end %s imports the back end %s", pkg, dep)
-			case pkg == "cleattest" && dep == "internal/testhook":
+			case pkg == "cleattest" && within(dep, "internal/device/setup", "internal/lang"):
 			case within(pkg, "examples", "algo", "cleattest") && within(dep, "internal"),
 				within(pkg, "cmd") && within(dep, "internal/device/driver", "internal/device/opencl", "internal/device/host"):
 				t.Errorf("%s imports %s, and should use the public API", pkg, dep)

@@ -107,7 +107,7 @@ type handle struct {
 	res *resource
 	dev *Device // keeps the device from being collected first
 
-	closed func() // tells a test's watcher of Close; usually nil
+	closed func() // tells the observer of Close; usually nil
 }
 
 // attach makes h the handle of a new object on dev. The caller has acquired
@@ -119,7 +119,7 @@ func (h *handle) attach(dev *Device, parent *resource, free func()) error {
 		h.res.close()
 		return ErrClosed
 	}
-	if w := dev.config.watcher; w != nil {
+	if w := dev.config.Observer; w != nil {
 		h.closed = w.Made()
 	}
 	runtime.AddCleanup(h, (*resource).close, h.res)

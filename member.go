@@ -59,7 +59,7 @@ func (m *member) dial() (*connection, error) {
 	dev.pooled = true
 	return &connection{dev, newResource(nil, nil, func() {
 		if err := dev.closeAll(); err != nil {
-			dev.config.log.Warn("closing a device failed", "device", dev.Name(), "error", err)
+			dev.config.Log.Warn("closing a device failed", "device", dev.Name(), "error", err)
 		}
 	})}, nil
 }
@@ -67,7 +67,7 @@ func (m *member) dial() (*connection, error) {
 func (m *member) connect() {
 	c, err := m.dial()
 	if err != nil {
-		m.pool.config.log.Warn("device failed its probe", "device", m.info.Name, "error", err)
+		m.pool.config.Log.Warn("device failed its probe", "device", m.info.Name, "error", err)
 	}
 	m.pool.mu.Lock()
 	if m.current, m.opening = c, false; err != nil {
@@ -157,7 +157,7 @@ func (l *lease) run(ctx context.Context, job func(context.Context, *Device) erro
 // record notes the end of a job that was counted as running. Not every
 // success counts as a job done: the check of a stream's seams does not.
 func (l *lease) record(err error, counts bool) {
-	m, log := l.member, l.pool.config.log
+	m, log := l.member, l.pool.config.Log
 	gone := errors.Is(err, ErrDeviceLost) && m.info.Kind != driver.Builtin
 	blamed := deviceToBlame(err)
 	m.pool.mu.Lock()

@@ -9,7 +9,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // A memory is an allocation on a device, shared by its views.
@@ -203,7 +205,7 @@ func copyViews(dst, src Storage) (d, s *view, err error) {
 		err = fmt.Errorf("the source has %d bytes, but the destination has %d", s.size, d.size)
 	case d.image != nil && s.image != nil && *d.image != *s.image:
 		err = errors.New("the images differ in shape or format")
-	case d.mem == s.mem && d.offset < s.offset+s.size && s.offset < d.offset+d.size:
+	case d.region().Overlaps(s.region()):
 		err = errors.New("the source and the destination overlap")
 	}
 	return d, s, err
@@ -213,11 +215,28 @@ func sameNumbers(a, b *goType) bool {
 	if a == b || a.raw || b.raw {
 		return true
 	}
-	component := func(g *goType) driver.Kind {
+	component := func(g *goType) lang.Kind {
 		if kind, n := lanesOf(g.Type); n > 0 {
 			return kind
 		}
 		return g.number
 	}
-	return component(a) != driver.Unknown && component(a) == component(b)
+	return component(a) != lang.Unknown && component(a) == component(b)
+}
+
+func (v *view) openCL() (cl.Mem, bool) {
+	if v.part || v.acquire() != nil {
+		return 0, false
+	}
+	defer v.mem.release()
+	return openCLHandle[cl.Mem](v.mem.drv)
+}
+
+// Overlap reports whether a and b share any memory, as two views of one buffer can.
+func Overlap(a, b Storage) bool {
+	if a == nil || b == nil {
+		return false
+	}
+	v, w := a.storage(), b.storage()
+	return v != nil && w != nil && v.region().Overlaps(w.region())
 }

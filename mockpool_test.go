@@ -37,7 +37,7 @@ func MockPool(t testing.TB, selection string, gpus int, broken *atomic.Bool) *Po
 		}}
 	}
 	c := newConfig(nil)
-	c.selection = selection
+	c.Selection = selection
 	p := newPool(c, builtin, func() []candidate { return found })
 	t.Cleanup(func() { p.Close() })
 	return p

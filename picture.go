@@ -66,7 +66,7 @@ func widen(c color.NRGBA) color.NRGBA64 {
 func fullScale[T Channel]() float64 {
 	t := typeFor[T]()
 	bits := 8 * t.size
-	if isSigned(t.number) {
+	if t.number.IsSigned() {
 		bits--
 	}
 	return math.Ldexp(1, bits) - 1

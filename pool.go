@@ -48,7 +48,7 @@ func newPool(c config, builtin candidate, drivers func() []candidate) *Pool {
 			p.members = append(p.members, &member{candidate: found, pool: p, tier: tier, reserve: reserve})
 		}
 	}
-	for _, term := range selectionTerms(c.selection) {
+	for _, term := range selectionTerms(c.Selection) {
 		found := []candidate{builtin}
 		if term != "builtin" {
 			found = matching(allCandidates(builtin, drivers), term)
@@ -56,7 +56,7 @@ func newPool(c config, builtin candidate, drivers func() []candidate) *Pool {
 		if term == "" {
 			found = slices.DeleteFunc(found, func(f candidate) bool { return f.rank() >= builtin.rank() })
 		} else if found == nil {
-			c.log.Warn("no device matches", "selection", term)
+			c.Log.Warn("no device matches", "selection", term)
 		}
 		var tier int
 		for i, f := range found {

@@ -8,22 +8,24 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/device/builds"
 	"github.com/cleat-go/cleat/internal/device/driver"
-	"github.com/cleat-go/cleat/internal/device/host"
+	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
 // A Program is a source that was compiled for a device.
 type Program struct {
 	handle
-	drv        driver.Program
-	shared     *sharedProgram
+	shared     *builds.Build
 	source     string
 	entry      string
-	names      []string
 	log        string
+	names      []string
 	nonUniform bool
-	libraries  []host.Library
+	libraries  []driver.Library
 
 	mu      sync.Mutex
 	kernels map[string]driver.Kernel
@@ -44,19 +46,22 @@ func (d *Device) Compile(ctx context.Context, src Source, options ...BuildOption
 	if err != nil {
 		return nil, err
 	}
-	d.reportSource(src)
+	if src.files != nil && d != nil && d.config.Observer != nil {
+		d.config.Observer.Compiling(src.name, src.files)
+	}
 	source, err := src.load()
 	if err != nil {
 		return nil, err
 	}
 	p, err := d.build(ctx, source, c)
-	if e, ok := errors.AsType[*driver.BuildError](err); ok {
-		return nil, newBuildError(source.Name, e)
+	if e, ok := errors.AsType[*BuildError](err); ok {
+		// Requests that shared the build each get their own error.
+		return nil, &BuildError{Source: source.Name, Diagnostics: slices.Clone(e.Diagnostics), Log: e.Log}
 	}
 	return p, wrap("compile "+source.Name, err)
 }
 
-func (d *Device) build(ctx context.Context, source *driver.Source, c *buildConfig) (*Program, error) {
+func (d *Device) build(ctx context.Context, source *lang.Source, c *buildConfig) (*Program, error) {
 	if err := d.use(); err != nil {
 		return nil, err
 	}
@@ -64,37 +69,55 @@ func (d *Device) build(ctx context.Context, source *driver.Source, c *buildConfi
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	c.Check, c.Output, c.Watcher = d.config.check, d.config.output, d.config.watcher
-	if d.info.Kind != driver.Builtin {
-		c.libraries = nil
-	}
-	libraries, err := openLibraries(c.libraries)
+	libraries, err := d.openLibraries(c.libraries)
 	if err != nil {
 		return nil, err
 	}
 	start := time.Now()
-	built, reused, err := d.programs.get(ctx, source, &c.Options, func(source *driver.Source) (driver.Program, string, error) {
+	built, reused, err := d.programs.Get(ctx, source, &c.Options, c.lenient, func(source *lang.Source) (driver.Program, string, error) {
 		defer d.trace.Time().Stop(trace.Builds, trace.Build, source.Name, 0)
 		return d.buildEntry(ctx, source, c)
 	})
 	if err != nil {
 		return nil, err
 	}
-	drv := built.drv
 	p := &Program{
-		drv: drv, shared: built, source: source.Name, entry: built.entry, names: slices.Sorted(slices.Values(drv.KernelNames())), log: drv.Log(),
+		shared: built, source: source.Name, entry: built.Entry, log: built.Program.Log(),
+		names:      slices.Sorted(slices.Values(built.Program.KernelNames())),
 		nonUniform: c.NonUniform, libraries: libraries, kernels: map[string]driver.Kernel{},
 	}
-	if err := p.attach(d, d.res, built.release); err != nil {
+	if err := p.attach(d, d.res, built.Release); err != nil {
 		return nil, err
 	}
 	if reused {
-		d.config.log.DebugContext(ctx, "shared program", "source", p.source)
+		d.config.Log.DebugContext(ctx, "shared program", "source", p.source)
 	} else {
-		d.config.log.DebugContext(ctx, "built program", "source", p.source, "time", time.Since(start), "log", p.log)
+		d.config.Log.DebugContext(ctx, "built program", "source", p.source, "time", time.Since(start), "log", p.log)
 	}
 	return p, nil
 }
+
+// buildEntry builds a source, or the best entry of a bundle, which it names.
+func (d *Device) buildEntry(ctx context.Context, source *lang.Source, c *buildConfig) (driver.Program, string, error) {
+	run := driver.Settings{Lenient: c.lenient, Check: d.config.Check, Output: d.config.Output}
+	if d.config.Observer != nil {
+		run.Coverage = d.config.Observer.Counter
+	}
+	if !bundled.Is(source.Text) {
+		drv, err := d.drv.Build(ctx, source, &c.Options, run)
+		return drv, "", err
+	}
+	held, err := bundled.Parse(source.Text)
+	if err != nil {
+		return nil, "", err
+	}
+	return held.Build(ctx, d.drv, &c.Options, run, d.config.Log.With("source", source.Name))
+}
+
+// Entry returns the section of a bundle that the program was made from:
+// "source", "spirv", or a binary's, such as "gfx1030". It is "" for a program
+// that did not come from a bundle.
+func (p *Program) Entry() string { return p.entry }
 
 // KernelNames lists the program's kernels in alphabetical order.
 func (p *Program) KernelNames() []string { return slices.Clone(p.names) }
@@ -131,7 +154,7 @@ func (p *Program) lookUp(name string) (driver.Kernel, error) {
 	var k driver.Kernel
 	var err error
 	if slices.Contains(p.names, name) {
-		k, err = p.shared.kernel(name)
+		k, err = p.shared.Kernel(name)
 		err = wrap("kernel "+name, err)
 	} else {
 		k, err = p.hostKernel(name)
@@ -148,6 +171,15 @@ func listOrNone(names []string) string {
 		return "none"
 	}
 	return strings.Join(names, ", ")
+}
+
+// OpenCL returns the program's handle, as [Device.OpenCL] does.
+func (p *Program) OpenCL() (cl.Program, bool) {
+	if p.acquire() != nil {
+		return 0, false
+	}
+	defer p.release()
+	return openCLHandle[cl.Program](p.shared.Program)
 }
 
 // Close closes the program. Kernels that were taken from it work until they

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,6 +63,11 @@ func (r Range) RoundUp() Range {
 func (r Range) Offset(offsets ...int) Range {
 	r.offset = newExtent(offsets)
 	return r
+}
+
+// isEmpty reports whether the range has no work-items.
+func (r *Range) isEmpty() bool {
+	return r.global.n == 0 || slices.Contains(r.global.size[:min(r.global.n, 3)], 0)
 }
 
 // resolve checks the range against a kernel and writes it to l. It reports

@@ -86,7 +86,7 @@ func (c *seamCheck) run(ctx context.Context) error {
 	case l.uncut():
 		return c.runTiles(ctx, nil)
 	case errors.Is(err, errUnseen):
-		c.pool.config.log.Warn("tiles are not checked", "reason", err)
+		c.pool.config.Log.Warn("tiles are not checked", "reason", err)
 		return c.runTiles(ctx, nil)
 	}
 	if m, ok := errors.AsType[mismatch](err); ok {

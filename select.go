@@ -6,8 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
+	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/host"
+	"github.com/cleat-go/cleat/internal/device/opencl"
 )
 
 // A candidate is a device that has not been opened.
@@ -132,4 +136,34 @@ func noDevice(selection string, all []candidate, failures []string) error {
 		names = append(names, fmt.Sprintf("%d: %s (%s)", c.index, c.info.Name, c.info.Platform))
 	}
 	return fmt.Errorf("%w %s%s; the devices are %s", ErrNoDevice, what, strings.Join(failures, ""), strings.Join(names, ", "))
+}
+
+func builtinCandidate() (candidate, error) {
+	engine, err := cpu.New()
+	if err != nil {
+		return candidate{}, err
+	}
+	return candidate{info: engine.Info(), open: func() (driver.Device, error) { return host.New(engine), nil }}, nil
+}
+
+var driverCandidates = sync.OnceValue(func() []candidate {
+	var found []candidate
+	for _, a := range opencl.Adapters() {
+		found = append(found, candidate{info: &a.Info, open: a.Open})
+	}
+	return found
+})
+
+// Devices lists every device: the built-in one, then those of the drivers.
+// Having no driver is not an error.
+func Devices() ([]DeviceInfo, error) {
+	builtin, err := builtinCandidate()
+	if err != nil {
+		return nil, err
+	}
+	var infos []DeviceInfo
+	for _, c := range allCandidates(builtin, driverCandidates) {
+		infos = append(infos, newDeviceInfo(c.info, c.index))
+	}
+	return infos, nil
 }

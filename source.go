@@ -2,21 +2,29 @@ package cleat
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
+	"math"
+	"path"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
 
-	"github.com/cleat-go/cleat/internal/device/driver"
-	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 )
 
 // A Source is a program to compile.
 type Source struct {
-	name string
-	data []byte
-	fsys fs.FS
-	file bool
+	name  string
+	data  []byte
+	fsys  fs.FS
+	file  bool              // it is in fsys
+	files map[string]string // or in here, if this is not nil
 }
 
 // Text returns a source in OpenCL C. Diagnostics call it source.cl. It cannot
@@ -32,34 +40,205 @@ func File(fsys fs.FS, name string) Source { return Source{name: name, fsys: fsys
 // cannot include files.
 func Bytes(name string, data []byte) Source { return Source{name: name, data: bytes.Clone(data)} }
 
-func (s Source) load() (*driver.Source, error) {
-	if s.file {
-		if s.fsys == nil {
-			return nil, fmt.Errorf("%s: the file system is nil", s.name)
+// Files is [File] for a source that is held in strings, as "cleat gen" writes
+// it. The keys are slash-separated paths, and name is one of them.
+func Files(files map[string]string, name string) Source {
+	s := Source{name: name, files: map[string]string{}}
+	maps.Copy(s.files, files)
+	return s
+}
+
+// load reads the main file, and gives the way to its includes.
+func (s Source) load() (_ *lang.Source, err error) {
+	src := &lang.Source{Name: cmp.Or(s.name, "source.cl"), Text: s.data}
+	switch {
+	case s.files != nil:
+		src.Read = func(name string) ([]byte, error) {
+			text, ok := s.files[name]
+			if !ok {
+				return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+			}
+			return []byte(text), nil
 		}
-		var err error
-		if s.data, err = fs.ReadFile(s.fsys, s.name); err != nil {
+		src.Text, err = src.Read(s.name)
+	case s.file && s.fsys == nil:
+		err = fmt.Errorf("%s: the file system is nil", s.name)
+	case s.file:
+		src.Read = front.Reader(s.fsys)
+		src.Text, err = fs.ReadFile(s.fsys, s.name)
+	}
+	if err != nil || bundled.Is(src.Text) || front.IsModule(src.Text) {
+		return src, err
+	}
+	return src, wrap(src.Name, lang.CheckText(src.Text))
+}
+
+// A BuildOption configures [Device.Compile].
+type BuildOption func(*buildConfig) error
+
+type buildConfig struct {
+	lang.Options
+	lenient   bool
+	libraries []string
+}
+
+func newBuildConfig(options []BuildOption) (*buildConfig, error) {
+	c := new(buildConfig)
+	for _, o := range options {
+		if o == nil {
+			continue
+		}
+		if err := o(c); err != nil {
 			return nil, err
 		}
 	}
-	if s.name == "" {
-		s.name = "source.cl"
-	}
-	if err := checkText(s.data); err != nil {
-		return nil, fmt.Errorf("%s: %w", s.name, err)
-	}
-	return &driver.Source{Name: s.name, Text: s.data, FS: s.fsys}, nil
+	c.IncludeDirs = append(c.IncludeDirs, ".") // the root of the source's file system comes last
+	return c, c.Validate()
 }
 
-// checkText names what a file is if it is not source text.
-func checkText(data []byte) error {
-	starts := func(a, b string) bool { return bytes.HasPrefix(data, []byte(a)) || bytes.HasPrefix(data, []byte(b)) }
-	switch {
-	case bundled.Is(data), spirv.Is(data):
-	case starts("\xff\xfe", "\xfe\xff"):
-		return errors.New("the file is UTF-16; save it as UTF-8")
-	case bytes.IndexByte(bytes.TrimRight(data, "\x00"), 0) >= 0:
-		return errors.New("the file has NUL bytes, so it is not OpenCL C")
+// Define defines a macro. A number keeps its exact value and its kind: 2.0
+// stays floating, a float32 is a float and a uint32 is unsigned. A bool is 1
+// or 0, and a string is one line of source tokens. Any other value is an
+// error. The last definition of a name counts.
+func Define(name string, value any) BuildOption {
+	return func(c *buildConfig) error {
+		text, err := macroText(value)
+		if err != nil {
+			return fmt.Errorf("define %s: %w", name, err)
+		}
+		return c.Options.Define(name, text)
 	}
-	return nil
+}
+
+// SpecConstant sets the specialisation constant that has the given SpecId in a
+// SPIR-V module, on any device. The value is a bool, or a number that the
+// constant's type can represent. An id that the module lacks is an error. The
+// last value for an id counts.
+func SpecConstant(id uint32, value any) BuildOption {
+	return func(c *buildConfig) error {
+		constant := lang.SpecConstant{ID: id}
+		switch v, a := reflect.ValueOf(value), operandOf(value); {
+		case v.Kind() == reflect.Bool:
+			constant.Value = lang.BoolNumber(v.Bool())
+		case a.kind == argValue && a.typ.number != lang.Unknown:
+			constant.Value = lang.LoadNumber(a.typ.number, a.value())
+		default:
+			return fmt.Errorf("specialisation constant %d: a %T is not a number or a bool", id, value)
+		}
+		c.Constants = slices.DeleteFunc(c.Constants, func(other lang.SpecConstant) bool { return other.ID == id })
+		c.Constants = append(c.Constants, constant)
+		return nil
+	}
+}
+
+// FastMath lets the compiler trade the accuracy of floating point for speed,
+// assume that there are no NaNs or infinities, and flush denormals to zero.
+func FastMath() BuildOption {
+	return func(c *buildConfig) error { c.FastMath = true; return nil }
+}
+
+// IncludeDir adds a folder of the [File]'s file system to those that #include
+// searches.
+func IncludeDir(dir string) BuildOption {
+	return func(c *buildConfig) error {
+		clean := path.Clean(dir)
+		if !fs.ValidPath(clean) {
+			return fmt.Errorf("include folder %q is not a path within the source's file system", dir)
+		}
+		c.IncludeDirs = append(c.IncludeDirs, clean)
+		return nil
+	}
+}
+
+// Standard selects the version of OpenCL C: "1.1", "1.2", "2.0" or "3.0".
+func Standard(version string) BuildOption {
+	return func(c *buildConfig) error { return c.SetStandard(version) }
+}
+
+// NonUniformGroups allows grids that are no multiple of their local size; the
+// last groups are then smaller. It implies OpenCL C 2.0 or later. The build
+// fails with [errors.ErrUnsupported] on a device that has no such groups.
+func NonUniformGroups() BuildOption {
+	return func(c *buildConfig) error { c.NonUniform = true; return nil }
+}
+
+// LenientBounds is for kernels that overrun their arrays by habit. On the
+// built-in device a read out of bounds then gives zero and a write is dropped,
+// where each would be a [*Fault]. Other devices ignore it.
+func LenientBounds() BuildOption {
+	return func(c *buildConfig) error { c.lenient = true; return nil }
+}
+
+// DriverFlags passes flags, such as "-cl-mad-enable", to an OpenCL driver's
+// compiler as they are. The built-in device follows those that OpenCL
+// defines, and ignores the rest.
+func DriverFlags(flags ...string) BuildOption {
+	return func(c *buildConfig) error {
+		for _, f := range flags {
+			if strings.ContainsRune(f, 0) {
+				return fmt.Errorf("driver flag %q has a NUL byte", f)
+			}
+		}
+		c.DriverFlags = append(c.DriverFlags, flags...)
+		return nil
+	}
+}
+
+// macroText spells a Go value in OpenCL C.
+func macroText(value any) (string, error) {
+	if h, ok := value.(Half); ok {
+		value = h.Float32()
+	}
+	switch v := reflect.ValueOf(value); {
+	case v.Kind() == reflect.String:
+		return v.String(), nil
+	case v.Kind() == reflect.Bool:
+		if v.Bool() {
+			return "1", nil
+		}
+		return "0", nil
+	case v.CanInt():
+		return intLiteral(v.Int(), v.Kind() == reflect.Int64), nil
+	case v.CanUint():
+		suffix := map[reflect.Kind]string{reflect.Uint: "u", reflect.Uint32: "u", reflect.Uint64: "UL", reflect.Uintptr: "UL"}
+		return strconv.FormatUint(v.Uint(), 10) + suffix[v.Kind()], nil
+	case v.CanFloat():
+		return floatLiteral(v.Float(), v.Type().Bits()), nil
+	}
+	return "", fmt.Errorf("a %T is not a number, a bool or a string", value)
+}
+
+func intLiteral(n int64, long bool) string {
+	suffix := ""
+	if long {
+		suffix = "L"
+	}
+	switch {
+	case n == math.MinInt32 || n == math.MinInt64:
+		// C has no negative literals, and the magnitude would have a wider type.
+		return fmt.Sprintf("(%d%s-1)", n+1, suffix)
+	case n < 0:
+		return fmt.Sprintf("(%d%s)", n, suffix)
+	}
+	return fmt.Sprintf("%d%s", n, suffix)
+}
+
+func floatLiteral(f float64, bits int) string {
+	if math.Signbit(f) && !math.IsNaN(f) {
+		return "(-" + floatLiteral(-f, bits) + ")"
+	}
+	text := strconv.FormatFloat(f, 'g', -1, bits)
+	if name, ok := map[string]string{"+Inf": "INFINITY", "NaN": "NAN"}[text]; ok {
+		if bits == 64 {
+			return "((double)" + name + ")"
+		}
+		return name
+	}
+	if !strings.ContainsAny(text, ".e") {
+		text += ".0"
+	}
+	if bits == 32 {
+		text += "f"
+	}
+	return text
 }

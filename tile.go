@@ -76,7 +76,7 @@ func newPlane(s AnyMem, t *Tiling, others []*plane) (*plane, error) {
 	all := raster{a.bytes(), image.Rect(0, 0, t.Width, max(t.Height, 1)), a.n / pixels * a.typ.size}
 	p := &plane{raster: all, source: all, dir: a.dir, elem: a.typ}
 	for _, o := range others {
-		if overlap(p.data, o.data) && (p.dir != dirIn || o.dir != dirIn) {
+		if driver.Overlap(p.data, o.data) && (p.dir != dirIn || o.dir != dirIn) {
 			return nil, errors.New("it overlaps another, and one is written; to work in place, give one InOut")
 		}
 	}

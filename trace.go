@@ -24,7 +24,14 @@ type Trace struct{ r trace.Recorder }
 // a file, which is written at each [Device.Close] with all that the process has
 // traced so far: the timeline if the name ends in .json, and else the table.
 // "-" or "1" prints the device's table on standard error.
-func Tracing(t *Trace) Option { return func(c *config) { c.trace = t } }
+func Tracing(t *Trace) Option {
+	return func(c *config) {
+		c.Trace = nil
+		if t != nil {
+			c.Trace = &t.r
+		}
+	}
+}
 
 // WriteTable writes, for people, the count and the times of each kernel and of
 // each kind of transfer.
@@ -36,22 +43,22 @@ func (t *Trace) WriteJSON(w io.Writer) error { return t.r.WriteJSON(w) }
 
 // startTrace sets up tracing, if it is on.
 func (d *Device) startTrace() error {
-	t := d.config.trace
+	t := d.config.Trace
 	switch name := os.Getenv("CLEAT_TRACE"); {
 	case t != nil:
 	case name == "" || name == "0" || name == "off":
 		return nil
 	case name == "-" || name == "1":
-		t = new(Trace)
+		t = new(trace.Recorder)
 		d.saveTrace = sync.OnceValue(func() error { return t.WriteTable(os.Stderr) })
 	default:
 		f, err := openTraceFile(name)
 		if err != nil {
 			return fmt.Errorf("CLEAT_TRACE: %w", err)
 		}
-		t, d.saveTrace = &f.Trace, sync.OnceValue(func() error { return wrap("CLEAT_TRACE", f.save()) })
+		t, d.saveTrace = &f.Recorder, sync.OnceValue(func() error { return wrap("CLEAT_TRACE", f.save()) })
 	}
-	d.trace = t.r.AddDevice(d.info.Name)
+	d.trace = t.AddDevice(d.info.Name)
 	if tracer, ok := d.drv.(driver.Tracer); ok {
 		return wrap("tracing", tracer.Trace(d.trace))
 	}
@@ -60,7 +67,7 @@ func (d *Device) startTrace() error {
 
 // A traceFile is the trace of every device that was opened with one CLEAT_TRACE.
 type traceFile struct {
-	Trace
+	trace.Recorder
 	mu   sync.Mutex
 	path string
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // A trial is one call of a stream's job whose outputs are only compared.
@@ -113,7 +114,7 @@ func samePixels(a, b raster, r image.Rectangle, elem *goType, tolerance float64)
 // A pixelField is a number in an element of a plane.
 type pixelField struct {
 	offset, size int
-	kind         driver.Kind
+	kind         lang.Kind
 }
 
 // appendFields lists the numbers of a t that lies at offset, without its padding.
@@ -150,7 +151,7 @@ func (f pixelField) compare(a, b []byte) (size, gap float64) {
 	if !math.IsNaN(x) && !math.IsInf(x, 0) {
 		size = math.Abs(x)
 	}
-	isFloat := f.kind >= driver.Half && f.kind <= driver.Double
+	isFloat := f.kind >= lang.Half && f.kind <= lang.Double
 	switch {
 	case bytes.Equal(a, b) || math.IsNaN(x) && math.IsNaN(y):
 		return size, 0
@@ -163,11 +164,11 @@ func (f pixelField) compare(a, b []byte) (size, gap float64) {
 // float returns the number in b, or 0 if that is an integer.
 func (f pixelField) float(b []byte) float64 {
 	switch f.kind {
-	case driver.Half:
+	case lang.Half:
 		return float64(Half(binary.NativeEndian.Uint16(b)).Float32())
-	case driver.Float:
+	case lang.Float:
 		return float64(math.Float32frombits(binary.NativeEndian.Uint32(b)))
-	case driver.Double:
+	case lang.Double:
 		return math.Float64frombits(binary.NativeEndian.Uint64(b))
 	}
 	return 0

@@ -12,7 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/store/cache"
+	"github.com/cleat-go/cleat/internal/tool/tune"
 )
 
 // A TuneSpec is a kernel, a launch of it, and the choices to try.
@@ -109,21 +111,93 @@ func (d *Device) tune(ctx context.Context, spec *TuneSpec) (*Tuned, error) {
 	if tuned := d.recall(ctx, spec, key, candidates); tuned != nil {
 		return tuned, nil
 	}
-	s := search{dev: d, spec: spec}
-	defer s.close()
-	best, err := s.run(ctx, candidates)
+	best, err := tune.Search(ctx, d.tuningProblem(ctx, spec, candidates))
 	if err != nil {
 		return nil, err
 	}
-	tuned, err := best.result(spec)
-	if err == nil && d.cache != nil && !best.program.shared.private {
-		meta, _ := json.Marshal(tuningRecord{best.index, best.Time, best.program.shared.reads.digest()}) // numbers and a string
-		label := cache.Label{Kind: "tuning", Name: fmt.Sprintf("%s: %v", spec.Kernel, best.Candidate), Device: d.info.Name}
+	winner := best.Candidate.(*builtCandidate)
+	defer winner.Close()
+	if includes, complete := winner.program.shared.Includes(); complete && d.cache != nil {
+		meta, _ := json.Marshal(tuningRecord{best.Index, best.Time, includes}) // numbers and a string
+		label := cache.Label{Kind: "tuning", Name: fmt.Sprintf("%s: %v", spec.Kernel, winner.Candidate), Device: d.info.Name}
 		if err := d.cache.Put(key, &cache.Entry{Label: label, Meta: meta}); err != nil {
-			d.config.log.DebugContext(ctx, "could not cache tuning", "kernel", spec.Kernel, "error", err)
+			d.config.Log.DebugContext(ctx, "could not cache tuning", "kernel", spec.Kernel, "error", err)
 		}
 	}
-	return tuned, err
+	return winner.result(best.Time)
+}
+
+// tuningProblem puts a spec in the terms of package tune.
+func (d *Device) tuningProblem(ctx context.Context, spec *TuneSpec, candidates []Candidate) *tune.Problem {
+	p := &tune.Problem{Device: d.drv, Tolerance: spec.Tolerance}
+	for _, c := range candidates {
+		p.Names = append(p.Names, c.String())
+	}
+	// A build that fails is not tried again for each local size.
+	perBuild, failures := max(len(spec.Locals), 1), map[int]error{}
+	p.Open = func(i int) (tune.Candidate, error) {
+		if grid, _ := spec.launch(candidates[i]); grid.isEmpty() {
+			return nil, nil
+		}
+		if err := failures[i/perBuild]; err != nil {
+			return nil, err
+		}
+		built, err := d.buildCandidate(ctx, spec, candidates[i])
+		if err != nil {
+			failures[i/perBuild] = err
+			return nil, err
+		}
+		return built, nil
+	}
+	p.Report = func(i int, best time.Duration, err error) {
+		if spec.Report != nil {
+			spec.Report(Trial{candidates[i], best, err})
+		}
+	}
+	return p
+}
+
+// A builtCandidate is a [tune.Candidate].
+type builtCandidate struct {
+	Candidate
+	ctx     context.Context
+	spec    *TuneSpec
+	program *Program
+}
+
+func (d *Device) buildCandidate(ctx context.Context, spec *TuneSpec, c Candidate) (*builtCandidate, error) {
+	program, err := d.Compile(ctx, spec.Source, spec.options(c)...)
+	return &builtCandidate{c, ctx, spec, program}, err
+}
+
+func (b *builtCandidate) Close() { b.program.Close() }
+
+func (b *builtCandidate) Bind(use func(driver.Kernel, *driver.Launch) error) error {
+	k, err := b.program.Kernel(b.spec.Kernel)
+	if err != nil {
+		return err
+	}
+	defer k.Close()
+	c := newCall(k)
+	defer c.finish()
+	grid, args := b.spec.launch(b.Candidate)
+	c.describe(args)
+	if err := c.prepare(&grid); err != nil {
+		return err
+	}
+	if err := c.settle(b.ctx); err != nil {
+		return err
+	}
+	return use(k.drv, &c.launch)
+}
+
+func (b *builtCandidate) result(best time.Duration) (*Tuned, error) {
+	k, err := b.program.Kernel(b.spec.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	grid, _ := b.spec.launch(b.Candidate)
+	return &Tuned{Candidate: b.Candidate, Time: best, Kernel: k, Range: grid}, nil
 }
 
 const maxCandidates = 10_000
@@ -188,7 +262,7 @@ func (d *Device) tuningKey(spec *TuneSpec, candidates []Candidate) (cache.Key, e
 		return cache.Key{}, err
 	}
 	parts := []string{
-		"tuning", d.info.Identity(), fmt.Sprint(d.info.ComputeUnits, d.config.check, spec.Tolerance), source.Name, string(source.Text), spec.Kernel,
+		"tuning", d.info.Identity(), fmt.Sprint(d.info.ComputeUnits, d.config.Check, spec.Tolerance), source.Name, string(source.Text), spec.Kernel,
 	}
 	for _, c := range candidates {
 		config, err := newBuildConfig(spec.options(c))
@@ -196,7 +270,7 @@ func (d *Device) tuningKey(spec *TuneSpec, candidates []Candidate) (cache.Key, e
 			return cache.Key{}, err
 		}
 		grid, args := spec.launch(c)
-		parts = append(parts, config.Identity(), fmt.Sprintf("%#v", grid))
+		parts = append(parts, fmt.Sprintf("%#v %t %#v", config.Key(), config.lenient, grid))
 		for _, arg := range args {
 			a := operandOf(arg)
 			parts = append(parts, fmt.Sprint(a.typeName(), a.n))
@@ -222,16 +296,15 @@ func (d *Device) recall(ctx context.Context, spec *TuneSpec, key cache.Key, cand
 	if entry == nil || json.Unmarshal(entry.Meta, &record) != nil || record.Candidate < 0 || record.Candidate >= len(candidates) {
 		return nil
 	}
-	c := contender{Trial: Trial{Candidate: candidates[record.Candidate], Time: record.Time}}
-	var err error
-	if c.program, err = d.Compile(ctx, spec.Source, spec.options(c.Candidate)...); err != nil {
+	built, err := d.buildCandidate(ctx, spec, candidates[record.Candidate])
+	if err != nil {
 		return nil // the search will say why
 	}
-	defer c.program.Close()
-	if c.program.shared.reads.digest() != record.Includes {
+	defer built.Close()
+	if includes, _ := built.program.shared.Includes(); includes != record.Includes {
 		return nil
 	}
-	tuned, err := c.result(spec)
+	tuned, err := built.result(record.Time)
 	if err == nil {
 		tuned.Cached = true
 	}

@@ -1,5 +1,36 @@
 package cleat
 
+import (
+	"math"
+	"strconv"
+	"unsafe"
+
+	"github.com/cleat-go/cleat/internal/lang"
+)
+
+// A Half is the bits of a 16-bit IEEE 754 number, OpenCL C's half.
+type Half uint16
+
+// NewHalf returns the Half nearest to f, with ties to even.
+func NewHalf(f float64) Half { return Half(lang.HalfBits(f)) }
+
+// Float32 returns h's exact value.
+func (h Half) Float32() float32 { return math.Float32frombits(lang.HalfToFloatBits(uint16(h))) }
+
+// String returns h's value in decimal.
+func (h Half) String() string { return strconv.FormatFloat(float64(h.Float32()), 'g', 5, 32) }
+
+// Vectors views numbers as vectors, without copying, as in
+// Vectors[UChar4](picture.Pix). What follows the last whole vector is left out.
+// A 3-vector takes four numbers.
+func Vectors[V ~[2]E | ~[4]E | ~[8]E | ~[16]E, E any](numbers []E) []V {
+	var v V
+	if len(numbers) < len(v) {
+		return nil
+	}
+	return unsafe.Slice((*V)(unsafe.Pointer(&numbers[0])), len(numbers)/len(v))
+}
+
 // Vectors of char. As in OpenCL C, a char3 has a fourth component of padding.
 type (
 	Char2  [2]int8  // char2

@@ -19,7 +19,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/testhook"
+	"github.com/cleat-go/cleat/internal/device/setup"
 )
 
 // Run runs a test as one subtest for each device, with the device newly opened:
@@ -89,7 +89,7 @@ func runOn(t *testing.T, on target, test func(*testing.T, *cleat.Device), option
 		t.Helper()
 		w := newWatcher()
 		options := append([]cleat.Option{cleat.Output(t.Output())}, options...)
-		options = append(options, cleat.Select(on.selection), testhook.Option(w).(cleat.Option))
+		options = append(options, cleat.Select(on.selection), func(c *setup.Config) { c.Observer = w })
 		if on.checking {
 			options = append(options, cleat.Checking())
 		}

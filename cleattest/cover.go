@@ -12,16 +12,14 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"github.com/cleat-go/cleat/internal/testhook"
 )
 
 // profile adds up all the tests of this process.
-var profile = coverage{sources: map[testhook.File]*coveredSource{}}
+var profile = coverage{sources: map[sourceFile]*coveredSource{}}
 
 type coverage struct {
 	mu      sync.Mutex
-	sources map[testhook.File]*coveredSource
+	sources map[sourceFile]*coveredSource
 }
 
 type coveredSource struct {
@@ -32,7 +30,7 @@ type coveredSource struct {
 // A place is where a statement starts.
 type place struct{ line, column int }
 
-func (c *coverage) counter(in testhook.File, line, column int) *atomic.Int64 {
+func (c *coverage) counter(in sourceFile, line, column int) *atomic.Int64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := c.sources[in]
@@ -138,3 +136,6 @@ func (f *coveredFile) writeLCOV(out *bytes.Buffer) {
 	}
 	fmt.Fprintf(out, "LF:%d\nLH:%d\nend_of_record\n", len(lines), hit)
 }
+
+// A sourceFile is a file as the compiler read it.
+type sourceFile struct{ Name, Text string }

@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/cleat-go/cleat/internal/testhook"
 )
 
 // packageDir is where "go test" starts a test, whatever folder it moves to.
@@ -37,7 +35,7 @@ func findAbove(dir, name string) (string, bool) {
 // locate returns the file on disk that a source came from, or "". A source's
 // name is relative to a file system that is not known here, or is made up, so
 // the content decides.
-func locate(source testhook.File) (found string) {
+func locate(source sourceFile) (found string) {
 	want := normal(source.Text)
 	if want == "" { // only a #line directive named it
 		return ""

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/testhook"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // A watcher follows one device through one test.
@@ -95,8 +95,8 @@ func (w *watcher) Compiling(name string, files map[string]string) {
 	}
 }
 
-func (w *watcher) Counter(in testhook.File, line, column int) *atomic.Int64 {
-	return profile.counter(in, line, column)
+func (w *watcher) Counter(at lang.Position, text string) *atomic.Int64 {
+	return profile.counter(sourceFile{at.File, text}, at.Line, at.Column)
 }
 
 // report fails the test for stale bindings and for leaks.

@@ -14,7 +14,8 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/amd"
-	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/sys/replace"
 	"github.com/cleat-go/cleat/internal/tool/aot"
@@ -197,7 +198,7 @@ func isBuilt(start []byte) bool {
 	case aot.IsCodeObject(start):
 		return len(start) > machineAt && start[machineAt] == amdGPU
 	}
-	return spirv.Is(start)
+	return front.IsModule(start)
 }
 
 func (b *builder) encode(p *bundled.Program, raw string) ([]byte, error) {
@@ -214,7 +215,7 @@ func (b *builder) encode(p *bundled.Program, raw string) ([]byte, error) {
 
 // prepare gathers a source file and its includes, ready to be built.
 func (b *buildFlags) prepare(ctx context.Context, file string, text []byte, stderr io.Writer) (*workshop, error) {
-	if bundled.Is(text) || spirv.Is(text) || aot.IsCodeObject(text) {
+	if bundled.Is(text) || front.IsModule(text) || aot.IsCodeObject(text) {
 		return nil, fmt.Errorf("%s is compiled already, and this needs OpenCL C", file)
 	}
 	options, err := b.bundleOptions()
@@ -252,11 +253,11 @@ func (b *buildFlags) bundleOptions() (bundled.Options, error) {
 		checks = append(checks, cleat.Standard(o.Standard[2:]))
 	}
 	for name, value := range b.macros {
-		o.Defines = slices.DeleteFunc(o.Defines, func(d bundled.Define) bool { return d.Name == name })
-		o.Defines = append(o.Defines, bundled.Define{Name: name, Value: value})
+		o.Defines = slices.DeleteFunc(o.Defines, func(d lang.Define) bool { return d.Name == name })
+		o.Defines = append(o.Defines, lang.Define{Name: name, Value: value})
 		checks = append(checks, cleat.Define(name, value))
 	}
-	slices.SortFunc(o.Defines, func(x, y bundled.Define) int { return strings.Compare(x.Name, y.Name) })
+	slices.SortFunc(o.Defines, func(x, y lang.Define) int { return strings.Compare(x.Name, y.Name) })
 	// The library is the judge of options, and judges them when it compiles.
 	dev, err := cleat.Open(cleat.Select("builtin"))
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/amd"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
 	"github.com/cleat-go/cleat/internal/test/testenv"
@@ -145,7 +146,7 @@ func TestBuildSurvivesItsCompiler(t *testing.T) {
 func TestInspect(t *testing.T) {
 	const object, ptx = "../../amd/testdata/sample.hsaco", ".version 8.0\n.entry a(\n)\n{\n\tret;\n}\n.entry b(\n)\n{\n}\n\x00"
 	p := bundled.Program{
-		Name: "sample.cl", Options: bundled.Options{Defines: []bundled.Define{{Name: "N", Value: "4"}}, Standard: "CL1.2", FastMath: true},
+		Name: "sample.cl", Options: bundled.Options{Defines: []lang.Define{{Name: "N", Value: "4"}}, Standard: "CL1.2", FastMath: true},
 		Source: []byte("// source"),
 		Binaries: []bundled.Binary{
 			{Section: "gfx1030", Kind: bundled.AMD, Target: "gfx1030", Version: "2.4", Code: must(os.ReadFile(object))},

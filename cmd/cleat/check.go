@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
-	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 func checkCommand() *cobra.Command {
@@ -33,16 +31,18 @@ The exit status is 1 if any file has an error.`,
 			if len(files) == 0 {
 				return usagef("name a file to check")
 			}
-			options, err := build.frontEnd()
+			options, err := build.options()
 			if err != nil {
 				return err
 			}
-			options.WarningsAsErrors = strict
+			if strict {
+				options.DriverFlags = []string{"-Werror"}
+			}
 			for _, file := range files {
 				if cmd.Context().Err() != nil {
 					return cmd.Context().Err()
 				}
-				if !checkFile(cmd.ErrOrStderr(), file, options) {
+				if !checkFile(cmd.ErrOrStderr(), file, *options) {
 					err = errReported
 				}
 			}
@@ -52,21 +52,6 @@ The exit status is 1 if any file has an error.`,
 	build.register(cmd)
 	cmd.Flags().BoolVar(&strict, "strict", false, "treat warnings as errors")
 	return cmd
-}
-
-// frontEnd returns the flags as options of the built-in compiler.
-func (b *buildFlags) frontEnd() (clc.Options, error) {
-	o := clc.Options{ReadFile: readSource, FastMath: b.fastMath}
-	for _, dir := range b.includes {
-		o.IncludeDirs = append(o.IncludeDirs, filepath.ToSlash(dir))
-	}
-	for name, value := range b.macros {
-		o.Defines = append(o.Defines, clc.Define{Name: name, Value: value})
-	}
-	if b.standard != "" && o.SetVersion("CL"+strings.TrimPrefix(b.standard, "CL")) != nil {
-		return o, usagef("--std must be 1.1, 1.2, 2.0 or 3.0, not %q", b.standard)
-	}
-	return o, nil
 }
 
 // readSource reads a file, but only as much as shows that it is too large.
@@ -82,20 +67,32 @@ func readSource(path string) ([]byte, error) {
 }
 
 // checkFile prints a file's diagnostics and reports whether it is valid.
-func checkFile(w io.Writer, file string, options clc.Options) bool {
+func checkFile(w io.Writer, file string, options lang.Options) bool {
 	text, err := readSource(file)
 	if err != nil {
 		fmt.Fprintf(w, "cleat: %v\n", fileError(file, err))
 		return false
 	}
-	if spirv.Is(text) {
-		return checkModule(w, file, text)
+	if front.IsModule(text) {
+		options.Defines = nil // they are for the other files
 	}
-	program, err := clc.Compile(filepath.ToSlash(file), string(text), options)
-	if failed, ok := errors.AsType[*clc.Error](err); ok {
-		fmt.Fprint(w, failed.Log())
+	program, err := front.Check(onDisk(file, text), &options)
+	if failed, ok := errors.AsType[*lang.BuildError](err); ok {
+		fmt.Fprint(w, failed.Log)
+		return false
+	} else if err != nil {
+		fmt.Fprintf(w, "%s: error: %v\n", file, err)
 		return false
 	}
-	fmt.Fprint(w, clc.Log(program.Warnings))
-	return true
+	if program.Module == nil {
+		fmt.Fprint(w, program.Warnings)
+		return true
+	}
+	// A module builds without the kernels that cannot run, but it is not right.
+	for _, name := range program.KernelNames() {
+		if err := program.Module.Errors[name]; err != nil {
+			fmt.Fprintf(w, "%s: error: kernel %s: %v\n", file, name, err)
+		}
+	}
+	return len(program.Module.Errors) == 0
 }

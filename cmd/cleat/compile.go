@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // buildFlags are the options of a build.
@@ -41,6 +42,26 @@ func (b *buildFlags) macros(yield func(name, value string) bool) {
 			return
 		}
 	}
+}
+
+// options returns the flags as the options of a source [onDisk].
+func (b *buildFlags) options() (*lang.Options, error) {
+	o := &lang.Options{FastMath: b.fastMath}
+	for _, dir := range b.includes {
+		o.IncludeDirs = append(o.IncludeDirs, filepath.ToSlash(dir))
+	}
+	for name, value := range b.macros {
+		o.Defines = append(o.Defines, lang.Define{Name: name, Value: value})
+	}
+	if b.standard != "" && o.SetStandard(strings.TrimPrefix(b.standard, "CL")) != nil {
+		return nil, usagef("--std must be 1.1, 1.2, 2.0 or 3.0, not %q", b.standard)
+	}
+	return o, nil
+}
+
+// onDisk returns a file's text as a source whose includes are named as it is.
+func onDisk(file string, text []byte) *lang.Source {
+	return &lang.Source{Name: filepath.ToSlash(file), Text: text, Read: readSource}
 }
 
 // compile builds a file. Its error has the compiler's whole log.

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cleat-go/cleat/amd"
-	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/tool/aot"
 )
@@ -145,17 +145,14 @@ func (d *disassembler) compile(ctx context.Context, file string, text []byte, st
 
 // builtin takes the entry that Compile would.
 func (d *disassembler) builtin(ctx context.Context, p *bundled.Program) error {
-	if p.SPIRV != nil {
-		return d.listBuiltin(ctx, p.Name, p.SPIRV, clc.Options{FastMath: p.Options.FastMath})
-	}
-	options, err := aot.FrontEnd(p)
 	switch {
-	case err != nil:
-		return err
+	case p.SPIRV != nil:
+		return d.listBuiltin(ctx, &lang.Source{Name: p.Name, Text: p.SPIRV}, &lang.Options{FastMath: p.Options.FastMath})
 	case p.Source == nil:
 		return errors.New("the built-in device needs source or SPIR-V, and the file has neither")
 	}
-	return d.listBuiltin(ctx, p.Name, p.Source, options)
+	source, options := p.SourceEntry()
+	return d.listBuiltin(ctx, source, options)
 }
 
 // entries prints the chosen entry, or all that have a disassembler.

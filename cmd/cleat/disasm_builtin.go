@@ -13,10 +13,10 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/front/clc"
-	"github.com/cleat-go/cleat/internal/front/clc/ast"
-	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/arm64"
 	"github.com/cleat-go/cleat/internal/target/native/arm64/arm64text"
 	"github.com/cleat-go/cleat/internal/target/native/x86"
@@ -126,50 +126,24 @@ func dimensions(f *ir.Func) int {
 	return max(dims, asked)
 }
 
-// A checked is a program that has passed a front end.
-type checked struct {
-	kernels []*ast.Func
-	lower   func(*ast.Func) (*ir.Func, error)
-	line    func(ir.Pos) string
-}
-
-func checkProgram(name string, program []byte, options clc.Options) (*checked, error) {
-	if !spirv.Is(program) {
-		p, err := clc.Compile(name, string(program), options)
-		if err != nil {
-			return nil, err
-		}
-		return &checked{p.Kernels, func(k *ast.Func) (*ir.Func, error) { return p.Lower(k, clc.LowerOptions{}) }, p.Line}, nil
-	}
-	m, err := spirv.Parse(program)
-	if err != nil {
-		return nil, fileError(name, err)
-	}
-	p, err := m.Build(name, options.FastMath)
-	if err != nil {
-		return nil, fileError(name, err)
-	}
-	return &checked{m.Kernels, p.Lower, func(ir.Pos) string { return "" }}, nil
-}
-
 // listBuiltin writes the built-in device's code for OpenCL C that includes
 // nothing, or for SPIR-V.
-func (d *disassembler) listBuiltin(ctx context.Context, name string, program []byte, options clc.Options) error {
+func (d *disassembler) listBuiltin(ctx context.Context, src *lang.Source, options *lang.Options) error {
 	set, err := d.launch.instructionSet()
 	if err != nil {
 		return err
 	}
-	p, err := checkProgram(name, program, options)
+	p, err := front.Check(src, options)
 	if err != nil {
 		return err
 	}
-	var names []string
+	names := p.KernelNames()
 	unused := maps.Clone(d.launch.values)
-	for _, k := range p.kernels {
-		if names = append(names, k.Name); d.kernel != "" && k.Name != d.kernel {
+	for _, name := range names {
+		if d.kernel != "" && name != d.kernel {
 			continue
 		}
-		f, err := p.lower(k)
+		f, err := p.Lower(name, clc.LowerOptions{})
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -178,13 +152,13 @@ func (d *disassembler) listBuiltin(ctx context.Context, name string, program []b
 				delete(unused, param.Name)
 			}
 		}
-		if err := d.launch.list(&d.out, set, f, p.line); err != nil {
+		if err := d.launch.list(&d.out, set, f, p.Line); err != nil {
 			return err
 		}
 	}
 	switch {
 	case len(names) == 0:
-		return fmt.Errorf("%s has no kernel", name)
+		return fmt.Errorf("%s has no kernel", src.Name)
 	case d.kernel != "" && !slices.Contains(names, d.kernel):
 		return d.unknownKernel(names)
 	case len(unused) > 0:

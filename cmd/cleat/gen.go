@@ -17,7 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/replace"
 	"github.com/cleat-go/cleat/internal/tool/bindgen"
 )
@@ -68,7 +68,8 @@ func (g *genFlags) run(ctx context.Context, stderr io.Writer, files []string) (f
 	case g.output != "" && filepath.Ext(g.output) != ".go":
 		return usagef("--output must name a .go file, not %q", g.output)
 	}
-	if _, err := g.build.frontEnd(); err != nil {
+	options, err := g.build.options()
+	if err != nil {
 		return err
 	}
 	for i, file := range files {
@@ -83,9 +84,9 @@ func (g *genFlags) run(ctx context.Context, stderr io.Writer, files []string) (f
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		err := g.generate(ctx, stderr, file)
-		if failed, ok := errors.AsType[*clc.Error](err); ok {
-			fmt.Fprint(stderr, failed.Log())
+		err := g.generate(ctx, stderr, file, *options)
+		if failed, ok := errors.AsType[*lang.BuildError](err); ok {
+			fmt.Fprint(stderr, failed.Log)
 		} else if err != nil {
 			fmt.Fprintf(stderr, "cleat: %v\n", err)
 		}
@@ -107,12 +108,8 @@ func (g *genFlags) outputFor(file string) string {
 	return cmp.Or(g.output, cmp.Or(words, "kernels")+"_cleat.go")
 }
 
-func (g *genFlags) generate(ctx context.Context, stderr io.Writer, file string) error {
+func (g *genFlags) generate(ctx context.Context, stderr io.Writer, file string, o lang.Options) error {
 	output := g.outputFor(file)
-	o := bindgen.Options{IncludeDirs: g.build.includes, Standard: strings.TrimPrefix(g.build.standard, "CL"), FastMath: g.build.fastMath}
-	for name, value := range g.build.macros {
-		o.Defines = append(o.Defines, clc.Define{Name: name, Value: value})
-	}
 	program, err := bindgen.Load(file, filepath.Dir(output), o, func(path string) ([]byte, error) {
 		g.build.files.reads(path, sourceRole)
 		return readSource(path)
@@ -122,7 +119,7 @@ func (g *genFlags) generate(ctx context.Context, stderr io.Writer, file string) 
 	} else if err != nil {
 		return err
 	}
-	fmt.Fprint(stderr, clc.Log(program.Warnings))
+	fmt.Fprint(stderr, program.Warnings)
 	if err := program.Verify(ctx); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}

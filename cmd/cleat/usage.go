@@ -1,16 +1,18 @@
 package main
 
 import (
-	"path/filepath"
+	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/front/clc/ast"
-	"github.com/cleat-go/cleat/internal/front/clc/pp"
-	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 )
 
@@ -41,46 +43,35 @@ func (u usage) of(i int, p cleat.Param) ir.Use {
 
 // usageOf studies a kernel of the file that holds text.
 func (b *buildFlags) usageOf(file string, text []byte, k *cleat.Kernel) usage {
+	options, err := b.options()
+	if err != nil {
+		return usage{}
+	}
 	if held, err := bundled.Parse(text); err == nil {
-		b, text = b.within(held), held.Source
+		options.Defines = slices.Concat(held.Options.Defines, options.Defines)
+		options.Standard = cmp.Or(options.Standard, held.Options.Standard)
+		text = held.Source
 		if len(text) == 0 {
-			text = held.SPIRV
+			text, options.Defines = held.SPIRV, nil
 		}
 	}
-	u := findUsage(b.functionBodies(file, text), k.Name())
-	if f := b.lower(file, text, k); f != nil {
+	src := onDisk(file, text)
+	u := findUsage(functionBodies(src, options), k.Name())
+	if f := lower(src, options, k); f != nil {
 		u.params = f.Uses()
 		u.dims, u.groups = f.IDsUsed()
 	}
 	return u
 }
 
-// within returns the flags that a bundle's program is built with.
-func (b *buildFlags) within(held *bundled.Program) *buildFlags {
-	own := &buildFlags{standard: held.Options.Standard}
-	for _, d := range held.Options.Defines {
-		own.defines = append(own.defines, d.Name+"="+d.Value)
-	}
-	own.defines = append(own.defines, b.defines...)
-	return own
-}
-
 // lower returns a kernel's IR, or nil if only a driver can compile it.
-func (b *buildFlags) lower(file string, text []byte, k *cleat.Kernel) *ir.Func {
-	options, err := b.frontEnd()
-	if err != nil {
-		return nil
-	}
-	p, err := checkProgram(filepath.ToSlash(file), text, options)
-	if err != nil {
-		return nil
-	}
+func lower(src *lang.Source, options *lang.Options, k *cleat.Kernel) *ir.Func {
+	p, err := front.Check(src, options)
 	// A driver's own macros may have given it another kernel of that name.
-	i := slices.IndexFunc(p.kernels, func(f *ast.Func) bool { return f.Name == k.Name() && len(f.Params) == len(k.Params()) })
-	if i < 0 {
+	if err != nil || !slices.Contains(p.KernelNames(), k.Name()) || len(p.Params(k.Name())) != len(k.Params()) {
 		return nil
 	}
-	f, err := p.lower(p.kernels[i])
+	f, err := p.Lower(k.Name(), clc.LowerOptions{})
 	if err != nil {
 		return nil
 	}
@@ -117,11 +108,11 @@ func findUsage(bodies map[string][]string, kernel string) usage {
 					note(first, m[1])
 				}
 			} else if idCall.MatchString(name) {
-				dim, err := pp.ParseInteger(first)
+				dim, err := strconv.ParseUint(strings.TrimRight(first, "uUlL"), 0, 64)
 				if err != nil || after != ")" {
-					dim.Value = 2
+					dim = 2
 				}
-				u.dims = max(u.dims, int(min(dim.Value, 2))+1)
+				u.dims = max(u.dims, int(min(dim, 2))+1)
 			} else if bodies[name] != nil && !seen[name] {
 				seen[name] = true
 				queue = append(queue, name)
@@ -131,38 +122,29 @@ func findUsage(bodies map[string][]string, kernel string) usage {
 	return u
 }
 
-// functionBodies returns the tokens of each function in a file, by name.
-func (b *buildFlags) functionBodies(file string, text []byte) map[string][]string {
-	log := &source.Log{Set: new(source.Set)}
+// functionBodies returns the tokens of each function in a source, by name.
+func functionBodies(src *lang.Source, options *lang.Options) map[string][]string {
 	bodies := map[string][]string{}
-	log.Run(func() {
-		p := pp.New(log, pp.Config{ReadFile: readSource, IncludeDirs: b.includes})
-		p.Define("__OPENCL_VERSION__", "120")
-		for name, value := range b.macros {
-			p.Define(name, value)
+	var name, previous string
+	braces, parens := 0, 0
+	for _, token := range front.Tokens(src, options) {
+		if braces > 0 {
+			bodies[name] = append(bodies[name], token)
 		}
-		p.Start(filepath.ToSlash(file), string(text))
-		var name, previous string
-		braces, parens := 0, 0
-		for t := p.Next(); t.Kind != pp.EOF; t = p.Next() {
-			if braces > 0 {
-				bodies[name] = append(bodies[name], t.Text())
+		switch token {
+		case "{":
+			braces++
+		case "}":
+			braces--
+		case "(":
+			if braces == 0 && parens == 0 && previous != "__attribute__" {
+				name = previous
 			}
-			switch t.Kind {
-			case pp.LBrace:
-				braces++
-			case pp.RBrace:
-				braces--
-			case pp.LParen:
-				if braces == 0 && parens == 0 && previous != "__attribute__" {
-					name = previous
-				}
-				parens++
-			case pp.RParen:
-				parens--
-			}
-			previous = t.Text()
+			parens++
+		case ")":
+			parens--
 		}
-	})
+		previous = token
+	}
 	return bodies
 }

@@ -4,28 +4,26 @@ import (
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/device/cpu/interp"
-	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
-	"github.com/cleat-go/cleat/internal/testhook"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
-// countStatements makes the checking mode count the runs of each statement for
-// the watcher.
-func (p *program) countStatements(src *driver.Source) {
+// countStatements makes the checking mode count the runs of each statement.
+func (p *program) countStatements(src *lang.Source) {
 	texts := map[string]string{src.Name: string(src.Text)}
-	for _, in := range p.checked.Included {
+	for _, in := range p.checked.Text.Included {
 		texts[in.Path] = in.Text
 	}
 	counter := func(at ir.Position) *atomic.Int64 {
-		return p.opts.Watcher.Counter(testhook.File{Name: at.File, Text: texts[at.File]}, at.Line, at.Column)
+		return p.settings.Coverage(lang.Position(at), texts[at.File])
 	}
 	p.marks = true
 	p.engine.load = func(f *ir.Func) (launch.Kernel, error) { return interp.NewCounting(f, counter) }
-	// The watcher must also know the statements of kernels that never run.
+	// The profile must also have the statements of kernels that never run.
 	for _, k := range p.checked.Kernels {
-		f, err := p.checked.Lower(k, clc.LowerOptions{Marks: true})
+		f, err := p.checked.Lower(k.Name, clc.LowerOptions{Marks: true})
 		if err != nil {
 			continue // reported if the kernel is asked for
 		}

@@ -1,4 +1,4 @@
-// Package cpu is the built-in device. It compiles OpenCL C with package clc,
+// Package cpu is the built-in device. It compiles OpenCL C or SPIR-V with package front,
 // lowers a kernel when it is first asked for, and runs it on an engine over all
 // cores. It computes in the caller's memory; package host adds buffers and queues.
 package cpu

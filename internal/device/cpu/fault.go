@@ -4,18 +4,18 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
-var faultKinds = map[launch.FaultKind]driver.FaultKind{
-	launch.OutOfBounds:      driver.OutOfBounds,
-	launch.ReadOnlyWrite:    driver.ReadOnlyWrite,
-	launch.Misaligned:       driver.OtherFault,
-	launch.DivergentBarrier: driver.DivergentBarrier,
-	launch.DataRace:         driver.DataRace,
-	launch.Uninitialised:    driver.Uninitialized,
+var faultKinds = map[launch.FaultKind]lang.FaultKind{
+	launch.OutOfBounds:      lang.OutOfBounds,
+	launch.ReadOnlyWrite:    lang.ReadOnlyWrite,
+	launch.Misaligned:       lang.OtherFault,
+	launch.DivergentBarrier: lang.DivergentBarrier,
+	launch.DataRace:         lang.DataRace,
+	launch.Uninitialised:    lang.Uninitialized,
 }
 
 // describeFault puts an engine's fault in the source's terms. Other errors pass.
@@ -24,13 +24,13 @@ func describeFault(f *ir.Func, err error) error {
 	if !ok {
 		return err
 	}
-	out := &driver.Fault{
+	out := &lang.Fault{
 		Kind: faultKinds[fault.Kind], Kernel: f.Name,
-		Pos: driver.Position(f.Position(fault.Pos)), Write: fault.Write,
-		OtherPos: driver.Position(f.Position(fault.OtherPos)), OtherWrite: fault.OtherWrite,
+		Access: lang.Access{Pos: lang.Position(f.Position(fault.Pos)), Write: fault.Write},
+		Other:  lang.Access{Pos: lang.Position(f.Position(fault.OtherPos)), Write: fault.OtherWrite},
 	}
 	for d := range 3 {
-		out.WorkItem[d], out.OtherWorkItem[d] = int(fault.Item[d]), int(fault.OtherItem[d])
+		out.WorkItem[d], out.Other.WorkItem[d] = int(fault.Item[d]), int(fault.OtherItem[d])
 	}
 	if fault.Kind == launch.DivergentBarrier {
 		out.Detail = "it and another of its group do not both reach this barrier"

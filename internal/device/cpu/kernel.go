@@ -12,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
@@ -28,7 +29,7 @@ type kernel struct {
 	loading  sync.Mutex
 }
 
-func newKernel(p *program, f *ir.Func, params []driver.Param) *kernel {
+func newKernel(p *program, f *ir.Func, params []lang.Param) *kernel {
 	k := &kernel{program: p, sig: driver.Signature{
 		Name: f.Name, Params: params, RequiredLocal: f.GroupSize, MaxGroupSize: maxGroupSize, PreferredGroup: preferredMultiple}}
 	var private int64
@@ -41,7 +42,7 @@ func newKernel(p *program, f *ir.Func, params []driver.Param) *kernel {
 	}
 	traits := spmd.TraitsOf(f)
 	k.seesGroups = traits.Grouped || traits.UsesGroups
-	k.fn, k.waiting = turns.Arrange(f, p.opts.Check)
+	k.fn, k.waiting = turns.Arrange(f, p.settings.Check)
 	if spmd.TraitsOf(k.fn).Barriers {
 		k.sig.MaxGroupSize = int(min(max(maxGroupPrivate/max(private, 1), 1), maxGroupSize))
 	}
@@ -82,9 +83,9 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	}
 	job.Release()
 	// What was printed before a fault helps to explain it.
-	printErr := b.print(k.program.opts.Output)
+	printErr := b.print(k.program.settings.Output)
 	if errors.Is(err, sched.ErrStuck) {
-		return &driver.Fault{Kind: driver.OtherFault, Kernel: v.fn.Name, Pos: driver.Position(v.fn.Position(k.waiting.Pos)),
+		return &lang.Fault{Kind: lang.OtherFault, Kernel: v.fn.Name, Access: lang.Access{Pos: lang.Position(v.fn.Position(k.waiting.Pos))},
 			Detail: fmt.Sprintf("%d groups all wait, and no more can run at once; launch fewer groups, or wait only for earlier ones", sched.MaxWaiting())}
 	}
 	if err != nil {

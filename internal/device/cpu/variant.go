@@ -77,7 +77,7 @@ func (k *kernel) variantFor(args []driver.Arg) (*variant, error) {
 		v.traits = append(v.traits, trait(&args[param]))
 	}
 	fixed := k.program.fixedMemory(f)
-	v.bindings.New = func() any { return newBinding(f, fixed, k.program.opts.Lenient) }
+	v.bindings.New = func() any { return newBinding(f, fixed, k.program.settings.Lenient) }
 	k.variants.Store(v)
 	return v, nil
 }

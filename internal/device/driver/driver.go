@@ -2,7 +2,9 @@
 //
 // A back end that computes in host memory implements only [Engine], [Program]
 // and [Kernel]; package host adds the memory objects and queues. A back end
-// with memory of its own implements all of [Device].
+// with memory of its own implements all of [Device], with the help of packages
+// staging, bus and wait. What only some devices can do is in capability.go: the
+// caller asks for the interface, and never for a kind of back end.
 //
 // The caller does every check that does not depend on the back end: argument
 // types, ranges, sizes and lifetime. It calls Close once, when no other call
@@ -13,20 +15,41 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"io"
-	"io/fs"
+	"sync/atomic"
 	"time"
 
-	"github.com/cleat-go/cleat/internal/front/spirv"
-	"github.com/cleat-go/cleat/internal/testhook"
+	"github.com/cleat-go/cleat/internal/lang"
 )
+
+// A back end wraps one of these where it applies.
+var (
+	ErrOutOfMemory = errors.New("out of device memory")
+	ErrDeviceLost  = errors.New("device lost")
+)
+
+// ErrClosed is the cause with which [Launch.Life] ends.
+var ErrClosed = errors.New("use after Close")
 
 // An Engine builds programs.
 type Engine interface {
 	// Info describes the device. The result never changes.
 	Info() *Info
-	// Build compiles a source. A fault in the source is a *BuildError.
-	Build(ctx context.Context, src *Source, opts *Options) (Program, error)
+	// Build compiles a source. A fault in the source is a *lang.BuildError.
+	Build(ctx context.Context, src *lang.Source, opts *lang.Options, run Settings) (Program, error)
+}
+
+// Settings say how a program runs. They never change what a driver compiles, so
+// they have no part in the key of a cached or a bundled binary. An engine that
+// does not check accesses ignores them.
+type Settings struct {
+	Lenient bool      // out of bounds, reads give zero and writes are dropped
+	Check   bool      // report races and reads of uninitialised memory
+	Output  io.Writer // where printf writes; not nil, and safe for concurrent use
+	// Coverage, with Check, returns the counter for the statement at a place in a
+	// file that has the given text. It may be nil.
+	Coverage func(at lang.Position, text string) *atomic.Int64
 }
 
 // A Program is a built source. It owns its kernels.
@@ -49,6 +72,17 @@ type Kernel interface {
 	// ctx.Err(). Once it has returned, nothing touches l or the host memory
 	// that l names. It may change l.Args.
 	Run(ctx context.Context, l *Launch) error
+}
+
+// A Signature describes a kernel.
+type Signature struct {
+	Name           string
+	Params         []lang.Param
+	Untyped        bool   // a C function: there are no Params, and any arguments do
+	RequiredLocal  [3]int // reqd_work_group_size, or zeros
+	MaxGroupSize   int    // work-items in a group of this kernel
+	PreferredGroup int    // a group's size is best a multiple of this
+	LocalMemory    int    // bytes of local memory that the kernel declares
 }
 
 // A Device is an Engine with memory objects and queues.
@@ -93,6 +127,11 @@ type Region struct {
 	Offset, Size int
 }
 
+// Overlaps reports whether two regions have a byte in common.
+func (r Region) Overlaps(other Region) bool {
+	return r.Memory == other.Memory && max(r.Offset, other.Offset) < min(r.Offset+r.Size, other.Offset+other.Size)
+}
+
 // A Queue runs commands in order, without making the caller wait. After a
 // command fails, those behind it may be dropped until Wait has reported it.
 type Queue interface {
@@ -122,35 +161,3 @@ type Event interface {
 
 // Times are readings of a device's clock.
 type Times struct{ Queued, Start, End time.Duration }
-
-// A Source is OpenCL C text or a SPIR-V module.
-type Source struct {
-	// Name is the file's name in diagnostics, and its path in FS.
-	Name string
-	// Text is as the user gave it, with any BOM or CRLF.
-	Text []byte
-	// FS resolves #include: beside the including file for a quoted name, then
-	// in Options.IncludeDirs, then at the root. It may be nil.
-	FS fs.FS
-}
-
-// A Define is an object-like macro. Its value is one line of tokens.
-type Define struct{ Name, Value string }
-
-// Options configure a build.
-type Options struct {
-	Defines     []Define
-	Constants   []spirv.Setting // sorted by ID
-	IncludeDirs []string        // folders in Source.FS
-	Standard    string          // "", "CL1.1", "CL1.2", "CL2.0" or "CL3.0"
-	FastMath    bool
-	NonUniform  bool     // the grid need not be a multiple of the local size
-	DriverFlags []string // passed to an OpenCL driver as they are
-
-	// The rest concerns the built-in device.
-	Lenient bool      // out of bounds, reads give zero and writes are dropped
-	Check   bool      // report races and reads of uninitialised memory
-	Output  io.Writer // where printf writes; not nil, and safe for concurrent use
-
-	Watcher testhook.Watcher // with Check, counts statements; may be nil
-}

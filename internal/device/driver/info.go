@@ -1,5 +1,7 @@
 package driver
 
+import "fmt"
+
 // A DeviceKind says what runs the kernels.
 type DeviceKind uint8
 
@@ -37,4 +39,12 @@ type Info struct {
 	MaxImage2D     [2]int // the first also bounds a 1D image
 	MaxImage3D     [3]int
 	MaxImageLayers int
+}
+
+// Identity returns a text that tells one kind of device, with one version of
+// its driver, from all others.
+func (i *Info) Identity() string {
+	return fmt.Sprintf("%q", append([]string{
+		i.Name, i.Vendor, i.Platform, i.PlatformVersion, i.Version, i.LanguageVersion, i.DriverVersion, i.Engine,
+	}, i.Extensions...))
 }

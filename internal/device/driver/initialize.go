@@ -3,23 +3,21 @@ package driver
 import (
 	"context"
 	"fmt"
-
-	"github.com/cleat-go/cleat/internal/front/spirv"
 )
 
-// Initialize runs the initializers of the module from which p was just built,
-// and returns p. If one fails, it closes p. The program's Kernel method must
+// Initialize runs the initializers of a program that was just built, and
+// returns it. If one fails, it closes p. The program's Kernel method must
 // take an initializer's name.
-func Initialize(ctx context.Context, p Program, m *spirv.Module) (Program, error) {
+func Initialize(ctx context.Context, p Program, initializers []string) (Program, error) {
 	one := [3]int{1, 1, 1}
-	for _, initializer := range m.Initializers {
-		k, err := p.Kernel(initializer.Name)
+	for _, name := range initializers {
+		k, err := p.Kernel(name)
 		if err == nil {
 			err = k.Run(ctx, &Launch{Dims: 1, Global: one, Local: one})
 		}
 		if err != nil {
 			p.Close()
-			return nil, fmt.Errorf("the initializer %s: %w", initializer.Name, err)
+			return nil, fmt.Errorf("the initializer %s: %w", name, err)
 		}
 	}
 	return p, nil

@@ -2,7 +2,9 @@ package driver
 
 import (
 	"context"
+	"unsafe"
 
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -52,7 +54,7 @@ type Arg struct {
 	// Zero says that Data starts as zeros, whatever it holds now. An Engine
 	// that is not a Device never sees it set.
 	Zero bool
-	// Image describes Data as tightly packed pixels, for an image parameter.
+	// Image describes the memory as tightly packed pixels, for an image parameter.
 	Image *ImageDesc
 	// Region has a nil Memory for an empty buffer.
 	Region
@@ -61,7 +63,7 @@ type Arg struct {
 
 // An ImageDesc is the shape and format of an image. Unused sizes are 1.
 type ImageDesc struct {
-	Shape                ImageShape
+	Shape                lang.ImageShape
 	Width, Height, Depth int
 	Layers               int
 	Order                ChannelOrder
@@ -71,24 +73,6 @@ type ImageDesc struct {
 
 // Size returns the bytes of the tightly packed pixels.
 func (d *ImageDesc) Size() int { return d.Width * d.Height * d.Depth * d.Layers * d.PixelSize }
-
-// An ImageShape is one of OpenCL C's image types.
-type ImageShape uint8
-
-// The shapes of image.
-const (
-	Image1D ImageShape = iota
-	Image1DArray
-	Image1DBuffer
-	Image2D
-	Image2DArray
-	Image3D
-)
-
-// String returns the type's name in OpenCL C.
-func (s ImageShape) String() string {
-	return [...]string{"image1d_t", "image1d_array_t", "image1d_buffer_t", "image2d_t", "image2d_array_t", "image3d_t"}[s]
-}
 
 // A ChannelOrder has the value of OpenCL's cl_channel_order.
 type ChannelOrder uint32
@@ -147,3 +131,14 @@ const (
 // SameMemory reports whether two slices that are not empty have the same
 // address and length.
 func SameMemory(a, b []byte) bool { return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] }
+
+// Command describes the launch for a trace.
+func (l *Launch) Command(lane trace.Lane, kernel string) trace.Command {
+	return trace.Command{Lane: lane, Kind: trace.Kernel, Name: kernel, Dims: l.Dims, Global: l.Global, Local: l.Local}
+}
+
+// Overlap reports whether two slices have a byte in common.
+func Overlap(a, b []byte) bool {
+	x, y := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
+	return max(x, y) < min(x+uintptr(len(a)), y+uintptr(len(b)))
+}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/hostmem"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
@@ -20,23 +21,19 @@ type device struct {
 	trace *trace.Device // or nil
 }
 
-func (d *device) Build(ctx context.Context, src *driver.Source, opts *driver.Options) (driver.Program, error) {
-	p, err := d.Engine.Build(ctx, src, opts)
+func (d *device) Build(ctx context.Context, src *lang.Source, opts *lang.Options, run driver.Settings) (driver.Program, error) {
+	p, err := d.Engine.Build(ctx, src, opts, run)
 	if err != nil {
 		return nil, err
 	}
 	return &program{Program: p, users: 1}, nil
 }
 
-func (d *device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
-	return d.newMemory(size, data, nil)
-}
-
 func (d *device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, error) {
-	return d.newMemory(desc.Size(), data, desc)
+	return d.NewBuffer(desc.Size(), data)
 }
 
-func (d *device) newMemory(size int, data []byte, image *driver.ImageDesc) (driver.Buffer, error) {
+func (d *device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
 	if data != nil {
 		defer d.trace.Time().Stop(trace.Transfers, trace.Write, "", size)
 	}
@@ -44,7 +41,7 @@ func (d *device) newMemory(size int, data []byte, image *driver.ImageDesc) (driv
 	if err != nil {
 		return nil, err
 	}
-	return &memory{block: block, image: image, trace: d.trace}, nil
+	return &memory{block: block, trace: d.trace}, nil
 }
 
 func (d *device) Copy(_ context.Context, dst, src driver.Region) error {
@@ -69,7 +66,6 @@ func allocate(size int, data []byte) (*hostmem.Block, error) {
 // outlasts Close.
 type memory struct {
 	block *hostmem.Block
-	image *driver.ImageDesc
 	trace *trace.Device
 }
 
@@ -113,4 +109,10 @@ func (m *memory) Map(_ context.Context, offset, size int, use func([]byte)) erro
 func (m *memory) Close() {
 	m.block.Release()
 	m.block = nil
+}
+
+// Trace implements [driver.Tracer].
+func (d *device) Trace(t *trace.Device) error {
+	d.trace = t
+	return nil
 }

@@ -7,20 +7,18 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 )
 
-// A Body runs the work-items from begin up to end of one launch, counted with
-// dimension 0 varying fastest. It is called from many goroutines at once.
-type Body func(begin, end int) error
+// Function implements [driver.FunctionRunner].
+func (*device) Function(sig *driver.Signature, start func(context.Context, *driver.Launch) driver.Body) driver.Kernel {
+	return newFunction(sig, start)
+}
 
-// Function returns a kernel that is host code. For each launch, start is given
-// the arguments, all in host memory, and a context that ends if the launch is
-// stopped.
-func Function(sig *driver.Signature, start func(context.Context, *driver.Launch) Body) driver.Kernel {
+func newFunction(sig *driver.Signature, start func(context.Context, *driver.Launch) driver.Body) driver.Kernel {
 	return &kernel{Kernel: &function{sig: sig, start: start}}
 }
 
 type function struct {
 	sig   *driver.Signature
-	start func(context.Context, *driver.Launch) Body
+	start func(context.Context, *driver.Launch) driver.Body
 	pace  sched.Pace
 }
 
@@ -39,7 +37,7 @@ func (f *function) Run(ctx context.Context, l *driver.Launch) error {
 
 type job struct {
 	items int64
-	body  Body
+	body  driver.Body
 	stop  func()
 }
 

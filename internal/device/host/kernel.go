@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/hostmem"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
@@ -78,7 +79,7 @@ func (k *kernel) runPrepared(ctx context.Context, l *driver.Launch, lane trace.L
 	if err == nil {
 		return nil
 	}
-	if f, ok := errors.AsType[*driver.Fault](err); ok {
+	if f, ok := errors.AsType[*lang.Fault](err); ok {
 		f.Kernel = k.Signature().Name
 	}
 	return err
@@ -90,9 +91,6 @@ func exposeMemory(args []driver.Arg) {
 		a := &args[i]
 		if a.Kind != driver.ArgMemory {
 			continue
-		}
-		if a.Memory != nil {
-			a.Image = a.Memory.(*memory).image
 		}
 		a.Kind, a.Data, a.Region = driver.ArgHost, bytesOf(a.Region), driver.Region{}
 	}

@@ -11,15 +11,14 @@ import (
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
-// A Library is a place to look for C functions.
-type Library struct {
+type library struct {
 	name string
 	lib  dynlib.Library
 }
 
-// OpenLibrary loads a shared library. The empty name is the running process.
-func OpenLibrary(name string) (Library, error) {
-	l := Library{name: name}
+// OpenLibrary implements [driver.FunctionRunner].
+func (*device) OpenLibrary(name string) (driver.Library, error) {
+	l := library{name: name}
 	var err error
 	switch {
 	case !dynlib.Supported:
@@ -30,12 +29,12 @@ func OpenLibrary(name string) (Library, error) {
 		l.lib, err = dynlib.Process()
 	}
 	if err != nil {
-		return l, fmt.Errorf("loading %v: %w", l, err)
+		return nil, fmt.Errorf("loading %v: %w", l, err)
 	}
 	return l, nil
 }
 
-func (l Library) String() string {
+func (l library) String() string {
 	if l.name == "" {
 		return "the running process"
 	}
@@ -53,14 +52,12 @@ type span struct {
 // only between calls.
 const maxSpan = 1 << 16
 
-// Kernel returns the C function of that name as a kernel with an untyped
-// signature, or nil.
-func (l Library) Kernel(sig *driver.Signature) driver.Kernel {
+func (l library) Kernel(sig *driver.Signature) driver.Kernel {
 	fn := l.lib.Func(sig.Name)
 	if fn == 0 {
 		return nil
 	}
-	return Function(sig, func(ctx context.Context, l *driver.Launch) Body {
+	return newFunction(sig, func(ctx context.Context, l *driver.Launch) driver.Body {
 		args := make([]unsafe.Pointer, len(l.Args)+1)
 		for i, a := range l.Args {
 			if len(a.Data) > 0 {

@@ -125,3 +125,8 @@ func deviceInfo(p cl.PlatformID, id cl.DeviceID) driver.Info {
 	}
 	return info
 }
+
+// AdapterOf returns the adapter of a device that is known to be there.
+func AdapterOf(id cl.DeviceID) *Adapter {
+	return newAdapter(property[cl.PlatformID](id, cl.DEVICE_PLATFORM), id)
+}

@@ -9,23 +9,24 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // BuildBinary implements [driver.BinaryEngine].
-func (d *Device) BuildBinary(ctx context.Context, binary []byte, opts *driver.Options, params map[string][]driver.Param) (driver.Program, error) {
+func (d *Device) BuildBinary(ctx context.Context, binary []byte, opts *lang.Options, params lang.Signatures) (driver.Program, error) {
+	return d.buildBinary(ctx, binary, opts, params)
+}
+
+func (d *Device) buildBinary(ctx context.Context, binary []byte, opts *lang.Options, params lang.Signatures) (*program, error) {
 	flags, err := d.buildFlags(opts)
 	if err != nil {
 		return nil, err
 	}
-	p := &program{d: d, exact: func() map[string][]driver.Param { return params }, stored: params}
-	err = d.call(func() (err error) {
-		p.handle, err = cl.CreateProgramWithBinary(d.context, []cl.DeviceID{d.id}, [][]byte{binary}, nil)
-		return err
-	})
-	if err != nil {
-		return nil, err
+	p := &program{d: d, exact: func() lang.Signatures { return params }, stored: params}
+	create := func() (cl.Program, error) {
+		return cl.CreateProgramWithBinary(d.context, []cl.DeviceID{d.id}, [][]byte{binary}, nil)
 	}
-	return p.await(ctx, func() error {
+	return p.await(ctx, create, func() error {
 		err := p.build(nil, flags)
 		if err == nil && len(p.names) == 0 && len(params) > 0 {
 			return errors.New("the driver found no kernels in the binary")
@@ -55,8 +56,8 @@ func (p *program) Binary() (binary []byte, err error) {
 }
 
 // complete reports whether stored parameters leave nothing to ask the driver.
-// An Unknown type without a name is one that exactParams gave up on.
-func complete(params []driver.Param, n uint32) bool {
+// An Unknown type without a name is one that depends on a vendor's macro.
+func complete(params []lang.Param, n uint32) bool {
 	return len(params) == int(n) &&
-		!slices.ContainsFunc(params, func(p driver.Param) bool { return p.Type.Kind == driver.Unknown && p.Type.Name == "" })
+		!slices.ContainsFunc(params, func(p lang.Param) bool { return p.Type.Kind == lang.Unknown && p.Type.Name == "" })
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/wait"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -24,58 +25,81 @@ type memory struct {
 	size   int
 	image  *driver.ImageDesc
 
-	host     []byte // of a pinned buffer, which has no handle
-	free     func() // frees memory that commands know by its address
-	unshared bool   // see [driver.Unshared]
-	spare    bool   // Close keeps the handle for reuse
+	host  []byte // of a pinned buffer, which has no handle
+	free  func() // frees memory that commands know by its address
+	use   use
+	spare bool // Close keeps the handle for reuse
 
 	mu    sync.Mutex
 	parts map[[2]int]cl.Mem // sub-buffers, by offset and size
 }
 
+// A use says who has a memory, and so what its transfers must wait for.
+type use uint8
+
+const (
+	public   use = iota // anyone: they follow all blocking calls
+	unshared            // one goroutine: they follow cancelled calls; see [driver.Unshared]
+	standIn             // one launch: they follow nothing
+	borrowed            // the same, and it is the launch's slice
+)
+
 var serials atomic.Uint64
+
+func (d *Device) newMemory(handle cl.Mem, size int) *memory {
+	return &memory{d: d, handle: handle, serial: serials.Add(1), size: size}
+}
 
 func pointer(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }
 
 // NewBuffer implements [driver.Device].
 func (d *Device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
-	var handle cl.Mem
+	var m *memory
 	err := d.makeRoom(func() (err error) {
-		if handle, err = d.createBuffer(size, data); err != nil || data != nil {
+		if m, err = d.createBuffer(size, data); err != nil || data != nil {
 			return err
 		}
-		if err = zero(d.transfer, handle, size); err == nil {
+		if err = zero(d.transfer, m.handle, size); err == nil {
 			err = cl.Finish(d.transfer)
 		}
 		if err != nil {
-			_ = cl.ReleaseMemObject(handle)
+			m.release()
 		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &memory{d: d, handle: handle, serial: serials.Add(1), size: size}, nil
+	return m, nil
+}
+
+// makeRoom is call for an f that allocates.
+func (d *Device) makeRoom(f func() error) error {
+	return d.stager.Spares.MakeRoom(func() error { return d.call(f) })
 }
 
 // createBuffer makes a buffer with a copy of data, or with unspecified
 // contents if data is nil.
-func (d *Device) createBuffer(size int, data []byte) (cl.Mem, error) {
+func (d *Device) createBuffer(size int, data []byte) (*memory, error) {
+	// For a GPU or a server, MEM_COPY_HOST_PTR would make a second copy on the host,
+	// and put off the transfer, and its failure, until the first launch.
+	flags, initial := cl.MemFlags(cl.MEM_READ_WRITE), []byte(nil)
 	if data != nil && d.Adapter.Info.Kind != driver.GPU && !d.remote {
 		defer d.tracer.output().Time().Stop(trace.Transfers, trace.Write, "", size)
-		return cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_COPY_HOST_PTR, uint(size), pointer(data))
+		flags, initial, data = flags|cl.MEM_COPY_HOST_PTR, data, nil
 	}
-	// For a GPU or a server that flag would make a second copy on the host, and put off the
-	// transfer, and its failure, until the first launch.
-	handle, err := cl.CreateBuffer(d.context, cl.MEM_READ_WRITE, uint(size), nil)
-	if err != nil || data == nil {
-		return handle, err
+	handle, err := cl.CreateBuffer(d.context, flags, uint(size), pointer(initial))
+	if err != nil {
+		return nil, err
 	}
-	if err := d.send(handle, 0, data); err != nil {
-		_ = cl.ReleaseMemObject(handle)
-		return 0, err
+	m := d.newMemory(handle, size)
+	if data != nil {
+		if err := m.send(0, data); err != nil {
+			m.release()
+			return nil, err
+		}
 	}
-	return handle, nil
+	return m, nil
 }
 
 // finishEvent waits for a short command and releases its event.
@@ -107,10 +131,10 @@ func fillReaches(end, n int) bool { return end/n < math.MaxInt32 }
 
 // settle waits for the calls that a transfer must follow.
 func (m *memory) settle(ctx context.Context) error {
-	if m.unshared && m.d.abandoned.Load() == 0 {
+	if m.use == standIn || m.use == borrowed || m.use == unshared && !m.d.waiter.HasAbandoned() {
 		return nil
 	}
-	return m.d.settle(ctx)
+	return m.d.Settle(ctx)
 }
 
 func (m *memory) Read(ctx context.Context, offset int, dst []byte) error {
@@ -122,12 +146,10 @@ func (m *memory) Read(ctx context.Context, offset int, dst []byte) error {
 		case m.host != nil:
 			copy(dst, m.host[offset:])
 			return nil
-		case m.image != nil:
-			return m.d.direct(&m.d.down, dst, func(block bool, e *cl.Event) error {
-				return m.enqueueRead(m.d.down.queue, block, offset, dst, e)
-			})
+		case m.use == borrowed:
+			return m.touch()
 		}
-		return m.d.fetch(m.handle, offset, dst)
+		return m.fetch(offset, dst)
 	})
 }
 
@@ -144,16 +166,11 @@ func (m *memory) Write(ctx context.Context, offset int, src []byte) error {
 		return err
 	}
 	return m.d.call(func() error {
-		switch {
-		case m.host != nil:
+		if m.host != nil {
 			copy(m.host[offset:], src)
 			return nil
-		case m.image == nil:
-			return m.d.send(m.handle, offset, src)
 		}
-		return m.d.direct(&m.d.up, src, func(block bool, e *cl.Event) error {
-			return m.enqueueWrite(m.d.up.queue, block, offset, src, e)
-		})
+		return m.send(offset, src)
 	})
 }
 
@@ -175,7 +192,7 @@ func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) err
 		})
 	}
 	if n <= maxPattern && n&(n-1) == 0 && fillReaches(offset+size, n) {
-		return d.run(ctx, new(history), func() (e cl.Event, err error) {
+		return d.run(ctx, new(wait.History), func() (e cl.Event, err error) {
 			err = enqueueFillBuffer(d.main, m.handle, pattern, offset, size, &e)
 			return e, err
 		})
@@ -186,7 +203,7 @@ func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) err
 	if err := m.Write(ctx, offset, seed); err != nil {
 		return err
 	}
-	return d.run(ctx, new(history), func() (cl.Event, error) {
+	return d.run(ctx, new(wait.History), func() (cl.Event, error) {
 		for done := len(seed); done < size; done *= 2 {
 			err := enqueueCopyBuffer(d.main, m.handle, m.handle, offset, offset+done, min(done, size-done), nil)
 			if err != nil {
@@ -199,7 +216,7 @@ func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) err
 
 func (m *memory) Map(ctx context.Context, offset, size int, use func([]byte)) (err error) {
 	d := m.d
-	if err := d.settle(ctx); err != nil {
+	if err := d.Settle(ctx); err != nil {
 		return err
 	}
 	if m.host != nil {
@@ -227,7 +244,7 @@ const maxParts = 64
 // standsFor reports whether the whole buffer is given in place of a view at
 // that offset. A kernel cannot tell them apart, but a simulator's checks can.
 func (m *memory) standsFor(offset int) bool {
-	return offset == 0 && m.d.Adapter.Info.Kind != driver.Simulator && (m.unshared || m.d.remote)
+	return offset == 0 && m.d.Adapter.Info.Kind != driver.Simulator && (m.use == unshared || m.d.remote)
 }
 
 // errNoPart says that a view must do without a sub-buffer.
@@ -269,7 +286,8 @@ func (m *memory) part(offset, size int) (handle cl.Mem, kept bool, err error) {
 func (m *memory) Close() {
 	switch {
 	case m.spare:
-		m.d.keep(m.handle, m.size)
+		m.spare, m.use = false, standIn
+		m.d.stager.Spares.Keep(m, m.size)
 	case m.free != nil:
 		m.d.afterQueues(m.release)
 	default:
@@ -287,10 +305,5 @@ func (m *memory) release() {
 	}
 }
 
-// MemHandle returns the driver's object for memory of this back end.
-func MemHandle(m driver.Memory) (cl.Mem, bool) {
-	if m, ok := m.(*memory); ok && m.host == nil {
-		return m.handle, true
-	}
-	return 0, false
-}
+// OpenCL returns the driver's object, or 0 for a pinned buffer.
+func (m *memory) OpenCL() cl.Mem { return m.handle }

@@ -4,15 +4,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 var severities = map[string]string{"fatal error": "error", "error": "error", "warning": "warning", "note": "note"}
 
 // parseLog finds the diagnostics in a build log. Package regexp would add a
 // third of a megabyte to every program.
-func parseLog(log string) []driver.Diagnostic {
-	var found []driver.Diagnostic
+func parseLog(log string) []lang.Diagnostic {
+	var found []lang.Diagnostic
 	for line := range strings.Lines(log) {
 		if d, ok := parseDiagnostic(strings.TrimSpace(line)); ok {
 			found = append(found, d)
@@ -23,7 +24,7 @@ func parseLog(log string) []driver.Diagnostic {
 
 // parseDiagnostic reads "PLACE: SEVERITY: MESSAGE", as clang prints it, or
 // "SEVERITY: PLACE: MESSAGE", as PoCL does.
-func parseDiagnostic(line string) (d driver.Diagnostic, ok bool) {
+func parseDiagnostic(line string) (d lang.Diagnostic, ok bool) {
 	if first, rest, _ := strings.Cut(line, ": "); severities[first] != "" {
 		d.Severity, line = severities[first], rest
 	}
@@ -46,7 +47,7 @@ func parseDiagnostic(line string) (d driver.Diagnostic, ok bool) {
 }
 
 // parsePlace reads FILE:LINE:COLUMN.
-func parsePlace(place string) (pos driver.Position, ok bool) {
+func parsePlace(place string) (pos lang.Position, ok bool) {
 	for _, number := range []*int{&pos.Column, &pos.Line} {
 		colon := strings.LastIndexByte(place, ':')
 		n, err := strconv.ParseUint(place[colon+1:], 10, 31)
@@ -61,13 +62,13 @@ func parsePlace(place string) (pos driver.Position, ok bool) {
 
 // relocate mends the log of a compiler that prints positions without regard to
 // #line, under its own name for the text.
-func relocate(log, name string, flat *flatSource) string {
+func relocate(log, name string, flat *front.Flat) string {
 	lines := strings.Split(log, "\n")
 	for i, line := range lines {
 		rest, named := strings.CutPrefix(line, name+":")
 		digits, rest, _ := strings.Cut(rest, ":")
 		if number, err := strconv.Atoi(digits); named && err == nil {
-			if pos, ok := flat.origin(number); ok {
+			if pos, ok := flat.Origin(number); ok {
 				lines[i] = pos.String() + ":" + rest
 			}
 		}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/store/cache"
 )
@@ -21,7 +23,7 @@ type diskCache struct {
 	log *slog.Logger
 }
 
-// UseCache makes later builds look in c, and fill it. It must precede them.
+// UseCache implements [driver.Cacher].
 func (d *Device) UseCache(c *cache.Cache, log *slog.Logger) {
 	// A simulator's binary is only its front end's output, and a server has a cache
 	// of its own. So has NVIDIA's driver, whose binary is PTX that it must compile.
@@ -57,7 +59,7 @@ var compilerSettings = []string{
 
 // cached returns a program from the cache, or else from build, and stores it.
 // The input is the text or the module that the driver would get.
-func (d *Device) cached(ctx context.Context, name, input string, opts *driver.Options, build func() (driver.Program, error)) (driver.Program, error) {
+func (d *Device) cached(ctx context.Context, name, input string, opts *lang.Options, build func() (*program, error)) (*program, error) {
 	flags, err := d.buildFlags(opts)
 	if err != nil || d.cache == nil {
 		return build()
@@ -78,11 +80,10 @@ func (d *Device) cached(ctx context.Context, name, input string, opts *driver.Op
 		}
 		slot.log.DebugContext(ctx, "the driver refuses a cached program", "source", name, "error", err)
 	}
-	built, err := build()
+	p, err := build()
 	if err != nil {
 		return nil, err
 	}
-	p := built.(*program)
 	stored := &storedProgram{Kernels: slices.Clone(p.names), Log: p.log}
 	if d.compilesAtLaunch() {
 		p.storeAfterLaunches(slot, stored)
@@ -92,16 +93,15 @@ func (d *Device) cached(ctx context.Context, name, input string, opts *driver.Op
 	return p, nil
 }
 
-func (d *Device) load(ctx context.Context, slot *cacheSlot, entry *cache.Entry, opts *driver.Options) (*program, error) {
+func (d *Device) load(ctx context.Context, slot *cacheSlot, entry *cache.Entry, opts *lang.Options) (*program, error) {
 	var stored storedProgram
 	if err := json.Unmarshal(entry.Meta, &stored); err != nil {
 		return nil, err
 	}
-	loaded, err := d.BuildBinary(ctx, entry.Data, opts, stored.Params)
+	p, err := d.buildBinary(ctx, entry.Data, opts, lang.Signatures(stored.Params))
 	if err != nil {
 		return nil, err
 	}
-	p := loaded.(*program)
 	if !slices.Equal(slices.Sorted(slices.Values(p.names)), slices.Sorted(slices.Values(stored.Kernels))) {
 		p.Close()
 		return nil, errors.New("the driver finds other kernels in it")
@@ -145,7 +145,7 @@ func (p *program) allParams(names []string) bundled.Signatures {
 		if k.handle, err = cl.CreateKernel(p.handle, name); err != nil {
 			continue
 		}
-		if k.describe(func() []driver.Param { return p.exact()[name] }) == nil {
+		if k.describe(func() []lang.Param { return p.exact()[name] }) == nil {
 			all[name] = k.sig.Params
 		}
 		_ = cl.ReleaseKernel(k.handle)
@@ -153,22 +153,26 @@ func (p *program) allParams(names []string) bundled.Signatures {
 	return all
 }
 
-// buildText builds a flat source, through the cache unless the driver reads
-// files for itself: the key could not cover those.
+// buildText builds OpenCL C, through the cache unless the driver reads files for
+// itself: the key could not cover those.
 //
-// An #include that flatten left to the driver is mostly in a branch for the
-// host's compiler. So it first becomes an #error, and counts only if reached.
-func (d *Device) buildText(ctx context.Context, name string, flat *flatSource, opts *driver.Options) (driver.Program, error) {
-	if !readsFiles(opts.DriverFlags) && !strings.Contains(flat.text, "__has_include") {
-		sealed := &flatSource{sealIncludes(flat.text), flat.marks}
-		p, err := d.cached(ctx, name, sealed.text, opts, func() (driver.Program, error) { return d.buildFlat(ctx, sealed, opts) })
-		if e, ok := errors.AsType[*driver.BuildError](err); !ok || !strings.Contains(e.Log, seal) {
+// An #include that is left to the driver is mostly in a branch for the host's
+// compiler. So it first becomes an #error, and counts only if it is reached.
+func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Options) (*program, error) {
+	flat, err := front.Flatten(src, opts, nil)
+	if err != nil {
+		return nil, err
+	}
+	if !readsFiles(opts.DriverFlags) && !strings.Contains(flat.Text, "__has_include") {
+		sealed := flat.Sealed(seal)
+		p, err := d.cached(ctx, src.Name, sealed, opts, func() (*program, error) { return d.buildFlat(ctx, flat, sealed, opts) })
+		if e, ok := errors.AsType[*lang.BuildError](err); !ok || !strings.Contains(e.Log, seal) {
 			return p, err
 		}
 	}
-	p, err := d.buildFlat(ctx, flat, opts)
+	p, err := d.buildFlat(ctx, flat, flat.Text, opts)
 	if err == nil {
-		p.(*program).volatile = true
+		p.volatile = true
 	}
 	return p, err
 }
@@ -184,17 +188,3 @@ func readsFiles(flags []string) bool {
 }
 
 const seal = "__cleat_outside_include"
-
-func sealIncludes(text string) string {
-	if !strings.Contains(text, "include") && !strings.Contains(text, "import") {
-		return text
-	}
-	var out strings.Builder
-	for _, l := range splitLines([]byte(text)) {
-		if l.directive == "include" || l.directive == "include_next" || l.directive == "import" {
-			l.text = "#error " + seal + strings.Repeat("\n", strings.Count(l.text, "\n"))
-		}
-		out.WriteString(l.text)
-	}
-	return out.String()
-}

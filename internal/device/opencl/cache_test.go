@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"context"
 	"encoding/hex"
 	"log/slog"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/cache"
 )
 
@@ -20,9 +20,7 @@ func onCachingDevices(t *testing.T, test func(t *testing.T, d *Device, build fun
 			continue
 		}
 		t.Run(a.Info.Platform, func(t *testing.T) {
-			opened, err := a.Open(func(context.Context, *driver.Source, *driver.Options) (map[string][]driver.Param, error) {
-				return nil, nil
-			})
+			opened, err := a.Open()
 			if err != nil {
 				t.Skip(err)
 			}
@@ -30,7 +28,7 @@ func onCachingDevices(t *testing.T, test func(t *testing.T, d *Device, build fun
 			d := opened.(*Device)
 			d.UseCache(&cache.Cache{Dir: t.TempDir(), Limit: 1 << 30}, slog.New(slog.DiscardHandler))
 			test(t, d, func() (*program, bool) {
-				p, err := d.Build(t.Context(), &driver.Source{Name: "k.cl", Text: []byte("kernel void k(int n) {}")}, &driver.Options{})
+				p, err := d.Build(t.Context(), &lang.Source{Name: "k.cl", Text: []byte("kernel void k(int n) {}")}, &lang.Options{}, driver.Settings{})
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -92,7 +90,7 @@ func TestUnlaunchedBinaryGivesWay(t *testing.T) {
 func TestUniformGroupsFlag(t *testing.T) {
 	for _, c := range []struct{ ragged, nonUniform, want bool }{{true, false, true}, {true, true, false}, {false, false, false}} {
 		d := &Device{Adapter: &Adapter{version: 300, ragged: c.ragged}}
-		flags, err := d.buildFlags(&driver.Options{NonUniform: c.nonUniform})
+		flags, err := d.buildFlags(&lang.Options{NonUniform: c.nonUniform})
 		if err != nil || strings.Contains(flags, "-cl-uniform-work-group-size") != c.want {
 			t.Errorf("%+v: the flags are %q (%v)", c, flags, err)
 		}

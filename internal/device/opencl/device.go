@@ -9,14 +9,16 @@ import (
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/device/bus"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/staging"
+	"github.com/cleat-go/cleat/internal/device/wait"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
 // A Device is an open device with a context of its own.
 type Device struct {
 	*Adapter
-	frontEnd FrontEnd
 	cache    *diskCache // or nil
 	tracer   *tracer    // or nil
 	context  cl.Context
@@ -24,24 +26,22 @@ type Device struct {
 	transfer cl.CommandQueue // transfers that nothing holds up
 	eager    bool            // the driver starts commands without clFlush
 
-	up, down way
-	spares   spareSet
+	up, down direction
+	bus      *bus.Bus // nil unless the device is discrete
+	stager   *staging.Stager
+	waiter   *wait.Waiter[cl.Event]
 	users    atomic.Int32 // beyond the one that opened it; each calls Close
 
-	busy      atomic.Int32 // commands on main that may not have ended
-	abandoned atomic.Int32 // commands whose wait was cancelled, and that have not ended
-	lost      atomic.Bool
-	waiters   chan *waiter // idle ones
+	busy atomic.Int32 // commands on main that may not have ended
+	lost atomic.Bool
 
 	mu       sync.Mutex
-	deferred []func() // releases that wait for the abandoned commands
 	samplers map[driver.Sampler]cl.Sampler
-	pinned   map[*locked]bool
 	queues   map[cl.CommandQueue]bool // main, and the open queues
 }
 
 // Open opens the device, and probes it with a round trip through its memory.
-func (a *Adapter) Open(frontEnd FrontEnd) (driver.Device, error) {
+func (a *Adapter) Open() (driver.Device, error) {
 	if a.unusable != nil {
 		return nil, a.unusable
 	}
@@ -49,9 +49,13 @@ func (a *Adapter) Open(frontEnd FrontEnd) (driver.Device, error) {
 		return nil, errServerGone
 	}
 	d := &Device{
-		Adapter: a, frontEnd: frontEnd, waiters: make(chan *waiter, idleWaiters), samplers: map[driver.Sampler]cl.Sampler{},
-		pinned: map[*locked]bool{}, queues: map[cl.CommandQueue]bool{},
-		eager: a.nvidia() || a.Info.Platform == "Portable Computing Language",
+		Adapter: a, samplers: map[driver.Sampler]cl.Sampler{},
+		queues: map[cl.CommandQueue]bool{},
+		eager:  a.nvidia() || a.Info.Platform == "Portable Computing Language",
+	}
+	d.stager, d.waiter = staging.New(d), wait.New(events{d}, waitStyles[a.Info.Kind])
+	if d.discrete() {
+		d.bus = bus.New(d.lock)
 	}
 	err := d.call(d.connect)
 	if err == nil {
@@ -80,7 +84,7 @@ func (d *Device) createQueues() (err error) {
 		d.transfer, err = d.createQueue(trace.Transfers, false)
 	}
 	if err == nil {
-		err = d.openWays()
+		err = d.openDirections()
 	}
 	if err != nil {
 		return fmt.Errorf("creating a queue: %w", err)
@@ -117,22 +121,21 @@ func (d *Device) probe() error {
 // Info implements [driver.Engine].
 func (d *Device) Info() *driver.Info { return &d.Adapter.Info }
 
-// Handles returns the driver's objects.
-func (d *Device) Handles() (cl.DeviceID, cl.Context) { return d.id, d.context }
+// OpenCL returns the driver's objects.
+func (d *Device) OpenCL() (cl.DeviceID, cl.Context) { return d.id, d.context }
 
 // Close implements [driver.Device].
 func (d *Device) Close() {
 	if d.users.Add(-1) >= 0 {
 		return
 	}
-	d.dropSpares(0)
+	d.stager.Spares.Drop()
 	d.later(func() {
-		d.up.release(d)
-		d.down.release(d)
-		d.tracer.close()
-		for len(d.waiters) > 0 {
-			close((<-d.waiters).request)
+		if d.bus != nil {
+			d.bus.Close()
 		}
+		d.tracer.close()
+		d.waiter.Close()
 		for _, s := range d.samplers {
 			_ = cl.ReleaseSampler(s)
 		}
@@ -159,14 +162,8 @@ func (d *Device) call(f func() error) error {
 // idle, which would take the promptness out of cancelling; so while a
 // cancelled command runs, releases wait for it in the background.
 func (d *Device) later(release func()) {
-	d.mu.Lock()
-	wait := d.abandoned.Load() > 0
-	if wait {
-		d.deferred = append(d.deferred, release)
-	}
-	d.mu.Unlock()
 	switch {
-	case wait:
+	case d.waiter.HasAbandoned() && d.waiter.Defer(func() { d.releaseInTurn(release) }):
 	case d.Adapter.Info.Kind != driver.Simulator:
 		release()
 	case simulator.TryLock():
@@ -174,8 +171,12 @@ func (d *Device) later(release func()) {
 		release()
 	default:
 		// The lock's holder may be the very call whose callback this is.
-		go d.call(func() error { release(); return nil }) //nolint:errcheck // it cannot fail
+		go d.releaseInTurn(release)
 	}
+}
+
+func (d *Device) releaseInTurn(release func()) {
+	_ = d.call(func() error { release(); return nil })
 }
 
 // nvidiaFault is what NVIDIA's driver reports after an illegal access.

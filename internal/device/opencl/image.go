@@ -9,19 +9,21 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/wait"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
 var imageTypes = [...]cl.MemObjectType{
-	driver.Image1D: cl.MEM_OBJECT_IMAGE1D, driver.Image1DArray: cl.MEM_OBJECT_IMAGE1D_ARRAY,
-	driver.Image1DBuffer: cl.MEM_OBJECT_IMAGE1D_BUFFER,
-	driver.Image2D:       cl.MEM_OBJECT_IMAGE2D, driver.Image2DArray: cl.MEM_OBJECT_IMAGE2D_ARRAY,
-	driver.Image3D: cl.MEM_OBJECT_IMAGE3D,
+	lang.Image1D: cl.MEM_OBJECT_IMAGE1D, lang.Image1DArray: cl.MEM_OBJECT_IMAGE1D_ARRAY,
+	lang.Image1DBuffer: cl.MEM_OBJECT_IMAGE1D_BUFFER,
+	lang.Image2D:       cl.MEM_OBJECT_IMAGE2D, lang.Image2DArray: cl.MEM_OBJECT_IMAGE2D_ARRAY,
+	lang.Image3D: cl.MEM_OBJECT_IMAGE3D,
 }
 
 // NewImage implements [driver.Device].
 func (d *Device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, error) {
-	if d.remote && (desc.Shape == driver.Image1DArray || desc.Shape == driver.Image2DArray) {
+	if d.remote && (desc.Shape == lang.Image1DArray || desc.Shape == lang.Image2DArray) {
 		return nil, fmt.Errorf("%w: PoCL-Remote loses the pixels of an array of images", errors.ErrUnsupported)
 	}
 	format := cl.ImageFormat{ImageChannelOrder: cl.ChannelOrder(desc.Order), ImageChannelDataType: cl.ChannelType(desc.Type)}
@@ -50,12 +52,14 @@ func (d *Device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, e
 	if err != nil {
 		return nil, err
 	}
-	return &memory{d: d, handle: handle, serial: serials.Add(1), size: desc.Size(), image: desc}, nil
+	m := d.newMemory(handle, desc.Size())
+	m.image = desc
+	return m, nil
 }
 
 // imageRegion returns the whole image; layers count as the next dimension.
 func imageRegion(d *driver.ImageDesc) *[3]uint {
-	if d.Shape == driver.Image1DArray {
+	if d.Shape == lang.Image1DArray {
 		return &[3]uint{uint(d.Width), uint(d.Layers), 1}
 	}
 	return &[3]uint{uint(d.Width), uint(d.Height), uint(d.Depth * d.Layers)}
@@ -63,7 +67,7 @@ func imageRegion(d *driver.ImageDesc) *[3]uint {
 
 // Copy implements [driver.Device].
 func (d *Device) Copy(ctx context.Context, dst, src driver.Region) error {
-	return d.run(ctx, new(history), func() (e cl.Event, err error) {
+	return d.run(ctx, new(wait.History), func() (e cl.Event, err error) {
 		err = enqueueCopy(d.main, dst, src, &e)
 		return e, err
 	})

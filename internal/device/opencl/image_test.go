@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
@@ -16,12 +17,12 @@ func TestCopyThroughHost(t *testing.T) {
 	}
 	for _, a := range adapters {
 		t.Run(a.Info.Platform, func(t *testing.T) {
-			dev, err := a.Open(nil)
+			dev, err := a.Open()
 			if err != nil || !a.Info.Images {
 				t.Skip("no images: ", err)
 			}
 			defer dev.Close()
-			desc := &driver.ImageDesc{Shape: driver.Image1DArray, Width: 2, Height: 1, Depth: 1, Layers: 2, Order: driver.RGBA, Type: driver.UnormInt8, PixelSize: 4}
+			desc := &driver.ImageDesc{Shape: lang.Image1DArray, Width: 2, Height: 1, Depth: 1, Layers: 2, Order: driver.RGBA, Type: driver.UnormInt8, PixelSize: 4}
 			pixels := []byte("0123456789abcdef")
 			first, err1 := dev.NewImage(desc, pixels)
 			last, err2 := dev.NewImage(desc, nil)

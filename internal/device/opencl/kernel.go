@@ -6,20 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/staging"
+	"github.com/cleat-go/cleat/internal/device/wait"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
 type kernel struct {
-	d       *Device
-	handle  cl.Kernel
-	sig     driver.Signature
-	history history
-	brief   atomic.Bool // its last launch on slices was
+	d        *Device
+	handle   cl.Kernel
+	sig      driver.Signature
+	history  wait.History
+	onSlices staging.History
 
 	mu   sync.Mutex // from setting the arguments until the launch is queued
 	args []setArg
@@ -41,21 +42,20 @@ func (k *kernel) Signature() *driver.Signature { return &k.sig }
 func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	for i := range l.Args {
 		if l.Args[i].Kind == driver.ArgHost {
-			return k.runOnSlices(ctx, l)
+			return k.d.stager.Run(ctx, k.sig.Params, l, &k.onSlices, func(ctx context.Context) error { return k.runOnBuffers(ctx, l) })
 		}
 	}
-	var s staging
-	defer s.release(k.d)
-	return k.runStaged(ctx, l, &s)
+	return k.runOnBuffers(ctx, l)
 }
 
-// runStaged runs a launch whose slices have buffers.
-func (k *kernel) runStaged(ctx context.Context, l *driver.Launch, s *staging) error {
+func (k *kernel) runOnBuffers(ctx context.Context, l *driver.Launch) error {
+	var s viewSet
+	defer s.release()
 	d := k.d
 	return d.run(ctx, &k.history, func() (cl.Event, error) {
 		// NVIDIA's driver makes a kernel's event before it starts the kernel,
 		// but a marker while the kernel runs.
-		e, err := k.enqueue(d.main, l, s, !d.nvidia())
+		e, err := k.enqueue(d.main, l, &s, !d.nvidia())
 		if err != nil || e != 0 && !s.copiesBack() {
 			return e, err
 		}
@@ -67,7 +67,7 @@ func (k *kernel) runStaged(ctx context.Context, l *driver.Launch, s *staging) er
 }
 
 // enqueue queues a launch, with the copies that its views need.
-func (k *kernel) enqueue(q cl.CommandQueue, l *driver.Launch, s *staging, wantEvent bool) (e cl.Event, err error) {
+func (k *kernel) enqueue(q cl.CommandQueue, l *driver.Launch, s *viewSet, wantEvent bool) (e cl.Event, err error) {
 	// Outside the lock, since it may copy a lot.
 	if err := s.prepare(k, q, l); err != nil {
 		return 0, err
@@ -76,13 +76,13 @@ func (k *kernel) enqueue(q cl.CommandQueue, l *driver.Launch, s *staging, wantEv
 	if wantEvent {
 		event = &e
 	}
-	if err := k.launch(q, l, s, event); err != nil {
+	if err := k.launch(q, l, *s, event); err != nil {
 		return 0, err
 	}
 	return e, s.copyBack(q)
 }
 
-func (k *kernel) launch(q cl.CommandQueue, l *driver.Launch, s *staging, event *cl.Event) error {
+func (k *kernel) launch(q cl.CommandQueue, l *driver.Launch, s viewSet, event *cl.Event) error {
 	var sizes [3][3]uint
 	for i := range l.Dims {
 		sizes[0][i], sizes[1][i], sizes[2][i] = uint(l.Offset[i]), uint(l.Global[i]), uint(l.Local[i])
@@ -124,7 +124,7 @@ func handleBytes[H cl.Mem | cl.Sampler](h *H) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(h)), unsafe.Sizeof(*h))
 }
 
-func (k *kernel) setArg(i int, a *driver.Arg, s *staging) error {
+func (k *kernel) setArg(i int, a *driver.Arg, s viewSet) error {
 	switch a.Kind {
 	case driver.ArgValue:
 		return k.set(i, 0, len(a.Data), a.Data)
@@ -139,8 +139,8 @@ func (k *kernel) setArg(i int, a *driver.Arg, s *staging) error {
 	}
 	var handle cl.Mem // null for an empty slice or buffer
 	var serial uint64
-	if item := s.find(a); item != nil {
-		handle, serial = item.handle, item.serial
+	if v := s.find(a); v != nil {
+		handle, serial = v.buffer.handle, v.buffer.serial
 	} else if m, ok := a.Memory.(*memory); ok {
 		if handle, serial = m.handle, m.serial; a.Size != m.size {
 			var err error

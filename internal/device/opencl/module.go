@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,30 +11,27 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
-// A module is what a program from SPIR-V knows beyond the driver's answers.
-type module struct {
-	translated *spirv.Translation // nil if the driver took the module
-}
-
 // symbol returns the driver's name for a kernel.
-func (m *module) symbol(name string) (string, error) {
-	if m == nil || m.translated == nil {
+func (p *program) symbol(name string) (string, error) {
+	if p.translated == nil {
 		return name, nil
 	}
-	return m.translated.Symbols[name], m.translated.Errors[name]
+	return p.translated.Symbols[name], p.translated.Errors[name]
 }
 
 // buildModule gives the module to the driver if it can, and else, or if the
 // driver then fails, gives it OpenCL C.
-func (d *Device) buildModule(ctx context.Context, m *spirv.Module, src *driver.Source, opts *driver.Options) (driver.Program, error) {
+func (d *Device) buildModule(ctx context.Context, m *front.Module, opts *lang.Options) (driver.Program, error) {
 	// Drivers crash on modules that make no sense, so this is also a check.
 	translated, err := m.Translate()
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
-		return nil, driver.ModuleError(src, err)
+		return nil, err
 	}
 	if m.Strict {
 		strict := *opts
@@ -46,34 +44,22 @@ func (d *Device) buildModule(ctx context.Context, m *spirv.Module, src *driver.S
 	var p *program
 	var refusal error
 	if d.takesIL(m.Version) && !m.NeedsTranslation() {
-		if p, refusal = d.cachedIL(ctx, src.Name, m, opts); refusal == nil {
-			translated, err = nil, nil
-		}
+		p, refusal = d.cached(ctx, m.Name, string(m.Bytes()), opts, func() (*program, error) { return d.buildIL(ctx, m, opts) })
 	}
 	if p == nil && err == nil && ctx.Err() == nil {
-		if p, err = d.buildTranslation(ctx, m, translated, src, *opts); err == nil && refusal != nil {
-			p.log += fmt.Sprintf("\n%s: note: built as OpenCL C, since the driver refused the module: %v", src.Name, refusal)
-		}
+		p, err = d.buildTranslation(ctx, m, translated, *opts)
 	}
-	switch {
-	case p == nil && ctx.Err() != nil:
-		return nil, ctx.Err()
-	case p == nil && refusal != nil && errors.Is(err, errors.ErrUnsupported):
-		return nil, fmt.Errorf("%w; nor does the driver take the module: %s", err, refusal.Error())
-	case p == nil && refusal != nil:
-		return nil, refusal
-	case p == nil:
-		return nil, err
+	if refusal != nil && errors.Is(err, errors.ErrUnsupported) && p == nil {
+		refusal = fmt.Errorf("%w; nor does the driver take the module: %s", err, refusal.Error())
 	}
-	p.module, p.names = &module{translated: translated}, nil
-	for _, k := range m.Kernels {
-		p.names = append(p.names, k.Name)
+	if p == nil {
+		return nil, cmp.Or(ctx.Err(), refusal, err)
 	}
-	if p.stored, err = d.frontEnd(ctx, src, opts); err != nil {
-		p.Close()
-		return nil, err
+	if refusal != nil {
+		p.log += fmt.Sprintf("\n%s: note: built as OpenCL C, since the driver refused the module: %v", m.Name, refusal)
 	}
-	return driver.Initialize(ctx, p, m)
+	p.names, p.stored = m.KernelNames(), m.Signatures()
+	return driver.Initialize(ctx, p, m.InitializerNames())
 }
 
 func (d *Device) takesIL(version int) bool {
@@ -84,38 +70,23 @@ func (d *Device) takesIL(version int) bool {
 	return slices.Contains(strings.Fields(versions), fmt.Sprintf("SPIR-V_%d.%d", version/100, version%100/10))
 }
 
-func (d *Device) cachedIL(ctx context.Context, name string, m *spirv.Module, opts *driver.Options) (*program, error) {
-	built, err := d.cached(ctx, name, string(m.Bytes()), opts, func() (driver.Program, error) { return d.buildIL(ctx, m, opts) })
-	if err != nil {
-		return nil, err
-	}
-	return built.(*program), nil
-}
-
-func (d *Device) buildIL(ctx context.Context, m *spirv.Module, opts *driver.Options) (*program, error) {
+func (d *Device) buildIL(ctx context.Context, m *front.Module, opts *lang.Options) (*program, error) {
 	flags, err := d.buildFlags(opts)
 	if err != nil {
 		return nil, err
 	}
-	p := &program{d: d}
-	if err := d.call(func() (err error) { p.handle, err = d.createWithIL(m.Bytes()); return err }); err != nil {
-		return nil, err
-	}
-	_, err = p.await(ctx, func() error {
+	p := &program{d: d, source: m.Name}
+	return p.await(ctx, func() (cl.Program, error) { return d.createWithIL(m.Bytes()) }, func() error {
 		if err := p.build(nil, strings.TrimPrefix(flags, argInfoFlag)); err != nil {
 			return err
 		}
-		for _, k := range slices.Concat(m.Kernels, m.Initializers) {
-			if !slices.Contains(p.names, k.Name) {
-				return &driver.BuildError{Log: fmt.Sprintf("error: the driver took the module, but did not build its kernel %s\n%s", k.Name, p.log)}
+		for _, name := range slices.Concat(m.KernelNames(), m.InitializerNames()) {
+			if !slices.Contains(p.names, name) {
+				return &lang.BuildError{Source: m.Name, Log: fmt.Sprintf("error: the driver took the module, but did not build its kernel %s\n%s", name, p.log)}
 			}
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return p, nil
 }
 
 func (d *Device) createWithIL(il []byte) (cl.Program, error) {
@@ -139,7 +110,7 @@ func (d *Device) createWithIL(il []byte) (cl.Program, error) {
 
 // keepsDenormals reports whether the device has denormal numbers in each of the
 // module's types. It must have them in double.
-func (d *Device) keepsDenormals(m *spirv.Module) bool {
+func (d *Device) keepsDenormals(m *front.Module) bool {
 	keeps := func(precision cl.DeviceInfo) bool {
 		config, _ := cl.InfoValue[uint64](cl.GetDeviceInfo, d.id, precision)
 		return config&cl.FP_DENORM != 0
@@ -156,7 +127,7 @@ func (d *Device) hasVariables() bool {
 // optional gives the extensions that capabilities need.
 var optional = map[string]string{"Float16": "cl_khr_fp16", "Float64": "cl_khr_fp64", "Int64Atomics": "cl_khr_int64_base_atomics"}
 
-func (d *Device) buildTranslation(ctx context.Context, m *spirv.Module, t *spirv.Translation, src *driver.Source, opts driver.Options) (*program, error) {
+func (d *Device) buildTranslation(ctx context.Context, m *front.Module, t *spirv.Translation, opts lang.Options) (*program, error) {
 	for _, c := range m.Capabilities {
 		if extension, ok := optional[c]; ok && !slices.Contains(d.Info().Extensions, extension) {
 			return nil, fmt.Errorf("%w: the module needs the capability %s, and the device lacks %s", errors.ErrUnsupported, c, extension)
@@ -172,11 +143,10 @@ func (d *Device) buildTranslation(ctx context.Context, m *spirv.Module, t *spirv
 	} else if t.Modern && d.version >= 200 {
 		opts.Standard = "CL2.0"
 	}
-	built, err := d.Build(ctx, &driver.Source{Name: src.Name + " as OpenCL C", Text: []byte(t.Text)}, &opts)
+	p, err := d.buildText(ctx, &lang.Source{Name: m.Name + " as OpenCL C", Text: []byte(t.Text)}, &opts)
 	if err != nil {
 		return nil, err
 	}
-	p := built.(*program)
-	p.log = strings.TrimSpace(driver.ModuleLog(src, t) + p.log)
+	p.translated, p.log = t, strings.TrimSpace(m.Warnings(t)+p.log)
 	return p, nil
 }

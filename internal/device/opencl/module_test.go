@@ -1,12 +1,11 @@
 package opencl
 
 import (
-	"context"
 	"slices"
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/spirv"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
@@ -30,24 +29,22 @@ func TestModulesGoToTheDriverIfItTakesThem(t *testing.T) {
 			if adapter.version = c.openCL; !c.native && (&Device{Adapter: &adapter}).takesIL(160) {
 				t.Skip("the driver takes every version")
 			}
-			d, err := adapter.Open(func(context.Context, *driver.Source, *driver.Options) (map[string][]driver.Param, error) {
-				return nil, nil
-			})
+			d, err := adapter.Open()
 			if err != nil {
 				t.Fatal(err)
 			}
 			defer d.Close()
-			module, err := spirv.Compile("k.cl", "kernel void k(void) {}", clc.Options{})
+			module, err := spirv.Compile(&lang.Source{Name: "k.cl", Text: []byte("kernel void k(void) {}")}, &lang.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
 			module[5] = byte(c.minor)
-			p, err := d.Build(t.Context(), &driver.Source{Name: "k.spv", Text: module}, &driver.Options{})
+			p, err := d.Build(t.Context(), &lang.Source{Name: "k.spv", Text: module}, &lang.Options{}, driver.Settings{})
 			if err != nil {
 				t.Fatal(err)
 			}
 			defer p.Close()
-			if _, err := p.Kernel("k"); err != nil || (p.(*program).module.translated == nil) != c.native {
+			if _, err := p.Kernel("k"); err != nil || (p.(*program).translated == nil) != c.native {
 				t.Errorf("got %v with the log %q; want native to be %v", err, p.Log(), c.native)
 			}
 		})

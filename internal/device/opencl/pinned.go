@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"time"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
@@ -16,49 +15,25 @@ func (a *Adapter) discrete() bool {
 	return !a.Info.SharedMemory && !a.remote && (a.Info.Kind == driver.GPU || a.Info.Kind == driver.Accelerator)
 }
 
-// A locked is page-locked host memory. OpenCL has no call for that; drivers
-// give it for a mapped buffer that was allocated on the host. The buffer stays
-// mapped, and commands are given only the address.
-type locked struct {
-	handle cl.Mem
-	data   []byte
-}
-
-func (d *Device) lock(size int) (*locked, error) {
+// lock is a [bus.Locker]. OpenCL has no call for page-locked memory; drivers give it
+// for a mapped buffer that was allocated on the host. The buffer stays mapped, and
+// commands are given only the address.
+func (d *Device) lock(size int) (data []byte, unlock func(), err error) {
 	handle, err := cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_ALLOC_HOST_PTR, uint(size), nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	p, err := cl.EnqueueMapBuffer(d.transfer, handle, true, cl.MAP_READ|cl.MAP_WRITE, 0, uint(size), nil, nil)
 	if err != nil {
 		_ = cl.ReleaseMemObject(handle)
-		return nil, err
+		return nil, nil, err
 	}
-	return &locked{handle, unsafe.Slice((*byte)(p), size)}, nil
-}
-
-func (d *Device) unlock(l *locked) {
-	if cl.EnqueueUnmapMemObject(d.transfer, l.handle, pointer(l.data), nil, nil) == nil {
-		_ = cl.Finish(d.transfer)
-	}
-	_ = cl.ReleaseMemObject(l.handle)
-}
-
-// isLocked reports whether data is a part of a pinned buffer.
-func (d *Device) isLocked(data []byte) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for l := range d.pinned {
-		if overlap(l.data, data) {
-			return true
+	return unsafe.Slice((*byte)(p), size), func() {
+		if cl.EnqueueUnmapMemObject(d.transfer, handle, p, nil, nil) == nil {
+			_ = cl.Finish(d.transfer)
 		}
-	}
-	return false
-}
-
-func overlap(a, b []byte) bool {
-	x, y := uintptr(pointer(a)), uintptr(pointer(b))
-	return x < y+uintptr(len(b)) && y < x+uintptr(len(a))
+		_ = cl.ReleaseMemObject(handle)
+	}, nil
 }
 
 // PlaceBuffer implements [driver.Placer].
@@ -75,24 +50,33 @@ func (d *Device) PlaceBuffer(size int, where driver.Placement) (driver.Buffer, e
 }
 
 func (d *Device) newPinned(size int) (driver.Buffer, error) {
-	var l *locked
+	m := d.newMemory(0, size)
 	err := d.makeRoom(func() (err error) {
-		l, err = d.lock(size)
+		m.host, m.free, err = d.bus.Pin(size)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	clear(l.data)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.pinned[l] = true
-	return &memory{d: d, serial: serials.Add(1), size: size, host: l.data, free: func() {
-		d.mu.Lock()
-		delete(d.pinned, l)
-		d.mu.Unlock()
-		d.unlock(l)
-	}}, nil
+	return m, nil
+}
+
+func (d *Device) newUnshared(size int) (driver.Buffer, error) {
+	b := d.stager.Spares.Take(size)
+	if b == nil {
+		d.stager.Spares.Drop() // the tiles of an earlier stream must not add to this one's budget
+		var err error
+		if b, err = d.NewBuffer(size, nil); err != nil {
+			return nil, err
+		}
+	}
+	b.(*memory).use = unshared
+	return b, nil
+}
+
+// Recycle implements [driver.Recycler].
+func (m *memory) Recycle() {
+	m.spare = m.d.discrete() && len(m.parts) == 0 && !m.d.waiter.HasAbandoned()
 }
 
 // newVirtual wraps shared virtual memory in a buffer, which OpenCL then stores
@@ -101,7 +85,7 @@ func (d *Device) newVirtual(size int) (driver.Buffer, error) {
 	if d.version < 200 || d.remote || property[uint64](d.id, cl.DEVICE_SVM_CAPABILITIES)&uint64(cl.DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0 {
 		return nil, fmt.Errorf("%w: the device has no shared virtual memory", errors.ErrUnsupported)
 	}
-	m := &memory{d: d, serial: serials.Add(1), size: size}
+	m := d.newMemory(0, size)
 	err := d.makeRoom(func() error {
 		p, err := cl.SVMAlloc(d.context, cl.MEM_READ_WRITE, uint(size), 0)
 		if err != nil || p == nil {
@@ -142,7 +126,7 @@ func (d *Device) afterQueues(free func()) {
 	go func() {
 		defer d.Close()
 		for _, e := range marks {
-			if _, err := d.doze(nil, e, time.Now()); err != nil {
+			if d.waiter.WaitIdly(e) != nil {
 				_ = cl.WaitForEvents([]cl.Event{e}) // it may be the poll that failed
 			}
 			d.releaseEvent(e)
@@ -161,12 +145,12 @@ func copyPinned(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) error {
 		return from.enqueueRead(q, false, src.Offset, to.host[dst.Offset:][:dst.Size], e)
 	}
 	// Only a command keeps its place in the queue, and none copies within the host.
-	handle, err := to.d.createBuffer(src.Size, nil)
+	scratch, err := to.d.createBuffer(src.Size, nil)
 	if err != nil {
 		return err
 	}
-	defer to.d.later(func() { _ = cl.ReleaseMemObject(handle) })
-	between := driver.Region{Memory: &memory{handle: handle}, Size: src.Size}
+	defer scratch.Close()
+	between := driver.Region{Memory: scratch, Size: src.Size}
 	if err := copyPinned(q, between, src, nil); err != nil {
 		return err
 	}

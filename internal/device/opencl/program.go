@@ -11,16 +11,20 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 type program struct {
-	d      *Device
-	handle cl.Program
-	names  []string
-	log    string
-	exact  func() map[string][]driver.Param
-	stored map[string][]driver.Param // those that came with a binary or a module
-	module *module                   // nil unless it is from SPIR-V
+	d          *Device
+	handle     cl.Program
+	source     string // its name
+	names      []string
+	log        string
+	exact      func() lang.Signatures
+	stored     lang.Signatures    // those that came with a binary or a module
+	translated *spirv.Translation // nil unless the driver got SPIR-V as OpenCL C
 
 	mu      sync.Mutex
 	kernels []cl.Kernel
@@ -33,37 +37,49 @@ type program struct {
 
 // Build implements [driver.Engine]. A driver's build cannot be stopped, so a
 // cancelled one runs to its end in the background.
-func (d *Device) Build(ctx context.Context, src *driver.Source, opts *driver.Options) (driver.Program, error) {
-	if m, err := driver.LoadModule(src, opts); err != nil {
-		return nil, err
-	} else if m != nil {
-		return d.buildModule(ctx, m, src, opts)
-	}
-	flat, err := flatten(src, opts)
+func (d *Device) Build(ctx context.Context, src *lang.Source, opts *lang.Options, _ driver.Settings) (driver.Program, error) {
+	m, err := front.LoadModule(src, opts)
 	if err != nil {
 		return nil, err
 	}
-	return d.buildText(ctx, src.Name, flat, opts)
+	if m != nil {
+		return d.buildModule(ctx, m, opts)
+	}
+	return d.buildText(ctx, src, opts)
 }
 
-func (d *Device) buildFlat(ctx context.Context, flat *flatSource, opts *driver.Options) (driver.Program, error) {
+// buildFlat builds a flat source's text, or one with the same lines.
+func (d *Device) buildFlat(ctx context.Context, flat *front.Flat, text string, opts *lang.Options) (*program, error) {
 	flags, err := d.buildFlags(opts)
 	if err != nil {
 		return nil, err
 	}
-	p := &program{d: d, exact: sync.OnceValue(func() map[string][]driver.Param { return d.exactParams(flat, *opts) })}
-	err = d.call(func() (err error) {
-		p.handle, err = cl.CreateProgramWithSource(d.context, []string{flat.text})
-		return err
+	p := &program{d: d, source: flat.Name}
+	p.exact = sync.OnceValue(func() lang.Signatures { return flat.Signatures(d.version, d.Info().Extensions) })
+	create := func() (cl.Program, error) { return cl.CreateProgramWithSource(d.context, []string{text}) }
+	return p.await(ctx, create, func() error {
+		err := p.build(flat, flags)
+		if err == nil || !strings.Contains(p.log, "Parsing error near '}'") {
+			return err
+		}
+		// With the flag, NVIDIA's compiler writes bad PTX for a kernel that has
+		// no parameters. The front end can describe the others.
+		fresh, err := create()
+		if err != nil {
+			return err
+		}
+		_ = cl.ReleaseProgram(p.handle)
+		p.handle = fresh
+		return p.build(flat, strings.TrimPrefix(flags, argInfoFlag))
 	})
-	if err != nil {
-		return nil, err
-	}
-	return p.await(ctx, func() error { return p.build(flat, flags) })
 }
 
-// await runs a build until ctx ends, and closes the program unless it succeeds.
-func (p *program) await(ctx context.Context, build func() error) (driver.Program, error) {
+// await creates the driver's program and runs a build until ctx ends. It closes
+// the program unless that succeeds.
+func (p *program) await(ctx context.Context, create func() (cl.Program, error), build func() error) (*program, error) {
+	if err := p.d.call(func() (err error) { p.handle, err = create(); return err }); err != nil {
+		return nil, err
+	}
 	built := make(chan error, 1)
 	go func() { built <- p.d.call(build) }()
 	select {
@@ -83,7 +99,7 @@ const argInfoFlag = "-cl-kernel-arg-info"
 
 // buildFlags holds none of the user's names or paths, since drivers split and
 // quote flags each in their own way.
-func (d *Device) buildFlags(opts *driver.Options) (string, error) {
+func (d *Device) buildFlags(opts *lang.Options) (string, error) {
 	flags, standard := []string{argInfoFlag}, opts.Standard
 	if opts.NonUniform {
 		switch {
@@ -108,7 +124,7 @@ func (d *Device) buildFlags(opts *driver.Options) (string, error) {
 }
 
 // build has a nil flat for a program that was not made from source.
-func (p *program) build(flat *flatSource, flags string) error {
+func (p *program) build(flat *front.Flat, flags string) error {
 	err := cl.BuildProgram(p.handle, []cl.DeviceID{p.d.id}, flags, nil)
 	log, _ := cl.InfoString(func(h cl.Program, name cl.ProgramBuildInfo, size uint, value unsafe.Pointer, sizeRet *uint) error {
 		return cl.GetProgramBuildInfo(h, p.d.id, name, size, value, sizeRet)
@@ -122,21 +138,11 @@ func (p *program) build(flat *flatSource, flags string) error {
 		p.log = relocate(p.log, "<kernel>", flat)
 	}
 	switch {
-	case err != nil && flat != nil && strings.HasPrefix(flags, argInfoFlag) && strings.Contains(p.log, "Parsing error near '}'"):
-		// With the flag, NVIDIA's compiler writes bad PTX for a kernel that has
-		// no parameters. The front end can describe the others.
-		fresh, err := cl.CreateProgramWithSource(p.d.context, []string{flat.text})
-		if err != nil {
-			return err
-		}
-		_ = cl.ReleaseProgram(p.handle)
-		p.handle = fresh
-		return p.build(flat, strings.TrimPrefix(flags, argInfoFlag))
 	case errors.Is(err, cl.INVALID_BUILD_OPTIONS):
 		first, _, _ := strings.Cut(p.log, "\n")
 		return fmt.Errorf("the driver refuses the flags %q (%s): %w", flags, first, err)
 	case errors.Is(err, cl.BUILD_PROGRAM_FAILURE) || err != nil && strings.Contains(p.log, "error"):
-		return &driver.BuildError{Diagnostics: parseLog(p.log), Log: p.log}
+		return &lang.BuildError{Source: p.source, Diagnostics: parseLog(p.log), Log: p.log}
 	case err != nil:
 		return err
 	}
@@ -166,7 +172,7 @@ func (p *program) Log() string { return p.log }
 
 func (p *program) Kernel(name string) (driver.Kernel, error) {
 	k := &kernel{d: p.d, sig: driver.Signature{Name: name, Params: p.stored[name]}}
-	symbol, err := p.module.symbol(name)
+	symbol, err := p.symbol(name)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +180,7 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 		if k.handle, err = cl.CreateKernel(p.handle, symbol); err != nil {
 			return err
 		}
-		if err = k.describe(func() []driver.Param { return p.exact()[name] }); err != nil {
+		if err = k.describe(func() []lang.Param { return p.exact()[name] }); err != nil {
 			_ = cl.ReleaseKernel(k.handle)
 		}
 		return err
@@ -201,10 +207,5 @@ func (p *program) Close() {
 	})
 }
 
-// ProgramHandle returns the driver's object for a program of this back end.
-func ProgramHandle(p driver.Program) (cl.Program, bool) {
-	if p, ok := p.(*program); ok {
-		return p.handle, true
-	}
-	return 0, false
-}
+// OpenCL returns the driver's object.
+func (p *program) OpenCL() cl.Program { return p.handle }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/wait"
 )
 
 type queue struct {
@@ -29,19 +30,14 @@ func (d *Device) NewQueue(_ context.Context, profile bool) (driver.Queue, error)
 	return q, nil
 }
 
-// QueueHandle returns the driver's object for a queue of this back end.
-func QueueHandle(q driver.Queue) (cl.CommandQueue, bool) {
-	if q, ok := q.(*queue); ok {
-		return q.handle, true
-	}
-	return 0, false
-}
+// OpenCL returns the driver's object.
+func (q *queue) OpenCL() cl.CommandQueue { return q.handle }
 
 // submit enqueues commands and sees that they start. One that has an event
 // must be flushed before anything can wait for it.
 func (q *queue) submit(event bool, enqueue func() error) error {
 	return q.d.call(func() error {
-		if q.d.abandoned.Load() > 0 {
+		if q.d.waiter.HasAbandoned() {
 			if err := q.followMain(); err != nil {
 				return err
 			}
@@ -68,8 +64,8 @@ func (q *queue) followMain() error {
 }
 
 func (q *queue) Launch(k driver.Kernel, l *driver.Launch, wantEvent bool) (driver.Event, error) {
-	var s staging
-	defer s.release(q.d)
+	var s viewSet
+	defer s.release()
 	var timed, end cl.Event
 	err := q.submit(wantEvent, func() (err error) {
 		if timed, err = k.(*kernel).enqueue(q.handle, l, &s, wantEvent); err == nil && wantEvent && s.copiesBack() {
@@ -114,7 +110,7 @@ func (q *queue) Mark() (driver.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &event{d: q.d, end: e, history: new(history)}, nil
+	return &event{d: q.d, end: e, history: new(wait.History)}, nil
 }
 
 func (q *queue) After(e driver.Event) error {
@@ -129,7 +125,7 @@ func (q *queue) Wait(ctx context.Context) error {
 		return err
 	}
 	defer q.d.releaseEvent(e)
-	return q.d.await(ctx, e, new(history))
+	return q.d.waiter.Wait(ctx, e, new(wait.History))
 }
 
 func (q *queue) Close() {
@@ -143,7 +139,7 @@ type event struct {
 	d       *Device
 	end     cl.Event
 	timed   cl.Event // the kernel, if copies follow it; otherwise 0
-	history *history
+	history *wait.History
 }
 
 func (e *event) Wait(ctx context.Context) error {
@@ -152,7 +148,7 @@ func (e *event) Wait(ctx context.Context) error {
 			return err
 		}
 	}
-	return e.d.await(ctx, e.end, e.history)
+	return e.d.waiter.Wait(ctx, e.end, e.history)
 }
 
 func (e *event) Times() (t driver.Times, err error) {

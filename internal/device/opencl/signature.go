@@ -10,11 +10,11 @@ import (
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
-	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // describe asks the driver for the kernel's limits and parameters.
-func (k *kernel) describe(exact func() []driver.Param) error {
+func (k *kernel) describe(exact func() []lang.Param) error {
 	get := func(h cl.Kernel, name cl.KernelWorkGroupInfo, size uint, value unsafe.Pointer, sizeRet *uint) error {
 		return cl.GetKernelWorkGroupInfo(h, k.d.id, name, size, value, sizeRet)
 	}
@@ -37,69 +37,69 @@ func (k *kernel) describe(exact func() []driver.Param) error {
 }
 
 // params reads the source only if the driver's answer is not enough.
-func (k *kernel) params(n uint32, exact func() []driver.Param) ([]driver.Param, error) {
+func (k *kernel) params(n uint32, exact func() []lang.Param) ([]lang.Param, error) {
 	if complete(k.sig.Params, n) {
 		return k.sig.Params, nil
 	}
-	params := make([]driver.Param, n)
+	params := make([]lang.Param, n)
 	for i := range n {
 		var err error
 		if params[i], err = k.param(i); err == nil {
 			continue
 		}
-		if all := exact(); len(all) == len(params) && !slices.ContainsFunc(all, func(p driver.Param) bool { return p.Type.Kind == driver.Unknown }) {
+		if all := exact(); len(all) == len(params) && !slices.ContainsFunc(all, func(p lang.Param) bool { return p.Type.Kind == lang.Unknown }) {
 			return all, nil
 		}
 		return nil, fmt.Errorf("parameter %d: %w", i, err)
 	}
-	if slices.ContainsFunc(params, func(p driver.Param) bool { return vague(p.Type) }) {
+	if slices.ContainsFunc(params, func(p lang.Param) bool { return vague(p.Type) }) {
 		refine(params, exact())
 	}
 	return params, nil
 }
 
 var (
-	spaces = map[uint32]driver.Space{
-		cl.KERNEL_ARG_ADDRESS_GLOBAL: driver.Global, cl.KERNEL_ARG_ADDRESS_CONSTANT: driver.Constant,
-		cl.KERNEL_ARG_ADDRESS_LOCAL: driver.Local,
+	spaces = map[uint32]lang.Space{
+		cl.KERNEL_ARG_ADDRESS_GLOBAL: lang.Global, cl.KERNEL_ARG_ADDRESS_CONSTANT: lang.Constant,
+		cl.KERNEL_ARG_ADDRESS_LOCAL: lang.Local,
 	}
-	accesses = map[uint32]driver.Access{
-		cl.KERNEL_ARG_ACCESS_READ_ONLY: driver.ReadOnly, cl.KERNEL_ARG_ACCESS_WRITE_ONLY: driver.WriteOnly,
-		cl.KERNEL_ARG_ACCESS_READ_WRITE: driver.ReadWrite,
+	accesses = map[uint32]lang.ImageAccess{
+		cl.KERNEL_ARG_ACCESS_READ_ONLY: lang.ReadOnly, cl.KERNEL_ARG_ACCESS_WRITE_ONLY: lang.WriteOnly,
+		cl.KERNEL_ARG_ACCESS_READ_WRITE: lang.ReadWrite,
 	}
 )
 
-func (k *kernel) param(i uint32) (driver.Param, error) {
+func (k *kernel) param(i uint32) (lang.Param, error) {
 	get := func(h cl.Kernel, name cl.KernelArgInfo, size uint, value unsafe.Pointer, sizeRet *uint) error {
 		return cl.GetKernelArgInfo(h, i, name, size, value, sizeRet)
 	}
 	name, err := cl.InfoString(get, k.handle, cl.KERNEL_ARG_NAME)
 	if err != nil {
-		return driver.Param{}, err
+		return lang.Param{}, err
 	}
 	typeName, err1 := cl.InfoString(get, k.handle, cl.KERNEL_ARG_TYPE_NAME)
 	space, err2 := cl.InfoValue[uint32](get, k.handle, cl.KERNEL_ARG_ADDRESS_QUALIFIER)
 	access, err3 := cl.InfoValue[uint32](get, k.handle, cl.KERNEL_ARG_ACCESS_QUALIFIER)
 	qualifiers, err4 := cl.InfoValue[uint64](get, k.handle, cl.KERNEL_ARG_TYPE_QUALIFIER)
 	if err := errors.Join(err1, err2, err3, err4); err != nil {
-		return driver.Param{}, err
+		return lang.Param{}, err
 	}
 	t := namedType(typeName)
 	mode, opaque := accesses[access]
 	switch {
-	case t.Kind == driver.Image:
+	case t.Kind == lang.Image:
 		t.Access = mode
-	case opaque && t.Kind == driver.Unknown && !strings.Contains(typeName, "*") ||
+	case opaque && t.Kind == lang.Unknown && !strings.Contains(typeName, "*") ||
 		qualifiers&cl.KERNEL_ARG_TYPE_PIPE != 0 || typeName == "queue_t":
-		return driver.Param{}, fmt.Errorf("%w: %s has the type %s", errors.ErrUnsupported, name, typeName)
-	case spaces[space] != driver.Private && t.Kind != driver.SamplerType:
-		t = &driver.Type{Kind: driver.Pointer, Size: 8, Elem: t, Space: spaces[space], Const: qualifiers&cl.KERNEL_ARG_TYPE_CONST != 0}
+		return lang.Param{}, fmt.Errorf("%w: %s has the type %s", errors.ErrUnsupported, name, typeName)
+	case spaces[space] != lang.NoSpace && t.Kind != lang.Sampler:
+		t = &lang.Type{Kind: lang.Pointer, Size: 8, Elem: t, Space: spaces[space], Const: qualifiers&cl.KERNEL_ARG_TYPE_CONST != 0}
 	}
-	return driver.Param{Name: name, Type: t}, nil
+	return lang.Param{Name: name, Type: t}, nil
 }
 
 // namedType returns the type that a driver names, or what it points to.
-func namedType(name string) *driver.Type {
+func namedType(name string) *lang.Type {
 	name = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(name), "*"))
 	for _, prefix := range []string{"__read_only ", "__write_only ", "__read_write "} {
 		name = strings.TrimPrefix(name, prefix)
@@ -110,22 +110,43 @@ func namedType(name string) *driver.Type {
 	if t, ok := standardTypes()[name]; ok {
 		return &t
 	}
-	return &driver.Type{Kind: driver.Unknown, Name: name}
+	return &lang.Type{Kind: lang.Unknown, Name: name}
 }
 
-var standardTypes = sync.OnceValue(func() map[string]driver.Type {
-	types := map[string]driver.Type{"sampler_t": {Kind: driver.SamplerType}}
-	for kind := driver.Void; kind <= driver.Double; kind++ {
-		scalar := driver.Scalar(kind)
+var standardTypes = sync.OnceValue(func() map[string]lang.Type {
+	types := map[string]lang.Type{"sampler_t": {Kind: lang.Sampler}}
+	for kind := lang.Void; kind <= lang.Double; kind++ {
+		scalar := lang.Scalar(kind)
 		types[scalar.String()] = *scalar
 		for _, n := range []int{2, 3, 4, 8, 16} {
-			if kind > driver.Bool {
-				types[scalar.String()+strconv.Itoa(n)] = *driver.VectorOf(kind, n)
+			if kind > lang.Bool {
+				types[scalar.String()+strconv.Itoa(n)] = *lang.VectorOf(kind, n)
 			}
 		}
 	}
-	for shape := driver.Image1D; shape <= driver.Image3D; shape++ {
-		types[shape.String()] = driver.Type{Kind: driver.Image, Shape: shape}
+	for shape := lang.Image1D; shape <= lang.Image3D; shape++ {
+		types[shape.String()] = lang.Type{Kind: lang.Image, Shape: shape}
 	}
 	return types
 })
+
+// vague reports whether a driver's description of a type lacks something.
+func vague(t *lang.Type) bool {
+	return t.Kind == lang.Unknown || t.Kind == lang.Pointer && t.Elem.Kind == lang.Unknown
+}
+
+// refine replaces the driver's vague types with the front end's, if the two
+// speak of the same parameters.
+func refine(params, exact []lang.Param) {
+	if !slices.EqualFunc(params, exact, func(a, b lang.Param) bool { return a.Name == b.Name }) {
+		return
+	}
+	for i, p := range params {
+		t := exact[i].Type
+		agree := t.Kind == lang.Image || t.Kind == lang.Sampler ||
+			(t.Kind == lang.Pointer) == (p.Type.Kind == lang.Pointer) && t.Space == p.Type.Space
+		if vague(p.Type) && !vague(t) && agree {
+			params[i].Type = t
+		}
+	}
+}

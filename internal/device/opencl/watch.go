@@ -10,6 +10,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -125,11 +126,11 @@ func (w *watched) Trace(t *trace.Device) error {
 	return w.do(func() error { return w.d.Trace(t) })
 }
 
-func (w *watched) Build(ctx context.Context, src *driver.Source, opts *driver.Options) (driver.Program, error) {
+func (w *watched) Build(ctx context.Context, src *lang.Source, opts *lang.Options, run driver.Settings) (driver.Program, error) {
 	remoteBuilds.Add(1)
 	defer remoteBuilds.Add(-1)
 	return watch(w, func() (driver.Program, error) {
-		p, err := w.d.Build(ctx, src, opts)
+		p, err := w.d.Build(ctx, src, opts, run)
 		return watchedProgram{p, w}, err
 	})
 }

@@ -7,9 +7,7 @@
 package clc
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/lower"
@@ -17,58 +15,27 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
-
-// Diagnostic is an error or a warning.
-type Diagnostic = source.Diagnostic
 
 // Included is a file that was read for an #include line.
 type Included = pp.Included
 
-// Error is a failed build.
-type Error struct {
-	Diagnostics []Diagnostic // with the warnings, in the order found
-}
-
-// Error returns the first error on one line.
-func (e *Error) Error() string {
-	errs := slices.DeleteFunc(slices.Clone(e.Diagnostics), func(d Diagnostic) bool { return d.Severity != source.Error })
-	s := errs[0].Message
-	if errs[0].File != "" {
-		s = errs[0].Position.String() + ": " + s
-	}
-	if len(errs) > 1 {
-		s += fmt.Sprintf(" (and %d more)", len(errs)-1)
-	}
-	return s
-}
-
-// Log returns every diagnostic, drawn as clang does.
-func (e *Error) Log() string { return Log(e.Diagnostics) }
-
-// Log draws diagnostics as clang does.
-func Log(diagnostics []Diagnostic) string {
-	var b strings.Builder
-	for _, d := range diagnostics {
-		b.WriteString(d.String())
-	}
-	return b.String()
-}
-
 // Program is a checked program. It is safe for concurrent use.
 type Program struct {
 	*ast.Unit
-	Warnings []Diagnostic
+	Warnings string // drawn as clang does
 	Included []Included
 
+	name    string
 	set     *source.Set
 	options Options
 }
 
 // Compile checks the program in text. Its name is a slash-separated path, from
-// which includes are found. An error is an [*Error].
+// which includes are found. An error is a [*lang.BuildError].
 func Compile(name, text string, o Options) (*Program, error) {
-	log := &source.Log{Set: &source.Set{}, NoWarnings: o.NoWarnings, WarningsAsErrors: o.WarningsAsErrors}
+	log := &source.Log{Set: &source.Set{}, NoWarnings: o.NoWarnings, WarningsAsErrors: o.WarningsAsErrors, Restate: o.Restate}
 	tokens := pp.New(log, pp.Config{ReadFile: o.ReadFile, IncludeDirs: o.IncludeDirs, Predefined: o.predefined, Has: has})
 	var unit *ast.Unit
 	log.Run(func() {
@@ -94,10 +61,10 @@ func Compile(name, text string, o Options) (*Program, error) {
 			}
 		}
 	})
-	if log.Errors > 0 {
-		return nil, &Error{log.Diagnostics}
+	if err := log.Err(name); err != nil {
+		return nil, err
 	}
-	return &Program{Unit: unit, Warnings: log.Diagnostics, Included: tokens.Included, set: log.Set, options: o}, nil
+	return &Program{Unit: unit, Warnings: log.String(), name: name, Included: tokens.Included, set: log.Set, options: o}, nil
 }
 
 // has answers __has_builtin and its kin.
@@ -123,7 +90,14 @@ func (p *Program) Kernel(name string) *ast.Func {
 }
 
 // Position decodes the position of one of the program's declarations.
-func (p *Program) Position(pos source.Pos) source.Position { return p.set.Position(pos) }
+func (p *Program) Position(pos source.Pos) lang.Position { return p.set.Position(pos) }
+
+// ErrorAt returns a [*lang.BuildError] about a place in the program.
+func (p *Program) ErrorAt(pos source.Pos, message string) error {
+	log := &source.Log{Set: p.set}
+	log.Errorf(pos, "%s", message)
+	return log.Err(p.name)
+}
 
 // Line returns the text of the line at a position in the IR of one of its kernels.
 func (p *Program) Line(pos ir.Pos) string { return p.set.Line(source.Pos(pos)) }
@@ -141,18 +115,18 @@ type LowerOptions struct {
 	Marks bool
 }
 
-// Lower returns the IR of one of the program's kernels. It fails, with an
-// [*Error], only if the kernel exceeds a limit.
+// Lower returns the IR of one of the program's kernels. It fails, with a
+// [*lang.BuildError], only if the kernel exceeds a limit.
 func (p *Program) Lower(k *ast.Func, o LowerOptions) (*ir.Func, error) {
-	log := &source.Log{Set: p.set}
+	log := &source.Log{Set: p.set, Restate: p.options.Restate}
 	var f *ir.Func
 	log.Run(func() {
 		f = lower.Kernel(p.Unit, k, log, lower.Config{
 			FastMath: p.options.FastMath, ExactDivision: p.options.exactDivision, Uninitialised: o.Uninitialised, Marks: o.Marks,
 		})
 	})
-	if log.Errors > 0 {
-		return nil, &Error{log.Diagnostics}
+	if err := log.Err(p.name); err != nil {
+		return nil, err
 	}
 	return f, nil
 }

@@ -12,13 +12,14 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 func compile(t testing.TB, name, text string, o clc.Options) *clc.Program {
 	t.Helper()
 	p, err := clc.Compile(name, text, o)
-	if failed, ok := errors.AsType[*clc.Error](err); ok {
-		t.Fatal("\n" + failed.Log())
+	if failed, ok := errors.AsType[*lang.BuildError](err); ok {
+		t.Fatal("\n" + failed.Log)
 	}
 	return p
 }
@@ -66,10 +67,10 @@ func files(m map[string]string) func(string) ([]byte, error) {
 // logOf returns all that a build prints.
 func logOf(text string, o clc.Options) string {
 	p, err := clc.Compile("k.cl", text, o)
-	if failed, ok := errors.AsType[*clc.Error](err); ok {
-		return failed.Log()
+	if failed, ok := errors.AsType[*lang.BuildError](err); ok {
+		return failed.Log
 	}
-	return clc.Log(p.Warnings)
+	return p.Warnings
 }
 
 // TestErrors matches each error with a marker that follows it on its line.
@@ -78,16 +79,16 @@ func TestErrors(t *testing.T) {
 	for _, path := range glob(t, "testdata/errors/*.cl") {
 		text := readFile(t, path)
 		_, err := clc.Compile(path, text, clc.Options{NoWarnings: true})
-		failed, ok := errors.AsType[*clc.Error](err)
+		failed, ok := errors.AsType[*lang.BuildError](err)
 		if !ok {
 			t.Fatalf("%s compiled", path)
 		}
-		left := failed.Diagnostics
+		left := slices.DeleteFunc(failed.Diagnostics, func(d lang.Diagnostic) bool { return d.Severity == "note" })
 		for n, line := range strings.Split(text, "\n") {
 			for _, m := range marker.FindAllStringSubmatchIndex(line, -1) {
 				want := line[m[2]:m[3]]
-				i := slices.IndexFunc(left, func(d clc.Diagnostic) bool {
-					return d.Line == n+1 && d.Column <= m[0] && strings.Contains(d.Message, want)
+				i := slices.IndexFunc(left, func(d lang.Diagnostic) bool {
+					return d.Pos.Line == n+1 && d.Pos.Column <= m[0] && strings.Contains(d.Message, want)
 				})
 				if i < 0 {
 					t.Errorf("%s:%d: no error with %q", path, n+1, want)
@@ -97,7 +98,7 @@ func TestErrors(t *testing.T) {
 			}
 		}
 		if len(left) > 0 {
-			t.Errorf("unexpected:\n%s", clc.Log(left))
+			t.Errorf("unexpected: %v", left)
 		}
 	}
 }
@@ -212,7 +213,7 @@ N int 0x8 ""
 HALF float 0x400921fb60000000 "Half a turn."
 `
 	if got != want || len(p.Warnings) > 0 {
-		t.Errorf("got\n%s%s", got, clc.Log(p.Warnings))
+		t.Errorf("got\n%s%s", got, p.Warnings)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 var mutants = flag.Int("mutants", 5000, "how many programs TestMutants tries")
@@ -40,8 +41,8 @@ func survives(t *testing.T, text string) (valid bool) {
 		}
 	}()
 	p, err := clc.Compile("k.cl", text, clc.Options{Macros: true, ReadFile: files(map[string]string{"x": "#pragma once\nint x;"})})
-	if failed, ok := errors.AsType[*clc.Error](err); ok {
-		if failed.Error() == "" || failed.Log() == "" {
+	if failed, ok := errors.AsType[*lang.BuildError](err); ok {
+		if failed.Error() == "" || failed.Log == "" {
 			t.Error("an error has no text")
 		}
 		return false

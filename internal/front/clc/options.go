@@ -7,27 +7,22 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
-// Define is a -D option, or a -U if Undefine is set. The name may have
-// parameters, and the value is one line of source.
-type Define struct {
-	Name, Value string
-	Undefine    bool
-}
-
 // ParseDefine reads the argument of -D: NAME=VALUE, or NAME for NAME=1.
-func ParseDefine(arg string) Define {
+func ParseDefine(arg string) lang.Define {
 	name, value, ok := strings.Cut(arg, "=")
 	if !ok {
 		value = "1"
 	}
-	return Define{Name: name, Value: value}
+	return lang.Define{Name: name, Value: value}
 }
 
 // Options configure a build.
 type Options struct {
-	Defines     []Define
+	Defines     []lang.Define
 	IncludeDirs []string
 	// ReadFile reads an included file by a clean, slash-separated path. An error
 	// that matches fs.ErrNotExist continues the search. It may be nil.
@@ -42,6 +37,9 @@ type Options struct {
 	WarningsAsErrors bool
 	UniformGroups    bool
 	Macros           bool // fill in Program.Constants
+
+	// Restate is that of [source.Log]. It may be nil.
+	Restate func(d lang.Diagnostic, overLimit bool) lang.Diagnostic
 
 	// These come only from Parse.
 	noContract, exactDivision bool
@@ -106,7 +104,7 @@ func (o *Options) set(word string) error {
 	case strings.HasPrefix(word, "-D"):
 		o.Defines = append(o.Defines, ParseDefine(word[2:]))
 	case strings.HasPrefix(word, "-U"):
-		o.Defines = append(o.Defines, Define{Name: word[2:], Undefine: true})
+		o.Defines = append(o.Defines, lang.Define{Name: word[2:], Undefine: true})
 	case strings.HasPrefix(word, "-I"):
 		o.IncludeDirs = append(o.IncludeDirs, word[2:])
 	case strings.HasPrefix(word, "-cl-std="):

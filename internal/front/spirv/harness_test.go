@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/lang"
 	emit "github.com/cleat-go/cleat/internal/target/spirv"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
@@ -85,7 +85,7 @@ func clang(t testing.TB, text string, flags ...string) ([]byte, error) {
 
 func compile(t testing.TB, name, text string) []byte {
 	t.Helper()
-	data, err := emit.Compile(name, text, clc.Options{ReadFile: os.ReadFile})
+	data, err := emit.Compile(&lang.Source{Name: name, Text: []byte(text), Read: os.ReadFile}, &lang.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

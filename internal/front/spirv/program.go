@@ -1,35 +1,35 @@
 package spirv
 
 import (
-	"errors"
 	"strconv"
 
 	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
-	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
 // Program is a module that is ready to give IR. It is safe for concurrent use.
 type Program struct {
 	*Translation
-	module  *Module
-	name    string
-	checked *clc.Program
+	Initializers []*ast.Func // the module's
+	module       *Module
+	name         string
+	checked      *clc.Program
 }
 
 // Build checks the module's functions. Where the module has no line numbers,
 // positions are the lines of its disassembly, in a file of the given name. An
-// error from the front end is a [*clc.Error].
+// error from the front end is a [*lang.BuildError].
 func (m *Module) Build(name string, fastMath bool) (*Program, error) {
 	t, err := m.translate(true)
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{Translation: t, module: m, name: name}
-	p.checked, err = clc.Compile(name, t.Text, clc.Options{FastMath: fastMath && !m.Strict, NoWarnings: true})
-	return p, p.relocate(err)
+	p := &Program{Translation: t, Initializers: m.Initializers, module: m, name: name}
+	p.checked, err = clc.Compile(name, t.Text, clc.Options{FastMath: fastMath && !m.Strict, NoWarnings: true, Restate: p.restate})
+	return p, err
 }
 
 // Lower returns the IR of one of the module's Kernels or Initializers.
@@ -39,7 +39,7 @@ func (p *Program) Lower(k *ast.Func) (*ir.Func, error) {
 	}
 	f, err := p.checked.Lower(p.checked.Kernel(p.Symbols[k.Name]), clc.LowerOptions{})
 	if err != nil {
-		return nil, p.relocate(err)
+		return nil, err
 	}
 	locate := f.Locate
 	f.Name, f.Locate = k.Name, func(pos ir.Pos) ir.Position { return p.position(locate(pos).Line) }
@@ -80,15 +80,11 @@ func (p *Program) position(line int) ir.Position {
 	return ir.Position{File: p.name, Line: line}
 }
 
-// relocate ties the front end's diagnostics to the module.
-func (p *Program) relocate(err error) error {
-	if e, ok := errors.AsType[*clc.Error](err); ok {
-		for i, d := range e.Diagnostics {
-			if !d.Limit {
-				d.Message = "the module is damaged: as OpenCL C, " + d.Message
-			}
-			e.Diagnostics[i] = clc.Diagnostic{Severity: d.Severity, Position: source.Position(p.position(d.Line)), Message: d.Message, Limit: d.Limit}
-		}
+// restate ties a diagnostic of the front end to the module.
+func (p *Program) restate(d lang.Diagnostic, overLimit bool) lang.Diagnostic {
+	d.Pos = lang.Position(p.position(d.Pos.Line))
+	if !overLimit {
+		d.Message = "the module is damaged: as OpenCL C, " + d.Message
 	}
-	return err
+	return d
 }

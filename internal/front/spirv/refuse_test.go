@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 	emit "github.com/cleat-go/cleat/internal/target/spirv"
 )
@@ -159,7 +159,7 @@ func seeds(t testing.TB) [][]byte {
 		}`),
 	}
 	for _, path := range []string{"testdata/portable.cl", "testdata/generic.cl", "../clc/testdata/run/modern.cl"} {
-		list = append(list, must(emit.Compile(path, string(must(os.ReadFile(path))), clc.Options{ReadFile: os.ReadFile})))
+		list = append(list, must(emit.Compile(&lang.Source{Name: path, Text: must(os.ReadFile(path)), Read: os.ReadFile}, &lang.Options{})))
 	}
 	return list
 }
@@ -223,7 +223,7 @@ func TestWhatSPIRVCannotExpress(t *testing.T) {
 		"within a union":    "constant int i = 1; constant union { constant int *p; long l; } v = {&i};",
 		"65532 elements":    "constant int v[70000] = {1};",
 	} {
-		_, err := emit.Compile("k.cl", text+"\nkernel void k(global ulong *p) { *p = (ulong)&v; }", clc.Options{})
+		_, err := emit.Compile(&lang.Source{Name: "k.cl", Text: []byte(text + "\nkernel void k(global ulong *p) { *p = (ulong)&v; }")}, &lang.Options{})
 		refused(t, err, "k.cl:2", want)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/lang"
 	emit "github.com/cleat-go/cleat/internal/target/spirv"
 	"github.com/cleat-go/cleat/internal/test/kernelgen"
 	"github.com/cleat-go/cleat/internal/test/testenv"
@@ -60,7 +60,7 @@ func TestLibrary(t *testing.T) {
 	for _, path := range must(filepath.Glob("../clc/lib/testdata/*.cl")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			text := libraryKernel(path)
-			module, err := emit.Compile(path, text, clc.Options{Version: 300})
+			module, err := emit.Compile(&lang.Source{Name: path, Text: []byte(text)}, &lang.Options{Standard: "CL3.0"})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -99,11 +99,11 @@ func TestRandomKernels(t *testing.T) {
 	dev := open(t, "builtin")
 	for seed := range uint64(*kernels) {
 		c := kernelgen.New(seed, kernelgen.Options{Builtin: true})
-		o := clc.Options{}
+		o := &lang.Options{}
 		if c.Modern {
-			o.Version = 200
+			o.Standard = "CL2.0"
 		}
-		agree(t, dev, seed, c, must(emit.Compile("k.cl", c.Source(), o)))
+		agree(t, dev, seed, c, must(emit.Compile(&lang.Source{Name: "k.cl", Text: []byte(c.Source())}, o)))
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -22,16 +22,9 @@ type Constant struct {
 	def int
 }
 
-// Setting gives a specialisation constant a value: a bool, an int64, a uint64
-// or a float64.
-type Setting struct {
-	ID    uint32
-	Value any
-}
-
 // Specialize returns the module with other default values for its
 // specialisation constants, which any driver then uses.
-func (m *Module) Specialize(settings []Setting) (*Module, error) {
+func (m *Module) Specialize(settings []lang.SpecConstant) (*Module, error) {
 	if len(settings) == 0 {
 		return m, nil
 	}
@@ -53,52 +46,17 @@ func (m *Module) Specialize(settings []Setting) (*Module, error) {
 	return Parse(b.Encode())
 }
 
-func setDefault(in *spv.Instruction, k types.Kind, value any) bool {
-	truth, isBool := value.(bool)
-	if isBool || k == types.Bool {
-		if in.Op, in.Args = spv.OpSpecConstantFalse, nil; truth {
-			in.Op = spv.OpSpecConstantTrue
-		}
-		return isBool && k == types.Bool
+func setDefault(in *spv.Instruction, k types.Kind, value lang.Number) bool {
+	bits, ok := value.Bits(k, true) // a module's integers have no sign
+	switch {
+	case k != types.Bool:
+		in.Args = []uint32{uint32(bits), uint32(bits >> 32)}[:(k.Size()+3)/4]
+	case bits != 0:
+		in.Op, in.Args = spv.OpSpecConstantTrue, nil
+	default:
+		in.Op, in.Args = spv.OpSpecConstantFalse, nil
 	}
-	represent := integerBits
-	if k.IsFloat() {
-		represent = floatBits
-	}
-	bits, ok := represent(k, value)
-	in.Args = []uint32{uint32(bits), uint32(bits >> 32)}[:(k.Size()+3)/4]
-	return ok
-}
-
-// integerBits takes the range of both signs, since a module's integers have none.
-func integerBits(k types.Kind, value any) (bits uint64, ok bool) {
-	mask := maskOf(k)
-	switch v := value.(type) {
-	case uint64:
-		return v, v <= mask
-	case int64:
-		return uint64(v) & mask, v >= 0 && uint64(v) <= mask || v < 0 && v >= ^int64(mask>>1)
-	case float64:
-		if v == math.Trunc(v) && math.Abs(v) <= 1<<53 {
-			return integerBits(k, int64(v))
-		}
-	}
-	return 0, false
-}
-
-// floatBits rounds, but does not overflow.
-func floatBits(k types.Kind, value any) (bits uint64, ok bool) {
-	var f float64
-	switch v := value.(type) {
-	case uint64:
-		f = float64(v)
-	case int64:
-		f = float64(v)
-	case float64:
-		f = v
-	}
-	bits = constant.Bits(k, math.Float64bits(f))
-	return bits, math.IsInf(floatValue(k, bits), 0) == math.IsInf(f, 0)
+	return ok && value.IsBool() == (k == types.Bool)
 }
 
 func floatValue(k types.Kind, bits uint64) float64 {

@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/bundle"
-	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // The sections with fixed names, and the symbols.
@@ -40,24 +40,14 @@ type Program struct {
 
 // Options are what every entry was built with.
 type Options struct {
-	Defines  []Define `json:"defines,omitempty"`
-	Standard string   `json:"standard,omitempty"` // such as "CL1.2"
-	FastMath bool     `json:"fast_math,omitempty"`
+	Defines  []lang.Define `json:"defines,omitempty"`
+	Standard string        `json:"standard,omitempty"` // such as "CL1.2"
+	FastMath bool          `json:"fast_math,omitempty"`
 }
 
-// A Define is a macro.
-type Define struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
-// Driver returns the options in the seam's form.
-func (o Options) Driver() *driver.Options {
-	out := &driver.Options{Standard: o.Standard, FastMath: o.FastMath}
-	for _, d := range o.Defines {
-		out.Defines = append(out.Defines, driver.Define(d))
-	}
-	return out
+// ForBuild returns the options in the form that a build takes.
+func (o Options) ForBuild() *lang.Options {
+	return &lang.Options{Defines: slices.Clone(o.Defines), Standard: o.Standard, FastMath: o.FastMath}
 }
 
 // The kinds of Binary.
@@ -152,6 +142,11 @@ func (p *Program) Bundle() (*bundle.Bundle, error) {
 		err = errors.Join(err, encode(bin.Section, targetSymbol, bin), b.InsertSymbol(bin.Section, binarySymbol, bin.Code))
 	}
 	return b, err
+}
+
+// SourceEntry returns the source, and the options that it was built with.
+func (p *Program) SourceEntry() (*lang.Source, *lang.Options) {
+	return &lang.Source{Name: p.Name, Text: p.Source}, p.Options.ForBuild()
 }
 
 // Entries lists the sections that hold the program in some form.

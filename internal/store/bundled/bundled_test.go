@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden file")
@@ -23,18 +24,18 @@ func must[T any](v T, err error) T {
 }
 
 func sample() *Program {
-	point := &driver.Type{Kind: driver.Struct, Name: "point", Size: 32, Fields: []driver.Field{
-		{Name: "at", Type: driver.VectorOf(driver.Float, 3)},
-		{Name: "tags", Offset: 16, Type: &driver.Type{Kind: driver.Array, Size: 6, Len: 3, Elem: driver.Scalar(driver.Short)}},
+	point := &lang.Type{Kind: lang.Struct, Name: "point", Size: 32, Fields: []lang.Field{
+		{Name: "at", Type: lang.VectorOf(lang.Float, 3)},
+		{Name: "tags", Offset: 16, Type: &lang.Type{Kind: lang.Array, Size: 6, Len: 3, Elem: lang.Scalar(lang.Short)}},
 	}}
 	signatures := Signatures{"none": {}, "k": {
-		{Name: "points", Type: &driver.Type{Kind: driver.Pointer, Size: 8, Elem: point, Space: driver.Global, Const: true}},
-		{Name: "out", Type: &driver.Type{Kind: driver.Image, Shape: driver.Image2DArray, Access: driver.WriteOnly}},
-		{Name: "s", Type: &driver.Type{Kind: driver.SamplerType}},
-		{Name: "odd", Type: &driver.Type{Name: "odd_t"}},
+		{Name: "points", Type: &lang.Type{Kind: lang.Pointer, Size: 8, Elem: point, Space: lang.Global, Const: true}},
+		{Name: "out", Type: &lang.Type{Kind: lang.Image, Shape: lang.Image2DArray, Access: lang.WriteOnly}},
+		{Name: "s", Type: &lang.Type{Kind: lang.Sampler}},
+		{Name: "odd", Type: &lang.Type{Name: "odd_t"}},
 	}}
 	return &Program{
-		Name: "k.cl", Options: Options{Defines: []Define{{"N", "4"}}, Standard: "CL1.2", FastMath: true}, Signatures: signatures,
+		Name: "k.cl", Options: Options{Defines: []lang.Define{{Name: "N", Value: "4"}}, Standard: "CL1.2", FastMath: true}, Signatures: signatures,
 		Source: []byte("source"), SPIRV: []byte("module"),
 		Binaries: []Binary{
 			{Section: "gfx90a", Code: []byte("object"), Kind: AMD, Target: "gfx90a", Version: "2.4"},
@@ -62,9 +63,9 @@ func TestGolden(t *testing.T) {
 }
 
 func TestNestedStructsAreWrittenOnce(t *testing.T) {
-	inner := driver.Scalar(driver.Char)
+	inner := lang.Scalar(lang.Char)
 	for range 25 {
-		inner = &driver.Type{Kind: driver.Struct, Size: 2 * inner.Size, Fields: []driver.Field{{Type: inner}, {Offset: inner.Size, Type: inner}}}
+		inner = &lang.Type{Kind: lang.Struct, Size: 2 * inner.Size, Fields: []lang.Field{{Type: inner}, {Offset: inner.Size, Type: inner}}}
 	}
 	if text := must(json.Marshal(Signatures{"k": {{Type: inner}}})); len(text) > 5000 {
 		t.Errorf("%d bytes", len(text))

@@ -7,12 +7,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // Signatures are the parameters of each kernel. In JSON the types stand in a
 // table and refer to earlier rows, so nested structs are written once.
-type Signatures map[string][]driver.Param
+type Signatures lang.Signatures
 
 type signaturesJSON struct {
 	Types   []typeJSON              `json:"types"`
@@ -39,32 +39,32 @@ type memberJSON struct {
 	Offset int    `json:"offset,omitempty"`
 }
 
-// The stored names, by the seam's numbers.
+// The stored names, by their numbers in package lang.
 var (
 	kinds = []string{
-		driver.Unknown: "unknown", driver.Void: "void", driver.Bool: "bool", driver.Char: "char", driver.UChar: "uchar",
-		driver.Short: "short", driver.UShort: "ushort", driver.Int: "int", driver.UInt: "uint", driver.Long: "long",
-		driver.ULong: "ulong", driver.Half: "half", driver.Float: "float", driver.Double: "double", driver.Vector: "vector",
-		driver.Array: "array", driver.Struct: "struct", driver.Union: "union", driver.Pointer: "pointer",
-		driver.Image: "image", driver.SamplerType: "sampler",
+		lang.Unknown: "unknown", lang.Void: "void", lang.Bool: "bool", lang.Char: "char", lang.UChar: "uchar",
+		lang.Short: "short", lang.UShort: "ushort", lang.Int: "int", lang.UInt: "uint", lang.Long: "long",
+		lang.ULong: "ulong", lang.Half: "half", lang.Float: "float", lang.Double: "double", lang.Vector: "vector",
+		lang.Array: "array", lang.Struct: "struct", lang.Union: "union", lang.Pointer: "pointer",
+		lang.Image: "image", lang.Sampler: "sampler",
 	}
-	spaces   = []string{driver.Private: "private", driver.Global: "global", driver.Constant: "constant", driver.Local: "local"}
-	accesses = []string{driver.ReadOnly: "read_only", driver.WriteOnly: "write_only", driver.ReadWrite: "read_write"}
+	spaces   = []string{lang.Private: "private", lang.Global: "global", lang.Constant: "constant", lang.Local: "local"}
+	accesses = []string{lang.ReadOnly: "read_only", lang.WriteOnly: "write_only", lang.ReadWrite: "read_write"}
 	shapes   = []string{
-		driver.Image1D: "1d", driver.Image1DArray: "1d_array", driver.Image1DBuffer: "1d_buffer",
-		driver.Image2D: "2d", driver.Image2DArray: "2d_array", driver.Image3D: "3d",
+		lang.Image1D: "1d", lang.Image1DArray: "1d_array", lang.Image1DBuffer: "1d_buffer",
+		lang.Image2D: "2d", lang.Image2DArray: "2d_array", lang.Image3D: "3d",
 	}
 )
 
 type encoder struct {
 	types     []typeJSON
-	byPointer map[*driver.Type]int
+	byPointer map[*lang.Type]int
 	byText    map[string]int
 }
 
 // MarshalJSON implements [json.Marshaler].
 func (s Signatures) MarshalJSON() ([]byte, error) {
-	e := encoder{types: []typeJSON{}, byPointer: map[*driver.Type]int{}, byText: map[string]int{}}
+	e := encoder{types: []typeJSON{}, byPointer: map[*lang.Type]int{}, byText: map[string]int{}}
 	kernels := map[string][]memberJSON{}
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		kernels[name] = []memberJSON{}
@@ -75,7 +75,7 @@ func (s Signatures) MarshalJSON() ([]byte, error) {
 	return json.Marshal(signaturesJSON{e.types, kernels})
 }
 
-func (e *encoder) row(t *driver.Type) int {
+func (e *encoder) row(t *lang.Type) int {
 	if i, ok := e.byPointer[t]; ok {
 		return i
 	}
@@ -87,9 +87,9 @@ func (e *encoder) row(t *driver.Type) int {
 		row.Fields = append(row.Fields, memberJSON{f.Name, e.row(f.Type), f.Offset})
 	}
 	switch t.Kind {
-	case driver.Pointer:
+	case lang.Pointer:
 		row.Space = spaces[t.Space]
-	case driver.Image:
+	case lang.Image:
 		row.Shape, row.Access = shapes[t.Shape], accesses[t.Access]
 	}
 	text, _ := json.Marshal(row) // it holds only strings and numbers
@@ -116,12 +116,12 @@ func (s *Signatures) UnmarshalJSON(data []byte) error {
 	}
 	*s = Signatures{}
 	for name, members := range in.Kernels {
-		params := make([]driver.Param, len(members))
+		params := make([]lang.Param, len(members))
 		for i, m := range members {
 			if m.Type < 0 || m.Type >= len(table.types) {
 				return fmt.Errorf("kernel %q: there is no type %d", name, m.Type)
 			}
-			params[i] = driver.Param{Name: m.Name, Type: table.types[m.Type]}
+			params[i] = lang.Param{Name: m.Name, Type: table.types[m.Type]}
 		}
 		(*s)[name] = params
 	}
@@ -132,19 +132,19 @@ func (s *Signatures) UnmarshalJSON(data []byte) error {
 const maxNesting = 1024
 
 type decoder struct {
-	types  []*driver.Type
+	types  []*lang.Type
 	depths []int
 }
 
 func (d *decoder) add(row typeJSON) (err error) {
 	number := func(names []string, name string) int {
-		if !slices.Contains(names, name) {
+		if name == "" || !slices.Contains(names, name) {
 			err = fmt.Errorf("%.40q is not one of %q", name, names)
 		}
 		return slices.Index(names, name)
 	}
 	depth := 0
-	earlier := func(i int) *driver.Type {
+	earlier := func(i int) *lang.Type {
 		if i < 0 || i >= len(d.types) {
 			err = fmt.Errorf("there is no earlier type %d", i)
 			return nil
@@ -152,18 +152,18 @@ func (d *decoder) add(row typeJSON) (err error) {
 		depth = max(depth, d.depths[i]+1)
 		return d.types[i]
 	}
-	t := &driver.Type{Kind: driver.Kind(number(kinds, row.Kind)), Name: row.Name, Size: row.Size, Len: row.Len, Const: row.Const}
+	t := &lang.Type{Kind: lang.Kind(number(kinds, row.Kind)), Name: row.Name, Size: row.Size, Len: row.Len, Const: row.Const}
 	if row.Elem != nil {
 		t.Elem = earlier(*row.Elem)
 	}
 	for _, f := range row.Fields {
-		t.Fields = append(t.Fields, driver.Field{Name: f.Name, Offset: f.Offset, Type: earlier(f.Type)})
+		t.Fields = append(t.Fields, lang.Field{Name: f.Name, Offset: f.Offset, Type: earlier(f.Type)})
 	}
 	switch t.Kind {
-	case driver.Pointer:
-		t.Space = driver.Space(number(spaces, row.Space))
-	case driver.Image:
-		t.Shape, t.Access = driver.ImageShape(number(shapes, row.Shape)), driver.Access(number(accesses, row.Access))
+	case lang.Pointer:
+		t.Space = lang.Space(number(spaces, row.Space))
+	case lang.Image:
+		t.Shape, t.Access = lang.ImageShape(number(shapes, row.Shape)), lang.ImageAccess(number(accesses, row.Access))
 	}
 	switch {
 	case err != nil:
@@ -178,19 +178,19 @@ func (d *decoder) add(row typeJSON) (err error) {
 }
 
 // consistent checks what the argument checks take for granted.
-func consistent(t *driver.Type) bool {
+func consistent(t *lang.Type) bool {
 	switch {
 	case t.Size < 0 || t.Len < 0:
 		return false
-	case t.Kind == driver.Void || t.Kind.IsScalar():
-		return t.Size == driver.Scalar(t.Kind).Size
-	case t.Kind == driver.Vector:
-		return t.Elem != nil && t.Elem.Kind.IsScalar() && slices.Contains([]int{2, 3, 4, 8, 16}, t.Len) &&
-			t.Size == driver.VectorOf(t.Elem.Kind, t.Len).Size
-	case t.Kind == driver.Array:
+	case t.Kind == lang.Void || t.Kind.IsArithmetic():
+		return t.Size == lang.Scalar(t.Kind).Size
+	case t.Kind == lang.Vector:
+		return t.Elem != nil && t.Elem.Kind.IsArithmetic() && slices.Contains([]int{2, 3, 4, 8, 16}, t.Len) &&
+			t.Size == lang.VectorOf(t.Elem.Kind, t.Len).Size
+	case t.Kind == lang.Array:
 		return t.Elem != nil && (t.Elem.Size == 0 || t.Size/t.Elem.Size == t.Len)
-	case t.Kind == driver.Pointer:
+	case t.Kind == lang.Pointer:
 		return t.Elem != nil
 	}
-	return !slices.ContainsFunc(t.Fields, func(f driver.Field) bool { return f.Offset < 0 || f.Offset > t.Size-f.Type.Size })
+	return !slices.ContainsFunc(t.Fields, func(f lang.Field) bool { return f.Offset < 0 || f.Offset > t.Size-f.Type.Size })
 }

@@ -1,21 +1,25 @@
 package spirv
 
-import "github.com/cleat-go/cleat/internal/front/clc"
+import (
+	"cmp"
 
-// Compile turns OpenCL C into a module. A fault in the source is a [*clc.Error].
+	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/lang"
+)
+
+// Compile turns OpenCL C into a module. A fault in the source is a [*lang.BuildError].
 //
 // With no version given, the source is OpenCL C 1.2 if it can be, as it is for a
 // driver. That keeps generic pointers, which many devices lack, out of the module.
-func Compile(name, text string, o clc.Options) ([]byte, error) {
-	if plain := o; o.Version == 0 {
-		plain.Version = 120
-		if p, err := clc.Compile(name, text, plain); err == nil {
-			return Module(p, o.FastMath)
-		}
+func Compile(src *lang.Source, opts *lang.Options) ([]byte, error) {
+	plain := *opts
+	plain.Standard = cmp.Or(opts.Standard, "CL1.2")
+	p, err := front.Check(src, &plain)
+	if err != nil && opts.Standard == "" {
+		p, err = front.Check(src, opts)
 	}
-	p, err := clc.Compile(name, text, o)
 	if err != nil {
 		return nil, err
 	}
-	return Module(p, o.FastMath)
+	return Module(p.Text, opts.FastMath)
 }

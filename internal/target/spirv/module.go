@@ -52,7 +52,7 @@ type writer struct {
 }
 
 // Module returns the program's kernels, and all that they use, as a module.
-// What SPIR-V cannot express is a [*clc.Error].
+// What SPIR-V cannot express is a [*lang.BuildError].
 func Module(p *clc.Program, fastMath bool) ([]byte, error) {
 	w := &writer{
 		program: p, fastMath: fastMath, typeOf: []id{0}, capabilities: map[uint32]bool{}, interned: map[string]id{},
@@ -86,8 +86,7 @@ func Module(p *clc.Program, fastMath bool) ([]byte, error) {
 // fail notes the first error. The caller goes on with any ID.
 func (w *writer) fail(format string, args ...any) id {
 	if w.err == nil {
-		d := clc.Diagnostic{Severity: source.Error, Position: w.program.Position(w.pos), Message: fmt.Sprintf(format, args...)}
-		w.err = &clc.Error{Diagnostics: []clc.Diagnostic{d}}
+		w.err = w.program.ErrorAt(w.pos, fmt.Sprintf(format, args...))
 	}
 	return 0
 }

@@ -7,6 +7,7 @@ import (
 	"testing/fstest"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	. "github.com/cleat-go/cleat/internal/test/expect"
 	"github.com/cleat-go/cleat/internal/tool/aot"
@@ -23,7 +24,7 @@ type bundledPoint struct {
 // heldProgram has a source and SPIR-V, built with BASE as 100.
 func heldProgram(t *testing.T) *bundled.Program {
 	files := fstest.MapFS{"point.h": {Data: []byte("typedef struct { int tag; float weight; } point;")}}
-	options := bundled.Options{Defines: []bundled.Define{{Name: "BASE", Value: "100"}}}
+	options := bundled.Options{Defines: []lang.Define{{Name: "BASE", Value: "100"}}}
 	p, _, err := aot.Prepare(t.Context(), files, "k.cl", []byte(bundledText), nil, options)
 	Check(t, err)
 	p.SPIRV, _, err = aot.SPIRV(p)

@@ -15,7 +15,7 @@ import (
 	"testing/fstest"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/cache"
 	"github.com/cleat-go/cleat/internal/target/spirv"
 	. "github.com/cleat-go/cleat/internal/test/expect"
@@ -187,7 +187,7 @@ func TestCacheKey(t *testing.T) {
 }
 
 func TestCacheOfModules(t *testing.T) {
-	module := Must(spirv.Compile("k.cl", `kernel void k(global int *v, int add) { v[0] += add; }`, clc.Options{}))
+	module := Must(spirv.Compile(&lang.Source{Name: "k.cl", Text: []byte(`kernel void k(global int *v, int add) { v[0] += add; }`)}, &lang.Options{}))
 	onEveryDriver(t, func(r *rig, dir string, _ func(fs.FS, ...cleat.BuildOption) (int, bool)) {
 		for hits := range 2 {
 			var log journal

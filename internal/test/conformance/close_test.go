@@ -48,8 +48,7 @@ func TestCloseStopsEndlessKernels(t *testing.T) {
 				t.Skip("watching the flag is a race")
 			}
 			for _, ctx := range []context.Context{context.Background(), t.Context()} {
-				r := &rig{TB: t, ctx: t.Context()}
-				r.dev = r.open()
+				r := builtinRig(t)
 				var started atomic.Bool
 				ended := make(chan error)
 				go func() { ended <- launch(r, ctx, &started) }()

@@ -35,8 +35,7 @@ func closeAll(buffers []*cleat.Buffer[byte]) {
 }
 
 func TestBuiltinBecomesFull(t *testing.T) {
-	r := &rig{TB: t}
-	a, b := r.open(), r.open()
+	a, b := builtinRig(t).dev, builtinRig(t).dev
 	third := int(a.Info().GlobalMemory / 3)
 	held := fill(t, a, third)
 	Equal(t, []int{len(fill(t, b, third))}, 0) // devices share the process's memory
@@ -61,8 +60,7 @@ func TestBuiltinKeepsToTheProcessLimit(t *testing.T) {
 	limit := pages*uint64(os.Getpagesize()) + room
 	Check(t, unix.Setrlimit(unix.RLIMIT_AS, &unix.Rlimit{Cur: limit, Max: limit}))
 
-	r := &rig{TB: t, ctx: t.Context()}
-	r.dev = r.open()
+	r := builtinRig(t)
 	k, large := r.kernel(addSource), make([]int32, 25<<20)
 	// Mapped buffers, then twice those in Go's heap, which must reuse its room.
 	for _, size := range []int{100 << 20, 100 << 20, 3 << 20, 3 << 20} {
@@ -79,8 +77,7 @@ func TestBuiltinKeepsToTheProcessLimit(t *testing.T) {
 }
 
 func TestQueuedCommandsKeepLargeBuffers(t *testing.T) {
-	r := &rig{TB: t, ctx: t.Context()}
-	r.dev = r.open()
+	r := builtinRig(t)
 	k, q := r.kernel(slowSource), Must(r.dev.NewQueue())
 	large, out := Must(cleat.Alloc[uint32](r.dev, 20<<20)), Must(cleat.Alloc[uint32](r.dev, 1))
 	Check(t, q.Launch(k, cleat.Grid(1), large, 1<<20))

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/opencl"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
@@ -43,7 +44,7 @@ func OnEngines(t *testing.T, test func(t *testing.T, e driver.Engine)) {
 func Driver(t *testing.T, word string) driver.Device {
 	for _, a := range opencl.Adapters() {
 		if strings.Contains(a.Info.Platform+a.Info.PlatformVersion, word) {
-			d, err := a.Open(cpu.Signatures)
+			d, err := a.Open()
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -62,12 +63,15 @@ type Kernel struct {
 }
 
 // Build compiles a source whose kernel is named k.
-func Build(t *testing.T, e driver.Engine, source string, options driver.Options) Kernel {
+func Build(t *testing.T, e driver.Engine, source string, options lang.Options) Kernel {
 	t.Helper()
-	if options.Output == nil {
-		options.Output = io.Discard
-	}
-	p, err := e.Build(t.Context(), &driver.Source{Name: "test.cl", Text: []byte(source)}, &options)
+	return BuildWith(t, e, source, options, driver.Settings{Output: io.Discard})
+}
+
+// BuildWith is [Build] with the settings of a run.
+func BuildWith(t *testing.T, e driver.Engine, source string, options lang.Options, run driver.Settings) Kernel {
+	t.Helper()
+	p, err := e.Build(t.Context(), &lang.Source{Name: "test.cl", Text: []byte(source)}, &options, run)
 	if err != nil {
 		t.Fatalf("%+v\n%s", err, source)
 	}

@@ -47,7 +47,13 @@ func describe(obj types.Object) (lines []string) {
 	if !obj.Exported() {
 		return nil
 	}
-	short := func(p *types.Package) string { return map[bool]string{false: p.Name()}[p == obj.Pkg()] }
+	short := func(p *types.Package) string {
+		// Users meet an internal type under the alias that has its name.
+		if p == obj.Pkg() || strings.Contains(p.Path(), "/internal/") {
+			return ""
+		}
+		return p.Name()
+	}
 	text := func(t types.Type) string { return types.TypeString(t, short) }
 	switch obj := obj.(type) {
 	case *types.Const:

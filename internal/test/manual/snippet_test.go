@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 	"github.com/cleat-go/cleat/internal/tool/bindgen"
 )
@@ -82,7 +83,7 @@ func (c *compiler) problems(files []*ast.File) (list []error) {
 
 // bindings returns what "cleat gen" writes for a named block of OpenCL C.
 func (c *compiler) bindings(t *testing.T, b block) *ast.File {
-	p, err := bindgen.Load(b.file, ".", bindgen.Options{}, func(string) ([]byte, error) { return []byte(b.text), nil })
+	p, err := bindgen.Load(b.file, ".", lang.Options{}, func(string) ([]byte, error) { return []byte(b.text), nil })
 	check(t, err)
 	name := bindgen.Exported(strings.TrimSuffix(b.file, ".cl"))
 	text, err := p.Generate(bindgen.Names{Package: "main", Type: name, Prefix: name})

@@ -14,7 +14,8 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/spirv"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
@@ -23,14 +24,11 @@ var validate = flag.Bool("validate", false, "pass each SPIR-V module to spirv-va
 
 // module compiles a test's source to SPIR-V.
 func module(t *testing.T, fsys fs.FS, f *file) ([]byte, error) {
-	o := clc.Options{ReadFile: func(name string) ([]byte, error) { return fs.ReadFile(fsys, name) }}
+	o := &lang.Options{DriverFlags: []string{f.config.values["build_options"]}}
 	if f.config.values["clc_version_min"] >= "20" {
-		o.Version = 200
+		o.Standard = "CL2.0"
 	}
-	if err := o.Parse(f.config.values["build_options"]); err != nil {
-		return nil, err
-	}
-	data, err := spirv.Compile(f.path, f.text, o)
+	data, err := spirv.Compile(&lang.Source{Name: f.path, Text: []byte(f.text), Read: front.Reader(fsys)}, o)
 	if err != nil {
 		return nil, err
 	}

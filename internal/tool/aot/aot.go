@@ -5,19 +5,16 @@
 package aot
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/cleat-go/cleat/internal/device/cpu"
-	"github.com/cleat-go/cleat/internal/device/driver"
-	"github.com/cleat-go/cleat/internal/device/opencl"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/target/spirv"
 )
@@ -26,15 +23,12 @@ import (
 // that it is the same wherever it is built, a file is named from the source's
 // folder or its include folder; paths maps those names back to the ones in fsys.
 func Prepare(ctx context.Context, fsys fs.FS, name string, text []byte, includeDirs []string, o bundled.Options) (p *bundled.Program, paths map[string]string, err error) {
-	switch {
-	case bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")):
-		return nil, nil, errors.New("the file is UTF-16; save it as UTF-8")
-	case bytes.IndexByte(bytes.TrimRight(text, "\x00"), 0) >= 0:
-		return nil, nil, errors.New("the file has NUL bytes, so it is not OpenCL C")
+	if err := lang.CheckText(text); err != nil {
+		return nil, nil, err
 	}
-	opts := o.Driver()
-	opts.IncludeDirs, paths = includeDirs, map[string]string{}
-	flat, err := opencl.Flatten(&driver.Source{Name: name, Text: text, FS: fsys}, opts, func(file string) string {
+	opts := o.ForBuild()
+	opts.IncludeDirs, paths = append(slices.Clone(includeDirs), "."), map[string]string{}
+	flat, err := front.Flatten(&lang.Source{Name: name, Text: text, Read: front.Reader(fsys)}, opts, func(file string) string {
 		short := shortName(file, append([]string{path.Dir(name)}, includeDirs...))
 		paths[short] = file
 		return short
@@ -42,9 +36,11 @@ func Prepare(ctx context.Context, fsys fs.FS, name string, text []byte, includeD
 	if err != nil {
 		return nil, nil, err
 	}
-	p = &bundled.Program{Name: path.Base(name), Options: o, Source: []byte(flat)}
+	p = &bundled.Program{Name: path.Base(name), Options: o, Source: []byte(flat.Text[flat.Body:])}
 	// A source that only a vendor's compiler takes has no portable signatures.
-	p.Signatures, _ = cpu.Signatures(ctx, &driver.Source{Name: p.Name, Text: p.Source}, o.Driver())
+	if checked, err := front.Check(p.SourceEntry()); err == nil {
+		p.Signatures = bundled.Signatures(checked.Signatures())
+	}
 	return p, paths, ctx.Err()
 }
 
@@ -58,41 +54,14 @@ func shortName(file string, dirs []string) string {
 	return filepath.ToSlash(relative)
 }
 
-// FrontEnd returns a program's options for the built-in compiler.
-func FrontEnd(p *bundled.Program) (clc.Options, error) {
-	o := clc.Options{FastMath: p.Options.FastMath}
-	for _, d := range p.Options.Defines {
-		o.Defines = append(o.Defines, clc.Define{Name: d.Name, Value: d.Value})
-	}
-	if p.Options.Standard == "" {
-		return o, nil
-	}
-	err := o.SetVersion(p.Options.Standard)
-	return o, err
-}
-
 // errBuild is a failure that the log explains.
 var errBuild = errors.New("build failed")
 
 // SPIRV compiles a program's source to a module.
 func SPIRV(p *bundled.Program) (module []byte, log string, err error) {
-	o, err := FrontEnd(p)
-	if err != nil {
-		return nil, "", err
-	}
-	module, err = spirv.Compile(p.Name, string(p.Source), o)
-	if e, ok := errors.AsType[*clc.Error](err); ok {
-		return nil, e.Log(), errBuild
+	module, err = spirv.Compile(p.SourceEntry())
+	if e, ok := errors.AsType[*lang.BuildError](err); ok {
+		return nil, e.Log, errBuild
 	}
 	return module, "", err
-}
-
-// withDefines returns the source behind its defines, which therefore never pass
-// through a compiler's command line.
-func withDefines(p *bundled.Program) string {
-	var text strings.Builder
-	for _, d := range p.Options.Defines {
-		fmt.Fprintf(&text, "#define %s %s\n", d.Name, d.Value)
-	}
-	return text.String() + string(p.Source)
 }

@@ -12,8 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat/amd"
 	"github.com/cleat-go/cleat/bundle"
-	"github.com/cleat-go/cleat/internal/device/cpu"
-	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 )
@@ -182,9 +181,8 @@ func (r *Report) addModule(ctx context.Context, data []byte) error {
 	if len(r.Kernels) > 0 {
 		return nil
 	}
-	all, err := cpu.Signatures(ctx, &driver.Source{Name: "module.spv", Text: data}, new(driver.Options))
-	r.addSignatures(all)
-	return err
+	r.addSignatures(bundled.Signatures((&front.Module{Module: m}).Signatures()))
+	return nil
 }
 
 func (r *Report) addBinary(b bundled.Binary) error {

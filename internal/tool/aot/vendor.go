@@ -9,9 +9,10 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/amd"
-	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/opencl"
+	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 )
 
@@ -34,8 +35,13 @@ func AMD(p *bundled.Program, target string) (b bundled.Binary, log string, err e
 	if p.Options.FastMath {
 		flags = append(flags, "-cl-fast-relaxed-math", "-cl-denorms-are-zero")
 	}
-	text := withDefines(p)
-	code, log, err := compiler.Compile(target, []byte(text), amd.Source, amd.Executable, flags...)
+	// The defines are written into the text, and never pass through a command line.
+	source, opts := p.SourceEntry()
+	flat, err := front.Flatten(source, opts, nil)
+	if err != nil {
+		return b, "", err
+	}
+	code, log, err := compiler.Compile(target, []byte(flat.Text), amd.Source, amd.Executable, flags...)
 	if errors.Is(err, amd.ErrCompile) {
 		err = errBuild
 	}
@@ -53,7 +59,7 @@ func AMD(p *bundled.Program, target string) (b bundled.Binary, log string, err e
 	return bundled.Binary{
 		Section: strings.ReplaceAll(object.Target, ":", "_"), Code: code,
 		Kind: bundled.AMD, Target: object.Target, Version: compiler.Version(),
-		Signatures: opencl.ExactParams(cpu.Signatures, text, p.Options.Driver(), version, amdExtensions),
+		Signatures: bundled.Signatures(flat.Signatures(version, amdExtensions)),
 	}, log, nil
 }
 
@@ -64,15 +70,16 @@ func Driver(ctx context.Context, p *bundled.Program, selection string) (b bundle
 		return b, "", err
 	}
 	defer dev.Close()
-	info, opts := dev.Info(), p.Options.Driver()
+	info := dev.Info()
+	source, opts := p.SourceEntry()
 	b = bundled.Binary{
 		Section: sectionName(info), Kind: bundled.Driver, Target: info.Name, Platform: info.Platform, Version: info.DriverVersion,
 	}
 	if b.PTX() {
 		opts.DriverFlags = []string{"-cl-nv-verbose"}
 	}
-	built, err := dev.Build(ctx, &driver.Source{Name: p.Name, Text: p.Source}, opts)
-	if e, ok := errors.AsType[*driver.BuildError](err); ok {
+	built, err := dev.Build(ctx, source, opts, driver.Settings{})
+	if e, ok := errors.AsType[*lang.BuildError](err); ok {
 		return b, e.Log, errBuild
 	} else if err != nil {
 		return b, "", err
@@ -126,7 +133,7 @@ func openDriver(selection string) (driver.Device, error) {
 	if !ok {
 		return nil, errors.New("the built-in device takes no binary: it compiles a bundle's SPIR-V or source when it starts")
 	}
-	return opencl.AdapterOf(id).Open(cpu.Signatures)
+	return opencl.AdapterOf(id).Open()
 }
 
 var notInName = regexp.MustCompile(`\((r|tm)\)|[^a-z0-9]`)

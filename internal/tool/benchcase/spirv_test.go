@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/spirv"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
@@ -43,7 +43,7 @@ func caseFiles() []string { return need(filepath.Glob("../../../bench/kernels/*.
 
 func module(t testing.TB, file, form string) []byte {
 	if form == "cleat" {
-		return need(spirv.Compile(file, string(need(os.ReadFile(file))), clc.Options{}))
+		return need(spirv.Compile(&lang.Source{Name: file, Text: need(os.ReadFile(file))}, &lang.Options{}))
 	}
 	scratch := t.TempDir()
 	bitcode, path := filepath.Join(scratch, "k.bc"), filepath.Join(scratch, "k.spv")

@@ -6,9 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cleat-go/cleat/internal/device/cpu"
-	"github.com/cleat-go/cleat/internal/device/driver"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/target/spirv"
 	"github.com/cleat-go/cleat/internal/test/testenv"
@@ -31,9 +30,9 @@ func must[T any](v T, err error) T {
 
 // Bindings of a module, and of bundles with and without source, compile and run.
 func TestBinaries(t *testing.T) {
-	options := bundled.Options{Defines: []bundled.Define{{Name: "SCALE", Value: "2"}}}
-	module := must(spirv.Compile("k.cl", binarySource, clc.Options{Defines: []clc.Define{{Name: "SCALE", Value: "2"}}}))
-	signatures := must(cpu.Signatures(t.Context(), &driver.Source{Name: "k.cl", Text: []byte(binarySource)}, options.Driver()))
+	options := bundled.Options{Defines: []lang.Define{{Name: "SCALE", Value: "2"}}}
+	module := must(spirv.Compile(&lang.Source{Name: "k.cl", Text: []byte(binarySource)}, options.ForBuild()))
+	signatures := bundled.Signatures(must(front.Check(&lang.Source{Name: "k.cl", Text: []byte(binarySource)}, options.ForBuild())).Signatures())
 	pack := func(source []byte) []byte {
 		p := bundled.Program{Name: "k.cl", Options: options, Signatures: signatures, Source: source, SPIRV: module}
 		return must(must(p.Bundle()).Bytes())

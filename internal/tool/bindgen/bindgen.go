@@ -105,7 +105,7 @@ func (p *Program) options() []string {
 		list = append(list, fmt.Sprintf("cleat.Define(%q, %q)", d.Name, d.Value))
 	}
 	if p.Standard != "" {
-		list = append(list, fmt.Sprintf("cleat.Standard(%q)", p.Standard))
+		list = append(list, fmt.Sprintf("cleat.Standard(%q)", strings.TrimPrefix(p.Standard, "CL")))
 	}
 	if p.FastMath {
 		list = append(list, "cleat.FastMath()")

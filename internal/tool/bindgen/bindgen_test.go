@@ -6,13 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 // generate writes the bindings of a file into the package in dir.
 func generate(t *testing.T, file, dir, pkg string) string {
 	t.Helper()
-	p, err := Load(file, dir, Options{}, os.ReadFile)
+	p, err := Load(file, dir, lang.Options{}, os.ReadFile)
 	if err != nil {
 		t.Fatal(err)
 	}

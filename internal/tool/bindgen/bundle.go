@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cleat-go/cleat/internal/device/driver"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 )
 
@@ -22,9 +22,9 @@ func bundleUnit(data []byte) (*ast.Unit, error) {
 	}
 	err = errors.New("the bundle does not describe its kernels")
 	if b.Source != nil {
-		var unit *ast.Unit
-		if unit, err = sourceUnit(b); err == nil {
-			return unit, nil
+		var checked *front.Program
+		if checked, err = front.CheckWithMacros(b.SourceEntry()); err == nil {
+			return checked.Unit, nil
 		}
 	}
 	switch {
@@ -41,22 +41,6 @@ func bundleUnit(data []byte) (*ast.Unit, error) {
 	return nil, err
 }
 
-func sourceUnit(b *bundled.Program) (*ast.Unit, error) {
-	built := Options{Standard: strings.TrimPrefix(b.Options.Standard, "CL"), FastMath: b.Options.FastMath}
-	for _, d := range b.Options.Defines {
-		built.Defines = append(built.Defines, clc.Define{Name: d.Name, Value: d.Value})
-	}
-	o, err := built.frontEnd()
-	if err != nil {
-		return nil, err
-	}
-	checked, err := clc.Compile(b.Name, string(b.Source), o)
-	if err != nil {
-		return nil, err
-	}
-	return checked.Unit, nil
-}
-
 func signatureUnit(signatures bundled.Signatures) *ast.Unit {
 	unit, c := new(ast.Unit), converter{}
 	for _, name := range slices.Sorted(maps.Keys(signatures)) {
@@ -71,36 +55,34 @@ func signatureUnit(signatures bundled.Signatures) *ast.Unit {
 
 // A converter turns a signature's types into the front end's, as far as
 // bindings look at them. A bundle holds equal types once.
-type converter map[*driver.Type]*types.Type
+type converter map[*lang.Type]*types.Type
 
-func (c converter) convert(t *driver.Type) *types.Type {
+func (c converter) convert(t *lang.Type) *types.Type {
 	switch t.Kind {
-	case driver.Unknown:
+	case lang.Unknown:
 		return &types.Type{Kind: types.Void, Name: t.Name}
-	case driver.SamplerType:
-		return types.Scalar(types.Sampler)
-	case driver.Image:
+	case lang.Image:
 		return types.ImageOf(types.Image2D, types.ReadOnly)
-	case driver.Vector:
+	case lang.Vector:
 		return types.Vec(c.convert(t.Elem).Kind, t.Len)
-	case driver.Array:
+	case lang.Array:
 		return types.ArrayOf(c.convert(t.Elem), int64(t.Len))
-	case driver.Pointer:
-		if t.Space == driver.Local {
+	case lang.Pointer:
+		if t.Space == lang.Local {
 			return types.PointerTo(c.convert(t.Elem).In(types.Local))
 		}
 		return types.PointerTo(c.convert(t.Elem))
-	case driver.Struct, driver.Union:
+	case lang.Struct, lang.Union:
 		if c[t] == nil {
 			c[t] = c.record(t)
 		}
 		return c[t]
 	}
-	return types.Scalar(types.Void + types.Kind(t.Kind-driver.Void)) // both list the numbers in one order
+	return types.Scalar(t.Kind)
 }
 
-func (c converter) record(t *driver.Type) *types.Type {
-	r := &types.Record{Union: t.Kind == driver.Union, Complete: true, Size: int64(t.Size)}
+func (c converter) record(t *lang.Type) *types.Type {
+	r := &types.Record{Union: t.Kind == lang.Union, Complete: true, Size: int64(t.Size)}
 	if _, tag, tagged := strings.Cut(t.Name, " "); !tagged {
 		r.Typedef = t.Name
 	} else if tag != "(unnamed)" {

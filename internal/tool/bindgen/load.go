@@ -4,26 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"strings"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/lang"
 )
-
-// Options are the build options that the bindings are made for, and pass on.
-type Options struct {
-	IncludeDirs []string
-	Defines     []clc.Define
-	Standard    string // such as "1.2", or ""
-	FastMath    bool
-}
 
 // A Program is what a Go file embeds and describes.
 type Program struct {
-	Options
-	Name     string // a slash-separated path: one of Files, or the binary's
-	Warnings []clc.Diagnostic
+	lang.Options        // that the bindings are made for, and pass on
+	Name         string // a slash-separated path: one of Files, or the binary's
+	Warnings     string
 
 	Files map[string]string // a source and its includes
 
@@ -35,8 +27,8 @@ type Program struct {
 }
 
 // Load reads the program in a file, for bindings in the folder dir. A fault in
-// a source is a [*clc.Error]. Files are read through read.
-func Load(file, dir string, o Options, read func(string) ([]byte, error)) (*Program, error) {
+// a source is a [*lang.BuildError]. Files are read through read.
+func Load(file, dir string, o lang.Options, read func(string) ([]byte, error)) (*Program, error) {
 	data, err := read(file)
 	if err != nil {
 		return nil, err
@@ -48,7 +40,7 @@ func Load(file, dir string, o Options, read func(string) ([]byte, error)) (*Prog
 		err = p.loadSource(file, dir, string(data), read)
 	}
 	switch {
-	case errors.As(err, new(*clc.Error)):
+	case errors.As(err, new(*lang.BuildError)):
 		return nil, err
 	case err == nil && len(p.unit.Kernels) == 0:
 		err = errors.New("it has no kernels")
@@ -57,18 +49,6 @@ func Load(file, dir string, o Options, read func(string) ([]byte, error)) (*Prog
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	return p, nil
-}
-
-func (o Options) frontEnd() (clc.Options, error) {
-	out := clc.Options{Defines: o.Defines, FastMath: o.FastMath, Macros: true}
-	for _, dir := range o.IncludeDirs {
-		out.IncludeDirs = append(out.IncludeDirs, filepath.ToSlash(dir))
-	}
-	if o.Standard == "" {
-		return out, nil
-	}
-	err := out.SetVersion("CL" + o.Standard)
-	return out, err
 }
 
 // Verify compiles the program on the built-in device as the generated
@@ -85,7 +65,7 @@ func (p *Program) Verify(ctx context.Context) error {
 		options = append(options, cleat.Define(d.Name, d.Value))
 	}
 	if p.Standard != "" {
-		options = append(options, cleat.Standard(p.Standard))
+		options = append(options, cleat.Standard(strings.TrimPrefix(p.Standard, "CL")))
 	}
 	if p.FastMath {
 		options = append(options, cleat.FastMath())

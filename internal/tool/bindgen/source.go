@@ -9,17 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 func (p *Program) loadSource(file, dir, text string, read func(string) ([]byte, error)) error {
-	o, err := p.frontEnd()
-	if err != nil {
-		return err
-	}
-	o.ReadFile = read
-	checked, err := clc.Compile(filepath.ToSlash(file), text, o)
+	checked, err := front.CheckWithMacros(&lang.Source{Name: filepath.ToSlash(file), Text: []byte(text), Read: read}, &p.Options)
 	if err != nil {
 		return err
 	}
@@ -34,7 +30,7 @@ func (p *Program) loadSource(file, dir, text string, read func(string) ([]byte, 
 		c.dirs = append(c.dirs, c.abs(dir))
 	}
 	c.add(c.abs(file), text)
-	for _, in := range checked.Included {
+	for _, in := range checked.Text.Included {
 		c.add(c.abs(in.Path), in.Text)
 	}
 	if err := c.followIncludes(); err != nil {

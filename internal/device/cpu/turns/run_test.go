@@ -11,7 +11,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/internal/device/cpu/sched"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/spirv"
 	. "github.com/cleat-go/cleat/internal/test/expect"
 	_ "github.com/cleat-go/cleat/internal/test/testenv" // turns the cache off
@@ -166,7 +166,7 @@ func TestWarpsRunInStep(t *testing.T) {
 
 func TestWarpsFromSPIRV(t *testing.T) {
 	onEngines(t, func(t *testing.T, dev *cleat.Device) {
-		module := Must(spirv.Compile("k.cl", source(warps["sum"].body), clc.Options{}))
+		module := Must(spirv.Compile(&lang.Source{Name: "k.cl", Text: []byte(source(warps["sum"].body))}, &lang.Options{}))
 		checkWarps(t, "sum", Must(Must(dev.Compile(t.Context(), cleat.Bytes("k.spv", module))).Kernel("k")), 3, 64, 1)
 	})
 }

@@ -1,6 +1,7 @@
 package lib_test
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
 
@@ -35,7 +37,7 @@ func TestKernelsThatCheckThemselves(t *testing.T) {
 			t.Run(filepath.Base(file), func(t *testing.T) {
 				for _, check := range []bool{false, true} {
 					failed := make([]int32, 2)
-					kerneltest.Build(t, e, checkPrelude+string(body)+"}", driver.Options{Standard: "CL3.0", Check: check}).Launch(driver.Launch{
+					kerneltest.BuildWith(t, e, checkPrelude+string(body)+"}", lang.Options{Standard: "CL3.0"}, driver.Settings{Check: check, Output: io.Discard}).Launch(driver.Launch{
 						Dims: 2, Global: [3]int{10, 3, 1}, Local: [3]int{5, 3, 1}, Offset: [3]int{100, 200, 0},
 						Args: []driver.Arg{kerneltest.Slice(failed), kerneltest.Slice(make([]int32, 1024))},
 					})

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
 
@@ -39,11 +40,11 @@ func TestRelaxedMathReachesTheEndsOfItsRange(t *testing.T) {
 		{expr: "rsqrt(x)", ulps: 2, x: [2]float64{0, 0x1p-120}, rough: first(func(x float64) float64 { return 1 / math.Sqrt(x) })},
 	} {
 		c.accept = relaxedAllowance(single, c)
-		c.check(t, engines, single, driver.Options{FastMath: true})
+		c.check(t, engines, single, lang.Options{FastMath: true})
 		for _, prefix := range []string{"native_", "half_"} {
 			prefixed := c
 			prefixed.expr = prefix + c.expr
-			prefixed.check(t, engines, single, driver.Options{})
+			prefixed.check(t, engines, single, lang.Options{})
 		}
 	}
 
@@ -51,7 +52,7 @@ func TestRelaxedMathReachesTheEndsOfItsRange(t *testing.T) {
 	for _, c := range exponentialCases {
 		if name, _, _ := strings.Cut(c.expr, "("); slices.Contains([]string{"sinh", "cosh", "hypot"}, name) {
 			c.accept = relaxedAllowance(single, c)
-			c.check(t, engines, single, driver.Options{FastMath: true})
+			c.check(t, engines, single, lang.Options{FastMath: true})
 		}
 	}
 }
@@ -63,7 +64,7 @@ func TestFastExponentialsOverflowNoEarlier(t *testing.T) {
 				"exp(x)": math.Log, "expm1(x)": math.Log, "exp2(x)": math.Log2, "exp10(x)": math.Log10, "powr((T)2, x)": math.Log2,
 			} {
 				xs := []float64{ft.round(log(ft.greatest() * 0.9)), ft.round(log(ft.greatest()) + 0.1), ft.greatest()}
-				got := evaluate(t, e, ft, expr, driver.Options{FastMath: true}, xs, xs)
+				got := evaluate(t, e, ft, expr, lang.Options{FastMath: true}, xs, xs)
 				if share := got[0] / ft.greatest(); !(share > 0.88 && share < 0.92) || got[1] != inf || got[2] != inf {
 					t.Errorf("%s: %s is %v for %v", ft.name, expr, got, xs)
 				}
@@ -101,7 +102,7 @@ func TestGeometryOfWidelyDifferingParts(t *testing.T) {
 			} {
 				expr := fmt.Sprintf(form, ft.name)
 				for _, fast := range []bool{false, true} {
-					for i, got := range evaluate(t, e, ft, expr, driver.Options{FastMath: fast}, xs, ys) {
+					for i, got := range evaluate(t, e, ft, expr, lang.Options{FastMath: fast}, xs, ys) {
 						if new(mathCase).errorOf(ft, got, expected{value: want[i]}) > 4 {
 							t.Fatalf("%s is %v for %v and %v, want %v; fast math: %v", expr, got, xs[i], ys[i], want[i], fast)
 						}
@@ -132,7 +133,7 @@ func TestGeometryOfSpecialParts(t *testing.T) {
 		} {
 			for _, ft := range []floatType{half, single, double} {
 				expr := strings.ReplaceAll(c.expr, "V", ft.name+"2")
-				got := evaluate(t, e, ft, expr, driver.Options{}, []float64{c.x}, []float64{c.y})[0]
+				got := evaluate(t, e, ft, expr, lang.Options{}, []float64{c.x}, []float64{c.y})[0]
 				if new(mathCase).errorOf(ft, got, expected{value: c.want, strict: true}) != 0 {
 					t.Errorf("%s is %v for %v and %v, want %v", expr, got, c.x, c.y, c.want)
 				}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
 
@@ -87,7 +88,7 @@ func tabulate[In, Out uint64 | float64](t *testing.T, e driver.Engine, typ strin
 			size_t i = get_global_id(0);
 			T x = xs[i], y = ys[i], z = zs[i];
 			%s
-		}`, typ, name(fmt.Sprintf("%T", x[0])), name(fmt.Sprintf("%T", out[0])), &body), driver.Options{},
+		}`, typ, name(fmt.Sprintf("%T", x[0])), name(fmt.Sprintf("%T", out[0])), &body), lang.Options{},
 	).Run(len(x), kerneltest.Slice(x), kerneltest.Slice(y), kerneltest.Slice(z), kerneltest.Slice(out))
 	return out
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/ir/builtin/mathgen/exact"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
 
@@ -348,7 +349,7 @@ func TestFractAndNextafter(t *testing.T) {
 			}
 			return min(x-math.Floor(x), 1-math.Ldexp(1, -ft.precision))
 		})}
-		fract.check(t, engines, ft, driver.Options{})
+		fract.check(t, engines, ft, lang.Options{})
 		next := mathCase{expr: "nextafter(x, y)", rough: func(x, y float64) float64 {
 			switch {
 			case x < y:
@@ -360,7 +361,7 @@ func TestFractAndNextafter(t *testing.T) {
 			}
 			return y
 		}}
-		next.check(t, engines, ft, driver.Options{})
+		next.check(t, engines, ft, lang.Options{})
 	}
 }
 
@@ -381,7 +382,7 @@ func TestMathKeepsItsLandmarks(t *testing.T) {
 				"x != 1 || lgamma(x) == 0 && lgamma(2*x) == 0 && acos(x) == 0 && acospi(-x) == 1":    counts,
 				"x != 0 || sin(x + (T)M_PI_2) == 1 && cos(x + (T)M_PI) == -1 && exp10(x + 2) == 100": counts,
 			} {
-				for i, holds := range evaluate(t, e, ft, expr, driver.Options{}, xs, xs) {
+				for i, holds := range evaluate(t, e, ft, expr, lang.Options{}, xs, xs) {
 					if holds != 1 {
 						t.Errorf("%s: %s is false for x = %v", ft.name, expr, xs[i])
 						break
@@ -419,7 +420,7 @@ func TestRelaxedMath(t *testing.T) {
 			for i := range xs {
 				xs[i] = single.round(c.lo + (c.hi-c.lo)*float64(i)/5000)
 			}
-			for expr, options := range map[string]driver.Options{c.call: {FastMath: true}, "native_" + c.call: {}, "half_" + c.call: {}} {
+			for expr, options := range map[string]lang.Options{c.call: {FastMath: true}, "native_" + c.call: {}, "half_" + c.call: {}} {
 				for i, got := range evaluate(t, e, single, expr, options, xs, xs) {
 					if want := c.want(xs[i]); !(math.Abs(got-want) <= c.bound(xs[i], want)) {
 						t.Errorf("%s is %v for x = %v, want %v", expr, got, xs[i], want)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/ir/builtin/mathgen/exact"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
 
@@ -144,7 +145,7 @@ func (c *mathCase) arguments(ft floatType) (xs, ys []float64) {
 }
 
 // evaluate runs an expression for each x and y.
-func evaluate(t *testing.T, e driver.Engine, ft floatType, expr string, options driver.Options, xs, ys []float64) []float64 {
+func evaluate(t *testing.T, e driver.Engine, ft floatType, expr string, options lang.Options, xs, ys []float64) []float64 {
 	t.Helper()
 	out := make([]float64, len(xs))
 	kerneltest.Build(t, e, fmt.Sprintf(`#pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -193,7 +194,7 @@ func (c *mathCase) errorOf(ft floatType, got float64, want expected) float64 {
 	return math.Abs(distance - want.rest)
 }
 
-func (c *mathCase) check(t *testing.T, engines []driver.Engine, ft floatType, options driver.Options) {
+func (c *mathCase) check(t *testing.T, engines []driver.Engine, ft floatType, options lang.Options) {
 	xs, ys := c.arguments(ft)
 	wants := make([]expected, len(xs))
 	for i := range wants {
@@ -224,7 +225,7 @@ func TestMathIsWithinItsBounds(t *testing.T) {
 	for _, c := range slices.Concat(exponentialCases, trigonometricCases, specialCases, powerCases(), exactCases) {
 		for _, ft := range []floatType{half, single, double} {
 			name, _, _ := strings.Cut(c.expr, "(")
-			t.Run(ft.name+"/"+name, func(t *testing.T) { c.check(t, engines, ft, driver.Options{}) })
+			t.Run(ft.name+"/"+name, func(t *testing.T) { c.check(t, engines, ft, lang.Options{}) })
 		}
 	}
 }

@@ -23,8 +23,8 @@ type includedText struct {
 
 func (p *Preprocessor) newText(name, raw string, at source.Pos) *source.Text {
 	switch {
-	case len(raw) > MaxSourceBytes:
-		p.log.Limitf(at, "%s exceeds the limit of %d bytes of source", name, MaxSourceBytes)
+	case len(raw) > p.maxBytes:
+		p.log.Limitf(at, "%s exceeds the limit of %d bytes of source", name, p.maxBytes)
 	case strings.HasPrefix(raw, "\xff\xfe") || strings.HasPrefix(raw, "\xfe\xff"):
 		p.log.Fatalf(at, "%s is encoded as UTF-16; save it as UTF-8", name)
 	}
@@ -66,23 +66,27 @@ func (p *Preprocessor) leave() bool {
 	return true
 }
 
-func (p *Preprocessor) include(directive Token) {
+// includeOperand reads the rest of an #include line.
+func (p *Preprocessor) includeOperand(directive Token) (name string, angled, ok bool) {
 	s := &p.in.scanner
-	s.skipSpace()
-	at := s.base + source.Pos(s.at)
-	name, angled, ok := "", true, false
 	if s.peek(0) == '<' {
 		// The name is not made of tokens: it may hold "//" or a lone quote.
 		line, _, _ := strings.Cut(s.src[s.at+1:], "\n")
-		if name, _, ok = strings.Cut(line, ">"); ok {
+		if name, _, closed := strings.Cut(line, ">"); closed {
 			s.at += len(name) + 2
 			p.endDirective(s, "include")
+			return name, true, true
 		}
 	}
+	return p.headerName(directive.Pos, s.restOfLine(nil))
+}
+
+func (p *Preprocessor) include(directive Token) {
+	p.in.skipSpace()
+	at := p.in.base + source.Pos(p.in.at)
+	name, angled, ok := p.includeOperand(directive)
 	if !ok {
-		if name, angled, ok = p.headerName(directive.Pos, s.restOfLine(nil)); !ok {
-			return
-		}
+		return
 	}
 	found, text := p.find(at, name, angled)
 	switch p.includes++; {

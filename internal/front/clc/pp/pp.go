@@ -56,6 +56,7 @@ type Preprocessor struct {
 	contexts []context
 	free     [][]Token // buffers to use again
 
+	maxBytes                        int // of one file
 	depth, includes, bytes, counter int
 	budget, allowance               int
 	pushed                          map[*Symbol][]*Macro
@@ -82,7 +83,7 @@ type context struct {
 func New(log *source.Log, cfg Config) *Preprocessor {
 	return &Preprocessor{
 		cfg: cfg, log: log, symbols: make(map[string]*Symbol, 128),
-		budget: ExpansionTokens, allowance: ExpansionTokens,
+		maxBytes: MaxSourceBytes, budget: ExpansionTokens, allowance: ExpansionTokens,
 	}
 }
 
@@ -117,13 +118,18 @@ func (p *Preprocessor) Macros() []*Macro {
 // Replay makes Next yield the expansion of an object-like macro, then EOF. It
 // is for use after the program's last token.
 func (p *Preprocessor) Replay(m *Macro) {
+	p.abandonExpansions()
+	p.contexts = append(p.contexts, context{tokens: []Token{{Kind: Ident, Pos: m.Pos, Sym: m.sym}}})
+}
+
+// abandonExpansions forgets what a fatal error, or the parser, left unfinished.
+func (p *Preprocessor) abandonExpansions() {
 	for _, c := range p.contexts {
 		if c.macro != nil {
 			c.macro.active = false
 		}
 	}
-	p.depth = 0
-	p.contexts = append(p.contexts[:0], context{tokens: []Token{{Kind: Ident, Pos: m.Pos, Sym: m.sym}}})
+	p.depth, p.contexts = 0, p.contexts[:0]
 }
 
 func (p *Preprocessor) intern(name string) *Symbol {

@@ -30,7 +30,9 @@ func preprocess(text string) string {
 		}
 	})
 	for _, d := range log.Diagnostics {
-		out = append(out, "<"+d.Message+">")
+		if d.Severity != "note" {
+			out = append(out, "<"+d.Message+">")
+		}
 	}
 	return strings.Join(out, " ")
 }

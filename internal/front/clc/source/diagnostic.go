@@ -6,50 +6,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/cleat-go/cleat/internal/lang"
 )
-
-// Severity says how bad a diagnostic is.
-type Severity uint8
-
-// The severities.
-const (
-	Error Severity = iota
-	Warning
-	Note
-)
-
-func (s Severity) String() string { return [...]string{"error", "warning", "note"}[s] }
-
-// Diagnostic is one message about a place in the source.
-type Diagnostic struct {
-	Severity Severity
-	Position
-	Message      string
-	Limit        bool         // the source may be right, but is too large
-	Source       string       // the text of the line
-	IncludedFrom []Position   // the chain of #include lines, outermost first
-	Notes        []Diagnostic // the chain of macros, then related places
-}
-
-// String draws d as clang does: the include chain, the message, the source
-// line with a caret, and the notes. It ends with a newline.
-func (d Diagnostic) String() string {
-	var b strings.Builder
-	for _, p := range d.IncludedFrom {
-		fmt.Fprintf(&b, "In file included from %s:%d:\n", p.File, p.Line)
-	}
-	if d.File != "" {
-		fmt.Fprintf(&b, "%v: ", d.Position)
-	}
-	fmt.Fprintf(&b, "%v: %s\n", d.Severity, printable(d.Message))
-	if d.Source != "" {
-		b.WriteString(excerpt(d.Source, d.Column))
-	}
-	for _, n := range d.Notes {
-		b.WriteString(n.String())
-	}
-	return b.String()
-}
 
 // excerpt draws the part of a line around a column, with a caret beneath.
 func excerpt(line string, column int) string {
@@ -88,17 +47,35 @@ const (
 	maxMessage  = 1000
 )
 
-// Log collects the diagnostics of one build.
+// Log collects the diagnostics of one build, and draws them as clang does.
 type Log struct {
 	Set              *Set
 	NoWarnings       bool
 	WarningsAsErrors bool
-	Diagnostics      []Diagnostic
-	Errors           int
+	// Restate, if not nil, is for a source that was generated. It puts a diagnostic
+	// in terms of what the user gave, and the log then shows nothing of the text.
+	Restate func(d lang.Diagnostic, overLimit bool) lang.Diagnostic
 
+	Diagnostics []lang.Diagnostic // each followed by its notes
+	Errors      int
+
+	text      strings.Builder
 	warnings  int
 	lastError Pos
 	dropped   bool // the latest diagnostic was left out, so its notes are too
+	overLimit bool // the source may be right, but is too large
+}
+
+// String returns all that was reported.
+func (l *Log) String() string { return l.text.String() }
+
+// Err returns a [*lang.BuildError] for the source of that name, or nil if there
+// was no error.
+func (l *Log) Err(name string) error {
+	if l.Errors == 0 {
+		return nil
+	}
+	return &lang.BuildError{Source: name, Diagnostics: l.Diagnostics, Log: l.String()}
 }
 
 // stop is the panic that unwinds a build to [Log.Run].
@@ -124,23 +101,21 @@ func (l *Log) Errorf(p Pos, format string, args ...any) {
 	}
 	l.lastError = p
 	l.Errors++
-	l.add(Error, p, fmt.Sprintf(format, args...))
+	l.add("error", p, fmt.Sprintf(format, args...))
 }
 
 // Fatalf reports an error and ends the build.
 func (l *Log) Fatalf(p Pos, format string, args ...any) {
 	l.Errors++
-	l.add(Error, p, fmt.Sprintf(format, args...))
+	l.add("error", p, fmt.Sprintf(format, args...))
 	panic(stop{})
 }
 
 // Limitf reports that the source exceeds one of the compiler's limits, and ends
 // the build.
 func (l *Log) Limitf(p Pos, format string, args ...any) {
-	l.Errors++
-	l.add(Error, p, fmt.Sprintf(format, args...))
-	l.Diagnostics[len(l.Diagnostics)-1].Limit = true
-	panic(stop{})
+	l.overLimit = true
+	l.Fatalf(p, format, args...)
 }
 
 // Warnf reports a warning.
@@ -153,45 +128,58 @@ func (l *Log) Warnf(p Pos, format string, args ...any) {
 		return
 	}
 	l.warnings++
-	l.add(Warning, p, fmt.Sprintf(format, args...))
+	l.add("warning", p, fmt.Sprintf(format, args...))
 }
 
 // Notef adds a related place to the latest diagnostic.
 func (l *Log) Notef(p Pos, format string, args ...any) {
-	if !l.dropped && p != 0 {
-		d := &l.Diagnostics[len(l.Diagnostics)-1]
-		d.Notes = append(d.Notes, l.Set.at(Note, p, fmt.Sprintf(format, args...)))
+	if !l.dropped && p != 0 && l.Restate == nil {
+		l.draw("note", p, fmt.Sprintf(format, args...))
 	}
 }
 
-func (l *Log) add(severity Severity, p Pos, message string) {
+// add reports a diagnostic, between the chain of #include lines that led to it and
+// the chain of macros that it came from, both outermost first.
+func (l *Log) add(severity string, p Pos, message string) {
 	s := l.Set
-	d := s.at(severity, p, message)
-	for p < 0 {
-		e := s.expansion(p)
-		if len(d.Notes) < maxChain {
-			written := e.def.Tokens[int32(-p)-e.start]
-			d.Notes = append(d.Notes, s.at(Note, written, "expanded from macro '"+e.def.Name+"'"))
-		}
-		p = e.site
-	}
-	slices.Reverse(d.Notes)
-	for p != 0 && len(d.IncludedFrom) < maxChain {
-		if p = s.file(p).IncludedAt; p != 0 {
-			d.IncludedFrom = append(d.IncludedFrom, s.Position(p))
+	var includes []Pos
+	for at := s.Site(p); at != 0 && len(includes) < maxChain; {
+		if at = s.file(at).IncludedAt; at != 0 {
+			includes = append(includes, at)
 		}
 	}
-	slices.Reverse(d.IncludedFrom)
-	l.Diagnostics = append(l.Diagnostics, d)
+	for _, at := range slices.Backward(includes) {
+		from := s.Position(at)
+		fmt.Fprintf(&l.text, "In file included from %s:%d:\n", from.File, from.Line)
+	}
+
+	l.draw(severity, p, message)
+
+	var expanded []Pos
+	for at := p; at < 0 && len(expanded) < maxChain && l.Restate == nil; at = s.expansion(at).site {
+		expanded = append(expanded, at)
+	}
+	for _, at := range slices.Backward(expanded) {
+		e := s.expansion(at)
+		l.draw("note", e.def.Tokens[int32(-at)-e.start], "expanded from macro '"+e.def.Name+"'")
+	}
 }
 
-func (s *Set) at(severity Severity, p Pos, message string) Diagnostic {
+// draw records one message, with its source line and a caret.
+func (l *Log) draw(severity string, p Pos, message string) {
 	if len(message) > maxMessage {
 		message = message[:maxMessage] + "..."
 	}
-	d := Diagnostic{Severity: severity, Position: s.Position(p), Message: message}
-	if p = s.Site(p); p != 0 {
-		d.Source = s.lineText(p)
+	d, line := lang.Diagnostic{Pos: l.Set.Position(p), Severity: severity, Message: message}, l.Set.Line(p)
+	if l.Restate != nil {
+		d, line = l.Restate(d, l.overLimit), ""
 	}
-	return d
+	l.Diagnostics = append(l.Diagnostics, d)
+	if d.Pos.File != "" {
+		fmt.Fprintf(&l.text, "%v: ", d.Pos)
+	}
+	fmt.Fprintf(&l.text, "%s: %s\n", severity, printable(d.Message))
+	if line != "" {
+		l.text.WriteString(excerpt(line, d.Pos.Column))
+	}
 }

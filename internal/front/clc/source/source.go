@@ -3,29 +3,17 @@
 package source
 
 import (
-	"fmt"
 	"slices"
 	"sort"
 	"strings"
 	"sync"
+
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // Pos is a place in a [Set]: positive in a file, negative in the expansion of
 // a macro, and zero if unknown.
 type Pos int32
-
-// Position is a place as people count it, from 1. Column counts bytes.
-type Position struct {
-	File         string
-	Line, Column int
-}
-
-func (p Position) String() string {
-	if p.Line == 0 {
-		return p.File
-	}
-	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
-}
 
 // Text is the content of a file, made ready for scanning.
 type Text struct {
@@ -102,6 +90,19 @@ func (t *Text) line(offset int32) int {
 	return n - 1
 }
 
+// LineNumber returns the number of the physical line that holds an offset in Logical.
+func (t *Text) LineNumber(offset int) int { return t.line(int32(offset)) + 1 }
+
+// Written returns the lines of Logical between two offsets with their continuations
+// put back. Each offset starts a line, or ends the text.
+func (t *Text) Written(from, to int) string {
+	first, last := t.line(int32(from)), t.line(int32(to))
+	if to >= len(t.Logical) {
+		return t.physical[t.starts[first]:]
+	}
+	return t.physical[t.starts[first]:t.starts[last]]
+}
+
 // File is one inclusion of a text.
 type File struct {
 	*Text
@@ -127,9 +128,9 @@ func (f *File) Renumber(offset, line int, name string) {
 	f.marks = append(f.marks, lineMark{int32(offset), line - 1 - f.line(int32(offset)), name})
 }
 
-func (f *File) position(offset int32) Position {
+func (f *File) position(offset int32) lang.Position {
 	n := f.line(offset)
-	p := Position{f.Name, n + 1, int(offset-f.lines[n]) + 1}
+	p := lang.Position{File: f.Name, Line: n + 1, Column: int(offset-f.lines[n]) + 1}
 	if i := sort.Search(len(f.marks), func(i int) bool { return f.marks[i].offset > offset }); i > 0 {
 		p.File, p.Line = f.marks[i-1].name, p.Line+f.marks[i-1].shift
 	}
@@ -195,20 +196,12 @@ func (s *Set) file(p Pos) *File {
 
 // Position returns the file, line and column of p, or of the outermost macro
 // use that produced it.
-func (s *Set) Position(p Pos) Position {
+func (s *Set) Position(p Pos) lang.Position {
 	if p = s.Site(p); p == 0 {
-		return Position{}
+		return lang.Position{}
 	}
 	f := s.file(p)
 	return f.position(int32(p - f.Base))
-}
-
-// lineText returns the physical line that holds a position in a file.
-func (s *Set) lineText(p Pos) string {
-	f := s.file(p)
-	n := f.line(int32(p - f.Base))
-	line, _, _ := strings.Cut(f.physical[f.starts[n]:], "\n")
-	return line
 }
 
 // Line returns the text of the line that [Set.Position] gives for p.
@@ -216,5 +209,8 @@ func (s *Set) Line(p Pos) string {
 	if p = s.Site(p); p == 0 {
 		return ""
 	}
-	return s.lineText(p)
+	f := s.file(p)
+	n := f.line(int32(p - f.Base))
+	line, _, _ := strings.Cut(f.physical[f.starts[n]:], "\n")
+	return line
 }

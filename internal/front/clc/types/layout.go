@@ -21,15 +21,6 @@ type Field struct {
 	Align  int64 // from the aligned attribute; 0 if none
 }
 
-var kindSizes = [Image + 1]uint8{
-	Invalid: 1, Void: 1, Bool: 1, Char: 1, UChar: 1, Short: 2, UShort: 2, Int: 4, UInt: 4,
-	Long: 8, ULong: 8, Half: 2, Float: 4, Double: 8,
-	Sampler: 4, Event: 8, Pointer: 8, Func: 1, Image: 8,
-}
-
-// Size returns the size in bytes of a kind that has no parts, and else 0.
-func (k Kind) Size() int { return int(kindSizes[k]) }
-
 // Size returns t's size in bytes. A 3-vector takes the room of a 4-vector.
 func (t *Type) Size() int64 {
 	switch t.Kind {

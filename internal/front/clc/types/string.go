@@ -3,30 +3,9 @@ package types
 import (
 	"strconv"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/lang"
 )
-
-var kindNames = [...]string{
-	"<invalid>", "void", "bool", "char", "uchar", "short", "ushort", "int", "uint",
-	"long", "ulong", "half", "float", "double", "sampler_t", "event_t",
-	"vector", "pointer", "array", "struct", "union", "function", "image",
-}
-
-func (k Kind) String() string { return kindNames[k] }
-
-func (s Space) String() string {
-	return [...]string{"", "private", "global", "constant", "local", "generic"}[s]
-}
-
-func (a Access) String() string {
-	return [...]string{"read_only", "write_only", "read_write"}[a]
-}
-
-func (k ImageKind) String() string {
-	return [...]string{
-		"image1d_t", "image1d_array_t", "image1d_buffer_t", "image2d_t",
-		"image2d_array_t", "image3d_t", "image2d_depth_t", "image2d_array_depth_t",
-	}[k]
-}
 
 // String spells t as C does, with typedef names where it was written so. The
 // default address spaces, private and generic, are left out.
@@ -66,7 +45,7 @@ func (t *Type) spell(inner string, verbose bool) string {
 
 func (t *Type) qualifiers(verbose bool) string {
 	var s string
-	if t.Space != NoSpace && (verbose || t.Space != Private && t.Space != Generic) {
+	if t.Space != lang.NoSpace && (verbose || t.Space != lang.Private && t.Space != lang.Generic) {
 		s = t.Space.String() + " "
 	}
 	for i, name := range [...]string{"const ", "volatile ", "restrict "} {

@@ -6,35 +6,37 @@
 // arithmetic types can be compared with ==.
 package types
 
-// Kind is the outermost form of a type.
-type Kind uint8
+import "github.com/cleat-go/cleat/internal/lang"
 
-// The kinds. Each signed integer kind is followed by its unsigned one. An
-// enumeration has an integer kind and a non-nil Type.Enum.
+// Kind is the outermost form of a type. An enumeration has an integer kind and a
+// non-nil Type.Enum.
+type Kind = lang.Kind
+
+// The kinds, under the names that read best beside this package's functions.
 const (
-	Invalid Kind = iota // the type of an expression that had an error
-	Void
-	Bool
-	Char
-	UChar
-	Short
-	UShort
-	Int
-	UInt
-	Long
-	ULong
-	Half
-	Float
-	Double
-	Sampler
-	Event
-	Vector
-	Pointer
-	Array
-	Struct
-	Union
-	Func
-	Image
+	Invalid = lang.Unknown // the type of an expression that had an error
+	Void    = lang.Void
+	Bool    = lang.Bool
+	Char    = lang.Char
+	UChar   = lang.UChar
+	Short   = lang.Short
+	UShort  = lang.UShort
+	Int     = lang.Int
+	UInt    = lang.UInt
+	Long    = lang.Long
+	ULong   = lang.ULong
+	Half    = lang.Half
+	Float   = lang.Float
+	Double  = lang.Double
+	Sampler = lang.Sampler
+	Event   = lang.Event
+	Vector  = lang.Vector
+	Pointer = lang.Pointer
+	Array   = lang.Array
+	Struct  = lang.Struct
+	Union   = lang.Union
+	Func    = lang.Func
+	Image   = lang.Image
 )
 
 // Qual is a set of type qualifiers.
@@ -48,52 +50,14 @@ const (
 	Atomic
 )
 
-// Space is an address space.
-type Space uint8
-
-// The address spaces. The Elem of a pointer never has NoSpace.
-const (
-	NoSpace Space = iota
-	Private
-	Global
-	Constant
-	Local
-	Generic
-)
-
-// ImageKind is the shape of an image.
-type ImageKind uint8
-
-// The image shapes.
-const (
-	Image1D ImageKind = iota
-	Image1DArray
-	Image1DBuffer
-	Image2D
-	Image2DArray
-	Image3D
-	Image2DDepth
-	Image2DArrayDepth
-)
-
-// Access is the access qualifier of an image.
-type Access uint8
-
-// The access qualifiers.
-const (
-	ReadOnly Access = iota
-	WriteOnly
-	ReadWrite
-)
-
 // Type is an OpenCL C type. The qualifiers and address space of an array are
 // held by both the array and its element type.
 type Type struct {
 	Kind   Kind
 	Qual   Qual
-	Space  Space
-	Shape  ImageKind // Image
-	Access Access    // Image
+	Space  lang.Space       // never NoSpace for the Elem of a pointer
+	Shape  lang.ImageShape  // Image
+	Access lang.ImageAccess // Image
 	// Signless marks an integer type from a SPIR-V module, which gives only its size.
 	Signless bool
 	align    int32   // from an attribute on a typedef; 0 if natural
@@ -157,8 +121,8 @@ func Vec(k Kind, n int) *Type {
 
 // PointerTo returns a pointer to elem, which is Private if it has no space.
 func PointerTo(elem *Type) *Type {
-	if elem.Space == NoSpace {
-		elem = elem.In(Private)
+	if elem.Space == lang.NoSpace {
+		elem = elem.In(lang.Private)
 	}
 	return &Type{Kind: Pointer, Elem: elem}
 }
@@ -169,12 +133,12 @@ func ArrayOf(elem *Type, n int64) *Type {
 }
 
 // ImageOf returns an image type.
-func ImageOf(shape ImageKind, access Access) *Type {
+func ImageOf(shape lang.ImageShape, access lang.ImageAccess) *Type {
 	return &Type{Kind: Image, Shape: shape, Access: access}
 }
 
 // With returns t with exactly the given qualifiers and address space.
-func (t *Type) With(q Qual, s Space) *Type {
+func (t *Type) With(q Qual, s lang.Space) *Type {
 	if t.Qual == q && t.Space == s {
 		return t
 	}
@@ -187,7 +151,7 @@ func (t *Type) With(q Qual, s Space) *Type {
 }
 
 // In returns t placed in an address space.
-func (t *Type) In(s Space) *Type { return t.With(t.Qual, s) }
+func (t *Type) In(s lang.Space) *Type { return t.With(t.Qual, s) }
 
 // Named returns t as written through a typedef name.
 func (t *Type) Named(name string) *Type {
@@ -212,7 +176,7 @@ func (t *Type) Plain() *Type {
 	case t.Kind == Vector:
 		return &vectors[t.Elem.Kind][vectorIndex[t.Len]]
 	}
-	return t.With(0, NoSpace)
+	return t.With(0, lang.NoSpace)
 }
 
 // Lanes returns the number of components of a vector, or 1.
@@ -236,29 +200,6 @@ func (t *Type) IsRecord() bool { return t.Kind == Struct || t.Kind == Union }
 
 // IsAggregate reports whether t is a struct, a union or an array.
 func (t *Type) IsAggregate() bool { return t.Kind == Array || t.IsRecord() }
-
-// IsInteger reports whether k is bool or an integer kind.
-func (k Kind) IsInteger() bool { return k >= Bool && k <= ULong }
-
-// IsFloat reports whether k is half, float or double.
-func (k Kind) IsFloat() bool { return k >= Half && k <= Double }
-
-// IsArithmetic reports whether k is an integer or floating kind.
-func (k Kind) IsArithmetic() bool { return k >= Bool && k <= Double }
-
-// IsScalar reports whether k is arithmetic or a pointer.
-func (k Kind) IsScalar() bool { return k.IsArithmetic() || k == Pointer }
-
-// IsSigned reports whether k is a signed integer kind.
-func (k Kind) IsSigned() bool { return k == Char || k == Short || k == Int || k == Long }
-
-// Unsigned returns the unsigned integer kind of k's size.
-func (k Kind) Unsigned() Kind { return k.Signed() + 1 }
-
-// Signed returns the signed integer kind of k's size.
-func (k Kind) Signed() Kind {
-	return [9]Kind{1: Char, 2: Short, 4: Int, 8: Long}[k.Size()]
-}
 
 // Identical reports whether two types are the same, qualifiers and address
 // spaces included. An enumeration is identical to its integer type.

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/ir/builtin/printf"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
 
@@ -35,7 +36,7 @@ func TestFormats(t *testing.T) {
 	kerneltest.OnEngines(t, func(t *testing.T, e driver.Engine) {
 		for _, c := range calls {
 			var out strings.Builder
-			kerneltest.Build(t, e, "kernel void k() { printf("+c[0]+"); }", driver.Options{Output: &out}).Run(1)
+			kerneltest.BuildWith(t, e, "kernel void k() { printf("+c[0]+"); }", lang.Options{}, driver.Settings{Output: &out}).Run(1)
 			if out.String() != c[1] {
 				t.Errorf("printf(%s) gives\n%q, want\n%q", c[0], &out, c[1])
 			}
@@ -46,9 +47,9 @@ func TestFormats(t *testing.T) {
 func TestOverflowKeepsWholeRecords(t *testing.T) {
 	kerneltest.OnEngines(t, func(t *testing.T, e driver.Engine) {
 		var out strings.Builder
-		k := kerneltest.Build(t, e, `kernel void k(global int *result) {
+		k := kerneltest.BuildWith(t, e, `kernel void k(global int *result) {
 			result[get_global_id(0)] = printf("%d %d\n", 1, 2);
-		}`, driver.Options{Output: &out})
+		}`, lang.Options{}, driver.Settings{Output: &out})
 		results := make([]int32, printf.BufferSize/16)
 		k.Run(len(results), kerneltest.Slice(results))
 		slices.Sort(results)

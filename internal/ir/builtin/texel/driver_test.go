@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
 
@@ -24,7 +25,7 @@ func TestAgainstDriver(t *testing.T) {
 	engines := append([]driver.Engine{device}, kerneltest.Engines(t)...)
 	build := func(source string) (c comparison) {
 		for _, e := range engines {
-			c = append(c, kerneltest.Build(t, e, source, driver.Options{}))
+			c = append(c, kerneltest.Build(t, e, source, lang.Options{}))
 		}
 		return c
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/ir/builtin/texel"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
 
@@ -25,18 +26,18 @@ type colour = [4]float32
 
 // shape is a type of image, with the sizes that the tests give it.
 type shape struct {
-	kind    driver.ImageShape
+	kind    lang.ImageShape
 	sizes   []int // along each coordinate
 	layered bool
 	swizzle string // takes its coordinates from a 4-vector
 }
 
 var shapes = []shape{
-	{driver.Image2D, []int{5, 3}, false, "xy"},
-	{driver.Image1D, []int{7}, false, "x"},
-	{driver.Image3D, []int{3, 4, 2}, false, "xyzw"},
-	{driver.Image1DArray, []int{4, 3}, true, "xy"},
-	{driver.Image2DArray, []int{3, 2, 4}, true, "xyzw"},
+	{lang.Image2D, []int{5, 3}, false, "xy"},
+	{lang.Image1D, []int{7}, false, "x"},
+	{lang.Image3D, []int{3, 4, 2}, false, "xyzw"},
+	{lang.Image1DArray, []int{4, 3}, true, "xy"},
+	{lang.Image2DArray, []int{3, 2, 4}, true, "xyzw"},
 }
 
 func (s shape) describe(order driver.ChannelOrder, typ driver.ChannelType) *driver.ImageDesc {
@@ -164,11 +165,11 @@ func TestFormats(t *testing.T) {
 		{sRGBA, driver.UnormInt8, "bc05ff33", colour{0.5, 0.0015, 1, 0.2}, colour{0.5028865, 0.0015176, 1, 0.2}, 0},
 	}
 	kerneltest.OnEngines(t, func(t *testing.T, e driver.Engine) {
-		s := shape{driver.Image1D, []int{1}, false, "x"}
+		s := shape{lang.Image1D, []int{1}, false, "x"}
 		for _, c := range cases {
 			want, _ := hex.DecodeString(c.bytes)
 			image := imageArg(s.describe(c.order, c.typ), make([]byte, len(want)))
-			writer := kerneltest.Build(t, e, s.writer(suffixOf(c.typ)), driver.Options{})
+			writer := kerneltest.Build(t, e, s.writer(suffixOf(c.typ)), lang.Options{})
 			writer.Run(3, image, kerneltest.Slice(s.places(1)), kerneltest.Slice([]colour{{9, 9, 9, 9}, c.stored, {9, 9, 9, 9}}))
 			if !bytes.Equal(image.Data, want) || image.Image.PixelSize != len(want) {
 				t.Errorf("%#x %#x: %v is stored as %x, want %x", c.order, c.typ, c.stored, image.Data, want)
@@ -177,7 +178,7 @@ func TestFormats(t *testing.T) {
 			if c.order == sRGBA {
 				tolerance = 1e-6
 			}
-			reader := kerneltest.Build(t, e, s.reader(suffixOf(c.typ), "int"), driver.Options{})
+			reader := kerneltest.Build(t, e, s.reader(suffixOf(c.typ), "int"), lang.Options{})
 			got := read(reader, imageArg(image.Image, want), driver.Sampler{Address: driver.AddressClamp}, s.places(1))
 			if border := (colour{3: c.borderAlpha}); !near(got[1], c.read, tolerance) || got[0] != border || got[2] != border {
 				t.Errorf("%#x %#x: %x is read as %v, want %v between %v", c.order, c.typ, want, got, c.read, border)
@@ -245,14 +246,14 @@ func TestSampling(t *testing.T) {
 				texels = append(texels, float32(i*i%23+1))
 			}
 			image := imageArg(s.describe(driver.R, driver.FullFloat), kerneltest.Slice(texels).Data)
-			fixed := kerneltest.Build(t, e, s.reader("f", "float"), driver.Options{})
+			fixed := kerneltest.Build(t, e, s.reader("f", "float"), lang.Options{})
 			// Here neither the sampler nor the image is known when the code is made.
 			unknown := kerneltest.Build(t, e, fmt.Sprintf(`
 				kernel void k(read_only %v image, sampler_t sampler, global float4 *at, global float4 *out, read_only %[1]v other) {
 					size_t i = get_global_id(0);
 					const sampler_t plain = CLK_FILTER_NEAREST;
 					out[i] = read_imagef(at[i].w ? other : image, at[i].w ? plain : sampler, at[i].%s);
-				}`, s.kind, s.swizzle), driver.Options{})
+				}`, s.kind, s.swizzle), lang.Options{})
 			other := imageArg(s.describe(driver.R, driver.UnormInt8), make([]byte, len(texels)))
 			for _, sampler := range samplers() {
 				at := s.scatter(sampler)
@@ -282,7 +283,7 @@ func TestWildCoordinatesStayInside(t *testing.T) {
 			image := imageArg(desc, fenced[desc.Size():2*desc.Size()])
 			clear(image.Data)
 			for _, coordinate := range []string{"float", "int"} {
-				k := kerneltest.Build(t, e, s.reader("ui", coordinate), driver.Options{})
+				k := kerneltest.Build(t, e, s.reader("ui", coordinate), lang.Options{})
 				for _, sampler := range append(samplers(), driver.Sampler{}) {
 					if i := slices.IndexFunc(read(k, image, sampler, at), func(c colour) bool { return c != colour{} }); i >= 0 {
 						t.Errorf("%v, %+v: a read at %v left the image", s.kind, sampler, at[i])
@@ -308,8 +309,8 @@ func TestQueriesAndReadsWithoutSampler(t *testing.T) {
 			d := s.describe(driver.RG, driver.UnormInt8)
 			return imageArg(d, make([]byte, d.Size()))
 		}
-		buffer := shape{kind: driver.Image1DBuffer, sizes: []int{2}}.describe(driver.R, driver.FullFloat)
-		kerneltest.Build(t, e, source, driver.Options{Standard: "CL3.0"}).
+		buffer := shape{kind: lang.Image1DBuffer, sizes: []int{2}}.describe(driver.R, driver.FullFloat)
+		kerneltest.Build(t, e, source, lang.Options{Standard: "CL3.0"}).
 			Run(1, imageArg(buffer, kerneltest.Slice(line).Data), blank(shapes[2]), blank(shapes[4]), kerneltest.Slice(out))
 		if want := []int32{3, 4, 2, 0, 3, 2, 4, 2, 4, 2, 1, 1}; !slices.Equal(out, want) || line[1] != 3 {
 			t.Errorf("got %v and %v, want %v and 3", out, line[1], want)

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package bus
+
+func copyPastCache(dst, src []byte) { copy(dst, src) }

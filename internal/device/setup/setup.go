@@ -1,0 +1,36 @@
+// Package setup holds what the options of cleat.Open set. It stands apart from
+// package cleat so that package cleattest can write an option of its own.
+package setup
+
+import (
+	"io"
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/trace"
+)
+
+// Config says which device to open, and how.
+type Config struct {
+	Selection string
+	Log       *slog.Logger
+	Output    io.Writer
+	Check     bool
+	CacheDir  string
+	Trace     *trace.Recorder // or nil
+	Observer  Observer        // or nil
+}
+
+// An Observer is told what happens on one device, from many goroutines. It has no
+// say in it: what is built and run is the same without one.
+type Observer interface {
+	// Made is called by the goroutine that makes an object. The result is called
+	// when the user closes the object, and not when the collector does.
+	Made() (closed func())
+	// Compiling is called by the goroutine that compiles a cleat.Files source.
+	Compiling(name string, files map[string]string)
+	// Counter returns where the checking mode counts the runs of the statement at
+	// a place in a file that has the given text.
+	Counter(at lang.Position, text string) *atomic.Int64
+}

@@ -1,0 +1,281 @@
+package pp
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/lang"
+)
+
+// MaxFlatBytes bounds the text that [Flatten] writes.
+const MaxFlatBytes = 64 << 20
+
+// FlatConfig says how to flatten a source.
+type FlatConfig struct {
+	Config
+	Defines []lang.Define
+	// Searches says that the compiler which gets the text has include folders of
+	// its own, so a quoted name that is not found here is left to it.
+	Searches bool
+	// Rename, if not nil, gives what #line calls a file.
+	Rename func(path string) string
+}
+
+// A Flat is one text that means what a source, its includes and its defines mean.
+type Flat struct {
+	Text string
+	// Body is the offset in Text of what follows the defines.
+	Body int
+	// Tested has the macros that conditions ask about and nothing in Text defines.
+	Tested []string
+	// Outside has the offsets of the lines in Text that make the compiler read a file.
+	Outside []int
+
+	marks []mark
+}
+
+// A mark is a #line directive.
+type mark struct {
+	at  int // the line of the text that follows it
+	pos lang.Position
+}
+
+// Origin returns where a line of the text came from.
+func (f *Flat) Origin(line int) (pos lang.Position, ok bool) {
+	i := sort.Search(len(f.marks), func(i int) bool { return f.marks[i].at > line }) - 1
+	if i < 0 {
+		return pos, false
+	}
+	pos = f.marks[i].pos
+	pos.Line += line - f.marks[i].at
+	return pos, true
+}
+
+// Flatten prepares a source for a compiler that cannot read its includes. Each
+// #include is replaced by its file, and #line keeps the positions right:
+//
+//	#ifdef FAST           #ifdef FAST
+//	#include "fast.h"     #line 1 "fast.h"
+//	#endif                ...the file...
+//	                      #line 3 "main.cl"
+//	                      #endif
+//
+// Conditions and macros are left to that compiler, which alone knows its own
+// macros. So every #include is followed, and one that fails becomes an #error,
+// which counts only if the compiler reaches it.
+func Flatten(name, text string, cfg FlatConfig) (*Flat, error) {
+	f := &flattener{
+		Preprocessor: New(&source.Log{Set: new(source.Set)}, cfg.Config), cfg: cfg, name: name,
+		files: map[string]*outline{}, tested: map[string]bool{}, defined: map[string]bool{},
+	}
+	f.maxBytes = MaxFlatBytes
+	for _, d := range cfg.Defines {
+		f.write("#define " + d.Name + " " + d.Value + "\n")
+		_ = f.try(func() { f.Define(d.Name, d.Value) }) // its mistakes are the other compiler's to report
+		f.defined[d.Name] = true
+	}
+	f.flat.Body = f.out.Len()
+	err := f.try(func() { f.files[name] = f.newOutline(name, f.newText(name, text, 0), 0) })
+	if err == nil {
+		err = f.emit(f.files[name], true, 0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(f.tested, func(name string, _ bool) bool { return f.defined[name] })
+	f.flat.Text, f.flat.Tested = f.out.String(), slices.Sorted(maps.Keys(f.tested))
+	return &f.flat, nil
+}
+
+type flattener struct {
+	*Preprocessor
+	cfg             FlatConfig
+	name            string // the main file's
+	files           map[string]*outline
+	tested, defined map[string]bool
+
+	flat  Flat
+	out   strings.Builder
+	lines int // in out
+}
+
+// try returns the error that a step of the preprocessor reports.
+func (f *flattener) try(step func()) error {
+	f.log = &source.Log{Set: f.log.Set, NoWarnings: true}
+	f.log.Run(step)
+	f.abandonExpansions()
+	return f.log.Err(f.name)
+}
+
+func (f *flattener) write(text string) {
+	f.out.WriteString(text)
+	f.lines += strings.Count(text, "\n")
+}
+
+// position says that what follows is from an offset in a file.
+func (f *flattener) position(in *outline, offset int) {
+	pos := lang.Position{File: in.Name, Line: in.LineNumber(offset)}
+	if f.cfg.Rename != nil {
+		pos.File = f.cfg.Rename(pos.File)
+	}
+	f.write(fmt.Sprintf("#line %d %s\n", pos.Line, cString(pos.File)))
+	f.flat.marks = append(f.flat.marks, mark{f.lines + 1, pos})
+}
+
+// emit writes a file. It is sure if no condition surrounds it.
+func (f *flattener) emit(in *outline, sure bool, depth int) error {
+	if depth > MaxIncludeDepth {
+		return fmt.Errorf("%s: includes are nested more than %d deep", in.Name, MaxIncludeDepth)
+	}
+	in.open++
+	defer func() { in.open-- }()
+	in.seen = in.seen || sure
+
+	level := 0 // of conditions, without a guard's
+	if in.once {
+		f.write(fmt.Sprintf("#ifndef %s\n#define %[1]s\n", in.guard))
+		defer f.write("#endif\n")
+	} else if in.guard != "" {
+		level = -1
+	}
+	f.position(in, 0)
+	renumbered := false
+	for _, l := range in.lines {
+		level += nesting[l.directive]
+		switch {
+		case l.directive == "":
+			f.write(in.Written(l.start, l.end))
+			continue
+		case l.directive == "include":
+			if err := f.include(in, l, sure && level == 0, depth); err != nil {
+				return err
+			}
+			renumbered = true
+		case l.directive == "include_next" || l.directive == "import":
+			f.leaveOutside(in, l)
+			renumbered = true
+		case f.isPragmaOnce(in, l):
+			renumbered = true
+		default:
+			f.write(in.Written(l.start, l.end))
+			_ = f.try(func() { f.note(in, l, sure && level == 0) }) // its mistakes are the other compiler's to report
+			// A #line in a branch that the compiler skips is skipped too.
+			if !renumbered || !l.isAlternative() && l.directive != "endif" {
+				continue
+			}
+		}
+		f.write("\n") // the line may have been the last, and had no end
+		f.position(in, l.end)
+	}
+	f.write("\n\n") // two, in case the file ends in a backslash
+	if f.out.Len() > MaxFlatBytes {
+		return fmt.Errorf("the source and its includes are over the limit of %d MiB", MaxFlatBytes>>20)
+	}
+	return nil
+}
+
+// note learns from a line that is copied as it is.
+func (f *flattener) note(in *outline, l line, sure bool) {
+	words := append(f.words(in, l), Token{}, Token{})
+	switch l.directive {
+	case "define":
+		f.defined[words[0].Text()] = true
+		f.defineMaybe(in, l, words[0].Sym, sure)
+	case "undef":
+		for _, other := range f.files {
+			other.seen = other.seen && !words[0].is(other.guard)
+		}
+		if sure {
+			f.undefine(f.scan(in, l.operand))
+		}
+	case "if", "ifdef", "ifndef", "elif", "elifdef", "elifndef":
+		for _, t := range words {
+			if t.Kind == Ident {
+				f.tested[t.Text()] = true
+			}
+		}
+	case "line":
+		number, err := strconv.Atoi(words[0].Text())
+		if err == nil && words[1].Kind == String {
+			name, _ := Unquote(words[1].Text())
+			f.flat.marks = append(f.flat.marks, mark{f.lines + 1, lang.Position{File: name, Line: number}})
+		}
+	}
+}
+
+// defineMaybe obeys a #define that the compiler may skip. If the macro then has one
+// of two bodies, it becomes an error to expand it here.
+func (f *flattener) defineMaybe(in *outline, l line, name *Symbol, sure bool) {
+	if name == nil {
+		return
+	}
+	old := name.macro
+	f.define(f.scan(in, l.operand))
+	if !sure && old != nil && (old.dynamic != nil || !sameDefinition(old, name.macro)) {
+		name.macro = &Macro{sym: name, dynamic: func(p *Preprocessor, t Token) Token {
+			p.log.Fatalf(t.Pos, "cannot tell which file is meant, since conditions decide what %s is", name.Name)
+			return Token{}
+		}}
+	}
+}
+
+// include writes what stands for an #include line.
+func (f *flattener) include(from *outline, l line, sure bool, depth int) error {
+	var in *outline
+	err := f.try(func() {
+		at := f.scan(from, l.operand).base + source.Pos(l.operand)
+		name, angled, ok := f.includeOperand(Token{Pos: at})
+		if !ok {
+			return
+		}
+		path, text := f.find(at, name, angled)
+		if text == nil && !angled && !f.cfg.Searches {
+			f.log.Fatalf(at, "'%s' file not found", name)
+		}
+		if text != nil && f.files[path] == nil {
+			f.files[path] = f.newOutline(path, text.Text, len(f.files))
+		}
+		in = f.files[path]
+	})
+	refuse := func(message string) {
+		f.position(from, l.start)
+		f.write("#error " + cString(message) + "\n")
+	}
+	switch failed, _ := errors.AsType[*lang.BuildError](err); {
+	case failed != nil:
+		refuse(failed.Diagnostics[0].Message)
+	case in == nil:
+		f.leaveOutside(from, l)
+	case in.guard != "" && (in.open > 0 || in.seen):
+	case in.open > 1: // a file may include itself once, under a condition
+		refuse("#include cycle through " + in.Name)
+	default:
+		return f.emit(in, sure, depth+1)
+	}
+	return nil
+}
+
+// leaveOutside copies a directive that names a file which is not here, as one line.
+func (f *flattener) leaveOutside(in *outline, l line) {
+	f.flat.Outside = append(f.flat.Outside, f.out.Len())
+	f.write("#" + l.directive + " " + strings.ReplaceAll(in.Logical[l.operand:l.end], "\n", " ") + "\n")
+}
+
+// cString spells s as a C string, whatever bytes it has.
+func cString(s string) string {
+	out := []byte{'"'}
+	for _, c := range []byte(s) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?' {
+			out = append(out, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
+		} else {
+			out = append(out, c)
+		}
+	}
+	return string(append(out, '"'))
+}

@@ -1,0 +1,154 @@
+// Package front is the one door into the compiler. Given a source, in OpenCL C or
+// SPIR-V, and its options:
+//
+//   - [Check] gives the checked program, which has the kernels' signatures and
+//     lowers each to IR.
+//   - [Flatten] gives one text for another compiler, and [LoadModule] a module for it.
+//
+// A fault in a source is a [*lang.BuildError].
+package front
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/pp"
+	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
+)
+
+// A Program has passed a front end. It is safe for concurrent use.
+type Program struct {
+	// Unit has the declarations. A module's has only kernels, without their bodies.
+	*ast.Unit
+	Warnings string
+
+	// One of these is nil.
+	Text   *clc.Program
+	Module *spirv.Program
+}
+
+// Check parses and checks a source.
+func Check(src *lang.Source, opts *lang.Options) (*Program, error) { return check(src, opts, false) }
+
+// CheckWithMacros is [Check] that also finds the macros which stand for numbers.
+func CheckWithMacros(src *lang.Source, opts *lang.Options) (*Program, error) {
+	return check(src, opts, true)
+}
+
+func check(src *lang.Source, opts *lang.Options, macros bool) (*Program, error) {
+	m, err := LoadModule(src, opts)
+	if err != nil {
+		return nil, err
+	}
+	o, err := compilerOptions(src, opts)
+	if err != nil {
+		return nil, err
+	}
+	if m != nil {
+		built, err := m.Build(src.Name, o.FastMath)
+		if err != nil {
+			return nil, m.failure(err)
+		}
+		return &Program{Unit: &ast.Unit{Kernels: m.Kernels}, Warnings: m.Warnings(built.Translation), Module: built}, nil
+	}
+	o.Macros = macros
+	checked, err := clc.Compile(src.Name, string(src.Text), o)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{Unit: checked.Unit, Warnings: checked.Warnings, Text: checked}, nil
+}
+
+// compilerOptions puts a build's options in the terms of package clc.
+func compilerOptions(src *lang.Source, opts *lang.Options) (clc.Options, error) {
+	o := clc.Options{
+		Defines: slices.Clone(opts.Defines), IncludeDirs: slices.Clone(opts.IncludeDirs), ReadFile: src.Read, FastMath: opts.FastMath,
+	}
+	if opts.Standard != "" {
+		if err := o.SetVersion(opts.Standard); err != nil {
+			return o, err
+		}
+	}
+	for i := 0; i < len(opts.DriverFlags); i++ {
+		flag := opts.DriverFlags[i]
+		if (flag == "-D" || flag == "-U" || flag == "-I") && i+1 < len(opts.DriverFlags) {
+			i++
+			flag += " " + opts.DriverFlags[i]
+		}
+		_ = o.Parse(flag) // a flag that OpenCL does not define is for some driver
+	}
+	return o, nil
+}
+
+// KernelNames lists the kernels in the order of the source.
+func (p *Program) KernelNames() []string { return namesOf(p.Kernels) }
+
+// Initializers lists what must be launched once, in order, before any kernel.
+func (p *Program) Initializers() []string {
+	if p.Module == nil {
+		return nil
+	}
+	return namesOf(p.Module.Initializers)
+}
+
+func namesOf(kernels []*ast.Func) []string {
+	names := make([]string, len(kernels))
+	for i, k := range kernels {
+		names[i] = k.Name
+	}
+	return names
+}
+
+// declaration returns a kernel or an initializer, which must exist.
+func (p *Program) declaration(name string) *ast.Func {
+	all := p.Kernels
+	if p.Module != nil {
+		all = slices.Concat(all, p.Module.Initializers)
+	}
+	return all[slices.IndexFunc(all, func(k *ast.Func) bool { return k.Name == name })]
+}
+
+// Lower returns the IR of a kernel or an initializer. A module takes no options.
+func (p *Program) Lower(name string, o clc.LowerOptions) (*ir.Func, error) {
+	if p.Module != nil {
+		return p.Module.Lower(p.declaration(name))
+	}
+	return p.Text.Lower(p.declaration(name), o)
+}
+
+// Line returns the text of the line at a position in the IR, if there is source.
+func (p *Program) Line(pos ir.Pos) string {
+	if p.Text == nil {
+		return ""
+	}
+	return p.Text.Line(pos)
+}
+
+// Reader returns the [lang.Source.Read] for includes that lie in a file system.
+// An absolute name starts at its root.
+func Reader(fsys fs.FS) func(path string) ([]byte, error) {
+	return func(path string) ([]byte, error) {
+		path = strings.TrimPrefix(path, "/")
+		if !fs.ValidPath(path) {
+			return nil, fs.ErrNotExist
+		}
+		// Reading a pipe or a device might never end.
+		info, err := fs.Stat(fsys, path)
+		switch {
+		case errors.Is(err, fs.ErrPermission), err == nil && info.IsDir():
+			return nil, fs.ErrNotExist
+		case err != nil:
+			return nil, err
+		case !info.Mode().IsRegular() || info.Size() > pp.MaxFlatBytes:
+			return nil, fmt.Errorf("it is not a regular file of at most %d MiB", pp.MaxFlatBytes>>20)
+		}
+		return fs.ReadFile(fsys, path)
+	}
+}

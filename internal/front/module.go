@@ -1,0 +1,79 @@
+package front
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/lang"
+)
+
+// A Module is a SPIR-V module with its constants set, and what to call it.
+type Module struct {
+	*spirv.Module
+	Name string
+}
+
+// IsModule reports whether a source's text is SPIR-V.
+func IsModule(text []byte) bool { return spirv.Is(text) }
+
+// LoadModule returns the module in a source, or nil if the source is OpenCL C.
+func LoadModule(src *lang.Source, opts *lang.Options) (*Module, error) {
+	switch is := IsModule(src.Text); {
+	case !is && len(opts.Constants) > 0:
+		return nil, errors.New("only a SPIR-V module has specialisation constants; use Define for OpenCL C")
+	case !is:
+		return nil, nil
+	case len(opts.Defines) > 0:
+		return nil, fmt.Errorf("cannot define %s: a SPIR-V module has no macros, only specialisation constants", opts.Defines[0].Name)
+	}
+	m := &Module{Name: src.Name}
+	parsed, err := spirv.Parse(src.Text)
+	if err == nil && len(parsed.Kernels) == 0 {
+		err = errors.New("the SPIR-V module has no kernels")
+	}
+	if err != nil {
+		return nil, m.failure(err)
+	}
+	if m.Module, err = parsed.Specialize(opts.Constants); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Translate writes the module in OpenCL C for a driver.
+func (m *Module) Translate() (*spirv.Translation, error) {
+	t, err := m.Module.Translate()
+	return t, m.failure(err)
+}
+
+// KernelNames lists the module's kernels.
+func (m *Module) KernelNames() []string { return namesOf(m.Kernels) }
+
+// InitializerNames lists what must be launched once, in order, before any kernel.
+func (m *Module) InitializerNames() []string { return namesOf(m.Initializers) }
+
+// failure returns a fault in the module as a [*lang.BuildError], unless it is only
+// that something is unsupported.
+func (m *Module) failure(err error) error {
+	if _, built := errors.AsType[*lang.BuildError](err); err == nil || built || errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return &lang.BuildError{
+		Source:      m.Name,
+		Diagnostics: []lang.Diagnostic{{Pos: lang.Position{File: m.Name}, Severity: "error", Message: err.Error()}},
+		Log:         fmt.Sprintf("%s: error: %v\n", m.Name, err),
+	}
+}
+
+// Warnings tells of the kernels that a translation left out.
+func (m *Module) Warnings(t *spirv.Translation) string {
+	var log strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(t.Errors)) {
+		fmt.Fprintf(&log, "%s: warning: kernel %s cannot run: %v\n", m.Name, name, t.Errors[name])
+	}
+	return log.String()
+}

@@ -1,0 +1,100 @@
+package bundled
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/lang"
+)
+
+// An entry is one form of the program that a device may take.
+type entry struct {
+	name  string
+	build func() (driver.Program, error)
+}
+
+// Build builds the best entry that the engine accepts, and names it. The options
+// given add to the bundle's own, and rule out each entry that was fixed without them.
+func (p *Program) Build(ctx context.Context, e driver.Engine, given *lang.Options, run driver.Settings, log *slog.Logger) (driver.Program, string, error) {
+	entries, err := p.entriesFor(ctx, e, given, run)
+	for _, entry := range entries {
+		var built driver.Program
+		if built, err = entry.build(); err == nil {
+			return built, entry.name, nil
+		}
+		err = fmt.Errorf("entry %s: %w", entry.name, err)
+		if ctx.Err() != nil {
+			break
+		}
+		log.DebugContext(ctx, "passed over a bundle's entry", "error", err)
+	}
+	return nil, "", err
+}
+
+// entriesFor lists what to try, in order.
+func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.Options, run driver.Settings) ([]entry, error) {
+	stored, err := p.Options.under(lang.Options{})
+	if err != nil {
+		return nil, fmt.Errorf("the bundle is malformed: %w", err)
+	}
+	opts, err := p.Options.under(*given)
+	if err != nil {
+		return nil, err
+	}
+	own, wanted := stored.Key(), opts.Key()
+
+	var list []entry
+	if loader, ok := e.(driver.BinaryEngine); ok && wanted == own {
+		for _, b := range p.For(e.Info()) {
+			list = append(list, entry{b.Section, func() (driver.Program, error) {
+				return loader.BuildBinary(ctx, b.Code, opts, lang.Signatures(b.Signatures))
+			}})
+		}
+	}
+	portable := func(name string, text []byte, opts lang.Options) {
+		source := &lang.Source{Name: cmp.Or(p.Name, "source.cl"), Text: text}
+		list = append(list, entry{name, func() (driver.Program, error) { return e.Build(ctx, source, &opts, run) }})
+	}
+	// Fast math and flags can define macros, so the source is preferred with them.
+	sameText := wanted.Defines == own.Defines && wanted.Standard == own.Standard
+	sameMacros := wanted.FastMath == own.FastMath && wanted.DriverFlags == own.DriverFlags
+	if p.SPIRV != nil && sameText && (sameMacros || p.Source == nil) {
+		module := *opts
+		module.Defines, module.Standard = nil, ""
+		portable(SPIRVSection, p.SPIRV, module)
+	}
+	if p.Source != nil {
+		portable(SourceSection, p.Source, *opts)
+	}
+
+	switch {
+	case len(list) > 0:
+		return list, nil
+	case wanted != own:
+		return nil, fmt.Errorf("%w: the bundle was built with other options, and has no source", errors.ErrUnsupported)
+	}
+	has := cmp.Or(strings.Join(p.Entries(), ", "), "none")
+	return nil, fmt.Errorf("%w: the bundle has nothing for %s; it has %s", errors.ErrUnsupported, e.Info().Name, has)
+}
+
+// under lays the options given over a bundle's, which it checks as if a user had
+// given them.
+func (o Options) under(given lang.Options) (*lang.Options, error) {
+	merged := given
+	merged.Defines, merged.FastMath = nil, o.FastMath || given.FastMath
+	merged.IncludeDirs = nil // the source has its includes in it
+	var err error
+	for _, d := range slices.Concat(o.Defines, given.Defines) {
+		err = errors.Join(err, merged.Define(d.Name, d.Value))
+	}
+	if given.Standard == "" && o.Standard != "" {
+		err = errors.Join(err, merged.SetStandard(strings.TrimPrefix(o.Standard, "CL")))
+	}
+	return &merged, cmp.Or(merged.Validate(), err)
+}
