@@ -61,7 +61,22 @@ func matchImage(p *lang.Param, a *operand) error {
 	if image.Shape != p.Type.Shape {
 		return fmt.Errorf("the image is an %v", image.Shape)
 	}
+	// A kernel that has several families may choose among them as it runs.
+	if need := image.Type.Accessors(); p.Accessors != 0 && p.Accessors&need == 0 {
+		return fmt.Errorf("the kernel uses read_image%s or write_image%[1]s, which take %s; this image needs read_image%s or write_image%[3]s",
+			p.Accessors.Suffixes()[0], channelsFor[p.Accessors], need.Suffixes()[0])
+	}
 	return nil
+}
+
+// channelsFor says which images suit a kernel's accessors.
+var channelsFor = map[lang.Accessors]string{
+	lang.FloatAccessors:                           "floating-point channels, or 8- or 16-bit ones without ImageSpec.Integer",
+	lang.SignedAccessors:                          "signed integer channels, with ImageSpec.Integer",
+	lang.UnsignedAccessors:                        "unsigned integer channels, with ImageSpec.Integer",
+	lang.SignedAccessors | lang.UnsignedAccessors: "integer channels, with ImageSpec.Integer",
+	lang.FloatAccessors | lang.SignedAccessors:    "channels that are not unsigned integers",
+	lang.FloatAccessors | lang.UnsignedAccessors:  "channels that are not signed integers",
 }
 
 func (k *Kernel) matchValue(i int, a *operand) error {

@@ -87,6 +87,7 @@ func (f *Flat) Signatures(version int, extensions []string) lang.Signatures {
 			continue
 		}
 		for i := range params {
+			params[i].Accessors |= others[i].Accessors
 			if !reflect.DeepEqual(params[i].Type, others[i].Type) {
 				params[i].Type = &lang.Type{Kind: lang.Unknown}
 			}

@@ -2,6 +2,7 @@ package front
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
@@ -9,23 +10,50 @@ import (
 )
 
 // Params returns the parameters of a kernel or an initializer.
-func (p *Program) Params(name string) []lang.Param { return params(p.declaration(name)) }
+func (p *Program) Params(name string) []lang.Param {
+	return p.params(p.declaration(name), accessorSearch{})
+}
 
 // Signatures returns the parameters of each kernel.
-func (p *Program) Signatures() lang.Signatures { return signatures(p.Kernels) }
-
-// Signatures returns the parameters of each kernel.
-func (m *Module) Signatures() lang.Signatures { return signatures(m.Kernels) }
-
-func signatures(kernels []*ast.Func) lang.Signatures {
-	all := make(lang.Signatures, len(kernels))
-	for _, k := range kernels {
-		all[k.Name] = params(k)
+func (p *Program) Signatures() lang.Signatures {
+	all, search := make(lang.Signatures, len(p.Kernels)), accessorSearch{}
+	for _, k := range p.Kernels {
+		all[k.Name] = p.params(k, search)
 	}
 	return all
 }
 
-func params(k *ast.Func) []lang.Param {
+// Signatures returns the parameters of each kernel.
+func (m *Module) Signatures() lang.Signatures {
+	p := &Program{Unit: &ast.Unit{Kernels: m.Kernels}}
+	// Only accessors are worth the time that it takes to check the functions. If that
+	// fails, they stay unknown.
+	if slices.ContainsFunc(m.Kernels, hasImage) {
+		if built, err := m.Build(m.Name, false); err == nil {
+			p.Module = built
+		}
+	}
+	return p.Signatures()
+}
+
+func (p *Program) params(k *ast.Func, search accessorSearch) []lang.Param {
+	list, body := declaredParams(k), k
+	if p.Module != nil {
+		body = p.Module.Translated(k)
+	}
+	if body == nil {
+		return list
+	}
+	for i, found := range search.of(body)[:len(list)] {
+		if p.Module != nil {
+			found = signless(found)
+		}
+		list[i].Accessors = found
+	}
+	return list
+}
+
+func declaredParams(k *ast.Func) []lang.Param {
 	list := make([]lang.Param, len(k.Params))
 	d := describer{}
 	for i, p := range k.Params {

@@ -9,6 +9,32 @@ type Signatures map[string][]Param
 type Param struct {
 	Name string
 	Type *Type
+	// Accessors are those that the kernel may use on an image. The set is empty if
+	// it uses none, or if that is not known.
+	Accessors Accessors
+}
+
+// Accessors is a set of the families of functions that read and write images.
+type Accessors uint8
+
+// The families, by the numbers that they handle.
+const (
+	FloatAccessors    Accessors = 1 << iota // read_imagef, read_imageh and their write_ twins
+	SignedAccessors                         // read_imagei and write_imagei
+	UnsignedAccessors                       // read_imageui and write_imageui
+)
+
+// AccessorSuffixes has the ending of each family's names, by the number of its bit.
+var AccessorSuffixes = [...]string{"f", "i", "ui"}
+
+// Suffixes lists the endings of the families in the set.
+func (a Accessors) Suffixes() (list []string) {
+	for bit, suffix := range AccessorSuffixes {
+		if a&(1<<bit) != 0 {
+			list = append(list, suffix)
+		}
+	}
+	return list
 }
 
 // A Type is an OpenCL C type with its layout. Types hold no cycles: a pointer

@@ -3,6 +3,7 @@ package cpu
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
@@ -39,6 +40,12 @@ func describeFault(f *ir.Func, err error) error {
 	region := &f.Regions[fault.Region]
 	if region.Origin == ir.Null {
 		out.Detail = "it uses a null pointer, or one that points into no object"
+		return out
+	}
+	onImage := slices.ContainsFunc(f.Params, func(p ir.Param) bool { return p.Kind == ir.Image && p.Region == fault.Region })
+	if onImage && (fault.Kind == launch.OutOfBounds || fault.Kind == launch.ReadOnlyWrite) { // see [texel.Expand]
+		out.Kind, out.Write = lang.OtherFault, false
+		out.Detail = "the function does not suit the channels of " + region.Name + ": those that end in i and ui are for integers, and the others are not"
 		return out
 	}
 	unit := max(region.ElemSize, 1)

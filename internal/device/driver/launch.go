@@ -109,6 +109,17 @@ const (
 	FullFloat     ChannelType = 0x10DE
 )
 
+// Accessors returns the one family of functions that can read and write the type.
+func (t ChannelType) Accessors() lang.Accessors {
+	switch t {
+	case SignedInt8, SignedInt16, SignedInt32:
+		return lang.SignedAccessors
+	case UnsignedInt8, UnsignedInt16, UnsignedInt32:
+		return lang.UnsignedAccessors
+	}
+	return lang.FloatAccessors
+}
+
 // A Sampler says how an image is read.
 type Sampler struct {
 	Normalized bool // coordinates run from 0 to 1

@@ -64,7 +64,7 @@ func (d *Device) cached(ctx context.Context, name, input string, opts *lang.Opti
 	if err != nil || d.cache == nil {
 		return build()
 	}
-	parts := []string{"program", input, flags, d.Info().Identity()}
+	parts := []string{"program with accessors", input, flags, d.Info().Identity()}
 	for _, setting := range compilerSettings {
 		parts = append(parts, os.Getenv(setting))
 	}

@@ -52,7 +52,8 @@ func (k *kernel) params(n uint32, exact func() []lang.Param) ([]lang.Param, erro
 		}
 		return nil, fmt.Errorf("parameter %d: %w", i, err)
 	}
-	if slices.ContainsFunc(params, func(p lang.Param) bool { return vague(p.Type) }) {
+	// No driver tells which accessors a kernel uses on an image.
+	if slices.ContainsFunc(params, func(p lang.Param) bool { return vague(p.Type) || p.Type.Kind == lang.Image }) {
 		refine(params, exact())
 	}
 	return params, nil
@@ -143,6 +144,7 @@ func refine(params, exact []lang.Param) {
 	}
 	for i, p := range params {
 		t := exact[i].Type
+		params[i].Accessors = exact[i].Accessors
 		agree := t.Kind == lang.Image || t.Kind == lang.Sampler ||
 			(t.Kind == lang.Pointer) == (p.Type.Kind == lang.Pointer) && t.Space == p.Type.Space
 		if vague(p.Type) && !vague(t) && agree {

@@ -32,12 +32,16 @@ func (m *Module) Build(name string, fastMath bool) (*Program, error) {
 	return p, err
 }
 
+// Translated returns one of the module's Kernels or Initializers as OpenCL C, or nil
+// if it cannot run.
+func (p *Program) Translated(k *ast.Func) *ast.Func { return p.checked.Kernel(p.Symbols[k.Name]) }
+
 // Lower returns the IR of one of the module's Kernels or Initializers.
 func (p *Program) Lower(k *ast.Func) (*ir.Func, error) {
 	if err := p.Errors[k.Name]; err != nil {
 		return nil, err
 	}
-	f, err := p.checked.Lower(p.checked.Kernel(p.Symbols[k.Name]), clc.LowerOptions{})
+	f, err := p.checked.Lower(p.Translated(k), clc.LowerOptions{})
 	if err != nil {
 		return nil, err
 	}

@@ -34,9 +34,10 @@ type typeJSON struct {
 
 // A memberJSON is a parameter or a field.
 type memberJSON struct {
-	Name   string `json:"name"`
-	Type   int    `json:"type"`
-	Offset int    `json:"offset,omitempty"`
+	Name      string   `json:"name"`
+	Type      int      `json:"type"`
+	Offset    int      `json:"offset,omitempty"`
+	Accessors []string `json:"accessors,omitempty"`
 }
 
 // The stored names, by their numbers in package lang.
@@ -69,7 +70,7 @@ func (s Signatures) MarshalJSON() ([]byte, error) {
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		kernels[name] = []memberJSON{}
 		for _, p := range s[name] {
-			kernels[name] = append(kernels[name], memberJSON{Name: p.Name, Type: e.row(p.Type)})
+			kernels[name] = append(kernels[name], memberJSON{Name: p.Name, Type: e.row(p.Type), Accessors: p.Accessors.Suffixes()})
 		}
 	}
 	return json.Marshal(signaturesJSON{e.types, kernels})
@@ -84,7 +85,7 @@ func (e *encoder) row(t *lang.Type) int {
 		row.Elem = new(e.row(t.Elem))
 	}
 	for _, f := range t.Fields {
-		row.Fields = append(row.Fields, memberJSON{f.Name, e.row(f.Type), f.Offset})
+		row.Fields = append(row.Fields, memberJSON{Name: f.Name, Type: e.row(f.Type), Offset: f.Offset})
 	}
 	switch t.Kind {
 	case lang.Pointer:
@@ -122,6 +123,11 @@ func (s *Signatures) UnmarshalJSON(data []byte) error {
 				return fmt.Errorf("kernel %q: there is no type %d", name, m.Type)
 			}
 			params[i] = lang.Param{Name: m.Name, Type: table.types[m.Type]}
+			for bit, suffix := range lang.AccessorSuffixes {
+				if slices.Contains(m.Accessors, suffix) {
+					params[i].Accessors |= 1 << bit
+				}
+			}
 		}
 		(*s)[name] = params
 	}

@@ -50,6 +50,13 @@ func (r *rig) open(options ...cleat.Option) *cleat.Device {
 	return dev
 }
 
+// builtinRig opens the built-in device, and loads no driver.
+func builtinRig(t *testing.T, options ...cleat.Option) *rig {
+	dev := Must(cleat.Open(append([]cleat.Option{cleat.Select("builtin"), cleat.CacheDir("off")}, options...)...))
+	t.Cleanup(func() { dev.Close() })
+	return &rig{TB: t, ctx: t.Context(), dev: dev, info: dev.Info()}
+}
+
 func (r *rig) simulated() bool { return r.info.Kind == cleat.Simulator }
 
 // interpreted reports whether the device needs smaller problems.

@@ -66,12 +66,6 @@ func TestTune(t *testing.T) {
 	})
 }
 
-func builtinRig(t *testing.T, options ...cleat.Option) *rig {
-	r := &rig{TB: t, ctx: t.Context()}
-	r.dev = r.open(append([]cleat.Option{cleat.CacheDir("off")}, options...)...)
-	return r
-}
-
 func TestTuningIsForOneProblem(t *testing.T) {
 	r := builtinRig(t, cleat.CacheDir(t.TempDir()))
 	n := 64

@@ -29,15 +29,6 @@ func (m *image) word() (t ir.Type, c ir.Cell, n int) {
 
 func (m *image) float(x float64) *ir.Value { return m.b.Float(ir.F32, x) }
 
-// as gives x the type t. OpenCL leaves undefined what happens if an access
-// does not suit the format, which is the only time that they differ.
-func (m *image) as(t ir.Type, x *ir.Value) *ir.Value {
-	if x.Type == t {
-		return x
-	}
-	return m.b.Convert(ir.OpBitcast, t, x)
-}
-
 // load returns the texel at an offset, or the border's colour unless inside is true.
 func (m *image) load(offset, inside *ir.Value) Colour {
 	b := m.b
@@ -58,7 +49,7 @@ func (m *image) load(offset, inside *ir.Value) Colour {
 		c[3] = choose(b, inside, c[3], zero)
 	}
 	for _, f := range m.fields {
-		v := m.as(m.channel, m.decode(f, m.extract(f, words[f.start/32])))
+		v := m.decode(f, m.extract(f, words[f.start/32]))
 		for i, end := f.targets(); i < end; i++ {
 			c[i] = v
 		}
@@ -137,15 +128,14 @@ func (m *image) encode(f field, x *ir.Value) *ir.Value {
 	b, greatest := m.b, m.greatest(f)
 	switch {
 	case m.encoding == floating && f.len == 16:
-		return b.Convert(ir.OpToHalf, ir.I32, m.as(ir.F32, x))
+		return b.Convert(ir.OpToHalf, ir.I32, x)
 	case f.len == 32:
 		return x
 	case m.encoding == unsigned:
-		return b.Imm(ir.OpMinU, m.as(ir.I32, x), greatest)
+		return b.Imm(ir.OpMinU, x, greatest)
 	case m.encoding == signed:
-		return b.Imm(ir.OpAnd, b.Imm(ir.OpMinS, b.Imm(ir.OpMaxS, m.as(ir.I32, x), -greatest-1), greatest), 1<<f.len-1)
+		return b.Imm(ir.OpAnd, b.Imm(ir.OpMinS, b.Imm(ir.OpMaxS, x, -greatest-1), greatest), 1<<f.len-1)
 	}
-	x = m.as(ir.F32, x)
 	least := 0.0
 	if m.encoding == snorm {
 		x, least = b.Select(b.Op(ir.OpFEq, x, x), x, m.float(0)), float64(-greatest-1)
@@ -157,5 +147,5 @@ func (m *image) encode(f field, x *ir.Value) *ir.Value {
 	x = b.Op(ir.OpFMul, x, m.float(float64(greatest)))
 	x = b.Op(ir.OpFMin, b.Op(ir.OpFMax, x, m.float(least)), m.float(float64(greatest)))
 	// The addition rounds, and leaves the integer in the low bits.
-	return b.Imm(ir.OpAnd, m.as(ir.I32, b.Op(ir.OpFAdd, x, m.float(0x1.8p23))), 1<<f.len-1)
+	return b.Imm(ir.OpAnd, b.Convert(ir.OpBitcast, ir.I32, b.Op(ir.OpFAdd, x, m.float(0x1.8p23))), 1<<f.len-1)
 }

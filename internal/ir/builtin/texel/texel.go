@@ -69,7 +69,9 @@ func Uses(f *ir.Func) bool {
 
 // Expand replaces f's image reads and writes, given the cl_channel_order and
 // cl_channel_type of each image's region. The accesses that it makes are not
-// checked: each region must hold all that its OpImageInfo describes.
+// checked: each region must hold all that its OpImageInfo describes. The exception
+// is a read or write of floats on integers, or the reverse, which becomes a store
+// out of bounds. So any such fault on an image means that.
 func Expand(f *ir.Func, formats func(region int) (order, channelType int64)) error {
 	var images []image
 	for _, p := range f.Params {
@@ -104,6 +106,11 @@ func expandAccess(b *ir.Builder, v *ir.Value, images []image) Colour {
 	m := images[0]
 	m.b, m.access = b, a
 	return either(b, b.Op(ir.OpEq, v.Args[0], m.region), a.channel, func() Colour {
+		holdsIntegers := m.encoding == signed || m.encoding == unsigned
+		if holdsIntegers != (a.channel == ir.I32) {
+			b.Store(ir.U8, ir.Pointer{Region: m.region, Offset: b.Int(ir.I64, -1)}, b.Int(ir.I32, 0), 0)
+			return nothing
+		}
 		if v.Op == ir.OpImageRead {
 			return m.read(v.Args[1], v.Args[2:])
 		}
