@@ -16,7 +16,7 @@ import (
 // A SeamError reports a job whose result in tiles would differ from that of one
 // launch. Border and Align are values for the [Tiling] with which it passed the
 // check. Both are 0 if none were found: the job then depends on its tile's
-// position or size, or reads further than a tile could hold.
+// position or size, or reads further than there was room to try.
 type SeamError struct {
 	Border, Align int
 }
@@ -29,8 +29,8 @@ func (e *SeamError) Error() string {
 	case e.Align == 1:
 		return fmt.Sprintf(problem+"it needs a Border of %d", e.Border)
 	}
-	return problem + "it depends on its position or the image's size, or reads far away; " +
-		"give it Tile.X, Tile.Y and the whole size, or a Budget that holds all the data"
+	return problem + "if it uses its position or the image's size, give it Tile.X, Tile.Y and the whole size; " +
+		"if it reads other pixels, give it a wider Border or a larger Budget"
 }
 
 // A seamCheck runs a stream whose job has yet to show that it can be cut.

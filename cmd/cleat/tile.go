@@ -173,8 +173,8 @@ func (t *tiledCall) explainSeams(err error) error {
 	if flags != nil {
 		return fmt.Errorf("%s: it needs %s", problem, strings.Join(flags, " "))
 	}
-	return fmt.Errorf("%s: it depends on its position or the whole size, or reads far away; "+
-		"pass it %s.x and %[2]s.y, where its tile starts, and the whole size as in +%d, or give --memory that holds all the data",
+	return fmt.Errorf("%s: if it uses its position or the whole size, pass it %s.x and %[2]s.y, where its tile starts, "+
+		"and the size as in +%d; if it reads other pixels, give a wider --border or more --memory",
 		problem, t.firstOutput().Name, t.tiling.Width)
 }
 
