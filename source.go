@@ -171,7 +171,8 @@ func LenientBounds() BuildOption {
 
 // DriverFlags passes flags, such as "-cl-mad-enable", to an OpenCL driver's
 // compiler as they are. The built-in device follows those that OpenCL
-// defines, and ignores the rest.
+// defines, refuses those of clang that would change the program's meaning, and
+// ignores the rest.
 func DriverFlags(flags ...string) BuildOption {
 	return func(c *buildConfig) error {
 		for _, f := range flags {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/replace"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -98,6 +99,5 @@ func (f *traceFile) save() error {
 	if err := write(&text); err != nil {
 		return err
 	}
-	// In place, since the name may be a pipe's or a terminal's.
-	return os.WriteFile(f.path, text.Bytes(), 0o666)
+	return replace.WriteFile(f.path, text.Bytes(), 0o666)
 }

@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/cleat-go/cleat/internal/sys/replace"
 )
 
 // profile adds up all the tests of this process.
@@ -100,7 +101,7 @@ func (c *coverage) write(t testing.TB, path string) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(packageDir, path)
 	}
-	if err := os.WriteFile(path, out.Bytes(), 0o666); err != nil {
+	if err := replace.WriteFile(path, out.Bytes(), 0o666); err != nil {
 		t.Errorf("CLEAT_COVERPROFILE: %v", err)
 	}
 	t.Logf("kernel coverage so far: %d of %d statements", ran, all)

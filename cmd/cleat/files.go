@@ -146,6 +146,9 @@ func (s sourceFS) Open(name string) (fs.File, error) {
 	return f, err
 }
 
+// Stat does not open the file, which would wait for a pipe's writer.
+func (s sourceFS) Stat(name string) (fs.FileInfo, error) { return fs.Stat(os.DirFS(s.root), name) }
+
 // readFile is os.ReadFile with an error of the form "PATH: cause".
 func readFile(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cmd/cleat/internal/array"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // load reads the input of a pointer or an image, if it has one.
@@ -69,19 +70,15 @@ func (c *call) numberType(p *param) (array.Type, error) {
 	case p.Kind != cleat.ImageParam || given != 0:
 		return cmp.Or(declared, given), nil
 	}
-	uses := c.usage.images[p.Name]
-	if uses == nil {
-		uses = c.usage.images[""]
-	}
-	switch {
-	case len(uses) > 1:
-		return 0, usagef("the kernel uses images of several types; add :f32, :u8, :u16, :u32 or :i32")
-	case uses["i"]:
+	switch cmp.Or(c.usage.images[p.Name], c.usage.images[""]) {
+	case 0, lang.FloatAccessors:
+		return array.F32, nil
+	case lang.SignedAccessors:
 		return array.I32, nil
-	case uses["ui"]:
+	case lang.UnsignedAccessors:
 		return array.U32, nil
 	}
-	return array.F32, nil
+	return 0, usagef("the kernel may use images of several types; add :f32, :u8, :u16, :u32 or :i32")
 }
 
 // slots returns how many numbers an element of p takes on the device.

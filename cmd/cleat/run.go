@@ -46,10 +46,10 @@ Without --grid, there is one work-item for each element of the first output, or
 of the input of a histogram or a total. If that could leave work undone, --grid
 is asked for.
 
-With --tile, the pointers and images that have the first output's size are cut
-into tiles, and the kernel sees each tile as the whole. Give --border if it reads
-a pixel's neighbours. NAME.width and the like are then the tile's, and NAME.x and
-NAME.y are where it starts.`
+With --tile, data that does not fit a device is cut into tiles, and the kernel
+sees each tile as the whole. NAME.width and the like are then the tile's, and
+NAME.x and NAME.y are where it starts. If that would change the result, the run
+is refused with what the kernel needs, such as --border.`
 
 // A runner holds the flags of one run.
 type runner struct {

@@ -23,9 +23,9 @@ type usage struct {
 	params []ir.Use
 	dims   int  // how many dimensions of the grid it asks about
 	groups bool // it asks for local ids or those of groups
-	// images maps the name of an image, or "" for all, to the suffixes of the
-	// functions that access it: f, h, i or ui.
-	images map[string]map[string]bool
+	// images has the accessors of each image by its name. Those under "" stand for
+	// an image that has no entry.
+	images map[string]lang.Accessors
 }
 
 func (u usage) known() bool { return u.params != nil }
@@ -56,44 +56,42 @@ func (b *buildFlags) usageOf(file string, text []byte, k *cleat.Kernel) usage {
 		}
 	}
 	src := onDisk(file, text)
-	u := findUsage(functionBodies(src, options), k.Name())
-	if f := lower(src, options, k); f != nil {
-		u.params = f.Uses()
-		u.dims, u.groups = f.IDsUsed()
+	if u, ok := compiledUsage(src, options, k); ok {
+		return u
 	}
-	return u
+	return findUsage(functionBodies(src, options), k.Name())
 }
 
-// lower returns a kernel's IR, or nil if only a driver can compile it.
-func lower(src *lang.Source, options *lang.Options, k *cleat.Kernel) *ir.Func {
+// compiledUsage asks the built-in compiler. It fails if only a driver takes the kernel.
+func compiledUsage(src *lang.Source, options *lang.Options, k *cleat.Kernel) (u usage, ok bool) {
 	p, err := front.Check(src, options)
 	// A driver's own macros may have given it another kernel of that name.
 	if err != nil || !slices.Contains(p.KernelNames(), k.Name()) || len(p.Params(k.Name())) != len(k.Params()) {
-		return nil
+		return u, false
 	}
 	f, err := p.Lower(k.Name(), clc.LowerOptions{})
 	if err != nil {
-		return nil
+		return u, false
 	}
 	_ = (&opt.Config{Aliased: true}).Run(f, append([]opt.Pass{opt.Tidy}, opt.Early...)...) // only verifying fails
-	return f
+	u.params, u.images = f.Uses(), map[string]lang.Accessors{}
+	u.dims, u.groups = f.IDsUsed()
+	for _, param := range p.Params(k.Name()) {
+		u.images[param.Name] = param.Accessors
+	}
+	return u, true
 }
 
 var (
 	idCall    = regexp.MustCompile(`^get_(global|local|group)_id$`)
 	imageCall = regexp.MustCompile(`^(?:read|write)_image(f|h|i|ui)$`)
+	accessors = map[string]lang.Accessors{"f": lang.FloatAccessors, "h": lang.FloatAccessors, "i": lang.SignedAccessors, "ui": lang.UnsignedAccessors}
 )
 
 // findUsage reads the text of the kernel and of the functions that it calls,
 // which serves for any compiler's dialect.
 func findUsage(bodies map[string][]string, kernel string) usage {
-	u := usage{images: map[string]map[string]bool{}}
-	note := func(image, suffix string) {
-		if u.images[image] == nil {
-			u.images[image] = map[string]bool{}
-		}
-		u.images[image][suffix] = true
-	}
+	u := usage{images: map[string]lang.Accessors{}}
 	seen := map[string]bool{kernel: true}
 	for queue := []string{kernel}; len(queue) > 0; queue = queue[1:] {
 		body := bodies[queue[0]]
@@ -103,9 +101,9 @@ func findUsage(bodies map[string][]string, kernel string) usage {
 				continue
 			}
 			if m := imageCall.FindStringSubmatch(name); m != nil {
-				note("", m[1])
+				u.images[""] |= accessors[m[1]]
 				if queue[0] == kernel {
-					note(first, m[1])
+					u.images[first] |= accessors[m[1]]
 				}
 			} else if idCall.MatchString(name) {
 				dim, err := strconv.ParseUint(strings.TrimRight(first, "uUlL"), 0, 64)

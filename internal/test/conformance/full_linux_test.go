@@ -50,7 +50,8 @@ func TestBuiltinKeepsToTheProcessLimit(t *testing.T) {
 	}
 	if os.Getenv(child) == "" {
 		cmd := exec.Command(Must(os.Executable()), "-test.run=^"+t.Name()+"$")
-		cmd.Env = append(os.Environ(), child+"=1")
+		// Each thread takes address space, for its stack and for an arena of malloc.
+		cmd.Env = append(os.Environ(), child+"=1", "GOMAXPROCS=2", "MALLOC_ARENA_MAX=1")
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, out)
 		}

@@ -217,12 +217,16 @@ func TestLaunchesDoNotAllocate(t *testing.T) {
 		}
 		boxed := func() { Check(r, k.Run(r.ctx, cleat.Grid(4), 2.5, b, b, 4)) }
 		for name, f := range map[string]func(){"RunArgs": run, "LaunchArgs": launch, "Run": boxed} {
-			// The first rounds grow the queue's pool to the longest backlog.
-			allocs := 1.0
-			for round := 0; round < 10 && allocs != 0; round++ {
-				allocs = testing.AllocsPerRun(1000, f)
-				Check(r, q.Wait(r.ctx))
-			}
+			f() // the built-in device compiles
+			Check(r, q.Wait(r.ctx))
+			// A queue's pool grows with its backlog, so a wait now and then bounds both.
+			launches := 0
+			allocs := testing.AllocsPerRun(2000, func() {
+				f()
+				if launches++; launches%50 == 0 {
+					Check(r, q.Wait(r.ctx))
+				}
+			})
 			if allocs != 0 {
 				r.Errorf("%s allocates %v times", name, allocs)
 			}

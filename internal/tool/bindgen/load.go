@@ -76,7 +76,7 @@ func (p *Program) Verify(ctx context.Context) error {
 	}
 	defer dev.Close()
 	if _, err := dev.Compile(ctx, cleat.Files(p.Files, p.Name), options...); err != nil {
-		return fmt.Errorf("it does not build once embedded: %w", err)
+		return fmt.Errorf("it does not build once embedded: %v", err) // not a fault in the files as they lie
 	}
 	return nil
 }

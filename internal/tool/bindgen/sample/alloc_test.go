@@ -24,16 +24,18 @@ func TestLaunchesAllocateNothing(t *testing.T) {
 			},
 			"queue": func() error { return p.QueueSum(q, cleat.Grid(4), in, out, cleat.Local[int32](4)) },
 		} {
-			for range 1000 { // pools grow, and the built-in device specialises
+			// A queue's pool grows with its backlog, so a wait now and then bounds both.
+			launches := 0
+			step := func() {
 				check(t, launch())
+				if launches++; launches%50 == 0 {
+					check(t, q.Wait(ctx))
+				}
 			}
-			check(t, q.Wait(ctx))
-			// A backlog that is longer than any before it makes a pool grow again.
-			n := 1.0
-			for try := 0; try < 5 && n != 0; try++ {
-				n = testing.AllocsPerRun(200, func() { check(t, launch()) })
-				check(t, q.Wait(ctx))
+			for range 100 { // the built-in device compiles
+				step()
 			}
+			n := testing.AllocsPerRun(2000, step)
 			if n != 0 {
 				t.Errorf("%s: %v allocations a launch", name, n)
 			}
