@@ -92,6 +92,9 @@ func (b *Buffer[T]) Fill(ctx context.Context, value T) error {
 func (b *Buffer[T]) Map(ctx context.Context, use func([]T) error) error {
 	var useErr error
 	v := &b.v
+	if err := guardRead(ctx, v); err != nil {
+		return wrap("map buffer", err)
+	}
 	err := v.blocking(ctx, func() error {
 		return v.mem.drv.(driver.Buffer).Map(ctx, v.offset, v.size, func(data []byte) { useErr = use(elementsOf[T](data)) })
 	})

@@ -224,6 +224,9 @@ func (c *call) run(ctx context.Context) error {
 	if err := c.settle(ctx); err != nil {
 		return c.fail(err)
 	}
+	if t := guardingTrial(ctx, c.memories...); t != nil {
+		return c.fail(t.launch(ctx, c))
+	}
 	return c.fail(c.k.drv.Run(ctx, &c.launch))
 }
 

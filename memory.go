@@ -162,6 +162,9 @@ func readView[T any](ctx context.Context, v *view, dst []T) error {
 	if err := v.checkLen(len(dst)); err != nil {
 		return err
 	}
+	if err := guardRead(ctx, v); err != nil {
+		return err
+	}
 	return v.blocking(ctx, func() error { return v.mem.drv.Read(ctx, v.offset, bytesOf(dst)) })
 }
 
@@ -183,6 +186,9 @@ type Storage interface{ storage() *view }
 func Copy(ctx context.Context, dst, src Storage) error {
 	d, s, err := copyViews(dst, src)
 	if err != nil {
+		return wrap("copy", err)
+	}
+	if err := guardCopy(ctx, d, s); err != nil {
 		return wrap("copy", err)
 	}
 	return wrap("copy", d.blocking(ctx, func() error {

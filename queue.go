@@ -124,6 +124,11 @@ func (q *Queue) launch(c *call, event bool) (*Event, error) {
 	case !c.work:
 		return nil, nil
 	}
+	if t := guardingTrial(context.Background(), c.memories...); t != nil {
+		if _, err := t.guardLaunch(c); err != nil {
+			return nil, err
+		}
+	}
 	if c.slices > 0 {
 		copies, err := c.uploadSlices()
 		for _, b := range copies {
@@ -195,6 +200,9 @@ func (q *Queue) copy(dst, src Storage) error {
 	defer s.mem.release()
 	if d.mem.dev != q.dev {
 		return errors.New("the queue is on another device")
+	}
+	if err := guardCopy(context.Background(), d, s); err != nil {
+		return err
 	}
 	if d.size == 0 {
 		return nil
