@@ -4,7 +4,7 @@
 // A bundle is a set of named sections, and a section is a set of named symbols,
 // each a string of bytes. "cleat build" makes a section for the source, for
 // SPIR-V and for each binary, and Compile in package cleat chooses among them.
-// Other sections and symbols are yours. The file docs/bundles.md in the
+// Other sections and symbols are yours. The file docs/guides/bundles.md in the
 // repository describes the format and the sections.
 package bundle
 

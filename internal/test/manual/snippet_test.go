@@ -10,7 +10,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -96,9 +95,8 @@ func (c *compiler) bindings(t *testing.T, b block) *ast.File {
 // Each block of Go is compiled with the named files before it on its page, and
 // each block that holds a kernel is compiled by the built-in compiler.
 func TestSnippetsCompile(t *testing.T) {
-	c, root, count := newCompiler(t), testenv.Root(t), 0
-	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	for _, page := range append(pages, filepath.Join(root, "README.md")) {
+	c, count := newCompiler(t), 0
+	for _, page := range pages(t) {
 		named := map[string]*ast.File{}
 		for _, b := range blocksOf(t, page) {
 			switch {

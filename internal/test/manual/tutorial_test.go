@@ -31,7 +31,7 @@ func follow(t *testing.T, dir string, skip ...string) {
 	check(t, jpeg.Encode(&photo, image.NewGray(image.Rect(0, 0, 33, 17)), nil))
 	testenv.WriteFile(t, filepath.Join(dir, "photo.jpg"), photo.String())
 
-	blocks := append(blocksOf(t, "../../../docs/tutorial.md"), block{})
+	blocks := append(blocksOf(t, "../../../docs/start/tutorial.md"), block{})
 	for i, b := range blocks {
 		if b.file != "" {
 			testenv.WriteFile(t, filepath.Join(dir, b.file), b.text)
