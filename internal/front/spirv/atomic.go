@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -87,7 +88,7 @@ func (s *scope) atomic(t *types.Type, in *spv.Instruction) *value {
 	if ordered {
 		s.fence(in.Args[1], in.Args[2])
 	}
-	text := s.through(s.pointer(in.Args[0]), func(p *value) string { return s.relaxed(p, s.atomicType(t, in), in) }, types.Local)
+	text := s.through(s.pointer(in.Args[0]), func(p *value) string { return s.relaxed(p, s.atomicType(t, in), in) }, lang.Local)
 	s.bind(in.Result, t, value{typ: t, text: text})
 	if ordered {
 		s.fence(in.Args[1], in.Args[2])

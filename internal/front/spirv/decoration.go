@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -141,8 +142,8 @@ func (m *Module) checkLayout(id spv.ID, t *types.Type) error {
 // volatile. A pointer to an object that is decorated so may go anywhere, and
 // nothing marks the accesses through it. LLVM marks each of them, and uses the
 // decoration only to record a parameter's qualifier.
-func (m *Module) volatileSpaces() map[types.Space]bool {
-	found := map[types.Space]bool{}
+func (m *Module) volatileSpaces() map[lang.Space]bool {
+	found := map[lang.Space]bool{}
 	if tool := m.generator(); tool == llvmTranslator || tool == llvmBackEnd {
 		return found
 	}
@@ -152,12 +153,12 @@ func (m *Module) volatileSpaces() map[types.Space]bool {
 		if def.Op == spv.OpDecorationGroup || !slices.ContainsFunc(list, isVolatile) {
 			continue
 		}
-		if t := m.types[def.Type]; t != nil && t.Kind == types.Pointer && t.Elem.Space != types.Generic {
+		if t := m.types[def.Type]; t != nil && t.Kind == types.Pointer && t.Elem.Space != lang.Generic {
 			found[t.Elem.Space] = true
 		} else { // it could be in any space that work-items share
-			found[types.Global], found[types.Local] = true, true
+			found[lang.Global], found[lang.Local] = true, true
 		}
-		found[types.Generic] = true
+		found[lang.Generic] = true
 	}
 	return found
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -341,7 +342,7 @@ func (s *scope) call(typ *types.Type, in *spv.Instruction) *value {
 		}
 		elem, name := s.pointer(id).typ.Elem, fmt.Sprintf("c%d_%d", in.Result, i)
 		s.statement("%s %s%s", elem.Name, name, s.aligned(param, elem))
-		place := &value{typ: s.pointerTo(elem, types.Private), text: "(&" + name + ")"}
+		place := &value{typ: s.pointerTo(elem, lang.Private), text: "(&" + name + ")"}
 		s.statement("%s", s.copyBytes(place, s.pointer(id), elem.Size(), elem.Align(), ""))
 		args = append(args, s.asDeclared(arg.typ, place).text)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -127,14 +128,14 @@ func (s *scope) globalVariable(typ *types.Type, in *spv.Instruction) *value {
 	switch {
 	case isOpaque(elem):
 		v.held = init
-	case len(s.needs) > 0 || elem.Space == types.Generic:
+	case len(s.needs) > 0 || elem.Space == lang.Generic:
 		fail(unsupported("a variable that starts with the address of a local one is not supported on this device"))
-	case elem.Space == types.Global || elem.Space == types.Constant:
-		s.variables = s.variables || elem.Space == types.Global
+	case elem.Space == lang.Global || elem.Space == lang.Constant:
+		s.variables = s.variables || elem.Space == lang.Global
 		s.write(&s.head, "%s = %s;", declaration, cmp.Or(init, zero(elem)).initializer())
 	default:
 		// C declares these in a kernel, which hands their addresses down.
-		if init != nil && elem.Space == types.Private {
+		if init != nil && elem.Space == lang.Private {
 			declaration += " = " + init.initializer()
 		} else if s.initializesLocal(in) {
 			v.shared = init.text
@@ -191,7 +192,7 @@ func (s *scope) workItemQuery(which uint32) string {
 
 func (s *scope) builtInVariable(which uint32, typ *types.Type) *value {
 	query := s.workItemQuery(which)
-	if !isInteger(typ) || typ.Space != types.Private {
+	if !isInteger(typ) || typ.Space != lang.Private {
 		fail(unsupported("the built-in variable %s is not supported on this device with this type or storage class", spv.KindBuiltIn.Name(which)))
 	}
 	parts := make([]string, typ.Lanes())

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -27,14 +28,14 @@ var imageRules = map[spv.Op]rule{
 
 // extents names an image's coordinates, as the queries for their sizes do.
 var extents = [...][]string{
-	types.Image1D: {"width"}, types.Image1DBuffer: {"width"}, types.Image1DArray: {"width", "array_size"},
-	types.Image2D: {"width", "height"}, types.Image2DArray: {"width", "height", "array_size"},
-	types.Image2DDepth: {"width", "height"}, types.Image2DArrayDepth: {"width", "height", "array_size"},
-	types.Image3D: {"width", "height", "depth"},
+	lang.Image1D: {"width"}, lang.Image1DBuffer: {"width"}, lang.Image1DArray: {"width", "array_size"},
+	lang.Image2D: {"width", "height"}, lang.Image2DArray: {"width", "height", "array_size"},
+	lang.Image2DDepth: {"width", "height"}, lang.Image2DArrayDepth: {"width", "height", "array_size"},
+	lang.Image3D: {"width", "height", "depth"},
 }
 
 func isDepth(image *types.Type) bool {
-	return image.Shape == types.Image2DDepth || image.Shape == types.Image2DArrayDepth
+	return image.Shape == lang.Image2DDepth || image.Shape == lang.Image2DArrayDepth
 }
 
 func (s *scope) image(id spv.ID) *value {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -36,7 +37,7 @@ func (s *scope) variable(t *types.Type, in *spv.Instruction) {
 	elem, name, init := t.Elem, local(in.Result), ""
 	v := &value{typ: t, text: "((" + t.Name + ")&" + name + ")", id: in.Result, object: name}
 	switch {
-	case elem.Space != types.Private:
+	case elem.Space != lang.Private:
 		damaged("line %d declares a %v variable within a function", spv.Line(s.index), elem.Space)
 	case isOpaque(elem):
 		if v.text = zero(t).text; len(in.Args) > 1 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -14,7 +15,7 @@ import (
 // plainly comes from a specific one, accesses use that instead.
 
 // tags gives the top two bits.
-var tags = map[types.Space]int{types.Local: 1, types.Private: 2}
+var tags = map[lang.Space]int{lang.Local: 1, lang.Private: 2}
 
 // isNull finds the pointers that stay null, without a tag. On NVIDIA's driver
 // the first local object lies at the address of a null local pointer.
@@ -25,13 +26,13 @@ const isNull = `#ifdef __NV_CL_C_VERSION
 #endif`
 
 // pointerTo returns a pointer type that the module may not have.
-func (t *translator) pointerTo(elem *types.Type, space types.Space) *types.Type {
+func (t *translator) pointerTo(elem *types.Type, space lang.Space) *types.Type {
 	name, qualifier := elem.Name, space
 	if isOpaque(elem) { // nothing is really stored
 		name = "u8"
 	}
-	if space == types.Generic && !t.builtin {
-		qualifier = types.Global
+	if space == lang.Generic && !t.builtin {
+		qualifier = lang.Global
 	}
 	return types.PointerTo(inSpace(elem, space)).Named(fmt.Sprintf("%v %s *", qualifier, name))
 }
@@ -57,7 +58,7 @@ func (s *scope) cast(p *value, elem *types.Type, text string) *value {
 func (s *scope) asDeclared(t *types.Type, p *value) *value {
 	if t.Kind != types.Pointer || p.typ.Kind != types.Pointer {
 		return p
-	} else if t.Elem.Space != types.Generic || p.typ.Elem.Space == types.Generic {
+	} else if t.Elem.Space != lang.Generic || p.typ.Elem.Space == lang.Generic {
 		c := *p
 		c.typ = t
 		return &c
@@ -65,19 +66,19 @@ func (s *scope) asDeclared(t *types.Type, p *value) *value {
 	text := p.text
 	if tag := tags[p.typ.Elem.Space]; tag != 0 && !s.builtin {
 		text = fmt.Sprintf("(%s(%s, %d) ? 0ul : (ulong)%[2]s | %[3]dul << 62)", s.helper("is_null", isNull), text, tag)
-	} else if p.typ.Elem.Space == types.Constant {
+	} else if p.typ.Elem.Space == lang.Constant {
 		text = "(ulong)" + text
 	}
 	return &value{typ: t, text: "((" + t.Name + ")" + text + ")", id: p.id, specific: p}
 }
 
 // within returns whether the generic pointer p points into a space, and p there.
-func (s *scope) within(p *value, space types.Space) (test string, q *value) {
+func (s *scope) within(p *value, space lang.Space) (test string, q *value) {
 	t := s.pointerTo(p.typ.Elem, space)
 	switch address := "(ulong)" + p.text; {
 	case s.builtin:
 		return fmt.Sprintf("(to_%v(%s) != 0)", space, p.text), &value{typ: t, text: "((" + t.Name + ")" + p.text + ")"}
-	case space == types.Global:
+	case space == lang.Global:
 		return fmt.Sprintf("(%s >> 62 == 0 || %[1]s >> 62 == 3)", address), &value{typ: t, text: p.text}
 	default:
 		return fmt.Sprintf("(%s >> 62 == %d)", address, tags[space]), &value{typ: t, text: fmt.Sprintf("((%s)(%s << 2 >> 2))", t.Name, address)}
@@ -86,8 +87,8 @@ func (s *scope) within(p *value, space types.Space) (test string, q *value) {
 
 // through returns the expression that access gives for p in the space that it
 // turns out to point into, which is global or one of the others.
-func (s *scope) through(p *value, access func(p *value) string, others ...types.Space) string {
-	if p.typ.Elem.Space != types.Generic || s.builtin {
+func (s *scope) through(p *value, access func(p *value) string, others ...lang.Space) string {
+	if p.typ.Elem.Space != lang.Generic || s.builtin {
 		return access(p)
 	}
 	text := "("
@@ -95,20 +96,20 @@ func (s *scope) through(p *value, access func(p *value) string, others ...types.
 		test, q := s.within(p, space)
 		text += test + " ? (" + access(q) + ") : "
 	}
-	_, q := s.within(p, types.Global)
+	_, q := s.within(p, lang.Global)
 	return text + "(" + access(q) + "))"
 }
 
 // anywhere is through for any space.
 func (s *scope) anywhere(p *value, access func(p *value) string) string {
-	return s.through(p, access, types.Local, types.Private)
+	return s.through(p, access, lang.Local, lang.Private)
 }
 
 // subtract drops the tag from the distance between a generic pointer and a
 // specific one, which clang takes without converting either.
 func (s *scope) subtract(t *types.Type, in *spv.Instruction) *value {
 	x, y := s.addressedSpace(in.Args[0]), s.addressedSpace(in.Args[1])
-	mixed := x == types.Generic && tags[y] != 0 || y == types.Generic && tags[x] != 0
+	mixed := x == lang.Generic && tags[y] != 0 || y == lang.Generic && tags[x] != 0
 	if mixed && !s.builtin && t.Kind == types.ULong {
 		return result(t, s.fill("(long)($0 - $1 << 2) >> 2", in.Args))
 	}
@@ -117,13 +118,13 @@ func (s *scope) subtract(t *types.Type, in *spv.Instruction) *value {
 
 // addressedSpace returns the space of the pointer whose address the integer id
 // is, if it is one.
-func (s *scope) addressedSpace(id spv.ID) types.Space {
+func (s *scope) addressedSpace(id spv.ID) lang.Space {
 	if in := s.def(id); in.Op == spv.OpConvertPtrToU {
 		if t := s.types[s.def(in.Args[0]).Type]; t != nil && t.Kind == types.Pointer {
 			return t.Elem.Space
 		}
 	}
-	return types.NoSpace
+	return lang.NoSpace
 }
 
 func (s *scope) needPointer(t *types.Type) {
@@ -137,7 +138,7 @@ func (s *scope) toSpecific(t *types.Type, in *spv.Instruction) *value {
 	p := s.pointer(in.Args[0])
 	if p.typ.Elem.Space == t.Elem.Space {
 		return s.cast(p, t.Elem, p.text)
-	} else if p.typ.Elem.Space != types.Generic {
+	} else if p.typ.Elem.Space != lang.Generic {
 		return zero(t)
 	}
 	test, q := s.within(p, t.Elem.Space)
@@ -151,7 +152,7 @@ func (s *scope) toSpecific(t *types.Type, in *spv.Instruction) *value {
 func (s *scope) pointerSemantics(t *types.Type, in *spv.Instruction) *value {
 	p := s.value(in.Args[0])
 	s.specific(p)
-	isLocal, _ := s.within(p, types.Local)
+	isLocal, _ := s.within(p, lang.Local)
 	return result(t, fmt.Sprintf("%s ? %d : %d", isLocal, spv.MemorySemanticsWorkgroupMemory, spv.MemorySemanticsCrossWorkgroupMemory))
 }
 

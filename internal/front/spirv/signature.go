@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -61,7 +62,7 @@ func (m *Module) readEntries() {
 func (m *Module) paramType(d describer, param *spv.Instruction, spelling, qualifiers string) *types.Type {
 	id, t := param.Result, m.typeOf(param.Type)
 	switch {
-	case t.Kind == types.Pointer && t.Elem.Space == types.Private: // a struct passed by value
+	case t.Kind == types.Pointer && t.Elem.Space == lang.Private: // a struct passed by value
 		return d.describe(t.Elem)
 	case t.Kind.IsInteger() && m.hasAttribute(id, spv.FunctionParameterAttributeSext):
 		return types.Scalar(t.Kind.Signed())
@@ -139,7 +140,7 @@ func (d describer) describe(t *types.Type) *types.Type {
 	case t.Kind == types.Invalid:
 		return t
 	}
-	return t.Named("").In(types.NoSpace)
+	return t.Named("").In(lang.NoSpace)
 }
 
 // record goes by clang's names, which start with "struct." or "union.".

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -40,7 +41,7 @@ type translator struct {
 
 	numbers  map[spv.ID]uint64 // the module's, and those with a fresh ID
 	fresh    uint32            // how many of those IDs are taken
-	volatile map[types.Space]bool
+	volatile map[lang.Space]bool
 
 	head, body strings.Builder // what functions need, and the functions
 	written    int             // bytes of text, anywhere
@@ -206,7 +207,7 @@ func (t *translator) kernel(index int, e *entry) string {
 		param := t.at(i)
 		typ, name := t.usable(param.Type), local(param.Result)
 		switch {
-		case typ.Kind == types.Pointer && typ.Elem.Space == types.Private:
+		case typ.Kind == types.Pointer && typ.Elem.Space == lang.Private:
 			params, args = append(params, typ.Elem.Name+" "+name), append(args, "&"+name)
 			continue
 		case typ.Kind == types.Pointer && t.hasAttribute(param.Result, spv.FunctionParameterAttributeNoAlias):

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -22,17 +23,17 @@ var (
 	integerKinds = map[uint32]types.Kind{8: types.UChar, 16: types.UShort, 32: types.UInt, 64: types.ULong}
 	floatKinds   = map[uint32]types.Kind{16: types.Half, 32: types.Float, 64: types.Double}
 
-	spaces = map[uint32]types.Space{
-		spv.StorageClassFunction: types.Private, spv.StorageClassPrivate: types.Private, spv.StorageClassInput: types.Private,
-		spv.StorageClassCrossWorkgroup: types.Global, spv.StorageClassUniformConstant: types.Constant,
-		spv.StorageClassWorkgroup: types.Local, spv.StorageClassGeneric: types.Generic,
+	spaces = map[uint32]lang.Space{
+		spv.StorageClassFunction: lang.Private, spv.StorageClassPrivate: lang.Private, spv.StorageClassInput: lang.Private,
+		spv.StorageClassCrossWorkgroup: lang.Global, spv.StorageClassUniformConstant: lang.Constant,
+		spv.StorageClassWorkgroup: lang.Local, spv.StorageClassGeneric: lang.Generic,
 	}
 
 	// imageShapes is keyed by Dim, Depth and Arrayed.
-	imageShapes = map[[3]uint32]types.ImageKind{
-		{spv.Dim1D, 0, 0}: types.Image1D, {spv.Dim1D, 0, 1}: types.Image1DArray, {spv.DimBuffer, 0, 0}: types.Image1DBuffer,
-		{spv.Dim2D, 0, 0}: types.Image2D, {spv.Dim2D, 0, 1}: types.Image2DArray, {spv.Dim3D, 0, 0}: types.Image3D,
-		{spv.Dim2D, 1, 0}: types.Image2DDepth, {spv.Dim2D, 1, 1}: types.Image2DArrayDepth,
+	imageShapes = map[[3]uint32]lang.ImageShape{
+		{spv.Dim1D, 0, 0}: lang.Image1D, {spv.Dim1D, 0, 1}: lang.Image1DArray, {spv.DimBuffer, 0, 0}: lang.Image1DBuffer,
+		{spv.Dim2D, 0, 0}: lang.Image2D, {spv.Dim2D, 0, 1}: lang.Image2DArray, {spv.Dim3D, 0, 0}: lang.Image3D,
+		{spv.Dim2D, 1, 0}: lang.Image2DDepth, {spv.Dim2D, 1, 1}: lang.Image2DArrayDepth,
 	}
 )
 
@@ -131,10 +132,10 @@ func simpleType(in *spv.Instruction) *types.Type {
 	case spv.OpTypeImage:
 		shape, ok := imageShapes[[3]uint32(in.Args[1:])]
 		access := append(in.Args[7:], 0)[0]
-		if !ok || in.Args[4] != 0 || access > uint32(types.ReadWrite) {
+		if !ok || in.Args[4] != 0 || access > uint32(lang.ReadWrite) {
 			return invalidType("an image of this shape")
 		}
-		t := types.ImageOf(shape, types.Access(access))
+		t := types.ImageOf(shape, lang.ImageAccess(access))
 		return t.Named(t.String())
 	}
 	return invalidType("%v", in.Op)
@@ -152,7 +153,7 @@ func pointerType(class uint32, elem *types.Type) *types.Type {
 }
 
 // inSpace is [types.Type.In] without its copy of an array's elements.
-func inSpace(t *types.Type, space types.Space) *types.Type {
+func inSpace(t *types.Type, space lang.Space) *types.Type {
 	c := *t
 	c.Space = space
 	return &c

@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -60,17 +61,17 @@ func (w *writer) static(v *ast.Var) id {
 	}
 	w.statics[v] = 0
 	space := v.Type.Space
-	if space <= types.Private {
-		space = types.Constant
+	if space <= lang.Private {
+		space = lang.Constant
 	}
 	args := []uint32{classes[space]}
-	if space != types.Local {
+	if space != lang.Local {
 		args = append(args, w.initializer(v))
 	}
 	result := w.variable(w.pointerType(v.Type, space), args...)
 	w.statics[v] = result
 	w.decorate(result, spv.DecorationAlignment, uint32(v.Type.Align()))
-	if space == types.Constant {
+	if space == lang.Constant {
 		w.decorate(result, spv.DecorationConstant)
 	}
 	if !v.IsString {

@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -69,7 +70,7 @@ func (w *writer) enter(b *block) {
 // passed returns the type in which a value of type t is passed.
 func (w *writer) passed(t *types.Type) id {
 	if t.IsRecord() {
-		return w.pointerType(t, types.Private)
+		return w.pointerType(t, lang.Private)
 	}
 	return w.typ(t)
 }
@@ -95,7 +96,7 @@ func (w *writer) function(fn *ast.Func, self id, entry bool) {
 		return p
 	}
 	if w.result.typ = fn.Type.Elem; w.result.typ.IsRecord() {
-		w.result = objectAt(param(w.result.typ), w.result.typ, types.Private)
+		w.result = objectAt(param(w.result.typ), w.result.typ, lang.Private)
 	}
 	for _, v := range fn.Params {
 		w.parameter(v, param(v.Type), entry)
@@ -118,7 +119,7 @@ func (w *writer) parameter(v *ast.Var, p id, entry bool) {
 	attribute := func(a uint32) { w.decorate(p, spv.DecorationFuncParamAttr, a) }
 	switch {
 	case t.IsRecord():
-		if w.slots[v] = objectAt(p, t, types.Private); entry {
+		if w.slots[v] = objectAt(p, t, lang.Private); entry {
 			attribute(spv.FunctionParameterAttributeByVal)
 			w.decorate(p, spv.DecorationAlignment, uint32(t.Align()))
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -90,7 +91,7 @@ func (s *site) imageQuery() id {
 		return s.op(spv.OpIAdd, s.returns, s.op(spv.OpImageQueryFormat, s.returns, image), s.word(firstChannelType))
 	}
 	op, args, typ := spv.OpImageQuerySizeLod, []id{image, s.word(0)}, s.typ(types.Vec(types.Int, n))
-	if s.params[0].Shape == types.Image1DBuffer {
+	if s.params[0].Shape == lang.Image1DBuffer {
 		op, args = spv.OpImageQuerySize, args[:1]
 	}
 	all := s.op(op, typ, args...)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -184,7 +185,7 @@ func (s *site) printf() id {
 // generic returns pointer argument i as a generic pointer.
 func (s *site) generic(i int) id {
 	elem := s.params[i].Elem
-	return s.movePointer(s.args[i], elem.Space, types.PointerTo(elem.In(types.Generic)))
+	return s.movePointer(s.args[i], elem.Space, types.PointerTo(elem.In(lang.Generic)))
 }
 
 func (s *site) toSpace() id {

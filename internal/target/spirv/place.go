@@ -4,6 +4,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -11,7 +12,7 @@ import (
 type place struct {
 	typ      *types.Type // of the whole object
 	pointer  id
-	space    types.Space
+	space    lang.Space
 	align    int64
 	volatile bool // it is part of a volatile object, whatever its own type
 	held     id
@@ -21,13 +22,13 @@ type place struct {
 	pos   source.Pos
 }
 
-func objectAt(pointer id, t *types.Type, space types.Space) place {
-	return place{typ: t, pointer: pointer, space: max(space, types.Private), align: max(t.Align(), 1)}
+func objectAt(pointer id, t *types.Type, space lang.Space) place {
+	return place{typ: t, pointer: pointer, space: max(space, lang.Private), align: max(t.Align(), 1)}
 }
 
 func (w *writer) temporary(t *types.Type) place {
-	typ := w.pointerType(t, types.Private)
-	p := objectAt(w.newID(typ), t, types.Private)
+	typ := w.pointerType(t, lang.Private)
+	p := objectAt(w.newID(typ), t, lang.Private)
 	w.locals.add(spv.OpVariable, typ, p.pointer, spv.StorageClassFunction)
 	if p.align > w.alignment(t) {
 		w.decorate(p.pointer, spv.DecorationAlignment, uint32(p.align))
@@ -37,7 +38,7 @@ func (w *writer) temporary(t *types.Type) place {
 
 // slot returns the place of a variable.
 func (w *writer) slot(v *ast.Var) place {
-	if v.Type.Space > types.Private {
+	if v.Type.Space > lang.Private {
 		return objectAt(w.static(v), v.Type, v.Type.Space)
 	}
 	p, ok := w.slots[v]
@@ -88,7 +89,7 @@ func (w *writer) place(e *ast.Expr) (p place) {
 	case ast.Swizzle:
 		return swizzle(w.place(e.X), e)
 	case ast.Lane:
-		if p = w.place(e.X); p.pointer != 0 && p.picks == nil && p.space != types.Private {
+		if p = w.place(e.X); p.pointer != 0 && p.picks == nil && p.space != lang.Private {
 			p = w.part(p, e.Type, 0)
 			p.pointer, p.align = w.op(spv.OpInBoundsPtrAccessChain, w.typeOf[p.pointer], p.pointer, w.value(e.Y)), min(p.align, e.Type.Size())
 		} else {
@@ -218,7 +219,7 @@ func (w *writer) store(p place, x id) {
 	}
 	// Other work-items may be writing the other components of a shared vector.
 	var whole id
-	if p.space == types.Private {
+	if p.space == lang.Private {
 		whole = w.whole(p)
 	}
 	lane := p.typ.Elem.With(p.typ.Qual, p.space)
@@ -258,15 +259,15 @@ func (w *writer) copy(to, from place) {
 }
 
 // movePointer converts p, which points into a space, to the pointer type t.
-func (w *writer) movePointer(p id, space types.Space, t *types.Type) id {
+func (w *writer) movePointer(p id, space lang.Space, t *types.Type) id {
 	to := t.Elem.Space
 	p = w.bitcast(w.pointerType(t.Elem, space), p)
 	switch {
 	case classes[to] == classes[space]:
 		return p
-	case to == types.Generic && space != types.Constant:
+	case to == lang.Generic && space != lang.Constant:
 		return w.op(spv.OpPtrCastToGeneric, w.typ(t), p)
-	case space == types.Generic && to != types.Constant:
+	case space == lang.Generic && to != lang.Constant:
 		return w.op(spv.OpGenericCastToPtr, w.typ(t), p)
 	}
 	return w.op(spv.OpConvertUToPtr, w.typ(t), w.op(spv.OpConvertPtrToU, w.typ(sizeType), p))

@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -151,11 +152,11 @@ func (w *writer) declare(v *ast.Var) {
 	t := v.Type
 	varies := func(init ast.Init) bool { return init.X.Type.IsAggregate() || constant.Eval(init.X) == nil }
 	switch {
-	case t.Space > types.Private || !v.Initialised:
+	case t.Space > lang.Private || !v.Initialised:
 	case t.Kind == types.Sampler || t.Kind == types.Image:
 		w.slots[v] = place{typ: t, held: w.value(v.Inits[0].X)}
 	case len(v.Inits) > few && t.Size() < spv.MaxOperands-2 && !slices.ContainsFunc(v.Inits, varies):
-		w.copy(w.slot(v), objectAt(w.static(v), t, types.Constant))
+		w.copy(w.slot(v), objectAt(w.static(v), t, lang.Constant))
 	case len(v.Inits) == 1 && types.Same(v.Inits[0].X.Type, t):
 		w.assign(w.slot(v), v.Inits[0].X)
 	default:
@@ -169,5 +170,5 @@ func (w *writer) declare(v *ast.Var) {
 
 // clear copies zeros, since LLVM takes a store of a large null value apart.
 func (w *writer) clear(p place) {
-	w.copy(p, objectAt(w.static(&ast.Var{Type: p.typ}), p.typ, types.Constant))
+	w.copy(p, objectAt(w.static(&ast.Var{Type: p.typ}), p.typ, lang.Constant))
 }

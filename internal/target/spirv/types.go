@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
@@ -14,16 +15,16 @@ var (
 	sizeType = types.Scalar(types.ULong)
 
 	classes = [...]uint32{
-		types.NoSpace: spv.StorageClassFunction, types.Private: spv.StorageClassFunction,
-		types.Global: spv.StorageClassCrossWorkgroup, types.Constant: spv.StorageClassUniformConstant,
-		types.Local: spv.StorageClassWorkgroup, types.Generic: spv.StorageClassGeneric,
+		lang.NoSpace: spv.StorageClassFunction, lang.Private: spv.StorageClassFunction,
+		lang.Global: spv.StorageClassCrossWorkgroup, lang.Constant: spv.StorageClassUniformConstant,
+		lang.Local: spv.StorageClassWorkgroup, lang.Generic: spv.StorageClassGeneric,
 	}
 
 	// imageShapes gives Dim, Depth and Arrayed.
 	imageShapes = [...][3]uint32{
-		types.Image1D: {spv.Dim1D, 0, 0}, types.Image1DArray: {spv.Dim1D, 0, 1}, types.Image1DBuffer: {spv.DimBuffer, 0, 0},
-		types.Image2D: {spv.Dim2D, 0, 0}, types.Image2DArray: {spv.Dim2D, 0, 1}, types.Image3D: {spv.Dim3D, 0, 0},
-		types.Image2DDepth: {spv.Dim2D, 1, 0}, types.Image2DArrayDepth: {spv.Dim2D, 1, 1},
+		lang.Image1D: {spv.Dim1D, 0, 0}, lang.Image1DArray: {spv.Dim1D, 0, 1}, lang.Image1DBuffer: {spv.DimBuffer, 0, 0},
+		lang.Image2D: {spv.Dim2D, 0, 0}, lang.Image2DArray: {spv.Dim2D, 0, 1}, lang.Image3D: {spv.Dim3D, 0, 0},
+		lang.Image2DDepth: {spv.Dim2D, 1, 0}, lang.Image2DArrayDepth: {spv.Dim2D, 1, 1},
 	}
 
 	kindCapabilities = map[types.Kind]uint32{
@@ -78,11 +79,11 @@ func (w *writer) boolType(t *types.Type) id {
 	return w.vectorType(w.global(spv.OpTypeBool, 0), t.Lanes())
 }
 
-func (w *writer) pointerType(elem *types.Type, space types.Space) id {
+func (w *writer) pointerType(elem *types.Type, space lang.Space) id {
 	if elem.Kind == types.Void || elem.IsRecord() && !elem.Complete() {
 		elem = byteType
 	}
-	if space == types.Generic {
+	if space == lang.Generic {
 		w.need(spv.CapabilityGenericPointer)
 	}
 	return w.global(spv.OpTypePointer, 0, classes[space], w.typ(elem))
@@ -94,7 +95,7 @@ func (w *writer) imageType(t *types.Type) id {
 	if c, ok := map[uint32]uint32{spv.Dim1D: spv.CapabilitySampled1D, spv.DimBuffer: spv.CapabilitySampledBuffer}[shape[0]]; ok {
 		w.need(c)
 	}
-	if t.Access == types.ReadWrite {
+	if t.Access == lang.ReadWrite {
 		w.need(spv.CapabilityImageReadWrite)
 	}
 	return w.global(spv.OpTypeImage, 0, w.typ(types.Scalar(types.Void)), shape[0], shape[1], shape[2], 0, 0, 0, uint32(t.Access))

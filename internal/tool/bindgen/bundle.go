@@ -62,14 +62,14 @@ func (c converter) convert(t *lang.Type) *types.Type {
 	case lang.Unknown:
 		return &types.Type{Kind: types.Void, Name: t.Name}
 	case lang.Image:
-		return types.ImageOf(types.Image2D, types.ReadOnly)
+		return types.ImageOf(lang.Image2D, lang.ReadOnly)
 	case lang.Vector:
 		return types.Vec(c.convert(t.Elem).Kind, t.Len)
 	case lang.Array:
 		return types.ArrayOf(c.convert(t.Elem), int64(t.Len))
 	case lang.Pointer:
 		if t.Space == lang.Local {
-			return types.PointerTo(c.convert(t.Elem).In(types.Local))
+			return types.PointerTo(c.convert(t.Elem).In(lang.Local))
 		}
 		return types.PointerTo(c.convert(t.Elem))
 	case lang.Struct, lang.Union:

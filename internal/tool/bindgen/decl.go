@@ -11,6 +11,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // A generator names a program's types and constants, and adds them to a file.
@@ -152,7 +153,7 @@ func (g *generator) paramType(t *types.Type, hint string) string {
 }
 
 func (g *generator) pointerType(to *types.Type, hint string) string {
-	opaque, local := !to.Complete() || to.Size() == 0, to.Space == types.Local
+	opaque, local := !to.Complete() || to.Size() == 0, to.Space == lang.Local
 	switch {
 	case opaque && local:
 		return "cleat.LocalMem[cleat.Raw]"

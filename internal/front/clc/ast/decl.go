@@ -3,6 +3,7 @@ package ast
 import (
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // Unit is a whole program. Its lists are in order of declaration.
@@ -69,7 +70,7 @@ type Var struct {
 }
 
 // Static reports whether v lives as long as the program.
-func (v *Var) Static() bool { return v.Type.Space == types.Global || v.Type.Space == types.Constant }
+func (v *Var) Static() bool { return v.Type.Space == lang.Global || v.Type.Space == lang.Constant }
 
 // Init gives a value to the part of an object at Offset that has X's type.
 type Init struct {

@@ -4,17 +4,18 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/builtin/texel"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 var shapes = [...]texel.Shape{
-	types.Image1D:           {Dims: 1},
-	types.Image1DArray:      {Dims: 1, Layered: true},
-	types.Image1DBuffer:     {Dims: 1},
-	types.Image2D:           {Dims: 2},
-	types.Image2DArray:      {Dims: 2, Layered: true},
-	types.Image3D:           {Dims: 3},
-	types.Image2DDepth:      {Dims: 2},
-	types.Image2DArrayDepth: {Dims: 2, Layered: true},
+	lang.Image1D:           {Dims: 1},
+	lang.Image1DArray:      {Dims: 1, Layered: true},
+	lang.Image1DBuffer:     {Dims: 1},
+	lang.Image2D:           {Dims: 2},
+	lang.Image2DArray:      {Dims: 2, Layered: true},
+	lang.Image3D:           {Dims: 3},
+	lang.Image2DDepth:      {Dims: 2},
+	lang.Image2DArrayDepth: {Dims: 2, Layered: true},
 }
 
 func (t table) addImage() {
@@ -31,7 +32,7 @@ func (t table) addImage() {
 		add("read_image"+suffix, func(image *types.Type) []form { return readForms(image, k) })
 		add("write_image"+suffix, func(image *types.Type) []form {
 			colour := colourType(image, k)
-			if image.Access == types.ReadOnly || colour == "" {
+			if image.Access == lang.ReadOnly || colour == "" {
 				return nil
 			}
 			return []form{{sig: "void = " + coordinateType(image, types.Int) + " " + colour, emit: writeImage(k)}}
@@ -62,7 +63,7 @@ func (t table) addImage() {
 // colourType names the type of an image's texels, or none if they cannot be of kind k.
 func colourType(image *types.Type, k types.Kind) string {
 	switch {
-	case image.Shape != types.Image2DDepth && image.Shape != types.Image2DArrayDepth:
+	case image.Shape != lang.Image2DDepth && image.Shape != lang.Image2DArrayDepth:
 		return k.String() + "4"
 	case k == types.Float:
 		return "float"
@@ -76,11 +77,11 @@ func coordinateType(image *types.Type, k types.Kind) string {
 
 func readForms(image *types.Type, k types.Kind) []form {
 	colour, whole := colourType(image, k), coordinateType(image, types.Int)
-	if image.Access == types.WriteOnly || colour == "" {
+	if image.Access == lang.WriteOnly || colour == "" {
 		return nil
 	}
 	forms := []form{{sig: colour + " = " + whole, emit: readImage}}
-	if image.Access == types.ReadOnly && image.Shape != types.Image1DBuffer {
+	if image.Access == lang.ReadOnly && image.Shape != lang.Image1DBuffer {
 		for _, at := range []string{whole, coordinateType(image, types.Float)} {
 			forms = append(forms, form{sig: colour + " = sampler_t " + at, emit: readImage})
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 func (t table) addMemory() {
@@ -39,7 +40,7 @@ func groupCopy(s *site) Value {
 		index := [2]*ir.Value{i, i}
 		if len(s.args) == 5 {
 			global := 0
-			if s.Params[0].Elem.Space == types.Local {
+			if s.Params[0].Elem.Space == lang.Local {
 				global = 1
 			}
 			index[global] = b.Op(ir.OpMul, i, s.args[3][0])

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // form is a family of overloads, one for each kind and vector length of a
@@ -235,7 +236,7 @@ func scalarRank(from, to types.Kind) rank {
 
 func pointeeRank(have, want *types.Type, written bool) rank {
 	switch {
-	case written && (have.Space == types.Constant || have.Qual&types.Const != 0):
+	case written && (have.Space == lang.Constant || have.Qual&types.Const != 0):
 		return impossible
 	case have.Plain() == want || want.Kind == types.Void:
 		return exact
@@ -290,7 +291,7 @@ func (c *candidate) typeOf(word string, args []*types.Type) *types.Type {
 		n, _ := strconv.Atoi(word[1:])
 		return types.Vec(c.kind, n)
 	}
-	for s := types.Private; word[0] == '*' && s < types.Generic; s++ {
+	for s := lang.Private; word[0] == '*' && s < lang.Generic; s++ {
 		if word[1:] == s.String() { // the first argument, moved to that space
 			return types.PointerTo(args[0].Elem.In(s))
 		}

@@ -9,17 +9,18 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // parseType reads a name such as float4, global:int or image2d_t.
 func parseType(name string) *types.Type {
-	for s := types.Private; s <= types.Generic; s++ {
+	for s := lang.Private; s <= lang.Generic; s++ {
 		if elem, ok := strings.CutPrefix(name, s.String()+":"); ok {
 			return types.PointerTo(typeNamed(elem).In(s))
 		}
 	}
 	if name == "image2d_t" {
-		return types.ImageOf(types.Image2D, types.ReadOnly)
+		return types.ImageOf(lang.Image2D, lang.ReadOnly)
 	}
 	return typeNamed(name)
 }
@@ -117,7 +118,7 @@ func randomTypes(r *rand.Rand) []*types.Type {
 			same, same, same, types.Scalar(kind()), types.Scalar(types.Int), types.Scalar(types.Bool), types.Vec(kind(), n),
 			types.PointerTo(same), types.PointerTo(types.Scalar(k)), types.PointerTo(types.Vec(types.Int, n)),
 			types.PointerTo(types.Scalar(types.Event)), types.Scalar(types.Sampler), types.Scalar(types.Event),
-			types.ImageOf(types.ImageKind(r.IntN(8)), types.Access(r.IntN(3))),
+			types.ImageOf(lang.ImageShape(r.IntN(8)), lang.ImageAccess(r.IntN(3))),
 		}[r.IntN(14)]
 	}
 	return args

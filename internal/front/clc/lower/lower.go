@@ -13,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // The limits on one kernel.
@@ -241,8 +242,8 @@ var cells = [types.Image + 1]ir.Cell{
 }
 
 var spaces = [...]ir.Space{
-	types.NoSpace: ir.Private, types.Private: ir.Private, types.Global: ir.Global,
-	types.Constant: ir.Constant, types.Local: ir.Local,
+	lang.NoSpace: ir.Private, lang.Private: ir.Private, lang.Global: ir.Global,
+	lang.Constant: ir.Constant, lang.Local: ir.Local,
 }
 
 // components returns the number of IR values that hold a value of type t.

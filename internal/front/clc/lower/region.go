@@ -9,6 +9,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 func (l *lowerer) addRegion(r ir.Region) int {
@@ -43,7 +44,7 @@ func describe(name string, t *types.Type, origin ir.Origin) ir.Region {
 }
 
 func isWritable(v *ast.Var) bool {
-	return v.Type.Space != types.Constant && v.Type.Qual&(types.Const|types.Volatile) != types.Const
+	return v.Type.Space != lang.Constant && v.Type.Qual&(types.Const|types.Volatile) != types.Const
 }
 
 // placeStatics gives the program's variables the same region numbers in every
@@ -139,7 +140,7 @@ func (l *lowerer) temporary(e *ast.Expr) place {
 // variable returns the place of a variable.
 func (l *lowerer) variable(v *ast.Var) place {
 	t := v.Type
-	if t.Space > types.Private {
+	if t.Space > lang.Private {
 		return place{typ: t, pointer: l.b.Base(l.region(v))}
 	}
 	slot := &l.slots[v.Index]
@@ -156,7 +157,7 @@ func (l *lowerer) variable(v *ast.Var) place {
 // declare runs a variable's declaration.
 func (l *lowerer) declare(v *ast.Var) {
 	l.at(v.Pos)
-	if v.Type.Space > types.Private {
+	if v.Type.Space > lang.Private {
 		return
 	}
 	if l.cfg.Uninitialised && !v.Initialised && l.slots[v.Index].typ == nil {

@@ -5,6 +5,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // rvalue prepares e for use as a value: an array decays to a pointer, and a
@@ -80,9 +81,9 @@ func isNull(e *ast.Expr) bool {
 }
 
 // encloses reports whether a pointer into one space converts to the other.
-func (p *parser) encloses(to, from types.Space) bool {
-	return to == from || to == types.Generic && from != types.Constant ||
-		p.cfg.Mixed && to == types.Private && from == types.Generic
+func (p *parser) encloses(to, from lang.Space) bool {
+	return to == from || to == lang.Generic && from != lang.Constant ||
+		p.cfg.Mixed && to == lang.Private && from == lang.Generic
 }
 
 // implicit reports whether e converts to a type without a cast.
@@ -121,7 +122,7 @@ func (p *parser) assignable(e *ast.Expr, to *types.Type, action string) *ast.Exp
 	case !pointers:
 	case !pointeesMatch(from.Elem, to.Elem):
 		p.log.Warnf(e.Pos, "incompatible pointer types: %s", describe(action, from, to))
-	case from.Elem.Qual&^to.Elem.Qual&(types.Const|types.Volatile) != 0 && to.Elem.Space != types.Constant:
+	case from.Elem.Qual&^to.Elem.Qual&(types.Const|types.Volatile) != 0 && to.Elem.Space != lang.Constant:
 		p.log.Warnf(e.Pos, "%s discards qualifiers", describe(action, from, to))
 	}
 	return p.convert(e, to)

@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // external-declaration = declaration | function-definition | ";"
@@ -117,13 +118,13 @@ func (p *parser) variable(s *specifiers, d *declarator) *ast.Var {
 		p.declare(d.id, &object{variable: v})
 	}
 	if hasInit {
-		if at := p.next().Pos; t.Space == types.Local {
+		if at := p.next().Pos; t.Space == lang.Local {
 			p.log.Errorf(at, "a 'local' variable cannot have an initializer")
 		}
 		p.initialize(v)
 	} else if s.storage == kwExtern || v.Defined {
 		return v
-	} else if t.Space == types.Constant && t.Kind != types.Invalid {
+	} else if t.Space == lang.Constant && t.Kind != types.Invalid {
 		p.log.Errorf(v.Pos, "a variable in the constant address space must be initialized")
 	}
 	p.define(v)
@@ -133,7 +134,7 @@ func (p *parser) variable(s *specifiers, d *declarator) *ast.Var {
 func (p *parser) newVar(name string, at source.Pos, t *types.Type) *ast.Var {
 	p.count(2)
 	v := &ast.Var{Name: name, Pos: at, Type: t}
-	if p.fn != nil && t.Space <= types.Private {
+	if p.fn != nil && t.Space <= lang.Private {
 		v.Index = int32(p.fn.Locals)
 		p.fn.Locals++
 	}
@@ -165,22 +166,22 @@ func (p *parser) storageType(s *specifiers, d *declarator) *types.Type {
 	case t.Kind == types.Image:
 		p.log.Errorf(at, "the type '%v' can only be used as a function parameter", t)
 	case t.Kind == types.Sampler && static:
-		return t.In(types.Constant)
-	case t.Space == types.Generic:
+		return t.In(lang.Constant)
+	case t.Space == lang.Generic:
 		p.log.Errorf(at, "a variable cannot be in the generic address space")
-	case static && t.Space != types.Constant && p.cfg.Version < 200:
+	case static && t.Space != lang.Constant && p.cfg.Version < 200:
 		p.log.Errorf(at, "a program-scope or static variable must reside in the constant address space")
-	case static && (t.Space == types.Local || t.Space == types.Private):
+	case static && (t.Space == lang.Local || t.Space == lang.Private):
 		p.log.Errorf(at, "a program-scope or static variable must reside in the global or constant address space")
-	case static && t.Space == types.NoSpace:
-		return t.In(types.Global)
+	case static && t.Space == lang.NoSpace:
+		return t.In(lang.Global)
 	case static:
 		return t
-	case t.Space == types.Global:
+	case t.Space == lang.Global:
 		p.log.Errorf(at, "a function-scope variable cannot be declared in the global address space")
-	case t.Space == types.Local && !p.fn.Kernel:
+	case t.Space == lang.Local && !p.fn.Kernel:
 		p.log.Errorf(at, "a variable in the local address space can only be declared in a kernel")
-	case t.Space > types.Private && (p.level > 1 || !p.fn.Kernel):
+	case t.Space > lang.Private && (p.level > 1 || !p.fn.Kernel):
 		p.log.Warnf(at, "OpenCL allows '%v' variables only in the outermost scope of a kernel; drivers may refuse this", t.Space)
 		return t
 	default:
@@ -193,8 +194,8 @@ func (p *parser) storageType(s *specifiers, d *declarator) *types.Type {
 func (p *parser) define(v *ast.Var) {
 	t := v.Type
 	limit, space := int64(MaxStaticBytes), t.Space
-	if space <= types.Private {
-		limit, space = MaxPrivateBytes, types.Private
+	if space <= lang.Private {
+		limit, space = MaxPrivateBytes, lang.Private
 	}
 	switch {
 	case !t.Complete():
@@ -219,7 +220,7 @@ func (p *parser) define(v *ast.Var) {
 	}
 }
 
-func isReadOnly(t *types.Type) bool { return t.Qual&types.Const != 0 || t.Space == types.Constant }
+func isReadOnly(t *types.Type) bool { return t.Qual&types.Const != 0 || t.Space == lang.Constant }
 
 // macroConstants finds the object-like macros that stand for a number, by
 // parsing each as an expression and dropping whatever that reports.

@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // declarator is one declared name, with its whole type.
@@ -161,14 +162,14 @@ func (p *parser) parameter() parameter {
 	case t.Kind == types.Void:
 		p.log.Errorf(d.id.Pos, "a parameter may not have type 'void'")
 		t = invalidType
-	case t.Space > types.Private && t.Kind != types.Image && t.Kind != types.Invalid:
+	case t.Space > lang.Private && t.Kind != types.Image && t.Kind != types.Invalid:
 		p.log.Errorf(d.id.Pos, "a parameter may not be qualified with an address space")
 	}
 	if s.storage != notKeyword {
 		p.log.Errorf(s.pos, "invalid storage class for a parameter")
 	}
 	p.count(2)
-	v := &ast.Var{Pos: d.id.Pos, Type: t.In(types.NoSpace), Defined: true}
+	v := &ast.Var{Pos: d.id.Pos, Type: t.In(lang.NoSpace), Defined: true}
 	if d.id.Sym != nil {
 		v.Name = d.id.Text()
 		p.declare(d.id, &object{variable: v})
@@ -182,7 +183,7 @@ func (p *parser) pointerTo(elem *types.Type) *types.Type {
 		return invalidType
 	}
 	if p.cfg.Version >= 200 {
-		elem = elem.In(cmp.Or(elem.Space, types.Generic))
+		elem = elem.In(cmp.Or(elem.Space, lang.Generic))
 	}
 	return types.PointerTo(elem)
 }
@@ -221,7 +222,7 @@ func (p *parser) functionType(result *types.Type, step derivation) *types.Type {
 		p.log.Errorf(step.pos, "a function cannot return '%v'", result)
 		result = invalidType
 	}
-	if result.Space > types.Private && result.Kind != types.Invalid {
+	if result.Space > lang.Private && result.Kind != types.Invalid {
 		p.log.Errorf(step.pos, "a return value cannot be qualified with an address space")
 	}
 	t := &types.Type{Kind: types.Func, Elem: result.Plain(), Params: make([]*types.Type, len(step.params))}

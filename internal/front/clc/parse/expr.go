@@ -5,6 +5,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // expression = assignment { "," assignment }
@@ -137,10 +138,10 @@ func (p *parser) compoundLiteral(at source.Pos, t *types.Type) *ast.Expr {
 	switch {
 	case t.Kind == types.Func || t.Kind == types.Image || t.Kind == types.Void:
 		p.syntaxError("a compound literal cannot have type '%v'", t)
-	case p.fn == nil && t.Space != types.Global:
-		t = t.In(types.Constant)
-	case p.fn != nil && t.Space != types.Constant:
-		t = t.In(types.NoSpace)
+	case p.fn == nil && t.Space != lang.Global:
+		t = t.In(lang.Constant)
+	case p.fn != nil && t.Space != lang.Constant:
+		t = t.In(lang.NoSpace)
 	}
 	v := p.newVar("compound literal", at, t)
 	p.initialize(v)

@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // MaxOverloads bounds the functions that share a name.
@@ -88,11 +89,11 @@ func (p *parser) checkKernel(s *specifiers, d *declarator) {
 	}
 	for _, param := range d.params {
 		switch t := param.v.Type; {
-		case t.Kind == types.Pointer && (t.Elem.Space == types.Private || t.Elem.Space == types.Generic):
+		case t.Kind == types.Pointer && (t.Elem.Space == lang.Private || t.Elem.Space == lang.Generic):
 			p.log.Errorf(param.v.Pos, "a kernel's pointer parameter must point to the global, constant or local address space")
 		case t.Kind == types.Bool, t.Kind == types.Event,
 			t.Name == "size_t" && t.Kind == types.ULong, t.Name == "ptrdiff_t" && t.Kind == types.Long:
-			p.log.Errorf(param.v.Pos, "'%v' cannot be used as the type of a kernel parameter", t.With(0, types.NoSpace))
+			p.log.Errorf(param.v.Pos, "'%v' cannot be used as the type of a kernel parameter", t.With(0, lang.NoSpace))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // prefix applies +, -, ~ or !.
@@ -167,7 +168,7 @@ func (p *parser) commonPointer(at source.Pos, x, y *ast.Expr) *types.Type {
 	case a.Kind != b.Kind:
 		return nil
 	}
-	if b.Elem.Space == types.Generic {
+	if b.Elem.Space == lang.Generic {
 		a, b = b, a
 	}
 	if !p.encloses(a.Elem.Space, b.Elem.Space) {

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // primary = identifier | call | literal | "(" expression ")" | "(" block ")"
@@ -162,7 +163,7 @@ func (p *parser) stringText() string {
 }
 
 func (p *parser) stringLiteral(at source.Pos, text string) *ast.Expr {
-	t := types.ArrayOf(types.Scalar(types.Char).In(types.Constant), int64(len(text))+1)
+	t := types.ArrayOf(types.Scalar(types.Char).In(lang.Constant), int64(len(text))+1)
 	v := p.newVar("string literal", at, t)
 	v.IsString, v.Text, v.Defined, v.Initialised = true, text, true, true
 	return p.ref(at, v)

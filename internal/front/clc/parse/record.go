@@ -5,6 +5,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // fieldKey finds the field of a record that has a name, or the anonymous
@@ -126,7 +127,7 @@ func (p *parser) fieldType(d declarator) *types.Type {
 		p.log.Errorf(d.id.Pos, "field has incomplete type '%v'", t)
 	case t.Kind == types.Image || t.Kind == types.Sampler || t.Kind == types.Event:
 		p.log.Errorf(d.id.Pos, "the type '%v' cannot be used for a field", t)
-	case t.Space != types.NoSpace:
+	case t.Space != lang.NoSpace:
 		p.log.Errorf(d.id.Pos, "a field may not be qualified with an address space")
 	default:
 		return t

@@ -4,6 +4,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // specifiers is the part of a declaration that its declarators share.
@@ -18,7 +19,7 @@ type specifiers struct {
 // qualifiers are those read before a type or after a '*'.
 type qualifiers struct {
 	qual   types.Qual
-	space  types.Space
+	space  lang.Space
 	access keyword
 }
 
@@ -108,11 +109,11 @@ func (p *parser) qualifier(q *qualifiers) bool {
 	case k >= kwConst && k <= kwRestrict:
 		q.qual |= 1 << (k - kwConst)
 	case k >= kwPrivate && k <= kwGeneric:
-		space := types.Private + types.Space(k-kwPrivate)
-		if q.space != types.NoSpace && q.space != space {
+		space := lang.Private + lang.Space(k-kwPrivate)
+		if q.space != lang.NoSpace && q.space != space {
 			p.log.Errorf(p.tok.Pos, "multiple address spaces specified for type")
 		}
-		if space == types.Generic && p.cfg.Version < 200 {
+		if space == lang.Generic && p.cfg.Version < 200 {
 			p.log.Errorf(p.tok.Pos, "the generic address space needs OpenCL C 2.0 or later")
 		}
 		q.space = space
@@ -132,7 +133,7 @@ func (p *parser) qualify(at source.Pos, t *types.Type, q qualifiers) *types.Type
 	switch {
 	case q.access == notKeyword || t.Kind == types.Invalid:
 	case t.Kind == types.Image:
-		t = types.ImageOf(t.Shape, types.Access(q.access-kwReadOnly))
+		t = types.ImageOf(t.Shape, lang.ImageAccess(q.access-kwReadOnly))
 	default:
 		p.log.Errorf(at, "an access qualifier can only be used with an image type")
 	}
@@ -140,9 +141,9 @@ func (p *parser) qualify(at source.Pos, t *types.Type, q qualifiers) *types.Type
 		p.log.Errorf(at, "restrict requires a pointer ('%v' is invalid)", t)
 	}
 	switch {
-	case q.space == types.NoSpace:
+	case q.space == lang.NoSpace:
 		q.space = t.Space
-	case t.Space != types.NoSpace && t.Space != q.space:
+	case t.Space != lang.NoSpace && t.Space != q.space:
 		p.log.Errorf(at, "multiple address spaces specified for type")
 	}
 	return t.With(t.Qual|q.qual, q.space)
@@ -182,8 +183,8 @@ func (p *parser) wordsType(at source.Pos, w typeWords) *types.Type {
 func (p *parser) typeofSpecifier() *types.Type {
 	p.next()
 	t, _ := p.typeOrExpression()
-	if t.Space == types.Private || t.Space == types.Generic {
-		return t.In(types.NoSpace)
+	if t.Space == lang.Private || t.Space == lang.Generic {
+		return t.In(lang.NoSpace)
 	}
 	return t
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 type keyword uint8
@@ -47,12 +48,12 @@ const (
 	kwConst // in the order of types.Qual's bits
 	kwVolatile
 	kwRestrict
-	kwPrivate // in the order of types.Space
+	kwPrivate // in the order of lang.Space
 	kwGlobal
 	kwConstant
 	kwLocal
 	kwGeneric
-	kwReadOnly // in the order of types.Access
+	kwReadOnly // in the order of lang.ImageAccess
 	kwWriteOnly
 	kwReadWrite
 
@@ -148,14 +149,14 @@ func builtinType(name string) *types.Type {
 	case "event_t":
 		return types.Scalar(types.Event)
 	case "atomic_flag":
-		return intType.With(types.Atomic, types.NoSpace).Named(name)
+		return intType.With(types.Atomic, lang.NoSpace).Named(name)
 	case "atomic_int", "atomic_uint", "atomic_long", "atomic_ulong", "atomic_float", "atomic_double",
 		"atomic_size_t", "atomic_ptrdiff_t", "atomic_intptr_t", "atomic_uintptr_t":
-		return builtinType(name[len("atomic_"):]).Plain().With(types.Atomic, types.NoSpace)
+		return builtinType(name[len("atomic_"):]).Plain().With(types.Atomic, lang.NoSpace)
 	}
-	for shape := types.Image1D; shape <= types.Image2DArrayDepth && name[0] == 'i'; shape++ {
+	for shape := lang.Image1D; shape <= lang.Image2DArrayDepth && name[0] == 'i'; shape++ {
 		if name == shape.String() {
-			return types.ImageOf(shape, types.ReadOnly)
+			return types.ImageOf(shape, lang.ReadOnly)
 		}
 	}
 	return numericType(name)
