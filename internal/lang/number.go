@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"strconv"
 )
 
 // A Number is a bool or a number of any kind, held exactly. Equal numbers of one
@@ -21,6 +22,9 @@ func BoolNumber(b bool) Number {
 	return Number{Bool, 0}
 }
 
+// FloatNumber returns f as a Number.
+func FloatNumber(f float64) Number { return Number{Double, math.Float64bits(f)} }
+
 // NumberOf returns the number of kind k that has the given bits.
 func NumberOf(k Kind, bits uint64) Number {
 	switch {
@@ -29,7 +33,7 @@ func NumberOf(k Kind, bits uint64) Number {
 	case k == Half:
 		return NumberOf(Float, uint64(HalfToFloatBits(uint16(bits))))
 	case k == Float:
-		return Number{Double, math.Float64bits(float64(math.Float32frombits(uint32(bits))))}
+		return FloatNumber(float64(math.Float32frombits(uint32(bits))))
 	case k == Double:
 		return Number{Double, bits}
 	case k.IsSigned():
@@ -41,9 +45,22 @@ func NumberOf(k Kind, bits uint64) Number {
 
 // LoadNumber reads the number of kind k at the start of b.
 func LoadNumber(k Kind, b []byte) Number {
-	var word [8]byte
-	copy(word[:], b[:k.Size()])
-	return NumberOf(k, binary.LittleEndian.Uint64(word[:]))
+	switch k.Size() {
+	case 1:
+		return NumberOf(k, uint64(b[0]))
+	case 2:
+		return NumberOf(k, uint64(binary.LittleEndian.Uint16(b)))
+	case 4:
+		return NumberOf(k, uint64(binary.LittleEndian.Uint32(b)))
+	}
+	return NumberOf(k, binary.LittleEndian.Uint64(b))
+}
+
+// StoreBits writes the bits of a number of kind k at the start of b.
+func StoreBits(k Kind, b []byte, bits uint64) {
+	for i := range k.Size() {
+		b[i] = byte(bits >> (8 * i))
+	}
 }
 
 // IsBool reports whether n is true or false.
@@ -67,9 +84,9 @@ func (n Number) String() string {
 	case Double:
 		return fmt.Sprint(n.Float())
 	case Long:
-		return fmt.Sprint(int64(n.bits))
+		return strconv.FormatInt(int64(n.bits), 10)
 	}
-	return fmt.Sprint(n.bits)
+	return strconv.FormatUint(n.bits, 10)
 }
 
 // Bits returns n as kind k has it in memory, and whether k can represent it. As
@@ -120,8 +137,6 @@ func (n Number) Store(t *Type, b []byte) error {
 	if !ok {
 		return fmt.Errorf("%v cannot represent %s", t, n.String())
 	}
-	var word [8]byte
-	binary.LittleEndian.PutUint64(word[:], bits)
-	copy(b, word[:t.Size])
+	StoreBits(t.Kind, b, bits)
 	return nil
 }

@@ -3,7 +3,6 @@
 package array
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -11,15 +10,15 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
-// A Type is a type of number. The zero Type is none.
-type Type uint8
+// A Type is a kind of number.
+type Type lang.Kind
 
-// The types.
+// The types, in the order of their kinds.
 const (
-	I8 Type = iota + 1
+	I8 = Type(lang.Char + iota)
 	U8
 	I16
 	U16
@@ -32,20 +31,10 @@ const (
 	F64
 )
 
-var types = [...]struct {
-	class byte // as NumPy has it: i, u or f
-	size  int
-	c     string
-}{
-	I8: {'i', 1, "char"}, U8: {'u', 1, "uchar"}, I16: {'i', 2, "short"}, U16: {'u', 2, "ushort"},
-	I32: {'i', 4, "int"}, U32: {'u', 4, "uint"}, I64: {'i', 8, "long"}, U64: {'u', 8, "ulong"},
-	F16: {'f', 2, "half"}, F32: {'f', 4, "float"}, F64: {'f', 8, "double"},
-}
-
 // TypeNamed returns the type with a name such as "f32" or "float", or zero.
 func TypeNamed(name string) Type {
 	for t := I8; t <= F64; t++ {
-		if name == t.String() || name == string(types[t].class)+strconv.Itoa(8*t.Size()) {
+		if name == t.String() || name == t.class()+strconv.Itoa(8*t.Size()) {
 			return t
 		}
 	}
@@ -53,15 +42,24 @@ func TypeNamed(name string) Type {
 }
 
 // String returns the type's name in OpenCL C.
-func (t Type) String() string { return types[t].c }
+func (t Type) String() string { return lang.Kind(t).String() }
 
 // Size returns the size of a number in bytes.
-func (t Type) Size() int { return types[t].size }
+func (t Type) Size() int { return lang.Kind(t).Size() }
 
 // IsFloat reports whether t is a floating-point type.
-func (t Type) IsFloat() bool { return types[t].class == 'f' }
+func (t Type) IsFloat() bool { return lang.Kind(t).IsFloat() }
 
-func (t Type) signed() bool { return types[t].class == 'i' }
+// class returns NumPy's letter for the type.
+func (t Type) class() string {
+	switch {
+	case t.IsFloat():
+		return "f"
+	case lang.Kind(t).IsSigned():
+		return "i"
+	}
+	return "u"
+}
 
 // An Array is numbers in row-major order. Data is little-endian, like every
 // device that cleat runs on.
@@ -96,83 +94,26 @@ func New(t Type, shape ...int) Array {
 // Len returns the number of numbers.
 func (a Array) Len() int { return len(a.Data) / a.Type.Size() }
 
-// bits returns number i, with its sign extended if it is a signed integer.
-func (a Array) bits(i int) uint64 {
-	var v uint64
-	size := a.Type.Size()
-	switch b := a.Data[i*size:]; size {
-	case 1:
-		v = uint64(b[0])
-	case 2:
-		v = uint64(binary.LittleEndian.Uint16(b))
-	case 4:
-		v = uint64(binary.LittleEndian.Uint32(b))
-	default:
-		v = binary.LittleEndian.Uint64(b)
-	}
-	if shift := 64 - 8*size; a.Type.signed() {
-		return uint64(int64(v<<shift) >> shift)
-	}
-	return v
+func (a Array) number(i int) lang.Number {
+	return lang.LoadNumber(lang.Kind(a.Type), a.Data[i*a.Type.Size():])
 }
 
 // SetBits sets number i to the low bits of v.
 func (a Array) SetBits(i int, v uint64) {
-	size := a.Type.Size()
-	switch b := a.Data[i*size:]; size {
-	case 1:
-		b[0] = byte(v)
-	case 2:
-		binary.LittleEndian.PutUint16(b, uint16(v))
-	case 4:
-		binary.LittleEndian.PutUint32(b, uint32(v))
-	default:
-		binary.LittleEndian.PutUint64(b, v)
-	}
+	lang.StoreBits(lang.Kind(a.Type), a.Data[i*a.Type.Size():], v)
 }
 
 // At returns number i. A 64-bit integer may be rounded.
-func (a Array) At(i int) float64 {
-	if a.Type == F32 {
-		return float64(math.Float32frombits(binary.LittleEndian.Uint32(a.Data[4*i:])))
-	}
-	switch v := a.bits(i); {
-	case a.Type == F16:
-		return float64(cleat.Half(v).Float32())
-	case a.Type == F64:
-		return math.Float64frombits(v)
-	case a.Type.signed():
-		return float64(int64(v))
-	default:
-		return float64(v)
-	}
-}
+func (a Array) At(i int) float64 { return a.number(i).Float() }
 
 // Set sets number i and reports whether its type can represent v. Floating
 // types round, but do not overflow.
-func (a Array) Set(i int, v float64) bool {
-	switch a.Type {
-	case F16:
-		a.SetBits(i, uint64(cleat.NewHalf(v)))
-	case F32:
-		a.SetBits(i, uint64(math.Float32bits(float32(v))))
-	case F64:
-		a.SetBits(i, math.Float64bits(v))
-	default:
-		if v != math.Trunc(v) || v < -(1<<63) || v >= 1<<64 {
-			return false
-		}
-		if v < 0 {
-			return a.setInteger(i, uint64(int64(v)), true)
-		}
-		return a.setInteger(i, uint64(v), false)
-	}
-	return math.IsInf(v, 0) || !math.IsInf(a.At(i), 0)
-}
+func (a Array) Set(i int, v float64) bool { return a.setNumber(i, lang.FloatNumber(v)) }
 
-func (a Array) setInteger(i int, v uint64, negative bool) bool {
-	a.SetBits(i, v)
-	return a.bits(i) == v && negative == (a.Type.signed() && int64(v) < 0)
+func (a Array) setNumber(i int, n lang.Number) bool {
+	bits, ok := n.Bits(lang.Kind(a.Type), false)
+	a.SetBits(i, bits)
+	return ok
 }
 
 // Convert returns the same numbers in type t, or an error that names the first
@@ -183,14 +124,7 @@ func (a Array) Convert(t Type) (Array, error) {
 	}
 	out := New(t, a.Shape...)
 	for i := range a.Len() {
-		var ok bool
-		if a.Type.IsFloat() || t.IsFloat() {
-			ok = out.Set(i, a.At(i))
-		} else {
-			v := a.bits(i)
-			ok = out.setInteger(i, v, a.Type.signed() && int64(v) < 0)
-		}
-		if !ok {
+		if !out.setNumber(i, a.number(i)) {
 			return Array{}, fmt.Errorf("it holds %v, and %v cannot represent number %d, which is %s", a.Type, t, i, a.appendText(nil, i))
 		}
 	}

@@ -17,7 +17,7 @@ type dtype struct {
 	shape     []int // of an item that has several numbers
 }
 
-func (t Type) npyCode() string { return string(types[t].class) + strconv.Itoa(t.Size()) }
+func (t Type) npyCode() string { return t.class() + strconv.Itoa(t.Size()) }
 
 // dtypeNames gives the other spellings of each code. Those that follow C's long
 // are as on 64-bit Unix; if the writer's was shorter, the data is found short.

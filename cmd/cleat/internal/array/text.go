@@ -6,12 +6,14 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // IsNumbers reports whether text is numbers separated by commas.
 func IsNumbers(text string) bool {
 	for _, field := range fields(text) {
-		if _, _, ok := parseInteger(field); !ok {
+		if _, ok := parseInteger(field); !ok {
 			if _, err := parseFloat(field); err != nil && !errors.Is(err, strconv.ErrRange) {
 				return false
 			}
@@ -30,16 +32,16 @@ func fields(text string) []string {
 
 // parseInteger reads decimal, or hexadecimal after 0x. A leading zero does not
 // mean octal.
-func parseInteger(text string) (v uint64, negative, ok bool) {
+func parseInteger(text string) (_ lang.Number, ok bool) {
 	base := 10
 	if strings.HasPrefix(strings.TrimLeft(strings.ToLower(text), "+-"), "0x") {
 		base = 0
 	}
 	if n, err := strconv.ParseInt(text, base, 64); err == nil {
-		return uint64(n), n < 0, true
+		return lang.NumberOf(lang.Long, uint64(n)), true
 	}
 	v, err := strconv.ParseUint(text, base, 64)
-	return v, false, err == nil
+	return lang.NumberOf(lang.ULong, v), err == nil
 }
 
 // parseFloat also reads C's 2.5f.
@@ -55,19 +57,17 @@ func Parse(text string, t Type) (Array, error) {
 	list := fields(text)
 	a := New(t, len(list))
 	for i, field := range list {
-		whole, negative, isInteger := parseInteger(field)
+		whole, isInteger := parseInteger(field)
 		real, err := parseFloat(field)
 		var ok bool
 		switch {
 		case isInteger && !t.IsFloat():
-			ok = a.setInteger(i, whole, negative)
+			ok = a.setNumber(i, whole)
 		case err == nil && !t.IsFloat() && math.Abs(real) > 1<<53: // parsing may have rounded it
 		case err == nil:
 			ok = a.Set(i, real)
-		case isInteger && negative:
-			ok = a.Set(i, float64(int64(whole)))
 		case isInteger:
-			ok = a.Set(i, float64(whole))
+			ok = a.setNumber(i, whole)
 		case !IsNumbers(field):
 			return Array{}, fmt.Errorf("%q is not a number", field)
 		}
@@ -79,13 +79,10 @@ func Parse(text string, t Type) (Array, error) {
 }
 
 func (a Array) appendText(b []byte, i int) []byte {
-	switch {
-	case a.Type.IsFloat():
+	if a.Type.IsFloat() {
 		return strconv.AppendFloat(b, a.At(i), 'g', -1, max(32, 8*a.Type.Size()))
-	case a.Type.signed():
-		return strconv.AppendInt(b, int64(a.bits(i)), 10)
 	}
-	return strconv.AppendUint(b, a.bits(i), 10)
+	return append(b, a.number(i).String()...)
 }
 
 // Text returns a line for each run of the last axis.
