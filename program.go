@@ -34,8 +34,8 @@ type Program struct {
 // Compile builds a source for the device. If the source is at fault, the error
 // is a [*BuildError].
 //
-// Open programs with the same source, includes and options share one build, and
-// so their program-scope variables; each is closed on its own. A driver's binary
+// Open programs with the same source, includes and options share one build,
+// unless it has program-scope variables; each is closed on its own. A driver's binary
 // is kept on disk for later processes; see [CacheDir].
 //
 // Of a bundle it takes a binary that was made for the device, or else SPIR-V, or

@@ -117,7 +117,13 @@ func (d *Device) tune(ctx context.Context, spec *TuneSpec) (*Tuned, error) {
 	}
 	winner := best.Candidate.(*builtCandidate)
 	defer winner.Close()
-	if includes, complete := winner.program.shared.Includes(); complete && d.cache != nil {
+	includes, shareable := winner.program.shared.Includes()
+	if !shareable { // the trials may have changed its variables
+		if winner, err = d.buildCandidate(ctx, spec, winner.Candidate); err != nil {
+			return nil, err
+		}
+		defer winner.Close()
+	} else if d.cache != nil {
 		meta, _ := json.Marshal(tuningRecord{best.Index, best.Time, includes}) // numbers and a string
 		label := cache.Label{Kind: "tuning", Name: fmt.Sprintf("%s: %v", spec.Kernel, winner.Candidate), Device: d.info.Name}
 		if err := d.cache.Put(key, &cache.Entry{Label: label, Meta: meta}); err != nil {

@@ -1,6 +1,7 @@
 package front
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -47,13 +48,17 @@ func (f *Flat) Sealed(message string) string {
 	return out.String() + f.Text[done:]
 }
 
-// Signatures returns the kernels' parameters as a device of that OpenCL version,
-// such as 200, and with those extensions sees them. It returns nil for a source
-// that only a vendor's compiler takes.
-//
-// The vendor's own macros are not known. So the source is read a second time with
-// each of those flipped, and a type that changes is Unknown.
-func (f *Flat) Signatures(version int, extensions []string) lang.Signatures {
+// A Reading is a flat source as a driver's compiler may see it. The vendor's own
+// macros are not known. So the source is checked a second time with each of those
+// flipped, and only what both times agree on is certain.
+type Reading struct {
+	usual   *Program // nil if only the vendor's compiler takes the source
+	flipped *Program // the same as usual if that tells nothing more
+}
+
+// Read checks the text for a device of that OpenCL version, such as 200, and with
+// those extensions.
+func (f *Flat) Read(version int, extensions []string) Reading {
 	var known, flipped strings.Builder
 	for _, name := range f.Tested {
 		switch {
@@ -68,19 +73,28 @@ func (f *Flat) Signatures(version int, extensions []string) lang.Signatures {
 			fmt.Fprintf(&flipped, "#ifdef %s\n#undef %[1]s\n#else\n#define %[1]s 1000000\n#endif\n", name)
 		}
 	}
-	read := func(prelude string) lang.Signatures {
-		p, err := Check(&lang.Source{Name: f.Name, Text: []byte(prelude + f.Text)}, &f.options)
-		if err != nil {
-			return nil
-		}
-		return p.Signatures()
+	check := func(prelude string) *Program {
+		p, _ := Check(&lang.Source{Name: f.Name, Text: []byte(prelude + f.Text)}, &f.options) // nil tells of a failure
+		return p
 	}
-	exact := read(known.String())
-	if exact == nil || flipped.Len() == 0 {
+	usual := check(known.String())
+	if usual == nil || flipped.Len() == 0 {
+		return Reading{usual, usual}
+	}
+	return Reading{usual, cmp.Or(check(known.String()+flipped.String()), usual)}
+}
+
+// Signatures returns the kernels' parameters, or nil if they cannot be told. A type
+// that depends on a vendor's macro is Unknown.
+func (r Reading) Signatures() lang.Signatures {
+	if r.usual == nil {
+		return nil
+	}
+	exact := r.usual.Signatures()
+	if r.flipped == r.usual {
 		return exact
 	}
-	// Keep only what the two readings agree on.
-	for name, others := range read(known.String() + flipped.String()) {
+	for name, others := range r.flipped.Signatures() {
 		params := exact[name]
 		if len(params) != len(others) {
 			delete(exact, name)
@@ -94,6 +108,15 @@ func (f *Flat) Signatures(version int, extensions []string) lang.Signatures {
 		}
 	}
 	return exact
+}
+
+// Variables reports whether [Program.HasVariables] may hold, and whether it must.
+func (r Reading) Variables() (possibly, surely bool) {
+	if r.usual == nil {
+		return true, false
+	}
+	usual, flipped := r.usual.HasVariables(), r.flipped.HasVariables()
+	return usual || flipped, usual && flipped
 }
 
 // Tokens returns a source after preprocessing, as far as that gets. It is for

@@ -18,6 +18,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
+	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -113,6 +114,14 @@ func (p *Program) declaration(name string) *ast.Func {
 		all = slices.Concat(all, p.Module.Initializers)
 	}
 	return all[slices.IndexFunc(all, func(k *ast.Func) bool { return k.Name == name })]
+}
+
+// HasVariables reports whether kernels can keep state at program scope.
+func (p *Program) HasVariables() bool {
+	if p.Module != nil {
+		return p.Module.Variables
+	}
+	return slices.ContainsFunc(p.Globals, func(v *ast.Var) bool { return v.Type.Space == lang.Global && v.Type.Qual&types.Const == 0 })
 }
 
 // Lower returns the IR of a kernel or an initializer. A module takes no options.

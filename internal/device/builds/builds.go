@@ -117,8 +117,7 @@ func (p *Build) build(ctx context.Context, src lang.Source, build Func) {
 		p.private = ctx.Err() != nil
 		return
 	}
-	v, ok := p.Program.(driver.VolatileProgram)
-	p.private = ok && v.Volatile()
+	p.private = driver.IsPrivate(p.Program)
 }
 
 // Release ends one use. The last closes the program.
@@ -154,7 +153,7 @@ func (p *Build) Kernel(name string) (driver.Kernel, error) {
 }
 
 // Includes returns a digest of the files that the build read. It reports false if
-// the build may depend on others.
+// the build is private, since it may then depend on more.
 func (p *Build) Includes() (digest string, complete bool) {
 	return cache.NewKey(fmt.Sprintf("%x", map[string][sha256.Size]byte(p.reads))).String(), !p.private
 }

@@ -57,6 +57,9 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 
 func (p *program) Log() string { return p.checked.Warnings }
 
+// Private implements [driver.PrivateProgram].
+func (p *program) Private() bool { return p.checked.HasVariables() }
+
 func (p *program) Close() {
 	for _, k := range p.kernels {
 		k.close()

@@ -25,11 +25,18 @@ type BinaryProgram interface {
 	Binary() ([]byte, error)
 }
 
-// A VolatileProgram is a Program that can depend on more than its source and
-// options, as when a driver reads a header from the disk for itself.
-type VolatileProgram interface {
-	// Volatile reports whether it does, so that it must not stand in for another build.
-	Volatile() bool
+// A PrivateProgram is a Program that may be unfit to stand in for another build of
+// the same source and options.
+type PrivateProgram interface {
+	// Private reports whether it is. It may have variables that its kernels change,
+	// or the driver may have read a header from the disk for itself.
+	Private() bool
+}
+
+// IsPrivate reports whether p is a [PrivateProgram] that says so.
+func IsPrivate(p Program) bool {
+	private, ok := p.(PrivateProgram)
+	return ok && private.Private()
 }
 
 // A Cacher is a Device that can keep what it builds for later processes.

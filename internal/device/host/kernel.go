@@ -26,6 +26,9 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 	return &kernel{Kernel: k, program: p}, nil
 }
 
+// Private implements [driver.PrivateProgram].
+func (p *program) Private() bool { return driver.IsPrivate(p.Program) }
+
 func (p *program) Close() { p.use(-1) }
 
 // use counts users. A function has no program, so p may be nil.

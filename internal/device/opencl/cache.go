@@ -7,11 +7,9 @@ import (
 	"log/slog"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
-	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/store/cache"
@@ -152,39 +150,3 @@ func (p *program) allParams(names []string) bundled.Signatures {
 	}
 	return all
 }
-
-// buildText builds OpenCL C, through the cache unless the driver reads files for
-// itself: the key could not cover those.
-//
-// An #include that is left to the driver is mostly in a branch for the host's
-// compiler. So it first becomes an #error, and counts only if it is reached.
-func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Options) (*program, error) {
-	flat, err := front.Flatten(src, opts, nil)
-	if err != nil {
-		return nil, err
-	}
-	if !readsFiles(opts.DriverFlags) && !strings.Contains(flat.Text, "__has_include") {
-		sealed := flat.Sealed(seal)
-		p, err := d.cached(ctx, src.Name, sealed, opts, func() (*program, error) { return d.buildFlat(ctx, flat, sealed, opts) })
-		if e, ok := errors.AsType[*lang.BuildError](err); !ok || !strings.Contains(e.Log, seal) {
-			return p, err
-		}
-	}
-	p, err := d.buildFlat(ctx, flat, flat.Text, opts)
-	if err == nil {
-		p.volatile = true
-	}
-	return p, err
-}
-
-// Volatile implements [driver.VolatileProgram].
-func (p *program) Volatile() bool { return p.volatile }
-
-// readsFiles reports whether flags have -include, -imacros or a file of more flags.
-func readsFiles(flags []string) bool {
-	return slices.ContainsFunc(strings.Fields(strings.Join(flags, " ")), func(flag string) bool {
-		return strings.HasPrefix(flag, "-i") || strings.HasPrefix(flag, "--i") || strings.HasPrefix(flag, "@")
-	})
-}
-
-const seal = "__cleat_outside_include"

@@ -58,6 +58,7 @@ func (d *Device) buildModule(ctx context.Context, m *front.Module, opts *lang.Op
 	if refusal != nil {
 		p.log += fmt.Sprintf("\n%s: note: built as OpenCL C, since the driver refused the module: %v", m.Name, refusal)
 	}
+	p.private = translated == nil || translated.Variables
 	p.names, p.stored = m.KernelNames(), m.Signatures()
 	return driver.Initialize(ctx, p, m.InitializerNames())
 }
@@ -118,6 +119,8 @@ func (d *Device) keepsDenormals(m *front.Module) bool {
 	return keeps(cl.DEVICE_SINGLE_FP_CONFIG) && (!slices.Contains(m.Capabilities, "Float16") || keeps(cl.DEVICE_HALF_FP_CONFIG))
 }
 
+var errNoVariables = fmt.Errorf("%w: the program has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)
+
 // hasVariables reports whether kernels can share variables at program scope.
 func (d *Device) hasVariables() bool {
 	size, err := cl.InfoValue[uint](cl.GetDeviceInfo, d.id, cl.DEVICE_MAX_GLOBAL_VARIABLE_SIZE)
@@ -134,7 +137,7 @@ func (d *Device) buildTranslation(ctx context.Context, m *front.Module, t *spirv
 		}
 	}
 	if t.Variables && !d.hasVariables() {
-		return nil, fmt.Errorf("%w: the module has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)
+		return nil, errNoVariables
 	}
 	// The warnings would be about text that the user never wrote.
 	opts.Constants, opts.Standard, opts.DriverFlags = nil, "", append([]string{"-w"}, opts.DriverFlags...)

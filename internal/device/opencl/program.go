@@ -26,11 +26,12 @@ type program struct {
 	stored     lang.Signatures    // those that came with a binary or a module
 	translated *spirv.Translation // nil unless the driver got SPIR-V as OpenCL C
 
+	private bool // see [driver.PrivateProgram]
+
 	mu      sync.Mutex
 	kernels []cl.Kernel
 
 	// For the cache:
-	volatile bool   // the driver may have read files for itself
 	onLaunch func() // if not nil, called at each kernel's first launch
 	onClose  func() // if not nil, called before the handles are released
 }
@@ -55,7 +56,7 @@ func (d *Device) buildFlat(ctx context.Context, flat *front.Flat, text string, o
 		return nil, err
 	}
 	p := &program{d: d, source: flat.Name}
-	p.exact = sync.OnceValue(func() lang.Signatures { return flat.Signatures(d.version, d.Info().Extensions) })
+	p.exact = sync.OnceValue(func() lang.Signatures { return flat.Read(d.version, d.Info().Extensions).Signatures() })
 	create := func() (cl.Program, error) { return cl.CreateProgramWithSource(d.context, []string{text}) }
 	return p.await(ctx, create, func() error {
 		err := p.build(flat, flags)
@@ -168,6 +169,9 @@ func (p *program) listKernels() error {
 
 func (p *program) KernelNames() []string { return p.names }
 
+// Private implements [driver.PrivateProgram].
+func (p *program) Private() bool { return p.private }
+
 func (p *program) Log() string { return p.log }
 
 func (p *program) Kernel(name string) (driver.Kernel, error) {
@@ -209,3 +213,53 @@ func (p *program) Close() {
 
 // OpenCL returns the driver's object.
 func (p *program) OpenCL() cl.Program { return p.handle }
+
+// buildText builds OpenCL C, through the cache unless the driver reads files for
+// itself: the key could not cover those.
+//
+// An #include that is left to the driver is mostly in a branch for the host's
+// compiler. So it first becomes an #error, and counts only if it is reached.
+func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Options) (*program, error) {
+	flat, err := front.Flatten(src, opts, nil)
+	if err != nil {
+		return nil, err
+	}
+	mayKeepState, keepsState := false, false
+	if allowsVariables(opts) {
+		mayKeepState, keepsState = flat.Read(d.version, d.Info().Extensions).Variables()
+	}
+	// PoCL 3.1 has no such variables, yet builds them, and then reads garbage.
+	if keepsState && !d.hasVariables() {
+		return nil, errNoVariables
+	}
+	if !readsFiles(opts.DriverFlags) && !strings.Contains(flat.Text, "__has_include") {
+		sealed := flat.Sealed(seal)
+		p, err := d.cached(ctx, src.Name, sealed, opts, func() (*program, error) { return d.buildFlat(ctx, flat, sealed, opts) })
+		if err == nil {
+			p.private = mayKeepState
+		}
+		if e, ok := errors.AsType[*lang.BuildError](err); !ok || !strings.Contains(e.Log, seal) {
+			return p, err
+		}
+	}
+	p, err := d.buildFlat(ctx, flat, flat.Text, opts)
+	if err == nil {
+		p.private = true
+	}
+	return p, err
+}
+
+// allowsVariables reports whether options may ask for OpenCL C 2.0 or later, before
+// which a program has no variables to write to.
+func allowsVariables(opts *lang.Options) bool {
+	return opts.NonUniform || opts.Standard >= "CL2.0" || strings.Contains(strings.Join(opts.DriverFlags, " "), "-cl-std")
+}
+
+// readsFiles reports whether flags have -include, -imacros or a file of more flags.
+func readsFiles(flags []string) bool {
+	return slices.ContainsFunc(strings.Fields(strings.Join(flags, " ")), func(flag string) bool {
+		return strings.HasPrefix(flag, "-i") || strings.HasPrefix(flag, "--i") || strings.HasPrefix(flag, "@")
+	})
+}
+
+const seal = "__cleat_outside_include"

@@ -64,11 +64,8 @@ func (p watchedProgram) Kernel(name string) (driver.Kernel, error) {
 	})
 }
 
-// Volatile implements [driver.VolatileProgram].
-func (p watchedProgram) Volatile() bool {
-	v, ok := p.Program.(driver.VolatileProgram)
-	return ok && v.Volatile()
-}
+// Private implements [driver.PrivateProgram].
+func (p watchedProgram) Private() bool { return driver.IsPrivate(p.Program) }
 
 func (p watchedProgram) Close() { p.w.close(p.Program) }
 

@@ -59,7 +59,7 @@ func AMD(p *bundled.Program, target string) (b bundled.Binary, log string, err e
 	return bundled.Binary{
 		Section: strings.ReplaceAll(object.Target, ":", "_"), Code: code,
 		Kind: bundled.AMD, Target: object.Target, Version: compiler.Version(),
-		Signatures: bundled.Signatures(flat.Signatures(version, amdExtensions)),
+		Signatures: bundled.Signatures(flat.Read(version, amdExtensions).Signatures()),
 	}, log, nil
 }
 
