@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/front", "internal/target/spirv", "internal/spv"},
 	{"internal/device/cpu/interp", "internal/device/cpu/jit", "internal/device/cpu/sched", "internal/device/cpu/turns"},
 	{"internal/target/native"},
-	{"internal/ir/opt", "internal/ir/launch", "internal/ir/builtin"},
+	{"internal/ir/opt", "internal/ir/specialise", "internal/ir/launch", "internal/ir/builtin"},
 	{"internal/ir"},
 	{"internal/sys", "internal/store/cache", "bundle", "internal/test/testenv", "internal/lang"},
 }

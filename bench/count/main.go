@@ -66,7 +66,8 @@ func compare(files []string) error {
 			cmd := exec.Command(m.emulator, "-cpu", "max", "-d", "op,exec,nochain", "-dfilter", "0x10000000..0xffffffffffff",
 				"-D", "/dev/stdout", filepath.Join(dir, m.arch), file)
 			cmd.Env, cmd.Stderr = append(os.Environ(), "CLEAT_COUNT_CHILD=1", "CLEAT_SIMD="+m.level, "GOMAXPROCS=1"), os.Stderr
-			if counts[i], err = executed(cmd); err != nil {
+			counts[i], err = executed(cmd)
+			if err != nil {
 				return fmt.Errorf("%s with %s: %w", file, m.level, err)
 			}
 		}

@@ -73,7 +73,7 @@ func compiledUsage(src *lang.Source, options *lang.Options, k *cleat.Kernel) (u 
 	if err != nil {
 		return u, false
 	}
-	_ = (&opt.Config{Aliased: true}).Run(f, append([]opt.Pass{opt.Tidy}, opt.Early...)...) // only verifying fails
+	(&opt.Config{Aliased: true}).Run(f, append([]opt.Pass{opt.Tidy}, opt.Early...)...)
 	u.params, u.images = f.Uses(), map[string]lang.Accessors{}
 	u.dims, u.groups = f.IDsUsed()
 	for _, param := range p.Params(k.Name()) {

@@ -54,7 +54,7 @@ func (b *Builder) Insert(v *Value) *Value {
 	return v
 }
 
-// Op adds an arithmetic operation or a comparison: any op from OpAdd to OpFLe.
+// Op adds an arithmetic operation or a comparison: one whose arguments have one type.
 func (b *Builder) Op(op Op, args ...*Value) *Value {
 	t := args[0].Type
 	if op.IsCompare() {
@@ -63,7 +63,7 @@ func (b *Builder) Op(op Op, args ...*Value) *Value {
 	return b.Emit(op, t, 0, args...)
 }
 
-// Convert adds a conversion of x to t: any op from OpSExt to OpToHalf.
+// Convert adds a conversion of x to t.
 func (b *Builder) Convert(op Op, t Type, x *Value) *Value { return b.Emit(op, t.Like(x.Type), 0, x) }
 
 // Int returns an integer constant.
@@ -99,6 +99,54 @@ func (b *Builder) Extend(c Cell, x *Value) *Value {
 		return b.Imm(OpShrS, b.Imm(OpShl, x, spare), spare)
 	}
 	return b.Imm(OpAnd, x, 1<<(32-spare)-1)
+}
+
+// Recast returns the bits of x as a t, cut or extended with zeros.
+func (b *Builder) Recast(x *Value, t Type) *Value {
+	t = t.Like(x.Type)
+	if x.Type == t {
+		return x
+	}
+	if !x.Type.IsInt() {
+		x = b.Convert(OpBitcast, x.Type.Int(), x)
+	}
+	switch {
+	case x.Type.Wide() && !t.Wide():
+		x = b.Convert(OpTrunc, I32, x)
+	case !x.Type.Wide() && t.Wide():
+		x = b.Convert(OpZExt, I64, x)
+	}
+	if !t.IsInt() {
+		x = b.Convert(OpBitcast, t, x)
+	}
+	return x
+}
+
+// InGroup is the coordinate of OpItem that counts the work-items of a group.
+const InGroup = 3
+
+// Item returns a coordinate of the work-item, which is below limit.
+func (b *Builder) Item(t Type, coordinate int, limit int64) *Value {
+	if limit == 1 {
+		return b.Int(t, 0)
+	}
+	return b.Emit(OpItem, t, uint64(limit)<<2|uint64(coordinate))
+}
+
+// Coordinate returns which one the OpItem v is.
+func (v *Value) Coordinate() int { return int(v.Aux & 3) }
+
+// Splat returns the scalar x in every lane.
+func (b *Builder) Splat(x *Value) *Value { return b.Emit(OpSplat, x.Type.Vector(), 0, x) }
+
+// Read reads a t, stored as c, at an address of the machine.
+func (b *Builder) Read(t Type, c Cell, address *Value, flags Flags) *Value {
+	return b.EmitFlags(OpRead, t, uint64(c), flags, address)
+}
+
+// Write writes x, as c, at an address of the machine.
+func (b *Builder) Write(c Cell, address, x *Value, flags Flags) {
+	b.EmitFlags(OpWrite, Void, uint64(c), flags, address, x)
 }
 
 // Pointer is a place in memory.
@@ -163,6 +211,13 @@ func (b *Builder) knownVar(x Var) *knownVar {
 	return &b.known[x]
 }
 
+// Let adds a variable and sets it.
+func (b *Builder) Let(v *Value) Var {
+	x := b.Func.NewVar(v.Type)
+	b.Set(x, v)
+	return x
+}
+
 // Get reads a variable.
 func (b *Builder) Get(x Var) *Value {
 	k := b.knownVar(x)
@@ -204,7 +259,10 @@ func (b *Builder) If(c *Value, then func()) { b.IfElse(c, then, func() {}) }
 // IfElse builds both arms, or one if c is constant, and goes on after them.
 func (b *Builder) IfElse(c *Value, then, otherwise func()) {
 	if c.IsConst() {
-		[]func(){otherwise, then}[c.Aux]()
+		if c.Is(0) {
+			then = otherwise
+		}
+		then()
 		return
 	}
 	yes, no, end := b.NewBlock(), b.NewBlock(), b.NewBlock()

@@ -14,6 +14,7 @@ func (f *Func) Demote(chosen func(*Block) bool) map[*Value]Var {
 			f.demotePhis(b)
 		}
 	}
+	// Uses come first, so that only values with a use elsewhere get a variable.
 	vars := map[*Value]Var{}
 	for _, b := range f.Blocks {
 		var values []*Value

@@ -35,6 +35,6 @@
 // # Vector form
 //
 // Package spmd rewrites a kernel as a function over many work-items, in this
-// same IR, with [Type.Vector] types and the ops from [OpUndef] on. Front ends
+// same IR, with [Type.Vector] types and ops of their own. Front ends
 // and the interpreter never meet those.
 package ir

@@ -17,8 +17,7 @@ func (f *Func) Prune() {
 		b := top.block
 		seen[b.ID] = true
 		if top.next == len(b.Succs) {
-			order = append(order, b)
-			stack = stack[:len(stack)-1]
+			order = append(order, Pop(&stack).block)
 			continue
 		}
 		// The last successor goes first, so that the first comes next in the order.
@@ -71,6 +70,7 @@ func (f *Func) Dominators() *DomTree {
 			}
 		}
 	}
+	// Number the tree in preorder, so that a subtree is a range of numbers.
 	for _, b := range slices.Backward(f.Blocks) {
 		t.size[b.ID]++
 		if p := t.parent[b.ID]; p != nil {
@@ -114,7 +114,7 @@ func (t *DomTree) frontiers() [][]*Block {
 	for _, b := range t.Order {
 		for _, p := range b.Preds {
 			for ; p != t.parent[b.ID]; p = t.parent[p.ID] {
-				if n := len(df[p.ID]); n > 0 && df[p.ID][n-1] == b {
+				if EndsIn(df[p.ID], b) {
 					break
 				}
 				df[p.ID] = append(df[p.ID], b)
@@ -123,3 +123,14 @@ func (t *DomTree) frontiers() [][]*Block {
 	}
 	return df
 }
+
+// Pop takes the last element off a list of work.
+func Pop[T any](work *[]T) T {
+	last := (*work)[len(*work)-1]
+	*work = (*work)[:len(*work)-1]
+	return last
+}
+
+// EndsIn reports whether x is the last element of a list. Where equal elements
+// are added in a row, that tells whether the list has x at all.
+func EndsIn[T comparable](list []T, x T) bool { return len(list) > 0 && list[len(list)-1] == x }

@@ -25,19 +25,19 @@ func (b *Builder) fold(v *Value) *Value {
 		return w
 	}
 	switch op, x := v.Op, v.Args[0]; {
-	case op == OpExtract && x.Op == OpInvalid:
+	case op == OpExtract && x.Op == OpInvalid: // see Func.Tuple
 		return x.Args[v.Aux]
 	case op == OpSelect:
 		return b.foldSelect(x, v.Args[1], v.Args[2])
-	case op >= OpAdd && op <= OpRemU:
+	case op.Is(Wrapping | HighProduct | Division):
 		return b.foldArithmetic(v, x, v.Args[1])
-	case op >= OpAnd && op <= OpXor:
+	case op.Is(Logic):
 		return b.foldLogic(op, x, v.Args[1])
-	case op >= OpShl && op <= OpRotl:
+	case op.Is(Shift):
 		return b.foldShift(v, x, v.Args[1])
-	case op >= OpFAdd && op <= OpRint:
+	case op.Is(Floating):
 		return b.foldFloat(v, x)
-	case op >= OpEq && op <= OpLeU:
+	case op.Is(IntTest):
 		return b.foldCompare(op, x, v.Args[1])
 	}
 	return b.foldConversion(v, v.Args[0])
@@ -78,7 +78,7 @@ func isChoice(v *Value) bool { return v.Op == OpSelect && v.Args[1].IsConst() &&
 // foldChoice moves an operation into the arms of a choice of constants. That
 // turns C's integer truth values back into Bools.
 func (b *Builder) foldChoice(v *Value) *Value {
-	x, y := v.Args[0], v.Args[len(v.Args)-1]
+	x, y := v.Args[0], v.Last()
 	if len(v.Args) > 2 || ops[v.Op].eval == nil || !isChoice(x) {
 		return nil
 	}
@@ -89,9 +89,10 @@ func (b *Builder) foldChoice(v *Value) *Value {
 		}
 		return b.Select(x.Args[0], yes, no)
 	}
+	isTruth := func(z *Value) bool { return isChoice(z) && z.Args[1] == x.Args[1] && z.Args[2].Is(0) }
 	switch c := x.Args[0]; {
-	case !isChoice(y) || x.Args[1] != y.Args[1] || !x.Args[2].Is(0) || !y.Args[2].Is(0):
-	case v.Op >= OpAnd && v.Op <= OpXor:
+	case !isTruth(x) || !isTruth(y):
+	case v.Op.Is(Logic):
 		return b.Select(b.Op(v.Op, c, y.Args[0]), x.Args[1], x.Args[2])
 	case v.Op == OpNe:
 		return b.Op(OpXor, c, y.Args[0])
@@ -158,8 +159,11 @@ func (b *Builder) foldArithmetic(v, x, y *Value) *Value {
 	}
 	n, log := y.Int(), int64(bits.TrailingZeros64(y.Aux))
 	power := bits.OnesCount64(y.Aux) == 1
-	switch op := v.Op; {
-	case n == 0 && (op == OpAdd || op == OpSub || op == OpRemS || op == OpRemU), n == 1 && (op == OpMul || op == OpDivS || op == OpDivU):
+	op := v.Op
+	keepsForZero := op == OpAdd || op == OpSub || op == OpRemS || op == OpRemU
+	keepsForOne := op == OpMul || op == OpDivS || op == OpDivU
+	switch {
+	case n == 0 && keepsForZero, n == 1 && keepsForOne:
 		return x
 	case n == 0, n == 1 && op == OpRemS:
 		return b.Int(t, 0)
@@ -219,7 +223,7 @@ func (b *Builder) foldSum(v, x, y *Value) *Value {
 		return x.Args[1]
 	case op == OpSub && x.Op == OpAdd && x.Args[1] == y:
 		return x.Args[0]
-	case op == OpSub && x.Op == OpAddress && y.Op == OpAddress && x.Args[0] == y.Args[0]:
+	case op == OpSub && sameRegion(x, y):
 		return b.Op(OpSub, x.Args[1], y.Args[1])
 	case v.Type == I64 && x.HasImm(OpAdd):
 		return b.Op(OpAdd, b.Op(op, x.Args[0], y), x.Args[1])
@@ -227,6 +231,11 @@ func (b *Builder) foldSum(v, x, y *Value) *Value {
 		return b.Op(op, b.Op(op, x, y.Args[0]), y.Args[1])
 	}
 	return nil
+}
+
+// sameRegion reports whether x and y are addresses in one region.
+func sameRegion(x, y *Value) bool {
+	return x.Op == OpAddress && y.Op == OpAddress && x.Args[0] == y.Args[0]
 }
 
 func unextended(v *Value) *Value {
@@ -244,8 +253,9 @@ func rejoins(x, y *Value) bool {
 		return false
 	}
 	q, r := unextended(x.Args[0]), unextended(y)
-	return (q.HasImm(OpDivU) && r.HasImm(OpRemU) && q.Args[1].Int() == n && r.Args[1].Int() == n ||
-		q.HasImm(OpShrU) && r.HasImm(OpAnd) && 1<<q.Args[1].Aux == n && r.Args[1].Int() == n-1) && q.Args[0] == r.Args[0]
+	divided := q.HasImm(OpDivU) && r.HasImm(OpRemU) && q.Args[1].Int() == n && r.Args[1].Int() == n
+	shifted := q.HasImm(OpShrU) && r.HasImm(OpAnd) && 1<<q.Args[1].Aux == n && r.Args[1].Int() == n-1
+	return (divided || shifted) && q.Args[0] == r.Args[0]
 }
 
 var opposites = map[Op]Op{OpEq: OpNe, OpNe: OpEq, OpLtS: OpLeS, OpLeS: OpLtS, OpLtU: OpLeU, OpLeU: OpLtU, OpFEq: OpFNe, OpFNe: OpFEq}
@@ -260,7 +270,7 @@ func (b *Builder) foldLogic(op Op, x, y *Value) *Value {
 		return y
 	case y.IsConst() && x.HasImm(op):
 		return b.Op(op, x.Args[0], b.Op(op, x.Args[1], y))
-	case y.IsConst() && op == OpXor && x.Op.IsCompare() && opposites[x.Op] != 0:
+	case y.IsConst() && op == OpXor && opposites[x.Op] != 0:
 		return b.Op(opposites[x.Op], x.Args[1], x.Args[0])
 	case op != OpAnd && x.HasImm(OpShrU) && y.HasImm(OpShl):
 		return b.foldRotation(y, x)
@@ -321,14 +331,15 @@ func (b *Builder) foldFloat(v, x *Value) *Value {
 
 func (b *Builder) foldCompare(op Op, x, y *Value) *Value {
 	result := Bool.Like(x.Type)
+	keepsOrder := x.Op == OpSExt || x.Op == OpZExt && op.Is(Equality|Natural)
 	switch {
 	case x == y:
 		return b.Func.Const(result, op.Eval(I32)(0, 0, 0))
 	case op == OpLtU && y.Is(0), op == OpLeU && x.Is(0):
 		return b.Func.Const(result, bit(op == OpLeU))
-	case x.Op == OpAddress && y.Op == OpAddress && x.Args[0] == y.Args[0] && op.Commutes():
+	case op.Is(Equality) && sameRegion(x, y):
 		return b.Op(op, x.Args[1], y.Args[1])
-	case x.Op == y.Op && x.Op == OpSExt, x.Op == y.Op && x.Op == OpZExt && op != OpLtS && op != OpLeS:
+	case x.Op == y.Op && keepsOrder:
 		return b.Op(op, x.Args[0], y.Args[0])
 	}
 	return nil
@@ -339,13 +350,13 @@ func (v *Value) Narrows() bool { return narrows(v, 4) }
 
 func narrows(v *Value, depth int) bool {
 	switch {
-	case v.IsConst() || v.Op == OpSExt || v.Op == OpZExt:
+	case v.IsConst() || v.Op.Is(Extension):
 		return true
 	case depth == 0:
 		return false
 	case v.HasImm(OpShl) && v.Args[1].Aux < 32, v.HasImm(OpAnd), v.HasImm(OpMul), v.HasImm(OpAdd):
 		return narrows(v.Args[0], depth-1)
-	case v.Op == OpAdd || v.Op == OpSub || v.Op == OpMul:
+	case v.Op.Is(Wrapping):
 		return narrows(v.Args[0], depth-1) || narrows(v.Args[1], depth-1)
 	}
 	return false
@@ -353,7 +364,7 @@ func narrows(v *Value, depth int) bool {
 
 func (b *Builder) foldConversion(v, x *Value) *Value {
 	switch op := v.Op; {
-	case op == OpTrunc && (x.Op == OpSExt || x.Op == OpZExt), op == OpFNarrow && x.Op == OpFExt,
+	case op == OpTrunc && x.Op.Is(Extension), op == OpFNarrow && x.Op == OpFExt,
 		op == OpBitcast && x.Op == OpBitcast && x.Args[0].Type == v.Type:
 		return x.Args[0]
 	case op == OpTrunc && x.Narrows():
@@ -370,9 +381,9 @@ func (b *Builder) foldConversion(v, x *Value) *Value {
 		return v.Args[1]
 	case op == OpRegionSpace && x.IsConst():
 		return b.Int(I32, int64(b.Func.Regions[x.Aux].Space))
-	case (op == OpSplat || op == OpAny || op == OpAll) && x.IsConst():
+	case (op == OpSplat || op.Is(LaneTest)) && x.IsConst():
 		return b.Func.Const(v.Type, x.Aux)
-	case (op == OpAny || op == OpAll) && x.Op == OpSplat:
+	case op.Is(LaneTest) && x.Op == OpSplat:
 		return x.Args[0]
 	case op == OpMaskBits && x.IsConst():
 		return b.Func.Const(I64, -x.Aux>>(64-b.Func.Lanes))

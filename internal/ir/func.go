@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"iter"
 	"math"
 	"slices"
 )
@@ -69,6 +70,22 @@ func (f *Func) Size() int {
 	return n
 }
 
+// Values yields the values of each block in turn.
+func (f *Func) Values() iter.Seq[*Value] { return ValuesOf(f.Blocks) }
+
+// ValuesOf yields the values of each of the blocks in turn.
+func ValuesOf(blocks []*Block) iter.Seq[*Value] {
+	return func(yield func(*Value) bool) {
+		for _, b := range blocks {
+			for _, v := range b.Values {
+				if !yield(v) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // NumWords returns the number of argument words that OpArg can read.
 func (f *Func) NumWords() int {
 	n := 0
@@ -84,9 +101,19 @@ func (f *Func) AddRegion(r Region) int {
 	return len(f.Regions) - 1
 }
 
-// InSpace reports whether the access v is known to be in the given space.
+// RegionOf returns the region that v accesses, or nil if v is no access or its
+// region is not a constant.
+func (f *Func) RegionOf(v *Value) *Region {
+	if !v.Op.IsAccess() || !v.Args[0].IsConst() {
+		return nil
+	}
+	return &f.Regions[v.Args[0].Aux]
+}
+
+// InSpace reports whether v is an access that is known to be in the given space.
 func (f *Func) InSpace(v *Value, s Space) bool {
-	return v.Args[0].IsConst() && f.Regions[v.Args[0].Aux].Space == s
+	r := f.RegionOf(v)
+	return r != nil && r.Space == s
 }
 
 // NewBlock adds an empty block that returns.
@@ -173,6 +200,13 @@ func (b *Block) Phis() []*Value {
 	return b.Values[:n:n]
 }
 
+// PhisFrom gives the phis of b one more argument, the same as they have from p.
+func (b *Block) PhisFrom(p *Block) {
+	for _, phi := range b.Phis() {
+		phi.Args = append(phi.Args, phi.Args[b.PredIndex(p)])
+	}
+}
+
 // Link adds an edge from b to s. The caller extends the phis of s.
 func (b *Block) Link(s *Block) {
 	b.Succs = append(b.Succs, s)
@@ -232,6 +266,8 @@ const (
 	// Unsigned marks an access whose index is unsigned but is read as signed.
 	// A negative index stands for that plus 2^32.
 	Unsigned
+	// Shared marks an OpRestore of a value that the whole group has alike.
+	Shared
 )
 
 // Value is an operation and its result.
@@ -268,6 +304,28 @@ func (v *Value) Float() float64 {
 
 // Cell returns the form in memory of what v loads, stores or updates.
 func (v *Value) Cell() Cell { return Cell(v.Aux) }
+
+// Moved returns the type of the value that v loads, stores or updates.
+func (v *Value) Moved() Type {
+	if v.Op == OpStore {
+		return v.Args[2].Type
+	}
+	return v.Type
+}
+
+// Last returns the last argument of v.
+func (v *Value) Last() *Value { return v.Args[len(v.Args)-1] }
+
+// SplitConst returns the variable part of the integer v, or nil, and its constant part.
+func (v *Value) SplitConst() (*Value, int64) {
+	switch {
+	case v.IsConst():
+		return nil, v.Int()
+	case v.HasImm(OpAdd):
+		return v.Args[0], v.Args[1].Int()
+	}
+	return v, 0
+}
 
 // ReplaceWith makes w stand for v in all its uses, which see the change after
 // [Value.Resolve] or [Func.Sweep].

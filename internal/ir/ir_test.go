@@ -14,7 +14,7 @@ func TestOpTableIsComplete(t *testing.T) {
 			t.Errorf("op %d (%q) lacks a rule or a name of its own (see op %d)", op, info.name, other)
 		}
 		names[info.name] = op
-		if op >= OpSelect && op <= OpToHalf && (info.eval == nil || !op.Pure()) {
+		if op.Is(Wrapping|HighProduct|Division|Logic|Shift|Extreme|Floating|Comparison|Conversion) && (info.eval == nil || !op.Pure()) {
 			t.Errorf("%v is arithmetic, so it must be pure and have an evaluator", op)
 		}
 		if info.eval != nil && (!op.Pure() || info.args < 1 || info.args > 3) {

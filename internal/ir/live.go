@@ -5,14 +5,15 @@ package ir
 func (f *Func) LiveIn() [][]*Value {
 	users := make([][]*Block, f.numValues)
 	use := func(v *Value, b *Block) {
-		if u := users[v.ID]; v.Block != nil && v.Block != b && (len(u) == 0 || u[len(u)-1] != b) {
-			users[v.ID] = append(u, b)
+		elsewhere := v.Block != nil && v.Block != b
+		if elsewhere && !EndsIn(users[v.ID], b) {
+			users[v.ID] = append(users[v.ID], b)
 		}
 	}
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			for i, a := range v.Args {
-				if v.Op == OpPhi {
+				if v.Op == OpPhi { // it takes its argument at the end of the predecessor
 					use(a, b.Preds[i])
 				} else {
 					use(a, b)
@@ -24,15 +25,11 @@ func (f *Func) LiveIn() [][]*Value {
 		}
 	}
 	live := make([][]*Value, f.numBlocks)
-	for _, def := range f.Blocks {
-		for _, v := range def.Values {
-			for work := users[v.ID]; len(work) > 0; {
-				b := work[len(work)-1]
-				work = work[:len(work)-1]
-				if in := live[b.ID]; b != def && (len(in) == 0 || in[len(in)-1] != v) {
-					live[b.ID] = append(in, v)
-					work = append(work, b.Preds...)
-				}
+	for v := range f.Values() {
+		for work := users[v.ID]; len(work) > 0; {
+			if b := Pop(&work); b != v.Block && !EndsIn(live[b.ID], v) {
+				live[b.ID] = append(live[b.ID], v)
+				work = append(work, b.Preds...)
 			}
 		}
 	}

@@ -61,8 +61,7 @@ func (n *Nest) collect(l *Loop, work []*Block) {
 	n.Loops = append(n.Loops, l)
 	n.of[l.Header.ID] = l
 	for len(work) > 0 {
-		b := work[len(work)-1]
-		work = work[:len(work)-1]
+		b := Pop(&work)
 		inner := n.of[b.ID]
 		if inner == nil {
 			n.of[b.ID] = l
@@ -97,7 +96,9 @@ func (n *Nest) order(f *Func) {
 		n.place[b.ID] = int32(len(n.Order))
 		n.Order = append(n.Order, b)
 		// Of two arms, the shorter goes first, so that less waits for less.
-		if c := inside[b.ID]; len(c) > 1 && len(c[0].Preds) == 1 && len(c[1].Preds) == 1 && n.size[c[1].ID] < n.size[c[0].ID] {
+		c := inside[b.ID]
+		twoArms := len(c) > 1 && len(c[0].Preds) == 1 && len(c[1].Preds) == 1
+		if twoArms && n.size[c[1].ID] < n.size[c[0].ID] {
 			c[0], c[1] = c[1], c[0]
 		}
 		for _, c := range inside[b.ID] {
@@ -195,8 +196,7 @@ func (f *Func) funnel(preds []*Block, b *Block) *Block {
 	m := f.NewBlock()
 	m.Cold, m.Pos = b.Cold, b.Pos
 	for _, phi := range b.Phis() {
-		part := f.NewValue(OpPhi, phi.Type, 0)
-		part.Block = m
+		part := f.Place(m, OpPhi, phi.Type, 0)
 		m.Values = append(m.Values, part)
 		phi.Args = append(phi.Args, part)
 	}
@@ -207,6 +207,7 @@ func (f *Func) funnel(preds []*Block, b *Block) *Block {
 		}
 		p.Redirect(b, m)
 	}
+	// A new phi whose arguments are all the same is not needed.
 	for _, phi := range b.Phis() {
 		last := &phi.Args[len(phi.Args)-1]
 		if part := *last; allSame(part.Args) {

@@ -107,7 +107,7 @@ const (
 
 	OpUndef      // any bits; in no block
 	OpLeave      // its argument, defined in a loop, as seen after the loop
-	OpItem       // coordinate Aux&3 of the work-item, below Aux>>2; 0 runs along the lanes
+	OpItem       // see Builder.Item
 	OpRestore    // what an earlier phase kept in slot Aux
 	OpKeep       // keeps its argument in slot Aux for later phases
 	OpAcross     // the lanes of its argument, combined by the Op in Aux
@@ -208,16 +208,29 @@ func (v *Value) Rows() Rows {
 
 func (op Op) String() string { return ops[op].name }
 
+// Is reports whether op has any of the properties.
+func (op Op) Is(k Kind) bool { return ops[op].kind&k != 0 }
+
 // Pure reports whether op's result depends only on its arguments and the
 // work-item, so that it can be moved, merged or dropped.
-func (op Op) Pure() bool { return ops[op].traits&pure != 0 }
+func (op Op) Pure() bool { return op.Is(pure) }
 
 // Commutes reports whether op's first two arguments can be swapped.
-func (op Op) Commutes() bool { return ops[op].traits&commutes != 0 }
+func (op Op) Commutes() bool { return op.Is(commutes) }
 
 // IsCompare reports whether op is a comparison.
-func (op Op) IsCompare() bool { return op >= OpEq && op <= OpFLe }
+func (op Op) IsCompare() bool { return op.Is(Comparison) }
 
-// IsAccess reports whether op's first two arguments are a region and an offset
-// that it reads or writes.
-func (op Op) IsAccess() bool { return op == OpLoad || op == OpStore || op == OpAtomic }
+// IsAccess reports whether op is a load, a store or an atomic update.
+func (op Op) IsAccess() bool { return op.Is(Access) }
+
+// Less returns the strict comparison that reads integers as op does.
+func (op Op) Less() Op {
+	if op.Is(Natural) {
+		return OpLtU
+	}
+	return OpLtS
+}
+
+// Strict reports whether op is a comparison of integers that fails for equal ones.
+func (op Op) Strict() bool { return op == op.Less() }

@@ -5,145 +5,172 @@ import (
 	"math/bits"
 )
 
-type traits uint8
+// Kind is a set of properties of ops; see [Op.Is].
+type Kind uint32
 
+// The properties.
 const (
-	pure traits = 1 << iota
+	Wrapping    Kind = 1 << iota // a sum, difference or product, whose low bits need only the arguments' low bits
+	HighProduct                  // the high half of a product
+	Division                     // a quotient or remainder of integers
+	Logic                        // and, or, xor
+	Shift                        // or a rotation
+	Minimum                      // of integers
+	Maximum                      //
+	Floating                     // arithmetic on floats
+	Equality                     // of integers or regions, or its opposite
+	Order                        // of integers
+	FloatTest                    // any comparison of floats
+	LaneTest                     // of any lane, or of all
+	Extension                    // from 32 to 64 bits
+	GridQuery                    // an id, size or offset in one dimension
+	RegionQuery                  // about a region or an address
+	Access                       // a checked one: the first two arguments are a region and an offset
+	Direct                       // an access to an address of the machine
+	Natural                      // it reads its arguments as unsigned
+	conversion
+	pure
 	commutes
+	droppable // it is not pure, but does nothing besides giving its result
 
-	symmetric = pure | commutes
-	variadic  = -1
+	Extreme    = Minimum | Maximum
+	IntTest    = Equality | Order
+	Comparison = IntTest | FloatTest
+	Conversion = Extension | conversion
+	symmetric  = pure | commutes
 )
+
+const variadic = -1
 
 // opInfo describes an op once, for the printer, the verifier, the constant
 // folder and the interpreter.
 type opInfo struct {
-	name   string
-	args   int
-	traits traits
-	rule   func(*Value) bool
-	eval   evaluator
+	name string
+	args int
+	kind Kind
+	rule func(*Value) bool
+	eval evaluator
 }
 
 var ops = [NumOps]opInfo{
 	OpInvalid: {"invalid", 0, 0, func(*Value) bool { return false }, nil},
 	OpConst:   {"const", 0, pure, anyTypes, nil},
-	OpPhi:     {"phi", variadic, 0, sameTypes, nil},
-	OpGet:     {"get", 0, 0, anyTypes, nil},
+	OpPhi:     {"phi", variadic, droppable, sameTypes, nil},
+	OpGet:     {"get", 0, droppable, anyTypes, nil},
 	OpSet:     {"set", 1, 0, anyTypes, nil},
 	OpExtract: {"extract", 1, pure, func(v *Value) bool { return v.Args[0].Type == Tuple }, nil},
 	OpSelect:  {"select", 3, pure, selectTypes, always(func(c, x, y uint64) uint64 { return x&-c | y&^-c })},
 
-	OpAdd:      {"add", 2, symmetric, sameInts, unsigned(func(x, y uint64) uint64 { return x + y })},
-	OpSub:      {"sub", 2, pure, sameInts, unsigned(func(x, y uint64) uint64 { return x - y })},
-	OpMul:      {"mul", 2, symmetric, sameInts, unsigned(func(x, y uint64) uint64 { return x * y })},
-	OpMulHiS:   {"mulhis", 2, symmetric, sameInts, byWidth(mulHiS32, mulHiS64)},
-	OpMulHiU:   {"mulhiu", 2, symmetric, sameInts, byWidth(mulHiU32, mulHiU64)},
-	OpDivS:     {"divs", 2, pure, sameInts, signed(quotient[int64])},
-	OpDivU:     {"divu", 2, pure, sameInts, unsigned(quotient[uint64])},
-	OpRemS:     {"rems", 2, pure, sameInts, signed(remainder[int64])},
-	OpRemU:     {"remu", 2, pure, sameInts, unsigned(remainder[uint64])},
-	OpAnd:      {"and", 2, symmetric, sameBits, always(func(x, y, _ uint64) uint64 { return x & y })},
-	OpOr:       {"or", 2, symmetric, sameBits, always(func(x, y, _ uint64) uint64 { return x | y })},
-	OpXor:      {"xor", 2, symmetric, sameBits, always(func(x, y, _ uint64) uint64 { return x ^ y })},
-	OpShl:      {"shl", 2, pure, sameInts, byWidth(shl32, func(x, y, _ uint64) uint64 { return x << (y & 63) })},
-	OpShrS:     {"shrs", 2, pure, sameInts, byWidth(shrS32, func(x, y, _ uint64) uint64 { return uint64(int64(x) >> (y & 63)) })},
-	OpShrU:     {"shru", 2, pure, sameInts, byWidth(shrU32, func(x, y, _ uint64) uint64 { return x >> (y & 63) })},
-	OpRotl:     {"rotl", 2, pure, sameInts, byWidth(rotl32, func(x, y, _ uint64) uint64 { return bits.RotateLeft64(x, int(y&63)) })},
-	OpMinS:     {"mins", 2, symmetric, sameInts, signed(func(x, y int64) int64 { return min(x, y) })},
-	OpMinU:     {"minu", 2, symmetric, sameInts, always(func(x, y, _ uint64) uint64 { return min(x, y) })},
-	OpMaxS:     {"maxs", 2, symmetric, sameInts, signed(func(x, y int64) int64 { return max(x, y) })},
-	OpMaxU:     {"maxu", 2, symmetric, sameInts, always(func(x, y, _ uint64) uint64 { return max(x, y) })},
+	OpAdd:      {"add", 2, symmetric | Wrapping, sameInts, unsigned(func(x, y uint64) uint64 { return x + y })},
+	OpSub:      {"sub", 2, pure | Wrapping, sameInts, unsigned(func(x, y uint64) uint64 { return x - y })},
+	OpMul:      {"mul", 2, symmetric | Wrapping, sameInts, unsigned(func(x, y uint64) uint64 { return x * y })},
+	OpMulHiS:   {"mulhis", 2, symmetric | HighProduct, sameInts, byWidth(mulHiS32, mulHiS64)},
+	OpMulHiU:   {"mulhiu", 2, symmetric | HighProduct | Natural, sameInts, byWidth(mulHiU32, mulHiU64)},
+	OpDivS:     {"divs", 2, pure | Division, sameInts, signed(quotient[int64])},
+	OpDivU:     {"divu", 2, pure | Division | Natural, sameInts, unsigned(quotient[uint64])},
+	OpRemS:     {"rems", 2, pure | Division, sameInts, signed(remainder[int64])},
+	OpRemU:     {"remu", 2, pure | Division | Natural, sameInts, unsigned(remainder[uint64])},
+	OpAnd:      {"and", 2, symmetric | Logic, sameBits, always(func(x, y, _ uint64) uint64 { return x & y })},
+	OpOr:       {"or", 2, symmetric | Logic, sameBits, always(func(x, y, _ uint64) uint64 { return x | y })},
+	OpXor:      {"xor", 2, symmetric | Logic, sameBits, always(func(x, y, _ uint64) uint64 { return x ^ y })},
+	OpShl:      {"shl", 2, pure | Shift, sameInts, byWidth(shl32, func(x, y, _ uint64) uint64 { return x << (y & 63) })},
+	OpShrS:     {"shrs", 2, pure | Shift, sameInts, byWidth(shrS32, func(x, y, _ uint64) uint64 { return uint64(int64(x) >> (y & 63)) })},
+	OpShrU:     {"shru", 2, pure | Shift | Natural, sameInts, byWidth(shrU32, func(x, y, _ uint64) uint64 { return x >> (y & 63) })},
+	OpRotl:     {"rotl", 2, pure | Shift, sameInts, byWidth(rotl32, func(x, y, _ uint64) uint64 { return bits.RotateLeft64(x, int(y&63)) })},
+	OpMinS:     {"mins", 2, symmetric | Minimum, sameInts, signed(func(x, y int64) int64 { return min(x, y) })},
+	OpMinU:     {"minu", 2, symmetric | Minimum | Natural, sameInts, always(func(x, y, _ uint64) uint64 { return min(x, y) })},
+	OpMaxS:     {"maxs", 2, symmetric | Maximum, sameInts, signed(func(x, y int64) int64 { return max(x, y) })},
+	OpMaxU:     {"maxu", 2, symmetric | Maximum | Natural, sameInts, always(func(x, y, _ uint64) uint64 { return max(x, y) })},
 	OpAbs:      {"abs", 1, pure, sameInts, signed(func(x, _ int64) int64 { return max(x, -x) })},
 	OpClz:      {"clz", 1, pure, sameInts, byWidth(count(bits.LeadingZeros32), count(bits.LeadingZeros64))},
 	OpCtz:      {"ctz", 1, pure, sameInts, byWidth(count(bits.TrailingZeros32), count(bits.TrailingZeros64))},
 	OpPopcount: {"popcount", 1, pure, sameInts, always(count(bits.OnesCount64))},
 
-	OpFAdd:   {"fadd", 2, symmetric, sameFloats, floating(func(x, y float64) float64 { return x + y })},
-	OpFSub:   {"fsub", 2, pure, sameFloats, floating(func(x, y float64) float64 { return x - y })},
-	OpFMul:   {"fmul", 2, symmetric, sameFloats, floating(func(x, y float64) float64 { return x * y })},
-	OpFDiv:   {"fdiv", 2, pure, sameFloats, floating(func(x, y float64) float64 { return x / y })},
-	OpFMA:    {"fma", 3, symmetric, sameFloats, byWidth(fma32, fma64)},
-	OpFMin:   {"fmin", 2, pure, sameFloats, choose(func(x, y float64) bool { return x < y })},
-	OpFMax:   {"fmax", 2, pure, sameFloats, choose(func(x, y float64) bool { return x > y })},
-	OpFNeg:   {"fneg", 1, pure, sameFloats, byWidth(flip(1<<31), flip(1<<63))},
-	OpFAbs:   {"fabs", 1, pure, sameFloats, byWidth(keep(1<<31-1), keep(1<<63-1))},
-	OpSqrt:   {"sqrt", 1, pure, sameFloats, rounding(math.Sqrt)},
-	OpRSqrt:  {"rsqrt", 1, pure, sameFloats, rounding(rsqrt)},
-	OpFloor:  {"floor", 1, pure, sameFloats, rounding(math.Floor)},
-	OpCeil:   {"ceil", 1, pure, sameFloats, rounding(math.Ceil)},
-	OpFTrunc: {"ftrunc", 1, pure, sameFloats, rounding(math.Trunc)},
-	OpRint:   {"rint", 1, pure, sameFloats, rounding(math.RoundToEven)},
+	OpFAdd:   {"fadd", 2, symmetric | Floating, sameFloats, floating(func(x, y float64) float64 { return x + y })},
+	OpFSub:   {"fsub", 2, pure | Floating, sameFloats, floating(func(x, y float64) float64 { return x - y })},
+	OpFMul:   {"fmul", 2, symmetric | Floating, sameFloats, floating(func(x, y float64) float64 { return x * y })},
+	OpFDiv:   {"fdiv", 2, pure | Floating, sameFloats, floating(func(x, y float64) float64 { return x / y })},
+	OpFMA:    {"fma", 3, symmetric | Floating, sameFloats, byWidth(fma32, fma64)},
+	OpFMin:   {"fmin", 2, pure | Floating, sameFloats, choose(func(x, y float64) bool { return x < y })},
+	OpFMax:   {"fmax", 2, pure | Floating, sameFloats, choose(func(x, y float64) bool { return x > y })},
+	OpFNeg:   {"fneg", 1, pure | Floating, sameFloats, byWidth(flip(1<<31), flip(1<<63))},
+	OpFAbs:   {"fabs", 1, pure | Floating, sameFloats, byWidth(keep(1<<31-1), keep(1<<63-1))},
+	OpSqrt:   {"sqrt", 1, pure | Floating, sameFloats, rounding(math.Sqrt)},
+	OpRSqrt:  {"rsqrt", 1, pure | Floating, sameFloats, rounding(rsqrt)},
+	OpFloor:  {"floor", 1, pure | Floating, sameFloats, rounding(math.Floor)},
+	OpCeil:   {"ceil", 1, pure | Floating, sameFloats, rounding(math.Ceil)},
+	OpFTrunc: {"ftrunc", 1, pure | Floating, sameFloats, rounding(math.Trunc)},
+	OpRint:   {"rint", 1, pure | Floating, sameFloats, rounding(math.RoundToEven)},
 
-	OpEq:  {"eq", 2, symmetric, compareInts, always(func(x, y, _ uint64) uint64 { return bit(x == y) })},
-	OpNe:  {"ne", 2, symmetric, compareInts, always(func(x, y, _ uint64) uint64 { return bit(x != y) })},
-	OpLtS: {"lts", 2, pure, compareInts, signed(func(x, y int64) int64 { return int64(bit(x < y)) })},
-	OpLeS: {"les", 2, pure, compareInts, signed(func(x, y int64) int64 { return int64(bit(x <= y)) })},
-	OpLtU: {"ltu", 2, pure, compareInts, always(func(x, y, _ uint64) uint64 { return bit(x < y) })},
-	OpLeU: {"leu", 2, pure, compareInts, always(func(x, y, _ uint64) uint64 { return bit(x <= y) })},
-	OpFEq: {"feq", 2, symmetric, compareFloats, ordering(func(x, y float64) bool { return x == y })},
-	OpFNe: {"fne", 2, symmetric, compareFloats, ordering(func(x, y float64) bool { return x != y })},
-	OpFLt: {"flt", 2, pure, compareFloats, ordering(func(x, y float64) bool { return x < y })},
-	OpFLe: {"fle", 2, pure, compareFloats, ordering(func(x, y float64) bool { return x <= y })},
+	OpEq:  {"eq", 2, symmetric | Equality, compareInts, always(func(x, y, _ uint64) uint64 { return bit(x == y) })},
+	OpNe:  {"ne", 2, symmetric | Equality, compareInts, always(func(x, y, _ uint64) uint64 { return bit(x != y) })},
+	OpLtS: {"lts", 2, pure | Order, compareInts, signed(func(x, y int64) int64 { return int64(bit(x < y)) })},
+	OpLeS: {"les", 2, pure | Order, compareInts, signed(func(x, y int64) int64 { return int64(bit(x <= y)) })},
+	OpLtU: {"ltu", 2, pure | Order | Natural, compareInts, always(func(x, y, _ uint64) uint64 { return bit(x < y) })},
+	OpLeU: {"leu", 2, pure | Order | Natural, compareInts, always(func(x, y, _ uint64) uint64 { return bit(x <= y) })},
+	OpFEq: {"feq", 2, symmetric | FloatTest, compareFloats, ordering(func(x, y float64) bool { return x == y })},
+	OpFNe: {"fne", 2, symmetric | FloatTest, compareFloats, ordering(func(x, y float64) bool { return x != y })},
+	OpFLt: {"flt", 2, pure | FloatTest, compareFloats, ordering(func(x, y float64) bool { return x < y })},
+	OpFLe: {"fle", 2, pure | FloatTest, compareFloats, ordering(func(x, y float64) bool { return x <= y })},
 
-	OpSExt:     {"sext", 1, pure, typed(I64, I32), always(func(x, _, _ uint64) uint64 { return uint64(int32(x)) })},
-	OpZExt:     {"zext", 1, pure, typed(I64, I32), always(keep(math.MaxUint32))},
-	OpTrunc:    {"trunc", 1, pure, typed(I32, I64), always(keep(math.MaxUint32))},
-	OpFToS:     {"ftos", 1, pure, floatToInt, toInteger(false)},
-	OpFToU:     {"ftou", 1, pure, floatToInt, toInteger(true)},
-	OpSToF:     {"stof", 1, pure, intToFloat, signedToFloat},
-	OpUToF:     {"utof", 1, pure, intToFloat, unsignedToFloat},
-	OpFExt:     {"fext", 1, pure, typed(F64, F32), always(func(x, _, _ uint64) uint64 { return b64(float64(f32(x))) })},
-	OpFNarrow:  {"fnarrow", 1, pure, typed(F32, F64), always(func(x, _, _ uint64) uint64 { return b32(float32(f64(x))) })},
-	OpBitcast:  {"bitcast", 1, pure, sameWidth, always(keep(math.MaxUint64))},
-	OpFromHalf: {"fromhalf", 1, pure, typed(F32, I32), always(fromHalf)},
-	OpToHalf:   {"tohalf", 1, pure, typed(I32, F32), always(toHalf)},
+	OpSExt:     {"sext", 1, pure | Extension, typed(I64, I32), always(func(x, _, _ uint64) uint64 { return uint64(int32(x)) })},
+	OpZExt:     {"zext", 1, pure | Extension | Natural, typed(I64, I32), always(keep(math.MaxUint32))},
+	OpTrunc:    {"trunc", 1, pure | conversion, typed(I32, I64), always(keep(math.MaxUint32))},
+	OpFToS:     {"ftos", 1, pure | conversion, floatToInt, toInteger(false)},
+	OpFToU:     {"ftou", 1, pure | conversion, floatToInt, toInteger(true)},
+	OpSToF:     {"stof", 1, pure | conversion, intToFloat, signedToFloat},
+	OpUToF:     {"utof", 1, pure | conversion, intToFloat, unsignedToFloat},
+	OpFExt:     {"fext", 1, pure | conversion, typed(F64, F32), always(func(x, _, _ uint64) uint64 { return b64(float64(f32(x))) })},
+	OpFNarrow:  {"fnarrow", 1, pure | conversion, typed(F32, F64), always(func(x, _, _ uint64) uint64 { return b32(float32(f64(x))) })},
+	OpBitcast:  {"bitcast", 1, pure | conversion, sameWidth, always(keep(math.MaxUint64))},
+	OpFromHalf: {"fromhalf", 1, pure | conversion, typed(F32, I32), always(fromHalf)},
+	OpToHalf:   {"tohalf", 1, pure | conversion, typed(I32, F32), always(toHalf)},
 
 	OpArg:          {"arg", 0, pure, anyTypes, nil},
 	OpWorkDim:      {"workdim", 0, pure, typed(I32), nil},
-	OpGlobalID:     {"globalid", 0, pure, dimension, nil},
-	OpLocalID:      {"localid", 0, pure, dimension, nil},
-	OpGroupID:      {"groupid", 0, pure, dimension, nil},
-	OpGlobalSize:   {"globalsize", 0, pure, dimension, nil},
-	OpLocalSize:    {"localsize", 0, pure, dimension, nil},
-	OpEnqueuedSize: {"enqueuedsize", 0, pure, dimension, nil},
-	OpNumGroups:    {"numgroups", 0, pure, dimension, nil},
-	OpGlobalOffset: {"globaloffset", 0, pure, dimension, nil},
+	OpGlobalID:     {"globalid", 0, pure | GridQuery, dimension, nil},
+	OpLocalID:      {"localid", 0, pure | GridQuery, dimension, nil},
+	OpGroupID:      {"groupid", 0, pure | GridQuery, dimension, nil},
+	OpGlobalSize:   {"globalsize", 0, pure | GridQuery, dimension, nil},
+	OpLocalSize:    {"localsize", 0, pure | GridQuery, dimension, nil},
+	OpEnqueuedSize: {"enqueuedsize", 0, pure | GridQuery, dimension, nil},
+	OpNumGroups:    {"numgroups", 0, pure | GridQuery, dimension, nil},
+	OpGlobalOffset: {"globaloffset", 0, pure | GridQuery, dimension, nil},
 
-	OpAddress:     {"address", 2, pure, typed(I64, Reg, I64), nil},
-	OpRegionOf:    {"regionof", 1, pure, typed(Reg, I64), nil},
-	OpOffsetOf:    {"offsetof", 1, pure, typed(I64, I64), always(offsetOf)},
-	OpRegionLen:   {"regionlen", 1, pure, typed(I64, Reg), nil},
-	OpRegionSpace: {"regionspace", 1, pure, typed(I32, Reg), nil},
-	OpImageInfo:   {"imageinfo", 1, pure, typed(I64, Reg), nil},
+	OpAddress:     {"address", 2, pure | RegionQuery, typed(I64, Reg, I64), nil},
+	OpRegionOf:    {"regionof", 1, pure | RegionQuery, typed(Reg, I64), nil},
+	OpOffsetOf:    {"offsetof", 1, pure | RegionQuery, typed(I64, I64), always(offsetOf)},
+	OpRegionLen:   {"regionlen", 1, pure | RegionQuery, typed(I64, Reg), nil},
+	OpRegionSpace: {"regionspace", 1, pure | RegionQuery, typed(I32, Reg), nil},
+	OpImageInfo:   {"imageinfo", 1, pure | RegionQuery, typed(I64, Reg), nil},
 
-	OpLoad:       {"load", 2, 0, accessTypes, nil},
-	OpStore:      {"store", 3, 0, accessTypes, nil},
-	OpAtomic:     {"atomic", variadic, 0, accessTypes, nil},
+	OpLoad:       {"load", 2, Access, accessTypes, nil},
+	OpStore:      {"store", 3, Access, accessTypes, nil},
+	OpAtomic:     {"atomic", variadic, Access, accessTypes, nil},
 	OpFence:      {"fence", 0, 0, typed(Void), nil},
 	OpBarrier:    {"barrier", 0, 0, typed(Void), nil},
 	OpImageRead:  {"imageread", variadic, 0, anyTypes, nil},
 	OpImageWrite: {"imagewrite", variadic, 0, anyTypes, nil},
 
 	OpUndef:      {"undef", 0, pure, anyTypes, nil},
-	OpLeave:      {"leave", 1, 0, sameTypes, nil},
+	OpLeave:      {"leave", 1, droppable, sameTypes, nil},
 	OpItem:       {"item", 0, pure, sameInts, nil},
-	OpRestore:    {"restore", 0, 0, anyTypes, nil},
+	OpRestore:    {"restore", 0, droppable, anyTypes, nil},
 	OpKeep:       {"keep", 1, 0, anyTypes, nil},
-	OpAcross:     {"across", 1, 0, sameInts, nil},
+	OpAcross:     {"across", 1, droppable, sameInts, nil},
 	OpSplat:      {"splat", 1, pure, func(v *Value) bool { return v.Type.IsVector() && v.Type.Elem() == v.Args[0].Type }, nil},
 	OpRamp:       {"ramp", 0, pure, sameInts, nil},
-	OpAny:        {"any", 1, pure, reduces(Bool), nil},
-	OpAll:        {"all", 1, pure, reduces(Bool), nil},
+	OpAny:        {"any", 1, pure | LaneTest, reduces(Bool), nil},
+	OpAll:        {"all", 1, pure | LaneTest, reduces(Bool), nil},
 	OpMaskBits:   {"maskbits", 1, pure, reduces(I64), nil},
 	OpFrame:      {"frame", 0, pure, typed(I64), nil},
 	OpField:      {"field", 0, pure, anyTypes, nil},
-	OpRead:       {"read", 1, 0, addressed, nil},
-	OpWrite:      {"write", variadic, 0, addressed, nil},
-	OpUpdate:     {"update", variadic, 0, addressed, nil},
-	OpGather:     {"gather", 3, 0, addressed, nil},
-	OpPermute:    {"permute", 2, 0, addressed, nil},
-	OpReadRows:   {"readrows", variadic, 0, addressed, nil},
-	OpWriteRows:  {"writerows", variadic, 0, addressed, nil},
+	OpRead:       {"read", 1, Direct, addressed, nil},
+	OpWrite:      {"write", variadic, Direct, addressed, nil},
+	OpUpdate:     {"update", variadic, Direct, addressed, nil},
+	OpGather:     {"gather", 3, Direct | droppable, addressed, nil},
+	OpPermute:    {"permute", 2, Direct | droppable, addressed, nil},
+	OpReadRows:   {"readrows", variadic, Direct | droppable, addressed, nil},
+	OpWriteRows:  {"writerows", variadic, Direct, addressed, nil},
 	OpRSqrtGuess: {"rsqrtguess", 1, pure, typed(F32, F32), rounding(rsqrt)},
 }

@@ -2,27 +2,36 @@ package ir
 
 import (
 	"fmt"
+	"math"
 	"strings"
 )
 
 func (b *Block) String() string { return fmt.Sprintf("b%d", b.ID) }
 
-// String returns the name of v, or its value if it is a constant.
+// String returns the name of v or, if it is in no block, what it is.
 func (v *Value) String() string {
 	switch {
-	case v.Op == OpUndef:
-		return "undef"
-	case v.Op != OpConst && v.Block == nil:
-		return fmt.Sprintf("%v.%d", v.Op, int32(v.Aux))
-	case v.Op != OpConst:
+	case v.Block != nil:
 		return fmt.Sprintf("v%d", v.ID)
-	case v.Type.IsFloat():
+	case v.Op != OpConst:
+		return fmt.Sprintf("%v.%d:%v", v.Op, int64(v.Aux), v.Type)
+	case v.Type.IsFloat() && !math.IsNaN(v.Float()):
 		return fmt.Sprintf("%v:%v", v.Float(), v.Type)
+	case v.Type.IsFloat():
+		return fmt.Sprintf("const.%d:%v", int64(v.Aux), v.Type)
 	}
 	return fmt.Sprintf("%d:%v", v.Int(), v.Type)
 }
 
-var flagNames = []string{"nowrap", "volatile", "atomic", "inbounds", "copy", "stream", "unsigned"}
+// String returns the names of the flags, each after a space.
+func (f Flags) String() (text string) {
+	for i, name := range [...]string{"nowrap", "volatile", "atomic", "inbounds", "copy", "stream", "unsigned", "shared"} {
+		if f>>i&1 != 0 {
+			text += " " + name
+		}
+	}
+	return text
+}
 
 // Long returns the definition of v.
 func (v *Value) Long() string {
@@ -32,36 +41,30 @@ func (v *Value) Long() string {
 	}
 	s.WriteString(v.Op.String())
 	switch {
-	case v.Op == OpLoad || v.Op == OpStore || v.Op == OpRead || v.Op == OpWrite:
+	case v.Op.HasCell():
 		fmt.Fprintf(&s, ".%v", v.Cell())
 	case v.Aux != 0 || len(v.Args) == 0 && v.Type != Void:
-		fmt.Fprintf(&s, ".%d", v.Aux)
+		fmt.Fprintf(&s, ".%d", int64(v.Aux))
 	}
 	for _, a := range v.Args {
 		fmt.Fprintf(&s, " %v", a)
 	}
-	for i, name := range flagNames {
-		if v.Flags>>i&1 != 0 {
-			s.WriteString(" " + name)
-		}
-	}
-	return s.String()
+	return s.String() + v.Flags.String()
 }
 
-// String returns a listing of f.
+// HasCell reports whether the Aux of op is just a [Cell].
+func (op Op) HasCell() bool { return op == OpLoad || op == OpStore || op == OpRead || op == OpWrite }
+
+// String returns a listing of f, which package irtext reads.
 func (f *Func) String() string {
 	var s strings.Builder
-	fmt.Fprintf(&s, "kernel %s\n", f.Name)
+	fmt.Fprintf(&s, "kernel %s lanes %d step %d\n", f.Name, f.Lanes, f.InStep)
 	for i, r := range f.Regions[1:] {
-		fmt.Fprintf(&s, "region %d: %v %s", i+1, r.Space, r.Name)
-		if r.Size > 0 {
-			fmt.Fprintf(&s, ", %d bytes", r.Size)
-		}
-		s.WriteByte('\n')
+		fmt.Fprintf(&s, "region %d: %v %v size %d pinned %v init 0x%x %q\n", i+1, r.Space, r.Origin, r.Size, r.Pinned, r.Init, r.Name)
 	}
 	for _, b := range f.Blocks {
 		fmt.Fprintf(&s, "%v:", b)
-		if len(b.Preds) > 0 {
+		if len(b.Preds) > 0 { // in the order of the phis' arguments
 			fmt.Fprintf(&s, " from %v", b.Preds)
 		}
 		if b.Cold {

@@ -16,11 +16,12 @@ func (f *Func) Clone() *Func {
 		blocks[b.ID] = n
 		n.Cold, n.Pos, n.Values = b.Cold, b.Pos, make([]*Value, len(b.Values))
 		for j, v := range b.Values {
-			w := g.NewValue(v.Op, v.Type, v.Aux, v.Args...)
-			w.Flags, w.Pos, w.Block = v.Flags, v.Pos, n
+			w := g.Place(n, v.Op, v.Type, v.Aux, v.Args...)
+			w.Flags, w.Pos = v.Flags, v.Pos
 			values[v.ID], n.Values[j] = w, w
 		}
 	}
+	// A phi may name a later value, so arguments and edges wait until all exist.
 	copyOf := func(v *Value) *Value {
 		if v.Block == nil {
 			return g.Import(v)

@@ -30,7 +30,7 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 				continue
 			}
 			switch w := writes[v.Aux]; {
-			case len(w) > 0 && w[len(w)-1] == b:
+			case EndsIn(w, b):
 			case v.Op == OpSet:
 				writes[v.Aux] = append(w, b)
 			default:
@@ -43,7 +43,8 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 	written, live := make([]Var, f.numBlocks), make([]Var, f.numBlocks) // 1 + the last variable that was
 	for i, work := range writes {
 		x := Var(i)
-		if len(work) == 1 && !slices.ContainsFunc(reads[x], func(b *Block) bool { return b == work[0] || !dom.Dominates(work[0], b) }) {
+		missesWrite := func(b *Block) bool { return b == work[0] || !dom.Dominates(work[0], b) }
+		if len(work) == 1 && !slices.ContainsFunc(reads[x], missesWrite) {
 			continue
 		}
 		for _, b := range work {
@@ -51,8 +52,7 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 		}
 		markLive(reads[x], x+1, written, live)
 		for len(work) > 0 {
-			b := work[len(work)-1]
-			work = work[:len(work)-1]
+			b := Pop(&work)
 			for _, join := range frontier[b.ID] {
 				if live[join.ID] == x+1 {
 					phi := f.Place(join, OpPhi, f.vars[x], 0)
@@ -69,8 +69,8 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 // markLive stamps the blocks in work, and those that reach them without writing.
 func markLive(work []*Block, stamp Var, written, live []Var) {
 	for len(work) > 0 {
-		b := work[len(work)-1]
-		if work = work[:len(work)-1]; live[b.ID] == stamp {
+		b := Pop(&work)
+		if live[b.ID] == stamp {
 			continue
 		}
 		live[b.ID] = stamp
@@ -95,9 +95,10 @@ func (f *Func) rename(dom *DomTree, phis [][]varPhi) {
 		current[x] = f.Const(t, 0)
 	}
 	for _, b := range dom.Order {
+		// What was set in a branch of the tree that is finished no longer holds.
 		for len(undo) > 0 && !dom.Dominates(undo[len(undo)-1].block, b) {
-			last := undo[len(undo)-1]
-			current[last.x], undo = last.old, undo[:len(undo)-1]
+			last := Pop(&undo)
+			current[last.x] = last.old
 		}
 		set := func(x Var, v *Value) { undo, current[x] = append(undo, shadowed{x, current[x], b}), v }
 		values := make([]*Value, 0, len(phis[b.ID])+len(b.Values))
@@ -131,14 +132,12 @@ func (f *Func) rename(dom *DomTree, phis [][]varPhi) {
 // might leave its region stays, so that every engine reports the same faults.
 func (v *Value) Removable() bool {
 	switch v.Op {
-	case OpPhi, OpGet, OpLeave, OpRestore, OpAcross, OpGather, OpPermute, OpReadRows:
-		return true
 	case OpRead:
 		return v.Flags&Volatile == 0
 	case OpLoad:
 		return v.Flags&(Volatile|InBounds) == InBounds
 	}
-	return v.Op.Pure()
+	return v.Op.Is(pure | droppable)
 }
 
 // RemoveDead drops the values that have no effect.
@@ -151,6 +150,7 @@ func (f *Func) RemoveDead() {
 			work = append(work, v)
 		}
 	}
+	// Marking from the effects also finds dead cycles of phis, which counting uses would not.
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			if !v.Removable() {
@@ -161,9 +161,7 @@ func (f *Func) RemoveDead() {
 			mark(b.Cond)
 		}
 		for len(work) > 0 {
-			v := work[len(work)-1]
-			work = work[:len(work)-1]
-			for _, a := range v.Args {
+			for _, a := range Pop(&work).Args {
 				mark(a)
 			}
 		}

@@ -168,6 +168,10 @@ const (
 	Output
 )
 
+func (o Origin) String() string {
+	return [...]string{"null", "argument", "scratch", "literal", "static", "output"}[o]
+}
+
 // Region is one object in memory.
 type Region struct {
 	Name     string
@@ -177,8 +181,11 @@ type Region struct {
 	Size     int64  // the length in bytes of a Scratch, Literal or Static
 	ElemSize int64  // the unit in which errors give an index and a length
 	Init     []byte // the first bytes of a Literal or Static; the rest are zero
-	Pinned   bool   // its address is in some Init
+	Pinned   bool   // its address may be anywhere, as in some Init
 }
+
+// PerItem reports whether each work-item has its own copy of r.
+func (r *Region) PerItem() bool { return r.Space == Private && r.Origin == Scratch }
 
 // AddressShift is the place of the region's number in an address.
 const AddressShift = 48

@@ -14,6 +14,7 @@ func (f *Func) Verify() error {
 			return fmt.Errorf("%s: %v: %w", f.Name, b, err)
 		}
 	}
+	// In the tree's order, whatever dominates a use has been seen before it.
 	dom := f.Dominators()
 	defined := make([]bool, f.numValues)
 	reaches := func(v *Value, use *Block) bool {
@@ -22,8 +23,9 @@ func (f *Func) Verify() error {
 	for _, b := range dom.Order {
 		phis := len(b.Phis())
 		for i, v := range b.Values {
+			badPhi := v.Op == OpPhi && (i >= phis || len(v.Args) != len(b.Preds))
 			switch info := ops[v.Op]; {
-			case v.Block != b || defined[v.ID] || v.Op == OpPhi && (i >= phis || len(v.Args) != len(b.Preds)):
+			case v.Block != b || defined[v.ID] || badPhi:
 				return fmt.Errorf("%s: %v: misplaced: %s", f.Name, b, v.Long())
 			case info.args != variadic && info.args != len(v.Args) || !info.rule(v):
 				return fmt.Errorf("%s: %v: wrong types: %s", f.Name, b, v.Long())
@@ -111,11 +113,8 @@ func accessTypes(v *Value) bool {
 	if len(v.Args) < 2 || v.Args[0].Type != Reg || v.Args[1].Type != I64 {
 		return false
 	}
-	t := v.Type
-	switch v.Op {
-	case OpStore:
-		t = v.Args[2].Type
-	case OpAtomic:
+	t := v.Moved()
+	if v.Op == OpAtomic {
 		operands := 1 + int(bit(v.AtomicOp() == AtomicCmpXchg))
 		return t.IsInt() && v.Cell() == CellOf(t) && len(v.Args) == 2+operands && allOfType(v.Args[2:], t)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/ir/specialise"
 	"github.com/cleat-go/cleat/internal/lang"
-	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
 type kernel struct {
@@ -40,10 +40,10 @@ func newKernel(p *program, f *ir.Func, params []lang.Param) *kernel {
 			private += r.Size
 		}
 	}
-	traits := spmd.TraitsOf(f)
+	traits := specialise.TraitsOf(f)
 	k.seesGroups = traits.Grouped || traits.UsesGroups
 	k.fn, k.waiting = turns.Arrange(f, p.settings.Check)
-	if spmd.TraitsOf(k.fn).Barriers {
+	if specialise.TraitsOf(k.fn).Barriers {
 		k.sig.MaxGroupSize = int(min(max(maxGroupPrivate/max(private, 1), 1), maxGroupSize))
 	}
 	for i, p := range f.Params {

@@ -28,7 +28,8 @@ type Preview struct {
 func (p *Preview) Compile(f *ir.Func) (*jit.Compiled, error) {
 	k := newKernel(&program{statics: map[string][]byte{}}, f, nil)
 	l := driver.Launch{Dims: len(p.Global), Global: [3]int{1, 1, 1}, Local: f.GroupSize}
-	if copy(l.Global[:], p.Global); p.Local != nil {
+	copy(l.Global[:], p.Global)
+	if p.Local != nil {
 		l.Local = [3]int{1, 1, 1}
 		copy(l.Local[:], p.Local)
 	}

@@ -12,6 +12,9 @@ const speculationBudget = 12
 
 // convertBranches turns branches around a little arithmetic into selects, and
 // the chains of branches that && and || make into one.
+//
+//	if (c) x = x + 1;         =>  x = c ? x + 1 : x;
+//	if (a) { if (b) f(); }    =>  if (a & b) f();
 func convertBranches(f *ir.Func, _ *Config) (changed bool) {
 	b := ir.NewBuilder(f)
 	for again := true; again; changed = changed || again {
@@ -31,13 +34,14 @@ func convertBranches(f *ir.Func, _ *Config) (changed bool) {
 	return changed
 }
 
+// cheap reports whether b may be run by items that would not have reached it.
 func cheap(b *ir.Block) bool {
 	cost := 0
 	for _, v := range b.Values {
 		switch {
 		case !v.Op.Pure():
 			return false
-		case v.Op >= ir.OpDivS && v.Op <= ir.OpRemU, v.Op == ir.OpFDiv, v.Op == ir.OpSqrt:
+		case v.Op.Is(ir.Division), v.Op == ir.OpFDiv, v.Op == ir.OpSqrt:
 			cost += 6
 		default:
 			cost++
@@ -54,12 +58,12 @@ func speculate(b *ir.Builder, i int) bool {
 	if !cheap(arm) || arm.Cold != head.Cold {
 		return false
 	}
-	if len(arm.Succs) == 1 && len(other.Succs) == 1 && arm.Succs[0] == other.Succs[0] && cheap(other) && other.Cold == head.Cold {
+	// With one of two arms lifted, an if with an else is an if without.
+	diamond := len(arm.Succs) == 1 && slices.Equal(arm.Succs, other.Succs)
+	if diamond && cheap(other) && other.Cold == head.Cold {
 		join := other.Succs[0]
 		lift(other, head)
-		for _, phi := range join.Phis() {
-			phi.Args = append(phi.Args, phi.Args[join.PredIndex(other)])
-		}
+		join.PhisFrom(other)
 		head.Redirect(other, join)
 		other.Unlink(join)
 		other = join
@@ -81,6 +85,7 @@ func speculate(b *ir.Builder, i int) bool {
 		arm.Unlink(other)
 		return true
 	}
+	// The arm branches too, so the head goes past it only if both conditions hold.
 	onward := arm.Cond
 	if arm.Succs[0] == other {
 		onward = b.Not(onward)

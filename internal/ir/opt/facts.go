@@ -91,7 +91,7 @@ func (k *Facts) zeros(v *ir.Value) int {
 		return k.Zeros(v.Args[0]) + k.Zeros(v.Args[1])
 	case ir.OpShl:
 		if v.HasImm(ir.OpShl) {
-			return k.Zeros(v.Args[0]) + k.shiftCount(v)
+			return k.Zeros(v.Args[0]) + shiftCount(v)
 		}
 		return k.Zeros(v.Args[0])
 	case ir.OpSExt, ir.OpZExt, ir.OpTrunc, ir.OpLeave:
@@ -99,7 +99,8 @@ func (k *Facts) zeros(v *ir.Value) int {
 	case ir.OpPhi:
 		n := 64
 		for _, a := range v.Args {
-			if a = a.Resolve(); a.Op == ir.OpAdd && a.Args[0].Resolve() == v {
+			a = a.Resolve()
+			if a.Op == ir.OpAdd && a.Args[0].Resolve() == v { // a counter keeps the zeros of its start and its step
 				a = a.Args[1]
 			}
 			n = min(n, k.Zeros(a))
@@ -109,11 +110,12 @@ func (k *Facts) zeros(v *ir.Value) int {
 	return 0
 }
 
-func (k *Facts) shiftCount(v *ir.Value) int { return int(v.Args[1].Aux) & (v.Type.Bits() - 1) }
+func shiftCount(v *ir.Value) int { return int(v.Args[1].Aux) & (v.Type.Bits() - 1) }
 
 // roomy holds the values whose sums cannot overflow an int64.
 var roomy = Interval{-1 << 61, 1 << 61}
 
+// interval returns the range of v, as if it could not wrap, and whether there is one.
 func (k *Facts) interval(v *ir.Value) (Interval, bool) {
 	switch op := v.Op; {
 	case op == ir.OpPhi:
@@ -122,9 +124,9 @@ func (k *Facts) interval(v *ir.Value) (Interval, bool) {
 		return k.Range(v.Args[1]).union(k.Range(v.Args[2])), true
 	case op == ir.OpItem:
 		return Interval{0, int64(v.Aux>>2) - 1}, true
-	case op == ir.OpField:
+	case op == ir.OpField: // see ir.Func.Field
 		return Interval{0, 1<<(v.Aux>>32) - 1}, v.Aux>>32 != 0
-	case (op == ir.OpLoad || op == ir.OpRead) && v.Cell() < ir.B32:
+	case op.HasCell() && v.Cell() < ir.B32:
 		n := int64(1) << (8 * v.Cell().Size())
 		if v.Cell().Signed() {
 			return Interval{-n / 2, n/2 - 1}, true
@@ -134,11 +136,11 @@ func (k *Facts) interval(v *ir.Value) (Interval, bool) {
 		return Interval{0, int64(v.Type.Bits())}, true
 	case op == ir.OpZExt && k.Range(v.Args[0]).Lo < 0:
 		return Interval{0, math.MaxUint32}, true
-	case op == ir.OpZExt || op == ir.OpSExt || op == ir.OpTrunc || op == ir.OpLeave:
+	case op.Is(ir.Extension) || op == ir.OpTrunc || op == ir.OpLeave:
 		return k.Range(v.Args[0]), true
-	case op >= ir.OpAdd && op <= ir.OpMul, v.HasImm(ir.OpShl):
+	case op.Is(ir.Wrapping), v.HasImm(ir.OpShl):
 		return k.arithmetic(v, k.Range(v.Args[0]), k.Range(v.Args[1]))
-	case op >= ir.OpDivS && op <= ir.OpMaxU:
+	case op.Is(ir.Division | ir.Logic | ir.Shift | ir.Extreme):
 		return k.bounded(v, k.Range(v.Args[0]), k.Range(v.Args[1]))
 	}
 	return Interval{}, false
@@ -146,7 +148,7 @@ func (k *Facts) interval(v *ir.Value) (Interval, bool) {
 
 func (k *Facts) arithmetic(v *ir.Value, x, y Interval) (Interval, bool) {
 	if v.Op == ir.OpShl {
-		y.Lo = 1 << k.shiftCount(v)
+		y.Lo = 1 << shiftCount(v)
 		y.Hi = y.Lo
 	}
 	ok := x.Within(roomy) && y.Within(roomy)
@@ -178,9 +180,9 @@ func (k *Facts) bounded(v *ir.Value, x, y Interval) (Interval, bool) {
 	case op == ir.OpOr || op == ir.OpXor:
 		return Interval{0, 1<<bits.Len64(uint64(x.Hi|y.Hi)) - 1}, natural
 	case v.HasImm(ir.OpShrS), v.HasImm(ir.OpShrU) && x.Lo >= 0:
-		return Interval{x.Lo >> k.shiftCount(v), x.Hi >> k.shiftCount(v)}, true
+		return Interval{x.Lo >> shiftCount(v), x.Hi >> shiftCount(v)}, true
 	case v.HasImm(ir.OpShrU):
-		return Interval{0, int64(v.Type.Mask() >> k.shiftCount(v))}, k.shiftCount(v) > 0
+		return Interval{0, int64(v.Type.Mask() >> shiftCount(v))}, shiftCount(v) > 0
 	case op == ir.OpShrS || op == ir.OpShrU:
 		return Interval{0, x.Hi}, x.Lo >= 0
 	case y.Lo <= 0: // a division by zero gives anything
@@ -198,7 +200,9 @@ func (k *Facts) phiInterval(phi *ir.Value) Interval {
 	r := Interval{math.MaxInt64, math.MinInt64}
 	var step int64
 	for i, a := range phi.Args {
-		if a = a.Resolve(); step == 0 && a.HasImm(ir.OpAdd) && a.Args[0].Resolve() == phi {
+		a = a.Resolve()
+		counts := a.HasImm(ir.OpAdd) && a.Args[0].Resolve() == phi
+		if counts && step == 0 {
 			if limit, ok := k.counterLimit(a, phi.Block.Preds[i], phi.Block); ok {
 				step = a.Args[1].Int()
 				r = r.union(Interval{limit, limit})
@@ -209,7 +213,8 @@ func (k *Facts) phiInterval(phi *ir.Value) Interval {
 	}
 	// The counter stays between its start and its limit, unless a step wraps.
 	whole := Whole(phi.Type)
-	if r.Lo > r.Hi || step > 0 && r.Hi > whole.Hi-step || step < 0 && r.Lo < whole.Lo-step {
+	wraps := step > 0 && r.Hi > whole.Hi-step || step < 0 && r.Lo < whole.Lo-step
+	if r.Lo > r.Hi || wraps {
 		return whole
 	}
 	return r
@@ -218,26 +223,28 @@ func (k *Facts) phiInterval(phi *ir.Value) Interval {
 // counterLimit returns the furthest that next, a counter plus a constant, can
 // have moved when it is passed along the edge from one block to another.
 func (k *Facts) counterLimit(next *ir.Value, from, to *ir.Block) (int64, bool) {
-	if from.Cond == nil && len(from.Preds) == 1 {
+	if from.Cond == nil && len(from.Preds) == 1 { // the test is before the latch
 		from, to = from.Preds[0], from
 	}
 	if from.Cond == nil || from.Succs[0] != to {
 		return 0, false
 	}
 	c := from.Cond.Resolve()
-	if c.Op < ir.OpLtS || c.Op > ir.OpLeU {
+	if !c.Op.Is(ir.Order) {
 		return 0, false
 	}
 	var strict int64
-	if c.Op == ir.OpLtS || c.Op == ir.OpLtU {
+	if c.Op.Strict() {
 		strict = 1
 	}
-	if up := next.Args[1].Int() > 0; up && c.Args[0].Resolve() == next {
+	up, signed := next.Args[1].Int() > 0, !c.Op.Is(ir.Natural)
+	switch {
+	case up && c.Args[0].Resolve() == next:
 		bound := k.Range(c.Args[1])
-		return bound.Hi - strict, bound.Hi > math.MinInt64 && (c.Op <= ir.OpLeS || bound.Lo >= 0)
-	} else if !up && c.Args[1].Resolve() == next {
+		return bound.Hi - strict, bound.Hi > math.MinInt64 && (signed || bound.Lo >= 0)
+	case !up && c.Args[1].Resolve() == next:
 		bound := k.Range(c.Args[0])
-		return bound.Lo + strict, bound.Lo < math.MaxInt64 && c.Op <= ir.OpLeS
+		return bound.Lo + strict, bound.Lo < math.MaxInt64 && signed
 	}
 	return 0, false
 }

@@ -13,33 +13,38 @@ const maxHoisted = 512
 // hoist moves to a loop's preheader the pure values whose arguments come from
 // outside it, and the loads of unchanging memory that it makes before it can
 // end. What is in a cold block stays, as it would tie up a register for little.
+//
+//	for (...) a[i] = x * y + b[0];   =>   t = x * y + b[0]; for (...) a[i] = t;
 func hoist(f *ir.Func, c *Config) (moved bool) {
-	nest := f.NormalLoops()
-	memory := surveyMemory(f, c)
-	uses := f.CountUses()
+	nest, memory, uses := f.NormalLoops(), c.Survey(f), f.CountUses()
 	for _, l := range nest.Loops {
-		pre, certain, count := l.Preheader(), true, 0
+		pre, count := l.Preheader(), 0
+		certain := true // nothing before the block at hand can end the loop, or go on for ever
 		inside := func(v *ir.Value) bool { return nest.Contains(l, v.Block) }
 		for _, b := range l.Blocks {
-			if nest.Of(b) == l && (!b.Cold || pre.Cold) {
-				always, limit := nest.Dominates(b, l.Latch()), maxHoisted/4
-				if always {
-					limit = maxHoisted
+			always, limit := nest.Dominates(b, l.Latch()), maxHoisted/4
+			if always {
+				limit = maxHoisted
+			}
+			lift := func(v *ir.Value) bool {
+				// A load can fault, so it moves only if it was sure to run.
+				movable := v.Op.Pure() || always && certain && memory.unchanging(v)
+				// Branching on a kept Bool costs as much as comparing again.
+				free := v == b.Cond && uses[v.ID] == 1 && v.Op.Is(ir.IntTest)
+				worth := movable && !free && count < limit
+				if !worth || slices.ContainsFunc(v.Args, inside) {
+					return false
 				}
-				b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
-					movable := v.Op.Pure() || always && certain && memory.unchanging(v)
-					// Branching on a kept Bool costs as much as comparing again.
-					free := v == b.Cond && uses[v.ID] == 1 && v.Op >= ir.OpEq && v.Op <= ir.OpLeU
-					if !movable || free || count >= limit || slices.ContainsFunc(v.Args, inside) {
-						return false
-					}
-					v.Block, pre.Values, moved = pre, append(pre.Values, v), true
-					count++
-					return true
-				})
+				v.Block, pre.Values, moved = pre, append(pre.Values, v), true
+				count++
+				return true
+			}
+			colder := b.Cold && !pre.Cold
+			if nest.Of(b) == l && !colder {
+				b.Values = slices.DeleteFunc(b.Values, lift)
 			}
 			for _, s := range b.Succs {
-				certain = certain && nest.Contains(l, s) && nest.Of(s) == l
+				certain = certain && nest.Of(s) == l
 			}
 		}
 	}

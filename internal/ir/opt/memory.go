@@ -1,10 +1,6 @@
 package opt
 
-import (
-	"slices"
-
-	"github.com/cleat-go/cleat/internal/ir"
-)
+import "github.com/cleat-go/cleat/internal/ir"
 
 // Memory says how a function uses its regions.
 type Memory struct {
@@ -19,28 +15,26 @@ type Memory struct {
 }
 
 // Survey finds how f uses its regions.
-func (c *Config) Survey(f *ir.Func) *Memory { return surveyMemory(f, c) }
-
-func surveyMemory(f *ir.Func, c *Config) *Memory {
+func (c *Config) Survey(f *ir.Func) *Memory {
 	n := len(f.Regions)
 	m := &Memory{Escapes: make([]bool, n), Read: make([]bool, n), Written: make([]bool, n), regions: f.Regions, aliased: c.Aliased}
-	var readsAny, writesAny bool
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			reads, writes := v.Op == ir.OpLoad || v.Op == ir.OpAtomic, writes(v)
-			for i, a := range v.Args {
-				switch {
-				case a.Type != ir.Reg:
-				case !a.IsConst():
-					readsAny, writesAny = readsAny || reads, writesAny || writes
-				case i == 0 && (reads || writes):
-					m.Read[a.Aux], m.Written[a.Aux] = m.Read[a.Aux] || reads, m.Written[a.Aux] || writes
-				case v.Op == ir.OpPhi || v.Op == ir.OpSelect || v.Op == ir.OpAddress || v.Op == ir.OpSet || v.Op == ir.OpKeep:
-					m.Escapes[a.Aux] = true
-				}
+	var readsAny, writesAny bool // through a region that is not a constant
+	for v := range f.Values() {
+		reads := v.Op == ir.OpLoad || v.Op == ir.OpAtomic
+		writes := v.Op == ir.OpStore || v.Op == ir.OpAtomic || v.Op == ir.OpImageWrite
+		for i, a := range v.Args {
+			switch {
+			case a.Type != ir.Reg:
+			case !a.IsConst():
+				readsAny, writesAny = readsAny || reads, writesAny || writes
+			case i == 0 && (reads || writes):
+				m.Read[a.Aux], m.Written[a.Aux] = m.Read[a.Aux] || reads, m.Written[a.Aux] || writes
+			case passesOn(v.Op):
+				m.Escapes[a.Aux] = true
 			}
 		}
 	}
+	// A write to one argument is a write to all that it may overlap.
 	shared := false
 	for r := range n {
 		m.Escapes[r] = m.Escapes[r] || f.Regions[r].Pinned || m.overlaps(r)
@@ -54,8 +48,9 @@ func surveyMemory(f *ir.Func, c *Config) *Memory {
 	return m
 }
 
-func writes(v *ir.Value) bool {
-	return v.Op == ir.OpStore || v.Op == ir.OpAtomic || v.Op == ir.OpImageWrite
+// passesOn reports whether a region that is given to op can reach an access.
+func passesOn(op ir.Op) bool {
+	return op == ir.OpPhi || op == ir.OpSelect || op == ir.OpAddress || op == ir.OpSet || op == ir.OpKeep
 }
 
 // overlaps reports whether region r may share bytes with another.
@@ -73,23 +68,12 @@ func (m *Memory) MayAlias(a, b *ir.Value) bool {
 
 // Conflict reports whether the accesses v and w may touch the same byte.
 func (m *Memory) Conflict(v, w *ir.Value) bool {
-	x, i := SplitConst(v.Args[1])
-	y, j := SplitConst(w.Args[1])
+	x, i := v.Args[1].SplitConst()
+	y, j := w.Args[1].SplitConst()
 	if v.Args[0] == w.Args[0] && x == y {
 		return i-j < w.Cell().Size() && j-i < v.Cell().Size()
 	}
 	return m.MayAlias(v.Args[0], w.Args[0])
-}
-
-// SplitConst returns the variable part of an offset, or nil, and its constant part.
-func SplitConst(offset *ir.Value) (*ir.Value, int64) {
-	switch {
-	case offset.IsConst():
-		return nil, offset.Int()
-	case offset.HasImm(ir.OpAdd):
-		return offset.Args[0], offset.Args[1].Int()
-	}
-	return offset, 0
 }
 
 // unchanging reports whether v loads from memory that the kernel never writes.
@@ -102,88 +86,22 @@ func Orders(v *ir.Value) bool {
 	return v.Op == ir.OpBarrier || v.Op == ir.OpFence || v.Flags&ir.Volatile != 0
 }
 
-// forwardMemory gives a load the value that was last loaded from, or
-// stored to, the same place. A lenient launch drops a store that is out of
-// bounds, so there only a store that is known to be inside counts.
-func forwardMemory(f *ir.Func, c *Config) (changed bool) {
-	const window = 64
-	m := surveyMemory(f, c)
-	type summary struct {
-		known  []*ir.Value
-		writes int // in the blocks up to this one
-	}
-	dom, writes := f.Dominators(), 0
-	after := make([]summary, len(f.Blocks))
-	for _, b := range dom.Order {
-		var known []*ir.Value
-		// The ways from a block's dominator to it pass only blocks between them in the order.
-		loops := slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return p.ID >= b.ID })
-		if d := dom.Parent(b); d != nil && !loops && (len(b.Preds) == 1 || after[d.ID].writes == writes) {
-			known = slices.Clone(after[d.ID].known)
-		}
-		for _, v := range b.Values {
-			v.ResolveArgs()
-			switch {
-			case Orders(v):
-				known, writes = known[:0], writes+1
-				continue
-			case v.Op == ir.OpStore:
-				writes++
-				known = slices.DeleteFunc(known, func(w *ir.Value) bool { return m.Conflict(v, w) })
-				if v.Cell() < ir.B32 || c.Lenient && v.Flags&ir.InBounds == 0 {
-					continue
-				}
-			case v.Op != ir.OpLoad:
-				continue
-			default:
-				if w := recall(known, v); w != nil {
-					v.ReplaceWith(w)
-					changed = true
-					continue
-				}
-			}
-			known = append(known[max(0, len(known)-window):], v)
-		}
-		after[b.ID] = summary{known, writes}
-	}
-	f.Sweep()
-	return changed
-}
-
-func recall(known []*ir.Value, load *ir.Value) *ir.Value {
-	for _, w := range known {
-		if w.Args[0] == load.Args[0] && w.Args[1] == load.Args[1] && w.Aux == load.Aux {
-			if w.Op == ir.OpStore {
-				w = w.Args[2]
-			}
-			if w.Type == load.Type {
-				return w
-			}
-		}
-	}
-	return nil
-}
-
 // proveBounds flags the accesses that stay within a region of known size.
+//
+//	int p[8];  p[i & 7]   needs no check
 func proveBounds(f *ir.Func, _ *Config) bool {
 	var facts Facts
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			if !v.Op.IsAccess() || !v.Args[0].IsConst() {
-				continue
-			}
-			r, at := &f.Regions[v.Args[0].Aux], facts.Range(v.Args[1])
-			if at.Lo >= 0 && at.Hi <= r.Size-v.Cell().Size() && (v.Op == ir.OpLoad || r.Space >= ir.Local) {
-				v.Flags |= ir.InBounds
-			}
+	for v := range f.Values() {
+		r := f.RegionOf(v)
+		if r == nil {
+			continue
+		}
+		// Elsewhere, the check of a write also finds memory that is read-only.
+		allowed := v.Op == ir.OpLoad || r.Space == ir.Local || r.Space == ir.Private
+		if allowed && facts.Range(v.Args[1]).Within(Interval{0, r.Size - v.Cell().Size()}) {
+			v.Flags |= ir.InBounds
 		}
 	}
-	f.RemoveDead()
+	f.RemoveDead() // a load that cannot fault need not stay
 	return false
-}
-
-// Add extends m to a new region, which is only read, and only by name.
-func (m *Memory) Add() {
-	m.Escapes, m.Read, m.Written = append(m.Escapes, false), append(m.Read, true), append(m.Written, false)
-	m.regions = append(slices.Clip(m.regions), ir.Region{})
 }

@@ -1,10 +1,16 @@
 package opt
 
-import "github.com/cleat-go/cleat/internal/ir"
+import (
+	"cmp"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
 
 // narrow uses the ranges of values to decide comparisons, to drop masks and
 // clamps that do nothing, and to choose cheaper forms: 32 bits for 64, an
 // unsigned division for a signed one, a signed comparison for an unsigned one.
+//
+//	min(x & 15, 15) / 4   =>   (x & 15) >> 2
 func narrow(f *ir.Func, _ *Config) bool {
 	k := factsForRewrite(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -14,7 +20,7 @@ func narrow(f *ir.Func, _ *Config) bool {
 		case !v.Op.Pure() || len(v.Args) == 0 || !v.Args[0].Type.IsInt():
 		case len(v.Args) == 1:
 			return k.narrowUnary(b, v, v.Args[0])
-		case v.Op <= ir.OpLeU:
+		default:
 			if w := k.redundant(b, v, v.Args[0], v.Args[1]); w != nil {
 				return w
 			}
@@ -65,16 +71,17 @@ func (k *Facts) redundant(b *ir.Builder, v, x, y *ir.Value) *ir.Value {
 	if signed, ok := signedForms[op]; ok && natural {
 		op = signed
 	}
+	// Neither of these changes a number that is small enough.
+	remainder := natural && (op == ir.OpRemS || op == ir.OpRemU)
+	lowMask := natural && v.HasImm(ir.OpAnd) && y.Aux&(y.Aux+1) == 0
 	switch {
 	case op == ir.OpLtS && (r.Hi < s.Lo || r.Lo >= s.Hi):
 		return b.Bool(r.Hi < s.Lo)
 	case op == ir.OpLeS && (r.Hi <= s.Lo || r.Lo > s.Hi):
 		return b.Bool(r.Hi <= s.Lo)
-	case (op == ir.OpEq || op == ir.OpNe) && (r.Hi < s.Lo || r.Lo > s.Hi):
+	case op.Is(ir.Equality) && (r.Hi < s.Lo || r.Lo > s.Hi):
 		return b.Bool(op == ir.OpNe)
-	case op == ir.OpMinS && r.Hi <= s.Lo, op == ir.OpMaxS && r.Lo >= s.Hi,
-		(op == ir.OpRemS || op == ir.OpRemU) && natural && r.Hi < s.Lo,
-		op == ir.OpAnd && y.IsConst() && natural && y.Aux&(y.Aux+1) == 0 && r.Hi <= s.Lo:
+	case op == ir.OpMinS && r.Hi <= s.Lo, op == ir.OpMaxS && r.Lo >= s.Hi, remainder && r.Hi < s.Lo, lowMask && r.Hi <= s.Lo:
 		return x
 	case op == ir.OpMinS && s.Hi <= r.Lo, op == ir.OpMaxS && s.Lo >= r.Hi:
 		return y
@@ -99,13 +106,15 @@ func (k *Facts) narrowBinary(b *ir.Builder, op ir.Op, x, y *ir.Value) *ir.Value 
 	r, s := k.Range(x), k.Range(y)
 	natural := r.Lo >= 0 && s.Lo >= 0
 	better := op
-	if other := signedForms[op] + unsignedForms[op]; other != ir.OpInvalid && natural {
+	if other := cmp.Or(signedForms[op], unsignedForms[op]); other != ir.OpInvalid && natural {
 		better = other
 	}
 	// Sums and products are left, since offsets are matched in 64 bits.
-	divides := op >= ir.OpDivS && op <= ir.OpRemU
-	fits := x.Type.Wide() && r.Within(Int32) && s.Within(Int32) && (divides || halves(x) && halves(y))
-	if fits && (op.IsCompare() || natural && (op >= ir.OpDivS && op <= ir.OpXor || op >= ir.OpMinS || better == ir.OpShrU && s.Hi < 32)) {
+	shrinks := op.Is(ir.Division|ir.Logic|ir.Extreme) || better == ir.OpShrU && s.Hi < 32
+	sameResult := op.IsCompare() || natural && shrinks
+	fits := x.Type.Wide() && r.Within(Int32) && s.Within(Int32)
+	pays := op.Is(ir.Division) || halves(x) && halves(y)
+	if sameResult && fits && pays {
 		low := b.Op(better, b.Convert(ir.OpTrunc, ir.I32, x), b.Convert(ir.OpTrunc, ir.I32, y))
 		if op.IsCompare() {
 			return low

@@ -1,23 +1,21 @@
 // Package opt holds the passes that improve a function without regard to the
 // machine. They keep its results and whether it faults; if it has several
 // faults, which one is met first may change.
+//
+// The examples in comments are in C, which is shorter than the IR. Those in the
+// tests are in IR.
 package opt
 
-import (
-	"fmt"
-	"io"
-
-	"github.com/cleat-go/cleat/internal/ir"
-)
+import "github.com/cleat-go/cleat/internal/ir"
 
 // Config steers the passes.
 type Config struct {
 	Aliased bool // arguments in global memory may overlap
 	Lenient bool // an access out of bounds is no fault
 	// Small, if set, reports whether a region is shorter than 2^31 - 2^21 bytes.
-	Small  func(region int) bool
-	Verify bool      // verify the function after each pass
-	Dump   io.Writer // if set, gets the function after each pass
+	Small func(region int) bool
+	// After, if set, is shown the function after each step, to verify or print it.
+	After func(step string, f *ir.Func)
 }
 
 // Pass is a named step of a pipeline.
@@ -27,29 +25,23 @@ type Pass struct {
 	Run func(*ir.Func, *Config) bool
 }
 
-// Tidy folds constants, merges equal values and straightens control flow.
-var Tidy = Pass{"simplify", simplify}
-
-// Hoist moves what is the same in each iteration out of its loop.
-var Hoist = Pass{"hoist", hoist}
-
-// Reduce gives each cycle one entry.
-var Reduce = Pass{"reduce", makeReducible}
-
-// Promote turns private memory into values.
-var Promote = Pass{"promote", promote}
-
-// Select turns short branches into selects.
-var Select = Pass{"select", convertBranches}
+// The passes that other pipelines use too.
+var (
+	Tidy    = Pass{"simplify", simplify}
+	Reduce  = Pass{"reduce", makeReducible}
+	Promote = Pass{"promote", promote}
+	Select  = Pass{"select", convertBranches}
+	Hoist   = Pass{"hoist", hoist}
+)
 
 // Early and then Late are the pipeline for a kernel as one work-item sees it.
 // Early follows Tidy, and [Spread] may come between them.
 var (
 	Early = []Pass{
-		Reduce,
+		Reduce, // the rest know only natural loops
 		{"literals", readLiterals},
 		Promote,
-		Select,
+		Select, // so that loops are smaller when they are measured
 		{"unroll", unrollAndPromote},
 		Select,
 		{"narrow", narrow},
@@ -59,40 +51,26 @@ var (
 	Late = []Pass{
 		{"widen", widen},
 		{"offsets", splitOffsets},
-		{"forward", forwardMemory},
+		{"forward", forwardMemory}, // after offsets, which shows that neighbours differ
 		Hoist,
 		{"schedule", schedule},
 	}
 )
 
 // Run applies the passes in order, and tidies after each that asks for it.
-// Only verification fails.
-func (c *Config) Run(f *ir.Func, passes ...Pass) error {
+func (c *Config) Run(f *ir.Func, passes ...Pass) {
 	for _, p := range passes {
-		if p.Run(f, c) {
-			if err := c.Check(f, p.Name+", before tidying"); err != nil {
-				return err
-			}
-			simplify(f, c)
-		}
-		if err := c.Check(f, p.Name); err != nil {
-			return err
+		untidy := p.Run(f, c)
+		c.Done(p.Name, f)
+		if untidy {
+			c.Run(f, Tidy)
 		}
 	}
-	return nil
 }
 
-// Check dumps and verifies f after the named step, as far as c asks for it.
-func (c *Config) Check(f *ir.Func, step string) error {
-	if c.Dump != nil {
-		if _, err := fmt.Fprintf(c.Dump, "after %s:\n%v\n", step, f); err != nil {
-			return err
-		}
+// Done reports the end of a step to c.After.
+func (c *Config) Done(step string, f *ir.Func) {
+	if c.After != nil {
+		c.After(step, f)
 	}
-	if c.Verify {
-		if err := f.Verify(); err != nil {
-			return fmt.Errorf("after %s: %w", step, err)
-		}
-	}
-	return nil
 }

@@ -8,6 +8,10 @@ import (
 
 // makeReducible gives each cycle with several entries a single one: a block
 // that goes on to whichever of them a variable names.
+//
+//	if (c) goto y;           to = c ? Y : X;
+//	x: f();             =>   hub: if (to == X) { f(); to = Y; goto hub; }
+//	y: if (g()) goto x;      if (g()) { to = X; goto hub; }
 func makeReducible(f *ir.Func, _ *Config) bool {
 	dom := f.Dominators()
 	reducible := true
@@ -25,6 +29,7 @@ func makeReducible(f *ir.Func, _ *Config) bool {
 			entries := slices.DeleteFunc(slices.Clone(cycle), func(b *ir.Block) bool {
 				return !slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return !slices.Contains(cycle, p) })
 			})
+			// With the edges to its entries cut, what is left of the cycle has the nested ones.
 			if len(entries) > 1 {
 				dispatch(f, entries)
 			} else {
@@ -38,8 +43,9 @@ func makeReducible(f *ir.Func, _ *Config) bool {
 }
 
 // components returns the strongly connected sets of two or more of the blocks.
+// It is Kosaraju's method: a walk forwards, then walks backwards from the last to finish.
 func components(blocks []*ir.Block) (sets [][]*ir.Block) {
-	open := map[*ir.Block]bool{}
+	open := map[*ir.Block]bool{} // the blocks that the present walk has yet to visit
 	var walk func(b *ir.Block, forward bool, out []*ir.Block) []*ir.Block
 	walk = func(b *ir.Block, forward bool, out []*ir.Block) []*ir.Block {
 		if !open[b] {

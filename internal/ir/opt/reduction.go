@@ -20,30 +20,26 @@ func Identity(op ir.Op, t ir.Type) int64 {
 	return 0
 }
 
-// anyOrder lists the operations that give the same total in any order. Those on
-// floats would round differently.
-var anyOrder = []ir.Op{ir.OpAdd, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU}
-
 // reduction returns the one operation by which the loop gathers a total in phi,
 // or OpInvalid if it does anything else with the partial totals.
 func (c counted) reduction(phi *ir.Value) (op ir.Op) {
 	partial := map[*ir.Value]bool{phi: true}
 	isPartial := func(v *ir.Value) bool { return partial[v] }
 	var users []*ir.Value
-	for _, b := range c.Blocks { // an inner loop's phi comes after its first argument
-		for _, v := range b.Values {
-			if v != phi && slices.ContainsFunc(v.Args, isPartial) {
-				partial[v], users = true, append(users, v)
-			}
+	usesPartial := func(v *ir.Value) bool { return v != phi && slices.ContainsFunc(v.Args, isPartial) }
+	for v := range ir.ValuesOf(c.Blocks) { // an inner loop's phi comes after its first argument
+		if usesPartial(v) {
+			partial[v], users = true, append(users, v)
 		}
 	}
-	for _, b := range c.Blocks {
-		for _, v := range b.Phis() {
-			if v != phi && slices.ContainsFunc(v.Args, isPartial) && (b == c.Header || !partial[v]) {
-				return ir.OpInvalid
-			}
+	// Along a back edge, a partial total may go only to a phi that holds one already.
+	for v := range ir.ValuesOf(c.Blocks) {
+		foreign := v.Op == ir.OpPhi && (v.Block == c.Header || !partial[v])
+		if foreign && usesPartial(v) {
+			return ir.OpInvalid
 		}
 	}
+	// Each user must choose between partial totals, or add something else to one.
 	for _, v := range users {
 		own, fit := v.Op, false
 		switch {
@@ -53,7 +49,7 @@ func (c counted) reduction(phi *ir.Value) (op ir.Op) {
 			own, fit = op, !partial[v.Args[0]] && partial[v.Args[1]] && partial[v.Args[2]]
 		case v.Op == ir.OpSub:
 			own, fit = ir.OpAdd, !partial[v.Args[1]]
-		case slices.Contains(anyOrder, v.Op):
+		case v.Op == ir.OpAdd || v.Op.Is(ir.Logic|ir.Extreme): // any order will do, unlike for floats
 			fit = partial[v.Args[0]] != partial[v.Args[1]]
 		}
 		if !fit || op != ir.OpInvalid && own != op {

@@ -11,20 +11,10 @@ const (
 
 // schedule moves each pure value of a long block down to its first use, if
 // clearly fewer then have a long wait.
+//
+//	a = f(x); b = f(y); c = g(a); d = g(b);   =>   a = f(x); c = g(a); b = f(y); d = g(b);
 func schedule(f *ir.Func, _ *Config) bool {
-	leaves, placed, at := make([]bool, f.NumValues()), make([]bool, f.NumValues()), make([]int, f.NumValues())
-	for _, b := range f.Blocks {
-		if b.Cond != nil && b.Cond.Block != nil {
-			leaves[b.Cond.ID] = true
-		}
-		for _, v := range b.Values {
-			for _, x := range v.Args {
-				if x.Block != nil && (x.Block != b || v.Op == ir.OpPhi) {
-					leaves[x.ID] = true
-				}
-			}
-		}
-	}
+	leaves, placed, at := usedElsewhere(f), make([]bool, f.NumValues()), make([]int, f.NumValues())
 	for _, b := range f.Blocks {
 		if len(b.Values) < leastScheduled {
 			continue
@@ -35,13 +25,15 @@ func schedule(f *ir.Func, _ *Config) bool {
 			if v.Block != b || placed[v.ID] {
 				return
 			}
-			if placed[v.ID] = true; v.Op != ir.OpPhi {
+			placed[v.ID] = true
+			if v.Op != ir.OpPhi {
 				for _, x := range v.Args {
 					place(x)
 				}
 			}
 			order = append(order, v)
 		}
+		// Effects and results keep their order, and each brings along what it needs.
 		for _, v := range b.Values {
 			if leaves[v.ID] || !v.Op.Pure() {
 				place(v)
@@ -54,13 +46,30 @@ func schedule(f *ir.Func, _ *Config) bool {
 	return false
 }
 
+// usedElsewhere says, by ID, which values are needed at the end of their block.
+func usedElsewhere(f *ir.Func) []bool {
+	used := make([]bool, f.NumValues())
+	for _, b := range f.Blocks {
+		if b.Cond != nil {
+			used[b.Cond.ID] = true
+		}
+		for _, v := range b.Values {
+			for _, x := range v.Args {
+				used[x.ID] = used[x.ID] || x.Block != b || v.Op == ir.OpPhi
+			}
+		}
+	}
+	return used
+}
+
 // longWaits counts the values of b that have one in the given order. It uses at as scratch.
 func longWaits(b *ir.Block, order []*ir.Value, at []int) (n int) {
 	for i, v := range order {
 		at[v.ID] = i
 		for _, x := range v.Args {
-			if x.Block == b && v.Op != ir.OpPhi && i-at[x.ID] > longWait {
-				at[x.ID], n = len(order), n+1
+			earlier := x.Block == b && v.Op != ir.OpPhi
+			if earlier && i-at[x.ID] > longWait {
+				at[x.ID], n = len(order), n+1 // so that it counts once
 			}
 		}
 	}

@@ -8,6 +8,8 @@ import (
 
 // simplify repeats folding and value numbering while they change the control
 // flow or a phi, since each such change can allow more.
+//
+//	x = 3; if (c) x = 3;  if (x == 3) a[i] = i * n + n * i;   =>   t = i * n;  a[i] = t + t;
 func simplify(f *ir.Func, c *Config) bool {
 	const maxRounds = 8
 	for round := 0; ; round++ {
@@ -46,13 +48,13 @@ func keyOf(v *ir.Value) valueKey {
 // dominates it. It reports whether it folded a branch.
 func renumber(f *ir.Func, c *Config) (again bool) {
 	dom := f.Dominators()
-	memory := surveyMemory(f, c)
+	memory := c.Survey(f)
 	seen := make(map[valueKey]*ir.Value, f.Size())
 	b := ir.NewBuilder(f)
 	b.Number = func(v *ir.Value) *ir.Value {
 		key := keyOf(v)
 		if w := seen[key]; w != nil && dom.Dominates(w.Block, b.Block) {
-			w.Flags &= v.Flags
+			w.Flags &= v.Flags // it stands for both, so it promises only what both did
 			return w
 		}
 		seen[key] = v
@@ -97,10 +99,11 @@ func renumber(f *ir.Func, c *Config) (again bool) {
 func soleArgument(phi *ir.Value) *ir.Value {
 	sole := phi
 	for _, a := range phi.Args {
-		if a = a.Resolve(); a != phi && a != sole {
-			if sole != phi {
-				return phi
-			}
+		switch a := a.Resolve(); {
+		case a == phi || a == sole:
+		case sole != phi:
+			return phi
+		default:
 			sole = a
 		}
 	}
@@ -112,11 +115,9 @@ func removeTrivialPhis(f *ir.Func) (removed bool) {
 		changed = false
 		for _, b := range f.Blocks {
 			for _, phi := range b.Phis() {
-				if phi.Resolve() == phi {
-					if w := soleArgument(phi); w != phi {
-						phi.ReplaceWith(w)
-						changed = true
-					}
+				if w := soleArgument(phi); w != phi && phi.Resolve() == phi {
+					phi.ReplaceWith(w)
+					changed = true
 				}
 			}
 		}
@@ -144,18 +145,21 @@ func foldBranch(b *ir.Block) bool {
 // and makes edges pass by empty blocks. It reports whether a branch went.
 func straighten(f *ir.Func) (again bool) {
 	for _, b := range f.Blocks {
-		for len(b.Succs) == 1 && len(b.Succs[0].Preds) == 1 && b.Succs[0] != b && len(b.Succs[0].Phis()) == 0 {
+		for jumpsOn(b) && len(b.Succs[0].Preds) == 1 && len(b.Succs[0].Phis()) == 0 {
 			absorb(b, b.Succs[0])
 		}
 	}
 	for _, b := range slices.Backward(f.Blocks[1:]) {
-		if len(b.Values) == 0 && len(b.Succs) == 1 && b.Succs[0] != b {
+		if len(b.Values) == 0 && jumpsOn(b) {
 			again = bypass(b, b.Succs[0]) || again
 		}
 	}
 	return again
 }
 
+func jumpsOn(b *ir.Block) bool { return len(b.Succs) == 1 && b.Succs[0] != b }
+
+// absorb moves all of s to the end of b, its one predecessor.
 func absorb(b, s *ir.Block) {
 	for _, v := range s.Values {
 		v.Block = b
@@ -177,9 +181,7 @@ func bypass(b, s *ir.Block) (droppedBranch bool) {
 	for _, p := range slices.Clone(b.Preds) {
 		from, direct := s.PredIndex(b), s.PredIndex(p)
 		if direct < 0 {
-			for _, phi := range s.Phis() {
-				phi.Args = append(phi.Args, phi.Args[from])
-			}
+			s.PhisFrom(b)
 			p.Redirect(b, s)
 		} else if !slices.ContainsFunc(s.Phis(), func(phi *ir.Value) bool { return phi.Args[from] != phi.Args[direct] }) {
 			p.Unlink(b)

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
@@ -9,6 +10,10 @@ import (
 // A work-item that works through a row of its own is better run alone, with the
 // iterations of its loop in the lanes: they touch neighbouring elements, and
 // neighbouring work-items do not.
+//
+//	for (i = 0; i < n; i++)        for (i = 0; i < n; i += lanes)
+//		s += row[i];          =>       if (i + lane < n) part += row[i + lane];
+//	                               s = the sum of the lanes' parts;
 
 // maxSpreadStride is the most bytes between the elements of two iterations.
 const maxSpreadStride = 16
@@ -21,7 +26,8 @@ func Spreadable(f *ir.Func, c *Config) float64 {
 	var inside, all float64
 	for _, b := range f.Blocks {
 		work := float64(len(b.Values)) * float64(int64(1)<<(4*min(nest.Depth(b), 8)))
-		if all += work; slices.ContainsFunc(loops, func(l rowLoop) bool { return nest.Contains(l.Loop, b) }) {
+		all += work
+		if slices.ContainsFunc(loops, func(l rowLoop) bool { return nest.Contains(l.Loop, b) }) {
 			inside += work
 		}
 	}
@@ -29,12 +35,12 @@ func Spreadable(f *ir.Func, c *Config) float64 {
 }
 
 // Spread returns the pass that makes each loop of independent iterations do so
-// many of them at once, one in each lane. All lanes run the rest alike. The
-// function lane gives a lane's number, as an I32.
-func Spread(lanes int, lane func(*ir.Builder) *ir.Value) Pass {
+// many of them at once, one in each lane. All lanes run the rest alike. A
+// lane's number is the coordinate [ir.InGroup].
+func Spread(lanes int) Pass {
 	return Pass{"spread", func(f *ir.Func, c *Config) bool {
 		for _, l := range rowLoops(f, f.NormalLoops(), c) {
-			l.spread(f, int64(lanes), lane)
+			l.spread(f, int64(lanes))
 		}
 		f.Finish()
 		return true
@@ -80,15 +86,17 @@ func rowLoops(f *ir.Func, nest *ir.Nest, c *Config) (loops []rowLoop) {
 			}
 		}
 	}
-	memory, around := surveyMemory(f, c), map[*ir.Loop]bool{}
+	memory, around := c.Survey(f), map[*ir.Loop]bool{}
 	for _, l := range nest.Loops {
-		var r rowLoop
-		var ok bool
-		if r.counted, ok = asCounted(nest, l); ok && !around[l] && r.walksRow(f, memory) && r.sortPhis(results[l]) {
-			loops = append(loops, r)
-			for outer := l.Parent; outer != nil; outer = outer.Parent {
-				around[outer] = true
-			}
+		loop, ok := asCounted(nest, l)
+		r := rowLoop{counted: loop}
+		suits := ok && !around[l] && r.walksRow(f, memory)
+		if !suits || !r.sortPhis(results[l]) {
+			continue
+		}
+		loops = append(loops, r)
+		for outer := l.Parent; outer != nil; outer = outer.Parent {
+			around[outer] = true
 		}
 	}
 	return loops
@@ -118,7 +126,7 @@ func (c counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
 	const mostAccesses = 256
 	var accesses []*ir.Value
 	for _, b := range c.Blocks {
-		if b != c.Latch().Preds[0] && slices.ContainsFunc(b.Succs, func(s *ir.Block) bool { return !c.nest.Contains(c.Loop, s) }) {
+		if b != c.Latch().Preds[0] && c.nest.Exits(c.Loop, b) {
 			return false
 		}
 		for _, v := range b.Values {
@@ -131,13 +139,15 @@ func (c counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
 		region := v.Args[0]
 		stride, ok := c.advance(v.Args[1])
 		stride = max(stride, -stride)
-		steps := ok && stride > 0 && stride <= maxSpreadStride && region.IsConst() && f.Regions[region.Aux].Space == ir.Global
-		if walks = walks || steps; v.Op == ir.OpLoad {
+		steps := ok && stride > 0 && stride <= maxSpreadStride && f.InSpace(v, ir.Global)
+		walks = walks || steps
+		if v.Op == ir.OpLoad {
 			continue
 		}
-		index, at := SplitConst(v.Args[1])
+		// Whatever may alias a store must stay within the element of its own iteration.
+		index, at := v.Args[1].SplitConst()
 		meets := func(w *ir.Value) bool {
-			other, there := SplitConst(w.Args[1])
+			other, there := w.Args[1].SplitConst()
 			within := there-at+w.Cell().Size() <= stride && at-there+v.Cell().Size() <= stride
 			return m.MayAlias(region, w.Args[0]) && (w.Args[0] != region || other != index || !within)
 		}
@@ -150,7 +160,7 @@ func (c counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
 
 // spread keeps the counters the same in all lanes. Each round takes as many
 // iterations as are left, up to one for each lane, and the body adds the lane's number.
-func (r rowLoop) spread(f *ir.Func, lanes int64, laneOf func(*ir.Builder) *ir.Value) {
+func (r rowLoop) spread(f *ir.Func, lanes int64) {
 	head, bound, end := r.Header, r.test.Args[1], r.Latch().Preds[0]
 	join := f.SplitBlock(end, len(end.Values))
 	body := f.SplitBlock(head, len(head.Phis()))
@@ -158,16 +168,17 @@ func (r rowLoop) spread(f *ir.Func, lanes int64, laneOf func(*ir.Builder) *ir.Va
 
 	b := ir.NewBuilder(f)
 	b.Block, b.Pos = r.Preheader(), r.test.Pos
-	lane := laneOf(b)
+	lane := b.Item(ir.I32, ir.InGroup, lanes)
 	b.Block = head
+	// A round has one iteration for sure, since the test is at the end, and so many more.
 	room := b.Op(ir.OpSub, bound, r.counter)
-	if r.test.Op == ir.OpLtS || r.test.Op == ir.OpLtU {
+	if r.test.Op.Strict() {
 		room = b.Imm(ir.OpSub, room, 1)
 	}
 	more := b.Imm(ir.OpMinU, b.Imm(ir.OpDivU, room, r.step), lanes-1)
-	more = Recast(b, b.Select(b.Op(r.test.Op, r.counter, bound), more, b.Int(more.Type, 0)), ir.I32)
+	more = b.Recast(b.Select(b.Op(r.test.Op, r.counter, bound), more, b.Int(more.Type, 0)), ir.I32)
 	stepped := func(phi, times *ir.Value) *ir.Value {
-		return b.Op(ir.OpAdd, phi, b.Op(ir.OpMul, Recast(b, times, phi.Type), phi.Args[1].Args[1]))
+		return b.Op(ir.OpAdd, phi, b.Op(ir.OpMul, b.Recast(times, phi.Type), phi.Args[1].Args[1]))
 	}
 	inLane := map[*ir.Value]*ir.Value{}
 	for _, phi := range r.counters {
@@ -201,13 +212,9 @@ func (r rowLoop) spreadTotals(b *ir.Builder, lane *ir.Value, inside []*ir.Block,
 }
 
 func replaceIn(blocks []*ir.Block, with map[*ir.Value]*ir.Value) {
-	for _, b := range blocks {
-		for _, v := range b.Values {
-			for i, x := range v.Args {
-				if with[x] != nil {
-					v.Args[i] = with[x]
-				}
-			}
+	for v := range ir.ValuesOf(blocks) {
+		for i, x := range v.Args {
+			v.Args[i] = cmp.Or(with[x], x)
 		}
 	}
 }

@@ -30,7 +30,9 @@ func unrollAndPromote(f *ir.Func, c *Config) bool {
 }
 
 // unroll replaces each small loop that has a constant trip count by
-// copies of its body.
+// copies of its body. Folding then fixes the counter in each.
+//
+//	for (i = 0; i < 2; i++) f(i);   =>   f(0); f(1);
 func unroll(f *ir.Func) bool {
 	nest := f.NormalLoops()
 	room := functionBudget - f.Size()
@@ -69,16 +71,14 @@ func unroll(f *ir.Func) bool {
 	return true
 }
 
+// measure returns the values in l, and how many it may have once it is unrolled.
 func measure(f *ir.Func, l *ir.Loop) (size, budget int) {
 	size, budget = 1, unrollBudget
-	for _, b := range l.Blocks {
-		size += len(b.Values)
-		for _, v := range b.Values {
-			if v.Op.IsAccess() && v.Args[0].IsConst() && !v.Args[1].IsConst() {
-				if r := &f.Regions[v.Args[0].Aux]; r.Space == ir.Private && r.Size <= maxPromoted/4 {
-					budget = privateUnrollBudget
-				}
-			}
+	for v := range ir.ValuesOf(l.Blocks) {
+		size++
+		indexed := f.InSpace(v, ir.Private) && !v.Args[1].IsConst()
+		if indexed && f.RegionOf(v).Size <= maxPromoted/4 {
+			budget = privateUnrollBudget
 		}
 	}
 	return size, budget
@@ -120,12 +120,11 @@ func copyLoop(f *ir.Func, nest *ir.Nest, l *ir.Loop, scratch []*ir.Value) []*ir.
 func tripCount(nest *ir.Nest, l *ir.Loop, limit int) int {
 	var exits []*ir.Block
 	for _, b := range l.Blocks {
-		leaves := slices.ContainsFunc(b.Succs, func(s *ir.Block) bool { return !nest.Contains(l, s) })
-		if leaves && nest.Dominates(b, l.Latch()) {
+		if nest.Exits(l, b) && nest.Dominates(b, l.Latch()) {
 			exits = append(exits, b)
 		}
 	}
-	state := map[*ir.Value]uint64{}
+	state := map[*ir.Value]uint64{} // the phis whose values are known in this trip
 	for _, phi := range l.Header.Phis() {
 		if phi.Args[0].IsConst() {
 			state[phi] = phi.Args[0].Aux
@@ -140,7 +139,7 @@ func tripCount(nest *ir.Nest, l *ir.Loop, limit int) int {
 			}
 			known = known || ok
 		}
-		if !known {
+		if !known { // nor will a later trip know more
 			break
 		}
 		next := make(map[*ir.Value]uint64, len(state))
@@ -154,6 +153,7 @@ func tripCount(nest *ir.Nest, l *ir.Loop, limit int) int {
 	return 0
 }
 
+// simulate evaluates v, if it follows from the state within a few operations.
 func simulate(v *ir.Value, state map[*ir.Value]uint64, depth int) (uint64, bool) {
 	if v.IsConst() {
 		return v.Aux, true

@@ -8,6 +8,9 @@ const widenBudget = 320
 // widen finds loops in which a work-item reads consecutive elements, and puts
 // before each a loop that does several iterations at once. Their loads can then
 // share a check and an instruction.
+//
+//	do s += a[i]; while (++i < n);   =>   while (i + 3 < n) { s += a[i]; ... s += a[i + 3]; i += 4; }
+//	                                      and then the loop as it was, if any is left
 func widen(f *ir.Func, _ *Config) bool {
 	nest := f.NormalLoops()
 	var loops []counted
@@ -35,18 +38,16 @@ func widen(f *ir.Func, _ *Config) bool {
 // elements, for the loop's narrowest run of loads; or 0.
 func (c counted) chooseFactor() (factor int) {
 	size := 0
-	for _, b := range c.Blocks {
-		size += len(b.Values)
-		for _, v := range b.Values {
-			if Orders(v) || len(c.Blocks) > 2 {
-				return 0
-			}
-			if v.Op != ir.OpLoad {
-				continue
-			}
-			if n, ok := c.advance(v.Args[1]); ok && n > 0 && n <= 8 {
-				factor = max(factor, int(16/n), 4)
-			}
+	for v := range ir.ValuesOf(c.Blocks) {
+		size++
+		if Orders(v) || len(c.Blocks) > 2 {
+			return 0
+		}
+		if v.Op != ir.OpLoad {
+			continue
+		}
+		if n, ok := c.advance(v.Args[1]); ok && 0 < n && n <= 8 {
+			factor = max(factor, int(16/n), 4)
 		}
 	}
 	for factor*size > widenBudget {
@@ -59,12 +60,13 @@ func (c counted) chooseFactor() (factor int) {
 func (c counted) addWideLoop(f *ir.Func, factor int, scratch []*ir.Value) {
 	t, ahead := c.counter.Type, int64(factor-1)*c.step
 	less, atLeast, least := ir.OpLtS, ir.OpMaxS, Whole(t).Lo
-	if c.test.Op >= ir.OpLtU {
+	if c.test.Op.Is(ir.Natural) {
 		less, atLeast, least = ir.OpLtU, ir.OpMaxU, 0
 	}
 	b, head := ir.NewBuilder(f), f.NewBlock()
 	c.Preheader().Redirect(c.Header, head)
 	b.Block, b.Pos = head, c.test.Pos
+	// The bound is raised first, so that taking the lead off it cannot wrap.
 	limit := b.Imm(ir.OpSub, b.Imm(atLeast, c.test.Args[1], least+ahead), ahead)
 	start := f.NewBlock()
 	b.Branch(b.Op(less, b.Get(ir.Var(c.counter.Aux)), limit), start, c.Header)

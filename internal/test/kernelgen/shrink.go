@@ -59,7 +59,8 @@ func (c *Case) Shrink(fails func(*Case) bool) *Case {
 		// Outer pieces come first, and within a block the last, so that a use
 		// goes before its declaration.
 		for end := len(best.marked); ; {
-			if end = strings.LastIndex(best.marked[:end], markClose); end < 0 {
+			end = strings.LastIndex(best.marked[:end], markClose)
+			if end < 0 {
 				break
 			}
 			start := opening(best.marked, end)
@@ -81,7 +82,8 @@ func opening(s string, end int) int {
 		case markClose:
 			depth++
 		case markOpen:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return end
 			}
 		}

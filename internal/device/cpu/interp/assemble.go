@@ -57,14 +57,11 @@ type instr struct {
 // argument words follow.
 const (
 	regZero = iota
-	regWorkDim
 	regQueries
-	regWords = regQueries + 3*(int32(ir.OpGlobalOffset-ir.OpGlobalID)+1)
+	regWords = regQueries + 3*int32(ir.NumOps)
 )
 
-func queryRegister(op ir.Op, dim int) int32 {
-	return regQueries + 3*int32(op-ir.OpGlobalID) + int32(dim)
-}
+func queryRegister(op ir.Op, dim int) int32 { return regQueries + 3*int32(op) + int32(dim) }
 
 // program is a function as a flat list of instructions.
 type program struct {
@@ -89,7 +86,8 @@ func assemble(f *ir.Func, counter Counter) (*program, error) {
 	a.fn, a.registers = f, make([]uint64, int(regWords)+f.NumWords())
 	a.keptFrom = int32(len(a.registers))
 	waits := findBarriers(f)
-	if a.barriers = waits.found; a.barriers {
+	a.barriers = waits.found
+	if a.barriers { // these get their registers first, so that one copy saves them all
 		waits.eachKept(func(v *ir.Value) { a.reg(v) })
 	}
 	a.keptTo = int32(len(a.registers))
@@ -126,8 +124,6 @@ func (a *assembler) reg(v *ir.Value) int32 {
 	switch {
 	case v.Op == ir.OpArg:
 		return regWords + int32(v.Aux)
-	case v.Op == ir.OpWorkDim:
-		return regWorkDim
 	case isWorkItemQuery(v.Op):
 		return queryRegister(v.Op, int(v.Aux))
 	case a.register[v.ID] != 0:
@@ -142,16 +138,17 @@ func (a *assembler) reg(v *ir.Value) int32 {
 	return a.register[v.ID]
 }
 
-func isWorkItemQuery(op ir.Op) bool  { return op >= ir.OpWorkDim && op <= ir.OpGlobalOffset }
+func isWorkItemQuery(op ir.Op) bool  { return op == ir.OpWorkDim || op.Is(ir.GridQuery) }
 func isCopyingLoad(v *ir.Value) bool { return v.Op == ir.OpLoad && v.Flags&ir.Copy != 0 }
 
 func (a *assembler) value(v *ir.Value) error {
 	in := instr{value: v, eval: v.Eval()}
+	ready := v.Op == ir.OpPhi || v.Op == ir.OpArg || isWorkItemQuery(v.Op) // its register is set elsewhere
 	switch {
 	case v.IsMark() && a.counter != nil:
 		in.op, in.dst = opCount, int32(len(a.counts))
 		a.counts = append(a.counts, a.counter(a.fn.Position(v.Pos)))
-	case v.Op == ir.OpPhi || v.Op == ir.OpArg || v.Op == ir.OpFence || isWorkItemQuery(v.Op):
+	case ready || v.Op == ir.OpFence:
 		return nil
 	case in.eval != nil:
 		in.op = shortcuts[typedOp{v.Op, v.Args[0].Type}]
@@ -159,7 +156,7 @@ func (a *assembler) value(v *ir.Value) error {
 		in.op = opAccess
 	case v.Op == ir.OpBarrier:
 		in.op = opBarrier
-	case v.Op >= ir.OpAddress && v.Op <= ir.OpImageInfo:
+	case v.Op.Is(ir.RegionQuery):
 		in.op = opQuery
 	default:
 		return fmt.Errorf("%s: cannot interpret the operation %v", a.fn.Name, v.Op)

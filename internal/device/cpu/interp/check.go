@@ -113,10 +113,9 @@ func (c *checker) checkRace(in *instr, cell []byte, isAtomic bool) bool {
 		kind |= kindAtomic
 	}
 	for other := range kinds {
-		if (kind|other)&kindWrite == 0 || kind&other&kindAtomic != 0 {
-			continue
-		}
-		if kind == kindWrite && other == kindWrite && holds(cell, m.regs[in.c]) {
+		bothRead, bothAtomic := (kind|other)&kindWrite == 0, kind&other&kindAtomic != 0
+		sameValue := kind == kindWrite && other == kindWrite && holds(cell, m.regs[in.c])
+		if bothRead || bothAtomic || sameValue {
 			continue
 		}
 		for at := offset; at < offset+size; at++ {
@@ -128,6 +127,7 @@ func (c *checker) checkRace(in *instr, cell []byte, isAtomic bool) bool {
 			}
 		}
 	}
+	// A record that is still concurrent stays: this item may come back with a write.
 	now := record{m.group*c.stride + m.item + 1, c.phase, v.Pos}
 	kinds[kind].update(offset, size, func(a *record) {
 		if !c.concurrent(*a, local) {

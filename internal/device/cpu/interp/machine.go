@@ -50,7 +50,7 @@ func newMachine(p *program) *machine {
 func (m *machine) bind(l *launch.Launch, stopped *atomic.Bool) {
 	m.launch, m.stopped = l, stopped
 	copy(m.regs[regWords:m.keptFrom], l.Words)
-	m.regs[regWorkDim] = uint64(l.Dims)
+	m.answer(ir.OpWorkDim, 0, int64(l.Dims))
 	frames := int64(1)
 	for d := range 3 {
 		m.answer(ir.OpGlobalSize, d, l.Global[d])
@@ -165,7 +165,8 @@ func (m *machine) resume(item int64, pc int) int {
 // goroutines that cancel it would each wait some 20 ms to preempt one. In
 // WebAssembly nothing else runs until it does, not even a timer.
 func (m *machine) mustStop() bool {
-	if m.polls++; m.polls == 0 || runtime.GOARCH == "wasm" && m.polls%1024 == 0 {
+	m.polls++
+	if m.polls == 0 || runtime.GOARCH == "wasm" && m.polls%1024 == 0 {
 		runtime.Gosched()
 	}
 	return m.stopped.Load()
@@ -226,6 +227,7 @@ func (m *machine) execute(pc int) int {
 			return returned
 		case opCount:
 			m.counts[in.dst].Add(1)
+		// The rest are opEval without its call.
 		case opAdd32:
 			r[in.dst] = uint64(uint32(x + y))
 		case opAdd64:

@@ -30,7 +30,7 @@ func (m *machine) bindRegions(frames int64) {
 	m.private = m.private[:0]
 	for i := range m.fn.Regions {
 		switch r, given := &m.fn.Regions[i], &m.launch.Regions[i]; {
-		case r.Origin == ir.Scratch && r.Space == ir.Private:
+		case r.PerItem():
 			m.private = append(m.private, i)
 		case r.Origin == ir.Scratch:
 			place(i, r.Size)
@@ -40,7 +40,7 @@ func (m *machine) bindRegions(frames int64) {
 			m.regions[i] = region{data: given.Data, readOnly: given.ReadOnly}
 		}
 	}
-	local := end
+	local := end // private memory follows, since it repeats for each frame
 	for _, i := range m.private {
 		place(i, m.fn.Regions[i].Size)
 	}
@@ -84,7 +84,7 @@ func (m *machine) access(in *instr) bool {
 	v, r := in.value, m.regs
 	reg, offset, size := &m.regions[r[in.a]], int64(r[in.b]), v.Cell().Size()
 	isAtomic := v.Flags&ir.Atomic != 0 || v.Op == ir.OpAtomic
-	switch {
+	switch { // in the order that the package promises
 	case offset < 0 || offset > int64(len(reg.data))-size:
 		if !m.launch.Lenient {
 			return m.fail(launch.OutOfBounds, in)

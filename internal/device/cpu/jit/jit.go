@@ -5,7 +5,6 @@ package jit
 
 import (
 	"fmt"
-	"io"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -29,8 +28,13 @@ type Target interface {
 // Compiler makes kernels for a target.
 type Compiler struct {
 	Target Target
-	Lanes  int       // if not zero, overrides the choice of lanes
-	Dump   io.Writer // if set, gets the function after each pass
+	// Choose, if set, replaces the tuner. It is given the way that would be tried
+	// first, and may change it; that is then kept.
+	Choose func(f *ir.Func, way *spmd.Machine)
+	// Eager does for launches of any size what pays only for large ones.
+	Eager bool
+	// After, if set, is shown the function after each pass.
+	After func(pass string, f *ir.Func)
 }
 
 // Load returns a kernel for f, which is finished and has no image operations.
@@ -55,23 +59,12 @@ func (c Compiler) Compile(f *ir.Func, l *launch.Launch) (*Compiled, error) {
 	return s.compile(s.machine)
 }
 
-// Tests set these before they compile anything.
-var (
-	// Verify makes every compiler verify the IR after each pass.
-	Verify bool
-	// Vary makes compilers start from any of the ways that tuning could reach,
-	// picked by the size of the kernel, and use streaming stores at any size.
-	Vary bool
-	// Untuned keeps the first code for a launch, so that what runs is repeatable.
-	Untuned bool
-)
-
 // source is a kernel that is prepared for one kind of launch.
 type source struct {
 	*spmd.Kernel
 	target  Target
 	machine spmd.Machine // the way to try first
-	config  *opt.Config
+	config  opt.Config
 }
 
 // guard turns a bug in the compiler into an error.
@@ -84,19 +77,17 @@ func guard(err *error) {
 func (k *kernel) prepare(spec *spmd.Spec) (s *source, err error) {
 	defer countCompileTime(time.Now())
 	defer guard(&err)
-	s = &source{target: k.targetFor(spec), config: &opt.Config{Verify: Verify, Dump: k.Dump}}
+	s = &source{target: k.targetFor(spec), config: opt.Config{After: k.After}}
 	s.machine = s.target.Machine()
-	s.machine.Lanes, s.machine.Stream = k.Lanes, spec.Huge
-	n, vary := k.f.Size(), Vary && k.Lanes == 0
-	if vary {
-		s.machine.Lanes, s.machine.Gathers, s.machine.Stream = [...]int{0, 1, 8, 16, 16, 32, 64}[n%7], n%2 == 0, n%3 == 0
-		spec.Bulky = s.machine.Stream
-	}
-	if s.Kernel, err = spmd.Prepare(k.f.Clone(), spec, s.machine.Width, s.config); err != nil {
+	s.Kernel, err = spmd.Prepare(k.f.Clone(), spec, s.machine.Width, s.config)
+	if err != nil {
 		return nil, err
 	}
-	can, first := s.Spreads()
-	s.machine.Spread = first || can && vary && n%5 != 0
+	_, s.machine.Spread = s.Spreads()
+	s.machine.Stream = spec.Huge
+	if k.Choose != nil {
+		k.Choose(k.f, &s.machine)
+	}
 	return s, nil
 }
 
@@ -107,12 +98,7 @@ func (s *source) compile(m spmd.Machine) (_ *Compiled, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.config.Check(p.Func, "vectorise"); err != nil {
-		return nil, err
-	}
-	if err := s.config.Run(p.Func, s.target.Legal(p).Pass(), opt.Hoist); err != nil {
-		return nil, err
-	}
+	s.config.Run(p.Func, s.target.Legal(p).Pass(), opt.Hoist)
 	compiled := &Compiled{p, s.target.Generate(p), s.target}
 	p.Func = nil
 	return compiled, nil

@@ -9,7 +9,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
-	"github.com/cleat-go/cleat/internal/target/native/spmd"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
 // job is a launch of a variant. Each goroutine that runs a part of it borrows a
@@ -24,27 +24,27 @@ type job struct {
 	seats   sync.Pool
 	serial  uint64 // counts launches
 	stopped atomic.Bool
-	frames  atomic.Pointer[frame] // the frames prepared for this launch, as a list
+	frames  atomic.Pointer[space] // the frames prepared for this launch, as a list
 	seated  []*seat               // combineShares keeps its room
 }
 
 // seat is the frames of one goroutine, for the programs that it has run.
 type seat struct {
-	frames []*frame
+	frames []*space
 	shares [][]uint64 // by tally
 	serial uint64     // of the launch that the shares are for
 }
 
-// frame is the memory that a spmd.Layout describes, aligned to a cache line.
-type frame struct {
+// space is the memory of a frame, aligned to a cache line.
+type space struct {
 	*program
 	words  []uint64
 	serial uint64 // of the launch that it is prepared for
-	next   *frame
+	next   *space
 	seat   *seat // if the launch has shares
 }
 
-func (f *frame) address() uint64 { return uint64(uintptr(unsafe.Pointer(&f.words[0]))) }
+func (f *space) address() uint64 { return uint64(uintptr(unsafe.Pointer(&f.words[0]))) }
 
 func (j *job) begin(l *launch.Launch) {
 	j.launch, j.tile = l, l.Local
@@ -54,7 +54,8 @@ func (j *job) begin(l *launch.Launch) {
 		j.tile = chooseTile(p, &l.Global, j.kernel.cores)
 	}
 	for d, size := range j.tile {
-		if j.units[d] = 1; size < l.Global[d] {
+		j.units[d] = 1
+		if size < l.Global[d] { // a short launch would feel the division
 			j.units[d] = (l.Global[d] + size - 1) / size
 		}
 	}
@@ -88,14 +89,14 @@ func (j *job) Run(lo, hi int64) error {
 	return j.runIn(j.frameFor(s, j.best.Load()), lo, hi)
 }
 
-func (j *job) runIn(f *frame, lo, hi int64) error {
+func (j *job) runIn(f *space, lo, hi int64) error {
 	if j.stopped.Load() { // Stop may have missed a frame that had just joined the list
 		return nil
 	}
-	f.words[spmd.WordFirst], f.words[spmd.WordEnd], f.words[spmd.WordSite] = uint64(lo), uint64(hi), 0
+	f.words[frame.WordFirst], f.words[frame.WordEnd], f.words[frame.WordSite] = uint64(lo), uint64(hi), 0
 	f.code.call(&f.words[0])
 	runtime.KeepAlive(j.launch) // the frame has only the addresses of its memory
-	if f.words[spmd.WordSite] != 0 {
+	if f.words[frame.WordSite] != 0 {
 		return f.Fault(f.words, &j.launch.Grid, j.regionLength)
 	}
 	return nil
@@ -113,16 +114,17 @@ func (j *job) regionLength(region int) (length int64, readOnly bool) {
 }
 
 // frameFor returns the seat's frame for p, prepared for this launch.
-func (j *job) frameFor(s *seat, p *program) *frame {
-	i := slices.IndexFunc(s.frames, func(f *frame) bool { return f.program == p })
+func (j *job) frameFor(s *seat, p *program) *space {
+	i := slices.IndexFunc(s.frames, func(f *space) bool { return f.program == p })
 	if i < 0 {
 		best := j.best.Load()
-		s.frames = append(slices.DeleteFunc(s.frames, func(f *frame) bool { return f.program != best && p != best }), j.newFrame(p))
+		s.frames = append(slices.DeleteFunc(s.frames, func(f *space) bool { return f.program != best && p != best }), j.newFrame(p))
 		i = len(s.frames) - 1
 	}
 	f := s.frames[i]
 	if f.serial != j.serial {
-		if j.prepare(f); j.key.fixed.shared != 0 {
+		j.prepare(f)
+		if j.key.shared != 0 {
 			j.takeShares(s, f)
 		}
 		f.serial, f.next = j.serial, j.frames.Load()
@@ -133,58 +135,58 @@ func (j *job) frameFor(s *seat, p *program) *frame {
 	return f
 }
 
-func (j *job) newFrame(p *program) *frame {
+func (j *job) newFrame(p *program) *space {
 	const line = 64
-	f := &frame{program: p, words: make([]uint64, (p.Size+2*line)/8)}
+	f := &space{program: p, words: make([]uint64, (p.Size+2*line)/8)}
 	f.words = f.words[-f.address()%line/8:]
 	for i, r := range j.kernel.f.Regions {
 		entry := f.words[f.Entry(i, 0):]
-		entry[spmd.EntryAddress], entry[spmd.EntrySpace] = uint64(i)<<ir.AddressShift, uint64(r.Space)
-	}
-	for _, in := range p.Inside {
-		entry := f.words[f.Entry(in.Region, 0):]
-		entry[spmd.EntryBase], entry[spmd.EntryStride] = f.address()+uint64(in.Offset), uint64(in.Stride)
-		entry[spmd.EntryLen], entry[spmd.EntryWritable] = uint64(in.Size), uint64(in.Size)
+		entry[frame.EntryAddress], entry[frame.EntrySpace] = uint64(i)<<ir.AddressShift, uint64(r.Space)
+		if h := p.Homes[i]; h.Listed {
+			entry[frame.EntryBase], entry[frame.EntryStride] = f.address()+uint64(h.Offset), uint64(h.Stride)
+			entry[frame.EntryLen], entry[frame.EntryWritable] = uint64(h.Size), uint64(h.Size)
+		}
 	}
 	return f
 }
 
-func (j *job) prepare(f *frame) {
+func (j *job) prepare(f *space) {
 	l, words := j.launch, f.words
-	words[spmd.WordStop] = 0
+	words[frame.WordStop] = 0
 	for d := range 3 {
-		words[spmd.WordGlobal+d], words[spmd.WordGlobalStart+d] = uint64(l.Global[d]), uint64(l.Offset[d])
-		words[spmd.WordUnits+d], words[spmd.WordTile+d] = uint64(j.units[d]), uint64(j.tile[d])
+		words[frame.WordGlobal+d], words[frame.WordGlobalStart+d] = uint64(l.Global[d]), uint64(l.Offset[d])
+		words[frame.WordUnits+d], words[frame.WordTile+d] = uint64(j.units[d]), uint64(j.tile[d])
 		if j.kernel.traits.UsesGroups {
-			words[spmd.WordGroups+d] = uint64(l.Groups(d))
+			words[frame.WordGroups+d] = uint64(l.Groups(d))
 		}
 	}
-	copy(words[spmd.WordArgs:], l.Words)
+	copy(words[frame.WordArgs:], l.Words)
 	for _, r := range j.kernel.outside {
 		m, entry := &l.Regions[r], words[f.Entry(r, 0):]
-		entry[spmd.EntryBase], entry[spmd.EntryAddress] = addressOf(m.Data), uint64(m.Number)<<ir.AddressShift
-		if entry[spmd.EntryLen], entry[spmd.EntryWritable] = uint64(len(m.Data)), uint64(len(m.Data)); m.ReadOnly {
-			entry[spmd.EntryWritable] = 0
+		entry[frame.EntryBase], entry[frame.EntryAddress] = addressOf(m.Data), uint64(m.Number)<<ir.AddressShift
+		entry[frame.EntryLen], entry[frame.EntryWritable] = uint64(len(m.Data)), uint64(len(m.Data))
+		if m.ReadOnly {
+			entry[frame.EntryWritable] = 0
 		}
 		for i, x := range m.Image {
-			entry[spmd.EntryImage+i] = uint64(x)
+			entry[frame.EntryImage+i] = uint64(x)
 		}
 	}
 	clear(words[f.Scratch/8 : f.Cleared/8])
-	for _, t := range f.Tables {
-		copy(unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))[t.Offset:], l.Regions[t.Region].Data)
+	for _, r := range f.Literals {
+		copy(unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))[f.Homes[r].Offset:], l.Regions[r].Data)
 	}
 }
 
 func (j *job) Stop() {
 	j.stopped.Store(true)
 	for f := j.frames.Load(); f != nil; f = f.next {
-		atomic.StoreUint64(&f.words[spmd.WordStop], 1)
+		atomic.StoreUint64(&f.words[frame.WordStop], 1)
 	}
 }
 
 func (j *job) Release() {
-	if j.key.fixed.shared != 0 {
+	if j.key.shared != 0 {
 		j.combineShares()
 	}
 	j.launch = nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/ir/specialise"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
@@ -20,13 +21,13 @@ type kernel struct {
 	Compiler
 	f       *ir.Func
 	cores   int64
-	traits  spmd.Traits
-	tallies []spmd.Tally
+	traits  specialise.Traits
+	tallies []specialise.Tally
 	outside []int // the regions whose bytes a launch brings
 	locals  []int // the local arguments
 
 	mu       sync.Mutex
-	words    []steeringWord
+	words    []specialise.Word
 	scratch  key
 	variants []*variant // the most recently used first
 }
@@ -57,18 +58,19 @@ func (v *variant) add(s *source, m spmd.Machine) (*program, error) {
 		return nil, err
 	}
 	m.Lanes, m.Spread = compiled.Lanes, compiled.Spread
-	p := &program{Program: compiled.Program, machine: m}
-	if p.code, err = mapCode(compiled.Bytes); err != nil {
+	code, err := mapCode(compiled.Bytes)
+	if err != nil {
 		return nil, err
 	}
+	p := &program{compiled.Program, m, code}
 	v.all = append(v.all, p)
 	return p, nil
 }
 
 func newKernel(c Compiler, f *ir.Func) *kernel {
 	own := f.Clone() // f is only to be read
-	k := &kernel{Compiler: c, f: f, cores: int64(runtime.GOMAXPROCS(0)), traits: spmd.TraitsOf(f), words: steeringWords(own)}
-	k.tallies = spmd.TalliesOf(own)
+	k := &kernel{Compiler: c, f: f, cores: int64(runtime.GOMAXPROCS(0)), traits: specialise.TraitsOf(f), words: specialise.WordsOf(own)}
+	k.tallies = specialise.TalliesOf(own)
 	k.tallies = k.tallies[:min(len(k.tallies), maxTallies)]
 	for i, r := range f.Regions {
 		switch {
@@ -109,13 +111,13 @@ func (k *kernel) newJob(l *launch.Launch) (j *job, spec *spmd.Spec) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	want := k.describe(l, &k.scratch)
-	i := slices.IndexFunc(k.variants, func(v *variant) bool { return v.key.fixed == want.fixed && slices.Equal(v.key.rest, want.rest) })
+	i := slices.IndexFunc(k.variants, func(v *variant) bool { return v.key.equal(want) })
 	if i < 0 {
 		if len(k.variants) == maxVariants {
 			k.forget(k.variants[maxVariants-1])
 		}
 		i, spec = len(k.variants), want.spec(k)
-		k.variants = append(k.variants, &variant{key: key{want.fixed, slices.Clone(want.rest)}, ready: make(chan struct{}), users: 1})
+		k.variants = append(k.variants, &variant{key: key{want.kind, want.shared, slices.Clone(want.rest)}, ready: make(chan struct{}), users: 1})
 	}
 	v := k.variants[i]
 	copy(k.variants[1:], k.variants[:i])
@@ -136,7 +138,8 @@ func (k *kernel) compileFirst(v *variant, spec *spmd.Spec) {
 	if err == nil {
 		p, err = v.add(s, s.machine)
 	}
-	if v.err = err; err != nil {
+	if err != nil {
+		v.err = err
 		k.mu.Lock()
 		defer k.mu.Unlock()
 		k.forget(v)
@@ -144,7 +147,7 @@ func (k *kernel) compileFirst(v *variant, spec *spmd.Spec) {
 	}
 	v.tuner.source, v.tuner.tried, v.tuner.compiling = s, []spmd.Machine{p.machine}, time.Since(start)
 	v.tuner.slow = v.tuner.compiling > slowCompile
-	v.tuner.done.Store(k.Lanes != 0 || Untuned)
+	v.tuner.done.Store(k.Choose != nil)
 	v.best.Store(p)
 }
 
@@ -170,7 +173,8 @@ func (k *kernel) forget(v *variant) {
 }
 
 func (v *variant) drop() {
-	if v.users--; v.users == 0 {
+	v.users--
+	if v.users == 0 {
 		for _, p := range v.all {
 			p.code.unmap()
 		}

@@ -7,7 +7,8 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
-	"github.com/cleat-go/cleat/internal/target/native/spmd"
+	"github.com/cleat-go/cleat/internal/ir/specialise"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 
 // worthSharing reports whether giving each core a copy of a tally saves more
 // than the copies cost.
-func (k *kernel) worthSharing(t *spmd.Tally, l *launch.Launch) bool {
+func (k *kernel) worthSharing(t *specialise.Tally, l *launch.Launch) bool {
 	data, size := l.Regions[t.Region].Data, ir.CellOf(t.Type).Size()
 	if len(data) == 0 || len(data) > maxTallyBytes || addressOf(data)%uint64(size) != 0 {
 		return false
@@ -27,13 +28,13 @@ func (k *kernel) worthSharing(t *spmd.Tally, l *launch.Launch) bool {
 	if t.Looping {
 		updates *= updatesInLoop
 	}
-	return Vary || updates >= float64(2*k.cores*int64(len(data))/size)
+	return k.Eager || updates >= float64(2*k.cores*int64(len(data))/size)
 }
 
-func (j *job) isShared(tally int) bool { return j.key.fixed.shared>>tally&1 != 0 }
+func (j *job) isShared(tally int) bool { return j.key.shared>>tally&1 != 0 }
 
 // takeShares gives a frame its seat's copies in place of the tallies.
-func (j *job) takeShares(s *seat, f *frame) {
+func (j *job) takeShares(s *seat, f *space) {
 	// The margins keep other seats' copies out of this one's cache lines.
 	const margin = 16
 	if s.shares == nil {
@@ -49,14 +50,15 @@ func (j *job) takeShares(s *seat, f *frame) {
 			if cap(s.shares[i]) < n+margin {
 				s.shares[i] = make([]uint64, n+2*margin)[margin:]
 			}
-			if s.shares[i] = s.shares[i][:n]; !t.Type.Wide() {
+			s.shares[i] = s.shares[i][:n]
+			if !t.Type.Wide() {
 				start |= start << 32
 			}
 			for w := range s.shares[i] {
 				s.shares[i][w] = start
 			}
 		}
-		f.words[f.Entry(t.Region, spmd.EntryBase)] = uint64(uintptr(unsafe.Pointer(&s.shares[i][0])))
+		f.words[f.Entry(t.Region, frame.EntryBase)] = uint64(uintptr(unsafe.Pointer(&s.shares[i][0])))
 	}
 	s.serial, f.seat = j.serial, s
 }

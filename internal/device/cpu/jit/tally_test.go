@@ -8,7 +8,7 @@ import (
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/front/clc"
-	"github.com/cleat-go/cleat/internal/target/native/spmd"
+	"github.com/cleat-go/cleat/internal/ir/specialise"
 )
 
 func TestWhatCountsAsATally(t *testing.T) {
@@ -24,7 +24,7 @@ func TestWhatCountsAsATally(t *testing.T) {
 		"atomic_inc(a); b[i] = *(i & 1 ? a : b + 100);": 0,
 	} {
 		program := must(clc.Compile("k.cl", "kernel void k(global uint *a, global uint *b) { uint i = get_global_id(0); "+body+" }", clc.Options{}))
-		if got := spmd.TalliesOf(must(program.Lower(program.Kernels[0], clc.LowerOptions{}))); len(got) != want {
+		if got := specialise.TalliesOf(must(program.Lower(program.Kernels[0], clc.LowerOptions{}))); len(got) != want {
 			t.Errorf("%s has %d tallies, want %d", body, len(got), want)
 		}
 	}

@@ -54,7 +54,8 @@ func (j *job) tune(s *seat, lo, hi int64) error {
 		for lo < hi && err == nil && j.findRival() {
 			lo, err = j.race(s, lo, hi)
 		}
-		if t.mu.Unlock(); err != nil || lo == hi {
+		t.mu.Unlock()
+		if err != nil || lo == hi {
 			return err
 		}
 	}
@@ -85,7 +86,10 @@ func (j *job) timed(s *seat, p *program, lo, hi int64) (time.Duration, error) {
 // findRival reports whether there is a race to run, and starts one if it is time.
 func (j *job) findRival() bool {
 	t := &j.tuner
-	for t.rival == nil && !t.entering && !t.done.Load() && time.Duration(t.ran.Load()) > patience*t.compiling*time.Duration(min(j.kernel.cores, j.Units())) {
+	due := func() bool {
+		return !t.done.Load() && time.Duration(t.ran.Load()) > patience*t.compiling*time.Duration(min(j.kernel.cores, j.Units()))
+	}
+	for t.rival == nil && !t.entering && due() {
 		holder := j.best.Load()
 		m, ok := t.next(holder)
 		if !ok {
@@ -94,7 +98,8 @@ func (j *job) findRival() bool {
 			break
 		}
 		t.tried = append(t.tried, m)
-		if t.entering = t.slow; !t.entering {
+		t.entering = t.slow
+		if !t.entering {
 			t.enter(j.compileRival(m))
 			continue
 		}
@@ -186,7 +191,8 @@ func (j *job) judge(ratio float64) {
 	t.pending, t.ratios = 0, append(t.ratios, ratio)
 	slices.Sort(t.ratios)
 	n := len(t.ratios)
-	if n < maxPairs && (n < 4 || t.ratios[0] < 1.15 && t.ratios[n-1] > 0.8) {
+	decided := n >= 4 && (t.ratios[0] >= 1.15 || t.ratios[n-1] <= 0.8) // one won every pair by far
+	if !decided && n < maxPairs {
 		return
 	}
 	if t.ratios[n/2] < margin {

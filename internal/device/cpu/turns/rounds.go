@@ -5,7 +5,6 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
-	"github.com/cleat-go/cleat/internal/ir/opt"
 )
 
 // rounds makes a group run the code around its waits in rounds:
@@ -161,7 +160,7 @@ func (r *rounds) watch(w *wait, patience int64) latch {
 		for _, v := range b.Values {
 			isState := w.decides[v] && !v.Op.Pure() && (v.Type.IsInt() || v.Type.IsFloat())
 			if isState && w.always(b) {
-				digest = r.Op(ir.OpXor, r.Imm(ir.OpRotl, digest, 23), opt.Recast(r.Builder, v, ir.I64))
+				digest = r.Op(ir.OpXor, r.Imm(ir.OpRotl, digest, 23), r.Recast(v, ir.I64))
 			}
 		}
 	}

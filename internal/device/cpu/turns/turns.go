@@ -39,7 +39,7 @@ func Arrange(f *ir.Func, checking bool) (*ir.Func, *Waiting) {
 	if !checking {
 		passes = append(passes, opt.Promote, opt.Select, opt.Hoist) // the tests for loops that cannot wait see only values
 	}
-	_ = new(opt.Config).Run(g, passes...) // only verifying can fail
+	new(opt.Config).Run(g, passes...)
 	k := survey(g)
 	waits := k.waits()
 	exchanges := k.exchanges(len(waits) > 0)

@@ -159,7 +159,7 @@ func (w *wait) endsAlone() bool {
 
 // bits looks through the operations that keep a value's meaning for endsAlone.
 func bits(v *ir.Value) *ir.Value {
-	for v.Op == ir.OpBitcast || v.Op == ir.OpSExt || v.Op == ir.OpZExt {
+	for v.Op == ir.OpBitcast || v.Op.Is(ir.Extension) {
 		v = v.Args[0]
 	}
 	return v

@@ -15,6 +15,7 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/legal"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/cost"
 )
 
 // NEON is the target.
@@ -42,7 +43,9 @@ const (
 func (NEON) Name() string { return "neon" }
 
 // Machine describes the registers to the vectoriser.
-func (NEON) Machine() spmd.Machine { return spmd.Machine{Width: vectorBytes / 4, Registers: 31} }
+func (NEON) Machine() spmd.Machine {
+	return spmd.Machine{Processor: cost.Processor{Width: vectorBytes / 4, Registers: 31}}
+}
 
 // Legal describes the operations to the legaliser.
 func (NEON) Legal(p *spmd.Program) legal.Target {

@@ -219,14 +219,16 @@ func (a *assembler) transfer(code, reg, base word, offset int64) {
 // if that moves the neighbouring bytes.
 func (a *assembler) pair(t transfer) bool {
 	low, high := a.last, t
-	if low.end != len(a.code) || low.code != t.code || low.base != t.base || low.reg == t.reg || t.code.size() != vectorBytes {
+	alike := low.code == t.code && low.base == t.base && low.reg != t.reg
+	if !alike || low.end != len(a.code) || t.code.size() != vectorBytes {
 		return false
 	}
 	if low.offset > high.offset {
 		low, high = high, low
 	}
 	n := low.offset / vectorBytes
-	if low.offset != n*vectorBytes || high.offset != (n+1)*vectorBytes || n < -64 || n >= 64 {
+	neighbours := low.offset == n*vectorBytes && high.offset == (n+1)*vectorBytes
+	if !neighbours || n < -64 || n >= 64 {
 		return false
 	}
 	a.code[len(a.code)-1] = (storePair | t.code&(load^store) | word(n)&127<<15 | high.reg<<10).regs(low.reg, t.base, 0)

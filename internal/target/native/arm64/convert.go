@@ -46,6 +46,7 @@ func (s *selector) narrow(code word, parts []vreg, size int64) []vreg {
 }
 
 func (s *selector) convert(v, x *ir.Value) []vreg {
+	highHalf := x.HasImm(ir.OpShrU) && x.Args[1].Is(32) && s.Near(x)
 	switch t := v.Type; {
 	case v.Op == ir.OpMaskBits:
 		return []vreg{s.maskBits(s.Parts(x))}
@@ -59,7 +60,7 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 		return isel.Each(s.Count(t), func(int) vreg { return part })
 	case !t.IsVector():
 		return []vreg{s.convertScalar(v.Op, t, x.Type, s.one(x))}
-	case v.Op == ir.OpTrunc && x.HasImm(ir.OpShrU) && x.Args[1].Is(32) && s.Near(x):
+	case v.Op == ir.OpTrunc && highHalf:
 		return s.narrow(vuzp2, s.Parts(x.Args[0]), 4)
 	default:
 		return s.convertVector(v.Op, t, x.Type, s.Parts(x))
@@ -99,6 +100,7 @@ func (s *selector) convertVector(o ir.Op, to, from ir.Type, in []vreg) []vreg {
 }
 
 func (s *selector) convertScalar(o ir.Op, to, from ir.Type, x vreg) vreg {
+	toInteger := o == ir.OpFToS || o == ir.OpFToU
 	switch {
 	case o == ir.OpSExt:
 		return s.general(sxtw, x)
@@ -110,9 +112,9 @@ func (s *selector) convertScalar(o ir.Op, to, from ir.Type, x vreg) vreg {
 		return s.spread(to, s.vector(vfcvtn|double, x), 0)
 	case o == ir.OpSToF || o == ir.OpUToF:
 		return s.spread(to, s.vector(generalOps[o].sized(from).of(to), x), 0)
-	case (o == ir.OpFToS || o == ir.OpFToU) && from.Wide() && !to.Wide():
+	case toInteger && from.Wide() && !to.Wide():
 		return s.general(uxtw, s.convertScalar(o, ir.I64, from, x)) // out of range too, it must give what a vector does
-	case o == ir.OpFToS || o == ir.OpFToU:
+	case toInteger:
 		return s.general(generalOps[o].sized(to).of(from), x)
 	case to.IsFloat():
 		return s.broadcast(to, x)

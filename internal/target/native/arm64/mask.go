@@ -29,7 +29,8 @@ func (s *selector) plainFor(t ir.Type, v *ir.Value) (parts []vreg, inverse bool)
 	if m := s.masks[v]; t.Wide() && m != nil && m.wide != nil {
 		return m.wide, m.inverse
 	}
-	if parts, inverse = s.plain(v); t.Wide() {
+	parts, inverse = s.plain(v)
+	if t.Wide() {
 		parts = s.widen(parts, 4, true)
 	}
 	return parts, inverse
@@ -62,15 +63,18 @@ func (s *selector) comparePart(o ir.Op, t ir.Type, x, y vreg) vreg {
 func (s *selector) compare(v, x, y *ir.Value) []vreg {
 	t, m := x.Type, &maskForms{inverse: v.Op == ir.OpNe || v.Op == ir.OpFNe}
 	code := lanewise[v.Op]
-	if (v.Op == ir.OpEq || v.Op == ir.OpNe) && y.Is(0) {
-		if code, y, m.inverse = vcmtst, x, !m.inverse; s.is(ir.OpAnd, x) {
+	if v.Op.Is(ir.Equality) && y.Is(0) {
+		code, y, m.inverse = vcmtst, x, !m.inverse
+		if s.is(ir.OpAnd, x) {
 			x, y = x.Args[0], x.Args[1]
 		}
 	}
-	if m.narrow = s.apply(code.of(t), s.Parts(y), s.Parts(x)); t.Wide() {
+	m.narrow = s.apply(code.of(t), s.Parts(y), s.Parts(x))
+	if t.Wide() {
 		m.wide, m.narrow = m.narrow, s.narrow(vuzp1, m.narrow, 4)
 	}
-	if s.masks[v] = m; m.inverse {
+	s.masks[v] = m
+	if m.inverse {
 		return s.apply(vnot, m.narrow, nil)
 	}
 	return m.narrow

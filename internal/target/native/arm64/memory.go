@@ -27,7 +27,8 @@ func (s *selector) mode(address *ir.Value, size int64, n int) mode {
 		offset := index.Int()
 		fits := reaches(size, offset) && reaches(size, offset+int64(n-1)*size)
 		pairs := offset%size == 0 && offset+int64(n)*size <= 64*vectorBytes
-		if fits && (n <= 2 || pairs || !s.Near(address)) {
+		pays := n <= 2 || pairs || !s.Near(address)
+		if fits && pays {
 			return mode{base: s.one(base), offset: offset}
 		}
 	} else if n == 1 && s.Near(address) {
@@ -85,11 +86,9 @@ func (s *selector) access(v *ir.Value) []vreg {
 		s.write(v, address, v.Args[1])
 	case ir.OpUpdate:
 		o := op{form: formAtomic, code: atomics[v.AtomicOp()] | when(v.Type.Wide(), atomic64)}
-		return []vreg{s.Emit(regalloc.Scalar, o, regalloc.Effect, s.one(address), s.one(v.Args[1]), s.one(v.Args[len(v.Args)-1]))}
+		return []vreg{s.Emit(regalloc.Scalar, o, regalloc.Effect, s.one(address), s.one(v.Args[1]), s.one(v.Last()))}
 	case ir.OpGather:
 		return s.gather(v.Type, s.one(address), v.Args[1], v.Args[2])
-	case ir.OpPermute:
-		return s.permute(s.load(load|toVector, vectorBytes, s.mode(address, vectorBytes, 1)), s.Parts(v.Args[1]))
 	case ir.OpReadRows:
 		return s.readRows(v)
 	case ir.OpWriteRows:

@@ -48,14 +48,6 @@ func (s *selector) gather(t ir.Type, base vreg, offsets, mask *ir.Value) []vreg 
 	return s.apply(vand|when(inverse, vbic), parts, masks)
 }
 
-// permute picks words of table, by turning each index into those of four bytes.
-func (s *selector) permute(table vreg, indices []vreg) []vreg {
-	constant := func(x uint64) vreg { return s.Constant(ir.I32.Vector(), x) }
-	return isel.Each(len(indices), func(i int) vreg {
-		return s.vector(vtbl, table, s.into(vmla, constant(0x03020100), s.vector(vand, indices[i], constant(3)), constant(0x04040404)))
-	})
-}
-
 // shuffle returns the bytes of x in the order that from gives.
 func (s *selector) shuffle(x vreg, from func(i uint64) uint64) vreg {
 	return s.vector(vtbl, x, s.Table(ir.I64, func(lane int) (order uint64) {

@@ -9,29 +9,29 @@ const compareWithZero = addImm | negative | setFlags | zero
 
 // scalar lowers an operation whose result is in a general register.
 func (s *selector) scalar(v *ir.Value) vreg {
-	t, x, y := v.Type, v.Args[0], v.Args[len(v.Args)-1]
+	t, x, y := v.Type, v.Args[0], v.Last()
 	switch o := v.Op; {
-	case o.IsCompare() || o == ir.OpAny || o == ir.OpAll:
+	case o.Is(ir.Comparison | ir.LaneTest):
 		c := s.comparison(v)
 		c.Op.form = formSet
 		return s.Emit(regalloc.Scalar, c.Op, 0, c.In[:]...)
 	case o == ir.OpSelect:
 		return s.pick(s.condition(x), v.Args[1], y)
-	case o == ir.OpMinS || o == ir.OpMinU:
-		return s.pick(s.compareInts(orderOf(o), x, y), x, y)
-	case o == ir.OpMaxS || o == ir.OpMaxU:
-		return s.pick(s.compareInts(orderOf(o), x, y), y, x)
+	case o.Is(ir.Minimum):
+		return s.pick(s.compareInts(o.Less(), x, y), x, y)
+	case o.Is(ir.Maximum):
+		return s.pick(s.compareInts(o.Less(), x, y), y, x)
 	case o == ir.OpAdd || o == ir.OpSub:
 		return s.sum(o, t, x, y)
-	case o >= ir.OpAnd && o <= ir.OpXor:
+	case o.Is(ir.Logic):
 		return s.bitwise(generalOps[o], t, x, y)
-	case o >= ir.OpShl && o <= ir.OpRotl:
+	case o.Is(ir.Shift):
 		return s.shiftScalar(o, t, s.one(x), y)
 	case o == ir.OpClz:
 		return s.general(clz.sized(t), s.one(x))
 	case o == ir.OpCtz:
 		return s.general(clz.sized(t), s.general(rbit.sized(t), s.one(x)))
-	case o == ir.OpPopcount:
+	case o == ir.OpPopcount: // only vectors have it
 		return s.laneOf(ir.I32, s.popcount(t, s.broadcast(t, s.one(x))), 0)
 	case o == ir.OpMulHiS && !t.Wide():
 		return s.general(ubfm.field(ir.I64, 32, 63), s.general(smull, s.one(x), s.one(y)))
@@ -39,14 +39,6 @@ func (s *selector) scalar(v *ir.Value) vreg {
 		return s.general(ubfm.field(ir.I64, 32, 63), s.general(umull, s.one(x), s.one(y)))
 	}
 	return s.general(generalOps[v.Op].sized(t), s.one(x), s.one(y))
-}
-
-// orderOf returns the comparison behind an integer minimum or maximum.
-func orderOf(o ir.Op) ir.Op {
-	if o == ir.OpMinS || o == ir.OpMaxS {
-		return ir.OpLtS
-	}
-	return ir.OpLtU
 }
 
 // term is an operand that a sum or an access extends and shifts for free.
@@ -145,7 +137,7 @@ func (s *selector) condition(v *ir.Value) instr {
 		c := s.condition(v.Args[0])
 		c.Op.cond ^= 1
 		return c
-	case v.Op.IsCompare() || v.Op == ir.OpAny || v.Op == ir.OpAll:
+	case v.Op.Is(ir.Comparison | ir.LaneTest):
 		return s.comparison(v)
 	}
 	return test(compareWithZero, notEqual, s.one(v), 0)

@@ -21,15 +21,15 @@ func (s *selector) lower(v *ir.Value) []vreg {
 	case o == ir.OpFence:
 		s.Effect(instr{Op: op{code: dmb}})
 		return nil
-	case o >= ir.OpRead && o <= ir.OpWriteRows:
+	case o.Is(ir.Direct):
 		return s.access(v)
-	case o >= ir.OpSExt && o <= ir.OpToHalf, o == ir.OpSplat, o == ir.OpMaskBits:
+	case o.Is(ir.Conversion), o == ir.OpSplat, o == ir.OpMaskBits:
 		return s.convert(v, v.Args[0])
 	case s.Class(v.Type) == regalloc.Scalar:
 		return []vreg{s.scalar(v)}
 	case o.IsCompare():
 		return s.compare(v, v.Args[0], v.Args[1])
-	case o >= ir.OpAnd && o <= ir.OpXor:
+	case o.Is(ir.Logic):
 		return s.logic(v, v.Args[0], v.Args[1])
 	case o == ir.OpSelect:
 		return s.choose(v.Args[0], v.Args[1], v.Args[2])

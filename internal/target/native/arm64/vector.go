@@ -2,6 +2,7 @@ package arm64
 
 import (
 	"math"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
@@ -9,30 +10,31 @@ import (
 
 // integer lowers arithmetic on vectors of integers.
 func (s *selector) integer(v *ir.Value) []vreg {
-	t, o, a, b := v.Type, v.Op, v.Args[0], v.Args[len(v.Args)-1]
+	t, o, a, b := v.Type, v.Op, v.Args[0], v.Last()
 	if o == ir.OpAdd && s.is(ir.OpMul, a) {
 		a, b = b, a
 	}
+	accumulates := (o == ir.OpAdd || o == ir.OpSub) && s.is(ir.OpMul, b) // one instruction does both
 	xs, ys, code := s.Parts(a), s.Parts(b), lanewise[o].of(t)
 	return isel.Each(len(xs), func(i int) vreg {
 		switch x, y := xs[i], ys[i]; {
-		case o >= ir.OpShl && o <= ir.OpRotl && b.IsConst():
+		case o.Is(ir.Shift) && b.IsConst():
 			return s.shiftBy(o, t, x, b.Int()&int64(t.Bits()-1))
-		case o >= ir.OpShl && o <= ir.OpRotl:
+		case o.Is(ir.Shift):
 			return s.shift(o, t, x, y)
 		case o == ir.OpMul && t.Wide():
 			return s.mulWide(a, b, x, y)
-		case o == ir.OpMulHiS || o == ir.OpMulHiU:
+		case o.Is(ir.HighProduct):
 			return s.vector(vuzp2, s.vector(code, x, y), s.vector(code|upper, x, y))
-		case (o == ir.OpMinS || o == ir.OpMinU) && t.Wide():
-			return s.blend(s.comparePart(orderOf(o), t, x, y), x, y)
-		case (o == ir.OpMaxS || o == ir.OpMaxU) && t.Wide():
-			return s.blend(s.comparePart(orderOf(o), t, x, y), y, x)
+		case o.Is(ir.Minimum) && t.Wide():
+			return s.blend(s.comparePart(o.Less(), t, x, y), x, y)
+		case o.Is(ir.Maximum) && t.Wide():
+			return s.blend(s.comparePart(o.Less(), t, x, y), y, x)
 		case o == ir.OpPopcount:
 			return s.popcount(t, x)
 		case len(v.Args) == 1:
 			return s.vector(code, x)
-		case (o == ir.OpAdd || o == ir.OpSub) && s.is(ir.OpMul, b) && !t.Wide():
+		case accumulates && !t.Wide():
 			return s.into(vmla|when(o == ir.OpSub, vmls), x, s.Parts(b.Args[0])[i], s.Parts(b.Args[1])[i])
 		default:
 			return s.vector(code, x, y)
@@ -81,7 +83,7 @@ func (s *selector) mulWide(a, b *ir.Value, x, y vreg) vreg {
 		return s.vector(vxtn, part)
 	}
 	switch {
-	case a.Op == ir.OpSExt && (b.Op == ir.OpSExt || b.IsConst() && b.Int() == int64(int32(b.Aux))):
+	case isel.IsSignedWord(a) && isel.IsSignedWord(b):
 		return s.vector(vsmull, low(a, x), low(b, y))
 	case isel.IsWord(a) && isel.IsWord(b):
 		return s.vector(vumull, low(a, x), low(b, y))
@@ -105,7 +107,7 @@ func (s *selector) popcount(t ir.Type, x vreg) vreg {
 // floating lowers arithmetic on floats, in vectors or not.
 func (s *selector) floating(v *ir.Value) []vreg {
 	t, o, a := v.Type, v.Op, v.Args[0]
-	xs, ys := s.Parts(a), s.Parts(v.Args[len(v.Args)-1])
+	xs, ys := s.Parts(a), s.Parts(v.Last())
 	switch {
 	case o == ir.OpFMul || o == ir.OpFMA:
 		return s.product(v)
@@ -128,7 +130,8 @@ func (s *selector) floating(v *ir.Value) []vreg {
 // differs for a signalling NaN, a NaN that comes second, and zeros of both signs.
 func plainExtreme(v *ir.Value) bool {
 	x, y := v.Args[0], v.Args[1]
-	quiet := x.Op >= ir.OpFAdd && x.Op <= ir.OpFMA || (x.Op == ir.OpFMin || x.Op == ir.OpFMax) && plainExtreme(x)
+	quiet := slices.Contains([]ir.Op{ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFMA}, x.Op) ||
+		(x.Op == ir.OpFMin || x.Op == ir.OpFMax) && plainExtreme(x)
 	return quiet && y.IsConst() && !math.IsNaN(y.Float()) && (y.Float() != 0 || math.Signbit(y.Float()) == (v.Op == ir.OpFMin))
 }
 
@@ -151,7 +154,7 @@ func (s *selector) product(v *ir.Value) []vreg {
 		}
 		return s.firstLane[x]
 	}
-	if lane(a) != 0 {
+	if lane(a) != 0 { // only the second factor can be a lane
 		a, b = b, a
 	}
 	xs, ys, codes := s.Parts(a), s.Parts(b), [...]word{vfmul, vfmla, vfmls}

@@ -71,6 +71,7 @@ func (s *Selector[Op]) Walk(lower func(*ir.Value) []regalloc.Reg, branch func(co
 		}
 		s.Out.Blocks[i].Code = slices.Clone(s.Code)
 	}
+	// The inputs of phis come last, since those along back edges had no registers before.
 	for i, b := range s.nest.Order {
 		for _, phi := range b.Phis() {
 			for j, r := range s.Parts(phi) {
@@ -198,4 +199,9 @@ func IsWord(v *ir.Value) bool {
 	}
 	return v.Op == ir.OpZExt || v.IsConst() && v.Aux>>32 == 0 ||
 		v.HasImm(ir.OpAnd) && v.Args[1].Aux>>32 == 0 || v.HasImm(ir.OpShrU) && v.Args[1].Aux >= 32
+}
+
+// IsSignedWord reports whether an I64 is plainly an I32 with its sign extended.
+func IsSignedWord(v *ir.Value) bool {
+	return v.Op == ir.OpSExt || v.IsConst() && v.Int() == int64(int32(v.Aux))
 }

@@ -13,12 +13,15 @@ func (e *expander) integer(v, x *ir.Value) *ir.Value {
 	switch op := v.Op; {
 	case op == ir.OpAbs && t != ir.I32.Vector():
 		return e.Op(ir.OpMaxS, x, e.Op(ir.OpSub, e.Int(t, 0), x))
-	case t == ir.I32 && (op == ir.OpMulHiS || op == ir.OpMulHiU):
-		extend := map[ir.Op]ir.Op{ir.OpMulHiS: ir.OpSExt, ir.OpMulHiU: ir.OpZExt}[op]
+	case t == ir.I32 && op.Is(ir.HighProduct):
+		extend := ir.OpSExt
+		if op.Is(ir.Natural) {
+			extend = ir.OpZExt
+		}
 		product := e.Op(ir.OpMul, e.Convert(extend, ir.I64, x), e.Convert(extend, ir.I64, v.Args[1]))
 		return e.Convert(ir.OpTrunc, t, e.Imm(ir.OpShrU, product, 32))
 	case !t.IsVector():
-	case v.HasImm(ir.OpMul) && bits.OnesCount64(v.Args[1].Aux) == 2:
+	case v.HasImm(ir.OpMul) && bits.OnesCount64(v.Args[1].Aux) == 2: // two shifts and a sum are quicker
 		n := v.Args[1].Aux
 		return e.Op(ir.OpAdd, e.Imm(ir.OpShl, x, int64(bits.Len64(n)-1)), e.Imm(ir.OpShl, x, int64(bits.TrailingZeros64(n))))
 	case op == ir.OpShrS && wideVector:
@@ -29,7 +32,7 @@ func (e *expander) integer(v, x *ir.Value) *ir.Value {
 	case op == ir.OpMulHiS && wideVector:
 		y := v.Args[1]
 		return e.Op(ir.OpSub, e.Op(ir.OpSub, e.mulHi(x, y), e.Op(ir.OpAnd, e.signs(x), y)), e.Op(ir.OpAnd, e.signs(y), x))
-	case op == ir.OpClz:
+	case op == ir.OpClz: // copy the top one downwards, and count what is left
 		for n := int64(1); n < int64(t.Bits()); n *= 2 {
 			x = e.Op(ir.OpOr, x, e.Imm(ir.OpShrU, x, n))
 		}
@@ -69,8 +72,10 @@ func (e *expander) popcount(x *ir.Value) *ir.Value {
 
 func (e *expander) divide(op ir.Op, x, y *ir.Value) *ir.Value {
 	switch {
-	case op == ir.OpRemS || op == ir.OpRemU:
-		return e.Op(ir.OpSub, x, e.Op(ir.OpMul, e.Op(op-ir.OpRemS+ir.OpDivS, x, y), y))
+	case op == ir.OpRemS:
+		return e.Op(ir.OpSub, x, e.Op(ir.OpMul, e.Op(ir.OpDivS, x, y), y))
+	case op == ir.OpRemU:
+		return e.Op(ir.OpSub, x, e.Op(ir.OpMul, e.Op(ir.OpDivU, x, y), y))
 	case y.IsConst() && op == ir.OpDivU:
 		return e.divideUnsigned(x, y.Aux)
 	case y.IsConst():
@@ -134,17 +139,15 @@ func (e *expander) laneByLane(op ir.Op, x, y *ir.Value) *ir.Value {
 	at := func(temp int, offset *ir.Value) *ir.Value {
 		return e.Imm(ir.OpAdd, e.Op(ir.OpAdd, e.Func.Frame(), offset), e.Temp(temp))
 	}
-	write := func(address, x *ir.Value) { e.Emit(ir.OpWrite, ir.Void, uint64(ir.B64), address, x) }
-	read := func(t ir.Type, address *ir.Value) *ir.Value { return e.Emit(ir.OpRead, t, uint64(ir.B64), address) }
-	zero, offset := e.Int(ir.I64, 0), e.Func.NewVar(ir.I64)
-	write(at(0, zero), x)
-	write(at(1, zero), y)
-	e.Set(offset, zero)
+	zero := e.Int(ir.I64, 0)
+	e.Write(ir.B64, at(0, zero), x, 0)
+	e.Write(ir.B64, at(1, zero), y, 0)
+	offset := e.Let(zero)
 	e.DoWhile(func() *ir.Value {
 		i := e.Get(offset)
-		write(at(0, i), e.Op(op, read(ir.I64, at(0, i)), read(ir.I64, at(1, i))))
+		e.Write(ir.B64, at(0, i), e.Op(op, e.Read(ir.I64, ir.B64, at(0, i), 0), e.Read(ir.I64, ir.B64, at(1, i), 0)), 0)
 		e.Set(offset, e.Imm(ir.OpAdd, i, 8))
 		return e.Imm(ir.OpLtS, e.Get(offset), int64(8*e.Func.Lanes))
 	})
-	return read(x.Type, at(0, zero))
+	return e.Read(x.Type, ir.B64, at(0, zero), 0)
 }

@@ -8,6 +8,8 @@
 package legal
 
 import (
+	"cmp"
+
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 )
@@ -48,21 +50,18 @@ func (e *expander) expand(v *ir.Value) *ir.Value {
 	}
 	var w *ir.Value
 	switch op, x := v.Op, v.Args[0]; {
-	case op >= ir.OpDivS && op <= ir.OpRemU:
+	case op.Is(ir.Division):
 		w = e.divide(op, x, v.Args[1])
-	case op >= ir.OpAdd && op <= ir.OpPopcount:
-		w = e.integer(v, x)
-	case op >= ir.OpFToS && op <= ir.OpToHalf:
+	case op.Is(ir.Conversion):
 		w = e.convert(v, x)
 	case op == ir.OpRSqrt:
 		w = e.rsqrt(x)
 	case op == ir.OpSelect && v.Type == ir.Bool.Vector():
 		w = e.Op(ir.OpOr, e.Op(ir.OpAnd, x, v.Args[1]), e.Op(ir.OpAnd, e.Not(x), v.Args[2]))
+	case v.Type.IsInt():
+		w = e.integer(v, x)
 	}
-	if w == nil {
-		return v
-	}
-	return w
+	return cmp.Or(w, v)
 }
 
 // stream lets a store bypass the cache only if its address is aligned.
@@ -90,9 +89,7 @@ func (e *expander) rsqrt(x *ir.Value) *ir.Value {
 	step := e.Op(ir.OpFMA, miss, e.Float(t, 0.375), e.Float(t, 0.5))
 	refined := e.Op(ir.OpFMA, e.Op(ir.OpFMul, y, miss), step, y)
 	good := e.Op(ir.OpFLt, e.Op(ir.OpFAbs, miss), e.Float(t, 1))
-	result := e.Func.NewVar(t)
-	e.Set(result, refined)
-	all := good
+	result, all := e.Let(refined), good
 	if t.IsVector() {
 		all = e.Emit(ir.OpAll, ir.Bool, 0, good)
 	}

@@ -90,15 +90,16 @@ func (a *allocator[Op]) edgeMoves(b, s int) (moves []move) {
 	}
 	for c := range numClasses {
 		for n, r := range entry[c] {
-			if r != 0 && (a.constant(r) || int(a.values[r].block) != s) {
+			isPhi := !a.constant(r) && int(a.values[r].block) == s
+			if r != 0 && !isPhi {
 				add(registerLoc(c, n), r)
 			}
 		}
 		for _, r := range exit[c] {
-			if v := &a.values[r]; r != 0 && v.needsSlot && !v.early && !slices.Contains(entry[c][:], r) {
-				if _, live := slices.BinarySearch(a.info[s].liveIn, r); live {
-					add(a.settle(a.memory(r)), r)
-				}
+			// What s expects in its slot, and was not stored at its definition, is stored now.
+			unstored := r != 0 && a.values[r].needsSlot && !a.values[r].early
+			if unstored && !slices.Contains(entry[c][:], r) && a.liveAt(s, r) {
+				add(a.settle(a.memory(r)), r)
 			}
 		}
 	}
@@ -122,6 +123,7 @@ func (a *allocator[Op]) shuffle(moves []move, exit, entry *state) {
 			moves = slices.Delete(moves, i, i+1)
 			continue
 		}
+		// Only cycles are left. One idle register is kept back, for moves between slots.
 		blocked := moves[0].to
 		spare := Loc{InFrame, blocked.Class, a.spare[0]}
 		if n := a.idle(blocked.Class, exit, entry); bits.OnesCount32(n) > 1 {

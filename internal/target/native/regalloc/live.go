@@ -3,6 +3,8 @@ package regalloc
 import (
 	"math"
 	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
 )
 
 // value is what the allocator knows of a virtual register. Positions number the
@@ -16,8 +18,8 @@ type value struct {
 	phiLoc      Loc     // where it starts, if it is a phi
 	reg         int8    // 1 + the register that holds it now, or 0
 	needsSlot   bool
-	early       bool // it is stored where it is defined
-	seen        int32
+	early       bool  // it is stored where it is defined
+	seen        int32 // a stamp of the last block or loop that met it
 	slot        int32
 }
 
@@ -34,15 +36,15 @@ type blockInfo struct {
 
 func (a *allocator[Op]) constant(r Reg) bool { return a.Homes[r].Where != Nowhere }
 
+// findLiveness walks back from each use of a value to its definition.
 func (a *allocator[Op]) findLiveness() {
 	a.number()
 	for r := range a.values {
 		v := &a.values[r]
 		for work := v.users; len(work) > 0; {
-			b := work[len(work)-1]
-			work = work[:len(work)-1]
+			b := ir.Pop(&work)
 			in := &a.info[b]
-			if n := len(in.liveIn); b == v.block || n > 0 && in.liveIn[n-1] == Reg(r) {
+			if b == v.block || ir.EndsIn(in.liveIn, Reg(r)) {
 				continue
 			}
 			in.liveIn, v.first = append(in.liveIn, Reg(r)), min(v.first, in.first)
@@ -71,6 +73,7 @@ func (a *allocator[Op]) number() {
 		}
 		a.info[b].last, pos = pos+1, pos+2
 	}
+	// Hot blocks go first, which keeps each list of uses sorted.
 	for _, penalty := range []int32{0, cold} {
 		for b := range a.Blocks {
 			if a.Blocks[b].Cold == (penalty != 0) {
@@ -87,7 +90,8 @@ func (a *allocator[Op]) recordUses(b int, penalty int32) {
 		}
 		v := &a.values[r]
 		v.uses, v.last = append(v.uses, pos+penalty), max(v.last, pos)
-		if n := len(v.users); !a.constant(r) && v.block != int32(b) && (n == 0 || v.users[n-1] != int32(b)) {
+		fromElsewhere := !a.constant(r) && v.block != int32(b)
+		if fromElsewhere && !ir.EndsIn(v.users, int32(b)) {
 			v.users = append(v.users, int32(b))
 		}
 	}
@@ -123,6 +127,7 @@ func (a *allocator[Op]) eachPhi(b int, visit func(out, in Reg)) {
 func (a *allocator[Op]) findDeaths(b int) {
 	in, stamp := &a.info[b], int32(b+1)
 	var live [numClasses]int
+	// Walking backwards, the first use that is met is the last.
 	revive := func(r Reg) bool {
 		v := &a.values[r]
 		if r == 0 || v.seen == stamp || a.constant(r) {
@@ -158,6 +163,11 @@ func (a *allocator[Op]) findDeaths(b int) {
 	}
 }
 
+func (a *allocator[Op]) liveAt(b int, r Reg) bool {
+	_, live := slices.BinarySearch(a.info[b].liveIn, r)
+	return live
+}
+
 // usesBetween counts the uses of r in hot code from first to last.
 func (a *allocator[Op]) usesBetween(r Reg, first, last int32) int {
 	i, _ := slices.BinarySearch(a.values[r].uses, first)
@@ -167,17 +177,22 @@ func (a *allocator[Op]) usesBetween(r Reg, first, last int32) int {
 
 const never = math.MaxInt32
 
+// useFrom returns the first use of v at or after pos, or never.
+func (v *value) useFrom(pos int32) int32 {
+	if i, _ := slices.BinarySearch(v.uses, pos); i < len(v.uses) {
+		return v.uses[i]
+	}
+	return never
+}
+
 // nextUse estimates how far ahead r is needed.
 func (a *allocator[Op]) nextUse(r Reg) int32 {
 	const leavingLoop = 1 << 24
 	v, b := &a.values[r], &a.Blocks[a.block]
-	next := int32(never)
-	if i, _ := slices.BinarySearch(v.uses, a.pos); i < len(v.uses) {
-		next = v.uses[i]
-	}
-	if b.Cold {
-		if i, _ := slices.BinarySearch(v.uses, a.pos+cold); i < len(v.uses) {
-			next = min(next, v.uses[i]-cold)
+	next := v.useFrom(a.pos)
+	if b.Cold { // from here, cold uses are as near as hot ones
+		if use := v.useFrom(a.pos + cold); use != never {
+			next = min(next, use-cold)
 		}
 	}
 	if b.Loop < 0 {
@@ -187,8 +202,10 @@ func (a *allocator[Op]) nextUse(r Reg) int32 {
 	if next <= last {
 		return next
 	}
-	if i, _ := slices.BinarySearch(v.uses, first); i < len(v.uses) && v.uses[i] <= last && (a.constant(r) || int(v.block) < b.Loop) {
-		return last + v.uses[i] - first
+	// A value from outside the loop may be needed again in the next iteration.
+	outlives := a.constant(r) || int(v.block) < b.Loop
+	if use := v.useFrom(first); outlives && use <= last {
+		return last + use - first
 	}
 	return min(next, never-leavingLoop) + leavingLoop
 }

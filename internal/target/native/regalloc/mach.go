@@ -8,10 +8,20 @@
 // predecessors are mended afterwards, so none may leave a block that branches.
 //
 // A live value that is in no register is in its slot. It is stored where it is
-// defined, or where it is evicted if that place runs less often.
+// defined, or where it is evicted if that place runs less often. With two registers:
+//
+//	a = ...           r0 = ...;  slot = r0
+//	b = ...           r1 = ...
+//	c = ...     =>    r0 = ...               a is needed last, so it makes room
+//	use b, c          use r1, r0
+//	use a             r0 = slot;  use r0
 package regalloc
 
-import "github.com/cleat-go/cleat/internal/ir"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
 
 // Class is a kind of register.
 type Class uint8
@@ -141,7 +151,7 @@ func Allocate[Op any](f *Func[Op], t *Target, start int) (end int) {
 
 // removeDead drops the instructions and phis whose results have no effect.
 func (f *Func[Op]) removeDead() {
-	inputs := make([][]Reg, len(f.Homes))
+	inputs := make([][]Reg, len(f.Homes)) // of whatever defines each register
 	used := make([]bool, len(f.Homes))
 	var work []Reg
 	for _, b := range f.Blocks {
@@ -157,25 +167,14 @@ func (f *Func[Op]) removeDead() {
 		}
 	}
 	for len(work) > 0 {
-		r := work[len(work)-1]
-		if work = work[:len(work)-1]; r != 0 && !used[r] {
+		if r := ir.Pop(&work); r != 0 && !used[r] {
 			used[r], work = true, append(work, inputs[r]...)
 		}
 	}
 	for i := range f.Blocks {
 		b := &f.Blocks[i]
-		phis, code := b.Phis[:0], b.Code[:0]
-		for _, phi := range b.Phis {
-			if used[phi.Out] {
-				phis = append(phis, phi)
-			}
-		}
-		for j := range b.Code {
-			if in := &b.Code[j]; in.Traits&Effect != 0 || used[in.Out] {
-				code = append(code, *in)
-			}
-		}
-		b.Phis, b.Code = phis, code
+		b.Phis = slices.DeleteFunc(b.Phis, func(phi Phi) bool { return !used[phi.Out] })
+		b.Code = slices.DeleteFunc(b.Code, func(in Instr[Op]) bool { return in.Traits&Effect == 0 && !used[in.Out] })
 	}
 }
 

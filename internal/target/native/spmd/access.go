@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
 // place is a region as the output code sees it. Lane i finds offset n at
@@ -13,46 +13,47 @@ type place struct {
 	base, length *ir.Value
 	scale, step  int64
 	inFrame      bool // it is padded, and no other thread has it
-	odd          bool // see RegionSpec.Odd
+	odd          bool // see Spec.Odd
 }
 
-// place describes the region of c, whose number is the output value region.
-func (e *emitter) place(c *cluster, region *ir.Value) place {
-	p, length := place{scale: 1}, EntryLen
-	if c.writes() {
-		length = EntryWritable
+// place describes the region whose number is the given output value. For a write,
+// one that is read-only has no bytes.
+func (e *emitter) place(region *ir.Value, write bool) place {
+	p, length := place{scale: 1}, frame.EntryLen
+	if write {
+		length = frame.EntryWritable
 	}
 	if !region.IsConst() {
-		p.base, p.length = e.tableWord(region, EntryBase), e.tableWord(region, length)
+		p.base, p.length = e.tableWord(region, frame.EntryBase), e.tableWord(region, length)
 		// A pointer that is made up from an integer can reach any argument.
-		p.odd = slices.ContainsFunc(e.spec.Regions, func(r RegionSpec) bool { return r.Odd })
+		p.odd = slices.Contains(e.spec.Odd, true)
 		return p
 	}
 	r := int(region.Aux)
-	h := e.homes[r]
-	if h.offset == 0 {
-		p.base, p.length, p.odd = e.word(e.Entry(r, EntryBase)), e.word(e.Entry(r, length)), e.spec.Regions[r].Odd
+	h := e.Homes[r]
+	if h.Offset == 0 {
+		p.base, p.length, p.odd = e.word(e.Entry(r, frame.EntryBase)), e.word(e.Entry(r, length)), e.spec.Odd[r]
 		return p
 	}
-	p.base, p.length, p.step, p.inFrame = e.frame(h.offset), e.Int(ir.I64, e.regions[r].Size), h.stride, true
-	p.base = e.Op(ir.OpAdd, p.base, e.Imm(ir.OpMul, e.firstCopy(), h.stride))
-	if h.grain != 0 {
-		p.scale, p.step = int64(e.lanes), h.grain
+	p.base, p.length, p.step, p.inFrame = e.inFrame(h.Offset), e.Int(ir.I64, h.Size), h.Stride, true
+	p.base = e.Op(ir.OpAdd, p.base, e.Imm(ir.OpMul, e.firstCopy(), h.Stride))
+	if h.Grain != 0 {
+		p.scale, p.step = int64(e.Lanes), h.Grain
 	}
 	return p
 }
 
 // firstCopy returns which copy of private memory lane 0 has.
 func (e *emitter) firstCopy() *ir.Value {
-	if len(e.phases) == 1 {
+	if len(e.Phases) == 1 {
 		return e.Int(ir.I64, 0)
 	}
-	return e.Convert(ir.OpZExt, ir.I64, e.item[inGroup])
+	return e.Convert(ir.OpZExt, ir.I64, e.item[ir.InGroup])
 }
 
 func (e *emitter) tableWord(region *ir.Value, word int) *ir.Value {
-	entry := e.Imm(ir.OpMul, e.Convert(ir.OpZExt, ir.I64, region), 8*EntryWords)
-	return e.read(ir.I64, ir.B64, e.Op(ir.OpAdd, e.frame(int64(8*e.Entry(0, word))), entry), 0)
+	entry := e.Imm(ir.OpMul, e.Convert(ir.OpZExt, ir.I64, region), 8*frame.EntryWords)
+	return e.Read(ir.I64, ir.B64, e.Op(ir.OpAdd, e.inFrame(int64(8*e.Entry(0, word))), entry), 0)
 }
 
 // limit returns the first offset from which size bytes do not fit in p.
@@ -63,9 +64,10 @@ func (e *emitter) limit(p place, size int64) *ir.Value {
 // fits tests that size bytes from a scalar offset are in p. For an element with a
 // 32-bit index it compares the index, which an addressing mode can then scale.
 func (e *emitter) fits(p place, offset *ir.Value, size int64) *ir.Value {
-	if index, field := opt.SplitConst(offset); index != nil && index.HasImm(ir.OpShl) {
+	if index, field := offset.SplitConst(); index != nil && index.HasImm(ir.OpShl) {
 		x, shift := index.Args[0], index.Args[1].Int()
-		if (x.Op == ir.OpSExt || x.Op == ir.OpZExt) && shift < 16 && uint64(field)>>shift == 0 {
+		inElement := shift < 16 && uint64(field)>>shift == 0
+		if x.Op.Is(ir.Extension) && inElement {
 			return e.Op(ir.OpLtU, x, e.Imm(ir.OpShrU, e.limit(p, field+size-1<<shift+1), shift))
 		}
 	}
@@ -89,9 +91,9 @@ func (e *emitter) access(v *ir.Value) {
 	switch {
 	case v.Op == ir.OpAtomic:
 		e.atomic(c)
-	case v.Op == ir.OpLoad && e.an.shape(v).uniform():
+	case v.Op == ir.OpLoad && e.an.Uniform(v):
 		e.loadUniform(c, v)
-	case v != c.leader:
+	case v != c.leader: // it moves with the leader
 	case v.Op == ir.OpLoad:
 		e.load(c)
 	default:
@@ -101,65 +103,26 @@ func (e *emitter) access(v *ir.Value) {
 
 // together reports whether one place describes the region of c in all lanes.
 func (e *emitter) together(c *cluster) bool {
-	return c.flags&ir.Atomic == 0 && (c.region.IsConst() || e.an.shape(c.region).uniform() && !e.mayBePrivate(c.region))
-}
-
-func (e *emitter) loadUniform(c *cluster, v *ir.Value) {
-	if len(c.members) == 1 {
-		result := e.out.NewVar(v.Type)
-		e.Set(result, e.Int(v.Type, 0))
-		e.checked(c, e.firstLane(), func(address *ir.Value) { e.Set(result, e.read(v.Type, v.Cell(), address, v.Flags)) })
-		e.define(v, e.Get(result))
-		return
-	}
-	if c.address == nil {
-		e.checked(c, e.firstLane(), func(address *ir.Value) { c.address = address })
-	}
-	e.define(v, e.read(v.Type, v.Cell(), e.Imm(ir.OpAdd, c.address, c.at(v)), v.Flags))
-}
-
-func (e *emitter) load(c *cluster) {
-	results := make([]ir.Var, len(c.pieces()))
-	for i, p := range c.pieces() {
-		results[i] = e.out.NewVar(p.typ.Vector())
-	}
-	set := func(pieces []*ir.Value) {
-		for i, x := range results {
-			e.Set(x, opt.Recast(e.Builder, pieces[i], e.out.VarType(x)))
-		}
-	}
-	if !e.together(c) {
-		set(e.loadLanes(c))
-	} else if p := e.place(c, e.base(c.region)); e.indexShape(c).kind == varying {
-		set(e.gather(c, p))
-	} else {
-		e.linear(c, p, e.readExtent(c, p), e.Bool(true),
-			func(address *ir.Value, stride int64) { set(e.readLinear(c, address, stride)) },
-			func() { set(e.gather(c, p)) })
-	}
-	pieces := make([]*ir.Value, len(results))
-	for i, x := range results {
-		pieces[i] = e.Get(x)
-	}
-	e.unpack(c, pieces)
+	return c.flags&ir.Atomic == 0 && (c.region.IsConst() || e.an.Uniform(c.region) && !e.an.MayBePrivate(c.region))
 }
 
 // strideIn returns the bytes between the lanes' addresses for a linear cluster.
-func (e *emitter) strideIn(c *cluster, p place) int64 { return e.indexShape(c).stride*p.scale + p.step }
+func (e *emitter) strideIn(c *cluster, p place) int64 { return e.indexShape(c).Stride*p.scale + p.step }
 
 // linear tests with scalars that the condition also holds, that c has its
 // shape, and that extent bytes are in bounds for every lane, idle or not. If so
 // it runs fast with the address of lane 0, and otherwise slow.
 func (e *emitter) linear(c *cluster, p place, extent int64, also *ir.Value, fast func(address *ir.Value, stride int64), slow func()) {
-	span := e.an.span(e.indexShape(c))
+	span := e.an.Span(e.indexShape(c))
 	reach := max(span, -span)
 	offset := e.offset(c, ir.I64, e.base)
 	failed, end := e.coldBlock(), e.NewBlock()
 	e.require(also, failed)
-	if p.inFrame {
+	if p.inFrame { // what is read beyond the cluster falls in the padding
 		extent = c.size
 	}
-	if c.flags&ir.InBounds != 0 && p.inFrame && reach*p.scale < padding-64 {
+	idleLanesFit := p.inFrame && reach*p.scale < frame.Padding-64
+	if c.flags&ir.InBounds != 0 && idleLanesFit {
 		e.requireEach(e.guard(c, false), failed, 2)
 	} else {
 		e.requireEach(e.guard(c, !p.odd), failed, 2)
@@ -167,7 +130,8 @@ func (e *emitter) linear(c *cluster, p place, extent int64, also *ir.Value, fast
 	}
 	fast(e.Op(ir.OpAdd, p.base, e.Imm(ir.OpMul, offset, p.scale)), e.strideIn(c, p))
 	e.Jump(end)
-	if e.Block = failed; len(failed.Preds) > 0 {
+	e.Block = failed
+	if len(failed.Preds) > 0 {
 		slow()
 		e.Jump(end)
 	}
@@ -196,7 +160,7 @@ func (c *cluster) scaledIndex() (*ir.Value, int64) {
 	if n, ok := x.Factor(); ok {
 		x, factor = x.Args[0], n
 	}
-	if x.Op != ir.OpSExt && x.Op != ir.OpZExt || factor <= 0 || factor > small {
+	if !x.Op.Is(ir.Extension) || factor <= 0 || factor > small {
 		return nil, 0
 	}
 	return x, factor
@@ -208,166 +172,8 @@ func (e *emitter) guard(c *cluster, checked bool) *ir.Value {
 	if c.index == nil {
 		return e.Bool(true)
 	}
-	if x, _ := c.scaledIndex(); x != nil && checked && e.an.shape(x).stride > 0 {
+	if x, _ := c.scaledIndex(); x != nil && checked && e.an.Shape(x).Stride > 0 {
 		return e.form(x.Args[0]).guard
 	}
 	return e.form(c.index).guard
-}
-
-// readExtent returns the bytes that readLinear reads for each lane.
-func (e *emitter) readExtent(c *cluster, p place) int64 {
-	switch stride := e.strideIn(c, p); {
-	case stride == 0 && c.size != 3:
-		return c.size
-	case isCellSize(stride) && c.size <= stride:
-		return stride
-	case stride == 3 && c.size <= 3:
-		return 8
-	case c.size > 8:
-		return maxCluster
-	}
-	return roundUp(c.size, 4)
-}
-
-func isCellSize(n int64) bool { return n == 1 || n == 2 || n == 4 || n == 8 }
-
-// unsignedCells maps a size to its cell.
-var unsignedCells = [...]ir.Cell{1: ir.U8, 2: ir.U16, 4: ir.B32, 8: ir.B64}
-
-// readLinear reads the pieces of c for all lanes.
-func (e *emitter) readLinear(c *cluster, address *ir.Value, stride int64) []*ir.Value {
-	pieces := c.pieces()
-	first := pieces[0]
-	switch {
-	case stride == 0:
-		out := make([]*ir.Value, len(pieces))
-		for i, p := range pieces {
-			out[i] = e.splat(e.read(p.typ, p.cell, e.Imm(ir.OpAdd, address, int64(i)*p.cell.Size()), c.flags))
-		}
-		return out
-	case len(pieces) == 1 && stride == first.cell.Size():
-		if here := e.Block; e.sameInEverySweep(c, address) {
-			defer func() { e.Block = here }()
-			e.Block = e.before
-			address = e.frame(address.Args[1].Int())
-		}
-		return []*ir.Value{e.read(first.typ.Vector(), first.cell, address, c.flags)}
-	case stride == 8 && c.size <= 8 && first.cell != ir.B64:
-		pairs := e.read(ir.I64.Vector(), ir.B64, address, c.flags)
-		low, high := e.Convert(ir.OpTrunc, ir.I32, pairs), e.Convert(ir.OpTrunc, ir.I32, e.Imm(ir.OpShrU, pairs, 32))
-		return []*ir.Value{e.Extend(first.cell, low), high}
-	case isCellSize(stride) && c.size <= stride:
-		return []*ir.Value{e.Extend(first.cell, e.read(ir.I32.Vector(), unsignedCells[stride], address, c.flags))}
-	case len(pieces) > 1:
-		return e.readRows(ir.Rows{Count: (len(pieces) + 1) &^ 1, Cell: first.cell, Stride: int32(stride)}, address)
-	case stride == 3 && c.size <= 3:
-		return []*ir.Value{e.Extend(first.cell, e.readRows(ir.Rows{Count: 1, Cell: ir.B32, Stride: 3}, address)[0])}
-	}
-	e.remark("strided load: neighbouring work-items do not read neighbouring elements")
-	e.Gathers = e.Gathers || !e.Block.Cold
-	var x *ir.Value
-	if e.machine.Gathers || stride == 3 {
-		all := e.out.Const(ir.Bool.Vector(), 1)
-		x = e.Emit(ir.OpGather, first.typ.Vector(), 0, address, e.out.Ramp(ir.I32.Vector(), stride), all)
-	} else {
-		x = e.readRows(ir.Rows{Count: 1, Cell: ir.CellOf(first.typ), Stride: int32(stride)}, address)[0]
-	}
-	return []*ir.Value{e.Extend(first.cell, x)}
-}
-
-// sameInEverySweep reports whether every vector of the group reads the same
-// local memory at address, which the phase does not write. One read then serves all.
-func (e *emitter) sameInEverySweep(c *cluster, address *ir.Value) bool {
-	if !address.HasImm(ir.OpAdd) || address.Args[0].Op != ir.OpFrame || c.flags&ir.Volatile != 0 || e.an.Of(c.leader.Block) != nil {
-		return false
-	}
-	// The read comes before any guard, so its address must be good by itself.
-	r, region := c.region.Aux, &e.regions[c.region.Aux]
-	return region.Space == ir.Local && !e.written[r] && address.Args[1].Aux-uint64(e.homes[r].offset) < uint64(region.Size)
-}
-
-func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {
-	// The processor does not see that the lanes' rows, read a piece at a time,
-	// make one stream. Longer rows are each a stream that it does see.
-	var flags ir.Flags
-	if e.spec.Bulky && !e.Grouped && rows.Stride >= 64 && rows.Stride <= 512 {
-		flags = ir.Stream
-	}
-	tuple, t := e.EmitFlags(ir.OpReadRows, ir.Tuple, rows.Aux(), flags, args...), ir.I32
-	if rows.Cell == ir.B64 {
-		t = ir.I64
-	}
-	columns := make([]*ir.Value, rows.Count)
-	for i := range columns {
-		columns[i] = e.Emit(ir.OpExtract, t.Vector(), uint64(i), tuple)
-	}
-	return columns
-}
-
-func (e *emitter) store(c *cluster) {
-	if e.lanes == 1 || !e.together(c) {
-		e.storeLanes(c)
-		return
-	}
-	p, pieces := e.place(c, e.base(c.region)), c.pieces()
-	if e.indexShape(c).kind == varying {
-		if n := e.elements(c, p); n > 0 {
-			e.deal(c, p, n)
-		} else {
-			e.storeLanes(c)
-		}
-		return
-	}
-	stride, cell := e.strideIn(c, p), pieces[0].cell
-	whole := e.all(e.mask)
-	switch {
-	case len(pieces) > 1 && max(stride, -stride) >= c.size, c.size == 3 && stride == 3:
-		e.linear(c, p, c.size, whole, func(address *ir.Value, stride int64) { e.writeRows(c, address, stride) }, func() { e.storeLanes(c) })
-	case len(pieces) > 1 || stride != c.size:
-		e.storeLanes(c)
-	case p.inFrame || cell >= ir.B32:
-		e.linear(c, p, c.size, e.Bool(true), func(address *ir.Value, _ int64) { e.writeMasked(c, p, address) }, func() { e.storeLanes(c) })
-	default:
-		e.linear(c, p, c.size, whole, func(address *ir.Value, _ int64) { e.write(cell, address, e.pack(c, e.vector)[0], 0) }, func() { e.storeLanes(c) })
-	}
-}
-
-// writeMasked writes consecutive elements in the running lanes.
-func (e *emitter) writeMasked(c *cluster, p place, address *ir.Value) {
-	x, cell := e.pack(c, e.vector)[0], c.pieces()[0].cell
-	whole := e.all(e.mask)
-	if p.step != 0 && e.mask == e.entry { // the idle lanes' private memory is no one's
-		whole = e.Bool(true)
-	}
-	blend := func() { e.write(cell, address, e.Select(e.lanesOf(e.mask), x, e.read(x.Type, cell, address, 0)), 0) }
-	if p.inFrame && e.mask.bits == nil {
-		blend()
-		return
-	}
-	e.IfElse(whole, func() { e.write(cell, address, x, e.streamFlag(c)) }, func() {
-		e.Block.Cold = e.Block.Cold || e.mask.bits != nil && !whole.IsConst()
-		if p.inFrame {
-			blend()
-		} else {
-			e.Emit(ir.OpWrite, ir.Void, uint64(cell), address, x, e.lanesOf(e.mask))
-		}
-	})
-}
-
-// streamFlag says whether c writes a large output that the kernel never reads.
-func (e *emitter) streamFlag(c *cluster) ir.Flags {
-	// Part of a cache line would take a slow way to memory.
-	lines := c.size*int64(e.lanes) >= 64 && e.indexShape(c).stride == c.size
-	if lines && e.spec.Bulky && c.region.IsConst() && e.homes[c.region.Aux].offset == 0 && !e.memory.Read[c.region.Aux] {
-		if e.Streams = true; e.machine.Stream {
-			return ir.Stream
-		}
-	}
-	return 0
-}
-
-func (e *emitter) writeRows(c *cluster, address *ir.Value, stride int64) {
-	words := e.pack(c, e.vector)
-	rows := ir.Rows{Count: len(words), Cell: ir.CellOf(words[0].Type), Stride: int32(stride)}
-	e.EmitFlags(ir.OpWriteRows, ir.Void, rows.Aux(), e.streamFlag(c), append([]*ir.Value{address}, words...)...)
 }

@@ -11,8 +11,7 @@ func (e *emitter) atomic(c *cluster) {
 	v := c.leader
 	t, op := v.Type, v.AtomicOp().Op()
 	update := func(l lane, operands ...*ir.Value) *ir.Value {
-		old := e.out.NewVar(t)
-		e.Set(old, e.Int(t, 0))
+		old := e.Let(e.Int(t, 0))
 		e.checked(c, l, func(address *ir.Value) { e.Set(old, e.update(c, address, operands)) })
 		return e.Get(old)
 	}
@@ -22,35 +21,37 @@ func (e *emitter) atomic(c *cluster) {
 		}
 		return all
 	}
-	if e.lanes == 1 {
+	if e.Lanes == 1 {
 		e.define(v, update(e.firstLane(), operands(e.firstLane())...))
 		return
 	}
+	// The lanes' results are collected in the first temporary.
 	keep := func(l lane, x *ir.Value) {
 		if e.uses[v.ID] > 0 {
-			e.write(v.Cell(), e.element(e.Temp(0), t, l.index), x, 0)
+			e.Write(v.Cell(), e.element(e.Temp(0), t, l.index), x, 0)
 		}
 	}
-	if op == ir.OpInvalid || !e.sameAddress(c) || e.spec.Lenient {
+	combines := op != ir.OpInvalid && e.sameAddress(c) && !e.spec.Lenient
+	if !combines {
 		e.remark("atomic: work-items update one at a time")
 		e.eachLane(func(l lane) { keep(l, update(l, operands(l)...)) }, append([]*ir.Value{c.region, c.index}, v.Args[2:]...)...)
-		e.define(v, e.readBack(t.Vector(), e.frame(e.Temp(0))))
+		e.define(v, e.readBack(t.Vector(), e.inFrame(e.Temp(0))))
 		return
 	}
-	if x := v.Args[2]; op == ir.OpAdd && e.uses[v.ID] == 0 && e.an.shape(x).uniform() {
-		running := opt.Recast(e.Builder, e.Op(ir.OpPopcount, e.bitsOf(e.mask)), t)
-		update(e.firstLane(), e.Op(ir.OpMul, e.base(x), running))
+	counts := op == ir.OpAdd && e.uses[v.ID] == 0 && e.an.Uniform(v.Args[2])
+	if counts {
+		running := e.Recast(e.Op(ir.OpPopcount, e.bitsOf(e.mask)), t)
+		update(e.firstLane(), e.Op(ir.OpMul, e.base(v.Args[2]), running))
 		return
 	}
 	old := update(e.firstLane(), e.across(op, v.Args[2], keep))
-	e.define(v, e.Op(op, e.splat(old), e.readBack(t.Vector(), e.frame(e.Temp(0)))))
+	e.define(v, e.Op(op, e.Splat(old), e.readBack(t.Vector(), e.inFrame(e.Temp(0)))))
 }
 
 // across combines the running lanes of the source value x. It tells before what
 // each lane's predecessors come to.
 func (e *emitter) across(op ir.Op, x *ir.Value, before func(lane, *ir.Value)) *ir.Value {
-	total := e.out.NewVar(x.Type)
-	e.Set(total, e.Int(x.Type, opt.Identity(op, x.Type)))
+	total := e.Let(e.Int(x.Type, opt.Identity(op, x.Type)))
 	e.eachLane(func(l lane) {
 		before(l, e.Get(total))
 		e.Set(total, e.Op(op, e.Get(total), l.value(x)))
@@ -67,11 +68,11 @@ func (e *emitter) update(c *cluster, address *ir.Value, operands []*ir.Value) *i
 	locked := func(kind ir.AtomicOp, operands ...*ir.Value) *ir.Value {
 		return e.Emit(ir.OpUpdate, t, ir.AtomicAux(kind, t), append([]*ir.Value{address}, operands...)...)
 	}
-	alone := c.region.IsConst() && (e.homes[c.region.Aux].offset != 0 || e.spec.Regions[c.region.Aux].Own)
+	alone := c.region.IsConst() && (e.Homes[c.region.Aux].Offset != 0 || e.spec.Own[c.region.Aux])
 	if !alone && (kind == ir.AtomicAdd || kind == ir.AtomicXchg) {
 		return locked(kind, x)
 	}
-	old, seen := e.out.NewVar(t), e.read(t, cell, address, ir.Volatile)
+	seen := e.Read(t, cell, address, ir.Volatile)
 	next := func(old *ir.Value) *ir.Value {
 		switch kind {
 		case ir.AtomicXchg:
@@ -82,11 +83,11 @@ func (e *emitter) update(c *cluster, address *ir.Value, operands []*ir.Value) *i
 		return e.Op(kind.Op(), old, x)
 	}
 	if alone {
-		e.write(cell, address, next(seen), 0)
+		e.Write(cell, address, next(seen), 0)
 		return seen
 	}
 	// An update that would change nothing is just the read.
-	e.Set(old, seen)
+	old := e.Let(seen)
 	e.If(e.Op(ir.OpNe, next(seen), seen), func() {
 		e.DoWhile(func() *ir.Value {
 			expected := e.Get(old)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
 // cluster is loads, or stores, of one block whose offsets differ by constants:
@@ -29,7 +30,7 @@ const (
 )
 
 func constantPart(v *ir.Value) int64 {
-	_, n := opt.SplitConst(v.Args[1])
+	_, n := v.Args[1].SplitConst()
 	return n
 }
 
@@ -38,11 +39,11 @@ func (c *cluster) at(v *ir.Value) int64 { return constantPart(v) - c.start }
 
 func (c *cluster) writes() bool { return c.leader.Op != ir.OpLoad }
 
-func (e *emitter) indexShape(c *cluster) shape {
+func (e *emitter) indexShape(c *cluster) shape.Shape {
 	if c.index == nil {
-		return shape{kind: exact}
+		return shape.Shape{Kind: shape.Exact}
 	}
-	return e.an.shape(c.index)
+	return e.an.Shape(c.index)
 }
 
 // A group is accesses of one kind whose offsets differ by constants. Its loads
@@ -56,7 +57,7 @@ type group struct {
 // that might touch the same memory.
 func (e *emitter) findClusters(b *ir.Block) {
 	const maxOpen = 32
-	var open []*group
+	var open []*group // those that may yet take more members
 	closeIf := func(test func(*group) bool) {
 		open = slices.DeleteFunc(open, func(g *group) bool {
 			if !test(g) {
@@ -73,20 +74,20 @@ func (e *emitter) findClusters(b *ir.Block) {
 		if !v.Op.IsAccess() {
 			continue
 		}
-		index, _ := opt.SplitConst(v.Args[1])
+		index, _ := v.Args[1].SplitConst()
 		alike := func(g *group) bool {
 			first := g.members[0]
-			other, _ := opt.SplitConst(first.Args[1])
+			other, _ := first.Args[1].SplitConst()
 			return first.Op == v.Op && first.Args[0] == v.Args[0] && other == index && len(g.members) < maxUniformCluster
 		}
 		conflicts := func(g *group) bool {
 			return slices.ContainsFunc(g.members, func(w *ir.Value) bool { return e.memory.Conflict(v, w) })
 		}
 		closeIf(func(g *group) bool {
-			if g.members[0].Op == ir.OpLoad {
+			if g.members[0].Op == ir.OpLoad { // v would move up, past the stores since the group began
 				return len(g.passed) == maxOpen || alike(g) && slices.ContainsFunc(g.passed, conflicts)
 			}
-			return conflicts(g)
+			return conflicts(g) // its stores would move down, past v
 		})
 		if opt.Orders(v) || e.spec.Lenient {
 			e.cut([]*ir.Value{v})
@@ -100,7 +101,8 @@ func (e *emitter) findClusters(b *ir.Block) {
 		mine.members = append(mine.members, v)
 		for _, g := range open {
 			first := g.members[0]
-			if v.Op != ir.OpLoad && first.Op == ir.OpLoad && e.memory.MayAlias(v.Args[0], first.Args[0]) && !slices.Contains(g.passed, mine) {
+			overwrites := v.Op != ir.OpLoad && first.Op == ir.OpLoad && e.memory.MayAlias(v.Args[0], first.Args[0])
+			if overwrites && !slices.Contains(g.passed, mine) {
 				g.passed = append(g.passed, mine)
 			}
 		}
@@ -114,7 +116,7 @@ func (e *emitter) cut(group []*ir.Value) {
 	for len(sorted) > 0 {
 		first := sorted[0]
 		c := &cluster{region: first.Args[0], leader: first, flags: first.Flags}
-		c.index, c.start = opt.SplitConst(first.Args[1])
+		c.index, c.start = first.Args[1].SplitConst()
 		n := e.clusterLength(c, sorted)
 		c.members, sorted = sorted[:n], sorted[n:]
 		for _, v := range c.members {
@@ -129,24 +131,28 @@ func (e *emitter) cut(group []*ir.Value) {
 // clusterLength returns how many of the sorted accesses c should take.
 func (e *emitter) clusterLength(c *cluster, sorted []*ir.Value) int {
 	s := e.indexShape(c)
-	consecutive := s.kind != varying && s.stride == sorted[0].Cell().Size()
-	if consecutive || c.region.IsConst() && e.homes[c.region.Aux].grain != 0 {
+	consecutive := s.Kind != shape.Varying && s.Stride == sorted[0].Cell().Size()
+	interleaved := c.region.IsConst() && e.Homes[c.region.Aux].Grain != 0
+	if consecutive || interleaved { // each access is one vector already
 		return 1
 	}
-	uniform := !c.writes() && e.an.shape(sorted[0]).uniform()
+	uniform := !c.writes() && e.an.Uniform(sorted[0])
 	best, end := 1, int64(0)
 	for i, v := range sorted {
 		at, size := c.at(v), v.Cell().Size()
+		inWords := at+size <= maxCluster && at%min(size, 4) == 0
+		gap := c.writes() && at != end // whole words would overwrite it
 		switch {
 		case at < 0 || at > maxUniformCluster:
 			return best
 		case uniform:
 			best = i + 1
 			continue
-		case at+size > maxCluster || at%min(size, 4) != 0 || c.writes() && at != end:
+		case !inWords || gap:
 			return best
 		}
-		if end = max(end, at+size); end%4 == 0 || end <= 3 {
+		end = max(end, at+size)
+		if end%4 == 0 || end <= 3 {
 			best = i + 1
 		}
 	}
@@ -168,11 +174,11 @@ func (c *cluster) wide() bool {
 func (c *cluster) pieces() []piece {
 	switch {
 	case len(c.members) == 1:
-		return []piece{{c.leader.Cell(), opt.AccessType(c.leader)}}
+		return []piece{{c.leader.Cell(), c.leader.Moved()}}
 	case c.wide():
 		return slices.Repeat([]piece{{ir.B64, ir.I64}}, int(c.size/8))
 	case c.size <= 2:
-		return []piece{{[]ir.Cell{1: ir.U8, 2: ir.U16}[c.size], ir.I32}}
+		return []piece{{unsignedCells[c.size], ir.I32}}
 	}
 	return slices.Repeat([]piece{{ir.B32, ir.I32}}, int(c.size+3)/4)
 }
@@ -186,19 +192,20 @@ func (e *emitter) unpack(c *cluster, pieces []*ir.Value) {
 		case len(c.members) == 1 || c.wide():
 			x = pieces[at/8]
 		case v.Type.Wide():
-			x = e.Op(ir.OpOr, opt.Recast(e.Builder, pieces[at/4], ir.I64), e.Imm(ir.OpShl, opt.Recast(e.Builder, pieces[at/4+1], ir.I64), 32))
+			x = e.Op(ir.OpOr, e.Recast(pieces[at/4], ir.I64), e.Imm(ir.OpShl, e.Recast(pieces[at/4+1], ir.I64), 32))
 		default:
 			x = e.field(pieces[at/4], at%4, v.Cell())
 		}
-		e.define(v, opt.Recast(e.Builder, x, v.Type))
+		e.define(v, e.Recast(x, v.Type))
 	}
 }
 
 // field returns the cell at a byte of an I32.
 func (e *emitter) field(word *ir.Value, at int64, c ir.Cell) *ir.Value {
-	if spare := 32 - 8*c.Size(); c.Signed() {
+	switch spare := 32 - 8*c.Size(); {
+	case c.Signed():
 		return e.Imm(ir.OpShrS, e.Imm(ir.OpShl, word, spare-8*at), spare)
-	} else if 8*at == spare {
+	case 8*at == spare:
 		return e.Imm(ir.OpShrU, word, spare)
 	}
 	return e.Extend(c, e.Imm(ir.OpShrU, word, 8*at))
@@ -213,14 +220,15 @@ func (e *emitter) pack(c *cluster, counterpart func(*ir.Value) *ir.Value) []*ir.
 	for _, v := range c.members {
 		at, size, x := c.at(v), v.Cell().Size(), counterpart(v.Args[2])
 		if c.wide() {
-			words[at/8] = opt.Recast(e.Builder, x, ir.I64)
+			words[at/8] = e.Recast(x, ir.I64)
 			continue
 		}
-		low := opt.Recast(e.Builder, x, ir.I32)
+		low := e.Recast(x, ir.I32)
 		if size == 8 {
-			words[at/4+1] = opt.Recast(e.Builder, e.Imm(ir.OpShrU, opt.Recast(e.Builder, x, ir.I64), 32), ir.I32)
+			words[at/4+1] = e.Recast(e.Imm(ir.OpShrU, e.Recast(x, ir.I64), 32), ir.I32)
 		}
-		if at%4+size < 4 && at+size < c.size && !e.an.facts.Range(v.Args[2]).Within(opt.Interval{Hi: 1<<(8*size) - 1}) {
+		followed := at%4+size < 4 && at+size < c.size // in its word, so its high bits must be zeros
+		if followed && !e.an.Facts.Range(v.Args[2]).Within(opt.Interval{Hi: 1<<(8*size) - 1}) {
 			low = e.Imm(ir.OpAnd, low, 1<<(8*size)-1)
 		}
 		if at%4 != 0 {

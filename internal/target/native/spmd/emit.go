@@ -1,21 +1,22 @@
 package spmd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
 // emitter writes one phase for one vector of work-items. It works with
 // variables, and leaves placing phis to ir.Func.Finish.
 type emitter struct {
 	*driver
-	an       *analysis
-	source   *ir.Func
-	out      *ir.Func
+	an       *shape.Analysis
 	forms    []form // by source value ID
-	deferred []bool // see deferredValues
+	deferred []bool // see shape.Analysis.Deferred
 	uses     []int32
 	clusters map[*ir.Value]*cluster
 
@@ -36,20 +37,26 @@ type emitted struct {
 	dynamic bool   // it is in use
 }
 
-func (d *driver) newEmitter(p *phase) *emitter {
-	an := d.analyse(p.Func, p.nest, d.lanes, d.along)
-	e := &emitter{driver: d, an: an, source: p.Func, out: d.Builder.Func, forms: make([]form, p.NumValues()),
-		deferred: an.deferredValues(p.Func), uses: p.CountUses(), written: new(opt.Config).Survey(p.Func).Written, clusters: map[*ir.Value]*cluster{}, blocks: make([]emitted, len(an.Order)),
-		vars: map[*ir.Value]ir.Var{}, leaves: map[*ir.Value][]*ir.Value{}, done: d.NewBlock(), fault: d.coldBlock()}
+func (d *driver) newEmitter(p *phase.Phase) *emitter {
+	an := shape.Analyse(p.Func, p.Nest, d.Lanes, d.along)
+	e := &emitter{
+		driver: d, an: an, deferred: an.Deferred(), uses: p.CountUses(), written: new(opt.Config).Survey(p.Func).Written,
+		forms: make([]form, p.NumValues()), blocks: make([]emitted, len(an.Order)),
+		clusters: map[*ir.Value]*cluster{}, vars: map[*ir.Value]ir.Var{}, leaves: map[*ir.Value][]*ir.Value{},
+		done: d.NewBlock(), fault: d.coldBlock(),
+	}
 	for i, b := range an.Order {
 		out := &e.blocks[i]
-		out.start = e.out.NewBlock()
-		if out.dynamic = i > 0 && an.flow(b).owner == b && (len(b.Preds) > 1 || an.Left(b.Preds[0], b) != nil); out.dynamic {
-			out.lanes = e.out.NewVar(ir.Bool.Vector())
+		out.start = e.Func.NewBlock()
+		// Lanes come to a join by several ways, and to the exit of a loop at several times.
+		collects := len(b.Preds) > 1 || i > 0 && an.Left(b.Preds[0], b) != nil
+		out.dynamic = collects && an.Flow(b).Owner == b
+		if out.dynamic {
+			out.lanes = e.Func.NewVar(ir.Bool.Vector())
 		}
 		for _, v := range b.Values {
 			if v.Op == ir.OpPhi || v.Op == ir.OpLeave {
-				e.vars[v] = e.out.NewVar(e.heldType(v))
+				e.vars[v] = e.Func.NewVar(e.heldType(v))
 			}
 			if v.Op == ir.OpLeave {
 				e.leaves[v.Args[0]] = append(e.leaves[v.Args[0]], v)
@@ -61,12 +68,13 @@ func (d *driver) newEmitter(p *phase) *emitter {
 
 // heldType returns the type of the variable of a phi or OpLeave.
 func (e *emitter) heldType(v *ir.Value) ir.Type {
-	if e.an.shape(v).kind == exact {
+	if e.an.Shape(v).Kind == shape.Exact {
 		return laneType(v.Type)
 	}
 	return laneType(v.Type).Vector()
 }
 
+// run emits the blocks in order, and goes on where the last lane is done.
 func (e *emitter) run() {
 	e.blocks[0].mask = e.entry
 	e.Jump(e.blocks[0].start)
@@ -74,17 +82,13 @@ func (e *emitter) run() {
 		e.enter(b)
 		e.findClusters(b)
 		for _, v := range b.Values {
-			if v.Pos != 0 {
-				e.Pos = v.Pos
-			}
+			e.Pos = cmp.Or(v.Pos, e.Pos)
 			e.value(v)
 			for _, leave := range e.leaves[v] {
-				e.assign(leave, v, e.an.staggered(b, leave.Block))
+				e.assign(leave, v, e.an.Staggered(b, leave.Block))
 			}
 		}
-		if b.Pos != 0 {
-			e.Pos = b.Pos
-		}
+		e.Pos = cmp.Or(b.Pos, e.Pos)
 		e.leave(b)
 	}
 	e.Block, e.mask, e.Pos = e.done, e.entry, 0
@@ -92,17 +96,17 @@ func (e *emitter) run() {
 
 // enter starts b, and skips it if no lane has come.
 func (e *emitter) enter(b *ir.Block) {
-	flow, out := e.an.flow(b), &e.blocks[e.an.Place(b)]
+	flow, out := e.an.Flow(b), &e.blocks[e.an.Place(b)]
 	e.Block = out.start
 	if out.dynamic {
 		out.mask = &mask{vector: e.Get(out.lanes)}
 	}
-	e.mask = e.blocks[e.an.Place(flow.owner)].mask
-	if flow.gathering && flow.owner == b {
+	e.mask = e.blocks[e.an.Place(flow.Owner)].mask
+	if flow.Gathering && flow.Owner == b {
 		run, skip := e.NewBlock(), e.NewBlock()
 		e.Branch(e.any(e.mask), run, skip)
 		e.Block = skip
-		e.proceed(flow.waiting)
+		e.proceed(flow.Waiting)
 		e.Block = run
 	}
 	e.Block.Cold = b.Cold
@@ -110,24 +114,24 @@ func (e *emitter) enter(b *ir.Block) {
 
 // leave ends b.
 func (e *emitter) leave(b *ir.Block) {
-	waiting := e.an.flow(b).waiting
+	waiting := e.an.Flow(b).Waiting
 	switch {
 	case len(b.Succs) == 0:
 		e.proceed(waiting)
-	case e.an.parts(b):
-		if l := e.an.Of(b); l != nil && (!e.an.Contains(l, b.Succs[0]) || !e.an.Contains(l, b.Succs[1])) {
+	case e.an.Parts(b): // both successors get their lanes, and the first in the order runs
+		if l := e.an.Of(b); l != nil && e.an.Exits(l, b) {
 			e.remark("divergent loop: it runs until its slowest lane is done")
 			e.Wasteful = true
 		}
 		for i, s := range b.Succs {
 			e.send(b, s, e.narrowed(e.mask, b.Cond, i == 0))
 		}
-		e.proceed(e.an.with(waiting, b.Succs...))
-	default:
+		e.proceed(e.an.With(waiting, b.Succs...))
+	default: // all lanes go one way, by a real branch if there are two
 		edges := []*ir.Block{e.Block}
 		if b.Cond != nil {
 			edges = []*ir.Block{e.NewBlock(), e.NewBlock()}
-			e.Branch(e.form(b.Cond).base, edges[0], edges[1])
+			e.Branch(e.base(b.Cond), edges[0], edges[1])
 		}
 		for i, s := range b.Succs {
 			e.Block = edges[i]
@@ -135,7 +139,7 @@ func (e *emitter) leave(b *ir.Block) {
 				e.approach(l, b)
 			}
 			e.send(b, s, e.mask)
-			e.proceed(e.an.with(waiting, s))
+			e.proceed(e.an.With(waiting, s))
 		}
 	}
 }
@@ -146,25 +150,24 @@ func (e *emitter) approach(l *ir.Loop, b *ir.Block) {
 		e.poll()
 		return
 	}
-	for _, inside := range l.Blocks {
-		for _, v := range inside.Values {
-			for _, leave := range e.leaves[v] {
-				if e.an.Left(inside, leave.Block) == l {
-					e.forget(leave)
-				}
+	// What the loop will leave behind is blended lane by lane, into nothing at first.
+	for v := range ir.ValuesOf(l.Blocks) {
+		for _, leave := range e.leaves[v] {
+			if e.an.Left(v.Block, leave.Block) == l {
+				e.forget(leave)
 			}
 		}
 	}
 }
 
 // forget says that v's variable holds nothing of use, which ends its live range.
-func (e *emitter) forget(v *ir.Value) { e.Set(e.vars[v], e.out.Undef(e.heldType(v))) }
+func (e *emitter) forget(v *ir.Value) { e.Set(e.vars[v], e.Func.Undef(e.heldType(v))) }
 
 // assign gives the variable of v the value x; with blend, only in the running lanes.
 func (e *emitter) assign(v, x *ir.Value, blend bool) {
 	switch {
-	case e.an.shape(v).kind == exact:
-		e.Set(e.vars[v], e.form(x).base)
+	case e.an.Shape(v).Kind == shape.Exact:
+		e.Set(e.vars[v], e.base(x))
 	case blend:
 		e.Set(e.vars[v], e.Select(e.lanesOf(e.mask), e.vector(x), e.Get(e.vars[v])))
 	default:
@@ -175,7 +178,7 @@ func (e *emitter) assign(v, x *ir.Value, blend bool) {
 // send hands the lanes m along the edge from b to s. The phis are set in all
 // running lanes, since those that come later will set them again.
 func (e *emitter) send(b, s *ir.Block, m *mask) {
-	joins := slices.Contains(e.an.flow(b).waiting, e.an.Place(s))
+	joins := slices.Contains(e.an.Flow(b).Waiting, e.an.Place(s))
 	for _, phi := range s.Phis() {
 		e.assign(phi, phi.Args[s.PredIndex(b)], joins)
 	}
@@ -196,12 +199,12 @@ func (e *emitter) proceed(places []int) {
 		e.Jump(e.done)
 		return
 	}
-	for _, p := range e.an.flows[places[0]].waiting {
+	for _, p := range e.an.Flow(e.an.Order[places[0]]).Waiting {
 		if slices.Contains(places, p) {
 			continue
 		}
 		if out := &e.blocks[p]; out.dynamic {
-			e.Set(out.lanes, e.out.Const(ir.Bool.Vector(), 0))
+			e.Set(out.lanes, e.Func.Const(ir.Bool.Vector(), 0))
 		}
 		for _, phi := range e.an.Order[p].Phis() {
 			e.forget(phi)

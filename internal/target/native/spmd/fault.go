@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
 // Site is a place in the code that can fault. The code records little, and
@@ -37,9 +38,9 @@ func (e *emitter) accessSite(c *cluster, vector bool) Site {
 // trap ends the current block with a fault of the given lanes.
 func (e *emitter) trap(s Site, lanes, region *ir.Value) {
 	e.Sites = append(e.Sites, s)
-	e.setWord(WordSite, e.Int(ir.I64, int64(len(e.Sites))))
-	e.setWord(WordLanes, lanes)
-	e.setWord(WordRegion, region)
+	e.setWord(frame.WordSite, e.Int(ir.I64, int64(len(e.Sites))))
+	e.setWord(frame.WordLanes, lanes)
+	e.setWord(frame.WordRegion, region)
 	e.Jump(e.fault)
 }
 
@@ -64,11 +65,11 @@ func (e *emitter) gatherFaultsIn(outside *mask, c *cluster) {
 func (e *emitter) divergesUnless(c *ir.Value, blame func() (lanes, barrier *ir.Value)) {
 	e.faultsUnless(c, func() {
 		var s Site
-		for _, p := range e.phases {
-			s.barriers = append(s.barriers, p.barrier)
+		for _, p := range e.Phases {
+			s.barriers = append(s.barriers, p.Barrier)
 		}
 		lanes, barrier := blame()
-		e.setWord(WordOffset, barrier)
+		e.setWord(frame.WordOffset, barrier)
 		e.trap(s, lanes, e.Int(ir.I32, 0))
 	})
 }
@@ -78,7 +79,7 @@ func (e *emitter) finish() {
 	here := e.Block
 	e.Block = e.fault
 	for i, x := range e.item {
-		e.setWord(WordItem+i, x)
+		e.setWord(frame.WordItem+i, x)
 	}
 	e.Jump(e.exit)
 	e.Block = here
@@ -86,29 +87,34 @@ func (e *emitter) finish() {
 
 // Fault describes the fault that the code left in a frame, or returns nil.
 // The function length gives a region's length and whether it is read-only.
-func (p *Program) Fault(frame []uint64, g *launch.Grid, length func(region int) (int64, bool)) *launch.Fault {
-	if frame[WordSite] == 0 {
+func (p *Program) Fault(words []uint64, g *launch.Grid, length func(region int) (int64, bool)) *launch.Fault {
+	if words[frame.WordSite] == 0 {
 		return nil
 	}
-	site, lane := &p.Sites[frame[WordSite]-1], bits.TrailingZeros64(frame[WordLanes])
-	f := &launch.Fault{Item: p.item(frame, g, int64(lane))}
-	offset := int64(frame[WordOffset])
+	site, lane := &p.Sites[words[frame.WordSite]-1], bits.TrailingZeros64(words[frame.WordLanes])
+	f := &launch.Fault{Item: p.item(words, g, int64(lane))}
+	offset := int64(words[frame.WordOffset])
 	if site.barriers != nil {
 		f.Kind, f.Pos = launch.DivergentBarrier, site.barriers[offset]
 		return f
 	}
 	if site.vector {
-		offset = int64(frame[p.Temps/8+lane])
+		offset = int64(words[p.Temps/8+lane])
 	}
 	var readOnly bool
-	f.Region, f.Write = int(frame[WordRegion]), site.write
+	f.Region, f.Write = int(words[frame.WordRegion]), site.write
 	f.Length, readOnly = length(f.Region)
 	for _, a := range site.accesses {
-		if f.Pos, f.Offset, f.Size = a.pos, offset+a.at, a.size; f.Offset < 0 || f.Offset > f.Length-f.Size {
-			f.Offset += site.wrap & (f.Offset >> 63)
+		f.Pos, f.Offset, f.Size = a.pos, offset+a.at, a.size
+		if f.Offset < 0 {
+			f.Offset += site.wrap
+			return f
+		}
+		if f.Offset > f.Length-f.Size {
 			return f
 		}
 	}
+	// All of the cluster is in bounds, so the fault is of another kind.
 	f.Kind, f.Pos, f.Offset, f.Size = launch.Misaligned, site.accesses[0].pos, offset, site.accesses[0].size
 	if site.write && readOnly {
 		f.Kind = launch.ReadOnlyWrite
@@ -117,10 +123,10 @@ func (p *Program) Fault(frame []uint64, g *launch.Grid, length func(region int) 
 }
 
 // item returns the global id of a lane of the vector that faulted.
-func (p *Program) item(frame []uint64, g *launch.Grid, lane int64) (id [3]int64) {
-	rest := int64(frame[WordItem+inGroup]) + lane
+func (p *Program) item(words []uint64, g *launch.Grid, lane int64) (id [3]int64) {
+	rest := int64(words[frame.WordItem+ir.InGroup]) + lane
 	for d := range id {
-		id[d] = int64(frame[WordItem+d])
+		id[d] = int64(words[frame.WordItem+d])
 		if p.Grouped {
 			id[d] *= g.Local[d]
 			size := min(g.Local[d], g.Global[d]-id[d])

@@ -3,6 +3,7 @@ package spmd
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
 // gather loads the pieces of c from any offsets, which it checks as a vector.
@@ -19,15 +20,16 @@ func (e *emitter) gather(c *cluster, p place) []*ir.Value {
 		return []*ir.Value{e.lookUp(c, p, offsets)}
 	}
 	e.remark("gather: each work-item reads from an address of its own")
-	offsets = e.Op(ir.OpAdd, e.Imm(ir.OpMul, offsets, p.scale), e.out.Ramp(vector, p.step))
+	offsets = e.Op(ir.OpAdd, e.Imm(ir.OpMul, offsets, p.scale), e.Func.Ramp(vector, p.step))
 	pieces := c.pieces()
 	first := pieces[0]
 	e.Gathers = e.Gathers || !e.Block.Cold && len(pieces) == 1
 	// The machine's gather is at least short, which is what counts on a slow path.
-	if len(pieces) > 1 || !e.machine.Gathers && !e.Block.Cold && !e.spec.Lenient && c.size != 3 {
+	needsInstruction := e.Block.Cold || e.spec.Lenient || c.size == 3
+	if len(pieces) > 1 || !e.machine.Gathers && !needsInstruction {
 		// Idle lanes read the start of the region, which has room since a running lane passed.
 		at := e.spill(0, e.Select(lanes, offsets, e.Int(vector, 0)))
-		out := e.readRows(ir.Rows{Count: len(pieces), Cell: first.cell, Indexed: true}, p.base, e.frame(at))
+		out := e.readRows(ir.Rows{Count: len(pieces), Cell: first.cell, Indexed: true}, p.base, e.inFrame(at))
 		out[0] = e.Extend(first.cell, out[0])
 		return out
 	}
@@ -35,7 +37,7 @@ func (e *emitter) gather(c *cluster, p place) []*ir.Value {
 		return []*ir.Value{e.Extend(first.cell, e.Emit(ir.OpGather, first.typ.Vector(), 0, p.base, offsets, lanes))}
 	}
 	// A whole word is read, so near the end of the region it starts early.
-	starts := e.Op(ir.OpMinS, offsets, e.splat(e.Imm(ir.OpSub, e.Convert(ir.OpTrunc, ir.I32, p.length), 4)))
+	starts := e.Op(ir.OpMinS, offsets, e.Splat(e.Imm(ir.OpSub, e.Convert(ir.OpTrunc, ir.I32, p.length), 4)))
 	words := e.Emit(ir.OpGather, vector, 0, p.base, starts, lanes)
 	return []*ir.Value{e.Extend(first.cell, e.Op(ir.OpShrU, words, e.Imm(ir.OpShl, e.Op(ir.OpSub, offsets, starts), 3)))}
 }
@@ -59,8 +61,9 @@ func (e *emitter) checkedOffsets(c *cluster, p place) (offsets, lanes *ir.Value)
 // few registers long.
 func (e *emitter) fitsRegisters(c *cluster, p place) bool {
 	const registers = 4
-	return e.machine.Permutes && !e.spec.Lenient && p.inFrame && p.step == 0 && p.length.Int() <= int64(4*registers*e.machine.Width) &&
-		c.size <= 4 && c.size != 3 && int64(1)<<min(e.an.facts.Zeros(c.members[0].Args[1]), 2) >= c.size
+	short := p.inFrame && p.step == 0 && p.length.Int() <= int64(4*registers*e.machine.Width)
+	inWord := c.size <= 4 && c.size != 3 && e.aligned(c)
+	return short && inWord && e.machine.Permutes && !e.spec.Lenient
 }
 
 // lookUp permutes each register of the table, and chooses among them by the
@@ -84,14 +87,14 @@ func (e *emitter) lookUp(c *cluster, p place, offsets *ir.Value) *ir.Value {
 // lowHalf returns the low 32 bits of each lane of a source I64.
 func (e *emitter) lowHalf(v *ir.Value) *ir.Value {
 	vector := ir.I32.Vector()
-	s := e.an.shape(v)
+	s := e.an.Shape(v)
 	switch op := v.Op; {
-	case s.kind == exact:
-		return e.Op(ir.OpAdd, e.splat(e.Convert(ir.OpTrunc, ir.I32, e.base(v))), e.out.Ramp(vector, s.stride))
-	case s.kind == varying && !e.deferred[v.ID]:
-	case op == ir.OpSExt || op == ir.OpZExt:
+	case s.Kind == shape.Exact:
+		return e.Op(ir.OpAdd, e.Splat(e.Convert(ir.OpTrunc, ir.I32, e.base(v))), e.Func.Ramp(vector, s.Stride))
+	case s.Kind == shape.Varying && !e.deferred[v.ID]: // all of it is there already
+	case op.Is(ir.Extension):
 		return e.vector(v.Args[0])
-	case op == ir.OpAdd || op == ir.OpSub || op == ir.OpMul || v.HasImm(ir.OpShl) && v.Args[1].Aux < 32:
+	case op.Is(ir.Wrapping) || v.HasImm(ir.OpShl) && v.Args[1].Aux < 32:
 		return e.apply(v, vector, e.lowHalf)
 	}
 	return e.Convert(ir.OpTrunc, ir.I32, e.vector(v))
@@ -100,13 +103,13 @@ func (e *emitter) lowHalf(v *ir.Value) *ir.Value {
 // inside returns the lanes for which c is in bounds. It compares 32 bits where
 // they tell, which they do for all offsets but sums of unbounded indices.
 func (e *emitter) inside(c *cluster, p place, lowOffsets *ir.Value) *ir.Value {
-	narrow := func(x *ir.Value) *ir.Value { return e.splat(e.Convert(ir.OpTrunc, ir.I32, x)) }
-	if e.an.facts.Range(c.members[0].Args[1]).Within(opt.Int32) {
+	narrow := func(x *ir.Value) *ir.Value { return e.Splat(e.Convert(ir.OpTrunc, ir.I32, x)) }
+	if e.an.Facts.Range(c.members[0].Args[1]).Within(opt.Int32) {
 		return e.Op(ir.OpLtU, lowOffsets, narrow(e.limit(p, c.size)))
 	}
 	x, factor := c.scaledIndex()
 	if x == nil {
-		return e.Op(ir.OpLtU, e.offset(c, ir.I64.Vector(), e.vector), e.splat(e.limit(p, c.size)))
+		return e.Op(ir.OpLtU, e.offset(c, ir.I64.Vector(), e.vector), e.Splat(e.limit(p, c.size)))
 	}
 	least := -c.start / factor // the least index whose offset is not negative
 	if least*factor+c.start < 0 {
@@ -115,6 +118,7 @@ func (e *emitter) inside(c *cluster, p place, lowOffsets *ir.Value) *ir.Value {
 	if x.Op == ir.OpZExt {
 		least = max(least, 0)
 	}
+	// With that taken off, one unsigned comparison tests both ends.
 	count := e.Imm(ir.OpDivU, e.limit(p, least*factor+c.start+c.size-factor+1), factor)
 	return e.Op(ir.OpLtU, e.Imm(ir.OpSub, e.vector(x.Args[0]), least), narrow(count))
 }

@@ -2,7 +2,8 @@ package spmd
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
 // lane is one lane, as scalar code sees it.
@@ -23,16 +24,22 @@ const resultTemps = maxCluster / 4
 // eachLane runs body for each running lane. The source values in needs, and
 // those alone, can be asked of the lane.
 func (e *emitter) eachLane(body func(lane), needs ...*ir.Value) {
-	if e.lanes == 1 {
+	if e.Lanes == 1 {
 		body(e.firstLane())
 		return
 	}
 	spilled := map[*ir.Value]int64{}
 	var prepare func(v *ir.Value)
 	prepare = func(v *ir.Value) {
+		if v == nil || spilled[v] != 0 {
+			return
+		}
+		// A short chain of 64-bit arithmetic is cheaper in each lane than as a vector.
+		s := e.an.Shape(v)
+		short := s.Kind == shape.Guarded && s.Depth < 8 && v.Type == ir.I64 && v.Op != ir.OpSelect
 		switch {
-		case v == nil || e.an.shape(v).kind == exact || spilled[v] != 0:
-		case e.deferred[v.ID] || e.an.shape(v).kind == guarded && v.Type == ir.I64 && v.Op != ir.OpSelect && e.an.shape(v).depth < 8:
+		case s.Kind == shape.Exact:
+		case e.deferred[v.ID] || short:
 			for _, x := range v.Args {
 				prepare(x)
 			}
@@ -46,11 +53,11 @@ func (e *emitter) eachLane(body func(lane), needs ...*ir.Value) {
 	visit := func(index *ir.Value, bits func() *ir.Value) {
 		l := lane{index: index, bits: bits}
 		l.value = func(v *ir.Value) *ir.Value {
-			switch s := e.an.shape(v); {
-			case s.uniform():
+			switch s := e.an.Shape(v); {
+			case s.Uniform():
 				return e.base(v)
-			case s.kind == exact:
-				return e.Op(ir.OpAdd, e.base(v), e.Imm(ir.OpMul, opt.Recast(e.Builder, index, v.Type), s.stride))
+			case s.Kind == shape.Exact:
+				return e.Op(ir.OpAdd, e.base(v), e.Imm(ir.OpMul, e.Recast(index, v.Type), s.Stride))
 			case spilled[v] != 0:
 				return e.readBack(laneType(v.Type), e.element(spilled[v], v.Type, index))
 			}
@@ -59,7 +66,8 @@ func (e *emitter) eachLane(body func(lane), needs ...*ir.Value) {
 		body(l)
 	}
 	whole := e.Bool(false)
-	if e.unrolled < maxUnrolledVisits && !e.Block.Cold && (e.mask.bits == nil || e.mask == e.entry) {
+	oftenFull := !e.Block.Cold && (e.mask.bits == nil || e.mask == e.entry)
+	if oftenFull && e.unrolled < maxUnrolledVisits {
 		whole = e.all(e.mask)
 		e.unrolled++
 	}
@@ -71,8 +79,8 @@ const maxUnrolledVisits = 6
 
 func (e *emitter) visitAll(visit func(index *ir.Value, bits func() *ir.Value)) {
 	const together = 8
-	e.count(e.Int(ir.I64, 0), e.Int(ir.I64, int64(e.lanes)), together, func(first *ir.Value) {
-		for i := range int64(min(together, e.lanes)) {
+	e.count(e.Int(ir.I64, 0), e.Int(ir.I64, int64(e.Lanes)), together, func(first *ir.Value) {
+		for i := range int64(min(together, e.Lanes)) {
 			index := e.Imm(ir.OpAdd, first, i)
 			visit(index, func() *ir.Value { return e.Op(ir.OpShl, e.Int(ir.I64, 1), index) })
 		}
@@ -80,8 +88,7 @@ func (e *emitter) visitAll(visit func(index *ir.Value, bits func() *ir.Value)) {
 }
 
 func (e *emitter) visitRunning(visit func(index *ir.Value, bits func() *ir.Value)) {
-	left := e.out.NewVar(ir.I64)
-	e.Set(left, e.bitsOf(e.mask))
+	left := e.Let(e.bitsOf(e.mask))
 	e.DoWhile(func() *ir.Value {
 		bits := e.Get(left)
 		visit(e.Op(ir.OpCtz, bits), func() *ir.Value { return bits })
@@ -94,16 +101,16 @@ func (e *emitter) visitRunning(visit func(index *ir.Value, bits func() *ir.Value
 // checked runs do with the address of c in one lane, unless it is out of bounds.
 func (e *emitter) checked(c *cluster, l lane, do func(address *ir.Value)) {
 	region, offset := l.value(c.region), e.offset(c, ir.I64, l.value)
-	p := e.place(c, region)
+	p := e.place(region, c.writes())
 	address := e.Op(ir.OpAdd, p.base, e.Op(ir.OpAdd, e.Imm(ir.OpMul, offset, p.scale), e.Imm(ir.OpMul, l.index, p.step)))
-	if !region.IsConst() && e.mayBePrivate(c.region) {
-		address = e.Op(ir.OpAdd, address, e.Op(ir.OpMul, e.tableWord(region, EntryStride), e.Op(ir.OpAdd, e.firstCopy(), l.index)))
+	if !region.IsConst() && e.an.MayBePrivate(c.region) {
+		address = e.Op(ir.OpAdd, address, e.Op(ir.OpMul, e.tableWord(region, frame.EntryStride), e.Op(ir.OpAdd, e.firstCopy(), l.index)))
 	}
 	failed, end := e.coldBlock(), e.NewBlock()
 	if c.flags&ir.InBounds == 0 {
 		e.require(e.fits(p, offset, c.size), failed)
 	}
-	if c.flags&ir.Atomic != 0 && int64(1)<<min(e.an.facts.Zeros(c.leader.Args[1]), 3) < c.size {
+	if c.flags&ir.Atomic != 0 && !e.aligned(c) {
 		e.require(e.Imm(ir.OpEq, e.Imm(ir.OpAnd, offset, c.size-1), 0), failed)
 	}
 	do(address)
@@ -112,11 +119,10 @@ func (e *emitter) checked(c *cluster, l lane, do func(address *ir.Value)) {
 	}
 	e.Jump(end)
 	e.Block = failed
-	if e.spec.Lenient {
-		readable := e.place(&cluster{leader: &ir.Value{Op: ir.OpLoad}}, region)
-		e.require(e.Op(ir.OpLtU, offset, e.limit(readable, c.size)), end)
+	if e.spec.Lenient { // only what is in bounds, and so read-only or misaligned, is still a fault
+		e.require(e.Op(ir.OpLtU, offset, e.limit(e.place(region, false), c.size)), end)
 	}
-	e.setWord(WordOffset, offset)
+	e.setWord(frame.WordOffset, offset)
 	e.trap(e.accessSite(c, false), l.bits(), region)
 	e.Block = end
 }
@@ -134,17 +140,17 @@ func (e *emitter) loadLanes(c *cluster) []*ir.Value {
 				at := e.Imm(ir.OpAdd, address, int64(i)*p.cell.Size())
 				var x *ir.Value
 				if c.size == 3 {
-					x = e.Op(ir.OpOr, e.read(ir.I32, ir.U16, at, 0), e.Imm(ir.OpShl, e.read(ir.I32, ir.U8, e.Imm(ir.OpAdd, at, 2), 0), 16))
+					x = e.Op(ir.OpOr, e.Read(ir.I32, ir.U16, at, 0), e.Imm(ir.OpShl, e.Read(ir.I32, ir.U8, e.Imm(ir.OpAdd, at, 2), 0), 16))
 				} else {
-					x = e.read(p.typ, p.cell, at, c.flags)
+					x = e.Read(p.typ, p.cell, at, c.flags)
 				}
-				e.write(ir.CellOf(p.typ), e.element(e.Temp(i), p.typ, l.index), x, 0)
+				e.Write(ir.CellOf(p.typ), e.element(e.Temp(i), p.typ, l.index), x, 0)
 			}
 		})
 	}, c.region, c.index)
 	out := make([]*ir.Value, len(pieces))
 	for i, p := range pieces {
-		out[i] = e.readBack(p.typ.Vector(), e.frame(e.Temp(i)))
+		out[i] = e.readBack(p.typ.Vector(), e.inFrame(e.Temp(i)))
 	}
 	return out
 }
@@ -156,11 +162,11 @@ func (e *emitter) storeLanes(c *cluster) {
 		e.checked(c, l, func(address *ir.Value) {
 			for i, p := range pieces {
 				x, at := piece(i), e.Imm(ir.OpAdd, address, int64(i)*p.cell.Size())
-				if c.size == 3 {
-					e.write(ir.U16, at, x, 0)
+				if c.size == 3 { // a whole word would reach the next pixel
+					e.Write(ir.U16, at, x, 0)
 					p.cell, at, x = ir.U8, e.Imm(ir.OpAdd, at, 2), e.Imm(ir.OpShrU, x, 16)
 				}
-				e.write(p.cell, at, x, c.flags&ir.Volatile)
+				e.Write(p.cell, at, x, c.flags&ir.Volatile)
 			}
 		})
 	}
@@ -169,7 +175,7 @@ func (e *emitter) storeLanes(c *cluster) {
 		e.remark("scatter: work-items write one at a time")
 	}
 	for _, v := range c.members {
-		same = same && e.an.shape(v.Args[2]).uniform()
+		same = same && e.an.Uniform(v.Args[2])
 	}
 	if same {
 		values := e.pack(c, e.base)
@@ -177,7 +183,7 @@ func (e *emitter) storeLanes(c *cluster) {
 		return
 	}
 	for i, x := range e.pack(c, e.vector) {
-		e.spill(i, opt.Recast(e.Builder, x, x.Type.Int()))
+		e.spill(i, e.Recast(x, x.Type.Int()))
 	}
 	e.eachLane(func(l lane) {
 		put(l, func(i int) *ir.Value {
@@ -187,7 +193,13 @@ func (e *emitter) storeLanes(c *cluster) {
 	}, c.region, c.index)
 }
 
+// aligned reports whether the offset of c is sure to be a multiple of its size, a power of two.
+func (e *emitter) aligned(c *cluster) bool {
+	return int64(1)<<min(e.an.Facts.Zeros(c.members[0].Args[1]), 3) >= c.size
+}
+
 // sameAddress reports whether all lanes of c reach the same bytes.
 func (e *emitter) sameAddress(c *cluster) bool {
-	return e.lanes == 1 || e.indexShape(c).uniform() && e.an.shape(c.region).uniform() && !e.mayBePrivate(c.region)
+	oneRegion := e.an.Uniform(c.region) && !e.an.MayBePrivate(c.region)
+	return e.Lanes == 1 || oneRegion && e.indexShape(c).Uniform()
 }

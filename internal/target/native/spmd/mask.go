@@ -3,6 +3,7 @@ package spmd
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
 // mask is a set of lanes. If it follows from comparing ids with uniform
@@ -17,23 +18,23 @@ type mask struct {
 
 const maxMaskDepth = 8
 
-func (e *emitter) allBits() *ir.Value { return e.out.Const(ir.I64, ^uint64(0)>>(64-e.lanes)) }
+func (e *emitter) allBits() *ir.Value { return e.Func.Const(ir.I64, ^uint64(0)>>(64-e.Lanes)) }
 
 func (e *emitter) fullMask() *mask {
-	return &mask{bits: e.allBits(), vector: e.out.Const(ir.Bool.Vector(), 1)}
+	return &mask{bits: e.allBits(), vector: e.Func.Const(ir.Bool.Vector(), 1)}
 }
 
 // lowBits returns the bits of the lanes below the I64 n, which can be any number.
 func (e *emitter) lowBits(n *ir.Value) *ir.Value {
 	some := e.Imm(ir.OpAdd, e.Op(ir.OpShl, e.Int(ir.I64, 1), e.Imm(ir.OpMaxS, n, 0)), -1)
-	return e.Select(e.Imm(ir.OpLtS, n, int64(e.lanes)), some, e.allBits())
+	return e.Select(e.Imm(ir.OpLtS, n, int64(e.Lanes)), some, e.allBits())
 }
 
 // firstLanes returns the lanes below the positive I64 n.
 func (e *emitter) firstLanes(n *ir.Value) *mask {
 	return &mask{bits: e.lowBits(n), build: func() *ir.Value {
 		n := e.Convert(ir.OpTrunc, ir.I32, e.Imm(ir.OpMinS, n, MaxLanes))
-		return e.Op(ir.OpLtS, e.out.Ramp(ir.I32.Vector(), 1), e.splat(n))
+		return e.Op(ir.OpLtS, e.Func.Ramp(ir.I32.Vector(), 1), e.Splat(n))
 	}}
 }
 
@@ -88,31 +89,35 @@ func (e *emitter) narrowed(m *mask, c *ir.Value, want bool) *mask {
 // truthBits returns the lanes in which c is true, if scalars can tell; else nil.
 func (e *emitter) truthBits(c *ir.Value, depth int) *ir.Value {
 	switch {
-	case e.an.shape(c).uniform():
-		return e.Select(e.form(c).base, e.allBits(), e.Int(ir.I64, 0))
-	case c.Op >= ir.OpAnd && c.Op <= ir.OpXor && depth > 0:
+	case e.an.Uniform(c):
+		return e.Select(e.base(c), e.allBits(), e.Int(ir.I64, 0))
+	case c.Op.Is(ir.Logic) && depth > 0:
 		if x, y := e.truthBits(c.Args[0], depth-1), e.truthBits(c.Args[1], depth-1); x != nil && y != nil {
 			return e.Op(c.Op, x, y)
 		}
-	case c.Op >= ir.OpEq && c.Op <= ir.OpLeU:
+	case c.Op.Is(ir.IntTest):
 		return e.comparisonBits(c)
 	}
 	return nil
 }
 
+// comparisonBits handles an id that is compared with a uniform bound: the lanes
+// below the bound are the low bits. For any other comparison it returns nil.
 func (e *emitter) comparisonBits(c *ir.Value) *ir.Value {
 	const far = 1 << 60
 	x, u := c.Args[0], c.Args[1]
-	swapped := e.an.shape(x).uniform()
+	swapped := e.an.Uniform(x)
 	if swapped {
 		x, u = u, x
 	}
-	unsigned := c.Op == ir.OpLtU || c.Op == ir.OpLeU
-	if s := e.an.shape(x); s.kind != exact || s.stride != 1 || !e.an.shape(u).uniform() ||
-		!e.an.safeFromWrap(x, unsigned) || !e.an.facts.Range(x).Within(opt.Interval{Lo: -far / 2, Hi: far / 2}) {
+	unsigned := c.Op.Is(ir.Natural)
+	s := e.an.Shape(x)
+	counts := s.Kind == shape.Exact && s.Stride == 1 && e.an.Uniform(u)
+	if !counts || !e.an.SafeFromWrap(x, unsigned) || !e.an.Facts.Range(x).Within(opt.Interval{Lo: -far / 2, Hi: far / 2}) {
 		return nil
 	}
-	first, bound := e.form(x).base, e.form(u).base
+	// In 64 bits, and with the bound brought near, the gap between them cannot overflow.
+	first, bound := e.base(x), e.base(u)
 	switch {
 	case x.Type.Wide() && unsigned:
 		bound = e.Imm(ir.OpMinU, bound, far)
@@ -125,7 +130,7 @@ func (e *emitter) comparisonBits(c *ir.Value) *ir.Value {
 	}
 	gap := e.Op(ir.OpSub, bound, first)
 	below, upTo := e.lowBits(gap), e.lowBits(e.Imm(ir.OpAdd, gap, 1))
-	switch strict := c.Op == ir.OpLtS || c.Op == ir.OpLtU; {
+	switch strict := c.Op.Strict(); {
 	case c.Op == ir.OpEq:
 		return e.Op(ir.OpXor, below, upTo)
 	case c.Op == ir.OpNe:

@@ -10,7 +10,9 @@ import "github.com/cleat-go/cleat/internal/ir"
 // all of them is the faster way; else 0.
 func (e *emitter) elements(c *cluster, p place) int64 {
 	const most = 16
-	if p.scale == 1 || c.size < 4 || len(c.members) > 1 || e.spec.Lenient || e.Block.Cold || p.length.Int() > most*c.size {
+	short := p.scale != 1 && p.length.Int() <= most*c.size
+	wholeCell := c.size >= 4 && len(c.members) == 1
+	if !short || !wholeCell || e.spec.Lenient || e.Block.Cold {
 		return 0
 	}
 	return p.length.Int() / c.size
@@ -21,7 +23,7 @@ func (e *emitter) pick(c *cluster, p place, n int64) (x *ir.Value) {
 	offsets, _ := e.checkedOffsets(c, p)
 	piece := c.pieces()[0]
 	for at := int64(0); at < n*c.size; at += c.size {
-		element := e.read(piece.typ.Vector(), piece.cell, e.Imm(ir.OpAdd, p.base, at*p.scale), 0)
+		element := e.Read(piece.typ.Vector(), piece.cell, e.Imm(ir.OpAdd, p.base, at*p.scale), 0)
 		if x != nil {
 			element = e.Select(e.Imm(ir.OpEq, offsets, at), element, x)
 		}
@@ -37,6 +39,6 @@ func (e *emitter) deal(c *cluster, p place, n int64) {
 	x, cell := e.pack(c, e.vector)[0], c.pieces()[0].cell
 	for at := int64(0); at < n*c.size; at += c.size {
 		address := e.Imm(ir.OpAdd, p.base, at*p.scale)
-		e.write(cell, address, e.Select(e.Imm(ir.OpEq, offsets, at), x, e.read(x.Type, cell, address, 0)), 0)
+		e.Write(cell, address, e.Select(e.Imm(ir.OpEq, offsets, at), x, e.Read(x.Type, cell, address, 0)), 0)
 	}
 }

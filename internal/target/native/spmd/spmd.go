@@ -1,32 +1,42 @@
 // Package spmd turns a kernel, written for one work-item, into a function that
 // runs many, with neighbouring work-items in the lanes of vectors.
 //
+//	out[id] = a * x[id];   =>   for each vector of ids, from i on:
+//	                                if (i + lanes <= both lengths) write(out + i, splat(a) * read(x + i));
+//	                                else check and move them lane by lane;
+//
 // The result is still IR, and knows no machine. Everything is explicit in it:
 // the loops over units and work-items, masks, bounds checks and their slow
-// paths. Its only input is a frame; see [Layout].
+// paths. Its only input is a frame.
 //
-// The steps are:
+// This package orders the steps, and does the last:
 //
-//   - bind: what the [Spec] fixes becomes constants, and ids become arithmetic
-//     on loop counters. The scalar passes run on that.
-//   - phases: barriers cut the kernel into phases, each a loop over the group.
-//   - analysis: each value gets a shape across the lanes, and each block the
-//     set of blocks where other lanes may be waiting.
-//   - emission: uniform values and branches stay scalar, linear addresses
-//     become vector loads behind one scalar check, and the rest is masked.
+//   - [specialise] makes constants of what the [Spec] fixes. Ids become arithmetic
+//     on loop counters, and the scalar passes run on that.
+//   - [phase] cuts the kernel at its barriers.
+//   - [shape] finds how each value differs between the lanes, and where they part.
+//   - [cost] chooses how many lanes to use, and along which dimension.
+//   - [frame] lays out a worker's memory.
+//   - Emission keeps uniform values and branches scalar, makes linear addresses
+//     vector accesses behind one scalar check, and masks the rest.
 package spmd
 
 import (
 	"cmp"
-	"errors"
+	"math/bits"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/ir/specialise"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/cost"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
-// MaxLanes is the most work-items that run at once: one for each bit of a word.
-const MaxLanes = 64
+// MaxLanes is the most work-items that run at once.
+const MaxLanes = frame.MaxLanes
 
 // The largest sizes and offsets of a grid whose ids fit an I32, and the largest
 // region that 32-bit offsets can reach with room for a displacement.
@@ -38,59 +48,45 @@ const (
 
 // Spec is what a compiled kernel may assume of its launches.
 type Spec struct {
-	Dims    int
-	Local   [3]int64 // needed if the kernel is Grouped or UsesGroups
-	Ragged  bool     // some group is smaller than Local
-	Large   bool     // a size or offset is beyond SmallSize or SmallOffset
-	Offset  bool     // some global offset is not zero
-	Extents [3]Extent
-	Words   map[int]uint64 // the argument words that are fixed
-	Regions []RegionSpec
+	Kind
+	specialise.Args
+	Odd []bool // by region: it is shorter than a word or longer than SmallRegion
+	Own []bool // by region: it is a tally of which each thread has a copy
+}
+
+// Kind is the part of a Spec that can be compared.
+type Kind struct {
+	specialise.Grid
+	Lanes   [3]int  // the most that are worth using along each dimension, a power of two
+	Even    [3]bool // they divide the global size
+	Large   bool    // a size or offset is beyond SmallSize or SmallOffset
 	Lenient bool
 	Aliased bool // some arguments overlap
 	Bulky   bool // the arguments are larger than the cores' own caches
 	Huge    bool // than any cache
 }
 
-// Extent describes the global size in one dimension.
-type Extent struct {
-	Lanes int  // the most lanes worth using along it, a power of two
-	Even  bool // Lanes divides it
-}
-
-// RegionSpec is what is fixed about a region.
-type RegionSpec struct {
-	Size int64 // of a local argument
-	Odd  bool  // shorter than a word or longer than SmallRegion
-	Own  bool  // a Tally of which each thread has a copy
-}
-
-// Machine is what planning needs to know of a processor.
+// Machine is a processor, and a way of using it.
 type Machine struct {
-	Width     int  // 32-bit lanes in a register
-	Registers int  // vector registers
-	Permutes  bool // it has OpPermute
-	MaskRegs  bool // masks have registers of their own
-	Gathers   bool // gather with the instruction for it, not a load for each lane
-	Stream    bool // write bulky output past the caches
-	Spread    bool // put a loop's iterations in the lanes, and not work-items; see opt.Spread
-	Lanes     int  // if not zero, the lanes to use, as far as the launch allows
+	cost.Processor
+	Permutes bool // it has OpPermute
+	Gathers  bool // gather with the instruction for it, not a load for each lane
+	Stream   bool // write bulky output past the caches
+	Spread   bool // put a loop's iterations in the lanes, and not work-items; see opt.Spread
+	Lanes    int  // if not zero, the lanes to use, as far as the launch allows
 }
 
 // Program is a kernel in vector form.
 type Program struct {
 	Func *ir.Func
-	Layout
+	frame.Layout
+	cost.Choice
 	Grouped          bool // a unit is a group; otherwise it is a tile of the grid
 	InStep           int  // if not zero, the only number of lanes that is right
 	Axis             int  // the dimension that runs along the lanes of a tile
 	Looping          bool // the kernel has a loop
 	Gathers, Streams bool // whether Machine.Gathers and Machine.Stream matter to it
-	// Wasteful says that lanes may do it little good: it has a divergent loop,
-	// or much of its work is accesses that they make one by one.
-	Wasteful         bool
 	Spread           bool // see Machine.Spread
-	Lanes, MostLanes int  // in use, and the most that the launch allows
 	TileLanes        int  // every way's work-items at once divide it
 	Sites            []Site
 	Remarks          []Remark
@@ -102,139 +98,119 @@ type Remark struct {
 	Text string
 }
 
-// ErrTooLarge reports a kernel that needs too much code or private memory.
-var ErrTooLarge = errors.New("kernel is too large")
-
 // Kernel is a kernel that is specialised and optimised, and can be vectorised in
 // several ways. All of them number units alike.
 type Kernel struct {
-	base   kernel
-	config *opt.Config
-	early  *ir.Func // before the late passes, if it can be spread
-	spread bool     // that looks the better way
+	*Program
+	*phase.Kernel
+	spec    *Spec
+	config  *opt.Config
+	memory  *opt.Memory
+	machine Machine
+	along   int      // the OpItem coordinate that runs along the lanes
+	early   *ir.Func // before the late passes, if it can be spread
+	spread  bool     // that looks the better way
 }
 
-// Prepare does what does not depend on the lanes. It consumes f, which has no
-// image operations.
-func Prepare(f *ir.Func, spec *Spec, width int, c *opt.Config) (*Kernel, error) {
-	prepared := &Kernel{config: c}
-	k := &prepared.base
-	k.spec, k.Program = spec, &Program{Grouped: TraitsOf(f).Grouped, InStep: f.InStep, Layout: newLayout(f)}
+// Prepare does what does not depend on the lanes, for registers of the given
+// width. It consumes f, which has no image operations.
+func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 	c.Aliased, c.Lenient = spec.Aliased, spec.Lenient
-	c.Small = func(region int) bool { return !spec.Regions[region].Odd }
-	passes := []opt.Pass{{Name: "bind", Run: k.bind}}
-	if err := c.Run(f, append(passes, opt.Early...)...); err != nil {
-		return nil, err
-	}
-	share := 0.0
+	c.Small = func(region int) bool { return !spec.Odd[region] }
+	k := &Kernel{spec: spec, config: &c, Program: &Program{Grouped: specialise.TraitsOf(f).Grouped, InStep: f.InStep, Layout: frame.New(f)}}
+	c.Run(f, opt.Pass{Name: "bind", Run: k.bind})
+	c.Run(f, opt.Early...)
+	inRowLoops := 0.0
 	if !k.Grouped {
-		if share = opt.Spreadable(f, c); share > 0 {
-			prepared.early = f.Clone()
-		}
+		inRowLoops = opt.Spreadable(f, &c)
 	}
-	if err := k.finish(f, c); err != nil {
+	if inRowLoops > 0 {
+		k.early = f.Clone()
+	}
+	if err := k.finish(f); err != nil {
 		return nil, err
 	}
-	k.chooseAxis(width)
+
+	k.Looping = slices.ContainsFunc(k.Phases, func(p *phase.Phase) bool { return len(p.Nest.Loops) > 0 })
+	k.along = ir.InGroup
+	if !k.Grouped {
+		k.Axis = cost.Axis(k.Phases, width, spec.Lanes[:spec.Dims])
+		k.along = k.Axis
+	}
 	k.TileLanes = k.mostLanes(width)
-	for _, p := range k.phases {
-		k.splitExits(p, width)
+	for _, p := range k.Phases {
+		p.Nest = shape.SplitExits(p.Func, p.Nest, width, k.along)
 	}
-	if share > 0.8 {
-		across := k.survey(width, k.along)
-		prepared.spread = across.scattered > across.accesses/4 || spec.Extents[k.Axis].Lanes < width
+	// Spreading comes first if such loops are most of the work, and work-items suit the lanes badly.
+	if inRowLoops > 0.8 {
+		work := cost.Count(k.Phases, width, k.along)
+		k.spread = work.Scattered > work.Accesses/4 || spec.Lanes[k.Axis] < width
 	}
-	return prepared, nil
+	return k, nil
 }
 
 // finish runs the late passes on f, and cuts it into phases.
-func (k *kernel) finish(f *ir.Func, c *opt.Config) error {
-	if err := c.Run(f, opt.Late...); err != nil {
-		return err
-	}
-	k.memory = c.Survey(f)
-	for i, escapes := range k.memory.Escapes { // the steps to come hide how
+func (k *Kernel) finish(f *ir.Func) (err error) {
+	k.config.Run(f, opt.Late...)
+	for i, escapes := range k.config.Survey(f).Escapes { // the steps to come hide how
 		f.Regions[i].Pinned = escapes
 	}
-	if err := c.Run(f, opt.Pass{Name: "tables", Run: k.readTables}); err != nil {
-		return err
+	k.config.Run(f, opt.Pass{Name: "tables", Run: k.ReadTable})
+	k.memory = k.config.Survey(f)
+	k.Kernel, err = phase.Split(f, k.config)
+	return err
+}
+
+func (k *Kernel) groupItems() int64 { return k.spec.Local[0] * k.spec.Local[1] * k.spec.Local[2] }
+
+// mostLanes returns the most work-items that the launch allows at once.
+func (k *Kernel) mostLanes(width int) int {
+	most := int64(k.spec.Lanes[k.Axis])
+	if k.Grouped {
+		most = k.groupItems()
 	}
-	k.regions = f.Regions
-	return k.split(f, c)
+	switch {
+	case k.InStep != 0:
+		return k.InStep
+	case most < 3:
+		return 1
+	}
+	return max(1<<(bits.Len64(uint64(min(most, MaxLanes)))-1), width)
 }
 
 // Spreads reports whether Machine.Spread matters to the kernel, and whether it
 // is the way to try first.
-func (prepared *Kernel) Spreads() (can, first bool) { return prepared.early != nil, prepared.spread }
+func (k *Kernel) Spreads() (can, first bool) { return k.early != nil, k.spread }
 
-// Vectorise returns the kernel in vector form.
-func (prepared *Kernel) Vectorise(m Machine) (*Program, error) {
-	k, program := prepared.base, *prepared.base.Program
-	k.Program, k.machine, k.slots = &program, m, slices.Clone(k.slots)
-	if m.Spread && prepared.early != nil && m.Lanes != 1 {
-		if err := k.spread(prepared.early.Clone(), prepared.config); err != nil {
+// Vectorise returns the kernel in vector form. It works on a copy of k.
+func (k Kernel) Vectorise(m Machine) (*Program, error) {
+	k.Program, k.machine = new(*k.Program), m
+	spreads := m.Spread && k.early != nil && m.Lanes != 1
+	switch {
+	case k.InStep != 0:
+		k.Choice = cost.Choice{Lanes: k.InStep, MostLanes: k.InStep}
+	case spreads:
+		if err := k.spreadLoops(k.early.Clone()); err != nil {
 			return nil, err
 		}
-	} else {
-		k.chooseLanes()
+	case k.TileLanes == 1 || m.Lanes == 1:
+		k.Choice = cost.Choice{Lanes: 1, MostLanes: k.TileLanes}
+	default:
+		k.Choice = m.Choose(k.Phases, cost.Limits{Along: k.along, Row: k.spec.Local[0], Most: k.TileLanes, Wanted: m.Lanes})
 	}
-	if err := k.allocate(); err != nil {
+	if err := k.Allocate(k.Kernel, k.memory.Written, k.Lanes, k.groupItems()); err != nil {
 		return nil, err
 	}
 	k.emit()
+	k.config.Done("vectorise", k.Func)
 	return k.Program, nil
 }
 
-// spread starts again from f, to run it a work-item at a time. The lanes have
+// spreadLoops starts again from f, to run it a work-item at a time. The lanes have
 // the coordinate that counts a group, which it does not have.
-func (k *kernel) spread(f *ir.Func, c *opt.Config) error {
-	k.Spread, k.along, k.table, k.Layout = true, inGroup, 0, newLayout(f)
-	k.lanes, k.MostLanes = cmp.Or(k.machine.Lanes, 32), MaxLanes
-	k.lanes = max(k.lanes, k.machine.Width)
-	lane := func(b *ir.Builder) *ir.Value { return b.Emit(ir.OpItem, ir.I32, uint64(k.lanes)<<2|inGroup) }
-	if err := c.Run(f, opt.Spread(k.lanes, lane)); err != nil {
-		return err
-	}
-	return k.finish(f, c)
-}
-
-// kernel is the state that the steps share.
-type kernel struct {
-	*Program
-	spec    *Spec
-	regions []ir.Region
-	memory  *opt.Memory
-	table   int // the region that is the frame's table of regions, or 0
-	phases  []*phase
-	slots   []slot
-	homes   []home // by region
-	machine Machine
-	lanes   int
-	along   int // the OpItem coordinate that runs along the lanes
-}
-
-// Traits are the properties of a kernel that decide what its Spec must hold.
-type Traits struct {
-	Grouped    bool // it has barriers or local memory, or its items run in step
-	Barriers   bool
-	UsesGroups bool // it asks for local or group ids or sizes
-}
-
-// TraitsOf inspects a kernel.
-func TraitsOf(f *ir.Func) (t Traits) {
-	t.Grouped = f.InStep != 0
-	for _, r := range f.Regions {
-		t.Grouped = t.Grouped || r.Space == ir.Local
-	}
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			switch v.Op {
-			case ir.OpBarrier:
-				t.Grouped, t.Barriers = true, true
-			case ir.OpLocalID, ir.OpGroupID, ir.OpLocalSize, ir.OpEnqueuedSize, ir.OpNumGroups:
-				t.UsesGroups = true
-			}
-		}
-	}
-	return t
+func (k *Kernel) spreadLoops(f *ir.Func) error {
+	k.Spread, k.along, k.Layout = true, ir.InGroup, frame.New(f)
+	k.Lanes, k.MostLanes = max(cmp.Or(k.machine.Lanes, 32), k.machine.Width), MaxLanes
+	k.config.Run(f, opt.Spread(k.Lanes))
+	return k.finish(f)
 }

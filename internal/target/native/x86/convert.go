@@ -77,7 +77,7 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 	}
 	in := s.Parts(x)
 	return isel.Each(s.Count(t), func(i int) vreg {
-		switch {
+		switch { // 64-bit lanes take twice the parts
 		case t.Wide():
 			return s.unary(codes[1], 0, s.half(in, i))
 		case v.Op == ir.OpTrunc:

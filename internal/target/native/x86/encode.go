@@ -140,6 +140,7 @@ func (e *encoder) modRM(reg int, rm operand, evex bool) {
 		e.int32(rm.disp)
 		return
 	}
+	// RBP and R13 have no form without a displacement, and RSP and R12 none without an index byte.
 	mod := byte(0x80)
 	if rm.disp == 0 && base != 5 {
 		mod = 0

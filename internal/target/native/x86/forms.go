@@ -199,13 +199,14 @@ func (a *assembler) gather(c *instr) {
 
 func (a *assembler) twoWay(c *instr) {
 	o, x, y := c.Op.code, c.InLoc[0], c.InLoc[1]
+	inRegisters := x.Where == regalloc.InRegister && y.Where == regalloc.InRegister
 	switch {
 	case y == c.OutLoc && x != y && o&^wide == sub:
 		a.put(neg|o&wide, fields{reg: neg.digit(), rm: register(out(c))})
 		a.put(add|o&wide, fields{reg: out(c), rm: a.operand(x)})
 	case y == c.OutLoc:
 		a.put(o, fields{reg: out(c), rm: a.operand(x)})
-	case x != c.OutLoc && o&^wide == add && x.Where == regalloc.InRegister && y.Where == regalloc.InRegister:
+	case x != c.OutLoc && o&^wide == add && inRegisters:
 		a.put(lea|o&wide, fields{reg: out(c), rm: operand{kind: memory, base: int(x.At), index: int(y.At), scale: 1}})
 	default:
 		a.copy(c.OutLoc, x)

@@ -58,7 +58,7 @@ func (s *selector) compareFloats(o ir.Op, t ir.Type, x, y vreg) vreg {
 // greater compares integers at AVX2.
 func (s *selector) greater(t ir.Type, unsigned bool, x, y vreg) vreg {
 	if unsigned {
-		sign := s.Constant(t, t.Mask()>>1+1)
+		sign := s.Constant(t, t.SignBit())
 		x, y = s.symmetric(vpxor, x, sign), s.symmetric(vpxor, y, sign)
 	}
 	return s.binary(vpcmpgt.of(t), 0, x, y)
@@ -66,8 +66,11 @@ func (s *selector) greater(t ir.Type, unsigned bool, x, y vreg) vreg {
 
 func (s *selector) compare(v, x, y *ir.Value) []vreg {
 	o, t := v.Op, x.Type
-	unsigned := o == ir.OpLtU || o == ir.OpLeU
-	inverse := s.level == AVX2 && (o == ir.OpNe || o == ir.OpLeS || o == ir.OpLeU && t.Wide() || o == ir.OpLtU && !t.Wide())
+	unsigned := o.Is(ir.Natural)
+	// AVX2 tests only for equal and greater, and has unsigned extremes only for 32 bits.
+	// Where that gives the opposite, a user can often take it as it is.
+	opposite := o == ir.OpNe || o == ir.OpLeS || o == ir.OpLeU && t.Wide() || o == ir.OpLtU && !t.Wide()
+	inverse := s.level == AVX2 && opposite
 	xs, ys := s.Parts(x), s.Parts(y)
 	parts := isel.Each(len(xs), func(i int) vreg {
 		a, b := xs[i], ys[i]
@@ -78,7 +81,7 @@ func (s *selector) compare(v, x, y *ir.Value) []vreg {
 			return s.Emit(regalloc.Mask, opOf(formBinary, vpcmpu|sizeOf(t)).with(predicates[o]), second, a, b)
 		case s.level == AVX512:
 			return s.Emit(regalloc.Mask, opOf(formBinary, vpcmp|sizeOf(t)).with(predicates[o]), second, a, b)
-		case o == ir.OpEq || o == ir.OpNe:
+		case o.Is(ir.Equality):
 			return s.symmetric(vpcmpeq.of(t), a, b)
 		case unsigned && !t.Wide() && inverse:
 			return s.symmetric(vpcmpeq.of(t), a, s.symmetric(lanewise[ir.OpMaxU][0], a, b))
@@ -168,7 +171,8 @@ func (s *selector) blend(c, yes, no *ir.Value) []vreg {
 
 // splatBool returns a part with the scalar Bool c in each lane.
 func (s *selector) splatBool(c *ir.Value) vreg {
-	if c.Op >= ir.OpFEq && c.Op <= ir.OpFLe && (s.level == AVX2 || !c.Args[0].Type.Wide()) {
+	// A scalar float fills its register, so comparing again fills a mask, unless that has a bit for each double.
+	if c.Op.Is(ir.FloatTest) && (s.level == AVX2 || !c.Args[0].Type.Wide()) {
 		return s.compareFloats(c.Op, c.Args[0].Type, s.one(c.Args[0]), s.one(c.Args[1]))
 	}
 	ones := s.general(opOf(formInPlace, neg), first, s.one(c))

@@ -68,7 +68,7 @@ func (s *selector) access(v *ir.Value) []vreg {
 		s.write(v, m, v.Args[1])
 	case ir.OpUpdate:
 		code := map[ir.AtomicOp]opcode{ir.AtomicAdd: xadd, ir.AtomicXchg: xchg, ir.AtomicCmpXchg: cmpxchg}[v.AtomicOp()]
-		return []vreg{s.general(m.op(formExchange, code|sizeOf(v.Type), 0), regalloc.Effect, m.base, m.index, s.one(v.Args[1]), s.one(v.Args[len(v.Args)-1]))}
+		return []vreg{s.general(m.op(formExchange, code|sizeOf(v.Type), 0), regalloc.Effect, m.base, m.index, s.one(v.Args[1]), s.one(v.Last()))}
 	case ir.OpGather:
 		return s.gather(v, m)
 	case ir.OpPermute:
@@ -103,7 +103,8 @@ func (s *selector) write(v *ir.Value, m mode, x *ir.Value) {
 		s.Effect(instr{Op: m.op(formUpdate, add|sizeOf(x.Type), x.Args[1].Int()), In: [4]vreg{m.base, m.index}})
 		return
 	}
-	if s.level == AVX2 && x.Type.IsVector() && cell.Size() == 1 && len(s.Parts(x))%4 == 0 {
+	bytesFillRegisters := x.Type.IsVector() && cell.Size() == 1 && len(s.Parts(x))%4 == 0
+	if s.level == AVX2 && bytesFillRegisters {
 		s.writeBytes(m, s.Parts(x))
 		return
 	}
@@ -128,7 +129,8 @@ func (s *selector) write(v *ir.Value, m mode, x *ir.Value) {
 
 // updatesInPlace reports whether v writes back what was just read, plus a constant.
 func (s *selector) updatesInPlace(v, x *ir.Value) bool {
-	if x.Type.IsVector() || x.Op != ir.OpAdd || v.Cell() < ir.B32 || len(s.Before) < 2 {
+	wholeSum := !x.Type.IsVector() && x.Op == ir.OpAdd && v.Cell() >= ir.B32
+	if !wholeSum || len(s.Before) < 2 {
 		return false
 	}
 	_, small := immediate(x.Args[1])

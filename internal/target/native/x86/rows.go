@@ -54,7 +54,8 @@ func (s *selector) readRows(v *ir.Value, m mode) []vreg {
 	columns := make([]vreg, rows.Count*parts)
 	for part := range parts {
 		rowAt := func(i int) mode {
-			if i += part * perPart; !rows.Indexed {
+			i += part * perPart
+			if !rows.Indexed {
 				return m.plus(i * int(rows.Stride))
 			}
 			list := s.mode(v.Args[1], false).plus(4 * i)
@@ -70,7 +71,8 @@ func (s *selector) readRows(v *ir.Value, m mode) []vreg {
 		}
 		r := isel.Each(n, func(j int) vreg {
 			return s.fromLanes(func(q int) (x vreg, at mode) {
-				if at = rowAt(n*q + j); rows.Count < n {
+				at = rowAt(n*q + j)
+				if rows.Count < n { // a short row is read in pieces, so as not to pass its end
 					x = s.load(vmovd|wide, 0, at, 0)
 				}
 				if rows.Count == 3 {

@@ -24,39 +24,40 @@ func (s *selector) general(o op, traits regalloc.Traits, in ...vreg) vreg {
 
 // scalar lowers an operation whose result is in a general register.
 func (s *selector) scalar(v *ir.Value) vreg {
-	x, y, w := v.Args[0], v.Args[len(v.Args)-1], sizeOf(v.Type)
+	x, y, w := v.Args[0], v.Last(), sizeOf(v.Type)
+	n, small := immediate(y)
+	scaled := isScale(x) && s.Near(x) // then one lea shifts and adds
 	switch o := v.Op; {
-	case o >= ir.OpFEq && o <= ir.OpFLe:
+	case o.Is(ir.FloatTest):
 		return s.general(opOf(formImm, and).with(1), 0, s.laneBits(s.compareFloats(o, x.Type, s.one(x), s.one(y))))
-	case o.IsCompare() || o == ir.OpAny || o == ir.OpAll:
+	case o.Is(ir.IntTest | ir.LaneTest):
 		c := s.comparison(v)
 		c.Op.form = formSet
 		return s.general(c.Op, c.Traits, c.In[:]...)
 	case o == ir.OpSelect:
 		return s.choose(s.condition(x), v.Args[1], y)
-	case o >= ir.OpMinS && o <= ir.OpMaxU:
-		c := s.compareInts([...]ir.Op{ir.OpLtS, ir.OpLtU}[(o-ir.OpMinS)%2], x, y)
-		if o >= ir.OpMaxS {
+	case o.Is(ir.Extreme):
+		c := s.compareInts(o.Less(), x, y)
+		if o.Is(ir.Maximum) {
 			x, y = y, x
 		}
 		return s.choose(c, x, y)
 	case isScale(v):
 		return s.general(op{form: formScale, code: lea | w, scale: 1 << y.Aux}, 0, s.one(x))
-	case o == ir.OpAdd && isScale(x) && s.Near(x) && y.IsConst() && y.Int() == int64(int32(y.Aux)):
+	case o == ir.OpAdd && scaled && small:
 		return s.general(op{form: formScale, code: lea | w, scale: 1 << x.Args[1].Aux, disp: int32(y.Aux)}, 0, s.one(x.Args[0]))
 	case o == ir.OpRotl:
 		return s.rotateScalar(x, y)
-	case o >= ir.OpShl && o <= ir.OpShrU && y.IsConst():
+	case o.Is(ir.Shift) && y.IsConst():
 		return s.general(opOf(formInPlace, generalShifts[o][0]|w).with(y.Int()), first, s.one(x))
-	case o >= ir.OpShl && o <= ir.OpShrU:
+	case o.Is(ir.Shift):
 		return s.general(opOf(formBinary, generalShifts[o][1]|w), second, s.one(y), s.one(x))
-	case o >= ir.OpClz && o <= ir.OpPopcount:
+	case generalCounts[o] != 0:
 		return s.general(opOf(formUnary, generalCounts[o]|w), first, s.one(x))
-	case o >= ir.OpMulHiS && o <= ir.OpDivU:
+	case o.Is(ir.HighProduct | ir.Division):
 		return s.general(opOf(formRAX, generalRAX[o]|w), first, s.one(x), s.one(y))
-	}
-	if n, ok := immediate(y); ok {
-		return s.general(opOf(formImm, generalOps[v.Op]|w).with(n), first, s.one(x))
+	case small:
+		return s.general(opOf(formImm, generalOps[o]|w).with(n), first, s.one(x))
 	}
 	return s.general(opOf(formTwoWay, generalOps[v.Op]|w), first|second, s.one(x), s.one(y))
 }
@@ -84,7 +85,9 @@ func (s *selector) branch(cond *ir.Value) {
 	c := s.condition(cond)
 	// The test of the stop flag reads it in place.
 	if c.Op.hasImm && cond.Op == ir.OpEq {
-		if x := cond.Args[0]; x.Op == ir.OpRead && x.Block == s.Block && x.Cell() == ir.B32 && x.Args[0].Op == ir.OpFrame {
+		x := cond.Args[0]
+		readsFlag := x.Op == ir.OpRead && x.Cell() == ir.B32 && x.Args[0].Op == ir.OpFrame
+		if readsFlag && x.Block == s.Block {
 			c.Op.inFrame, c.In[0] = true, 0
 		}
 	}
@@ -94,14 +97,14 @@ func (s *selector) branch(cond *ir.Value) {
 
 // condition returns a comparison that sets the flags from a Bool.
 func (s *selector) condition(v *ir.Value) instr {
-	if s.Near(v) && (v.Op >= ir.OpEq && v.Op <= ir.OpLeU || v.Op == ir.OpAny || v.Op == ir.OpAll) {
+	if s.Near(v) && v.Op.Is(ir.IntTest|ir.LaneTest) {
 		return s.comparison(v)
 	}
 	return instr{Op: op{code: cmp, hasImm: true, cc: notEqual}, Traits: first, In: [4]vreg{s.one(v)}}
 }
 
 func (s *selector) comparison(v *ir.Value) instr {
-	if v.Op == ir.OpAny || v.Op == ir.OpAll {
+	if v.Op.Is(ir.LaneTest) {
 		return s.testLanes(v.Op == ir.OpAll, v.Args[0])
 	}
 	return s.compareInts(v.Op, v.Args[0], v.Args[1])
@@ -113,8 +116,10 @@ func (s *selector) compareInts(o ir.Op, x, y *ir.Value) instr {
 		x, y, c.Op.cc = y, x, conditions[o][1]
 	}
 	c.In[0] = s.one(x)
-	if c.Op.imm, c.Op.hasImm = immediate(y); !c.Op.hasImm {
-		c.Op.imm, c.In[1], c.Traits = 0, s.one(y), first|second
+	if n, ok := immediate(y); ok {
+		c.Op.imm, c.Op.hasImm = n, true
+	} else {
+		c.In[1], c.Traits = s.one(y), first|second
 	}
 	return c
 }
@@ -135,7 +140,8 @@ func (s *selector) testLanes(all bool, m *ir.Value) instr {
 	}
 	c := instr{Op: op{code: kortestw, cc: cond ^ negate}, In: [4]vreg{parts[0], parts[0]}}
 	if s.level == AVX2 {
-		if c.Op.code = vtestps; all {
+		c.Op.code = vtestps
+		if all {
 			c.In[1], c.Traits = s.Constant(m.Type, 1), second
 		}
 	}

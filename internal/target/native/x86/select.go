@@ -36,9 +36,9 @@ func (s *selector) lower(v *ir.Value) []vreg {
 	case op == ir.OpFence:
 		s.Effect(instr{Op: opOf(formFence, 0)})
 		return nil
-	case op >= ir.OpRead && op <= ir.OpWriteRows:
+	case op.Is(ir.Direct):
 		return s.access(v)
-	case op >= ir.OpSExt && op <= ir.OpBitcast, op == ir.OpSplat, op == ir.OpMaskBits:
+	case op.Is(ir.Conversion), op == ir.OpSplat, op == ir.OpMaskBits:
 		return s.convert(v, v.Args[0])
 	case s.Class(v.Type) == regalloc.Scalar:
 		return []vreg{s.scalar(v)}

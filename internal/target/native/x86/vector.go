@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
@@ -30,24 +32,24 @@ func (s *selector) vector(v *ir.Value) []vreg {
 		return s.blend(v.Args[0], v.Args[1], v.Args[2])
 	case o == ir.OpFMA:
 		return s.fma(v)
-	case s.level == AVX512 && isLogic(v) && (s.foldsInto(v.Args[0]) || s.foldsInto(v.Args[1])):
+	case s.level == AVX512 && o.Is(ir.Logic) && slices.ContainsFunc(v.Args, s.foldsInto):
 		return s.ternary(v)
-	case o == ir.OpAnd && t.IsVector() && (v.Args[0].IsNot() || v.Args[1].IsNot()):
+	case o == ir.OpAnd && t.IsVector() && slices.ContainsFunc(v.Args, (*ir.Value).IsNot):
 		return s.andNot(v.Args[0], v.Args[1])
 	}
-	xs, ys := s.Parts(v.Args[0]), s.Parts(v.Args[len(v.Args)-1])
+	xs, ys := s.Parts(v.Args[0]), s.Parts(v.Last())
 	return isel.Each(len(xs), func(i int) vreg {
 		x, y := xs[i], ys[i]
 		switch {
-		case o >= ir.OpShl && o <= ir.OpRotl:
+		case o.Is(ir.Shift):
 			return s.shift(o, t, x, y, v.Args[1])
 		case o == ir.OpMul && t.Wide():
 			return s.mulWide(v.Args[0], v.Args[1], x, y)
-		case o == ir.OpMulHiS || o == ir.OpMulHiU:
+		case o.Is(ir.HighProduct):
 			return s.mulHigh(o, x, y)
-		case o >= ir.OpMinS && o <= ir.OpMaxU && t.Wide() && s.level == AVX2:
-			greater := s.greater(t, (o-ir.OpMinS)%2 == 1, x, y)
-			if o >= ir.OpMaxS {
+		case o.Is(ir.Extreme) && t.Wide() && s.level == AVX2: // it has no instruction for these
+			greater := s.greater(t, o.Is(ir.Natural), x, y)
+			if o.Is(ir.Maximum) {
 				return s.blendPart(t, greater, x, y)
 			}
 			return s.blendPart(t, greater, y, x)
@@ -63,10 +65,10 @@ func (s *selector) vector(v *ir.Value) []vreg {
 func (s *selector) single(o ir.Op, t ir.Type, x vreg) vreg {
 	switch {
 	case o == ir.OpFNeg:
-		return s.symmetric(vpxor, x, s.Constant(t, t.Mask()>>1+1))
+		return s.symmetric(vpxor, x, s.Constant(t, t.SignBit()))
 	case o == ir.OpFAbs:
 		return s.symmetric(vpand, x, s.Constant(t, t.Mask()>>1))
-	case o >= ir.OpFloor && o <= ir.OpRint:
+	case roundings[o] != 0:
 		return s.unary(vround.of(t), roundings[o], x)
 	case o == ir.OpRSqrtGuess && s.level == AVX2:
 		return s.unary(vrsqrtps, 0, x)
@@ -76,11 +78,9 @@ func (s *selector) single(o ir.Op, t ir.Type, x vreg) vreg {
 	return s.unary(lanewise[o].of(t), 0, x)
 }
 
-func isLogic(v *ir.Value) bool { return v.Op >= ir.OpAnd && v.Op <= ir.OpXor }
-
 // foldsInto reports whether v is logic that its one user can do as well.
 func (s *selector) foldsInto(v *ir.Value) bool {
-	return isLogic(v) && v.Block == s.Block && s.uses[v.ID] == 1 && !s.values[v.ID].ternary
+	return v.Op.Is(ir.Logic) && v.Block == s.Block && s.uses[v.ID] == 1 && !s.values[v.ID].ternary
 }
 
 // ternary does two logical operations at once, by their truth table.
@@ -149,7 +149,7 @@ func (s *selector) shift(o ir.Op, t ir.Type, x, counts vreg, count *ir.Value) vr
 func (s *selector) mulWide(a, b *ir.Value, x, y vreg) vreg {
 	t := a.Type
 	switch {
-	case a.Op == ir.OpSExt && (b.Op == ir.OpSExt || b.IsConst() && b.Int() == int64(int32(b.Aux))):
+	case isel.IsSignedWord(a) && isel.IsSignedWord(b):
 		return s.symmetric(vpmuldq, x, y)
 	case isel.IsWord(a) && isel.IsWord(b):
 		return s.symmetric(vpmuludq, x, y)

@@ -17,6 +17,7 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/legal"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/cost"
 )
 
 // Level is an instruction set.
@@ -41,9 +42,9 @@ func (l Level) Name() string { return [...]string{AVX2: "avx2", AVX512: "avx512"
 // Machine describes the registers to the vectoriser.
 func (l Level) Machine() spmd.Machine {
 	if l == AVX512 {
-		return spmd.Machine{Width: 16, Registers: 32, MaskRegs: true, Permutes: true, Gathers: true}
+		return spmd.Machine{Processor: cost.Processor{Width: 16, Registers: 32, MaskRegs: true}, Permutes: true, Gathers: true}
 	}
-	return spmd.Machine{Width: 8, Registers: 16, Permutes: true}
+	return spmd.Machine{Processor: cost.Processor{Width: 8, Registers: 16}, Permutes: true}
 }
 
 // Legal describes the operations to the legaliser.

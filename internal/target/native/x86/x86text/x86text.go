@@ -35,7 +35,8 @@ func format(inst x86asm.Inst, offset int) string {
 			return fmt.Sprintf("%s %#x", strings.Fields(x86asm.IntelSyntax(inst, 0, nil))[0], end+int(a))
 		case x86asm.Mem:
 			// After a VEX or EVEX prefix, x86asm leaves RIP out; without one, the sign.
-			if a.Disp = int64(int32(a.Disp)); a.Base == x86asm.RIP || a.Base == 0 && a.Scale == 0 {
+			a.Disp = int64(int32(a.Disp))
+			if a.Base == x86asm.RIP || a.Base == 0 && a.Scale == 0 {
 				a = x86asm.Mem{Disp: a.Disp + int64(end)}
 			}
 			inst.Args[i] = a

@@ -1,4 +1,4 @@
-package spmd
+package specialise
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
@@ -24,23 +24,20 @@ func (t *Tally) Identity() uint64 { return uint64(opt.Identity(t.Op, t.Type)) & 
 func TalliesOf(f *ir.Func) (tallies []Tally) {
 	uses, nest := f.CountUses(), f.Loops()
 	found, other := make([]Tally, len(f.Regions)), new(opt.Config).Survey(f).Escapes
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			if !v.Op.IsAccess() || !v.Args[0].IsConst() {
-				continue
-			}
-			r := int(v.Args[0].Aux)
-			if v.Op != ir.OpAtomic || uses[v.ID] > 0 {
-				other[r] = true
-				continue
-			}
-			t, op := &found[r], v.AtomicOp().Op()
-			other[r] = other[r] || op == ir.OpInvalid || t.Op != ir.OpInvalid && (t.Op != op || t.Type != v.Type)
-			*t = Tally{Region: r, Op: op, Type: v.Type, Looping: t.Looping || nest.Of(b) != nil}
+	for v := range f.Values() {
+		if f.RegionOf(v) == nil {
+			continue
 		}
+		r := int(v.Args[0].Aux)
+		t, op := &found[r], v.AtomicOp().Op()
+		combines := v.Op == ir.OpAtomic && op != ir.OpInvalid && uses[v.ID] == 0
+		asBefore := t.Op == ir.OpInvalid || t.Op == op && t.Type == v.Type
+		other[r] = other[r] || !combines || !asBefore
+		*t = Tally{Region: r, Op: op, Type: v.Type, Looping: t.Looping || nest.Of(v.Block) != nil}
 	}
 	for r, t := range found {
-		if t.Op != ir.OpInvalid && !other[r] && f.Regions[r].Origin == ir.Argument && f.Regions[r].Space == ir.Global {
+		isBuffer := f.Regions[r].Origin == ir.Argument && f.Regions[r].Space == ir.Global
+		if isBuffer && t.Op != ir.OpInvalid && !other[r] {
 			t.Combine = t.Op.Eval(t.Type)
 			tallies = append(tallies, t)
 		}

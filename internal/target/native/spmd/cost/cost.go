@@ -1,0 +1,123 @@
+// Package cost guesses which way of filling the lanes will be fastest: along which
+// dimension, and how many at once. The tuner corrects it later.
+//
+//	a[y * w + x]   is consecutive along x and scattered along y, so x goes in the lanes
+package cost
+
+import (
+	"math"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
+)
+
+// Work describes a kernel. Each thing counts by how often it runs.
+type Work struct {
+	Operations, Accesses float64
+	Scattered            float64 // the accesses whose lanes are far apart
+}
+
+// Count returns the work with so many lanes along a coordinate.
+func Count(phases []*phase.Phase, lanes, along int) (w Work) {
+	for _, p := range phases {
+		w.add(shape.Analyse(p.Func, p.Nest, lanes, along))
+	}
+	return w
+}
+
+func (w *Work) add(a *shape.Analysis) {
+	const near = 16 // bytes between lanes, which shuffles can still serve
+	for _, b := range a.Order {
+		runs := weight(a, b)
+		w.Operations += runs * float64(len(b.Values))
+		for _, v := range b.Values {
+			if !v.Op.IsAccess() {
+				continue
+			}
+			w.Accesses += runs
+			if s := a.Shape(v.Args[1]); s.Kind == shape.Varying || max(s.Stride, -s.Stride) > near {
+				w.Scattered += runs
+			}
+		}
+	}
+}
+
+// weight estimates how often b runs.
+func weight(a *shape.Analysis, b *ir.Block) float64 {
+	if b.Cold {
+		return 0
+	}
+	return math.Pow(16, float64(min(a.Depth(b), 8)))
+}
+
+// Axis picks the dimension along which most accesses are consecutive. For each
+// dimension, room has the lanes that the grid can fill.
+func Axis(phases []*phase.Phase, width int, room []int) (axis int) {
+	least := math.Inf(1)
+	for d := 0; d < len(room) && len(room) > 1; d++ {
+		w := Count(phases, width, d)
+		cost := (1 + w.Accesses + 5*w.Scattered) * float64(width) / float64(min(room[d], width))
+		if cost < 0.8*least { // a later dimension must be clearly better
+			axis, least = d, cost
+		}
+	}
+	return axis
+}
+
+// Processor is what the choice of lanes needs to know of one.
+type Processor struct {
+	Width     int  // 32-bit lanes in a register
+	Registers int  // vector registers
+	MaskRegs  bool // masks have registers of their own
+}
+
+// Limits are what a launch sets to the lanes.
+type Limits struct {
+	Along  int   // the coordinate that runs along them
+	Row    int64 // the items in a row of a group, or 0
+	Most   int
+	Wanted int // if not zero, the lanes to use, as far as Most allows
+}
+
+// Choice is a number of lanes.
+type Choice struct {
+	Lanes, MostLanes int // in use, and the most that are worth a try
+	// Wasteful says that lanes may do the kernel little good: it has a divergent loop,
+	// or much of its work is accesses that they make one by one.
+	Wasteful bool
+}
+
+// slack is how many times the registers a kernel may want, by the number of
+// registers that each value then takes. A few spills cost less than idle units.
+var slack = map[int]float64{2: 1.6, 4: 1.1, 8: 0.6, 16: 0.5}
+
+// Choose makes a first guess at the number of lanes.
+//
+// Several registers' worth of lanes run at once where the registers allow it.
+// That hides the latency of dependent operations, and spreads the scalar work
+// of addresses, checks and branches over more work-items.
+func (m Processor) Choose(phases []*phase.Phase, l Limits) Choice {
+	var base Work
+	var pressure float64
+	for _, p := range phases {
+		a := shape.Analyse(p.Func, p.Nest, m.Width, l.Along)
+		base.add(a)
+		pressure = max(pressure, m.pressure(p.Func, a))
+	}
+	c := Choice{Lanes: m.Width, MostLanes: l.Most, Wasteful: base.Scattered > 0.08*base.Operations}
+	for lanes := 2 * m.Width; lanes <= c.MostLanes; lanes *= 2 {
+		parts := lanes / m.Width
+		roomy := pressure*float64(parts) <= slack[parts]*float64(m.Registers)
+		spansRows := l.Row%int64(lanes) != 0 // and so may have no linear addresses
+		switch {
+		case lanes <= l.Wanted:
+			c.Lanes = lanes
+		case spansRows && Count(phases, lanes, l.Along).Scattered > 1.5*base.Scattered:
+			c.MostLanes = lanes / 2
+		case l.Wanted == 0 && roomy:
+			c.Lanes = lanes
+		}
+	}
+	return c
+}

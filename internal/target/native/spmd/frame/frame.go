@@ -1,0 +1,172 @@
+// Package frame lays out the memory that one worker's code works in, which is all
+// that the code is given:
+//
+//	words | table of regions | padding | local and private memory | slots | padding | temporaries
+//
+// The host fills the words and the table. A code generator may add to the end.
+package frame
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
+)
+
+// MaxLanes is the most lanes that a frame serves: one for each bit of a word.
+const MaxLanes = 64
+
+// The first words of a frame, by index. A name with three words has one for
+// each dimension.
+const (
+	WordStop        = iota // set from outside to make the code return
+	WordFirst              // the first unit to run
+	WordEnd                // the unit after the last
+	WordSite               // 1 + the index of the Site that faulted, or 0
+	WordLanes              // the lanes that faulted, as bits
+	WordRegion             // the region that they accessed
+	WordOffset             // the offset, if the Site is not a vector one
+	WordItem               // the four coordinates of lane 0; see OpItem
+	WordGlobal      = WordItem + 4
+	WordGlobalStart = WordGlobal + 3
+	WordGroups      = WordGlobalStart + 3
+	WordUnits       = WordGroups + 3 // units along each dimension
+	WordTile        = WordUnits + 3  // the size of a tile
+	WordArgs        = WordTile + 3   // the argument words
+)
+
+// The words of an entry in the table of regions.
+const (
+	EntryBase     = iota
+	EntryLen      // in bytes
+	EntryWritable // EntryLen, or 0 if the region is read-only
+	EntryAddress  // what the kernel sees as its address
+	EntrySpace
+	EntryStride // between the copies that work-items have of a private region
+	EntryImage  // the ir.ImageFields
+	EntryWords  = 16
+)
+
+const (
+	// A temporary holds a vector while its lanes are visited one by one.
+	tempSize = 8 * MaxLanes
+	// Padding lets a vector reach beyond a region in the frame with its idle lanes.
+	Padding = 2048
+	// maxTable is the largest literal that is copied to the frame, where it has padding.
+	maxTable = 256
+	// maxScratch bounds a worker's local and private memory.
+	maxScratch = 1 << 30
+)
+
+// Layout describes a frame.
+type Layout struct {
+	Table            int // in words
+	Scratch, Cleared int // the bytes between them are zeroed for each launch
+	Temps            int // in bytes, as is Size
+	Size             int
+	Homes            []Home  // by region
+	SlotOffsets      []int64 // of the work-items' values, for each slot that is not shared
+	Literals         []int   // the regions that are to be copied to their homes, after clearing
+
+	tableRegion int // the region that is the table, or 0
+}
+
+// Home is the place of a region in the frame.
+type Home struct {
+	Offset int64 // 0 if the region is elsewhere
+	Size   int64
+	Stride int64 // private bytes for each work-item
+	// Grain, if not zero, interleaves the lanes' copies in pieces of that many
+	// bytes, so that one index in all lanes is one vector.
+	Grain  int64
+	Listed bool // it can be reached through the table, so its entry must be filled
+}
+
+// New returns the start of a layout for f: the words and the table.
+func New(f *ir.Func) Layout {
+	table := WordArgs + f.NumWords()
+	return Layout{Table: table, Size: 8 * (table + EntryWords*len(f.Regions))}
+}
+
+// Entry returns the index of a word of the table.
+func (l *Layout) Entry(region, word int) int { return l.Table + region*EntryWords + word }
+
+// Temp returns the offset of temporary i, and makes room for it.
+func (l *Layout) Temp(i int) int64 {
+	l.Size = max(l.Size, l.Temps+(i+1)*tempSize)
+	return int64(l.Temps + i*tempSize)
+}
+
+// RoundUp returns the least multiple of unit that is at least n.
+func RoundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
+
+// Allocate places the local and private regions of k, its small literals and its
+// slots, for groups of so many items. By region, written says which k may write.
+func (l *Layout) Allocate(k *phase.Kernel, written []bool, lanes int, items int64) error {
+	copies := int64(lanes) // without a barrier, the next vector can have the same private memory
+	if len(k.Phases) > 1 {
+		copies = RoundUp(items, copies)
+	}
+	end := RoundUp(int64(l.Size), 64) + Padding
+	take := func(size int64) int64 {
+		at := end
+		end += RoundUp(size, 64)
+		return at
+	}
+	l.Scratch, l.Homes = int(end), make([]Home, len(k.Regions))
+	for i, grain := range grains(k) {
+		r, h := &k.Regions[i], &l.Homes[i]
+		h.Size = r.Size
+		smallLiteral := r.Origin == ir.Literal && r.Size <= maxTable && !written[i]
+		switch {
+		case i == l.tableRegion && i != 0:
+			h.Offset = int64(8 * l.Table)
+		case smallLiteral && grain != 0:
+			h.Offset, l.Literals = take(r.Size), append(l.Literals, i)
+		case grain == 0 && !r.Pinned: // nothing reaches it
+		case r.Space == ir.Local:
+			h.Offset, h.Listed = take(r.Size), r.Pinned
+		case r.PerItem():
+			h.Stride, h.Listed = RoundUp(r.Size, 4), r.Pinned
+			h.Offset = take(h.Stride * copies)
+			if lanes > 1 && !r.Pinned { // a pointer from the table expects the plain order
+				h.Grain = max(grain, 0)
+			}
+		}
+	}
+	l.Cleared, l.SlotOffsets = int(end), make([]int64, len(k.Slots))
+	for i, s := range k.Slots {
+		if !s.Shared {
+			l.SlotOffsets[i] = take(ir.CellOf(s.Type).Size() * copies)
+		}
+	}
+	if end > maxScratch {
+		return fmt.Errorf("kernel is too large: a group needs %d bytes of local and private memory, and the limit is %d", end, maxScratch)
+	}
+	l.Temps = int(end + Padding)
+	l.Size = l.Temps
+	return nil
+}
+
+// grains returns for each region the size of all its accesses if they are
+// alike and aligned, -1 if they are not, and 0 if there are none.
+func grains(k *phase.Kernel) []int64 {
+	grains := make([]int64, len(k.Regions))
+	for _, p := range k.Phases {
+		var facts opt.Facts
+		for v := range p.Values() {
+			if p.RegionOf(v) == nil {
+				continue
+			}
+			g, size := &grains[v.Args[0].Aux], v.Cell().Size()
+			alike := *g == 0 || *g == size
+			*g = -1
+			if alike && facts.Zeros(v.Args[1]) >= bits.TrailingZeros64(uint64(size)) {
+				*g = size
+			}
+		}
+	}
+	return grains
+}

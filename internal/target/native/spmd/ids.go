@@ -1,0 +1,120 @@
+package spmd
+
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/ir/specialise"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
+)
+
+// bind specialises f. The arguments and sizes that are left become fields of the
+// frame, and ids arithmetic on the counters of the loops that will run it.
+func (k *Kernel) bind(f *ir.Func, _ *opt.Config) bool {
+	var all [3]ids
+	f.Prepend(func(b *ir.Builder) { all = k.ids(b) })
+	specialise.Apply(f, k.spec.Grid, k.spec.Args, func(b *ir.Builder, v *ir.Value) *ir.Value {
+		isImageSize := v.Op == ir.OpImageInfo && ir.ImageField(v.Aux) <= ir.ImageLayers
+		switch {
+		case v.Op == ir.OpArg:
+			return b.Recast(frame.Word(f, v.Type.Int(), frame.WordArgs+int(v.Aux), 0), v.Type)
+		case v.Op.Is(ir.GridQuery):
+			return b.Recast(k.query(b, v.Op, int(v.Aux), all[v.Aux]), ir.I64)
+		case isImageSize && v.Args[0].IsConst(): // this early, so that the passes know its range
+			return frame.Word(f, ir.I64, k.Entry(int(v.Args[0].Aux), frame.EntryImage+int(v.Aux)), 30)
+		}
+		return nil
+	})
+	return true
+}
+
+func (k *Kernel) query(b *ir.Builder, op ir.Op, d int, id ids) *ir.Value {
+	start := b.Int(k.idType(), 0)
+	if k.spec.Offset {
+		start = k.gridWord(b, frame.WordGlobalStart+d, 29)
+	}
+	switch op {
+	case ir.OpGlobalID:
+		return b.Op(ir.OpAdd, id.global.Resolve(), start)
+	case ir.OpLocalID:
+		return id.local.Resolve()
+	case ir.OpGroupID:
+		return id.group.Resolve()
+	case ir.OpGlobalSize:
+		return k.globalSize(b, d)
+	case ir.OpLocalSize:
+		return id.size.Resolve()
+	case ir.OpNumGroups:
+		return k.gridWord(b, frame.WordGroups+d, 31)
+	}
+	return start
+}
+
+// ids are a work-item's ids in one dimension, without the global offset.
+type ids struct{ global, group, local, size *ir.Value }
+
+// ids derives the ids from the coordinates of [ir.OpItem]. Those are the position
+// in the grid or, in a grouped kernel, of the group and the item's number in it.
+func (k *Kernel) ids(b *ir.Builder) (all [3]ids) {
+	t, limit := k.idType(), int64(SmallSize)
+	if k.spec.Large {
+		limit = 1 << 61
+	}
+	position := func(d int, limit int64) *ir.Value {
+		if d >= k.spec.Dims {
+			limit = 1
+		}
+		return b.Item(t, d, limit)
+	}
+	var rest *ir.Value // of the item's number, as each dimension takes its digit
+	if k.Grouped {
+		rest = b.Item(ir.I32, ir.InGroup, k.groupItems())
+	}
+	for d := range all {
+		id, size := &all[d], max(k.spec.Local[d], 1)
+		if !k.Grouped {
+			id.global = position(d, limit)
+			id.group, id.local = b.Imm(ir.OpDivU, id.global, size), b.Imm(ir.OpRemU, id.global, size)
+			id.size = k.groupSize(b, d, id.group)
+			continue
+		}
+		id.group = position(d, limit/size+1)
+		id.size = k.groupSize(b, d, id.group)
+		n := b.Recast(id.size, ir.I32)
+		id.local, rest = b.Recast(b.Op(ir.OpRemU, rest, n), t), b.Op(ir.OpDivU, rest, n)
+		id.global = b.Op(ir.OpAdd, b.Imm(ir.OpMul, id.group, size), id.local)
+	}
+	return all
+}
+
+// idType returns the type that ids are computed in.
+func (k *Kernel) idType() ir.Type {
+	if k.spec.Large {
+		return ir.I64
+	}
+	return ir.I32
+}
+
+// gridWord reads a size or an offset of the grid, which is below 2^bits in a small one.
+func (k *Kernel) gridWord(b *ir.Builder, word, bits int) *ir.Value {
+	if k.spec.Large {
+		bits = 0
+	}
+	return frame.Word(b.Func, k.idType(), word, bits)
+}
+
+func (k *Kernel) globalSize(b *ir.Builder, d int) *ir.Value {
+	if d >= k.spec.Dims {
+		return b.Int(k.idType(), 1)
+	}
+	return k.gridWord(b, frame.WordGlobal+d, 31)
+}
+
+// groupSize returns the size in dimension d of the group with the given id.
+func (k *Kernel) groupSize(b *ir.Builder, d int, group *ir.Value) *ir.Value {
+	full := b.Int(k.idType(), k.spec.Local[d])
+	if !k.spec.Ragged {
+		return full
+	}
+	left := b.Op(ir.OpSub, k.globalSize(b, d), b.Op(ir.OpMul, group, full))
+	return b.Imm(ir.OpMaxS, b.Op(ir.OpMinS, left, full), 1)
+}

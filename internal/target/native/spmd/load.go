@@ -1,0 +1,141 @@
+package spmd
+
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
+)
+
+// loadUniform reads v once for all lanes. Its cluster is checked at its first load.
+func (e *emitter) loadUniform(c *cluster, v *ir.Value) {
+	if len(c.members) == 1 {
+		result := e.Let(e.Int(v.Type, 0)) // for a lenient launch that is out of bounds
+		e.checked(c, e.firstLane(), func(address *ir.Value) { e.Set(result, e.Read(v.Type, v.Cell(), address, v.Flags)) })
+		e.define(v, e.Get(result))
+		return
+	}
+	if c.address == nil {
+		e.checked(c, e.firstLane(), func(address *ir.Value) { c.address = address })
+	}
+	e.define(v, e.Read(v.Type, v.Cell(), e.Imm(ir.OpAdd, c.address, c.at(v)), v.Flags))
+}
+
+// load reads c as whole vectors where its shape allows, and otherwise gathers it.
+func (e *emitter) load(c *cluster) {
+	results := make([]ir.Var, len(c.pieces()))
+	for i, p := range c.pieces() {
+		results[i] = e.Func.NewVar(p.typ.Vector())
+	}
+	set := func(pieces []*ir.Value) {
+		for i, x := range results {
+			e.Set(x, e.Recast(pieces[i], e.Func.VarType(x)))
+		}
+	}
+	if !e.together(c) {
+		set(e.loadLanes(c))
+	} else if p := e.place(e.base(c.region), c.writes()); e.indexShape(c).Kind == shape.Varying {
+		set(e.gather(c, p))
+	} else {
+		e.linear(c, p, e.readExtent(c, p), e.Bool(true),
+			func(address *ir.Value, stride int64) { set(e.readLinear(c, address, stride)) },
+			func() { set(e.gather(c, p)) })
+	}
+	pieces := make([]*ir.Value, len(results))
+	for i, x := range results {
+		pieces[i] = e.Get(x)
+	}
+	e.unpack(c, pieces)
+}
+
+// readExtent returns the bytes that readLinear reads for each lane.
+func (e *emitter) readExtent(c *cluster, p place) int64 {
+	switch stride := e.strideIn(c, p); {
+	case stride == 0 && c.size != 3:
+		return c.size
+	case isCellSize(stride) && c.size <= stride:
+		return stride
+	case stride == 3 && c.size <= 3:
+		return 8
+	case c.size > 8:
+		return maxCluster
+	}
+	return frame.RoundUp(c.size, 4)
+}
+
+func isCellSize(n int64) bool { return n == 1 || n == 2 || n == 4 || n == 8 }
+
+// unsignedCells maps a size to its cell.
+var unsignedCells = [...]ir.Cell{1: ir.U8, 2: ir.U16, 4: ir.B32, 8: ir.B64}
+
+// readLinear reads the pieces of c for all lanes.
+func (e *emitter) readLinear(c *cluster, address *ir.Value, stride int64) []*ir.Value {
+	pieces := c.pieces()
+	first := pieces[0]
+	switch {
+	case stride == 0: // guarded to be the same in all lanes
+		out := make([]*ir.Value, len(pieces))
+		for i, p := range pieces {
+			out[i] = e.Splat(e.Read(p.typ, p.cell, e.Imm(ir.OpAdd, address, int64(i)*p.cell.Size()), c.flags))
+		}
+		return out
+	case len(pieces) == 1 && stride == first.cell.Size(): // consecutive elements
+		if here := e.Block; e.sameInEverySweep(c, address) {
+			defer func() { e.Block = here }()
+			e.Block = e.before
+			address = e.inFrame(address.Args[1].Int())
+		}
+		return []*ir.Value{e.Read(first.typ.Vector(), first.cell, address, c.flags)}
+	case stride == 8 && c.size <= 8 && first.cell != ir.B64: // pairs of words
+		pairs := e.Read(ir.I64.Vector(), ir.B64, address, c.flags)
+		low, high := e.Convert(ir.OpTrunc, ir.I32, pairs), e.Convert(ir.OpTrunc, ir.I32, e.Imm(ir.OpShrU, pairs, 32))
+		return []*ir.Value{e.Extend(first.cell, low), high}
+	case isCellSize(stride) && c.size <= stride: // a narrow field of consecutive cells
+		return []*ir.Value{e.Extend(first.cell, e.Read(ir.I32.Vector(), unsignedCells[stride], address, c.flags))}
+	case len(pieces) > 1:
+		return e.readRows(ir.Rows{Count: (len(pieces) + 1) &^ 1, Cell: first.cell, Stride: int32(stride)}, address)
+	case stride == 3 && c.size <= 3: // pixels of three bytes
+		return []*ir.Value{e.Extend(first.cell, e.readRows(ir.Rows{Count: 1, Cell: ir.B32, Stride: 3}, address)[0])}
+	}
+	e.remark("strided load: neighbouring work-items do not read neighbouring elements")
+	e.Gathers = e.Gathers || !e.Block.Cold
+	var x *ir.Value
+	if e.machine.Gathers || stride == 3 {
+		all := e.Func.Const(ir.Bool.Vector(), 1)
+		x = e.Emit(ir.OpGather, first.typ.Vector(), 0, address, e.Func.Ramp(ir.I32.Vector(), stride), all)
+	} else {
+		x = e.readRows(ir.Rows{Count: 1, Cell: ir.CellOf(first.typ), Stride: int32(stride)}, address)[0]
+	}
+	return []*ir.Value{e.Extend(first.cell, x)}
+}
+
+// sameInEverySweep reports whether every vector of the group reads the same
+// local memory at address, which the phase does not write. One read then serves all.
+func (e *emitter) sameInEverySweep(c *cluster, address *ir.Value) bool {
+	fixed := address.HasImm(ir.OpAdd) && address.Args[0].Op == ir.OpFrame
+	once := c.flags&ir.Volatile == 0 && e.an.Of(c.leader.Block) == nil
+	if !fixed || !once {
+		return false
+	}
+	// The read comes before any guard, so its address must be good by itself.
+	r, region := c.region.Aux, &e.Regions[c.region.Aux]
+	return region.Space == ir.Local && !e.written[r] && address.Args[1].Aux-uint64(e.Homes[r].Offset) < uint64(region.Size)
+}
+
+func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {
+	// The processor does not see that the lanes' rows, read a piece at a time,
+	// make one stream. Longer rows are each a stream that it does see.
+	var flags ir.Flags
+	shortRows := 64 <= rows.Stride && rows.Stride <= 512
+	if shortRows && e.spec.Bulky && !e.Grouped {
+		flags = ir.Stream
+	}
+	tuple, t := e.EmitFlags(ir.OpReadRows, ir.Tuple, rows.Aux(), flags, args...), ir.I32
+	if rows.Cell == ir.B64 {
+		t = ir.I64
+	}
+	columns := make([]*ir.Value, rows.Count)
+	for i := range columns {
+		columns[i] = e.Emit(ir.OpExtract, t.Vector(), uint64(i), tuple)
+	}
+	return columns
+}

@@ -1,0 +1,39 @@
+package shape
+
+import "github.com/cleat-go/cleat/internal/ir"
+
+// Deferred marks, by ID, the 64-bit arithmetic of varying offsets. It is to be
+// built only on demand, since most accesses get by with 32 bits of it.
+func (a *Analysis) Deferred() []bool {
+	const deepest, longest = 6, 8
+	deferred := make([]bool, a.f.NumValues())
+	var mark func(v *ir.Value, depth int)
+	mark = func(v *ir.Value, depth int) {
+		wideVector := v.Type == ir.I64 && a.Shape(v).Kind == Varying
+		switch {
+		case depth == 0 || !wideVector || deferred[v.ID]:
+		case v.Op.Is(ir.Extension):
+			deferred[v.ID] = true
+		case v.Op.Is(ir.Wrapping) || v.HasImm(ir.OpShl):
+			deferred[v.ID] = true
+			mark(v.Args[0], depth-1)
+			mark(v.Args[1], depth-1)
+		}
+	}
+	for v := range a.f.Values() {
+		if v.Op.IsAccess() {
+			mark(v.Args[1], deepest)
+		}
+	}
+	// A long chain of them would be built again for each link.
+	length := make([]uint8, len(deferred))
+	for v := range ir.ValuesOf(a.Order) {
+		if deferred[v.ID] {
+			length[v.ID] = 1 + max(length[v.Args[0].ID], length[v.Last().ID])
+		}
+		if length[v.ID] > longest {
+			deferred[v.ID], length[v.ID] = false, 0
+		}
+	}
+	return deferred
+}

@@ -1,0 +1,178 @@
+package shape
+
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
+)
+
+// Analysis knows how the lanes of one function part and meet, and the shape of
+// each value across them.
+//
+// Blocks run in the order of the loop nest. Lanes that branch to a later block
+// wait there while the earlier ones run, and a block with no lane is skipped, so
+// a block that runs always has a lane. A branch that all lanes take alike stays
+// a branch. This is partial linearisation, after Moll and Hack.
+type Analysis struct {
+	*ir.Nest
+	Facts     opt.Facts
+	Divergent map[*ir.Loop]bool // lanes may leave it at different times
+
+	f            *ir.Func
+	lanes, along int
+	shapes       []Shape // by value ID
+	flows        []Flow  // by place
+	changed      bool
+}
+
+// WholeGroup, as a number of lanes, asks what is uniform in a whole group.
+const WholeGroup = 0
+
+// Flow is how lanes reach a block.
+type Flow struct {
+	Waiting   []int     // the places where other lanes may be while it runs, sorted
+	Gathering bool      // lanes may wait for it
+	Owner     *ir.Block // the block whose lanes it has; itself if they are its own
+}
+
+// Flow says how lanes reach b.
+func (a *Analysis) Flow(b *ir.Block) *Flow { return &a.flows[a.Place(b)] }
+
+// Analyse starts from the hope that everything is uniform and gives it up
+// where it must, until nothing changes. The lanes run along a coordinate of
+// [ir.OpItem]. The loops of f must be closed.
+func Analyse(f *ir.Func, nest *ir.Nest, lanes, along int) *Analysis {
+	a := &Analysis{f: f, Nest: nest, lanes: lanes, along: along, Divergent: map[*ir.Loop]bool{},
+		shapes: make([]Shape, f.NumValues()), flows: make([]Flow, len(nest.Order))}
+	for a.changed = true; a.changed; {
+		a.changed = false
+		for _, b := range a.Order {
+			for _, v := range b.Values {
+				a.update(v)
+			}
+			a.follow(b)
+		}
+	}
+	for _, b := range a.Order {
+		a.Flow(b).Owner = a.owner(b)
+	}
+	return a
+}
+
+// Parts reports whether the lanes may go different ways at the end of b.
+func (a *Analysis) Parts(b *ir.Block) bool { return b.Cond != nil && !a.Uniform(b.Cond) }
+
+// With returns the sorted set with the places of the blocks added.
+func (a *Analysis) With(set []int, blocks ...*ir.Block) []int {
+	for _, b := range blocks {
+		if i, found := slices.BinarySearch(set, a.Place(b)); !found {
+			set = slices.Insert(slices.Clip(set), i, a.Place(b))
+		}
+	}
+	return set
+}
+
+// follow records where the lanes are after b.
+func (a *Analysis) follow(b *ir.Block) {
+	waiting := a.Flow(b).Waiting
+	if a.Flow(b).Gathering || len(b.Succs) == 0 { // it is skipped, or its lanes are done
+		a.proceed(waiting)
+	}
+	if a.Parts(b) {
+		a.gather(b.Succs...)
+		a.proceed(a.With(waiting, b.Succs...))
+	}
+	for _, s := range b.Succs {
+		for l := a.Of(b); l != nil && !a.Contains(l, s); l = l.Parent {
+			othersStay := a.Parts(b) || len(waiting) > 0 && a.Contains(l, a.Order[waiting[0]])
+			if othersStay && !a.Divergent[l] {
+				a.Divergent[l], a.changed = true, true
+			}
+		}
+		if !a.Parts(b) {
+			if len(waiting) > 0 && waiting[0] <= a.Place(s) { // others wait at s, or have their turn first
+				a.gather(s)
+			}
+			a.proceed(a.With(waiting, s))
+		}
+	}
+}
+
+func (a *Analysis) gather(blocks ...*ir.Block) {
+	for _, b := range blocks {
+		if f := a.Flow(b); !f.Gathering {
+			f.Gathering, a.changed = true, true
+		}
+	}
+}
+
+// proceed goes to the first of the places where lanes are; the rest wait.
+func (a *Analysis) proceed(places []int) {
+	if len(places) == 0 {
+		return
+	}
+	f := &a.flows[places[0]]
+	before := len(f.Waiting)
+	if before == 0 {
+		f.Waiting = places[1:]
+	}
+	for _, p := range places[1:] {
+		f.Waiting = a.With(f.Waiting, a.Order[p])
+	}
+	a.changed = a.changed || len(f.Waiting) != before
+}
+
+// owner finds an earlier block that always has the same lanes as b.
+func (a *Analysis) owner(b *ir.Block) *ir.Block {
+	l := a.Of(b)
+	switch {
+	case len(b.Preds) == 0:
+		return b
+	case l != nil && l.Header == b:
+		if a.Divergent[l] {
+			return b
+		}
+		return a.Flow(l.Preheader()).Owner
+	}
+	// Look for the nearest dominator that is in no loop but those around b.
+	d := a.Parent(b)
+	for a.Left(d, b) != nil {
+		d = a.Parent(d)
+	}
+	if a.allReach(d, b) {
+		return a.Flow(d).Owner
+	}
+	owner := a.Flow(b.Preds[0]).Owner
+	if a.Flow(b).Gathering || slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return a.Flow(p).Owner != owner }) {
+		return b
+	}
+	return owner
+}
+
+// allReach reports whether every lane that runs d, which dominates b, then runs b.
+func (a *Analysis) allReach(d, b *ir.Block) bool {
+	first, last := a.Place(d), a.Place(b)
+	for _, x := range a.Order[first:last] {
+		if len(x.Succs) == 0 {
+			return false
+		}
+		for _, s := range x.Succs {
+			if p := a.Place(s); p <= first || p > last {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Staggered reports whether lanes may be in different iterations of a loop
+// that has from but not to.
+func (a *Analysis) Staggered(from, to *ir.Block) bool {
+	for l := a.Of(from); l != nil && !a.Contains(l, to); l = l.Parent {
+		if a.Divergent[l] {
+			return true
+		}
+	}
+	return false
+}
