@@ -11,6 +11,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/builds"
+	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/setup"
 	"github.com/cleat-go/cleat/internal/store/cache"
@@ -83,7 +84,7 @@ func CacheDir(dir string) Option { return func(c *config) { c.CacheDir = dir } }
 // If nothing matches, the error wraps [ErrNoDevice] and lists the devices.
 func Open(options ...Option) (*Device, error) {
 	c := newConfig(options)
-	builtin, err := builtinCandidate()
+	builtin, err := builtinCandidate(c)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +106,7 @@ func startDevice(drv driver.Device, index int, c config) (*Device, error) {
 }
 
 func newConfig(options []Option) config {
-	var c config
+	c := config{Builtin: cpu.New}
 	for _, o := range options {
 		if o != nil {
 			o(&c)

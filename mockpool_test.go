@@ -20,7 +20,7 @@ func (p posing) Info() *driver.Info { return p.info }
 // MockPool returns a pool on a machine whose GPUs are the built-in device in
 // disguise. They fail to open while broken, which may be nil, is set.
 func MockPool(t testing.TB, selection string, gpus int, broken *atomic.Bool) *Pool {
-	builtin, err := builtinCandidate()
+	builtin, err := builtinCandidate(newConfig(nil))
 	if err != nil {
 		t.Fatal(err)
 	}

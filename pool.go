@@ -27,11 +27,12 @@ type Pool struct {
 // that [Open] prefers to the built-in one. A term that matches nothing, or a
 // device that does not open, is no error.
 func OpenPool(options ...Option) (*Pool, error) {
-	builtin, err := builtinCandidate()
+	c := newConfig(options)
+	builtin, err := builtinCandidate(c)
 	if err != nil {
 		return nil, err
 	}
-	p := newPool(newConfig(options), builtin, driverCandidates)
+	p := newPool(c, builtin, driverCandidates)
 	for _, m := range p.members {
 		if m.index == builtin.index && m.lastErr != nil {
 			_ = p.Close()

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/host"
 	"github.com/cleat-go/cleat/internal/device/opencl"
@@ -138,8 +137,8 @@ func noDevice(selection string, all []candidate, failures []string) error {
 	return fmt.Errorf("%w %s%s; the devices are %s", ErrNoDevice, what, strings.Join(failures, ""), strings.Join(names, ", "))
 }
 
-func builtinCandidate() (candidate, error) {
-	engine, err := cpu.New()
+func builtinCandidate(c config) (candidate, error) {
+	engine, err := c.Builtin()
 	if err != nil {
 		return candidate{}, err
 	}
@@ -157,7 +156,7 @@ var driverCandidates = sync.OnceValue(func() []candidate {
 // Devices lists every device: the built-in one, then those of the drivers.
 // Having no driver is not an error.
 func Devices() ([]DeviceInfo, error) {
-	builtin, err := builtinCandidate()
+	builtin, err := builtinCandidate(newConfig(nil))
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,12 @@ import (
 	"path/filepath"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/setup"
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/spmd"
 	"github.com/cleat-go/cleat/internal/tool/benchcase"
 )
 
@@ -118,7 +123,6 @@ func count(r io.Reader) (total int64, err error) {
 
 // runStrip runs the middle strip of a case, or the first if it has groups.
 func runStrip(files []string) error {
-	jit.Untuned = true
 	ctx := context.Background()
 	source, err := os.ReadFile(files[0])
 	if err != nil {
@@ -128,7 +132,10 @@ func runStrip(files []string) error {
 	if err != nil {
 		return err
 	}
-	dev, err := cleat.Open(cleat.Select("builtin"))
+	untuned := jit.Compiler{Choose: func(*ir.Func, *spmd.Machine) {}}
+	dev, err := cleat.Open(cleat.Select("builtin"), func(c *setup.Config) {
+		c.Builtin = func() (driver.Engine, error) { return cpu.NewWith(untuned) }
+	})
 	if err != nil {
 		return err
 	}

@@ -167,7 +167,7 @@ func (b *Builder) foldArithmetic(v, x, y *Value) *Value {
 		return x
 	case n == 0, n == 1 && op == OpRemS:
 		return b.Int(t, 0)
-	case op == OpSub && y.Aux != t.SignBit():
+	case op == OpSub && y.Aux != t.SignBit(): // whose negative would overflow
 		return b.EmitFlags(OpAdd, t, 0, v.Flags, x, b.Int(t, -n))
 	case op == OpAdd && x.HasImm(OpAdd):
 		return b.EmitFlags(OpAdd, t, 0, sameSign(n, x.Args[1].Int(), v.Flags&x.Flags, t), x.Args[0], b.Int(t, n+x.Args[1].Int()))

@@ -11,6 +11,7 @@ import (
 
 	syscpu "golang.org/x/sys/cpu"
 
+	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/sys/hostmem"
@@ -33,8 +34,11 @@ type device struct {
 }
 
 // New returns the built-in device, with the engine that CLEAT_SIMD allows now.
-func New() (driver.Engine, error) {
-	e, err := chooseEngine()
+func New() (driver.Engine, error) { return NewWith(jit.Compiler{}) }
+
+// NewWith is [New] with the given compiler, whose target it sets.
+func NewWith(c jit.Compiler) (driver.Engine, error) {
+	e, err := chooseEngine(c)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/device/cpu/jit"
+	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
 
 func must[T any](v T, err error) T {
@@ -20,7 +22,7 @@ func must[T any](v T, err error) T {
 }
 
 func open(t testing.TB, options ...cleat.Option) *cleat.Device {
-	dev := must(cleat.Open(append(options, cleat.Select("builtin"))...))
+	dev := must(cleat.Open(append(options, cleat.Select("builtin"), kerneltest.Verified(jit.Compiler{}))...))
 	t.Cleanup(func() { dev.Close() })
 	return dev
 }

@@ -28,7 +28,7 @@ var (
 var levels = []string{"off", "neon", "avx2", "avx512", ""}
 
 // chooseEngine returns the fastest engine that the processor has and CLEAT_SIMD allows.
-func chooseEngine() (engine, error) {
+func chooseEngine(c jit.Compiler) (engine, error) {
 	name := os.Getenv("CLEAT_SIMD")
 	limit := slices.Index(levels, name)
 	if limit < 0 {
@@ -36,7 +36,8 @@ func chooseEngine() (engine, error) {
 	}
 	for _, target := range jit.Targets() {
 		if slices.Index(levels, target.Name()) <= limit {
-			return engine{name: target.Name(), machineCode: true, load: jit.Compiler{Target: target}.Load}, nil
+			c.Target = target
+			return engine{name: target.Name(), machineCode: true, load: c.Load}, nil
 		}
 	}
 	return interpreter, nil

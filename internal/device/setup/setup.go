@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"sync/atomic"
 
+	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
@@ -18,8 +19,9 @@ type Config struct {
 	Output    io.Writer
 	Check     bool
 	CacheDir  string
-	Trace     *trace.Recorder // or nil
-	Observer  Observer        // or nil
+	Trace     *trace.Recorder               // or nil
+	Observer  Observer                      // or nil
+	Builtin   func() (driver.Engine, error) // makes the built-in device
 }
 
 // An Observer is told what happens on one device, from many goroutines. It has no

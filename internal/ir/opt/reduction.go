@@ -52,7 +52,8 @@ func (c counted) reduction(phi *ir.Value) (op ir.Op) {
 		case v.Op == ir.OpAdd || v.Op.Is(ir.Logic|ir.Extreme): // any order will do, unlike for floats
 			fit = partial[v.Args[0]] != partial[v.Args[1]]
 		}
-		if !fit || op != ir.OpInvalid && own != op {
+		mixed := op != ir.OpInvalid && own != op
+		if !fit || mixed {
 			return ir.OpInvalid
 		}
 		op = own

@@ -151,7 +151,8 @@ func (c counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
 			within := there-at+w.Cell().Size() <= stride && at-there+v.Cell().Size() <= stride
 			return m.MayAlias(region, w.Args[0]) && (w.Args[0] != region || other != index || !within)
 		}
-		if !steps || len(accesses) > mostAccesses || slices.ContainsFunc(accesses, meets) {
+		alone := len(accesses) <= mostAccesses && !slices.ContainsFunc(accesses, meets)
+		if !steps || !alone {
 			return false
 		}
 	}

@@ -13,7 +13,8 @@ func (g *generator) index(length, depth int) string {
 	if g.overruns() {
 		return g.wildIndex(length, depth)
 	}
-	if g.inKernel && g.same == varying && length >= g.items && g.chance(70) {
+	oneEach := g.inKernel && g.same == varying && length >= g.items
+	if oneEach && g.chance(70) {
 		return replaceable("0", g.gridIndex(length))
 	}
 	switch g.IntN(6) {
@@ -45,7 +46,7 @@ func (g *generator) smallInt(depth int) string {
 func (g *generator) gridIndex(length int) string {
 	id, c := g.id(), g.between(1, 9)
 	limit := fmt.Sprint(length)
-	if length == g.inputLength() {
+	if length == g.inputLength() { // an input has room beyond the grid, and its length is also an argument
 		limit = pick(g, limit, "n")
 		if g.chance(45) {
 			return pick(g,
@@ -142,6 +143,7 @@ func (g *generator) declarePointer() string {
 	}
 	c := g.condition(1)
 	g.add(p)
+	// The choice goes through a branch, through memory, through an integer, or through a select.
 	switch g.IntN(4) {
 	case 0:
 		return fmt.Sprintf("%s%s = %s;\nif (%s) %[2]s = %[5]s;\n", t, p.name, x, c, y)

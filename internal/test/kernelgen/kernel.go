@@ -168,6 +168,7 @@ func (g *generator) kernel() string {
 	for g.together && g.budget > 0 {
 		b.WriteString(g.statement())
 	}
+	// No barrier follows, so from here on an item may return.
 	g.together, g.budget = false, max(g.budget, g.IntN(4))
 	g.jumps = []jump{{text: "{\nsums[id] = ~sum;\nreturn;\n}"}}
 	for g.budget > 0 {

@@ -10,6 +10,10 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/device/cpu/jit"
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/spmd"
+	"github.com/cleat-go/cleat/internal/test/kerneltest"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
@@ -23,10 +27,17 @@ var (
 	trace     = flag.String("trace", "", "write each kernel to this `file` before it runs, to catch a crash")
 )
 
+// anyWay picks, by the size of the kernel, one of the ways that tuning could reach.
+func anyWay(f *ir.Func, way *spmd.Machine) {
+	n := f.Size()
+	way.Lanes, way.Gathers, way.Stream = [...]int{0, 1, 8, 16, 16, 32, 64}[n%7], n%2 == 0, n%3 == 0
+	way.Spread = way.Spread || n%5 != 0
+}
+
 func open(t *testing.T, simd string, options ...cleat.Option) *cleat.Device {
 	t.Helper()
 	t.Setenv("CLEAT_SIMD", simd)
-	dev, err := cleat.Open(append(options, cleat.Select("builtin"))...)
+	dev, err := cleat.Open(append(options, cleat.Select("builtin"), kerneltest.Verified(jit.Compiler{Choose: anyWay, Eager: true}))...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,8 +9,11 @@ import (
 	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/device/cpu"
+	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/opencl"
+	"github.com/cleat-go/cleat/internal/device/setup"
+	"github.com/cleat-go/cleat/internal/ir/irtext"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
@@ -30,6 +33,13 @@ func Engines(t *testing.T) []driver.Engine {
 		}
 	}
 	return engines
+}
+
+// Verified returns the option of cleat.Open that gives the built-in device the
+// compiler c, and has it verify the IR after each pass.
+func Verified(c jit.Compiler) func(*setup.Config) {
+	c.After = irtext.Verify
+	return func(config *setup.Config) { config.Builtin = func() (driver.Engine, error) { return cpu.NewWith(c) } }
 }
 
 // OnEngines runs a subtest for each of [Engines].

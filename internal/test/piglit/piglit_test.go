@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/device/cpu/jit"
+	"github.com/cleat-go/cleat/internal/test/kerneltest"
 	"github.com/cleat-go/cleat/internal/test/testenv"
 )
 
@@ -20,7 +22,7 @@ var device = flag.String("device", "", "run the suite on this device, and not on
 
 func open(t *testing.T, selection string) *cleat.Device {
 	t.Helper()
-	dev, err := cleat.Open(cleat.Select(selection), cleat.Output(io.Discard))
+	dev, err := cleat.Open(cleat.Select(selection), cleat.Output(io.Discard), kerneltest.Verified(jit.Compiler{}))
 	if err != nil {
 		t.Fatal(err)
 	}

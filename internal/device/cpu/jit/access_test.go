@@ -37,7 +37,7 @@ func checkBody(t *testing.T, target jit.Target, turn *int, typ, body string) {
 	}
 	for _, how := range ways {
 		got := slices.Clone(start)
-		err := runFunc(jit.Compiler{Target: target, Lanes: how.lanes}.Load, f, items, slices.Collect(slices.Chunk(got, words))...)
+		err := runFunc(compiler(target, how.lanes).Load, f, items, slices.Collect(slices.Chunk(got, words))...)
 		if err != nil || !slices.Equal(got, want) || slices.Equal(want, start) {
 			t.Errorf("%s: %s: wrong with %d lanes (%v)", typ, body, how.lanes, err)
 		}

@@ -49,7 +49,7 @@ func TestBenchmarkCodeDecodes(t *testing.T) {
 		c := must(benchcase.Parse(path, text))
 		f := must(program.Lower(program.Kernel(c.Kernel), clc.LowerOptions{}))
 		for _, level := range levels {
-			preview := cpu.Preview{Compiler: jit.Compiler{Target: level}, Global: c.Global, Local: c.Local}
+			preview := cpu.Preview{Compiler: compiler(level, 0), Global: c.Global, Local: c.Local}
 			code, err := preview.Compile(f)
 			if err == nil {
 				err = checkCode(code)
@@ -76,7 +76,7 @@ func TestDarktableCompiles(t *testing.T) {
 		for _, k := range program.Kernels {
 			f := must(program.Lower(k, clc.LowerOptions{}))
 			for _, level := range levels {
-				preview := cpu.Preview{Compiler: jit.Compiler{Target: level}, Global: []int{4096, 3072}}
+				preview := cpu.Preview{Compiler: compiler(level, 0), Global: []int{4096, 3072}}
 				name, start := k.Name+" for "+level.Name(), time.Now()
 				code, err := preview.Compile(f)
 				if took := time.Since(start); err == nil {

@@ -12,11 +12,22 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/irtext"
+	"github.com/cleat-go/cleat/internal/target/native/spmd"
+	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
 
 var long = flag.Bool("long", false, "run the full sizes: 10,000 programs, more divisors and lane counts, and grids of over 2^32 items")
 
-func init() { jit.Verify = true }
+// compiler verifies after each pass. Unless lanes is zero, it uses so many.
+func compiler(target jit.Target, lanes int) jit.Compiler {
+	c := jit.Compiler{Target: target, After: irtext.Verify}
+	if lanes != 0 {
+		c.Choose = func(_ *ir.Func, way *spmd.Machine) { way.Lanes = lanes }
+	}
+	return c
+}
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -40,7 +51,7 @@ func onTargets(t *testing.T, test func(*testing.T, jit.Target)) {
 }
 
 func open(t *testing.T) *cleat.Device {
-	dev := must(cleat.Open(cleat.Select("builtin")))
+	dev := must(cleat.Open(cleat.Select("builtin"), kerneltest.Verified(jit.Compiler{})))
 	t.Cleanup(func() { dev.Close() })
 	return dev
 }

@@ -212,7 +212,7 @@ func (s *signature) results(target jit.Target, how form, uses []use, rows [][3]u
 	for i, row := range rows {
 		columns[0][i], columns[1][i], columns[2][i] = row[0], row[1], row[2]
 	}
-	return columns[3], runFunc(jit.Compiler{Target: target, Lanes: how.lanes}.Load, s.kernel(how.uniform, uses, n), items, columns...)
+	return columns[3], runFunc(compiler(target, how.lanes).Load, s.kernel(how.uniform, uses, n), items, columns...)
 }
 
 // check returns the first difference of the results from the evaluator's.
@@ -339,7 +339,7 @@ func TestDivisionByConstants(t *testing.T) {
 	onTargets(t, func(t *testing.T, target jit.Target) {
 		random := rand.New(rand.NewPCG(5, 6))
 		for _, s := range signatures() {
-			if s.op < ir.OpDivS || s.op > ir.OpRemU {
+			if !s.op.Is(ir.Division) {
 				continue
 			}
 			for some := range slices.Chunk(divisors(s.result, random), 16) {

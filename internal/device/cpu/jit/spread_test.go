@@ -19,7 +19,7 @@ func spreads(target jit.Target, typ, body string) bool {
 	size := [3]int64{4096, 1, 1}
 	f := lowerBody(typ, body)
 	l := &launch.Launch{Grid: launch.Grid{Dims: 1, Global: size, Local: size}, Regions: make([]launch.Memory, len(f.Regions))}
-	return must(jit.Compiler{Target: target}.Compile(f, l)).Spread
+	return must(compiler(target, 0).Compile(f, l)).Spread
 }
 
 func TestWhichLoopsAreSpread(t *testing.T) {

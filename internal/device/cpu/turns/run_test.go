@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/device/cpu/sched"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/spirv"
 	. "github.com/cleat-go/cleat/internal/test/expect"
-	_ "github.com/cleat-go/cleat/internal/test/testenv" // turns the cache off
+	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
 
 // source makes a kernel of a body. The buffers m and out start as zeros.
@@ -34,7 +35,7 @@ kernel void k(volatile global int *m, global int *out) {
 func onEngines(t *testing.T, test func(*testing.T, *cleat.Device), options ...cleat.Option) {
 	for _, level := range []string{"off", "neon", "avx2", "avx512"} {
 		t.Setenv("CLEAT_SIMD", level)
-		dev := Must(cleat.Open(append(options, cleat.Select("builtin"))...))
+		dev := Must(cleat.Open(append(options, cleat.Select("builtin"), kerneltest.Verified(jit.Compiler{}))...))
 		if level == "off" || dev.Info().Engine == level {
 			t.Run(level, func(t *testing.T) { test(t, dev) })
 		}

@@ -34,7 +34,7 @@ func CheckReach(unit *ast.Unit, k *ast.Func, log *source.Log, fastMath bool) {
 		if len(left) == 0 {
 			return
 		}
-		_ = (&opt.Config{Aliased: true, Lenient: true}).Run(f, pass) // only verifying and dumping can fail
+		(&opt.Config{Aliased: true, Lenient: true}).Run(f, pass)
 		left = marksIn(f)
 	}
 	for _, r := range s.refusals {

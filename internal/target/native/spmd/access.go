@@ -154,13 +154,15 @@ func (e *emitter) requireEach(c *ir.Value, fail *ir.Block, depth int) {
 func (c *cluster) scaledIndex() (*ir.Value, int64) {
 	const small = 1 << 20
 	x, factor := c.index, int64(1)
-	if x == nil || c.start < -small || c.start > small {
+	near := -small <= c.start && c.start <= small
+	if x == nil || !near {
 		return nil, 0
 	}
 	if n, ok := x.Factor(); ok {
 		x, factor = x.Args[0], n
 	}
-	if !x.Op.Is(ir.Extension) || factor <= 0 || factor > small {
+	modest := 0 < factor && factor <= small
+	if !x.Op.Is(ir.Extension) || !modest {
 		return nil, 0
 	}
 	return x, factor
@@ -172,7 +174,9 @@ func (e *emitter) guard(c *cluster, checked bool) *ir.Value {
 	if c.index == nil {
 		return e.Bool(true)
 	}
-	if x, _ := c.scaledIndex(); x != nil && checked && e.an.Shape(x).Stride > 0 {
+	x, _ := c.scaledIndex()
+	rises := x != nil && e.an.Shape(x).Stride > 0
+	if checked && rises {
 		return e.form(x.Args[0]).guard
 	}
 	return e.form(c.index).guard

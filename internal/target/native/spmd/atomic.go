@@ -69,7 +69,8 @@ func (e *emitter) update(c *cluster, address *ir.Value, operands []*ir.Value) *i
 		return e.Emit(ir.OpUpdate, t, ir.AtomicAux(kind, t), append([]*ir.Value{address}, operands...)...)
 	}
 	alone := c.region.IsConst() && (e.Homes[c.region.Aux].Offset != 0 || e.spec.Own[c.region.Aux])
-	if !alone && (kind == ir.AtomicAdd || kind == ir.AtomicXchg) {
+	native := kind == ir.AtomicAdd || kind == ir.AtomicXchg // the others loop on a compare-and-swap
+	if native && !alone {
 		return locked(kind, x)
 	}
 	seen := e.Read(t, cell, address, ir.Volatile)

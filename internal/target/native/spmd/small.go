@@ -12,7 +12,8 @@ func (e *emitter) elements(c *cluster, p place) int64 {
 	const most = 16
 	short := p.scale != 1 && p.length.Int() <= most*c.size
 	wholeCell := c.size >= 4 && len(c.members) == 1
-	if !short || !wholeCell || e.spec.Lenient || e.Block.Cold {
+	suits := short && wholeCell && !e.spec.Lenient
+	if !suits || e.Block.Cold {
 		return 0
 	}
 	return p.length.Int() / c.size

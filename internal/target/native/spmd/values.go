@@ -35,7 +35,8 @@ func (e *emitter) form(v *ir.Value) *form {
 // vector returns all lanes of a source value.
 func (e *emitter) vector(v *ir.Value) *ir.Value {
 	f := e.form(v)
-	if f.vector != nil && (f.builtIn == nil || f.builtIn == e.Block) {
+	usable := f.builtIn == nil || f.builtIn == e.Block
+	if f.vector != nil && usable {
 		return f.vector
 	}
 	if s := e.an.Shape(v); s.Kind != shape.Exact {

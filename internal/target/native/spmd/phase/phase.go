@@ -86,8 +86,9 @@ func Split(f *ir.Func, c *opt.Config) (*Kernel, error) {
 func (p *Phase) settlesNext() bool {
 	a := shape.Analyse(p.Func, p.Nest, shape.WholeGroup, ir.InGroup)
 	for v := range p.Values() {
-		keepsNext := v.Op == ir.OpKeep && v.Aux == NextSlot
-		if v.Op == ir.OpLoad && a.Uniform(v) || keepsNext && !a.Uniform(v.Args[0]) {
+		trustsMemory := v.Op == ir.OpLoad && a.Uniform(v)
+		nextVaries := v.Op == ir.OpKeep && v.Aux == NextSlot && !a.Uniform(v.Args[0])
+		if trustsMemory || nextVaries {
 			return false
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/cpu/interp"
 	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/irtext"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 )
@@ -164,17 +165,15 @@ func interpret(t *testing.T, f *ir.Func, c opt.Config) []int32 {
 	return memory
 }
 
-// TestPasses runs the pipeline up to a pass, and measures on both sides of it.
-func TestPasses(t *testing.T) {
+// TestPipeline runs the pipeline up to a pass, and measures on both sides of it.
+func TestPipeline(t *testing.T) {
 	pipeline, tested := slices.Concat([]opt.Pass{opt.Tidy}, opt.Early, opt.Late), map[string]bool{}
 	for _, c := range cases {
 		config, f := c.config, lower(t, c.body)
-		config.Verify, config.Small, tested[c.pass] = true, func(int) bool { return true }, true
+		config.After, config.Small, tested[c.pass] = irtext.Verify, func(int) bool { return true }, true
 		want := interpret(t, f.Clone(), config)
 		run := func(passes ...opt.Pass) int {
-			if err := config.Run(f, passes...); err != nil {
-				t.Fatalf("%s: %v", c.body, err)
-			}
+			config.Run(f, passes...)
 			if got := interpret(t, f.Clone(), config); !slices.Equal(got, want) {
 				t.Errorf("%s\ngave %v\nwant %v", c.body, got, want)
 			}
@@ -198,9 +197,10 @@ func TestVerifyingNamesThePass(t *testing.T) {
 		f.Blocks[0].Values[0].Op = ir.OpInvalid
 		return false
 	}}
-	var dump strings.Builder
-	err := (&opt.Config{Verify: true, Dump: &dump}).Run(lower(t, "a[id] = n;"), opt.Tidy, spoil)
-	if err == nil || !strings.HasPrefix(err.Error(), "after spoil: ") || !strings.Contains(dump.String(), "after simplify:\n") {
-		t.Errorf("got %v, and the dump:\n%s", err, &dump)
-	}
+	defer func() {
+		if text, _ := recover().(string); !strings.HasPrefix(text, "after spoil: ") {
+			t.Errorf("got %q", text)
+		}
+	}()
+	(&opt.Config{After: irtext.Verify}).Run(lower(t, "a[id] = n;"), opt.Tidy, spoil)
 }

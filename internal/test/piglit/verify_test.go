@@ -1,5 +1,0 @@
-package piglit
-
-import "github.com/cleat-go/cleat/internal/device/cpu/jit"
-
-func init() { jit.Verify = true }
