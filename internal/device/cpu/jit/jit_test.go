@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -76,7 +77,11 @@ func TestLanguage(t *testing.T) {
 		for _, path := range glob(t, dir+"/*.cl") {
 			text := must(os.ReadFile(path))
 			for items, header := range map[int]string{1: header, 37: varying} {
-				files := fstest.MapFS{"check.h": {Data: []byte(header)}, "k.cl": {Data: text}}
+				files := fstest.MapFS{"k.cl": {Data: text}}
+				for _, path := range glob(t, dir+"/*.h") {
+					files[filepath.Base(path)] = &fstest.MapFile{Data: must(os.ReadFile(path))}
+				}
+				files["check.h"].Data = []byte(header)
 				program, err := open(t).Compile(t.Context(), cleat.File(files, "k.cl"))
 				if err != nil {
 					t.Fatalf("%s: %+v", path, err)
