@@ -44,6 +44,8 @@ func Adapters() []*Adapter {
 
 func (a *Adapter) nvidia() bool { return strings.HasPrefix(a.Info.Platform, "NVIDIA") }
 
+func (a *Adapter) pocl() bool { return a.Info.Platform == "Portable Computing Language" }
+
 // list calls get for the count and then for the items. Failing means none.
 func list[T any](get func([]T, *uint32) error) []T {
 	var n uint32

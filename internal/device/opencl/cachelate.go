@@ -9,9 +9,7 @@ import (
 // PoCL generates a kernel's machine code when it is launched, for that local
 // size, and that takes longer than the build. A binary holds the code of the
 // launches so far, and PoCL makes only one for a program. So it is taken late.
-func (d *Device) compilesAtLaunch() bool {
-	return d.Adapter.Info.Platform == "Portable Computing Language"
-}
+func (d *Device) compilesAtLaunch() bool { return d.pocl() }
 
 // A program that stays open is stored when no kernel has had its first launch
 // for this long.

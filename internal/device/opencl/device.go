@@ -51,7 +51,7 @@ func (a *Adapter) Open() (driver.Device, error) {
 	d := &Device{
 		Adapter: a, samplers: map[driver.Sampler]cl.Sampler{},
 		queues: map[cl.CommandQueue]bool{},
-		eager:  a.nvidia() || a.Info.Platform == "Portable Computing Language",
+		eager:  a.nvidia() || a.pocl(),
 	}
 	d.stager, d.waiter = staging.New(d), wait.New(events{d}, waitStyles[a.Info.Kind])
 	if d.discrete() {

@@ -119,14 +119,6 @@ func (d *Device) keepsDenormals(m *front.Module) bool {
 	return keeps(cl.DEVICE_SINGLE_FP_CONFIG) && (!slices.Contains(m.Capabilities, "Float16") || keeps(cl.DEVICE_HALF_FP_CONFIG))
 }
 
-var errNoVariables = fmt.Errorf("%w: the program has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)
-
-// hasVariables reports whether kernels can share variables at program scope.
-func (d *Device) hasVariables() bool {
-	size, err := cl.InfoValue[uint](cl.GetDeviceInfo, d.id, cl.DEVICE_MAX_GLOBAL_VARIABLE_SIZE)
-	return d.version >= 200 && err == nil && size > 0
-}
-
 // optional gives the extensions that capabilities need.
 var optional = map[string]string{"Float16": "cl_khr_fp16", "Float64": "cl_khr_fp64", "Int64Atomics": "cl_khr_int64_base_atomics"}
 
@@ -136,7 +128,7 @@ func (d *Device) buildTranslation(ctx context.Context, m *front.Module, t *spirv
 			return nil, fmt.Errorf("%w: the module needs the capability %s, and the device lacks %s", errors.ErrUnsupported, c, extension)
 		}
 	}
-	if t.Variables && !d.hasVariables() {
+	if t.Variables && d.losesVariables() {
 		return nil, errNoVariables
 	}
 	// The warnings would be about text that the user never wrote.

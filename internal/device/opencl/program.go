@@ -228,8 +228,7 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 	if allowsVariables(opts) {
 		mayKeepState, keepsState = flat.Read(d.version, d.Info().Extensions).Variables()
 	}
-	// PoCL 3.1 has no such variables, yet builds them, and then reads garbage.
-	if keepsState && !d.hasVariables() {
+	if keepsState && d.losesVariables() {
 		return nil, errNoVariables
 	}
 	if !readsFiles(opts.DriverFlags) && !strings.Contains(flat.Text, "__has_include") {
@@ -247,6 +246,14 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 		p.private = true
 	}
 	return p, err
+}
+
+var errNoVariables = fmt.Errorf("%w: the program has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)
+
+// losesVariables reports whether the driver would build variables at program scope
+// although it has none. PoCL 3.1 does, and its kernels then read garbage.
+func (d *Device) losesVariables() bool {
+	return d.pocl() && property[uint](d.id, cl.DEVICE_MAX_GLOBAL_VARIABLE_SIZE) == 0
 }
 
 // allowsVariables reports whether options may ask for OpenCL C 2.0 or later, before

@@ -114,7 +114,11 @@ func TestFor(t *testing.T) {
 		{driver.Info{Platform: "PoCL", Name: "cpu", DriverVersion: "2"}, ""},
 		{driver.Info{Platform: "PoCL", Name: "cpu", DriverVersion: "1", Kind: driver.Builtin}, ""},
 	} {
-		if got := strings.Join((&Program{Binaries: p.For(&c.device)}).Entries(), " "); got != c.want {
+		var sections []string
+		for _, b := range p.For(&c.device) {
+			sections = append(sections, b.Section)
+		}
+		if got := strings.Join(sections, " "); got != c.want {
 			t.Errorf("%s %s %s: got %q, want %q", c.device.Platform, c.device.Name, c.device.DriverVersion, got, c.want)
 		}
 	}

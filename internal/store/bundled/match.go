@@ -9,9 +9,13 @@ import (
 
 // For returns the binaries that are safe to offer to a device, the best first.
 // A driver that is given another's binary may crash rather than refuse it.
-func (p *Program) For(device *driver.Info) []Binary {
-	list := slices.DeleteFunc(slices.Clone(p.Binaries), func(b Binary) bool { return b.fit(device) == 0 })
-	slices.SortStableFunc(list, func(a, b Binary) int { return b.fit(device) - a.fit(device) })
+func (p *Program) For(device *driver.Info) (list []*Binary) {
+	for i, b := range p.Binaries {
+		if b.fit(device) > 0 {
+			list = append(list, &p.Binaries[i])
+		}
+	}
+	slices.SortStableFunc(list, func(a, b *Binary) int { return b.fit(device) - a.fit(device) })
 	return list
 }
 

@@ -38,17 +38,18 @@ func (l Lane) String() string {
 }
 
 // timeline returns the spans by the host's clock, in order.
-func (r *Recorder) timeline() (spans []span, dropped int) {
+func (r *Recorder) timeline() (spans []*span, dropped int) {
 	r.catchUp()
 	r.mu.Lock()
-	spans, dropped = slices.Clone(r.spans), r.dropped
-	for i := range spans {
-		if s := &spans[i]; !s.hostClock {
+	dropped = r.dropped
+	for _, s := range r.spans {
+		if !s.hostClock {
 			s.start, s.end = s.start+s.device.offset, s.end+s.device.offset
 		}
+		spans = append(spans, &s)
 	}
 	r.mu.Unlock()
-	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(spans, func(a, b *span) int { return cmp.Compare(a.start, b.start) })
 	return spans, dropped
 }
 
@@ -63,7 +64,7 @@ func (r *Recorder) WriteJSON(out io.Writer) error {
 			Start: microseconds(s.start - spans[0].start), Duration: microseconds(s.end - s.start),
 			Args: eventArgs{Bytes: s.Bytes, Global: sizeText(s.Global[:s.Dims]), Local: sizeText(s.Local[:s.Dims])},
 		}
-		e.Thread = w.thread(&s)
+		e.Thread = w.thread(s)
 		w.write(e)
 	}
 	fmt.Fprint(w.out, "\n]}\n")

@@ -13,13 +13,13 @@ import (
 // WriteTable writes the totals of each device, the longest first.
 func (r *Recorder) WriteTable(out io.Writer) error {
 	r.catchUp()
-	var rows []total
+	var rows []*total
 	r.mu.Lock()
 	for _, t := range r.totals {
-		rows = append(rows, *t)
+		rows = append(rows, new(*t))
 	}
 	r.mu.Unlock()
-	slices.SortFunc(rows, func(a, b total) int {
+	slices.SortFunc(rows, func(a, b *total) int {
 		return cmp.Or(cmp.Compare(a.device, b.device), cmp.Compare(b.sum, a.sum), cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name))
 	})
 	ms := func(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
