@@ -4,8 +4,8 @@
 // A bundle is a set of named sections, and a section is a set of named symbols,
 // each a string of bytes. "cleat build" makes a section for the source, for
 // SPIR-V and for each binary, and Compile in package cleat chooses among them.
-// Other sections and symbols are yours. The file docs/guides/bundles.md in the
-// repository describes the format and the sections.
+// Other sections and symbols are yours. The file docs/reference/bundle-format.md
+// in the repository describes the format and the sections.
 package bundle
 
 import (

@@ -1,6 +1,6 @@
 // Package bundled is how a program lies in a bundle: which sections there are,
 // what their symbols hold, and which of them suit a device. The file
-// docs/guides/bundles.md is the specification.
+// docs/reference/bundle-format.md is the specification.
 package bundled
 
 import (
