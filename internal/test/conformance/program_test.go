@@ -205,3 +205,19 @@ func TestLanguageOptions(t *testing.T) {
 		}
 	})
 }
+
+func TestHasIncludeSeesTheSourcesFiles(t *testing.T) {
+	files := map[string]string{"src/near.h": "", "inc/far.h": "", "src/k.cl": `
+		#define NEAR "near.h"
+		#if defined(__has_include) && __has_include("near.h") && __has_include(NEAR) && __has_include(<far.h>)
+		#if !__has_include("absent.h") /* two
+			lines */ && !__has_include(<absent.h>)
+		kernel void k(global int *v) { *v = __LINE__; }
+		#endif
+		#endif`}
+	onEveryDevice(t, func(r *rig) {
+		p, v := Must(r.dev.Compile(r.ctx, cleat.Files(files, "src/k.cl"), cleat.IncludeDir("inc"))), []int32{0}
+		r.run(Must(p.Kernel("k")), cleat.Grid(1), v)
+		Equal(r, v, 6)
+	})
+}

@@ -160,6 +160,10 @@ func (f *flattener) emit(in *outline, sure bool, depth int) error {
 		case l.directive == "include_next" || l.directive == "import":
 			f.leaveOutside(in, l)
 			renumbered = true
+		case strings.Contains(in.Logical[l.start:l.end], "__has_include"):
+			f.write(f.answerHasInclude(in, l))
+			_ = f.try(func() { f.note(in, l, sure && level == 0) })
+			renumbered = true
 		case f.isPragmaOnce(in, l):
 			renumbered = true
 		default:
@@ -259,6 +263,45 @@ func (f *flattener) include(from *outline, l line, sure bool, depth int) error {
 		return f.emit(in, sure, depth+1)
 	}
 	return nil
+}
+
+// answerHasInclude returns a directive with each __has_include(name) replaced by 1
+// or 0, since the other compiler would look for the file somewhere else.
+func (f *flattener) answerHasInclude(in *outline, l line) string {
+	var out strings.Builder
+	words, done := f.words(in, l), l.start
+	for i, t := range words {
+		isCall := t.is("__has_include") && i+1 < len(words) && words[i+1].Kind == LParen
+		if !isCall || int(t.Pos-in.Base) < done {
+			continue
+		}
+		length := slices.IndexFunc(words[i:], func(t Token) bool { return t.Kind == RParen })
+		if length < 0 {
+			break
+		}
+		// In a macro, the name may be a parameter. This makes its use an error.
+		answer := "__has_include_needs_its_file_written_out()"
+		_ = f.try(func() {
+			f.scan(in, l.operand)
+			name, angled, ok := f.headerName(t.Pos, words[i+2:i+length])
+			if !ok {
+				return
+			}
+			switch _, text := f.find(t.Pos, name, angled); {
+			case text != nil:
+				answer = "1"
+			case angled || f.cfg.Searches:
+				answer = "" // the other compiler may have it
+			default:
+				answer = "0"
+			}
+		})
+		if answer != "" {
+			out.WriteString(in.Logical[done:t.Pos-in.Base] + " " + answer + " ")
+			done = int(words[i+length].Pos-in.Base) + 1
+		}
+	}
+	return out.String() + in.Logical[done:l.end]
 }
 
 // leaveOutside copies a directive that names a file which is not here, as one line.
