@@ -3,6 +3,8 @@ package ir
 import (
 	"math"
 	"math/bits"
+
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // EvalFunc computes one lane from the bits of up to three arguments. Values
@@ -180,25 +182,12 @@ func unsignedToFloat(result, _ Type) EvalFunc {
 }
 
 func fromHalf(x, _, _ uint64) uint64 {
-	sign, rest := x&0x8000<<16, x&0x7fff
-	switch {
-	case rest > 0x7c00:
-		return sign | 0x7fc00000 | rest<<13
-	case rest == 0x7c00:
-		return sign | 0x7f800000
+	const infinity, quiet = 0x7c00, 1 << 22
+	bits := uint64(lang.HalfToFloatBits(uint16(x)))
+	if x&0x7fff > infinity { // as the processors do
+		bits |= quiet
 	}
-	return sign | b32(f32(rest<<13)*0x1p112)
+	return bits
 }
 
-func toHalf(x, _, _ uint64) uint64 {
-	sign, rest := x>>16&0x8000, x&0x7fffffff
-	switch {
-	case rest > 0x7f800000:
-		return sign | 0x7e00 | rest>>13&0x3ff
-	case rest >= 0x477ff000: // rounds to 2^16
-		return sign | 0x7c00
-	case rest < 0x38800000: // subnormal: the addition rounds to a multiple of 2^-24
-		return sign | (b32(f32(rest)+0.5) - b32(0.5))
-	}
-	return sign | (rest-112<<23+0xfff+rest>>13&1)>>13
-}
+func toHalf(x, _, _ uint64) uint64 { return uint64(lang.HalfBits(float64(f32(x)))) }

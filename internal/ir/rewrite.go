@@ -111,3 +111,15 @@ func (f *Func) SplitBlock(b *Block, i int) *Block {
 	b.Link(n)
 	return n
 }
+
+// SplitAtBarriers makes each barrier the last value of its block, and returns the
+// blocks that follow them.
+func (f *Func) SplitAtBarriers() (after []*Block) {
+	for i := 0; i < len(f.Blocks); i++ { // the rest of a block comes up again
+		b := f.Blocks[i]
+		if at := slices.IndexFunc(b.Values, func(v *Value) bool { return v.Op == OpBarrier }); at >= 0 {
+			after = append(after, f.SplitBlock(b, at+1))
+		}
+	}
+	return after
+}

@@ -1,12 +1,12 @@
 package irtext
 
 import (
-"fmt"
-"regexp"
-"slices"
-"testing"
+	"fmt"
+	"regexp"
+	"slices"
+	"testing"
 
-"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir"
 )
 
 // Read returns the function in text, or ends the test.

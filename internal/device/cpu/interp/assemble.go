@@ -82,13 +82,18 @@ type assembler struct {
 }
 
 func assemble(f *ir.Func, counter Counter) (*program, error) {
+	f, resumes := withStops(f)
 	a := &assembler{counter: counter, register: make([]int32, f.NumValues())}
+	a.barriers = len(resumes) > 0
 	a.fn, a.registers = f, make([]uint64, int(regWords)+f.NumWords())
 	a.keptFrom = int32(len(a.registers))
-	waits := findBarriers(f)
-	a.barriers = waits.found
-	if a.barriers { // these get their registers first, so that one copy saves them all
-		waits.eachKept(func(v *ir.Value) { a.reg(v) })
+	if len(resumes) > 0 { // what is alive there gets its registers first, so that one copy saves it all
+		live := f.LiveIn()
+		for _, b := range resumes {
+			for _, v := range live[b.ID] {
+				a.reg(v)
+			}
+		}
 	}
 	a.keptTo = int32(len(a.registers))
 

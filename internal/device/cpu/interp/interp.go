@@ -47,9 +47,6 @@ type kernel struct {
 }
 
 func newKernel(f *ir.Func, checking bool, counter Counter) (launch.Kernel, error) {
-	if f.InStep > 1 {
-		f = withPauses(f)
-	}
 	p, err := assemble(f, counter)
 	if err != nil {
 		return nil, err

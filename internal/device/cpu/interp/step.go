@@ -5,17 +5,30 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/specialise"
 )
 
 // Items run in step by pausing before each access to shared memory. Of those that
 // run together, the ones that are least far along the code always go first.
 
-// withPauses returns a copy of f with an [ir.Pause] wherever an item must let the
-// others catch up. Its blocks are in an order in which those that lag come first.
-func withPauses(f *ir.Func) *ir.Func {
+// withStops returns f, or a copy of it, in which a block ends wherever an item
+// stops to let others run. It also returns the blocks at which items go on.
+func withStops(f *ir.Func) (_ *ir.Func, resumes []*ir.Block) {
+	if !specialise.TraitsOf(f).Barriers && f.InStep <= 1 {
+		return f, nil
+	}
 	f = f.Clone()
+	if f.InStep > 1 {
+		addPauses(f)
+	}
+	resumes = f.SplitAtBarriers()
+	f.Blocks = f.Loops().Order // in which the items that lag come first
+	return f, resumes
+}
+
+// addPauses puts an [ir.Pause] wherever an item must let the others catch up.
+func addPauses(f *ir.Func) {
 	nest := f.NormalLoops()
-	f.Blocks = nest.Order
 	for _, b := range f.Blocks {
 		for i, v := range slices.Backward(b.Values) {
 			if v.Op.IsAccess() && !f.InSpace(v, ir.Private) {
@@ -28,7 +41,6 @@ func withPauses(f *ir.Func) *ir.Func {
 		latch := l.Latch()
 		latch.Values = append(latch.Values, f.Place(latch, ir.OpBarrier, ir.Void, ir.Pause))
 	}
-	return f
 }
 
 // place is where an item is.

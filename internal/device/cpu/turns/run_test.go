@@ -3,6 +3,7 @@ package turns_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,8 +16,11 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/spirv"
 	. "github.com/cleat-go/cleat/internal/test/expect"
+	"github.com/cleat-go/cleat/internal/test/kernelgen"
 	"github.com/cleat-go/cleat/internal/test/kerneltest"
 )
+
+var kernels = flag.Uint64("kernels", 12, "random kernels to arrange")
 
 // source makes a kernel of a body. The buffers m and out start as zeros.
 func source(body string) string {
@@ -169,6 +173,44 @@ func TestWarpsFromSPIRV(t *testing.T) {
 	onEngines(t, func(t *testing.T, dev *cleat.Device) {
 		module := Must(spirv.Compile(&lang.Source{Name: "k.cl", Text: []byte(source(warps["sum"].body))}, &lang.Options{}))
 		checkWarps(t, "sum", Must(Must(dev.Compile(t.Context(), cleat.Bytes("k.spv", module))).Kernel("k")), 3, 64, 1)
+	})
+}
+
+// A wait that ends by itself, and a warp that hands on nothing, must not change
+// what a random kernel computes.
+func TestArrangingKeepsResults(t *testing.T) {
+	const wait = "{ volatile global ulong *left = sums + id; *left = id % 150; while (*left) --*left; }\n"
+	const warp = "local volatile int same; same = 1; if (same != 1) sum++;\n"
+	onEngines(t, func(t *testing.T, dev *cleat.Device) {
+		for seed := range *kernels {
+			c := kernelgen.New(seed, kernelgen.Options{Builtin: true})
+			text := strings.Replace(c.Source(), "sums[id] = sum;\n}\n", wait+"sums[id] = sum;\n}\n", 1)
+			first := []string{"", wait, warp, wait + warp}[seed%4]
+			text = strings.Replace(text, "ulong sum = 0;\n", "ulong sum = 0;\n"+first, 1)
+			want, got := Must(c.Run(t.Context(), dev, 1)), Must(c.RunFrom(t.Context(), dev, cleat.Text(text), 1))
+			if err := c.Compare(got[0], want[0]); err != nil || text == c.Source() {
+				t.Errorf("seed %d: %v", seed, err)
+			}
+		}
+	})
+}
+
+func TestWaitsBesideImages(t *testing.T) {
+	onEngines(t, func(t *testing.T, dev *cleat.Device) {
+		k := Must(Must(dev.Compile(t.Context(), cleat.Text(`kernel void k(read_only image2d_t in, sampler_t s, volatile global int *m) {
+			int l = get_local_id(0);
+			while (m[0] != 7 - l) {}
+			m[1] = 10 * m[1] + read_imagei(in, s, (int2)(l, 0)).x;
+			m[0] += 1;
+		}`))).Kernel("k"))
+		var pixels []int32
+		for x := range int32(8) {
+			pixels = append(pixels, x+1, 0, 0, 0)
+		}
+		image := Must(cleat.UploadImage(dev, cleat.ImageSpec{Width: 8, Height: 1, Integer: true}, pixels))
+		m := make([]int32, 2)
+		Check(t, k.Run(t.Context(), cleat.Grid(8).Local(8), image, cleat.Sampler{}, m))
+		Equal(t, m, 8, 87654321)
 	})
 }
 

@@ -42,7 +42,7 @@ func TestOpcodes(t *testing.T) {
 		"x1, d2":           {fcvtzsTo | x64 | double: "fcvtzs", fcvtzuTo | x64 | double: "fcvtzu"},
 		"w1, [x2]":         {ldaxr: "ldaxr", stlr: "stlr"},
 		"w3, w1, [x2]":     {stlxr: "stlxr"},
-		"v1.16b, v2.16b, v3.16b": {vand: "and", vbic: "bic", vorr: "orr", vorn: "orn", veor: "eor", vbsl: "bsl", vbit: "bit", vbif: "bif",
+		"v1.16b, v2.16b, v3.16b": {vand: "and", vbic: "bic", vorr: "orr", vorr | vbic: "orn", veor: "eor", vbsl: "bsl", vbit: "bit", vbif: "bif",
 			vuzp1.lanes(1): "uzp1"},
 		"v1.16b, v2.16b": {vnot: "mvn", vcnt: "cnt"},
 		"v1.4s, v2.4s, v3.4s": {vadd: "add", vsub: "sub", vmul: "mul", vmla: "mla", vmls: "mls", vsmax: "smax", vsmin: "smin", vumax: "umax",

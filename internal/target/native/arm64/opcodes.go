@@ -105,7 +105,6 @@ const (
 	vand  word = 0x4e201c00
 	vbic  word = 0x4e601c00
 	vorr  word = 0x4ea01c00
-	vorn  word = 0x4ee01c00
 	veor  word = 0x6e201c00
 	vbsl  word = 0x6e601c00
 	vbit  word = 0x6ea01c00

@@ -85,12 +85,9 @@ func (e *emitter) finish() {
 	e.Block = here
 }
 
-// Fault describes the fault that the code left in a frame, or returns nil.
+// Fault describes the fault that the code left in the words of a frame.
 // The function length gives a region's length and whether it is read-only.
 func (p *Program) Fault(words []uint64, g *launch.Grid, length func(region int) (int64, bool)) *launch.Fault {
-	if words[frame.WordSite] == 0 {
-		return nil
-	}
 	site, lane := &p.Sites[words[frame.WordSite]-1], bits.TrailingZeros64(words[frame.WordLanes])
 	f := &launch.Fault{Item: p.item(words, g, int64(lane))}
 	offset := int64(words[frame.WordOffset])

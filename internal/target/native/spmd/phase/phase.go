@@ -99,13 +99,8 @@ func (p *Phase) settlesNext() bool {
 // block after each barrier, and the barriers' positions.
 func cutAtBarriers(f *ir.Func) ([]*ir.Block, []ir.Pos) {
 	starts, positions := []*ir.Block{f.Blocks[0]}, []ir.Pos{0}
-	for i := 0; i < len(f.Blocks); i++ {
-		b := f.Blocks[i]
-		if at := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpBarrier }); at >= 0 {
-			positions = append(positions, b.Values[at].Pos)
-			starts = append(starts, f.SplitBlock(b, at+1))
-			b.Values = b.Values[:at]
-		}
+	for _, after := range f.SplitAtBarriers() {
+		starts, positions = append(starts, after), append(positions, ir.Pop(&after.Preds[0].Values).Pos)
 	}
 	return starts, positions
 }

@@ -26,7 +26,7 @@ type Analysis struct {
 	changed      bool
 }
 
-// WholeGroup, as a number of lanes, asks what is uniform in a whole group.
+// WholeGroup is the number of lanes that asks what is uniform in a whole group.
 const WholeGroup = 0
 
 // Flow is how lanes reach a block.
