@@ -3,7 +3,6 @@ package amd
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -60,14 +59,14 @@ const advice = "Install libamd-comgr2 or libamd-comgr3 (Debian, Ubuntu), rocm-co
 	"or AMD's HIP SDK (Windows), or set CLEAT_COMGR_LIBRARY to the library's path"
 
 func defaultNames() []string {
-	if name := os.Getenv("CLEAT_COMGR_LIBRARY"); name != "" {
+	if name := dynlib.Getenv("CLEAT_COMGR_LIBRARY"); name != "" {
 		return []string{name}
 	}
 	files, folder := []string{"libamd_comgr.so.3", "libamd_comgr.so.2", "libamd_comgr.so"}, "lib"
-	roots := []string{os.Getenv("ROCM_PATH"), os.Getenv("CONDA_PREFIX"), "/opt/rocm"}
+	roots := []string{dynlib.Getenv("ROCM_PATH"), dynlib.Getenv("CONDA_PREFIX"), "/opt/rocm"}
 	if runtime.GOOS == "windows" {
 		files, folder = []string{"amd_comgr_3.dll", "amd_comgr_2.dll", "amd_comgr.dll"}, "bin"
-		roots = []string{os.Getenv("HIP_PATH")}
+		roots = []string{dynlib.Getenv("HIP_PATH")}
 	}
 	names := append([]string(nil), files...)
 	for _, root := range roots {

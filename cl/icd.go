@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 // listedDrivers returns the ICD list: OCL_ICD_FILENAMES, then OCL_ICD_VENDORS
@@ -15,7 +17,7 @@ func listedDrivers() []Attempt {
 	for _, name := range envList("OCL_ICD_FILENAMES") {
 		list = append(list, Attempt{Library: name, Source: "OCL_ICD_FILENAMES"})
 	}
-	vendors := os.Getenv("OCL_ICD_VENDORS")
+	vendors := dynlib.Getenv("OCL_ICD_VENDORS")
 	if vendors == "" {
 		return append(list, systemDrivers()...)
 	}
@@ -33,7 +35,7 @@ func listedDrivers() []Attempt {
 }
 
 func icdFolder() string {
-	return cmp.Or(os.Getenv("OPENCL_VENDOR_PATH"), "/etc/OpenCL/vendors")
+	return cmp.Or(dynlib.Getenv("OPENCL_VENDOR_PATH"), "/etc/OpenCL/vendors")
 }
 
 func readICDFolder(dir string) []Attempt {

@@ -3,7 +3,6 @@ package cl
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -113,7 +112,7 @@ func load(named []string) *state {
 }
 
 func envList(name string) []string {
-	return slices.DeleteFunc(filepath.SplitList(os.Getenv(name)), func(s string) bool { return s == "" })
+	return slices.DeleteFunc(filepath.SplitList(dynlib.Getenv(name)), func(s string) bool { return s == "" })
 }
 
 const (
@@ -129,7 +128,7 @@ func (s *state) search() {
 		return
 	}
 	// Layers live in the loader, so calls must go through it.
-	layered := os.Getenv("OPENCL_LAYERS") != ""
+	layered := dynlib.Getenv("OPENCL_LAYERS") != ""
 	if layered {
 		s.tryLoader()
 	}
@@ -154,7 +153,7 @@ func (s *state) search() {
 	default:
 		s.tryLoader()
 	}
-	if os.Getenv("OCL_ICD_VENDORS") == "" {
+	if dynlib.Getenv("OCL_ICD_VENDORS") == "" {
 		for _, name := range vendorNames {
 			s.try(Attempt{Library: name, Source: sourceVendor}, true)
 		}

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 	"github.com/cleat-go/cleat/internal/sys/replace"
 )
 
@@ -37,9 +38,14 @@ type Cache struct {
 // Open returns the cache in dir, or else in $CLEAT_CACHE, or else in the user's
 // cache folder. It returns nil if the choice is "off". It touches no file.
 func Open(dir string) (*Cache, error) {
+	// Entries are code, and the environment also says where the user's folder is.
+	distrusted := dir == "" && dynlib.Privileged()
 	dir = cmp.Or(dir, os.Getenv("CLEAT_CACHE"))
 	if dir == "off" {
 		return nil, nil
+	}
+	if distrusted {
+		return nil, errors.New("a setuid or elevated program must name its cache folder itself")
 	}
 	if dir == "" {
 		user, err := os.UserCacheDir()

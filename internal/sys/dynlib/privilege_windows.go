@@ -1,0 +1,5 @@
+package dynlib
+
+import "golang.org/x/sys/windows"
+
+func privileged() bool { return windows.GetCurrentProcessToken().IsElevated() }
