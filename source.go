@@ -99,7 +99,8 @@ func newBuildConfig(options []BuildOption) (*buildConfig, error) {
 // Define defines a macro. A number keeps its exact value and its kind: 2.0
 // stays floating, a float32 is a float and a uint32 is unsigned. A bool is 1
 // or 0, and a string is one line of source tokens. Any other value is an
-// error. The last definition of a name counts.
+// error. The last definition of a name counts. The name may have parameters, as in
+// Define("TWICE(x)", "(2 * (x))").
 func Define(name string, value any) BuildOption {
 	return func(c *buildConfig) error {
 		text, err := macroText(value)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/amd"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -241,31 +240,15 @@ func (b *buildFlags) prepare(ctx context.Context, file string, text []byte, stde
 	for short, full := range paths {
 		pairs = append(pairs, short+":", asTyped.Replace(full)+":")
 	}
-	return &workshop{program: program, asTyped: strings.NewReplacer(pairs...), stderr: stderr, parallel: runtime.GOMAXPROCS(0)}, nil
+	return &workshop{program: program, asTyped: pairs, stderr: stderr, parallel: runtime.GOMAXPROCS(0)}, nil
 }
 
 // bundleOptions returns the flags as a bundle records them.
 func (b *buildFlags) bundleOptions() (bundled.Options, error) {
-	o := bundled.Options{FastMath: b.fastMath}
-	checks := []cleat.BuildOption{}
-	if b.standard != "" {
-		o.Standard = "CL" + strings.TrimPrefix(b.standard, "CL")
-		checks = append(checks, cleat.Standard(o.Standard[2:]))
-	}
-	for name, value := range b.macros {
-		o.Defines = slices.DeleteFunc(o.Defines, func(d lang.Define) bool { return d.Name == name })
-		o.Defines = append(o.Defines, lang.Define{Name: name, Value: value})
-		checks = append(checks, cleat.Define(name, value))
+	o, err := b.options()
+	if err != nil {
+		return bundled.Options{}, err
 	}
 	slices.SortFunc(o.Defines, func(x, y lang.Define) int { return strings.Compare(x.Name, y.Name) })
-	// The library is the judge of options, and judges them when it compiles.
-	dev, err := cleat.Open(cleat.Select("builtin"))
-	if err != nil {
-		return o, err
-	}
-	defer dev.Close()
-	if _, err := dev.Compile(context.Background(), cleat.Text(""), checks...); err != nil {
-		return o, usageError{err}
-	}
-	return o, nil
+	return bundled.Options{Defines: o.Defines, Standard: o.Standard, FastMath: o.FastMath}, nil
 }

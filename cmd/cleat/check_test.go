@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 )
@@ -36,7 +37,7 @@ my héaders/scale.h:1:25: note: expanded from macro 'SCALE'
 		{[]string{"--strict", "warns.cl"}, 1, "error: look here"},
 		{[]string{"--std", "1.2", "new.cl"}, 1, "constant address space"},
 		{[]string{"k.cl"}, 1, "'scale.h' file not found"},
-		{[]string{"-D", "A=1\n#error", "new.cl"}, 1, "must be one line"},
+		{[]string{"-D", "A=1\n#error", "new.cl"}, 2, "not one line"},
 		{[]string{"--std", "9", "k.cl"}, 2, "--std"},
 		{nil, 2, "name a file"},
 	} {
@@ -45,4 +46,16 @@ my héaders/scale.h:1:25: note: expanded from macro 'SCALE'
 			t.Errorf("%q: status %d, want %d", c.args, r.status, c.status)
 		}
 	}
+}
+
+func TestMessagesShowWhatWasWritten(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	header := filepath.ToSlash(filepath.Join(dir, "lib", "h.h"))
+	line := fmt.Sprintf("int f(void) { return nothing; } // %s", header[1:])
+	write(t, "lib/h.h", []byte(line))
+	write(t, "absolute.cl", []byte(`#include "`+header+`"`))
+	write(t, "relative.cl", []byte(`#include "lib/h.h"`))
+	contains(t, cleatRun(t, "run", "-d", "builtin", "absolute.cl").stderr, "\n"+header+":1:22: error", "from absolute.cl:1", "\n"+line+"\n")
+	contains(t, cleatRun(t, "run", "-d", "builtin", "relative.cl").stderr, "\nlib/h.h:1:22: error", "\n"+line+"\n")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,10 +52,12 @@ func (b *buildFlags) options() (*lang.Options, error) {
 		o.IncludeDirs = append(o.IncludeDirs, filepath.ToSlash(dir))
 	}
 	for name, value := range b.macros {
-		o.Defines = append(o.Defines, lang.Define{Name: name, Value: value})
+		if err := o.Define(name, value); err != nil {
+			return nil, usageError{err}
+		}
 	}
 	if b.standard != "" && o.SetStandard(strings.TrimPrefix(b.standard, "CL")) != nil {
-		return nil, usagef("--std must be 1.1, 1.2, 2.0 or 3.0, not %q", b.standard)
+		return nil, usagef("--std must be the version 1.1, 1.2, 2.0 or 3.0, not %q", b.standard)
 	}
 	return o, nil
 }
@@ -104,7 +107,7 @@ func (b *buildFlags) source(file string) (src cleat.Source, options []cleat.Buil
 }
 
 // asTyped turns the paths in a message about file back into the user's.
-func (b *buildFlags) asTyped(file string) *strings.Replacer {
+func (b *buildFlags) asTyped(file string) pathNames {
 	var pairs []string
 	for i, path := range append([]string{file, filepath.Dir(file)}, b.includes...) {
 		switch _, inRoot, err := splitRoot(path); {
@@ -112,10 +115,29 @@ func (b *buildFlags) asTyped(file string) *strings.Replacer {
 		case i == 0:
 			pairs = append(pairs, inRoot, path)
 		default:
-			pairs = append(pairs, inRoot+"/", strings.TrimSuffix(path, "/")+"/")
+			pairs = append(pairs, inRoot+"/", strings.TrimPrefix(strings.TrimSuffix(path, "/")+"/", "./"))
 		}
 	}
-	return strings.NewReplacer(pairs...)
+	return pairs
+}
+
+// pathNames is pairs: how a path starts in a message, and how the user wrote that.
+type pathNames []string
+
+// Replace renames each path that starts a word, but in no line that shows the source.
+func (names pathNames) Replace(message string) string {
+	var pairs []string
+	for pair := range slices.Chunk(names, 2) {
+		pairs = append(pairs, " "+pair[0], " "+pair[1], "="+pair[0], "="+pair[1])
+	}
+	words, lines := strings.NewReplacer(pairs...), strings.Split(message, "\n")
+	for i, line := range lines {
+		overCaret := i+1 < len(lines) && strings.Trim(lines[i+1], " \t~") == "^"
+		if !overCaret {
+			lines[i] = words.Replace(" " + line)[1:]
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // splitRoot returns the root of path's volume, and path's name in an fs.FS there.

@@ -104,7 +104,7 @@ func TestGenRefuses(t *testing.T) {
 		{1, "cut.cleat", "cut.cleat: "},
 		{1, "-DX cut.spv", "are for source"},
 		{1, "absolute.cl", "does not build once embedded"},
-		{1, "-DF(x)=x k.cl", "not an identifier"},
+		{2, "-DF(x=x k.cl", "not an identifier"},
 		{1, "-o mine.go k.cl", "mine.go was not written by cleat gen"},
 		{1, "--name error k.cl", `"error" cannot be`},
 		{1, "--package a;b k.cl", `"a;b" cannot be`},

@@ -128,7 +128,7 @@ func (t *tuner) prepare(ctx context.Context, dev *cleat.Device, file string, arg
 	return nil
 }
 
-func (t *tuner) run(ctx context.Context, dev *cleat.Device, paths *strings.Replacer, stdout, stderr io.Writer) error {
+func (t *tuner) run(ctx context.Context, dev *cleat.Device, paths pathNames, stdout, stderr io.Writer) error {
 	t.spec.Report = func(trial cleat.Trial) {
 		if trial.Err != nil {
 			fmt.Fprintf(stderr, "%13s  %s: %s\n", "ruled out", t.describe(trial.Candidate), paths.Replace(trial.Err.Error()))

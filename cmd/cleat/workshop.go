@@ -34,7 +34,7 @@ type product struct {
 // A workshop builds entries for a program.
 type workshop struct {
 	program  *bundled.Program
-	asTyped  *strings.Replacer // gives the files in a log the user's paths
+	asTyped  pathNames // gives the files in a log the user's paths
 	stderr   io.Writer
 	parallel int
 	progress bool

@@ -23,10 +23,10 @@ type Flat struct {
 // Flatten returns a source as one text. If rename is not nil, it gives the name
 // by which the text's #line directives call a file.
 func Flatten(src *lang.Source, opts *lang.Options, rename func(path string) string) (*Flat, error) {
-	searches := slices.ContainsFunc(opts.DriverFlags, func(flag string) bool { return strings.Contains(" "+flag, " -I") })
+	flags, _ := compilerOptions(src, &lang.Options{DriverFlags: opts.DriverFlags}) // it fails only for a Standard
 	flat, err := pp.Flatten(src.Name, string(src.Text), pp.FlatConfig{
 		Config:  pp.Config{ReadFile: src.Read, IncludeDirs: opts.IncludeDirs},
-		Defines: opts.Defines, Searches: searches, Rename: rename,
+		Defines: opts.Defines, Given: flags.Defines, Searches: len(flags.IncludeDirs) > 0, Rename: rename,
 	})
 	if err != nil {
 		return nil, err

@@ -61,3 +61,16 @@ func FuzzFlatten(f *testing.F) {
 		flat.Sealed("sealed")
 	})
 }
+
+// A header that is included again in the same branch is sure to be empty.
+func TestFlattenStaysLinearUnderACondition(t *testing.T) {
+	src := diamond(100, true)
+	src.Text = []byte("#ifdef A\n#include \"0.h\"\n#else\n#include \"0.h\"\n#endif")
+	flat, err := Flatten(src, &lang.Options{}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n := strings.Count(flat.Text, "int last;"); n != 4 {
+		t.Errorf("the last header is there %d times, want 4", n)
+	}
+}

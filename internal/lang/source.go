@@ -43,9 +43,15 @@ type Options struct {
 
 // A Define is a macro that is given as an option.
 type Define struct {
-	Name     string `json:"name"`
+	Name     string `json:"name"`  // with its parameters, if it has any
 	Value    string `json:"value"` // one line of tokens
 	Undefine bool   `json:"-"`     // it came from -U among the DriverFlags
+}
+
+// Macro returns the name without its parameters.
+func (d Define) Macro() string {
+	name, _, _ := strings.Cut(d.Name, "(")
+	return name
 }
 
 // A SpecConstant is the value for a SPIR-V module's specialisation constant.
@@ -80,14 +86,15 @@ func (o *Options) Key() Key {
 // Define adds a macro, in place of any other of that name. It refuses text that
 // would mean more than that macro.
 func (o *Options) Define(name, value string) error {
-	if !isIdentifier(name) || name == "defined" {
-		return fmt.Errorf("define %q: the name is not an identifier", name)
+	if !isMacroName(name) {
+		return fmt.Errorf("define %q: the name is not an identifier, nor one with parameters such as F(x, y)", name)
 	}
 	if err := checkMacroLine(value); err != nil {
 		return fmt.Errorf("define %s: %w", name, err)
 	}
-	o.Defines = slices.DeleteFunc(o.Defines, func(d Define) bool { return d.Name == name })
-	o.Defines = append(o.Defines, Define{Name: name, Value: value})
+	d := Define{Name: name, Value: value}
+	o.Defines = slices.DeleteFunc(o.Defines, func(other Define) bool { return other.Macro() == d.Macro() })
+	o.Defines = append(o.Defines, d)
 	return nil
 }
 
@@ -106,6 +113,24 @@ func (o *Options) Validate() error {
 		return errors.New("non-uniform groups need OpenCL C 2.0 or later")
 	}
 	return nil
+}
+
+// isMacroName reports whether s is NAME or NAME(a, b), where the last may be "...".
+func isMacroName(s string) bool {
+	name, list, hasParams := strings.Cut(s, "(")
+	list, closed := strings.CutSuffix(list, ")")
+	if !isIdentifier(name) || name == "defined" || closed != hasParams {
+		return false
+	}
+	params := strings.Split(list, ",")
+	for i, p := range params {
+		p = strings.Trim(p, " ")
+		onlyAtEnd := p == "..." || p == "" && i == 0
+		if !isIdentifier(p) && (!onlyAtEnd || i < len(params)-1) {
+			return false
+		}
+	}
+	return true
 }
 
 func isIdentifier(s string) bool {

@@ -44,11 +44,7 @@ func Compile(name, text string, o Options) (*Program, error) {
 		}
 		tokens.Start(name, text)
 		for _, d := range o.Defines {
-			if d.Undefine {
-				tokens.Undefine(d.Name)
-			} else {
-				tokens.Define(d.Name, d.Value)
-			}
+			tokens.Obey(d)
 		}
 		unit = parse.Program(tokens, log, parse.Config{
 			Version: o.version(), Mixed: o.Version == 0, SingleConstants: o.SingleConstants, Macros: o.Macros,

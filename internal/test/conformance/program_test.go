@@ -221,3 +221,33 @@ func TestHasIncludeSeesTheSourcesFiles(t *testing.T) {
 		Equal(r, v, 6)
 	})
 }
+
+func TestComputedIncludes(t *testing.T) {
+	const kernel = "\nkernel void k(global int *out) { out[0] = VALUE; out[1] = __LINE__; }"
+	onEveryDevice(t, func(r *rig) {
+		own := int32(1) // cleat's compiler alone takes the first branch
+		if r.info.Kind != cleat.Builtin {
+			own = 2
+		}
+		for _, c := range []struct {
+			text   string
+			option cleat.BuildOption
+			want   int32
+		}{
+			{"#define TEXT(x) #x\n#define PATH(x) TEXT(x)\n#include PATH(DIR/two.h)", cleat.Define("DIR", "lib"), 2},
+			{"#include PATH(one)", cleat.Define("PATH(name)", "<lib/name.h>"), 1},
+			{"#ifdef __CLEAT__\n#define H \"lib/one.h\"\n#else\n#define H \"/lib/two.h\"\n#endif\n#include H", nil, own},
+			{"#ifndef H\n#define H \"lib/one.h\"\n#endif\n#include H", nil, 1},
+			{"#ifndef H\n#define H \"lib/one.h\"\n#endif\n#include H", cleat.Define("H", `"lib/two.h"`), 2},
+			{"#ifndef N\n#define N one\n#endif\n#define H <lib/N.h>\n#include H", cleat.DriverFlags("-DN=two"), 2},
+			{"#if 1\n#define H \"lib/one.h\"\n#undef H\n#define H \"lib/two.h\"\n#include H\n#endif", nil, 2},
+			{"#define VALUE TWICE(1, 2)", cleat.Define("TWICE(x, ...)", "(2 * (x))"), 2},
+		} {
+			fsys := files("k.cl", c.text+kernel, "lib/one.h", "#define VALUE 1", "lib/two.h", "#define VALUE 2")
+			Equal(r, r.result(cleat.File(fsys, "k.cl"), 2, c.option), c.want, int32(strings.Count(c.text, "\n")+2))
+		}
+		for _, name := range []string{"F(", "F)", "F(x", "F(x) y", "F(1)", "F(,)", "F(..., x)", "F(x)(y)", "(x)", "F (x)"} {
+			Refused(r, Second(r.dev.Compile(r.ctx, cleat.Text(""), cleat.Define(name, 1))), "not an identifier")
+		}
+	})
+}

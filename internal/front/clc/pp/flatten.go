@@ -20,6 +20,8 @@ const MaxFlatBytes = 64 << 20
 type FlatConfig struct {
 	Config
 	Defines []lang.Define
+	// Given are the macros that the other compiler gets as options.
+	Given []lang.Define
 	// Searches says that the compiler which gets the text has include folders of
 	// its own, so a quoted name that is not found here is left to it.
 	Searches bool
@@ -69,21 +71,36 @@ func (f *Flat) Origin(line int) (pos lang.Position, ok bool) {
 // Conditions and macros are left to that compiler, which alone knows its own
 // macros. So every #include is followed, and one that fails becomes an #error,
 // which counts only if the compiler reaches it.
+//
+// Where conditions decide what a macro in an #include stands for, see [choices].
 func Flatten(name, text string, cfg FlatConfig) (*Flat, error) {
+	tagged := map[string]bool{}
+	flat, err := flatten(name, text, cfg, tagged)
+	if err == nil && len(tagged) > 0 {
+		// Only now is it known whose definitions need a tag.
+		return flatten(name, text, cfg, tagged)
+	}
+	return flat, err
+}
+
+func flatten(name, text string, cfg FlatConfig, tagged map[string]bool) (*Flat, error) {
 	f := &flattener{
 		Preprocessor: New(&source.Log{Set: new(source.Set)}, cfg.Config), cfg: cfg, name: name,
 		files: map[string]*outline{}, tested: map[string]bool{}, defined: map[string]bool{},
+		choices: map[*Symbol]*choices{}, tagged: tagged, branches: []*branch{{open: true}},
 	}
 	f.maxBytes = MaxFlatBytes
 	for _, d := range cfg.Defines {
 		f.write("#define " + d.Name + " " + d.Value + "\n")
-		_ = f.try(func() { f.Define(d.Name, d.Value) }) // its mistakes are the other compiler's to report
-		f.defined[d.Name] = true
+		f.defined[d.Macro()] = true
+	}
+	for _, d := range slices.Concat(cfg.Defines, cfg.Given) {
+		_ = f.try(func() { f.Obey(d) }) // its mistakes are the other compiler's to report
 	}
 	f.flat.Body = f.out.Len()
 	err := f.try(func() { f.files[name] = f.newOutline(name, f.newText(name, text, 0), 0) })
 	if err == nil {
-		err = f.emit(f.files[name], true, 0)
+		err = f.emit(f.files[name], 0)
 	}
 	if err != nil {
 		return nil, err
@@ -99,15 +116,25 @@ type flattener struct {
 	name            string // the main file's
 	files           map[string]*outline
 	tested, defined map[string]bool
+	branches        []*branch // those that surround the current line; the first is the whole text
+
+	choices   map[*Symbol]*choices
+	tagged    map[string]bool // the macros among whose definitions an #include chooses
+	undecided *Symbol         // the one that stopped the last expansion, or nil
 
 	flat  Flat
 	out   strings.Builder
 	lines int // in out
 }
 
+// A branch is a run of lines under one condition. While it is open, the compiler
+// is sure to have read what came earlier in it.
+type branch struct{ open bool }
+
 // try returns the error that a step of the preprocessor reports.
 func (f *flattener) try(step func()) error {
 	f.log = &source.Log{Set: f.log.Set, NoWarnings: true}
+	f.undecided = nil
 	f.log.Run(step)
 	f.abandonExpansions()
 	return f.log.Err(f.name)
@@ -128,76 +155,101 @@ func (f *flattener) position(in *outline, offset int) {
 	f.flat.marks = append(f.flat.marks, mark{f.lines + 1, pos})
 }
 
-// emit writes a file. It is sure if no condition surrounds it.
-func (f *flattener) emit(in *outline, sure bool, depth int) error {
+func (f *flattener) enterBranch() { f.branches = append(f.branches, &branch{open: true}) }
+
+func (f *flattener) leaveBranch() {
+	if last := len(f.branches) - 1; last > 0 { // an #endif too many is the compiler's to report
+		f.branches[last].open, f.branches = false, f.branches[:last]
+	}
+}
+
+// emit writes a file.
+func (f *flattener) emit(in *outline, depth int) error {
 	if depth > MaxIncludeDepth {
 		return fmt.Errorf("%s: includes are nested more than %d deep", in.Name, MaxIncludeDepth)
 	}
 	in.open++
 	defer func() { in.open-- }()
-	in.seen = in.seen || sure
+	in.seenIn = f.branches[len(f.branches)-1]
 
-	level := 0 // of conditions, without a guard's
 	if in.once {
 		f.write(fmt.Sprintf("#ifndef %s\n#define %[1]s\n", in.guard))
 		defer f.write("#endif\n")
-	} else if in.guard != "" {
-		level = -1
 	}
 	f.position(in, 0)
-	renumbered := false
+	level, renumbered := 0, false
 	for _, l := range in.lines {
+		// A guard's condition fails only where its lines were read before, so it is no branch.
+		isGuards := in.guard != "" && !in.once && min(level, level+nesting[l.directive]) == 0
 		level += nesting[l.directive]
-		switch {
-		case l.directive == "":
-			f.write(in.Written(l.start, l.end))
-			continue
-		case l.directive == "include":
-			if err := f.include(in, l, sure && level == 0, depth); err != nil {
-				return err
-			}
-			renumbered = true
-		case l.directive == "include_next" || l.directive == "import":
-			f.leaveOutside(in, l)
-			renumbered = true
-		case strings.Contains(in.Logical[l.start:l.end], "__has_include"):
-			f.write(f.answerHasInclude(in, l))
-			_ = f.try(func() { f.note(in, l, sure && level == 0) })
-			renumbered = true
-		case f.isPragmaOnce(in, l):
-			renumbered = true
-		default:
-			f.write(in.Written(l.start, l.end))
-			_ = f.try(func() { f.note(in, l, sure && level == 0) }) // its mistakes are the other compiler's to report
-			// A #line in a branch that the compiler skips is skipped too.
-			if !renumbered || !l.isAlternative() && l.directive != "endif" {
-				continue
-			}
+		endsBranch := l.isAlternative() || l.directive == "endif"
+		if endsBranch && !isGuards {
+			f.leaveBranch()
 		}
-		f.write("\n") // the line may have been the last, and had no end
-		f.position(in, l.end)
+		if (l.isAlternative() || nesting[l.directive] > 0) && !isGuards {
+			f.enterBranch()
+		}
+
+		changed, err := f.emitLine(in, l, depth)
+		if err != nil {
+			return err
+		}
+		renumbered = renumbered || changed
+		// A #line in a branch that the compiler skips is skipped too.
+		if changed || renumbered && endsBranch {
+			f.write("\n") // the line may have been the last, and had no end
+			f.position(in, l.end)
+		}
 	}
 	f.write("\n\n") // two, in case the file ends in a backslash
+	return f.checkSize()
+}
+
+func (f *flattener) checkSize() error {
 	if f.out.Len() > MaxFlatBytes {
 		return fmt.Errorf("the source and its includes are over the limit of %d MiB", MaxFlatBytes>>20)
 	}
 	return nil
 }
 
+// emitLine writes what stands for a line, and reports whether that is anything else.
+func (f *flattener) emitLine(in *outline, l line, depth int) (changed bool, err error) {
+	switch {
+	case l.directive == "":
+		f.write(in.Written(l.start, l.end))
+		return false, nil
+	case l.directive == "include":
+		return true, f.include(in, l, depth)
+	case l.directive == "include_next" || l.directive == "import":
+		f.leaveOutside(in, l)
+		return true, nil
+	case f.isPragmaOnce(in, l):
+		return true, nil
+	case strings.Contains(in.Logical[l.start:l.end], "__has_include"):
+		f.write(f.answerHasInclude(in, l))
+		changed = true
+	default:
+		f.write(in.Written(l.start, l.end))
+	}
+	written := f.out.Len()
+	_ = f.try(func() { f.note(in, l) }) // its mistakes are the other compiler's to report
+	return changed || f.out.Len() > written, nil
+}
+
 // note learns from a line that is copied as it is.
-func (f *flattener) note(in *outline, l line, sure bool) {
+func (f *flattener) note(in *outline, l line) {
 	words := append(f.words(in, l), Token{}, Token{})
 	switch l.directive {
 	case "define":
 		f.defined[words[0].Text()] = true
-		f.defineMaybe(in, l, words[0].Sym, sure)
+		f.redefine(words[0], func() { f.define(f.scan(in, l.operand)) })
 	case "undef":
 		for _, other := range f.files {
-			other.seen = other.seen && !words[0].is(other.guard)
+			if words[0].is(other.guard) {
+				other.seenIn = nil
+			}
 		}
-		if sure {
-			f.undefine(f.scan(in, l.operand))
-		}
+		f.redefine(words[0], func() { words[0].Sym.macro = nil })
 	case "if", "ifdef", "ifndef", "elif", "elifdef", "elifndef":
 		for _, t := range words {
 			if t.Kind == Ident {
@@ -213,24 +265,8 @@ func (f *flattener) note(in *outline, l line, sure bool) {
 	}
 }
 
-// defineMaybe obeys a #define that the compiler may skip. If the macro then has one
-// of two bodies, it becomes an error to expand it here.
-func (f *flattener) defineMaybe(in *outline, l line, name *Symbol, sure bool) {
-	if name == nil {
-		return
-	}
-	old := name.macro
-	f.define(f.scan(in, l.operand))
-	if !sure && old != nil && (old.dynamic != nil || !sameDefinition(old, name.macro)) {
-		name.macro = &Macro{sym: name, dynamic: func(p *Preprocessor, t Token) Token {
-			p.log.Fatalf(t.Pos, "cannot tell which file is meant, since conditions decide what %s is", name.Name)
-			return Token{}
-		}}
-	}
-}
-
 // include writes what stands for an #include line.
-func (f *flattener) include(from *outline, l line, sure bool, depth int) error {
+func (f *flattener) include(from *outline, l line, depth int) error {
 	var in *outline
 	err := f.try(func() {
 		at := f.scan(from, l.operand).base + source.Pos(l.operand)
@@ -252,15 +288,17 @@ func (f *flattener) include(from *outline, l line, sure bool, depth int) error {
 		f.write("#error " + cString(message) + "\n")
 	}
 	switch failed, _ := errors.AsType[*lang.BuildError](err); {
+	case f.undecided != nil:
+		return f.includeEach(f.undecided, from, l, depth)
 	case failed != nil:
 		refuse(failed.Diagnostics[0].Message)
 	case in == nil:
 		f.leaveOutside(from, l)
-	case in.guard != "" && (in.open > 0 || in.seen):
+	case in.guard != "" && (in.open > 0 || in.seenIn != nil && in.seenIn.open):
 	case in.open > 1: // a file may include itself once, under a condition
 		refuse("#include cycle through " + in.Name)
 	default:
-		return f.emit(in, sure, depth+1)
+		return f.emit(in, depth+1)
 	}
 	return nil
 }
@@ -306,6 +344,7 @@ func (f *flattener) answerHasInclude(in *outline, l line) string {
 
 // leaveOutside copies a directive that names a file which is not here, as one line.
 func (f *flattener) leaveOutside(in *outline, l line) {
+	f.position(in, l.start)
 	f.flat.Outside = append(f.flat.Outside, f.out.Len())
 	f.write("#" + l.directive + " " + strings.ReplaceAll(in.Logical[l.operand:l.end], "\n", " ") + "\n")
 }

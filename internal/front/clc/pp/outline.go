@@ -14,8 +14,8 @@ type outline struct {
 	guard string // the macro that makes a second inclusion empty, if any
 	once  bool   // the guard is made up, for #pragma once
 
-	open int  // inclusions in progress
-	seen bool // a compiler is sure to have read it already
+	open   int     // inclusions in progress
+	seenIn *branch // where it was last included
 }
 
 // A line is a logical one: comments may spread it over several.

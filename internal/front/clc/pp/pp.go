@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // The limits.
@@ -101,8 +102,14 @@ func (p *Preprocessor) Define(name, value string) {
 	}
 }
 
-// Undefine acts as the option -U name.
-func (p *Preprocessor) Undefine(name string) { p.undefine(p.commandLine(name)) }
+// Obey acts as the option -D or -U.
+func (p *Preprocessor) Obey(d lang.Define) {
+	if d.Undefine {
+		p.undefine(p.commandLine(d.Name))
+	} else {
+		p.Define(d.Name, d.Value)
+	}
+}
 
 func (p *Preprocessor) commandLine(text string) *scanner {
 	f := p.log.Set.Add("<command line>", p.newText("<command line>", text, 0), 0)
