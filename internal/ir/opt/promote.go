@@ -1,7 +1,6 @@
 package opt
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
@@ -13,9 +12,9 @@ const maxPromoted = 2048
 // pieces maps the offsets at which a region is cut to the variable that holds
 // the bytes from there to the next cut, as an unsigned integer.
 type pieces struct {
-	cuts   []int64
+	cuts   []int
 	vars   []ir.Var
-	floats map[int64]ir.Type // the offsets at which a float is accessed
+	floats map[int]ir.Type // the offsets at which a float is accessed
 }
 
 // promote turns each private region whose accesses all have constant offsets
@@ -25,11 +24,8 @@ type pieces struct {
 //	int p[2];  p[0] = x;  p[1] = p[0] + 1;   =>   p0 = x;  p1 = p0 + 1;
 func promote(f *ir.Func, c *Config) bool {
 	regions := promotable(f, c.Survey(f).Escapes)
-	if len(regions) == 0 {
+	if !slices.ContainsFunc(regions, func(p *pieces) bool { return p != nil }) {
 		return false
-	}
-	for _, id := range slices.Sorted(maps.Keys(regions)) {
-		regions[id].declare(f)
 	}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if f.RegionOf(v) == nil || regions[v.Args[0].Aux] == nil {
@@ -45,30 +41,36 @@ func promote(f *ir.Func, c *Config) bool {
 	return true
 }
 
-// promotable returns the regions to promote, and adds the others to refused.
-func promotable(f *ir.Func, refused []bool) map[uint64]*pieces {
-	regions := map[uint64]*pieces{}
+// promotable returns the pieces of each region, or nil for one that it adds to refused.
+func promotable(f *ir.Func, refused []bool) []*pieces {
+	regions := make([]*pieces, len(f.Regions))
 	for v := range f.Values() {
 		r := f.RegionOf(v)
 		if r == nil {
 			continue
 		}
-		id, at := v.Args[0].Aux, v.Args[1].Int()
+		id, at := v.Args[0].Aux, int(v.Args[1].Int())
 		suits := r.PerItem() && r.Size <= maxPromoted && v.Op != ir.OpAtomic
 		if !suits || !fixedWithin(v, r) {
 			refused[id] = true
 			continue
 		}
 		if regions[id] == nil {
-			regions[id] = &pieces{floats: map[int64]ir.Type{}}
+			regions[id] = &pieces{floats: map[int]ir.Type{}}
 		}
 		p := regions[id]
-		p.cuts = append(p.cuts, at, at+v.Cell().Size())
+		p.cuts = append(p.cuts, at, at+int(v.Cell().Size()))
 		if v.Moved().IsFloat() {
 			p.floats[at] = v.Moved()
 		}
 	}
-	maps.DeleteFunc(regions, func(id uint64, _ *pieces) bool { return refused[id] })
+	for id, p := range regions {
+		if refused[id] {
+			regions[id] = nil
+		} else if p != nil {
+			p.declare(f)
+		}
+	}
 	return regions
 }
 
@@ -78,7 +80,7 @@ func (p *pieces) declare(f *ir.Func) {
 	slices.Sort(p.cuts)
 	p.cuts = slices.Compact(p.cuts)
 	for i, at := range p.cuts[:len(p.cuts)-1] {
-		size, t := p.cuts[i+1]-at, p.floats[at]
+		size, t := p.bytes(i, i+1), p.floats[at]
 		switch {
 		case t.IsFloat() && ir.CellOf(t).Size() == size:
 		case size > 4:
@@ -90,10 +92,13 @@ func (p *pieces) declare(f *ir.Func) {
 	}
 }
 
+// bytes returns the distance from cut i to cut j.
+func (p *pieces) bytes(i, j int) int64 { return int64(p.cuts[j] - p.cuts[i]) }
+
 // span returns the pieces that v covers.
 func (p *pieces) span(v *ir.Value) (first, end int) {
-	first, _ = slices.BinarySearch(p.cuts, v.Args[1].Int())
-	end, _ = slices.BinarySearch(p.cuts, v.Args[1].Int()+v.Cell().Size())
+	first, _ = slices.BinarySearch(p.cuts, int(v.Args[1].Int()))
+	end, _ = slices.BinarySearch(p.cuts, int(v.Args[1].Int()+v.Cell().Size()))
 	return first, end
 }
 
@@ -102,7 +107,7 @@ func (p *pieces) load(b *ir.Builder, v *ir.Value) *ir.Value {
 	whole := b.Int(v.Type.Int(), 0)
 	for i := first; i < end; i++ {
 		part := b.Recast(b.Get(p.vars[i]), whole.Type)
-		whole = b.Op(ir.OpOr, whole, b.Imm(ir.OpShl, part, 8*(p.cuts[i]-p.cuts[first])))
+		whole = b.Op(ir.OpOr, whole, b.Imm(ir.OpShl, part, 8*p.bytes(first, i)))
 	}
 	if v.Cell().Signed() {
 		whole = b.Extend(v.Cell(), whole)
@@ -114,9 +119,9 @@ func (p *pieces) store(b *ir.Builder, v *ir.Value) {
 	first, end := p.span(v)
 	whole := b.Recast(v.Args[2], v.Args[2].Type.Int())
 	for i := first; i < end; i++ {
-		part := b.Imm(ir.OpShrU, whole, 8*(p.cuts[i]-p.cuts[first]))
+		part := b.Imm(ir.OpShrU, whole, 8*p.bytes(first, i))
 		t := b.Func.VarType(p.vars[i])
-		if size := p.cuts[i+1] - p.cuts[i]; size < ir.CellOf(t).Size() {
+		if size := p.bytes(i, i+1); size < ir.CellOf(t).Size() {
 			part = b.Imm(ir.OpAnd, part, 1<<(8*size)-1)
 		}
 		b.Set(p.vars[i], b.Recast(part, t))

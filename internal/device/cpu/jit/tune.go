@@ -43,7 +43,7 @@ type tuner struct {
 	rival     *program
 	batch     int64     // units to a sample
 	pending   float64   // the first time of a pair, per unit, or 0
-	ratios    []float64 // of the rival's time to the holder's
+	ratios    []float64 // of the rival's time to the holder's, sorted
 }
 
 // tune runs the units from lo up to hi, and uses them in the search if it can.
@@ -188,8 +188,8 @@ func (j *job) race(s *seat, lo, hi int64) (int64, error) {
 // judge records a pair, and ends the race if it is decided or has gone on enough.
 func (j *job) judge(ratio float64) {
 	t := &j.tuner
-	t.pending, t.ratios = 0, append(t.ratios, ratio)
-	slices.Sort(t.ratios)
+	at, _ := slices.BinarySearch(t.ratios, ratio)
+	t.pending, t.ratios = 0, slices.Insert(t.ratios, at, ratio)
 	n := len(t.ratios)
 	decided := n >= 4 && (t.ratios[0] >= 1.15 || t.ratios[n-1] <= 0.8) // one won every pair by far
 	if !decided && n < maxPairs {

@@ -102,16 +102,12 @@ func (a *allocator[Op]) enterLoop(header int) (wanted []Reg) {
 	end := a.Blocks[header].LoopEnd
 	first, last := a.info[header].first, a.info[end-1].last
 	var room [numClasses]int
-	type candidate struct {
-		r    Reg
-		uses int
-	}
-	var candidates []candidate
+	var candidates []Reg
 	consider := func(r Reg) {
 		if v := &a.values[r]; v.seen != -int32(header) {
 			v.seen = -int32(header)
 			if n := a.usesBetween(r, first, last); n > 0 || v.reg != 0 {
-				candidates = append(candidates, candidate{r, 2*n + int(min(v.reg, 1))}) // having a register breaks a tie
+				v.claim, candidates = 2*n+int(min(v.reg, 1)), append(candidates, r) // having a register breaks a tie
 			}
 		}
 	}
@@ -134,15 +130,15 @@ func (a *allocator[Op]) enterLoop(header int) (wanted []Reg) {
 	for c := range room {
 		room[c] += bits.OnesCount32(a.Allowed[c]) - 1
 	}
-	slices.SortStableFunc(candidates, func(x, y candidate) int { return y.uses - x.uses })
-	for _, x := range candidates {
-		c, held := a.Homes[x.r].Class, a.values[x.r].reg != 0
+	slices.SortStableFunc(candidates, func(r, s Reg) int { return a.values[s].claim - a.values[r].claim })
+	for _, r := range candidates {
+		c, held := a.Homes[r].Class, a.values[r].reg != 0
 		worth := held || inner // an outer loop leaves the loading to those within
 		if worth && room[c] > 0 {
 			room[c]--
-			wanted = append(wanted, x.r)
+			wanted = append(wanted, r)
 		} else if held {
-			a.drop(x.r)
+			a.drop(r)
 		}
 	}
 	return wanted

@@ -20,6 +20,7 @@ type value struct {
 	needsSlot   bool
 	early       bool  // it is stored where it is defined
 	seen        int32 // a stamp of the last block or loop that met it
+	claim       int   // to a register, in the loop that is being entered
 	slot        int32
 }
 
