@@ -8,6 +8,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/pool"
 )
 
 // A Buffer is an array on a device. T holds no Go pointers, and no int or
@@ -22,6 +23,9 @@ func Alloc[T any](dev *Device, n int) (*Buffer[T], error) {
 // Upload makes a buffer that holds a copy of data. Later changes to the slice
 // are not seen.
 func Upload[T any](dev *Device, data []T) (*Buffer[T], error) {
+	if err := dev.willUpload(bytesOf(data)); err != nil {
+		return nil, err
+	}
 	return newBuffer[T](dev, len(data), func(size int) (driver.Buffer, error) { return dev.drv.NewBuffer(size, bytesOf(data)) })
 }
 
@@ -80,7 +84,7 @@ func (b *Buffer[T]) Write(ctx context.Context, src []T) error {
 // Fill sets every element to value.
 func (b *Buffer[T]) Fill(ctx context.Context, value T) error {
 	v := &b.v
-	return wrap("fill buffer", v.blocking(ctx, func() error {
+	return wrap("fill buffer", v.transfer(ctx, pool.Use{Reads: true}, func() error {
 		return v.mem.drv.(driver.Buffer).Fill(ctx, v.offset, v.size, bytesOf([]T{value}))
 	}))
 }
@@ -92,11 +96,10 @@ func (b *Buffer[T]) Fill(ctx context.Context, value T) error {
 func (b *Buffer[T]) Map(ctx context.Context, use func([]T) error) error {
 	var useErr error
 	v := &b.v
-	if err := guardRead(ctx, v); err != nil {
-		return wrap("map buffer", err)
-	}
 	err := v.blocking(ctx, func() error {
-		return v.mem.drv.(driver.Buffer).Map(ctx, v.offset, v.size, func(data []byte) { useErr = use(elementsOf[T](data)) })
+		return v.mem.drv.(driver.Buffer).Map(ctx, v.offset, v.size, func(data []byte) {
+			useErr = v.lend(ctx, data, func() error { return use(elementsOf[T](data)) })
+		})
 	})
 	switch {
 	case err != nil:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/pool"
 )
 
 // A call is one launch, from the checks to its end. Calls are pooled, so that
@@ -23,10 +24,11 @@ type call struct {
 	work     bool // the grid is not empty
 	held     bool // k is acquired
 
-	values   []byte    // backs the arguments passed by value
-	memories []*memory // acquired
-	slices   int       // arguments in host memory
-	local    int64     // bytes of local memory
+	values   []byte     // backs the arguments passed by value
+	memories []*memory  // acquired
+	slices   int        // arguments in host memory
+	local    int64      // bytes of local memory
+	uses     []pool.Use // on a device of a pool
 }
 
 var calls = sync.Pool{New: func() any { return new(call) }}
@@ -48,6 +50,8 @@ func (c *call) finish() {
 	clear(c.operands)
 	clear(c.memories)
 	clear(c.launch.Args)
+	clear(c.uses)
+	c.uses = c.uses[:0]
 	c.operands, c.launch.Args, c.values, c.memories = c.operands[:0], c.launch.Args[:0], c.values[:0], c.memories[:0]
 	c.k, c.held, c.slices, c.local = nil, false, 0, 0
 	c.launch.Life, c.launch.Trace = nil, nil
@@ -224,10 +228,7 @@ func (c *call) run(ctx context.Context) error {
 	if err := c.settle(ctx); err != nil {
 		return c.fail(err)
 	}
-	if t := guardingTrial(ctx, c.memories...); t != nil {
-		return c.fail(t.launch(ctx, c))
-	}
-	return c.fail(c.k.drv.Run(ctx, &c.launch))
+	return c.fail(c.watch(ctx, func() error { return c.k.drv.Run(ctx, &c.launch) }))
 }
 
 func countError(params []lang.Param, args int) error {

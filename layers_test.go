@@ -17,6 +17,8 @@ const module = "github.com/cleat-go/cleat"
 var layers = [][]string{
 	{"cmd", "examples", "bench", "algo", "cleattest", "picture", "internal/tool", "internal/test"},
 	{"."},
+	{"internal/pool/tiles"},
+	{"internal/pool"},
 	{"internal/device/opencl", "internal/device/cpu", "internal/device/host"},
 	{"internal/device", "internal/store/bundled", "internal/tool/tune"},
 	{"cl", "amd"},

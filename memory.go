@@ -12,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/pool"
 )
 
 // A memory is an allocation on a device, shared by its views.
@@ -162,17 +163,16 @@ func readView[T any](ctx context.Context, v *view, dst []T) error {
 	if err := v.checkLen(len(dst)); err != nil {
 		return err
 	}
-	if err := guardRead(ctx, v); err != nil {
-		return err
-	}
-	return v.blocking(ctx, func() error { return v.mem.drv.Read(ctx, v.offset, bytesOf(dst)) })
+	slice := pool.Use{Host: bytesOf(dst), Writes: true}
+	return v.transfer(ctx, slice, func() error { return v.mem.drv.Read(ctx, v.offset, slice.Host) })
 }
 
 func writeView[T any](ctx context.Context, v *view, src []T) error {
 	if err := v.checkLen(len(src)); err != nil {
 		return err
 	}
-	return v.blocking(ctx, func() error { return v.mem.drv.Write(ctx, v.offset, bytesOf(src)) })
+	slice := pool.Use{Host: bytesOf(src), Reads: true}
+	return v.transfer(ctx, slice, func() error { return v.mem.drv.Write(ctx, v.offset, slice.Host) })
 }
 
 // A Storage is memory on a device: a [*Buffer] or an [*Image].
@@ -188,11 +188,10 @@ func Copy(ctx context.Context, dst, src Storage) error {
 	if err != nil {
 		return wrap("copy", err)
 	}
-	if err := guardCopy(ctx, d, s); err != nil {
-		return wrap("copy", err)
-	}
 	return wrap("copy", d.blocking(ctx, func() error {
-		return s.blocking(ctx, func() error { return d.mem.dev.drv.Copy(ctx, d.region(), s.region()) })
+		return s.blocking(ctx, func() error {
+			return watchCopy(ctx, d, s, func() error { return d.mem.dev.drv.Copy(ctx, d.region(), s.region()) })
+		})
 	}))
 }
 

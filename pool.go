@@ -1,26 +1,19 @@
 package cleat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 
-	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/pool"
+	"github.com/cleat-go/cleat/internal/pool/tiles"
 )
 
 // A Pool runs jobs on the first of several devices that can do them, and in
 // the end on the built-in device.
-type Pool struct {
-	config  config
-	members []*member // in order of preference
-	closed  atomic.Bool
-
-	mu sync.Mutex // guards the members' state
-}
+type Pool struct{ devices pool.Pool }
 
 // OpenPool opens every device that [Select] or CLEAT_DEVICE matches, in that
 // order, and then the built-in device. Without a selection it takes the devices
@@ -32,21 +25,17 @@ func OpenPool(options ...Option) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := newPool(c, builtin, driverCandidates)
-	for _, m := range p.members {
-		if m.index == builtin.index && m.lastErr != nil {
-			_ = p.Close()
-			return nil, m.lastErr
-		}
-	}
-	return p, nil
+	return newPool(c, builtin, driverCandidates)
 }
 
-func newPool(c config, builtin candidate, drivers func() []candidate) *Pool {
-	p := &Pool{config: c}
+func newPool(c config, builtin candidate, drivers func() []candidate) (*Pool, error) {
+	var members []*pool.Member
 	add := func(found candidate, tier int, reserve bool) {
-		if !slices.ContainsFunc(p.members, func(m *member) bool { return m.index == found.index }) {
-			p.members = append(p.members, &member{candidate: found, pool: p, tier: tier, reserve: reserve})
+		if !slices.ContainsFunc(members, func(m *pool.Member) bool { return m.Index == found.index }) {
+			members = append(members, &pool.Member{
+				Info: found.info, Index: found.index, Tier: tier, Reserve: reserve, LastResort: found.index == builtin.index,
+				Open: func() (pool.Device, error) { return openPooled(found, c) },
+			})
 		}
 	}
 	for _, term := range selectionTerms(c.Selection) {
@@ -59,30 +48,21 @@ func newPool(c config, builtin candidate, drivers func() []candidate) *Pool {
 		} else if found == nil {
 			c.Log.Warn("no device matches", "selection", term)
 		}
+		// A tier is the devices of one rank that one term matches.
 		var tier int
 		for i, f := range found {
 			if i == 0 || f.rank() != found[i-1].rank() {
-				tier = len(p.members)
+				tier = len(members)
 			}
 			add(f, tier, false)
 		}
 	}
-	add(builtin, len(p.members), true)
-	for _, m := range p.members {
-		m.connect()
+	add(builtin, len(members), true)
+	p := &Pool{pool.Pool{Members: members}}
+	if err := p.devices.Start(c.Log); err != nil {
+		return nil, err
 	}
-	return p
-}
-
-func sliceOperand(s AnyMem) (operand, error) {
-	var a operand
-	if s != nil {
-		a = s.arg()
-	}
-	if a.kind != argSlice {
-		return a, fmt.Errorf("%s is not a slice from In, Out or InOut", a.typeName())
-	}
-	return a, a.typ.err
+	return p, nil
 }
 
 // Do calls job with the most preferred device that is not set aside; among
@@ -93,95 +73,48 @@ func sliceOperand(s AnyMem) (operand, error) {
 // is the last device's.
 //
 // Declare the slices that job changes: before each call, one from [InOut] has
-// its first values and one from [Out] is zeroed. A [Buffer] is refused.
+// its first values and one from [Out] is zeroed. A [Buffer] is refused. If a
+// device has changed any other slice, a later call that reads it gets an error.
 //
 // The device stays the pool's, and its Close does nothing. The job closes what
 // it makes on it, and keeps nothing for later except through [OncePerDevice].
 func (p *Pool) Do(ctx context.Context, job func(context.Context, *Device) error, changes ...AnyMem) error {
+	if p == nil {
+		return pool.ErrClosed
+	}
 	if job == nil {
 		return errors.New("pool: the job is nil")
 	}
-	var saved []savedSlice
+	var declared []pool.Use
 	for _, s := range changes {
-		a, err := sliceOperand(s)
+		u, err := sliceUse(s)
 		if err != nil {
 			return wrap("pool", err)
 		}
-		if a.dir != dirIn {
-			saved = append(saved, savedSlice{data: a.bytes(), zero: a.dir == dirOut})
+		if u.Writes {
+			declared = append(declared, u)
 		}
 	}
-	var tried []*member
-	var last error
-	for {
-		if err := p.check(ctx); err != nil {
-			return err
-		}
-		l := p.borrow(tried)
-		if l == nil {
-			return cmp.Or(last, wrap("pool", ErrClosed))
-		}
-		tried = append(tried, l.member)
-		resetSlices(saved, len(tried) < len(p.members))
-		if last = l.run(ctx, job); !deviceToBlame(last) {
-			return last
-		}
+	return p.devices.Do(ctx, declared, func(ctx context.Context, dev pool.Device) error {
+		return job(ctx, dev.(pooledDevice).Device)
+	})
+}
+
+// sliceUse describes a slice from In, Out or InOut.
+func sliceUse(s AnyMem) (pool.Use, error) {
+	var a operand
+	if s != nil {
+		a = s.arg()
 	}
-}
-
-func (p *Pool) check(ctx context.Context) error {
-	if p == nil || p.members == nil || p.closed.Load() {
-		return wrap("pool", ErrClosed)
+	if a.kind != argSlice {
+		return pool.Use{}, fmt.Errorf("%s is not a slice from In, Out or InOut", a.typeName())
 	}
-	return wrap("pool", ctx.Err())
+	return pool.Use{Host: a.bytes(), Reads: a.dir != dirOut, Writes: a.dir != dirIn}, a.typ.err
 }
 
-// A savedSlice is one that a job changes.
-type savedSlice struct {
-	data, first []byte
-	zero        bool
-}
-
-// resetSlices readies the slices for an attempt. They may overlap, so all are
-// saved before any is zeroed.
-func resetSlices(saved []savedSlice, mayRetry bool) {
-	for i := range saved {
-		if s := &saved[i]; s.first != nil {
-			copy(s.data, s.first)
-		} else if mayRetry && !s.zero {
-			s.first = slices.Clone(s.data)
-		}
-	}
-	for _, s := range saved {
-		if s.zero {
-			clear(s.data)
-		}
-	}
-}
-
-// A limitError is a request beyond one device's limits, which another may meet.
-type limitError struct{ error }
-
-func (e limitError) Unwrap() error { return e.error }
-
-func overLimit(format string, args ...any) error { return limitError{fmt.Errorf(format, args...)} }
-
-func has[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
-}
-
-// unsuited reports a job that a healthy device cannot do.
-func unsuited(err error) bool {
-	return has[limitError](err) || has[*BuildError](err) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, cl.INVALID_BUILD_OPTIONS)
-}
-
-// deviceToBlame reports whether a job might succeed on another device. Launches
-// are checked before a driver sees them, so what it refuses is its own affair;
-// only the size of a type that cleat could not read is left for it to check.
-func deviceToBlame(err error) bool {
-	return unsuited(err) || errors.Is(err, ErrOutOfMemory) || errors.Is(err, ErrDeviceLost) ||
-		has[cl.Error](err) && !errors.Is(err, cl.INVALID_ARG_SIZE)
+// overLimit returns the error for a request that another device may be able to meet.
+func overLimit(format string, args ...any) error {
+	return pool.LimitError{Err: fmt.Errorf(format, args...)}
 }
 
 // A PoolStatus says what has happened on one device of a pool. A tile counts as
@@ -197,23 +130,18 @@ type PoolStatus struct {
 
 // Status describes the pool's devices, in order of preference.
 func (p *Pool) Status() []PoolStatus {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	status := make([]PoolStatus, len(p.members))
-	for i, m := range p.members {
-		status[i] = PoolStatus{newDeviceInfo(m.info, m.index), m.running, m.done, m.failed, m.lastErr, m.rest > 0}
+	status := make([]PoolStatus, len(p.devices.Members))
+	for i, m := range p.devices.Members {
+		s, setAside := m.Status()
+		status[i] = PoolStatus{newDeviceInfo(m.Info, m.Index), s.Running, s.Done, s.Failed, s.LastError, setAside}
 	}
 	return status
 }
 
 // Close turns new jobs away. Each device is closed when its jobs have returned.
 func (p *Pool) Close() error {
-	if p == nil {
-		return nil
-	}
-	p.closed.Store(true)
-	for _, m := range p.members {
-		m.disconnect(nil)
+	if p != nil {
+		p.devices.Close()
 	}
 	return nil
 }
@@ -248,8 +176,9 @@ func OncePerDevice[T any](build func(context.Context, *Device) (T, error)) func(
 			return none, ctx.Err()
 		}
 		if !r.known {
-			r.value, r.err = build(ctx, dev)
-			r.known = r.err == nil || has[*BuildError](r.err)
+			r.value, r.err = build(tiles.Unguarded(ctx), dev) // it outlasts a stream's trial
+			_, unbuilt := errors.AsType[*BuildError](r.err)
+			r.known = r.err == nil || unbuilt
 		}
 		return r.value, r.err
 	}

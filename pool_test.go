@@ -7,7 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/cleat-go/cleat"
 	. "github.com/cleat-go/cleat/internal/test/expect"
@@ -41,7 +40,7 @@ func visits(t *testing.T, p *cleat.Pool, failure error) (seen []int, err error) 
 func TestPoolOrder(t *testing.T) {
 	for selection, want := range map[string][]int{"": {1, 2, 0}, "2": {2, 0}, "builtin,gpu": {0, 1, 2}, "nothing,2,gpu": {2, 1, 0}} {
 		var got []int
-		for _, s := range cleat.MockPool(t, selection, 2, nil).Status() {
+		for _, s := range cleat.MockPool(t, selection, 2).Status() {
 			got = append(got, s.Device.Index)
 		}
 		Equal(t, got, want...)
@@ -49,7 +48,7 @@ func TestPoolOrder(t *testing.T) {
 }
 
 func TestPoolRetriesFromFirstValues(t *testing.T) {
-	p, add := cleat.MockPool(t, "", 2, nil), poolKernel(addSource)
+	p, add := cleat.MockPool(t, "", 2), poolKernel(addSource)
 	v, out := []int32{1, 2}, []int32{7}
 	Check(t, p.Do(t.Context(), func(ctx context.Context, dev *cleat.Device) error {
 		k := Must(add(ctx, dev))
@@ -89,7 +88,7 @@ func TestPoolBlame(t *testing.T) {
 			return Second(d.Compile(ctx, cleat.Text("?")))
 		}},
 	} {
-		p, calls := cleat.MockPool(t, "", 1, nil), 0
+		p, calls := cleat.MockPool(t, "", 1), 0
 		for range 4 {
 			err := p.Do(t.Context(), func(ctx context.Context, dev *cleat.Device) error {
 				calls++
@@ -103,37 +102,8 @@ func TestPoolBlame(t *testing.T) {
 	}
 }
 
-func TestPoolSetsAside(t *testing.T) {
-	var broken atomic.Bool
-	p := cleat.MockPool(t, "", 1, &broken)
-	for range 3 {
-		Equal(t, Must(visits(t, p, cleat.ErrOutOfMemory)), 1, 0)
-	}
-	Equal(t, Must(visits(t, p, nil)), 0)
-	Equal(t, []bool{p.Status()[0].SetAside}, true)
-
-	p.EndRests()
-	Equal(t, Must(visits(t, p, cleat.ErrOutOfMemory)), 1, 0) // one failed trial is enough
-	Equal(t, Must(visits(t, p, nil)), 0)
-	p.EndRests()
-	Equal(t, Must(visits(t, p, nil)), 1)
-	Equal(t, []bool{p.Status()[0].SetAside}, false)
-
-	// A lost device is set aside at once, and opened again when it can be.
-	broken.Store(true)
-	Equal(t, Must(visits(t, p, cleat.ErrDeviceLost)), 1, 0)
-	for p.EndRests(); errors.Is(p.Status()[0].LastError, cleat.ErrDeviceLost); time.Sleep(time.Millisecond) {
-		Equal(t, Must(visits(t, p, nil)), 0)
-	}
-	broken.Store(false)
-	for p.EndRests(); Must(visits(t, p, nil))[0] != 1; {
-		time.Sleep(time.Millisecond)
-	}
-	Equal(t, []bool{p.Status()[0].SetAside}, false)
-}
-
 func TestPoolSharesEquals(t *testing.T) {
-	p := cleat.MockPool(t, "", 2, nil)
+	p := cleat.MockPool(t, "", 2)
 	Check(t, p.Do(t.Context(), func(_ context.Context, dev *cleat.Device) error {
 		Equal(t, append(Must(visits(t, p, nil)), index(dev)), 2, 1)
 		return nil
@@ -141,7 +111,7 @@ func TestPoolSharesEquals(t *testing.T) {
 }
 
 func TestPoolClose(t *testing.T) {
-	p := cleat.MockPool(t, "", 1, nil)
+	p := cleat.MockPool(t, "", 1)
 	var kept *cleat.Device
 	Check(t, p.Do(t.Context(), func(_ context.Context, dev *cleat.Device) error {
 		kept = dev
@@ -153,7 +123,7 @@ func TestPoolClose(t *testing.T) {
 }
 
 func TestPoolRefuses(t *testing.T) {
-	p := cleat.MockPool(t, "", 1, nil)
+	p := cleat.MockPool(t, "", 1)
 	dev := Must(cleat.Open(cleat.Select("builtin")))
 	defer dev.Close()
 	never := func(context.Context, *cleat.Device) error { panic("the job ran") }

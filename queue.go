@@ -124,10 +124,9 @@ func (q *Queue) launch(c *call, event bool) (*Event, error) {
 	case !c.work:
 		return nil, nil
 	}
-	if t := guardingTrial(context.Background(), c.memories...); t != nil {
-		if _, err := t.guardLaunch(c); err != nil {
-			return nil, err
-		}
+	// It writes to no slice, so a pool need not see its end.
+	if err := c.watch(context.Background(), func() error { return nil }); err != nil {
+		return nil, err
 	}
 	if c.slices > 0 {
 		copies, err := c.uploadSlices()
@@ -201,13 +200,11 @@ func (q *Queue) copy(dst, src Storage) error {
 	if d.mem.dev != q.dev {
 		return errors.New("the queue is on another device")
 	}
-	if err := guardCopy(context.Background(), d, s); err != nil {
-		return err
-	}
 	if d.size == 0 {
 		return nil
 	}
-	if err := q.state.drv.Copy(d.region(), s.region()); err != nil {
+	err = watchCopy(context.Background(), d, s, func() error { return q.state.drv.Copy(d.region(), s.region()) })
+	if err != nil {
 		return err
 	}
 	q.state.enqueued(d.mem, s.mem)

@@ -80,7 +80,7 @@ var (
 )
 
 func TestSeamsAreRefusedWithTheCure(t *testing.T) {
-	p := cleat.MockPool(t, "builtin", 0, nil)
+	p := cleat.MockPool(t, "builtin", 0)
 	border := func(n int) cleat.SeamError { return cleat.SeamError{Border: n, Align: 1} }
 	const dilate = "float m = 0; for (int i = -9; i <= 9; i++) m = fmax(m, AT(i, i)); OUT = m"
 	for _, c := range []struct {
@@ -136,7 +136,7 @@ func TestSeamsAreRefusedWithTheCure(t *testing.T) {
 
 // One pixel among thousands of values makes the kernel look far, and no sample has it.
 func TestEverySeamIsProbed(t *testing.T) {
-	run := filter(t, cleat.MockPool(t, "builtin", 0, nil), "OUT = AT(0, 0) < 0 ? AT(0, 4) : AT(0, 1)")
+	run := filter(t, cleat.MockPool(t, "builtin", 0), "OUT = AT(0, 0) < 0 ? AT(0, 4) : AT(0, 1)")
 	tiling := inBands
 	tiling.Border = 1
 	whole := cleat.Tiling{Width: 160, Height: 200}
@@ -158,7 +158,7 @@ func TestEverySeamIsProbed(t *testing.T) {
 }
 
 func TestRightJobsAreNotRefused(t *testing.T) {
-	p := cleat.MockPool(t, "", 2, nil)
+	p := cleat.MockPool(t, "", 2)
 	for _, c := range []struct {
 		body   string
 		tiling cleat.Tiling
@@ -180,7 +180,7 @@ func TestRightJobsAreNotRefused(t *testing.T) {
 // eachElement streams v in place, in pieces, through a function on the host.
 func eachElement[T any](t *testing.T, v []T, change func(tile *cleat.Tile, i int, x *T)) error {
 	both := cleat.InOut(v)
-	return cleat.MockPool(t, "", 2, nil).Stream(t.Context(), cleat.Tiling{Width: len(v), MaxSide: 50}, func(ctx context.Context, tile *cleat.Tile) error {
+	return cleat.MockPool(t, "", 2).Stream(t.Context(), cleat.Tiling{Width: len(v), MaxSide: 50}, func(ctx context.Context, tile *cleat.Tile) error {
 		return cleat.Part(tile, both).Map(ctx, func(part []T) error {
 			for i := range part {
 				change(tile, i, &part[i])
@@ -226,7 +226,7 @@ func TestDataThatFits(t *testing.T) {
 	var reports int
 	tiling := cleat.Tiling{Width: w, Height: h, Progress: func(int, int) { reports++ }}
 	const fade = "OUT = AT(0, 0) * y / h"
-	one, two := cleat.MockPool(t, "", 1, nil), cleat.MockPool(t, "", 2, nil)
+	one, two := cleat.MockPool(t, "", 1), cleat.MockPool(t, "", 2)
 	whole := Must(filter(t, one, fade)(tiling, src))
 	// Two devices would share it, but the job cannot be cut.
 	Equal(t, Must(filter(t, two, fade)(tiling, src)), whole...)

@@ -1,12 +1,12 @@
 package cleat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
+
+	"github.com/cleat-go/cleat/internal/pool"
+	"github.com/cleat-go/cleat/internal/pool/tiles"
 )
 
 // Stream runs a job over an image or an array that need not fit a device, one
@@ -24,108 +24,110 @@ import (
 // All the selected devices share the tiles, each taking as many as it is fast
 // enough for. The built-in device does only if it was selected or the others
 // have failed. A tile that fails for a device's reasons, as for [Pool.Do], runs
-// again on another. After an error, the slices hold a mix of old and new tiles.
+// again on another, unless it may have added to a total already. After an error,
+// the slices hold a mix of old and new tiles.
 func (p *Pool) Stream(ctx context.Context, t Tiling, job func(context.Context, *Tile) error, planes ...AnyMem) error {
-	if err := p.check(ctx); err != nil {
-		return err
+	if p == nil {
+		return pool.ErrClosed
 	}
-	s := &stream{pool: p, job: job, progress: t.Progress}
-	if err := s.plan(&t, planes); err != nil || t.Width == 0 {
-		return wrap("stream", err)
+	if job == nil {
+		return errors.New("stream: the job is nil")
 	}
-	if s.layout.tiles() == 1 || !s.has(dirOut) && !s.has(dirInOut) {
-		return s.runTiles(ctx, nil)
-	}
-	return newSeamCheck(s).run(ctx)
-}
-
-// A stream is one call of Stream.
-type stream struct {
-	pool     *Pool
-	job      func(context.Context, *Tile) error
-	progress func(done, total int)
-	planes   []*plane
-	layout   *layout
-}
-
-func (s *stream) has(dir direction) bool {
-	return slices.ContainsFunc(s.planes, func(p *plane) bool { return p.dir == dir })
-}
-
-func (s *stream) sources() []raster {
-	sources := make([]raster, len(s.planes))
-	for i, p := range s.planes {
-		sources[i] = p.source
-	}
-	return sources
-}
-
-func (s *stream) plan(t *Tiling, planes []AnyMem) error {
-	if s.job == nil {
-		return errors.New("the job is nil")
-	}
-	if err := t.check(); err != nil {
-		return err
-	}
-	pixelSize, widest := int64(t.Scratch), 1
+	var cut []*tiles.Plane
 	for i, slice := range planes {
-		p, err := newPlane(slice, t, s.planes)
+		u, err := sliceUse(slice)
 		if err != nil {
-			return fmt.Errorf("slice %d: %w", i+1, err)
+			return fmt.Errorf("stream: slice %d: %w", i+1, err)
 		}
-		s.planes, pixelSize, widest = append(s.planes, p), pixelSize+int64(p.pixelSize), max(widest, p.pixelSize)
+		cut = append(cut, &tiles.Plane{Use: u, Elem: deviceType(slice.arg().typ.Type)})
 	}
-	if t.Width == 0 {
-		return nil
-	}
-
-	// Any device may get any tile, so the smallest sets the limits.
-	budget, limit, slots := int64(defaultBudget), int64(math.MaxInt), 1
-	for _, m := range s.pool.members {
-		budget, limit, slots = min(budget, m.info.GlobalMemory/2), min(limit, m.info.MaxAlloc), max(slots, m.slots())
-	}
-	var err error
-	s.layout, err = newLayout(t, pixelSize, cmp.Or(t.Budget, budget), int(limit)/widest, slots)
-	if err == nil && !s.gainsByCutting() {
-		s.layout.uncut()
+	err := tiles.Stream(ctx, &p.devices, tiles.Tiling(t), cut, func(ctx context.Context, tile *tiles.Tile) error {
+		r := tile.Bounds
+		return job(ctx, &Tile{tile.Device().(pooledDevice).Device, r.Min.X, r.Min.Y, r.Dx(), r.Dy(), tile})
+	})
+	if need, ok := errors.AsType[*tiles.Need](err); ok {
+		return (*SeamError)(need)
 	}
 	return err
 }
 
-// gainsByCutting reports whether tiles would be faster than one launch: several
-// devices share them, or a device's transfers overlap with its kernels.
-func (s *stream) gainsByCutting() bool {
-	members, bytes := s.pool.members, 0
-	for _, p := range s.planes {
-		bytes += len(p.data)
-	}
-	several := len(members) > 1 && !members[1].reserve
-	return several || !members[0].info.SharedMemory && bytes >= overlapBytes
+// A Tiling describes an image, or an array, to [Pool.Stream].
+type Tiling struct {
+	// Width and Height count pixels. Height is 0 for an array of one dimension.
+	Width, Height int
+	// Border is how far from a pixel the job reads to compute it.
+	Border int
+	// Align makes every tile start at multiples of it, for a job that depends on
+	// a pattern, such as a sensor's mosaic or the bounds of work-groups.
+	Align int
+	// MaxSide, unless 0, limits a tile's width and height, for a job that copies
+	// its tile to an [Image].
+	MaxSide int
+
+	// Budget is the most memory in bytes that the tiles take on each device. If
+	// 0, it is half the smallest device's memory, and at most 1 GiB.
+	Budget int64
+	// Scratch is how many bytes the job itself allocates for each pixel of a
+	// tile. They count towards the budget.
+	Scratch int
+
+	// Progress, unless nil, is called after each tile with the pixels that are
+	// done and their total. Calls come one at a time, and hold up the work.
+	Progress func(done, total int)
 }
 
-// runTiles computes the result. Unless it is nil, before precedes each tile.
-func (s *stream) runTiles(ctx context.Context, before func(context.Context, *slot, int) error) error {
-	l, done := s.layout, 0
-	for _, p := range s.planes {
-		if p.dir == dirInOut && l.border > 0 && l.tiles() > 1 {
-			p.source.data = slices.Clone(p.data) // a border is read after its neighbour is written
-		}
+// A Tile is a part of an image on a device, with its border. The border is cut
+// off at the image's edges. A Tile is valid until its job returns.
+type Tile struct {
+	Device        *Device
+	X, Y          int // where its first pixel lies in the image
+	Width, Height int // Height is 1 in an array of one dimension
+
+	call *tiles.Tile
+}
+
+// Trial reports whether the tile is a patch on which [Pool.Stream] checks the
+// job. Its result is dropped, and its pixels may be rearranged.
+//
+// A trial must not count in a job's totals. So unless the job calls Trial, what
+// its kernels write outside the tile's parts is undone, and a call that would
+// bring a total to the host fails. If the job writes an output after such a
+// call, Stream runs it uncut or refuses it. A job that does call Trial runs to
+// its end, and leaves its totals and other effects alone itself.
+func (t *Tile) Trial() bool { return t != nil && t.call != nil && t.call.Trial() }
+
+// Part returns the tile's part of a slice that was given to [Pool.Stream], row
+// by row with no padding. The part of an [Out] slice starts zeroed. The buffer
+// stays the stream's. Part returns nil for any other Mem.
+func Part[T any](t *Tile, m Mem[T]) *Buffer[T] {
+	slice, err := sliceUse(m)
+	if err != nil || t == nil || t.call == nil {
+		return nil
 	}
-	tiles := &pass{stream: s, tasks: l.tiles(), slots: l.slots}
-	tiles.do = func(ctx context.Context, slot *slot, tile int) error {
-		if before != nil {
-			if err := before(ctx, slot, tile); err != nil {
-				return err
-			}
-		}
-		return slot.run(ctx, tile)
+	part, size := t.call.Part(slice.Host)
+	if part == nil {
+		return nil
 	}
-	if s.progress != nil {
-		tiles.ended = func(tile int) {
-			inner, _ := l.tile(tile)
-			done += area(inner)
-			s.progress(done, l.size.X*l.size.Y)
-		}
+	elem := typeFor[T]()
+	return &Buffer[T]{view{mem: part.(*memory), elem: elem, n: size / elem.size, size: size, part: true}}
+}
+
+// A SeamError reports a job whose result in tiles would differ from that of one
+// launch. Border and Align are values for the [Tiling] with which it passed the
+// check. Both are 0 if none were found: the job then depends on its tile's
+// position or size, or reads further than there was room to try.
+type SeamError struct {
+	Border, Align int
+}
+
+func (e *SeamError) Error() string {
+	const problem = "stream: cutting changes the job's result: "
+	switch {
+	case e.Align > 1:
+		return fmt.Sprintf(problem+"it needs a Border of %d and an Align of %d", e.Border, e.Align)
+	case e.Align == 1:
+		return fmt.Sprintf(problem+"it needs a Border of %d", e.Border)
 	}
-	return tiles.run(ctx)
+	return problem + "if it uses its position or the image's size, give it Tile.X, Tile.Y and the whole size; " +
+		"if it reads other pixels, give it a wider Border or a larger Budget"
 }

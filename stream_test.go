@@ -55,7 +55,7 @@ func TestStreamShapes(t *testing.T) {
 			failAt--
 			return failAt == 0 && index(t.Device) != 0
 		}
-		p := cleat.MockPool(t, "", 1+rng.IntN(2), nil)
+		p := cleat.MockPool(t, "", 1+rng.IntN(2))
 		Check(t, p.Stream(t.Context(), tiling, func(ctx context.Context, t *cleat.Tile) error {
 			fail := hold(t, 1)
 			defer hold(t, -1)
@@ -79,7 +79,7 @@ func tenTiles(ctx context.Context, p *cleat.Pool, job func(context.Context, *cle
 }
 
 func TestStreamFollowsSpeed(t *testing.T) {
-	p := cleat.MockPool(t, "", 2, nil)
+	p := cleat.MockPool(t, "", 2)
 	// Device 2 is so slow that its first tile lasts until all others are done.
 	started, others := make(chan struct{}), make(chan struct{})
 	tiling := cleat.Tiling{Width: 10, MaxSide: 1, Progress: func(done, _ int) {
@@ -100,7 +100,7 @@ func TestStreamFollowsSpeed(t *testing.T) {
 }
 
 func TestStreamEnds(t *testing.T) {
-	p, mine := cleat.MockPool(t, "", 1, nil), errors.New("mine")
+	p, mine := cleat.MockPool(t, "", 1), errors.New("mine")
 	Is(t, tenTiles(t.Context(), p, func(context.Context, *cleat.Tile) error { return mine }), mine)
 	Is(t, tenTiles(t.Context(), p, func(context.Context, *cleat.Tile) error { return errors.ErrUnsupported }), errors.ErrUnsupported)
 	Equal(t, []bool{p.Status()[1].Failed > 0}, true)
@@ -118,7 +118,7 @@ func TestStreamEnds(t *testing.T) {
 }
 
 func TestStreamRefuses(t *testing.T) {
-	p, v := cleat.MockPool(t, "", 0, nil), make([]int32, 100)
+	p, v := cleat.MockPool(t, "", 0), make([]int32, 100)
 	stream := func(tiling cleat.Tiling, planes ...cleat.AnyMem) error {
 		return p.Stream(t.Context(), tiling, func(context.Context, *cleat.Tile) error { panic("the job ran") }, planes...)
 	}

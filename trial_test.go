@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/cleat-go/cleat"
@@ -73,7 +74,7 @@ func TestTrialsStayOutOfTotals(t *testing.T) {
 	kernel := kernelOn(countSource, "k")
 	for name, way := range tallies(t) {
 		t.Run(name, func(t *testing.T) {
-			p, src, dst := cleat.MockPool(t, "", 1, nil), busyPixels(32000), make([]float32, 32000)
+			p, src, dst := cleat.MockPool(t, "", 1), busyPixels(32000), make([]float32, 32000)
 			in, out := cleat.In(src), cleat.Out(dst)
 			stream := func(reach int) error {
 				return p.Stream(t.Context(), inPieces, func(ctx context.Context, tile *cleat.Tile) error {
@@ -92,7 +93,7 @@ func TestTrialsStayOutOfTotals(t *testing.T) {
 
 // Two kernels in turn need the sum of their reaches, whatever lies between them.
 func TestTrialsFollowScratch(t *testing.T) {
-	p, kernel := cleat.MockPool(t, "", 1, nil), kernelOn(filterSource("OUT = AT(2, 0)"), "k")
+	p, kernel := cleat.MockPool(t, "", 1), kernelOn(filterSource("OUT = AT(2, 0)"), "k")
 	in, out := cleat.In(busyPixels(32000)), cleat.Out(make([]float32, 32000))
 	for _, onHost := range []bool{false, true} {
 		err := p.Stream(t.Context(), inPieces, func(ctx context.Context, tile *cleat.Tile) error {
@@ -113,7 +114,7 @@ func TestTrialsFollowScratch(t *testing.T) {
 
 // A job assembles its result on the device too, through a queue.
 func TestTrialsLeaveKeptMemory(t *testing.T) {
-	p, src := cleat.MockPool(t, "", 1, nil), busyPixels(32000)
+	p, src := cleat.MockPool(t, "", 1), busyPixels(32000)
 	in, out := cleat.In(src), cleat.Out(make([]float32, len(src)))
 	whole := cleat.OncePerDevice(func(_ context.Context, dev *cleat.Device) (*cleat.Buffer[float32], error) {
 		return cleat.Alloc[float32](dev, len(src))
@@ -129,4 +130,144 @@ func TestTrialsLeaveKeptMemory(t *testing.T) {
 	got := make([]float32, len(src))
 	Check(t, p.Do(t.Context(), func(ctx context.Context, dev *cleat.Device) error { return Must(whole(ctx, dev)).Read(ctx, got) }))
 	Equal(t, got, src...)
+}
+
+// A staged is a job that brings results to the host before it ends. Its filter
+// reads two pixels on.
+type staged struct {
+	ctx     context.Context
+	tile    *cleat.Tile
+	in, out *cleat.Buffer[float32]
+	scratch *cleat.Buffer[float32]
+	filter  func(from, to any) error
+}
+
+// streamStaged returns the result of a staged job.
+func streamStaged(t *testing.T, p *cleat.Pool, tiling cleat.Tiling, job func(staged) error) ([]float32, error) {
+	kernel, dst := kernelOn(filterSource("OUT = AT(2, 0)"), "k"), make([]float32, 32000)
+	in, out := cleat.In(busyPixels(32000)), cleat.Out(dst)
+	return dst, p.Stream(t.Context(), tiling, func(ctx context.Context, tile *cleat.Tile) error {
+		scratch := Must(cleat.Alloc[float32](tile.Device, tile.Width))
+		defer scratch.Close()
+		return job(staged{ctx, tile, cleat.Part(tile, in), cleat.Part(tile, out), scratch, func(from, to any) error {
+			return Must(kernel(ctx, tile.Device)).Run(ctx, cleat.Grid(tile.Width, 1), from, to, tile.Width, 1, 0, 0)
+		}})
+	}, in, out)
+}
+
+// shift is a stage on the host that reads one pixel on.
+func shift(v []float32) error {
+	copy(v, v[1:])
+	return nil
+}
+
+func TestStagesOnTheHostAreChecked(t *testing.T) {
+	for name, c := range map[string]struct {
+		border int
+		job    func(staged) error
+	}{
+		"read and write": {3, func(s staged) error {
+			v := make([]float32, s.tile.Width)
+			return cmp.Or(s.filter(s.in, s.scratch), s.scratch.Read(s.ctx, v), shift(v), s.out.Write(s.ctx, v))
+		}},
+		"a slice": {5, func(s staged) error {
+			v := make([]float32, s.tile.Width)
+			return cmp.Or(s.filter(s.in, v), shift(v), s.filter(v, s.out))
+		}},
+		"upload": {5, func(s staged) error {
+			v := make([]float32, s.tile.Width)
+			err := cmp.Or(s.filter(s.in, cleat.Out(v)), shift(v))
+			b := Must(cleat.Upload(s.tile.Device, v))
+			defer b.Close()
+			return cmp.Or(err, s.filter(b, s.out))
+		}},
+		"map": {3, func(s staged) error {
+			return cmp.Or(s.filter(s.in, s.scratch), s.scratch.Map(s.ctx, shift), cleat.Copy(s.ctx, s.out, s.scratch))
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, tiling := cleat.MockPool(t, "", 1), inPieces
+			tiling.Border = c.border - 1
+			wantNeed(t, Second(streamStaged(t, p, tiling, c.job)), cleat.SeamError{Border: c.border, Align: 1})
+			tiling.Border = c.border
+			Equal(t, Must(streamStaged(t, p, tiling, c.job)), Must(streamStaged(t, p, cleat.Tiling{Width: 32000}, c.job))...)
+		})
+	}
+}
+
+func TestWhatCannotBeCheckedIsRefused(t *testing.T) {
+	// first reads a total back: the first pixel that the filter wrote to b.
+	first := func(s staged, b *cleat.Buffer[float32]) (float32, error) {
+		n := []float32{0}
+		err := Must(b.Slice(0, 1)).Read(s.ctx, n)
+		return n[0], err
+	}
+	kept := make([]float32, 32000)
+	var mu sync.Mutex
+	for name, job := range map[string]func(staged) error{
+		"a total, then the output": func(s staged) error {
+			err := s.filter(s.in, s.scratch)
+			n, stop := first(s, s.scratch)
+			return cmp.Or(err, stop, s.out.Fill(s.ctx, n))
+		},
+		"the output, a total, and the output again": func(s staged) error {
+			err := s.filter(s.in, s.out)
+			if _, stop := first(s, s.out); stop != nil {
+				return stop
+			}
+			return cmp.Or(err, s.filter(s.in, s.scratch), s.filter(s.scratch, s.out))
+		},
+		"the output, changed on the host": func(s staged) error {
+			return cmp.Or(s.filter(s.in, s.out), s.out.Map(s.ctx, shift))
+		},
+		"an image that stays on the host": func(s staged) error {
+			return cmp.Or(s.filter(s.in, make([]float32, s.tile.Width)), s.filter(s.in, s.out))
+		},
+		"an image in a slice that is kept": func(s staged) error {
+			mu.Lock()
+			defer mu.Unlock()
+			v := kept[s.tile.X:][:s.tile.Width]
+			return cmp.Or(s.filter(s.in, v), s.filter(v, s.out))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tiling := inPieces
+			tiling.Border = 4
+			Refused(t, Second(streamStaged(t, cleat.MockPool(t, "", 1), tiling, job)), "cannot be checked", "Tile.Trial")
+		})
+	}
+}
+
+func TestJobThatAsksIsCheckedToItsEnd(t *testing.T) {
+	job := func(s staged) error {
+		s.tile.Trial()
+		return cmp.Or(s.filter(s.in, s.out), s.out.Map(s.ctx, shift))
+	}
+	wantNeed(t, Second(streamStaged(t, cleat.MockPool(t, "", 1), inPieces, job)), cleat.SeamError{Border: 3, Align: 1})
+}
+
+func TestOutputMayBeTotalledOnTheHost(t *testing.T) {
+	var pixels atomic.Int64
+	Must(streamStaged(t, cleat.MockPool(t, "", 1), inPieces, func(s staged) error {
+		return cmp.Or(cleat.Copy(s.ctx, s.out, s.in), s.out.Map(s.ctx, func(v []float32) error {
+			pixels.Add(int64(len(v)))
+			return nil
+		}))
+	}))
+	Equal(t, []int64{pixels.Load()}, 32000)
+}
+
+// Two devices would share the data, but it fits, and the job has a total.
+func TestUncheckedJobRunsUncut(t *testing.T) {
+	const n = 300_000
+	var total atomic.Int64
+	in, out := cleat.In(busyPixels(n)), cleat.Out(make([]float32, n))
+	Check(t, cleat.MockPool(t, "", 2).Stream(t.Context(), cleat.Tiling{Width: n}, func(ctx context.Context, tile *cleat.Tile) error {
+		result := cleat.Part(tile, out)
+		return cmp.Or(cleat.Copy(ctx, result, cleat.Part(tile, in)), result.Map(ctx, func(v []float32) error {
+			total.Add(int64(len(v)))
+			return shift(v)
+		}))
+	}, in, out))
+	Equal(t, []int64{total.Load()}, n)
 }

@@ -224,19 +224,16 @@ func (r *runner) runTiles(ctx context.Context, c *call, build kernelBuilder) err
 		}
 	}
 	bar, kernel := startProgress(r.stderr, c.kernel.Name()), cleat.OncePerDevice(build)
-	t.tiling.Progress = bar.set
 
-	// After a sample that differs, the stream still gets as far as its first tile:
-	// its own check may find a border that will do.
+	// After a sample that differs, the stream still runs its trials: its own check
+	// may find a border that will do.
 	differs := !t.keepWhole(pool.Status()) && r.differsFromUncut(ctx, t, build)
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	if differs {
-		t.tiling.Progress = func(int, int) { stop() }
+	if !differs {
+		t.tiling.Progress = bar.set
 	}
 	err = pool.Stream(ctx, t.tiling, func(ctx context.Context, tile *cleat.Tile) error {
 		k, err := kernel(ctx, tile.Device)
-		if err != nil {
+		if err != nil || differs && !tile.Trial() {
 			return err
 		}
 		return t.runTile(ctx, tile, k, *r)
@@ -245,7 +242,7 @@ func (r *runner) runTiles(ctx context.Context, c *call, build kernelBuilder) err
 	for _, s := range pool.Status() {
 		r.logf("%s: %s", s.Device.Name, plural(s.Done, "tile"))
 	}
-	if differs && (err == nil || errors.Is(err, context.Canceled)) {
+	if differs && err == nil {
 		err = new(cleat.SeamError)
 	}
 	return t.explainSeams(err)

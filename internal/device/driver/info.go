@@ -26,6 +26,7 @@ type Info struct {
 	Engine          string // the built-in device's: "interpreter", "avx2", ...
 	MachineCode     bool   // the built-in device generates machine code
 	SharedMemory    bool   // the device computes in the host's memory
+	ChecksAccesses  bool   // a kernel that runs out of bounds harms nothing
 	Extensions      []string
 
 	ComputeUnits int

@@ -1,4 +1,4 @@
-package cleat
+package tiles
 
 import (
 	"image"
@@ -103,7 +103,7 @@ func (p probe) place(l *layout, r rule, room int) placed {
 }
 
 // surveyProbes returns the probes on rearranged pixels, for each axis that is cut.
-func (c *seamCheck) surveyProbes() (probes []probe) {
+func (c *check) surveyProbes() (probes []probe) {
 	l := c.layout
 	for _, sideways := range []bool{false, true} {
 		p := probe{sideways: sideways}
@@ -128,7 +128,7 @@ func (c *seamCheck) surveyProbes() (probes []probe) {
 const narrowWidth = 24
 
 // appendProbes adds every kind of probe in the columns of p.
-func (c *seamCheck) appendProbes(probes []probe, p probe, height int) []probe {
+func (c *check) appendProbes(probes []probe, p probe, height int) []probe {
 	add := func(y, depth int, fill fill) {
 		p.y, p.depth, p.fill, p.seed = y, depth, fill, uint64(len(probes))
 		probes = append(probes, p)
@@ -159,17 +159,29 @@ func (c *seamCheck) appendProbes(probes []probe, p probe, height int) []probe {
 	return probes
 }
 
-// seamProbes returns the probes of the seams above a tile and to its left.
-func (c *seamCheck) seamProbes(tile int) (probes []probe) {
+// deepestSeam bounds an array's seams, which are compared when its tiles are done
+// and so hold up the stream's end.
+const deepestSeam = 2048
+
+// seamProbes returns the probes of the seams above each tile and to its left.
+func (c *check) seamProbes() (probes []probe) {
 	l := c.layout
-	inner, _ := l.tile(tile)
 	allSeams := (ceilDiv(l.size.Y, l.step.Y)-1)*l.size.X + (ceilDiv(l.size.X, l.step.X)-1)*l.size.Y
-	for _, sideways := range []bool{false, true} {
-		p := probe{sideways: sideways, fill: realPixels, depth: max(c.effort/allSeams/2, 1)}
-		if r := p.turn(inner); r.Min.Y > 0 {
-			p.x, p.width, p.y = r.Min.X, r.Dx(), r.Min.Y
-			probes = append(probes, p)
+	depth := min(max(c.effort/allSeams/2, 1), deepestSeam)
+	for tile := range l.tiles() {
+		inner, _ := l.tile(tile)
+		for _, sideways := range []bool{false, true} {
+			p := probe{sideways: sideways, fill: realPixels, depth: depth}
+			if r := p.turn(inner); r.Min.Y > 0 {
+				p.x, p.width, p.y = r.Min.X, r.Dx(), r.Min.Y
+				probes = append(probes, p)
+			}
 		}
 	}
 	return probes
 }
+
+// suits reports whether a slot's device can run the probe. A job may count on
+// the width that all its tiles have, and run out of bounds with another. That
+// is harmless only where every access is checked.
+func (p probe) suits(s *slot) bool { return !p.narrow || s.crew.Info.ChecksAccesses }

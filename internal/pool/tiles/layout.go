@@ -1,4 +1,4 @@
-package cleat
+package tiles
 
 import (
 	"cmp"
@@ -8,29 +8,12 @@ import (
 	"math"
 )
 
-// A Tiling describes an image, or an array, to [Pool.Stream].
+// A Tiling has the fields of the public one, which describes them.
 type Tiling struct {
-	// Width and Height count pixels. Height is 0 for an array of one dimension.
-	Width, Height int
-	// Border is how far from a pixel the job reads to compute it.
-	Border int
-	// Align makes every tile start at multiples of it, for a job that depends on
-	// a pattern, such as a sensor's mosaic or the bounds of work-groups.
-	Align int
-	// MaxSide, unless 0, limits a tile's width and height, for a job that copies
-	// its tile to an [Image].
-	MaxSide int
-
-	// Budget is the most memory in bytes that the tiles take on each device. If
-	// 0, it is half the smallest device's memory, and at most 1 GiB.
-	Budget int64
-	// Scratch is how many bytes the job itself allocates for each pixel of a
-	// tile. They count towards the budget.
-	Scratch int
-
-	// Progress, unless nil, is called after each tile with the pixels that are
-	// done and their total. Calls come one at a time, and hold up the work.
-	Progress func(done, total int)
+	Width, Height, Border, Align, MaxSide int
+	Budget                                int64
+	Scratch                               int
+	Progress                              func(done, total int)
 }
 
 // Tiles are cut small enough that filling and draining the pipeline takes a
@@ -46,7 +29,7 @@ const (
 
 // overlapBytes is the least data whose transfers take longer than the check
 // that cutting it needs.
-const overlapBytes = 32 << 20
+const overlapBytes = 128 << 20
 
 const defaultBudget = 1 << 30
 

@@ -1,9 +1,10 @@
-package cleat
+package tiles
 
 import (
 	"bytes"
 	"image"
 	"math/rand/v2"
+	"slices"
 )
 
 // A fill says which pixels a probe's window holds.
@@ -24,7 +25,7 @@ const (
 // painted with whole pixels of the real data, taken from one place in all the
 // planes, since a job may accept only some values: indices, say, or no NaN.
 type palette struct {
-	planes []*plane
+	planes []*Plane
 	// For each input that is not flat, the numbers of pixels that differ in it.
 	// A sparse plane's few get as much of the noise as a busy plane's many.
 	choices [][]int
@@ -35,10 +36,10 @@ const (
 	noisePeriod    = 4099 // a prime, so that no row or block repeats the last
 )
 
-func newPalette(planes []*plane) palette {
+func newPalette(planes []*Plane) palette {
 	pal := palette{planes: planes}
 	for _, p := range planes {
-		if p.dir == dirOut {
+		if !p.Reads {
 			continue
 		}
 		if distinct := p.distinctPixels(); len(distinct) > 1 {
@@ -97,25 +98,28 @@ func (m raster) firstChange(start, end int) int {
 	return -1
 }
 
-// paint returns each input's pixels for a probe's window.
-func (pal palette) paint(p probe, at placed) []raster {
-	painted := make([]raster, len(pal.planes))
-	for i, plane := range pal.planes {
+// paint returns the source of each input's pixels in a probe's window.
+func (pal palette) paint(p probe, at placed) func(*Plane) raster {
+	if p.fill == realPixels {
+		return realSource
+	}
+	painted := map[*Plane]raster{}
+	for _, plane := range pal.planes {
 		switch {
-		case plane.dir == dirOut:
+		case !plane.Reads:
 		case p.fill == noise:
-			painted[i] = plane.source.repeat(pal.noise(p.seed, area(at.window)), at.window)
+			painted[plane] = plane.source.repeat(pal.noise(p.seed, area(at.window)), at.window)
 		default:
 			patch := at.patches[0]
 			if p.fill&stepBefore != 0 {
 				patch = at.patches[len(at.patches)-1]
 			}
 			two := pal.twoPixels(p.fill&swapped != 0)
-			painted[i] = plane.source.repeat(two[:1], at.window)
-			painted[i].copyFrom(plane.source.repeat(two[1:], patch), patch)
+			painted[plane] = plane.source.repeat(two[:1], at.window)
+			painted[plane].copyFrom(plane.source.repeat(two[1:], patch), patch)
 		}
 	}
-	return painted
+	return func(plane *Plane) raster { return painted[plane] }
 }
 
 // noise returns up to n of the palette's pixels, in an order that the seed fixes.
@@ -134,12 +138,7 @@ func (pal palette) noise(seed uint64, n int) []int {
 // twoPixels returns two that differ in the flattest input, which is the one
 // whose seams show least.
 func (pal palette) twoPixels(swap bool) []int {
-	flattest := pal.choices[0]
-	for _, choices := range pal.choices {
-		if len(choices) < len(flattest) {
-			flattest = choices
-		}
-	}
+	flattest := slices.MinFunc(pal.choices, func(a, b []int) int { return len(a) - len(b) })
 	first, last := flattest[0], flattest[len(flattest)-1]
 	if swap {
 		return []int{last, first}
