@@ -72,11 +72,12 @@ func TestUndeclaredChangeIsRefused(t *testing.T) {
 	}
 }
 
-// Memory that is not Go's can have no weak pointer.
+// A buffer this large is not in Go's memory, and can have no weak pointer.
 func TestUndeclaredChangeInMappedMemory(t *testing.T) {
 	dev, kernel := Must(cleat.Open(cleat.Select("builtin"))), poolKernel(addSource)
 	defer dev.Close()
-	Refused(t, Must(cleat.AllocPinned[int32](dev, 1<<20)).Map(t.Context(), func(v []int32) error {
+	Refused(t, Must(cleat.AllocPinned[int32](dev, 16<<20)).Map(t.Context(), func(v []int32) error {
+		v = v[:long]
 		return twice(t, func(ctx context.Context, dev *cleat.Device) error { return addAll(ctx, dev, Must(kernel(ctx, dev)), v) })
 	}), "does not declare")
 }

@@ -114,9 +114,11 @@ func enter(ctx context.Context, dev Device, u Use) (doubts []doubt, _ error) {
 	at := spanOf(u.Host)
 	for _, l := range ledgers {
 		for old, e := range l.earlier {
-			if max(old.start, at.start) >= min(old.end, at.end) || isDead(old, e) {
+			overlaps := max(old.start, at.start) < min(old.end, at.end)
+			if !overlaps || isDead(old, e) {
 				continue
 			}
+			// These are the three cases in the type's comment.
 			e.read = e.read || u.Reads
 			switch {
 			case !e.read:

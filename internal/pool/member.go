@@ -185,6 +185,7 @@ func (l *Lease) record(err error, counts bool) {
 	blamed, lost := DeviceToBlame(err), errors.Is(err, driver.ErrDeviceLost) && !m.LastResort
 	unwell := lost || blamed && !unsuited(err) && !m.LastResort
 
+	// Count the job, and then judge the device.
 	m.pool.mu.Lock()
 	m.status.Running--
 	if blamed {

@@ -119,9 +119,11 @@ func Compute(ctx context.Context, uses []pool.Use, call func() error) error {
 	if t == nil {
 		return call()
 	}
-	if follows, err := t.begin(ctx, uses); err != nil {
+	follows, err := t.begin(ctx, uses)
+	if err != nil {
 		return err
-	} else if !follows {
+	}
+	if !follows {
 		return call()
 	}
 
@@ -132,13 +134,11 @@ func Compute(ctx context.Context, uses []pool.Use, call func() error) error {
 			before[i] = slices.Clone(u.Host)
 		}
 	}
-	err := call()
+	err = call()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i, u := range uses {
-		// An Out slice may happen to get the last tile's result again.
-		empty := u.Reads || bytes.Count(u.Host, []byte{0}) == len(u.Host)
-		if !u.Writes || empty && bytes.Equal(u.Host, before[i]) {
+		if !u.Writes || !holdsResult(u, before[i]) {
 			continue
 		}
 		err = cmp.Or(err, t.fetch(len(u.Host)))
@@ -147,6 +147,12 @@ func Compute(ctx context.Context, uses []pool.Use, call func() error) error {
 		}
 	}
 	return err
+}
+
+// holdsResult reports whether a launch has left something in a slice. One from Out
+// may be unchanged only because it got the last tile's result again.
+func holdsResult(u pool.Use, before []byte) bool {
+	return !bytes.Equal(u.Host, before) || !u.Reads && bytes.Count(u.Host, []byte{0}) < len(u.Host)
 }
 
 // begin notes a launch or a copy, and reports whether it works on the tile's pixels.
@@ -158,8 +164,10 @@ func (t *Tile) begin(ctx context.Context, uses []pool.Use) (follows bool, err er
 	}
 	t.steps++
 	for _, u := range uses {
-		uploaded := !u.Writes && !t.holds(u)
-		if u.Reads && t.isImage(len(u.Host)) || uploaded && t.isImage(u.Size) {
+		// An image comes back from the host in a slice, or in a buffer made from one.
+		inSlice := u.Reads && t.isImage(len(u.Host))
+		inBuffer := !u.Writes && !t.holds(u) && t.isImage(u.Size)
+		if inSlice || inBuffer {
 			t.away = false
 		}
 		if u.Writes && u.Size > 0 {

@@ -115,6 +115,8 @@ func (c *check) runAmongTiles(ctx context.Context, survey, seams []probe) error 
 	if err := c.runTiles(ctx, extra); err != nil {
 		return err
 	}
+
+	// The result is complete, on both sides of every seam.
 	var differing []probe
 	for i, p := range seams {
 		if !c.resultHolds(wanted[i]) {

@@ -177,13 +177,16 @@ func (s *stream) runTile(ctx context.Context, slot *slot, number int) error {
 	if err := t.call(ctx, ledger.(*pool.Ledger)); err != nil {
 		return err
 	}
+
+	// Some jobs show only now that the trials were not enough, or did harm.
 	unseen := t.wroteLate && s.stopped.Load()          // no trial got as far as that write
 	counted := s.detoured.Load() && !s.cameBack.Load() // the job had another use for the trials' pixels
-	if s.layout.tiles() > 1 && (unseen || counted) {
+	if (unseen || counted) && s.layout.tiles() > 1 {
 		return errUnchecked
 	}
 	if err := slot.download(ctx, inner, outer); err != nil {
-		if pool.DeviceToBlame(err) && (t.fetched || t.aware.Load()) {
+		hasTotals := t.fetched || t.aware.Load()
+		if hasTotals && pool.DeviceToBlame(err) {
 			return final{fmt.Errorf("stream: a tile cannot run again, since the job may have counted it: %w", err)}
 		}
 		return wrap(err)

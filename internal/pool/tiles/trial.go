@@ -29,6 +29,8 @@ func (c *check) runTrial(ctx context.Context, s *slot, r image.Rectangle, source
 	}
 	t := &trial{&Tile{Bounds: r, slot: s, trial: true, undo: c.alone}, make([]raster, len(c.planes))}
 	err := t.callJob(ctx, mayPanic)
+
+	// Undo the call, and tell the check what kind of job this is.
 	kept, failure := t.restore(context.WithoutCancel(ctx))
 	raise(&c.stopped, t.fetched)
 	raise(&c.cameBack, t.detoured && !t.away)
