@@ -32,13 +32,11 @@ func (s accessorSearch) of(f *ast.Func) []lang.Accessors {
 			return
 		}
 		for i, arg := range e.Args {
-			for arg.Op == ast.Convert {
-				arg = arg.X
-			}
+			arg = arg.Unconverted()
 			switch param := slices.Index(f.Params, arg.Var); {
 			case arg.Type.Kind != types.Image || param < 0:
 			case e.Op == ast.Builtin:
-				found[param] |= accessorOf(e)
+				found[param] |= accessorOf(e.Builtin.Elem)
 			case i < len(e.Func.Params):
 				found[param] |= s.of(e.Func)[i]
 			}
@@ -47,21 +45,18 @@ func (s accessorSearch) of(f *ast.Func) []lang.Accessors {
 	return found
 }
 
-// accessorOf returns the family of a built-in function that takes an image.
-func accessorOf(call *ast.Expr) lang.Accessors {
-	colour := call.Type
-	if colour.Kind == types.Void {
-		colour = call.Builtin.Params[len(call.Args)-1]
-	}
-	switch channel := colour.Lane(); {
-	case len(call.Args) == 1: // it asks for a size or the format
-		return 0
-	case channel.IsFloat():
+// accessorOf returns the family of the built-in functions that handle an image's
+// channels as a kind. One that asks for a size or the format names no kind.
+func accessorOf(channel types.Kind) lang.Accessors {
+	switch channel {
+	case types.Float, types.Half:
 		return lang.FloatAccessors
-	case channel.IsSigned():
+	case types.Int:
 		return lang.SignedAccessors
+	case types.UInt:
+		return lang.UnsignedAccessors
 	}
-	return lang.UnsignedAccessors
+	return 0
 }
 
 // signless widens accessors that were found in a module, whose integers have no sign.

@@ -145,3 +145,30 @@ func AppendString(words []uint32, s string) []uint32 {
 	}
 	return words
 }
+
+// Literal returns the words of a literal number of a size in bytes.
+func Literal(bits uint64, size int) []uint32 {
+	bits &= ^uint64(0) >> (64 - 8*size)
+	return []uint32{uint32(bits), uint32(bits >> 32)}[:(size+3)/4]
+}
+
+// OrderBlocks returns the blocks that can be reached from the first, in reverse
+// postorder. Each then follows those that dominate it, as a function must have them.
+func OrderBlocks[B comparable](first B, targets func(B) []B) (order []B) {
+	untried := map[B][]B{first: targets(first)} // for each block that has been seen
+	for path := []B{first}; len(path) > 0; {
+		b := path[len(path)-1]
+		last := len(untried[b]) - 1
+		if last < 0 {
+			order, path = append(order, b), path[:len(path)-1]
+			continue
+		}
+		next := untried[b][last]
+		untried[b] = untried[b][:last]
+		if _, seen := untried[next]; !seen {
+			untried[next], path = targets(next), append(path, next)
+		}
+	}
+	slices.Reverse(order)
+	return order
+}

@@ -8,43 +8,6 @@ import (
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
-// A rule translates an instruction whose result has the type t. It returns nil
-// if there is nothing left to write.
-type rule func(s *scope, t *types.Type, in *spv.Instruction) *value
-
-// expressionRule returns the rule for an instruction that only computes, or nil.
-func expressionRule(op spv.Op) rule {
-	switch {
-	case expressions[op] != nil:
-		return expressions[op]
-	case formulas[op] != "":
-		return (*scope).formula
-	case conversions[op] != (conversion{}):
-		return (*scope).convert
-	}
-	return nil
-}
-
-var expressions = map[spv.Op]rule{
-	spv.OpIAdd: (*scope).wrapping, spv.OpISub: (*scope).subtract, spv.OpIMul: (*scope).wrapping,
-	spv.OpShiftLeftLogical: (*scope).shift, spv.OpShiftRightLogical: (*scope).shift, spv.OpShiftRightArithmetic: (*scope).shift,
-	spv.OpFMul: (*scope).multiply, spv.OpVectorTimesScalar: (*scope).multiply, spv.OpFAdd: (*scope).sum, spv.OpFSub: (*scope).sum,
-	spv.OpBitwiseAnd: (*scope).and, spv.OpSelect: (*scope).choose, spv.OpBitcast: (*scope).bitcast, spv.OpDot: (*scope).dot,
-	spv.OpIAddCarry: (*scope).twoWords, spv.OpISubBorrow: (*scope).twoWords,
-	spv.OpUMulExtended: (*scope).twoWords, spv.OpSMulExtended: (*scope).twoWords,
-
-	spv.OpCompositeConstruct: (*scope).construct, spv.OpCompositeExtract: (*scope).extract, spv.OpCompositeInsert: (*scope).insert,
-	spv.OpVectorShuffle: (*scope).shuffle, spv.OpVectorExtractDynamic: (*scope).extractLane, spv.OpVectorInsertDynamic: (*scope).insertLane,
-	spv.OpCopyObject: (*scope).copyObject, spv.OpExpectKHR: (*scope).copyObject,
-	spv.OpUndef: func(_ *scope, t *types.Type, _ *spv.Instruction) *value { return zero(t) },
-
-	spv.OpAccessChain: (*scope).chain, spv.OpInBoundsAccessChain: (*scope).chain,
-	spv.OpPtrAccessChain: (*scope).chain, spv.OpInBoundsPtrAccessChain: (*scope).chain,
-	spv.OpConvertPtrToU: (*scope).bitcast, spv.OpConvertUToPtr: (*scope).bitcast, spv.OpPtrCastToGeneric: (*scope).bitcast,
-	spv.OpGenericCastToPtr: (*scope).toSpecific, spv.OpGenericCastToPtrExplicit: (*scope).toSpecific,
-	spv.OpGenericPtrMemSemantics: (*scope).pointerSemantics, spv.OpSizeOf: (*scope).sizeOf,
-}
-
 // formulas gives the C for simple instructions. $0 is the first operand, and #0
 // the same with a sign.
 var formulas = map[spv.Op]string{
@@ -71,6 +34,8 @@ var formulas = map[spv.Op]string{
 	spv.OpFOrdLessThanEqual: "$0 <= $1", spv.OpFUnordGreaterThan: "!($0 <= $1)",
 	spv.OpFOrdGreaterThan: "$0 > $1", spv.OpFUnordLessThanEqual: "!($0 > $1)",
 	spv.OpFOrdGreaterThanEqual: "$0 >= $1", spv.OpFUnordLessThan: "!($0 >= $1)",
+
+	spv.OpImageQueryOrder: "get_image_channel_order($0) - CLK_R", spv.OpImageQueryFormat: "get_image_channel_data_type($0) - CLK_SNORM_INT8",
 }
 
 // fill puts the operands into a formula.
@@ -192,12 +157,12 @@ func (s *scope) sum(t *types.Type, in *spv.Instruction) *value {
 }
 
 func (s *scope) dot(t *types.Type, in *spv.Instruction) *value {
-	formula := map[int]string{
-		8:  "dot($0.lo, $1.lo) + dot($0.hi, $1.hi)",
-		16: "dot($0.s0123, $1.s0123) + dot($0.s4567, $1.s4567) + dot($0.s89ab, $1.s89ab) + dot($0.scdef, $1.scdef)",
-	}[s.value(in.Args[0]).typ.Lanes()]
-	if formula == "" {
-		formula = "dot($0, $1)"
+	formula := "dot($0, $1)"
+	switch s.value(in.Args[0]).typ.Lanes() {
+	case 8:
+		formula = "dot($0.lo, $1.lo) + dot($0.hi, $1.hi)"
+	case 16:
+		formula = "dot($0.s0123, $1.s0123) + dot($0.s4567, $1.s4567) + dot($0.s89ab, $1.s89ab) + dot($0.scdef, $1.scdef)"
 	}
 	return &value{typ: t, text: s.fill(formula, in.Args)}
 }
@@ -266,7 +231,7 @@ func (s *scope) convertAs(t *types.Type, in *spv.Instruction, saturates bool, ro
 	}
 	if saturates || c.saturates {
 		if !isInteger(t) {
-			fail(unsupported("a SaturatedConversion to a floating type is not supported on this device"))
+			lacks("a SaturatedConversion to a floating type")
 		}
 		suffix = "_sat" + rounding
 	}

@@ -110,7 +110,7 @@ func (s *scope) atomicType(t *types.Type, in *spv.Instruction) *types.Type {
 func (s *scope) relaxed(p *value, elem *types.Type, in *spv.Instruction) string {
 	name, operands := atomicNames[in.Op], in.Args[3:]
 	if !elem.Kind.IsArithmetic() || elem.Size() < 4 {
-		fail(unsupported("an atomic operation on %v is not supported on this device", elem.Kind))
+		lacks("an atomic operation on %v", elem.Kind)
 	}
 	word, prefix := elem.Kind.Unsigned(), "atomic_"
 	if in.Op == spv.OpAtomicSMin || in.Op == spv.OpAtomicSMax {

@@ -140,7 +140,7 @@ func (s *scope) declarePhi(phi *spv.Instruction, block spv.ID) {
 }
 
 func failChoice() {
-	fail(unsupported("choosing among images or samplers at run time is not supported on this device"))
+	lacks("choosing among images or samplers at run time")
 }
 
 // targets returns the labels that a terminator names, and a switch's cases. A
@@ -162,7 +162,7 @@ func (s *scope) targets(in *spv.Instruction) (labels []spv.ID, cases []uint64) {
 		}
 		labels = []spv.ID{in.Args[1]}
 		for c := range slices.Chunk(in.Args[2:], words+1) {
-			labels, cases = append(labels, c[words]), append(cases, spv.Bits(c[:words])&maskOf(selector.Kind))
+			labels, cases = append(labels, c[words]), append(cases, unsigned(selector.Kind, spv.Bits(c[:words])))
 		}
 		if n, known := s.numbers[in.Args[0]]; known {
 			return []spv.ID{labels[1+slices.Index(cases, n)]}, nil
@@ -172,41 +172,21 @@ func (s *scope) targets(in *spv.Instruction) (labels []spv.ID, cases []uint64) {
 }
 
 // order returns the reachable blocks in reverse postorder.
-func (s *scope) order(f *function) (order []*block) {
-	type frame struct {
-		block *block
-		next  []spv.ID
-	}
-	unseen := map[spv.ID]*block{}
+func (s *scope) order(f *function) []*block {
+	labelled := map[spv.ID]*block{}
 	for _, b := range f.blocks {
-		unseen[s.at(b.label).Result] = b
+		labelled[s.at(b.label).Result] = b
 	}
-	for stack := []frame{{next: []spv.ID{s.at(f.blocks[0].label).Result}}}; ; {
-		top := &stack[len(stack)-1]
-		if len(top.next) == 0 && top.block == nil {
-			slices.Reverse(order)
-			return order
-		} else if len(top.next) == 0 {
-			order, stack = append(order, top.block), stack[:len(stack)-1]
-			continue
+	return spv.OrderBlocks(f.blocks[0], func(b *block) (next []*block) {
+		labels, _ := s.targets(s.at(b.end - 1))
+		for _, label := range labels {
+			if labelled[label] == nil {
+				damaged("a branch goes to %%%d, which is no block of its function", label)
+			}
+			next = append(next, labelled[label])
 		}
-		label := top.next[len(top.next)-1]
-		top.next = top.next[:len(top.next)-1]
-		b, ok := unseen[label]
-		if !ok {
-			damaged("a branch goes to %%%d, which is no block of its function", label)
-		} else if b != nil {
-			next, _ := s.targets(s.at(b.end - 1))
-			unseen[label], stack = nil, append(stack, frame{b, next})
-		}
-	}
-}
-
-// hints are the instructions that change nothing.
-var hints = []spv.Op{
-	spv.OpNop, spv.OpLine, spv.OpNoLine, spv.OpLoopMerge, spv.OpSelectionMerge, spv.OpLifetimeStart, spv.OpLifetimeStop,
-	spv.OpAssumeTrueKHR, spv.OpLoopControlINTEL,
-	spv.OpGroupWaitEvents, // each copy is waited for at once
+		return next
+	})
 }
 
 func (s *scope) instruction(in *spv.Instruction) {
@@ -222,20 +202,17 @@ func (s *scope) instruction(in *spv.Instruction) {
 // apply writes an instruction whose result has the type typ.
 func (s *scope) apply(typ *types.Type, in *spv.Instruction) {
 	var v *value
-	switch rule := expressionRule(in.Op); {
+	switch rule := ruleFor(in.Op); {
 	case rule != nil:
 		v = rule(s, typ, in)
-	case slices.Contains(hints, in.Op):
 	case in.Op == spv.OpFunctionCall:
 		v = s.call(typ, in)
 	case in.Op == spv.OpVariable:
 		s.variable(typ, in)
 	case in.Op >= spv.OpBranch && in.Op <= spv.OpUnreachable:
 		s.terminate(in)
-	case effects[in.Op] != nil:
-		v = effects[in.Op](s, typ, in)
 	default:
-		fail(unsupported("%v is not supported on this device", in.Op))
+		lacks("%v", in.Op)
 	}
 	if v != nil {
 		s.bind(in.Result, typ, *v)
@@ -258,7 +235,7 @@ func (s *scope) bind(id spv.ID, typ *types.Type, v value) {
 
 func (s *scope) statement(format string, args ...any) {
 	if s.values == nil {
-		fail(unsupported("%v in a constant is not supported on this device", spv.Op(s.at(s.index).Args[0])))
+		lacks("%v in a constant", spv.Op(s.at(s.index).Args[0]))
 	}
 	s.write(&s.out, "%s\t%s;", s.line(s.index), fmt.Sprintf(format, args...))
 }

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
+	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/spv/clenv"
 )
 
 // declareGlobals gives each constant and variable its value. One that cannot be
@@ -56,9 +59,9 @@ func (s *scope) constant(in *spv.Instruction) *value {
 		if rule := expressionRule(op); rule != nil {
 			return s.asDeclared(typ, enclose(rule(s, typ, &spv.Instruction{Op: op, Type: in.Type, Result: in.Result, Args: in.Args[1:]})))
 		}
-		fail(unsupported("%v in a constant is not supported on this device", op))
+		lacks("%v in a constant", op)
 	}
-	fail(unsupported("%v is not supported on this device", in.Op))
+	lacks("%v", in.Op)
 	return nil
 }
 
@@ -86,7 +89,7 @@ func (t *translator) aligned(id spv.ID, typ *types.Type) string {
 		align = uint64(n[0])
 	} else if n, ok := t.decoration(id, spv.DecorationAlignmentId); ok {
 		if align, ok = t.numbers[n[0]]; !ok {
-			fail(unsupported("an AlignmentId that cannot be computed is not supported on this device"))
+			lacks("an AlignmentId that cannot be computed")
 		}
 	}
 	switch align &= -align; {
@@ -129,7 +132,7 @@ func (s *scope) globalVariable(typ *types.Type, in *spv.Instruction) *value {
 	case isOpaque(elem):
 		v.held = init
 	case len(s.needs) > 0 || elem.Space == lang.Generic:
-		fail(unsupported("a variable that starts with the address of a local one is not supported on this device"))
+		lacks("a variable that starts with the address of a local one")
 	case elem.Space == lang.Global || elem.Space == lang.Constant:
 		s.variables = s.variables || elem.Space == lang.Global
 		s.write(&s.head, "%s = %s;", declaration, cmp.Or(init, zero(elem)).initializer())
@@ -151,21 +154,6 @@ func (m *Module) initializesLocal(in *spv.Instruction) bool {
 	return in.Op == spv.OpVariable && in.Args[0] == spv.StorageClassWorkgroup && len(in.Args) > 1 && m.def(in.Args[1]).Op != spv.OpUndef
 }
 
-// workItemQueries gives the C for each built-in variable; $ is the dimension.
-var workItemQueries = map[uint32]string{
-	spv.BuiltInGlobalInvocationId: "get_global_id($)", spv.BuiltInLocalInvocationId: "get_local_id($)",
-	spv.BuiltInWorkgroupId: "get_group_id($)", spv.BuiltInGlobalOffset: "get_global_offset($)",
-	spv.BuiltInGlobalSize: "get_global_size($)", spv.BuiltInWorkgroupSize: "get_local_size($)",
-	spv.BuiltInNumWorkgroups: "get_num_groups($)", spv.BuiltInEnqueuedWorkgroupSize: "enqueued_size($)",
-	spv.BuiltInWorkDim:              "get_work_dim()",
-	spv.BuiltInLocalInvocationIndex: "(get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0)",
-	spv.BuiltInGlobalLinearId: "((get_global_id(2) - get_global_offset(2)) * get_global_size(1) + get_global_id(1) - get_global_offset(1))" +
-		" * get_global_size(0) + get_global_id(0) - get_global_offset(0)",
-	spv.BuiltInSubgroupSize: "get_sub_group_size()", spv.BuiltInSubgroupMaxSize: "get_max_sub_group_size()",
-	spv.BuiltInNumSubgroups: "get_num_sub_groups()", spv.BuiltInNumEnqueuedSubgroups: "get_enqueued_num_sub_groups()",
-	spv.BuiltInSubgroupId: "get_sub_group_id()", spv.BuiltInSubgroupLocalInvocationId: "get_sub_group_local_id()",
-}
-
 // builtInOf returns the built-in variable that a decoration or an import names.
 func (m *Module) builtInOf(id spv.ID) (which uint32, ok bool) {
 	if d, ok := m.decoration(id, spv.DecorationBuiltIn); ok {
@@ -177,17 +165,26 @@ func (m *Module) builtInOf(id spv.ID) (which uint32, ok bool) {
 	return which, ok && imported && prefixed
 }
 
+// workItemQuery returns the C for a built-in variable; $ is the dimension. What
+// OpenCL C 1.2 lacks is computed.
 func (s *scope) workItemQuery(which uint32) string {
-	query, ok := workItemQueries[which]
-	switch {
-	case !ok:
-		fail(unsupported("the built-in variable %s is not supported on this device", spv.KindBuiltIn.Name(which)))
-	case which == spv.BuiltInEnqueuedWorkgroupSize:
-		s.helper("enqueued_size", "#if __OPENCL_C_VERSION__ >= 200\n#define NAME get_enqueued_local_size\n#else\n#define NAME get_local_size\n#endif")
-	case strings.Contains(query, "sub_group"):
-		s.useSubGroups()
+	f := clenv.QueryOf(which)
+	if f == nil {
+		lacks("the built-in variable %s", spv.KindBuiltIn.Name(which))
 	}
-	return query
+	s.useScope(f.Scope)
+	switch {
+	case f.Op == lib.EnqueuedLocalSize:
+		return s.helper("enqueued_size", "#if __OPENCL_C_VERSION__ >= 200\n#define NAME get_enqueued_local_size\n#else\n#define NAME get_local_size\n#endif") + "($)"
+	case f.Op == lib.LocalLinearID:
+		return "(get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0)"
+	case f.Op == lib.GlobalLinearID:
+		return "((get_global_id(2) - get_global_offset(2)) * get_global_size(1) + get_global_id(1) - get_global_offset(1))" +
+			" * get_global_size(0) + get_global_id(0) - get_global_offset(0)"
+	case clenv.Queries[f.Op].Lanes > 1:
+		return f.Name + "($)"
+	}
+	return f.Name + "()"
 }
 
 func (s *scope) builtInVariable(which uint32, typ *types.Type) *value {
@@ -220,5 +217,5 @@ func (s *scope) literal(p *value) (string, bool) {
 		data = append(data, byte(s.numbers[id]))
 	}
 	s.spend(len(data))
-	return quote(data), true
+	return source.Quote(string(data)), true
 }

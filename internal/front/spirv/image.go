@@ -4,38 +4,16 @@ import (
 	"fmt"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
-	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
-var imageRules = map[spv.Op]rule{
-	spv.OpSampledImage: func(s *scope, _ *types.Type, in *spv.Instruction) *value {
-		image := s.image(in.Args[0])
-		return &value{typ: image.typ, text: image.text, sampler: s.value(in.Args[1]).text}
-	},
-	spv.OpImage: func(s *scope, t *types.Type, in *spv.Instruction) *value {
-		return &value{typ: t, text: s.image(in.Args[0]).text}
-	},
-	spv.OpImageQueryOrder: func(s *scope, t *types.Type, in *spv.Instruction) *value {
-		return result(t, s.fill("get_image_channel_order($0) - CLK_R", in.Args))
-	},
-	spv.OpImageQueryFormat: func(s *scope, t *types.Type, in *spv.Instruction) *value {
-		return result(t, s.fill("get_image_channel_data_type($0) - CLK_SNORM_INT8", in.Args))
-	},
-	spv.OpImageSampleExplicitLod: (*scope).readImage, spv.OpImageRead: (*scope).readImage, spv.OpImageWrite: (*scope).writeImage,
-	spv.OpImageQuerySize: (*scope).imageSize, spv.OpImageQuerySizeLod: (*scope).imageSize,
+func (s *scope) sampledImage(_ *types.Type, in *spv.Instruction) *value {
+	image := s.image(in.Args[0])
+	return &value{typ: image.typ, text: image.text, sampler: s.value(in.Args[1]).text}
 }
 
-// extents names an image's coordinates, as the queries for their sizes do.
-var extents = [...][]string{
-	lang.Image1D: {"width"}, lang.Image1DBuffer: {"width"}, lang.Image1DArray: {"width", "array_size"},
-	lang.Image2D: {"width", "height"}, lang.Image2DArray: {"width", "height", "array_size"},
-	lang.Image2DDepth: {"width", "height"}, lang.Image2DArrayDepth: {"width", "height", "array_size"},
-	lang.Image3D: {"width", "height", "depth"},
-}
-
-func isDepth(image *types.Type) bool {
-	return image.Shape == lang.Image2DDepth || image.Shape == lang.Image2DArrayDepth
+func (s *scope) plainImage(t *types.Type, in *spv.Instruction) *value {
+	return &value{typ: t, text: s.image(in.Args[0]).text}
 }
 
 func (s *scope) image(id spv.ID) *value {
@@ -49,7 +27,7 @@ func (s *scope) image(id spv.ID) *value {
 // coordinate cuts or pads a coordinate to the length that C wants.
 func (s *scope) coordinate(image *value, id spv.ID) string {
 	at := s.value(id)
-	switch have, want := at.typ.Lanes(), len(extents[image.typ.Shape]); {
+	switch have, want := at.typ.Lanes(), image.typ.Axes(); {
 	case have == 3 && want == 3:
 		return at.signed() + ".xyzz"
 	case have > want && want < 3:
@@ -78,7 +56,7 @@ func (s *scope) readImage(t *types.Type, in *spv.Instruction) *value {
 		sampler = image.sampler + ", "
 	}
 	text := fmt.Sprintf("read_image%s(%s, %s%s)", channelSuffix(t, in.Args[2:]), image.text, sampler, s.coordinate(image, in.Args[1]))
-	if isDepth(image.typ) {
+	if image.typ.IsDepth() {
 		return vector(t, []string{text})
 	}
 	return result(t, text)
@@ -97,8 +75,13 @@ func (s *scope) imageSize(t *types.Type, in *spv.Instruction) *value {
 	image := s.image(in.Args[0])
 	parts := make([]string, t.Lanes())
 	for i := range parts {
-		if parts[i] = "0"; i < len(extents[image.typ.Shape]) {
-			parts[i] = fmt.Sprintf("get_image_%s(%s)", extents[image.typ.Shape][i], image.text)
+		switch {
+		case i < image.typ.Shape.Dims():
+			parts[i] = "get_image_" + [...]string{"width", "height", "depth"}[i] + "(" + image.text + ")"
+		case i < image.typ.Axes():
+			parts[i] = "get_image_array_size(" + image.text + ")"
+		default:
+			parts[i] = "0"
 		}
 		parts[i] = fmt.Sprintf("(%v)%s", t.Lane(), parts[i])
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
 )
@@ -17,7 +18,8 @@ import (
 type imported struct {
 	*scope
 	symbol string
-	name   string // without the mangling
+	name   string    // without the mangling
+	callee *lib.Func // if it is one of OpenCL C's
 	t      *types.Type
 	args   []spv.ID
 }
@@ -91,7 +93,7 @@ func (c *imported) asInstruction(spelling string) *value {
 	case comparison && c.t.Kind == types.Vector && c.t.Lane() != types.Bool:
 		// Compilers disagree on whether true is then 1 or -1.
 	case in.Op == spv.OpPhi || in.Op == spv.OpExtInst:
-	case expressionRule(in.Op) != nil || effects[in.Op] != nil || slices.Contains(hints, in.Op):
+	case ruleFor(in.Op) != nil:
 		id := c.perform(c.t, in.Op, in.Args...)
 		return c.values[id]
 	}

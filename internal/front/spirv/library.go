@@ -23,7 +23,7 @@ func (s *scope) extended(t *types.Type, in *spv.Instruction) *value {
 		return nil
 	}
 	if _, known := spv.StdName(in.Args[1]); set != spv.OpenCLStd || !known {
-		fail(unsupported("instruction %d of the set %q is not supported on this device", in.Args[1], set))
+		lacks("instruction %d of the set %q", in.Args[1], set)
 	}
 	return s.standard(t, in.Args[1], in.Args[2:])
 }
@@ -118,7 +118,7 @@ func (s *scope) printf(t *types.Type, args []spv.ID) *value {
 		case ok:
 			texts[i] = literal
 		case i == 0 && !s.builtin:
-			fail(unsupported("a printf whose format is chosen at run time is not supported on this device"))
+			lacks("a printf whose format is chosen at run time")
 		case i == 0:
 			texts[i] = s.cast(s.specific(v), types.Scalar(types.Char).Named("char"), s.specific(v).text).text
 		}

@@ -3,7 +3,6 @@ package spirv
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math/bits"
 	"strings"
 
@@ -12,23 +11,10 @@ import (
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
-// effects has the rules for what cannot be part of a constant.
-var effects = func() map[spv.Op]rule {
-	rules := map[spv.Op]rule{
-		spv.OpLoad: (*scope).load, spv.OpStore: (*scope).store,
-		spv.OpCopyMemory: (*scope).copyMemory, spv.OpCopyMemorySized: (*scope).copyMemory,
-		spv.OpExtInst: (*scope).extended,
-		spv.OpPhi: func(_ *scope, t *types.Type, in *spv.Instruction) *value {
-			return &value{typ: t, text: fmt.Sprint("p", in.Result)}
-		},
-	}
-	maps.Copy(rules, imageRules)
-	maps.Copy(rules, groupRules)
-	for op := range atomicNames {
-		rules[op] = (*scope).atomic
-	}
-	return rules
-}()
+// phi reads the variable that its block's predecessors have set.
+func (s *scope) phi(t *types.Type, in *spv.Instruction) *value {
+	return &value{typ: t, text: fmt.Sprint("p", in.Result)}
+}
 
 // variable starts a scalar or vector at zero: a compiler sets one component of
 // a vector by reading all of it, which must not count as a mistake.
@@ -100,7 +86,7 @@ func (s *scope) object(p *value, t *types.Type, operands []uint32) string {
 func (s *scope) load(t *types.Type, in *spv.Instruction) *value {
 	switch p := s.lookUp(in.Args[0]); {
 	case isOpaque(t) && p.held == nil:
-		fail(unsupported("an image or sampler in memory is not supported on this device"))
+		lacks("an image or sampler in memory")
 	case isOpaque(t):
 		return p.held
 	case p.declaration != "" && p.object != "": // a built-in variable, whose address is not needed

@@ -68,6 +68,6 @@ func (m *Module) readMode(e *modes, mode uint32, args []uint32) {
 func (t *translator) checkSubGroups(e *entry) {
 	met := t.builtin && e.subGroups == "SubgroupSize" && e.subGroupSize == 1
 	if e.subGroups != "" && !met {
-		fail(unsupported("it uses sub-groups, and its execution mode %s is not supported on this device", e.subGroups))
+		lacks("it uses sub-groups, and its execution mode %s", e.subGroups)
 	}
 }

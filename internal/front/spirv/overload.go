@@ -2,58 +2,52 @@ package spirv
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/spv/clenv"
 )
 
 // overloaded calls a built-in function of OpenCL C. Most stay the calls that they
 // were. Those that OpenCL C 1.2 lacks, or that take events, become instructions.
 func (c *imported) overloaded(code string) *value {
 	params, ok := demangleParams(code)
-	if !ok || !slices.EqualFunc(params, c.args, c.fits) {
+	c.callee = lib.Lookup(c.name)
+	if !ok || c.callee == nil || !slices.EqualFunc(params, c.args, c.fits) {
 		c.unknown()
 	}
-	if strings.HasPrefix(c.name, "atom") && c.name != "atomic_work_item_fence" {
-		return c.atomicFunction(params)
+	op := c.callee.Op
+	if a := clenv.Atomics[op]; a != (clenv.Atomic{}) {
+		return c.atomicFunction(a, params)
 	}
 	c.checkOverload(params)
 
-	// From here on the name is one of the library's, and the arguments suit it.
-	if which, ok := newerQueries[c.name]; ok {
-		return c.asBuiltInVariable(which, "")
-	}
-	switch c.name {
-	case "prefetch", "wait_group_events":
+	// From here on the arguments suit the function.
+	switch op {
+	case lib.EnqueuedLocalSize, lib.LocalLinearID, lib.GlobalLinearID:
+		return c.asBuiltInVariable(clenv.Queries[op].BuiltIn, "")
+	case lib.Prefetch, lib.WaitGroupEvents:
 		return nil
-	case "ilogb":
+	case lib.Ilogb:
 		return c.ilogb(c.t, c.args)
-	case "async_work_group_copy":
+	case lib.AsyncCopy:
 		return c.asyncCopy(params[0].Elem, c.word(1))
-	case "async_work_group_strided_copy":
+	case lib.AsyncStridedCopy:
 		return c.asyncCopy(params[0].Elem, c.args[3])
-	case "to_global", "to_local", "to_private":
+	case lib.ToSpace:
 		return c.value(c.perform(c.t, spv.OpGenericCastToPtrExplicit, c.args[0]))
-	case "get_fence":
-		return c.value(c.perform(c.t, spv.OpShiftRightLogical, c.perform(c.t, spv.OpGenericPtrMemSemantics, c.args[0]), c.word(spv.FenceShift)))
-	case "work_group_barrier":
-		c.barrierFunction(spv.ScopeWorkgroup)
-	case "sub_group_barrier":
-		c.barrierFunction(spv.ScopeSubgroup)
-	case "atomic_work_item_fence":
-		c.fence(c.word(c.choice(spv.Scopes, 2, 0)), c.word(c.choice(spv.Memories, 0, 0)))
+	case lib.GetFence:
+		return c.value(c.perform(c.t, spv.OpShiftRightLogical, c.perform(c.t, spv.OpGenericPtrMemSemantics, c.args[0]), c.word(clenv.FenceShift)))
+	case lib.GroupBarrier:
+		group := clenv.Group(c.callee)
+		c.perform(c.t, spv.OpControlBarrier, c.word(group), c.choice(clenv.Scopes, 1, group), c.choice(clenv.Memories, 0, 0))
+	case lib.WorkItemFence:
+		c.fence(c.choice(clenv.Scopes, 2, 0), c.choice(clenv.Memories, 0, 0))
 	default:
 		return c.plainCall(params)
 	}
 	return nil
-}
-
-// newerQueries has the work-item functions that OpenCL C 1.2 lacks.
-var newerQueries = map[string]uint32{
-	"get_enqueued_local_size": spv.BuiltInEnqueuedWorkgroupSize,
-	"get_local_linear_id":     spv.BuiltInLocalInvocationIndex, "get_global_linear_id": spv.BuiltInGlobalLinearId,
 }
 
 // fits reports whether an argument is what the mangled name says.
@@ -73,10 +67,6 @@ func sameShape(a, b *types.Type) bool {
 // checkOverload fails unless the library has a function of just this type. The
 // user's own overload of a built-in name must not be taken for the nearest one.
 func (c *imported) checkOverload(params []*types.Type) {
-	f := lib.Lookup(c.name)
-	if f == nil {
-		c.unknown()
-	}
 	args := slices.Clone(params)
 	for i, p := range params {
 		switch have := c.value(c.args[i]).typ; p.Kind {
@@ -86,7 +76,7 @@ func (c *imported) checkOverload(params []*types.Type) {
 			args[i] = types.ImageOf(have.Shape, have.Access)
 		}
 	}
-	call, err := f.Resolve(args)
+	call, err := c.callee.Resolve(args)
 	exact := func(a, b *types.Type) bool { return a.Lane() == b.Lane() && a.Lanes() == b.Lanes() }
 	if err != nil || !slices.EqualFunc(call.Params, args, exact) {
 		c.unknown()
@@ -98,11 +88,7 @@ func (c *imported) checkOverload(params []*types.Type) {
 
 // plainCall gives the arguments the signs that choose the overload.
 func (c *imported) plainCall(params []*types.Type) *value {
-	if strings.Contains(c.name, "sub_group") {
-		c.useSubGroups()
-	} else if strings.HasPrefix(c.name, "work_group") {
-		c.modern = true
-	}
+	c.useScope(c.callee.Scope)
 	texts := make([]string, len(params))
 	for i, id := range c.args {
 		if texts[i] = c.value(id).text; params[i].Lane().IsSigned() {
@@ -127,87 +113,40 @@ func (c *imported) asyncCopy(elem *types.Type, stride spv.ID) *value {
 
 // choice returns the entry of a table for argument i, or absent if the call has
 // no such argument. The last entry serves for one that is not constant.
-func (c *imported) choice(table []uint32, i int, absent uint32) uint32 {
+func (c *imported) choice(table []uint32, i int, absent uint32) spv.ID {
 	if i >= len(c.args) {
-		return absent
+		return c.word(absent)
 	}
 	if n, known := c.numbers[c.args[i]]; known && n < uint64(len(table)) {
-		return table[n]
+		return c.word(table[n])
 	}
-	return table[len(table)-1]
+	return c.word(table[len(table)-1])
 }
 
-func (c *imported) barrierFunction(group uint32) {
-	c.perform(c.t, spv.OpControlBarrier, c.word(group), c.word(c.choice(spv.Scopes, 1, group)), c.word(c.choice(spv.Memories, 0, 0)))
-}
-
-// atomicFunctions gives the instruction for each operation on unsigned integers,
-// the number of values that follow its pointer, and whether it is one of C11's,
-// which order memory unless they are told otherwise.
-var atomicFunctions = map[string]struct {
-	op      spv.Op
-	values  int
-	ordered bool
-}{
-	"add": {spv.OpAtomicIAdd, 1, false}, "sub": {spv.OpAtomicISub, 1, false},
-	"inc": {spv.OpAtomicIIncrement, 0, false}, "dec": {spv.OpAtomicIDecrement, 0, false},
-	"min": {spv.OpAtomicUMin, 1, false}, "max": {spv.OpAtomicUMax, 1, false},
-	"and": {spv.OpAtomicAnd, 1, false}, "or": {spv.OpAtomicOr, 1, false}, "xor": {spv.OpAtomicXor, 1, false},
-	"xchg": {spv.OpAtomicExchange, 1, false}, "cmpxchg": {spv.OpAtomicCompareExchange, 2, false},
-
-	"init": {spv.OpStore, 1, false}, "load": {spv.OpAtomicLoad, 0, true}, "store": {spv.OpAtomicStore, 1, true},
-	"exchange":                {spv.OpAtomicExchange, 1, true},
-	"compare_exchange_strong": {spv.OpAtomicCompareExchange, 2, true}, "compare_exchange_weak": {spv.OpAtomicCompareExchange, 2, true},
-	"flag_clear": {spv.OpAtomicFlagClear, 0, true}, "flag_test_and_set": {spv.OpAtomicFlagTestAndSet, 0, true},
-}
-
-// The instructions that differ for other kinds of number.
-var (
-	signedAtomics = map[spv.Op]spv.Op{spv.OpAtomicUMin: spv.OpAtomicSMin, spv.OpAtomicUMax: spv.OpAtomicSMax}
-	floatAtomics  = map[spv.Op]spv.Op{
-		spv.OpAtomicIAdd: spv.OpAtomicFAddEXT, spv.OpAtomicISub: spv.OpAtomicFAddEXT,
-		spv.OpAtomicUMin: spv.OpAtomicFMinEXT, spv.OpAtomicUMax: spv.OpAtomicFMaxEXT,
-	}
-)
-
-// atomicFunction does not ask the library, which lacks arithmetic on floats.
-func (c *imported) atomicFunction(params []*types.Type) *value {
-	family, name, _ := strings.Cut(strings.TrimSuffix(c.name, "_explicit"), "_")
-	name, fetches := strings.CutPrefix(name, "fetch_")
-	f, known := atomicFunctions[name]
-	known = known && (family == "atom" || family == "atomic")
-	next := 1 + f.values // the first argument that gives an order
-	if !known || len(params) < next || params[0].Kind != types.Pointer || !params[0].Elem.Kind.IsArithmetic() {
+// atomicFunction does not ask the library for an overload, as that lacks arithmetic
+// on floats.
+func (c *imported) atomicFunction(a clenv.Atomic, params []*types.Type) *value {
+	next := 1 + a.Values // the first argument that gives an order
+	if len(params) < next || params[0].Kind != types.Pointer || !params[0].Elem.Kind.IsArithmetic() {
 		c.unknown()
 	}
-	elem, op, values := params[0].Elem, f.op, slices.Clone(c.args[1:next])
-	if f.values > 0 && !sameShape(params[f.values], elem) {
+	elem, values := params[0].Elem, slices.Clone(c.args[1:next])
+	if a.Values > 0 && !sameShape(params[a.Values], elem) {
 		c.unknown()
 	}
-
-	switch {
-	case elem.Kind.IsFloat() && floatAtomics[op] != 0:
-		if op == spv.OpAtomicISub {
-			values[0] = c.perform(c.value(values[0]).typ, spv.OpFNegate, values[0])
-		}
-		op = floatAtomics[op]
-	case elem.Kind.IsSigned() && signedAtomics[op] != 0:
-		op = signedAtomics[op]
+	if c.callee.Op == lib.AtomicSub && elem.Kind.IsFloat() {
+		values[0] = c.perform(c.value(values[0]).typ, spv.OpFNegate, values[0])
 	}
 
 	// An exchange that may fail has a second order, which is never the stronger.
-	order := uint32(spv.MemorySemanticsRelaxed)
-	if f.ordered || fetches {
-		order = spv.MemorySemanticsSequentiallyConsistent
-	}
-	semantics := c.word(c.choice(spv.Orders, next, order))
-	operands := []spv.ID{c.args[0], c.word(c.choice(spv.Scopes, next+max(f.values, 1), spv.ScopeDevice)), semantics}
+	op, semantics := a.On(elem.Kind), c.choice(clenv.Orders, next, clenv.Order(c.callee))
+	operands := []spv.ID{c.args[0], c.choice(clenv.Scopes, next+max(a.Values, 1), spv.ScopeDevice), semantics}
 	switch {
 	case op == spv.OpStore:
 		operands = []spv.ID{c.args[0], values[0]}
 	case op != spv.OpAtomicCompareExchange:
 		operands = append(operands, values...)
-	case f.ordered:
+	case c.callee.Ordered:
 		return c.compareExchange(numberType(elem.Kind.Unsigned(), 1), append(operands, semantics, values[1]))
 	default:
 		operands = append(operands, semantics, values[1], values[0])

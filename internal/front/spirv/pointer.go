@@ -180,7 +180,7 @@ func (s *scope) bitcast(t *types.Type, in *spv.Instruction) *value {
 	case isMaskOf(x.typ, t):
 		return unpackMask(t, x)
 	case x.typ.Lane() == types.Bool || t.Lane() == types.Bool || x.typ.Size() != t.Size():
-		fail(unsupported("a bitcast from %s to %s is not supported on this device", plain(x.typ), plain(t)))
+		lacks("a bitcast from %s to %s", plain(x.typ), plain(t))
 	}
 	return &value{typ: t, text: "as_" + plain(t) + "(" + x.text + ")"}
 }

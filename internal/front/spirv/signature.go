@@ -97,13 +97,9 @@ func isBytes(t *types.Type) bool {
 
 // numberSpelled returns the scalar or vector that the source's spelling names, or nil.
 func numberSpelled(spelling string) *types.Type {
-	spelling = strings.Replace(spelling, "unsigned ", "u", 1)
-	for k := types.Char; k <= types.Double; k++ {
-		for _, lanes := range [...]int{1, 2, 3, 4, 8, 16} {
-			if t := types.Vec(k, lanes); strings.HasPrefix(spelling, k.String()) && t.String() == spelling {
-				return t
-			}
-		}
+	t := types.Builtin(strings.Replace(spelling, "unsigned ", "u", 1))
+	if t != nil && t.Lane().IsArithmetic() && t.Kind != types.Bool {
+		return t
 	}
 	return nil
 }

@@ -2,11 +2,11 @@ package spirv
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -50,7 +50,7 @@ func setDefault(in *spv.Instruction, k types.Kind, value lang.Number) bool {
 	bits, ok := value.Bits(k, true) // a module's integers have no sign
 	switch {
 	case k != types.Bool:
-		in.Args = []uint32{uint32(bits), uint32(bits >> 32)}[:(k.Size()+3)/4]
+		in.Args = spv.Literal(bits, k.Size())
 	case bits != 0:
 		in.Op, in.Args = spv.OpSpecConstantTrue, nil
 	default:
@@ -59,22 +59,8 @@ func setDefault(in *spv.Instruction, k types.Kind, value lang.Number) bool {
 	return ok && value.IsBool() == (k == types.Bool)
 }
 
-func floatValue(k types.Kind, bits uint64) float64 {
-	switch k {
-	case types.Double:
-		return math.Float64frombits(bits)
-	case types.Half:
-		bits = ir.OpFromHalf.Eval(ir.I32)(bits, 0, 0)
-	}
-	return float64(math.Float32frombits(uint32(bits)))
-}
-
-func maskOf(k types.Kind) uint64 { return ^uint64(0) >> (64 - 8*k.Size()) }
-
-func signExtend(k types.Kind, bits uint64) int64 {
-	spare := 64 - 8*k.Size()
-	return int64(bits<<spare) >> spare
-}
+// unsigned cuts bits to the size of kind k.
+func unsigned(k types.Kind, bits uint64) uint64 { return constant.Wrap(k.Unsigned(), bits) }
 
 // readConstant notes the value of an integer or bool constant, which may be the
 // length of an array.
@@ -102,7 +88,7 @@ func (m *Module) readConstant(in *spv.Instruction) {
 	default:
 		return
 	}
-	m.numbers[in.Result] = bits & maskOf(t.Kind)
+	m.numbers[in.Result] = unsigned(t.Kind, bits)
 }
 
 // folds gives the IR operation that computes an instruction on 64 bits.
@@ -139,7 +125,7 @@ func (m *Module) evaluate(op spv.Op, args []spv.ID) (bits uint64, ok bool) {
 			return 0, false
 		}
 		if fold.signed {
-			x[i] = uint64(signExtend(m.typeOf(m.def(id).Type).Kind, x[i]))
+			x[i] = constant.Wrap(m.typeOf(m.def(id).Type).Kind.Signed(), x[i])
 		}
 	}
 	switch {

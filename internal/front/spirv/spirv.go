@@ -41,6 +41,11 @@ type failure struct{ err error }
 
 func fail(err error) { panic(failure{err}) }
 
+// lacks fails on something that the translation cannot express.
+func lacks(format string, args ...any) {
+	fail(unsupported(format+" is not supported on this device", args...))
+}
+
 func damaged(format string, args ...any) {
 	fail(fmt.Errorf("the module is damaged: "+format, args...))
 }

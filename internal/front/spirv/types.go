@@ -2,11 +2,13 @@ package spirv
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/spv/clenv"
 )
 
 // A module's types are held as the front end's. Integers are unsigned. A type's
@@ -19,23 +21,11 @@ const (
 	maxTypeBytes = 1 << 40
 )
 
-var (
-	integerKinds = map[uint32]types.Kind{8: types.UChar, 16: types.UShort, 32: types.UInt, 64: types.ULong}
-	floatKinds   = map[uint32]types.Kind{16: types.Half, 32: types.Float, 64: types.Double}
-
-	spaces = map[uint32]lang.Space{
-		spv.StorageClassFunction: lang.Private, spv.StorageClassPrivate: lang.Private, spv.StorageClassInput: lang.Private,
-		spv.StorageClassCrossWorkgroup: lang.Global, spv.StorageClassUniformConstant: lang.Constant,
-		spv.StorageClassWorkgroup: lang.Local, spv.StorageClassGeneric: lang.Generic,
-	}
-
-	// imageShapes is keyed by Dim, Depth and Arrayed.
-	imageShapes = map[[3]uint32]lang.ImageShape{
-		{spv.Dim1D, 0, 0}: lang.Image1D, {spv.Dim1D, 0, 1}: lang.Image1DArray, {spv.DimBuffer, 0, 0}: lang.Image1DBuffer,
-		{spv.Dim2D, 0, 0}: lang.Image2D, {spv.Dim2D, 0, 1}: lang.Image2DArray, {spv.Dim3D, 0, 0}: lang.Image3D,
-		{spv.Dim2D, 1, 0}: lang.Image2DDepth, {spv.Dim2D, 1, 1}: lang.Image2DArrayDepth,
-	}
-)
+var spaces = map[uint32]lang.Space{
+	spv.StorageClassFunction: lang.Private, spv.StorageClassPrivate: lang.Private, spv.StorageClassInput: lang.Private,
+	spv.StorageClassCrossWorkgroup: lang.Global, spv.StorageClassUniformConstant: lang.Constant,
+	spv.StorageClassWorkgroup: lang.Local, spv.StorageClassGeneric: lang.Generic,
+}
 
 func invalidType(format string, args ...any) *types.Type {
 	return &types.Type{Kind: types.Invalid, Name: fmt.Sprintf(format, args...) + " is not supported on this device"}
@@ -121,21 +111,19 @@ func simpleType(in *spv.Instruction) *types.Type {
 	case spv.OpTypeOpaque:
 		return &types.Type{Kind: types.Struct, Record: &types.Record{}}
 	case spv.OpTypeInt, spv.OpTypeFloat:
-		k, ok := integerKinds[in.Args[0]]
-		if in.Op == spv.OpTypeFloat {
-			k, ok = floatKinds[in.Args[0]]
+		for _, k := range [...]types.Kind{types.UChar, types.UShort, types.UInt, types.ULong, types.Half, types.Float, types.Double} {
+			if uint32(8*k.Size()) == in.Args[0] && k.IsFloat() == (in.Op == spv.OpTypeFloat) {
+				return numberType(k, 1)
+			}
 		}
-		if !ok {
-			return invalidType("a number of %d bits", in.Args[0])
-		}
-		return numberType(k, 1)
+		return invalidType("a number of %d bits", in.Args[0])
 	case spv.OpTypeImage:
-		shape, ok := imageShapes[[3]uint32(in.Args[1:])]
+		shape := slices.Index(clenv.ImageShapes[:], [3]uint32(in.Args[1:]))
 		access := append(in.Args[7:], 0)[0]
-		if !ok || in.Args[4] != 0 || access > uint32(lang.ReadWrite) {
+		if shape < 0 || in.Args[4] != 0 || access > uint32(lang.ReadWrite) {
 			return invalidType("an image of this shape")
 		}
-		t := types.ImageOf(shape, lang.ImageAccess(access))
+		t := types.ImageOf(lang.ImageShape(shape), lang.ImageAccess(access))
 		return t.Named(t.String())
 	}
 	return invalidType("%v", in.Op)

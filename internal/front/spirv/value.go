@@ -1,10 +1,10 @@
 package spirv
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
@@ -33,12 +33,7 @@ type value struct {
 	product string // the two factors, if the value may be fused into a sum
 }
 
-func (v *value) initializer() string {
-	if v.init != "" {
-		return v.init
-	}
-	return v.text
-}
+func (v *value) initializer() string { return cmp.Or(v.init, v.text) }
 
 // spell names the C type with t's lanes and components of kind k.
 func spell(k types.Kind, t *types.Type) string {
@@ -123,7 +118,7 @@ func zero(t *types.Type) *value {
 	case t.Kind == types.Vector:
 		return vector(t, []string{"0"})
 	case !t.Kind.IsScalar():
-		fail(unsupported("a null or undefined %v is not supported on this device", t.Kind))
+		lacks("a null or undefined %v", t.Kind)
 	}
 	return &value{typ: t, text: "((" + t.Name + ")0)"}
 }
@@ -138,7 +133,7 @@ func number(t *types.Type, bits uint64) *value {
 	case types.Bool, types.UChar, types.UShort:
 		v.text, v.init = "(("+plain(t)+")"+v.text+")", v.text
 	case types.Half, types.Float, types.Double:
-		v.text, v.init = floatText(t.Kind, bits&maskOf(t.Kind))
+		v.text, v.init = floatText(t.Kind, unsigned(t.Kind, bits))
 	default:
 		damaged("a constant of the type %v is given as a number", t.Kind)
 	}
@@ -161,17 +156,4 @@ func floatText(k types.Kind, bits uint64) (text, init string) {
 		text += "f"
 	}
 	return fmt.Sprintf("((%v)%s%s)", k, sign, text), ""
-}
-
-// quote returns a string literal. Octal escapes leave no trigraphs.
-func quote(data []byte) string {
-	var b strings.Builder
-	for _, c := range data {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?' {
-			fmt.Fprintf(&b, "\\%03o", c)
-		} else {
-			b.WriteByte(c)
-		}
-	}
-	return `"` + b.String() + `"`
 }

@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/spv/clenv"
 )
 
 // lookedUp has the kinds that are judged by a table of their translations.
 var lookedUp = map[spv.Kind]func(uint32) bool{
-	spv.KindBuiltIn:      func(v uint32) bool { return workItemQueries[v] != "" },
+	spv.KindBuiltIn:      func(v uint32) bool { return clenv.QueryOf(v) != nil },
 	spv.KindStorageClass: func(v uint32) bool { return spaces[v] != 0 },
 }
 

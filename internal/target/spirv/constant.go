@@ -15,12 +15,7 @@ func (w *writer) integer(t *types.Type, bits uint64) id {
 	if t.Kind == types.Vector {
 		return w.global(spv.OpConstantComposite, w.typ(t), slices.Repeat([]id{w.integer(t.Elem, bits)}, t.Lanes())...)
 	}
-	return w.global(spv.OpConstant, w.typ(t), literal(t, bits)...)
-}
-
-func literal(t *types.Type, bits uint64) []uint32 {
-	bits &= ^uint64(0) >> (64 - 8*t.Size())
-	return []uint32{uint32(bits), uint32(bits >> 32)}[:(t.Size()+3)/4]
+	return w.global(spv.OpConstant, w.typ(t), spv.Literal(bits, t.Kind.Size())...)
 }
 
 func (w *writer) word(n uint32) id { return w.integer(intType, uint64(n)) }
@@ -95,17 +90,14 @@ type image struct {
 }
 
 func (w *writer) initializer(v *ast.Var) id {
-	m := image{[]byte(v.Text), map[int64]*ast.Var{}}
-	for _, init := range v.Inits {
-		if end := int(init.Offset + init.X.Type.Size()); end > len(m.data) {
-			m.data = append(m.data, make([]byte, end-len(m.data))...)
+	m := image{bases: map[int64]*ast.Var{}}
+	m.data = constant.Bytes(v, func(offset int64, base *ast.Var) uint64 {
+		m.bases[offset] = base // even a number replaces an address
+		if base == nil {
+			delete(m.bases, offset)
 		}
-		c := constant.Eval(init.X)
-		constant.Put(m.data[init.Offset:], init.X.Type.Lane(), c.Lanes)
-		if delete(m.bases, init.Offset); c.Base != nil {
-			m.bases[init.Offset] = c.Base
-		}
-	}
+		return 0
+	})
 	result := w.decode(m, v.Type, 0)
 	if len(m.bases) > 0 {
 		w.fail("SPIR-V cannot express the address within a union in the initializer of '%s'", v.Name)
@@ -131,10 +123,8 @@ func (w *writer) decode(m image, t *types.Type, at int64) id {
 			parts = append(parts, w.decode(m, t.Elem, at+i*t.Elem.Size()))
 		}
 	default:
-		var bits uint64
-		for i := at; i < min(at+t.Size(), int64(len(m.data))); i++ {
-			bits |= uint64(m.data[i]) << (8 * (i - at))
-		}
+		end := int64(len(m.data))
+		bits := constant.Load(m.data[min(at, end):min(at+t.Size(), end)])
 		if base := m.bases[at]; base != nil && t.Kind == types.Pointer {
 			delete(m.bases, at)
 			return w.addressConstant(t, base, bits)

@@ -1,11 +1,10 @@
 package spirv
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/spv/clenv"
 )
 
 // value evaluates an expression. An aggregate's result is of no use.
@@ -31,7 +30,7 @@ func (w *writer) value(e *ast.Expr) id {
 	case ast.Vector:
 		return w.vector(e)
 	case ast.Neg, ast.Complement:
-		return w.op(operators[e.Op].on(e.Type.Lane()), w.typ(e.Type), w.value(e.X))
+		return w.op(operators[e.Op].On(e.Type.Lane()), w.typ(e.Type), w.value(e.X))
 	case ast.PtrAdd, ast.PtrDiff:
 		return w.pointerArithmetic(e)
 	case ast.Cond:
@@ -50,7 +49,8 @@ func (w *writer) value(e *ast.Expr) id {
 	case ast.Builtin:
 		return w.builtin(e)
 	case ast.Statements:
-		if w.stmt(e.Body); e.X == nil {
+		w.stmt(e.Body)
+		if e.X == nil {
 			return 0
 		}
 		return w.value(e.X)
@@ -76,7 +76,8 @@ func (w *writer) update(e *ast.Expr) id {
 	old, prior := w.old, w.prior
 	w.old = &target
 	x := w.value(e.Y)
-	if w.store(target, x); e.Op == ast.PostAssign {
+	w.store(target, x)
+	if e.Op == ast.PostAssign {
 		x = w.prior
 	}
 	w.old, w.prior = old, prior
@@ -111,12 +112,21 @@ func (w *writer) join(t *types.Type, parts []id) id {
 
 func (w *writer) splat(t *types.Type, x id) id {
 	v := w.join(t, []id{x})
-	return w.op(spv.OpVectorShuffle, w.typ(t), append([]uint32{v, v}, slices.Repeat([]uint32{0}, t.Lanes())...)...)
+	return w.shuffle(w.typ(t), v, v, make([]int, t.Lanes()))
+}
+
+// shuffle picks components from x and then y, counted as one vector.
+func (w *writer) shuffle(typ, x, y id, picks []int) id {
+	args := []uint32{x, y}
+	for _, pick := range picks {
+		args = append(args, uint32(pick))
+	}
+	return w.op(spv.OpVectorShuffle, typ, args...)
 }
 
 // resize cuts a vector of kind k to n components, or pads it.
 func (w *writer) resize(x id, k types.Kind, n int) id {
-	return w.op(spv.OpVectorShuffle, w.typ(types.Vec(k, n)), []uint32{x, x, 0, 1, 2, 3}[:2+n]...)
+	return w.shuffle(w.typ(types.Vec(k, n)), x, x, []int{0, 1, 2, 3}[:n])
 }
 
 func (w *writer) reinterpret(x id, from, to *types.Type) id {
@@ -134,10 +144,10 @@ func (w *writer) reinterpret(x id, from, to *types.Type) id {
 
 func (w *writer) convert(e *ast.Expr) id {
 	from, to := e.X.Type, e.Type
-	switch to.Kind {
-	case types.Bool:
+	switch {
+	case to.Kind == types.Bool:
 		return w.fromBool(to, w.test(e.X))
-	case types.Sampler:
+	case to.Kind == types.Sampler && from.Kind != types.Sampler:
 		return w.sampler(e.X)
 	}
 	switch x := w.value(e.X); {
@@ -169,10 +179,13 @@ func (w *writer) number(x id, from, to *types.Type) id {
 }
 
 func conversion(from, to types.Kind) spv.Op {
-	if !from.IsFloat() {
-		return map[bool]choices{true: {spv.OpConvertSToF, spv.OpConvertUToF, 0}, false: {spv.OpSConvert, spv.OpUConvert, 0}}[to.IsFloat()].on(from)
+	switch {
+	case from.IsFloat():
+		return clenv.Choice{spv.OpConvertFToS, spv.OpConvertFToU, spv.OpFConvert}.On(to)
+	case to.IsFloat():
+		return clenv.Choice{spv.OpConvertSToF, spv.OpConvertUToF}.On(from)
 	}
-	return choices{spv.OpConvertFToS, spv.OpConvertFToU, spv.OpFConvert}.on(to)
+	return clenv.Choice{spv.OpSConvert, spv.OpUConvert}.On(from)
 }
 
 // choice is the conditional operator.

@@ -1,8 +1,6 @@
 package spirv
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
@@ -30,7 +28,6 @@ type block struct {
 	decorations section // which go with the block if it cannot be reached
 	next        []*block
 	pos         source.Pos // of its last OpLine
-	seen        bool
 }
 
 func (w *writer) newBlock() *block { return &block{label: w.newID(0)} }
@@ -107,7 +104,7 @@ func (w *writer) function(fn *ast.Func, self id, entry bool) {
 	w.code.add(spv.OpFunction, signature[0], self, spv.FunctionControlNone, w.global(spv.OpTypeFunction, 0, signature...))
 	w.code = append(w.code, params...)
 	first.code = append(w.locals, first.code...)
-	for _, b := range reachable(first) {
+	for _, b := range spv.OrderBlocks(first, func(b *block) []*block { return b.next }) {
 		w.code.add(spv.OpLabel, 0, b.label)
 		w.code, w.decorations = append(w.code, b.code...), append(w.decorations, b.decorations...)
 	}
@@ -143,25 +140,6 @@ func (w *writer) leave() {
 	} else {
 		w.end(spv.OpReturnValue, []id{w.null(result)})
 	}
-}
-
-// reachable returns blocks in reverse postorder, in which each follows those
-// that dominate it.
-func reachable(first *block) (order []*block) {
-	first.seen = true
-	for stack := []*block{first}; len(stack) > 0; {
-		b := stack[len(stack)-1]
-		if len(b.next) == 0 {
-			order, stack = append(order, b), stack[:len(stack)-1]
-			continue
-		}
-		next := b.next[len(b.next)-1]
-		if b.next = b.next[:len(b.next)-1]; !next.seen {
-			next.seen, stack = true, append(stack, next)
-		}
-	}
-	slices.Reverse(order)
-	return order
 }
 
 // call returns the result, and for a record its place.

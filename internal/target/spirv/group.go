@@ -1,12 +1,12 @@
 package spirv
 
 import (
-	"strings"
-
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/spv/clenv"
 )
 
 // lookUp returns the entry of a table for argument i, or absent if the call has
@@ -22,56 +22,56 @@ func (s *site) lookUp(table []uint32, i int, absent uint32) uint32 {
 	return table[n]
 }
 
-func (s *site) group() uint32 {
-	if strings.HasPrefix(s.callee, "sub_") {
-		return spv.ScopeSubgroup
-	}
-	return spv.ScopeWorkgroup
-}
-
 func (s *site) barrier() id {
-	semantics := s.lookUp(spv.Memories, 0, 0) | spv.MemorySemanticsSequentiallyConsistent
-	s.do(spv.OpControlBarrier, s.word(s.group()), s.word(s.lookUp(spv.Scopes, 1, s.group())), s.word(semantics))
+	semantics := s.lookUp(clenv.Memories, 0, 0) | spv.MemorySemanticsSequentiallyConsistent
+	s.do(spv.OpControlBarrier, s.word(clenv.Group(s.callee)), s.word(s.lookUp(clenv.Scopes, 1, clenv.Group(s.callee))), s.word(semantics))
 	return 0
 }
 
-func (s *site) fence() id {
-	order := map[string]uint32{
-		"mem_fence": spv.MemorySemanticsAcquireRelease, "read_mem_fence": spv.MemorySemanticsAcquire, "write_mem_fence": spv.MemorySemanticsRelease,
-	}[s.callee]
-	s.do(spv.OpMemoryBarrier, s.word(s.lookUp(spv.Scopes, 2, spv.ScopeWorkgroup)), s.word(s.lookUp(spv.Memories, 0, 0)|s.lookUp(spv.Orders, 1, order)))
+// fence is the order that a fence has, unless the call names one.
+type fence uint32
+
+func (order fence) write(s *site) id {
+	semantics := s.lookUp(clenv.Memories, 0, 0) | s.lookUp(clenv.Orders, 1, uint32(order))
+	s.do(spv.OpMemoryBarrier, s.word(s.lookUp(clenv.Scopes, 2, spv.ScopeWorkgroup)), s.word(semantics))
 	return 0
 }
 
-var collectives = map[string]choices{
-	"add": either(spv.OpGroupIAdd, spv.OpGroupFAdd),
-	"min": {spv.OpGroupSMin, spv.OpGroupUMin, spv.OpGroupFMin}, "max": {spv.OpGroupSMax, spv.OpGroupUMax, spv.OpGroupFMax},
-}
-
-func (s *site) collective() id {
+// group returns the scope of a function in which a group takes part.
+func (s *site) group() id {
 	s.need(spv.CapabilityGroups)
-	scope, x, what := s.word(s.group()), s.args[0], s.callee[strings.LastIndexByte(s.callee, '_')+1:]
-	switch vote := map[string]spv.Op{"all": spv.OpGroupAll, "any": spv.OpGroupAny}[what]; {
-	case vote != 0:
-		return s.fromBool(s.Type, s.op(vote, s.boolType(intType), scope, s.compare(ast.NotEq, intType, x, s.word(0))))
-	case what == "broadcast" && len(s.args) == 2:
-		return s.op(spv.OpGroupBroadcast, s.returns, scope, x, s.args[1])
-	case what == "broadcast":
-		return s.op(spv.OpGroupBroadcast, s.returns, scope, x, s.join(types.Vec(types.ULong, len(s.args)-1), s.args[1:]))
+	return s.word(clenv.Group(s.callee))
+}
+
+type vote spv.Op
+
+func (op vote) write(s *site) id {
+	group := s.group()
+	return s.fromBool(s.Type, s.op(spv.Op(op), s.boolType(intType), group, s.compare(ast.NotEq, intType, s.args[0], s.word(0))))
+}
+
+func (s *site) broadcast() id {
+	group, sender := s.group(), s.args[1]
+	if len(s.args) > 2 {
+		sender = s.join(types.Vec(types.ULong, len(s.args)-1), s.args[1:])
 	}
-	how := uint32(spv.GroupOperationReduce)
-	if strings.Contains(s.callee, "inclusive") {
-		how = spv.GroupOperationInclusiveScan
-	} else if strings.Contains(s.callee, "exclusive") {
-		how = spv.GroupOperationExclusiveScan
-	}
-	return s.op(collectives[what].on(s.Type.Kind), s.returns, scope, how, x)
+	return s.op(spv.OpGroupBroadcast, s.returns, group, s.args[0], sender)
+}
+
+var scans = [...]uint32{
+	lib.Reduce: spv.GroupOperationReduce, lib.Inclusive: spv.GroupOperationInclusiveScan, lib.Exclusive: spv.GroupOperationExclusiveScan,
+}
+
+type fold clenv.Choice
+
+func (ops fold) write(s *site) id {
+	return s.op(clenv.Choice(ops).On(s.Type.Kind), s.returns, s.group(), scans[s.callee.Scan], s.args[0])
 }
 
 func (s *site) groupCopy() id {
 	last := len(s.args) - 1
 	stride, event := s.integer(sizeType, 1), s.args[last]
-	if last == 4 {
+	if s.callee.Op == lib.AsyncStridedCopy {
 		stride = s.args[3]
 	}
 	if s.params[last].Kind != types.Event {
@@ -85,46 +85,23 @@ func (s *site) waitForCopies() id {
 	return 0
 }
 
-// atomics gives each operation's instruction, and the number of values that it
-// takes after the pointer.
-var atomics = map[string]struct {
-	choices
-	values int
-}{
-	"add": {always(spv.OpAtomicIAdd), 1}, "sub": {always(spv.OpAtomicISub), 1},
-	"and": {always(spv.OpAtomicAnd), 1}, "or": {always(spv.OpAtomicOr), 1}, "xor": {always(spv.OpAtomicXor), 1},
-	"min": {choices{spv.OpAtomicSMin, spv.OpAtomicUMin, 0}, 1}, "max": {choices{spv.OpAtomicSMax, spv.OpAtomicUMax, 0}, 1},
-	"inc": {always(spv.OpAtomicIIncrement), 0}, "dec": {always(spv.OpAtomicIDecrement), 0},
-	"xchg": {always(spv.OpAtomicExchange), 1}, "exchange": {always(spv.OpAtomicExchange), 1},
-	"load": {always(spv.OpAtomicLoad), 0}, "store": {always(spv.OpAtomicStore), 1}, "init": {always(spv.OpStore), 1},
-	"flag_clear": {always(spv.OpAtomicFlagClear), 0}, "flag_test_and_set": {always(spv.OpAtomicFlagTestAndSet), 0},
-	"cmpxchg":                 {always(spv.OpAtomicCompareExchange), 2},
-	"compare_exchange_strong": {always(spv.OpAtomicCompareExchange), 2}, "compare_exchange_weak": {always(spv.OpAtomicCompareExchange), 2},
-}
-
-func always(op spv.Op) choices { return either(op, op) }
-
-func (s *site) atomic() id {
-	_, name, _ := strings.Cut(strings.TrimSuffix(s.callee, "_explicit"), "_")
-	a, elem := atomics[strings.TrimPrefix(name, "fetch_")], s.params[0].Elem
-	order, next := uint32(spv.MemorySemanticsRelaxed), 1+a.values // as in OpenCL C 1.2
-	if strings.Contains(name, "_") || name == "exchange" || name == "load" || name == "store" {
-		order = spv.MemorySemanticsSequentiallyConsistent
-	}
-	if elem.Size() == 8 {
+func (s *site) atomic(a clenv.Atomic) id {
+	if s.params[0].Elem.Size() == 8 {
 		s.need(spv.CapabilityInt64Atomics)
 	}
-	semantics := func(i int) id { return s.word(s.lookUp(spv.Orders, i, order)) }
-	scope := s.word(s.lookUp(spv.Scopes, next+max(a.values, 1), spv.ScopeDevice))
+	// After the values may come an order, or two for an exchange that can fail, and a scope.
+	next := 1 + a.Values
+	semantics := func(i int) id { return s.word(s.lookUp(clenv.Orders, i, clenv.Order(s.callee))) }
+	scope := s.word(s.lookUp(clenv.Scopes, next+max(a.Values, 1), spv.ScopeDevice))
 	args := append([]id{s.args[0], scope, semantics(next)}, s.args[1:next]...)
-	switch op := a.on(s.Type.Kind); {
+	switch op := a.On(s.Type.Kind); {
 	case op == spv.OpStore:
 		s.do(op, s.args...)
 	case s.Type.Kind == types.Void:
 		s.do(op, args...)
 	case op == spv.OpAtomicFlagTestAndSet:
 		return s.fromBool(s.Type, s.op(op, s.boolType(intType), args...))
-	case name == "cmpxchg":
+	case s.callee.Op == lib.AtomicCmpxchg:
 		return s.op(op, s.returns, append(args[:3], args[2], s.args[2], s.args[1])...)
 	case op == spv.OpAtomicCompareExchange:
 		return s.compareExchange(scope, args[2], semantics(next+1))

@@ -1,20 +1,16 @@
 package spirv
 
 import (
-	"strings"
-
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
-// sampler returns e, which may be an integer, as a sampler.
+// sampler returns an integer as a sampler.
 func (w *writer) sampler(e *ast.Expr) id {
-	if e.Type.Kind == types.Sampler {
-		return w.value(e)
-	}
 	c := constant.Eval(e)
 	if c == nil {
 		return w.fail("SPIR-V cannot make a sampler from an integer that is not constant")
@@ -22,15 +18,9 @@ func (w *writer) sampler(e *ast.Expr) id {
 	return w.constant(types.Scalar(types.Sampler), c.Lanes...)
 }
 
-// sizes returns the number of an image's coordinates.
-func sizes(image *types.Type) int {
-	shape := imageShapes[image.Shape]
-	return int([...]uint32{spv.Dim1D: 1, spv.Dim2D: 2, spv.Dim3D: 3, spv.DimBuffer: 1}[shape[0]] + shape[2])
-}
-
 func (s *site) coordinate(i int) id {
-	if n := sizes(s.params[0]); n > 1 && s.params[i].Kind != types.Vector {
-		return s.splat(types.Vec(s.params[i].Kind, n+n%2), s.args[i])
+	if t := s.params[0].Coordinate(s.params[i].Lane()); t.Lanes() > s.params[i].Lanes() {
+		return s.splat(t, s.args[i])
 	}
 	return s.args[i]
 }
@@ -55,7 +45,7 @@ func withOperands(mask uint32, args ...uint32) []uint32 {
 
 // readImage always reads four channels, even of depth.
 func (s *site) readImage() (colour id) {
-	k, at := s.Type.Lane(), s.coordinate(len(s.args)-1)
+	k, at := s.callee.Elem, s.coordinate(len(s.args)-1)
 	typ := s.typ(types.Vec(k, 4))
 	if len(s.args) == 2 {
 		colour = s.op(spv.OpImageRead, typ, withOperands(extension(k), s.args[0], at)...)
@@ -74,32 +64,39 @@ func (s *site) readImage() (colour id) {
 }
 
 func (s *site) writeImage() id {
-	if isDepth := imageShapes[s.params[0].Shape][1] != 0; !isDepth {
+	if !s.params[0].IsDepth() {
 		s.widen(2, 4)
 	}
-	s.do(spv.OpImageWrite, withOperands(extension(s.params[2].Lane()), s.args[0], s.coordinate(1), s.args[2])...)
+	s.do(spv.OpImageWrite, withOperands(extension(s.callee.Elem), s.args[0], s.coordinate(1), s.args[2])...)
 	return 0
 }
 
-func (s *site) imageQuery() id {
-	const firstOrder, firstChannelType = 0x10B0, 0x10D0
-	what, image, n := strings.TrimPrefix(s.callee, "get_image_"), s.args[0], sizes(s.params[0])
-	switch what {
-	case "channel_order":
-		return s.op(spv.OpIAdd, s.returns, s.op(spv.OpImageQueryOrder, s.returns, image), s.word(firstOrder))
-	case "channel_data_type":
-		return s.op(spv.OpIAdd, s.returns, s.op(spv.OpImageQueryFormat, s.returns, image), s.word(firstChannelType))
-	}
-	op, args, typ := spv.OpImageQuerySizeLod, []id{image, s.word(0)}, s.typ(types.Vec(types.Int, n))
+// imageFormat is a query that counts from zero, and the first of OpenCL C's constants.
+type imageFormat struct {
+	op    spv.Op
+	first uint32
+}
+
+func (f imageFormat) write(s *site) id {
+	return s.op(spv.OpIAdd, s.returns, s.op(f.op, s.returns, s.args[0]), s.word(f.first))
+}
+
+// imageSize is the axis that a function asks about. Layers are the last, however few
+// come before it.
+type imageSize int
+
+func (axis imageSize) write(s *site) id {
+	n := s.params[0].Axes()
+	op, args, typ := spv.OpImageQuerySizeLod, []id{s.args[0], s.word(0)}, s.typ(types.Vec(types.Int, n))
 	if s.params[0].Shape == lang.Image1DBuffer {
 		op, args = spv.OpImageQuerySize, args[:1]
 	}
-	all := s.op(op, typ, args...)
+	size := s.op(op, typ, args...)
 	switch {
-	case what == "dim":
-		return s.op(spv.OpVectorShuffle, s.returns, []uint32{all, s.null(types.Vec(types.Int, n)), 0, 1, 2, 3}[:2+s.Type.Lanes()]...)
+	case s.callee.Op == lib.ImageDim:
+		return s.shuffle(s.returns, size, s.null(types.Vec(types.Int, n)), []int{0, 1, 2, 3}[:s.Type.Lanes()])
 	case n > 1:
-		all = s.op(spv.OpCompositeExtract, s.typ(intType), all, map[string]uint32{"height": 1, "depth": 2, "array_size": uint32(n - 1)}[what])
+		size = s.op(spv.OpCompositeExtract, s.typ(intType), size, uint32(min(int(axis), n-1)))
 	}
-	return s.number(all, intType, s.Type)
+	return s.number(size, intType, s.Type)
 }

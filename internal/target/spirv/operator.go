@@ -4,84 +4,33 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/spv/clenv"
 )
 
-// choices are the instructions for one operation on each sort of number.
-type choices struct{ signed, unsigned, float spv.Op }
-
-func (c choices) on(k types.Kind) spv.Op {
-	switch {
-	case k.IsFloat():
-		return c.float
-	case k.IsSigned():
-		return c.signed
-	}
-	return c.unsigned
-}
-
-func either(integer, float spv.Op) choices { return choices{integer, integer, float} }
-
-var operators = [...]choices{
-	ast.Neg: either(spv.OpSNegate, spv.OpFNegate), ast.Complement: either(spv.OpNot, 0),
-	ast.Add: either(spv.OpIAdd, spv.OpFAdd), ast.Sub: either(spv.OpISub, spv.OpFSub), ast.Mul: either(spv.OpIMul, spv.OpFMul),
-	ast.Div: {spv.OpSDiv, spv.OpUDiv, spv.OpFDiv}, ast.Rem: {spv.OpSRem, spv.OpUMod, 0},
-	ast.Shl: either(spv.OpShiftLeftLogical, 0), ast.Shr: {spv.OpShiftRightArithmetic, spv.OpShiftRightLogical, 0},
-	ast.And: either(spv.OpBitwiseAnd, 0), ast.Xor: either(spv.OpBitwiseXor, 0), ast.Or: either(spv.OpBitwiseOr, 0),
+var operators = [...]clenv.Choice{
+	ast.Neg: {spv.OpSNegate, spv.OpSNegate, spv.OpFNegate}, ast.Complement: {spv.OpNot},
+	ast.Add: {spv.OpIAdd, spv.OpIAdd, spv.OpFAdd}, ast.Sub: {spv.OpISub, spv.OpISub, spv.OpFSub}, ast.Mul: {spv.OpIMul, spv.OpIMul, spv.OpFMul},
+	ast.Div: {spv.OpSDiv, spv.OpUDiv, spv.OpFDiv}, ast.Rem: {spv.OpSRem, spv.OpUMod},
+	ast.Shl: {spv.OpShiftLeftLogical}, ast.Shr: {spv.OpShiftRightArithmetic, spv.OpShiftRightLogical},
+	ast.And: {spv.OpBitwiseAnd}, ast.Xor: {spv.OpBitwiseXor}, ast.Or: {spv.OpBitwiseOr},
 	ast.Less:      {spv.OpSLessThan, spv.OpULessThan, spv.OpFOrdLessThan},
 	ast.Greater:   {spv.OpSGreaterThan, spv.OpUGreaterThan, spv.OpFOrdGreaterThan},
 	ast.LessEq:    {spv.OpSLessThanEqual, spv.OpULessThanEqual, spv.OpFOrdLessThanEqual},
 	ast.GreaterEq: {spv.OpSGreaterThanEqual, spv.OpUGreaterThanEqual, spv.OpFOrdGreaterThanEqual},
-	ast.Eq:        either(spv.OpIEqual, spv.OpFOrdEqual), ast.NotEq: either(spv.OpINotEqual, spv.OpFUnordNotEqual),
-	ast.AndAnd: either(spv.OpLogicalAnd, spv.OpLogicalAnd), ast.OrOr: either(spv.OpLogicalOr, spv.OpLogicalOr),
+	ast.Eq:        {spv.OpIEqual, spv.OpIEqual, spv.OpFOrdEqual},
+	ast.NotEq:     {spv.OpINotEqual, spv.OpINotEqual, spv.OpFUnordNotEqual},
+	ast.AndAnd:    {spv.OpLogicalAnd}, ast.OrOr: {spv.OpLogicalOr},
 }
 
-// operands evaluates both sides of an operator. As in clang, a compound
-// assignment reads its target last.
-func (w *writer) operands(e *ast.Expr) (x, y id) {
-	if readsOld(e.X) {
-		y = w.value(e.Y)
-		return w.value(e.X), y
-	}
-	return w.value(e.X), w.value(e.Y)
-}
-
-func readsOld(e *ast.Expr) bool {
-	for e.Op == ast.Convert {
-		e = e.X
-	}
-	return e.Op == ast.Old
-}
-
-// product returns the multiplication that e is or negates, or nil.
-func product(e *ast.Expr) *ast.Expr {
-	if e.Op == ast.Neg {
-		e = e.X
-	}
-	if e.Op != ast.Mul {
-		return nil
-	}
-	return e
-}
+func (w *writer) operands(e *ast.Expr) (x, y id) { return ast.Operands(e, w.value) }
 
 // fused writes a sum with a product in it as mad, as LLVM does.
-func (w *writer) fused(e *ast.Expr) id {
-	t, left := w.typ(e.Type), product(e.X) != nil
-	term, addend := e.Y, e.X
-	if left {
-		term, addend = e.X, e.Y
-	}
-	var x, y, z id
-	if left || readsOld(addend) {
-		x, y = w.operands(product(term))
-		z = w.value(addend)
-	} else {
-		z = w.value(addend)
-		x, y = w.operands(product(term))
-	}
-	if (term.Op == ast.Neg) != (e.Op == ast.Sub && !left) {
+func (w *writer) fused(t id, f ast.Fusion) id {
+	x, y, z := ast.FusedOperands(f, w.value, w.operands)
+	if f.NegateProduct {
 		x = w.op(spv.OpFNegate, t, x)
 	}
-	if e.Op == ast.Sub && left {
+	if f.NegateAddend {
 		z = w.op(spv.OpFNegate, t, z)
 	}
 	mad, _ := spv.StdNumber("mad")
@@ -90,14 +39,16 @@ func (w *writer) fused(e *ast.Expr) id {
 
 func (w *writer) binary(e *ast.Expr) id {
 	t, k := e.Type, e.Type.Lane()
-	if e.Flags&ast.Contract != 0 && k != types.Half && (product(e.X) != nil || product(e.Y) != nil) {
-		return w.fused(e)
+	if f, ok := e.Fusion(); ok {
+		return w.fused(w.typ(t), f)
 	}
 	x, y := w.operands(e)
-	if last := uint64(8*k.Size() - 1); (e.Op == ast.Shl || e.Op == ast.Shr) && (e.Y.Op != ast.Const || e.Y.Val > last) {
+	// OpenCL C takes a shift's count modulo the width, and SPIR-V does not.
+	isShift, last := e.Op == ast.Shl || e.Op == ast.Shr, uint64(8*k.Size()-1)
+	if isShift && (e.Y.Op != ast.Const || e.Y.Val > last) {
 		y = w.op(spv.OpBitwiseAnd, w.typ(t), y, w.integer(t, last))
 	}
-	result := w.op(operators[e.Op].on(k), w.typ(t), x, y)
+	result := w.op(operators[e.Op].On(k), w.typ(t), x, y)
 	switch isSum := e.Op == ast.Add || e.Op == ast.Sub; {
 	case e.Flags&ast.NoWrap != 0 && (isSum || e.Op == ast.Mul):
 		w.mark(result, spv.DecorationNoSignedWrap)
@@ -140,7 +91,7 @@ func (w *writer) test(e *ast.Expr) id {
 	case t.Kind == types.Vector:
 		x, y := w.value(e.X), w.value(e.Y)
 		t = e.X.Type
-		return w.op(operators[e.Op].signed, w.boolType(t), w.compare(ast.NotEq, t, x, w.null(t)), w.compare(ast.NotEq, t, y, w.null(t)))
+		return w.op(operators[e.Op].On(t.Lane()), w.boolType(t), w.compare(ast.NotEq, t, x, w.null(t)), w.compare(ast.NotEq, t, y, w.null(t)))
 	}
 	p := w.temporary(intType)
 	w.ifElse(e, func() { w.store(p, w.word(1)) }, func() { w.store(p, w.word(0)) })
@@ -152,7 +103,7 @@ func (w *writer) compare(op ast.Op, t *types.Type, x, y id) id {
 		t = sizeType
 		x, y = w.op(spv.OpConvertPtrToU, w.typ(t), x), w.op(spv.OpConvertPtrToU, w.typ(t), y)
 	}
-	return w.op(operators[op].on(t.Lane()), w.boolType(t), x, y)
+	return w.op(operators[op].On(t.Lane()), w.boolType(t), x, y)
 }
 
 // negative tests the top bit of each component of x, an integer of type t.

@@ -17,8 +17,8 @@ type place struct {
 	volatile bool // it is part of a volatile object, whatever its own type
 	held     id
 
-	picks []uint32 // a swizzle's components of the object; nil for all
-	index id       // chooses one of those at run time
+	picks []int // a swizzle's components of the object; nil for all
+	index id    // chooses one of those at run time
 	pos   source.Pos
 }
 
@@ -87,7 +87,9 @@ func (w *writer) place(e *ast.Expr) (p place) {
 	case ast.Member:
 		return w.part(w.place(e.X), e.Type, int64(e.Val))
 	case ast.Swizzle:
-		return swizzle(w.place(e.X), e)
+		p = w.place(e.X)
+		p.picks = e.Picks(p.picks, p.typ.Lanes())
+		return p
 	case ast.Lane:
 		if p = w.place(e.X); p.pointer != 0 && p.picks == nil && p.space != lang.Private {
 			p = w.part(p, e.Type, 0)
@@ -145,24 +147,6 @@ func (w *writer) aggregate(e *ast.Expr) (p place) {
 	return p
 }
 
-// swizzle gives the fourth component of a 3-vector, which does not exist, a
-// number past the last.
-func swizzle(p place, e *ast.Expr) place {
-	picks := make([]uint32, e.Type.Lanes())
-	for i := range picks {
-		switch c := e.Component(i); {
-		case p.picks == nil:
-			picks[i] = uint32(c)
-		case c < len(p.picks):
-			picks[i] = p.picks[c]
-		default:
-			picks[i] = uint32(p.typ.Lanes())
-		}
-	}
-	p.picks = picks
-	return p
-}
-
 // access returns the operands of a load or store, and notes its line.
 func (w *writer) access(p place, args ...id) []uint32 {
 	w.line(p.pos)
@@ -197,9 +181,9 @@ func (w *writer) load(p place) id {
 		lane = p.typ.Elem
 	}
 	if len(p.picks) == 1 {
-		x = w.op(spv.OpCompositeExtract, w.typ(lane), x, min(p.picks[0], uint32(p.typ.Lanes()-1)))
+		x = w.op(spv.OpCompositeExtract, w.typ(lane), x, uint32(min(p.picks[0], p.typ.Lanes()-1)))
 	} else if p.picks != nil {
-		x = w.op(spv.OpVectorShuffle, w.vectorType(w.typ(lane), len(p.picks)), append([]uint32{x, x}, p.picks...)...)
+		x = w.shuffle(w.vectorType(w.typ(lane), len(p.picks)), x, x, p.picks)
 	}
 	if p.index != 0 {
 		x = w.op(spv.OpVectorExtractDynamic, w.typ(lane), x, p.index)
@@ -229,9 +213,9 @@ func (w *writer) store(p place, x id) {
 			part = w.op(spv.OpCompositeExtract, w.typ(lane), x, uint32(i))
 		}
 		switch {
-		case int(pick) >= p.typ.Lanes():
+		case pick >= p.typ.Lanes():
 		case whole != 0:
-			whole = w.op(spv.OpCompositeInsert, w.typ(p.typ), part, whole, pick)
+			whole = w.op(spv.OpCompositeInsert, w.typ(p.typ), part, whole, uint32(pick))
 		default:
 			w.store(w.part(p, lane, int64(pick)*lane.Size()), part)
 		}

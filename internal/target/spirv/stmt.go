@@ -133,7 +133,7 @@ func (w *writer) switchOn(s *ast.Stmt) {
 		next := w.newBlock()
 		args, targets := []uint32{x, next.label}, []*block{next}
 		for _, c := range cases {
-			args, targets = append(append(args, literal(t, c.X.Val)...), w.label(c).label), append(targets, w.label(c))
+			args, targets = append(append(args, spv.Literal(c.X.Val, t.Kind.Size())...), w.label(c).label), append(targets, w.label(c))
 		}
 		w.end(spv.OpSwitch, args, targets...)
 		w.block = next

@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/spv/clenv"
 )
 
 var (
@@ -18,13 +19,6 @@ var (
 		lang.NoSpace: spv.StorageClassFunction, lang.Private: spv.StorageClassFunction,
 		lang.Global: spv.StorageClassCrossWorkgroup, lang.Constant: spv.StorageClassUniformConstant,
 		lang.Local: spv.StorageClassWorkgroup, lang.Generic: spv.StorageClassGeneric,
-	}
-
-	// imageShapes gives Dim, Depth and Arrayed.
-	imageShapes = [...][3]uint32{
-		lang.Image1D: {spv.Dim1D, 0, 0}, lang.Image1DArray: {spv.Dim1D, 0, 1}, lang.Image1DBuffer: {spv.DimBuffer, 0, 0},
-		lang.Image2D: {spv.Dim2D, 0, 0}, lang.Image2DArray: {spv.Dim2D, 0, 1}, lang.Image3D: {spv.Dim3D, 0, 0},
-		lang.Image2DDepth: {spv.Dim2D, 1, 0}, lang.Image2DArrayDepth: {spv.Dim2D, 1, 1},
 	}
 
 	kindCapabilities = map[types.Kind]uint32{
@@ -90,7 +84,7 @@ func (w *writer) pointerType(elem *types.Type, space lang.Space) id {
 }
 
 func (w *writer) imageType(t *types.Type) id {
-	shape := imageShapes[t.Shape]
+	shape := clenv.ImageShapes[t.Shape]
 	w.need(spv.CapabilityImageBasic)
 	if c, ok := map[uint32]uint32{spv.Dim1D: spv.CapabilitySampled1D, spv.DimBuffer: spv.CapabilitySampledBuffer}[shape[0]]; ok {
 		w.need(c)

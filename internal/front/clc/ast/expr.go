@@ -97,3 +97,29 @@ type More struct {
 
 // Component returns which component of X is component i of a Swizzle.
 func (e *Expr) Component(i int) int { return int(e.Val >> (4 * i) & 15) }
+
+// Picks returns the components of a vector of n that a Swizzle names, where X is
+// those of its components that are listed, or all for nil. The fourth component of
+// three does not exist, and gets the number n.
+func (e *Expr) Picks(listed []int, n int) []int {
+	picks := make([]int, e.Type.Lanes())
+	for i := range picks {
+		switch c := e.Component(i); {
+		case listed == nil:
+			picks[i] = c
+		case c < len(listed):
+			picks[i] = listed[c]
+		default:
+			picks[i] = n
+		}
+	}
+	return picks
+}
+
+// Unconverted returns e without the conversions around it.
+func (e *Expr) Unconverted() *Expr {
+	for e.Op == Convert {
+		e = e.X
+	}
+	return e
+}

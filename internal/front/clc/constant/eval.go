@@ -1,8 +1,6 @@
 package constant
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 )
@@ -119,21 +117,47 @@ func unary(e *ast.Expr, x *ast.Value) *ast.Value {
 
 func bitcast(to *types.Type, from types.Kind, x *ast.Value) *ast.Value {
 	bytes := make([]byte, to.Size())
-	Put(bytes, from, x.Lanes)
+	put(bytes, from, x.Lanes)
 	v := &ast.Value{Lanes: make([]uint64, to.Lanes())}
 	size := to.Lane().Size()
 	for i := range v.Lanes {
-		var bits uint64
-		for _, b := range slices.Backward(bytes[i*size:][:size]) {
-			bits = bits<<8 | uint64(b)
-		}
-		v.Lanes[i] = FromBits(to.Lane(), bits)
+		v.Lanes[i] = FromBits(to.Lane(), Load(bytes[i*size:][:size]))
 	}
 	return v
 }
 
-// Put stores lanes of kind k at the start of dst, as the device holds them.
-func Put(dst []byte, k types.Kind, lanes []uint64) {
+// Load returns the bits of the scalar that fills b.
+func Load(b []byte) (bits uint64) {
+	for i, c := range b {
+		bits |= uint64(c) << (8 * i)
+	}
+	return bits
+}
+
+// Bytes returns the first bytes of a variable with a constant initializer; the
+// others are zero. For each part that is set, locate gives the address of the
+// variable that it points into, or 0 if that is nil.
+func Bytes(v *ast.Var, locate func(offset int64, base *ast.Var) uint64) []byte {
+	var end int64
+	for _, init := range v.Inits {
+		end = max(end, init.Offset+init.X.Type.Size())
+	}
+	data := append([]byte(v.Text), make([]byte, end)...)
+	for _, init := range v.Inits {
+		c := &ast.Value{Lanes: []uint64{init.X.Val}} // tables are long, and this is not allocated
+		if init.X.Op != ast.Const {
+			c = Eval(init.X)
+		}
+		if address := locate(init.Offset, c.Base); address != 0 {
+			c = moved(c, address)
+		}
+		put(data[init.Offset:], init.X.Type.Lane(), c.Lanes)
+	}
+	return data
+}
+
+// put stores lanes of kind k at the start of dst, as the device holds them.
+func put(dst []byte, k types.Kind, lanes []uint64) {
 	size := k.Size()
 	for i, lane := range lanes {
 		bits := Bits(k, lane)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // Wrap reduces v to the range of an integer kind.
@@ -23,7 +24,7 @@ func Wrap(k types.Kind, v uint64) uint64 {
 func Float(k types.Kind, f float64) uint64 {
 	switch k {
 	case types.Half:
-		f = roundHalf(f)
+		return FromBits(k, uint64(lang.HalfBits(f)))
 	case types.Float:
 		f = float64(float32(f))
 	}
@@ -152,7 +153,7 @@ func Bits(k types.Kind, v uint64) uint64 {
 	f := math.Float64frombits(v)
 	switch {
 	case k == types.Half:
-		return halfBits(f)
+		return uint64(lang.HalfBits(f))
 	case k == types.Float && math.IsNaN(f): // a conversion could change the payload
 		return v>>63<<31 | 0x7f800000 | v>>29&0x7fffff
 	case k == types.Float:
@@ -163,49 +164,15 @@ func Bits(k types.Kind, v uint64) uint64 {
 
 // FromBits is the inverse of [Bits].
 func FromBits(k types.Kind, bits uint64) uint64 {
-	switch k {
-	case types.Half:
-		return widen(bits, 5, 10)
-	case types.Float:
-		return widen(bits, 8, 23)
+	if k == types.Half {
+		k, bits = types.Float, uint64(lang.HalfToFloatBits(uint16(bits)))
 	}
-	return Wrap(k, bits)
-}
-
-// widen gives the float64 equal to a narrower IEEE 754 number.
-func widen(bits uint64, expBits, fracBits int) uint64 {
-	sign := bits >> (expBits + fracBits) & 1 << 63
-	top := 1<<expBits - 1
-	exp, frac := int(bits>>fracBits)&top, bits&(1<<fracBits-1)
-	switch exp {
-	case top:
-		return sign | 0x7ff<<52 | frac<<(52-fracBits)
-	case 0:
-		exp = 1
+	switch f := lang.NumberOf(k, bits).Float(); {
+	case k != types.Float:
+		return Wrap(k, bits)
+	case math.IsNaN(f): // the conversion could change the payload
+		return bits>>31<<63 | 0x7ff<<52 | bits&0x7fffff<<29
 	default:
-		frac |= 1 << fracBits
+		return math.Float64bits(f)
 	}
-	return sign | math.Float64bits(math.Ldexp(float64(frac), exp-top/2-fracBits))
-}
-
-func roundHalf(f float64) float64 {
-	_, exp := math.Frexp(f)
-	ulp := math.Ldexp(1, max(exp-11, -24))
-	if f = math.RoundToEven(f/ulp) * ulp; math.Abs(f) > 65504 {
-		return math.Copysign(math.Inf(1), f)
-	}
-	return f
-}
-
-// halfBits encodes a number that a half holds exactly.
-func halfBits(f float64) uint64 {
-	bits := math.Float64bits(f)
-	sign, frac := bits>>63<<15, bits>>42&0x3ff
-	switch f = math.Abs(f); {
-	case math.IsNaN(f) || math.IsInf(f, 0):
-		return sign | 0x7c00 | frac
-	case f < 0x1p-14:
-		return sign | uint64(f*0x1p24)
-	}
-	return sign | (bits>>52&0x7ff-1023+15)<<10 | frac
 }

@@ -1,53 +1,22 @@
 package lib
 
 import (
-	"strings"
-
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
 )
 
-// rounding is a rounding mode.
-type rounding uint8
-
-const (
-	natural rounding = iota // towards zero for an integer result, else to nearest even
-	toEven
-	toZero
-	upward
-	downward
-)
-
-// cutRounding splits a rounding mode's suffix off a name.
-func cutRounding(name string) (string, rounding) {
-	for i, suffix := range [...]string{"_rte", "_rtz", "_rtp", "_rtn"} {
-		if base, ok := strings.CutSuffix(name, suffix); ok {
-			return base, toEven + rounding(i)
-		}
-	}
-	return name, natural
-}
-
-// conversionForms decodes a name such as convert_uchar4_sat_rte.
-func conversionForms(name string) []form {
-	name, ok := strings.CutPrefix(name, "convert_")
-	if !ok {
-		return nil
-	}
-	name, mode := cutRounding(name)
-	name, sat := strings.CutSuffix(name, "_sat")
-	to := typeNamed(name)
-	if to == nil || numbers&(1<<to.Lane()) == 0 || sat && to.Lane().IsFloat() {
-		return nil
-	}
-	return []form{{name + " T", numbers, 1 << to.Lanes(), lanewise(func(s *site, x Value) *ir.Value {
-		return convert(s.B, x[0], s.kind, to.Lane(), mode, sat)
-	})}}
-}
-
 // Convert emits C's conversion between two kinds from Char to Double.
 func Convert(b *ir.Builder, x *ir.Value, from, to types.Kind) *ir.Value {
-	return convert(b, x, from, to, natural, false)
+	return convert(b, x, from, to, Natural, false)
+}
+
+// convertNamed is convert_uchar4_sat_rte and its kin.
+func convertNamed(s *site) Value {
+	out := make(Value, s.Lanes)
+	for i, x := range s.args[0] {
+		out[i] = convert(s.B, x, s.kind, s.Elem, s.Rounding, s.Saturate)
+	}
+	return out
 }
 
 func convertAll(b *ir.Builder, x Value, from, to types.Kind) Value {
@@ -58,7 +27,7 @@ func convertAll(b *ir.Builder, x Value, from, to types.Kind) Value {
 	return out
 }
 
-func convert(b *ir.Builder, x *ir.Value, from, to types.Kind, mode rounding, sat bool) *ir.Value {
+func convert(b *ir.Builder, x *ir.Value, from, to types.Kind, mode Rounding, sat bool) *ir.Value {
 	switch {
 	case from == to:
 		return x
@@ -70,7 +39,7 @@ func convert(b *ir.Builder, x *ir.Value, from, to types.Kind, mode rounding, sat
 		return resize(b, x, from, to)
 	case to.IsInteger():
 		return floatToInt(b, x, to, mode, sat)
-	case to == types.Half && from == types.Double && mode <= toEven:
+	case to == types.Half && from == types.Double && mode <= ToEven:
 		return b.Convert(ir.OpToHalf, ir.I32, narrowToOdd(b, x))
 	case to == types.Half:
 		// Rounding twice in one direction is harmless, and an integer that a
@@ -79,7 +48,7 @@ func convert(b *ir.Builder, x *ir.Value, from, to types.Kind, mode rounding, sat
 		h := b.Convert(ir.OpToHalf, ir.I32, x)
 		return redirect(b, h, b.Convert(ir.OpFromHalf, ir.F32, h), x, mode)
 	case from.IsInteger():
-		return intToFloat(b, x, from, irType(to), mode)
+		return intToFloat(b, x, from, Types[to], mode)
 	case to == types.Double:
 		return b.Convert(ir.OpFExt, ir.F64, x)
 	}
@@ -93,12 +62,12 @@ func resize(b *ir.Builder, x *ir.Value, from, to types.Kind) *ir.Value {
 	if from.Size() < to.Size() && (to.IsSigned() || !from.IsSigned()) {
 		return x
 	}
-	return b.Extend(cell(to), x)
+	return b.Extend(Cells[to], x)
 }
 
 // rewidth moves x to the IR type of another integer kind.
 func rewidth(b *ir.Builder, x *ir.Value, from, to types.Kind) *ir.Value {
-	switch t := irType(to); {
+	switch t := Types[to]; {
 	case t == x.Type:
 		return x
 	case t == ir.I32:
@@ -124,16 +93,16 @@ func saturate(b *ir.Builder, x *ir.Value, from, to types.Kind) *ir.Value {
 	return rewidth(b, x, from, to)
 }
 
-func floatToInt(b *ir.Builder, x *ir.Value, to types.Kind, mode rounding, sat bool) *ir.Value {
-	if op := [...]ir.Op{toEven: ir.OpRint, upward: ir.OpCeil, downward: ir.OpFloor}[mode]; op != ir.OpInvalid {
+func floatToInt(b *ir.Builder, x *ir.Value, to types.Kind, mode Rounding, sat bool) *ir.Value {
+	if op := [...]ir.Op{ToEven: ir.OpRint, Upward: ir.OpCeil, Downward: ir.OpFloor}[mode]; op != ir.OpInvalid {
 		x = b.Op(op, x)
 	}
-	op, t := ir.OpFToS, irType(to)
+	op, t := ir.OpFToS, Types[to]
 	if to == types.UInt || to == types.ULong {
 		op = ir.OpFToU
 	}
 	if !sat {
-		return b.Extend(cell(to), b.Convert(op, t, x))
+		return b.Extend(Cells[to], b.Convert(op, t, x))
 	}
 	lo, hi := limits(to)
 	if lo < 0 {
@@ -156,8 +125,8 @@ func precision(t ir.Type) int64 {
 	return 24
 }
 
-func intToFloat(b *ir.Builder, x *ir.Value, from types.Kind, t ir.Type, mode rounding) *ir.Value {
-	if mode <= toEven || bitsOf(from) < precision(t) {
+func intToFloat(b *ir.Builder, x *ir.Value, from types.Kind, t ir.Type, mode Rounding) *ir.Value {
+	if mode <= ToEven || bitsOf(from) < precision(t) {
 		if from == types.UInt || from == types.ULong {
 			return b.Convert(ir.OpUToF, t, x)
 		}
@@ -176,11 +145,11 @@ func intToFloat(b *ir.Builder, x *ir.Value, from types.Kind, t ir.Type, mode rou
 }
 
 // roundsAway reports whether a directed mode moves a number away from zero.
-func roundsAway(b *ir.Builder, mode rounding, negative *ir.Value) *ir.Value {
+func roundsAway(b *ir.Builder, mode Rounding, negative *ir.Value) *ir.Value {
 	switch mode {
-	case upward:
+	case Upward:
 		return b.Not(negative)
-	case downward:
+	case Downward:
 		return negative
 	}
 	return b.Bool(false)
@@ -188,13 +157,13 @@ func roundsAway(b *ir.Builder, mode rounding, negative *ir.Value) *ir.Value {
 
 // step moves a float, or the bits of a half, n values away from zero.
 func step(b *ir.Builder, x *ir.Value, n int64) *ir.Value {
-	return as(b, x.Type, b.Imm(ir.OpAdd, asInt(b, x), n))
+	return Bitcast(b, x.Type, b.Imm(ir.OpAdd, asInt(b, x), n))
 }
 
 // redirect corrects near, which is x rounded to nearest and widens to back,
 // for another mode.
-func redirect(b *ir.Builder, near, back, x *ir.Value, mode rounding) *ir.Value {
-	if mode <= toEven {
+func redirect(b *ir.Builder, near, back, x *ir.Value, mode Rounding) *ir.Value {
+	if mode <= ToEven {
 		return near
 	}
 	away := roundsAway(b, mode, b.Op(ir.OpFLt, x, b.Float(x.Type, 0)))
@@ -211,5 +180,5 @@ func narrowToOdd(b *ir.Builder, x *ir.Value) *ir.Value {
 	bits := asInt(b, x)
 	sticky := b.Imm(ir.OpAdd, b.Imm(ir.OpAnd, bits, lost), lost)
 	odd := b.Imm(ir.OpAnd, b.Op(ir.OpOr, bits, sticky), ^lost)
-	return b.Convert(ir.OpFNarrow, ir.F32, as(b, ir.F64, odd))
+	return b.Convert(ir.OpFNarrow, ir.F32, Bitcast(b, ir.F64, odd))
 }

@@ -10,84 +10,64 @@ import (
 // MaxGroupSize is the largest work-group that the work-group functions can serve.
 const MaxGroupSize = 1024
 
-// scan says which work-items' values a collective function combines.
-type scan uint8
+// A fold is an associative operation, by which a group combines its values.
+type fold struct {
+	signed, unsigned, float ir.Op
+	start                   int // the sign of the extreme that is its identity; 0 for a sum
+}
 
-const (
-	reduce    scan = iota // all
-	inclusive             // up to the caller's
-	exclusive             // before the caller's
+var (
+	least    = fold{ir.OpMinS, ir.OpMinU, ir.OpFMin, 1}
+	greatest = fold{ir.OpMaxS, ir.OpMaxU, ir.OpFMax, -1}
 )
 
-// fold is an associative operation on the generic type.
-type fold struct {
-	name     string
-	combine  func(s *site, x, y *ir.Value) *ir.Value
-	identity func(s *site) *ir.Value
-}
-
-func (t table) addGroup() {
-	sum := fold{"add", groupAdd, func(s *site) *ir.Value { return s.B.Func.Const(irType(s.kind), 0) }}
-	least := fold{"min", groupMin, func(s *site) *ir.Value { return extreme(s, 1) }}
-	greatest := fold{"max", groupMax, func(s *site) *ir.Value { return extreme(s, -1) }}
-	add := func(name, sig string, emit emitter) {
-		t.addForm(name, form{sig, ints32 | ints64 | floats, scalarOnly, emit})
+func (f fold) emit(s *site) Value {
+	switch {
+	case s.Scope == WorkGroup:
+		return Value{s.collect(f, s.args[0][0])}
+	case s.Scan == Exclusive: // nobody comes before a work-item in its sub-group
+		return Value{f.identity(s)}
 	}
-	own := func(s *site) Value { return s.args[0] }
-	for _, f := range []fold{sum, least, greatest} {
-		for how, name := range [...]string{"reduce_", "scan_inclusive_", "scan_exclusive_"} {
-			add("work_group_"+name+f.name, "T T", func(s *site) Value {
-				return Value{s.collect(f, scan(how), s.args[0][0])}
-			})
-		}
-		add("sub_group_reduce_"+f.name, "T T", own)
-		add("sub_group_scan_inclusive_"+f.name, "T T", own)
-		add("sub_group_scan_exclusive_"+f.name, "T T", func(s *site) Value { return Value{f.identity(s)} })
+	return ownValue(s)
+}
+
+// A vote folds whether each value is not zero.
+type vote fold
+
+func (v vote) emit(s *site) Value {
+	s.args = []Value{truth(s.B, s.B.Imm(ir.OpNe, s.args[0][0], 0))}
+	return fold(v).emit(s)
+}
+
+func ownValue(s *site) Value { return s.args[0] }
+
+// combine adds x to a total.
+func (f fold) combine(s *site, total, x *ir.Value) *ir.Value {
+	b, first, second := s.B, total, x
+	if f.start != 0 { // a minimum or maximum passes over a NaN that comes first
+		first, second = x, total
 	}
-	add("work_group_broadcast", "T T ulong | ulong ulong", broadcast)
-	add("sub_group_broadcast", "T T uint", own)
-
-	holds := func(s *site) Value { return truth(s.B, s.B.Imm(ir.OpNe, s.args[0][0], 0)) }
-	for name, f := range map[string]fold{"all": least, "any": greatest} {
-		t.add("sub_group_"+name, "int int", concrete, holds)
-		t.add("work_group_"+name, "int int", concrete, func(s *site) Value {
-			return Value{s.collect(f, reduce, holds(s)[0])}
-		})
-	}
-}
-
-func groupAdd(s *site, x, y *ir.Value) *ir.Value { return s.arithmetic(ir.OpAdd, ir.OpFAdd, x, y) }
-
-func groupMin(s *site, x, y *ir.Value) *ir.Value {
-	return s.arithmetic(s.bySign(ir.OpMinS, ir.OpMinU), ir.OpFMin, y, x)
-}
-
-func groupMax(s *site, x, y *ir.Value) *ir.Value {
-	return s.arithmetic(s.bySign(ir.OpMaxS, ir.OpMaxU), ir.OpFMax, y, x)
-}
-
-// arithmetic applies the op that suits the generic type.
-func (s *site) arithmetic(integer, floating ir.Op, x, y *ir.Value) *ir.Value {
-	switch b := s.B; {
+	switch {
 	case s.kind.IsInteger():
-		return b.Op(integer, x, y)
+		return b.Op(s.bySign(f.signed, f.unsigned), first, second)
 	case s.kind == types.Half:
-		x, y = Convert(b, x, types.Half, types.Float), Convert(b, y, types.Half, types.Float)
-		return Convert(b, b.Op(floating, x, y), types.Float, types.Half)
+		return Convert(b, b.Op(f.float, convertAll(b, Value{first, second}, types.Half, types.Float)...), types.Float, types.Half)
 	}
-	return s.B.Op(floating, x, y)
+	return b.Op(f.float, first, second)
 }
 
-// extreme returns the generic type's greatest value, or its least if sign < 0.
-func extreme(s *site, sign int) *ir.Value {
-	if s.kind.IsFloat() {
-		return Convert(s.B, s.B.Float(ir.F32, math.Inf(sign)), types.Float, s.kind)
-	}
+// identity returns the value that changes no total.
+func (f fold) identity(s *site) *ir.Value {
 	lo, hi := limits(s.kind)
-	if sign < 0 {
-		return s.B.Int(irType(s.kind), lo)
+	switch {
+	case f.start == 0:
+		return s.B.Func.Const(Types[s.kind], 0)
+	case s.kind.IsFloat():
+		return Convert(s.B, s.B.Float(ir.F32, math.Inf(f.start)), types.Float, s.kind)
+	case f.start < 0:
+		return s.B.Int(Types[s.kind], lo)
 	}
-	return s.B.Int(irType(s.kind), int64(hi))
+	return s.B.Int(Types[s.kind], int64(hi))
 }
 
 // slot returns the place of work-item i in the local memory through which a
@@ -105,9 +85,9 @@ func (s *site) slot(i *ir.Value) ir.Pointer {
 
 // collect combines the group's values of x. The first work-item does it for
 // all, in order, so that a floating sum is the same on every engine.
-func (s *site) collect(f fold, how scan, x *ir.Value) *ir.Value {
-	b, c := s.B, cell(s.kind)
-	id, size := localLinearID(b), volume(b, ir.OpLocalSize)
+func (s *site) collect(f fold, x *ir.Value) *ir.Value {
+	b, c := s.B, Cells[s.kind]
+	id, size := localLinearID(b), groupSize(b)
 	b.Store(c, s.slot(id), x, 0)
 	b.Emit(ir.OpBarrier, ir.Void, 0)
 	b.If(b.Imm(ir.OpEq, id, 0), func() {
@@ -117,13 +97,13 @@ func (s *site) collect(f fold, how scan, x *ir.Value) *ir.Value {
 			before := b.Get(total)
 			after := f.combine(s, before, b.Load(x.Type, c, s.slot(i), 0))
 			b.Set(total, after)
-			if how == exclusive {
+			if s.Scan == Exclusive {
 				after = before
 			}
 			b.Store(c, s.slot(i), after, 0)
 		})
 	})
-	if how == reduce {
+	if s.Scan == Reduce {
 		id = b.Imm(ir.OpSub, size, 1)
 	}
 	return s.receive(id)
@@ -132,7 +112,7 @@ func (s *site) collect(f fold, how scan, x *ir.Value) *ir.Value {
 // receive reads slot i between two barriers.
 func (s *site) receive(i *ir.Value) *ir.Value {
 	s.B.Emit(ir.OpBarrier, ir.Void, 0)
-	v := s.B.Load(irType(s.kind), cell(s.kind), s.slot(i), 0)
+	v := s.B.Load(Types[s.kind], Cells[s.kind], s.slot(i), 0)
 	s.B.Emit(ir.OpBarrier, ir.Void, 0)
 	return v
 }
@@ -145,7 +125,7 @@ func broadcast(s *site) Value {
 		}
 		return first
 	})
-	b.If(b.Op(ir.OpEq, localLinearID(b), sender), func() { b.Store(cell(s.kind), s.slot(first), s.args[0][0], 0) })
+	b.If(b.Op(ir.OpEq, localLinearID(b), sender), func() { b.Store(Cells[s.kind], s.slot(first), s.args[0][0], 0) })
 	return Value{s.receive(first)}
 }
 

@@ -5,46 +5,59 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 )
 
-func (t table) addInteger() {
-	add := func(name, sig string, f func(s *site, x Value) *ir.Value) { t.add(name, sig, integers, lanewise(f)) }
-	add("abs", "U T", func(s *site, x Value) *ir.Value {
-		if !s.kind.IsSigned() {
-			return x[0]
-		}
-		return s.B.Op(ir.OpAbs, x[0])
-	})
-	add("abs_diff", "U T T", func(s *site, x Value) *ir.Value { return s.B.Op(ir.OpSub, s.max(x[0], x[1]), s.min(x[0], x[1])) })
-	add("min", "T T T", func(s *site, x Value) *ir.Value { return s.min(x[0], x[1]) })
-	add("max", "T T T", func(s *site, x Value) *ir.Value { return s.max(x[0], x[1]) })
-	add("clamp", "T T T T", func(s *site, x Value) *ir.Value { return s.min(s.max(x[0], x[1]), x[2]) })
-	add("add_sat", "T T T", addSat)
-	add("sub_sat", "T T T", subSat)
-	add("mad_sat", "T T T T", madSat)
-	add("hadd", "T T T", func(s *site, x Value) *ir.Value { return s.B.Op(ir.OpAdd, s.B.Op(ir.OpAnd, x...), halfOfXor(s, x)) })
-	add("rhadd", "T T T", func(s *site, x Value) *ir.Value { return s.B.Op(ir.OpSub, s.B.Op(ir.OpOr, x...), halfOfXor(s, x)) })
-	add("mul_hi", "T T T", mulHi)
-	add("mad_hi", "T T T T", func(s *site, x Value) *ir.Value {
-		return s.B.Extend(cell(s.kind), s.B.Op(ir.OpAdd, mulHi(s, x), x[2]))
-	})
-	add("rotate", "T T T", rotate)
-	add("popcount", "T T", func(s *site, x Value) *ir.Value { return s.B.Op(ir.OpPopcount, s.ownBits(x[0])) })
-	add("clz", "T T", func(s *site, x Value) *ir.Value {
-		return s.B.Imm(ir.OpSub, s.B.Op(ir.OpClz, s.ownBits(x[0])), int64(x[0].Type.Bits())-bitsOf(s.kind))
-	})
-	add("ctz", "T T", func(s *site, x Value) *ir.Value {
-		if s.isNarrow() {
-			return s.B.Op(ir.OpCtz, s.B.Imm(ir.OpOr, x[0], 1<<bitsOf(s.kind)))
-		}
-		return s.B.Op(ir.OpCtz, x[0])
-	})
-	t.add("upsample", "W T U", narrow|ints32, lanewise(func(s *site, x Value) *ir.Value {
-		hi, lo := Convert(s.B, x[0], s.kind, s.kind+2), Convert(s.B, x[1], s.kind.Unsigned(), s.kind+2)
-		return s.B.Op(ir.OpOr, s.B.Imm(ir.OpShl, hi, bitsOf(s.kind)), lo)
-	}))
-	t.add("mul24", "T T T", ints32, lanewise(func(s *site, x Value) *ir.Value { return s.inC(ir.OpMul, x[0], x[1]) }))
-	t.add("mad24", "T T T T", ints32, lanewise(func(s *site, x Value) *ir.Value {
-		return s.inC(ir.OpAdd, s.inC(ir.OpMul, x[0], x[1]), x[2])
-	}))
+// byKind is a function that both integers and floating numbers have.
+type byKind struct {
+	integer  lanewise
+	floating emitter
+}
+
+func (f byKind) emit(s *site) Value {
+	if s.kind.IsFloat() {
+		return f.floating.emit(s)
+	}
+	return f.integer.emit(s)
+}
+
+func lesser(s *site, x Value) *ir.Value  { return s.B.Op(s.bySign(ir.OpMinS, ir.OpMinU), x[0], x[1]) }
+func greater(s *site, x Value) *ir.Value { return s.B.Op(s.bySign(ir.OpMaxS, ir.OpMaxU), x[0], x[1]) }
+func clamp(s *site, x Value) *ir.Value   { return lesser(s, Value{greater(s, x), x[2]}) }
+func absDiff(s *site, x Value) *ir.Value { return s.B.Op(ir.OpSub, greater(s, x), lesser(s, x)) }
+func hadd(s *site, x Value) *ir.Value {
+	return s.B.Op(ir.OpAdd, s.B.Op(ir.OpAnd, x...), halfOfXor(s, x))
+}
+func rhadd(s *site, x Value) *ir.Value {
+	return s.B.Op(ir.OpSub, s.B.Op(ir.OpOr, x...), halfOfXor(s, x))
+}
+func mul24(s *site, x Value) *ir.Value    { return s.inC(ir.OpMul, x[0], x[1]) }
+func mad24(s *site, x Value) *ir.Value    { return s.inC(ir.OpAdd, mul24(s, x), x[2]) }
+func popcount(s *site, x Value) *ir.Value { return s.B.Op(ir.OpPopcount, s.ownBits(x[0])) }
+
+func madHi(s *site, x Value) *ir.Value {
+	return s.B.Extend(Cells[s.kind], s.B.Op(ir.OpAdd, mulHi(s, x), x[2]))
+}
+
+func abs(s *site, x Value) *ir.Value {
+	if !s.kind.IsSigned() {
+		return x[0]
+	}
+	return s.B.Op(ir.OpAbs, x[0])
+}
+
+func clz(s *site, x Value) *ir.Value {
+	return s.B.Imm(ir.OpSub, s.B.Op(ir.OpClz, s.ownBits(x[0])), int64(x[0].Type.Bits())-bitsOf(s.kind))
+}
+
+func ctz(s *site, x Value) *ir.Value {
+	if s.isNarrow() { // a bit above the others ends the count
+		return s.B.Op(ir.OpCtz, s.B.Imm(ir.OpOr, x[0], 1<<bitsOf(s.kind)))
+	}
+	return s.B.Op(ir.OpCtz, x[0])
+}
+
+func upsample(s *site, x Value) *ir.Value {
+	wide := s.Result.Lane()
+	hi, lo := Convert(s.B, x[0], s.kind, wide), Convert(s.B, x[1], s.kind.Unsigned(), wide)
+	return s.B.Op(ir.OpOr, s.B.Imm(ir.OpShl, hi, bitsOf(s.kind)), lo)
 }
 
 // limits returns the least and the greatest value of an integer kind.
@@ -63,9 +76,6 @@ func (s *site) bySign(signed, unsigned ir.Op) ir.Op {
 }
 
 func (s *site) isNarrow() bool { return s.kind.Size() < 4 }
-
-func (s *site) min(x, y *ir.Value) *ir.Value { return s.B.Op(s.bySign(ir.OpMinS, ir.OpMinU), x, y) }
-func (s *site) max(x, y *ir.Value) *ir.Value { return s.B.Op(s.bySign(ir.OpMaxS, ir.OpMaxU), x, y) }
 
 // ownBits drops the copies of the sign that fill a narrow value's I32.
 func (s *site) ownBits(x *ir.Value) *ir.Value { return Convert(s.B, x, s.kind, s.kind.Unsigned()) }
@@ -146,5 +156,5 @@ func rotate(s *site, x Value) *ir.Value {
 		return b.Op(ir.OpRotl, x...)
 	}
 	moved := b.Op(ir.OpShl, s.ownBits(x[0]), b.Imm(ir.OpAnd, x[1], width-1))
-	return b.Extend(cell(s.kind), b.Op(ir.OpOr, moved, b.Imm(ir.OpShrU, moved, width)))
+	return b.Extend(Cells[s.kind], b.Op(ir.OpOr, moved, b.Imm(ir.OpShrU, moved, width)))
 }

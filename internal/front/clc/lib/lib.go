@@ -1,230 +1,173 @@
 // Package lib is OpenCL C's library of built-in functions: their names, their
-// overloads, and the IR that a call becomes.
+// overloads, and the IR that a call becomes. Each has a row in table.go.
 //
-// The checker calls [Lookup] and [Func.Resolve]. Lowering converts the
-// arguments to [Call.Params] and calls [Call.Emit], which inlines the function
-// one component at a time.
+// The checker calls [Lookup], which is the only code that reads a name, and
+// [Func.Resolve]. Whatever comes later goes by the call's [Identity]. Lowering
+// converts the arguments to [Call.Params] and calls [Call.Emit], which inlines
+// the function one component at a time.
 package lib
 
 import (
+	"cmp"
+	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
-	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/ir/builtin/mathgen"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
-// Value is a C value as IR: one value for each component of a scalar or vector,
-// a pointer's region and offset, an image's region, or nothing for void. A bool
-// or a sampler is an I32, and an event an I64.
-type Value = []*ir.Value
+// Op is what a built-in function does, without the variations in its name.
+type Op uint16
+
+// An Identity is all that a built-in function's name says. That of
+// convert_uchar4_sat_rte is
+//
+//	Identity{Op: Conversion, Elem: types.UChar, Lanes: 4, Saturate: true, Rounding: ToEven}
+type Identity struct {
+	Op       Op
+	Elem     types.Kind // of a conversion's result, or of an image's channels
+	Lanes    int        // that are converted, loaded or stored; 1 if the name has no number
+	Rounding Rounding
+	Saturate bool
+	Accuracy Accuracy
+	Scope    Scope
+	Scan     Scan
+	Space    lang.Space // that ToSpace converts to
+	Ordered  bool       // it is one of C11's atomics, which are sequentially consistent unless Explicit
+	Explicit bool       // its last arguments are the memory's order, and perhaps a scope
+}
+
+// Rounding is a rounding mode.
+type Rounding uint8
+
+// The rounding modes.
+const (
+	Natural Rounding = iota // towards zero for an integer result, else to nearest even
+	ToEven
+	ToZero
+	Upward
+	Downward
+)
+
+var roundingSuffixes = [...]string{"", "_rte", "_rtz", "_rtp", "_rtn"}
+
+// Accuracy says how near a math function must come.
+type Accuracy uint8
+
+// The accuracies. The last two are only for floats.
+const (
+	FullAccuracy   Accuracy = iota
+	HalfAccuracy            // about ten bits, with all the special cases
+	NativeAccuracy          // whatever is fast
+)
+
+// Scope is the group that a function works across or asks about, if its name has one.
+type Scope uint8
+
+// The scopes.
+const (
+	WorkGroup Scope = iota + 1
+	SubGroup
+)
+
+// Scan says which work-items' values a group's function combines.
+type Scan uint8
+
+// The scans.
+const (
+	Reduce    Scan = iota // all
+	Inclusive             // up to the caller's
+	Exclusive             // before the caller's
+)
 
 // Func is a built-in function with all its overloads.
 type Func struct {
-	name  string
-	forms []form
-	// derive, if set, gives the forms of a function whose signature follows
-	// from its arguments.
-	derive func(args []*types.Type) []form
+	Name string
+	Identity
 }
 
 // Lookup returns the built-in function with the given name, or nil.
-func Lookup(name string) *Func {
-	if f := named()[name]; f != nil {
-		return f
-	}
-	for _, decode := range [...]func(string) []form{conversionForms, vectorAccessForms} {
-		if forms := decode(name); forms != nil {
-			return &Func{name: name, forms: forms}
-		}
-	}
-	return nil
+func Lookup(name string) *Func { return functions().named[name] }
+
+// Funcs yields every built-in function, in no order.
+func Funcs(yield func(*Func) bool) { maps.Values(functions().named)(yield) }
+
+// Func returns the operation under its first name.
+func (op Op) Func() *Func { return functions().first[op] }
+
+// DependsOnTypes reports whether another overload of the function could give
+// another result for the same numbers, other than by rounding.
+func (f *Func) DependsOnTypes() bool { return table[f.Op].traits&typed != 0 }
+
+// An index finds the functions that the table describes.
+type index struct {
+	named map[string]*Func
+	first [NumOps]*Func
 }
 
-// table holds the functions whose names have no variable parts.
-type table map[string]*Func
-
-var named = sync.OnceValue(func() table {
-	t := make(table, 400)
-	t.addWorkItem()
-	t.addGroup()
-	t.addInteger()
-	t.addCommon()
-	t.addGeometric()
-	t.addRelational()
-	t.addMath()
-	t.addAtomic()
-	t.addMemory()
-	t.addImage()
-	t.addPrintf()
-	return t
+var functions = sync.OnceValue(func() *index {
+	x := &index{named: make(map[string]*Func, 1024)}
+	for op := range NumOps {
+		for pattern := range strings.FieldsSeq(table[op].names) {
+			x.add("", pattern, Identity{Op: op, Lanes: 1, Ordered: strings.HasSuffix(pattern, explicit)})
+		}
+	}
+	return x
 })
 
-// add gives a function the overloads of sig for each of the kinds.
-func (t table) add(name, sig string, kinds kindSet, emit emitter) {
-	t.addForm(name, form{sig: sig, kinds: kinds, emit: emit})
-}
-
-func (t table) addForm(name string, f form) {
-	if t[name] == nil {
-		t[name] = &Func{name: name}
+// add enters each name that is start and then a pattern. Braces in that hold
+// alternatives, as in a shell, and the one taken goes into the identity.
+func (x *index) add(start, pattern string, id Identity) {
+	plain, rest, varies := strings.Cut(pattern, "{")
+	if !varies {
+		f := &Func{start + plain, id}
+		x.named[f.Name] = f
+		x.first[id.Op] = cmp.Or(x.first[id.Op], f)
+		return
 	}
-	t[name].forms = append(t[name].forms, f)
-}
-
-// Call is one overload of a function.
-type Call struct {
-	Name   string
-	Params []*types.Type
-	Result *types.Type
-	// Ambiguous is set if no overload was best for every argument, so that a
-	// driver's compiler would refuse the call. This one is then the likeliest.
-	Ambiguous bool
-
-	emit emitter
-	kind types.Kind // of the generic type's components
-	n    int        // their number
-}
-
-// Env is what the calls in one kernel share.
-type Env struct {
-	B        *ir.Builder
-	FastMath bool // infinities, NaNs and the signs of zeros need not be right
-
-	exchange int // the local region of the work-group functions, once there is one
-}
-
-// Emit builds the call and returns its result. The arguments have the types in
-// c.Params. It may end the builder's block and go on in another.
-func (c *Call) Emit(e *Env, args []Value) Value {
-	return c.emit(&site{Env: e, Call: c, args: args})
-}
-
-// site is a call that is being emitted.
-type site struct {
-	*Env
-	*Call
-	args []Value
-}
-
-type emitter func(s *site) Value
-
-// lane returns component i of argument a, where a scalar stands for a vector of
-// copies of it.
-func (s *site) lane(a, i int) *ir.Value {
-	if len(s.args[a]) == 1 {
-		return s.args[a][0]
-	}
-	return s.args[a][i]
-}
-
-// vector returns the first n components of argument a.
-func (s *site) vector(a, n int) Value {
-	out := make(Value, n)
-	for i := range out {
-		out[i] = s.lane(a, i)
-	}
-	return out
-}
-
-// pointer returns argument a, which is a pointer.
-func (s *site) pointer(a int) ir.Pointer {
-	return ir.Pointer{Region: s.args[a][0], Offset: s.args[a][1]}
-}
-
-// each returns the vector of f's results for the generic type's components.
-func (s *site) each(f func(i int) *ir.Value) Value {
-	out := make(Value, s.n)
-	for i := range out {
-		out[i] = f(i)
-	}
-	return out
-}
-
-// lanewise emits f for each component, on that component of every argument.
-func lanewise(f func(s *site, x Value) *ir.Value) emitter {
-	return func(s *site) Value {
-		x := make(Value, len(s.args))
-		return s.each(func(i int) *ir.Value {
-			for a := range x {
-				x[a] = s.lane(a, i)
-			}
-			return f(s, x)
-		})
+	alternatives, rest, _ := strings.Cut(rest, "}")
+	for word := range strings.SplitSeq(alternatives, ",") {
+		x.add(start+plain+word, rest, id.with(word))
 	}
 }
 
-// widened runs f with half arguments as floats, and rounds a half result.
-func widened(f emitter) emitter {
-	return func(s *site) Value {
-		if s.kind != types.Half {
-			return f(s)
-		}
-		s.args = slices.Clone(s.args)
-		for a, p := range s.Params {
-			if p.Lane() == types.Half {
-				s.args[a] = convertAll(s.B, s.args[a], types.Half, types.Float)
-			}
-		}
-		if s.Result.Lane() != types.Half {
-			return f(s)
-		}
-		return convertAll(s.B, f(s), types.Float, types.Half)
+// with adds the meaning of a word in braces.
+func (id Identity) with(word string) Identity {
+	switch word {
+	case "", "ic", "reduce", "strong", "weak": // these change nothing
+	case "_rte", "_rtz", "_rtp", "_rtn":
+		id.Rounding = Rounding(slices.Index(roundingSuffixes[:], word))
+	case "_sat":
+		id.Saturate = true
+	case "half_":
+		id.Accuracy = HalfAccuracy
+	case "native_":
+		id.Accuracy = NativeAccuracy
+	case "work_group":
+		id.Scope = WorkGroup
+	case "sub_group":
+		id.Scope = SubGroup
+	case "scan_inclusive":
+		id.Scan = Inclusive
+	case "scan_exclusive":
+		id.Scan = Exclusive
+	case "_explicit":
+		id.Explicit = true
+	case "global":
+		id.Space = lang.Global
+	case "local":
+		id.Space = lang.Local
+	case "private":
+		id.Space = lang.Private
+	case "f", "h", "i", "ui":
+		id.Elem = [...]types.Kind{'f': types.Float, 'h': types.Half, 'i': types.Int, 'u': types.UInt}[word[0]]
+	case "2", "3", "4", "8", "16":
+		id.Lanes, _ = strconv.Atoi(word)
+	default:
+		id.Elem = types.Builtin(word).Kind
 	}
-}
-
-// math returns the generator for the generic type, which is floating.
-func (s *site) math() mathgen.Gen {
-	g := mathgen.Gen{B: s.B, T: ir.F32, Fast: s.FastMath}
-	if s.kind == types.Double {
-		g.T = ir.F64
-	}
-	return g
-}
-
-// irType returns the type that holds a scalar of kind k.
-func irType(k types.Kind) ir.Type {
-	switch k {
-	case types.Long, types.ULong:
-		return ir.I64
-	case types.Float:
-		return ir.F32
-	case types.Double:
-		return ir.F64
-	}
-	return ir.I32
-}
-
-// cell returns the form in memory of a scalar of kind k.
-func cell(k types.Kind) ir.Cell {
-	switch k {
-	case types.Char:
-		return ir.S8
-	case types.UChar:
-		return ir.U8
-	case types.Short:
-		return ir.S16
-	case types.UShort, types.Half:
-		return ir.U16
-	}
-	return ir.CellOf(irType(k))
-}
-
-func bitsOf(k types.Kind) int64 { return 8 * int64(k.Size()) }
-
-// asInt returns the bits of x as an integer.
-func asInt(b *ir.Builder, x *ir.Value) *ir.Value { return as(b, x.Type.Int(), x) }
-
-// as returns the bits of x as a t.
-func as(b *ir.Builder, t ir.Type, x *ir.Value) *ir.Value {
-	if x.Type == t {
-		return x
-	}
-	return b.Convert(ir.OpBitcast, t, x)
-}
-
-// truth returns the int that is 1 if c is true and else 0.
-func truth(b *ir.Builder, c *ir.Value) Value {
-	return Value{b.Select(c, b.Int(ir.I32, 1), b.Int(ir.I32, 0))}
+	return id
 }

@@ -8,101 +8,96 @@ import (
 
 type gen = mathgen.Gen
 
-func (t table) addMath() {
-	for name, op := range map[string]ir.Op{
-		"fabs": ir.OpFAbs, "sqrt": ir.OpSqrt, "rsqrt": ir.OpRSqrt,
-		"floor": ir.OpFloor, "ceil": ir.OpCeil, "trunc": ir.OpFTrunc, "rint": ir.OpRint,
-	} {
-		t.add(name, "T T", floats, direct(op))
-	}
-	for name, f := range map[string]func(gen, *ir.Value) *ir.Value{
-		"exp": gen.Exp, "exp2": gen.Exp2, "exp10": gen.Exp10, "expm1": gen.Expm1,
-		"log": gen.Log, "log2": gen.Log2, "log10": gen.Log10, "log1p": gen.Log1p,
-		"sin": gen.Sin, "cos": gen.Cos, "tan": gen.Tan,
-		"sinpi": gen.Sinpi, "cospi": gen.Cospi, "tanpi": gen.Tanpi,
-		"asin": gen.Asin, "acos": gen.Acos, "atan": gen.Atan,
-		"asinpi": gen.Asinpi, "acospi": gen.Acospi, "atanpi": gen.Atanpi,
-		"sinh": gen.Sinh, "cosh": gen.Cosh, "tanh": gen.Tanh,
-		"asinh": gen.Asinh, "acosh": gen.Acosh, "atanh": gen.Atanh,
-		"erf": gen.Erf, "erfc": gen.Erfc, "tgamma": gen.Tgamma, "lgamma": lgamma,
-		"cbrt": gen.Cbrt, "round": gen.Round, "logb": gen.Logb,
-	} {
-		t.add(name, "T T", floats, unary(f))
-	}
-	for name, f := range map[string]func(gen, *ir.Value, *ir.Value) *ir.Value{
-		"pow": gen.Pow, "powr": gen.Powr, "atan2": gen.Atan2, "atan2pi": gen.Atan2pi, "hypot": gen.Hypot,
-		"fmin": gen.Fmin, "fmax": gen.Fmax, "minmag": gen.Minmag, "maxmag": gen.Maxmag,
-		"fmod": gen.Fmod, "remainder": gen.Remainder, "fdim": gen.Fdim, "copysign": gen.Copysign,
-	} {
-		t.add(name, "T T T", floats, binary(f))
-	}
-	t.add("pown", "T T I", floats, binary(gen.Pown))
-	t.add("rootn", "T T I", floats, binary(gen.Rootn))
-	t.add("ldexp", "T T I", floats, binary(gen.Ldexp))
-	t.add("ilogb", "I T", floats, unary(gen.Ilogb))
-	t.add("mad", "T T T T", floats, direct(ir.OpFMA))
-	t.add("fma", "T T T T", floats, lanewise(fma))
-	t.add("nextafter", "T T T", floats, lanewise(nextafter))
-	t.add("nan", "T U", floats&^(1<<types.Half), lanewise(nan))
-	t.add("nan", "T U", 1<<types.Half, lanewise(nan)) // no half is among its arguments
-	t.addTwoResults()
-	t.addNative()
+// These emit a function of mathgen's for each component.
+type (
+	unary   func(g gen, x *ir.Value) *ir.Value
+	binary  func(g gen, x, y *ir.Value) *ir.Value
+	ternary func(g gen, x, y, z *ir.Value) *ir.Value
+)
+
+func (f unary) emit(s *site) Value {
+	return s.floatwise(func(s *site, x Value) *ir.Value { return f(s.math(), x[0]) })
 }
 
-// addTwoResults adds the functions that store a second result through a pointer.
-func (t table) addTwoResults() {
-	add := func(name, sig string, f func(g gen, x *ir.Value) (_, _ *ir.Value)) {
-		t.add(name, sig, floats, twoResults(func(s *site, i int) (_, _ *ir.Value) { return f(s.math(), s.lane(0, i)) }))
-	}
-	add("frexp", "T T *I", gen.Frexp)
-	add("lgamma_r", "T T *I", gen.Lgamma)
-	add("modf", "T T *T", gen.Modf)
-	add("sincos", "T T *T", func(g gen, x *ir.Value) (_, _ *ir.Value) { return g.Sin(x), g.Cos(x) })
-	t.add("remquo", "T T T *I", floats, twoResults(func(s *site, i int) (_, _ *ir.Value) {
-		return s.math().Remquo(s.lane(0, i), s.lane(1, i))
-	}))
-	t.add("fract", "T T *T", floats, twoResults(func(s *site, i int) (_, _ *ir.Value) {
-		fraction, floor := s.math().Fract(s.lane(0, i))
-		if s.kind == types.Half {
-			fraction = s.B.Op(ir.OpFMin, s.B.Float(ir.F32, 1-0x1p-11), fraction)
+func (f binary) emit(s *site) Value {
+	return s.floatwise(func(s *site, x Value) *ir.Value { return f(s.math(), x[0], x[1]) })
+}
+
+func (f ternary) emit(s *site) Value {
+	return s.floatwise(func(s *site, x Value) *ir.Value { return f(s.math(), x[0], x[1], x[2]) })
+}
+
+// direct is the one operation that a function is.
+type direct ir.Op
+
+func (op direct) emit(s *site) Value {
+	return s.floatwise(func(s *site, x Value) *ir.Value { return s.B.Op(ir.Op(op), x...) })
+}
+
+// These take whole vectors. A norm of two arguments is that of their difference.
+type (
+	geometric func(g gen, x, y Value) Value
+	direction func(g gen, x Value) Value
+	norm      func(g gen, x Value) *ir.Value
+)
+
+func (f geometric) emit(s *site) Value {
+	return s.widened(func(s *site) Value { return f(s.math(), s.vector(0, s.n), s.vector(1, s.n)) })
+}
+
+func (f direction) emit(s *site) Value {
+	return s.widened(func(s *site) Value { return f(s.math(), s.vector(0, s.n)) })
+}
+
+func (f norm) emit(s *site) Value {
+	return s.widened(func(s *site) Value {
+		g, x := s.math(), s.vector(0, s.n)
+		if len(s.args) == 2 {
+			x = g.Difference(x, s.vector(1, s.n))
 		}
-		return fraction, floor
-	}))
+		return Value{f(g, x)}
+	})
 }
 
-// addNative adds the functions of reduced accuracy. The half_ ones have a bound
-// and special cases to keep, so they are the full functions.
-func (t table) addNative() {
-	for _, name := range []string{"cos", "sin", "tan", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "sqrt", "rsqrt"} {
-		full := t[name].forms[0]
-		t.add("half_"+name, full.sig, single, full.emit)
-		t.add("native_"+name, full.sig, single, func(s *site) Value {
-			s.Env = &Env{B: s.B, FastMath: true}
-			return full.emit(s)
-		})
-	}
-	for _, prefix := range []string{"half_", "native_"} {
-		t.add(prefix+"divide", "T T T", single, direct(ir.OpFDiv))
-		t.add(prefix+"recip", "T T", single, lanewise(func(s *site, x Value) *ir.Value {
-			return s.B.Op(ir.OpFDiv, s.B.Float(ir.F32, 1), x[0])
-		}))
-	}
-}
+func dot(g gen, x, y Value) Value { return Value{g.Dot(x, y)} }
 
-func twoResults(f func(s *site, i int) (result, stored *ir.Value)) emitter {
-	return widened(func(s *site) Value {
-		last := len(s.args) - 1
+// twoResults gives component i of the result, and of what is stored through the
+// last argument.
+type twoResults func(s *site, i int) (result, stored *ir.Value)
+
+func (f twoResults) emit(s *site) Value {
+	return s.widened(func(s *site) Value {
+		last, out := len(s.args)-1, make(Value, s.n)
 		k := s.Params[last].Elem.Lane()
-		return s.each(func(i int) *ir.Value {
+		for i := range out {
 			result, stored := f(s, i)
 			if k == types.Half {
 				stored = Convert(s.B, stored, types.Float, k)
 			}
-			s.B.Store(cell(k), s.B.Advance(s.pointer(last), int64(i*k.Size())), stored, 0)
-			return result
-		})
+			s.B.Store(Cells[k], s.B.Advance(s.pointer(last), int64(i*k.Size())), stored, 0)
+			out[i] = result
+		}
+		return out
 	})
 }
+
+func frexp(s *site, i int) (_, _ *ir.Value)   { return s.math().Frexp(s.lane(0, i)) }
+func lgammaR(s *site, i int) (_, _ *ir.Value) { return s.math().Lgamma(s.lane(0, i)) }
+func modf(s *site, i int) (_, _ *ir.Value)    { return s.math().Modf(s.lane(0, i)) }
+func remquo(s *site, i int) (_, _ *ir.Value)  { return s.math().Remquo(s.lane(0, i), s.lane(1, i)) }
+func sincos(s *site, i int) (_, _ *ir.Value) {
+	return s.math().Sin(s.lane(0, i)), s.math().Cos(s.lane(0, i))
+}
+
+func fract(s *site, i int) (fraction, floor *ir.Value) {
+	fraction, floor = s.math().Fract(s.lane(0, i))
+	if s.kind == types.Half { // it must not round up to 1
+		fraction = s.B.Op(ir.OpFMin, s.B.Float(ir.F32, 1-0x1p-11), fraction)
+	}
+	return fraction, floor
+}
+
+func recip(s *site, x Value) *ir.Value { return s.B.Op(ir.OpFDiv, s.B.Float(ir.F32, 1), x[0]) }
 
 func lgamma(g gen, x *ir.Value) *ir.Value {
 	log, _ := g.Lgamma(x)
@@ -129,5 +124,5 @@ func nextafter(s *site, x Value) *ir.Value {
 
 func nan(s *site, x Value) *ir.Value {
 	quiet := [...]int64{0x7e00, 0x7fc00000, 0x7ff8 << 48}[s.kind-types.Half]
-	return as(s.B, irType(s.kind), s.B.Imm(ir.OpOr, x[0], quiet))
+	return Bitcast(s.B, Types[s.kind], s.B.Imm(ir.OpOr, x[0], quiet))
 }

@@ -5,24 +5,6 @@ import (
 	"github.com/cleat-go/cleat/internal/ir/builtin/printf"
 )
 
-func (t table) addPrintf() {
-	t["printf"] = &Func{name: "printf", derive: func(args []*types.Type) []form {
-		sig := "int &char"
-		for i, a := range args {
-			switch {
-			case i == 0:
-			case a.Kind == types.Bool:
-				sig += " int"
-			case a.Lane().IsScalar():
-				sig += " ="
-			default:
-				return nil
-			}
-		}
-		return []form{{sig: sig, emit: emitPrintf}}
-	}}
-}
-
 func emitPrintf(s *site) Value {
 	var args []Value
 	for a := 1; a < len(s.args); a++ {

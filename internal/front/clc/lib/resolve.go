@@ -3,50 +3,24 @@ package lib
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
-// form is a family of overloads, one for each kind and vector length of a
-// generic type. Its signature is the result and then the parameters, of which
-// those after a "|" are optional. A word is the name of a type, or:
-//
-//	T  the generic type           S  one component of it
-//	G  signed, of the same size   U  unsigned, of the same size
-//	I  as many ints               W  components of twice the size
-//	R  the result of a comparison
-//	N  S, as many as the last argument has
-//	M  likewise, unsigned
-//	=  the argument's own type; as a result, the first argument's
-//
-// A "*" in front makes a pointer that is written through, and a "&" one that is
-// only read.
-type form struct {
-	sig   string
-	kinds kindSet // none if the signature has no generic type
-	lanes laneSet // none for every length
-	emit  emitter
+// Call is one overload of a function.
+type Call struct {
+	*Func
+	Params []*types.Type
+	Result *types.Type
+	// Ambiguous is set if no overload was best for every argument, so that a
+	// driver's compiler would refuse the call. This one is then the likeliest.
+	Ambiguous bool
+
+	kind types.Kind // of the generic type's components
+	n    int        // their number
 }
-
-type kindSet uint32
-
-const (
-	ints32   kindSet = 1<<types.Int | 1<<types.UInt
-	ints64   kindSet = 1<<types.Long | 1<<types.ULong
-	narrow   kindSet = 1<<types.Char | 1<<types.UChar | 1<<types.Short | 1<<types.UShort
-	integers         = narrow | ints32 | ints64
-	single   kindSet = 1 << types.Float
-	floats           = 1<<types.Half | single | 1<<types.Double
-	numbers          = integers | floats
-	concrete kindSet = 0
-)
-
-type laneSet uint32
-
-const scalarOnly laneSet = 1 << 1
 
 // rank orders implicit conversions as C++'s overloading does.
 type rank uint8
@@ -69,26 +43,24 @@ type candidate struct {
 
 // Resolve picks the overload for arguments of the given types.
 func (f *Func) Resolve(args []*types.Type) (*Call, error) {
-	forms := f.forms
-	if f.derive != nil {
-		forms = f.derive(args)
-	}
 	var found []candidate
-	for i := range forms {
-		found = forms[i].candidates(found, args)
+	for signature := range strings.SplitSeq(table[f.Op].signatures, ";") {
+		found = f.candidates(found, signature, args)
 	}
 	if len(found) == 0 {
-		names := make([]string, len(args))
-		for i, a := range args {
-			names[i] = a.String()
-		}
-		return nil, fmt.Errorf("no matching function for call to '%s' with arguments (%s)", f.name, strings.Join(names, ", "))
+		return nil, fmt.Errorf("no matching function for call to '%s' with arguments (%s)", f.Name, types.List(args))
 	}
-	slices.SortStableFunc(found, func(a, b candidate) int { return a.cost - b.cost })
-	unrivalled := slices.IndexFunc(found, func(c candidate) bool { return !c.hasRival(found) })
-	best := found[max(unrivalled, 0)]
-	best.Name, best.Ambiguous = f.name, unrivalled < 0
-	return &best.Call, nil
+	// One that has no rival wins. Otherwise the cheapest is the likeliest.
+	best := &found[0]
+	for i := range found {
+		c := &found[i]
+		c.Ambiguous = c.hasRival(found)
+		if best.Ambiguous && !c.Ambiguous || best.Ambiguous == c.Ambiguous && c.cost < best.cost {
+			best = c
+		}
+	}
+	call := best.Call // a copy, which lets the others go
+	return &call, nil
 }
 
 // hasRival reports whether c fails to beat another of the candidates. One that
@@ -102,17 +74,6 @@ func (c *candidate) hasRival(all []candidate) bool {
 	})
 }
 
-// DependsOnTypes reports whether another overload of the function could give
-// another result for the same numbers, other than by rounding.
-func (c *Call) DependsOnTypes() bool {
-	switch c.Name {
-	case "add_sat", "sub_sat", "mad_sat", "mul_hi", "mad_hi", "rotate", "upsample", "clz", "ctz", "popcount",
-		"any", "all", "bitselect", "nextafter", "nan", "shuffle", "shuffle2":
-		return true
-	}
-	return strings.HasPrefix(c.Name, "read_image")
-}
-
 // beats reports whether c is worse than d for no argument, and better for one.
 func (c *candidate) beats(d *candidate) bool {
 	for i, r := range c.ranks {
@@ -123,34 +84,30 @@ func (c *candidate) beats(d *candidate) bool {
 	return !slices.Equal(c.ranks, d.ranks)
 }
 
-// candidates appends those of f's overloads that can take args.
-func (f *form) candidates(found []candidate, args []*types.Type) []candidate {
-	words := strings.Fields(f.sig)
-	least := len(words) - 1
-	if i := slices.Index(words, "|"); i >= 0 {
-		words, least = slices.Delete(words, i, i+1), i-1
-	}
-	if len(args) < least || len(args) >= len(words) {
+// candidates appends the overloads of one signature that can take args.
+func (f *Func) candidates(found []candidate, signature string, args []*types.Type) []candidate {
+	result, params, ok := f.words(signature, len(args))
+	if !ok {
 		return found
 	}
-	n, hasHalf := survey(words[1:], args)
-	if f.lanes != 0 && f.lanes&(1<<n) == 0 {
+	kinds := table[f.Op].traits
+	n, hasHalf := survey(params, args)
+	switch {
+	case kinds&anyLength != 0 && kinds&(lane<<n) == 0:
 		return found
-	}
-	// Half overloads wait for a half argument, as if their extension were off,
-	// unless they are all that the form has.
-	kinds := f.kinds
-	if !hasHalf && kinds != 1<<types.Half {
+	case kinds&numbers == concrete:
+		kinds = 1 << types.Int // any one will do
+	case f.Accuracy != FullAccuracy:
+		kinds = single
+	case !hasHalf && f.Op != Nan:
+		// Half overloads wait for a half argument, as if their extension were off.
+		// Only nan has none to wait for.
 		kinds &^= 1 << types.Half
 	}
-	if f.kinds == concrete {
-		kinds = 1 << types.Int
-	}
 	for k := types.Char; k <= types.Double; k++ {
-		if kinds&(1<<k) == 0 {
-			continue
-		}
-		if c := (candidate{Call: Call{emit: f.emit, kind: k, n: n}}); c.match(words, args) {
+		c := candidate{Call: Call{Func: f, kind: k, n: n}}
+		if kinds&(1<<k) != 0 && c.match(params, args) {
+			c.Result = c.typeOf(result, args)
 			found = append(found, c)
 		}
 	}
@@ -173,11 +130,11 @@ func survey(params []string, args []*types.Type) (n int, hasHalf bool) {
 	return n, hasHalf
 }
 
-// match fills in c's signature, and reports whether it can take args.
-func (c *candidate) match(words []string, args []*types.Type) bool {
+// match fills in c's parameters, and reports whether it can take args.
+func (c *candidate) match(params []string, args []*types.Type) bool {
 	c.Params, c.ranks = make([]*types.Type, len(args)), make([]rank, len(args))
 	for i, arg := range args {
-		param, r := c.pass(words[i+1], arg, args)
+		param, r := c.pass(params[i], arg, args)
 		if r == impossible {
 			return false
 		}
@@ -187,24 +144,20 @@ func (c *candidate) match(words []string, args []*types.Type) bool {
 		}
 		c.cost += [...]int{exact: 0, promotion: 1, conversion: 4, mismatch: 1000}[r] + loss(arg.Lane(), param.Lane())
 	}
-	c.Result = c.typeOf(words[0], args)
 	// A pointer of the wrong type is no ground for making vectors of scalars.
 	return !slices.Contains(c.ranks, splat) || !slices.Contains(c.ranks, mismatch)
 }
 
 // pass returns the type to which arg is converted for the parameter word.
 func (c *candidate) pass(word string, arg *types.Type, args []*types.Type) (*types.Type, rank) {
-	switch word[0] {
-	case '=':
+	switch {
+	case !c.admits(word, arg):
+		return nil, impossible
+	case word == variadic && arg.Kind == types.Bool:
+		return types.Scalar(types.Int), promotion
+	case word == variadic || word[0] == '@':
 		return arg.Plain(), exact
-	case 'M':
-		if lanes := arg.Lanes(); lanes == 1 || lanes == 3 {
-			return nil, impossible
-		}
-	case '*', '&':
-		if arg.Kind != types.Pointer {
-			return nil, impossible
-		}
+	case word[0] == '*' || word[0] == '&':
 		return arg.Plain(), pointeeRank(arg.Elem, c.typeOf(word[1:], args), word[0] == '*')
 	}
 	want := c.typeOf(word, args)
@@ -258,68 +211,4 @@ func loss(from, to types.Kind) int {
 		return 8
 	}
 	return 0
-}
-
-// typeOf returns the type that a word of a signature stands for.
-func (c *candidate) typeOf(word string, args []*types.Type) *types.Type {
-	switch word {
-	case "T":
-		return types.Vec(c.kind, c.n)
-	case "S":
-		return types.Scalar(c.kind)
-	case "G":
-		return types.Vec(c.kind.Signed(), c.n)
-	case "U":
-		return types.Vec(c.kind.Unsigned(), c.n)
-	case "I":
-		return types.Vec(types.Int, c.n)
-	case "W":
-		return types.Vec(c.kind+2, c.n)
-	case "R":
-		if c.n == 1 {
-			return types.Scalar(types.Int)
-		}
-		return types.Vec(c.kind.Signed(), c.n)
-	case "N":
-		return types.Vec(c.kind, args[len(args)-1].Lanes())
-	case "M":
-		return types.Vec(c.kind.Unsigned(), args[len(args)-1].Lanes())
-	case "=":
-		return args[0].Plain()
-	}
-	if word[0] == 'S' { // a vector of a fixed length, such as S4
-		n, _ := strconv.Atoi(word[1:])
-		return types.Vec(c.kind, n)
-	}
-	for s := lang.Private; word[0] == '*' && s < lang.Generic; s++ {
-		if word[1:] == s.String() { // the first argument, moved to that space
-			return types.PointerTo(args[0].Elem.In(s))
-		}
-	}
-	return typeNamed(word)
-}
-
-// typeNamed returns the scalar or vector type with the given name, or nil.
-func typeNamed(name string) *types.Type {
-	base, n := cutLanes(name)
-	for k := types.Void; k <= types.Event && n > 0; k++ {
-		if t := types.Vec(k, n); k.String() == base && t.Kind != types.Invalid {
-			return t
-		}
-	}
-	return nil
-}
-
-// cutLanes splits the vector length off the end of a name. It is 1 if there is
-// none, and 0 if it is no valid length.
-func cutLanes(name string) (base string, n int) {
-	base = strings.TrimRight(name, "0123456789")
-	if base == name {
-		return base, 1
-	}
-	n, _ = strconv.Atoi(name[len(base):])
-	if !types.ValidLanes(n) || name[len(base)] == '0' {
-		return base, 0
-	}
-	return base, n
 }

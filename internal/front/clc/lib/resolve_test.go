@@ -1,7 +1,6 @@
 package lib
 
 import (
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -16,13 +15,13 @@ import (
 func parseType(name string) *types.Type {
 	for s := lang.Private; s <= lang.Generic; s++ {
 		if elem, ok := strings.CutPrefix(name, s.String()+":"); ok {
-			return types.PointerTo(typeNamed(elem).In(s))
+			return types.PointerTo(types.Builtin(elem).In(s))
 		}
 	}
 	if name == "image2d_t" {
 		return types.ImageOf(lang.Image2D, lang.ReadOnly)
 	}
-	return typeNamed(name)
+	return types.Builtin(name)
 }
 
 func TestResolve(t *testing.T) {
@@ -136,7 +135,7 @@ func layout(t *types.Type) []ir.Type {
 	case types.Event:
 		return []ir.Type{ir.I64}
 	}
-	return slices.Repeat([]ir.Type{irType(t.Lane())}, t.Lanes())
+	return slices.Repeat([]ir.Type{Types[t.Lane()]}, t.Lanes())
 }
 
 func TestEveryCallThatResolvesGivesValidIR(t *testing.T) {
@@ -145,10 +144,15 @@ func TestEveryCallThatResolvesGivesValidIR(t *testing.T) {
 	for i := range lists {
 		lists[i] = randomTypes(r)
 	}
-	decoded := strings.Fields("convert_half3_rtn convert_ulong_sat vload8 vload_half vstore2 vstorea_half3_rtz")
-	for _, name := range slices.AppendSeq(decoded, maps.Keys(named())) {
+	sample := strings.Fields("convert_half3_rtn convert_ulong_sat vstorea_half3_rtz")
+	for f := range Funcs {
+		// These have hundreds of names, and tests of their own.
+		if slices.Contains([]Op{Conversion, VstoreHalf, VstoreaHalf}, f.Op) && !slices.Contains(sample, f.Name) {
+			continue
+		}
+		name := f.Name
 		for _, list := range lists {
-			call, err := Lookup(name).Resolve(list)
+			call, err := f.Resolve(list)
 			if err != nil {
 				continue
 			}
@@ -170,6 +174,48 @@ func TestEveryCallThatResolvesGivesValidIR(t *testing.T) {
 			if err := b.Func.Verify(); err != nil {
 				t.Fatalf("%v: %v", list, err)
 			}
+		}
+	}
+}
+
+func TestNamesGiveIdentities(t *testing.T) {
+	for name, want := range map[string]Identity{
+		"convert_uchar4_sat_rte":            {Op: Conversion, Elem: types.UChar, Lanes: 4, Saturate: true, Rounding: ToEven},
+		"convert_half_rtn":                  {Op: Conversion, Elem: types.Half, Lanes: 1, Rounding: Downward},
+		"vstorea_half16_rtp":                {Op: VstoreaHalf, Lanes: 16, Rounding: Upward},
+		"sin":                               {Op: Sin, Lanes: 1},
+		"native_sin":                        {Op: Sin, Lanes: 1, Accuracy: NativeAccuracy},
+		"half_recip":                        {Op: Recip, Lanes: 1, Accuracy: HalfAccuracy},
+		"sub_group_scan_exclusive_max":      {Op: GroupMax, Lanes: 1, Scope: SubGroup, Scan: Exclusive},
+		"work_group_reduce_add":             {Op: GroupAdd, Lanes: 1, Scope: WorkGroup},
+		"get_num_sub_groups":                {Op: NumSubGroups, Lanes: 1, Scope: SubGroup},
+		"atom_add":                          {Op: AtomicAdd, Lanes: 1},
+		"atomic_fetch_add":                  {Op: AtomicAdd, Lanes: 1, Ordered: true},
+		"atomic_flag_test_and_set_explicit": {Op: AtomicFlagTestAndSet, Lanes: 1, Ordered: true, Explicit: true},
+		"to_local":                          {Op: ToSpace, Lanes: 1, Space: lang.Local},
+		"write_imageui":                     {Op: WriteImage, Elem: types.UInt, Lanes: 1},
+	} {
+		if got := Lookup(name).Identity; got != want {
+			t.Errorf("%s is %+v, want %+v", name, got, want)
+		}
+	}
+}
+
+func TestEachOpHasARowAndItsOwnNames(t *testing.T) {
+	taken := map[string]bool{}
+	for op := Op(1); op < NumOps; op++ {
+		if table[op].emitter == nil || op.Func() == nil {
+			t.Fatalf("operation %d has no row; run go generate", op)
+		}
+		own := index{named: map[string]*Func{}}
+		for pattern := range strings.FieldsSeq(table[op].names) {
+			own.add("", pattern, Identity{Op: op})
+		}
+		for name := range own.named {
+			if taken[name] {
+				t.Errorf("two rows have the name %s", name)
+			}
+			taken[name] = true
 		}
 	}
 }

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -64,15 +65,15 @@ func (l *lowerer) copyAggregate(t *types.Type, to, from ir.Pointer, flags ir.Fla
 	parts := leaves(nil, t, 0)
 	if len(parts) > maxLeaves {
 		l.eachWord(t.Size(), func(k types.Kind, at func(ir.Pointer) ir.Pointer) {
-			b.Store(cells[k], at(to), b.Load(irTypes[k], cells[k], at(from), flags), flags)
+			b.Store(lib.Cells[k], at(to), b.Load(lib.Types[k], lib.Cells[k], at(from), flags), flags)
 		})
 		return
 	}
 	loaded := l.each(len(parts), func(i int) *ir.Value {
-		return b.Load(irTypes[parts[i].kind], cells[parts[i].kind], b.Advance(from, parts[i].offset), flags)
+		return b.Load(lib.Types[parts[i].kind], lib.Cells[parts[i].kind], b.Advance(from, parts[i].offset), flags)
 	})
 	for i, part := range parts {
-		b.Store(cells[part.kind], b.Advance(to, part.offset), loaded[i], flags)
+		b.Store(lib.Cells[part.kind], b.Advance(to, part.offset), loaded[i], flags)
 	}
 }
 
@@ -103,7 +104,7 @@ func (l *lowerer) clearRest(p place, inits []ast.Init) {
 	parts := leaves(nil, p.typ, 0)
 	if len(parts) > maxLeaves {
 		l.eachWord(p.typ.Size(), func(k types.Kind, at func(ir.Pointer) ir.Pointer) {
-			b.Store(cells[k], at(p.pointer), b.Int(ir.I32, 0), 0)
+			b.Store(lib.Cells[k], at(p.pointer), b.Int(ir.I32, 0), 0)
 		})
 		return
 	}
@@ -112,7 +113,7 @@ func (l *lowerer) clearRest(p place, inits []ast.Init) {
 			inits = inits[1:]
 		}
 		if len(inits) == 0 || !covers(inits[0], part) {
-			b.Store(cells[part.kind], b.Advance(p.pointer, part.offset), l.f.Const(irTypes[part.kind], 0), 0)
+			b.Store(lib.Cells[part.kind], b.Advance(p.pointer, part.offset), l.f.Const(lib.Types[part.kind], 0), 0)
 		}
 	}
 }

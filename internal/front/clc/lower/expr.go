@@ -23,7 +23,7 @@ func (l *lowerer) evaluate(e *ast.Expr) value {
 	case ast.Ref, ast.Literal, ast.Deref, ast.Member, ast.Swizzle, ast.Lane:
 		return l.read(e)
 	case ast.AddrOf:
-		return l.address(e.X)
+		return l.pointerValue(l.place(e.X).pointer)
 	case ast.Convert:
 		return l.convert(e)
 	case ast.Bitcast:
@@ -67,12 +67,10 @@ func (l *lowerer) read(e *ast.Expr) value {
 		return l.constant(e.Type, e.Var.Value)
 	}
 	if x := e.X; e.Op == ast.Swizzle && x.Op == ast.Ref && x.Var.Value != nil {
-		return l.load(swizzle(place{typ: x.Type, held: l.read(x)}, e))
+		return l.load(place{typ: x.Type, held: l.read(x), picks: e.Picks(nil, x.Type.Lanes())})
 	}
 	return l.load(l.place(e))
 }
-
-func (l *lowerer) address(e *ast.Expr) value { return l.pointerValue(l.place(e).pointer) }
 
 func (l *lowerer) constant(t *types.Type, c *ast.Value) value {
 	k := t.Lane()
@@ -87,12 +85,13 @@ func (l *lowerer) constant(t *types.Type, c *ast.Value) value {
 		if k.IsFloat() {
 			bits = constant.Bits(k, bits)
 		}
-		return l.f.Const(irTypes[k], bits&irTypes[k].Mask())
+		return l.f.Const(lib.Types[k], bits&lib.Types[k].Mask())
 	})
 }
 
 func (l *lowerer) statements(e *ast.Expr) value {
-	if l.stmt(e.Body); e.X == nil {
+	l.stmt(e.Body)
+	if e.X == nil {
 		return nil
 	}
 	return l.value(e.X)
@@ -111,25 +110,11 @@ func (l *lowerer) assign(e *ast.Expr) value {
 	return v
 }
 
-// operands evaluates both sides of an operator. As in clang, a compound
-// assignment reads its target last.
+// operands evaluates both sides of an operator, and goes to its position.
 func (l *lowerer) operands(e *ast.Expr) (x, y value) {
-	if readsOld(e.X) {
-		y = l.value(e.Y)
-		x = l.value(e.X)
-	} else {
-		x = l.value(e.X)
-		y = l.value(e.Y)
-	}
+	x, y = ast.Operands(e, l.value)
 	l.at(e.Pos)
 	return x, y
-}
-
-func readsOld(e *ast.Expr) bool {
-	for e.Op == ast.Convert {
-		e = e.X
-	}
-	return e.Op == ast.Old
 }
 
 func (l *lowerer) pointerArithmetic(e *ast.Expr) value {
@@ -185,13 +170,13 @@ func (l *lowerer) bitcast(e *ast.Expr) value {
 	l.at(e.Pos)
 	bitsOf := func(i int) *ir.Value {
 		if i >= len(x) { // the padding of a 3-vector
-			return b.Int(irTypes[from].Int(), 0)
+			return b.Int(lib.Types[from].Int(), 0)
 		}
-		return l.retype(x[i], irTypes[from].Int())
+		return lib.Bitcast(b, lib.Types[from].Int(), x[i])
 	}
 	have, want := from.Size(), to.Size()
 	return l.each(e.Type.Lanes(), func(i int) *ir.Value {
-		if want <= have {
+		if want <= have { // cut it out of one component
 			part := bitsOf(i * want / have)
 			if shift := i * want % have; shift != 0 {
 				part = b.Imm(ir.OpShrU, part, int64(8*shift))
@@ -199,25 +184,19 @@ func (l *lowerer) bitcast(e *ast.Expr) value {
 			if have == 8 && want < 8 {
 				part = b.Convert(ir.OpTrunc, ir.I32, part)
 			}
-			return l.retype(b.Extend(cells[to], part), irTypes[to])
+			return lib.Bitcast(b, lib.Types[to], b.Extend(lib.Cells[to], part))
 		}
-		whole := b.Int(irTypes[to].Int(), 0)
+		// Join several, the lowest first.
+		whole := b.Int(lib.Types[to].Int(), 0)
 		for j := range want / have {
-			part := b.Extend(cells[from.Unsigned()], bitsOf(i*want/have+j))
+			part := b.Extend(lib.Cells[from.Unsigned()], bitsOf(i*want/have+j))
 			if want == 8 {
 				part = b.Convert(ir.OpZExt, ir.I64, part)
 			}
 			whole = b.Op(ir.OpOr, whole, b.Imm(ir.OpShl, part, int64(8*j*have)))
 		}
-		return l.retype(b.Extend(cells[to], whole), irTypes[to])
+		return lib.Bitcast(b, lib.Types[to], b.Extend(lib.Cells[to], whole))
 	})
-}
-
-func (l *lowerer) retype(x *ir.Value, t ir.Type) *ir.Value {
-	if x.Type == t {
-		return x
-	}
-	return l.b.Convert(ir.OpBitcast, t, x)
 }
 
 // choice is the conditional operator.
@@ -226,7 +205,7 @@ func (l *lowerer) choice(e *ast.Expr) value {
 	if e.X.Type.Kind == types.Vector {
 		mask, x, y := l.value(e.X), l.value(e.Args[0]), l.value(e.Args[1])
 		l.at(e.Pos)
-		signed := cells[e.X.Type.Lane().Signed()]
+		signed := lib.Cells[e.X.Type.Lane().Signed()]
 		return l.each(len(x), func(i int) *ir.Value {
 			return b.Select(b.Imm(ir.OpLtS, b.Extend(signed, mask[i]), 0), x[i], y[i])
 		})

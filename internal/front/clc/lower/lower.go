@@ -6,14 +6,11 @@
 package lower
 
 import (
-	"strings"
-
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // The limits on one kernel.
@@ -100,7 +97,7 @@ func (l *lowerer) parameter(v *ast.Var) (arg value) {
 	region := ir.Region{Name: v.Name, Origin: ir.Argument, Param: len(l.f.Params), ElemSize: 1}
 	switch {
 	case t.Kind == types.Pointer:
-		region.Space, region.ElemSize = spaces[t.Elem.Space], max(t.Elem.Size(), 1)
+		region.Space, region.ElemSize = lib.Spaces[t.Elem.Space], max(t.Elem.Size(), 1)
 		param.Kind, param.Region = ir.Memory, l.addRegion(region)
 		arg = l.pointerValue(l.b.Base(param.Region))
 	case t.IsRecord():
@@ -114,9 +111,9 @@ func (l *lowerer) parameter(v *ast.Var) (arg value) {
 		if t.Kind == types.Sampler {
 			param.Kind = ir.Sampler
 		}
-		param.Cell, param.Word, param.Count = cells[t.Lane()], l.f.NumWords(), t.Lanes()
+		param.Cell, param.Word, param.Count = lib.Cells[t.Lane()], l.f.NumWords(), t.Lanes()
 		arg = l.each(param.Count, func(i int) *ir.Value {
-			return l.b.Emit(ir.OpArg, irTypes[t.Lane()], uint64(param.Word+i))
+			return l.b.Emit(ir.OpArg, lib.Types[t.Lane()], uint64(param.Word+i))
 		})
 	}
 	l.f.Params = append(l.f.Params, param)
@@ -136,7 +133,7 @@ func (l *lowerer) call(e *ast.Expr) value {
 func (l *lowerer) builtin(e *ast.Expr) value {
 	// Only these functions show how wide a sub-group is. A survey speaks for the
 	// whole program, whose other kernels can still run.
-	seesWidth := l.subGroupSize > 1 && strings.Contains(e.Builtin.Name, "sub_group")
+	seesWidth := l.subGroupSize > 1 && e.Builtin.Scope == lib.SubGroup
 	if seesWidth && l.survey == nil {
 		l.log.Limitf(e.Pos, "kernel '%s' requires sub-groups of %d work-items, which exceeds the limit of 1 on this device", l.f.Name, l.subGroupSize)
 	}
@@ -224,27 +221,6 @@ func (l *lowerer) pointerValue(p ir.Pointer) value {
 }
 
 func pointerOf(v value) ir.Pointer { return ir.Pointer{Region: v[0], Offset: v[1]} }
-
-// irTypes and cells give each kind's form as a value and in memory. For a
-// pointer that is its address.
-var irTypes = [types.Image + 1]ir.Type{
-	types.Bool: ir.I32, types.Char: ir.I32, types.UChar: ir.I32, types.Short: ir.I32, types.UShort: ir.I32,
-	types.Int: ir.I32, types.UInt: ir.I32, types.Long: ir.I64, types.ULong: ir.I64,
-	types.Half: ir.I32, types.Float: ir.F32, types.Double: ir.F64,
-	types.Sampler: ir.I32, types.Event: ir.I64, types.Pointer: ir.I64, types.Image: ir.Reg,
-}
-
-var cells = [types.Image + 1]ir.Cell{
-	types.Bool: ir.U8, types.Char: ir.S8, types.UChar: ir.U8, types.Short: ir.S16, types.UShort: ir.U16,
-	types.Int: ir.B32, types.UInt: ir.B32, types.Long: ir.B64, types.ULong: ir.B64,
-	types.Half: ir.U16, types.Float: ir.B32, types.Double: ir.B64,
-	types.Sampler: ir.B32, types.Event: ir.B64, types.Pointer: ir.B64,
-}
-
-var spaces = [...]ir.Space{
-	lang.NoSpace: ir.Private, lang.Private: ir.Private, lang.Global: ir.Global,
-	lang.Constant: ir.Constant, lang.Local: ir.Local,
-}
 
 // components returns the number of IR values that hold a value of type t.
 func components(t *types.Type) int {

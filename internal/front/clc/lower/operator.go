@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -37,21 +38,21 @@ func (l *lowerer) unary(e *ast.Expr) value {
 	return l.each(len(x), func(i int) *ir.Value {
 		switch {
 		case e.Op == ast.Complement:
-			return b.Extend(cells[k], b.Not(x[i]))
+			return b.Extend(lib.Cells[k], b.Not(x[i]))
 		case k == types.Half:
 			return b.Imm(ir.OpXor, x[i], 0x8000)
 		case k.IsFloat():
 			return b.Op(ir.OpFNeg, x[i])
 		}
-		return b.Extend(cells[k], b.Op(ir.OpSub, b.Int(x[i].Type, 0), x[i]))
+		return b.Extend(lib.Cells[k], b.Op(ir.OpSub, b.Int(x[i].Type, 0), x[i]))
 	})
 }
 
 // binary applies an operator to each pair of components.
 func (l *lowerer) binary(e *ast.Expr) value {
 	b, k := l.b, e.X.Type.Lane()
-	if e.Flags&ast.Contract != 0 && k != types.Half && (product(e.X) != nil || product(e.Y) != nil) {
-		return l.fused(e)
+	if f, ok := e.Fusion(); ok {
+		return l.fused(e, f)
 	}
 	var flags ir.Flags
 	if e.Flags&ast.NoWrap != 0 {
@@ -68,7 +69,7 @@ func (l *lowerer) binary(e *ast.Expr) value {
 		default:
 			c = b.Op(binaryOps[e.Op].signed, l.nonZero(k, x[i]), l.nonZero(k, y[i]))
 		}
-		t := irTypes[e.Type.Lane()]
+		t := lib.Types[e.Type.Lane()]
 		return b.Select(c, b.Int(t, -1), b.Int(t, 0))
 	})
 }
@@ -106,36 +107,13 @@ func (l *lowerer) apply(op ast.Op, k types.Kind, x, y *ir.Value, flags ir.Flags)
 	if op >= ast.Shr || op == ast.Rem { // these cannot leave a narrow kind's range
 		return v
 	}
-	return b.Extend(cells[k], v)
+	return b.Extend(lib.Cells[k], v)
 }
 
-// product returns the multiplication that e is or negates, or nil.
-func product(e *ast.Expr) *ast.Expr {
-	if e.Op == ast.Neg {
-		e = e.X
-	}
-	if e.Op != ast.Mul {
-		return nil
-	}
-	return e
-}
-
-// fused adds or subtracts with a multiplication fused in. Like clang, it
-// prefers the one on the left.
-func (l *lowerer) fused(e *ast.Expr) value {
-	b, left := l.b, product(e.X) != nil
-	term, addend := e.Y, e.X
-	if left {
-		term, addend = e.X, e.Y
-	}
-	var x, y, z value
-	if left || readsOld(addend) {
-		x, y = l.operands(product(term))
-		z = l.value(addend)
-	} else {
-		z = l.value(addend)
-		x, y = l.operands(product(term))
-	}
+// fused adds or subtracts with a multiplication fused in.
+func (l *lowerer) fused(e *ast.Expr, f ast.Fusion) value {
+	b := l.b
+	x, y, z := ast.FusedOperands(f, l.value, l.operands)
 	l.at(e.Pos)
 	negated := func(yes bool, x *ir.Value) *ir.Value {
 		if yes {
@@ -143,9 +121,8 @@ func (l *lowerer) fused(e *ast.Expr) value {
 		}
 		return x
 	}
-	minusTerm := (term.Op == ast.Neg) != (e.Op == ast.Sub && !left)
 	return l.each(len(x), func(i int) *ir.Value {
-		return b.Op(ir.OpFMA, negated(minusTerm, x[i]), y[i], negated(e.Op == ast.Sub && left, z[i]))
+		return b.Op(ir.OpFMA, negated(f.NegateProduct, x[i]), y[i], negated(f.NegateAddend, z[i]))
 	})
 }
 

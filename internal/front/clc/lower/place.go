@@ -2,6 +2,7 @@ package lower
 
 import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
@@ -49,7 +50,7 @@ func componentType(t *types.Type, i int) ir.Type {
 	if t.Kind == types.Pointer && i == 0 {
 		return ir.Reg
 	}
-	return irTypes[t.Lane()]
+	return lib.Types[t.Lane()]
 }
 
 func (l *lowerer) newVariables(t *types.Type) place {
@@ -79,7 +80,8 @@ func (l *lowerer) place(e *ast.Expr) (p place) {
 		record := pointerOf(l.value(e.X))
 		p = place{typ: e.Type, pointer: l.b.Advance(record, int64(e.Val))}
 	case ast.Swizzle:
-		p = swizzle(l.place(e.X), e)
+		p = l.place(e.X)
+		p.picks = e.Picks(p.picks, p.typ.Lanes())
 	case ast.Lane:
 		p = l.place(e.X)
 		if p.index = l.value(e.Y)[0]; p.inMemory() && p.picks == nil {
@@ -91,17 +93,6 @@ func (l *lowerer) place(e *ast.Expr) (p place) {
 	}
 	l.depth--
 	p.pos = e.Pos
-	return p
-}
-
-func swizzle(p place, e *ast.Expr) place {
-	picks := make([]int, e.Type.Lanes())
-	for i := range picks {
-		if picks[i] = p.typ.Lanes(); e.Component(i) < p.count() {
-			picks[i], _ = p.pick(e.Component(i))
-		}
-	}
-	p.picks = picks
 	return p
 }
 
@@ -130,11 +121,11 @@ func (l *lowerer) loadComponent(p *place, i int) *ir.Value {
 	b, k := l.b, p.typ.Lane()
 	switch i, exists := p.pick(i); {
 	case !exists:
-		return l.f.Const(irTypes[k], 0)
+		return l.f.Const(lib.Types[k], 0)
 	case p.held != nil:
 		return p.held[i]
 	case p.inMemory():
-		return b.Load(irTypes[k], cells[k], l.componentAt(p, i), p.flags())
+		return b.Load(lib.Types[k], lib.Cells[k], l.componentAt(p, i), p.flags())
 	default:
 		return b.Get(p.first + ir.Var(i))
 	}
@@ -169,7 +160,7 @@ func (l *lowerer) store(p place, v value) {
 		switch i, exists := p.pick(i); {
 		case !exists:
 		case p.inMemory():
-			b.Store(cells[p.typ.Lane()], l.componentAt(&p, i), x, p.flags())
+			b.Store(lib.Cells[p.typ.Lane()], l.componentAt(&p, i), x, p.flags())
 		default:
 			b.Set(p.first+ir.Var(i), x)
 		}

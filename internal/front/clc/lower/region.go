@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
@@ -33,7 +34,7 @@ func describe(name string, t *types.Type, origin ir.Origin) ir.Region {
 	for elem.Kind == types.Array {
 		elem = elem.Elem
 	}
-	r := ir.Region{Name: name, Space: spaces[t.Space], Origin: origin, Size: t.Size(), ElemSize: max(elem.Size(), 1)}
+	r := ir.Region{Name: name, Space: lib.Spaces[t.Space], Origin: origin, Size: t.Size(), ElemSize: max(elem.Size(), 1)}
 	if origin == ir.Literal && r.Space == ir.Private { // all work-items share it
 		r.Space = ir.Constant
 	}
@@ -103,27 +104,14 @@ func (l *lowerer) fillRegions() {
 
 // image returns the first bytes of a variable with a constant initializer.
 func (l *lowerer) image(v *ast.Var) []byte {
-	if v.IsString {
-		return []byte(v.Text)
-	}
-	var end int64
-	for _, init := range v.Inits {
-		end = max(end, init.Offset+init.X.Type.Size())
-	}
-	data := make([]byte, end)
-	for _, init := range v.Inits {
-		lanes := []uint64{init.X.Val}
-		if init.X.Op != ast.Const {
-			c := constant.Eval(init.X)
-			if lanes = c.Lanes; c.Base != nil {
-				n := l.region(c.Base)
-				l.f.Regions[n].Pinned = true
-				lanes = []uint64{uint64(n)<<ir.AddressShift + lanes[0]}
-			}
+	return constant.Bytes(v, func(_ int64, base *ast.Var) uint64 {
+		if base == nil {
+			return 0
 		}
-		constant.Put(data[init.Offset:], init.X.Type.Lane(), lanes)
-	}
-	return data
+		n := l.region(base)
+		l.f.Regions[n].Pinned = true
+		return uint64(n) << ir.AddressShift
+	})
 }
 
 // temporary returns private memory for the aggregate value of e.

@@ -79,7 +79,7 @@ func (p *parser) userCall(id pp.Token, f *function, args []*ast.Expr) *ast.Expr 
 		return p.bad(id.Pos)
 	}
 	for i, a := range args {
-		args[i] = p.assignable(a, params[i], "passing")
+		args[i] = p.assignable(a, params[i], passing)
 	}
 	e := p.list(ast.Call, id.Pos, f.Type.Elem, args)
 	e.Func = &f.Func

@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"fmt"
+
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
@@ -103,9 +105,8 @@ func (p *parser) implicit(e *ast.Expr, to *types.Type) bool {
 	return to.Kind != types.Void && types.Same(e.Type, to)
 }
 
-// assignable converts e as assignment does. The action is "assigning",
-// "initializing", "passing" or "returning".
-func (p *parser) assignable(e *ast.Expr, to *types.Type, action string) *ast.Expr {
+// assignable converts e as assignment does.
+func (p *parser) assignable(e *ast.Expr, to *types.Type, how action) *ast.Expr {
 	e = p.rvalue(e)
 	from := e.Type
 	pointers := from.Kind == types.Pointer && to.Kind == types.Pointer && !isNull(e)
@@ -114,16 +115,16 @@ func (p *parser) assignable(e *ast.Expr, to *types.Type, action string) *ast.Exp
 		return p.bad(e.Pos)
 	case p.implicit(e, to):
 	case pointers:
-		return p.fail(e.Pos, "%s changes the address space of the pointer", describe(action, from, to))
+		return p.fail(e.Pos, "%s changes the address space of the pointer", how.describe(from, to))
 	default:
-		return p.fail(e.Pos, "incompatible types: %s", describe(action, from, to))
+		return p.fail(e.Pos, "incompatible types: %s", how.describe(from, to))
 	}
 	switch {
 	case !pointers:
 	case !pointeesMatch(from.Elem, to.Elem):
-		p.log.Warnf(e.Pos, "incompatible pointer types: %s", describe(action, from, to))
+		p.log.Warnf(e.Pos, "incompatible pointer types: %s", how.describe(from, to))
 	case from.Elem.Qual&^to.Elem.Qual&(types.Const|types.Volatile) != 0 && to.Elem.Space != lang.Constant:
-		p.log.Warnf(e.Pos, "%s discards qualifiers", describe(action, from, to))
+		p.log.Warnf(e.Pos, "%s discards qualifiers", how.describe(from, to))
 	}
 	return p.convert(e, to)
 }
@@ -136,17 +137,18 @@ func pointeesMatch(a, b *types.Type) bool {
 		a.Kind.IsInteger() && b.Kind.IsInteger() && a.Size() == b.Size()
 }
 
-func describe(action string, from, to *types.Type) string {
-	f, t := "'"+from.Plain().String()+"'", "'"+to.Plain().String()+"'"
-	switch action {
-	case "assigning":
-		return "assigning to " + t + " from " + f
-	case "initializing":
-		return "initializing " + t + " with an expression of type " + f
-	case "passing":
-		return "passing " + f + " to a parameter of type " + t
-	}
-	return "returning " + f + " from a function with result type " + t
+// An action is what converts a value implicitly: a format for its two types.
+type action string
+
+const (
+	assigning    action = "assigning to '%[2]v' from '%[1]v'"
+	initializing action = "initializing '%[2]v' with an expression of type '%[1]v'"
+	passing      action = "passing '%v' to a parameter of type '%v'"
+	returning    action = "returning '%v' from a function with result type '%v'"
+)
+
+func (a action) describe(from, to *types.Type) string {
+	return fmt.Sprintf(string(a), from.Plain(), to.Plain())
 }
 
 func (p *parser) cast(at source.Pos, e *ast.Expr, to *types.Type) *ast.Expr {
@@ -180,7 +182,7 @@ func (p *parser) vector(at source.Pos, t *types.Type, parts []*ast.Expr) *ast.Ex
 	lanes := 0
 	for i, part := range parts {
 		if part.Type.Kind != types.Vector || part.Type.Lane() != t.Lane() {
-			parts[i] = p.assignable(part, t.Elem, "initializing")
+			parts[i] = p.assignable(part, t.Elem, initializing)
 		}
 		if lanes += part.Type.Lanes(); isBad(parts[i]) {
 			return parts[i]

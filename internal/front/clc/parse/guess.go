@@ -3,7 +3,6 @@ package parse
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
@@ -23,11 +22,7 @@ func (p *parser) checkAmbiguous(at source.Pos, c *lib.Call, args []*ast.Expr) {
 		p.log.Warnf(at, "call to '%s' is ambiguous; drivers may refuse this", c.Name)
 		return
 	}
-	names := make([]string, len(args))
-	for i, t := range typesOf(args) {
-		names[i] = t.String()
-	}
-	p.log.Errorf(at, "call to '%s' with arguments (%s) is ambiguous: %s", c.Name, strings.Join(names, ", "), doubt)
+	p.log.Errorf(at, "call to '%s' with arguments (%s) is ambiguous: %s", c.Name, types.List(typesOf(args)), doubt)
 }
 
 // doubtAbout says why the overload c would be a guess, and gives the cure. It
@@ -39,9 +34,9 @@ func (p *parser) doubtAbout(c *lib.Call, args []*ast.Expr) string {
 		hasFloat = hasFloat || a.Type.Lane().IsFloat() && c.Params[i].Lane().IsFloat()
 	}
 	switch {
-	case c.Name == "abs" && first.Kind.IsFloat():
+	case c.Op == lib.Abs && first.Kind.IsFloat():
 		return "it takes only integers; use 'fabs'"
-	case c.Name == "select" && c.Result.Kind == types.Vector && last.Kind != types.Vector:
+	case c.Op == lib.Select && c.Result.Kind == types.Vector && last.Kind != types.Vector:
 		return "vectors are selected by the top bits of a vector; for one condition, write 'c ? b : a'"
 	case c.DependsOnTypes():
 		return "the result depends on the types; cast each argument to the type that you mean"

@@ -91,7 +91,7 @@ func (p *parser) initValue(v *ast.Var, at cursor, e *ast.Expr) int64 {
 	case t.Kind == types.Array && !isBad(e):
 		p.log.Errorf(e.Pos, "an array's initializer must be an initializer list or a string")
 	default:
-		v.Inits = append(v.Inits, ast.Init{Offset: at.offset, X: p.assignable(e, t, "initializing")})
+		v.Inits = append(v.Inits, ast.Init{Offset: at.offset, X: p.assignable(e, t, initializing)})
 	}
 	return 1
 }
@@ -275,14 +275,14 @@ func (p *parser) bracedValue(t *types.Type) *ast.Expr {
 	p.expect(pp.RBrace)
 	switch {
 	case len(parts) == 0:
-		return p.assignable(p.constant(at, intType, 0), t, "initializing")
+		return p.assignable(p.constant(at, intType, 0), t, initializing)
 	case t.Kind != types.Vector:
 		if len(parts) > 1 {
 			p.log.Warnf(parts[1].Pos, "excess elements in initializer")
 		}
-		return p.assignable(parts[0], t, "initializing")
+		return p.assignable(parts[0], t, initializing)
 	case len(parts) == 1 && parts[0].Op == ast.Const && parts[0].Val == 0:
-		return p.assignable(parts[0], t, "initializing")
+		return p.assignable(parts[0], t, initializing)
 	}
 	return p.vector(at, t.Plain(), parts)
 }

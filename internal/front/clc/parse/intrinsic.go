@@ -91,7 +91,7 @@ func (p *parser) cLibraryCall(id pp.Token) *ast.Expr {
 		if strings.HasPrefix(base, "is") && a.Type.Kind.IsFloat() {
 			continue
 		}
-		args[i] = p.assignable(a, types.Scalar(kind), "passing")
+		args[i] = p.assignable(a, types.Scalar(kind), passing)
 	}
 	if slices.ContainsFunc(args, isBad) {
 		return p.bad(id.Pos)
@@ -122,7 +122,7 @@ func (p *parser) hint(id pp.Token) *ast.Expr {
 		if args[0].Type.Kind == types.Int { // as it is, a comparison still branches directly
 			return p.detach(args[0])
 		}
-		return p.detach(p.assignable(args[0], longType, "passing"))
+		return p.detach(p.assignable(args[0], longType, passing))
 	case name == "constant_p" && len(args) == 1:
 		return p.constant(id.Pos, intType, constant.Bool(args[0].Op == ast.Const))
 	case name == "choose_expr" && len(args) == 3 && args[0].Op == ast.Const:
@@ -203,7 +203,7 @@ func (p *parser) byteSwap(id pp.Token) *ast.Expr {
 	}
 	t := types.Scalar(map[string]types.Kind{"bswap16": types.UShort, "bswap32": types.UInt, "bswap64": types.ULong}[intrinsicName(id)])
 	n := int(t.Size())
-	bytes := p.reinterpret(id.Pos, p.assignable(args[0], t, "passing"), types.Vec(types.UChar, n))
+	bytes := p.reinterpret(id.Pos, p.assignable(args[0], t, passing), types.Vec(types.UChar, n))
 	if isBad(bytes) {
 		return bytes
 	}

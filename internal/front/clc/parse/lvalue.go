@@ -199,7 +199,7 @@ func (p *parser) assign(op ast.Op, at source.Pos, x, y *ast.Expr) *ast.Expr {
 		return p.bad(at)
 	}
 	mayChange(x, 1)
-	return p.node(op, at, x.Type.Plain(), x, p.assignable(y, x.Type, "assigning"))
+	return p.node(op, at, x.Type.Plain(), x, p.assignable(y, x.Type, assigning))
 }
 
 // update is a compound assignment with the binary operator token.

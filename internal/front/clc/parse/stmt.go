@@ -234,7 +234,7 @@ func (p *parser) returnStatement() *ast.Stmt {
 			p.log.Errorf(s.Pos, "void function '%s' should not return a value", p.fn.Name)
 		}
 	default:
-		s.X = p.assignable(p.expression(), result, "returning")
+		s.X = p.assignable(p.expression(), result, returning)
 	}
 	p.semicolon("return statement")
 	return s

@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"strconv"
 	"strings"
 	"sync"
 
@@ -144,10 +143,6 @@ func builtinType(name string) *types.Type {
 		return longType.Named(name)
 	case "cl_mem_fence_flags", "memory_order", "memory_scope":
 		return types.Scalar(types.UInt).Named(name)
-	case "sampler_t":
-		return types.Scalar(types.Sampler)
-	case "event_t":
-		return types.Scalar(types.Event)
 	case "atomic_flag":
 		return intType.With(types.Atomic, lang.NoSpace).Named(name)
 	case "atomic_int", "atomic_uint", "atomic_long", "atomic_ulong", "atomic_float", "atomic_double",
@@ -159,22 +154,5 @@ func builtinType(name string) *types.Type {
 			return types.ImageOf(shape, lang.ReadOnly)
 		}
 	}
-	return numericType(name)
-}
-
-// numericType returns the scalar or vector type with a one-word name, or nil.
-func numericType(name string) *types.Type {
-	for k := types.Char; k <= types.Double; k++ {
-		lanes, ok := strings.CutPrefix(name, k.String())
-		switch {
-		case !ok:
-		case lanes == "":
-			return types.Scalar(k)
-		case lanes[0] >= '1' && lanes[0] <= '9':
-			if n, err := strconv.Atoi(lanes); err == nil && types.ValidLanes(n) {
-				return types.Vec(k, n)
-			}
-		}
-	}
-	return nil
+	return types.Builtin(name)
 }

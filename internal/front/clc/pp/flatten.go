@@ -151,7 +151,7 @@ func (f *flattener) position(in *outline, offset int) {
 	if f.cfg.Rename != nil {
 		pos.File = f.cfg.Rename(pos.File)
 	}
-	f.write(fmt.Sprintf("#line %d %s\n", pos.Line, cString(pos.File)))
+	f.write(fmt.Sprintf("#line %d %s\n", pos.Line, source.Quote(pos.File)))
 	f.flat.marks = append(f.flat.marks, mark{f.lines + 1, pos})
 }
 
@@ -285,7 +285,7 @@ func (f *flattener) include(from *outline, l line, depth int) error {
 	})
 	refuse := func(message string) {
 		f.position(from, l.start)
-		f.write("#error " + cString(message) + "\n")
+		f.write("#error " + source.Quote(message) + "\n")
 	}
 	switch failed, _ := errors.AsType[*lang.BuildError](err); {
 	case f.undecided != nil:
@@ -347,17 +347,4 @@ func (f *flattener) leaveOutside(in *outline, l line) {
 	f.position(in, l.start)
 	f.flat.Outside = append(f.flat.Outside, f.out.Len())
 	f.write("#" + l.directive + " " + strings.ReplaceAll(in.Logical[l.operand:l.end], "\n", " ") + "\n")
-}
-
-// cString spells s as a C string, whatever bytes it has.
-func cString(s string) string {
-	out := []byte{'"'}
-	for _, c := range []byte(s) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?' {
-			out = append(out, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
-		} else {
-			out = append(out, c)
-		}
-	}
-	return string(append(out, '"'))
 }

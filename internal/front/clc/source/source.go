@@ -64,6 +64,19 @@ func NewText(raw string) *Text {
 	return t
 }
 
+// Quote spells s as a C string, whatever bytes it has. Octal escapes leave no trigraphs.
+func Quote(s string) string {
+	out := []byte{'"'}
+	for _, c := range []byte(s) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?' {
+			out = append(out, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
+		} else {
+			out = append(out, c)
+		}
+	}
+	return string(append(out, '"'))
+}
+
 func lineStarts(s string) []int32 {
 	starts := make([]int32, 1, strings.Count(s, "\n")+1)
 	for i := 0; ; {

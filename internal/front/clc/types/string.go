@@ -1,11 +1,37 @@
 package types
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/lang"
 )
+
+// Builtin returns the scalar or vector type that a word such as uint4 names, or nil.
+func Builtin(name string) *Type {
+	for k := Void; k <= Event; k++ {
+		lanes, ok := strings.CutPrefix(name, k.String())
+		switch {
+		case ok && lanes == "":
+			return Scalar(k)
+		case ok && Char <= k && k <= Double:
+			if i := slices.Index([]string{"2", "3", "4", "8", "16"}, lanes); i >= 0 {
+				return &vectors[k][i]
+			}
+		}
+	}
+	return nil
+}
+
+// List spells types with commas between them.
+func List(list []*Type) string {
+	names := make([]string, len(list))
+	for i, t := range list {
+		names[i] = t.String()
+	}
+	return strings.Join(names, ", ")
+}
 
 // String spells t as C does, with typedef names where it was written so. The
 // default address spaces, private and generic, are left out.

@@ -195,6 +195,22 @@ func (t *Type) Lane() Kind {
 	return t.Kind
 }
 
+// IsDepth reports whether the image t holds depths, which are single floats.
+func (t *Type) IsDepth() bool {
+	return t.Shape == lang.Image2DDepth || t.Shape == lang.Image2DArrayDepth
+}
+
+// Axes returns the number of the image t's coordinates, with that of its layer.
+func (t *Type) Axes() int {
+	if t.Shape.Layered() {
+		return t.Shape.Dims() + 1
+	}
+	return t.Shape.Dims()
+}
+
+// Coordinate returns the type, made of kind k, that names a place in the image t.
+func (t *Type) Coordinate(k Kind) *Type { return Vec(k, [...]int{1: 1, 2: 2, 3: 4}[t.Axes()]) }
+
 // IsRecord reports whether t is a struct or a union.
 func (t *Type) IsRecord() bool { return t.Kind == Struct || t.Kind == Union }
 
