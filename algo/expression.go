@@ -31,16 +31,18 @@ func (c *call) function(expression string, s scope) userCode {
 	}
 	c.rewriting = &r.rewriting
 	code := userCode{double: r.needsDouble}
-	var params []string
+	var params, uses []string
 	if s.indexed {
 		params = append(params, "const long i")
 	}
 	for _, v := range s.vars {
-		// A name that the language has taken is an error at this line.
-		params = append(params, "\n#line 1 \"variable "+v.name+"\"\nconst "+v.typ.name+" ("+v.name+")")
+		// A name that the language has taken is an error at one of these lines. It
+		// takes both, since "const long long" declares a parameter too.
+		line := "\n#line 1 \"variable " + v.name + "\"\n"
+		params, uses = append(params, line+"const "+v.typ.name+" "+v.name), append(uses, line+"(void)"+v.name+";")
 		code.double = code.double || v.typ.double()
 	}
-	code.text = cmp.Or(s.result.name, "bool") + " cleat_expression(" + strings.Join(params, ", ") + ") { return\n" +
+	code.text = cmp.Or(s.result.name, "bool") + " cleat_expression(" + strings.Join(params, ", ") + ") {" + strings.Join(uses, "") + " return\n" +
 		"#line 1 \"" + expressionFile + "\"\n" + r.apply() + ";}\n#line 1 \"algo.cl\"\n"
 	return code
 }

@@ -21,6 +21,7 @@ func (r *reader) call(name string, args []operand) operand {
 		return result
 	}
 	z := r.unify(name, generic)
+	z.negative = name == "sub_sat" || slices.ContainsFunc(generic, operand.signedBelowZero)
 	switch {
 	case strings.HasPrefix(name, "is") || name == "signbit" || name == "ilogb":
 		return truthOf(z)

@@ -70,7 +70,7 @@ func TestLiteralsAreAsInGo(t *testing.T) {
 		})
 		maps(r, []uint32{0, 7, math.MaxUint32}, map[string]func(uint32) uint32{
 			"x * 2654435761 >> 16": func(x uint32) uint32 { return x * 2654435761 >> 16 },
-			"x & ~0xf | 0xe+1":     func(x uint32) uint32 { return x | 15 },
+			"x & ~0xf | (0xe+1)":   func(x uint32) uint32 { return x | 15 },
 			"x * 0.5":              func(x uint32) uint32 { return x / 2 },
 			"x < 5_000_000_000":    func(uint32) uint32 { return 1 },
 			"fmod(x, 10)":          func(x uint32) uint32 { return x % 10 },

@@ -37,6 +37,8 @@ type operand struct {
 	value  *Var // if the part is just a float64 Value
 	// whole marks a floating part that in Go would be an integer, as x * 2.0 is.
 	whole bool
+	// negative marks a part that, if it is a signed integer, may be below zero.
+	negative bool
 }
 
 func untyped(l literal) operand { return operand{literals: []literal{l}} }
@@ -55,7 +57,7 @@ func typeNamed(name string) operand {
 	if i < 0 {
 		return operand{}
 	}
-	return operand{typ: numberTypes[i], vector: scalar != name}
+	return operand{typ: numberTypes[i], vector: scalar != name, negative: true}
 }
 
 // read goes through the whole expression.
@@ -87,7 +89,7 @@ func (r *reader) name(start int, name string) operand {
 	if i := r.variable(name); i >= 0 {
 		v := &r.vars[i]
 		if _, isValue := v.value.(float64); !isValue {
-			return operand{typ: v.typ}
+			return operand{typ: v.typ, negative: v.mayBeNegative()}
 		}
 		if r.exactUses == nil {
 			r.exactUses = map[*Var]int{}
@@ -114,6 +116,16 @@ func (r *reader) name(start int, name string) operand {
 	}
 	return operand{}
 }
+
+func (v *Var) mayBeNegative() bool {
+	if value := reflect.ValueOf(v.value); value.CanInt() {
+		return value.Int() < 0
+	}
+	return v.typ.signed
+}
+
+// signedBelowZero reports whether x is a signed integer that may be below zero.
+func (x operand) signedBelowZero() bool { return x.negative && x.typ.signed && !x.typ.floating }
 
 // widest returns the widest floating or integer type of the elements, or none.
 func (s *scope) widest(floating bool) (t numberType) {
@@ -145,7 +157,8 @@ func (r *reader) give(t numberType, x operand) operand {
 	for _, l := range x.literals {
 		r.spell(l, t)
 	}
-	return operand{start: x.start, end: x.end, typ: t, yields: t.double()}
+	negative := slices.ContainsFunc(x.literals, func(l literal) bool { return constant.Sign(l.value) < 0 })
+	return operand{start: x.start, end: x.end, typ: t, yields: t.double(), negative: negative}
 }
 
 // settled gives x the type that it has if it meets no other.

@@ -23,7 +23,7 @@ func (r *reader) prefix(start int, op string, x operand) operand {
 	case "&", "*":
 		return operand{}
 	}
-	x.typ, x.value = x.promoted(), nil
+	x.typ, x.value, x.negative = x.promoted(), nil, op != "+" || x.signedBelowZero()
 	return x
 }
 
@@ -38,6 +38,9 @@ func truthOf(x operand) operand {
 func isComparison(op string) bool {
 	return precedence[op] == precedence["=="] || precedence[op] == precedence["<"]
 }
+
+// isMask reports whether an operator works on bits, which have no sign.
+func isMask(op string) bool { return op == "&" || op == "|" || op == "^" }
 
 // operate applies a binary operator.
 func (r *reader) operate(at int, op string, x, y operand) operand {
@@ -54,7 +57,7 @@ func (r *reader) operate(at int, op string, x, y operand) operand {
 	case "<<", ">>":
 		r.settled(y)
 		x = r.shifted(x)
-		return operand{typ: x.promoted(), vector: x.vector}
+		return operand{typ: x.promoted(), vector: x.vector, negative: x.signedBelowZero()}
 	}
 	z := r.balance(op, x, y)
 	switch {
@@ -108,7 +111,20 @@ func (r *reader) balance(op string, x, y operand) operand {
 	z := operand{typ: common(x.promoted(), y.promoted())}
 	z.yields = z.typ.double() && x.givesWay() && y.givesWay()
 	z.whole = z.typ.floating && (x.whole || !x.typ.floating) && (y.whole || !y.typ.floating)
+	z.negative = op == "-" || x.signedBelowZero() || y.signedBelowZero()
+	if !z.typ.signed && !isMask(op) {
+		r.checkSign(x, y)
+		r.checkSign(y, x)
+	}
 	return z
+}
+
+// checkSign refuses x if it would lose its sign to the unsigned type of the other operand.
+func (r *reader) checkSign(x, other operand) {
+	if r.err == nil && x.signedBelowZero() {
+		r.failf(x.start, "C would turn %s into %v, though it may be negative; write (long)(%s) to keep the sign, or (%s)(%[1]s) to wrap",
+			r.original[x.start:x.end], other.typ, r.original[other.start:other.end], other.typ.name)
+	}
 }
 
 // givesWay reports whether nothing in x insists on float64.
@@ -131,7 +147,7 @@ func (r *reader) beside(op string, x, y operand) operand {
 	}
 
 	t := x.promoted()
-	if op == "&" || op == "|" || op == "^" { // a mask has no sign
+	if isMask(op) {
 		for i, l := range y.literals {
 			y.literals[i] = l.wrapped(t)
 		}

@@ -95,7 +95,8 @@ func (c *call) build(r *recipe, files []string) (*program, error) {
 		}
 		source = fmt.Appendf(source, "#line 1 \"algo/%s.cl\"\n%s", name, text)
 	}
-	built, err := c.dev.Compile(c.ctx, cleat.Bytes("algo.cl", source))
+	// PoCL counts a build's warnings on the program's terminal.
+	built, err := c.dev.Compile(c.ctx, cleat.Bytes("algo.cl", source), cleat.DriverFlags("-w"))
 	if failed, ok := errors.AsType[*cleat.BuildError](err); ok && c.rewriting != nil {
 		c.rewriting.relocate(failed)
 	}

@@ -35,6 +35,10 @@ var (
 		"||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "==": 6, "!=": 6, "<": 7, ">": 7, "<=": 7, ">=": 7,
 		"<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "%": 10,
 	}
+	goPrecedence = map[string]int{
+		"||": 1, "&&": 2, "==": 3, "!=": 3, "<": 3, ">": 3, "<=": 3, ">=": 3,
+		"+": 4, "-": 4, "|": 4, "^": 4, "*": 5, "/": 5, "%": 5, "<<": 5, ">>": 5, "&": 5,
+	}
 )
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -107,7 +111,7 @@ func (r *reader) spanning(start int, x operand) operand {
 // conditional = binary [ "?" [ conditional ] ":" conditional ]
 func (r *reader) conditional() operand {
 	start := r.start
-	c := r.binary(1)
+	c, _ := r.binary(1)
 	if r.token != "?" {
 		return c
 	}
@@ -122,17 +126,45 @@ func (r *reader) conditional() operand {
 	return r.spanning(start, r.choice(yes, r.conditional()))
 }
 
+// An infix is a binary operator in the text.
+type infix struct {
+	op string
+	at int
+}
+
 // binary = unary { operator unary }
-func (r *reader) binary(least int) operand {
+//
+// It also returns the operator that is applied last, if one is outside all brackets.
+func (r *reader) binary(least int) (x operand, last infix) {
 	start := r.start
-	x := r.unary()
+	x = r.unary()
 	for precedence[r.token] >= least {
-		at, op := r.start, r.token
+		this := infix{r.token, r.start}
 		r.next()
-		y := r.binary(precedence[op] + 1)
-		x = r.spanning(start, r.operate(at, op, x, y))
+		y, right := r.binary(precedence[this.op] + 1)
+		r.checkGrouping(start, last, this, true)
+		r.checkGrouping(start, this, right, false)
+		x, last = r.spanning(start, r.operate(this.at, this.op, x, y)), this
 	}
-	return x
+	return x, last
+}
+
+// checkGrouping refuses "a first b second c", which reaches from start to the
+// current token, if it may not mean what C makes of it. leftFirst is C's order.
+func (r *reader) checkGrouping(start int, first, second infix, leftFirst bool) {
+	chain := isComparison(first.op) && isComparison(second.op)
+	asInGo := leftFirst == (goPrecedence[first.op] >= goPrecedence[second.op])
+	if r.err != nil || first.op == "" || second.op == "" || asInGo && !chain {
+		return
+	}
+	text := func(from, to int) string { return strings.TrimSpace(r.original[from:to]) }
+	a, b, c := text(start, first.at), text(first.at+len(first.op), second.at), text(second.at+len(second.op), r.passed)
+	left, right := a+" "+first.op+" "+b, b+" "+second.op+" "+c
+	if chain {
+		r.failf(second.at, "comparisons do not chain; write %s && %s, or bracket the one whose 0 or 1 is compared", left, right)
+		return
+	}
+	r.failf(second.at, "C and Go group '%s' and '%s' differently; write (%s) %[2]s %[4]s or %s %[1]s (%[6]s)", first.op, second.op, left, c, a, right)
 }
 
 // unary = prefix-operator unary | primary { "." name | "[" conditional "]" }
