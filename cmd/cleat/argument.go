@@ -156,6 +156,8 @@ func (c *call) replaceSizes(list string) (string, error) {
 			fields[i] = strconv.Itoa(p.data.Len())
 		case m[2] == "len":
 			fields[i] = strconv.Itoa(p.size.count())
+		case p.mayHaveChannels:
+			return "", usagef("%s has the size %v, and %d could be its width or its channels; %s", p.Name, p.size, p.size[0], p.lastAxisAdvice())
 		case axes[m[2]] >= len(p.size):
 			return "", fmt.Errorf("%s has the size %v, so no %s", p.Name, p.size, m[2])
 		default:

@@ -84,7 +84,7 @@ func benchFile(ctx context.Context, out io.Writer, dev *cleat.Device, build *bui
 	}
 	var buildErr error // names the file itself
 	r, err := c.Measure(ctx, dev, func() (prog *cleat.Program, _ error) {
-		prog, buildErr = build.compile(ctx, dev, file)
+		prog, buildErr = build.compileOrExplain(ctx, dev, file)
 		return prog, buildErr
 	})
 	if err != nil {

@@ -17,6 +17,7 @@ type call struct {
 	usage       usage
 	files       *ledger // with the sources in it
 	grid, local sizes   // nil unless given
+	gridMeant   bool    // the grid has a +, whatever the kernel's dimensions
 	params      []*param
 	tiled       bool   // the data need not fit the device
 	origin      [2]int // of the tile
@@ -28,6 +29,7 @@ type param struct {
 	cleat.Param
 	in, out *spec // at least one is set
 	use     ir.Use
+	role    ir.Role
 
 	// For a pointer or an image:
 	size        sizes       // in elements or pixels
@@ -36,6 +38,8 @@ type param struct {
 	transparent bool        // it came from a picture that is not opaque
 	data        array.Array // as on the device, with the channels as its last axis
 	fetch       func(context.Context) error
+	// mayHaveChannels says that size[0] may be no width, but the number of channels.
+	mayHaveChannels bool
 }
 
 func (p *param) isMemory() bool { return p.Kind == cleat.BufferParam || p.Kind == cleat.ImageParam }
@@ -55,20 +59,36 @@ func (c *call) find(name string) *param {
 	return nil
 }
 
-// prepare returns the kernel's arguments, unless each tile has its own. Sizes
-// flow from inputs to outputs to numbers, so there is a pass for each.
-func (c *call) prepare(inputs, outputs []string) ([]any, error) {
-	if err := c.assign(inputs, outputs); err != nil {
-		return nil, err
-	}
-	for _, pass := range []func(*param) error{c.load, c.allocate, c.checkPicture} {
+// eachMemory takes the pointers and images through each pass in turn.
+func (c *call) eachMemory(passes ...func(*param) error) error {
+	for _, pass := range passes {
 		for _, p := range c.params {
 			if p.isMemory() {
 				if err := pass(p); err != nil {
-					return nil, p.blame(err)
+					return p.blame(err)
 				}
 			}
 		}
+	}
+	return nil
+}
+
+// read loads the inputs, and returns the text of --grid with their sizes in it.
+// Sizes flow from inputs to the grid, and in [call.prepare] on to outputs and numbers.
+func (c *call) read(inputs, outputs []string, grid string) (string, error) {
+	if err := c.assign(inputs, outputs); err != nil {
+		return "", err
+	}
+	if err := c.eachMemory(c.checkStart, c.load); err != nil {
+		return "", err
+	}
+	return c.expandGrid(grid)
+}
+
+// prepare returns the kernel's arguments, unless each tile has its own.
+func (c *call) prepare() ([]any, error) {
+	if err := c.eachMemory(c.allocate, (*param).checkChannels, c.checkPicture); err != nil {
+		return nil, err
 	}
 	if err := c.checkResults(); err != nil {
 		return nil, err

@@ -10,12 +10,14 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/ir"
 )
 
 // assign gives each parameter the input and the output that the command line has for it.
 func (c *call) assign(values, outputs []string) error {
 	for i, p := range c.kernel.Params() {
-		c.params = append(c.params, &param{Param: p, use: c.usage.of(i, p)})
+		use, role := c.usage.of(i, p)
+		c.params = append(c.params, &param{Param: p, use: use, role: role})
 	}
 	// A file with a size can go either way, so it waits for the others.
 	sized := map[*param][]*spec{}
@@ -47,6 +49,9 @@ func (c *call) assign(values, outputs []string) error {
 			if err := c.setSized(p, s); err != nil {
 				return p.blame(usageError{err})
 			}
+		}
+		if err := p.checkSuffixes(); err != nil {
+			return p.blame(err)
 		}
 	}
 	missing := slices.DeleteFunc(slices.Clone(c.params), func(p *param) bool { return p.in != nil || p.out != nil })
@@ -100,12 +105,30 @@ func (c *call) setSized(p *param, s *spec) error {
 	case !use.Writes: // nor does it read
 		return p.set(&p.in, s)
 	}
+	return c.errDoubt(p, s, "add -o "+p.Name+"=RESULT.npy, or leave out the size")
+}
+
+// errDoubt asks whether the file s is to be read, or replaced from zeros.
+func (c *call) errDoubt(p *param, s *spec, toRead string) error {
 	why := "the kernel both reads and writes it"
 	if !c.usage.known() {
 		why = "cleat cannot tell whether the kernel reads it"
 	}
-	return fmt.Errorf("%s exists, and %s; to start from zeros and replace the file, write -o %s=%s; to read it, add -o %[3]s=RESULT.npy, or leave out the size",
-		s.text, why, p.Name, s.typed)
+	return usagef("%s exists, and %s; to read it, %s; to start from zeros and replace it, write %s=zeros -o %[4]s=%s", s.text, why, toRead, p.Name, s.typed)
+}
+
+// checkStart refuses to replace a file from zeros, if the kernel may be meant to work on it.
+func (c *call) checkStart(p *param) error {
+	inPlace := p.use.Reads && p.use.Writes
+	if c.discard || !inPlace || p.in != nil || !p.out.isFile() {
+		return nil
+	}
+	// Sums start from zeros at every run, but to add to each pixel is to edit a picture.
+	edits := p.role.Consumed || p.out.format() == pictureFormat && p.use.Reach == ir.Own
+	if file, err := os.Stat(p.out.text); edits && err == nil && file.Size() > 0 {
+		return c.errDoubt(p, p.out, "add "+p.Name+"="+p.out.text)
+	}
+	return nil
 }
 
 // checkResults refuses a run whose results would be lost, or would replace
@@ -119,7 +142,11 @@ func (c *call) checkResults() error {
 		switch use := p.use; {
 		case !p.writable():
 		case p.out == nil && use.Writes && !saves:
-			return usagef("nothing would be saved: name an output, as in -o %s=result.npy, or -o %[1]s=- to print it", c.likeliestOutput().Name)
+			out, keep := c.likeliestOutput(), ""
+			if out.use.Reads {
+				keep = fmt.Sprintf("keep %s=%s and ", out.Name, out.in.typed)
+			}
+			return usagef("nothing would be saved: %sname an output, as in -o %s=result.npy, or -o %[2]s=- to print it", keep, out.Name)
 		case p.out == nil && use.Writes && !use.Reads && p.in.isFile():
 			return p.blame(usagef("the kernel only writes it, and %s would only be read; write -o %s=%s to replace the file, or %[2]s=zeros to save nothing", p.in.text, p.Name, p.in.typed))
 		case p.in == nil && use.Reads && !use.Writes && p.out.isFile():

@@ -43,6 +43,11 @@ K(both_atomic) { atomic_add(p + I, 9); }
 K(both_branch) { if (!one) p[I] = 0; p[I] += 9; }
 K(both_table)  { global int *all[2] = {r, p}; all[one][I] = 9; }
 
+K(edit_table)  { p[I] = r[p[I] & 1] + 9; }
+K(edit_invert) { p[I] = 9 - p[I]; }
+K(edit_scale)  { p[I] += 2 * p[I] + 9; }
+K(edit_next)   { p[I] += p[I ^ one] * (one - 1) + 9; }
+
 K(unused) { r[I] = I + 1; }`
 
 func ints(values ...int32) []byte { return npyFile("<i4", false, "(4,)", binary.LittleEndian, values) }
@@ -91,6 +96,13 @@ func TestDirectionFollowsTheKernel(t *testing.T) {
 			run("p=p.npy:4").ok(t)
 			holds(t, "p.npy", nines)
 		})
+		each("edit_table edit_invert edit_scale edit_next", func(t *testing.T, run func(string) result) {
+			run("-o p=p.npy").fails(t, 2, "add p=p.npy", "p=zeros -o p=p.npy")
+			run("-o p=p.npy:4").fails(t, 2, "add p=p.npy")
+			holds(t, "p.npy", data)
+			run("p=zeros -o p=p.npy").ok(t)
+			holds(t, "p.npy", nines)
+		})
 		each("both_plain", func(t *testing.T, run func(string) result) {
 			for _, args := range []string{"p=p.npy:4 -o p=o.npy", "p=o.npy:4 p=p.npy"} {
 				run(args).ok(t)
@@ -108,6 +120,24 @@ func TestDirectionFollowsTheKernel(t *testing.T) {
 	}
 }
 
+func TestOnlySumsAreReplacedFromZeros(t *testing.T) {
+	inputs(t)
+	write(t, "s.cl", []byte(`
+		kernel void bytes(global uchar *p) { p[get_global_id(0)] += 9; }
+		kernel void floats(global float4 *p) { p[get_global_id(0)] += 0.1f * get_global_id(0); }
+		kernel void loop(global float *p) { for (int i = 0; i < get_global_size(0); i++) p[get_global_id(0)] -= sin((float)i); }
+		kernel void twice(global short *p) { p[get_global_id(0)] += 2; p[get_global_id(0)]++; }
+		kernel void dim(global uchar4 *p) { p[get_global_id(0)].xyz /= (uchar)2; }`))
+	run := func(args string) result { return cleatRun(t, words("run -d builtin s.cl "+args)...) }
+	for _, kernel := range words("bytes floats loop twice") {
+		run(kernel + " -o p=x.npy:2").ok(t)
+	}
+	run("bytes -o p=gray.png:2x1").fails(t, 2, "add p=gray.png")
+	run("dim -o p=color.png:2x1").fails(t, 2, "add p=color.png")
+	run("dim -o p=new.png").fails(t, 2, "p=FILE")
+	run("dim p=color.png").fails(t, 2, "keep p=color.png")
+}
+
 func TestKernelThatOnlyADriverCompiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "k.cl", []byte(`kernel void k(global int *in, global int *out) { out[get_global_id(0)] = in[get_global_id(0)] + __builtin_readcyclecounter() * 0; }`))
@@ -123,6 +153,7 @@ func TestKernelThatOnlyADriverCompiles(t *testing.T) {
 		run := func(args string) result { return cleatRun(t, words("run k.cl -d "+device+" "+args)...) }
 		run("in=in.npy:4 out=-").fails(t, 2, "cannot tell", "leave out the size")
 		run("in=in.npy out=-:2").fails(t, 2, "--grid")
+		run("in=in.npy out=- -g 2x2").fails(t, 2, "use --grid 4")
 		run("in=in.npy out=" + device + ".npy:4").ok(t)
 		holds(t, device+".npy", data)
 		holds(t, "in.npy", data)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/cleat-go/cleat"
@@ -72,27 +73,36 @@ func (c *call) lead() *param {
 	}
 	// The size of a histogram or a total says nothing of the work. A kernel that
 	// works in groups needs their size too, which the device must not be left to pick.
-	groupsKnown := !c.usage.groups || c.local != nil || c.kernel.Info().RequiredLocal[0] != 0
-	if c.params[i].use.Reach == ir.Fixed && groupsKnown {
+	if c.params[i].use.Reach == ir.Fixed && c.groupsKnown() {
 		return cmp.Or(c.largest((*param).onePerItem), c.params[i])
 	}
 	return c.params[i]
+}
+
+// groupsKnown reports whether the size of the groups is given, if the kernel works in them.
+func (c *call) groupsKnown() bool {
+	return !c.usage.groups || c.local != nil || c.kernel.Info().RequiredLocal[0] != 0
+}
+
+// askForGrid refuses to infer a grid, for a reason.
+func (c *call) askForGrid(format string, args ...any) error {
+	return usagef("%s; %s", fmt.Sprintf(format, args...), c.gridAdvice())
 }
 
 // inferGrid gives each element of the lead a work-item.
 func (c *call) inferGrid() (sizes, error) {
 	p := c.lead()
 	if p == nil {
-		return nil, usagef("no output or input gives the grid's size; use --grid")
+		return nil, c.askForGrid("no output or input gives the grid's size")
 	}
 	dims := cmp.Or(c.usage.dims, len(c.local), len(p.size))
 	switch {
-	case dims == 1 && p.Kind == cleat.BufferParam && p.channels > max(p.Lanes, 1):
-		return nil, usagef("%s has %d pixels of %d numbers, and a work-item could be for either; use --grid", p.Name, p.size.count(), p.channels)
+	case dims == 1 && p.hasChannels():
+		return nil, c.askForGrid("%s has %d pixels of %d numbers, and a work-item could be for either", p.Name, p.size.count(), p.channels)
 	case dims == 1 && (p.Kind == cleat.BufferParam || len(p.size) == 1):
 		return c.padGrid(sizes{p.size.count()}), nil
-	case len(p.size) > dims || len(p.size) > 3 || len(p.size) == 1 && dims == 2:
-		return nil, usagef("%s has the size %v, and the kernel works in %s; use --grid", p.Name, p.size, plural(dims, "dimension"))
+	case len(p.size) > dims || len(p.size) > 3 || p.mayHaveChannels && c.usage.asked[2].Needed || len(p.size) == 1 && dims == 2:
+		return nil, c.askForGrid("%s has the size %v, and the kernel works in %s", p.Name, p.size, plural(dims, "dimension"))
 	}
 	return c.padGrid(p.size), nil
 }
@@ -120,24 +130,40 @@ func (c *call) checkGrid() error {
 	full := lead.out != nil && lead.use.Reach == ir.Own && lead.onePerItem() && !slices.ContainsFunc(c.params, (*param).gathers)
 	for _, p := range c.params {
 		if c.overruns(p, grid) {
-			return usagef("a grid of %v, the size of %s, would take the kernel past the end of %s, which has the size %v; use --grid", grid, lead.Name, p.Name, p.size)
+			return usagef("a grid of %v, the size of %s, would take the kernel past the end of %s, which has the size %v; change a size, or use --grid %d", grid, lead.Name, p.Name, p.size, p.parts())
 		}
 		reach := p.use.Reach & byPosition
 		if !p.isMemory() || reach == 0 || p.coveredBy(grid) || full && reach != ir.Own {
 			continue
 		}
-		return usagef("a grid of %v, the size of %s, could leave out part of %s, which has the size %v; use --grid", grid, lead.Name, p.Name, p.size)
+		if p.takesChannelsForPixels() && len(grid) == 2 && len(p.size) == 2 {
+			return usagef("%s has %d channels, and the kernel takes one number for a pixel; use :gray, or for each number to be a pixel --grid %dx%d and a width of %[3]d",
+				p.Name, p.channels, p.size[0]*p.channels, p.size[1])
+		}
+		return c.askForGrid("a grid of %v, the size of %s, could leave out part of %s, which has the size %v", grid, lead.Name, p.Name, p.size)
 	}
-	return nil
+	return c.checkDimensions(grid, c.local)
+}
+
+// hasChannels reports whether p's pixels have more numbers than its type says.
+func (p *param) hasChannels() bool {
+	return p.Kind == cleat.BufferParam && p.channels > max(p.Lanes, 1)
+}
+
+// takesChannelsForPixels reports whether a work-item's part of p is one number of several in a pixel.
+func (p *param) takesChannelsForPixels() bool {
+	return p.hasChannels() && p.use.Stride == int64(p.data.Type.Size())
 }
 
 // overruns reports whether a flat grid is sure to leave p, on a driver, which
 // would not notice. The built-in device says where it happens.
 func (c *call) overruns(p *param, grid sizes) bool {
-	if c.dev.Info().Kind == cleat.Builtin || c.usage.dims != 1 || p.Kind != cleat.BufferParam || !p.use.Always {
-		return false
-	}
-	return p.parts() < int64(grid.count())
+	return c.dev.Info().Kind != cleat.Builtin && c.usage.dims == 1 && p.endsBefore(grid)
+}
+
+// endsBefore reports whether every work-item needs a part of p, and some have none.
+func (p *param) endsBefore(grid sizes) bool {
+	return p.Kind == cleat.BufferParam && p.use.Always && p.parts() < int64(grid.count())
 }
 
 // parts returns for how many work-items a buffer has a part of their own.
@@ -154,9 +180,9 @@ func (c *call) checkLead(lead *param, grid sizes) error {
 	square := len(grid) < 2 || grid[0] == grid[1]
 	switch {
 	case blind && lead.Kind == cleat.BufferParam && slices.Max(grid) < grid.count():
-		return usagef("%s has the size %v, and cleat cannot tell in how many dimensions the kernel works; use --grid", lead.Name, lead.size)
+		return usagef("%s has the size %v, and cleat cannot tell in how many dimensions the kernel works; use --grid %d or --grid %[2]v", lead.Name, lead.size, grid.count())
 	case !placed && !single && !c.tiled && some((*param).gathers):
-		return usagef("the size of %s does not say how many work-items the kernel needs; use --grid", lead.Name)
+		return c.askForGrid("the size of %s does not say how many work-items the kernel needs", lead.Name)
 	case lead.use.Reach&ir.Swapped != 0 && !square && !some((*param).onePerItem):
 		return usagef("%s has the size %v, and the kernel takes id 0 for its row; use --grid %v", lead.Name, lead.size, sizes(reversed(grid)))
 	}

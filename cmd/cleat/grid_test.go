@@ -34,6 +34,14 @@ K(groups)          { int s = work_group_reduce_add(x[I]); if (get_local_id(0) ==
 K(one_group)       { int s = work_group_reduce_add(x[I]); if (get_local_id(0) == 0) out[0] = s; }
 K(by_hand)         { atomic_add(out, x[get_group_id(0) * get_local_size(0) + get_local_id(0)]); }
 K(via_local)       { local int at[8]; at[get_local_id(0)] = I; barrier(CLK_LOCAL_MEM_FENCE); out[I / 2] = x[at[0]]; }
+K(linear)          { atomic_add(out, x[get_global_linear_id()]); }
+K(either, int w)   { if (get_work_dim() == 1 || I < w) atomic_add(out, x[J * w + I]); }
+K(guarded, int w)  { if (I < w) atomic_add(out, x[J * w + I]); }
+K(by_group)        { atomic_add(out, x[get_group_id(1) * get_num_groups(0) + get_group_id(0)]); }
+K(columns)         { atomic_add(out, x[get_group_id(0) * 2 + get_local_id(1)]); }
+K(count)           { atomic_inc(out); }
+K(channels, int w) { if (I < w) out[(J * w + I) * 3 + get_global_id(2)] = x[(J * w + I) * 3 + get_global_id(2)]; }
+K(bins_in_turn)    { for (int k = get_local_id(0); k < 2; k += get_local_size(0)) atomic_add(out + k, x[I] == k); }
 kernel void brightest(read_only image2d_t x, global int *out) { atomic_max(out, (int)read_imagef(x, (int2)(I, J)).x); }`
 
 func TestInferredGrid(t *testing.T) {
@@ -87,6 +95,62 @@ func TestInferredGrid(t *testing.T) {
 		}
 	}
 	cleatRun(t, words("tune -d builtin g.cl groups"+bits+"out=-:2")...).fails(t, 2, asks)
+}
+
+func TestGridSuitsTheKernel(t *testing.T) {
+	inputs(t)
+	write(t, "g.cl", []byte(gridSource))
+	cleatRun(t, words("build -q g.cl -o g.spv")...).ok(t)
+	const bits, six = " x=0,1,0,1,1,1:3x2 ", " x=1,2,3,4,5,6:3x2 "
+	// A run that is refused gives the result once it follows the advice.
+	for _, c := range []struct{ line, advice, want string }{
+		{"histogram" + bits + "out=-:2 -g 3x2", "--grid 6", "2 4"},
+		{"histogram" + bits + "out=-:2 -g x.width,x.height", "--grid 6", "2 4"},
+		{"histogram" + bits + "out=-:2 -g +3x2", "", "4 2"},
+		{"histogram" + bits + "out=-:2 -g x.len,1", "", "2 4"},
+		{"bins_in_turn" + bits + "out=-:2", "--grid 6", "2 4"},
+		{"by_hand" + six + "out=-:1 -g 3x2", "--grid 6", "21"},
+		{"one_group" + six + "out=-:1 -g 6x2 -l 6x1", "--grid 6", ""},
+		{"pair_total" + six + "out=-:1", "--grid 3", "21"},
+		{"copy x=1,2,3,4,5,6:rgb out=-", "--grid 6", "1 2 3 4 5 6"},
+		{"guarded" + six + "w=3 out=-:1 -g x.len", "--grid 3x2", "21"},
+		{"guarded" + six + "w=3 out=-:1 -g +x.len", "", "6"},
+		{"guarded x=1,2,3 w=3 out=-:1 -g 3", "", "6"},
+		{"brightest x=fortran.npy out=-:1 -g 3", "--grid 3x2", "6"},
+		{"transpose" + six + "w=3 h=2 out=-:2x3", "--grid 3x2", "1 4 2 5 3 6"},
+		{"by_rows x=7, w=3 h=1 out=-:3x1", "--grid 1x3", "7 7 7"},
+		{"channels x=1,2,3,4,5,6:2x1:rgb w=2 out=-", "--grid 2x1x3", "1 2 3 4 5 6"},
+		{"copy" + six + "out=- -g out.len", "", "1 2 3 4 5 6"},
+		{"total2d" + six + "w=3 out=-:1 -g 6", "", "21"},
+		{"linear" + six + "out=-:1 -g 6", "", "21"},
+		{"linear" + six + "out=-:1 -g 1x3x2", "", "21"},
+		{"either" + six + "w=3 out=-:1 -g 6", "", "21"},
+		{"by_group" + six + "out=-:1 -g 6 -l 1", "", "21"},
+		{"columns" + six + "out=-:1 -g 3x2 -l 1x2", "", "21"},
+		{"count" + six + "out=-:1 -g 3x2", "", "6"},
+	} {
+		for _, file := range []string{"g.cl", "g.spv"} {
+			t.Run(file+" "+c.line, func(t *testing.T) {
+				line := "run -d builtin " + file + " " + c.line
+				if c.advice != "" {
+					cleatRun(t, words(line)...).fails(t, 2, "use "+c.advice)
+				}
+				if c.want == "" {
+					return
+				}
+				if got := strings.Join(strings.Fields(cleatRun(t, words(line+" "+c.advice)...).ok(t)), " "); got != c.want {
+					t.Errorf("got %s, want %s", got, c.want)
+				}
+			})
+		}
+	}
+	run := func(line string) result { return cleatRun(t, words(line+" -d builtin")...) }
+	run("run g.cl copy"+six+"out=-:2").fails(t, 2, "out is too small", "no more than 2")
+	run("run g.cl copy"+six+"out=- -g y.len").fails(t, 2, "y is not a pointer")
+	run("run g.cl histogram"+bits+"out=-").fails(t, 2, "needs a size", "-:256")
+	run("run g.cl bins_in_turn"+bits+"out=- -g 6").fails(t, 2, "needs a size")
+	run("tune g.cl histogram"+bits+"out=-:2 -g 3x2").fails(t, 2, "use --grid 6")
+	run("tune g.cl histogram" + bits + "out=-:2 -g x.len").ok(t)
 }
 
 func TestInferredGridStaysInBounds(t *testing.T) {

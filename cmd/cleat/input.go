@@ -46,20 +46,6 @@ func (c *call) load(p *param) error {
 	return nil
 }
 
-// suffixes returns what the input's and the output's suffixes say together.
-func (p *param) suffixes() spec {
-	var s spec
-	for _, from := range []*spec{p.in, p.out} {
-		if from != nil {
-			s.typ, s.channels, s.bits = cmp.Or(s.typ, from.typ), cmp.Or(s.channels, from.channels), cmp.Or(s.bits, from.bits)
-			if s.size == nil {
-				s.size = from.size
-			}
-		}
-	}
-	return s
-}
-
 // numberType returns the type of p's numbers on the device. It is zero for a
 // struct, or a name that the driver does not explain.
 func (c *call) numberType(p *param) (array.Type, error) {
@@ -164,9 +150,11 @@ func (p *param) loadNPY(file []byte, t array.Type) error {
 
 // takeVectors finds a pointer's elements in an array.
 func (p *param) takeVectors(a array.Array) error {
-	lanes, last := max(p.Lanes, 1), len(a.Shape)-1
+	lanes, last := p.Lanes, len(a.Shape)-1
 	switch n := a.Shape[last]; {
-	case lanes > 1 && last > 0 && (n == lanes || n == p.slots()):
+	case lanes <= 1:
+		return p.takeScalars(a)
+	case last > 0 && (n == lanes || n == p.slots()):
 	case lanes == 3 || n%lanes != 0:
 		return fmt.Errorf("its shape is %v, and the last axis should be %d", a.Shape, lanes)
 	default:
@@ -260,7 +248,7 @@ func (p *param) loadRaw(file []byte, t array.Type) error {
 	numbers := p.channels
 	switch {
 	case p.Lanes > 1:
-		numbers = p.slots()
+		numbers, p.channels = p.slots(), p.Lanes
 	case p.Scalar == "" && p.Size > 0:
 		numbers = max(p.Size/t.Size(), 1)
 	}

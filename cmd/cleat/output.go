@@ -26,9 +26,15 @@ func (c *call) allocate(p *param) error {
 	given, like := p.suffixes(), c.modelFor(p)
 	if p.size = given.size; p.size == nil {
 		p.size = c.defaultSize(like)
+		p.mayHaveChannels = like != nil && like.mayHaveChannels && slices.Equal(p.size, like.size)
 	}
-	if p.size == nil {
-		return usagef("its size is not known; add one, as in %s:1024, or use --grid", cmp.Or(p.out, p.in).text)
+	switch text := cmp.Or(p.out, p.in).text; {
+	case p.size == nil && p.in == nil && p.use.Reads && p.role.Consumed:
+		return usagef("the kernel may read it; add its input, as in %s=FILE, or to start from zeros a size, as in %s:1024", p.Name, text)
+	case p.size == nil:
+		return usagef("its size is not known; add one, as in %s:1024, or use --grid", text)
+	case given.size == nil && like != nil && p.role.Binned:
+		return usagef("the data chooses its elements, as in a histogram, so it needs a size of its own, as in %s:256", text)
 	}
 	p.channels, p.deep = max(p.Lanes, 1), like != nil && like.deep
 	switch {
@@ -70,9 +76,20 @@ func (c *call) checkFits(factors ...int) error {
 	return nil
 }
 
-func (p *param) outputChannels() int {
-	if p.Scalar == "" && p.Kind == cleat.BufferParam {
+// isOpaque reports whether p points to structs, or to a type that the driver does not explain.
+func (p *param) isOpaque() bool { return p.Scalar == "" && p.Kind == cleat.BufferParam }
+
+// heldChannels returns how many numbers each of p's elements has.
+func (p *param) heldChannels() int {
+	if p.isOpaque() {
 		return p.data.Shape[len(p.data.Shape)-1]
+	}
+	return p.channels
+}
+
+func (p *param) outputChannels() int {
+	if p.isOpaque() {
+		return p.heldChannels()
 	}
 	return min(cmp.Or(p.out.channels, p.channels), p.slots())
 }

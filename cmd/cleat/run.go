@@ -29,13 +29,14 @@ Give every parameter by name:
 NAME=FILE reads the file, and -o NAME=FILE writes it; "-" prints. Give both to
 read and then write. Without -o, a file is written for a write_only image, and
 when a size follows a .npy file or a picture and the kernel writes the parameter.
-If the kernel reads it too and the file exists, you are asked which you mean.
+If the kernel reads it too and the file exists, you are asked which you mean;
+NAME=zeros -o NAME=FILE starts from zeros and replaces the file.
 
 Files are NumPy (.npy), pictures (.png, .jpg, .tif) or raw bytes (.bin, .raw).
 A picture's channels run from 0 to 1 as floats. Suffixes refine a value:
 
   :640x480             the size in elements, x first
-  :gray :rgb :rgba     a picture's channels, where the parameter does not tell
+  :gray :rgb :rgba     the channels, where the parameter does not tell
   :8bit :16bit         the depth of a picture that is written
   :f32 :u8 :i32 ...    the type of number, where the parameter does not tell
   :raw                 the file is raw bytes, whatever its name
@@ -44,7 +45,7 @@ A picture's channels run from 0 to 1 as floats. Suffixes refine a value:
 An output without a size takes that of --grid, or else of the largest input.
 Without --grid, there is one work-item for each element of the first output, or
 of the input of a histogram or a total. If that could leave work undone, --grid
-is asked for.
+is asked for. A grid in other dimensions than the kernel's needs a +, as in +3x2.
 
 With --tile, data that does not fit a device is cut into tiles, and the kernel
 sees each tile as the whole. NAME.width and the like are then the tile's, and
@@ -55,6 +56,7 @@ is refused with what the kernel needs, such as --border.`
 type runner struct {
 	build               buildFlags
 	outputs             []string
+	gridText            gridFlag
 	grid, local, offset sizes
 	roundUp, verbose    bool
 	lenient, checking   bool
@@ -71,8 +73,9 @@ func runCommand() *cobra.Command {
 		Long:  runHelp,
 		Example: `  cleat run mandelbrot.cl out=mandelbrot.png:1200x800 center=-0.7,0 span=3.2 limit=300
   cleat run saxpy.cl a=2.5 x=x.npy y=y.npy n=x.len -o y=result.npy
-  cleat run basic.cl exposure in=photo.jpg out=brighter.jpg \
-      width=in.width height=in.height black=0 scale=1.5
+  cleat run sharpen.cl in=photo.jpg -o out=sharp.jpg \
+      width=in.width height=in.height radius=2 amount=1.5
+  cleat run histogram.cl in=photo.jpg:gray -o bins=bins.npy:256
   cleat run reduce.cl in=x.npy scratch=256 --grid 4096 --local 256 -o partial=-:16`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -86,7 +89,7 @@ func runCommand() *cobra.Command {
 	r.build.register(cmd)
 	f := cmd.Flags()
 	f.StringArrayVarP(&r.outputs, "output", "o", nil, "write a parameter to a file after the run, as `NAME=FILE`")
-	f.VarP(&r.grid, "grid", "g", "work-items to run, such as 1024 or 640x480")
+	f.VarP(&r.gridText, "grid", "g", "work-items to run, such as 1024, 640x480, in.len or in.width,in.height")
 	f.VarP(&r.local, "local", "l", "work-items in a group, such as 16x16")
 	f.Var(&r.offset, "offset", "global id of the first work-item")
 	f.BoolVar(&r.roundUp, "round-up", false, "pad the grid to a multiple of the group's size")
@@ -176,7 +179,7 @@ func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text [
 	if r.lenient {
 		options = append(options, cleat.LenientBounds())
 	}
-	prog, err := r.build.compile(ctx, dev, file, options...)
+	prog, err := r.build.compileOrExplain(ctx, dev, file, options...)
 	if err != nil {
 		return err
 	}
@@ -190,18 +193,10 @@ func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text [
 	if err != nil {
 		return err
 	}
-	c := call{dev: dev, kernel: k, usage: r.build.usageOf(file, text, k), files: r.build.files, grid: r.grid, local: r.local, tiled: r.tile.wanted()}
-	values, err := c.prepare(args, r.outputs)
+	c := call{dev: dev, kernel: k, usage: r.build.usageOf(file, text, k), files: r.build.files, local: r.local, tiled: r.tile.wanted()}
+	values, err := r.prepare(&c, args)
 	if err != nil {
 		return suggestTiles(err)
-	}
-	if r.grid == nil {
-		err = c.checkGrid()
-	}
-	if err != nil && c.tiled {
-		return fmt.Errorf("%w, and no tiles", err)
-	} else if err != nil {
-		return err
 	}
 	start := time.Now()
 	if c.tiled {
@@ -213,10 +208,32 @@ func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text [
 	case errors.As(err, new(usageError)):
 		return err
 	case err != nil:
-		return errors.New(r.build.asTyped(file).Replace(err.Error()))
+		return errors.New(commandTerms.Replace(r.build.asTyped(file).Replace(err.Error())))
 	}
 	r.logf("time: %v", time.Since(start).Round(time.Microsecond))
 	return c.save(ctx, r.stdout)
+}
+
+// prepare returns the kernel's arguments, if the grid suits them and the kernel.
+func (r *runner) prepare(c *call, args []string) (values []any, err error) {
+	text, err := c.read(args, r.outputs, string(r.gridText))
+	if err == nil && text != "" {
+		err = r.grid.Set(text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.grid = r.grid
+	if values, err = c.prepare(); err != nil {
+		return nil, err
+	}
+	if r.grid != nil {
+		return values, c.checkDimensions(r.grid, r.local)
+	}
+	if err = c.checkGrid(); err != nil && c.tiled {
+		err = fmt.Errorf("%w (tiles take no --grid)", err)
+	}
+	return values, err
 }
 
 func (r *runner) runWhole(ctx context.Context, c *call, values []any) (err error) {

@@ -236,6 +236,9 @@ func TestRunRefuses(t *testing.T) {
 		{"k.cl copy_image in=text.png out=o.png", 1, "text.png: not a PNG"},
 		{"k.cl copy_image in=x.npy out=o.png", 1, "needs 2 axes"},
 		{"k.cl copy_image in=x.bin:gray out=o.png", 1, "add their size"},
+		{"k.cl copy in=x.npy -o out=o.npy --local 2", 1, "; --round-up pads it"},
+		{"k.cl levels in=gray.png:f32 out=o.npy", 1, "the suffix :u8, :u16 or :u32"},
+		{"k.cl copy_image in=gray.png:u8 out=o.npy", 1, "no suffix for the type"},
 		{"k.cl sample in=gray.png s=cubic at=0,0 out=o.npy:1", 2, `"cubic"`},
 	} {
 		t.Run(c.line, func(t *testing.T) {
@@ -253,6 +256,16 @@ func TestBuildErrorNamesFileAsTyped(t *testing.T) {
 	if r.status != 1 || !strings.HasPrefix(r.stderr, "cleat: broken.cl:2:10: ") || !strings.Contains(r.stderr, "nowhere") {
 		t.Errorf("got %+v", r)
 	}
+}
+
+func TestBuildErrorHasTheCureOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "k.cl", []byte("kernel void k(global float *x) { x[0] = abs(x[0]); }"))
+	onEveryDevice(t, func(t *testing.T, device string, _ cleat.DeviceInfo) {
+		if r := cleatRun(t, "run", "k.cl", "x=-:1", "-d", device); r.status != 1 || strings.Count(r.stderr, "use 'fabs'") != 1 {
+			t.Errorf("got %+v", r)
+		}
+	})
 }
 
 func TestCompletion(t *testing.T) {

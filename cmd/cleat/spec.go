@@ -73,17 +73,19 @@ func parseSpec(text string) (*spec, error) {
 		if _, err := os.Stat(s.text); i < 0 || err == nil {
 			return s, nil
 		}
+		twice := false
 		switch suffix := s.text[i+1:]; {
 		case sizeSuffix.MatchString(suffix):
+			twice = s.size != nil
 			if err := s.size.Set(suffix); err != nil {
 				return nil, err
 			}
 		case array.TypeNamed(suffix) != 0:
-			s.typ = array.TypeNamed(suffix)
+			twice, s.typ = s.typ != 0, array.TypeNamed(suffix)
 		case channelSuffixes[suffix] != 0:
-			s.channels = channelSuffixes[suffix]
+			twice, s.channels = s.channels != 0, channelSuffixes[suffix]
 		case bitSuffixes[suffix] != 0:
-			s.bits = bitSuffixes[suffix]
+			twice, s.bits = s.bits != 0, bitSuffixes[suffix]
 		case suffix == "raw":
 			s.raw = true
 		case suffix == "clip":
@@ -92,6 +94,9 @@ func parseSpec(text string) (*spec, error) {
 			return nil, fmt.Errorf("%q is not a size, a type, gray, rgb, rgba, 8bit, 16bit, raw or clip", suffix)
 		default:
 			return s, nil
+		}
+		if twice {
+			return nil, fmt.Errorf("%s has two suffixes of the kind of %s", text, s.text[i:])
 		}
 		s.text = s.text[:i]
 	}

@@ -108,7 +108,7 @@ func (t *tuner) prepare(ctx context.Context, dev *cleat.Device, file string, arg
 	for name, values := range t.spec.Defines {
 		first[name], build.defines = values[0], append(slices.Clip(build.defines), fmt.Sprint(name, "=", values[0]))
 	}
-	prog, err := build.compile(ctx, dev, file)
+	prog, err := build.compileOrExplain(ctx, dev, file)
 	if err != nil {
 		return err
 	}
@@ -131,14 +131,14 @@ func (t *tuner) prepare(ctx context.Context, dev *cleat.Device, file string, arg
 func (t *tuner) run(ctx context.Context, dev *cleat.Device, paths pathNames, stdout, stderr io.Writer) error {
 	t.spec.Report = func(trial cleat.Trial) {
 		if trial.Err != nil {
-			fmt.Fprintf(stderr, "%13s  %s: %s\n", "ruled out", t.describe(trial.Candidate), paths.Replace(trial.Err.Error()))
+			fmt.Fprintf(stderr, "%13s  %s: %s\n", "ruled out", t.describe(trial.Candidate), commandTerms.Replace(paths.Replace(trial.Err.Error())))
 		} else {
 			fmt.Fprintf(stderr, "%10.4f ms  %s\n", float64(trial.Time)/float64(time.Millisecond), t.describe(trial.Candidate))
 		}
 	}
 	tuned, err := dev.Tune(ctx, t.spec)
 	if err != nil {
-		return errors.New(paths.Replace(err.Error()))
+		return errors.New(commandTerms.Replace(paths.Replace(err.Error())))
 	}
 	how := "fastest"
 	if tuned.Cached {

@@ -26,15 +26,6 @@ func (l *tunedLaunch) prepare(args []string, first map[string]any) (err error) {
 		return err
 	}
 	c := &l.call
-	// Outputs take their size from the grid only if all candidates share it.
-	if l.grid != "" {
-		if l.base, err = evalSizes(l.grid, first); err != nil {
-			return err
-		}
-		if !namesMacros(l.grid) {
-			c.grid = l.base
-		}
-	}
 	l.lengths, args = map[int]string{}, slices.Clone(args)
 	for i, p := range c.kernel.Params() {
 		at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, p.Name+"=") })
@@ -44,16 +35,28 @@ func (l *tunedLaunch) prepare(args []string, first map[string]any) (err error) {
 		length, suffix, _ := strings.Cut(args[at][len(p.Name)+1:], ":")
 		l.lengths[i], args[at] = length, strings.TrimSuffix(p.Name+"=1:"+suffix, ":")
 	}
-	if l.args, err = c.prepare(args, l.outputs); err != nil {
+	if l.grid, err = c.read(args, l.outputs, l.grid); err != nil {
 		return err
 	}
-	if l.base == nil {
-		if err := c.checkGrid(); err != nil {
+	// Outputs take their size from the grid only if all candidates share it.
+	if l.grid != "" {
+		if l.base, err = evalSizes(l.grid, first); err != nil {
 			return err
 		}
-		if l.base, err = c.inferGrid(); err != nil {
-			return err
+		if !namesMacros(l.grid) {
+			c.grid = l.base
 		}
+	}
+	if l.args, err = c.prepare(); err != nil {
+		return err
+	}
+	if l.base != nil {
+		err = c.checkDimensions(l.base, l.base) // a candidate's group may span any dimension
+	} else if err = c.checkGrid(); err == nil {
+		l.base, err = c.inferGrid()
+	}
+	if err != nil {
+		return err
 	}
 	if l.locals == nil && c.kernel.Info().RequiredLocal[0] == 0 {
 		l.spec.Locals = l.usualLocals()

@@ -21,6 +21,8 @@ type usage struct {
 	// params has the use of each parameter. It is nil if the built-in compiler
 	// does not take the kernel.
 	params []ir.Use
+	roles  []ir.Role
+	asked  [3]ir.Dimension
 	dims   int  // how many dimensions of the grid it asks about
 	groups bool // it asks for local ids or those of groups
 	// images has the accessors of each image by its name. Those under "" stand for
@@ -30,15 +32,15 @@ type usage struct {
 
 func (u usage) known() bool { return u.params != nil }
 
-// of returns the use of parameter i, or else all that its type allows.
-func (u usage) of(i int, p cleat.Param) ir.Use {
+// of returns the use and the role of parameter i, or else all that its type allows.
+func (u usage) of(i int, p cleat.Param) (ir.Use, ir.Role) {
 	switch {
 	case p.Kind != cleat.BufferParam && p.Kind != cleat.ImageParam:
-		return ir.Use{}
+		return ir.Use{}, ir.Role{}
 	case u.known():
-		return u.params[i]
+		return u.params[i], u.roles[i]
 	}
-	return ir.Use{Reads: !p.WriteOnly, Writes: !p.ReadOnly, Reach: ir.Moving}
+	return ir.Use{Reads: !p.WriteOnly, Writes: !p.ReadOnly, Reach: ir.Moving}, ir.Role{Consumed: true}
 }
 
 // usageOf studies a kernel of the file that holds text.
@@ -76,6 +78,8 @@ func compiledUsage(src *lang.Source, options *lang.Options, k *cleat.Kernel) (u 
 	(&opt.Config{Aliased: true}).Run(f, append([]opt.Pass{opt.Tidy}, opt.Early...)...)
 	u.params, u.images = f.Uses(), map[string]lang.Accessors{}
 	u.dims, u.groups = f.IDsUsed()
+	flow := f.Flow()
+	u.roles, u.asked = flow.Roles(), flow.Dimensions()
 	for _, param := range p.Params(k.Name()) {
 		u.images[param.Name] = param.Accessors
 	}
@@ -86,6 +90,8 @@ var (
 	idCall    = regexp.MustCompile(`^get_(global|local|group)_id$`)
 	imageCall = regexp.MustCompile(`^(?:read|write)_image(f|h|i|ui)$`)
 	accessors = map[string]lang.Accessors{"f": lang.FloatAccessors, "h": lang.FloatAccessors, "i": lang.SignedAccessors, "ui": lang.UnsignedAccessors}
+
+	anyDimensions = [3]ir.Dimension{{Global: true}, {Global: true}, {Global: true}}
 )
 
 // findUsage reads the text of the kernel and of the functions that it calls,
@@ -108,9 +114,13 @@ func findUsage(bodies map[string][]string, kernel string) usage {
 			} else if idCall.MatchString(name) {
 				dim, err := strconv.ParseUint(strings.TrimRight(first, "uUlL"), 0, 64)
 				if err != nil || after != ")" {
-					dim = 2
+					u.dims, u.asked = 3, anyDimensions
+					continue
 				}
-				u.dims = max(u.dims, int(min(dim, 2))+1)
+				dim = min(dim, 2)
+				u.dims, u.asked[dim] = max(u.dims, int(dim)+1), ir.Dimension{Global: true, Needed: true}
+			} else if strings.HasSuffix(name, "_linear_id") {
+				u.asked = anyDimensions
 			} else if bodies[name] != nil && !seen[name] {
 				seen[name] = true
 				queue = append(queue, name)
