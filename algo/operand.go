@@ -39,6 +39,7 @@ type operand struct {
 	whole bool
 	// negative marks a part that, if it is a signed integer, may be below zero.
 	negative bool
+	cast     bool // the part is just a cast
 }
 
 func untyped(l literal) operand { return operand{literals: []literal{l}} }

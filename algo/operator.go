@@ -113,15 +113,16 @@ func (r *reader) balance(op string, x, y operand) operand {
 	z.whole = z.typ.floating && (x.whole || !x.typ.floating) && (y.whole || !y.typ.floating)
 	z.negative = op == "-" || x.signedBelowZero() || y.signedBelowZero()
 	if !z.typ.signed && !isMask(op) {
-		r.checkSign(x, y)
-		r.checkSign(y, x)
+		r.checkSign(op, x, y)
+		r.checkSign(op, y, x)
 	}
 	return z
 }
 
 // checkSign refuses x if it would lose its sign to the unsigned type of the other operand.
-func (r *reader) checkSign(x, other operand) {
-	if r.err == nil && x.signedBelowZero() {
+func (r *reader) checkSign(op string, x, other operand) {
+	asksToWrap := other.cast && (op == "+" || op == "-" || op == "*") // as (uint)a + b does
+	if r.err == nil && x.signedBelowZero() && !asksToWrap {
 		r.failf(x.start, "C would turn %s into %v, though it may be negative; write (long)(%s) to keep the sign, or (%s)(%[1]s) to wrap",
 			r.original[x.start:x.end], other.typ, r.original[other.start:other.end], other.typ.name)
 	}

@@ -275,5 +275,6 @@ func (r *reader) cast(start int) operand {
 	for _, x := range parts {
 		r.convertTo(to.typ, x)
 	}
+	to.cast = true
 	return to
 }

@@ -55,6 +55,7 @@ func TestRefusalsSayWhatToWrite(t *testing.T) {
 		"c * wide":          "turn c into uint64",
 		"u / (x >> 1)":      "turn (x >> 1) into",
 		"b ? min(x, 1) : u": "turn min(x, 1) into",
+		"(uint)b > x":       "turn x into",
 		"u < b - 1":         "turn b - 1 into",
 		"u < -plus":         "turn -plus into",
 		"u < b * -2":        "turn b * -2 into",
@@ -65,7 +66,7 @@ func TestRefusalsSayWhatToWrite(t *testing.T) {
 		}
 	}
 	for _, text := range []string{
-		"(long)(u) > minus", "u > (uint)(minus)", "u > plus", "u & x", "u + b * 2", "u + (uchar)x * 2", "u + (x > 0)", "wide + i", "u < abs(x)", "u << x", "u * 0.5f + x",
+		"(long)(u) > minus", "u > (uint)(minus)", "u > plus", "u & x", "(uint)x + x", "u + b * 2", "u + (uchar)x * 2", "u + (x > 0)", "wide + i", "u < abs(x)", "u << x", "u * 0.5f + x",
 	} {
 		if got := readError(text); got != "" {
 			t.Errorf("%s gave %q", text, got)

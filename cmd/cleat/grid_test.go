@@ -39,9 +39,10 @@ K(either, int w)   { if (get_work_dim() == 1 || I < w) atomic_add(out, x[J * w +
 K(guarded, int w)  { if (I < w) atomic_add(out, x[J * w + I]); }
 K(by_group)        { atomic_add(out, x[get_group_id(1) * get_num_groups(0) + get_group_id(0)]); }
 K(columns)         { atomic_add(out, x[get_group_id(0) * 2 + get_local_id(1)]); }
+K(thin, int w)     { out[J * w + I] = x[2 * J * 2 * w + 2 * I]; }
 K(count)           { atomic_inc(out); }
 K(channels, int w) { if (I < w) out[(J * w + I) * 3 + get_global_id(2)] = x[(J * w + I) * 3 + get_global_id(2)]; }
-K(bins_in_turn)    { for (int k = get_local_id(0); k < 2; k += get_local_size(0)) atomic_add(out + k, x[I] == k); }
+K(bins_in_turn)    { for (int k = get_local_id(0); k < get_local_id(0) + 2; k++) atomic_add(out + k % 2, x[I] == k % 2); }
 kernel void brightest(read_only image2d_t x, global int *out) { atomic_max(out, (int)read_imagef(x, (int2)(I, J)).x); }`
 
 func TestInferredGrid(t *testing.T) {
@@ -118,6 +119,7 @@ func TestGridSuitsTheKernel(t *testing.T) {
 		{"guarded x=1,2,3 w=3 out=-:1 -g 3", "", "6"},
 		{"brightest x=fortran.npy out=-:1 -g 3", "--grid 3x2", "6"},
 		{"transpose" + six + "w=3 h=2 out=-:2x3", "--grid 3x2", "1 4 2 5 3 6"},
+		{"thin x=1,2,3,4,5,6,7,8,9,9,9,9:4x3 w=2 out=-:2x1", "--grid 2x1", "1 3"},
 		{"by_rows x=7, w=3 h=1 out=-:3x1", "--grid 1x3", "7 7 7"},
 		{"channels x=1,2,3,4,5,6:2x1:rgb w=2 out=-", "--grid 2x1x3", "1 2 3 4 5 6"},
 		{"copy" + six + "out=- -g out.len", "", "1 2 3 4 5 6"},

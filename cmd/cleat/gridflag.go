@@ -84,6 +84,9 @@ func (c *call) gridAdvice() string {
 		return "use --grid with the number of work-items that the kernel needs"
 	}
 	grid, condition := c.gridOver(p)
+	if single := c.largest((*param).onePerItem); single != nil && p.endsBefore(grid) {
+		grid, condition = c.gridOver(single) // each work-item takes several of p's elements
+	}
 	short := c.largest(func(q *param) bool { return q.endsBefore(grid) })
 	switch {
 	case p.mayHaveChannels && len(grid) != 1:
