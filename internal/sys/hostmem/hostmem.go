@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"math/bits"
 	"runtime/debug"
 	"runtime/metrics"
 	"slices"
@@ -27,6 +28,9 @@ const (
 	// A block of this size is mapped apart from Go's heap. It then goes back to the
 	// system when it is released, and does not double the collector's goal.
 	leastMapped = 64 << 20
+	// Go's heap never gives addresses back, so where those are limited, far smaller
+	// blocks stay out of it.
+	leastMappedIfLimited = 256 << 10
 	// The process is measured once for this many bytes of small blocks.
 	smallBatch = 16 << 20
 	// headroom is address space that is left for Go's heap and threads to grow in.
@@ -48,6 +52,8 @@ var Limit = sync.OnceValue(func() int64 {
 	return int64(limit)
 })
 
+var addressesLimited = sync.OnceValue(func() bool { return bits.UintSize == 32 || processLimit() < math.MaxInt64 })
+
 // A Block is zeroed memory that starts at a cache line. It is freed when its last
 // user releases it, and must not be touched after that.
 type Block struct {
@@ -58,7 +64,7 @@ type Block struct {
 
 // Allocate returns a block of size > 0 bytes, with one user.
 func Allocate(size int) (*Block, error) {
-	b := &Block{mapped: canMap && size >= leastMapped}
+	b := &Block{mapped: canMap && (size >= leastMapped || size >= leastMappedIfLimited && addressesLimited())}
 	if !process.reserve(int64(size), b.mapped) {
 		return nil, ErrFull
 	}

@@ -63,8 +63,9 @@ func TestBuiltinKeepsToTheProcessLimit(t *testing.T) {
 
 	r := builtinRig(t)
 	k, large := r.kernel(addSource), make([]int32, 25<<20)
-	// Mapped buffers, then twice those in Go's heap, which must reuse its room.
-	for _, size := range []int{100 << 20, 100 << 20, 3 << 20, 3 << 20} {
+	// What mapped buffers took comes back for any size. The last are in Go's heap,
+	// which must reuse its room.
+	for _, size := range []int{100 << 20, 3 << 20, 100 << 20, 128 << 10, 128 << 10} {
 		held := fill(t, r.dev, size)
 		if len(held)*size < room/8 {
 			t.Errorf("only %d buffers of %d bytes fitted", len(held), size)
