@@ -45,9 +45,8 @@ func (k *Kernel) Name() string { return k.sig.Name }
 // an error if one is writable. An unsuitable argument is an [*ArgError].
 //
 // If ctx ends, Run returns at once. The built-in device stops the kernel. A
-// driver cannot, so later calls on the device wait their turn behind it. Run
-// does wait for a driver that is working in the slices themselves, which it
-// allows only if the kernel's last launch was short.
+// driver cannot, so later calls on the device wait their turn behind it. So a
+// driver works in the slices themselves only if ctx can never end.
 func (k *Kernel) Run(ctx context.Context, grid Range, args ...any) error {
 	c := newCall(k)
 	defer c.finish()

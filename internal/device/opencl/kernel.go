@@ -10,17 +10,15 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
-	"github.com/cleat-go/cleat/internal/device/staging"
 	"github.com/cleat-go/cleat/internal/device/wait"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
 type kernel struct {
-	d        *Device
-	handle   cl.Kernel
-	sig      driver.Signature
-	history  wait.History
-	onSlices staging.History
+	d       *Device
+	handle  cl.Kernel
+	sig     driver.Signature
+	history wait.History
 
 	mu   sync.Mutex // from setting the arguments until the launch is queued
 	args []setArg
@@ -42,7 +40,7 @@ func (k *kernel) Signature() *driver.Signature { return &k.sig }
 func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	for i := range l.Args {
 		if l.Args[i].Kind == driver.ArgHost {
-			return k.d.stager.Run(ctx, k.sig.Params, l, &k.onSlices, func(ctx context.Context) error { return k.runOnBuffers(ctx, l) })
+			return k.d.stager.Run(ctx, k.sig.Params, l, func() error { return k.runOnBuffers(ctx, l) })
 		}
 	}
 	return k.runOnBuffers(ctx, l)

@@ -7,21 +7,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync/atomic"
-	"time"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
-const (
-	// Below this many bytes, a driver that shares the host's memory copies a
-	// slice into a new buffer faster than it runs any command.
-	leastLent = 256 << 10
-	// A kernel cannot be cancelled while it works in the caller's slices. Beside
-	// one that takes longer than this, copies cost little.
-	longestLent = 100 * time.Millisecond
-)
+// Below this many bytes, a driver that shares the host's memory copies a
+// slice into a new buffer faster than it runs any command.
+const leastLent = 256 << 10
 
 // A Device is what staging needs of a back end.
 type Device interface {
@@ -32,8 +25,6 @@ type Device interface {
 	// Borrow makes a stand-in that is the slice itself, whose Read only brings the
 	// slice up to date. It returns nil for a slice that the device cannot work in.
 	Borrow(slice []byte) (driver.Buffer, error)
-	// Settle waits for the commands of other calls.
-	Settle(ctx context.Context) error
 	// Drain waits for all commands, however they end.
 	Drain()
 }
@@ -48,9 +39,6 @@ type Stager struct {
 func New(d Device) *Stager {
 	return &Stager{device: d, Spares: Spares{limit: d.Info().GlobalMemory / 8}}
 }
-
-// A History remembers whether a kernel's last launch on slices was brief.
-type History struct{ brief atomic.Bool }
 
 // A standIn is the buffer for one slice, which several parameters may have.
 type standIn struct {
@@ -72,39 +60,24 @@ type staged struct {
 // Run replaces the slices in l by buffers, calls run, which must wait for the
 // launch, and updates the slices. An argument that still has Zero set is for run
 // to clear before the kernel.
-func (s *Stager) Run(ctx context.Context, params []lang.Param, l *driver.Launch, h *History, run func(context.Context) error) error {
+func (s *Stager) Run(ctx context.Context, params []lang.Param, l *driver.Launch, run func() error) error {
 	t := &staged{Stager: s, params: params, args: l.Args}
 	idle := false
 	defer func() { t.release(idle) }()
 
-	// A lent slice rules out cancelling, but the wait for other calls' kernels does not.
-	t.mayLend = t.worthLending() && (ctx.Done() == nil || h.brief.Load())
-	if t.mayLend {
-		if err := s.device.Settle(ctx); err != nil {
-			return err
-		}
-	}
+	// A driver cannot be made to let go of a slice, so only a call that can never be
+	// cancelled lends one.
+	t.mayLend = ctx.Done() == nil && t.worthLending()
 	if err := s.Spares.MakeRoom(func() error { return t.stage(ctx) }); err != nil {
 		return err
 	}
 	t.substitute()
-
-	lent := slices.ContainsFunc(t.standIns, func(s standIn) bool { return s.lent })
-	wait, start := ctx, time.Now()
-	if lent {
-		wait = context.WithoutCancel(ctx)
-	}
-	err := run(wait)
-	brief := time.Since(start) < longestLent
+	err := run()
 	if err == nil {
 		err = t.readBack(ctx)
 	}
 	idle = err == nil
-	h.brief.Store(idle && brief)
-	switch {
-	case lent && idle:
-		return ctx.Err()
-	case lent:
+	if !idle && slices.ContainsFunc(t.standIns, func(s standIn) bool { return s.lent }) {
 		s.device.Drain() // the kernel may be running although a call failed
 	}
 	return err

@@ -135,3 +135,18 @@ func TestCancelCompile(t *testing.T) {
 		Equal(r, v, 2)
 	})
 }
+
+// A driver that shares the host's memory could work in a large slice itself, and
+// then could not be left.
+func TestDeadlineHoldsAfterBriefLaunches(t *testing.T) {
+	onEveryDevice(t, func(r *rig) {
+		k, rounds := r.slowKernel(aWhile)
+		v := make([]uint32, 1<<18)
+		for range 3 {
+			r.run(k, cleat.Grid(1), v, 0)
+		}
+		Is(r, k.Run(soon(r), cleat.Grid(1), v, rounds), context.DeadlineExceeded)
+		r.run(k, cleat.Grid(1), []uint32{0}, 0) // on a driver this comes after the cancelled kernel
+		Equal(r, v[:1], 0)
+	})
+}
