@@ -88,7 +88,7 @@ func Open(options ...Option) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	drv, index, err := choose(c.Selection, c.Log, builtin, driverCandidates)
+	drv, index, err := choose(c.Selection, c.Log, builtin, driverCandidates(c))
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ func OpenPool(options ...Option) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newPool(c, builtin, driverCandidates)
+	return newPool(c, builtin, driverCandidates(c))
 }
 
 func newPool(c config, builtin candidate, drivers func() []candidate) (*Pool, error) {

@@ -7,10 +7,13 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/host"
 	"github.com/cleat-go/cleat/internal/device/opencl"
+	"github.com/cleat-go/cleat/internal/sys/loadguard"
 )
 
 // A candidate is a device that has not been opened.
@@ -145,24 +148,61 @@ func builtinCandidate(c config) (candidate, error) {
 	return candidate{info: engine.Info(), open: func() (driver.Device, error) { return host.New(engine), nil }}, nil
 }
 
-var driverCandidates = sync.OnceValue(func() []candidate {
-	var found []candidate
-	for _, a := range opencl.Adapters() {
-		found = append(found, candidate{info: &a.Info, open: a.Open})
+var adapters = sync.OnceValue(opencl.Adapters)
+
+// driverCandidates returns what lists the drivers' devices. Drivers are loaded only
+// if that is called.
+func driverCandidates(c config) func() []candidate {
+	return sync.OnceValue(func() (found []candidate) {
+		loadguard.UseCache(c.CacheDir)
+		for _, a := range adapters() {
+			found = append(found, candidate{info: &a.Info, open: func() (driver.Device, error) { return openInTime(a.Open) }})
+		}
+		for _, a := range cl.Attempts() {
+			if loadguard.PassedOver(a.Err) {
+				c.Log.Warn("passed over a driver", "library", a.Library, "error", a.Err)
+			}
+		}
+		return found
+	})
+}
+
+// openInTime gives up on a driver that hangs while it opens and probes a device.
+func openInTime(open func() (driver.Device, error)) (driver.Device, error) {
+	type result struct {
+		dev driver.Device
+		err error
 	}
-	return found
-})
+	done := make(chan result, 1)
+	go func() {
+		dev, err := open()
+		done <- result{dev, err}
+	}()
+	limit := 3 * loadguard.Patience() // the probe may have to compile
+	select {
+	case r := <-done:
+		return r.dev, r.err
+	case <-time.After(limit):
+		go func() {
+			if late := <-done; late.err == nil {
+				late.dev.Close()
+			}
+		}()
+		return nil, fmt.Errorf("it did not open within %v", limit)
+	}
+}
 
 // Devices lists every device: the built-in one, then those of the drivers.
 // Having no driver is not an error.
 func Devices() ([]DeviceInfo, error) {
-	builtin, err := builtinCandidate(newConfig(nil))
+	c := newConfig(nil)
+	builtin, err := builtinCandidate(c)
 	if err != nil {
 		return nil, err
 	}
 	var infos []DeviceInfo
-	for _, c := range allCandidates(builtin, driverCandidates) {
-		infos = append(infos, newDeviceInfo(c.info, c.index))
+	for _, found := range allCandidates(builtin, driverCandidates(c)) {
+		infos = append(infos, newDeviceInfo(found.info, found.index))
 	}
 	return infos, nil
 }

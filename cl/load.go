@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/loadguard"
 )
 
 // A LoadOption changes what [Load] does.
@@ -37,6 +38,7 @@ type state struct {
 	named     []string
 	platforms []*platform
 	attempts  []Attempt
+	stuckIn   string // a library whose initialiser has not returned
 }
 
 var (
@@ -54,7 +56,8 @@ var (
 // installed without being listed. OCL_ICD_FILENAMES adds to the list;
 // OCL_ICD_VENDORS replaces it and leaves the vendors' libraries out.
 //
-// A driver that fails is skipped, and [Attempts] says why. Naming other
+// A driver that fails is skipped, and [Attempts] says why. So is one that takes
+// over ten seconds, and one that crashed the last process to load it. Naming other
 // libraries after loading is an error.
 func Load(options ...LoadOption) error {
 	var c loadConfig
@@ -155,7 +158,9 @@ func (s *state) search() {
 	}
 	if dynlib.Getenv("OCL_ICD_VENDORS") == "" {
 		for _, name := range vendorNames {
-			s.try(Attempt{Library: name, Source: sourceVendor}, true)
+			if !s.isPassedOver(name) {
+				s.try(Attempt{Library: name, Source: sourceVendor}, true)
+			}
 		}
 	}
 }
@@ -174,13 +179,7 @@ func (s *state) tryLoader() {
 func (s *state) try(a Attempt, guessed bool) (opened bool) {
 	var found []*platform
 	if a.Err == nil {
-		dynlib.KeepSignals(func() {
-			var lib dynlib.Library
-			if lib, a.Err = dynlib.Open(a.Library); a.Err == nil {
-				opened = true
-				found, a.Err = library{lib}.probe()
-			}
-		})
+		found, opened, a.Err = s.probe(a.Library)
 	}
 	before := s.platforms
 	for _, p := range found {
@@ -198,4 +197,40 @@ func (s *state) try(a Attempt, guessed bool) (opened bool) {
 	}
 	s.attempts = append(s.attempts, a)
 	return opened
+}
+
+// probe opens a library and lists its platforms, under guard. A library that hangs
+// or crashes counts as opened.
+func (s *state) probe(name string) (found []*platform, opened bool, err error) {
+	if s.stuckIn != "" {
+		return nil, false, fmt.Errorf("not tried, since %s holds up the loading of all libraries", s.stuckIn)
+	}
+	// A hung call may still write these, so they are read only after it has returned.
+	var theirs []*platform
+	var failure error
+	var started, isOpen atomic.Bool
+	dynlib.KeepSignals(func() { // the call inside restores nothing if it hangs
+		err = loadguard.Load(name, func() {
+			started.Store(true)
+			dynlib.KeepSignals(func() {
+				var lib dynlib.Library
+				if lib, failure = dynlib.Open(name); failure == nil {
+					isOpen.Store(true)
+					theirs, failure = library{lib}.probe()
+				}
+			})
+		})
+		if err != nil && started.Load() && !isOpen.Load() {
+			s.stuckIn = name // its initialiser has the system's lock
+		}
+	})
+	if err != nil {
+		return nil, true, err
+	}
+	return theirs, isOpen.Load(), failure
+}
+
+// isPassedOver reports whether a library of that base name hung or crashed.
+func (s *state) isPassedOver(name string) bool {
+	return slices.ContainsFunc(s.attempts, func(a Attempt) bool { return filepath.Base(a.Library) == name && loadguard.PassedOver(a.Err) })
 }

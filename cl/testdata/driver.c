@@ -106,7 +106,17 @@ static int build_program(void) {
     return 0;
 }
 
+#ifdef HANG_EARLY
+__attribute__((constructor)) static void initialise(void) { for (;;) pause(); }
+#endif
+
 static int get_platforms(uint32_t room, Object **out, uint32_t *n) {
+#ifdef CRASH
+    if (!getenv("FIXTURE_MENDED")) return *(volatile int *)0;
+#endif
+#ifdef HANG
+    for (;;) pause();
+#endif
     if (n) *n = 1;
     if (out && room) *out = &platform;
     return LIST_STATUS;

@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/sys/loadguard"
 )
 
 // addDeviceFlag gives a command --device, and returns what opens that device.
@@ -50,6 +52,14 @@ func devicesCommand() *cobra.Command {
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := loadDriversSafely(cmd.Context()); err != nil {
+				return err
+			}
+			for _, a := range cl.Attempts() {
+				if loadguard.PassedOver(a.Err) {
+					fmt.Fprintf(cmd.ErrOrStderr(), "cleat: %s: %v\n", attemptName(a), a.Err)
+				}
+			}
 			devices, err := cleat.Devices()
 			if err != nil {
 				return err

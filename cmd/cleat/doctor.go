@@ -18,6 +18,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/sys/loadguard"
 )
 
 func doctorCommand() *cobra.Command {
@@ -36,11 +37,14 @@ would be chosen by default, or the chosen one gives a wrong result.`,
 }
 
 var settings = []string{
-	"CLEAT_DEVICE", "CLEAT_OPENCL_LIBRARY", "OCL_ICD_FILENAMES", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH",
+	"CLEAT_DEVICE", "CLEAT_OPENCL_LIBRARY", "CLEAT_DRIVER_TIMEOUT", "OCL_ICD_FILENAMES", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH",
 	"OPENCL_LAYERS", "CUDA_VISIBLE_DEVICES", "RUSTICL_ENABLE", "POCL_DEVICES",
 }
 
 func doctor(ctx context.Context, out io.Writer) error {
+	if err := loadDriversSafely(ctx); err != nil {
+		return err
+	}
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "System\n  %s/%s, %s\n", runtime.GOOS, runtime.GOARCH, runtime.Version())
 	for _, name := range settings {
@@ -182,6 +186,8 @@ func advise(attempts []cl.Attempt, devices []cleat.DeviceInfo, root fs.FS) (line
 
 func adviseOn(a cl.Attempt) string {
 	switch {
+	case loadguard.PassedOver(a.Err):
+		return fmt.Sprintf("%s is broken: update or reinstall that driver, or remove it.", a.Library)
 	case a.Err != nil && (a.Source == "CLEAT_OPENCL_LIBRARY" || strings.HasPrefix(a.Source, "OCL_ICD_")):
 		return fmt.Sprintf("Correct or unset %s, which names %s.", a.Source, a.Library)
 	case errors.Is(a.Err, fs.ErrNotExist) && a.Library != "" && strings.HasSuffix(a.Source, ".icd"):

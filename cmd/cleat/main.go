@@ -51,6 +51,7 @@ The exit status is 0 for success, 1 for a failure and 2 for wrong usage.`,
 		doctorCommand(),
 		genCommand(),
 		inspectCommand(),
+		loadDriversCommand(),
 		runCommand(),
 		tuneCommand(),
 	)

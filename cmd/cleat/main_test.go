@@ -21,6 +21,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("CLEAT_TEST_AS_COMMAND") != "" {
 		main()
 	}
+	os.Setenv("CLEAT_TEST_AS_COMMAND", "1") // for the children that commands start
 	os.Exit(m.Run())
 }
 

@@ -69,6 +69,9 @@ func Open(dir string) (*Cache, error) {
 	return c, nil
 }
 
+// NotesDir returns the folder for what is known about loading each driver.
+func (c *Cache) NotesDir() string { return filepath.Join(c.Dir, "cleat-drivers") }
+
 const suffix = ".cleat"
 
 func (c *Cache) path(k Key) string { return filepath.Join(c.Dir, k.String()+suffix) }
@@ -198,6 +201,7 @@ func (c *Cache) List() ([]Item, error) {
 // Clear removes every entry, and returns their number and the bytes freed.
 func (c *Cache) Clear() (entries int, bytes int64, err error) {
 	files, err := c.files()
+	err = cmp.Or(err, os.RemoveAll(c.NotesDir()))
 	for _, f := range files {
 		if failure := c.remove(f); failure != nil {
 			err = cmp.Or(err, failure)
