@@ -174,6 +174,9 @@ func newImage[T Channel](dev *Device, spec ImageSpec, channels []T) (*Image[T], 
 	if err := img.v.checkLen(len(channels)); channels != nil && err != nil {
 		return fail(err)
 	}
+	if err := dev.willUpload(bytesOf(channels)); err != nil {
+		return fail(err)
+	}
 	img.v.mem, err = dev.newMemory(img.Len(), elem, func() (driver.Memory, error) {
 		return dev.drv.NewImage(desc, bytesOf(channels))
 	})

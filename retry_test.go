@@ -57,6 +57,16 @@ func TestUndeclaredChangeIsRefused(t *testing.T) {
 			half := long/2 + index(dev)
 			return cmp.Or(addAll(ctx, dev, add, v[:half]), addAll(ctx, dev, add, v[half:]))
 		},
+		"an image": func(ctx context.Context, dev *cleat.Device, add *cleat.Kernel, v []int32) error {
+			img, err := cleat.UploadImage(dev, cleat.ImageSpec{Width: 125, Height: 100}, v)
+			if err != nil {
+				return err
+			}
+			defer img.Close()
+			b := Must(cleat.Alloc[int32](dev, long))
+			defer b.Close()
+			return cmp.Or(cleat.Copy(ctx, b, img), add.Run(ctx, cleat.Grid(long), b, 1), b.Read(ctx, v))
+		},
 		"another context": func(_ context.Context, dev *cleat.Device, add *cleat.Kernel, v []int32) error {
 			return addAll(context.Background(), dev, add, v)
 		},
