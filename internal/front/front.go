@@ -77,14 +77,7 @@ func compilerOptions(src *lang.Source, opts *lang.Options) (clc.Options, error) 
 			return o, err
 		}
 	}
-	for i := 0; i < len(opts.DriverFlags); i++ {
-		flag := opts.DriverFlags[i]
-		if (flag == "-D" || flag == "-U" || flag == "-I") && i+1 < len(opts.DriverFlags) {
-			i++
-			flag += " " + opts.DriverFlags[i]
-		}
-		_ = o.Parse(flag) // a flag that OpenCL does not define is for some driver
-	}
+	_ = o.Parse(strings.Join(opts.DriverFlags, " ")) // a flag that OpenCL does not define is for some driver
 	return o, nil
 }
 

@@ -111,11 +111,7 @@ func (d describer) record(t *types.Type) *lang.Type {
 		}
 		d[r] = fields
 	}
-	out := &lang.Type{Kind: lang.Struct, Name: name, Size: int(r.Size), Fields: fields}
-	if r.Union {
-		out.Kind = lang.Union
-	}
-	return out
+	return &lang.Type{Kind: t.Kind, Name: name, Size: int(r.Size), Fields: fields}
 }
 
 // storedSpace names the space of a pointer within a struct as a bundle can.

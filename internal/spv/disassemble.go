@@ -55,12 +55,8 @@ func (o Operand) String() string {
 		return o.number.format(o.Words)
 	case o.name != "":
 		return strings.TrimPrefix(o.name, map[Kind]string{KindLiteralSpecConstantOpInteger: "Op"}[o.Kind])
-	case kinds[o.Kind].category == categoryBitEnum && w != 0:
-		var names []string
-		for ; w != 0; w &= w - 1 {
-			names = append(names, o.Kind.Name(w&-w))
-		}
-		return strings.Join(names, "|")
+	case w != 0:
+		return strings.Join(o.Kind.Names(w), "|")
 	default:
 		return o.Kind.Name(w)
 	}

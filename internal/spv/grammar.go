@@ -19,6 +19,9 @@ type Op uint16
 // Kind is a kind of operand.
 type Kind uint8
 
+// NumKinds is above every Kind.
+const NumKinds = Kind(len(kinds))
+
 // In a list of operands, a Kind may carry one of these.
 const (
 	optional Kind = 1 << 6

@@ -104,7 +104,7 @@ func (w *walker) take(o Operand, n int) error {
 	return nil
 }
 
-var pairs = map[Kind][]Kind{
+var pairs = [...][]Kind{
 	KindPairIdRefIdRef:          {KindIdRef, KindIdRef},
 	KindPairIdRefLiteralInteger: {KindIdRef, KindLiteralInteger},
 	KindPairLiteralIntegerIdRef: {KindLiteralContextDependentNumber, KindIdRef},

@@ -18,14 +18,11 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
-// Included is a file that was read for an #include line.
-type Included = pp.Included
-
 // Program is a checked program. It is safe for concurrent use.
 type Program struct {
 	*ast.Unit
 	Warnings string // drawn as clang does
-	Included []Included
+	Included []pp.Included
 
 	name    string
 	set     *source.Set
@@ -97,10 +94,6 @@ func (p *Program) ErrorAt(pos source.Pos, message string) error {
 
 // Line returns the text of the line at a position in the IR of one of its kernels.
 func (p *Program) Line(pos ir.Pos) string { return p.set.Line(source.Pos(pos)) }
-
-// NonUniform reports whether the options allow a grid that is no multiple of
-// its local size.
-func (p *Program) NonUniform() bool { return p.options.Version >= 200 && !p.options.UniformGroups }
 
 // LowerOptions adjust the IR.
 type LowerOptions struct {

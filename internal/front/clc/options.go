@@ -35,7 +35,6 @@ type Options struct {
 	SingleConstants  bool // an unsuffixed floating literal is a float
 	NoWarnings       bool
 	WarningsAsErrors bool
-	UniformGroups    bool
 	Macros           bool // fill in Program.Constants
 
 	// Restate is that of [source.Log]. It may be nil.
@@ -50,7 +49,7 @@ func (o *Options) version() int { return cmp.Or(o.Version, 300) }
 
 // hints are the standard options that this compiler is free to ignore.
 var hints = [...]string{
-	"-cl-denorms-are-zero", "-cl-opt-disable", "-cl-mad-enable",
+	"-cl-denorms-are-zero", "-cl-opt-disable", "-cl-mad-enable", "-cl-uniform-work-group-size",
 	"-cl-no-signed-zeros", "-cl-unsafe-math-optimizations", "-cl-finite-math-only", "-cl-strict-aliasing",
 	"-cl-kernel-arg-info", "-cl-no-subgroup-ifp", "-g", "-ffp-contract=on", "-ffp-contract=fast",
 }
@@ -95,7 +94,7 @@ func (o *Options) refuse(err error) error {
 func (o *Options) set(word string) error {
 	switches := map[string]*bool{
 		"-w": &o.NoWarnings, "-Werror": &o.WarningsAsErrors, "-cl-fast-relaxed-math": &o.FastMath,
-		"-cl-single-precision-constant": &o.SingleConstants, "-cl-uniform-work-group-size": &o.UniformGroups,
+		"-cl-single-precision-constant":          &o.SingleConstants,
 		"-cl-fp32-correctly-rounded-divide-sqrt": &o.exactDivision, "-ffp-contract=off": &o.noContract,
 	}
 	switch {

@@ -107,6 +107,7 @@ func (s *scope) atomicType(t *types.Type, in *spv.Instruction) *types.Type {
 	return t
 }
 
+// relaxed works on the object's bits, since OpenCL C 1.2 has few atomics on floats.
 func (s *scope) relaxed(p *value, elem *types.Type, in *spv.Instruction) string {
 	name, operands := atomicNames[in.Op], in.Args[3:]
 	if !elem.Kind.IsArithmetic() || elem.Size() < 4 {
@@ -122,7 +123,7 @@ func (s *scope) relaxed(p *value, elem *types.Type, in *spv.Instruction) string 
 	}
 	pointer := "volatile " + s.pointerTo(elem.Named(word.String()), p.typ.Elem.Space).Name
 	args := []string{"(" + pointer + ")" + p.text}
-	if name == "cmpxchg" {
+	if in.Op == spv.OpAtomicCompareExchange || in.Op == spv.OpAtomicCompareExchangeWeak { // C has the expected value first
 		operands = []spv.ID{operands[2], operands[1]}
 	}
 	for _, id := range operands {
@@ -137,12 +138,10 @@ func (s *scope) relaxed(p *value, elem *types.Type, in *spv.Instruction) string 
 		if !s.builtin {
 			return fmt.Sprintf("as_%v(*%s)", elem.Kind, args[0])
 		}
+		prefix = "atomic_"
 	case spv.OpAtomicFAddEXT, spv.OpAtomicFMinEXT, spv.OpAtomicFMaxEXT:
 		name = s.helper(fmt.Sprintf("update%d_%v_%v", in.Op, p.typ.Elem.Space, elem.Kind), floatUpdate, word, pointer, elem.Kind, prefix, name)
 		prefix = ""
-	}
-	if in.Op == spv.OpAtomicLoad {
-		prefix = "atomic_"
 	}
 	return fmt.Sprintf("as_%v(%s%s(%s))", elem.Kind, prefix, name, list(args))
 }

@@ -54,7 +54,7 @@ func (m *Module) decorate(to target, refusal error, list ...[]uint32) {
 		name := spv.KindDecoration.Name(d[0])
 		same := func(e []uint32) bool { return slices.Equal(d[:min(len(d), 2)], e[:min(len(e), 2)]) }
 		switch {
-		case !slices.Contains(vocabulary[spv.KindDecoration].honoured, name):
+		case !vocabulary[spv.KindDecoration].honoured.has(name):
 		case !m.canHonour(d, to):
 			m.refuse(def, unsupported("the decoration %s on this %v is not supported on this device", name, m.at(def).Op))
 		case !slices.ContainsFunc(m.decorations[to], same):
@@ -101,6 +101,8 @@ func (m *Module) canHonour(d []uint32, to target) bool {
 
 // decoration returns the operands of the decoration of id that starts with the
 // given words.
+//
+//go:noinline
 func (m *Module) decoration(id spv.ID, start ...uint32) (operands []uint32, ok bool) {
 	for _, d := range m.decorations[target{id: id}] {
 		if len(d) >= len(start) && slices.Equal(d[:len(start)], start) {

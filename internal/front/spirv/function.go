@@ -254,6 +254,8 @@ func (s *scope) lookUp(id spv.ID) *value {
 }
 
 // value is lookUp for a value whose text is used.
+//
+//go:noinline
 func (s *scope) value(id spv.ID) *value {
 	v := s.lookUp(id)
 	for _, need := range v.needs {

@@ -56,7 +56,9 @@ func (s *scope) standard(t *types.Type, number uint32, args []uint32) *value {
 	}
 	texts, last := make([]string, len(args)), len(args)-1
 	for i, id := range args {
-		if texts[i] = s.value(id).text; signed && (name != "upsample" || i == 0) || slices.Contains(takeInts, name) {
+		texts[i] = s.value(id).text
+		isLowHalf := name == "upsample" && i == 1 // which never has a sign
+		if signed && !isLowHalf || slices.Contains(takeInts, name) {
 			texts[i] = s.value(id).signed()
 		}
 	}

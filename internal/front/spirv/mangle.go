@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,16 +49,12 @@ type demangler struct {
 	seen []*types.Type // what the substitutions S_, S0_, S1_ and so on repeat
 }
 
-var (
-	letterKinds = map[string]types.Kind{
-		"v": types.Void, "b": types.Bool, "c": types.Char, "a": types.Char, "h": types.UChar, "s": types.Short, "t": types.UShort,
-		"i": types.Int, "j": types.UInt, "l": types.Long, "m": types.ULong, "x": types.Long, "y": types.ULong,
-		"Dh": types.Half, "DF16_": types.Half, "f": types.Float, "d": types.Double,
-	}
-	namedKinds = map[string]types.Kind{
-		"ocl_sampler": types.Sampler, "ocl_event": types.Event, "memory_order": types.Int, "memory_scope": types.Int,
-	}
-)
+// letters gives the codes of the simple types. None starts with another.
+var letters = [...][]string{
+	types.Void: {"v"}, types.Bool: {"b"}, types.Char: {"c", "a"}, types.UChar: {"h"}, types.Short: {"s"}, types.UShort: {"t"},
+	types.Int: {"i"}, types.UInt: {"j"}, types.Long: {"l", "x"}, types.ULong: {"m", "y"},
+	types.Half: {"Dh", "DF16_"}, types.Float: {"f"}, types.Double: {"d"},
+}
 
 func (d *demangler) accept(prefix string) (ok bool) {
 	d.rest, ok = strings.CutPrefix(d.rest, prefix)
@@ -82,9 +79,9 @@ func (d *demangler) name() (name string) {
 
 // typ reads a type. It gives nil for one that no built-in function takes.
 func (d *demangler) typ() *types.Type {
-	for code, k := range letterKinds { // none starts with another
-		if d.accept(code) {
-			return types.Scalar(k)
+	for k := range letters {
+		if slices.ContainsFunc(letters[k], d.accept) {
+			return types.Scalar(types.Kind(k))
 		}
 	}
 	if d.accept("S") {
@@ -122,11 +119,15 @@ func (d *demangler) compound() *types.Type {
 	case d.accept("Dv"):
 		return d.vector()
 	}
-	name := d.name()
-	if strings.HasPrefix(name, "ocl_image") {
+	switch name := d.name(); {
+	case strings.HasPrefix(name, "ocl_image"):
 		return &types.Type{Kind: types.Image}
-	} else if k, ok := namedKinds[name]; ok {
-		return types.Scalar(k)
+	case name == "ocl_sampler":
+		return types.Scalar(types.Sampler)
+	case name == "ocl_event":
+		return types.Scalar(types.Event)
+	case name == "memory_order" || name == "memory_scope":
+		return types.Scalar(types.Int)
 	}
 	return nil
 }

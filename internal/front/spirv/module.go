@@ -172,7 +172,7 @@ func (m *Module) readHeader() {
 		case spv.OpExtension:
 			name, _ := spv.CutString(in.Args)
 			m.Extensions = append(m.Extensions, name)
-			if !slices.Contains(knownExtensions, name) {
+			if !knownExtensions.has(name) {
 				m.refusal = cmp.Or(m.refusal, unsupported("the extension %q is not supported on this device", name))
 			}
 		case spv.OpMemoryModel:

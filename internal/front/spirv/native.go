@@ -31,7 +31,7 @@ func (m *Module) NeedsTranslation() bool {
 // extension which we lack is for the driver to judge, except that OpenCL has no
 // capability that brings an execution mode of rounding or flushing.
 func (m *Module) hasStrayTerms() bool {
-	foreign := slices.ContainsFunc(m.Extensions, func(name string) bool { return !slices.Contains(knownExtensions, name) })
+	foreign := slices.ContainsFunc(m.Extensions, func(name string) bool { return !knownExtensions.has(name) })
 	for i := range m.refusals {
 		if m.refusal == nil || !foreign && m.at(i).Op == spv.OpExecutionMode {
 			return true

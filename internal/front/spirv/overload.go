@@ -91,7 +91,8 @@ func (c *imported) plainCall(params []*types.Type) *value {
 	c.useScope(c.callee.Scope)
 	texts := make([]string, len(params))
 	for i, id := range c.args {
-		if texts[i] = c.value(id).text; params[i].Lane().IsSigned() {
+		texts[i] = c.value(id).text
+		if params[i].Lane().IsSigned() {
 			texts[i] = c.value(id).signed()
 		}
 	}

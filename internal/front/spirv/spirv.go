@@ -32,6 +32,9 @@ type unsupportedError struct{ what string }
 func (e unsupportedError) Error() string        { return e.what }
 func (e unsupportedError) Is(target error) bool { return target == errors.ErrUnsupported }
 
+// unsupported and the others that make errors are not worth their size inlined.
+//
+//go:noinline
 func unsupported(format string, args ...any) error {
 	return unsupportedError{fmt.Sprintf(format, args...)}
 }
@@ -39,6 +42,7 @@ func unsupported(format string, args ...any) error {
 // A failure unwinds to the nearest [try].
 type failure struct{ err error }
 
+//go:noinline
 func fail(err error) { panic(failure{err}) }
 
 // lacks fails on something that the translation cannot express.
@@ -46,6 +50,7 @@ func lacks(format string, args ...any) {
 	fail(unsupported(format+" is not supported on this device", args...))
 }
 
+//go:noinline
 func damaged(format string, args ...any) {
 	fail(fmt.Errorf("the module is damaged: "+format, args...))
 }

@@ -1,7 +1,6 @@
 package spirv
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/spv"
@@ -12,76 +11,84 @@ import (
 type terms struct {
 	noun string
 	// The translation does what an honoured term says, or else refuses.
-	honoured []string
+	honoured names
 	// A hint advises, permits or promises. A right module gives the same results
 	// without it.
-	hints []string
+	hints names
 }
 
-func sorted(noun, honoured, hints string) terms {
-	return terms{noun, strings.Fields(honoured), strings.Fields(hints)}
+// names is a list with white space between them.
+type names string
+
+func (list names) has(name string) bool {
+	for listed := range strings.FieldsSeq(string(list)) {
+		if listed == name {
+			return true
+		}
+	}
+	return false
 }
 
 // vocabulary has the kinds of operand that modify something. The others are
 // looked up where they are used: storage classes and images in types.go,
 // built-in variables in global.go.
-var vocabulary = map[spv.Kind]terms{
-	spv.KindCapability: sorted("capability",
+var vocabulary = [spv.NumKinds]terms{
+	spv.KindCapability: {"capability",
 		`Addresses Linkage Kernel Vector16 Float16Buffer Float16 Float64 Int8 Int16 Int64 Int64Atomics
 		ImageBasic ImageReadWrite LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer GenericPointer Groups SubgroupDispatch
 		AtomicFloat32AddEXT AtomicFloat64AddEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT
 		DenormPreserve SignedZeroInfNanPreserve RoundingModeRTE`,
 		`UniformDecoration ExpectAssumeKHR OptNoneINTEL UnstructuredLoopControlsINTEL FPFastMathModeINTEL MemoryAccessAliasingINTEL
-		KernelAttributesINTEL FPGAKernelAttributesINTEL FPGALoopControlsINTEL RuntimeAlignedAttributeINTEL DebugInfoModuleINTEL`),
+		KernelAttributesINTEL FPGAKernelAttributesINTEL FPGALoopControlsINTEL RuntimeAlignedAttributeINTEL DebugInfoModuleINTEL`},
 
-	spv.KindExecutionMode: sorted("execution mode",
+	spv.KindExecutionMode: {"execution mode",
 		`LocalSize LocalSizeId ContractionOff Initializer Finalizer SubgroupSize SubgroupsPerWorkgroup SubgroupsPerWorkgroupId
 		DenormPreserve SignedZeroInfNanPreserve RoundingModeRTE`,
 		`LocalSizeHint LocalSizeHintId VecTypeHint
-		MaxWorkgroupSizeINTEL MaxWorkDimINTEL NoGlobalOffsetINTEL NumSIMDWorkitemsINTEL SchedulerTargetFmaxMhzINTEL`),
+		MaxWorkgroupSizeINTEL MaxWorkDimINTEL NoGlobalOffsetINTEL NumSIMDWorkitemsINTEL SchedulerTargetFmaxMhzINTEL`},
 
-	spv.KindDecoration: sorted("decoration",
+	spv.KindDecoration: {"decoration",
 		`SpecId CPacked Offset ArrayStride BuiltIn Volatile Coherent SaturatedConversion FPRoundingMode NoContraction NoSignedWrap
 		FuncParamAttr LinkageAttributes Alignment AlignmentId`,
 		`RelaxedPrecision Restrict Aliased RestrictPointer AliasedPointer Constant NonWritable NonReadable Uniform UniformId
-		FPFastMathMode MaxByteOffset MaxByteOffsetId NoUnsignedWrap UserSemantic UserTypeGOOGLE AliasScopeINTEL NoAliasINTEL`),
+		FPFastMathMode MaxByteOffset MaxByteOffsetId NoUnsignedWrap UserSemantic UserTypeGOOGLE AliasScopeINTEL NoAliasINTEL`},
 
-	spv.KindFunctionParameterAttribute: sorted("parameter attribute",
-		"Zext Sext ByVal NoAlias NoWrite", "Sret NoCapture NoReadWrite RuntimeAlignedINTEL"),
-	spv.KindLinkageType:    sorted("linkage type", "Import", "Export LinkOnceODR"),
-	spv.KindFPRoundingMode: sorted("rounding mode", "RTE RTZ RTP RTN", ""),
-	spv.KindGroupOperation: sorted("group operation", "Reduce InclusiveScan ExclusiveScan", ""),
-	spv.KindImageFormat:    sorted("image format", "Unknown", ""),
-	spv.KindMemoryAccess:   sorted("memory operand", "Volatile Aligned", "Nontemporal AliasScopeINTELMask NoAliasINTELMask"),
+	spv.KindFunctionParameterAttribute: {"parameter attribute",
+		"Zext Sext ByVal NoAlias NoWrite", "Sret NoCapture NoReadWrite RuntimeAlignedINTEL"},
+	spv.KindLinkageType:    {"linkage type", "Import", "Export LinkOnceODR"},
+	spv.KindFPRoundingMode: {"rounding mode", "RTE RTZ RTP RTN", ""},
+	spv.KindGroupOperation: {"group operation", "Reduce InclusiveScan ExclusiveScan", ""},
+	spv.KindImageFormat:    {"image format", "Unknown", ""},
+	spv.KindMemoryAccess:   {"memory operand", "Volatile Aligned", "Nontemporal AliasScopeINTELMask NoAliasINTELMask"},
 	// An image has one level of detail, to which any other is clamped.
-	spv.KindImageOperands: sorted("image operand", "SignExtend ZeroExtend", "Lod Nontemporal"),
+	spv.KindImageOperands: {"image operand", "SignExtend ZeroExtend", "Lod Nontemporal"},
 
-	spv.KindFPFastMathMode:   sorted("fast math mode", "", "NotNaN NotInf NSZ AllowRecip Fast AllowContractFastINTEL AllowReassocINTEL"),
-	spv.KindFunctionControl:  sorted("function control", "", "Inline DontInline Pure Const OptNoneINTEL"),
-	spv.KindSelectionControl: sorted("selection control", "", "Flatten DontFlatten"),
-	spv.KindLoopControl: sorted("loop control", "",
+	spv.KindFPFastMathMode:   {"fast math mode", "", "NotNaN NotInf NSZ AllowRecip Fast AllowContractFastINTEL AllowReassocINTEL"},
+	spv.KindFunctionControl:  {"function control", "", "Inline DontInline Pure Const OptNoneINTEL"},
+	spv.KindSelectionControl: {"selection control", "", "Flatten DontFlatten"},
+	spv.KindLoopControl: {"loop control", "",
 		`Unroll DontUnroll DependencyInfinite DependencyLength MinIterations MaxIterations IterationMultiple PeelCount PartialCount
 		InitiationIntervalINTEL MaxConcurrencyINTEL DependencyArrayINTEL PipelineEnableINTEL LoopCoalesceINTEL MaxInterleavingINTEL
-		SpeculatedIterationsINTEL NoFusionINTEL LoopCountINTEL MaxReinvocationDelayINTEL`),
+		SpeculatedIterationsINTEL NoFusionINTEL LoopCountINTEL MaxReinvocationDelayINTEL`},
 }
 
 // knownExtensions have no effect but through terms that the vocabulary judges.
 // Another might change what a known instruction means.
-var knownExtensions = strings.Fields(`SPV_KHR_no_integer_wrap_decoration SPV_KHR_non_semantic_info SPV_KHR_linkonce_odr
+const knownExtensions names = `SPV_KHR_no_integer_wrap_decoration SPV_KHR_non_semantic_info SPV_KHR_linkonce_odr
 	SPV_KHR_expect_assume SPV_KHR_float_controls SPV_EXT_shader_atomic_float_add SPV_EXT_shader_atomic_float_min_max
 	SPV_EXT_optnone SPV_INTEL_optnone SPV_INTEL_unstructured_loop_controls SPV_INTEL_fp_fast_math_mode
 	SPV_INTEL_memory_access_aliasing SPV_INTEL_kernel_attributes SPV_INTEL_fpga_loop_controls SPV_INTEL_runtime_aligned
-	SPV_INTEL_debug_module SPV_GOOGLE_decorate_string SPV_GOOGLE_hlsl_functionality1 SPV_GOOGLE_user_type`)
+	SPV_INTEL_debug_module SPV_GOOGLE_decorate_string SPV_GOOGLE_hlsl_functionality1 SPV_GOOGLE_user_type`
 
 // judge returns an error for the first term that is refused.
 func judge(operands []spv.Operand) error {
 	for _, o := range operands {
-		known, judged := vocabulary[o.Kind]
-		if !judged {
+		known := &vocabulary[o.Kind]
+		if known.noun == "" {
 			continue
 		}
 		for _, name := range o.Kind.Names(o.Words[0]) {
-			if !slices.Contains(known.honoured, name) && !slices.Contains(known.hints, name) {
+			if !known.honoured.has(name) && !known.hints.has(name) {
 				return unsupported("the %s %s is not supported on this device", known.noun, name)
 			}
 		}

@@ -55,7 +55,7 @@ func TestEveryTermIsClassified(t *testing.T) {
 		}
 		isRefused, classes := slices.Contains(refused[kind.String()], name), 0
 		translated := lookedUp[kind] != nil && lookedUp[kind](value)
-		for _, is := range []bool{translated, isRefused, slices.Contains(known.honoured, name), slices.Contains(known.hints, name)} {
+		for _, is := range []bool{translated, isRefused, known.honoured.has(name), known.hints.has(name)} {
 			if is {
 				classes++
 			}
@@ -71,11 +71,15 @@ func TestEveryTermIsClassified(t *testing.T) {
 }
 
 func TestTermsOutsideTheGrammar(t *testing.T) {
-	for kind, known := range vocabulary {
+	for kind := range spv.NumKinds {
+		known := vocabulary[kind]
+		if known.noun == "" {
+			continue
+		}
 		if judge([]spv.Operand{{Kind: kind, Words: []uint32{1 << 30}}}) == nil {
 			t.Errorf("an unknown %v is accepted", kind)
 		}
-		for _, name := range slices.Concat(known.honoured, known.hints) {
+		for _, name := range strings.Fields(string(known.honoured + " " + known.hints)) {
 			if _, ok := kind.Value(name); !ok {
 				t.Errorf("the grammar has no %v %s", kind, name)
 			}

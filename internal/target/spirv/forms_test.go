@@ -46,7 +46,7 @@ func callOf(f *lib.Func, lists [][]*types.Type) string {
 			case t.Kind == types.Event:
 				args = append(args, "0")
 			default:
-				args = append(args, fmt.Sprintf("(%s)0", t.Verbose()))
+				args = append(args, fmt.Sprintf("(%v)0", t))
 			}
 		}
 		return fmt.Sprintf("%s(%s);\n", f.Name, strings.Join(args, ", "))

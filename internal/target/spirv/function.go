@@ -92,7 +92,8 @@ func (w *writer) function(fn *ast.Func, self id, entry bool) {
 		signature = append(signature, w.passed(t))
 		return p
 	}
-	if w.result.typ = fn.Type.Elem; w.result.typ.IsRecord() {
+	w.result.typ = fn.Type.Elem
+	if w.result.typ.IsRecord() {
 		w.result = objectAt(param(w.result.typ), w.result.typ, lang.Private)
 	}
 	for _, v := range fn.Params {
@@ -101,6 +102,7 @@ func (w *writer) function(fn *ast.Func, self id, entry bool) {
 	w.stmt(fn.Body)
 	w.leave()
 
+	// Only now are the variables known, which must open the first block.
 	w.code.add(spv.OpFunction, signature[0], self, spv.FunctionControlNone, w.global(spv.OpTypeFunction, 0, signature...))
 	w.code = append(w.code, params...)
 	first.code = append(w.locals, first.code...)
@@ -116,7 +118,8 @@ func (w *writer) parameter(v *ast.Var, p id, entry bool) {
 	attribute := func(a uint32) { w.decorate(p, spv.DecorationFuncParamAttr, a) }
 	switch {
 	case t.IsRecord():
-		if w.slots[v] = objectAt(p, t, lang.Private); entry {
+		w.slots[v] = objectAt(p, t, lang.Private)
+		if entry {
 			attribute(spv.FunctionParameterAttributeByVal)
 			w.decorate(p, spv.DecorationAlignment, uint32(t.Align()))
 		}

@@ -128,7 +128,8 @@ func (w *writer) describeParams(k *ast.Func) {
 	for _, p := range k.Params {
 		t, star := p.Type, ""
 		if t.Kind == types.Pointer {
-			if t, star = t.Elem, "*"; t.Qual&types.Const != 0 {
+			t, star = t.Elem, "*"
+			if t.Qual&types.Const != 0 {
 				qualifiers.WriteString("const")
 			}
 		}

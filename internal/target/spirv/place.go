@@ -44,7 +44,8 @@ func (w *writer) slot(v *ast.Var) place {
 	p, ok := w.slots[v]
 	if !ok {
 		p = w.temporary(v.Type)
-		if w.slots[v] = p; v.Type.IsAggregate() { // which a fault may name
+		w.slots[v] = p
+		if v.Type.IsAggregate() { // which a fault may name
 			w.name(p.pointer, v.Name)
 		}
 	}
@@ -91,7 +92,9 @@ func (w *writer) place(e *ast.Expr) (p place) {
 		p.picks = e.Picks(p.picks, p.typ.Lanes())
 		return p
 	case ast.Lane:
-		if p = w.place(e.X); p.pointer != 0 && p.picks == nil && p.space != lang.Private {
+		p = w.place(e.X)
+		shared := p.pointer != 0 && p.space != lang.Private
+		if shared && p.picks == nil { // touch only that component
 			p = w.part(p, e.Type, 0)
 			p.pointer, p.align = w.op(spv.OpInBoundsPtrAccessChain, w.typeOf[p.pointer], p.pointer, w.value(e.Y)), min(p.align, e.Type.Size())
 		} else {

@@ -18,7 +18,8 @@ func (w *writer) label(s *ast.Stmt) *block {
 }
 
 func (w *writer) stmt(s *ast.Stmt) {
-	switch w.pos = s.Pos; s.Kind {
+	w.pos = s.Pos
+	switch s.Kind {
 	case ast.Block:
 		for _, inner := range s.List {
 			w.stmt(inner)
@@ -97,7 +98,8 @@ func (w *writer) loop(s *ast.Stmt) {
 	if s.Kind == ast.Do {
 		w.jump(body)
 	}
-	if w.enter(test); s.X != nil {
+	w.enter(test)
+	if s.X != nil {
 		w.branchOn(s.X, body, end)
 	}
 	w.enter(body)
@@ -105,7 +107,8 @@ func (w *writer) loop(s *ast.Stmt) {
 	w.onBreak, w.onContinue = end, next
 	w.stmt(s.Body)
 	w.onBreak, w.onContinue = outerBreak, outerContinue
-	if w.enter(next); s.Post != nil {
+	w.enter(next)
+	if s.Post != nil {
 		w.value(s.Post)
 	}
 	w.jump(test)
@@ -116,6 +119,7 @@ func (w *writer) switchOn(s *ast.Stmt) {
 	const mostCases = 16383 // in one instruction
 	x, t, end := w.value(s.X), s.X.Type, w.newBlock()
 	otherwise := end
+	// OpSwitch has no ranges, so those are tested first.
 	var singles []*ast.Stmt
 	for _, c := range s.List {
 		switch {
@@ -129,6 +133,7 @@ func (w *writer) switchOn(s *ast.Stmt) {
 			w.block = next
 		}
 	}
+	// The default of each instruction leads to the next.
 	for cases := range slices.Chunk(singles, mostCases) {
 		next := w.newBlock()
 		args, targets := []uint32{x, next.label}, []*block{next}

@@ -143,7 +143,8 @@ func (w *writer) layOut(r *record, fields []*types.Field, size int64, packed boo
 	r.fields, r.align = nil, 1
 	end, ok := int64(0), true
 	reach := func(offset, align int64) {
-		if ok = ok && offset%align == 0; offset-end >= align {
+		ok = ok && offset%align == 0
+		if offset-end >= align {
 			r.fields = append(r.fields, &types.Field{Name: "_pad", Type: types.ArrayOf(byteType, offset-end), Offset: end})
 		}
 	}

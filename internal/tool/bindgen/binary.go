@@ -24,7 +24,8 @@ func (p *Program) loadBinary(file, dir string, data []byte) (err error) {
 		return err
 	}
 	p.Name, p.Binary, p.Digest = under(from, to), data, fmt.Sprintf("%x", sha256.Sum256(data))
-	if p.Embed = embeddable.MatchString(p.Name); !p.Embed {
+	p.Embed = embeddable.MatchString(p.Name)
+	if !p.Embed {
 		p.Name = filepath.Base(file)
 	}
 	if len(p.Defines) > 0 || len(p.IncludeDirs) > 0 || p.Standard != "" {

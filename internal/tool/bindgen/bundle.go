@@ -68,10 +68,7 @@ func (c converter) convert(t *lang.Type) *types.Type {
 	case lang.Array:
 		return types.ArrayOf(c.convert(t.Elem), int64(t.Len))
 	case lang.Pointer:
-		if t.Space == lang.Local {
-			return types.PointerTo(c.convert(t.Elem).In(lang.Local))
-		}
-		return types.PointerTo(c.convert(t.Elem))
+		return types.PointerTo(c.convert(t.Elem).In(t.Space))
 	case lang.Struct, lang.Union:
 		if c[t] == nil {
 			c[t] = c.record(t)
@@ -91,8 +88,5 @@ func (c converter) record(t *lang.Type) *types.Type {
 	for _, f := range t.Fields {
 		r.Fields = append(r.Fields, &types.Field{Name: f.Name, Offset: int64(f.Offset), Type: c.convert(f.Type)})
 	}
-	if r.Union {
-		return &types.Type{Kind: types.Union, Record: r}
-	}
-	return &types.Type{Kind: types.Struct, Record: r}
+	return &types.Type{Kind: t.Kind, Record: r}
 }

@@ -1,39 +1,41 @@
 package bindgen
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front"
-	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
 func (p *Program) loadSource(file, dir, text string, read func(string) ([]byte, error)) error {
-	checked, err := front.CheckWithMacros(&lang.Source{Name: filepath.ToSlash(file), Text: []byte(text), Read: read}, &p.Options)
-	if err != nil {
-		return err
-	}
-	p.unit, p.Warnings = checked.Unit, checked.Warnings
-
 	cwd, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	c := collector{cwd: cwd, read: read, texts: map[string]string{}}
+	c := collector{cwd: cwd, texts: map[string]string{}}
 	for _, dir := range p.IncludeDirs {
 		c.dirs = append(c.dirs, c.abs(dir))
 	}
-	c.add(c.abs(file), text)
-	for _, in := range checked.Text.Included {
-		c.add(c.abs(in.Path), in.Text)
+	c.texts[c.abs(file)] = normal(text)
+	src := &lang.Source{Name: filepath.ToSlash(file), Text: []byte(text), Read: func(path string) ([]byte, error) {
+		data, err := read(path)
+		if err == nil {
+			c.texts[c.abs(path)] = normal(string(data))
+		}
+		return data, err
+	}}
+
+	checked, err := front.CheckWithMacros(src, &p.Options)
+	if err != nil {
+		return err
 	}
-	if err := c.followIncludes(); err != nil {
+	p.unit, p.Warnings = checked.Unit, checked.Warnings
+	// Flattening also reads the headers behind conditions that are false here, which a
+	// driver or another define may make true.
+	if _, err := front.Flatten(src, &p.Options, nil); err != nil {
 		return err
 	}
 
@@ -52,10 +54,7 @@ func (p *Program) loadSource(file, dir, text string, read func(string) ([]byte, 
 type collector struct {
 	cwd   string
 	dirs  []string
-	read  func(string) ([]byte, error)
 	texts map[string]string
-	queue []string // files whose includes are still to be followed
-	bytes int
 }
 
 func (c *collector) abs(path string) string {
@@ -63,38 +62,6 @@ func (c *collector) abs(path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(c.cwd, path)
-}
-
-func (c *collector) add(path, text string) {
-	if _, known := c.texts[path]; !known {
-		c.texts[path], c.queue, c.bytes = normal(text), append(c.queue, path), c.bytes+len(text)
-	}
-}
-
-var includeLine = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]`)
-
-// followIncludes adds the headers behind conditions that are false here, since
-// a driver or another define may make them true.
-func (c *collector) followIncludes() error {
-	for ; len(c.queue) > 0; c.queue = c.queue[1:] {
-		from := c.queue[0]
-		for _, match := range includeLine.FindAllStringSubmatch(c.texts[from], -1) {
-			for _, dir := range append([]string{filepath.Dir(from)}, c.dirs...) {
-				path := filepath.Join(dir, strings.ReplaceAll(match[1], `\`, "/"))
-				if _, known := c.texts[path]; known {
-					break
-				}
-				if data, err := c.read(path); err == nil {
-					c.add(path, string(data))
-					break
-				}
-			}
-			if c.bytes > pp.MaxSourceBytes {
-				return fmt.Errorf("with its includes it exceeds the limit of %d bytes of source", pp.MaxSourceBytes)
-			}
-		}
-	}
-	return nil
 }
 
 // root returns the folder that embedded names start from: the package's if it

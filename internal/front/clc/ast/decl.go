@@ -12,7 +12,6 @@ type Unit struct {
 	Globals   []*Var // variables that live as long as the program, but not strings
 	Records   []*types.Record
 	Enums     []*types.Enum
-	Typedefs  []*types.Type // each has its Name
 	Constants []Constant
 }
 
@@ -46,7 +45,6 @@ type Attributes struct {
 	WorkGroupSize     [3]int // reqd_work_group_size
 	WorkGroupSizeHint [3]int
 	SubGroupSize      int // intel_reqd_sub_group_size
-	VecTypeHint       *types.Type
 }
 
 // Var is a variable, a parameter, or a string or compound literal.

@@ -13,7 +13,7 @@ func (u update) emit(s *site) Value {
 	if s.kind.IsSigned() {
 		op = u.signed
 	}
-	return Value{Bitcast(s.B, x.Type, s.B.Atomic(op, s.pointer(0), asInt(s.B, x)))}
+	return Value{s.B.Recast(s.B.Atomic(op, s.pointer(0), asInt(s.B, x)), x.Type)}
 }
 
 // updateWith combines the object with a constant.

@@ -27,6 +27,7 @@ func convertAll(b *ir.Builder, x Value, from, to types.Kind) Value {
 	return out
 }
 
+// convert goes through a float wherever one side is a half.
 func convert(b *ir.Builder, x *ir.Value, from, to types.Kind, mode Rounding, sat bool) *ir.Value {
 	switch {
 	case from == to:
@@ -67,15 +68,10 @@ func resize(b *ir.Builder, x *ir.Value, from, to types.Kind) *ir.Value {
 
 // rewidth moves x to the IR type of another integer kind.
 func rewidth(b *ir.Builder, x *ir.Value, from, to types.Kind) *ir.Value {
-	switch t := Types[to]; {
-	case t == x.Type:
-		return x
-	case t == ir.I32:
-		return b.Convert(ir.OpTrunc, t, x)
-	case from.IsSigned():
-		return b.Convert(ir.OpSExt, t, x)
+	if from.IsSigned() && !x.Type.Wide() && Types[to].Wide() {
+		return b.Convert(ir.OpSExt, ir.I64, x)
 	}
-	return b.Convert(ir.OpZExt, ir.I64, x)
+	return b.Recast(x, Types[to])
 }
 
 // saturate converts between integer kinds, to the nearest value.
@@ -104,6 +100,7 @@ func floatToInt(b *ir.Builder, x *ir.Value, to types.Kind, mode Rounding, sat bo
 	if !sat {
 		return b.Extend(Cells[to], b.Convert(op, t, x))
 	}
+	// A NaN gives zero: by the maximum below, if that is the least value.
 	lo, hi := limits(to)
 	if lo < 0 {
 		x = b.Select(b.Op(ir.OpFEq, x, x), x, b.Float(x.Type, 0))
@@ -157,7 +154,7 @@ func roundsAway(b *ir.Builder, mode Rounding, negative *ir.Value) *ir.Value {
 
 // step moves a float, or the bits of a half, n values away from zero.
 func step(b *ir.Builder, x *ir.Value, n int64) *ir.Value {
-	return Bitcast(b, x.Type, b.Imm(ir.OpAdd, asInt(b, x), n))
+	return b.Recast(b.Imm(ir.OpAdd, asInt(b, x), n), x.Type)
 }
 
 // redirect corrects near, which is x rounded to nearest and widens to back,
@@ -180,5 +177,5 @@ func narrowToOdd(b *ir.Builder, x *ir.Value) *ir.Value {
 	bits := asInt(b, x)
 	sticky := b.Imm(ir.OpAdd, b.Imm(ir.OpAnd, bits, lost), lost)
 	odd := b.Imm(ir.OpAnd, b.Op(ir.OpOr, bits, sticky), ^lost)
-	return b.Convert(ir.OpFNarrow, ir.F32, Bitcast(b, ir.F64, odd))
+	return b.Convert(ir.OpFNarrow, ir.F32, b.Recast(odd, ir.F64))
 }

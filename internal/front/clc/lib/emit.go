@@ -143,15 +143,7 @@ var Spaces = [...]ir.Space{
 func bitsOf(k types.Kind) int64 { return 8 * int64(k.Size()) }
 
 // asInt returns the bits of x as an integer.
-func asInt(b *ir.Builder, x *ir.Value) *ir.Value { return Bitcast(b, x.Type.Int(), x) }
-
-// Bitcast returns the bits of x as a t.
-func Bitcast(b *ir.Builder, t ir.Type, x *ir.Value) *ir.Value {
-	if x.Type == t {
-		return x
-	}
-	return b.Convert(ir.OpBitcast, t, x)
-}
+func asInt(b *ir.Builder, x *ir.Value) *ir.Value { return b.Recast(x, x.Type.Int()) }
 
 // truth returns the int that is 1 if c is true and else 0.
 func truth(b *ir.Builder, c *ir.Value) Value {

@@ -91,8 +91,7 @@ func (s *site) collect(f fold, x *ir.Value) *ir.Value {
 	b.Store(c, s.slot(id), x, 0)
 	b.Emit(ir.OpBarrier, ir.Void, 0)
 	b.If(b.Imm(ir.OpEq, id, 0), func() {
-		total := b.Func.NewVar(x.Type)
-		b.Set(total, f.identity(s))
+		total := b.Let(f.identity(s))
 		countUp(b, b.Int(ir.I64, 0), size, b.Int(ir.I64, 1), func(i *ir.Value) {
 			before := b.Get(total)
 			after := f.combine(s, before, b.Load(x.Type, c, s.slot(i), 0))
@@ -131,8 +130,7 @@ func broadcast(s *site) Value {
 
 // countUp builds a loop whose unsigned counter goes from start to just below end.
 func countUp(b *ir.Builder, start, end, step *ir.Value, body func(i *ir.Value)) {
-	counter := b.Func.NewVar(start.Type)
-	b.Set(counter, start)
+	counter := b.Let(start)
 	b.If(b.Op(ir.OpLtU, start, end), func() {
 		b.DoWhile(func() *ir.Value {
 			i := b.Get(counter)

@@ -124,5 +124,5 @@ func nextafter(s *site, x Value) *ir.Value {
 
 func nan(s *site, x Value) *ir.Value {
 	quiet := [...]int64{0x7e00, 0x7fc00000, 0x7ff8 << 48}[s.kind-types.Half]
-	return Bitcast(s.B, Types[s.kind], s.B.Imm(ir.OpOr, x[0], quiet))
+	return s.B.Recast(s.B.Imm(ir.OpOr, x[0], quiet), Types[s.kind])
 }

@@ -68,7 +68,7 @@ func (op topBits) emit(s *site) Value {
 func bitselect(s *site, x Value) *ir.Value {
 	b := s.B
 	no, yes, mask := asInt(b, x[0]), asInt(b, x[1]), asInt(b, x[2])
-	return Bitcast(b, x[0].Type, b.Op(ir.OpXor, no, b.Op(ir.OpAnd, b.Op(ir.OpXor, no, yes), mask)))
+	return b.Recast(b.Op(ir.OpXor, no, b.Op(ir.OpAnd, b.Op(ir.OpXor, no, yes), mask)), x[0].Type)
 }
 
 func selectLane(s *site, x Value) *ir.Value {

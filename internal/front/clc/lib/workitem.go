@@ -5,13 +5,7 @@ import "github.com/cleat-go/cleat/internal/ir"
 // A query asks about the launch, and has no arguments.
 type query func(b *ir.Builder) *ir.Value
 
-func (f query) emit(s *site) Value {
-	v := f(s.B)
-	if v.Type != Types[s.Result.Kind] {
-		v = s.B.Convert(ir.OpTrunc, ir.I32, v)
-	}
-	return Value{v}
-}
+func (f query) emit(s *site) Value { return Value{s.B.Recast(f(s.B), Types[s.Result.Kind])} }
 
 func workDim(b *ir.Builder) *ir.Value           { return b.Emit(ir.OpWorkDim, ir.I32, 0) }
 func groupSize(b *ir.Builder) *ir.Value         { return volume(b, ir.OpLocalSize) }

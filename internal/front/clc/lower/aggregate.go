@@ -48,8 +48,7 @@ func leaves(out []leaf, t *types.Type, offset int64) []leaf {
 // eachWord builds a loop over the words of an object of a size.
 func (l *lowerer) eachWord(size int64, body func(k types.Kind, at func(ir.Pointer) ir.Pointer)) {
 	b, k := l.b, wordOf(size)
-	counter := l.f.NewVar(ir.I64)
-	b.Set(counter, b.Int(ir.I64, 0))
+	counter := b.Let(b.Int(ir.I64, 0))
 	b.DoWhile(func() *ir.Value {
 		i := b.Get(counter)
 		body(k, func(p ir.Pointer) ir.Pointer { return b.Index(p, i, int64(k.Size())) })

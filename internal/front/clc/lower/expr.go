@@ -172,30 +172,25 @@ func (l *lowerer) bitcast(e *ast.Expr) value {
 		if i >= len(x) { // the padding of a 3-vector
 			return b.Int(lib.Types[from].Int(), 0)
 		}
-		return lib.Bitcast(b, lib.Types[from].Int(), x[i])
+		return b.Recast(x[i], lib.Types[from].Int())
 	}
-	have, want := from.Size(), to.Size()
+	finish := func(bits *ir.Value) *ir.Value { return b.Recast(b.Extend(lib.Cells[to], bits), lib.Types[to]) }
+	have, want, word := from.Size(), to.Size(), lib.Types[to].Int()
 	return l.each(e.Type.Lanes(), func(i int) *ir.Value {
 		if want <= have { // cut it out of one component
 			part := bitsOf(i * want / have)
 			if shift := i * want % have; shift != 0 {
 				part = b.Imm(ir.OpShrU, part, int64(8*shift))
 			}
-			if have == 8 && want < 8 {
-				part = b.Convert(ir.OpTrunc, ir.I32, part)
-			}
-			return lib.Bitcast(b, lib.Types[to], b.Extend(lib.Cells[to], part))
+			return finish(b.Recast(part, word))
 		}
 		// Join several, the lowest first.
-		whole := b.Int(lib.Types[to].Int(), 0)
+		whole := b.Int(word, 0)
 		for j := range want / have {
 			part := b.Extend(lib.Cells[from.Unsigned()], bitsOf(i*want/have+j))
-			if want == 8 {
-				part = b.Convert(ir.OpZExt, ir.I64, part)
-			}
-			whole = b.Op(ir.OpOr, whole, b.Imm(ir.OpShl, part, int64(8*j*have)))
+			whole = b.Op(ir.OpOr, whole, b.Imm(ir.OpShl, b.Recast(part, word), int64(8*j*have)))
 		}
-		return lib.Bitcast(b, lib.Types[to], b.Extend(lib.Cells[to], whole))
+		return finish(whole)
 	})
 }
 

@@ -84,7 +84,8 @@ func (l *lowerer) place(e *ast.Expr) (p place) {
 		p.picks = e.Picks(p.picks, p.typ.Lanes())
 	case ast.Lane:
 		p = l.place(e.X)
-		if p.index = l.value(e.Y)[0]; p.inMemory() && p.picks == nil {
+		p.index = l.value(e.Y)[0]
+		if p.inMemory() && p.picks == nil {
 			lane := p.typ.Elem.With(p.typ.Qual, p.typ.Space)
 			p = place{typ: lane, pointer: l.b.Index(p.pointer, p.index, lane.Size())}
 		}

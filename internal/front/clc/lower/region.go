@@ -79,7 +79,8 @@ func (l *lowerer) region(v *ast.Var) int {
 		origin = ir.Literal
 	}
 	n := l.addRegion(describe(v.Name, v.Type, origin))
-	if l.regions[v] = n; origin != ir.Scratch {
+	l.regions[v] = n
+	if origin != ir.Scratch {
 		l.unfilled = append(l.unfilled, v)
 	}
 	return n

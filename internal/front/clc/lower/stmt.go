@@ -80,6 +80,23 @@ func (l *lowerer) stmt(s *ast.Stmt) {
 	l.depth--
 }
 
+// mark marks the start of a statement that does something, if marks are wanted.
+func (l *lowerer) mark(s *ast.Stmt) {
+	if !l.cfg.Marks || l.dead {
+		return
+	}
+	switch s.Kind {
+	case ast.Block, ast.Case, ast.Default, ast.Label:
+		return
+	case ast.Declare:
+		if !s.Var.Initialised && len(s.Var.Inits) == 0 {
+			return
+		}
+	}
+	l.at(s.Pos)
+	l.b.Mark()
+}
+
 func (l *lowerer) returnFrom(s *ast.Stmt) {
 	if s.X != nil {
 		v := l.value(s.X)

@@ -119,7 +119,7 @@ func (p *parser) attribute(a *attributes) {
 	case "intel_reqd_sub_group_size", "reqd_sub_group_size":
 		a.SubGroupSize = p.counts(id, 1)[0]
 	case "vec_type_hint":
-		a.VecTypeHint, _ = p.typeOrExpression()
+		p.typeOrExpression() // it is checked, but no target uses it
 	case "endian":
 		// Both orders are little-endian.
 		if order := p.peek().Text(); p.tok.Kind == pp.LParen && order != "host" && order != "device" {
@@ -156,18 +156,15 @@ func (p *parser) counts(id pp.Token, n int) (out [3]int) {
 }
 
 func (p *parser) skipParentheses() {
+	outside := p.parens
 	if !p.accept(pp.LParen) {
 		return
 	}
-	for depth := 1; depth > 0; p.next() {
-		switch p.tok.Kind {
-		case pp.LParen:
-			depth++
-		case pp.RParen:
-			depth--
-		case pp.EOF:
+	for p.parens > outside {
+		if p.tok.Kind == pp.EOF {
 			p.expect(pp.RParen)
 		}
+		p.next()
 	}
 }
 

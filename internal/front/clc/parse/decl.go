@@ -96,9 +96,6 @@ func (p *parser) typedef(d *declarator) {
 	if t.Enum != nil && t.Enum.Typedef == "" {
 		t.Enum.Typedef = t.Name
 	}
-	if p.level == 0 {
-		p.unit.Typedefs = append(p.unit.Typedefs, t)
-	}
 }
 
 // variable declares a variable and reads its initializer.

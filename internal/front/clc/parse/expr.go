@@ -161,7 +161,8 @@ func (p *parser) sizeOf(k keyword) *ast.Expr {
 	var t *types.Type
 	p.discard++
 	if p.tok.Kind == pp.LParen && p.isTypeStart(p.peek()) {
-		if t, _ = p.typeOrExpression(); p.tok.Kind == pp.LBrace || t.Kind == types.Vector && p.tok.Kind == pp.LParen {
+		t = p.typeOrExpression()
+		if p.tok.Kind == pp.LBrace || t.Kind == types.Vector && p.tok.Kind == pp.LParen {
 			t = p.afterType(op.Pos, t).Type
 		}
 	} else {

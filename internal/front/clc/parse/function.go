@@ -52,7 +52,6 @@ func (p *parser) declareFunction(s *specifiers, d *declarator) *function {
 		WorkGroupSize:     cmp.Or(d.attrs.WorkGroupSize, f.WorkGroupSize),
 		WorkGroupSizeHint: cmp.Or(d.attrs.WorkGroupSizeHint, f.WorkGroupSizeHint),
 		SubGroupSize:      cmp.Or(d.attrs.SubGroupSize, f.SubGroupSize),
-		VecTypeHint:       cmp.Or(d.attrs.VecTypeHint, f.VecTypeHint),
 	}
 	if f.Kernel = f.Kernel || s.kernel; f.Kernel {
 		f.Doc = cmp.Or(p.log.Set.Comment(s.pos), f.Doc)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 )
@@ -86,18 +87,18 @@ func cFunction(name string) (base string, kind types.Kind) {
 
 func (p *parser) cLibraryCall(id pp.Token) *ast.Expr {
 	base, kind := cFunction(intrinsicName(id))
-	args := p.arguments()
+	op, args := lib.Lookup(base).Op, p.arguments()
+	takesAnyFloat := slices.Contains([]lib.Op{lib.IsNan, lib.IsInf, lib.IsFinite, lib.IsNormal}, op)
 	for i, a := range args {
-		if strings.HasPrefix(base, "is") && a.Type.Kind.IsFloat() {
-			continue
+		if !takesAnyFloat || !a.Type.Kind.IsFloat() {
+			args[i] = p.assignable(a, types.Scalar(kind), passing)
 		}
-		args[i] = p.assignable(a, types.Scalar(kind), passing)
 	}
 	if slices.ContainsFunc(args, isBad) {
 		return p.bad(id.Pos)
 	}
 	e := p.builtinCall(id, base, args)
-	if kind.IsInteger() && base != "rotate" {
+	if kind.IsInteger() && op != lib.Rotate { // a count is an int
 		return p.convert(e, intType)
 	}
 	return e

@@ -37,7 +37,7 @@ func (p *parser) negate(op ast.Op, at source.Pos, x *ast.Expr) *ast.Expr {
 
 // operate applies a binary operator to two values.
 func (p *parser) operate(token pp.Token, x, y *ast.Expr) *ast.Expr {
-	op, at := ast.Mul+ast.Op(token.Kind-pp.Star), token.Pos
+	op, at := token.Kind.Operator(), token.Pos
 	a, b := x.Type, y.Type
 	integers := a.Lane().IsInteger() && b.Lane().IsInteger()
 	var e *ast.Expr

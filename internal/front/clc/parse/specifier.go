@@ -182,7 +182,7 @@ func (p *parser) wordsType(at source.Pos, w typeWords) *types.Type {
 // typeof-specifier = "typeof" "(" ( type-name | expression ) ")"
 func (p *parser) typeofSpecifier() *types.Type {
 	p.next()
-	t, _ := p.typeOrExpression()
+	t := p.typeOrExpression()
 	if t.Space == lang.Private || t.Space == lang.Generic {
 		return t.In(lang.NoSpace)
 	}
@@ -190,10 +190,10 @@ func (p *parser) typeofSpecifier() *types.Type {
 }
 
 // typeOrExpression reads either in parentheses, and returns its type.
-func (p *parser) typeOrExpression() (t *types.Type, isType bool) {
+func (p *parser) typeOrExpression() (t *types.Type) {
 	p.enter()
 	p.expect(pp.LParen)
-	if isType = p.startsType(); isType {
+	if p.startsType() {
 		t = p.typeName()
 	} else {
 		p.discard++
@@ -202,7 +202,7 @@ func (p *parser) typeOrExpression() (t *types.Type, isType bool) {
 	}
 	p.expect(pp.RParen)
 	p.leave()
-	return t, isType
+	return t
 }
 
 // type-name = specifiers abstract-declarator

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/front/clc/types"
 )
 
 // value is an operand of #if: an intmax_t or a uintmax_t.
@@ -13,12 +16,7 @@ type value struct {
 	unsigned bool
 }
 
-func truth(b bool) value {
-	if b {
-		return value{bits: 1}
-	}
-	return value{}
-}
+func truth(b bool) value { return value{bits: constant.Bool(b)} }
 
 // evaluator computes the expression of an #if as it parses it.
 type evaluator struct {
@@ -87,7 +85,8 @@ func (e *evaluator) binary(least int, live bool) value {
 		decided := op == AndAnd && x.bits == 0 || op == OrOr && x.bits != 0
 		y := e.binary(op.Precedence()+1, live && !decided)
 		if (op == Slash || op == Percent) && y.bits == 0 {
-			if y.bits = 1; live {
+			y.bits = 1
+			if live {
 				e.fail("division by zero in preprocessor expression")
 			}
 		}
@@ -96,42 +95,24 @@ func (e *evaluator) binary(least int, live bool) value {
 	return x
 }
 
-func apply(op Kind, x, y value) value {
-	a, b, unsigned := x.bits, y.bits, x.unsigned || y.unsigned
-	order := cmp.Compare(int64(a), int64(b))
+// apply computes as the compiler does in long or ulong. The divisor is not zero.
+func apply(token Kind, x, y value) value {
+	op, unsigned := token.Operator(), x.unsigned || y.unsigned
+	switch {
+	// OpenCL C would take a shift's count modulo 64.
+	case op == ast.Shl:
+		return value{x.bits << y.bits, x.unsigned}
+	case op == ast.Shr && x.unsigned:
+		return value{x.bits >> y.bits, true}
+	case op == ast.Shr:
+		return value{uint64(int64(x.bits) >> y.bits), false}
+	}
+	kind := types.Long
 	if unsigned {
-		order = cmp.Compare(a, b)
+		kind = types.ULong
 	}
-	switch op {
-	case AndAnd:
-		return truth(a != 0 && b != 0)
-	case OrOr:
-		return truth(a != 0 || b != 0)
-	case Eq, NotEq:
-		return truth((order == 0) == (op == Eq))
-	case Less, GreaterEq:
-		return truth((order < 0) == (op == Less))
-	case Greater, LessEq:
-		return truth((order > 0) == (op == Greater))
-	case Shl:
-		return value{a << b, x.unsigned}
-	case Shr:
-		if x.unsigned {
-			return value{a >> b, true}
-		}
-		return value{uint64(int64(a) >> b), false}
-	case Slash, Percent:
-		q := uint64(int64(a) / int64(b))
-		if unsigned {
-			q = a / b
-		}
-		if op == Percent {
-			q = a - q*b
-		}
-		return value{q, unsigned}
-	}
-	results := [...]uint64{Star: a * b, Plus: a + b, Minus: a - b, Amp: a & b, Caret: a ^ b, Pipe: a | b}
-	return value{results[op], unsigned}
+	bits, _ := constant.Binary(op, kind, x.bits, y.bits)
+	return value{bits, unsigned && op < ast.Less} // a truth value is signed
 }
 
 func (e *evaluator) unary(live bool) value {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 )
 
@@ -212,8 +213,5 @@ func (p *Preprocessor) query(t Token) Token {
 	} else if p.cfg.Has != nil {
 		yes = p.cfg.Has(t.Sym.Name, join(operand, false))
 	}
-	if yes {
-		return p.number(t, 1)
-	}
-	return p.number(t, 0)
+	return p.number(t, int(constant.Bool(yes)))
 }

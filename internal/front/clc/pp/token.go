@@ -1,6 +1,9 @@
 package pp
 
-import "github.com/cleat-go/cleat/internal/front/clc/source"
+import (
+	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/source"
+)
 
 // Kind is the class of a token.
 type Kind uint8
@@ -94,6 +97,9 @@ var precedences = [numKinds]uint8{
 
 // Precedence returns how tightly k binds as a binary operator, or 0.
 func (k Kind) Precedence() int { return int(precedences[k]) }
+
+// Operator returns what k, from Star to OrOr, does between two operands.
+func (k Kind) Operator() ast.Op { return ast.Mul + ast.Op(k-Star) }
 
 // Symbol is an interned spelling.
 type Symbol struct {

@@ -22,10 +22,10 @@ type Text struct {
 	Logical string
 
 	physical string
-	splices  []int32 // offsets in Logical where a continuation was removed
+	splices  []int // offsets in Logical where a continuation was removed
 	once     sync.Once
-	lines    []int32 // offsets in Logical where each physical line starts
-	starts   []int32 // the same lines' offsets in physical
+	lines    []int // offsets in Logical where each physical line starts
+	starts   []int // the same lines' offsets in physical
 }
 
 // NewText applies the first two phases of C's translation to raw.
@@ -53,7 +53,7 @@ func NewText(raw string) *Text {
 		if i < len(raw) && raw[i] == '\n' {
 			out.Grow(len(raw) - done)
 			out.WriteString(raw[done:slash])
-			t.splices = append(t.splices, int32(out.Len()))
+			t.splices = append(t.splices, out.Len())
 			done = i + 1
 		}
 	}
@@ -77,20 +77,18 @@ func Quote(s string) string {
 	return string(append(out, '"'))
 }
 
-func lineStarts(s string) []int32 {
-	starts := make([]int32, 1, strings.Count(s, "\n")+1)
-	for i := 0; ; {
-		n := strings.IndexByte(s[i:], '\n')
-		if n < 0 {
-			return starts
+func lineStarts(s string) []int {
+	starts := make([]int, 1, strings.Count(s, "\n")+1)
+	for line := range strings.Lines(s) {
+		if strings.HasSuffix(line, "\n") {
+			starts = append(starts, starts[len(starts)-1]+len(line))
 		}
-		i += n + 1
-		starts = append(starts, int32(i))
 	}
+	return starts
 }
 
 // line returns the index of the physical line that holds an offset.
-func (t *Text) line(offset int32) int {
+func (t *Text) line(offset int) int {
 	t.once.Do(func() {
 		t.starts = lineStarts(t.physical)
 		t.lines = t.starts
@@ -104,12 +102,12 @@ func (t *Text) line(offset int32) int {
 }
 
 // LineNumber returns the number of the physical line that holds an offset in Logical.
-func (t *Text) LineNumber(offset int) int { return t.line(int32(offset)) + 1 }
+func (t *Text) LineNumber(offset int) int { return t.line(offset) + 1 }
 
 // Written returns the lines of Logical between two offsets with their continuations
 // put back. Each offset starts a line, or ends the text.
 func (t *Text) Written(from, to int) string {
-	first, last := t.line(int32(from)), t.line(int32(to))
+	first, last := t.line(from), t.line(to)
 	if to >= len(t.Logical) {
 		return t.physical[t.starts[first]:]
 	}
@@ -127,7 +125,7 @@ type File struct {
 
 // lineMark records a #line directive.
 type lineMark struct {
-	offset int32
+	offset int
 	shift  int
 	name   string
 }
@@ -136,14 +134,14 @@ type lineMark struct {
 // the given file name unless that is empty.
 func (f *File) Renumber(offset, line int, name string) {
 	if name == "" {
-		name = f.position(int32(offset)).File
+		name = f.position(offset).File
 	}
-	f.marks = append(f.marks, lineMark{int32(offset), line - 1 - f.line(int32(offset)), name})
+	f.marks = append(f.marks, lineMark{offset, line - 1 - f.line(offset), name})
 }
 
-func (f *File) position(offset int32) lang.Position {
+func (f *File) position(offset int) lang.Position {
 	n := f.line(offset)
-	p := lang.Position{File: f.Name, Line: n + 1, Column: int(offset-f.lines[n]) + 1}
+	p := lang.Position{File: f.Name, Line: n + 1, Column: offset - f.lines[n] + 1}
 	if i := sort.Search(len(f.marks), func(i int) bool { return f.marks[i].offset > offset }); i > 0 {
 		p.File, p.Line = f.marks[i-1].name, p.Line+f.marks[i-1].shift
 	}
@@ -214,7 +212,7 @@ func (s *Set) Position(p Pos) lang.Position {
 		return lang.Position{}
 	}
 	f := s.file(p)
-	return f.position(int32(p - f.Base))
+	return f.position(int(p - f.Base))
 }
 
 // Line returns the text of the line that [Set.Position] gives for p.
@@ -223,7 +221,7 @@ func (s *Set) Line(p Pos) string {
 		return ""
 	}
 	f := s.file(p)
-	n := f.line(int32(p - f.Base))
+	n := f.line(int(p - f.Base))
 	line, _, _ := strings.Cut(f.physical[f.starts[n]:], "\n")
 	return line
 }

@@ -25,53 +25,46 @@ func Builtin(name string) *Type {
 }
 
 // List spells types with commas between them.
-func List(list []*Type) string {
-	names := make([]string, len(list))
-	for i, t := range list {
-		names[i] = t.String()
+func List(types []*Type) string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		names[i] = t.spell("")
 	}
 	return strings.Join(names, ", ")
 }
 
 // String spells t as C does, with typedef names where it was written so. The
 // default address spaces, private and generic, are left out.
-func (t *Type) String() string { return t.spell("", false) }
-
-// Verbose is String with every address space shown.
-func (t *Type) Verbose() string { return t.spell("", true) }
+func (t *Type) String() string { return t.spell("") }
 
 // spell writes t around inner, the declarator so far.
-func (t *Type) spell(inner string, verbose bool) string {
+func (t *Type) spell(inner string) string {
 	if t.Name == "" {
 		switch t.Kind {
 		case Pointer:
-			inner = "*" + strings.TrimSpace(t.qualifiers(false)+inner)
+			inner = "*" + strings.TrimSpace(t.qualifiers()+inner)
 			if t.Elem.Name == "" && (t.Elem.Kind == Array || t.Elem.Kind == Func) {
 				inner = "(" + inner + ")"
 			}
-			return t.Elem.spell(inner, verbose)
+			return t.Elem.spell(inner)
 		case Array:
 			if t.Len < 0 {
-				return t.Elem.spell(inner+"[]", verbose)
+				return t.Elem.spell(inner + "[]")
 			}
-			return t.Elem.spell(inner+"["+strconv.FormatInt(t.Len, 10)+"]", verbose)
+			return t.Elem.spell(inner + "[" + strconv.FormatInt(t.Len, 10) + "]")
 		case Func:
-			params := make([]string, len(t.Params))
-			for i, p := range t.Params {
-				params[i] = p.spell("", verbose)
-			}
-			return t.Elem.spell(inner+"("+strings.Join(params, ", ")+")", verbose)
+			return t.Elem.spell(inner + "(" + List(t.Params) + ")")
 		}
 	}
 	if inner != "" && inner[0] != '[' {
 		inner = " " + inner
 	}
-	return t.qualifiers(verbose) + t.baseName() + inner
+	return t.qualifiers() + t.baseName() + inner
 }
 
-func (t *Type) qualifiers(verbose bool) string {
+func (t *Type) qualifiers() string {
 	var s string
-	if t.Space != lang.NoSpace && (verbose || t.Space != lang.Private && t.Space != lang.Generic) {
+	if t.Space != lang.NoSpace && t.Space != lang.Private && t.Space != lang.Generic {
 		s = t.Space.String() + " "
 	}
 	for i, name := range [...]string{"const ", "volatile ", "restrict "} {

@@ -6,7 +6,11 @@
 // arithmetic types can be compared with ==.
 package types
 
-import "github.com/cleat-go/cleat/internal/lang"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/lang"
+)
 
 // Kind is the outermost form of a type. An enumeration has an integer kind and a
 // non-nil Type.Enum.
@@ -250,14 +254,4 @@ func Same(a, b *Type) bool {
 }
 
 // SameParams reports whether two function types take the same parameters.
-func SameParams(a, b *Type) bool {
-	if len(a.Params) != len(b.Params) {
-		return false
-	}
-	for i, p := range a.Params {
-		if !Same(p, b.Params[i]) {
-			return false
-		}
-	}
-	return true
-}
+func SameParams(a, b *Type) bool { return slices.EqualFunc(a.Params, b.Params, Same) }

@@ -46,20 +46,34 @@ func (g Gen) leastNormal() float64 {
 	return by(g, 0x1p-126, 0x1p-1022)
 }
 
+// The next few are used hundreds of times, so inlining them would swell every program.
+
 // k returns a constant.
+//
+//go:noinline
 func (g Gen) k(x float64) val { return g.B.Float(g.T, x) }
 
-func (g Gen) add(x, y val) val    { return g.B.Op(ir.OpFAdd, x, y) }
-func (g Gen) sub(x, y val) val    { return g.B.Op(ir.OpFSub, x, y) }
-func (g Gen) mul(x, y val) val    { return g.B.Op(ir.OpFMul, x, y) }
-func (g Gen) div(x, y val) val    { return g.B.Op(ir.OpFDiv, x, y) }
+//go:noinline
+func (g Gen) add(x, y val) val { return g.B.Op(ir.OpFAdd, x, y) }
+
+//go:noinline
+func (g Gen) sub(x, y val) val { return g.B.Op(ir.OpFSub, x, y) }
+
+//go:noinline
+func (g Gen) mul(x, y val) val { return g.B.Op(ir.OpFMul, x, y) }
+
+//go:noinline
 func (g Gen) fma(x, y, z val) val { return g.B.Op(ir.OpFMA, x, y, z) }
-func (g Gen) neg(x val) val       { return g.B.Op(ir.OpFNeg, x) }
-func (g Gen) abs(x val) val       { return g.B.Op(ir.OpFAbs, x) }
-func (g Gen) sqrt(x val) val      { return g.B.Op(ir.OpSqrt, x) }
-func (g Gen) rint(x val) val      { return g.B.Op(ir.OpRint, x) }
-func (g Gen) floor(x val) val     { return g.B.Op(ir.OpFloor, x) }
-func (g Gen) trunc(x val) val     { return g.B.Op(ir.OpFTrunc, x) }
+
+//go:noinline
+func (g Gen) abs(x val) val { return g.B.Op(ir.OpFAbs, x) }
+
+func (g Gen) div(x, y val) val { return g.B.Op(ir.OpFDiv, x, y) }
+func (g Gen) neg(x val) val    { return g.B.Op(ir.OpFNeg, x) }
+func (g Gen) sqrt(x val) val   { return g.B.Op(ir.OpSqrt, x) }
+func (g Gen) rint(x val) val   { return g.B.Op(ir.OpRint, x) }
+func (g Gen) floor(x val) val  { return g.B.Op(ir.OpFloor, x) }
+func (g Gen) trunc(x val) val  { return g.B.Op(ir.OpFTrunc, x) }
 
 // fnma returns z - x*y, rounded once.
 func (g Gen) fnma(x, y, z val) val { return g.fma(g.neg(x), y, z) }
@@ -107,6 +121,15 @@ func (g Gen) unless(ok, usual val, rare func() val) val {
 	return g.unlessAll(ok, []val{usual}, func() []val { return []val{rare()} })[0]
 }
 
+// unlessBoth is unless for two values.
+func (g Gen) unlessBoth(ok, x, y val, rare func() (_, _ val)) (_, _ val) {
+	out := g.unlessAll(ok, []val{x, y}, func() []val {
+		x, y := rare()
+		return []val{x, y}
+	})
+	return out[0], out[1]
+}
+
 // unlessAll is unless for several values.
 func (g Gen) unlessAll(ok val, usual []val, rare func() []val) []val {
 	b := g.B
@@ -118,8 +141,7 @@ func (g Gen) unlessAll(ok val, usual []val, rare func() []val) []val {
 	}
 	vars := make([]ir.Var, len(usual))
 	for i, v := range usual {
-		vars[i] = b.Func.NewVar(v.Type)
-		b.Set(vars[i], v)
+		vars[i] = b.Let(v)
 	}
 	cold, end := b.NewBlock(), b.NewBlock()
 	cold.Cold = true

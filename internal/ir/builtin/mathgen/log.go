@@ -34,12 +34,11 @@ func (g Gen) splitPositive(x val) (f, e val) {
 // splitAny is split for any x. Where the logarithm is infinite or a NaN, so is e.
 func (g Gen) splitAny(x val) (f, e val) {
 	f, e = g.split(x)
-	out := g.unlessAll(g.positiveNormal(x), []val{f, e}, func() []val {
+	return g.unlessBoth(g.positiveNormal(x), f, e, func() (_, _ val) {
 		f, e := g.splitPositive(x)
 		e = g.sel(g.above(x, 0), e, g.sel(g.is(x, 0), g.k(-inf), g.k(nan)))
-		return []val{f, g.sel(g.is(x, inf), x, e)}
+		return f, g.sel(g.is(x, inf), x, e)
 	})
-	return out[0], out[1]
 }
 
 // Log returns the natural logarithm.
@@ -70,11 +69,7 @@ func (g Gen) log1p(x val) val {
 	_, e := g.split(u)
 	scale := g.twoTo(g.sub(g.k(g.shifter()), e))
 	f := g.fma(x, scale, g.plus(scale, -1)) // as in split, but without the rounding of u
-	out := g.unlessAll(g.within(u, g.leastNormal(), 0x1p100), []val{f, e}, func() []val {
-		f, e := g.splitAny(u)
-		return []val{f, e}
-	})
-	f, e = out[0], out[1]
+	f, e = g.unlessBoth(g.within(u, g.leastNormal(), 0x1p100), f, e, func() (_, _ val) { return g.splitAny(u) })
 	return g.fma(g.mul(f, f), g.poly(log1pPoly, f), g.fma(e, g.k(math.Ln2), f))
 }
 

@@ -45,21 +45,13 @@ func (g Gen) Modf(x *ir.Value) (fraction, whole *ir.Value) {
 	return g.Copysign(g.sel(g.eq(x, whole), g.k(0), g.sub(x, whole)), x), whole
 }
 
-// asI32 narrows an integer as wide as g's type.
-func (g Gen) asI32(n val) val {
-	if n.Type == ir.I32 {
-		return n
-	}
-	return g.B.Convert(ir.OpTrunc, ir.I32, n)
-}
-
 // normalise returns the bits of x, scaled to be normal, and its exponent as an
 // I32, for a finite x that is not zero.
 func (g Gen) normalise(x val) (bits, e val) {
 	const lift = 64
 	b, tiny := g.B, g.below(g.abs(x), g.leastNormal())
 	bits = g.bits(g.sel(tiny, g.times(x, 1<<lift), x))
-	field := b.Imm(ir.OpAnd, g.asI32(b.Imm(ir.OpShrU, bits, g.fractionBits())), 2*g.bias()+1)
+	field := b.Imm(ir.OpAnd, b.Recast(b.Imm(ir.OpShrU, bits, g.fractionBits()), ir.I32), 2*g.bias()+1)
 	return bits, b.Op(ir.OpSub, field, g.sel(tiny, b.Int(ir.I32, g.bias()+lift), b.Int(ir.I32, g.bias())))
 }
 
@@ -98,10 +90,7 @@ func (g Gen) ldexp(x, n val, steps int) val {
 	}
 	b := g.B
 	last := b.Imm(ir.OpMinS, b.Imm(ir.OpMaxS, n, 1-g.bias()), g.bias())
-	field := b.Imm(ir.OpAdd, last, g.bias())
-	if g.T == ir.F64 {
-		field = b.Convert(ir.OpZExt, ir.I64, field)
-	}
+	field := b.Recast(b.Imm(ir.OpAdd, last, g.bias()), g.T.Int())
 	return g.mul(g.ldexp(x, b.Op(ir.OpSub, n, last), steps-1), g.float(b.Imm(ir.OpShl, field, g.fractionBits())))
 }
 

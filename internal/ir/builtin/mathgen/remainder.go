@@ -23,9 +23,8 @@ func (g Gen) divideOnce(a, d, estimate val) (r, q val) {
 func (g Gen) divide(a, d val) (r, q val) {
 	b, limit := g.B, math.Ldexp(1, int(g.fractionBits()))
 	estimate := g.div(a, d)
-	out := g.unlessAll(g.below(estimate, limit), []val{a, estimate}, func() []val {
-		rest := b.Func.NewVar(g.T)
-		b.Set(rest, g.k(nan))
+	a, estimate = g.unlessBoth(g.below(estimate, limit), a, estimate, func() (_, _ val) {
+		rest := b.Let(g.k(nan))
 		b.If(g.and(g.below(a, inf), g.above(d, 0)), func() {
 			b.Set(rest, a)
 			_, low := g.normalise(d)
@@ -40,9 +39,9 @@ func (g Gen) divide(a, d val) (r, q val) {
 			})
 		})
 		a := b.Get(rest)
-		return []val{a, g.div(a, d)}
+		return a, g.div(a, d)
 	})
-	return g.divideOnce(out[0], d, out[1])
+	return g.divideOnce(a, d, estimate)
 }
 
 // Fmod returns x - y*trunc(x/y), exactly.

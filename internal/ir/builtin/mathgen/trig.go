@@ -37,11 +37,7 @@ func (g Gen) reduce(x val, how reduction) (r, odd val) {
 		return g.lessMultiple(x, n, g.row(piParts)[:2], step), odd
 	}
 	r = g.lessMultiple(x, n, g.row(piParts), step)
-	out := g.unlessAll(g.below(g.abs(x), by(g, 0x1p15, 0x1p30)), []val{r, odd}, func() []val {
-		r, odd := g.reduceHuge(x, how)
-		return []val{r, odd}
-	})
-	return out[0], out[1]
+	return g.unlessBoth(g.below(g.abs(x), by(g, 0x1p15, 0x1p30)), r, odd, func() (_, _ val) { return g.reduceHuge(x, how) })
 }
 
 // turns returns the fraction of |x|/(2*pi) in two words. As Payne and Hanek
@@ -53,7 +49,7 @@ func (g Gen) turns(x val) (hi, lo val) {
 	e := b.Imm(ir.OpSub, b.Imm(ir.OpShrU, bits, g.fractionBits()), g.bias()+g.fractionBits())
 	significand := b.Imm(ir.OpOr, b.Imm(ir.OpAnd, bits, 1<<g.fractionBits()-1), 1<<g.fractionBits())
 	significand = b.Op(ir.OpShl, significand, b.Imm(ir.OpAnd, e, 7))
-	whole := b.Imm(ir.OpMaxS, b.Imm(ir.OpShrS, g.asI32(e), 3), turnsPoint-int64(len(turnsPerRadian)))
+	whole := b.Imm(ir.OpMaxS, b.Imm(ir.OpShrS, b.Recast(e, ir.I32), 3), turnsPoint-int64(len(turnsPerRadian)))
 	end := b.Index(b.Advance(b.Base(g.turnsRegion()), turnsPoint), b.Convert(ir.OpSExt, ir.I64, whole), -1)
 	var w [3]val
 	for i := range w {
