@@ -126,7 +126,7 @@ var Queries = [lib.NumOps]Query{
 func QueryOf(builtIn uint32) *lib.Func {
 	for op := range lib.NumOps {
 		if Queries[op].Lanes > 0 && Queries[op].BuiltIn == builtIn {
-			return op.Func()
+			return op.Funcs()[0]
 		}
 	}
 	return nil

@@ -56,7 +56,11 @@ func callOf(f *lib.Func, lists [][]*types.Type) string {
 
 func TestEveryBuiltInFunctionHasAForm(t *testing.T) {
 	var calls strings.Builder
-	for f := range lib.Funcs {
+	var funcs []*lib.Func
+	for op := range lib.NumOps {
+		funcs = append(funcs, op.Funcs()...)
+	}
+	for _, f := range funcs {
 		before := calls.Len()
 		for _, k := range []types.Kind{types.Int, types.UInt, types.Float} {
 			for _, lanes := range []int{f.Lanes, 4} {

@@ -8,13 +8,6 @@
 package lib
 
 import (
-	"cmp"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
-	"sync"
-
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 )
@@ -52,8 +45,6 @@ const (
 	Downward
 )
 
-var roundingSuffixes = [...]string{"", "_rte", "_rtz", "_rtp", "_rtn"}
-
 // Accuracy says how near a math function must come.
 type Accuracy uint8
 
@@ -89,85 +80,6 @@ type Func struct {
 	Identity
 }
 
-// Lookup returns the built-in function with the given name, or nil.
-func Lookup(name string) *Func { return functions().named[name] }
-
-// Funcs yields every built-in function, in no order.
-func Funcs(yield func(*Func) bool) { maps.Values(functions().named)(yield) }
-
-// Func returns the operation under its first name.
-func (op Op) Func() *Func { return functions().first[op] }
-
 // DependsOnTypes reports whether another overload of the function could give
 // another result for the same numbers, other than by rounding.
 func (f *Func) DependsOnTypes() bool { return table[f.Op].traits&typed != 0 }
-
-// An index finds the functions that the table describes.
-type index struct {
-	named map[string]*Func
-	first [NumOps]*Func
-}
-
-var functions = sync.OnceValue(func() *index {
-	x := &index{named: make(map[string]*Func, 1024)}
-	for op := range NumOps {
-		for pattern := range strings.FieldsSeq(table[op].names) {
-			x.add("", pattern, Identity{Op: op, Lanes: 1, Ordered: strings.HasSuffix(pattern, explicit)})
-		}
-	}
-	return x
-})
-
-// add enters each name that is start and then a pattern. Braces in that hold
-// alternatives, as in a shell, and the one taken goes into the identity.
-func (x *index) add(start, pattern string, id Identity) {
-	plain, rest, varies := strings.Cut(pattern, "{")
-	if !varies {
-		f := &Func{start + plain, id}
-		x.named[f.Name] = f
-		x.first[id.Op] = cmp.Or(x.first[id.Op], f)
-		return
-	}
-	alternatives, rest, _ := strings.Cut(rest, "}")
-	for word := range strings.SplitSeq(alternatives, ",") {
-		x.add(start+plain+word, rest, id.with(word))
-	}
-}
-
-// with adds the meaning of a word in braces.
-func (id Identity) with(word string) Identity {
-	switch word {
-	case "", "ic", "reduce", "strong", "weak": // these change nothing
-	case "_rte", "_rtz", "_rtp", "_rtn":
-		id.Rounding = Rounding(slices.Index(roundingSuffixes[:], word))
-	case "_sat":
-		id.Saturate = true
-	case "half_":
-		id.Accuracy = HalfAccuracy
-	case "native_":
-		id.Accuracy = NativeAccuracy
-	case "work_group":
-		id.Scope = WorkGroup
-	case "sub_group":
-		id.Scope = SubGroup
-	case "scan_inclusive":
-		id.Scan = Inclusive
-	case "scan_exclusive":
-		id.Scan = Exclusive
-	case "_explicit":
-		id.Explicit = true
-	case "global":
-		id.Space = lang.Global
-	case "local":
-		id.Space = lang.Local
-	case "private":
-		id.Space = lang.Private
-	case "f", "h", "i", "ui":
-		id.Elem = [...]types.Kind{'f': types.Float, 'h': types.Half, 'i': types.Int, 'u': types.UInt}[word[0]]
-	case "2", "3", "4", "8", "16":
-		id.Lanes, _ = strconv.Atoi(word)
-	default:
-		id.Elem = types.Builtin(word).Kind
-	}
-	return id
-}

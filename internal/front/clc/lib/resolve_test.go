@@ -1,6 +1,7 @@
 package lib
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -144,12 +145,11 @@ func TestEveryCallThatResolvesGivesValidIR(t *testing.T) {
 	for i := range lists {
 		lists[i] = randomTypes(r)
 	}
-	sample := strings.Fields("convert_half3_rtn convert_ulong_sat vstorea_half3_rtz")
-	for f := range Funcs {
-		// These have hundreds of names, and tests of their own.
-		if slices.Contains([]Op{Conversion, VstoreHalf, VstoreaHalf}, f.Op) && !slices.Contains(sample, f.Name) {
-			continue
-		}
+	var funcs []*Func
+	for _, name := range strings.Fields("convert_half3_rtn convert_ulong_sat vload8 vload_half vstore2 vstorea_half3_rtz") {
+		funcs = append(funcs, Lookup(name))
+	}
+	for _, f := range slices.AppendSeq(funcs, maps.Values(functions().named)) {
 		name := f.Name
 		for _, list := range lists {
 			call, err := f.Resolve(list)
@@ -202,20 +202,14 @@ func TestNamesGiveIdentities(t *testing.T) {
 }
 
 func TestEachOpHasARowAndItsOwnNames(t *testing.T) {
-	taken := map[string]bool{}
 	for op := Op(1); op < NumOps; op++ {
-		if table[op].emitter == nil || op.Func() == nil {
+		if table[op].emitter == nil || len(op.Funcs()) == 0 {
 			t.Fatalf("operation %d has no row; run go generate", op)
 		}
-		own := index{named: map[string]*Func{}}
-		for pattern := range strings.FieldsSeq(table[op].names) {
-			own.add("", pattern, Identity{Op: op})
-		}
-		for name := range own.named {
-			if taken[name] {
-				t.Errorf("two rows have the name %s", name)
+		for _, f := range op.Funcs() {
+			if got := Lookup(f.Name); got == nil || *got != *f {
+				t.Errorf("%s is %+v, want %+v", f.Name, got, f)
 			}
-			taken[name] = true
 		}
 	}
 }

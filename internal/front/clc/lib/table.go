@@ -10,7 +10,7 @@ import (
 // A row describes one operation. Its key in the table becomes a constant of type
 // [Op] by go generate.
 type row struct {
-	names      string // see [index.add]
+	names      string // see names.go
 	signatures string // see signature.go
 	traits     traits
 	emitter    emitter // writes the IR; see emit.go

@@ -19,7 +19,10 @@ func (n fixed) emit(s *site) Value { return Value{s.B.Int(ir.I32, int64(n))} }
 // effect is an operation that has no arguments and no result.
 type effect ir.Op
 
-func (op effect) emit(s *site) Value { return Value{s.B.Emit(ir.Op(op), ir.Void, 0)} }
+func (op effect) emit(s *site) Value {
+	s.B.Emit(ir.Op(op), ir.Void, 0)
+	return nil
+}
 
 func groupBarrier(s *site) Value {
 	if s.Scope == SubGroup { // it has nobody to wait for
