@@ -1,8 +1,10 @@
 package bindgen
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,6 +41,32 @@ func TestDarktableInOnePackage(t *testing.T) {
 		t.Errorf("only %d files with %d kernels", len(files), kernels)
 	}
 	testenv.Go(t, dir, "vet", ".")
+}
+
+func TestEmbedsWhatAnyCompilerMayInclude(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"plain.h", "named.h", "asked.h", "commented.h"} {
+		testenv.WriteFile(t, filepath.Join(dir, name), "")
+	}
+	testenv.WriteFile(t, filepath.Join(dir, "k.cl"), `#define NAMED "named.h"
+#ifdef VENDOR
+#include "plain.h"
+#include "missing.h"
+#include NAMED
+#if __has_include("asked.h")
+#endif
+#endif
+/*
+#include "commented.h"
+*/
+kernel void k() {}`)
+	p, err := Load(filepath.Join(dir, "k.cl"), dir, lang.Options{}, os.ReadFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := slices.Sorted(maps.Keys(p.Files)), []string{"asked.h", "k.cl", "named.h", "plain.h"}; !slices.Equal(got, want) {
+		t.Errorf("it embeds %v, want %v", got, want)
+	}
 }
 
 func TestExported(t *testing.T) {
