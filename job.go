@@ -86,6 +86,9 @@ func (v *view) transfer(ctx context.Context, slice pool.Use, do func() error) er
 	if v.mem == nil || !v.mem.dev.pooled {
 		return v.blocking(ctx, do)
 	}
+	if err := tiles.CheckSlices(ctx, slice); err != nil {
+		return err
+	}
 	if err := tiles.Transfer(ctx, v.use(slice.Reads)); err != nil {
 		return err
 	}

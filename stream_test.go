@@ -131,3 +131,25 @@ func TestStreamRefuses(t *testing.T) {
 	Refused(t, stream(cleat.Tiling{Width: math.MaxInt / 9, Height: 9}), "too many")
 	Refused(t, p.Stream(t.Context(), cleat.Tiling{Width: 1}, nil), "job is nil")
 }
+
+func TestStreamRefusesAnOutputInPlaceOfItsPart(t *testing.T) {
+	p := Must(cleat.OpenPool(cleat.Select("builtin")))
+	defer p.Close()
+	src, dst := make([]float32, 4096), make([]float32, 4096)
+	in, out := cleat.In(src), cleat.Out(dst)
+	jobs := []func(context.Context, *cleat.Tile) error{
+		func(ctx context.Context, t *cleat.Tile) error {
+			prog := Must(t.Device.Compile(ctx, cleat.Text(`kernel void k(global const float *a, global float *b) { b[0] = a[0]; }`)))
+			defer prog.Close()
+			return Must(prog.Kernel("k")).Run(ctx, cleat.Grid(1), cleat.Part(t, in), out)
+		},
+		func(ctx context.Context, t *cleat.Tile) error {
+			return cleat.Part(t, in).Read(ctx, dst[t.X:t.X+t.Width])
+		},
+	}
+	for _, job := range jobs {
+		for _, budget := range []int64{0, 4096} {
+			Refused(t, p.Stream(t.Context(), cleat.Tiling{Width: len(src), Budget: budget}, job, in, out), "slice 2", "cleat.Part")
+		}
+	}
+}

@@ -33,6 +33,8 @@ type Program struct {
 	// One of these is nil.
 	Text   *clc.Program
 	Module *spirv.Program
+
+	declared lang.Signatures // a module's; see [lang.Source]
 }
 
 // Check parses and checks a source.
@@ -57,7 +59,8 @@ func check(src *lang.Source, opts *lang.Options, macros bool) (*Program, error) 
 		if err != nil {
 			return nil, m.failure(err)
 		}
-		return &Program{Unit: &ast.Unit{Kernels: m.Kernels}, Warnings: m.Warnings(built.Translation), Module: built}, nil
+		unit := &ast.Unit{Kernels: m.Kernels}
+		return &Program{Unit: unit, Warnings: m.Warnings(built.Translation), Module: built, declared: m.declared}, nil
 	}
 	o.Macros = macros
 	checked, err := clc.Compile(src.Name, string(src.Text), o)
@@ -117,8 +120,11 @@ func (p *Program) HasVariables() bool {
 	return slices.ContainsFunc(p.Globals, func(v *ast.Var) bool { return v.Type.Space == lang.Global && v.Type.Qual&types.Const == 0 })
 }
 
+// LowerOptions say what a kernel's IR has besides its work.
+type LowerOptions = clc.LowerOptions
+
 // Lower returns the IR of a kernel or an initializer. A module takes no options.
-func (p *Program) Lower(name string, o clc.LowerOptions) (*ir.Func, error) {
+func (p *Program) Lower(name string, o LowerOptions) (*ir.Func, error) {
 	if p.Module != nil {
 		return p.Module.Lower(p.declaration(name))
 	}

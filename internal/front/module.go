@@ -15,6 +15,8 @@ import (
 type Module struct {
 	*spirv.Module
 	Name string
+
+	declared lang.Signatures
 }
 
 // IsModule reports whether a source's text is SPIR-V.
@@ -30,7 +32,7 @@ func LoadModule(src *lang.Source, opts *lang.Options) (*Module, error) {
 	case len(opts.Defines) > 0:
 		return nil, fmt.Errorf("cannot define %s: a SPIR-V module has no macros, only specialisation constants", opts.Defines[0].Name)
 	}
-	m := &Module{Name: src.Name}
+	m := &Module{Name: src.Name, declared: src.Declared}
 	parsed, err := spirv.Parse(src.Text)
 	if err == nil && len(parsed.Kernels) == 0 {
 		err = errors.New("the SPIR-V module has no kernels")

@@ -25,7 +25,7 @@ func (p *Program) Signatures() lang.Signatures {
 
 // Signatures returns the parameters of each kernel.
 func (m *Module) Signatures() lang.Signatures {
-	p := &Program{Unit: &ast.Unit{Kernels: m.Kernels}}
+	p := &Program{Unit: &ast.Unit{Kernels: m.Kernels}, declared: m.declared}
 	// Only accessors are worth the time that it takes to check the functions. If that
 	// fails, they stay unknown.
 	if slices.ContainsFunc(m.Kernels, hasImage) {
@@ -47,6 +47,9 @@ func (p *Program) params(k *ast.Func, search accessorSearch) []lang.Param {
 	for i, found := range search.of(body)[:len(list)] {
 		if p.Module != nil {
 			found = signless(found)
+		}
+		if declared := p.declared[k.Name]; len(declared) == len(list) {
+			found = cmp.Or(declared[i].Accessors, found)
 		}
 		list[i].Accessors = found
 	}

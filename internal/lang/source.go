@@ -17,6 +17,9 @@ type Source struct {
 	// Read reads an included file by a clean, slash-separated path. An error that
 	// matches fs.ErrNotExist continues the search. It may be nil.
 	Read func(path string) ([]byte, error)
+	// Declared has the signatures in the text that a module was compiled from, if
+	// they are known. They tell what the module cannot.
+	Declared Signatures
 }
 
 // CheckText names what a file is if it is not source text.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"hash/maphash"
 	"image"
 	"slices"
@@ -113,8 +114,27 @@ func guarded(ctx context.Context, uses ...pool.Use) *Tile {
 	return t
 }
 
+// CheckSlices refuses a call in which a job hands a device one of its stream's
+// outputs. The stream writes each from the tiles' parts, at any time.
+func CheckSlices(ctx context.Context, uses ...pool.Use) error {
+	t, inJob := ctx.Value(tileKey{}).(*Tile)
+	if !inJob {
+		return nil
+	}
+	for i, p := range t.slot.planes {
+		inPlane := func(u pool.Use) bool { return driver.Overlap(u.Host, p.Host) }
+		if p.Writes && slices.ContainsFunc(uses, inPlane) {
+			return fmt.Errorf("the job uses the stream's slice %d itself, which the tiles overwrite; pass cleat.Part(tile, slice)", i+1)
+		}
+	}
+	return nil
+}
+
 // Compute makes a launch or a copy on a device of a pool.
 func Compute(ctx context.Context, uses []pool.Use, call func() error) error {
+	if err := CheckSlices(ctx, uses...); err != nil {
+		return err
+	}
 	t := guarded(ctx, uses...)
 	if t == nil {
 		return call()

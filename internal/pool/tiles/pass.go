@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -34,6 +35,7 @@ type pass struct {
 	crews    []*crew
 	err      error // the job's own, or else a device's
 	panicked any
+	stack    []byte // where
 }
 
 // A crew is one device's part in a pass.
@@ -74,7 +76,9 @@ func (p *pass) run(outer context.Context, tasks int, do func(context.Context, *s
 		}
 	}
 	if p.panicked != nil {
-		panic(p.panicked)
+		// A caller that recovers gets the job's own value. A crash prints both.
+		defer panic(p.panicked)
+		panic("in a stream's job, on " + string(p.stack))
 	}
 	if p.undone == 0 {
 		return nil
@@ -112,7 +116,8 @@ func (p *pass) work(ctx context.Context, c *crew) {
 	defer func() {
 		// A panic belongs on the caller's goroutine, where it can be recovered.
 		if r := recover(); !returned {
-			p.update(func() { p.panicked, p.err = r, pool.ErrPanicked })
+			stack := debug.Stack()
+			p.update(func() { p.panicked, p.stack, p.err = r, stack, pool.ErrPanicked })
 			p.stop()
 		}
 	}()

@@ -59,6 +59,9 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 	}
 	portable := func(name string, text []byte, opts lang.Options) {
 		source := &lang.Source{Name: cmp.Or(p.Name, "source.cl"), Text: text}
+		if name == SPIRVSection {
+			source.Declared = lang.Signatures(p.Signatures)
+		}
 		list = append(list, entry{name, func() (driver.Program, error) { return e.Build(ctx, source, &opts, run) }})
 	}
 	// Fast math and flags can define macros, so the source is preferred with them.

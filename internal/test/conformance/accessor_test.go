@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/target/spirv"
 	. "github.com/cleat-go/cleat/internal/test/expect"
 )
@@ -69,4 +71,22 @@ func TestBuiltinCatchesTheWrongAccessorOfTwo(t *testing.T) {
 		Equal(t, out, c.want, 0, 0, 0)
 		Refused(t, k.Run(r.ctx, cleat.Grid(1), images[family], []float32{c.wrong, 0, 0, 0}), "source.cl:", "does not suit the channels of m")
 	}
+}
+
+func TestBundleKeepsTheSignOfItsImages(t *testing.T) {
+	source := &lang.Source{Name: "k.cl", Text: []byte(accessorSource)}
+	held := bundled.Program{
+		Name:       source.Name,
+		SPIRV:      Must(spirv.Compile(source, &lang.Options{})),
+		Signatures: bundled.Signatures(Must(front.Check(source, &lang.Options{})).Signatures()),
+	}
+	onEveryDevice(t, func(r *rig) {
+		if !r.info.Images {
+			r.Skip("no images")
+		}
+		k := Must(Must(r.dev.Compile(r.ctx, cleat.Bytes("k.cleat", Must(held.Bytes())))).Kernel("natural"))
+		images := pixels(r.dev)
+		Check(r, k.Run(r.ctx, cleat.Grid(0), images["ui"], make([]float32, 4)))
+		Refused(r, k.Run(r.ctx, cleat.Grid(0), images["i"], make([]float32, 4)), "parameter m", "unsigned")
+	})
 }
