@@ -14,7 +14,6 @@ import (
 	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/front"
-	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/arm64"
@@ -143,7 +142,7 @@ func (d *disassembler) listBuiltin(ctx context.Context, src *lang.Source, option
 		if d.kernel != "" && name != d.kernel {
 			continue
 		}
-		f, err := p.Lower(name, clc.LowerOptions{})
+		f, err := p.Lower(name, front.LowerOptions{})
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}

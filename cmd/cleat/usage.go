@@ -9,7 +9,6 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/internal/front"
-	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -71,7 +70,7 @@ func compiledUsage(src *lang.Source, options *lang.Options, k *cleat.Kernel) (u 
 	if err != nil || !slices.Contains(p.KernelNames(), k.Name()) || len(p.Params(k.Name())) != len(k.Params()) {
 		return u, false
 	}
-	f, err := p.Lower(k.Name(), clc.LowerOptions{})
+	f, err := p.Lower(k.Name(), front.LowerOptions{})
 	if err != nil {
 		return u, false
 	}

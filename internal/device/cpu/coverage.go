@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/device/cpu/interp"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -23,7 +23,7 @@ func (p *program) countStatements(src *lang.Source) {
 	p.engine.load = func(f *ir.Func) (launch.Kernel, error) { return interp.NewCounting(f, counter) }
 	// The profile must also have the statements of kernels that never run.
 	for _, k := range p.checked.Kernels {
-		f, err := p.checked.Lower(k.Name, clc.LowerOptions{Marks: true})
+		f, err := p.checked.Lower(k.Name, front.LowerOptions{Marks: true})
 		if err != nil {
 			continue // reported if the kernel is asked for
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
-	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
 )
@@ -44,7 +43,7 @@ func (d *device) Build(ctx context.Context, src *lang.Source, opts *lang.Options
 func (p *program) KernelNames() []string { return p.checked.KernelNames() }
 
 func (p *program) Kernel(name string) (driver.Kernel, error) {
-	f, err := p.checked.Lower(name, clc.LowerOptions{Uninitialised: p.settings.Check, Marks: p.marks})
+	f, err := p.checked.Lower(name, front.LowerOptions{Uninitialised: p.settings.Check, Marks: p.marks})
 	if err != nil {
 		return nil, err
 	}
