@@ -147,7 +147,7 @@ func (d *disassembler) listBuiltin(ctx context.Context, src *lang.Source, option
 			return err
 		}
 		for _, param := range f.Params {
-			if param.Kind == ir.ByValue || f.Regions[param.Region].Space == ir.Local {
+			if param.Kind == ir.ByValue || f.Regions[param.Region].Space == lang.Local {
 				delete(unused, param.Name)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
@@ -40,7 +41,7 @@ func (l *machineListing) remarks() {
 }
 
 // lineOf returns a position without its column.
-func (l *machineListing) lineOf(pos ir.Pos) ir.Position {
+func (l *machineListing) lineOf(pos ir.Pos) lang.Position {
 	p := l.f.Position(pos)
 	p.Column = 0
 	return p
@@ -50,17 +51,17 @@ func (l *machineListing) lineOf(pos ir.Pos) ir.Position {
 // last. Each run of instructions follows its source line, and a line's remarks
 // stand where it first appears.
 func (l *machineListing) instructions() error {
-	notes := map[ir.Position][]string{}
+	notes := map[lang.Position][]string{}
 	for _, r := range l.code.Remarks {
 		if at := l.lineOf(r.Pos); !slices.Contains(notes[at], r.Text) {
 			notes[at] = append(notes[at], r.Text)
 		}
 	}
-	marks, pos, shown := l.code.Marks, ir.Pos(0), ir.Position{}
+	marks, pos, shown := l.code.Marks, ir.Pos(0), lang.Position{}
 	for at := 0; at < l.code.End; {
 		if at == 0 || at == l.code.Cold {
 			fmt.Fprintln(l.w, map[bool]string{true: "\nhot:", false: "\ncold:"}[at == 0])
-			shown = ir.Position{}
+			shown = lang.Position{}
 		}
 		for ; len(marks) > 0 && marks[0].Offset <= at; marks = marks[1:] {
 			pos = marks[0].Pos
@@ -79,7 +80,7 @@ func (l *machineListing) instructions() error {
 	return nil
 }
 
-func (l *machineListing) heading(here ir.Position, pos ir.Pos, notes []string) {
+func (l *machineListing) heading(here lang.Position, pos ir.Pos, notes []string) {
 	if here.Line == 0 {
 		fmt.Fprintln(l.w, "; no source line")
 	} else {

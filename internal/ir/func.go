@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // Func is a kernel.
@@ -11,10 +13,10 @@ type Func struct {
 	Name      string
 	Params    []Param
 	Regions   []Region
-	GroupSize [3]int             // reqd_work_group_size, or zeros
-	Locate    func(Pos) Position // may be nil
-	Blocks    []*Block           // the first is the entry, which has no predecessor
-	Lanes     int                // the lanes of a vector type
+	GroupSize [3]int                  // reqd_work_group_size, or zeros
+	Locate    func(Pos) lang.Position // may be nil
+	Blocks    []*Block                // the first is the entry, which has no predecessor
+	Lanes     int                     // the lanes of a vector type
 	// InStep, if not zero, is how many neighbours in a group must run in step: all
 	// of them that come to an access make it before any goes on.
 	InStep int
@@ -33,7 +35,7 @@ type constKey struct {
 
 // NewFunc returns a function with an empty entry block and the null region.
 func NewFunc(name string) *Func {
-	f := &Func{Name: name, Regions: []Region{{Name: "null pointer", ElemSize: 1}}}
+	f := &Func{Name: name, Regions: []Region{{Name: "null pointer", Space: lang.Global, ElemSize: 1}}}
 	f.NewBlock()
 	return f
 }
@@ -48,9 +50,9 @@ func (f *Func) Sibling() *Func {
 }
 
 // Position decodes p.
-func (f *Func) Position(p Pos) Position {
+func (f *Func) Position(p Pos) lang.Position {
 	if f.Locate == nil || p == 0 {
-		return Position{}
+		return lang.Position{}
 	}
 	return f.Locate(p)
 }
@@ -111,7 +113,7 @@ func (f *Func) RegionOf(v *Value) *Region {
 }
 
 // InSpace reports whether v is an access that is known to be in the given space.
-func (f *Func) InSpace(v *Value, s Space) bool {
+func (f *Func) InSpace(v *Value, s lang.Space) bool {
 	r := f.RegionOf(v)
 	return r != nil && r.Space == s
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 func TestOpTableIsComplete(t *testing.T) {
@@ -88,7 +90,7 @@ func newDiamond() diamond {
 		d.yes, d.product = b.Block, b.Op(OpMul, arg, arg)
 		b.Set(x, d.product)
 	})
-	b.Store(B32, b.Base(d.AddRegion(Region{Origin: Argument})), b.Get(x), 0)
+	b.Store(B32, b.Base(d.AddRegion(Region{Space: lang.Global, Origin: Argument})), b.Get(x), 0)
 	d.Finish()
 	d.end, d.phi = b.Block, b.Block.Values[0]
 	return d

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/lang"
+)
 
 // A Reach is a set of ways in which the place of an access depends on the
 // work-item's position in the grid.
@@ -49,7 +53,9 @@ type places struct {
 func newPlaces(f *Func, blocks []*Block) *places {
 	p := &places{depends: make([]Reach, f.NumValues()), sums: map[*Value]sum{}}
 	var kept Reach // by all that is stored in private and local memory
-	isScratch := func(region *Value) bool { return !region.IsConst() || f.Regions[region.Aux].Space >= Local }
+	isScratch := func(region *Value) bool {
+		return !region.IsConst() || f.Regions[region.Aux].Space == lang.Local || f.Regions[region.Aux].Space == lang.Private
+	}
 	for changed := true; changed; {
 		changed = false
 		grow := func(set *Reach, by Reach) {

@@ -1,6 +1,10 @@
 package ir
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/cleat-go/cleat/internal/lang"
+)
 
 // Type is the type of a value.
 type Type uint8
@@ -133,19 +137,6 @@ func (c Cell) Load(b []byte) uint64 {
 	return binary.LittleEndian.Uint64(b)
 }
 
-// Space is an address space.
-type Space uint8
-
-// The address spaces.
-const (
-	Global Space = iota
-	Constant
-	Local
-	Private
-)
-
-func (s Space) String() string { return [...]string{"global", "constant", "local", "private"}[s] }
-
 // Origin says where a region's bytes come from.
 type Origin uint8
 
@@ -175,7 +166,7 @@ func (o Origin) String() string {
 // Region is one object in memory.
 type Region struct {
 	Name     string
-	Space    Space
+	Space    lang.Space // Global, Constant, Local or Private
 	Origin   Origin
 	Param    int    // the parameter of an Argument
 	Size     int64  // the length in bytes of a Scratch, Literal or Static
@@ -185,7 +176,7 @@ type Region struct {
 }
 
 // PerItem reports whether each work-item has its own copy of r.
-func (r *Region) PerItem() bool { return r.Space == Private && r.Origin == Scratch }
+func (r *Region) PerItem() bool { return r.Space == lang.Private && r.Origin == Scratch }
 
 // AddressShift is the place of the region's number in an address.
 const AddressShift = 48
@@ -221,9 +212,3 @@ type Param struct {
 
 // Pos is a place in the source, in the front end's own encoding. Zero is none.
 type Pos int32
-
-// Position is a decoded Pos.
-type Position struct {
-	File         string
-	Line, Column int
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/builtin/printf"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // A binding is a launch of one variant. Bindings are pooled.
@@ -28,7 +29,7 @@ func (p *program) fixedMemory(f *ir.Func) []launch.Memory {
 		m.Number = i
 		switch r.Origin {
 		case ir.Static:
-			m.Data, m.ReadOnly = p.static(r), r.Space == ir.Constant
+			m.Data, m.ReadOnly = p.static(r), r.Space == lang.Constant
 		case ir.Literal:
 			m.Data, m.ReadOnly = r.Init, true
 			if int64(len(r.Init)) != r.Size {

@@ -16,8 +16,8 @@ func (p *program) countStatements(src *lang.Source) {
 	for _, in := range p.checked.Text.Included {
 		texts[in.Path] = in.Text
 	}
-	counter := func(at ir.Position) *atomic.Int64 {
-		return p.settings.Coverage(lang.Position(at), texts[at.File])
+	counter := func(at lang.Position) *atomic.Int64 {
+		return p.settings.Coverage(at, texts[at.File])
 	}
 	p.marks = true
 	p.engine.load = func(f *ir.Func) (launch.Kernel, error) { return interp.NewCounting(f, counter) }

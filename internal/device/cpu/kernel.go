@@ -34,7 +34,7 @@ func newKernel(p *program, f *ir.Func, params []lang.Param) *kernel {
 		Name: f.Name, Params: params, RequiredLocal: f.GroupSize, MaxGroupSize: maxGroupSize, PreferredGroup: preferredMultiple}}
 	var private int64
 	for _, r := range f.Regions {
-		if r.Origin == ir.Scratch && r.Space == ir.Local {
+		if r.Origin == ir.Scratch && r.Space == lang.Local {
 			k.sig.LocalMemory += int(r.Size)
 		} else if r.Origin == ir.Scratch {
 			private += r.Size
@@ -85,7 +85,7 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	// What was printed before a fault helps to explain it.
 	printErr := b.print(k.program.settings.Output)
 	if errors.Is(err, sched.ErrStuck) {
-		return &lang.Fault{Kind: lang.OtherFault, Kernel: v.fn.Name, Access: lang.Access{Pos: lang.Position(v.fn.Position(k.waiting.Pos))},
+		return &lang.Fault{Kind: lang.OtherFault, Kernel: v.fn.Name, Access: lang.Access{Pos: v.fn.Position(k.waiting.Pos)},
 			Detail: fmt.Sprintf("%d groups all wait, and no more can run at once; launch fewer groups, or wait only for earlier ones", sched.MaxWaiting())}
 	}
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // assumedValue stands for each number that a [Preview] is not given.
@@ -68,7 +69,7 @@ func (p *Preview) argument(f *ir.Func, param *ir.Param) driver.Arg {
 		return driver.Arg{Data: slices.Repeat(cell, param.Count)}
 	case param.Kind == ir.Sampler:
 		return driver.Arg{Kind: driver.ArgSampler, Sampler: driver.Sampler{Address: driver.AddressClampToEdge}}
-	case f.Regions[param.Region].Space == ir.Local:
+	case f.Regions[param.Region].Space == lang.Local:
 		return driver.Arg{Kind: driver.ArgLocal, Region: driver.Region{Size: int(value)}}
 	}
 	a := driver.Arg{Kind: driver.ArgHost, Data: make([]byte, 16), Writable: true}

@@ -15,6 +15,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // run interprets one work-item of a kernel whose parameters are all in memory.
@@ -31,7 +32,7 @@ func run(t *testing.T, p *clc.Program, k *ast.Func, checking bool, args ...[]byt
 	one := [3]int64{1, 1, 1}
 	l := &launch.Launch{Grid: launch.Grid{Dims: 1, Global: one, Local: one}}
 	for i, r := range f.Regions {
-		m := launch.Memory{Number: i, ReadOnly: r.Origin == ir.Literal || r.Space == ir.Constant}
+		m := launch.Memory{Number: i, ReadOnly: r.Origin == ir.Literal || r.Space == lang.Constant}
 		switch r.Origin {
 		case ir.Argument:
 			m.Data = args[r.Param]
@@ -147,7 +148,7 @@ kernel void unset(global int *out) {
 	for name, want := range map[string]int{"beyond": 3, "unset": 7} {
 		err := run(t, p, p.Kernel(name), true, make([]byte, 4))
 		f, _ := p.Lower(p.Kernel(name), clc.LowerOptions{})
-		if fault, ok := errors.AsType[*launch.Fault](err); !ok || f.Position(fault.Pos).Line != want {
+		if fault, ok := errors.AsType[*launch.Trap](err); !ok || f.Position(fault.Pos).Line != want {
 			t.Errorf("%s: got %+v, want a fault on line %d", name, err, want)
 		}
 	}

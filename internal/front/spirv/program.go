@@ -46,7 +46,7 @@ func (p *Program) Lower(k *ast.Func) (*ir.Func, error) {
 		return nil, err
 	}
 	locate := f.Locate
-	f.Name, f.Locate = k.Name, func(pos ir.Pos) ir.Position { return p.position(locate(pos).Line) }
+	f.Name, f.Locate = k.Name, func(pos ir.Pos) lang.Position { return p.position(locate(pos).Line) }
 	for i := range f.Params {
 		f.Params[i].Name = k.Params[i].Name
 	}
@@ -72,16 +72,16 @@ func (p *Program) rename(r *ir.Region, k *ast.Func) {
 }
 
 // position returns where a line of the disassembly came from.
-func (p *Program) position(line int) ir.Position {
+func (p *Program) position(line int) lang.Position {
 	m := p.module
 	for i := min(line-spv.Line(0), len(m.binary.Instructions)-1); i >= 0; i-- {
 		if in := m.at(i); in.Op == spv.OpLine {
-			return ir.Position{File: m.text(in.Args[0]), Line: int(in.Args[1]), Column: int(in.Args[2])}
+			return lang.Position{File: m.text(in.Args[0]), Line: int(in.Args[1]), Column: int(in.Args[2])}
 		} else if in.Op == spv.OpNoLine || in.Op == spv.OpLabel || in.Op == spv.OpFunctionEnd {
 			break
 		}
 	}
-	return ir.Position{File: p.name, Line: line}
+	return lang.Position{File: p.name, Line: line}
 }
 
 // restate ties a diagnostic of the front end to the module.

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/irtext"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/x86"
 	. "github.com/cleat-go/cleat/internal/test/expect"
 )
@@ -53,7 +54,7 @@ func TestRoundTrip(t *testing.T) {
 
 func TestConstants(t *testing.T) {
 	f := ir.NewFunc("k")
-	f.AddRegion(ir.Region{Name: `a "b" // c`, Space: ir.Constant, Origin: ir.Literal, Size: 3, Init: []byte{0, 255}, Pinned: true})
+	f.AddRegion(ir.Region{Name: `a "b" // c`, Space: lang.Constant, Origin: ir.Literal, Size: 3, Init: []byte{0, 255}, Pinned: true})
 	b := ir.NewBuilder(f)
 	for _, x := range []*ir.Value{
 		f.Const(ir.F32, 0xffc00001), f.Const(ir.F32, 1<<31), f.Const(ir.F32, 1), f.Const(ir.F64, 0xfff<<52), b.Float(ir.F32, 0.1),

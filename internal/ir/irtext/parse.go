@@ -29,6 +29,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // Parse returns the function in text, once it has passed [ir.Func.Verify]. Its
@@ -137,7 +138,7 @@ func named[T ~uint8](p *parser, count T, text string) T {
 func (p *parser) typ(text string) ir.Type { return named(p, ir.Tuple.Vector(), text) }
 
 func (p *parser) region(words []string, name string) {
-	r := ir.Region{Space: named(p, ir.Private+1, words[2]), Origin: named(p, ir.Output+1, words[3]), ElemSize: 1,
+	r := ir.Region{Space: named(p, lang.Generic, words[2]), Origin: named(p, ir.Output+1, words[3]), ElemSize: 1,
 		Size: p.integer(after(words, "size", "0")), Pinned: after(words, "pinned", "") == "true"}
 	var nameErr, initErr error
 	r.Name, nameErr = strconv.Unquote(strings.TrimSpace(name))

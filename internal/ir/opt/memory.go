@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/cleat-go/cleat/internal/ir"
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
+)
 
 // Memory says how a function uses its regions.
 type Memory struct {
@@ -55,7 +58,7 @@ func passesOn(op ir.Op) bool {
 
 // overlaps reports whether region r may share bytes with another.
 func (m *Memory) overlaps(r int) bool {
-	return m.aliased && m.regions[r].Origin == ir.Argument && m.regions[r].Space != ir.Local
+	return m.aliased && m.regions[r].Origin == ir.Argument && m.regions[r].Space != lang.Local
 }
 
 // MayAlias reports whether accesses to the regions a and b may meet.
@@ -97,7 +100,7 @@ func proveBounds(f *ir.Func, _ *Config) bool {
 			continue
 		}
 		// Elsewhere, the check of a write also finds memory that is read-only.
-		allowed := v.Op == ir.OpLoad || r.Space == ir.Local || r.Space == ir.Private
+		allowed := v.Op == ir.OpLoad || r.Space == lang.Local || r.Space == lang.Private
 		if allowed && facts.Range(v.Args[1]).Within(Interval{0, r.Size - v.Cell().Size()}) {
 			v.Flags |= ir.InBounds
 		}

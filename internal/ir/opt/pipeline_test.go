@@ -157,7 +157,7 @@ func interpret(t *testing.T, f *ir.Func, c opt.Config) []int32 {
 		t.Fatal(err)
 	}
 	defer job.Release()
-	if err := job.Run(0, job.Units()); errors.As(err, new(*launch.Fault)) {
+	if err := job.Run(0, job.Units()); errors.As(err, new(*launch.Trap)) {
 		return nil
 	} else if err != nil {
 		t.Fatal(err)

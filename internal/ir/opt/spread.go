@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // A work-item that works through a row of its own is better run alone, with the
@@ -139,7 +140,7 @@ func (c counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
 		region := v.Args[0]
 		stride, ok := c.advance(v.Args[1])
 		stride = max(stride, -stride)
-		steps := ok && stride > 0 && stride <= maxSpreadStride && f.InSpace(v, ir.Global)
+		steps := ok && stride > 0 && stride <= maxSpreadStride && f.InSpace(v, lang.Global)
 		walks = walks || steps
 		if v.Op == ir.OpLoad {
 			continue

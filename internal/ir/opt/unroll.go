@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // The most values that a loop may have once it is unrolled. A loop that
@@ -76,7 +77,7 @@ func measure(f *ir.Func, l *ir.Loop) (size, budget int) {
 	size, budget = 1, unrollBudget
 	for v := range ir.ValuesOf(l.Blocks) {
 		size++
-		indexed := f.InSpace(v, ir.Private) && !v.Args[1].IsConst()
+		indexed := f.InSpace(v, lang.Private) && !v.Args[1].IsConst()
 		if indexed && f.RegionOf(v).Size <= maxPromoted/4 {
 			budget = privateUnrollBudget
 		}

@@ -6,7 +6,10 @@
 //	a[get_global_id(1) + get_local_size(0) / n]   =>   a[8]
 package specialise
 
-import "github.com/cleat-go/cleat/internal/ir"
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
+)
 
 // Grid is what is fixed about the grid.
 type Grid struct {
@@ -66,7 +69,7 @@ type Traits struct {
 func TraitsOf(f *ir.Func) Traits {
 	t := Traits{Grouped: f.InStep != 0}
 	for _, r := range f.Regions {
-		t.Grouped = t.Grouped || r.Space == ir.Local
+		t.Grouped = t.Grouped || r.Space == lang.Local
 	}
 	for v := range f.Values() {
 		switch v.Op {

@@ -3,6 +3,7 @@ package specialise
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // A Tally is an argument that a kernel only adds to, or combines with in one
@@ -36,7 +37,7 @@ func TalliesOf(f *ir.Func) (tallies []Tally) {
 		*t = Tally{Region: r, Op: op, Type: v.Type, Looping: t.Looping || nest.Of(v.Block) != nil}
 	}
 	for r, t := range found {
-		isBuffer := f.Regions[r].Origin == ir.Argument && f.Regions[r].Space == ir.Global
+		isBuffer := f.Regions[r].Origin == ir.Argument && f.Regions[r].Space == lang.Global
 		if isBuffer && t.Op != ir.OpInvalid && !other[r] {
 			t.Combine = t.Op.Eval(t.Type)
 			tallies = append(tallies, t)

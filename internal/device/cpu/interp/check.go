@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // checker finds data races and reads of uninitialised memory.
@@ -50,7 +50,7 @@ func (c *checker) access(in *instr, cell []byte, isAtomic bool) bool {
 	m := c.m
 	n, offset := m.regs[in.a], int64(m.regs[in.b])
 	reg, declared := &m.regions[n], &m.fn.Regions[n]
-	shared := !reg.readOnly && declared.Space != ir.Private && declared.Origin != ir.Output
+	shared := !reg.readOnly && declared.Space != lang.Private && declared.Origin != ir.Output
 	if shared && !c.checkRace(in, cell, isAtomic) {
 		return false
 	}
@@ -83,7 +83,7 @@ func (c *checker) checkDefined(in *instr, defined []bool) bool {
 	if isCopyingLoad(v) {
 		regs[in.dst+1] = undefined
 	} else if undefined != 0 {
-		c.m.fail(launch.Uninitialised, in)
+		c.m.fail(lang.Uninitialized, in)
 		c.m.fault.Write = false
 		return false
 	}
@@ -120,7 +120,7 @@ func (c *checker) checkRace(in *instr, cell []byte, isAtomic bool) bool {
 		}
 		for at := offset; at < offset+size; at++ {
 			if a := kinds[other].at(at); c.concurrent(a, local) {
-				m.fail(launch.DataRace, in)
+				m.fail(lang.DataRace, in)
 				m.fault.OtherPos, m.fault.OtherWrite = a.pos, other&kindWrite != 0
 				m.fault.OtherItem = globalID(&m.launch.Grid, (a.item-1)/c.stride, (a.item-1)%c.stride)
 				return false

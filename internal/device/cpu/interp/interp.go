@@ -18,6 +18,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // maxSaved bounds the bytes of registers that a group saves at a barrier.
@@ -32,7 +33,7 @@ func New(f *ir.Func) (launch.Kernel, error) { return newKernel(f, false, nil) }
 func NewChecking(f *ir.Func) (launch.Kernel, error) { return newKernel(f, true, nil) }
 
 // A Counter returns where to count the runs of the statement at a position.
-type Counter func(ir.Position) *atomic.Int64
+type Counter func(lang.Position) *atomic.Int64
 
 // NewCounting is like [NewChecking], and also counts each mark that is reached.
 func NewCounting(f *ir.Func, counter Counter) (launch.Kernel, error) {

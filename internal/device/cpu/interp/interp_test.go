@@ -10,6 +10,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // The regions of a test's kernel, each of eight ints.
@@ -39,10 +40,10 @@ func (b builder) put(region int, i, x *ir.Value) {
 func prepare(t *testing.T, body func(builder), global int64) (*ir.Func, *launch.Launch) {
 	t.Helper()
 	f := ir.NewFunc("k")
-	f.AddRegion(ir.Region{Origin: ir.Argument})
-	f.AddRegion(ir.Region{Origin: ir.Argument, Space: ir.Constant})
-	f.AddRegion(ir.Region{Origin: ir.Scratch, Space: ir.Local, Size: 32})
-	f.AddRegion(ir.Region{Origin: ir.Scratch, Space: ir.Private, Size: 32})
+	f.AddRegion(ir.Region{Space: lang.Global, Origin: ir.Argument})
+	f.AddRegion(ir.Region{Origin: ir.Argument, Space: lang.Constant})
+	f.AddRegion(ir.Region{Origin: ir.Scratch, Space: lang.Local, Size: 32})
+	f.AddRegion(ir.Region{Origin: ir.Scratch, Space: lang.Private, Size: 32})
 	body(builder{ir.NewBuilder(f)})
 	f.Finish()
 	if err := f.Verify(); err != nil {
@@ -132,41 +133,41 @@ func TestFaults(t *testing.T) {
 	tests := []struct {
 		name string
 		body func(builder)
-		want launch.Fault
+		want launch.Trap
 	}{
 		{"past the end", func(b builder) { b.put(out, b.Imm(ir.OpAdd, b.id(ir.OpGlobalID), 3), b.i64(1)) },
-			launch.Fault{Kind: launch.OutOfBounds, Item: [3]int64{5}, Region: out, Offset: 32, Size: 4, Length: 32, Write: true}},
+			launch.Trap{Kind: lang.OutOfBounds, Item: [3]int64{5}, Region: out, Offset: 32, Size: 4, Length: 32, Write: true}},
 		{"read-only", func(b builder) { b.put(table, b.i64(1), b.i64(1)) },
-			launch.Fault{Kind: launch.ReadOnlyWrite, Region: table, Offset: 4, Size: 4, Length: 32, Write: true}},
+			launch.Trap{Kind: lang.ReadOnlyWrite, Region: table, Offset: 4, Size: 4, Length: 32, Write: true}},
 		{"misaligned", func(b builder) { b.Atomic(ir.AtomicOr, b.Advance(b.Base(out), 2), b.Int(ir.I32, 1)) },
-			launch.Fault{Kind: launch.Misaligned, Region: out, Offset: 2, Size: 4, Length: 32, Write: true}},
+			launch.Trap{Kind: launch.Misaligned, Region: out, Offset: 2, Size: 4, Length: 32, Write: true}},
 		{"some items return", func(b builder) { b.Pos = 7; b.If(b.Imm(ir.OpLtS, b.id(ir.OpGlobalID), 6), b.barrier) },
-			launch.Fault{Kind: launch.DivergentBarrier, Pos: 7, Item: [3]int64{6}}},
+			launch.Trap{Kind: lang.DivergentBarrier, Pos: 7, Item: [3]int64{6}}},
 		{"two barriers", func(b builder) { b.IfElse(b.Imm(ir.OpEq, b.id(ir.OpLocalID), 2), b.barrier, b.barrier) },
-			launch.Fault{Kind: launch.DivergentBarrier, Item: [3]int64{2}}},
+			launch.Trap{Kind: lang.DivergentBarrier, Item: [3]int64{2}}},
 		{"a race between groups", func(b builder) {
 			b.Pos = 1
 			x := b.get(out, b.id(ir.OpLocalID))
 			b.barrier()
 			b.Pos = 2
 			b.put(out, b.id(ir.OpLocalID), x)
-		}, launch.Fault{Kind: launch.DataRace, Pos: 1, Item: [3]int64{4}, Region: out, Size: 4, Length: 32, OtherPos: 2, OtherWrite: true}},
+		}, launch.Trap{Kind: lang.DataRace, Pos: 1, Item: [3]int64{4}, Region: out, Size: 4, Length: 32, OtherPos: 2, OtherWrite: true}},
 		{"uninitialised", func(b builder) {
 			b.If(b.Imm(ir.OpLtS, b.id(ir.OpGlobalID), 1), func() { b.put(private, b.i64(0), b.i64(1)) })
 			b.get(private, b.i64(0))
-		}, launch.Fault{Kind: launch.Uninitialised, Item: [3]int64{1}, Region: private, Size: 4, Length: 32}},
+		}, launch.Trap{Kind: lang.Uninitialized, Item: [3]int64{1}, Region: private, Size: 4, Length: 32}},
 		{"undefined bytes pass through a copy", func(b builder) {
 			to := b.at(local, b.id(ir.OpLocalID))
 			b.Store(ir.U8, b.Base(private), b.Int(ir.I32, 1), 0)
 			b.Store(ir.B32, to, b.Load(ir.I32, ir.B32, b.Base(private), ir.Copy), ir.Copy)
 			b.Load(ir.I32, ir.U8, to, 0)
 			b.Load(ir.I32, ir.U8, b.Advance(to, 1), 0)
-		}, launch.Fault{Kind: launch.Uninitialised, Region: local, Offset: 1, Size: 1, Length: 32}},
+		}, launch.Trap{Kind: lang.Uninitialized, Region: local, Offset: 1, Size: 1, Length: 32}},
 	}
 	for _, test := range tests {
 		f, l := prepare(t, test.body, 8)
-		j := start(t, f, l, test.want.Kind >= launch.DataRace)
-		if got, ok := errors.AsType[*launch.Fault](j.Run(0, j.Units())); !ok {
+		j := start(t, f, l, test.want.Kind >= lang.DataRace)
+		if got, ok := errors.AsType[*launch.Trap](j.Run(0, j.Units())); !ok {
 			t.Errorf("%s: no fault", test.name)
 		} else if *got != test.want {
 			t.Errorf("%s:\n got %+v\nwant %+v", test.name, *got, test.want)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // machine runs one work-group at a time.
@@ -17,7 +18,7 @@ type machine struct {
 	launch  *launch.Launch
 	stopped *atomic.Bool
 	checker *checker // nil outside the checking mode
-	fault   *launch.Fault
+	fault   *launch.Trap
 	polls   uint16
 
 	regs  []uint64
@@ -100,7 +101,7 @@ func globalID(g *launch.Grid, group, item int64) [3]int64 {
 	return [3]int64{first[0] + id[0], first[1] + id[1], first[2] + id[2]}
 }
 
-func (m *machine) runGroup(group int64) *launch.Fault {
+func (m *machine) runGroup(group int64) *launch.Trap {
 	var id [3]int64
 	id, m.size, m.first = locate(&m.launch.Grid, group)
 	m.group = group
@@ -135,7 +136,7 @@ func (m *machine) runPhase(pc int) int {
 		for i, at := range m.places {
 			m.item = first + int64(i)
 			if m.item > 0 && at.pc != reached {
-				m.fault = m.newFault(launch.DivergentBarrier, m.barrierBefore(cmp.Or(max(reached, 0), at.pc)))
+				m.fault = m.newFault(lang.DivergentBarrier, m.barrierBefore(cmp.Or(max(reached, 0), at.pc)))
 				return halted
 			}
 			reached = at.pc
@@ -186,8 +187,8 @@ func (m *machine) enter(item int64) {
 	}
 }
 
-func (m *machine) newFault(kind launch.FaultKind, v *ir.Value) *launch.Fault {
-	return &launch.Fault{Kind: kind, Pos: v.Pos, Item: globalID(&m.launch.Grid, m.group, m.item)}
+func (m *machine) newFault(kind lang.FaultKind, v *ir.Value) *launch.Trap {
+	return &launch.Trap{Kind: kind, Pos: v.Pos, Item: globalID(&m.launch.Grid, m.group, m.item)}
 }
 
 func f32(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // region is a region as the running item sees it.
@@ -34,7 +35,7 @@ func (m *machine) bindRegions(frames int64) {
 			m.private = append(m.private, i)
 		case r.Origin == ir.Scratch:
 			place(i, r.Size)
-		case r.Origin == ir.Argument && r.Space == ir.Local:
+		case r.Origin == ir.Argument && r.Space == lang.Local:
 			place(i, given.Size)
 		default:
 			m.regions[i] = region{data: given.Data, readOnly: given.ReadOnly}
@@ -87,7 +88,7 @@ func (m *machine) access(in *instr) bool {
 	switch { // in the order that the package promises
 	case offset < 0 || offset > int64(len(reg.data))-size:
 		if !m.launch.Lenient {
-			return m.fail(launch.OutOfBounds, in)
+			return m.fail(lang.OutOfBounds, in)
 		}
 		r[in.dst] = 0
 		if isCopyingLoad(v) {
@@ -95,7 +96,7 @@ func (m *machine) access(in *instr) bool {
 		}
 		return true
 	case reg.readOnly && v.Op != ir.OpLoad:
-		return m.fail(launch.ReadOnlyWrite, in)
+		return m.fail(lang.ReadOnlyWrite, in)
 	case isAtomic && offset&(size-1) != 0:
 		return m.fail(launch.Misaligned, in)
 	}
@@ -116,7 +117,7 @@ func (m *machine) access(in *instr) bool {
 	return true
 }
 
-func (m *machine) fail(kind launch.FaultKind, in *instr) bool {
+func (m *machine) fail(kind lang.FaultKind, in *instr) bool {
 	f := m.newFault(kind, in.value)
 	f.Region, f.Offset, f.Size = int(m.regs[in.a]), int64(m.regs[in.b]), in.value.Cell().Size()
 	f.Length, f.Write = int64(len(m.regions[f.Region].data)), in.value.Op != ir.OpLoad

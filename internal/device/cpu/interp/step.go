@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // Items run in step by pausing before each access to shared memory. Of those that
@@ -31,7 +32,7 @@ func addPauses(f *ir.Func) {
 	nest := f.NormalLoops()
 	for _, b := range f.Blocks {
 		for i, v := range slices.Backward(b.Values) {
-			if v.Op.IsAccess() && !f.InSpace(v, ir.Private) {
+			if v.Op.IsAccess() && !f.InSpace(v, lang.Private) {
 				b.Values = slices.Insert(slices.Clip(b.Values), i, f.Place(b, ir.OpBarrier, ir.Void, ir.Pause))
 			}
 		}

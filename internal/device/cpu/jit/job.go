@@ -9,6 +9,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
@@ -106,7 +107,7 @@ func (j *job) regionLength(region int) (length int64, readOnly bool) {
 	switch r, m := &j.kernel.f.Regions[region], &j.launch.Regions[region]; {
 	case r.Origin == ir.Scratch:
 		return r.Size, false
-	case r.Space == ir.Local:
+	case r.Space == lang.Local:
 		return m.Size, false
 	default:
 		return int64(len(m.Data)), m.ReadOnly

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
@@ -74,7 +75,7 @@ func newKernel(c Compiler, f *ir.Func) *kernel {
 	k.tallies = k.tallies[:min(len(k.tallies), maxTallies)]
 	for i, r := range f.Regions {
 		switch {
-		case r.Origin == ir.Argument && r.Space == ir.Local:
+		case r.Origin == ir.Argument && r.Space == lang.Local:
 			k.locals = append(k.locals, i)
 		case r.Origin != ir.Scratch && r.Origin != ir.Null:
 			k.outside = append(k.outside, i)

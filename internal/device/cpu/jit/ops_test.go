@@ -12,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
@@ -145,7 +146,7 @@ func (s *signature) rowsFor(random *rand.Rand) (rows [][3]uint64) {
 func (s *signature) kernel(uniform bool, uses []use, n int) *ir.Func {
 	f := ir.NewFunc(s.op.String())
 	for i := range 4 {
-		region := f.AddRegion(ir.Region{Origin: ir.Argument, Param: i, ElemSize: 8})
+		region := f.AddRegion(ir.Region{Space: lang.Global, Origin: ir.Argument, Param: i, ElemSize: 8})
 		f.Params = append(f.Params, ir.Param{Kind: ir.Memory, Region: region})
 	}
 	b := ir.NewBuilder(f)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // rounds makes a group run the code around its waits in rounds:
@@ -38,7 +39,7 @@ type place struct {
 // rounds rewrites the kernel, and returns the region of its pulse.
 func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) int {
 	r := &rounds{Builder: ir.NewBuilder(k.Func), next: k.NewVar(ir.I32), round: k.NewVar(ir.I32)}
-	r.pulse = k.AddRegion(ir.Region{Name: "the pulse", Origin: ir.Static, Size: launch.PulseSize})
+	r.pulse = k.AddRegion(ir.Region{Name: "the pulse", Space: lang.Global, Origin: ir.Static, Size: launch.PulseSize})
 	// The items of a loop that always passes a barrier take turns already.
 	waits = slices.DeleteFunc(slices.Clone(waits), func(w *wait) bool {
 		return slices.ContainsFunc(w.Blocks, func(b *ir.Block) bool { return k.barriers[b] && w.always(b) })
@@ -46,7 +47,7 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) int {
 	if len(waits) == 0 {
 		return r.pulse
 	}
-	r.votes = k.AddRegion(ir.Region{Name: "votes", Space: ir.Local, Origin: ir.Scratch, Size: 8})
+	r.votes = k.AddRegion(ir.Region{Name: "votes", Space: lang.Local, Origin: ir.Scratch, Size: 8})
 	k.inside = k.extent(waits)
 	latches := make([]latch, len(waits))
 	for i, w := range waits {
@@ -121,14 +122,14 @@ func (w *wait) signals() (writes []*ir.Value) {
 func (w *wait) patience(exchanges []*ir.Value) int64 {
 	k := w.k
 	later := flood([]*ir.Block{w.Latch()}, succs, func(b *ir.Block) bool { return k.inside[b] })
-	needsStep := slices.ContainsFunc(exchanges, func(v *ir.Value) bool { return k.InSpace(v, ir.Local) && later[v.Block] && !w.has(v) })
+	needsStep := slices.ContainsFunc(exchanges, func(v *ir.Value) bool { return k.InSpace(v, lang.Local) && later[v.Block] && !w.has(v) })
 	// Neither a lock that is given back within the loop, nor a look at the flags of
 	// other groups, is likely to wait for a lane that stands at the exit.
 	var needsLane bool
 	if w.lock {
 		needsLane = slices.ContainsFunc(w.signals(), func(v *ir.Value) bool { return !w.has(v) })
 	} else {
-		needsLane = slices.ContainsFunc(w.reads, func(v *ir.Value) bool { return !k.InSpace(v, ir.Global) })
+		needsLane = slices.ContainsFunc(w.reads, func(v *ir.Value) bool { return !k.InSpace(v, lang.Global) })
 	}
 	switch {
 	case needsStep && !needsLane:

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // warp is how many items a GPU runs in step.
@@ -92,7 +93,7 @@ func survey(f *ir.Func) *kernel {
 			case v.Op == ir.OpBarrier:
 				f.SplitBlock(b, at+1)
 				k.barriers[f.SplitBlock(b, at)] = true
-			case v.Op.IsAccess() && !k.InSpace(v, ir.Private):
+			case v.Op.IsAccess() && !k.InSpace(v, lang.Private):
 				k.shared = append(k.shared, v)
 				if v.Op != ir.OpLoad {
 					f.SplitBlock(b, at+1)
@@ -154,7 +155,7 @@ func (k *kernel) exchanges(waits bool) (found []*ir.Value) {
 		}
 	}
 	for _, v := range k.shared {
-		stretch, global := k.stretch[v.Block], k.InSpace(v, ir.Global)
+		stretch, global := k.stretch[v.Block], k.InSpace(v, lang.Global)
 		meets := func(w *ir.Value) bool {
 			if w == v || !k.memory.MayAlias(v.Args[0], w.Args[0]) {
 				return false
@@ -164,7 +165,7 @@ func (k *kernel) exchanges(waits bool) (found []*ir.Value) {
 			if global { // where atomics are for talking to other groups
 				return volatile && !atomic && !(waits && samePlace(v, w))
 			}
-			return volatile || fenced[stretch] && k.InSpace(v, ir.Local)
+			return volatile || fenced[stretch] && k.InSpace(v, lang.Local)
 		}
 		if slices.ContainsFunc(writes[stretch], meets) {
 			found = append(found, v)

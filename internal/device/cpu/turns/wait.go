@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // A wait is a loop that may not end until another item writes what it reads.
@@ -50,7 +51,7 @@ func (k *kernel) signals(read *ir.Value) []*ir.Value {
 		case v.Op == ir.OpLoad:
 		case k.memory.MayAlias(v.Args[0], read.Args[0]):
 			named = append(named, v)
-		case v.Flags&ir.Volatile != 0 && k.InSpace(v, ir.Global) && k.InSpace(read, ir.Global):
+		case v.Flags&ir.Volatile != 0 && k.InSpace(v, lang.Global) && k.InSpace(read, lang.Global):
 			others = append(others, v)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/builtin/mathgen"
-	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // Value is a C value as IR: one value for each component of a scalar or vector,
@@ -133,12 +132,6 @@ var (
 		types.Sampler: ir.B32, types.Event: ir.B64, types.Pointer: ir.B64,
 	}
 )
-
-// Spaces gives the IR's name for each address space.
-var Spaces = [...]ir.Space{
-	lang.NoSpace: ir.Private, lang.Private: ir.Private, lang.Global: ir.Global,
-	lang.Constant: ir.Constant, lang.Local: ir.Local,
-}
 
 func bitsOf(k types.Kind) int64 { return 8 * int64(k.Size()) }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // MaxGroupSize is the largest work-group that the work-group functions can serve.
@@ -78,7 +79,7 @@ func (s *site) slot(i *ir.Value) ir.Pointer {
 		if items == 0 {
 			items = MaxGroupSize
 		}
-		s.exchange = f.AddRegion(ir.Region{Name: "work-group function", Space: ir.Local, Origin: ir.Scratch, Size: 8 * items, ElemSize: 8})
+		s.exchange = f.AddRegion(ir.Region{Name: "work-group function", Space: lang.Local, Origin: ir.Scratch, Size: 8 * items, ElemSize: 8})
 	}
 	return s.B.Index(s.B.Base(s.exchange), i, int64(s.kind.Size()))
 }

@@ -8,17 +8,17 @@ import (
 
 // toSpace gives a pointer that points into the space, and null for any other.
 func toSpace(s *site) Value {
-	b, p, null, ok := s.B, s.pointer(0), s.B.Base(0), s.pointsInto(Spaces[s.Space])
+	b, p, null, ok := s.B, s.pointer(0), s.B.Base(0), s.pointsInto(s.Space)
 	return Value{b.Select(ok, p.Region, null.Region), b.Select(ok, p.Offset, null.Offset)}
 }
 
 func fenceOf(s *site) Value {
 	const localFence, globalFence = 1, 2
-	return Value{s.B.Select(s.pointsInto(ir.Local), s.B.Int(ir.I32, localFence), s.B.Int(ir.I32, globalFence))}
+	return Value{s.B.Select(s.pointsInto(lang.Local), s.B.Int(ir.I32, localFence), s.B.Int(ir.I32, globalFence))}
 }
 
 // pointsInto reports whether the first argument points into a space.
-func (s *site) pointsInto(space ir.Space) *ir.Value {
+func (s *site) pointsInto(space lang.Space) *ir.Value {
 	return s.B.Imm(ir.OpEq, s.B.Emit(ir.OpRegionSpace, ir.I32, 0, s.pointer(0).Region), int64(space))
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // The limits on one kernel.
@@ -76,7 +77,7 @@ func Kernel(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config) *ir.Func {
 func build(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config, s *survey) *ir.Func {
 	f, set := ir.NewFunc(k.Name), log.Set
 	f.GroupSize = k.WorkGroupSize
-	f.Locate = func(p ir.Pos) ir.Position { return ir.Position(set.Position(source.Pos(p))) }
+	f.Locate = func(p ir.Pos) lang.Position { return set.Position(source.Pos(p)) }
 	l := &lowerer{cfg: cfg, log: log, f: f, b: ir.NewBuilder(f), regions: map[*ast.Var]int{}, survey: s, subGroupSize: k.SubGroupSize}
 	l.env = lib.Env{B: l.b, FastMath: cfg.FastMath}
 	l.placeStatics(unit)
@@ -94,14 +95,14 @@ func build(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config, s *survey) 
 func (l *lowerer) parameter(v *ast.Var) (arg value) {
 	l.at(v.Pos)
 	t, param := v.Type, ir.Param{Name: v.Name}
-	region := ir.Region{Name: v.Name, Origin: ir.Argument, Param: len(l.f.Params), ElemSize: 1}
+	region := ir.Region{Name: v.Name, Space: lang.Global, Origin: ir.Argument, Param: len(l.f.Params), ElemSize: 1}
 	switch {
 	case t.Kind == types.Pointer:
-		region.Space, region.ElemSize = lib.Spaces[t.Elem.Space], max(t.Elem.Size(), 1)
+		region.Space, region.ElemSize = t.Elem.Space, max(t.Elem.Size(), 1)
 		param.Kind, param.Region = ir.Memory, l.addRegion(region)
 		arg = l.pointerValue(l.b.Base(param.Region))
 	case t.IsRecord():
-		region.Space = ir.Constant
+		region.Space = lang.Constant
 		param.Kind, param.Region = ir.Memory, l.addRegion(region)
 		arg = l.pointerValue(l.b.Base(param.Region))
 	case t.Kind == types.Image:
@@ -186,7 +187,7 @@ func (l *lowerer) inline(fn *ast.Func, args []value, result place) value {
 
 // isReadOnly reports whether a region is known never to change.
 func (l *lowerer) isReadOnly(region *ir.Value) bool {
-	return region.IsConst() && l.f.Regions[region.Aux].Space == ir.Constant
+	return region.IsConst() && l.f.Regions[region.Aux].Space == lang.Constant
 }
 
 func (l *lowerer) at(p source.Pos) { l.b.Pos = ir.Pos(p) }

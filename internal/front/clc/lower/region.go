@@ -1,12 +1,12 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
-	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
@@ -15,7 +15,7 @@ import (
 
 func (l *lowerer) addRegion(r ir.Region) int {
 	total, limit, what := &l.staticBytes, int64(MaxStaticBytes), "local, constant and global"
-	if r.Space == ir.Private {
+	if r.Space == lang.Private {
 		total, limit, what = &l.privateBytes, MaxPrivateBytes, "private"
 	}
 	at := source.Pos(l.b.Pos)
@@ -34,9 +34,9 @@ func describe(name string, t *types.Type, origin ir.Origin) ir.Region {
 	for elem.Kind == types.Array {
 		elem = elem.Elem
 	}
-	r := ir.Region{Name: name, Space: lib.Spaces[t.Space], Origin: origin, Size: t.Size(), ElemSize: max(elem.Size(), 1)}
-	if origin == ir.Literal && r.Space == ir.Private { // all work-items share it
-		r.Space = ir.Constant
+	r := ir.Region{Name: name, Space: cmp.Or(t.Space, lang.Private), Origin: origin, Size: t.Size(), ElemSize: max(elem.Size(), 1)}
+	if origin == ir.Literal && r.Space == lang.Private { // all work-items share it
+		r.Space = lang.Constant
 	}
 	if t.IsRecord() {
 		r.ElemSize = 1

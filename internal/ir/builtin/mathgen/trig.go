@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // reduction describes how an angle x becomes n*step + r, with |r| <= step/2.
@@ -68,7 +69,7 @@ func (g Gen) turnsRegion() int {
 	if i := slices.IndexFunc(f.Regions, func(r ir.Region) bool { return r.Name == name }); i >= 0 {
 		return i
 	}
-	return f.AddRegion(ir.Region{Name: name, Space: ir.Constant, Origin: ir.Literal,
+	return f.AddRegion(ir.Region{Name: name, Space: lang.Constant, Origin: ir.Literal,
 		Size: int64(len(turnsPerRadian)), ElemSize: 1, Init: turnsPerRadian})
 }
 

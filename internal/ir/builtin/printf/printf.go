@@ -21,6 +21,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // BufferSize is the size in bytes that OpenCL asks of the Output region.
@@ -57,7 +58,7 @@ func output(f *ir.Func) int {
 	if i := slices.IndexFunc(f.Regions, func(r ir.Region) bool { return r.Origin == ir.Output }); i >= 0 {
 		return i
 	}
-	return f.AddRegion(ir.Region{Name: "printf buffer", Space: ir.Global, Origin: ir.Output, ElemSize: 1})
+	return f.AddRegion(ir.Region{Name: "printf buffer", Space: lang.Global, Origin: ir.Output, ElemSize: 1})
 }
 
 // Write formats the records in buffer, and ends with a line that says so if

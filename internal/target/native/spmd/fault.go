@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
@@ -87,12 +88,12 @@ func (e *emitter) finish() {
 
 // Fault describes the fault that the code left in the words of a frame.
 // The function length gives a region's length and whether it is read-only.
-func (p *Program) Fault(words []uint64, g *launch.Grid, length func(region int) (int64, bool)) *launch.Fault {
+func (p *Program) Fault(words []uint64, g *launch.Grid, length func(region int) (int64, bool)) *launch.Trap {
 	site, lane := &p.Sites[words[frame.WordSite]-1], bits.TrailingZeros64(words[frame.WordLanes])
-	f := &launch.Fault{Item: p.item(words, g, int64(lane))}
+	f := &launch.Trap{Kind: lang.OutOfBounds, Item: p.item(words, g, int64(lane))}
 	offset := int64(words[frame.WordOffset])
 	if site.barriers != nil {
-		f.Kind, f.Pos = launch.DivergentBarrier, site.barriers[offset]
+		f.Kind, f.Pos = lang.DivergentBarrier, site.barriers[offset]
 		return f
 	}
 	if site.vector {
@@ -114,7 +115,7 @@ func (p *Program) Fault(words []uint64, g *launch.Grid, length func(region int) 
 	// All of the cluster is in bounds, so the fault is of another kind.
 	f.Kind, f.Pos, f.Offset, f.Size = launch.Misaligned, site.accesses[0].pos, offset, site.accesses[0].size
 	if site.write && readOnly {
-		f.Kind = launch.ReadOnlyWrite
+		f.Kind = lang.ReadOnlyWrite
 	}
 	return f
 }

@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
@@ -118,7 +119,7 @@ func (e *emitter) sameInEverySweep(c *cluster, address *ir.Value) bool {
 	}
 	// The read comes before any guard, so its address must be good by itself.
 	r, region := c.region.Aux, &e.Regions[c.region.Aux]
-	return region.Space == ir.Local && !e.written[r] && address.Args[1].Aux-uint64(e.Homes[r].Offset) < uint64(region.Size)
+	return region.Space == lang.Local && !e.written[r] && address.Args[1].Aux-uint64(e.Homes[r].Offset) < uint64(region.Size)
 }
 
 func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {

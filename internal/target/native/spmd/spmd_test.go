@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/cost"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
@@ -95,7 +96,7 @@ func TestFaultNamesTheLane(t *testing.T) {
 	words[frame.WordSite], words[frame.WordRegion], words[frame.WordOffset] = 1, 1, 76
 	words[frame.WordItem], words[frame.WordLanes] = 16, 0b11111000
 	got := p.Fault(words, &launch.Grid{Offset: [3]int64{100}}, func(int) (int64, bool) { return 76, false })
-	if want := (launch.Fault{Kind: launch.OutOfBounds, Item: [3]int64{119}, Region: 1, Offset: 76, Size: 4, Length: 76, Write: true}); *got != want {
+	if want := (launch.Trap{Kind: lang.OutOfBounds, Item: [3]int64{119}, Region: 1, Offset: 76, Size: 4, Length: 76, Write: true}); *got != want {
 		t.Errorf("got %+v", *got)
 	}
 }

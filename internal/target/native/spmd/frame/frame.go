@@ -12,6 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 )
 
@@ -126,7 +127,7 @@ func (l *Layout) Allocate(k *phase.Kernel, written []bool, lanes int, items int6
 		case smallLiteral && grain != 0:
 			h.Offset, l.Literals = take(r.Size), append(l.Literals, i)
 		case grain == 0 && !r.Pinned: // nothing reaches it
-		case r.Space == ir.Local:
+		case r.Space == lang.Local:
 			h.Offset, h.Listed = take(r.Size), r.Pinned
 		case r.PerItem():
 			h.Stride, h.Listed = RoundUp(r.Size, 4), r.Pinned

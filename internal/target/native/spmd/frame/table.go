@@ -3,6 +3,7 @@ package frame
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // Word returns the word of the frame with the given index; for bits, see [ir.Func.Field].
@@ -47,7 +48,7 @@ func (l *Layout) read(b *ir.Builder, region *ir.Value, word int) *ir.Value {
 		return Word(f, ir.I64, l.Entry(int(region.Aux), word), 0)
 	}
 	if l.tableRegion == 0 {
-		l.tableRegion = f.AddRegion(ir.Region{Name: "table", Space: ir.Local, Origin: ir.Scratch, Size: int64(8 * EntryWords * len(f.Regions))})
+		l.tableRegion = f.AddRegion(ir.Region{Name: "table", Space: lang.Local, Origin: ir.Scratch, Size: int64(8 * EntryWords * len(f.Regions))})
 	}
 	p := b.Index(b.Base(l.tableRegion), b.Recast(region, ir.I64), 8*EntryWords)
 	return b.Load(ir.I64, ir.B64, b.Advance(p, int64(8*word)), ir.InBounds)
