@@ -46,7 +46,7 @@ func CheckWithMacros(src *lang.Source, opts *lang.Options) (*Program, error) {
 }
 
 func check(src *lang.Source, opts *lang.Options, macros bool) (*Program, error) {
-	m, err := LoadModule(src, opts)
+	m, err := LoadModule(src, opts, true)
 	if err != nil {
 		return nil, err
 	}

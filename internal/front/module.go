@@ -9,6 +9,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/spv"
 )
 
 // A Module is a SPIR-V module with its constants set, and what to call it.
@@ -23,7 +24,8 @@ type Module struct {
 func IsModule(text []byte) bool { return spirv.Is(text) }
 
 // LoadModule returns the module in a source, or nil if the source is OpenCL C.
-func LoadModule(src *lang.Source, opts *lang.Options) (*Module, error) {
+// It is the one for a device that has doubles, or for one that has not.
+func LoadModule(src *lang.Source, opts *lang.Options, doubles bool) (*Module, error) {
 	switch is := IsModule(src.Text); {
 	case !is && len(opts.Constants) > 0:
 		return nil, errors.New("only a SPIR-V module has specialisation constants; use Define for OpenCL C")
@@ -33,7 +35,14 @@ func LoadModule(src *lang.Source, opts *lang.Options) (*Module, error) {
 		return nil, fmt.Errorf("cannot define %s: a SPIR-V module has no macros, only specialisation constants", opts.Defines[0].Name)
 	}
 	m := &Module{Name: src.Name, declared: src.Declared}
-	parsed, err := spirv.Parse(src.Text)
+	text := src.Text
+	if doubles {
+		var err error
+		if text, err = spv.WithDoubles(text); err != nil {
+			return nil, m.failure(err)
+		}
+	}
+	parsed, err := spirv.Parse(text)
 	if err == nil && len(parsed.Kernels) == 0 {
 		err = errors.New("the SPIR-V module has no kernels")
 	}

@@ -39,7 +39,7 @@ type program struct {
 // Build implements [driver.Engine]. A driver's build cannot be stopped, so a
 // cancelled one runs to its end in the background.
 func (d *Device) Build(ctx context.Context, src *lang.Source, opts *lang.Options, _ driver.Settings) (driver.Program, error) {
-	m, err := front.LoadModule(src, opts)
+	m, err := front.LoadModule(src, opts, slices.Contains(d.Info().Extensions, "cl_khr_fp64"))
 	if err != nil {
 		return nil, err
 	}

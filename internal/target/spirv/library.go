@@ -158,7 +158,7 @@ func (s *site) printf() id {
 	for i, p := range s.params {
 		switch {
 		case p.Kind.IsFloat():
-			s.args[i] = s.number(s.args[i], p, types.Scalar(types.Double))
+			s.args[i] = s.number(s.args[i], p, types.Scalar(max(p.Kind, s.widest)))
 		case p.Kind.IsInteger() && p.Size() < 4:
 			s.args[i] = s.number(s.args[i], p, intType)
 		}

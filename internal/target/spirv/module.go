@@ -31,6 +31,7 @@ func (s *section) add(op spv.Op, typ, result id, args ...uint32) {
 type writer struct {
 	program  *clc.Program
 	fastMath bool
+	widest   types.Kind // of the device's floating kinds
 	exact    bool       // somewhere the source forbids fusing operations
 	pos      source.Pos // for errors
 	err      error
@@ -51,11 +52,11 @@ type writer struct {
 	*frame
 }
 
-// Module returns the program's kernels, and all that they use, as a module.
+// write returns the program's kernels, and all that they use, as a module.
 // What SPIR-V cannot express is a [*lang.BuildError].
-func Module(p *clc.Program, fastMath bool) ([]byte, error) {
+func write(p *clc.Program, fastMath bool, widest types.Kind) (*spv.Binary, error) {
 	w := &writer{
-		program: p, fastMath: fastMath, typeOf: []id{0}, capabilities: map[uint32]bool{}, interned: map[string]id{},
+		program: p, fastMath: fastMath, widest: widest, typeOf: []id{0}, capabilities: map[uint32]bool{}, interned: map[string]id{},
 		records: map[*types.Record]*record{}, statics: map[*ast.Var]id{}, builtIns: map[uint32]id{}, callees: map[*ast.Func]id{},
 	}
 	w.need(spv.CapabilityAddresses, spv.CapabilityKernel, spv.CapabilityLinkage)
@@ -80,7 +81,7 @@ func Module(p *clc.Program, fastMath bool) ([]byte, error) {
 	if w.err != nil {
 		return nil, w.err
 	}
-	return b.Encode(), nil
+	return &b, nil
 }
 
 // fail notes the first error. The caller goes on with any ID.
