@@ -77,7 +77,7 @@ func TestImportsPointDown(t *testing.T) {
 				t.Errorf("%s imports %s, which is above it", pkg, dep)
 			case layerOf(pkg) == layerOf("internal/device/cpu") && layerOf(dep) == layerOf(pkg) && !within(dep, pkg) && !within(pkg, dep):
 				t.Errorf("the back end %s imports the back end %s", pkg, dep)
-			case pkg == "cleattest" && within(dep, "internal/device/setup", "internal/lang", "internal/sys/replace"):
+			case pkg == "cleattest" && within(dep, "internal/device/setup", "internal/device/traits", "internal/lang", "internal/sys/replace"):
 			case within(pkg, "examples", "algo", "cleattest") && within(dep, "internal"),
 				within(pkg, "cmd") && within(dep, "internal/device/driver", "internal/device/opencl", "internal/device/host"):
 				t.Errorf("%s imports %s, and should use the public API", pkg, dep)

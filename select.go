@@ -156,7 +156,8 @@ func driverCandidates(c config) func() []candidate {
 	return sync.OnceValue(func() (found []candidate) {
 		loadguard.UseCache(c.CacheDir)
 		for _, a := range adapters() {
-			found = append(found, candidate{info: &a.Info, open: func() (driver.Device, error) { return openInTime(a.Open) }})
+			open := func() (driver.Device, error) { return a.OpenProbed(c.CacheDir) }
+			found = append(found, candidate{info: &a.Info, open: func() (driver.Device, error) { return openInTime(open) }})
 		}
 		for _, a := range cl.Attempts() {
 			if loadguard.PassedOver(a.Err) {

@@ -79,10 +79,10 @@ func leastWord[W uint32 | uint64](c *call, t numberType, x buffer, flip uint64, 
 	r := orderRecipe(t, l).flag("POSITION", position).flag("COMMUTATIVE", true).flag("PAIRS", false)
 	k, totals, most := c.kernel(r, "order", "extreme", "reduce"), c.scratch(s.count*sizeOf[[2]W]()), ^W(0)
 	if !position {
-		c.run(k, s.grid(l), totals, x, x, s.n, s.chunk, most, flip)
+		c.run(k.Kernel, k.perChunk(s), totals, x, x, s.n, s.chunk, most, flip)
 		return uint64(slices.Min(read[W](c, totals, s.count))), 0
 	}
-	c.run(k, s.grid(l), totals, x, x, s.n, s.chunk, [2]W{most, most}, flip)
+	c.run(k.Kernel, k.perChunk(s), totals, x, x, s.n, s.chunk, [2]W{most, most}, flip)
 	for i, found := range read[[2]W](c, totals, s.count) {
 		if i == 0 || uint64(found[0]) < key {
 			key, at = uint64(found[0]), i*s.chunk+int(found[1])

@@ -5,18 +5,28 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
+
+// inFloat64 are the expressions that need float64 although their variables do not.
+var inFloat64 = []string{"x == 7 * t", "(double)x <= 0.1", "x * 0.5", "fmod(x, 10)"}
 
 // maps checks expressions over x against Go's. They share one build, each giving
 // a stretch of the output.
 func maps[D, T Number](r *rig, x []T, cases map[string]func(x T) D, vars ...Var) {
 	r.Helper()
+	if typeOf[T]().double() && !r.e.info.Has("cl_khr_fp64") {
+		return
+	}
 	var text strings.Builder
 	var names []string
 	var xs []T
 	for expression := range cases {
+		if slices.Contains(inFloat64, expression) && !r.e.info.Has("cl_khr_fp64") {
+			continue
+		}
 		names, xs = append(names, expression), append(xs, x...)
 		fmt.Fprintf(&text, "i < %d ? (%s)(%s) : ", len(xs), typeOf[D]().name, expression)
 	}

@@ -26,7 +26,8 @@ func Map[T Number](ctx context.Context, e *Engine, dst *cleat.Buffer[T], express
 	vars = slices.Clone(vars)
 	r := newRecipe(c.function(expression, scope{vars: vars, indexed: true, result: t}), t, l)
 	args := append([]any{dst, n}, r.bind(vars, dst)...)
-	c.run(c.kernel(r, "map"), l.cover(ceilDiv(n, run)), args...)
+	k := c.kernel(r, "map")
+	c.run(k.Kernel, k.cover(ceilDiv(n, run)), args...)
 	return c.end()
 }
 
@@ -44,7 +45,8 @@ func Filter[T Number](ctx context.Context, e *Engine, dst, src *cleat.Buffer[T],
 	launch := func(counting bool, l layout, args ...any) {
 		r := newRecipe(code, typeOf[T](), l).define("A", "ulong").flag("COUNTING", counting)
 		args = append(args, r.bind(vars, nil)...)
-		c.run(c.kernel(r, "count", "prefix", "filter"), s.grid(l), args...)
+		k := c.kernel(r, "count", "prefix", "filter")
+		c.run(k.Kernel, k.perChunk(s), args...)
 	}
 
 	counts := c.scratch(8 * s.count)

@@ -29,12 +29,13 @@ func Transpose[T any](ctx context.Context, e *Engine, dst, src *cleat.Buffer[T],
 		c.err = cleat.Copy(ctx, dst, src)
 	default:
 		const maxStaged = 32 << 10 // bytes of local memory
-		tile, lines, size := c.shape.tile, c.shape.tileLines, sizeOf[T]()
-		r := newRecipe(userCode{}, typeOf[uint8](), layout{group: 1}).opaque(size).number("TILE", tile).number("LINES", lines)
-		r.flag("STAGED", tile > 1 && size <= maxStaged/(tile*(tile+1)))
-		across := ceilDiv(cols, tile)
+		tile, size := c.shape.tile, sizeOf[T]()
+		r := newRecipe(userCode{}, typeOf[uint8](), layout{group: tile * c.shape.tileLines}).opaque(size).number("SIDE", tile)
+		k := c.kernel(r.flag("STAGED", tile > 1 && size <= maxStaged/(tile*(tile+1))), "transpose")
+		tile = min(tile, k.group) // as in transpose.cl
+		lines, across := k.group/tile, ceilDiv(cols, tile)
 		grid := cleat.Grid(ceilDiv(rows, tile)*across*tile, lines).Local(tile, lines)
-		c.run(c.kernel(r, "transpose"), grid, dst, src, rows, cols, across)
+		c.run(k.Kernel, grid, dst, src, rows, cols, across)
 	}
 	return c.end()
 }
@@ -76,8 +77,14 @@ func (p product) tiled(c *call, t tiling) {
 	run := l.run(p.t.size)
 	r := newRecipe(userCode{}, p.t, l).number("DOWN", t.down).number("ACROSS", t.across).number("DEPTH", t.depth)
 	r.flag("ALIGNED", p.k%run == 0 && p.n%run == 0)
-	down, across := ceilDiv(p.m, t.group/side*run*t.down), ceilDiv(p.n, side*run*t.across)
-	c.run(c.kernel(r, "matmul_tiled"), l.cover(down*across*t.group), p.dst, p.a, p.b, p.m, p.k, p.n, across)
+	r.leastGroup = 4 * side
+	k := c.kernel(r, "matmul_tiled")
+	if !c.fits(k) {
+		p.packed(c, c.shape.packed)
+		return
+	}
+	down, across := ceilDiv(p.m, k.group/side*run*t.down), ceilDiv(p.n, side*run*t.across)
+	c.run(k.Kernel, k.cover(down*across*k.group), p.dst, p.a, p.b, p.m, p.k, p.n, across)
 }
 
 // packed works a slab at a time, which bounds its working memory.
@@ -88,7 +95,7 @@ func (p product) packed(c *call, s packing) {
 		l = layout{group: cols}
 	}
 	r := newRecipe(userCode{}, p.t, l).number("ROWS", s.rows).number("DEPTH", s.depth).number("DOWN", s.down).number("ACROSS", s.across)
-	kernels := c.kernels(r, "matmul_packed")
+	kernels := c.kernels(r, l.group, "matmul_packed")
 	rowBytes := min(p.k, s.slab) * p.t.size
 	a, b := c.scratch(roundUp(min(p.m, s.slab), s.rows)*rowBytes), c.scratch(roundUp(min(p.n, s.slab), cols)*rowBytes)
 	for first := 0; first < p.k && c.err == nil; first += s.slab {

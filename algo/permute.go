@@ -47,7 +47,8 @@ func permute[T any, I Integer](c *call, dst, src *cleat.Buffer[T], index *cleat.
 	if c.err == nil {
 		l := layout{group: c.shape.each.group}
 		r := newRecipe(userCode{}, typeOf[I](), l).opaque(sizeOf[T]()).flag("SCATTER", scatter)
-		c.run(c.kernel(r, "permute"), l.cover(index.Len()), dst, src, index, index.Len())
+		k := c.kernel(r, "permute")
+		c.run(k.Kernel, k.cover(index.Len()), dst, src, index, index.Len())
 	}
 	return c.end()
 }

@@ -49,7 +49,8 @@ func random[T Number](c *call, dst *cleat.Buffer[T], rng *Philox, normal bool) e
 		files = []string{"normal", "random"}
 	}
 	blocks := ceilDiv(n, l.run(t.size))
-	c.run(c.kernel(r, files...), l.cover(blocks), dst, n, rng.Counter, rng.Stream, rng.Seed)
+	k := c.kernel(r, files...)
+	c.run(k.Kernel, k.cover(blocks), dst, n, rng.Counter, rng.Stream, rng.Seed)
 	if c.err == nil {
 		rng.Counter += uint64(blocks)
 	}

@@ -19,12 +19,14 @@ var kernelFiles embed.FS
 type recipe struct {
 	text   []byte
 	double bool // it needs float64
+	// The size of group to try first, and the least that the kernel works with.
+	group, leastGroup int
 }
 
 // newRecipe starts a recipe with the macros that common.cl describes.
 func newRecipe(code userCode, t numberType, l layout) *recipe {
-	r := &recipe{text: append(make([]byte, 0, 512), code.text...), double: code.double || t.double()}
-	return r.define("T", t.name).number("GROUP", l.group).number("RUN", l.run(t.size))
+	r := &recipe{text: append(make([]byte, 0, 512), code.text...), double: code.double || t.double(), group: l.group, leastGroup: 1}
+	return r.define("T", t.name).number("RUN", l.run(t.size))
 }
 
 func (r *recipe) add(pieces ...string) *recipe {
@@ -58,20 +60,15 @@ func (r *recipe) opaque(size int) *recipe {
 	return r.add("typedef struct { ", name, " words[", strconv.Itoa(size/word), "]; } V;\n")
 }
 
-// kernel builds the recipe with some kernel files, and returns the kernel that
-// has the last one's name.
-func (c *call) kernel(r *recipe, files ...string) *cleat.Kernel {
-	return c.kernels(r, files...)[files[len(files)-1]]
-}
-
-func (c *call) kernels(r *recipe, files ...string) map[string]*cleat.Kernel {
+// kernels builds the recipe with some kernel files, for groups of that size.
+func (c *call) kernels(r *recipe, group int, files ...string) map[string]*cleat.Kernel {
 	if c.err != nil {
 		return nil
 	}
-	key := strings.Join(files, " ") + "\n" + string(r.text)
+	key := strings.Join(files, " ") + "\n" + strconv.Itoa(group) + "\n" + string(r.text)
 	p := c.cached(key)
 	if p == nil {
-		if p, c.err = c.build(r, files); c.err != nil {
+		if p, c.err = c.build(r, group, files); c.err != nil {
 			return nil
 		}
 		c.keep(key, p)
@@ -79,7 +76,7 @@ func (c *call) kernels(r *recipe, files ...string) map[string]*cleat.Kernel {
 	return p.kernels
 }
 
-func (c *call) build(r *recipe, files []string) (*program, error) {
+func (c *call) build(r *recipe, group int, files []string) (*program, error) {
 	// Without contraction, a*b + c rounds twice on every device.
 	source := []byte("#pragma OPENCL FP_CONTRACT OFF\n")
 	if c.info.Has("cl_khr_fp64") {
@@ -87,7 +84,7 @@ func (c *call) build(r *recipe, files []string) (*program, error) {
 	} else if r.double {
 		return nil, fmt.Errorf("%w: the device has no float64", errors.ErrUnsupported)
 	}
-	source = append(source, r.text...)
+	source = fmt.Appendf(source, "%s#define GROUP %d\n", r.text, group)
 	for _, name := range append([]string{"common"}, files...) {
 		text, err := kernelFiles.ReadFile("kernels/" + name + ".cl")
 		if err != nil {

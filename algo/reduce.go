@@ -50,7 +50,8 @@ func (op Op[T]) totals(c *call, s split, x, y buffer) *scratch {
 		r.define("TERM(x, y, i)", "(T)(("+t.word().name+")(x) * (y))")
 	}
 	totals := c.scratch(s.count * sizeOf[T]())
-	c.run(c.kernel(r, "reduce"), s.grid(l), totals, x, y, s.n, s.chunk, op.Identity, 0)
+	k := c.kernel(r, "reduce")
+	c.run(k.Kernel, k.perChunk(s), totals, x, y, s.n, s.chunk, op.Identity, 0)
 	return totals
 }
 
@@ -137,7 +138,7 @@ func (op Op[T]) scan(c *call, n int, dst, src buffer, exclusive bool) {
 	if dst == src {
 		src = totals // unused; a driver cannot take a view twice if it has to align it
 	}
-	c.run(k, s.grid(l), dst, src, totals, n, s.chunk, op.Identity, oneIf(exclusive))
+	c.run(k.Kernel, k.perChunk(s), dst, src, totals, n, s.chunk, op.Identity, oneIf(exclusive))
 }
 
 func oneIf(b bool) uint32 {

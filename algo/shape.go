@@ -19,7 +19,7 @@ type shape struct {
 
 	tile, tileLines int // in transpose.cl
 
-	// If tiled32 is zero, matrices are packed.
+	// If tiled32 is zero, or its kernel does not fit, matrices are packed.
 	tiled32, tiled64 tiling
 	packed           packing
 }
@@ -67,6 +67,7 @@ func gpuShape(units int, localMemory int64) shape {
 		sortChunks: 64 * units, sortTiled: true,
 		tile: 32, tileLines: 4,
 		tiled32: tiling{256, 2, 2, depth}, tiled64: tiling{128, 4, 4, 8},
+		packed: serialShape.packed,
 	}
 }
 
@@ -100,9 +101,3 @@ func splitBy(n, limit, grain int) split {
 	chunk := roundUp(min(max(ceilDiv(n, limit), 1), 1<<30), grain)
 	return split{n, chunk, ceilDiv(n, chunk)}
 }
-
-// grid gives each chunk a group.
-func (s split) grid(l layout) cleat.Range { return cleat.Grid(s.count * l.group).Local(l.group) }
-
-// cover gives each of n things a work-item.
-func (l layout) cover(n int) cleat.Range { return cleat.Grid(n).Local(l.group).RoundUp() }

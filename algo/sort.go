@@ -35,7 +35,7 @@ func (c *call) sort(t numberType, n int, keys, values buffer, valueSize int) {
 		return
 	}
 	count := c.kernel(orderRecipe(t, c.shape.tally), "order", "digits", "tally", "sort_count")
-	move, l, grain := c.mover(t, valueSize)
+	move, grain := c.mover(t, valueSize)
 	s := splitBy(n, c.shape.sortChunks, grain)
 	table := c.scratch(8 * digits * s.count)
 	type arrays struct{ keys, values buffer }
@@ -46,9 +46,9 @@ func (c *call) sort(t numberType, n int, keys, values buffer, valueSize int) {
 	}
 	to := arrays{spareKeys, spareValues}
 	for shift := 0; shift < 8*t.size; shift += 8 {
-		c.run(count, s.grid(c.shape.tally), table, from.keys, n, s.chunk, shift)
+		c.run(count.Kernel, count.perChunk(s), table, from.keys, n, s.chunk, shift)
 		Add[uint64]().scan(c, digits*s.count, table, table, true)
-		c.run(move, s.grid(l), to.keys, from.keys, to.values, from.values, table, n, s.chunk, shift)
+		c.run(move.Kernel, move.perChunk(s), to.keys, from.keys, to.values, from.values, table, n, s.chunk, shift)
 		from, to = to, from
 	}
 	if from.keys != keys {
@@ -61,21 +61,24 @@ func (c *call) sort(t numberType, n int, keys, values buffer, valueSize int) {
 
 // mover returns the kernel that moves keys, and values unless their size is 0,
 // and the number of keys that its chunks are best a multiple of.
-func (c *call) mover(t numberType, valueSize int) (k *cleat.Kernel, l layout, grain int) {
+func (c *call) mover(t numberType, valueSize int) (k kernel, grain int) {
 	// A tile is as large as fits in 32 KiB of local memory, of which values need some.
 	keys := 24 * 4 / t.word().size
 	if valueSize > 0 {
 		keys = 16 * 4 / t.word().size
 	}
-	l, grain = layout{group: 1}, c.shape.minChunk
-	files := []string{"order", "digits", "sort_serial"}
+	build := func(group int, files ...string) kernel {
+		r := orderRecipe(t, layout{group: group}).define("A", "uint").number("KEYS", keys).flag("VALUES", valueSize > 0)
+		if valueSize > 0 {
+			r.opaque(valueSize)
+		}
+		r.leastGroup = group
+		return c.kernel(r, files...)
+	}
 	if c.shape.sortTiled {
-		l, grain = layout{group: digits}, digits*keys
-		files = []string{"order", "digits", "count", "prefix", "sort_tiled"}
+		if k := build(digits, "order", "digits", "count", "prefix", "sort_tiled"); c.fits(k) {
+			return k, digits * keys
+		}
 	}
-	r := orderRecipe(t, l).define("A", "uint").number("KEYS", keys).flag("VALUES", valueSize > 0)
-	if valueSize > 0 {
-		r.opaque(valueSize)
-	}
-	return c.kernel(r, files...), l, grain
+	return build(1, "order", "digits", "sort_serial"), c.shape.minChunk
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/internal/device/setup"
+	"github.com/cleat-go/cleat/internal/device/traits"
 )
 
 // Run runs a test as one subtest for each device, with the device newly opened:
@@ -75,8 +76,7 @@ func otherTargets() ([]target, error) {
 			list = append(list, target{name: "builtin", selection: "builtin"})
 		default:
 			// Not the device's name, which would make -run differ between machines.
-			platform, _, _ := strings.Cut(strings.Replace(d.Platform, "Portable Computing Language", "pocl", 1), " ")
-			name := fmt.Sprintf("%s-%s", strings.ToLower(strings.TrimSuffix(platform, "(R)")), d.Kind)
+			name := fmt.Sprintf("%s-%s", strings.ToLower(traits.Nickname(d.Platform)), d.Kind)
 			list = append(list, target{name: name, selection: strconv.Itoa(d.Index), optional: true})
 		}
 	}

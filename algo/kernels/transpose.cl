@@ -1,6 +1,9 @@
 // A group of TILE by LINES work-items turns a square of TILE by TILE elements of
 // the type V. Groups lie along one dimension, as GPUs allow few along the others.
 
+#define TILE (GROUP < SIDE ? GROUP : SIDE)
+#define LINES (GROUP / TILE)
+
 kernel __attribute__((reqd_work_group_size(TILE, LINES, 1)))
 void transpose(global void *dst, global const void *src, ulong rows, ulong cols, uint across) {
 	uint x = get_local_id(0), y = get_local_id(1), group = get_group_id(0);

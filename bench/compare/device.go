@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/device/traits"
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 )
 
@@ -33,14 +34,6 @@ func (d *device) matches(term string) bool {
 
 const pocl = "PoCL"
 
-func shortName(platform string) string {
-	if platform == "Portable Computing Language" {
-		return pocl
-	}
-	name, _, _ := strings.Cut(strings.ReplaceAll(platform, "(", " "), " ")
-	return name
-}
-
 // findDevices returns the devices that the terms name. A child lists them, so
 // that this process loads no driver.
 func findDevices(terms []string, stderr io.Writer) (all []*device, err error) {
@@ -54,7 +47,7 @@ func findDevices(terms []string, stderr io.Writer) (all []*device, err error) {
 	}
 	for _, info := range r.Devices {
 		if info.Kind != cleat.Builtin {
-			all = append(all, &device{shortName(info.Platform), info, child{selection: strconv.Itoa(info.Index), stderr: stderr}})
+			all = append(all, &device{traits.Nickname(info.Platform), info, child{selection: strconv.Itoa(info.Index), stderr: stderr}})
 			continue
 		}
 		for _, level := range levels() {

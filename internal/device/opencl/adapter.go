@@ -10,21 +10,26 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/traits"
 )
 
 // An Adapter is a device that has not been opened.
 type Adapter struct {
+	traits.Traits
 	Info     driver.Info
 	platform cl.PlatformID
 	id       cl.DeviceID
 	version  int   // 120 for OpenCL 1.2
 	align    int   // of a sub-buffer's offset, in bytes
 	ragged   bool  // it has non-uniform work-groups
-	remote   bool  // PoCL-Remote serves it
+	narrow   bool  // its addresses have 32 bits
 	unusable error // why Open must fail
+
+	ranKernel *atomic.Bool // see OpenProbed
 }
 
 // Adapters loads the drivers and lists their devices. It leaves out any device
@@ -41,10 +46,6 @@ func Adapters() []*Adapter {
 	}
 	return adapters
 }
-
-func (a *Adapter) nvidia() bool { return strings.HasPrefix(a.Info.Platform, "NVIDIA") }
-
-func (a *Adapter) pocl() bool { return a.Info.Platform == "Portable Computing Language" }
 
 // list calls get for the count and then for the items. Failing means none.
 func list[T any](get func([]T, *uint32) error) []T {
@@ -66,12 +67,19 @@ func property[T any](id cl.DeviceID, name cl.DeviceInfo) T {
 }
 
 func newAdapter(p cl.PlatformID, id cl.DeviceID) *Adapter {
-	a := &Adapter{platform: p, id: id, Info: deviceInfo(p, id)}
-	a.noteRemote()
+	a := &Adapter{platform: p, id: id, Info: deviceInfo(p, id), ranKernel: new(atomic.Bool)}
+	a.Traits = traits.Of(&a.Info)
+	if a.Simulator {
+		a.Info.Kind = driver.Simulator
+	}
+	if a.Remote {
+		a.describeRemote()
+	}
 	var major, minor int
 	_, _ = fmt.Sscanf(a.Info.Version, "OpenCL %d.%d", &major, &minor) // a malformed version counts as too old
 	a.version = major*100 + minor*10
 	a.align = max(int(property[uint32](id, cl.DEVICE_MEM_BASE_ADDR_ALIGN))/8, 1)
+	a.narrow = property[uint32](id, cl.DEVICE_ADDRESS_BITS) == 32
 	a.ragged = major == 2 || major > 2 && property[uint32](id, cl.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != 0
 	switch {
 	case property[uint32](id, cl.DEVICE_AVAILABLE) == 0:
@@ -114,14 +122,10 @@ func deviceInfo(p cl.PlatformID, id cl.DeviceID) driver.Info {
 	local, _ := cl.InfoSlice[int](cl.GetDeviceInfo, id, cl.DEVICE_MAX_WORK_ITEM_SIZES)
 	copy(info.MaxLocalSize[:], local)
 	switch kind := property[cl.DeviceType](id, cl.DEVICE_TYPE); {
-	case info.Platform == "Oclgrind": // it claims every type
-		info.Kind = driver.Simulator
 	case kind&cl.DEVICE_TYPE_GPU != 0:
 		info.Kind = driver.GPU
 	case kind&cl.DEVICE_TYPE_CPU != 0:
 		info.Kind = driver.CPU
-	case strings.Contains(info.Platform, "Emulation"):
-		info.Kind = driver.Simulator
 	default:
 		info.Kind = driver.Accelerator
 	}

@@ -28,7 +28,8 @@ type memory struct {
 	host  []byte // of a pinned buffer, which has no handle
 	free  func() // frees memory that commands know by its address
 	use   use
-	spare bool // Close keeps the handle for reuse
+	claim []byte // the host memory that the handle was made in
+	spare bool   // Close keeps the handle for reuse
 
 	mu    sync.Mutex
 	parts map[[2]int]cl.Mem // sub-buffers, by offset and size
@@ -59,7 +60,7 @@ func (d *Device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
 		if m, err = d.createBuffer(size, data); err != nil || data != nil {
 			return err
 		}
-		if err = zero(d.transfer, m.handle, size); err == nil {
+		if err = m.zero(d.transfer, size); err == nil {
 			err = cl.Finish(d.transfer)
 		}
 		if err != nil {
@@ -84,7 +85,7 @@ func (d *Device) createBuffer(size int, data []byte) (*memory, error) {
 	// For a GPU or a server, MEM_COPY_HOST_PTR would make a second copy on the host,
 	// and put off the transfer, and its failure, until the first launch.
 	flags, initial := cl.MemFlags(cl.MEM_READ_WRITE), []byte(nil)
-	if data != nil && d.Adapter.Info.Kind != driver.GPU && !d.remote {
+	if data != nil && d.Adapter.Info.Kind != driver.GPU && !d.Remote {
 		defer d.tracer.output().Time().Stop(trace.Transfers, trace.Write, "", size)
 		flags, initial, data = flags|cl.MEM_COPY_HOST_PTR, data, nil
 	}
@@ -113,16 +114,22 @@ const maxPattern = 128
 
 var zeros [maxPattern]byte
 
-func zero(q cl.CommandQueue, handle cl.Mem, size int) error {
+// zero queues the clearing of the buffer's first bytes.
+func (m *memory) zero(q cl.CommandQueue, size int) error {
+	var e *cl.Event
+	if m.d.FillNeedsEvent {
+		e = new(cl.Event)
+		defer func() { _ = cl.ReleaseEvent(*e) }() // package cl refuses a null one
+	}
 	// A CPU driver copies the pattern piece by piece, so longer is faster.
 	n := min(size&-size, 16)
 	if fillReaches(size, n) {
-		return enqueueFillBuffer(q, handle, zeros[:n], 0, size, nil)
+		return enqueueFillBuffer(q, m.handle, zeros[:n], 0, size, e)
 	}
-	if err := enqueueFillBuffer(q, handle, zeros[:], 0, size&^(maxPattern-1), nil); err != nil {
+	if err := enqueueFillBuffer(q, m.handle, zeros[:], 0, size&^(maxPattern-1), e); err != nil {
 		return err
 	}
-	return enqueueWriteBuffer(q, handle, false, size-maxPattern, zeros[:], nil)
+	return enqueueWriteBuffer(q, m.handle, false, size-maxPattern, zeros[:], nil)
 }
 
 // fillReaches reports whether a fill with a pattern of n bytes can end at the
@@ -244,15 +251,15 @@ const maxParts = 64
 // standsFor reports whether the whole buffer is given in place of a view at
 // that offset. A kernel cannot tell them apart, but a simulator's checks can.
 func (m *memory) standsFor(offset int) bool {
-	return offset == 0 && m.d.Adapter.Info.Kind != driver.Simulator && (m.use == unshared || m.d.remote)
+	return offset == 0 && !m.d.Simulator && (m.use == unshared || m.d.Remote)
 }
 
 // errNoPart says that a view must do without a sub-buffer.
 var errNoPart = errors.New("no sub-buffer")
 
 // part returns a sub-buffer at an aligned offset. The caller releases it
-// unless it is kept. NVIDIA's driver crashes in releasing sub-buffers that
-// overlap, so there all are kept, and none overlaps another.
+// unless it is kept. Where sub-buffers must not overlap, all are kept, so that
+// none can come to overlap one that a command still has.
 func (m *memory) part(offset, size int) (handle cl.Mem, kept bool, err error) {
 	if m.standsFor(offset) {
 		return m.handle, true, nil
@@ -263,7 +270,7 @@ func (m *memory) part(offset, size int) (handle cl.Mem, kept bool, err error) {
 	if handle, ok := m.parts[key]; ok {
 		return handle, true, nil
 	}
-	if m.d.nvidia() {
+	if m.d.PartsMustNotOverlap {
 		for other := range m.parts {
 			if len(m.parts) >= maxParts || other[0] < offset+size && offset < other[0]+other[1] {
 				return 0, false, errNoPart
@@ -300,6 +307,7 @@ func (m *memory) release() {
 		_ = cl.ReleaseMemObject(part)
 	}
 	_ = cl.ReleaseMemObject(m.handle) // package cl refuses a null one
+	m.unclaim()
 	if m.free != nil {
 		m.free()
 	}

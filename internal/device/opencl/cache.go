@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/cl"
-	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/store/cache"
@@ -23,12 +22,15 @@ type diskCache struct {
 
 // UseCache implements [driver.Cacher].
 func (d *Device) UseCache(c *cache.Cache, log *slog.Logger) {
-	// A simulator's binary is only its front end's output, and a server has a cache
-	// of its own. So has NVIDIA's driver, whose binary is PTX that it must compile.
-	own := d.remote || d.nvidia() && os.Getenv("CUDA_CACHE_DISABLE") != "1"
-	if c != nil && d.Adapter.Info.Kind != driver.Simulator && !own {
+	// A simulator's binary is only its front end's output.
+	if c != nil && !d.Simulator && (!d.OwnCache || d.ownCacheIsOff()) {
 		d.cache = &diskCache{c, log}
 	}
+}
+
+func (a *Adapter) ownCacheIsOff() bool {
+	off := a.OwnCacheOff
+	return off.Name != "" && os.Getenv(off.Name) == off.Value
 }
 
 // A storedProgram is what an entry holds besides the binary.
@@ -47,14 +49,6 @@ type cacheSlot struct {
 	label cache.Label
 }
 
-// compilerSettings are the variables by which drivers change the code that they
-// generate.
-var compilerSettings = []string{
-	"POCL_EXTRA_BUILD_FLAGS", "POCL_WORK_GROUP_METHOD", "POCL_KERNELLIB_NAME", "POCL_LLVM_CPU_NAME",
-	"CL_CONFIG_CPU_TARGET_ARCH", "CL_CONFIG_USE_VECTORIZER", "CL_CONFIG_CPU_VECTORIZER_MODE",
-	"AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND", "AMD_OCL_LINK_OPTIONS", "AMD_OCL_LINK_OPTIONS_APPEND",
-}
-
 // cached returns a program from the cache, or else from build, and stores it.
 // The input is the text or the module that the driver would get.
 func (d *Device) cached(ctx context.Context, name, input string, opts *lang.Options, build func() (*program, error)) (*program, error) {
@@ -62,8 +56,8 @@ func (d *Device) cached(ctx context.Context, name, input string, opts *lang.Opti
 	if err != nil || d.cache == nil {
 		return build()
 	}
-	parts := []string{"program with accessors", input, flags, d.Info().Identity()}
-	for _, setting := range compilerSettings {
+	parts := []string{"program with its own names", input, flags, d.Info().Identity()}
+	for _, setting := range d.Settings {
 		parts = append(parts, os.Getenv(setting))
 	}
 	slot := &cacheSlot{d.cache, cache.NewKey(parts...), cache.Label{Kind: "program", Name: name, Device: d.Info().Name}}
@@ -83,7 +77,7 @@ func (d *Device) cached(ctx context.Context, name, input string, opts *lang.Opti
 		return nil, err
 	}
 	stored := &storedProgram{Kernels: slices.Clone(p.names), Log: p.log}
-	if d.compilesAtLaunch() {
+	if d.CompilesAtLaunch {
 		p.storeAfterLaunches(slot, stored)
 	} else {
 		p.store(slot, stored)
@@ -138,15 +132,10 @@ func (p *program) allParams(names []string) bundled.Signatures {
 		return all
 	}
 	for _, name := range names {
-		k := &kernel{d: p.d}
-		var err error
-		if k.handle, err = cl.CreateKernel(p.handle, name); err != nil {
-			continue
-		}
-		if k.describe(func() []lang.Param { return p.exact()[name] }) == nil {
+		if k, err := p.newKernel(name); err == nil {
 			all[name] = k.sig.Params
+			_ = cl.ReleaseKernel(k.handle)
 		}
-		_ = cl.ReleaseKernel(k.handle)
 	}
 	return all
 }

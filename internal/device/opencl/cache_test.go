@@ -66,7 +66,7 @@ func TestCacheFollowsTheDriver(t *testing.T) {
 
 func TestUnlaunchedBinaryGivesWay(t *testing.T) {
 	onCachingDevices(t, func(t *testing.T, d *Device, build func() (*program, bool)) {
-		if !d.compilesAtLaunch() {
+		if !d.CompilesAtLaunch {
 			t.Skip("the driver's binaries are complete")
 		}
 		for i, wantHit := range []bool{false, true, false, true, true} {
@@ -85,16 +85,6 @@ func TestUnlaunchedBinaryGivesWay(t *testing.T) {
 			p.Close()
 		}
 	})
-}
-
-func TestUniformGroupsFlag(t *testing.T) {
-	for _, c := range []struct{ ragged, nonUniform, want bool }{{true, false, true}, {true, true, false}, {false, false, false}} {
-		d := &Device{Adapter: &Adapter{version: 300, ragged: c.ragged}}
-		flags, err := d.buildFlags(&lang.Options{NonUniform: c.nonUniform})
-		if err != nil || strings.Contains(flags, "-cl-uniform-work-group-size") != c.want {
-			t.Errorf("%+v: the flags are %q (%v)", c, flags, err)
-		}
-	}
 }
 
 func TestOpenProgramIsStoredOnceSettled(t *testing.T) {

@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"os"
 	"sync"
 	"time"
 )
@@ -9,7 +8,6 @@ import (
 // PoCL generates a kernel's machine code when it is launched, for that local
 // size, and that takes longer than the build. A binary holds the code of the
 // launches so far, and PoCL makes only one for a program. So it is taken late.
-func (d *Device) compilesAtLaunch() bool { return d.pocl() }
 
 // A program that stays open is stored when no kernel has had its first launch
 // for this long.
@@ -34,7 +32,7 @@ func (p *program) storeAfterLaunches(slot *cacheSlot, stored *storedProgram) {
 		s.mu.Lock()
 		launched := s.launched
 		s.mu.Unlock()
-		if len(stored.Kernels)-launched <= maxUnusedKernels || os.Getenv("POCL_KERNEL_CACHE") == "0" {
+		if len(stored.Kernels)-launched <= maxUnusedKernels || p.d.ownCacheIsOff() {
 			stored.Unlaunched = launched == 0
 			p.store(slot, stored)
 		}

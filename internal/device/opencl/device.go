@@ -1,9 +1,6 @@
 package opencl
 
 import (
-	"bytes"
-	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -13,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/staging"
 	"github.com/cleat-go/cleat/internal/device/wait"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -24,7 +22,6 @@ type Device struct {
 	context  cl.Context
 	main     cl.CommandQueue // blocking commands
 	transfer cl.CommandQueue // transfers that nothing holds up
-	eager    bool            // the driver starts commands without clFlush
 
 	up, down direction
 	bus      *bus.Bus // nil unless the device is discrete
@@ -45,27 +42,26 @@ func (a *Adapter) Open() (driver.Device, error) {
 	if a.unusable != nil {
 		return nil, a.unusable
 	}
-	if a.remote && property[uint32](a.id, cl.DEVICE_AVAILABLE) == 0 {
+	if a.Remote && property[uint32](a.id, cl.DEVICE_AVAILABLE) == 0 {
 		return nil, errServerGone
 	}
 	d := &Device{
 		Adapter: a, samplers: map[driver.Sampler]cl.Sampler{},
 		queues: map[cl.CommandQueue]bool{},
-		eager:  a.nvidia() || a.pocl(),
 	}
-	d.stager, d.waiter = staging.New(d), wait.New(events{d}, waitStyles[a.Info.Kind])
+	d.stager, d.waiter = staging.New(d), wait.New(events{d}, a.waitStyle())
 	if d.discrete() {
 		d.bus = bus.New(d.lock)
 	}
 	err := d.call(d.connect)
 	if err == nil {
-		err = d.probe()
+		err = d.probeMemory()
 	}
 	if err != nil {
 		d.Close()
 		return nil, err
 	}
-	if a.remote {
+	if a.Remote {
 		return &watched{d: d}, nil
 	}
 	return d, nil
@@ -73,7 +69,7 @@ func (a *Adapter) Open() (driver.Device, error) {
 
 func (d *Device) connect() (err error) {
 	properties := []cl.ContextProperties{cl.CONTEXT_PLATFORM, cl.ContextProperties(d.platform)}
-	if d.context, err = cl.CreateContext(properties, []cl.DeviceID{d.id}, nil); err != nil {
+	if d.context, err = cl.CreateContext(append(properties, d.printfProperties()...), []cl.DeviceID{d.id}, nil); err != nil {
 		return fmt.Errorf("creating a context: %w", err)
 	}
 	return d.createQueues()
@@ -101,23 +97,6 @@ func (d *Device) releaseQueues() {
 	releaseQueue(d.transfer)
 }
 
-func (d *Device) probe() error {
-	want := []byte("cleat's probe...")
-	b, err := d.NewBuffer(len(want), want)
-	if err != nil {
-		return fmt.Errorf("creating a buffer: %w", err)
-	}
-	defer b.Close()
-	got := make([]byte, len(want))
-	if err := b.Read(context.Background(), 0, got); err != nil {
-		return fmt.Errorf("reading a buffer: %w", err)
-	}
-	if !bytes.Equal(got, want) {
-		return errors.New("a buffer did not hold what was written to it")
-	}
-	return nil
-}
-
 // Info implements [driver.Engine].
 func (d *Device) Info() *driver.Info { return &d.Adapter.Info }
 
@@ -142,6 +121,7 @@ func (d *Device) Close() {
 		// Package cl refuses the null handles of a failed Open.
 		d.releaseQueues()
 		_ = cl.ReleaseContext(d.context)
+		dynlib.FlushOutput() // of kernels that nobody waited for
 	})
 }
 
@@ -151,7 +131,7 @@ var simulator sync.Mutex
 
 // call makes the driver calls in f, and classifies their failure.
 func (d *Device) call(f func() error) error {
-	if d.Adapter.Info.Kind == driver.Simulator {
+	if d.Simulator {
 		simulator.Lock()
 		defer simulator.Unlock()
 	}
@@ -164,7 +144,7 @@ func (d *Device) call(f func() error) error {
 func (d *Device) later(release func()) {
 	switch {
 	case d.waiter.HasAbandoned() && d.waiter.Defer(func() { d.releaseInTurn(release) }):
-	case d.Adapter.Info.Kind != driver.Simulator:
+	case !d.Simulator:
 		release()
 	case simulator.TryLock():
 		defer simulator.Unlock()
@@ -177,33 +157,6 @@ func (d *Device) later(release func()) {
 
 func (d *Device) releaseInTurn(release func()) {
 	_ = d.call(func() error { release(); return nil })
-}
-
-// nvidiaFault is what NVIDIA's driver reports after an illegal access.
-const nvidiaFault cl.Error = -9999
-
-// classify adds the sentinel that a driver's status stands for.
-func (d *Device) classify(err error) error {
-	if err == nil {
-		return nil
-	}
-	status, ok := errors.AsType[cl.Error](err)
-	if !ok {
-		return err
-	}
-	switch status {
-	case cl.DEVICE_NOT_AVAILABLE, cl.INVALID_COMMAND_QUEUE, nvidiaFault:
-		d.lost.Store(true)
-	}
-	switch {
-	case d.lost.Load():
-		return fmt.Errorf("%w: %w", driver.ErrDeviceLost, err)
-	case status == cl.MEM_OBJECT_ALLOCATION_FAILURE || status == cl.OUT_OF_HOST_MEMORY || status == cl.INVALID_BUFFER_SIZE:
-		return fmt.Errorf("%w: %w", driver.ErrOutOfMemory, err)
-	case status == cl.IMAGE_FORMAT_NOT_SUPPORTED || status == cl.INVALID_IMAGE_FORMAT_DESCRIPTOR:
-		return fmt.Errorf("%w: the device lacks the format: %w", errors.ErrUnsupported, err)
-	}
-	return err
 }
 
 // sampler returns the driver's object for s. There are only twenty, so they

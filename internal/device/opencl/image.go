@@ -23,7 +23,7 @@ var imageTypes = [...]cl.MemObjectType{
 
 // NewImage implements [driver.Device].
 func (d *Device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, error) {
-	if d.remote && (desc.Shape == lang.Image1DArray || desc.Shape == lang.Image2DArray) {
+	if d.Remote && (desc.Shape == lang.Image1DArray || desc.Shape == lang.Image2DArray) {
 		return nil, fmt.Errorf("%w: PoCL-Remote loses the pixels of an array of images", errors.ErrUnsupported)
 	}
 	format := cl.ImageFormat{ImageChannelOrder: cl.ChannelOrder(desc.Order), ImageChannelDataType: cl.ChannelType(desc.Type)}
@@ -81,6 +81,8 @@ func enqueueCopy(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) (err er
 		return copyPinned(q, dst, src, e)
 	case image == nil:
 		return enqueueCopyBuffer(q, from.handle, to.handle, src.Offset, dst.Offset, src.Size, e)
+	case to.d.MisplacesImageCopies && src.Offset+dst.Offset != 0:
+		return copyThroughScratch(q, dst, src, e)
 	}
 	t := follow(q, trace.Copy, src.Size)
 	switch e := t.event(e); {
@@ -96,6 +98,20 @@ func enqueueCopy(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) (err er
 		return copyThroughHost(q, dst, src, e)
 	}
 	return t.queued(e, err)
+}
+
+// copyThroughScratch queues a copy in two steps, by way of a new buffer.
+func copyThroughScratch(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) error {
+	scratch, err := dst.Memory.(*memory).d.createBuffer(src.Size, nil)
+	if err != nil {
+		return err
+	}
+	defer scratch.Close()
+	between := driver.Region{Memory: scratch, Size: src.Size}
+	if err := enqueueCopy(q, between, src, nil); err != nil {
+		return err
+	}
+	return enqueueCopy(q, dst, between, e)
 }
 
 // copyThroughHost keeps its place in the queue, but waits for it.

@@ -51,9 +51,7 @@ func (k *kernel) runOnBuffers(ctx context.Context, l *driver.Launch) error {
 	defer s.release()
 	d := k.d
 	return d.run(ctx, &k.history, func() (cl.Event, error) {
-		// NVIDIA's driver makes a kernel's event before it starts the kernel,
-		// but a marker while the kernel runs.
-		e, err := k.enqueue(d.main, l, &s, !d.nvidia())
+		e, err := k.enqueue(d.main, l, &s, !d.MarkerIsQuicker && !d.QueryBlocks)
 		if err != nil || e != 0 && !s.copiesBack() {
 			return e, err
 		}
@@ -66,15 +64,20 @@ func (k *kernel) runOnBuffers(ctx context.Context, l *driver.Launch) error {
 
 // enqueue queues a launch, with the copies that its views need.
 func (k *kernel) enqueue(q cl.CommandQueue, l *driver.Launch, s *viewSet, wantEvent bool) (e cl.Event, err error) {
-	// Outside the lock, since it may copy a lot.
-	if err := s.prepare(k, q, l); err != nil {
-		return 0, err
-	}
 	var event *cl.Event
 	if wantEvent {
 		event = &e
 	}
-	if err := k.launch(q, l, *s, event); err != nil {
+	// Some drivers find room for a buffer only when a command uses it.
+	err = k.d.stager.Spares.MakeRoom(func() error {
+		s.release() // those of a first try
+		// Outside the kernel's lock, since it may copy a lot.
+		if err := s.prepare(k, q, l); err != nil {
+			return k.d.classify(err)
+		}
+		return k.d.classify(k.launch(q, l, *s, event))
+	})
+	if err != nil {
 		return 0, err
 	}
 	return e, s.copyBack(q)

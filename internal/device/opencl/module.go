@@ -19,15 +19,19 @@ import (
 
 // symbol returns the driver's name for a kernel.
 func (p *program) symbol(name string) (string, error) {
-	if p.translated == nil {
-		return name, nil
+	var err error
+	if p.translated != nil {
+		name, err = p.translated.Symbols[name], p.translated.Errors[name]
 	}
-	return p.translated.Symbols[name], p.translated.Errors[name]
+	return cmp.Or(p.symbols[name], name), err
 }
 
 // buildModule gives the module to the driver if it can, and else, or if the
 // driver then fails, gives it OpenCL C.
 func (d *Device) buildModule(ctx context.Context, m *front.Module, opts *lang.Options) (driver.Program, error) {
+	if d.narrow {
+		return nil, errNarrowModule
+	}
 	// Drivers crash on modules that make no sense, so this is also a check.
 	translated, err := m.Translate()
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
@@ -72,13 +76,13 @@ func (d *Device) takesIL(version int) bool {
 }
 
 func (d *Device) buildIL(ctx context.Context, m *front.Module, opts *lang.Options) (*program, error) {
-	flags, err := d.buildFlags(opts)
+	flags, err := d.moduleFlags(opts)
 	if err != nil {
 		return nil, err
 	}
 	p := &program{d: d, source: m.Name}
 	return p.await(ctx, func() (cl.Program, error) { return d.createWithIL(m.Bytes()) }, func() error {
-		if err := p.build(nil, strings.TrimPrefix(flags, argInfoFlag)); err != nil {
+		if err := p.build(nil, flags); err != nil {
 			return err
 		}
 		for _, name := range slices.Concat(m.KernelNames(), m.InitializerNames()) {

@@ -12,7 +12,7 @@ import (
 
 // discrete reports whether a bus lies between the device and the host's memory.
 func (a *Adapter) discrete() bool {
-	return !a.Info.SharedMemory && !a.remote && (a.Info.Kind == driver.GPU || a.Info.Kind == driver.Accelerator)
+	return !a.Info.SharedMemory && !a.Remote && (a.Info.Kind == driver.GPU || a.Info.Kind == driver.Accelerator)
 }
 
 // lock is a [bus.Locker]. OpenCL has no call for page-locked memory; drivers give it
@@ -82,7 +82,7 @@ func (m *memory) Recycle() {
 // newVirtual wraps shared virtual memory in a buffer, which OpenCL then stores
 // in it. So it needs no commands of its own.
 func (d *Device) newVirtual(size int) (driver.Buffer, error) {
-	if d.version < 200 || d.remote || property[uint64](d.id, cl.DEVICE_SVM_CAPABILITIES)&uint64(cl.DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0 {
+	if d.version < 200 || d.Remote || property[uint64](d.id, cl.DEVICE_SVM_CAPABILITIES)&uint64(cl.DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0 {
 		return nil, fmt.Errorf("%w: the device has no shared virtual memory", errors.ErrUnsupported)
 	}
 	m := d.newMemory(0, size)
@@ -92,8 +92,9 @@ func (d *Device) newVirtual(size int) (driver.Buffer, error) {
 			return cl.MEM_OBJECT_ALLOCATION_FAILURE
 		}
 		m.free = func() { _ = cl.SVMFree(d.context, p) }
+		m.tryClaim(unsafe.Slice((*byte)(p), size)) // Map lends it as a slice
 		if m.handle, err = cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_USE_HOST_PTR, uint(size), p); err == nil {
-			err = cmp.Or(zero(d.transfer, m.handle, size), cl.Finish(d.transfer))
+			err = cmp.Or(m.zero(d.transfer, size), cl.Finish(d.transfer))
 		}
 		if err != nil {
 			m.release()
@@ -145,14 +146,5 @@ func copyPinned(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) error {
 		return from.enqueueRead(q, false, src.Offset, to.host[dst.Offset:][:dst.Size], e)
 	}
 	// Only a command keeps its place in the queue, and none copies within the host.
-	scratch, err := to.d.createBuffer(src.Size, nil)
-	if err != nil {
-		return err
-	}
-	defer scratch.Close()
-	between := driver.Region{Memory: scratch, Size: src.Size}
-	if err := copyPinned(q, between, src, nil); err != nil {
-		return err
-	}
-	return copyPinned(q, dst, between, e)
+	return copyThroughScratch(q, dst, src, e)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -21,6 +20,7 @@ type program struct {
 	handle     cl.Program
 	source     string // its name
 	names      []string
+	symbols    map[string]string // the driver's names for those
 	log        string
 	exact      func() lang.Signatures
 	stored     lang.Signatures    // those that came with a binary or a module
@@ -56,15 +56,14 @@ func (d *Device) buildFlat(ctx context.Context, flat *front.Flat, text string, o
 		return nil, err
 	}
 	p := &program{d: d, source: flat.Name}
-	p.exact = sync.OnceValue(func() lang.Signatures { return flat.Read(d.version, d.Info().Extensions).Signatures() })
+	p.exact = sync.OnceValue(func() lang.Signatures { return d.signatures(flat, opts) })
 	create := func() (cl.Program, error) { return cl.CreateProgramWithSource(d.context, []string{text}) }
 	return p.await(ctx, create, func() error {
 		err := p.build(flat, flags)
-		if err == nil || !strings.Contains(p.log, "Parsing error near '}'") {
+		if err == nil || d.ArgInfoFailure == "" || !strings.Contains(p.log, d.ArgInfoFailure) {
 			return err
 		}
-		// With the flag, NVIDIA's compiler writes bad PTX for a kernel that has
-		// no parameters. The front end can describe the others.
+		// Without the flag, the front end describes the parameters.
 		fresh, err := create()
 		if err != nil {
 			return err
@@ -96,34 +95,6 @@ func (p *program) await(ctx context.Context, create func() (cl.Program, error), 
 	}
 }
 
-const argInfoFlag = "-cl-kernel-arg-info"
-
-// buildFlags holds none of the user's names or paths, since drivers split and
-// quote flags each in their own way.
-func (d *Device) buildFlags(opts *lang.Options) (string, error) {
-	flags, standard := []string{argInfoFlag}, opts.Standard
-	if opts.NonUniform {
-		switch {
-		case !d.ragged:
-			return "", fmt.Errorf("%w: the device has no non-uniform work-groups", errors.ErrUnsupported)
-		case standard == "" && d.version >= 300:
-			standard = "CL3.0"
-		case standard == "":
-			standard = "CL2.0"
-		}
-	}
-	if standard != "" {
-		flags = append(flags, "-cl-std="+standard)
-	}
-	if d.ragged && !opts.NonUniform {
-		flags = append(flags, "-cl-uniform-work-group-size") // other drivers may not know it
-	}
-	if opts.FastMath {
-		flags = append(flags, "-cl-fast-relaxed-math", "-cl-denorms-are-zero")
-	}
-	return strings.Join(append(flags, opts.DriverFlags...), " "), nil
-}
-
 // build has a nil flat for a program that was not made from source.
 func (p *program) build(flat *front.Flat, flags string) error {
 	err := cl.BuildProgram(p.handle, []cl.DeviceID{p.d.id}, flags, nil)
@@ -131,17 +102,13 @@ func (p *program) build(flat *front.Flat, flags string) error {
 		return cl.GetProgramBuildInfo(h, p.d.id, name, size, value, sizeRet)
 	}, p.handle, cl.PROGRAM_BUILD_LOG)
 	p.log = strings.TrimSpace(log)
-	switch {
-	case flat == nil:
-	case p.d.Adapter.Info.Kind == driver.Simulator:
-		p.log = relocate(p.log, "input.cl", flat)
-	default:
-		p.log = relocate(p.log, "<kernel>", flat)
+	if flat != nil && p.d.LogName != "" {
+		p.log = relocate(p.log, p.d.LogName, flat)
 	}
 	switch {
-	case errors.Is(err, cl.INVALID_BUILD_OPTIONS):
+	case errors.Is(err, cl.INVALID_BUILD_OPTIONS) || errors.Is(err, cl.INVALID_COMPILER_OPTIONS): // the second is AMD's
 		first, _, _ := strings.Cut(p.log, "\n")
-		return fmt.Errorf("the driver refuses the flags %q (%s): %w", flags, first, err)
+		return fmt.Errorf("%w: the driver refuses the flags %q (%s): %w", errors.ErrUnsupported, flags, first, err)
 	case errors.Is(err, cl.BUILD_PROGRAM_FAILURE) || err != nil && strings.Contains(p.log, "error"):
 		return &lang.BuildError{Source: p.source, Diagnostics: parseLog(p.log), Log: p.log}
 	case err != nil:
@@ -163,8 +130,29 @@ func (p *program) listKernels() error {
 		return nil
 	}
 	names, err := cl.InfoString(cl.GetProgramInfo, p.handle, cl.PROGRAM_KERNEL_NAMES)
-	p.names = slices.DeleteFunc(strings.Split(names, ";"), func(s string) bool { return s == "" })
+	p.symbols = map[string]string{}
+	for symbol := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ';' }) {
+		name := p.d.sourceName(symbol, func() bool { _, ok := p.signatures()[symbol]; return ok })
+		p.names, p.symbols[name] = append(p.names, name), symbol
+	}
 	return err
+}
+
+// sourceName undoes what the driver does to the name of a kernel or a parameter,
+// unless the source itself has written it so.
+func (d *Device) sourceName(name string, written func() bool) string {
+	if plain := strings.TrimPrefix(name, d.BuiltinPrefix); plain != name && !written() {
+		return plain
+	}
+	return name
+}
+
+// signatures returns what the front end knows of the kernels, which may be nothing.
+func (p *program) signatures() lang.Signatures {
+	if p.exact == nil {
+		return nil
+	}
+	return p.exact()
 }
 
 func (p *program) KernelNames() []string { return p.names }
@@ -174,22 +162,26 @@ func (p *program) Private() bool { return p.private }
 
 func (p *program) Log() string { return p.log }
 
-func (p *program) Kernel(name string) (driver.Kernel, error) {
-	k := &kernel{d: p.d, sig: driver.Signature{Name: name, Params: p.stored[name]}}
+// newKernel creates and describes a kernel, whose handle the caller releases.
+func (p *program) newKernel(name string) (*kernel, error) {
 	symbol, err := p.symbol(name)
 	if err != nil {
 		return nil, err
 	}
-	err = p.d.call(func() (err error) {
-		if k.handle, err = cl.CreateKernel(p.handle, symbol); err != nil {
-			return err
-		}
-		if err = k.describe(func() []lang.Param { return p.exact()[name] }); err != nil {
-			_ = cl.ReleaseKernel(k.handle)
-		}
-		return err
-	})
-	if err != nil {
+	k := &kernel{d: p.d, sig: driver.Signature{Name: name, Params: p.stored[name]}}
+	if k.handle, err = cl.CreateKernel(p.handle, symbol); err != nil {
+		return nil, err
+	}
+	if err := k.describe(func() []lang.Param { return p.signatures()[name] }); err != nil {
+		_ = cl.ReleaseKernel(k.handle)
+		return nil, err
+	}
+	return k, nil
+}
+
+func (p *program) Kernel(name string) (driver.Kernel, error) {
+	var k *kernel
+	if err := p.d.call(func() (err error) { k, err = p.newKernel(name); return err }); err != nil {
 		return nil, err
 	}
 	k.args, k.onLaunch = make([]setArg, len(k.sig.Params)), p.onLaunch
@@ -225,7 +217,7 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 		return nil, err
 	}
 	mayKeepState, keepsState := false, false
-	if allowsVariables(opts) {
+	if modern(opts) { // before that, a program has no variables to write to
 		mayKeepState, keepsState = flat.Read(d.version, d.Info().Extensions).Variables()
 	}
 	if keepsState && d.losesVariables() {
@@ -251,22 +243,9 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 var errNoVariables = fmt.Errorf("%w: the program has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)
 
 // losesVariables reports whether the driver would build variables at program scope
-// although it has none. PoCL 3.1 does, and its kernels then read garbage.
+// although it has none.
 func (d *Device) losesVariables() bool {
-	return d.pocl() && property[uint](d.id, cl.DEVICE_MAX_GLOBAL_VARIABLE_SIZE) == 0
-}
-
-// allowsVariables reports whether options may ask for OpenCL C 2.0 or later, before
-// which a program has no variables to write to.
-func allowsVariables(opts *lang.Options) bool {
-	return opts.NonUniform || opts.Standard >= "CL2.0" || strings.Contains(strings.Join(opts.DriverFlags, " "), "-cl-std")
-}
-
-// readsFiles reports whether flags have -include, -imacros or a file of more flags.
-func readsFiles(flags []string) bool {
-	return slices.ContainsFunc(strings.Fields(strings.Join(flags, " ")), func(flag string) bool {
-		return strings.HasPrefix(flag, "-i") || strings.HasPrefix(flag, "--i") || strings.HasPrefix(flag, "@")
-	})
+	return d.LosesVariables && property[uint](d.id, cl.DEVICE_MAX_GLOBAL_VARIABLE_SIZE) == 0
 }
 
 const seal = "__cleat_outside_include"

@@ -42,7 +42,7 @@ func (q *queue) submit(event bool, enqueue func() error) error {
 				return err
 			}
 		}
-		if err := enqueue(); err != nil || q.d.eager && !event {
+		if err := enqueue(); err != nil || q.d.Eager && !event {
 			return err
 		}
 		return q.d.flush(q.handle)
@@ -68,7 +68,8 @@ func (q *queue) Launch(k driver.Kernel, l *driver.Launch, wantEvent bool) (drive
 	defer s.release()
 	var timed, end cl.Event
 	err := q.submit(wantEvent, func() (err error) {
-		if timed, err = k.(*kernel).enqueue(q.handle, l, &s, wantEvent); err == nil && wantEvent && s.copiesBack() {
+		timed, err = k.(*kernel).enqueue(q.handle, l, &s, wantEvent)
+		if needsMarker := s.copiesBack() || q.d.QueryBlocks; err == nil && wantEvent && needsMarker {
 			end, err = marker(q.handle)
 		}
 		return err
@@ -138,13 +139,13 @@ func (q *queue) Close() {
 type event struct {
 	d       *Device
 	end     cl.Event
-	timed   cl.Event // the kernel, if copies follow it; otherwise 0
+	timed   cl.Event // the kernel, if end is a marker behind it; otherwise 0
 	history *wait.History
 }
 
 func (e *event) Wait(ctx context.Context) error {
-	if e.d.Adapter.Info.Kind != driver.Simulator {
-		if ended, err := e.d.poll(e.end); ended {
+	if !e.d.Simulator {
+		if ended, err := (events{e.d}).Poll(e.end); ended {
 			return err
 		}
 	}
@@ -159,6 +160,9 @@ func (e *event) Times() (t driver.Times, err error) {
 	read := func(name cl.ProfilingInfo) (at time.Duration) {
 		if err == nil {
 			at, err = cl.InfoValue[time.Duration](cl.GetEventProfilingInfo, handle, name)
+		}
+		if tick := e.d.NanosecondsPerTick; tick.Den != 0 {
+			at = at * time.Duration(tick.Num) / time.Duration(tick.Den)
 		}
 		return at
 	}

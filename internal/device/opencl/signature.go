@@ -26,13 +26,15 @@ func (k *kernel) describe(exact func() []lang.Param) error {
 	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
 		return err
 	}
-	if k.d.nvidia() {
-		// It answers 256 for nearly any kernel, and runs larger groups.
+	if k.d.UnderstatesGroups {
 		maxGroup = k.d.Adapter.Info.MaxGroupSize
 	}
 	k.sig.MaxGroupSize, k.sig.RequiredLocal, k.sig.PreferredGroup, k.sig.LocalMemory = maxGroup, required, preferred, int(local)
 	var err error
 	k.sig.Params, err = k.params(n, exact)
+	if err == nil && k.d.narrow {
+		return checkNarrow(k.sig.Params)
+	}
 	return err
 }
 
@@ -45,6 +47,10 @@ func (k *kernel) params(n uint32, exact func() []lang.Param) ([]lang.Param, erro
 	for i := range n {
 		var err error
 		if params[i], err = k.param(i); err == nil {
+			name := params[i].Name
+			params[i].Name = k.d.sourceName(name, func() bool {
+				return slices.ContainsFunc(exact(), func(p lang.Param) bool { return p.Name == name })
+			})
 			continue
 		}
 		if all := exact(); len(all) == len(params) && !slices.ContainsFunc(all, func(p lang.Param) bool { return p.Type.Kind == lang.Unknown }) {

@@ -1,6 +1,9 @@
 package opencl
 
 import (
+	"slices"
+	"sync"
+
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 )
@@ -21,16 +24,45 @@ func (d *Device) StandIn(size int, data []byte) (b driver.Buffer, err error) {
 
 // Borrow implements [staging.Device].
 func (d *Device) Borrow(slice []byte) (driver.Buffer, error) {
-	if uintptr(pointer(slice))%uintptr(d.align) != 0 {
+	m := d.newMemory(0, len(slice))
+	if uintptr(pointer(slice))%uintptr(d.align) != 0 || !m.tryClaim(slice) {
 		return nil, nil
 	}
-	handle, err := cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_USE_HOST_PTR, uint(len(slice)), pointer(slice))
-	if err != nil {
+	var err error
+	if m.handle, err = cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_USE_HOST_PTR, uint(len(slice)), pointer(slice)); err != nil {
+		m.unclaim()
 		return nil, d.classify(err)
 	}
-	m := d.newMemory(handle, len(slice))
 	m.use = borrowed
 	return m, nil
+}
+
+// claims has the buffers of all devices that were made in host memory. Commands on two
+// that overlap are undefined, even if they only read (CL_MEM_USE_HOST_PTR in the API
+// specification), and launches that run at once may well share an input.
+var claims struct {
+	sync.Mutex
+	list []*memory
+}
+
+// tryClaim reserves host memory for m until it is released, unless another has some of it.
+func (m *memory) tryClaim(host []byte) bool {
+	claims.Lock()
+	defer claims.Unlock()
+	if slices.ContainsFunc(claims.list, func(other *memory) bool { return driver.Overlap(other.claim, host) }) {
+		return false
+	}
+	m.claim, claims.list = host, append(claims.list, m)
+	return true
+}
+
+func (m *memory) unclaim() {
+	if m.claim == nil {
+		return
+	}
+	claims.Lock()
+	defer claims.Unlock()
+	claims.list = slices.DeleteFunc(claims.list, func(other *memory) bool { return other == m })
 }
 
 // Drain implements [staging.Device].

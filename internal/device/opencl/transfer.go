@@ -61,7 +61,7 @@ func (m *memory) move(to *direction, data []byte, enqueue hostCommand) error {
 	}
 	// A blocking write may return when the driver has only copied the data, and
 	// PoCL-Remote reports a read that failed only in its event.
-	if to == &m.d.down && !m.d.remote {
+	if to == &m.d.down && !m.d.Remote {
 		return enqueue(q, true, 0, data, nil)
 	}
 	var e cl.Event

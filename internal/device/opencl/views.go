@@ -42,7 +42,7 @@ func (s *viewSet) prepare(k *kernel, q cl.CommandQueue, l *driver.Launch) error 
 		switch {
 		case !ok:
 		case a.Zero:
-			err = zero(q, m.handle, a.Size)
+			err = m.zero(q, a.Size)
 		case a.Size != m.size || m.host != nil:
 			err = s.add(k.d, q, a, l.Args, k.sig.Params[i].Type.Space == lang.Constant)
 		}
@@ -61,7 +61,7 @@ func (s *viewSet) add(d *Device, q cl.CommandQueue, a *driver.Arg, all []driver.
 	m := a.Memory.(*memory)
 	// PoCL-Remote crashes on a sub-buffer.
 	aligned := a.Offset%d.align == 0
-	if m.host == nil && (m.standsFor(a.Offset) || aligned && !d.remote) {
+	if m.host == nil && (m.standsFor(a.Offset) || aligned && !d.Remote) {
 		handle, kept, err := m.part(a.Offset, a.Size)
 		// The whole buffer will do for its start, unless its size matters.
 		if errors.Is(err, errNoPart) && a.Offset == 0 && !constant {
@@ -78,7 +78,7 @@ func (s *viewSet) add(d *Device, q cl.CommandQueue, a *driver.Arg, all []driver.
 	for i := range all {
 		b := &all[i]
 		if a.Overlaps(b.Region) && b.Region != a.Region && (a.Writable || b.Writable) {
-			if m.host != nil || d.remote || aligned {
+			if m.host != nil || d.Remote || aligned {
 				return fmt.Errorf("%w: views of a pinned, remote or NVIDIA buffer overlap, and one is writable", errors.ErrUnsupported)
 			}
 			return fmt.Errorf("the view overlaps another argument, so it must start at a multiple of the device's alignment of %d bytes, not at %d", d.align, a.Offset)
@@ -112,4 +112,5 @@ func (s *viewSet) release() {
 	for _, v := range *s {
 		v.buffer.Close()
 	}
+	*s = nil
 }

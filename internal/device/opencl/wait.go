@@ -2,12 +2,12 @@ package opencl
 
 import (
 	"context"
-	"fmt"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/wait"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
 // run enqueues blocking work on the main queue and waits for it.
@@ -45,14 +45,14 @@ func marker(q cl.CommandQueue) (e cl.Event, err error) {
 }
 
 func (d *Device) flush(q cl.CommandQueue) error {
-	if d.Adapter.Info.Kind == driver.Simulator {
+	if d.Simulator {
 		return nil // it would run the commands here, where they cannot be cancelled
 	}
 	return cl.Flush(q)
 }
 
 func (d *Device) releaseEvent(e cl.Event) {
-	if d.Adapter.Info.Kind == driver.Simulator {
+	if d.Simulator {
 		d.later(func() { _ = cl.ReleaseEvent(e) })
 		return
 	}
@@ -71,19 +71,18 @@ func (d *Device) poll(e cl.Event) (ended bool, err error) {
 	return status == cl.COMPLETE, nil
 }
 
-// failed classifies the status of a command that was accepted and then failed.
-// Unless memory ran out, OpenCL promises nothing of the context after that.
-func (d *Device) failed(status cl.Error) error {
-	if status != cl.MEM_OBJECT_ALLOCATION_FAILURE && status != cl.OUT_OF_HOST_MEMORY {
-		d.lost.Store(true)
-	}
-	return d.classify(fmt.Errorf("the command failed: %w", status))
-}
-
 // events is a device as package wait sees it.
 type events struct{ *Device }
 
-func (d events) Poll(e cl.Event) (bool, error) { return d.poll(e) }
+// Poll ends in a wait, which returns at once. Only that is a synchronisation point,
+// after which other queues see what the command wrote (clGetEventInfo in the API
+// specification).
+func (d events) Poll(e cl.Event) (bool, error) {
+	if ended, err := d.poll(e); !ended || err != nil {
+		return ended, err
+	}
+	return true, d.Block(e)
+}
 
 func (d events) Retain(e cl.Event) (release func()) {
 	_ = cl.RetainEvent(e)
@@ -97,8 +96,18 @@ func (d events) Block(e cl.Event) error {
 		}
 		return err
 	}
+	dynlib.FlushOutput() // many drivers give a kernel's output to C's printf
 	return nil
 }
 
-// waitStyles gives the kinds of device that are not waited for by polling.
-var waitStyles = map[driver.DeviceKind]wait.Style{driver.CPU: wait.Sharing, driver.Simulator: wait.Blocking}
+func (a *Adapter) waitStyle() wait.Style {
+	switch {
+	case a.Simulator:
+		return wait.Blocking
+	case a.Info.Kind == driver.CPU:
+		return wait.Sharing
+	case a.SpinsInWait:
+		return wait.Polling
+	}
+	return wait.Watching
+}

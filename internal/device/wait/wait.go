@@ -24,6 +24,9 @@ const (
 	// Go's timers fire up to a millisecond late in an idle process.
 	timerGrain = 2 * time.Millisecond
 
+	// A command that has taken this long may be on a device that was reset.
+	suspectAfter = 500 * time.Millisecond
+
 	idleSleepers = 8
 )
 
@@ -45,6 +48,10 @@ const (
 	// Polling never blocks in the driver. NVIDIA's spins a core there, and spins a
 	// thread of its own while an event has a callback.
 	Polling Style = iota
+	// Watching polls, and also blocks in the driver for a command that takes long. Some
+	// drivers notice a hang or a reset only there, and until then say that the command
+	// is on its way (Event::wait in Intel's compute-runtime).
+	Watching
 	// Sharing is for kernels that need the cores that a wait would spin on.
 	Sharing
 	// Blocking never polls. A simulator runs its commands inside the wait.
@@ -60,6 +67,7 @@ type Waiter[E any] struct {
 	events   Events[E]
 	style    Style
 	sleepers chan *sleeper[E] // idle ones
+	watching atomic.Bool      // see watch
 
 	abandoned atomic.Int32 // commands whose wait was cancelled, and that have not ended
 	mu        sync.Mutex
@@ -135,6 +143,7 @@ func (w *Waiter[E]) spin(ctx context.Context, e E, start time.Time, limit time.D
 // doze polls between naps, which are a small part of the time waited so far.
 func (w *Waiter[E]) doze(cancel <-chan struct{}, e E, start time.Time) (ended bool, err error) {
 	var timer *time.Timer
+	var watched <-chan error
 	for {
 		if ended, err := w.events.Poll(e); ended {
 			return true, err
@@ -149,6 +158,10 @@ func (w *Waiter[E]) doze(cancel <-chan struct{}, e E, start time.Time) (ended bo
 				continue
 			}
 		}
+		// From here on the naps are long enough for a timer.
+		if w.style == Watching && watched == nil && time.Since(start) > suspectAfter {
+			watched = w.watch(e)
+		}
 		if timer == nil {
 			timer = time.NewTimer(length)
 		}
@@ -156,9 +169,27 @@ func (w *Waiter[E]) doze(cancel <-chan struct{}, e E, start time.Time) (ended bo
 		select {
 		case <-cancel:
 			return false, nil
+		case err := <-watched:
+			return true, err
 		case <-timer.C:
 		}
 	}
+}
+
+// watch blocks in the driver on another goroutine, and returns where the result will
+// come. That takes a thread, so while one command is watched it returns nil for others.
+func (w *Waiter[E]) watch(e E) <-chan error {
+	if !w.watching.CompareAndSwap(false, true) {
+		return nil
+	}
+	result, release := make(chan error, 1), w.events.Retain(e)
+	go func() {
+		err := w.events.Block(e)
+		release()
+		w.watching.Store(false)
+		result <- err
+	}()
+	return result
 }
 
 // A sleeper is a goroutine that blocks in the driver on behalf of a caller, who

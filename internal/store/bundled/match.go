@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/traits"
 )
 
 // For returns the binaries that are safe to offer to a device, the best first.
@@ -20,7 +21,9 @@ func (p *Program) For(device *driver.Info) (list []*Binary) {
 }
 
 // PTX reports whether the binary is NVIDIA's assembly text.
-func (b Binary) PTX() bool { return b.Kind == Driver && strings.HasPrefix(b.Platform, "NVIDIA") }
+func (b Binary) PTX() bool {
+	return b.Kind == Driver && traits.Of(&driver.Info{Platform: b.Platform}).PTX
+}
 
 // fit is 0 for a binary that does not suit the device, and greater the more
 // exactly it was made for it.
@@ -35,7 +38,7 @@ func (b Binary) fit(device *driver.Info) int {
 	case sameDevice && b.PTX():
 		// PTX states its version, and a driver refuses one that is too new.
 		return 1
-	case b.Kind == AMD && strings.HasPrefix(device.Platform, "AMD"):
+	case b.Kind == AMD && traits.Of(device).CodeObjects:
 		// The driver calls a device by its target ID, such as gfx90a:sramecc+:xnack-.
 		// Code that does not name a feature runs with it on or off.
 		want, have := strings.Split(b.Target, ":"), strings.Split(device.Name, ":")

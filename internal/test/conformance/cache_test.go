@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -221,7 +222,7 @@ func TestHeadersThatOnlyTheDriverReads(t *testing.T) {
 		defer os.RemoveAll(include)
 		dev := r.open(cleat.CacheDir(dir))
 		source := cleat.Bytes("k.cl", withHeader(0)["src/k.cl"].Data)
-		if strings.HasPrefix(r.info.Platform, "NVIDIA") {
+		if r.traits().OwnCache {
 			r.Skip("the driver's own cache misses a change in a header")
 		}
 		for value := range 2 {
@@ -254,6 +255,8 @@ func TestCacheBetweenProcesses(t *testing.T) {
 			for i := range outputs {
 				cmd := exec.CommandContext(r.ctx, Must(os.Executable()), "-test.run=^TestCacheBetweenProcesses$")
 				cmd.Env = append(os.Environ(), "CLEAT_TEST_CACHE_CHILD=1", "CLEAT_CACHE="+dir, fmt.Sprint("CLEAT_DEVICE=", r.info.Index))
+				// Without its cache, PoCL deletes a binary's folder under another process.
+				cmd.Env = append(cmd.Env, "POCL_CACHE_DIR="+r.TempDir())
 				cmd.Env = append(cmd.Env, "POCL_KERNEL_CACHE=0", "CUDA_CACHE_DISABLE=1")
 				wg.Go(func() { outputs[i], _ = cmd.CombinedOutput() })
 			}
@@ -263,12 +266,13 @@ func TestCacheBetweenProcesses(t *testing.T) {
 		if out := pair(); strings.Count(out, "value 11") != 2 || strings.Count(out, "PASS") != 2 {
 			r.Fatalf("two writers at once:\n%s", out)
 		}
-		if out := pair(); strings.Count(out, "value 11, hits 1, warns true") != 2 {
+		warns := r.info.Platform != "rusticl" // it has no log of a build that succeeds
+		if out := pair(); strings.Count(out, fmt.Sprint("value 11, hits 1, warns ", warns)) != 2 {
 			r.Errorf("two readers at once:\n%s", out)
 		}
 		// PoCL names the code for a launch after its local size.
-		entry := Must(os.ReadFile(Must(filepath.Glob(filepath.Join(dir, "*.cleat")))[0]))
-		if strings.HasPrefix(r.info.Platform, "Portable") && !bytes.Contains(entry, []byte("/k/1-1-1")) {
+		hasLaunch := func(path string) bool { return bytes.Contains(Must(os.ReadFile(path)), []byte("/k/1-1-1")) }
+		if r.traits().CompilesAtLaunch && !slices.ContainsFunc(Must(filepath.Glob(filepath.Join(dir, "*.cleat"))), hasLaunch) {
 			r.Error("the entry lacks the code that the launch generated")
 		}
 	})

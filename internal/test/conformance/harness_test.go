@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/traits"
 	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
@@ -58,6 +60,9 @@ func builtinRig(t *testing.T, options ...cleat.Option) *rig {
 }
 
 func (r *rig) simulated() bool { return r.info.Kind == cleat.Simulator }
+
+// traits returns those that the platform alone decides.
+func (r *rig) traits() traits.Traits { return traits.Of(&driver.Info{Platform: r.info.Platform}) }
 
 // interpreted reports whether the device needs smaller problems.
 func (r *rig) interpreted() bool { return r.simulated() || r.info.Engine == "interpreter" }

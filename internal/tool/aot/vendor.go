@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/amd"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/opencl"
+	"github.com/cleat-go/cleat/internal/device/traits"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
@@ -144,7 +145,7 @@ func sectionName(info *driver.Info) string {
 	words := func(text string) []string {
 		return strings.Fields(notInName.ReplaceAllString(strings.ToLower(text), " "))
 	}
-	maker := append(words(strings.Replace(info.Platform, "Portable Computing Language", "PoCL", 1)), "driver")[0]
+	maker := append(words(traits.Nickname(info.Platform)), "driver")[0]
 	name := maker + "-" + strings.TrimPrefix(strings.Join(words(info.Name), "-"), maker+"-")
 	return name[:min(len(name), 100)]
 }

@@ -1,0 +1,75 @@
+package opencl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/lang"
+)
+
+const (
+	argInfoFlag  = "-cl-kernel-arg-info"
+	standardFlag = "-cl-std="
+	// uniformFlag promises that all groups are whole, which allows faster code. Before
+	// OpenCL C 2.0 they always are, and there AMD's driver refuses the flag
+	// (parseAllOptions in ROCm/clr's options.cpp).
+	uniformFlag = "-cl-uniform-work-group-size"
+)
+
+// buildFlags holds none of the user's names or paths, since drivers split and
+// quote flags each in their own way.
+func (d *Device) buildFlags(opts *lang.Options) (string, error) {
+	flags, standard := []string{argInfoFlag}, opts.Standard
+	if opts.NonUniform {
+		switch {
+		case !d.ragged:
+			return "", fmt.Errorf("%w: the device has no non-uniform work-groups", errors.ErrUnsupported)
+		case standard == "" && d.version >= 300:
+			standard = "CL3.0"
+		case standard == "":
+			standard = "CL2.0"
+		}
+	}
+	if standard != "" {
+		flags = append(flags, standardFlag+standard)
+	}
+	if d.ragged && !opts.NonUniform && modern(opts) {
+		flags = append(flags, uniformFlag)
+	}
+	if opts.FastMath {
+		flags = append(flags, "-cl-fast-relaxed-math", "-cl-denorms-are-zero")
+	}
+	return strings.Join(append(flags, opts.DriverFlags...), " "), nil
+}
+
+// moduleFlags is buildFlags for SPIR-V, which names its parameters itself, and has no
+// version of OpenCL C that would make its groups whole.
+func (d *Device) moduleFlags(opts *lang.Options) (string, error) {
+	flags, err := d.buildFlags(opts)
+	if d.ragged && !opts.NonUniform && !modern(opts) {
+		flags += " " + uniformFlag
+	}
+	return strings.TrimPrefix(flags, argInfoFlag), err
+}
+
+// modern reports whether options ask for OpenCL C 2.0 or later.
+func modern(opts *lang.Options) bool {
+	standard := opts.Standard
+	for _, flag := range splitFlags(opts.DriverFlags) {
+		if later, ok := strings.CutPrefix(flag, standardFlag); ok {
+			standard = strings.ToUpper(later)
+		}
+	}
+	return opts.NonUniform || standard >= "CL2.0"
+}
+
+// readsFiles reports whether flags have -include, -imacros or a file of more flags.
+func readsFiles(flags []string) bool {
+	return slices.ContainsFunc(splitFlags(flags), func(flag string) bool {
+		return strings.HasPrefix(flag, "-i") || strings.HasPrefix(flag, "--i") || strings.HasPrefix(flag, "@")
+	})
+}
+
+func splitFlags(flags []string) []string { return strings.Fields(strings.Join(flags, " ")) }
