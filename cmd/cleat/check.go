@@ -36,7 +36,7 @@ The exit status is 1 if any file has an error.`,
 				return err
 			}
 			if strict {
-				options.DriverFlags = []string{"-Werror"}
+				options.DriverFlags = []string{"-Werror", "-pedantic-errors"}
 			}
 			for _, file := range files {
 				if cmd.Context().Err() != nil {
@@ -50,7 +50,7 @@ The exit status is 1 if any file has an error.`,
 		},
 	}
 	build.register(cmd)
-	cmd.Flags().BoolVar(&strict, "strict", false, "treat warnings as errors")
+	cmd.Flags().BoolVar(&strict, "strict", false, "treat warnings as errors, among them what clang refuses at this --std")
 	return cmd
 }
 

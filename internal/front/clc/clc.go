@@ -32,8 +32,8 @@ type Program struct {
 // Compile checks the program in text. Its name is a slash-separated path, from
 // which includes are found. An error is a [*lang.BuildError].
 func Compile(name, text string, o Options) (*Program, error) {
-	log := &source.Log{Set: &source.Set{}, NoWarnings: o.NoWarnings, WarningsAsErrors: o.WarningsAsErrors, Restate: o.Restate}
-	tokens := pp.New(log, pp.Config{ReadFile: o.ReadFile, IncludeDirs: o.IncludeDirs, Predefined: o.predefined, Has: has})
+	log := &source.Log{Set: &source.Set{}, NoWarnings: o.NoWarnings, WarningsAsErrors: o.WarningsAsErrors, Pedantic: o.Pedantic, Restate: o.Restate}
+	tokens := pp.New(log, pp.Config{ReadFile: o.ReadFile, IncludeDirs: o.IncludeDirs, Predefined: o.predefined, TooNew: o.tooNew, Has: has})
 	var unit *ast.Unit
 	log.Run(func() {
 		if o.refusal != "" {

@@ -35,6 +35,7 @@ type Options struct {
 	SingleConstants  bool // an unsuffixed floating literal is a float
 	NoWarnings       bool
 	WarningsAsErrors bool
+	Pedantic         bool // what clang refuses is an error, not a warning
 	Macros           bool // fill in Program.Constants
 
 	// Restate is that of [source.Log]. It may be nil.
@@ -96,6 +97,7 @@ func (o *Options) set(word string) error {
 		"-w": &o.NoWarnings, "-Werror": &o.WarningsAsErrors, "-cl-fast-relaxed-math": &o.FastMath,
 		"-cl-single-precision-constant":          &o.SingleConstants,
 		"-cl-fp32-correctly-rounded-divide-sqrt": &o.exactDivision, "-ffp-contract=off": &o.noContract,
+		"-pedantic-errors": &o.Pedantic,
 	}
 	switch {
 	case switches[word] != nil:

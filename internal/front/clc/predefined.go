@@ -77,6 +77,12 @@ var macros = sync.OnceValue(func() map[string]string {
 	return m
 })
 
+// tooNew reports whether a predefined macro came with OpenCL C 2.0, if the program is older.
+func (o *Options) tooNew(name string) bool {
+	return o.version() < 200 &&
+		(name == "CLK_IMAGE_MEM_FENCE" || name == "CLK_ABGR" || strings.HasPrefix(name, "CLK_s") || strings.HasPrefix(name, "ATOMIC_"))
+}
+
 // predefined returns what follows a predefined macro's name in its definition.
 func (o *Options) predefined(name string) (string, bool) {
 	switch {

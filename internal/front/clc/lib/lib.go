@@ -8,6 +8,8 @@
 package lib
 
 import (
+	"strings"
+
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 )
@@ -78,6 +80,12 @@ const (
 type Func struct {
 	Name string
 	Identity
+}
+
+// Overloaded reports whether the function has more than one signature in OpenCL C.
+func (f *Func) Overloaded() bool {
+	row := &table[f.Op]
+	return row.traits&numbers != concrete || strings.ContainsAny(row.signatures, "|@") && f.Op != Printf || f.Op == Prefetch
 }
 
 // DependsOnTypes reports whether another overload of the function could give

@@ -19,6 +19,7 @@ type attributes struct {
 	ast.Attributes
 	align, lanes, vectorBytes int64
 	packed, overloadable      bool
+	unroll                    source.Pos // of opencl_unroll_hint, or 0
 }
 
 // HasAttribute reports whether an attribute is obeyed or is a harmless hint.
@@ -92,6 +93,9 @@ func (p *parser) attributes(a *attributes) {
 		}
 		p.expect(pp.RParen)
 		p.expect(pp.RParen)
+		if a.unroll != 0 {
+			p.needLoop(a.unroll, p.tok)
+		}
 	}
 }
 
@@ -120,6 +124,9 @@ func (p *parser) attribute(a *attributes) {
 		a.SubGroupSize = p.counts(id, 1)[0]
 	case "vec_type_hint":
 		p.typeOrExpression() // it is checked, but no target uses it
+	case "opencl_unroll_hint":
+		a.unroll = id.Pos
+		p.skipParentheses()
 	case "endian":
 		// Both orders are little-endian.
 		if order := p.peek().Text(); p.tok.Kind == pp.LParen && order != "host" && order != "device" {

@@ -92,6 +92,7 @@ func (p *parser) userCall(id pp.Token, f *function, args []*ast.Expr) *ast.Expr 
 func (p *parser) builtinCall(id pp.Token, name string, args []*ast.Expr) *ast.Expr {
 	if rest, ok := strings.CutPrefix(name, "as_"); ok && len(args) == 1 && rest != "" {
 		if t := builtinType(rest); t != nil {
+			p.countBitOperation()
 			return p.reinterpret(id.Pos, args[0], t)
 		}
 	}
@@ -101,6 +102,9 @@ func (p *parser) builtinCall(id pp.Token, name string, args []*ast.Expr) *ast.Ex
 	}
 	if c.Ambiguous {
 		p.checkAmbiguous(id.Pos, c, args)
+	}
+	if name == id.Text() { // or else it stands in for a __builtin_ function
+		p.portableCall(id.Pos, c, args)
 	}
 	return p.resolvedCall(id.Pos, c, args)
 }

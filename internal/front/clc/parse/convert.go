@@ -13,6 +13,9 @@ import (
 // rvalue prepares e for use as a value: an array decays to a pointer, and a
 // constant scalar variable becomes its value.
 func (p *parser) rvalue(e *ast.Expr) *ast.Expr {
+	if e.Flags&ast.LValue != 0 {
+		p.needHalf(e.Pos, e.Type)
+	}
 	switch t := e.Type; {
 	case t.Kind == types.Array:
 		return p.address(e.Pos, e, t.Elem)
@@ -114,6 +117,7 @@ func (p *parser) assignable(e *ast.Expr, to *types.Type, how action) *ast.Expr {
 	case isBad(e) || to.Kind == types.Invalid:
 		return p.bad(e.Pos)
 	case p.implicit(e, to):
+		p.portableConversion(e, to)
 	case pointers:
 		return p.fail(e.Pos, "%s changes the address space of the pointer", how.describe(from, to))
 	default:
@@ -166,6 +170,7 @@ func (p *parser) cast(at source.Pos, e *ast.Expr, to *types.Type) *ast.Expr {
 	default:
 		return p.fail(at, "cannot cast '%v' to '%v'", from.Plain(), to.Plain())
 	}
+	p.portableCast(at, to)
 	return p.detach(p.convert(e, to))
 }
 

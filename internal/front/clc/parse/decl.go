@@ -105,6 +105,7 @@ func (p *parser) variable(s *specifiers, d *declarator) *ast.Var {
 	}
 	p.checkUnpacked(d)
 	t := p.storageType(s, d)
+	p.portableVariable(s, d, t.Space)
 	if d.attrs.align > t.Align() {
 		t = t.Aligned(d.attrs.align)
 	}
@@ -118,7 +119,10 @@ func (p *parser) variable(s *specifiers, d *declarator) *ast.Var {
 		if at := p.next().Pos; t.Space == lang.Local {
 			p.log.Errorf(at, "a 'local' variable cannot have an initializer")
 		}
-		p.initialize(v)
+		folded := p.bitOperations
+		if p.initialize(v); v.Static() && folded != p.bitOperations {
+			p.unportable(v.Pos, "as_type or a vector's component in this initializer; write the value out")
+		}
 	} else if s.storage == kwExtern || v.Defined {
 		return v
 	} else if t.Space == lang.Constant && t.Kind != types.Invalid {

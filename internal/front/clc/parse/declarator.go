@@ -31,6 +31,8 @@ type derivation struct {
 	quals  qualifiers
 	length int64
 	params []parameter
+
+	qualified bool // an array's brackets hold a qualifier or "static"
 }
 
 // declarator = { "*" qualifiers } [ identifier | "(" declarator ")" ] { suffix } attributes
@@ -43,6 +45,7 @@ func (p *parser) declarator(s *specifiers) declarator {
 	for _, step := range steps {
 		d.typ, d.params = p.derive(d.typ, step), step.params
 	}
+	p.portableDeclarator(s, &d, steps)
 	return d
 }
 
@@ -110,9 +113,10 @@ func (p *parser) checkTypeDepth(at source.Pos, depth int) {
 func (p *parser) arraySuffix() derivation {
 	step := derivation{kind: types.Array, pos: p.next().Pos, length: -1}
 	for p.qualifier(&step.quals) || p.keyword() == kwStatic && p.accept(pp.Ident) {
-		continue
+		step.qualified = true
 	}
 	if at := p.tok.Pos; p.tok.Kind != pp.RBracket {
+		folded := p.bitOperations + p.floatOperations
 		e := p.folded(p.rvalue(p.assignment()))
 		step.length = 1
 		switch {
@@ -124,6 +128,9 @@ func (p *parser) arraySuffix() derivation {
 		case e.Type.Kind.IsSigned() && int64(e.Val) < 0:
 			p.log.Errorf(at, "array has a negative size")
 		default:
+			if folded != p.bitOperations+p.floatOperations {
+				p.unportable(at, "this size as not constant; compute it from integer constants alone")
+			}
 			step.length = int64(min(e.Val, MaxTypeBytes+1))
 		}
 	}
@@ -151,6 +158,7 @@ func (p *parser) parameterList() derivation {
 
 func (p *parser) parameter() parameter {
 	s := p.specifiers()
+	s.isParameter = true
 	d := p.declarator(&s)
 	t := d.typ
 	switch {

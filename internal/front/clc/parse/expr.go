@@ -125,6 +125,9 @@ func (p *parser) afterType(at source.Pos, t *types.Type) *ast.Expr {
 		return p.postfix(p.compoundLiteral(at, t))
 	case t.Kind == types.Vector && p.tok.Kind == pp.LParen && p.peek().Kind != pp.LBrace && !p.isTypeStart(p.peek()):
 		parts := p.arguments()
+		if len(parts) > 1 && t.Space > lang.Private && p.fn != nil {
+			p.unportable(at, "an address space on a vector literal in a function; remove '%v'", t.Space)
+		}
 		if len(parts) == 1 {
 			return p.postfix(p.cast(at, p.widen(parts[0], t), t))
 		}
@@ -135,6 +138,9 @@ func (p *parser) afterType(at source.Pos, t *types.Type) *ast.Expr {
 
 // compound-literal = "(" type-name ")" "{" ... "}"
 func (p *parser) compoundLiteral(at source.Pos, t *types.Type) *ast.Expr {
+	if p.fn != nil && t.Space > lang.Private {
+		p.unportable(at, "an address space on a compound literal in a function; remove '%v'", t.Space)
+	}
 	switch {
 	case t.Kind == types.Func || t.Kind == types.Image || t.Kind == types.Void:
 		p.syntaxError("a compound literal cannot have type '%v'", t)

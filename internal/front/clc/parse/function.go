@@ -16,7 +16,7 @@ const MaxOverloads = 1024
 // function is a function with what the checker knows of it.
 type function struct {
 	ast.Func
-	overloadable bool
+	overloadable, static bool
 	jumpTargets
 	labels map[*pp.Symbol]*label
 	calls  []callSite
@@ -60,6 +60,7 @@ func (p *parser) declareFunction(s *specifiers, d *declarator) *function {
 			p.log.Errorf(d.id.Pos, "kernel '%s' cannot be overloaded", f.Name)
 		}
 	}
+	p.portableFunction(f, s, d)
 	return f
 }
 
@@ -93,6 +94,8 @@ func (p *parser) checkKernel(s *specifiers, d *declarator) {
 		case t.Kind == types.Bool, t.Kind == types.Event,
 			t.Name == "size_t" && t.Kind == types.ULong, t.Name == "ptrdiff_t" && t.Kind == types.Long:
 			p.log.Errorf(param.v.Pos, "'%v' cannot be used as the type of a kernel parameter", t.With(0, lang.NoSpace))
+		default:
+			p.portableKernelParameter(param.v)
 		}
 	}
 }

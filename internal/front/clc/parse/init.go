@@ -83,6 +83,9 @@ func (p *parser) initValue(v *ast.Var, at cursor, e *ast.Expr) int64 {
 		}
 		return int64(len(text))
 	case e.Op == ast.Literal && t.IsAggregate() && types.Same(t, e.Type) && (v.Static() || t.Kind == types.Array):
+		if t.Kind == types.Array && !v.Static() {
+			p.unportable(e.Pos, "a compound literal as an array's initializer; keep only its braces")
+		}
 		p.count(len(e.Var.Inits))
 		for _, init := range e.Var.Inits {
 			v.Inits = append(v.Inits, ast.Init{Offset: at.offset + init.Offset, X: init.X})
@@ -275,6 +278,9 @@ func (p *parser) bracedValue(t *types.Type) *ast.Expr {
 	p.expect(pp.RBrace)
 	switch {
 	case len(parts) == 0:
+		if t.Kind != types.Vector {
+			p.unportable(at, "empty braces for a scalar; write 0")
+		}
 		return p.assignable(p.constant(at, intType, 0), t, initializing)
 	case t.Kind != types.Vector:
 		if len(parts) > 1 {
@@ -282,6 +288,7 @@ func (p *parser) bracedValue(t *types.Type) *ast.Expr {
 		}
 		return p.assignable(parts[0], t, initializing)
 	case len(parts) == 1 && parts[0].Op == ast.Const && parts[0].Val == 0:
+		p.unportable(at, "one value in braces for a vector; write '(%v)(0)'", t.Plain())
 		return p.assignable(parts[0], t, initializing)
 	}
 	return p.vector(at, t.Plain(), parts)

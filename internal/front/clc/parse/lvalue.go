@@ -97,6 +97,7 @@ func (p *parser) member(op pp.Token, x *ast.Expr, id pp.Token) *ast.Expr {
 	case isBad(x):
 		return x
 	case t.Kind == types.Vector:
+		p.countBitOperation()
 		return p.swizzle(x, id)
 	case t.IsRecord():
 		return p.selectField(x, id)
@@ -198,6 +199,7 @@ func (p *parser) assign(op ast.Op, at source.Pos, x, y *ast.Expr) *ast.Expr {
 	if !p.modifiable(at, x) {
 		return p.bad(at)
 	}
+	p.portableAssignment(at, x, y)
 	mayChange(x, 1)
 	return p.node(op, at, x.Type.Plain(), x, p.assignable(y, x.Type, assigning))
 }
@@ -221,6 +223,9 @@ func (p *parser) update(op ast.Op, token pp.Token, x, y *ast.Expr) *ast.Expr {
 func (p *parser) increment(op ast.Op, token pp.Token, x *ast.Expr) *ast.Expr {
 	if !isBad(x) && !x.Type.Lane().IsScalar() {
 		return p.fail(token.Pos, "cannot apply '%v' to a value of type '%v'", token.Kind, x.Type.Plain())
+	}
+	if x.Type.Kind == types.Vector && x.Type.Lane().IsFloat() {
+		p.unportable(token.Pos, "'%v' on a vector of floating type; add or subtract 1", token.Kind)
 	}
 	token.Kind += pp.Plus - pp.Inc
 	return p.update(op, token, x, p.constant(token.Pos, types.Scalar(types.Char), 1))

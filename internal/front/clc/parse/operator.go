@@ -16,6 +16,7 @@ func (p *parser) prefix(op pp.Token, x *ast.Expr) *ast.Expr {
 	case isBad(x):
 		return x
 	case op.Kind == pp.Not && lane.IsScalar():
+		p.portableLogic(op.Pos, x.Type)
 		op.Kind = pp.Eq
 		return p.operate(op, x, p.convert(p.constant(op.Pos, intType, 0), x.Type))
 	case op.Kind == pp.Tilde && lane.IsInteger():
@@ -40,6 +41,11 @@ func (p *parser) operate(token pp.Token, x, y *ast.Expr) *ast.Expr {
 	op, at := token.Kind.Operator(), token.Pos
 	a, b := x.Type, y.Type
 	integers := a.Lane().IsInteger() && b.Lane().IsInteger()
+	p.portableOperands(at, a, b)
+	if op >= ast.AndAnd {
+		p.portableLogic(x.Pos, a)
+		p.portableLogic(y.Pos, b)
+	}
 	var e *ast.Expr
 	switch {
 	case isBad(x) || isBad(y):
@@ -102,6 +108,9 @@ func (p *parser) arithmetic(op ast.Op, at source.Pos, x, y *ast.Expr) *ast.Expr 
 	}
 	if x.Op == ast.Const && y.Op == ast.Const {
 		if v, ok := constant.Binary(op, kind, x.Val, y.Val); ok {
+			if kind.IsFloat() && p.discard == 0 {
+				p.floatOperations++
+			}
 			return p.constant(at, t, v)
 		}
 	}
@@ -200,6 +209,7 @@ func (p *parser) offset(at source.Pos, pointer, index *ast.Expr, sign int64) *as
 
 // choice is c ? x : y.
 func (p *parser) choice(at source.Pos, c, x, y *ast.Expr) *ast.Expr {
+	p.portableChoice(c, x)
 	if c.Type.Kind != types.Vector {
 		c = p.condition(c)
 	}

@@ -74,6 +74,8 @@ type parser struct {
 	packs     []savedPack
 	tagged    map[*types.Type]attributes // from declarations of a tag before its definition
 
+	portability
+
 	exprs            []ast.Expr
 	stmts            []ast.Stmt
 	nodes, nodeLimit int
@@ -88,6 +90,7 @@ func Program(tokens *pp.Preprocessor, log *source.Log, cfg Config) *ast.Unit {
 		fields: map[fieldKey]*types.Field{}, depths: map[*types.Record]int{},
 		linked: map[*pp.Symbol]*object{}, resolved: map[callKey]*lib.Call{},
 	}
+	p.sizeNames, p.unpassable, p.readOnly = map[string]bool{}, map[*types.Record]string{}, map[*types.Record]string{}
 	p.next()
 	for p.tok.Kind != pp.EOF {
 		if p.tok.Kind == pp.RBrace {
@@ -135,9 +138,11 @@ func (p *parser) peek() pp.Token {
 }
 
 func (p *parser) fetch() pp.Token {
+	var pragma pp.Token // the latest
 	for {
 		switch t := p.pp.Next(); t.Kind {
 		case pp.Pragma:
+			pragma = t
 			p.pragma(t)
 		case pp.Other:
 			if c := t.Text()[0]; c == '"' || c == '\'' {
@@ -147,6 +152,9 @@ func (p *parser) fetch() pp.Token {
 			p.log.Errorf(t.Pos, "unexpected character %+q", t.Text())
 			return t
 		default:
+			if pragma.Kind == pp.Pragma {
+				p.portablePragma(pragma, t)
+			}
 			return t
 		}
 	}

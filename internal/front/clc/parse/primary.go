@@ -53,7 +53,9 @@ func (p *parser) group() *ast.Expr {
 	if t := p.tok; t.Kind == pp.Ident && p.keyword() == notKeyword && p.peek().Kind == pp.RParen {
 		if o := p.lookup(t.Sym).object; o == nil || o.overloads != nil { // as in (f)(x)
 			p.next()
-			p.next()
+			if p.next(); p.tok.Kind == pp.LParen {
+				p.portableParentheses(t, o)
+			}
 			return p.named(t)
 		}
 	}
@@ -74,6 +76,7 @@ func (p *parser) named(id pp.Token) *ast.Expr {
 		}
 		return p.fail(id.Pos, "use of undeclared identifier '%s'%s", id.Text(), p.suggestion(id.Text()))
 	case o.constant != nil:
+		p.portableUse(id)
 		return p.constant(id.Pos, o.constant.Type, o.constant.Val)
 	case o.variable != nil:
 		if !o.variable.Defined && o.variable.Static() && p.discard == 0 {
@@ -126,6 +129,7 @@ func (p *parser) floatLiteral(t pp.Token) *ast.Expr {
 		kind = types.Float
 	case 'h', 'H':
 		kind = types.Half
+		p.needHalf(t.Pos, types.Scalar(kind))
 	case 'l', 'L':
 	default:
 		if digits = text; p.cfg.SingleConstants {

@@ -100,6 +100,9 @@ func (p *parser) members(r *types.Record) {
 		p.next()
 	}
 	s := p.specifiers()
+	if s.storage != notKeyword {
+		p.unportable(s.pos, "a storage class on a member; remove it")
+	}
 	if p.accept(pp.Semicolon) {
 		if t := s.typ; t.IsRecord() && t.Record.Tag == "" && t.Name == "" && t.Record.Complete {
 			p.addField(r, s.pos, &types.Field{Type: t, Packed: s.attrs.packed, Align: s.attrs.align})
@@ -138,6 +141,7 @@ func (p *parser) fieldType(d declarator) *types.Type {
 func (p *parser) addField(r *types.Record, at source.Pos, f *types.Field) {
 	p.depths[r] = max(p.depths[r], p.depthOf(f.Type)+1)
 	p.checkTypeDepth(at, p.depths[r])
+	p.portableMember(r, at, f)
 	r.Fields = append(r.Fields, f)
 	var index func(named *types.Field)
 	index = func(named *types.Field) {

@@ -103,6 +103,7 @@ func (p *parser) declare(id pp.Token, o *object) {
 	if old := p.inScope(id); old != nil && old.pos != 0 {
 		p.redefinition(id, old.pos)
 	}
+	p.portableName(id, o)
 	o.pos, o.level = id.Pos, p.level
 	p.rebind(id.Sym).object = o
 }

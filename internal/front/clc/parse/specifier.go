@@ -14,6 +14,9 @@ type specifiers struct {
 	storage keyword // kwTypedef, kwExtern, kwStatic or none
 	kernel  bool
 	attrs   attributes
+
+	forFunction string // a word that only a function may have, such as inline
+	isParameter bool
 }
 
 // qualifiers are those read before a type or after a '*'.
@@ -72,6 +75,7 @@ func (p *parser) specifiersAfter(leading attributes) specifiers {
 }
 
 func (p *parser) otherSpecifier(k keyword, s *specifiers) {
+	p.portableSpecifier(k, s)
 	switch k {
 	case kwAttribute:
 		p.attributes(&s.attrs)
@@ -98,6 +102,8 @@ func (p *parser) typedefName() *types.Type {
 		}
 		p.log.Errorf(p.tok.Pos, "unknown type name '%s'", p.tok.Text())
 		t = invalidType
+	} else {
+		p.portableUse(p.tok)
 	}
 	p.next()
 	return t
@@ -133,6 +139,11 @@ func (p *parser) qualify(at source.Pos, t *types.Type, q qualifiers) *types.Type
 	switch {
 	case q.access == notKeyword || t.Kind == types.Invalid:
 	case t.Kind == types.Image:
+		if t.Name != "" {
+			p.unportable(at, "an access qualifier on a typedef of an image; write it in the typedef")
+		} else if q.access == kwReadWrite {
+			p.needVersion(at, 200, "read_write")
+		}
 		t = types.ImageOf(t.Shape, lang.ImageAccess(q.access-kwReadOnly))
 	default:
 		p.log.Errorf(at, "an access qualifier can only be used with an image type")
@@ -181,7 +192,9 @@ func (p *parser) wordsType(at source.Pos, w typeWords) *types.Type {
 
 // typeof-specifier = "typeof" "(" ( type-name | expression ) ")"
 func (p *parser) typeofSpecifier() *types.Type {
-	p.next()
+	if word := p.next(); word.Text() == "typeof" {
+		p.unportable(word.Pos, "'typeof'; write '__typeof__'")
+	}
 	t := p.typeOrExpression()
 	if t.Space == lang.Private || t.Space == lang.Generic {
 		return t.In(lang.NoSpace)

@@ -36,7 +36,10 @@ func add(block, s *ast.Stmt) {
 }
 
 func (p *parser) blockItem(block *ast.Stmt) {
-	p.labels(block)
+	labelled := p.startsLabel()
+	if p.labels(block); labelled && (p.tok.Kind == pp.RBrace || p.startsType() && p.keyword() != kwAttribute) {
+		p.unportable(p.prev.Pos, "a label that no statement follows; write ';' after it")
+	}
 	if p.keyword() == kwExtension {
 		p.next()
 	}
@@ -190,6 +193,9 @@ func (p *parser) forStatement() *ast.Stmt {
 func (p *parser) forClauses(outer, loop *ast.Stmt) {
 	p.expect(pp.LParen)
 	if p.startsDeclaration() {
+		if k := p.keyword(); k >= kwTypedef && k <= kwStatic {
+			p.unportable(p.tok.Pos, "'%s' here; move the declaration before the loop", p.tok.Text())
+		}
 		p.declaration(outer, attributes{})
 	} else if !p.accept(pp.Semicolon) {
 		first := p.stmt(ast.Eval, p.tok.Pos)

@@ -178,7 +178,7 @@ func (p *Preprocessor) pragma(at source.Pos, tokens []Token) Token {
 		if text := p.texts[p.in.file.Name]; text != nil {
 			text.once = true
 		}
-	case first == "pack":
+	case first == "pack" || first == "unroll":
 		return p.forParser(at, slices.Concat(tokens[:1], p.expandAll(nil, tokens[1:n])))
 	case (first == "push_macro" || first == "pop_macro") && tokens[2].Kind == String:
 		p.saveMacro(p.intern(strings.Trim(tokens[2].Text(), `"`)), first == "push_macro")
@@ -191,9 +191,11 @@ func (p *Preprocessor) pragma(at source.Pos, tokens []Token) Token {
 }
 
 // parserPragmas are the first words of the pragmas that may change how
-// declarations are laid out or linked, or how arithmetic is done.
+// declarations are laid out or linked, or how arithmetic is done, or whose place
+// the parser checks.
 var parserPragmas = []string{
 	"OPENCL", "STDC", "clang", "GCC", "float_control", "align", "options", "scalar_storage_order", "redefine_extname", "weak",
+	"nounroll",
 }
 
 func (p *Preprocessor) forParser(at source.Pos, tokens []Token) Token {
@@ -210,6 +212,8 @@ func (p *Preprocessor) extension(at source.Pos, name, colon, behaviour Token) {
 		p.log.Warnf(at, "expected 'name : enable' or 'name : disable' in pragma")
 	case name.Sym.macro == nil && behaviour.is("enable"):
 		p.log.Warnf(name.Pos, "unknown OpenCL extension '%s' is ignored", name.Sym.Name)
+	case name.is("cl_khr_fp16"), name.is("all"):
+		p.HalfEnabled = behaviour.is("enable")
 	}
 }
 

@@ -25,6 +25,9 @@ func (c *call) raw(i uint16) []Token { return c.tokens[c.args[i].start:c.args[i]
 
 // expand replaces a use of m, whose name has just been read.
 func (p *Preprocessor) expand(name Token, m *Macro) {
+	if m.tooNew {
+		p.log.Pedanticf(name.Pos, "drivers may refuse '%s' before OpenCL C 2.0; ask for that version, or do without it", m.sym.Name)
+	}
 	var c call
 	if m.Function {
 		var ok bool

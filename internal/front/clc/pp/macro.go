@@ -18,6 +18,7 @@ type Macro struct {
 	sym      *Symbol
 	params   []*Symbol
 	variadic bool
+	tooNew   bool
 	body     []Token
 	active   bool
 	// dynamic makes the token that a macro such as __LINE__ stands for, or EOF
@@ -154,7 +155,7 @@ func (p *Preprocessor) predefine(sym *Symbol) {
 		return
 	}
 	if text, ok := p.cfg.Predefined(sym.Name); ok {
-		sym.macro = &Macro{sym: sym}
+		sym.macro = &Macro{sym: sym, tooNew: p.cfg.TooNew != nil && p.cfg.TooNew(sym.Name)}
 		p.definition(&scanner{p: p, src: text, inLine: true}, sym.macro)
 	}
 }

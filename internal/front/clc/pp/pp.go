@@ -38,12 +38,16 @@ type Config struct {
 	// Predefined returns the text that follows a predefined macro's name in its
 	// definition. It is asked once for each name that the source mentions.
 	Predefined func(name string) (definition string, ok bool)
+	// TooNew reports whether a predefined macro came with a later version. It may be nil.
+	TooNew func(name string) bool
 	// Has answers __has_builtin(name), __has_attribute(name) and their kin.
 	Has func(query, name string) bool
 }
 
 // Preprocessor yields the tokens of a program.
 type Preprocessor struct {
+	HalfEnabled bool // by the pragma for cl_khr_fp16
+
 	// Included lists the files read for #include lines, in order of first use.
 	Included []Included
 
@@ -138,6 +142,9 @@ func (p *Preprocessor) abandonExpansions() {
 	}
 	p.depth, p.contexts = 0, p.contexts[:0]
 }
+
+// Symbol returns the symbol for a word in the text of a Pragma.
+func (p *Preprocessor) Symbol(name string) *Symbol { return p.intern(name) }
 
 func (p *Preprocessor) intern(name string) *Symbol {
 	if s := p.symbols[name]; s != nil {

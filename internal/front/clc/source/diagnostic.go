@@ -52,6 +52,7 @@ type Log struct {
 	Set              *Set
 	NoWarnings       bool
 	WarningsAsErrors bool
+	Pedantic         bool // see [Log.Pedanticf]
 	// Restate, if not nil, is for a source that was generated. It puts a diagnostic
 	// in terms of what the user gave, and the log then shows nothing of the text.
 	Restate func(d lang.Diagnostic, overLimit bool) lang.Diagnostic
@@ -119,11 +120,17 @@ func (l *Log) Limitf(p Pos, format string, args ...any) {
 }
 
 // Warnf reports a warning.
-func (l *Log) Warnf(p Pos, format string, args ...any) {
+func (l *Log) Warnf(p Pos, format string, args ...any) { l.warn(l.WarningsAsErrors, p, format, args) }
+
+// Pedanticf warns of what other compilers refuse, though it is sound here. It is
+// an error under Pedantic, and not under WarningsAsErrors.
+func (l *Log) Pedanticf(p Pos, format string, args ...any) { l.warn(l.Pedantic, p, format, args) }
+
+func (l *Log) warn(asError bool, p Pos, format string, args []any) {
 	if l.dropped = l.NoWarnings || l.warnings == maxWarnings; l.dropped {
 		return
 	}
-	if l.WarningsAsErrors {
+	if asError {
 		l.Errorf(p, format, args...)
 		return
 	}
