@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
 
@@ -226,11 +227,10 @@ func (p *platform) identify() error {
 	if err != nil {
 		return fmt.Errorf("querying its platform: %w", err)
 	}
-	var major, minor int
-	if _, err := fmt.Sscanf(version, "OpenCL %d.%d", &major, &minor); err != nil || major < 1 {
+	p.version = lang.OpenCLVersion(version)
+	if p.version < 100 {
 		return fmt.Errorf("platform %q has the malformed version %q", p.name, version)
 	}
-	p.version = major*100 + minor*10
 	return nil
 }
 

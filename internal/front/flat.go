@@ -3,7 +3,6 @@ package front
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -102,7 +101,7 @@ func (r Reading) Signatures() lang.Signatures {
 		}
 		for i := range params {
 			params[i].Accessors |= others[i].Accessors
-			if !reflect.DeepEqual(params[i].Type, others[i].Type) {
+			if !params[i].Type.Equal(others[i].Type) {
 				params[i].Type = &lang.Type{Kind: lang.Unknown}
 			}
 		}

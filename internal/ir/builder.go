@@ -87,6 +87,8 @@ func (b *Builder) Imm(op Op, x *Value, n int64) *Value { return b.Op(op, x, b.In
 func (b *Builder) Not(x *Value) *Value { return b.Imm(OpXor, x, -1) }
 
 // Select gives x if c is true, else y.
+//
+//go:noinline
 func (b *Builder) Select(c, x, y *Value) *Value { return b.Emit(OpSelect, x.Type, 0, c, x, y) }
 
 // Extend keeps the part of the I32 x that fits c, and extends it as a load would.
@@ -199,6 +201,8 @@ func (b *Builder) Atomic(a AtomicOp, p Pointer, x *Value, expected ...*Value) *V
 type Var int32
 
 // NewVar adds a variable.
+//
+//go:noinline
 func (f *Func) NewVar(t Type) Var {
 	f.vars = append(f.vars, t)
 	return Var(len(f.vars) - 1)
@@ -234,6 +238,8 @@ func (b *Builder) Set(x Var, v *Value) {
 }
 
 // Jump ends the block with a jump. A block that is given no terminator returns.
+//
+//go:noinline
 func (b *Builder) Jump(to *Block) {
 	b.Block.Pos = b.Pos
 	b.Block.Link(to)
@@ -287,6 +293,8 @@ func (b *Builder) DoWhile(body func() *Value) {
 }
 
 // NewBlock adds a block that is as cold as the current one.
+//
+//go:noinline
 func (b *Builder) NewBlock() *Block {
 	n := b.Func.NewBlock()
 	n.Cold = b.Block.Cold

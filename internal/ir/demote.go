@@ -64,6 +64,8 @@ func (f *Func) setAfterDefinitions(b *Block, vars map[*Value]Var) {
 }
 
 // Place returns a value for the caller to put in b.
+//
+//go:noinline
 func (f *Func) Place(b *Block, op Op, t Type, aux uint64, args ...*Value) *Value {
 	v := f.NewValue(op, t, aux, args...)
 	v.Block = b

@@ -40,6 +40,7 @@ func bit(b bool) uint64 {
 
 func always(f EvalFunc) evaluator { return byWidth(f, f) }
 
+//go:noinline
 func byWidth(narrow, wide EvalFunc) evaluator {
 	return func(_, arg Type) EvalFunc {
 		if arg.Wide() {
@@ -49,12 +50,14 @@ func byWidth(narrow, wide EvalFunc) evaluator {
 	}
 }
 
+//go:noinline
 func unsigned(f func(x, y uint64) uint64) evaluator {
 	return byWidth(
 		func(x, y, _ uint64) uint64 { return uint64(uint32(f(x, y))) },
 		func(x, y, _ uint64) uint64 { return f(x, y) })
 }
 
+//go:noinline
 func signed(f func(x, y int64) int64) evaluator {
 	return byWidth(
 		func(x, y, _ uint64) uint64 { return uint64(uint32(f(int64(int32(x)), int64(int32(y))))) },
@@ -63,16 +66,20 @@ func signed(f func(x, y int64) int64) evaluator {
 
 // floating computes an F32 in double precision. Rounding twice is harmless for
 // the basic operations, since a double has more than twice the bits.
+//
+//go:noinline
 func floating(f func(x, y float64) float64) evaluator {
 	return byWidth(
 		func(x, y, _ uint64) uint64 { return b32(float32(f(float64(f32(x)), float64(f32(y))))) },
 		func(x, y, _ uint64) uint64 { return b64(f(f64(x), f64(y))) })
 }
 
+//go:noinline
 func rounding(f func(float64) float64) evaluator {
 	return floating(func(x, _ float64) float64 { return f(x) })
 }
 
+//go:noinline
 func ordering(f func(x, y float64) bool) evaluator {
 	return byWidth(
 		func(x, y, _ uint64) uint64 { return bit(f(float64(f32(x)), float64(f32(y)))) },
@@ -88,11 +95,14 @@ func choose(first func(x, y float64) bool) evaluator {
 	return byWidth(pick(tests(Bool, F32)), pick(tests(Bool, F64)))
 }
 
+//go:noinline
 func count[T uint32 | uint64](f func(T) int) EvalFunc {
 	return func(x, _, _ uint64) uint64 { return uint64(f(T(x))) }
 }
 
 func flip(mask uint64) EvalFunc { return func(x, _, _ uint64) uint64 { return x ^ mask } }
+
+//go:noinline
 func keep(mask uint64) EvalFunc { return func(x, _, _ uint64) uint64 { return x & mask } }
 
 func quotient[T int64 | uint64](x, y T) T {
@@ -148,6 +158,8 @@ func fma32(x, y, z uint64) uint64 {
 
 // toInteger gives the sign bit alone for a value that is out of range, because
 // what Go gives depends on the processor.
+//
+//go:noinline
 func toInteger(isUnsigned bool) evaluator {
 	return func(result, arg Type) EvalFunc {
 		mask, sign := result.Mask(), uint64(1)<<(result.Bits()-1)

@@ -119,6 +119,8 @@ func (f *Func) InSpace(v *Value, s lang.Space) bool {
 }
 
 // NewBlock adds an empty block that returns.
+//
+//go:noinline
 func (f *Func) NewBlock() *Block {
 	b := &Block{ID: f.numBlocks}
 	b.Succs, b.Preds = b.succs[:0], b.preds[:0]
@@ -210,6 +212,8 @@ func (b *Block) PhisFrom(p *Block) {
 }
 
 // Link adds an edge from b to s. The caller extends the phis of s.
+//
+//go:noinline
 func (b *Block) Link(s *Block) {
 	b.Succs = append(b.Succs, s)
 	s.Preds = append(s.Preds, b)

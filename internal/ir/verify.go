@@ -98,6 +98,7 @@ func compareInts(v *Value) bool {
 	return compares(v) && (t.IsInt() || t == Reg && (v.Op == OpEq || v.Op == OpNe))
 }
 
+//go:noinline
 func typed(result Type, args ...Type) func(*Value) bool {
 	return func(v *Value) bool {
 		return v.Type.Elem() == result &&

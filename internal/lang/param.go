@@ -1,6 +1,9 @@
 package lang
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Signatures are the parameters of each kernel, by its name.
 type Signatures map[string][]Param
@@ -114,4 +117,16 @@ func (t *Type) String() string {
 		return t.Access.String() + " " + t.Shape.String()
 	}
 	return t.Kind.String()
+}
+
+// Equal reports whether two types, which may be nil, are the same in every respect.
+func (t *Type) Equal(u *Type) bool {
+	if t == nil || u == nil {
+		return t == u
+	}
+	sameField := func(a, b Field) bool { return a.Name == b.Name && a.Offset == b.Offset && a.Type.Equal(b.Type) }
+	sameSize := t.Kind == u.Kind && t.Size == u.Size && t.Len == u.Len
+	sameSpelling := t.Name == u.Name && t.Signless == u.Signless
+	sameQualifiers := t.Space == u.Space && t.Const == u.Const && t.Shape == u.Shape && t.Access == u.Access
+	return sameSize && sameSpelling && sameQualifiers && t.Elem.Equal(u.Elem) && slices.EqualFunc(t.Fields, u.Fields, sameField)
 }

@@ -2,9 +2,11 @@ package lang
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -179,4 +181,18 @@ func checkMacroLine(s string) error {
 		return errors.New("the value has an unclosed quote")
 	}
 	return nil
+}
+
+// OpenCLVersion returns 120 for a driver's "OpenCL 1.2" and whatever follows it, and
+// 0 for a text of another form.
+func OpenCLVersion(text string) int {
+	number, ok := strings.CutPrefix(text, "OpenCL ")
+	major, rest, _ := strings.Cut(strings.TrimSpace(number), ".")
+	minor := strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
+	hundreds, err1 := strconv.Atoi(major)
+	tens, err2 := strconv.Atoi(minor)
+	if !ok || cmp.Or(err1, err2) != nil {
+		return 0
+	}
+	return 100*hundreds + 10*tens
 }

@@ -95,6 +95,7 @@ func (w *walker) entry(e entry, known bool) error {
 	return nil
 }
 
+//go:noinline
 func (w *walker) take(o Operand, n int) error {
 	if n == 0 || n > len(w.words) {
 		return errors.New("has too few operands")

@@ -15,6 +15,7 @@ import (
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/traits"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // An Adapter is a device that has not been opened.
@@ -75,12 +76,10 @@ func newAdapter(p cl.PlatformID, id cl.DeviceID) *Adapter {
 	if a.Remote {
 		a.describeRemote()
 	}
-	var major, minor int
-	_, _ = fmt.Sscanf(a.Info.Version, "OpenCL %d.%d", &major, &minor) // a malformed version counts as too old
-	a.version = major*100 + minor*10
+	a.version = lang.OpenCLVersion(a.Info.Version) // a malformed one counts as too old
 	a.align = max(int(property[uint32](id, cl.DEVICE_MEM_BASE_ADDR_ALIGN))/8, 1)
 	a.narrow = property[uint32](id, cl.DEVICE_ADDRESS_BITS) == 32
-	a.ragged = major == 2 || major > 2 && property[uint32](id, cl.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != 0
+	a.ragged = a.version/100 == 2 || a.version >= 300 && property[uint32](id, cl.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != 0
 	switch {
 	case property[uint32](id, cl.DEVICE_AVAILABLE) == 0:
 		a.unusable = errors.New("the driver says that it is not available")

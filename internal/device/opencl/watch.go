@@ -3,6 +3,7 @@ package opencl
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -42,28 +43,36 @@ type watched struct {
 }
 
 func watch[T any](w *watched, f func() (T, error)) (none T, _ error) {
-	if w.gone.Load() {
-		return none, errServerGone
-	}
 	var result T
-	done := make(chan error, 1)
-	go func() {
-		var err error
+	err := w.await(func() (err error) {
 		result, err = f()
-		done <- err
-	}()
+		return err
+	})
+	if errors.Is(err, errServerGone) {
+		return none, err // f may still be running
+	}
+	return result, err
+}
+
+// await returns the call's error, or errServerGone as soon as that is so.
+func (w *watched) await(call func() error) error {
+	if w.gone.Load() {
+		return errServerGone
+	}
+	done := make(chan error, 1)
+	go func() { done <- call() }()
 	tick := time.NewTicker(watchEvery)
 	defer tick.Stop()
 	for last := time.Now(); ; {
 		select {
 		case err := <-done:
 			if !w.alive() { // what it did cannot be trusted
-				return none, errServerGone
+				return errServerGone
 			}
-			return result, err
+			return err
 		case now := <-tick.C:
 			if !w.alive() {
-				return none, errServerGone
+				return errServerGone
 			}
 			if now.Sub(last) > pingAfter {
 				last = now

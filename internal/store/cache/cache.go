@@ -110,12 +110,7 @@ func (c *Cache) Put(k Key, e *Entry) error {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(c.Dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	if err := replace.WriteIn(root, k.String()+suffix, data, 0o600); err != nil {
+	if err := replace.WriteIn(replace.Anywhere{}, c.path(k), data, 0o600); err != nil {
 		return err
 	}
 	return c.trim()

@@ -25,9 +25,30 @@ func WriteFile(path string, data []byte, perm fs.FileMode) error {
 	return p.Commit()
 }
 
+// A Root is an [os.Root], or [Anywhere].
+type Root interface {
+	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
+	Rename(from, to string) error
+	Remove(name string) error
+}
+
+// Anywhere is the Root for paths that need no fence. It links far less code.
+type Anywhere struct{}
+
+// OpenFile is [os.OpenFile].
+func (Anywhere) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
+	return os.OpenFile(name, flag, perm)
+}
+
+// Rename is [os.Rename].
+func (Anywhere) Rename(from, to string) error { return os.Rename(from, to) }
+
+// Remove is [os.Remove].
+func (Anywhere) Remove(name string) error { return os.Remove(name) }
+
 // WriteIn makes a new file under root. Whatever had its name is dropped, so no
 // link is followed.
-func WriteIn(root *os.Root, name string, data []byte, perm fs.FileMode) error {
+func WriteIn(root Root, name string, data []byte, perm fs.FileMode) error {
 	temp := hiddenName(name)
 	f, err := root.OpenFile(temp, createNew, perm)
 	if err != nil {

@@ -44,7 +44,7 @@ func TestFootprint(t *testing.T) {
 		return path, float64(info.Size()) / 1e6
 	}
 	var program string
-	for flags, limit := range map[string]float64{"-s -w": 6, "": 8} {
+	for flags, limit := range map[string]float64{"-s -w": 5.4, "": 7.7} {
 		var with float64
 		_, without := build("without", "", "", flags)
 		program, with = build("with", `"context"; "github.com/cleat-go/cleat"`, useCleat, flags)

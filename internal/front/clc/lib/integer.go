@@ -11,6 +11,7 @@ type byKind struct {
 	floating emitter
 }
 
+//go:noinline
 func (f byKind) emit(s *site) Value {
 	if s.kind.IsFloat() {
 		return f.floating.emit(s)

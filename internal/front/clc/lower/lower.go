@@ -203,6 +203,8 @@ func (l *lowerer) descend(at source.Pos) {
 }
 
 // each returns the value whose n components f gives.
+//
+//go:noinline
 func (l *lowerer) each(n int, f func(i int) *ir.Value) value {
 	if len(l.slab) < n {
 		l.slab = make(value, 128)
@@ -217,6 +219,7 @@ func (l *lowerer) each(n int, f func(i int) *ir.Value) value {
 
 func (l *lowerer) one(x *ir.Value) value { return l.each(1, func(int) *ir.Value { return x }) }
 
+//go:noinline
 func (l *lowerer) pointerValue(p ir.Pointer) value {
 	return l.each(2, func(i int) *ir.Value { return [...]*ir.Value{p.Region, p.Offset}[i] })
 }

@@ -18,6 +18,7 @@ func (l *lowerer) fallInto(block *ir.Block) {
 	}
 }
 
+//go:noinline
 func (l *lowerer) enterBlock(block *ir.Block) {
 	l.fallInto(block)
 	l.start(block)

@@ -113,6 +113,8 @@ func Scalar(k Kind) *Type { return &scalars[k] }
 func ValidLanes(n int) bool { return n == 2 || n == 3 || n == 4 || n == 8 || n == 16 }
 
 // Vec returns the vector of n components of kind k, or the scalar if n is 1.
+//
+//go:noinline
 func Vec(k Kind, n int) *Type {
 	if n == 1 {
 		return &scalars[k]
@@ -158,6 +160,8 @@ func (t *Type) With(q Qual, s lang.Space) *Type {
 func (t *Type) In(s lang.Space) *Type { return t.With(t.Qual, s) }
 
 // Named returns t as written through a typedef name.
+//
+//go:noinline
 func (t *Type) Named(name string) *Type {
 	c := *t
 	c.Name = name

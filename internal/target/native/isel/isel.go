@@ -110,6 +110,8 @@ func (s *Selector[Op]) Count(t ir.Type) int {
 }
 
 // Each makes n parts.
+//
+//go:noinline
 func Each(n int, part func(i int) regalloc.Reg) []regalloc.Reg {
 	parts := make([]regalloc.Reg, n)
 	for i := range parts {

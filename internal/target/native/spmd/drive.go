@@ -215,6 +215,8 @@ func (d *driver) runPhase(p *phase.Phase, size *ir.Value, even bool) *ir.Value {
 }
 
 // remark notes something slow at the current position, unless it is seldom run.
+//
+//go:noinline
 func (d *driver) remark(text string) {
 	r := Remark{d.Pos, text}
 	if !d.Block.Cold && !d.remarks[r] {

@@ -51,6 +51,7 @@ func bit(set bool) byte {
 	return 0
 }
 
+//go:noinline
 func (e *encoder) bytes(b ...byte) { e.code = append(e.code, b...) }
 
 func (e *encoder) int32(n int32) { e.code = binary.LittleEndian.AppendUint32(e.code, uint32(n)) }

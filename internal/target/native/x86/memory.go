@@ -55,6 +55,7 @@ func (s *selector) load(code opcode, imm int64, m mode, into vreg) vreg {
 	return s.Emit(regalloc.Vector, m.op(formLoad, code, imm), 0, m.base, m.index, into)
 }
 
+//go:noinline
 func (s *selector) store(code opcode, imm int64, m mode, x, mask vreg) {
 	s.Effect(instr{Op: m.op(formStore, code, imm), In: [4]vreg{m.base, m.index, x, mask}})
 }
