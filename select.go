@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -94,7 +95,7 @@ func matching(all []candidate, term string) []candidate {
 	for _, match := range matchers(term) {
 		found := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !match(c) })
 		if len(found) > 0 {
-			slices.SortStableFunc(found, func(a, b candidate) int { return a.rank() - b.rank() })
+			sort.SliceStable(found, func(i, j int) bool { return found[i].rank() < found[j].rank() })
 			return found
 		}
 	}

@@ -3,7 +3,6 @@ package opencl
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -59,7 +58,7 @@ func (d *Device) signatures(flat *front.Flat, opts *lang.Options) lang.Signature
 	}
 	for name, params := range all {
 		for i, p := range params {
-			steady := len(skewed[name]) == len(params) && reflect.DeepEqual(p.Type, skewed[name][i].Type)
+			steady := len(skewed[name]) == len(params) && p.Type.Equal(skewed[name][i].Type)
 			if !steady || holdsPointer(pointee(p.Type)) {
 				params[i].Type = &lang.Type{Kind: lang.Unknown}
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -90,7 +91,8 @@ func (t *translator) writeRoutine(v variant, r *routine) {
 		s.values[id], params = &value{typ: typ, text: local(id), id: id}, append(params, typ.Name+" "+local(id))
 	}
 	s.blocks(f)
-	r.needs, r.subGroups = slices.Sorted(maps.Keys(s.needs)), s.subGroups
+	r.needs, r.subGroups = slices.Collect(maps.Keys(s.needs)), s.subGroups
+	sort.SliceStable(r.needs, func(i, j int) bool { return r.needs[i] < r.needs[j] })
 	for _, id := range r.needs {
 		params = append(params, t.constants[id].typ.Name+" "+global(id))
 	}

@@ -19,7 +19,7 @@ func (r *Recorder) WriteTable(out io.Writer) error {
 		rows = append(rows, new(*t))
 	}
 	r.mu.Unlock()
-	slices.SortFunc(rows, func(a, b *total) int {
+	slices.SortStableFunc(rows, func(a, b *total) int {
 		return cmp.Or(cmp.Compare(a.device, b.device), cmp.Compare(b.sum, a.sum), cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name))
 	})
 	ms := func(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

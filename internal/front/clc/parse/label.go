@@ -73,7 +73,7 @@ func (p *parser) checkLabels() {
 		return
 	}
 	byPos := func(a, b *label) int { return cmp.Compare(a.stmt.Pos, b.stmt.Pos) }
-	for _, l := range slices.SortedFunc(maps.Values(p.fn.labels), byPos) {
+	for _, l := range slices.SortedStableFunc(maps.Values(p.fn.labels), byPos) {
 		for _, j := range l.jumps {
 			for j.from != nil && j.from != l.region {
 				j.from = j.from.parent

@@ -27,6 +27,8 @@ type portability struct {
 
 // unportable reports something that drivers may refuse. The format names it, and
 // then gives the cure.
+//
+//go:noinline
 func (p *parser) unportable(at source.Pos, format string, args ...any) {
 	p.log.Pedanticf(at, "drivers may refuse "+format, args...)
 }

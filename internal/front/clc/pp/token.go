@@ -125,6 +125,8 @@ const (
 )
 
 // Text returns the token's spelling.
+//
+//go:noinline
 func (t Token) Text() string {
 	if t.Sym != nil {
 		return t.Sym.Name

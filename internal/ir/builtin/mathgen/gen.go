@@ -97,8 +97,10 @@ func (g Gen) isNaN(x val) val            { return g.B.Op(ir.OpFNe, x, x) }
 func (g Gen) finite(x val) val           { return g.below(g.abs(x), inf) }
 func (g Gen) signed(x val) val           { return g.B.Imm(ir.OpLtS, g.bits(x), 0) }
 
-func (g Gen) and(x, y val) val    { return g.B.Op(ir.OpAnd, x, y) }
-func (g Gen) or(x, y val) val     { return g.B.Op(ir.OpOr, x, y) }
+func (g Gen) and(x, y val) val { return g.B.Op(ir.OpAnd, x, y) }
+func (g Gen) or(x, y val) val  { return g.B.Op(ir.OpOr, x, y) }
+
+//go:noinline
 func (g Gen) sel(c, x, y val) val { return g.B.Select(c, x, y) }
 
 func (g Gen) bits(x val) val  { return g.B.Convert(ir.OpBitcast, g.T.Int(), x) }

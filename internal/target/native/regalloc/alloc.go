@@ -49,6 +49,7 @@ func (a *allocator[Op]) release(r Reg) {
 	}
 }
 
+//go:noinline
 func (a *allocator[Op]) eachHeld(visit func(Reg)) {
 	for c := range numClasses {
 		for m := a.Allowed[c] &^ a.free[c]; m != 0; m &= m - 1 {
@@ -80,6 +81,7 @@ func (a *allocator[Op]) evict(r Reg) {
 	a.release(r)
 }
 
+//go:noinline
 func (a *allocator[Op]) copy(to, from Loc) {
 	a.code = append(a.code, Instr[Op]{Traits: Copy, OutLoc: to, InLoc: [MaxInputs]Loc{from}})
 }

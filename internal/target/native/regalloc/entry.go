@@ -144,6 +144,7 @@ func (a *allocator[Op]) enterLoop(header int) (wanted []Reg) {
 	return wanted
 }
 
+//go:noinline
 func (a *allocator[Op]) eachConstant(block *Block[Op], visit func(Reg)) {
 	for i := range block.Code {
 		for _, r := range block.Code[i].In {

@@ -113,6 +113,8 @@ func (a *allocator[Op]) recordUses(b int, penalty int32) {
 }
 
 // eachPhi visits the phis that b feeds, with their inputs from b.
+//
+//go:noinline
 func (a *allocator[Op]) eachPhi(b int, visit func(out, in Reg)) {
 	for _, s := range a.Blocks[b].Succs {
 		if succ := &a.Blocks[s]; len(succ.Phis) > 0 {

@@ -18,6 +18,7 @@ func immediate(v *ir.Value) (int64, bool) {
 	return v.Int(), v.IsConst() && v.Int() == int64(int32(v.Int()))
 }
 
+//go:noinline
 func (s *selector) general(o op, traits regalloc.Traits, in ...vreg) vreg {
 	return s.Emit(regalloc.Scalar, o, traits, in...)
 }
