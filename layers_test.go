@@ -30,6 +30,13 @@ var layers = [][]string{
 	{"internal/sys", "internal/store/cache", "bundle", "internal/test/testenv", "internal/lang"},
 }
 
+// The compiler's folders, and those that may look behind its front door at trees and
+// modules. No one else makes a compiler's options or parses a source.
+var (
+	compiler     = []string{"internal/front", "internal/ir", "internal/target", "internal/spv"}
+	mayReadTrees = []string{"internal/front", "internal/target/spirv", "internal/spv", "internal/tool/bindgen", "internal/tool/aot", "internal/test", "cmd/cleat"}
+)
+
 func within(pkg string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(f string) bool { return pkg == f || strings.HasPrefix(pkg, f+"/") })
 }
@@ -77,6 +84,12 @@ func TestImportsPointDown(t *testing.T) {
 				t.Errorf("%s imports %s, which is above it", pkg, dep)
 			case layerOf(pkg) == layerOf("internal/device/cpu") && layerOf(dep) == layerOf(pkg) && !within(dep, pkg) && !within(pkg, dep):
 				t.Errorf("the back end %s imports the back end %s", pkg, dep)
+			case within(pkg, "internal/device/driver") && within(dep, compiler...):
+				t.Errorf("the seam imports %s, a part of the compiler", dep)
+			case within(dep, "internal/front") && dep != "internal/front" && !within(pkg, mayReadTrees...):
+				t.Errorf("%s imports %s, and should go through package front", pkg, dep)
+			case pkg == "." && within(dep, compiler...) && dep != "internal/front":
+				t.Errorf("the root imports %s, a part of the compiler", dep)
 			case pkg == "cleattest" && within(dep, "internal/device/setup", "internal/device/traits", "internal/lang", "internal/sys/replace"):
 			case within(pkg, "examples", "algo", "cleattest") && within(dep, "internal"),
 				within(pkg, "cmd") && within(dep, "internal/device/driver", "internal/device/opencl", "internal/device/host"):

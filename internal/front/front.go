@@ -37,6 +37,9 @@ type Program struct {
 	declared lang.Signatures // a module's; see [lang.Source]
 }
 
+// Extensions are those that the OpenCL C front end has, separated by spaces.
+const Extensions = clc.Extensions
+
 // Check parses and checks a source.
 func Check(src *lang.Source, opts *lang.Options) (*Program, error) { return check(src, opts, false) }
 

@@ -55,8 +55,11 @@ func LoadModule(src *lang.Source, opts *lang.Options, doubles bool) (*Module, er
 	return m, nil
 }
 
+// A Translation is a module in OpenCL C.
+type Translation = spirv.Translation
+
 // Translate writes the module in OpenCL C for a driver.
-func (m *Module) Translate() (*spirv.Translation, error) {
+func (m *Module) Translate() (*Translation, error) {
 	t, err := m.Module.Translate()
 	return t, m.failure(err)
 }
@@ -81,7 +84,7 @@ func (m *Module) failure(err error) error {
 }
 
 // Warnings tells of the kernels that a translation left out.
-func (m *Module) Warnings(t *spirv.Translation) string {
+func (m *Module) Warnings(t *Translation) string {
 	var log strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(t.Errors)) {
 		fmt.Fprintf(&log, "%s: warning: kernel %s cannot run: %v\n", m.Name, name, t.Errors[name])

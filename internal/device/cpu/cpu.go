@@ -13,7 +13,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/device/driver"
-	"github.com/cleat-go/cleat/internal/front/clc"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/sys/hostmem"
 )
 
@@ -49,7 +49,7 @@ func NewWith(c jit.Compiler) (driver.Engine, error) {
 	return &device{engine: e, info: driver.Info{
 		Name: "builtin", Vendor: "cleat", Kind: driver.Builtin,
 		Platform: "cleat", PlatformVersion: "OpenCL 3.0", Version: "OpenCL 3.0", LanguageVersion: "OpenCL C 3.0",
-		Engine: e.name, MachineCode: e.machineCode, SharedMemory: true, ChecksAccesses: true, Extensions: strings.Fields(clc.Extensions),
+		Engine: e.name, MachineCode: e.machineCode, SharedMemory: true, ChecksAccesses: true, Extensions: strings.Fields(front.Extensions),
 		ComputeUnits: runtime.GOMAXPROCS(0), GlobalMemory: total, MaxAlloc: total,
 		LocalMemory: maxLocalMemory, MaxGroupSize: maxGroupSize, MaxLocalSize: [3]int{maxGroupSize, maxGroupSize, maxGroupSize},
 		Images: true, MaxImage2D: [2]int{maxImageSize, maxImageSize},

@@ -12,7 +12,6 @@ import (
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
-	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
 )
@@ -126,7 +125,7 @@ func (d *Device) keepsDenormals(m *front.Module) bool {
 // optional gives the extensions that capabilities need.
 var optional = map[string]string{"Float16": "cl_khr_fp16", "Float64": "cl_khr_fp64", "Int64Atomics": "cl_khr_int64_base_atomics"}
 
-func (d *Device) buildTranslation(ctx context.Context, m *front.Module, t *spirv.Translation, opts lang.Options) (*program, error) {
+func (d *Device) buildTranslation(ctx context.Context, m *front.Module, t *front.Translation, opts lang.Options) (*program, error) {
 	for _, c := range m.Capabilities {
 		if extension, ok := optional[c]; ok && !slices.Contains(d.Info().Extensions, extension) {
 			return nil, fmt.Errorf("%w: the module needs the capability %s, and the device lacks %s", errors.ErrUnsupported, c, extension)

@@ -12,7 +12,6 @@ import (
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
-	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
@@ -25,7 +24,7 @@ type program struct {
 	log        string
 	exact      func() lang.Signatures
 	stored     lang.Signatures    // those that came with a binary or a module
-	translated *spirv.Translation // nil unless the driver got SPIR-V as OpenCL C
+	translated *front.Translation // nil unless the driver got SPIR-V as OpenCL C
 
 	private bool // see [driver.PrivateProgram]
 
