@@ -26,6 +26,9 @@ var (
 		"patterns for the files to mutate")
 )
 
+// crashed stands for the error of a text on which clang crashed, and so gave no verdict.
+const crashed = "clang crashed"
+
 // clangErrors returns clang's first error in each text, or "". One process takes them all.
 func clangErrors(t *testing.T, std string, texts []string) []string {
 	clang, dir := testenv.Tool(t, "clang-15"), t.TempDir()
@@ -50,6 +53,10 @@ func clangErrors(t *testing.T, std string, texts []string) []string {
 		if i, _ := strconv.Atoi(m[1]); found[i] == "" {
 			found[i] = m[2]
 		}
+	}
+	if m := regexp.MustCompile(`(?m)^1\.\s+(\d+)\.cl:`).FindSubmatch(out); m != nil { // from a stack dump
+		i, _ := strconv.Atoi(string(m[1]))
+		return slices.Concat(found[:i], []string{crashed}, clangErrors(t, std, texts[i+1:]))
 	}
 	if found[len(texts)] != "last" {
 		t.Fatalf("clang stopped early:\n%s", out[max(0, len(out)-2000):])
@@ -79,7 +86,7 @@ var ownChoices = regexp.MustCompile(`recursion is not allowed|never defined|exce
 // It may warn of more than clang refuses, but not that drivers refuse it.
 func disagreement(std, text, clangs string) string {
 	flags := "-pedantic-errors -cl-std=CL" + std
-	if clangs != "" && firstError("-Werror "+flags, text) == "" {
+	if clangs != "" && clangs != crashed && firstError("-Werror "+flags, text) == "" {
 		return "only clang refuses: " + clangs
 	}
 	if ours := firstError(flags, text); clangs == "" && ours != "" && !ownChoices.MatchString(ours) {

@@ -32,6 +32,7 @@ var unportable = []struct{ std, text, message, cured string }{
 	{"2.0", "@int pipe", "'pipe', which is built in", "@int tube"},
 	{"1.2", "@int a[(int)(2.0f * 2)]", "integer constants alone", "@int a[(int)2.0f * sizeof(f4.x * 2.0f)]"},
 	{"1.2", "constant float x = as_float(1);", "write the value out", "constant float x = 0x1p-149f; float f() { float y = as_float(1); return y; }"},
+	{"1.2", "constant float x = NAN;", "__builtin_nanf", `constant float x = __builtin_nanf(""), y = INFINITY;`},
 
 	// A kernel's parameters.
 	{"1.2", "typedef struct { bool on; } S; kernel void k(S s) {}", "member 'on'", "typedef struct { bool on; } S; kernel void k(global S *s) {}"},
@@ -51,6 +52,7 @@ var unportable = []struct{ std, text, message, cured string }{
 	{"1.2", "@sampler_t s = (sampler_t)1", "a cast to 'sampler_t'", "@sampler_t s = 1"},
 	{"1.2", "sampler_t f(sampler_t s);", "returns a sampler", "void f(sampler_t s);"},
 	{"1.2", "@i ? m : m", "use 'if'", "@i ? o : o"},
+	{"1.2", "@(m, 1)", "only to functions", "@(i, 1)"},
 	{"1.1", "@read_imagef(m, (int2)0)", "before OpenCL C 1.2", "@read_imagef(m, 0, (int2)0)"},
 	{"1.2", "@local event_t e", "a private variable", "@event_t e"},
 	{"1.2", "@event_t e; e = 0", "the event's declaration", "@event_t e = 0; e = e"},
@@ -82,6 +84,7 @@ var unportable = []struct{ std, text, message, cured string }{
 	{"1.2", "@f ? 1 : 2", "compare it with 0", "@if (f) f != 0 ? 1 : 2"},
 	{"1.1", "@f && i", "compare it with 0", "@f != 0 && i"},
 	{"1.1", "@!f4", "compare it with 0", "@f4 == 0"},
+	{"1.2", "@'é'", "write its number", "@0xe9"},
 	{"1.2", "@f4++", "add or subtract 1", "@f4 += 1; f++"},
 	{"1.2", "@f4.xx.x = 1", "the component itself", "@f4.xy.x = 1"},
 	{"1.2", "@struct { struct { const int a[1]; } b; } s, t; s = t", "member 'a' is const", "@struct { const int *a; } s, t; s = t"},
@@ -94,6 +97,7 @@ var unportable = []struct{ std, text, message, cured string }{
 	{"1.2", "@work_group_reduce_add(f)", "before OpenCL C 2.0", "int work_group_all(int x) { return x; } int f() { return work_group_all(1); }"},
 	{"1.2", "@ctz(i)", "'ctz' before OpenCL C 2.0", "@clz(i) + __builtin_ctz(i)"},
 	{"1.2", "@get_local_linear_id()", "before OpenCL C 2.0", "@get_local_id(0)"},
+	{"1.2", "@sub_group_barrier(1, 1)", "before OpenCL C 2.0", "@sub_group_barrier(1)"},
 	{"1.1", "@popcount(i)", "before OpenCL C 1.2", "@clz(i)"},
 	{"1.2", "@atomic_int a", "'atomic_int' before OpenCL C 2.0", "typedef int atomic_int; atomic_int f();"},
 	{"2.0", "@memory_scope_all_devices", "before OpenCL C 3.0", "@memory_scope_all_svm_devices"},
@@ -102,6 +106,7 @@ var unportable = []struct{ std, text, message, cured string }{
 	// Overloads that OpenCL lacks.
 	{"1.2", "@async_work_group_copy(o, o, 1, 0)", "from global memory to local", "@async_work_group_copy(l, o, 1, 0)"},
 	{"1.2", "@async_work_group_copy(o, l, 1, i)", "an event or 0", "@async_work_group_copy(o, l, 1, 0)"},
+	{"1.2", "@async_work_group_copy((global uint *)o, l, 1, 0)", "to one type", "@async_work_group_copy(o, l, 1, 0)"},
 	{"1.2", "@prefetch(l, 1)", "in global memory", "@prefetch(o, 1)"},
 	{"1.2", "@char c[1]; printf(c)", "a string literal", `@printf("%p", o)`},
 	{"2.0", `@to_global("")`, "not to constant memory", "@to_global(o)"},

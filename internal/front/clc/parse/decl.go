@@ -121,7 +121,7 @@ func (p *parser) variable(s *specifiers, d *declarator) *ast.Var {
 		}
 		folded := p.bitOperations
 		if p.initialize(v); v.Static() && folded != p.bitOperations {
-			p.unportable(v.Pos, "as_type or a vector's component in this initializer; write the value out")
+			p.unportable(v.Pos, `as_type, NAN or a vector's component in this initializer; write the value out, or __builtin_nanf("")`)
 		}
 	} else if s.storage == kwExtern || v.Defined {
 		return v

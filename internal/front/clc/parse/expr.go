@@ -14,6 +14,7 @@ func (p *parser) expression() *ast.Expr {
 	for p.tok.Kind == pp.Comma {
 		at := p.next().Pos
 		y := p.rvalue(p.assignment())
+		p.portableComma(at, x.Type, y.Type)
 		x = p.node(ast.Comma, at, y.Type.Plain(), p.rvalue(x), y)
 	}
 	return x

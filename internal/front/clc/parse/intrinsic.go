@@ -154,6 +154,7 @@ func (p *parser) retype(id pp.Token) *ast.Expr {
 	p.expect(pp.RParen)
 	switch {
 	case intrinsicName(id) == "astype":
+		p.countBitOperation()
 		return p.reinterpret(id.Pos, x, t)
 	case isBad(x):
 		return x

@@ -95,7 +95,8 @@ func (p *parser) portableMember(r *types.Record, at source.Pos, f *types.Field) 
 	}
 	t := innermost(f.Type)
 	unpassable, readOnly := p.unpassable[t.Record], p.readOnly[t.Record]
-	if t.Kind == types.Bool || t.Kind == types.Pointer || p.hasDeviceSize(t) || t.Kind == types.Half && !p.pp.HalfEnabled {
+	hasNoFixedForm := t.Kind == types.Bool || t.Kind == types.Pointer || t.Kind == types.Event || p.hasDeviceSize(t)
+	if hasNoFixedForm || t.Kind == types.Half && !p.pp.HalfEnabled {
 		unpassable = f.Name
 	}
 	if t.Qual&types.Const != 0 {

@@ -19,6 +19,14 @@ func (p *parser) portableOperands(at source.Pos, x, y *types.Type) {
 	}
 }
 
+// portableComma checks the operands of a comma.
+func (p *parser) portableComma(at source.Pos, x, y *types.Type) {
+	p.portableOperands(at, x, y)
+	if x.Kind == types.Image || x.Kind == types.Sampler || y.Kind == types.Image || y.Kind == types.Sampler {
+		p.unportable(at, "a comma operator on an image or a sampler; pass those only to functions")
+	}
+}
+
 // portableLogic checks an operand of !, && or ||.
 func (p *parser) portableLogic(at source.Pos, t *types.Type) {
 	if p.cfg.Version < 120 && t.Lane().IsFloat() {
@@ -31,8 +39,8 @@ func (p *parser) portableChoice(c, x *ast.Expr) {
 	switch {
 	case c.Type.Kind.IsFloat():
 		p.unportable(c.Pos, "a condition of type '%v' before '?'; compare it with 0", c.Type.Plain())
-	case x.Type.Kind == types.Image || x.Type.Kind == types.Sampler:
-		p.unportable(x.Pos, "a choice between images or samplers; use 'if'")
+	case x.Type.Kind == types.Image || x.Type.Kind == types.Sampler || x.Type.Kind == types.Event:
+		p.unportable(x.Pos, "'?' between two of type '%v'; use 'if'", x.Type.Plain())
 	}
 }
 
@@ -101,6 +109,8 @@ func (p *parser) portableCall(at source.Pos, c *lib.Call, args []*ast.Expr) {
 		p.unportable(at, "this call to '%s'; %s", c.Name, cure)
 	} else if c.Op == lib.ReadImage && len(args) == 2 {
 		p.needVersion(at, 120, c.Name+"(image, coordinates)")
+	} else if c.Op == lib.GroupBarrier && len(args) == 2 {
+		p.needVersion(at, 200, c.Name+"(flags, scope)")
 	}
 }
 
@@ -124,6 +134,9 @@ func cureForCall(c *lib.Call, args []*ast.Expr) string {
 		to, from, event := first.Space, args[1].Type.Elem.Space, args[len(args)-1]
 		if (to != lang.Local || from != lang.Global) && (to != lang.Global || from != lang.Local) {
 			return "copy from global memory to local, or from local to global"
+		}
+		if !types.Same(first, args[1].Type.Elem) {
+			return "cast the pointers to one type"
 		}
 		if event.Type.Kind != types.Event && !isNull(event) {
 			return "end it with an event or 0"

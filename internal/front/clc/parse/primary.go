@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
@@ -32,6 +33,9 @@ func (p *parser) primary() *ast.Expr {
 		c, err := pp.ParseChar(p.next().Text())
 		if err != nil {
 			return p.fail(t.Pos, "%v", err)
+		}
+		if utf8.RuneCountInString(t.Text()) < len(t.Text()) {
+			p.unportable(t.Pos, "a character constant that is not ASCII; write its number")
 		}
 		return p.constant(t.Pos, intType, uint64(c))
 	case k == kwTrue || k == kwFalse:
