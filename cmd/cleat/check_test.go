@@ -11,6 +11,7 @@ func TestCheck(t *testing.T) {
 	write(t, filepath.Join("my héaders", "scale.h"), []byte("\ufeff#define SCALE(x) ((x) * FACTOR)\r\n// caf\xe9"))
 	write(t, "k.cl", []byte("#include \"scale.h\"\nkernel void k(global int *p) {\n\t*p = SCALE(*p);\n}\n"))
 	write(t, "warns.cl", []byte("#warning look here\n"))
+	write(t, "main.cl", []byte("kernel void main() {}"))
 	write(t, "new.cl", []byte("global int counter;\n"))
 
 	if r := cleatRun(t, "check", "-I", "my héaders", "-DFACTOR=2", "k.cl", "new.cl"); r != (result{}) {
@@ -35,6 +36,8 @@ my héaders/scale.h:1:25: note: expanded from macro 'SCALE'
 	}{
 		{[]string{"warns.cl"}, 0, "warning: look here"},
 		{[]string{"--strict", "warns.cl"}, 1, "error: look here"},
+		{[]string{"main.cl"}, 0, "warning: drivers may refuse"},
+		{[]string{"--strict", "main.cl"}, 1, "error: drivers may refuse"},
 		{[]string{"--std", "1.2", "new.cl"}, 1, "constant address space"},
 		{[]string{"k.cl"}, 1, "'scale.h' file not found"},
 		{[]string{"-D", "A=1\n#error", "new.cl"}, 2, "not one line"},
