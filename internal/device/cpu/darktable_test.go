@@ -19,6 +19,8 @@ type (
 	pixels string
 	// extent is the photograph's width and height, as two arguments.
 	extent struct{}
+	// mask is an image of unsigned integers, all 0. It is compared afterwards.
+	mask struct{}
 )
 
 const (
@@ -66,10 +68,10 @@ var filters = []struct {
 	{"demosaic_rcd", "rcd_step_1_1", nil, []any{grey, blank, blank, size}},
 	{"demosaic_vng", "vng_border_interpolate", nil, []any{grey, blank, size, 40, 0, 0, bayer, xtrans}},
 	{"denoiseprofile", "denoiseprofile_precondition_v2", nil, []any{rgb, blank, size, ones, cleat.Float4{0.8, 0.9, 1.1, 1}, cleat.Float4{0.01, 0.01, 0.01}, ones}},
-	{"diffuse", "diffuse_pde", nil, []any{rgb, rgb, grey, 0, blank, size, ones, cleat.Int4{0, 1, 2, 1}, 2, 0.5, 1, 1, cleat.Float4{0.1, 0.2, -0.1, 0.1}, 1}},
+	{"diffuse", "diffuse_pde", nil, []any{rgb, rgb, mask{}, 0, blank, size, ones, cleat.Int4{0, 1, 2, 1}, 2, 0.5, 1, 1, cleat.Float4{0.1, 0.2, -0.1, 0.1}, 1}},
 	{"dwt", "dwt_hat_transform_row", nil, []any{blank, rgb, size, 4}},
 	{"extended", "graduatedndp", nil, []any{rgb, blank, size, cleat.Float4{0.5, 0.4, 0.3}, 2, -0.4, 0.001, 0.002}},
-	{"filmic", "filmic_mask_clipped_pixels", nil, []any{rgb, blank, size, 3, 2, blank}},
+	{"filmic", "filmic_mask_clipped_pixels", nil, []any{rgb, blank, size, 3, 2, mask{}}},
 	{"gaussian", "gaussian_transpose_4c", []int{8, 8}, []any{rgb, blank, size, 8, cleat.Local[cleat.Float4](8 * 9)}},
 	{"guided_filter", "guided_filter_covariances", nil, []any{size, rgb, grey, blank, blank, blank, 100}},
 	{"hazeremoval", "hazeremoval_transision_map", nil, []any{size, rgb, blank, 0.5, 0.9, 0.8, 0.7}},
@@ -112,11 +114,16 @@ func (p *photograph) apply(t *testing.T, dev *cleat.Device, dir string, filter i
 	k := must(program.Kernel(f.kernel))
 	var args []any
 	var outputs [][]float32
+	var masks []*cleat.Image[uint8]
 	images := map[*cleat.Image[float32]][]float32{}
 	for _, arg := range f.args {
 		switch param := k.Params()[len(args)]; form := arg.(type) {
 		case extent:
 			args = append(args, p.width, p.height)
+		case mask:
+			image := must(cleat.AllocImage[uint8](dev, cleat.ImageSpec{Width: p.width, Height: p.height, Order: cleat.R, Integer: true}))
+			defer image.Close()
+			args, masks = append(args, image), append(masks, image)
 		case pixels:
 			data := slices.Clone(p.forms[form])
 			if arg = data; param.Kind == cleat.ImageParam {
@@ -147,6 +154,15 @@ func (p *photograph) apply(t *testing.T, dev *cleat.Device, dir string, filter i
 	after := slices.Concat(outputs...)
 	if slices.Equal(before, after) {
 		t.Fatalf("%s changed nothing on %s", f.kernel, dev.Name())
+	}
+	for _, image := range masks {
+		marks := make([]uint8, p.width*p.height)
+		if err := image.Read(t.Context(), marks); err != nil {
+			t.Fatal(err)
+		}
+		for _, m := range marks {
+			after = append(after, float32(m))
+		}
 	}
 	return after
 }
