@@ -10,6 +10,7 @@ import (
 var unportable = []struct{ std, text, message, cured string }{
 	// Declarations.
 	{"1.2", "kernel void main() {}", "choose another name", "kernel void entry() {}"},
+	{"1.2", "int as_int(float x);", "choose another name", "int as_whole(float x), as_();"},
 	{"3.0", "@register int x", "'register'; remove it", "@int x"},
 	{"1.2", "void f(auto int x);", "'auto'; remove it", "void f(int x);"},
 	{"1.1", "static void f() {}", "'static' before OpenCL C 1.2", "void f() {}"},
@@ -119,6 +120,7 @@ var unportable = []struct{ std, text, message, cured string }{
 	{"2.0", "@atomic_inc((global atomic_int *)o)", "use atomic_fetch_add", "@atomic_fetch_add((global atomic_int *)o, 1)"},
 	{"2.0", "@atomic_int a = 1", "call atomic_init", "global atomic_int a = ATOMIC_VAR_INIT(1);"},
 	{"2.0", "@local atomic_int a; i = a + 1", "use atomic_load", "@local atomic_int a; i = atomic_load(&a) + 1"},
+	{"2.0", "@local atomic_int a; -a", "use atomic_load", "@local atomic_int a; -atomic_load(&a)"},
 	{"2.0", "@local atomic_int a; a = 1", "and atomic_store", "@local atomic_int a; atomic_store(&a, 1)"},
 }
 

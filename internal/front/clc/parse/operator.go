@@ -12,6 +12,7 @@ import (
 // prefix applies +, -, ~ or !.
 func (p *parser) prefix(op pp.Token, x *ast.Expr) *ast.Expr {
 	lane := x.Type.Lane()
+	p.portableOperands(op.Pos, x.Type, x.Type)
 	switch {
 	case isBad(x):
 		return x

@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"strings"
+
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
@@ -30,6 +32,8 @@ func (p *parser) portableDeclarator(s *specifiers, d *declarator, steps []deriva
 		p.unportable(s.pos, "'%s' on what is not a function; remove it", s.forFunction)
 	case t.Kind != types.Func && d.attrs.Attributes != ast.Attributes{}:
 		p.unportable(at, "a kernel's attribute on what is not a function; remove it")
+	case t.Enum != nil && t.Enum.Values == nil && s.storage != kwTypedef:
+		p.unportable(at, "an enumeration that is not yet defined; define it first")
 	case s.isParameter && t.Kind == types.Image && t.Space > lang.Private:
 		p.unportable(at, "an address space on an image; remove '%v'", t.Space)
 	case s.isParameter:
@@ -47,8 +51,8 @@ func (p *parser) portableFunction(f *function, s *specifiers, d *declarator) {
 	f.static = f.static || isFirst && s.storage == kwStatic
 	p.needHalf(at, d.typ.Elem)
 	switch {
-	case f.Name == "main":
-		p.unportable(at, "a function called 'main'; choose another name")
+	case f.Name == "main", strings.HasPrefix(f.Name, "as_") && types.Builtin(f.Name[len("as_"):]) != nil:
+		p.unportable(at, "a function called '%s'; choose another name", f.Name)
 	case d.typ.Elem.Kind == types.Sampler:
 		p.unportable(at, "a function that returns a sampler; pass the sampler as an argument")
 	case s.storage == kwStatic && (!f.static || p.fn != nil):
@@ -125,7 +129,5 @@ func (p *parser) portableVariable(s *specifiers, d *declarator, space lang.Space
 		p.unportable(at, "an event in %v memory; make it a private variable", space)
 	case d.typ.Qual&types.Atomic != 0 && d.typ.Kind != types.Array && hasInit && space != lang.Global:
 		p.unportable(at, "an initializer for an atomic variable that is not global; call atomic_init")
-	case t.Enum != nil && t.Enum.Values == nil:
-		p.unportable(at, "a variable of an enumeration that is not yet defined; define it first")
 	}
 }

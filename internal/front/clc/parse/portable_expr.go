@@ -11,7 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
-// portableOperands checks the operands of an assignment or a binary operator.
+// portableOperands checks the operands of an operator.
 func (p *parser) portableOperands(at source.Pos, x, y *types.Type) {
 	isAtomic := func(t *types.Type) bool { return t.Qual&types.Atomic != 0 && t.Kind != types.Array }
 	if isAtomic(x) || isAtomic(y) {
