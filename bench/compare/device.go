@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat"
-	"github.com/cleat-go/cleat/internal/device/traits"
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
+	"github.com/cleat-go/cleat/internal/device/traits"
 )
 
 // A device is a column of the tables: a driver's device, or the built-in one at

@@ -31,7 +31,6 @@ func TestKey(t *testing.T) {
 	}
 }
 
-
 func TestOpenCLVersion(t *testing.T) {
 	for text, want := range map[string]int{
 		"OpenCL 1.2": 120, "OpenCL 3.0 CUDA 13.0.97": 300, "OpenCL 2.1 AMD-APP (3602.0)": 210, "OpenCL 1.2(Sep 5 2024)": 120,
