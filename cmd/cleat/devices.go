@@ -2,10 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"strconv"
 	"text/tabwriter"
 
@@ -28,8 +30,23 @@ func addDeviceFlag(cmd *cobra.Command) func(...cleat.Option) (*cleat.Device, err
 
 // deviceOptions returns the options that --device stands for.
 func deviceOptions(cmd *cobra.Command) []cleat.Option {
-	warnings := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	return []cleat.Option{cleat.Select(cmd.Flag("device").Value.String()), cleat.Logger(warnings)}
+	var warnings slog.Handler = slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn})
+	selection := cmd.Flag("device").Value.String()
+	if selection == "" && os.Getenv("CLEAT_DEVICE") == "" && !isTerminal(cmd.ErrOrStderr()) {
+		warnings = anyDeviceWillDo{warnings}
+	}
+	return []cleat.Option{cleat.Select(selection), cleat.Logger(slog.New(warnings))}
+}
+
+// anyDeviceWillDo is the log of a script that asked for no device. It has the same
+// output on a machine whose GPU fails its probe; doctor tells of that.
+type anyDeviceWillDo struct{ slog.Handler }
+
+func (h anyDeviceWillDo) Handle(ctx context.Context, r slog.Record) error {
+	if r.Message == "device failed its probe" {
+		return nil
+	}
+	return h.Handler.Handle(ctx, r)
 }
 
 func completeDevice(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -19,9 +19,14 @@ type progress struct {
 	stop, ended chan struct{}
 }
 
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
 // startProgress shows long work on w, if that is a terminal.
 func startProgress(w io.Writer, label string) *progress {
-	if f, ok := w.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
+	if !isTerminal(w) {
 		w = io.Discard
 	}
 	return showProgress(w, label, longWork)
