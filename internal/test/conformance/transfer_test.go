@@ -114,13 +114,15 @@ func TestSharedVirtualMemory(t *testing.T) {
 		Equal(r, read(r, list), node{}, node{}, node{}, node{})
 		Check(r, list.Map(r.ctx, func(v []node) error {
 			address := func(i int) uint64 { return uint64(uintptr(unsafe.Pointer(&v[i]))) }
-			v[0], v[3], v[1] = node{address(3), 1}, node{address(1), 2}, node{0, 3}
+			// The list does not end in null: Mesa's llvmpipe loads through that pointer after
+			// the loop's condition has failed, and crashes.
+			v[0], v[3], v[1], v[2] = node{address(3), 1}, node{address(1), 2}, node{address(2), 3}, node{address(2), 0}
 			return nil
 		}))
 		digits := []uint64{0}
 		r.run(r.kernel(`typedef struct { ulong next, value; } Node;
 			kernel void k(global Node *n, global ulong *digits) {
-				for (; n; n = (global Node *)n->next) *digits = *digits * 10 + n->value++;
+				for (; n->value; n = (global Node *)n->next) *digits = *digits * 10 + n->value++;
 			}`), cleat.Grid(1), list, digits)
 		Equal(r, digits, 123)
 		Equal(r, []uint64{read(r, list)[3].Value}, 3)

@@ -97,15 +97,18 @@ static cl_int refuse_build(cl_program p, const char *log, cl_int status) {
     return status;
 }
 
-// The prelude leaves no trace in the preprocessed text of a program that it does not
-// concern, so profiles share PoCL's cache.
+#define MENTIONS(word) memmem(texts[0], lengths[0], word, strlen(word))
+
+// Most sources go to PoCL as they are, so that all profiles share its cache.
 static cl_program CreateProgramWithSource(cl_context c, cl_uint n, const char **texts, const size_t *lengths, cl_int *status) {
     if (n != 1 || !lengths) abort(); // cleat gives one text, with its length
     sources++;
-    if (memmem(texts[0], lengths[0], "printf", 6)) prints = 1;
-    char prelude[200];
-    snprintf(prelude, sizeof prelude, "%s\n%s\n#line 1\n", has_double() ? "\n" : "#undef cl_khr_fp64\n#define double no_double",
-             as->address_bits == 32 ? "#define size_t uint\n#define get_global_size(d) ((uint)get_global_size(d))" : "");
+    if (MENTIONS("printf")) prints = 1;
+    char prelude[200] = "";
+    if (!has_double() && (MENTIONS("double") || MENTIONS("cl_khr_fp64"))) strcat(prelude, "#undef cl_khr_fp64\n#define double no_double\n");
+    if (as->address_bits == 32) strcat(prelude, "#define size_t uint\n#define get_global_size(d) ((uint)get_global_size(d))\n");
+    if (!*prelude) return real.clCreateProgramWithSource(c, n, texts, lengths, status);
+    strcat(prelude, "#line 1\n");
     return real.clCreateProgramWithSource(c, 2, (const char *[]){prelude, texts[0]}, (size_t[]){strlen(prelude), lengths[0]}, status);
 }
 
