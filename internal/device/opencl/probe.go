@@ -59,7 +59,7 @@ func probeKernel(dev driver.Device) error {
 	p, err := dev.Build(ctx, &lang.Source{Name: "probe.cl", Text: []byte(probeSource)}, &lang.Options{}, driver.Settings{})
 	if err != nil {
 		// Not wrapped: a BuildError would say that the caller's source is at fault.
-		return fmt.Errorf("building a kernel: %v", err) //nolint:errorlint // see above
+		return fmt.Errorf("building a kernel: %v", err)
 	}
 	defer p.Close()
 	k, err := p.Kernel("probe")

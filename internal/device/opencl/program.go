@@ -242,8 +242,8 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 
 var errNoVariables = fmt.Errorf("%w: the program has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)
 
-// losesVariables reports whether the driver would build variables at program scope
-// although it has none.
+// losesVariables reports whether the driver has no variables at program scope, and
+// would not say so itself.
 func (d *Device) losesVariables() bool {
 	return d.LosesVariables && property[uint](d.id, cl.DEVICE_MAX_GLOBAL_VARIABLE_SIZE) == 0
 }

@@ -24,7 +24,7 @@ type Traits struct {
 	OwnCache         bool     // its own cache serves as well as cleat's
 	OwnCacheOff      Setting  // what turns its own cache off
 	CompilesAtLaunch bool     // a binary has code only for the launches so far
-	LosesVariables   bool     // it builds variables at program scope even if it has none
+	LosesVariables   bool     // if it has no variables at program scope, it does not refuse them clearly
 	BuiltinPrefix    string   // what it puts before a name that a built-in function has too
 	LogName          string   // its log calls the text this, and ignores #line
 	ArgInfoFailure   string   // the log of a build that only -cl-kernel-arg-info has spoilt
@@ -125,6 +125,8 @@ var table = []struct {
 		// An event is locked while its command is carried out. That lasts until the kernel
 		// ends on llvmpipe, or with profiling (Event::call in rusticl/core/event.rs).
 		t.QueryBlocks = true
+		// Seen in 26.1: they end in an internal error of its compiler.
+		t.LosesVariables = true
 	}},
 	{platform("Oclgrind"), func(t *Traits) {
 		// Seen: it claims every type, and positions are those of the flattened text.
