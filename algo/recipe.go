@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/cl"
 )
 
 //go:embed kernels
@@ -74,6 +75,20 @@ func (c *call) kernels(r *recipe, group int, files ...string) map[string]*cleat.
 		c.keep(key, p)
 	}
 	return p.kernels
+}
+
+// buildOptions makes a GPU's float32 division and square root round as Go's do, if it
+// can. OpenCL allows them an error of a few units, which processors do not make use of.
+func buildOptions(dev *cleat.Device) []cleat.BuildOption {
+	id, _, ok := dev.OpenCL()
+	if !ok || dev.Info().Kind != cleat.GPU {
+		return nil
+	}
+	config, _ := cl.InfoValue[uint64](cl.GetDeviceInfo, id, cl.DEVICE_SINGLE_FP_CONFIG) // failing, it promises nothing
+	if config&cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT == 0 {
+		return nil
+	}
+	return []cleat.BuildOption{cleat.DriverFlags("-cl-fp32-correctly-rounded-divide-sqrt")}
 }
 
 func (c *call) build(r *recipe, group int, files []string) (*program, error) {

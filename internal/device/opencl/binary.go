@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"runtime"
@@ -21,6 +22,9 @@ func (d *Device) buildBinary(ctx context.Context, binary []byte, opts *lang.Opti
 	flags, err := d.buildFlags(opts)
 	if err != nil {
 		return nil, err
+	}
+	if bytes.Contains(binary, []byte("printf")) {
+		d.mayPrint.Store(true)
 	}
 	p := &program{d: d, exact: func() lang.Signatures { return params }, stored: params}
 	create := func() (cl.Program, error) {

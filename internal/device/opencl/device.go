@@ -29,8 +29,9 @@ type Device struct {
 	waiter   *wait.Waiter[cl.Event]
 	users    atomic.Int32 // beyond the one that opened it; each calls Close
 
-	busy atomic.Int32 // commands on main that may not have ended
-	lost atomic.Bool
+	busy     atomic.Int32 // commands on main that may not have ended
+	lost     atomic.Bool
+	mayPrint atomic.Bool // a source or a binary has had printf
 
 	mu       sync.Mutex
 	samplers map[driver.Sampler]cl.Sampler

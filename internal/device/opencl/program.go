@@ -55,6 +55,9 @@ func (d *Device) buildFlat(ctx context.Context, flat *front.Flat, text string, o
 	if err != nil {
 		return nil, err
 	}
+	if strings.Contains(text, "printf") {
+		d.mayPrint.Store(true)
+	}
 	p := &program{d: d, source: flat.Name}
 	p.exact = sync.OnceValue(func() lang.Signatures { return d.signatures(flat, opts) })
 	create := func() (cl.Program, error) { return cl.CreateProgramWithSource(d.context, []string{text}) }

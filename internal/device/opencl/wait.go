@@ -76,10 +76,13 @@ type events struct{ *Device }
 
 // Poll ends in a wait, which returns at once. Only that is a synchronisation point,
 // after which other queues see what the command wrote (clGetEventInfo in the API
-// specification).
+// specification), and by which a kernel's output is written.
 func (d events) Poll(e cl.Event) (bool, error) {
 	if ended, err := d.poll(e); !ended || err != nil {
 		return ended, err
+	}
+	if d.QuerySuffices && !d.mayPrint.Load() {
+		return true, nil
 	}
 	return true, d.Block(e)
 }

@@ -32,6 +32,7 @@ type Traits struct {
 	// Launching and waiting
 	Eager              bool  // commands start without clFlush
 	MarkerIsQuicker    bool  // a marker after a kernel ends sooner than the kernel's own event
+	QuerySuffices      bool  // once a query shows that a command has ended, all queues see its writes
 	QueryBlocks        bool  // asking for a kernel's status may wait for the kernel
 	UnderstatesGroups  bool  // kernels run in groups up to the device's limit, whatever their own
 	SpinsInWait        bool  // clWaitForEvents keeps a core busy
@@ -73,6 +74,9 @@ var table = []struct {
 		t.UnderstatesGroups = true
 		// Seen: a core is busy for the whole wait. A query reports a fault as well.
 		t.SpinsInWait = true
+		// Seen: the conformance suite passes with no wait after the query, and that wait
+		// adds half a microsecond to a launch.
+		t.QuerySuffices = true
 		// Seen: it crashes in clReleaseMemObject.
 		t.PartsMustNotOverlap = true
 	}},
