@@ -12,10 +12,10 @@ import (
 // built and the working memory that it has used, so make one and reuse it. It
 // is safe for use by many goroutines.
 type Engine struct {
-	dev     *cleat.Device
-	info    cleat.DeviceInfo
-	shape   shape
-	options []cleat.BuildOption
+	dev      *cleat.Device
+	info     cleat.DeviceInfo
+	shape    shape
+	rounding []string // flags for the compiler
 
 	mu       sync.Mutex
 	closed   bool
@@ -42,7 +42,7 @@ func New(dev *cleat.Device) *Engine {
 		return new(Engine)
 	}
 	info := dev.Info()
-	return &Engine{dev: dev, info: info, shape: shapeFor(info), options: buildOptions(dev), programs: map[string]*program{}}
+	return &Engine{dev: dev, info: info, shape: shapeFor(info), rounding: roundingFlags(dev), programs: map[string]*program{}}
 }
 
 // Close frees the engine's kernels and working memory, and leaves the device

@@ -77,9 +77,9 @@ func (c *call) kernels(r *recipe, group int, files ...string) map[string]*cleat.
 	return p.kernels
 }
 
-// buildOptions makes a GPU's float32 division and square root round as Go's do, if it
+// roundingFlags make a GPU's float32 division and square root round as Go's do, if it
 // can. OpenCL allows them an error of a few units, which processors do not make use of.
-func buildOptions(dev *cleat.Device) []cleat.BuildOption {
+func roundingFlags(dev *cleat.Device) []string {
 	id, _, ok := dev.OpenCL()
 	if !ok || dev.Info().Kind != cleat.GPU {
 		return nil
@@ -88,7 +88,7 @@ func buildOptions(dev *cleat.Device) []cleat.BuildOption {
 	if config&cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT == 0 {
 		return nil
 	}
-	return []cleat.BuildOption{cleat.DriverFlags("-cl-fp32-correctly-rounded-divide-sqrt")}
+	return []string{"-cl-fp32-correctly-rounded-divide-sqrt"}
 }
 
 func (c *call) build(r *recipe, group int, files []string) (*program, error) {
@@ -108,7 +108,7 @@ func (c *call) build(r *recipe, group int, files []string) (*program, error) {
 		source = fmt.Appendf(source, "#line 1 \"algo/%s.cl\"\n%s", name, text)
 	}
 	// PoCL counts a build's warnings on the program's terminal.
-	built, err := c.dev.Compile(c.ctx, cleat.Bytes("algo.cl", source), cleat.DriverFlags("-w"))
+	built, err := c.dev.Compile(c.ctx, cleat.Bytes("algo.cl", source), cleat.DriverFlags("-w"), cleat.DriverFlags(c.rounding...))
 	if failed, ok := errors.AsType[*cleat.BuildError](err); ok && c.rewriting != nil {
 		c.rewriting.relocate(failed)
 	}
