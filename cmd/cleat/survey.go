@@ -48,10 +48,8 @@ func loadDriversSafely(ctx context.Context) error {
 	}
 	loadguard.UseCache(dir)
 	_ = cl.Load() // the attempts say what is wrong
-	if kept, _ := cache.Open(""); kept != nil && os.MkdirAll(kept.Dir, 0o700) == nil {
-		// A cache that cannot be written only forgets.
-		_ = os.RemoveAll(kept.NotesDir())
-		_ = os.CopyFS(kept.NotesDir(), os.DirFS((&cache.Cache{Dir: dir}).NotesDir()))
+	if kept, _ := cache.Open(""); kept != nil {
+		_ = loadguard.Adopt(&cache.Cache{Dir: dir}, kept) // a cache that cannot be written only forgets
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 // The reasons for which a library is passed over.
 var (
 	ErrHung    = errors.New("it hangs while it loads")
-	ErrCrashed = errors.New("it ended a process while it loaded, and is passed over until it changes or cleat doctor finds it mended")
+	ErrCrashed = errors.New("it ended a process while it loaded, and is passed over; cleat doctor tries it again")
 )
 
 // PassedOver reports whether err is one of those.
@@ -49,11 +49,11 @@ func Load(library string, load func()) error {
 		n.write(loaded)
 		return nil
 	case <-time.After(Patience()):
-		n.write(hung)
+		n.write(hung())
 		return errHung()
 	}
 }
 
 func errHung() error {
-	return fmt.Errorf("%w: it took over %v; if it is only slow, set CLEAT_DRIVER_TIMEOUT to more seconds", ErrHung, Patience())
+	return fmt.Errorf("%w: it took over %v, and is passed over for a minute; if it is only slow, set CLEAT_DRIVER_TIMEOUT to more seconds", ErrHung, Patience())
 }

@@ -1,6 +1,9 @@
 package loadguard
 
 import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,19 +19,29 @@ import (
 // A state is what the last process to load a library left in its note.
 type state string
 
+// A process that is killed, if only by Ctrl-C, leaves the same note as one that
+// crashes. So every library gets a last chance before it counts as crashed: at once
+// if it has loaded before, and otherwise after a while as a suspect.
+//
+//	unknown → loading → suspect → lastChance → crashed
+//	loaded → reloading → lastChance → crashed
 const (
-	unknown state = ""
-	loading state = "loading"
-	loaded  state = "loaded"
-	// A process that is killed leaves the same note as one that crashes. So a
-	// library that has loaded before gets a second chance.
-	reloading state = "reloading"
-	crashed   state = "crashed"
-	hung      state = "hung"
+	unknown    state = ""
+	loading    state = "loading"
+	loaded     state = "loaded"
+	reloading  state = "reloading"
+	suspect    state = "suspect"
+	lastChance state = "last chance"
+	crashed    state = "crashed"
 )
 
-// A hang may pass, as when a GPU is being reset, so it counts only this long.
-const hangCounts = time.Minute
+// hung is the state after a hang. It does not bind a process with other patience.
+func hung() state { return state("hung for " + Patience().String()) }
+
+const (
+	hangCounts      = time.Minute // a hang may pass, as when a GPU is being reset
+	suspicionCounts = time.Hour
+)
 
 var cacheDir atomic.Pointer[string]
 
@@ -51,7 +64,8 @@ func openNote(library string) *note {
 	if c == nil || os.MkdirAll(c.NotesDir(), 0o700) != nil {
 		return &note{}
 	}
-	n := &note{path: filepath.Join(c.NotesDir(), cache.NewKey(library).String()), version: versionOf(library)}
+	name := cache.Key(sha256.Sum256([]byte(library))) // the same in every program
+	n := &note{path: filepath.Join(c.NotesDir(), name.String()), version: versionOf(library)}
 	// Whoever holds the lock is alive and loading, and the note is theirs to write.
 	lock := flock.New(n.path + ".lock")
 	if held, _ := lock.TryLock(); held {
@@ -92,12 +106,24 @@ func (n *note) begin() error {
 	if rest, ok := strings.CutPrefix(string(text), n.version+": "); ok {
 		last = state(rest)
 	}
-	switch info, _ := os.Stat(n.path); {
-	case last == crashed, last == loading && n.lock != nil:
+	var age time.Duration
+	if info, err := os.Stat(n.path); err == nil {
+		age = time.Since(info.ModTime())
+	}
+	abandoned := n.lock != nil // or else the note's writer may be alive, and loading
+	switch {
+	case last == crashed, last == lastChance && abandoned:
 		n.write(crashed)
 		return ErrCrashed
-	case last == hung && info != nil && time.Since(info.ModTime()) < hangCounts:
+	case last == loading && abandoned:
+		n.write(suspect)
+		return ErrCrashed
+	case last == suspect && age < suspicionCounts:
+		return ErrCrashed
+	case last == hung() && age < hangCounts:
 		return errHung()
+	case last == suspect, last == reloading:
+		n.write(lastChance)
 	case last == loaded:
 		n.write(reloading)
 	default:
@@ -110,4 +136,20 @@ func (n *note) write(s state) {
 	if n.lock != nil {
 		_ = os.WriteFile(n.path, []byte(n.version+": "+string(s)), 0o600) // a note that is cut short says nothing
 	}
+}
+
+// Adopt copies the notes of one cache to another. It is for a caller that has
+// watched the processes which left them, so a suspect has surely crashed.
+func Adopt(from, to *cache.Cache) error {
+	files, err := os.ReadDir(from.NotesDir())
+	err = cmp.Or(err, os.MkdirAll(to.NotesDir(), 0o700))
+	for _, f := range files {
+		text, failure := os.ReadFile(filepath.Join(from.NotesDir(), f.Name()))
+		if len(text) > 0 { // else it is a lock
+			text = bytes.Replace(text, []byte(suspect), []byte(crashed), 1)
+			failure = os.WriteFile(filepath.Join(to.NotesDir(), f.Name()), text, 0o600)
+		}
+		err = cmp.Or(err, failure)
+	}
+	return err
 }
