@@ -39,9 +39,13 @@ func (k *kernel) Signature() *driver.Signature { return &k.sig }
 
 func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	for i := range l.Args {
-		if l.Args[i].Kind == driver.ArgHost {
-			return k.d.stager.Run(ctx, k.sig.Params, l, func() error { return k.runOnBuffers(ctx, l) })
+		if l.Args[i].Kind != driver.ArgHost {
+			continue
 		}
+		if err := k.d.awaitSimulator(ctx); err != nil {
+			return err
+		}
+		return k.d.stager.Run(ctx, k.sig.Params, l, func() error { return k.runOnBuffers(ctx, l) })
 	}
 	return k.runOnBuffers(ctx, l)
 }

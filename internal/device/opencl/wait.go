@@ -12,6 +12,9 @@ import (
 
 // run enqueues blocking work on the main queue and waits for it.
 func (d *Device) run(ctx context.Context, h *wait.History, enqueue func() (cl.Event, error)) error {
+	if err := d.awaitSimulator(ctx); err != nil {
+		return err
+	}
 	d.busy.Add(1)
 	defer d.busy.Add(-1)
 	var e cl.Event
@@ -37,6 +40,24 @@ func (d *Device) Settle(ctx context.Context) error {
 		return nil
 	}
 	return d.run(ctx, new(wait.History), func() (cl.Event, error) { return marker(d.main) })
+}
+
+// awaitSimulator waits, unless ctx ends, for a simulator to finish a cancelled
+// kernel. Until then any call into it blocks, and cannot be cancelled.
+func (d *Device) awaitSimulator(ctx context.Context) error {
+	if !d.Simulator {
+		return nil
+	}
+	idle := make(chan struct{})
+	if !d.waiter.Defer(func() { close(idle) }) {
+		return nil
+	}
+	select {
+	case <-idle:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 func marker(q cl.CommandQueue) (e cl.Event, err error) {
