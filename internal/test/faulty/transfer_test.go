@@ -87,8 +87,8 @@ func TestStreamsReuseMemory(t *testing.T) {
 		stream := func(v []uint32) {
 			out := cleat.Out(v)
 			check(t, pool.Stream(t.Context(), cleat.Tiling{Width: len(v)}, func(ctx context.Context, tile *cleat.Tile) error {
-				part := cleat.Part(tile, out)
-				return errors.Join(part.Read(ctx, v), same(v, make([]uint32, n)[:len(v)]), part.Fill(ctx, 7))
+				part, got := cleat.Part(tile, out), noise(len(v))
+				return errors.Join(part.Read(ctx, got), same(got, make([]uint32, len(v))), part.Fill(ctx, 7))
 			}, out))
 		}
 		f.limit(0)
