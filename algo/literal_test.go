@@ -71,7 +71,7 @@ func TestLiteralsAreAsInGo(t *testing.T) {
 			"max(x, s) == s":       func(float64) f32 { return 1 },
 		}, Value("s", f32(0.1)), Value("t", 0.1))
 		maps(r, []uint8{0, 5, 250}, map[string]func(uint8) f32{
-			"x / 256.0":           func(x uint8) f32 { return f32(x) / 256 }, // a GPU may round other quotients differently
+			"x / 255.0":           func(x uint8) f32 { return f32(x) / 255 },
 			"add_sat(x, 10)":      func(x uint8) f32 { return min(f32(x)+10, 255) },
 			"min(x + 10, 255)":    func(x uint8) f32 { return min(f32(x)+10, 255) },
 			"max(x, 0.5)":         func(x uint8) f32 { return max(f32(x), 0.5) },
