@@ -6,10 +6,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/dynlib"
 	"github.com/cleat-go/cleat/internal/sys/replace"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
@@ -52,6 +54,8 @@ func (d *Device) startTrace() error {
 	case name == "-" || name == "1":
 		t = new(trace.Recorder)
 		d.saveTrace = sync.OnceValue(func() error { return t.WriteTable(os.Stderr) })
+	case dynlib.Privileged() && runtime.GOOS != "windows":
+		return nil // the caller of a setuid program must not choose a file for it to write
 	default:
 		f, err := openTraceFile(name)
 		if err != nil {

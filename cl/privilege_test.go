@@ -9,9 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/store/cache"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	_ "github.com/cleat-go/cleat/internal/test/testenv"
 )
 
 func TestSetgidProgramIgnoresVariables(t *testing.T) {
@@ -28,6 +30,9 @@ func TestSetgidProgramIgnoresVariables(t *testing.T) {
 		if c, err := cache.Open(""); c != nil || err == nil {
 			t.Errorf("the cache is %v", c)
 		}
+		dev, err := cleat.Open(cleat.Select("builtin")) // it fails if it tries the trace's file
+		ok(t, err)
+		ok(t, dev.Close())
 		return
 	}
 	if !dynlib.Supported || os.Getuid() != 0 {
@@ -42,7 +47,7 @@ func TestSetgidProgramIgnoresVariables(t *testing.T) {
 
 	cmd := exec.Command(program, "-test.v", "-test.run=^"+t.Name()+"$")
 	cmd.Env = append(os.Environ(), "CL_TEST_CHILD="+t.Name())
-	for _, name := range []string{"CLEAT_OPENCL_LIBRARY", "OCL_ICD_FILENAMES", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "CLEAT_CACHE"} {
+	for _, name := range []string{"CLEAT_OPENCL_LIBRARY", "OCL_ICD_FILENAMES", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "CLEAT_CACHE", "CLEAT_TRACE"} {
 		cmd.Env = append(cmd.Env, name+"="+absent)
 	}
 	out, err := cmd.CombinedOutput()
