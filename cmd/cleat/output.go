@@ -23,6 +23,8 @@ func (c *call) allocate(p *param) error {
 	if err != nil {
 		return err
 	}
+
+	// Its size is its own, or else that of the input which it is modelled on.
 	given, like := p.suffixes(), c.modelFor(p)
 	if p.size = given.size; p.size == nil {
 		p.size = c.defaultSize(like)
@@ -36,6 +38,8 @@ func (c *call) allocate(p *param) error {
 	case given.size == nil && like != nil && p.role.Binned:
 		return usagef("the data chooses its elements, as in a histogram, so it needs a size of its own, as in %s:256", text)
 	}
+
+	// So are its channels, unless the parameter's type fixes them.
 	p.channels, p.deep = max(p.Lanes, 1), like != nil && like.deep
 	switch {
 	case p.Kind == cleat.ImageParam:
@@ -47,7 +51,7 @@ func (c *call) allocate(p *param) error {
 		p.channels = like.channels
 	}
 	numbers := p.slots()
-	if p.Scalar == "" && p.Size > 0 {
+	if p.Scalar == "" && p.Size > 0 { // a struct is held as numbers that fill it
 		t = cmp.Or(t, array.U8)
 		numbers = max(p.Size/t.Size(), 1)
 	}

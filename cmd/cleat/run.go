@@ -193,6 +193,8 @@ func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text [
 	if err != nil {
 		return err
 	}
+
+	// No file is written until the launch has succeeded.
 	c := call{dev: dev, kernel: k, usage: r.build.usageOf(file, text, k), files: r.build.files, local: r.local, tiled: r.tile.wanted()}
 	values, err := r.prepare(&c, args)
 	if err != nil {
@@ -207,7 +209,7 @@ func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text [
 	switch {
 	case errors.As(err, new(usageError)):
 		return err
-	case err != nil:
+	case err != nil: // the library's message speaks of Go, and of paths in its own form
 		return errors.New(commandTerms.Replace(r.build.asTyped(file).Replace(err.Error())))
 	}
 	r.logf("time: %v", time.Since(start).Round(time.Microsecond))
