@@ -2,8 +2,10 @@ package front
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
@@ -19,13 +21,13 @@ type Flat struct {
 	options lang.Options
 }
 
-// Flatten returns a source as one text. If rename is not nil, it gives the name
-// by which the text's #line directives call a file.
+// Flatten returns a source as one text. If rename is not nil, the text is for a
+// bundle, and rename gives the name by which its #line directives call a file.
 func Flatten(src *lang.Source, opts *lang.Options, rename func(path string) string) (*Flat, error) {
 	flags, _ := compilerOptions(src, &lang.Options{DriverFlags: opts.DriverFlags}) // it fails only for a Standard
 	flat, err := pp.Flatten(src.Name, string(src.Text), pp.FlatConfig{
 		Config:  pp.Config{ReadFile: src.Read, IncludeDirs: opts.IncludeDirs},
-		Defines: opts.Defines, Given: flags.Defines, Searches: len(flags.IncludeDirs) > 0, Rename: rename,
+		Defines: opts.Defines, Given: flags.Defines, Searches: len(flags.IncludeDirs) > 0, Stored: rename != nil, Rename: rename,
 	})
 	if err != nil {
 		return nil, err
@@ -33,6 +35,49 @@ func Flatten(src *lang.Source, opts *lang.Options, rename func(path string) stri
 	f := &Flat{Flat: flat, Name: src.Name, options: *opts}
 	f.options.Defines = nil // they are in the text
 	return f, nil
+}
+
+// ChooseIncludes returns the defines with which a stored text, flattened with those
+// in built, means under opts what its source would. It fails if opts could choose
+// a file that the text lacks. For deciding, see [pp.Flat].
+func ChooseIncludes(deciding map[string]map[string]int, built []lang.Define, opts *lang.Options) ([]lang.Define, error) {
+	all, _ := compilerOptions(&lang.Source{}, &lang.Options{Defines: opts.Defines, DriverFlags: opts.DriverFlags}) // it fails only for a Standard
+	defines, chosen := slices.Clone(opts.Defines), map[string]int{}
+	for _, d := range all.Defines {
+		name := d.Macro()
+		others, decides := deciding[name]
+		if !decides {
+			continue
+		}
+		number, served := 0, isAsBuilt(d, built)
+		if !served && !d.Undefine && d.Name == name {
+			number, served = others[strings.TrimSpace(d.Value)]
+		}
+		// Where a define and a flag disagree, compilers differ on which one counts.
+		earlier, twice := chosen[name]
+		if !served || twice && earlier != number {
+			option := "-D " + d.Name + "=" + d.Value
+			if d.Undefine {
+				option = "-U " + name
+			}
+			return nil, fmt.Errorf("%w: %s decides which file the source includes, and the bundle was built without %s; rebuild the bundle with that define", errors.ErrUnsupported, name, option)
+		}
+		chosen[name] = number
+		if number != 0 && !twice {
+			defines = append(defines, lang.Define{Name: pp.TagPrefix + name, Value: strconv.Itoa(number)})
+		}
+	}
+	return defines, nil
+}
+
+// isAsBuilt reports whether d leaves its macro as the defines in built do.
+func isAsBuilt(d lang.Define, built []lang.Define) bool {
+	for _, b := range built {
+		if b.Macro() == d.Macro() {
+			return !d.Undefine && b.Name == d.Name && strings.TrimSpace(b.Value) == strings.TrimSpace(d.Value)
+		}
+	}
+	return d.Undefine
 }
 
 // Sealed returns the text with each directive that would make a compiler read a

@@ -104,6 +104,9 @@ func (p *program) build(flat *front.Flat, flags string) error {
 	log, _ := cl.InfoString(func(h cl.Program, name cl.ProgramBuildInfo, size uint, value unsafe.Pointer, sizeRet *uint) error {
 		return cl.GetProgramBuildInfo(h, p.d.id, name, size, value, sizeRet)
 	}, p.handle, cl.PROGRAM_BUILD_LOG)
+	if flat != nil {
+		log = flat.AsWritten(log)
+	}
 	p.log = strings.TrimSpace(log)
 	if flat != nil && p.d.LogName != "" {
 		p.log = relocate(p.log, p.d.LogName, flat)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
@@ -48,6 +49,11 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 		return nil, err
 	}
 	own, wanted := stored.Key(), opts.Key()
+	forSource := *opts
+	forSource.Defines, err = front.ChooseIncludes(p.IncludeMacros, stored.Defines, opts)
+	if err != nil {
+		return nil, err
+	}
 
 	var list []entry
 	if loader, ok := e.(driver.BinaryEngine); ok && wanted == own {
@@ -73,7 +79,7 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 		portable(SPIRVSection, p.SPIRV, module)
 	}
 	if p.Source != nil {
-		portable(SourceSection, p.Source, *opts)
+		portable(SourceSection, p.Source, forSource)
 	}
 
 	switch {

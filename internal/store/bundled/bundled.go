@@ -32,6 +32,8 @@ type Program struct {
 	Name       string     `json:"name"` // the source file's, without its folder
 	Options    Options    `json:"options"`
 	Signatures Signatures `json:"signatures,omitempty"` // as the built-in compiler sees them
+	// IncludeMacros are the names that chose the source's files; see [front.ChooseIncludes].
+	IncludeMacros map[string]map[string]int `json:"include_macros,omitempty"`
 
 	Source   []byte   `json:"-"` // with its includes, and without the defines
 	SPIRV    []byte   `json:"-"`

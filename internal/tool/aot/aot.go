@@ -36,7 +36,7 @@ func Prepare(ctx context.Context, fsys fs.FS, name string, text []byte, includeD
 	if err != nil {
 		return nil, nil, err
 	}
-	p = &bundled.Program{Name: path.Base(name), Options: o, Source: []byte(flat.Text[flat.Body:])}
+	p = &bundled.Program{Name: path.Base(name), Options: o, IncludeMacros: flat.Deciding, Source: []byte(flat.Text[flat.Body:])}
 	// A source that only a vendor's compiler takes has no portable signatures.
 	if checked, err := front.Check(p.SourceEntry()); err == nil {
 		p.Signatures = bundled.Signatures(checked.Signatures())

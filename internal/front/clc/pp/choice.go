@@ -26,13 +26,14 @@ import (
 type choices struct {
 	all      []*Macro // the first is the one at the start; nil stands for none
 	possible []int    // indices into all
+	guards   []string // the include guards that are taken to be undefined, for possible to hold
 }
 
-const (
-	tagPrefix = "__cleat_which_"
-	// Beyond this many, definitions are not compared: each counts as new.
-	mostCompared = 64
-)
+// TagPrefix and a macro's name make the name of its tag.
+const TagPrefix = "__cleat_which_"
+
+// Beyond this many, definitions are not compared: each counts as new.
+const mostCompared = 64
 
 // redefine notes a #define or an #undef, which change obeys.
 func (f *flattener) redefine(name Token, change func()) {
@@ -56,14 +57,15 @@ func (f *flattener) redefine(name Token, change func()) {
 	if isNew {
 		number, c.all = len(c.all), append(c.all, sym.macro)
 	}
-	if len(f.branches) == 1 { // no condition surrounds it
-		c.possible = []int{number}
+	// What looks like a guard's own definition may be a default: #ifndef H, #define H "a.h".
+	if len(f.branches) == 1 && !slices.Contains(f.guards, sym.Name) { // no condition surrounds it
+		c.possible, c.guards = []int{number}, slices.Clone(f.guards)
 	} else if isNew || !slices.Contains(c.possible, number) {
 		c.possible = append(c.possible, number)
 	}
 	if f.tagged[sym.Name] {
-		f.write(fmt.Sprintf("\n#undef %s\n#define %[1]s %d\n", tagPrefix+sym.Name, number))
-		f.defined[tagPrefix+sym.Name] = true
+		f.write(fmt.Sprintf("\n#undef %s\n#define %[1]s %d\n", TagPrefix+sym.Name, number))
+		f.defined[TagPrefix+sym.Name] = true
 	}
 }
 
@@ -81,13 +83,48 @@ func (f *flattener) settle(sym *Symbol) {
 	}}
 }
 
+// noteLookup records what an option could change about a name in a file's name.
+func (f *flattener) noteLookup(sym *Symbol) {
+	c := f.choices[sym]
+	if c == nil || len(c.possible) == 1 && c.possible[0] == 0 {
+		f.dependOn(sym.Name, nil)
+		return
+	}
+	for _, guard := range c.guards {
+		f.dependOn(guard, nil)
+	}
+}
+
+// dependOn records that a file was chosen by what a macro is at the start. If c is
+// not nil, files are written for its other possible definitions too.
+func (f *flattener) dependOn(name string, c *choices) {
+	before, known := f.flat.Deciding[name]
+	served := map[string]int{}
+	f.flat.Deciding[name] = served
+	if c == nil {
+		return
+	}
+	for _, number := range c.possible {
+		m := c.all[number]
+		if number == 0 || m == nil || m.Function {
+			continue
+		}
+		if body := m.Body(); !known || before[body] == number { // every #include must serve it
+			served[body] = number
+		}
+	}
+}
+
 // includeEach writes an #include line once for each choice of a macro.
 func (f *flattener) includeEach(sym *Symbol, from *outline, l line, depth int) error {
 	f.tagged[sym.Name] = true
 	defer f.settle(sym)
 	c, directive := f.choices[sym], "#if"
+	if slices.Contains(c.possible, 0) {
+		f.dependOn(sym.Name, c)
+	}
 	for _, number := range slices.Clone(c.possible) {
-		f.write(fmt.Sprintf("\n%s %s == %d\n", directive, tagPrefix+sym.Name, number))
+		f.write(fmt.Sprintf("\n%s %s == %d\n", directive, TagPrefix+sym.Name, number))
 		f.enterBranch()
 		sym.macro, directive = c.all[number], "#elif"
 		if err := cmp.Or(f.include(from, l, depth), f.checkSize()); err != nil {

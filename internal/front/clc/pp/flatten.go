@@ -1,6 +1,7 @@
 package pp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,6 +26,9 @@ type FlatConfig struct {
 	// Searches says that the compiler which gets the text has include folders of
 	// its own, so a quoted name that is not found here is left to it.
 	Searches bool
+	// Stored says that cleat will preprocess the text again, with no files. An
+	// #include of a missing file then stays one, and fails as it would have here.
+	Stored bool
 	// Rename, if not nil, gives what #line calls a file.
 	Rename func(path string) string
 }
@@ -38,8 +42,13 @@ type Flat struct {
 	Tested []string
 	// Outside has the offsets of the lines in Text that make the compiler read a file.
 	Outside []int
+	// Deciding has the names whose meaning at the start, as a macro or as none, chose
+	// a file. With each are the other values that Text has the files for, and the
+	// number that the macro's tag must then start as; see [choices].
+	Deciding map[string]map[string]int
 
-	marks []mark
+	marks    []mark
+	refusals []string // pairs: an #error line, and the line that it stands for
 }
 
 // A mark is a #line directive.
@@ -89,7 +98,7 @@ func flatten(name, text string, cfg FlatConfig, tagged map[string]bool) (*Flat, 
 		files: map[string]*outline{}, tested: map[string]bool{}, defined: map[string]bool{},
 		choices: map[*Symbol]*choices{}, tagged: tagged, branches: []*branch{{open: true}},
 	}
-	f.maxBytes = MaxFlatBytes
+	f.maxBytes, f.onLookup, f.flat.Deciding = MaxFlatBytes, f.noteLookup, map[string]map[string]int{}
 	for _, d := range cfg.Defines {
 		f.write("#define " + d.Name + " " + d.Value + "\n")
 		f.defined[d.Macro()] = true
@@ -117,6 +126,7 @@ type flattener struct {
 	files           map[string]*outline
 	tested, defined map[string]bool
 	branches        []*branch // those that surround the current line; the first is the whole text
+	guards          []string  // those of the files being written
 
 	choices   map[*Symbol]*choices
 	tagged    map[string]bool // the macros among whose definitions an #include chooses
@@ -147,8 +157,10 @@ func (f *flattener) write(text string) {
 
 // position says that what follows is from an offset in a file.
 func (f *flattener) position(in *outline, offset int) {
-	pos := lang.Position{File: in.Name, Line: in.LineNumber(offset)}
-	if f.cfg.Rename != nil {
+	pos := lang.Position{File: in.Name, Line: in.LineNumber(offset) + in.shift}
+	if in.alias != "" {
+		pos.File = in.alias
+	} else if f.cfg.Rename != nil {
 		pos.File = f.cfg.Rename(pos.File)
 	}
 	f.write(fmt.Sprintf("#line %d %s\n", pos.Line, source.Quote(pos.File)))
@@ -158,9 +170,8 @@ func (f *flattener) position(in *outline, offset int) {
 func (f *flattener) enterBranch() { f.branches = append(f.branches, &branch{open: true}) }
 
 func (f *flattener) leaveBranch() {
-	if last := len(f.branches) - 1; last > 0 { // an #endif too many is the compiler's to report
-		f.branches[last].open, f.branches = false, f.branches[:last]
-	}
+	last := len(f.branches) - 1
+	f.branches[last].open, f.branches = false, f.branches[:last]
 }
 
 // emit writes a file.
@@ -170,19 +181,35 @@ func (f *flattener) emit(in *outline, depth int) error {
 	}
 	in.open++
 	defer func() { in.open-- }()
-	in.seenIn = f.branches[len(f.branches)-1]
+	// A guard's condition fails only where its lines were read before, so it is no
+	// branch, unless something else has defined the macro.
+	guarded := in.guard != "" && !in.once && (in.seenIn != nil || f.intern(in.guard).macro == nil)
+	if guarded {
+		f.guards = append(f.guards, in.guard)
+		defer func() { f.guards = f.guards[:len(f.guards)-1] }()
+	}
+	in.seenIn, in.shift, in.alias = f.branches[len(f.branches)-1], 0, ""
 
 	if in.once {
 		f.write(fmt.Sprintf("#ifndef %s\n#define %[1]s\n", in.guard))
 		defer f.write("#endif\n")
 	}
 	f.position(in, 0)
-	level, renumbered := 0, false
-	for _, l := range in.lines {
-		// A guard's condition fails only where its lines were read before, so it is no branch.
-		isGuards := in.guard != "" && !in.once && min(level, level+nesting[l.directive]) == 0
-		level += nesting[l.directive]
+	var unclosed []int // the lines that opened the file's conditions
+	renumbered := false
+	for i, l := range in.lines {
 		endsBranch := l.isAlternative() || l.directive == "endif"
+		if endsBranch && len(unclosed) == 0 { // it would end a condition of another file
+			f.refuse(in, l, l.nameOffset(in), "#"+l.directive+" without #if")
+			continue
+		}
+		isGuards := guarded && min(len(unclosed), len(unclosed)+nesting[l.directive]) == 0
+		switch nesting[l.directive] {
+		case 1:
+			unclosed = append(unclosed, i)
+		case -1:
+			unclosed = unclosed[:len(unclosed)-1]
+		}
 		if endsBranch && !isGuards {
 			f.leaveBranch()
 		}
@@ -202,6 +229,13 @@ func (f *flattener) emit(in *outline, depth int) error {
 		}
 	}
 	f.write("\n\n") // two, in case the file ends in a backslash
+	for range unclosed {
+		f.write("#endif\n")
+		f.leaveBranch()
+	}
+	for _, i := range unclosed {
+		f.refuse(in, in.lines[i], in.lines[i].nameOffset(in), "unterminated conditional directive")
+	}
 	return f.checkSize()
 }
 
@@ -258,16 +292,21 @@ func (f *flattener) note(in *outline, l line) {
 		}
 	case "line":
 		number, err := strconv.Atoi(words[0].Text())
-		if err == nil && words[1].Kind == String {
-			name, _ := Unquote(words[1].Text())
-			f.flat.marks = append(f.flat.marks, mark{f.lines + 1, lang.Position{File: name, Line: number}})
+		if err != nil {
+			return
 		}
+		if words[1].Kind == String {
+			in.alias, _ = Unquote(words[1].Text())
+		}
+		in.shift = number - in.LineNumber(l.end)
+		f.flat.marks = append(f.flat.marks, mark{f.lines + 1, lang.Position{File: cmp.Or(in.alias, in.Name), Line: number}})
 	}
 }
 
 // include writes what stands for an #include line.
 func (f *flattener) include(from *outline, l line, depth int) error {
 	var in *outline
+	missing := ""
 	err := f.try(func() {
 		at := f.scan(from, l.operand).base + source.Pos(l.operand)
 		name, angled, ok := f.includeOperand(Token{Pos: at})
@@ -276,6 +315,7 @@ func (f *flattener) include(from *outline, l line, depth int) error {
 		}
 		path, text := f.find(at, name, angled)
 		if text == nil && !angled && !f.cfg.Searches {
+			missing = name
 			f.log.Fatalf(at, "'%s' file not found", name)
 		}
 		if text != nil && f.files[path] == nil {
@@ -283,20 +323,19 @@ func (f *flattener) include(from *outline, l line, depth int) error {
 		}
 		in = f.files[path]
 	})
-	refuse := func(message string) {
-		f.position(from, l.start)
-		f.write("#error " + source.Quote(message) + "\n")
-	}
 	switch failed, _ := errors.AsType[*lang.BuildError](err); {
 	case f.undecided != nil:
 		return f.includeEach(f.undecided, from, l, depth)
+	case missing != "" && f.cfg.Stored:
+		f.position(from, l.start)
+		f.write(`#include "` + missing + "\"\n")
 	case failed != nil:
-		refuse(failed.Diagnostics[0].Message)
+		f.refuse(from, l, l.operand, failed.Diagnostics[0].Message)
 	case in == nil:
 		f.leaveOutside(from, l)
 	case in.guard != "" && (in.open > 0 || in.seenIn != nil && in.seenIn.open):
 	case in.open > 1: // a file may include itself once, under a condition
-		refuse("#include cycle through " + in.Name)
+		f.refuse(from, l, l.operand, "#include cycle through "+in.Name)
 	default:
 		return f.emit(in, depth+1)
 	}

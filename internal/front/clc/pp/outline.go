@@ -16,6 +16,10 @@ type outline struct {
 
 	open   int     // inclusions in progress
 	seenIn *branch // where it was last included
+
+	// What the last #line so far has made of the positions.
+	shift int    // to add to a line's number
+	alias string // the file's name, unless empty
 }
 
 // A line is a logical one: comments may spread it over several.

@@ -65,6 +65,8 @@ type Preprocessor struct {
 	depth, includes, bytes, counter int
 	budget, allowance               int
 	pushed                          map[*Symbol][]*Macro
+
+	onLookup func(*Symbol) // if not nil, told of each name that would expand if it were a macro
 }
 
 // input is a file being read.
@@ -185,6 +187,9 @@ func (p *Preprocessor) Next() Token {
 		t.flags |= space
 		if t.Sym != nil && len(t.Sym.Name) > longToken {
 			p.spend(t.Pos, len(t.Sym.Name)/8)
+		}
+		if p.onLookup != nil && t.Kind == Ident {
+			p.onLookup(t.Sym)
 		}
 		if t.Kind != Ident || t.Sym.macro == nil || t.flags&painted != 0 {
 			return t
