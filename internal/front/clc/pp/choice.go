@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // choices are the definitions that a macro may have, as far as a flattener can
@@ -26,7 +27,7 @@ import (
 type choices struct {
 	all      []*Macro // the first is the one at the start; nil stands for none
 	possible []int    // indices into all
-	guards   []string // the include guards that are taken to be undefined, for possible to hold
+	guards   string   // the include guards that must be undefined for possible to hold, each between spaces
 }
 
 // TagPrefix and a macro's name make the name of its tag.
@@ -58,8 +59,8 @@ func (f *flattener) redefine(name Token, change func()) {
 		number, c.all = len(c.all), append(c.all, sym.macro)
 	}
 	// What looks like a guard's own definition may be a default: #ifndef H, #define H "a.h".
-	if len(f.branches) == 1 && !slices.Contains(f.guards, sym.Name) { // no condition surrounds it
-		c.possible, c.guards = []int{number}, slices.Clone(f.guards)
+	if len(f.branches) == 1 && !strings.Contains(f.guards, " "+sym.Name+" ") { // no condition surrounds it
+		c.possible, c.guards = []int{number}, f.guards
 	} else if isNew || !slices.Contains(c.possible, number) {
 		c.possible = append(c.possible, number)
 	}
@@ -90,7 +91,7 @@ func (f *flattener) noteLookup(sym *Symbol) {
 		f.dependOn(sym.Name, nil)
 		return
 	}
-	for _, guard := range c.guards {
+	for _, guard := range strings.Fields(c.guards) {
 		f.dependOn(guard, nil)
 	}
 }

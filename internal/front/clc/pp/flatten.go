@@ -126,7 +126,7 @@ type flattener struct {
 	files           map[string]*outline
 	tested, defined map[string]bool
 	branches        []*branch // those that surround the current line; the first is the whole text
-	guards          []string  // those of the files being written
+	guards          string    // those of the files being written, each between spaces
 
 	choices   map[*Symbol]*choices
 	tagged    map[string]bool // the macros among whose definitions an #include chooses
@@ -184,9 +184,9 @@ func (f *flattener) emit(in *outline, depth int) error {
 	// A guard's condition fails only where its lines were read before, so it is no
 	// branch, unless something else has defined the macro.
 	guarded := in.guard != "" && !in.once && (in.seenIn != nil || f.intern(in.guard).macro == nil)
+	outer := f.guards
 	if guarded {
-		f.guards = append(f.guards, in.guard)
-		defer func() { f.guards = f.guards[:len(f.guards)-1] }()
+		f.guards = outer + " " + in.guard + " "
 	}
 	in.seenIn, in.shift, in.alias = f.branches[len(f.branches)-1], 0, ""
 
@@ -195,29 +195,29 @@ func (f *flattener) emit(in *outline, depth int) error {
 		defer f.write("#endif\n")
 	}
 	f.position(in, 0)
-	var unclosed []int // the lines that opened the file's conditions
-	renumbered := false
-	for i, l := range in.lines {
+	level, renumbered := 0, false
+	var outermost *line // the last one at level 0
+	for i := range in.lines {
+		l := &in.lines[i]
 		endsBranch := l.isAlternative() || l.directive == "endif"
-		if endsBranch && len(unclosed) == 0 { // it would end a condition of another file
-			f.refuse(in, l, l.nameOffset(in), "#"+l.directive+" without #if")
+		if level == 0 {
+			outermost = l
+		}
+		if endsBranch && level == 0 { // it would end a condition of another file
+			f.refuse(in, l, "#"+l.directive+" without #if")
 			continue
 		}
-		isGuards := guarded && min(len(unclosed), len(unclosed)+nesting[l.directive]) == 0
-		switch nesting[l.directive] {
-		case 1:
-			unclosed = append(unclosed, i)
-		case -1:
-			unclosed = unclosed[:len(unclosed)-1]
-		}
+		step := nesting[l.directive]
+		isGuards := guarded && min(level, level+step) == 0
+		level += step
 		if endsBranch && !isGuards {
 			f.leaveBranch()
 		}
-		if (l.isAlternative() || nesting[l.directive] > 0) && !isGuards {
+		if (l.isAlternative() || step > 0) && !isGuards {
 			f.enterBranch()
 		}
 
-		changed, err := f.emitLine(in, l, depth)
+		changed, err := f.emitLine(in, *l, depth)
 		if err != nil {
 			return err
 		}
@@ -229,13 +229,14 @@ func (f *flattener) emit(in *outline, depth int) error {
 		}
 	}
 	f.write("\n\n") // two, in case the file ends in a backslash
-	for range unclosed {
+	for range level {
 		f.write("#endif\n")
 		f.leaveBranch()
 	}
-	for _, i := range unclosed {
-		f.refuse(in, in.lines[i], in.lines[i].nameOffset(in), "unterminated conditional directive")
+	if level > 0 {
+		f.refuse(in, outermost, "unterminated conditional directive")
 	}
+	f.guards = outer
 	return f.checkSize()
 }
 
@@ -330,12 +331,12 @@ func (f *flattener) include(from *outline, l line, depth int) error {
 		f.position(from, l.start)
 		f.write(`#include "` + missing + "\"\n")
 	case failed != nil:
-		f.refuse(from, l, l.operand, failed.Diagnostics[0].Message)
+		f.refuse(from, &l, failed.Diagnostics[0].Message)
 	case in == nil:
 		f.leaveOutside(from, l)
 	case in.guard != "" && (in.open > 0 || in.seenIn != nil && in.seenIn.open):
 	case in.open > 1: // a file may include itself once, under a condition
-		f.refuse(from, l, l.operand, "#include cycle through "+in.Name)
+		f.refuse(from, &l, "#include cycle through "+in.Name)
 	default:
 		return f.emit(in, depth+1)
 	}

@@ -7,16 +7,20 @@ import (
 )
 
 // refuse writes an #error in place of a line. Compilers point at the word "error",
-// so that goes in the column of the offset at.
-func (f *flattener) refuse(in *outline, l line, at int, message string) {
+// so that goes in the column of the directive's name, or of an #include's operand.
+func (f *flattener) refuse(in *outline, l *line, message string) {
 	if !isPlain(message) {
 		message = source.Quote(message)
 	}
 	written, _, _ := strings.Cut(in.Logical[l.start:l.end], "\n")
-	made := "#" + strings.Repeat(" ", min(at-l.start-1, len(written))) + "error " + message
+	column := l.operand - l.start
+	if l.directive != "include" {
+		column = max(strings.Index(written, l.directive), 1)
+	}
+	made := "#" + strings.Repeat(" ", column-1) + "error " + message + "\n"
 	f.position(in, l.start)
-	f.write(made + "\n")
-	f.flat.refusals = append(f.flat.refusals, made, written)
+	f.write(made)
+	f.flat.refusals = append(f.flat.refusals, made, written+"\n")
 }
 
 // isPlain reports whether a message means itself after #error: nothing in it could
@@ -30,16 +34,11 @@ func isPlain(message string) bool {
 	return true
 }
 
-// nameOffset returns where a directive's name is in its file.
-func (l line) nameOffset(in *outline) int {
-	return l.start + strings.LastIndex(in.Logical[l.start:l.operand], l.directive)
-}
-
 // AsWritten returns a compiler's log with the user's own lines wherever it quotes
 // an #error that stands for one.
 func (f *Flat) AsWritten(log string) string {
 	for i := 0; i < len(f.refusals); i += 2 {
-		log = strings.ReplaceAll(log, f.refusals[i]+"\n", f.refusals[i+1]+"\n")
+		log = strings.ReplaceAll(log, f.refusals[i], f.refusals[i+1])
 	}
 	return log
 }
