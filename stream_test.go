@@ -139,7 +139,7 @@ func TestStreamRefusesAnOutputInPlaceOfItsPart(t *testing.T) {
 	in, out := cleat.In(src), cleat.Out(dst)
 	jobs := []func(context.Context, *cleat.Tile) error{
 		func(ctx context.Context, t *cleat.Tile) error {
-			prog := Must(t.Device.Compile(ctx, cleat.Text(`kernel void k(global const float *a, global float *b) { b[0] = a[0]; }`)))
+			prog := Must(t.Device.Compile(context.WithoutCancel(ctx), cleat.Text(`kernel void k(global const float *a, global float *b) { b[0] = a[0]; }`)))
 			defer prog.Close()
 			return Must(prog.Kernel("k")).Run(ctx, cleat.Grid(1), cleat.Part(t, in), out)
 		},
