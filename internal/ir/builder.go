@@ -23,6 +23,8 @@ type knownVar struct {
 }
 
 // NewBuilder returns a builder at the end of f's entry block.
+//
+//go:noinline
 func NewBuilder(f *Func) *Builder { return &Builder{Func: f, Block: f.Blocks[0]} }
 
 // Emit adds an operation.

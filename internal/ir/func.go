@@ -98,6 +98,8 @@ func (f *Func) NumWords() int {
 }
 
 // AddRegion adds r and returns its number.
+//
+//go:noinline
 func (f *Func) AddRegion(r Region) int {
 	f.Regions = append(f.Regions, r)
 	return len(f.Regions) - 1
@@ -205,6 +207,8 @@ func (b *Block) Phis() []*Value {
 }
 
 // PhisFrom gives the phis of b one more argument, the same as they have from p.
+//
+//go:noinline
 func (b *Block) PhisFrom(p *Block) {
 	for _, phi := range b.Phis() {
 		phi.Args = append(phi.Args, phi.Args[b.PredIndex(p)])

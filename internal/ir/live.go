@@ -37,6 +37,8 @@ func (f *Func) LiveIn() [][]*Value {
 }
 
 // CountUses returns, by value ID, how many times each value is used.
+//
+//go:noinline
 func (f *Func) CountUses() []int32 {
 	uses := make([]int32, f.numValues)
 	for _, b := range f.Blocks {

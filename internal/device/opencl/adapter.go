@@ -62,6 +62,8 @@ func list[T any](get func([]T, *uint32) error) []T {
 }
 
 // property returns zero for a property that the driver does not know.
+//
+//go:noinline
 func property[T any](id cl.DeviceID, name cl.DeviceInfo) T {
 	v, _ := cl.InfoValue[T](cl.GetDeviceInfo, id, name)
 	return v

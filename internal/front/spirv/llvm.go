@@ -67,6 +67,8 @@ func (m *Module) countsBytes(in *spv.Instruction) bool {
 
 // retyped returns v as a t, if both are pointers. The writers guess what each
 // pointer points to, and do not always cast where two guesses meet.
+//
+//go:noinline
 func retyped(t *types.Type, v *value) *value {
 	if t.Kind != types.Pointer || v.typ.Kind != types.Pointer || t.Name == v.typ.Name {
 		return v

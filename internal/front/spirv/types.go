@@ -27,6 +27,7 @@ var spaces = map[uint32]lang.Space{
 	spv.StorageClassWorkgroup: lang.Local, spv.StorageClassGeneric: lang.Generic,
 }
 
+//go:noinline
 func invalidType(format string, args ...any) *types.Type {
 	return &types.Type{Kind: types.Invalid, Name: fmt.Sprintf(format, args...) + " is not supported on this device"}
 }

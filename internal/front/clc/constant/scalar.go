@@ -12,6 +12,8 @@ import (
 )
 
 // Wrap reduces v to the range of an integer kind.
+//
+//go:noinline
 func Wrap(k types.Kind, v uint64) uint64 {
 	spare := 64 - 8*k.Size()
 	if k.IsSigned() {

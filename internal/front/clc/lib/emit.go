@@ -59,6 +59,8 @@ func (s *site) lane(a, i int) *ir.Value {
 }
 
 // vector returns the first n components of argument a.
+//
+//go:noinline
 func (s *site) vector(a, n int) Value {
 	out := make(Value, n)
 	for i := range out {

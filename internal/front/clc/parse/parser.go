@@ -209,6 +209,7 @@ func (p *parser) unwind() {
 	panic("syntax error")
 }
 
+//go:noinline
 func (p *parser) syntaxError(format string, args ...any) {
 	p.log.Errorf(p.tok.Pos, format, args...)
 	p.unwind()

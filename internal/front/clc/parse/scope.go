@@ -71,6 +71,7 @@ func (p *parser) openScope() (mark int) {
 	return len(p.undo)
 }
 
+//go:noinline
 func (p *parser) closeScope(mark int) {
 	for i := len(p.undo) - 1; i >= mark; i-- {
 		s := p.undo[i]

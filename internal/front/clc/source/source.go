@@ -65,6 +65,8 @@ func NewText(raw string) *Text {
 }
 
 // Quote spells s as a C string, whatever bytes it has. Octal escapes leave no trigraphs.
+//
+//go:noinline
 func Quote(s string) string {
 	out := []byte{'"'}
 	for _, c := range []byte(s) {
@@ -172,6 +174,8 @@ type Set struct {
 }
 
 // Add registers one inclusion of a text.
+//
+//go:noinline
 func (s *Set) Add(name string, text *Text, includedAt Pos) *File {
 	f := &File{Text: text, Name: name, Base: s.fileEnd + 1, IncludedAt: includedAt}
 	s.fileEnd = f.Base + Pos(len(text.Logical))

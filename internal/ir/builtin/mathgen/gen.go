@@ -68,6 +68,7 @@ func (g Gen) fma(x, y, z val) val { return g.B.Op(ir.OpFMA, x, y, z) }
 //go:noinline
 func (g Gen) abs(x val) val { return g.B.Op(ir.OpFAbs, x) }
 
+//go:noinline
 func (g Gen) div(x, y val) val { return g.B.Op(ir.OpFDiv, x, y) }
 func (g Gen) neg(x val) val    { return g.B.Op(ir.OpFNeg, x) }
 func (g Gen) sqrt(x val) val   { return g.B.Op(ir.OpSqrt, x) }

@@ -138,6 +138,7 @@ func (s *Selector[Op]) Parts(v *ir.Value) []regalloc.Reg {
 	return s.parts[v.ID]
 }
 
+//go:noinline
 func (s *Selector[Op]) home(l regalloc.Loc) regalloc.Reg {
 	if s.constants[l] == 0 {
 		s.constants[l] = s.Out.NewReg(l)
