@@ -23,10 +23,13 @@ func (f final) Unwrap() error { return f.error }
 // A pass shares a stream's tiles, or the tasks of its check, among the devices.
 type pass struct {
 	stream *stream
+	tasks  int
 	slots  int            // the most tasks that a device has at once
 	ended  func(tile int) // is called under the lock; nil if the tasks are not tiles
 	do     func(ctx context.Context, s *slot, task int) error
 	stop   context.CancelFunc
+
+	trialPixels int // the size of slots that lie beside the tiles', or 0
 
 	mu       sync.Mutex
 	changed  sync.Cond
@@ -60,13 +63,26 @@ func slotsOn(m *pool.Member) int {
 	return 8
 }
 
-// run does the tasks on the selected devices, and those that they leave on the
+// taskPass returns a pass of the check's tasks.
+func (s *stream) taskPass(slots int, tasks []task) *pass {
+	do := func(ctx context.Context, s *slot, i int) error { return tasks[i](ctx, s) }
+	return &pass{stream: s, slots: slots, tasks: len(tasks), do: do}
+}
+
+// run does the tasks.
+func (p *pass) run(ctx context.Context) error {
+	p.share(ctx)
+	p.passOnPanic()
+	return p.failure(ctx)
+}
+
+// share gives the tasks to the selected devices, and those that they leave to the
 // reserve.
-func (p *pass) run(outer context.Context, tasks int, do func(context.Context, *slot, int) error) error {
-	ctx, stop := context.WithCancel(outer)
+func (p *pass) share(ctx context.Context) {
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	p.do, p.stop, p.undone, p.changed.L = do, stop, tasks, &p.mu
-	for i := range tasks {
+	p.stop, p.undone, p.changed.L = stop, p.tasks, &p.mu
+	for i := range p.tasks {
 		p.waiting = append(p.waiting, i)
 	}
 	defer context.AfterFunc(ctx, func() { p.update(func() {}) })() // wakes those that wait
@@ -75,15 +91,23 @@ func (p *pass) run(outer context.Context, tasks int, do func(context.Context, *s
 			p.runOn(ctx, p.stream.pool.BorrowAll(reserve))
 		}
 	}
+}
+
+// passOnPanic panics if a task did.
+func (p *pass) passOnPanic() {
 	if p.panicked != nil {
 		// A caller that recovers gets the job's own value. A crash prints both.
 		defer panic(p.panicked)
 		panic("in a stream's job, on " + string(p.stack))
 	}
+}
+
+// failure returns why tasks were left undone, or nil if none were.
+func (p *pass) failure(ctx context.Context) error {
 	if p.undone == 0 {
 		return nil
 	}
-	return cmp.Or(wrap(outer.Err()), p.err, pool.ErrClosed)
+	return cmp.Or(wrap(ctx.Err()), p.err, pool.ErrClosed)
 }
 
 // runOn returns when the tasks are done, or the devices have all failed.
@@ -121,7 +145,7 @@ func (p *pass) work(ctx context.Context, c *crew) {
 			p.stop()
 		}
 	}()
-	s := &slot{stream: p.stream, crew: c, packed: make([][]byte, len(p.stream.planes))}
+	s := &slot{stream: p.stream, crew: c, trialPixels: p.trialPixels, packed: make([][]byte, len(p.stream.planes))}
 	defer s.close()
 	for {
 		task, ok := p.take(ctx, c)

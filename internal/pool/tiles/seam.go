@@ -99,20 +99,24 @@ func (c *check) canOverlap(s *slot, survey []probe) bool {
 func (c *check) runAmongTiles(ctx context.Context, survey, seams []probe) error {
 	l := c.layout
 	var extra []task
+	largest := 0 // of their windows, in pixels
 	for _, p := range survey {
 		if !p.narrow { // its device may not be the one that began the survey
+			largest = max(largest, area(p.place(l, l.rule, l.room).window))
 			extra = append(extra, func(ctx context.Context, s *slot) error { return c.survey(ctx, s, l.rule, []probe{p}) })
 		}
 	}
 	wanted := make([][]raster, len(seams)) // by plane
 	for i, p := range seams {
+		at := p.place(l, l.rule, l.largest())
+		largest = max(largest, area(at.window))
 		extra = append(extra, func(ctx context.Context, s *slot) (err error) {
-			wanted[i], err = c.uncutAt(ctx, s, p.place(l, l.rule, l.largest()))
+			wanted[i], err = c.uncutAt(ctx, s, at)
 			return err
 		})
 	}
 	c.alone = false
-	if err := c.runTiles(ctx, extra); err != nil {
+	if err := c.runBeside(ctx, extra, largest); err != nil {
 		return err
 	}
 
@@ -155,8 +159,7 @@ func (c *check) resultHolds(outputs []raster) bool {
 // inTurn runs a task that has a device's whole budget.
 func (c *check) inTurn(ctx context.Context, do task) error {
 	c.alone = true
-	one := &pass{stream: c.stream, slots: 1}
-	return one.run(ctx, 1, func(ctx context.Context, s *slot, _ int) error { return do(ctx, s) })
+	return c.taskPass(1, []task{do}).run(ctx)
 }
 
 // survey tries probes under a rule.
@@ -178,14 +181,15 @@ func (c *check) survey(ctx context.Context, s *slot, r rule, probes []probe) err
 // trySeams tries the probes of seams, several at once if the job allows.
 func (c *check) trySeams(ctx context.Context, seams []probe) error {
 	l := c.layout
-	all := &pass{stream: c.stream, slots: l.slots}
+	all := &pass{stream: c.stream, tasks: len(seams), slots: l.slots}
 	c.alone = c.leavesTraces.Load()
 	if c.alone {
 		all.slots = 1
 	}
-	return all.run(ctx, len(seams), func(ctx context.Context, s *slot, i int) error {
+	all.do = func(ctx context.Context, s *slot, i int) error {
 		return c.try(ctx, s, seams[i], seams[i].place(l, l.rule, l.largest()))
-	})
+	}
+	return all.run(ctx)
 }
 
 // try runs the job on a probe's window and patches, and compares the pixels

@@ -1,6 +1,7 @@
 package tiles
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"slices"
@@ -52,7 +53,12 @@ type slot struct {
 	pixels int           // that each part holds
 	packed [][]byte      // room on the host for each plane
 	trials *pool.Ledger  // of those that have brought pixels to the host, or nil
+
+	trialPixels int // its size if it is for trials alone, or 0
 }
+
+// usualPixels returns the size of the slot, unless a window needs more.
+func (s *slot) usualPixels() int { return cmp.Or(s.trialPixels, s.layout.largest()) }
 
 func (s *slot) close() {
 	for _, part := range s.parts {
@@ -63,8 +69,8 @@ func (s *slot) close() {
 
 // recycle lets the device keep the slot's memory for the next pass or stream.
 func (s *slot) recycle(ctx context.Context) {
-	if s.pixels != s.layout.largest() {
-		return // no tile would take it, and it would count against the budget
+	if s.pixels != s.usualPixels() {
+		return // no slot would take it, and it would count against the budget
 	}
 	for _, part := range s.parts {
 		_ = part.Hold(ctx, func(m driver.Memory) error {
@@ -83,11 +89,11 @@ func (s *slot) pack(i int, r image.Rectangle) raster {
 	return raster{s.packed[i], r, s.planes[i].pixelSize}
 }
 
-// reserve makes room for a tile of the layout, or for a window that is larger.
+// reserve makes room for so many pixels.
 func (s *slot) reserve(pixels int) error {
 	if pixels > s.pixels {
 		s.close()
-		s.pixels = max(pixels, s.layout.largest())
+		s.pixels = max(pixels, s.usualPixels())
 	}
 	for _, p := range s.planes[len(s.parts):] {
 		part, err := s.crew.Device.NewMemory(s.pixels * p.pixelSize)
@@ -107,9 +113,7 @@ func (s *slot) upload(ctx context.Context, r image.Rectangle, source func(*Plane
 	for i, p := range s.planes {
 		err := s.parts[i].Hold(ctx, func(m driver.Memory) error {
 			if !p.Reads {
-				// The longest pattern that divides the size: a CPU driver copies it piece by piece.
-				size := area(r) * p.pixelSize
-				return m.(driver.Buffer).Fill(ctx, 0, size, make([]byte, min(size&-size, 16)))
+				return s.zero(ctx, m, i, r)
 			}
 			data, whole := source(p).span(r)
 			if !whole {
@@ -124,6 +128,18 @@ func (s *slot) upload(ctx context.Context, r image.Rectangle, source func(*Plane
 		}
 	}
 	return nil
+}
+
+// zero clears the pixels r in m, which is the part of plane i.
+func (s *slot) zero(ctx context.Context, m driver.Memory, i int, r image.Rectangle) error {
+	if s.trialPixels > 0 { // a fill would wait behind the tiles' kernels
+		zeros := s.pack(i, r).data
+		clear(zeros)
+		return m.Write(ctx, 0, zeros)
+	}
+	// The longest pattern that divides the size: a CPU driver copies it piece by piece.
+	size := area(r) * s.planes[i].pixelSize
+	return m.(driver.Buffer).Fill(ctx, 0, size, make([]byte, min(size&-size, 16)))
 }
 
 // download brings the inner pixels back. Those that another attempt would have

@@ -2,7 +2,8 @@
 // that cutting the image does not change the result.
 //
 // A layout cuts the image (layout.go). A pass shares the tiles among a pool's
-// devices (pass.go), where each goes through a slot (slot.go).
+// devices (pass.go), where each goes through a slot (slot.go). A second pass may
+// run the check's trials meanwhile (beside.go).
 //
 // The check (seam.go) calls the job on trial windows and patches (probe.go), of
 // real or rearranged pixels (palette.go), and compares what it writes
@@ -135,16 +136,21 @@ func realSource(p *Plane) raster { return p.source }
 
 func (p *Plane) inPlace() bool { return p.Reads && p.Writes }
 
-// runTiles computes the result. The extra tasks are spread among the tiles, where
-// they use moments in which a slot would be waiting for the bus.
+// runTiles computes the result. The extra tasks are spread among the tiles, and
+// use their slots.
 func (s *stream) runTiles(ctx context.Context, extra []task) error {
+	return s.tilePass(extra).run(ctx)
+}
+
+// tilePass readies the planes for the pass that computes the result.
+func (s *stream) tilePass(extra []task) *pass {
 	l, done := s.layout, 0
 	for _, p := range s.planes {
 		if p.inPlace() && l.border > 0 && l.tiles() > 1 {
 			p.source.data = slices.Clone(p.data) // a border is read after its neighbour is written
 		}
 	}
-	tiles := &pass{stream: s, slots: l.slots}
+	tiles := &pass{stream: s, tasks: l.tiles(), slots: l.slots}
 	tiles.ended = func(tile int) {
 		inner, _ := l.tile(tile)
 		done += area(inner)
@@ -152,7 +158,7 @@ func (s *stream) runTiles(ctx context.Context, extra []task) error {
 			s.progress(done, l.size.X*l.size.Y)
 		}
 	}
-	return tiles.run(ctx, l.tiles(), func(ctx context.Context, slot *slot, tile int) error {
+	tiles.do = func(ctx context.Context, slot *slot, tile int) error {
 		// The first tile has none, and keeps the device busy from the start.
 		for i := tile - 1; i >= 0 && i < len(extra); i += l.tiles() - 1 {
 			if err := extra[i](ctx, slot); err != nil {
@@ -160,7 +166,8 @@ func (s *stream) runTiles(ctx context.Context, extra []task) error {
 			}
 		}
 		return s.runTile(ctx, slot, tile)
-	})
+	}
+	return tiles
 }
 
 var errChanged = errors.New("the tile cannot run again, since its failed attempt may have changed a slice of the job's; " +
