@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 )
@@ -35,6 +36,7 @@ type Command func(offset int, data []byte) (finish func() error, err error)
 type Bus struct {
 	Up, Down Way
 	lock     Locker
+	moving   atomic.Int32 // long transfers
 
 	mu     sync.Mutex
 	pinned map[*[]byte]bool
@@ -51,10 +53,15 @@ func New(lock Locker) *Bus {
 	return b
 }
 
-// Close frees the lanes. No transfer may be under way.
+// Close frees the lanes and the seats. No transfer may be under way.
 func (b *Bus) Close() {
 	for _, unlock := range slices.Concat(b.Up.unlocks, b.Down.unlocks) {
 		unlock()
+	}
+	for _, w := range []*Way{&b.Up, &b.Down} {
+		if w.seats != nil {
+			w.unlockSeats()
+		}
 	}
 }
 
@@ -90,6 +97,8 @@ func (b *Bus) isPinned(data []byte) bool {
 // Move copies a slice, and returns when it has arrived. The command may be given
 // the slice in parts, and from many goroutines.
 func (w *Way) Move(data []byte, command Command) error {
+	w.bus.moving.Add(1)
+	defer w.bus.moving.Add(-1)
 	t := &transfer{command: command}
 	t.rest = part{t, 0, data}
 	// The system limits page-locked memory, so there may be no lane.
@@ -102,8 +111,15 @@ func (w *Way) Move(data []byte, command Command) error {
 
 // MoveWhole is Move with one command, which is given the slice itself.
 func (w *Way) MoveWhole(data []byte, command Command) error {
+	w.bus.moving.Add(1)
+	defer w.bus.moving.Add(-1)
 	w.aboard <- struct{}{}
 	defer func() { <-w.aboard }()
+	return carry(data, command)
+}
+
+// carry gives data to one command, and waits for it.
+func carry(data []byte, command Command) error {
 	defer runtime.KeepAlive(data)
 	finish, err := command(0, data)
 	if err != nil {

@@ -10,6 +10,10 @@ type Way struct {
 	most   int               // lanes
 	aboard chan struct{}     // counts the commands that were given a slice itself
 
+	makeSeats   sync.Once
+	seats       chan []byte // the free ones; see MoveShort
+	unlockSeats func()
+
 	mu      sync.Mutex
 	unlocks []func() // one for each lane
 	idle    []*lane
