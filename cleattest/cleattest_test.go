@@ -122,7 +122,7 @@ signs.h:2.5,2.18 1 3
 `)
 	same(t, strings.ReplaceAll(profile("lcov.info"), "\n", " "),
 		"SF:signs.cl DA:4,3 DA:5,3 DA:6,3 DA:7,0 DA:9,3 DA:13,0 LF:6 LH:4 end_of_record SF:signs.h DA:2,3 LF:1 LH:1 end_of_record ")
-	scenario(t, "signs", false, []string{"CLEAT_COVERPROFILE=" + filepath.Join(dir, "no", "folder")}, "CLEAT_COVERPROFILE: open")
+	scenario(t, "signs", false, []string{"CLEAT_COVERPROFILE=" + filepath.Join(dir, "no", "folder")}, "CLEAT_COVERPROFILE: write")
 
 	page := filepath.Join(dir, "kernels.html")
 	if out, err := exec.Command(testenv.Tool(t, "go"), "tool", "cover", "-html", filepath.Join(dir, "kernels.out"), "-o", page).CombinedOutput(); err != nil {

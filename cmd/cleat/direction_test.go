@@ -140,7 +140,7 @@ func TestOnlySumsAreReplacedFromZeros(t *testing.T) {
 
 func TestKernelThatOnlyADriverCompiles(t *testing.T) {
 	t.Chdir(t.TempDir())
-	write(t, "k.cl", []byte(`kernel void k(global int *in, global int *out) { out[get_global_id(0)] = in[get_global_id(0)] + __builtin_readcyclecounter() * 0; }`))
+	write(t, "k.cl", []byte(`kernel void k(global int *in, global int *out) { out[get_global_id(0)] = in[get_global_id(0)] + __builtin_classify_type(0) * 0; }`))
 	data := ints(1, 2, 3, 4)
 	write(t, "in.npy", data)
 	if cleatRun(t, "check", "k.cl").status != 1 {
