@@ -44,10 +44,13 @@ func (m *memory) fetch(offset int, dst []byte) error {
 func (m *memory) move(to *direction, data []byte, enqueue hostCommand) error {
 	q := to.queue
 	// NVIDIA's driver holds up every other call while it blocks in a transfer,
-	// but not while it waits for an event, which costs a short transfer more.
-	if to.way != nil && len(data) >= bus.LongTransfer {
+	// but not while it waits for an event, which costs a lone short transfer more.
+	short := len(data) < bus.LongTransfer
+	if to.way != nil && (!short || to.way.Busy()) {
 		move := to.way.Move
-		if m.image != nil {
+		if short {
+			move = to.way.MoveShort
+		} else if m.image != nil {
 			move = to.way.MoveWhole
 		}
 		return move(data, func(offset int, data []byte) (finish func() error, err error) {

@@ -28,11 +28,18 @@ func (d *Device) run(ctx context.Context, h *wait.History, enqueue func() (cl.Ev
 		return err
 	}
 	if err == nil {
+		if d.crowded() {
+			h = wait.Slow()
+		}
 		err = d.waiter.Wait(ctx, e, h)
 	}
 	d.releaseEvent(e)
 	return err
 }
+
+// crowded reports whether several calls wait on the main queue during a long
+// transfer. If they spun, they would take the cores that copy for it.
+func (d *Device) crowded() bool { return d.bus != nil && d.bus.Up.Busy() && d.busy.Load() > 2 }
 
 // Settle waits for the commands that other calls have left on the main queue.
 func (d *Device) Settle(ctx context.Context) error {

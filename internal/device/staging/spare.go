@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxSpares = 32
+	maxSpares = 64 // the slots of a stream with four slices
 	// Other programs want the device's memory too.
 	spareLife = 2 * time.Second
 )

@@ -62,6 +62,13 @@ const (
 // spin. The next one is then not worth polling for.
 type History struct{ slow atomic.Bool }
 
+// Slow returns a History with which a wait sleeps from the start.
+func Slow() *History {
+	h := new(History)
+	h.slow.Store(true)
+	return h
+}
+
 // A Waiter does the waiting for one device.
 type Waiter[E any] struct {
 	events   Events[E]
