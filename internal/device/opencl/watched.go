@@ -92,12 +92,13 @@ func detach(l *driver.Launch) *driver.Launch {
 
 func (k watchedKernel) Run(ctx context.Context, l *driver.Launch) error {
 	own := detach(l)
+	copies := slices.Clone(own.Args) // Run puts buffers in their place
 	if err := k.w.do(func() error { return k.Kernel.Run(ctx, own) }); err != nil {
 		return err
 	}
 	for i, a := range l.Args {
 		if a.Kind == driver.ArgHost && a.Writable {
-			copy(a.Data, own.Args[i].Data)
+			copy(a.Data, copies[i].Data)
 		}
 	}
 	return nil
