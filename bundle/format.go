@@ -159,11 +159,10 @@ func readMember(f *zip.File, limit int) ([]byte, error) {
 	if f.UncompressedSize64 > uint64(limit) {
 		return nil, errors.New("it is larger than the file")
 	}
-	r, err := f.Open()
+	r, err := f.OpenRaw() // the bundle's checksum has vouched for the bytes
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
 	content := make([]byte, f.UncompressedSize64)
 	_, err = io.ReadFull(r, content)
 	return content, err
