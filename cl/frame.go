@@ -11,6 +11,8 @@ import (
 // address of a Go stack, which can move. So small values are copied into the
 // frame, which spares the caller an allocation, and other pointers are held
 // by it, which puts their targets on the heap and keeps them alive.
+//
+// Every binding calls the methods below, so the larger ones are not inlined.
 type frame struct {
 	fn      dynlib.Func
 	guarded bool
@@ -51,6 +53,7 @@ func (p *platform) begin(id funcID) (*frame, error) {
 	return f, nil
 }
 
+//go:noinline
 func (f *frame) end() {
 	clear(f.held)
 	f.held, f.used = f.held[:0], 0
@@ -67,12 +70,16 @@ func (f *frame) call(args ...uintptr) (r uintptr) {
 }
 
 // hold returns the address of memory that stays in place until the call ends.
+//
+//go:noinline
 func (f *frame) hold(p unsafe.Pointer) uintptr {
 	f.held = append(f.held, p)
 	return uintptr(p)
 }
 
 // copyOf returns a copy of size bytes without pointers, or nil if p is nil.
+//
+//go:noinline
 func (f *frame) copyOf(p unsafe.Pointer, size uint) unsafe.Pointer {
 	if p == nil {
 		return nil
