@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
@@ -39,20 +40,32 @@ func icdFolder() string {
 }
 
 func readICDFolder(dir string) []Attempt {
-	entries, err := os.ReadDir(dir)
+	names, err := namesIn(dir)
 	if err != nil {
 		return []Attempt{{Source: dir, Err: errors.Unwrap(err)}}
 	}
 	var list []Attempt
-	for _, e := range entries {
-		if strings.HasSuffix(e.Name(), ".icd") {
-			list = append(list, readICD(filepath.Join(dir, e.Name())))
+	for _, name := range names {
+		if strings.HasSuffix(name, ".icd") {
+			list = append(list, readICD(filepath.Join(dir, name)))
 		}
 	}
 	if len(list) == 0 {
 		return []Attempt{{Source: dir, Err: errors.New("it has no .icd files")}}
 	}
 	return list
+}
+
+// namesIn lists a folder in order. [os.ReadDir] would link a sort of its own.
+func namesIn(dir string) ([]string, error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	names, err := folder.Readdirnames(0)
+	slices.Sort(names)
+	return names, err
 }
 
 // readICD reads a file whose one line names a driver.

@@ -119,7 +119,8 @@ func (s *scope) highHalf(id spv.ID, depth int) (string, bool) {
 	case spv.OpIAdd, spv.OpISub, spv.OpBitwiseOr:
 		x, ok1 := s.highHalf(in.Args[0], depth-1)
 		y, ok2 := s.highHalf(in.Args[1], depth-1)
-		return "(" + strings.NewReplacer("$0", x, "$1", y).Replace(formulas[in.Op]) + ")", ok1 && ok2
+		operator := strings.Trim(formulas[in.Op], "$01")
+		return "(" + x + operator + y + ")", ok1 && ok2
 	}
 	return "", false
 }

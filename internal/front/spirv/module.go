@@ -118,7 +118,7 @@ func (m *Module) checkIDs() error {
 				continue
 			}
 			if _, ok := m.defs[o.Words[0]]; !ok {
-				return fmt.Errorf("the module is truncated or damaged: nothing defines the %v of the %v on line %d", o, op, spv.Line(i))
+				return fmt.Errorf("the module is truncated or damaged: nothing defines the %%%d of the %v on line %d", o.Words[0], op, spv.Line(i))
 			}
 		}
 		return nil

@@ -133,10 +133,14 @@ func temporary(f fs.FileInfo) bool { return f.Name()[0] == '.' }
 
 // files returns the cache's own files, the most recently used first.
 func (c *Cache) files() ([]fs.FileInfo, error) {
-	all, err := os.ReadDir(c.Dir)
+	folder, err := os.Open(c.Dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
+	defer folder.Close()
+	all, err := folder.ReadDir(0) // os.ReadDir would link a sort by name
 	var files []fs.FileInfo
 	for _, f := range all {
 		if !f.Type().IsRegular() || !ownName(f.Name()) {

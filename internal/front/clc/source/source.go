@@ -28,15 +28,22 @@ type Text struct {
 	starts   []int // the same lines' offsets in physical
 }
 
+// No meaning is part of a spelling, so trigraphs can be replaced in any order.
+var trigraphs = []struct{ spelling, meaning string }{
+	{"??=", "#"}, {"??/", `\`}, {"??'", "^"}, {"??(", "["}, {"??)", "]"},
+	{"??!", "|"}, {"??<", "{"}, {"??>", "}"}, {"??-", "~"},
+}
+
 // NewText applies the first two phases of C's translation to raw.
 func NewText(raw string) *Text {
 	raw = strings.TrimPrefix(raw, "\ufeff")
 	if strings.IndexByte(raw, '\r') >= 0 {
-		raw = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(raw)
+		raw = strings.ReplaceAll(strings.ReplaceAll(raw, "\r\n", "\n"), "\r", "\n")
 	}
 	if strings.Contains(raw, "??") {
-		raw = strings.NewReplacer("??=", "#", "??/", `\`, "??'", "^", "??(", "[", "??)", "]",
-			"??!", "|", "??<", "{", "??>", "}", "??-", "~").Replace(raw)
+		for _, t := range trigraphs {
+			raw = strings.ReplaceAll(raw, t.spelling, t.meaning)
+		}
 	}
 	t := &Text{Logical: raw, physical: raw}
 	var out strings.Builder

@@ -48,7 +48,7 @@ func weight(a *shape.Analysis, b *ir.Block) float64 {
 	if b.Cold {
 		return 0
 	}
-	return math.Pow(16, float64(min(a.Depth(b), 8)))
+	return float64(int64(1) << (4 * min(a.Depth(b), 8))) // 16 times for each loop
 }
 
 // Axis picks the dimension along which most accesses are consecutive. For each
