@@ -30,6 +30,7 @@ type goType struct {
 var (
 	goTypes  sync.Map // reflect.Type to *goType
 	halfType = reflect.TypeFor[Half]()
+	rootPath = reflect.TypeFor[Raw]().PkgPath()
 )
 
 func typeFor[T any]() *goType { return typeOf(reflect.TypeFor[T]()) }
@@ -68,7 +69,7 @@ func newGoType(t reflect.Type) *goType {
 	if g.err == nil && g.size == 0 {
 		g.err = fmt.Errorf("%v has no size", t)
 	}
-	if t.PkgPath() == halfType.PkgPath() && t.Kind() == reflect.Struct {
+	if t.PkgPath() == rootPath && t.Kind() == reflect.Struct {
 		if a, ok := reflect.Zero(t).Interface().(argument); ok && a.arg().kind == argLocal {
 			g.localOf = a.arg().typ
 		}
@@ -153,7 +154,7 @@ func lanesOf(g reflect.Type) (kind lang.Kind, n int) {
 	case reflect.Complex128:
 		return lang.Double, 2
 	case reflect.Array:
-		if g.PkgPath() == halfType.PkgPath() && strings.HasSuffix(g.Name(), "3") {
+		if g.PkgPath() == rootPath && strings.HasSuffix(g.Name(), "3") {
 			return scalarKind(g.Elem()), 3 // Float3 and its like
 		}
 		return scalarKind(g.Elem()), g.Len()

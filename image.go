@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/kern"
 )
 
 // A Channel is the type of one channel of a pixel.
@@ -230,22 +231,21 @@ func (m *Image[T]) OpenCL() (cl.Mem, bool) { return m.v.openCL() }
 // A Sampler is an argument for a sampler_t: it says how an image is read. The
 // zero Sampler takes the nearest pixel, by coordinates in pixels, and repeats
 // the edge.
-type Sampler struct {
-	Normalized bool // coordinates run from 0 to 1
-	Linear     bool // interpolate between pixels
-	Address    Addressing
-}
+//
+// Its fields are Normalized, for coordinates that run from 0 to 1; Linear, to
+// interpolate between pixels; and Address.
+type Sampler = kern.Sampler
 
 // Addressing says what a sampler finds outside an image.
-type Addressing uint8
+type Addressing = kern.Addressing
 
 // The addressing modes.
 const (
-	ClampToEdge    Addressing = iota // the nearest pixel of the edge
-	ClampToBorder                    // black; transparent if the image has alpha
-	Repeat                           // the image, tiled; needs Normalized
-	MirroredRepeat                   // the image, tiled with its mirror image; needs Normalized
-	NoAddressing                     // nothing: the kernel stays inside
+	ClampToEdge    = kern.ClampToEdge    // the nearest pixel of the edge
+	ClampToBorder  = kern.ClampToBorder  // black; transparent if the image has alpha
+	Repeat         = kern.Repeat         // the image, tiled; needs Normalized
+	MirroredRepeat = kern.MirroredRepeat // the image, tiled with its mirror image; needs Normalized
+	NoAddressing   = kern.NoAddressing   // nothing: the kernel stays inside
 )
 
 var addressings = [...]driver.Addressing{
@@ -253,7 +253,7 @@ var addressings = [...]driver.Addressing{
 	Repeat: driver.AddressRepeat, MirroredRepeat: driver.AddressMirroredRepeat, NoAddressing: driver.AddressNone,
 }
 
-func (s Sampler) resolve() (driver.Sampler, error) {
+func resolveSampler(s Sampler) (driver.Sampler, error) {
 	if int(s.Address) >= len(addressings) {
 		return driver.Sampler{}, errors.New("the addressing mode is unknown")
 	}

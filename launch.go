@@ -150,7 +150,7 @@ func (c *call) bind(a *operand, t *lang.Type, out *driver.Arg) (err error) {
 		return c.bindLocal(a, out)
 	case a.kind == argSampler:
 		out.Kind = driver.ArgSampler
-		out.Sampler, err = (*Sampler)(a.first).resolve()
+		out.Sampler, err = resolveSampler(*(*Sampler)(a.first))
 		return err
 	case t.Kind == lang.Pointer:
 		out.Kind, out.Data = driver.ArgHost, a.bytes()

@@ -28,6 +28,7 @@ var layers = [][]string{
 	{"internal/ir/opt", "internal/ir/specialise", "internal/ir/launch", "internal/ir/builtin"},
 	{"internal/ir"},
 	{"internal/sys", "internal/store/cache", "bundle", "internal/test/testenv", "internal/lang"},
+	{"kern"},
 }
 
 // The compiler's folders, and those that may look behind its front door at trees and

@@ -1,24 +1,17 @@
 package cleat
 
 import (
-	"math"
-	"strconv"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/kern"
 )
 
 // A Half is the bits of a 16-bit IEEE 754 number, OpenCL C's half.
-type Half uint16
+type Half = kern.Half
 
 // NewHalf returns the Half nearest to f, with ties to even.
 func NewHalf(f float64) Half { return Half(lang.HalfBits(f)) }
-
-// Float32 returns h's exact value.
-func (h Half) Float32() float32 { return math.Float32frombits(lang.HalfToFloatBits(uint16(h))) }
-
-// String returns h's value in decimal.
-func (h Half) String() string { return strconv.FormatFloat(float64(h.Float32()), 'g', 5, 32) }
 
 // Vectors views numbers as vectors, without copying, as in
 // Vectors[UChar4](picture.Pix). What follows the last whole vector is left out.
