@@ -15,7 +15,7 @@ import (
 
 // A goType is what launches need to know of a Go type, worked out once.
 type goType struct {
-	reflect.Type
+	Type   reflect.Type // embedded, it would link a wrapper for each of its methods
 	size   int
 	number lang.Kind // what a number is as a value; otherwise Unknown
 	raw    bool
@@ -26,6 +26,9 @@ type goType struct {
 	inline    bool    // an Arg holds a value of it in place
 	localOf   *goType // T, for a LocalMem[T]
 }
+
+func (g *goType) String() string     { return g.Type.String() }
+func (g *goType) Kind() reflect.Kind { return g.Type.Kind() }
 
 var (
 	goTypes  sync.Map // reflect.Type to *goType
