@@ -14,6 +14,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/setup"
+	"github.com/cleat-go/cleat/internal/pool"
 	"github.com/cleat-go/cleat/internal/store/cache"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
@@ -30,7 +31,9 @@ type Device struct {
 	gauge   *memoryGauge
 	life    context.Context // ends with Close
 	shut    func()
-	pooled  bool // only its pool closes it
+
+	pooled        bool      // only its pool closes it
+	ledger, guard pool.Hook // if it is pooled
 
 	functions functionSet
 	programs  *builds.Set

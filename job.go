@@ -24,7 +24,7 @@ func openPooled(found candidate, c config) (pool.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	dev.pooled = true
+	dev.pooled, dev.ledger, dev.guard = true, pool.Note(pooledDevice{dev}), tiles.Compute
 	return pooledDevice{dev}, nil
 }
 
@@ -70,7 +70,7 @@ func (c *call) watch(ctx context.Context, do func() error) error {
 			c.uses = append(c.uses, pool.Use{Host: a.Data, Reads: !a.Zero, Writes: a.Writable})
 		}
 	}
-	return pool.Note(ctx, pooledDevice{c.k.dev}, c.uses, func() error { return tiles.Compute(ctx, c.uses, do) })
+	return c.k.dev.ledger.Call(ctx, c.uses, func() error { return c.k.dev.guard.Call(ctx, c.uses, do) })
 }
 
 // watchCopy makes a copy, which do starts.
@@ -78,7 +78,7 @@ func watchCopy(ctx context.Context, dst, src *view, do func() error) error {
 	if !dst.mem.dev.pooled {
 		return do()
 	}
-	return tiles.Compute(ctx, []pool.Use{dst.use(true), src.use(false)}, do)
+	return dst.mem.dev.guard.Call(ctx, []pool.Use{dst.use(true), src.use(false)}, do)
 }
 
 // transfer is v.blocking for a call that moves data between v and a slice.
@@ -92,7 +92,7 @@ func (v *view) transfer(ctx context.Context, slice pool.Use, do func() error) er
 	if err := tiles.Transfer(ctx, v.use(slice.Reads)); err != nil {
 		return err
 	}
-	return pool.Note(ctx, pooledDevice{v.mem.dev}, []pool.Use{slice}, func() error { return v.blocking(ctx, do) })
+	return v.mem.dev.ledger.Call(ctx, []pool.Use{slice}, func() error { return v.blocking(ctx, do) })
 }
 
 // lend calls use, which has v mapped at data.
@@ -110,5 +110,5 @@ func (d *Device) willUpload(slice []byte) error {
 	if d == nil || !d.pooled {
 		return nil
 	}
-	return pool.Note(context.Background(), pooledDevice{d}, []pool.Use{{Host: slice, Reads: true}}, func() error { return nil })
+	return d.ledger.Call(context.Background(), []pool.Use{{Host: slice, Reads: true}}, func() error { return nil })
 }

@@ -75,25 +75,19 @@ func (l *Ledger) Attempt(ctx context.Context, dev Device, job func(context.Conte
 	return job(context.WithValue(ctx, ledgerKey{}, l))
 }
 
-// Note makes a call to a device of a pool, unless a ledger refuses it.
-func Note(ctx context.Context, dev Device, uses []Use, call func() error) error {
-	var doubts []doubt
-	for _, u := range uses {
-		more, err := enter(ctx, dev, u)
-		if err != nil {
-			return err
+// Note returns the hook that shows a device's calls to the ledgers.
+func Note(dev Device) Hook {
+	return func(ctx context.Context, uses []Use) (func(error) error, error) {
+		var doubts []doubt
+		for _, u := range uses {
+			more, err := enter(ctx, dev, u)
+			if err != nil {
+				return nil, err
+			}
+			doubts = append(doubts, more...)
 		}
-		doubts = append(doubts, more...)
+		return resolveAll(doubts), nil
 	}
-	if err := call(); err != nil {
-		return err
-	}
-	for _, d := range doubts {
-		if err := d.resolve(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // enter shows a use to the ledger of its job. A call that does not have its
@@ -193,6 +187,21 @@ type doubt struct {
 	ledger        *Ledger
 	old           span
 	slice, before []byte
+}
+
+// resolveAll returns what must follow a call that has raised doubts, or nil.
+func resolveAll(doubts []doubt) func(error) error {
+	if len(doubts) == 0 {
+		return nil
+	}
+	return func(err error) error {
+		for _, d := range doubts {
+			if err == nil {
+				err = d.resolve()
+			}
+		}
+		return err
+	}
 }
 
 // resolve follows the write.

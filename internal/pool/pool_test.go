@@ -111,7 +111,7 @@ func TestLastResortNeverRests(t *testing.T) {
 func TestLedgerPassesUnchangedSlice(t *testing.T) {
 	v := make([]byte, 1<<16)
 	Check(t, twoDevices(t, new(atomic.Bool)).Do(t.Context(), nil, func(ctx context.Context, dev Device) error {
-		return Note(ctx, dev, []Use{{Host: v, Reads: true, Writes: true}}, func() error {
+		return Note(dev).Call(ctx, []Use{{Host: v, Reads: true, Writes: true}}, func() error {
 			if dev.(*fake).index == 1 {
 				return driver.ErrOutOfMemory
 			}

@@ -130,21 +130,18 @@ func CheckSlices(ctx context.Context, uses ...pool.Use) error {
 	return nil
 }
 
-// Compute makes a launch or a copy on a device of a pool.
-func Compute(ctx context.Context, uses []pool.Use, call func() error) error {
+// Compute is the [pool.Hook] of a launch or a copy.
+func Compute(ctx context.Context, uses []pool.Use) (finish func(error) error, _ error) {
 	if err := CheckSlices(ctx, uses...); err != nil {
-		return err
+		return nil, err
 	}
 	t := guarded(ctx, uses...)
 	if t == nil {
-		return call()
+		return nil, nil
 	}
 	follows, err := t.begin(ctx, uses)
-	if err != nil {
-		return err
-	}
-	if !follows {
-		return call()
+	if err != nil || !follows {
+		return nil, err
 	}
 
 	// A pointer without const often only reads, so a slice counts if it changes.
@@ -154,7 +151,11 @@ func Compute(ctx context.Context, uses []pool.Use, call func() error) error {
 			before[i] = slices.Clone(u.Host)
 		}
 	}
-	err = call()
+	return func(err error) error { return t.end(uses, before, err) }, nil
+}
+
+// end notes the results that a launch, which ended with err, has left in its slices.
+func (t *Tile) end(uses []pool.Use, before [][]byte, err error) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i, u := range uses {
