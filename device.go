@@ -51,6 +51,8 @@ type config = setup.Config
 // comma-separated list of them in order of preference:
 //
 //   - "builtin", the built-in device; no driver is loaded for it.
+//   - "go", which calls the original functions of kernels written in Go, for a
+//     debugger, -race and -cover. It runs nothing else, and only this name selects it.
 //   - "gpu" or "cpu", the best device of that kind.
 //   - One or two digits, an index into [Devices].
 //   - Other text, looked for in the platforms' names and versions and then in
@@ -234,7 +236,7 @@ var deviceKinds = [...]DeviceKind{
 
 // DeviceInfo describes a device. Sizes of memory are in bytes.
 type DeviceInfo struct {
-	Index           int // its place in [Devices], for [Select]
+	Index           int // its place in [Devices], for [Select]; -1 for the go device
 	Name, Vendor    string
 	Kind            DeviceKind
 	Platform        string

@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"."},
 	{"internal/pool/tiles"},
 	{"internal/pool"},
-	{"internal/device/opencl", "internal/device/cpu", "internal/device/host"},
+	{"internal/device/opencl", "internal/device/cpu", "internal/device/host", "internal/device/gofunc"},
 	{"internal/device", "internal/store/bundled", "internal/tool/tune"},
 	{"cl", "amd"},
 	{"internal/front", "internal/target/spirv", "internal/spv"},

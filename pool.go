@@ -39,10 +39,7 @@ func newPool(c config, builtin candidate, drivers func() []candidate) (*Pool, er
 		}
 	}
 	for _, term := range selectionTerms(c.Selection) {
-		found := []candidate{builtin}
-		if term != "builtin" {
-			found = matching(allCandidates(builtin, drivers), term)
-		}
+		found := named(term, builtin, drivers)
 		if term == "" {
 			found = slices.DeleteFunc(found, func(f candidate) bool { return f.rank() >= builtin.rank() })
 		} else if found == nil {

@@ -46,9 +46,8 @@ func (d *Device) Compile(ctx context.Context, src Source, options ...BuildOption
 	if err != nil {
 		return nil, err
 	}
-	if src.files != nil && d != nil && d.config.Observer != nil {
-		d.config.Observer.Compiling(src.name, src.files)
-	}
+	c.originals = src.originals
+	src.announce(d)
 	source, err := src.load()
 	if err != nil {
 		return nil, err
@@ -99,7 +98,7 @@ func (d *Device) build(ctx context.Context, source *lang.Source, c *buildConfig)
 
 // buildEntry builds a source, or the best entry of a bundle, which it names.
 func (d *Device) buildEntry(ctx context.Context, source *lang.Source, c *buildConfig) (driver.Program, string, error) {
-	run := driver.Settings{Lenient: c.lenient, Check: d.config.Check, Output: d.config.Output}
+	run := driver.Settings{Lenient: c.lenient, Check: d.config.Check, Output: d.config.Output, Originals: c.originals}
 	if d.config.Observer != nil {
 		run.Coverage = d.config.Observer.Counter
 	}

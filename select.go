@@ -12,6 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/gofunc"
 	"github.com/cleat-go/cleat/internal/device/host"
 	"github.com/cleat-go/cleat/internal/device/opencl"
 	"github.com/cleat-go/cleat/internal/sys/loadguard"
@@ -22,6 +23,9 @@ type candidate struct {
 	info  *driver.Info
 	open  func() (driver.Device, error) // also probes
 	index int
+	// goDevice is set for the built-in device, on which the go device rests. That one
+	// is in no list, so only its name finds it.
+	goDevice *candidate
 }
 
 // allCandidates numbers the devices. The built-in one comes first, so that its
@@ -56,11 +60,7 @@ func choose(selection string, log *slog.Logger, builtin candidate, drivers func(
 	var failures []string
 	tried := map[int]bool{}
 	for _, term := range selectionTerms(selection) {
-		found := []candidate{builtin}
-		if term != "builtin" {
-			found = matching(allCandidates(builtin, drivers), term)
-		}
-		for _, c := range found {
+		for _, c := range named(term, builtin, drivers) {
 			if tried[c.index] {
 				continue
 			}
@@ -74,6 +74,18 @@ func choose(selection string, log *slog.Logger, builtin candidate, drivers func(
 		}
 	}
 	return nil, 0, noDevice(selection, allCandidates(builtin, drivers), failures)
+}
+
+// named returns the devices that one term of a selection stands for, the best first.
+// It loads no driver for cleat's own devices.
+func named(term string, builtin candidate, drivers func() []candidate) []candidate {
+	switch term {
+	case "builtin":
+		return []candidate{builtin}
+	case gofunc.Name:
+		return []candidate{*builtin.goDevice}
+	}
+	return matching(allCandidates(builtin, drivers), term)
 }
 
 // selectionTerms splits a selection. One empty term stands for any device.
@@ -146,7 +158,13 @@ func builtinCandidate(c config) (candidate, error) {
 	if err != nil {
 		return candidate{}, err
 	}
-	return candidate{info: engine.Info(), open: func() (driver.Device, error) { return host.New(engine), nil }}, nil
+	builtin, goDevice := hostCandidate(engine), hostCandidate(gofunc.New(engine, c.Mixed))
+	builtin.goDevice, goDevice.index = &goDevice, -1
+	return builtin, nil
+}
+
+func hostCandidate(e driver.Engine) candidate {
+	return candidate{info: e.Info(), open: func() (driver.Device, error) { return host.New(e), nil }}
 }
 
 var adapters = sync.OnceValue(opencl.Adapters)
@@ -195,7 +213,8 @@ func openInTime(open func() (driver.Device, error)) (driver.Device, error) {
 }
 
 // Devices lists every device: the built-in one, then those of the drivers.
-// Having no driver is not an error.
+// Having no driver is not an error. The go device, which runs only kernels written
+// in Go, is left out.
 func Devices() ([]DeviceInfo, error) {
 	c := newConfig(nil)
 	builtin, err := builtinCandidate(c)

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
@@ -25,6 +26,8 @@ type Source struct {
 	fsys  fs.FS
 	file  bool              // it is in fsys
 	files map[string]string // or in here, if this is not nil
+
+	originals func(driver.Program) driver.Program // see [driver.Settings]
 }
 
 // Text returns a source in OpenCL C. Diagnostics call it source.cl. It cannot
@@ -46,6 +49,17 @@ func Files(files map[string]string, name string) Source {
 	s := Source{name: name, files: map[string]string{}}
 	maps.Copy(s.files, files)
 	return s
+}
+
+// announce shows the device's observer what bindings have embedded.
+func (s Source) announce(d *Device) {
+	switch {
+	case d == nil || d.config.Observer == nil:
+	case s.files != nil:
+		d.config.Observer.Compiling(s.name, s.files)
+	case s.originals != nil:
+		d.config.Observer.CompilingGo(s.name, string(s.data))
+	}
 }
 
 // load reads the main file, and gives the way to its includes.
@@ -80,6 +94,7 @@ type buildConfig struct {
 	lang.Options
 	lenient   bool
 	libraries []string
+	originals func(driver.Program) driver.Program // the source's
 }
 
 func newBuildConfig(options []BuildOption) (*buildConfig, error) {

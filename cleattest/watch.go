@@ -95,6 +95,8 @@ func (w *watcher) Compiling(name string, files map[string]string) {
 	}
 }
 
+func (w *watcher) CompilingGo(name, text string) {}
+
 func (w *watcher) Counter(at lang.Position, text string) *atomic.Int64 {
 	return profile.counter(sourceFile{at.File, text}, at.Line, at.Column)
 }

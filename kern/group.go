@@ -21,6 +21,9 @@ type Group struct {
 	Count  [3]int // the groups in the grid
 	Index  [3]int // which of them this is
 	Offset [3]int // the grid's offset
+
+	// Done may be nil. Once it is closed, each item that comes to a barrier ends there.
+	Done <-chan struct{}
 }
 
 // ErrDivergent is what [Item.Barrier] panics with when some of the group will never reach it.
@@ -115,6 +118,7 @@ func (r *running) breakUp() {
 }
 
 func (r *running) barrier(at place) {
+	r.endIfDone()
 	if r.looping && !r.broken {
 		// This is the first item, and the loop cannot go on without the others.
 		r.looping = false
@@ -125,7 +129,16 @@ func (r *running) barrier(at place) {
 		<-m.over
 	}
 	if m == nil || !m.passed {
+		r.endIfDone() // then that is why the others never came
 		panic(ErrDivergent)
+	}
+}
+
+func (r *running) endIfDone() {
+	select {
+	case <-r.Done:
+		runtime.Goexit()
+	default:
 	}
 }
 

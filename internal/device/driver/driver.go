@@ -50,6 +50,9 @@ type Settings struct {
 	// Coverage, with Check, returns the counter for the statement at a place in a
 	// file that has the given text. It may be nil.
 	Coverage func(at lang.Position, text string) *atomic.Int64
+	// Originals, for the go device, makes the program of a translated text call the Go
+	// functions that it came from. It is nil for any other source.
+	Originals func(Program) Program
 }
 
 // A Program is a built source. It owns its kernels.

@@ -18,6 +18,7 @@ type Config struct {
 	Log       *slog.Logger
 	Output    io.Writer
 	Check     bool
+	Mixed     bool // the go device runs other sources as the built-in one does
 	CacheDir  string
 	Trace     *trace.Recorder               // or nil
 	Observer  Observer                      // or nil
@@ -32,6 +33,8 @@ type Observer interface {
 	Made() (closed func())
 	// Compiling is called by the goroutine that compiles a cleat.Files source.
 	Compiling(name string, files map[string]string)
+	// CompilingGo is the same for the translation of a Go file.
+	CompilingGo(name, text string)
 	// Counter returns where the checking mode counts the runs of the statement at
 	// a place in a file that has the given text.
 	Counter(at lang.Position, text string) *atomic.Int64

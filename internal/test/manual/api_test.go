@@ -54,7 +54,13 @@ func describe(obj types.Object) (lines []string) {
 		}
 		return p.Name()
 	}
-	text := func(t types.Type) string { return types.TypeString(t, short) }
+	text := func(t types.Type) string {
+		s := types.TypeString(t, short)
+		if obj.Pkg().Name() == "cleat" { // it has an alias for each type of kern that it uses
+			s = strings.ReplaceAll(s, "kern.", "")
+		}
+		return s
+	}
 	switch obj := obj.(type) {
 	case *types.Const:
 		if obj.Pkg().Name() == "cl" {
