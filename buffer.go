@@ -11,8 +11,8 @@ import (
 	"github.com/cleat-go/cleat/internal/pool"
 )
 
-// A Buffer is an array on a device. T holds no Go pointers, and no int or
-// uint, whose size depends on the platform.
+// A Buffer is an array on a device. T holds no Go pointers. If it has an int or a
+// uint, whose size depends on the platform, only kernels in Go take the buffer.
 type Buffer[T any] struct{ v view }
 
 // Alloc makes a buffer of n zeroed elements.

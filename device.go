@@ -13,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/builds"
 	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/gokernel"
 	"github.com/cleat-go/cleat/internal/device/setup"
 	"github.com/cleat-go/cleat/internal/pool"
 	"github.com/cleat-go/cleat/internal/store/cache"
@@ -24,6 +25,7 @@ import (
 type Device struct {
 	handle
 	drv     driver.Device
+	forGo   *gokernel.Device // drv, for kernels in Go and for queues
 	info    *driver.Info
 	index   int
 	config  config
@@ -132,8 +134,9 @@ func newConfig(options []Option) config {
 
 func newDevice(drv driver.Device, index int, c config) *Device {
 	life, cancel := context.WithCancelCause(context.Background())
-	objects, res := new(resourceSet), newResource(nil, nil, drv.Close)
-	d := &Device{drv: drv, info: drv.Info(), index: index, config: c, objects: objects, gauge: new(memoryGauge), life: life}
+	forGo := &gokernel.Device{Device: drv}
+	objects, res := new(resourceSet), newResource(nil, nil, forGo.Close)
+	d := &Device{drv: drv, forGo: forGo, info: drv.Info(), index: index, config: c, objects: objects, gauge: new(memoryGauge), life: life}
 	d.res, d.programs = res, new(builds.Set)
 	d.openCache()
 	d.shut = func() {

@@ -78,7 +78,7 @@ type ArgError struct {
 	Kernel string
 	Index  int    // the parameter's position, from 0
 	Param  string // the parameter's name
-	Want   string // the parameter's type in OpenCL C
+	Want   string // the parameter's type, in the kernel's language
 	Got    string // the argument's type in Go
 	Err    error  // what is wrong, if the two types do not say it all
 }

@@ -131,13 +131,13 @@ func functionParams(f reflect.Value) ([]lang.Param, error) {
 		g := typeOf(t.In(i))
 		p := lang.Param{Name: "#" + strconv.Itoa(i)}
 		switch {
-		case g.elem != nil && g.elem.err == nil:
+		case g.elem != nil && g.elem.errInC == nil:
 			p.Type = &lang.Type{Kind: lang.Pointer, Space: lang.Global, Elem: deviceType(g.elem.Type)}
 		case g.elem != nil:
-			return nil, wrap("parameter "+p.Name, g.elem.err)
+			return nil, wrap("parameter "+p.Name, g.elem.errInC)
 		case g.number != lang.Unknown:
 			p.Type = lang.Scalar(g.number) // int will do for a value
-		case g.err != nil || g.Kind() == reflect.Bool:
+		case g.errInC != nil || g.Kind() == reflect.Bool:
 			return nil, fmt.Errorf("parameter %s: a kernel cannot take a %v", p.Name, g)
 		default:
 			p.Type = deviceType(g.Type)

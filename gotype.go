@@ -1,6 +1,7 @@
 package cleat
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -20,6 +21,7 @@ type goType struct {
 	number lang.Kind // what a number is as a value; otherwise Unknown
 	raw    bool
 	err    error   // why a device cannot hold it, or nil
+	errInC error   // the same, or why OpenCL C has nothing like it
 	elem   *goType // of a slice
 
 	valueKind argKind // argValue or argSampler
@@ -68,10 +70,11 @@ func internType(t reflect.Type) *goType {
 }
 
 func newGoType(t reflect.Type) *goType {
-	g := &goType{Type: t, size: int(t.Size()), raw: t == reflect.TypeFor[Raw](), err: plainData(t)}
+	g := &goType{Type: t, size: int(t.Size()), raw: t == reflect.TypeFor[Raw](), err: plainData(t, nil)}
 	if g.err == nil && g.size == 0 {
 		g.err = fmt.Errorf("%v has no size", t)
 	}
+	g.errInC = cmp.Or(plainData(t, errPlatformInt), g.err)
 	if t.PkgPath() == rootPath && t.Kind() == reflect.Struct {
 		if a, ok := reflect.Zero(t).Interface().(argument); ok && a.arg().kind == argLocal {
 			g.localOf = a.arg().typ
@@ -88,7 +91,7 @@ func newGoType(t reflect.Type) *goType {
 	case kind != lang.Bool:
 		g.number = kind
 	}
-	g.inline = (g.err == nil || g.number != lang.Unknown) && g.size <= int(unsafe.Sizeof(Arg{}.inline))
+	g.inline = g.err == nil && g.size <= int(unsafe.Sizeof(Arg{}.inline))
 	return g
 }
 
@@ -112,20 +115,42 @@ func scalarKind(t reflect.Type) lang.Kind {
 	return scalarKinds[t.Kind()]
 }
 
+// kindInGo is scalarKind for a kernel in Go, where only the layout counts.
+func kindInGo(t reflect.Type) lang.Kind {
+	switch t.Kind() {
+	case reflect.Bool:
+		return lang.UChar
+	case reflect.Int:
+		return platformInt
+	case reflect.Uint, reflect.Uintptr:
+		return platformInt.Unsigned()
+	}
+	return scalarKinds[t.Kind()]
+}
+
+// errFor says why g cannot face the type c, whatever its layout.
+func (g *goType) errFor(c *lang.Type) error {
+	if c.Go {
+		return g.err
+	}
+	return g.errInC
+}
+
 var errPlatformInt = errors.New("the size of Go's int and uint depends on the platform; use int32 or int64")
 
-// plainData says why a device cannot hold values of t, if it cannot.
-func plainData(t reflect.Type) error {
+// plainData says why a device cannot hold values of t, if it cannot. For an int
+// or a uint it gives forInt.
+func plainData(t reflect.Type, forInt error) error {
 	switch t.Kind() {
 	case reflect.Int, reflect.Uint, reflect.Uintptr:
-		return errPlatformInt
+		return forInt
 	case reflect.Complex64, reflect.Complex128:
 		return nil
 	case reflect.Array:
-		return plainData(t.Elem())
+		return plainData(t.Elem(), forInt)
 	case reflect.Struct:
 		for f := range t.Fields() {
-			if err := plainData(f.Type); err != nil {
+			if err := plainData(f.Type, forInt); err != nil {
 				return fmt.Errorf("field %s: %w", f.Name, err)
 			}
 		}

@@ -107,7 +107,7 @@ const (
 type Param struct {
 	Name string
 	Kind ParamKind
-	Type string // in OpenCL C, such as "global const float4*"
+	Type string // in OpenCL C, such as "global const float4*"; for a kernel in Go, in Go
 
 	// Scalar, Lanes and Size describe a value, or what a pointer points to.
 	Scalar string // "float" for a float or a float4; "" unless a number or a vector
@@ -150,9 +150,9 @@ func newParam(p lang.Param) Param {
 	}
 	out.Size = t.Size
 	if t.Kind == lang.Vector {
-		out.Scalar, out.Lanes = t.Elem.String(), t.Len
+		out.Scalar, out.Lanes = t.Elem.Kind.String(), t.Len
 	} else if t.Kind.IsArithmetic() {
-		out.Scalar, out.Lanes = t.String(), 1
+		out.Scalar, out.Lanes = t.Kind.String(), 1
 	}
 	return out
 }

@@ -180,9 +180,8 @@ func (c *call) bindLocal(a *operand, out *driver.Arg) error {
 	if have := c.k.dev.info.LocalMemory; int64(a.n) > have/int64(a.typ.size) {
 		return overLimit("%d elements are over the device's %d bytes of local memory", a.n, have)
 	}
-	// Drivers refuse a size of 0.
-	out.Kind, out.Size = driver.ArgLocal, max(a.n*a.typ.size, 1)
-	c.local += int64(out.Size)
+	out.Kind, out.Size = driver.ArgLocal, a.n*a.typ.size
+	c.local += int64(max(out.Size, 1)) // the least that a driver gives
 	return nil
 }
 
@@ -234,7 +233,9 @@ func (c *call) run(ctx context.Context) error {
 func countError(params []lang.Param, args int) error {
 	list := make([]string, len(params))
 	for i, p := range params {
-		list[i] = p.Type.String() + " " + p.Name
+		if list[i] = p.Type.String() + " " + p.Name; p.Type.Go {
+			list[i] = p.Name + " " + p.Type.String()
+		}
 	}
 	msg := fmt.Sprintf("got %d arguments for the %d parameters (%s)", args, len(params), strings.Join(list, ", "))
 	if args < len(params) {

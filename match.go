@@ -92,7 +92,7 @@ func (k *Kernel) matchValue(i int, a *operand) error {
 	case a.typ.number != lang.Unknown && t.Kind.IsArithmetic():
 		return nil // it is converted, if its value allows
 	case t.Kind == lang.Unknown:
-		return a.typ.err // only the driver knows the size, and it checks it
+		return a.typ.errInC // only the driver knows the size, and it checks it
 	case k.matched[i].Load() == a.typ:
 		return nil
 	}
@@ -100,7 +100,7 @@ func (k *Kernel) matchValue(i int, a *operand) error {
 	if t.Kind == lang.Vector {
 		matchLayout = matchType // a lone 3-vector needs no padding
 	}
-	if err := cmp.Or(matchLayout(a.typ.Type, t), a.typ.err); err != nil {
+	if err := cmp.Or(matchLayout(a.typ.Type, t), a.typ.errFor(t)); err != nil {
 		return err
 	}
 	k.matched[i].Store(a.typ)
@@ -113,14 +113,14 @@ func (k *Kernel) matchElements(i int, a *operand) error {
 	switch {
 	case k.matched[i].Load() == g:
 		return nil
-	case g.err != nil:
-		return g.err
+	case g.errFor(elem) != nil:
+		return g.errFor(elem)
 	case g.raw:
 		if elem.Size > 0 && a.n%elem.Size != 0 {
 			return fmt.Errorf("%d bytes are not a whole number of %v, which has %d", a.n, elem, elem.Size)
 		}
 		return nil
-	case elem.Kind == lang.Vector && elem.Len != 3 && elem.Elem.Admits(g.number):
+	case elem.Kind == lang.Vector && elem.Len != 3 && !elem.Go && elem.Elem.Admits(g.number):
 		if a.n%elem.Len != 0 {
 			return fmt.Errorf("%d elements are not a whole number of %v", a.n, elem)
 		}
@@ -173,7 +173,11 @@ func matchType(g reflect.Type, c *lang.Type) error {
 		}
 		return nil
 	}
-	if !c.Admits(scalarKind(g)) {
+	kind := scalarKind(g)
+	if c.Go {
+		kind = kindInGo(g)
+	}
+	if !c.Admits(kind) {
 		return errMismatch
 	}
 	return nil
@@ -207,7 +211,7 @@ func matchStruct(g reflect.Type, c *lang.Type) error {
 	fields := dataFields(g)
 	for _, cf := range c.Fields {
 		aligned := len(fields) > 0 && int(fields[0].Offset) == cf.Offset
-		if cf.Type.Size == 0 || !aligned && isPadding(cf.Name) {
+		if cf.Type.Size == 0 || !aligned && !c.Go && isPadding(cf.Name) {
 			continue
 		}
 		if len(fields) == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/builds"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/gokernel"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/sys/trace"
@@ -75,7 +76,11 @@ func (d *Device) build(ctx context.Context, source *lang.Source, c *buildConfig)
 	start := time.Now()
 	built, reused, err := d.programs.Get(ctx, source, &c.Options, c.lenient, func(source *lang.Source) (driver.Program, string, error) {
 		defer d.trace.Time().Stop(trace.Builds, trace.Build, source.Name, 0)
-		return d.buildEntry(ctx, source, c)
+		drv, entry, err := d.buildEntry(ctx, source, c)
+		if err != nil {
+			return nil, "", err
+		}
+		return d.forGo.Program(drv), entry, nil
 	})
 	if err != nil {
 		return nil, err
@@ -102,13 +107,24 @@ func (d *Device) buildEntry(ctx context.Context, source *lang.Source, c *buildCo
 	if d.config.Observer != nil {
 		run.Coverage = d.config.Observer.Counter
 	}
-	if !bundled.Is(source.Text) {
+	var held *bundled.Program
+	isGo := lang.HasGoKernels(source.Text)
+	if bundled.Is(source.Text) {
+		var err error
+		if held, err = bundled.Parse(source.Text); err != nil {
+			return nil, "", err
+		}
+		isGo = held.HasGoKernels()
+	}
+	if isGo {
+		run.Lenient = false // Go's checks are part of its meaning
+		if err := gokernel.CheckOptions(&c.Options); err != nil {
+			return nil, "", err
+		}
+	}
+	if held == nil {
 		drv, err := d.drv.Build(ctx, source, &c.Options, run)
 		return drv, "", err
-	}
-	held, err := bundled.Parse(source.Text)
-	if err != nil {
-		return nil, "", err
 	}
 	return held.Build(ctx, d.drv, &c.Options, run, d.config.Log.With("source", source.Name))
 }
@@ -178,7 +194,7 @@ func (p *Program) OpenCL() (cl.Program, bool) {
 		return 0, false
 	}
 	defer p.release()
-	return openCLHandle[cl.Program](p.shared.Program)
+	return openCLHandle[cl.Program](gokernel.Unwrap(p.shared.Program))
 }
 
 // Close closes the program. Kernels that were taken from it work until they

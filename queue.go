@@ -10,6 +10,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/device/gokernel"
 )
 
 // A Queue runs commands in order without making the caller wait. Commands on
@@ -58,7 +59,7 @@ func (d *Device) NewQueue(options ...QueueOption) (*Queue, error) {
 		}
 	}
 	q := &Queue{profile: c.profile}
-	drv, err := d.drv.NewQueue(d.life, q.profile)
+	drv, err := d.forGo.NewQueue(d.life, q.profile)
 	if err != nil {
 		return nil, wrap("new queue", err)
 	}
@@ -321,7 +322,7 @@ func (q *Queue) OpenCL() (cl.CommandQueue, bool) {
 		return 0, false
 	}
 	defer q.release()
-	return openCLHandle[cl.CommandQueue](q.state.drv)
+	return openCLHandle[cl.CommandQueue](gokernel.UnwrapQueue(q.state.drv))
 }
 
 // An Event is the end of a queued command.

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -23,6 +24,9 @@ const (
 	GoNoFaultParam = "no_fault"
 	GoChecksMacro  = "__CLEAT_CHECKS__"
 )
+
+// HasGoKernels reports whether OpenCL C text or a SPIR-V module stands for kernels in Go.
+func HasGoKernels(source []byte) bool { return bytes.Contains(source, []byte(GoKernelPrefix)) }
 
 // EscapeGoName spells a Go identifier with the letters of C. After a prefix, it is
 // a name that no compiler has taken.

@@ -56,6 +56,9 @@ type Type struct {
 	Access ImageAccess // Image
 	// Signless marks an integer from a SPIR-V module, which may have either sign.
 	Signless bool
+	// Go marks the types of a kernel in Go. Name then has their spelling in Go, and a
+	// complex number is a Vector.
+	Go bool
 }
 
 // A Field is a member of a struct or a union.
@@ -96,8 +99,11 @@ func (t *Type) ReadOnly() bool {
 }
 
 // String spells the type in OpenCL C. A typedef of a number or a vector is
-// spelled as what it stands for.
+// spelled as what it stands for. A type of Go's is spelled in Go.
 func (t *Type) String() string {
+	if t.Go {
+		return t.Name
+	}
 	switch t.Kind {
 	case Unknown, Struct, Union:
 		if t.Name == "" {

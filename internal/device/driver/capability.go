@@ -57,7 +57,15 @@ const (
 	// Unshared memory is used by one goroutine at a time, so its transfers need
 	// not wait for the calls of others. It starts with unspecified contents.
 	Unshared
+	// A Mirror is up to [MaxMirror] bytes of the host's memory, with unspecified
+	// contents. [Launch.Mirror] and [Queue.Copy] fill it from the start of a buffer, at
+	// little more cost than the wait that follows, and its Read waits for nothing. It
+	// is closed when no queue has such a copy left to do.
+	Mirror
 )
+
+// MaxMirror is the size of the largest [Mirror].
+const MaxMirror = 1024
 
 // A Placer is a Device with memory of its own.
 type Placer interface {

@@ -19,6 +19,9 @@ type Launch struct {
 	// A kernel's required size is already filled in.
 	Local [3]int
 	Args  []Arg // one for each parameter
+	// Mirror, if not nil, is a [Mirror] that [Kernel.Run] fills from the last argument
+	// once the kernel has ended. Only a [Placer] is given one.
+	Mirror Memory
 	// Life ends when the device is closed. A back end that can stop a kernel
 	// then does, and returns the cause. It may be nil.
 	Life context.Context
@@ -35,7 +38,7 @@ const (
 	ArgValue   ArgKind = iota // Data: the bytes of a scalar, vector or struct
 	ArgHost                   // Data, Writable, Zero, Image: host memory
 	ArgMemory                 // Region, Writable: a buffer or an image
-	ArgLocal                  // Size: bytes of local memory, more than 0
+	ArgLocal                  // Size: bytes of local memory, which may be 0
 	ArgSampler                // Sampler
 )
 
@@ -145,6 +148,7 @@ func SameMemory(a, b []byte) bool { return len(a) == len(b) && len(a) > 0 && &a[
 
 // Command describes the launch for a trace.
 func (l *Launch) Command(lane trace.Lane, kernel string) trace.Command {
+	kernel, _ = lang.GoName(kernel, lang.GoKernelPrefix)
 	return trace.Command{Lane: lane, Kind: trace.Kernel, Name: kernel, Dims: l.Dims, Global: l.Global, Local: l.Local}
 }
 

@@ -43,6 +43,7 @@ const (
 	unshared            // one goroutine: they follow cancelled calls; see [driver.Unshared]
 	standIn             // one launch: they follow nothing
 	borrowed            // the same, and it is the launch's slice
+	mirror              // see [driver.Mirror]; they follow nothing
 )
 
 var serials atomic.Uint64
@@ -138,7 +139,7 @@ func fillReaches(end, n int) bool { return end/n < math.MaxInt32 }
 
 // settle waits for the calls that a transfer must follow.
 func (m *memory) settle(ctx context.Context) error {
-	if m.use == standIn || m.use == borrowed || m.use == unshared && !m.d.waiter.HasAbandoned() {
+	if m.use >= standIn || m.use == unshared && !m.d.waiter.HasAbandoned() {
 		return nil
 	}
 	return m.d.Settle(ctx)
@@ -148,12 +149,12 @@ func (m *memory) Read(ctx context.Context, offset int, dst []byte) error {
 	if err := m.settle(ctx); err != nil {
 		return err
 	}
+	if m.host != nil {
+		copy(dst, m.host[offset:])
+		return nil
+	}
 	return m.d.call(func() error {
-		switch {
-		case m.host != nil:
-			copy(dst, m.host[offset:])
-			return nil
-		case m.use == borrowed:
+		if m.use == borrowed {
 			return m.touch()
 		}
 		return m.fetch(offset, dst)
@@ -295,7 +296,7 @@ func (m *memory) Close() {
 	case m.spare:
 		m.spare, m.use = false, standIn
 		m.d.stager.Spares.Keep(m, m.size)
-	case m.free != nil:
+	case m.free != nil && m.use != mirror:
 		m.d.afterQueues(m.release)
 	default:
 		m.d.later(m.release)

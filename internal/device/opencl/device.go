@@ -25,6 +25,7 @@ type Device struct {
 
 	up, down direction
 	bus      *bus.Bus // nil unless the device is discrete
+	mirrors  mirrorPool
 	stager   *staging.Stager
 	waiter   *wait.Waiter[cl.Event]
 	users    atomic.Int32 // beyond the one that opened it; each calls Close
@@ -113,6 +114,9 @@ func (d *Device) Close() {
 	d.later(func() {
 		if d.bus != nil {
 			d.bus.Close()
+		}
+		for _, unlock := range d.mirrors.unlocks {
+			unlock()
 		}
 		d.tracer.close()
 		d.waiter.Close()

@@ -55,7 +55,10 @@ func (k *kernel) runOnBuffers(ctx context.Context, l *driver.Launch) error {
 	defer s.release()
 	d := k.d
 	return d.run(ctx, &k.history, func() (cl.Event, error) {
-		e, err := k.enqueue(d.main, l, &s, !d.MarkerIsQuicker && !d.QueryBlocks)
+		e, err := k.enqueue(d.main, l, &s, !d.MarkerIsQuicker && !d.QueryBlocks && l.Mirror == nil)
+		if err == nil && l.Mirror != nil {
+			return k.d.reflectLast(l)
+		}
 		if err != nil || e != 0 && !s.copiesBack() {
 			return e, err
 		}
@@ -64,6 +67,19 @@ func (k *kernel) runOnBuffers(ctx context.Context, l *driver.Launch) error {
 		}
 		return marker(d.main)
 	})
+}
+
+// reflectLast queues the copy to a launch's mirror, and returns the event to wait for.
+func (d *Device) reflectLast(l *driver.Launch) (e cl.Event, err error) {
+	to, from := l.Mirror.(*memory), l.Args[len(l.Args)-1].Memory.(*memory)
+	if !d.QueryBlocks {
+		err = to.reflect(d.main, from, &e)
+		return e, err
+	}
+	if err := to.reflect(d.main, from, nil); err != nil {
+		return 0, err
+	}
+	return marker(d.main)
 }
 
 // enqueue queues a launch, with the copies that its views need.
@@ -134,7 +150,7 @@ func (k *kernel) setArg(i int, a *driver.Arg, s viewSet) error {
 	case driver.ArgValue:
 		return k.set(i, 0, len(a.Data), a.Data)
 	case driver.ArgLocal:
-		return k.set(i, 0, a.Size, nil)
+		return k.set(i, 0, max(a.Size, 1), nil) // drivers refuse a size of 0
 	case driver.ArgSampler:
 		sampler, err := k.d.sampler(a.Sampler)
 		if err != nil {

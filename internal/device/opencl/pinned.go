@@ -45,6 +45,8 @@ func (d *Device) PlaceBuffer(size int, where driver.Placement) (driver.Buffer, e
 		return d.newVirtual(size)
 	case where == driver.Unshared:
 		return d.newUnshared(size)
+	case where == driver.Mirror:
+		return d.newMirror(size)
 	}
 	return d.NewBuffer(size, nil)
 }
@@ -140,6 +142,8 @@ func (d *Device) afterQueues(free func()) {
 func copyPinned(q cl.CommandQueue, dst, src driver.Region, e *cl.Event) error {
 	to, from := dst.Memory.(*memory), src.Memory.(*memory)
 	switch {
+	case to.use == mirror:
+		return to.reflect(q, from, e)
 	case to.host == nil:
 		return to.enqueueWrite(q, false, dst.Offset, from.host[src.Offset:][:src.Size], e)
 	case from.host == nil:

@@ -77,7 +77,7 @@ type watchedKernel struct {
 // detach returns a launch that shares no memory with l.
 func detach(l *driver.Launch) *driver.Launch {
 	own := *l
-	own.Args = slices.Clone(l.Args)
+	own.Args, own.Mirror = slices.Clone(l.Args), unwatched(driver.Region{Memory: l.Mirror}).Memory
 	for i := range own.Args {
 		a := &own.Args[i]
 		a.Region = unwatched(a.Region)

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cleat-go/cleat/bundle"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -83,6 +84,14 @@ type Usage struct {
 
 // Is reports whether data starts as a bundle does, or any ZIP archive.
 func Is(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")) }
+
+// HasGoKernels reports whether the program's kernels were written in Go.
+func (p *Program) HasGoKernels() bool {
+	for name := range p.Signatures {
+		return strings.HasPrefix(name, lang.GoKernelPrefix)
+	}
+	return lang.HasGoKernels(p.Source)
+}
 
 // Parse reads the program in a bundle's file.
 func Parse(data []byte) (*Program, error) {
