@@ -9,13 +9,18 @@ import (
 // readers only read their arguments and keep none, in ways that a tracker cannot
 // follow. Methods are listed as functions are, by package and name.
 var readers = map[string][]string{
-	cleatPath:         {"In", "Upload", "Write", "WriteAt"},
+	cleatPath:         {"In", "Upload", "UploadImage", "Write"},
 	"fmt":             {"Print", "Printf", "Println", "Sprint", "Sprintf", "Sprintln", "Fprint", "Fprintf", "Fprintln", "Errorf"},
 	"log":             {"Print", "Printf", "Println", "Fatal", "Fatalf", "Fatalln"},
 	"testing":         {"Log", "Logf", "Error", "Errorf", "Fatal", "Fatalf"},
 	"reflect":         {"DeepEqual"},
 	"encoding/binary": {"Write", "Size"},
 	"encoding/json":   {"Marshal", "MarshalIndent", "Encode"},
+}
+
+func onlyReads(f *types.Func, param *types.Var) bool {
+	listed := f.Pkg() != nil && slices.Contains(readers[f.Pkg().Path()], f.Name())
+	return listed && param.Type().String() != "io.Writer"
 }
 
 // callee returns what a call names, if it names anything.
@@ -59,10 +64,9 @@ func (t *tracker) argument(s site, i int, h hold) {
 			i, h = last, h.address()
 		}
 		switch {
-		case callee.Pkg() != nil && slices.Contains(readers[callee.Pkg().Path()], callee.Name()):
 		case i > last:
 			t.lose(e)
-		default:
+		case !onlyReads(callee, params.At(i)):
 			t.enter(s, callee, params.At(i), h)
 		}
 	default:

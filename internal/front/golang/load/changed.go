@@ -13,20 +13,24 @@ import (
 // reaches, so it has a view of its own. The view has only the bodies that a search
 // has asked for, and a search that missed one is repeated with a larger view.
 type changes struct {
-	sources *sources
-	view    *view
-	wanted  map[*decl]bool
-	order   []*decl // wanted's keys
-	stale   bool    // the view lacks something that is wanted
-	words   map[*decl]map[string]bool
-	found   map[*types.Var]token.Pos
+	sources  *sources
+	view     *view
+	wanted   map[*decl]bool
+	order    []*decl // wanted's keys
+	stale    bool    // the view lacks something that is wanted
+	expected map[*pkg]bool
+	words    map[*decl]map[string]bool
+	found    map[*types.Var]token.Pos
 }
 
 // Changed returns a place that changes, or may change, a package-level variable or
 // what it points to. It returns NoPos if there is none.
 func (p *Program) Changed(v *types.Var) token.Pos {
 	if p.changes == nil {
-		p.changes = &changes{sources: p.sources, wanted: map[*decl]bool{}, words: map[*decl]map[string]bool{}, found: map[*types.Var]token.Pos{}}
+		p.changes = &changes{
+			sources: p.sources, wanted: map[*decl]bool{}, expected: map[*pkg]bool{},
+			words: map[*decl]map[string]bool{}, found: map[*types.Var]token.Pos{},
+		}
 	}
 	c := p.changes
 	pos, known := c.found[v]
@@ -35,6 +39,22 @@ func (p *Program) Changed(v *types.Var) token.Pos {
 		c.found[v] = pos
 	}
 	return pos
+}
+
+// expect asks for the uses of all of a package's variables that the kernels may reach,
+// so that one view serves them all.
+func (c *changes) expect(p *pkg, reached *types.Scope) {
+	if c.expected[p] {
+		return
+	}
+	c.expected[p] = true
+	for _, name := range reached.Names() {
+		if _, ok := reached.Lookup(name).(*types.Var); ok {
+			for _, d := range c.mentions(p, name) {
+				c.have(d)
+			}
+		}
+	}
 }
 
 func (c *changes) find(v *types.Var) token.Pos {
@@ -51,6 +71,7 @@ func (c *changes) find(v *types.Var) token.Pos {
 	if d.sharesResults(v) {
 		return v.Pos()
 	}
+	c.expect(d.file.pkg, v.Pkg().Scope())
 	for {
 		t := &tracker{changes: c, seen: map[visit]bool{}, calls: map[ast.Node]*call{}}
 		t.global(d, v.Name(), hold{})

@@ -227,6 +227,9 @@ func (t *tracker) follow(s site, h hold) {
 			return
 		}
 	case *ast.SliceExpr:
+		if limit, ok := parent.Max.(*ast.BasicLit); ok && limit.Value == "0" {
+			return // s[:0:0] has room for nothing, and is how a slice is cloned
+		}
 		if parent.X == e {
 			t.follow(up, t.elementOf(e, h).address())
 			return
