@@ -23,10 +23,25 @@ const (
 	GoFaultParam   = "fault"
 	GoNoFaultParam = "no_fault"
 	GoChecksMacro  = "__CLEAT_CHECKS__"
+	// Go rounds the quotient and the square root of a float32 correctly. A compiler that
+	// does not is given ExactDivisionFlag, or else GoLooseDivisionMacro, with which the
+	// text sees to that itself.
+	ExactDivisionFlag    = "-cl-fp32-correctly-rounded-divide-sqrt"
+	GoLooseDivisionMacro = "__CLEAT_LOOSE_DIVISION__"
 )
 
 // HasGoKernels reports whether OpenCL C text or a SPIR-V module stands for kernels in Go.
 func HasGoKernels(source []byte) bool { return bytes.Contains(source, []byte(GoKernelPrefix)) }
+
+// HasGoKernels reports whether the kernels were written in Go.
+func (s Signatures) HasGoKernels() bool {
+	for name := range s {
+		if !strings.HasPrefix(name, GoKernelPrefix) {
+			return false
+		}
+	}
+	return len(s) > 0
+}
 
 // EscapeGoName spells a Go identifier with the letters of C. After a prefix, it is
 // a name that no compiler has taken.

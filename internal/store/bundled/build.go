@@ -70,9 +70,10 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 		}
 		list = append(list, entry{name, func() (driver.Program, error) { return e.Build(ctx, source, &opts, run) }})
 	}
-	// Fast math and flags can define macros, so the source is preferred with them.
+	// Fast math and flags can define macros, so the source is preferred with them. So
+	// it is for kernels in Go, whose text suits its checks and its division to the device.
 	sameText := wanted.Defines == own.Defines && wanted.Standard == own.Standard
-	sameMacros := wanted.FastMath == own.FastMath && wanted.DriverFlags == own.DriverFlags
+	sameMacros := wanted.FastMath == own.FastMath && wanted.DriverFlags == own.DriverFlags && !p.HasGoKernels()
 	if p.SPIRV != nil && sameText && (sameMacros || p.Source == nil) {
 		module := *opts
 		module.Defines, module.Standard = nil, ""

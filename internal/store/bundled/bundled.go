@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/bundle"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -87,10 +86,7 @@ func Is(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")) }
 
 // HasGoKernels reports whether the program's kernels were written in Go.
 func (p *Program) HasGoKernels() bool {
-	for name := range p.Signatures {
-		return strings.HasPrefix(name, lang.GoKernelPrefix)
-	}
-	return lang.HasGoKernels(p.Source)
+	return lang.Signatures(p.Signatures).HasGoKernels() || lang.HasGoKernels(p.Source)
 }
 
 // Parse reads the program in a bundle's file.

@@ -41,7 +41,7 @@ func TestAllocRefuses(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		Refused(r, Second(cleat.Alloc[int32](r.dev, -1)), "negative")
 		Refused(r, Second(cleat.Alloc[struct{ Name string }](r.dev, 1)), "field Name", "pointers")
-		Refused(r, Second(cleat.Upload(r.dev, []uint{1})), "int32")
+		Refused(r, r.kernel(addSource).Run(r.ctx, cleat.Grid(1), Must(cleat.Upload(r.dev, []uint{1})), 1), "int32")
 		Refused(r, Second(cleat.Alloc[struct{}](r.dev, 1)), "no size")
 		Is(r, Second(cleat.Alloc[int32](nil, 1)), cleat.ErrNoDevice)
 		for _, n := range []int64{r.info.MaxAlloc/8 + 1, math.MaxInt} {

@@ -59,7 +59,12 @@ var errBuild = errors.New("build failed")
 
 // SPIRV compiles a program's source to a module.
 func SPIRV(p *bundled.Program) (module []byte, log string, err error) {
-	module, err = spirv.Compile(p.SourceEntry())
+	source, opts := p.SourceEntry()
+	if p.HasGoKernels() && !opts.FastMath {
+		// The module may meet a device that cannot round as Go does.
+		opts.Defines = append(opts.Defines, lang.Define{Name: lang.GoLooseDivisionMacro, Value: "1"})
+	}
+	module, err = spirv.Compile(source, opts)
 	if e, ok := errors.AsType[*lang.BuildError](err); ok {
 		return nil, e.Log, errBuild
 	}

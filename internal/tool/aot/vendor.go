@@ -35,6 +35,8 @@ func AMD(p *bundled.Program, target string) (b bundled.Binary, log string, err e
 	}
 	if p.Options.FastMath {
 		flags = append(flags, "-cl-fast-relaxed-math", "-cl-denorms-are-zero")
+	} else if p.HasGoKernels() {
+		flags = append(flags, lang.ExactDivisionFlag)
 	}
 	// The defines are written into the text, and never pass through a command line.
 	source, opts := p.SourceEntry()
