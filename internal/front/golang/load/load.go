@@ -153,6 +153,15 @@ func (p *Program) Position(pos token.Pos) lang.Position {
 // Files maps the file names that Position has given to paths.
 func (p *Program) Files() map[string]string { return p.named }
 
+// Read returns the paths of all the files that have been read.
+func (p *Program) Read() []string {
+	var paths []string
+	for _, f := range p.sources.files {
+		paths = append(paths, f.path)
+	}
+	return paths
+}
+
 // Own reports whether pos lies in the kernels' module.
 func (p *Program) Own(pos token.Pos) bool {
 	f := p.sources.fileAt(pos)
