@@ -132,7 +132,7 @@ func (d *disassembler) listBuiltin(ctx context.Context, src *lang.Source, option
 	if err != nil {
 		return err
 	}
-	p, err := front.Check(src, options)
+	p, err := front.CheckToRun(src, options)
 	if err != nil {
 		return err
 	}

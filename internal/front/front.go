@@ -41,14 +41,20 @@ type Program struct {
 const Extensions = clc.Extensions
 
 // Check parses and checks a source.
-func Check(src *lang.Source, opts *lang.Options) (*Program, error) { return check(src, opts, false) }
+func Check(src *lang.Source, opts *lang.Options) (*Program, error) { return check(src, opts, false, false) }
 
 // CheckWithMacros is [Check] that also finds the macros which stand for numbers.
 func CheckWithMacros(src *lang.Source, opts *lang.Options) (*Program, error) {
-	return check(src, opts, true)
+	return check(src, opts, true, false)
 }
 
-func check(src *lang.Source, opts *lang.Options, macros bool) (*Program, error) {
+// CheckToRun is [Check] for the built-in device, which makes the checks of a kernel
+// in Go itself; see [lang.GoChecksMacro].
+func CheckToRun(src *lang.Source, opts *lang.Options) (*Program, error) {
+	return check(src, opts, false, true)
+}
+
+func check(src *lang.Source, opts *lang.Options, macros, goChecks bool) (*Program, error) {
 	m, err := LoadModule(src, opts, true)
 	if err != nil {
 		return nil, err
@@ -65,7 +71,7 @@ func check(src *lang.Source, opts *lang.Options, macros bool) (*Program, error) 
 		unit := &ast.Unit{Kernels: m.Kernels}
 		return &Program{Unit: unit, Warnings: m.Warnings(built.Translation), Module: built, declared: m.declared}, nil
 	}
-	o.Macros = macros
+	o.Macros, o.GoChecks = macros, goChecks
 	checked, err := clc.Compile(src.Name, string(src.Text), o)
 	if err != nil {
 		return nil, err

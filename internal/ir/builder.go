@@ -52,6 +52,9 @@ func (b *Builder) Insert(v *Value) *Value {
 			}
 		}
 	}
+	if v.Op == OpCheck && v.Pair == 0 && v.Last().Is(1) {
+		return v.Last()
+	}
 	b.Block.Values = append(b.Block.Values, v)
 	return v
 }

@@ -20,6 +20,7 @@ type Func struct {
 	// InStep, if not zero, is how many neighbours in a group must run in step: all
 	// of them that come to an access make it before any goes on.
 	InStep int
+	Sites  []lang.GoSite // by the Aux of an OpCheck
 
 	numValues int32
 	numBlocks int32
@@ -44,7 +45,7 @@ func NewFunc(name string) *Func {
 // empty body.
 func (f *Func) Sibling() *Func {
 	g := &Func{Name: f.Name, Params: f.Params, Regions: slices.Clone(f.Regions),
-		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes, InStep: f.InStep, vars: slices.Clone(f.vars)}
+		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes, InStep: f.InStep, Sites: f.Sites, vars: slices.Clone(f.vars)}
 	g.NewBlock()
 	return g
 }
@@ -287,6 +288,7 @@ type Value struct {
 	Type  Type
 	Flags Flags
 	Pos   Pos
+	Pair  int32  // if not zero, it ties a check to an access; see [Builder.Check]
 	Aux   uint64 // see the op
 	Args  []*Value
 	Block *Block // nil for a constant

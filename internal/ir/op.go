@@ -102,6 +102,7 @@ const (
 	OpAtomic     // region, offset, value and, for CmpXchg, what is expected; see AtomicAux
 	OpFence      // orders this work-item's accesses
 	OpBarrier    // waits for the whole group; Aux is zero, Unordered or Pause
+	OpCheck      // two I64s to report, and a Bool; see Builder.Check
 	OpImageRead  // region, sampler, coordinates: a Tuple of four; Aux belongs to package texel
 	OpImageWrite // region, coordinates, four channels; likewise
 

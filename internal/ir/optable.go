@@ -149,6 +149,7 @@ var ops = [NumOps]opInfo{
 	OpAtomic:     {"atomic", variadic, Access, accessTypes, nil},
 	OpFence:      {"fence", 0, 0, typed(Void), nil},
 	OpBarrier:    {"barrier", 0, 0, typed(Void), nil},
+	OpCheck:      {"check", variadic, 0, checkTypes, nil},
 	OpImageRead:  {"imageread", variadic, 0, anyTypes, nil},
 	OpImageWrite: {"imagewrite", variadic, 0, anyTypes, nil},
 

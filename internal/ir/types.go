@@ -173,6 +173,7 @@ type Region struct {
 	ElemSize int64  // the unit in which errors give an index and a length
 	Init     []byte // the first bytes of a Literal or Static; the rest are zero
 	Pinned   bool   // its address may be anywhere, as in some Init
+	Zeroed   bool   // it is local, and each group finds zeros in it
 }
 
 // PerItem reports whether each work-item has its own copy of r.

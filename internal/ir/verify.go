@@ -110,6 +110,10 @@ func reduces(result Type) func(*Value) bool {
 	return func(v *Value) bool { return v.Type == result && v.Args[0].Type == Bool.Vector() }
 }
 
+func checkTypes(v *Value) bool {
+	return typed(Void, I64, I64, Bool)(v) || v.Pair != 0 && typed(Void, I64, I64)(v)
+}
+
 func accessTypes(v *Value) bool {
 	if len(v.Args) < 2 || v.Args[0].Type != Reg || v.Args[1].Type != I64 {
 		return false

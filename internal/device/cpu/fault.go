@@ -24,6 +24,10 @@ func describeFault(f *ir.Func, err error) error {
 	for d := range 3 {
 		out.WorkItem[d], out.Other.WorkItem[d] = int(trap.Item[d]), int(trap.OtherItem[d])
 	}
+	if trap.Kind == lang.Panic {
+		name, _ := lang.GoName(f.Name, lang.GoKernelPrefix)
+		return f.Sites[trap.Site].Fault(name, out.WorkItem, trap.A, trap.B)
+	}
 	if trap.Kind == lang.DivergentBarrier {
 		out.Detail = "it and another of its group do not both reach this barrier"
 		return out

@@ -26,7 +26,7 @@ func (d *device) Build(ctx context.Context, src *lang.Source, opts *lang.Options
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	checked, err := front.Check(src, opts)
+	checked, err := front.CheckToRun(src, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func Compile(name, text string, o Options) (*Program, error) {
 		}
 		unit = parse.Program(tokens, log, parse.Config{
 			Version: o.version(), Mixed: o.Version == 0, SingleConstants: o.SingleConstants, Macros: o.Macros,
-			NoContract: o.noContract, FastMath: o.FastMath,
+			NoContract: o.noContract, FastMath: o.FastMath, GoChecks: o.GoChecks,
 		})
 		checked := log.Errors == 0
 		for _, k := range unit.Kernels {

@@ -37,6 +37,7 @@ type Options struct {
 	WarningsAsErrors bool
 	Pedantic         bool // what clang refuses is an error, not a warning
 	Macros           bool // fill in Program.Constants
+	GoChecks         bool // define [lang.GoChecksMacro], and the functions that it promises
 
 	// Restate is that of [source.Log]. It may be nil.
 	Restate func(d lang.Diagnostic, overLimit bool) lang.Diagnostic

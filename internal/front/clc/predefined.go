@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // Extensions lists the extensions that the compiler implements, with spaces
@@ -90,6 +92,8 @@ func (o *Options) predefined(name string) (string, bool) {
 		return strconv.Itoa(o.version()), true
 	case name == "__FAST_RELAXED_MATH__":
 		return "1", o.FastMath
+	case name == lang.GoChecksMacro:
+		return "1", o.GoChecks
 	case name == "ATOMIC_VAR_INIT":
 		return "(x) (x)", true
 	case name == "__kernel_exec" || name == "kernel_exec":

@@ -12,6 +12,8 @@
 #define GO_LEN(p, given) __builtin_cleat_len(p)
 #define GO_BEGIN_GROUP
 #define GO_LOOP_BARRIER GO_BARRIER
+#define GO_ZERO_LOCAL(word, p, bytes) __builtin_cleat_zero(p);
+#define GO_ZEROED
 #else
 // A work-item cannot leave while its group waits at a barrier. So it notes its first
 // panic and goes on, without the accesses that failed. It leaves loops that have no
@@ -40,11 +42,11 @@ static void go_report(global go_fault *f, constant char *name, constant char *si
     f->item[1] = get_global_id(1);
     f->item[2] = get_global_id(2);
 }
+// A barrier follows the last of these.
+#define GO_ZERO_LOCAL(word, p, bytes) for (size_t i = GO_LOCAL_INDEX; i < (bytes) / sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
+#define GO_ZEROED GO_BARRIER
 #endif
 
 #define GO_BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #define GO_LOCAL_INDEX ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
 #define GO_GROUP_ITEMS (get_local_size(0) * get_local_size(1) * get_local_size(2))
-// A barrier follows the last of these.
-#define GO_ZERO_LOCAL(word, p, bytes) for (size_t i = GO_LOCAL_INDEX; i < (bytes) / sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
-#define GO_ZEROED GO_BARRIER

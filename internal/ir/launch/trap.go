@@ -24,6 +24,10 @@ type Trap struct {
 	Length       int64 // of the region, in bytes
 	Write        bool
 
+	// The check of a panic, which has no access: its Aux and its two numbers.
+	Site int
+	A, B int64
+
 	// The other access of a data race.
 	OtherPos   ir.Pos
 	OtherItem  [3]int64

@@ -39,7 +39,7 @@ func cheap(b *ir.Block) bool {
 	cost := 0
 	for _, v := range b.Values {
 		switch {
-		case !v.Op.Pure():
+		case !v.Op.Pure() && !isCheck(v):
 			return false
 		case v.Op.Is(ir.Division), v.Op == ir.OpFDiv, v.Op == ir.OpSqrt:
 			cost += 6
@@ -62,7 +62,7 @@ func speculate(b *ir.Builder, i int) bool {
 	diamond := len(arm.Succs) == 1 && slices.Equal(arm.Succs, other.Succs)
 	if diamond && cheap(other) && other.Cold == head.Cold {
 		join := other.Succs[0]
-		lift(other, head)
+		lift(b, other, i == 1)
 		join.PhisFrom(other)
 		head.Redirect(other, join)
 		other.Unlink(join)
@@ -71,7 +71,7 @@ func speculate(b *ir.Builder, i int) bool {
 	if !slices.Contains(arm.Succs, other) {
 		return false
 	}
-	lift(arm, head)
+	lift(b, arm, i == 0)
 	toArm := head.Cond
 	if i == 1 {
 		toArm = b.Not(toArm)
@@ -98,10 +98,19 @@ func speculate(b *ir.Builder, i int) bool {
 	return true
 }
 
-// lift moves the values of b to the end of its predecessor.
-func lift(b, pred *ir.Block) {
-	for _, v := range b.Values {
-		v.Block = pred
+// lift moves the values of arm to the end of the builder's block, which goes there
+// if its condition is as given. Otherwise the arm's checks pass.
+func lift(b *ir.Builder, arm *ir.Block, given bool) {
+	head := b.Block
+	for _, v := range arm.Values {
+		if isCheck(v) {
+			passesBy := head.Cond
+			if given {
+				passesBy = b.Not(passesBy)
+			}
+			v.Args[2] = b.Op(ir.OpOr, passesBy, v.Args[2])
+		}
+		v.Block, head.Values = head, append(head.Values, v)
 	}
-	pred.Values, b.Values = append(pred.Values, b.Values...), nil
+	arm.Values = nil
 }

@@ -11,7 +11,7 @@ import (
 const maxHoisted = 512
 
 // hoist moves to a loop's preheader the pure values whose arguments come from
-// outside it, and the loads of unchanging memory that it makes before it can
+// outside it, and the checks and loads of unchanging memory that it makes before it can
 // end. What is in a cold block stays, as it would tie up a register for little.
 //
 //	for (...) a[i] = x * y + b[0];   =>   t = x * y + b[0]; for (...) a[i] = t;
@@ -20,6 +20,8 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 	for _, l := range nest.Loops {
 		pre, count := l.Preheader(), 0
 		certain := true // nothing before the block at hand can end the loop, or go on for ever
+		first := true   // nor is any check left before the value at hand
+		quiet := true   // nor anything that orders, such as printing
 		inside := func(v *ir.Value) bool { return nest.Contains(l, v.Block) }
 		for _, b := range l.Blocks {
 			always, limit := nest.Dominates(b, l.Latch()), maxHoisted/4
@@ -27,12 +29,14 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 				limit = maxHoisted
 			}
 			lift := func(v *ir.Value) bool {
-				// A load can fault, so it moves only if it was sure to run.
-				movable := v.Op.Pure() || always && certain && memory.unchanging(v)
+				// A load or a check can fault, so it moves only if it was sure to run.
+				sure := always && certain && first
+				movable := v.Op.Pure() || sure && (memory.unchanging(v) || v.Op == ir.OpCheck && v.Pair == 0 && quiet)
 				// Branching on a kept Bool costs as much as comparing again.
 				free := v == b.Cond && uses[v.ID] == 1 && v.Op.Is(ir.IntTest)
 				worth := movable && !free && count < limit
 				if !worth || slices.ContainsFunc(v.Args, inside) {
+					first, quiet = first && v.Op != ir.OpCheck, quiet && !Orders(v)
 					return false
 				}
 				v.Block, pre.Values, moved = pre, append(pre.Values, v), true
@@ -42,6 +46,9 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 			colder := b.Cold && !pre.Cold
 			if nest.Of(b) == l && !colder {
 				b.Values = slices.DeleteFunc(b.Values, lift)
+			} else {
+				first = first && !slices.ContainsFunc(b.Values, isCheck)
+				quiet = quiet && !slices.ContainsFunc(b.Values, Orders)
 			}
 			for _, s := range b.Succs {
 				certain = certain && nest.Of(s) == l

@@ -89,6 +89,8 @@ func Orders(v *ir.Value) bool {
 	return v.Op == ir.OpBarrier || v.Op == ir.OpFence || v.Flags&ir.Volatile != 0
 }
 
+func isCheck(v *ir.Value) bool { return v.Op == ir.OpCheck }
+
 // proveBounds flags the accesses that stay within a region of known size.
 //
 //	int p[8];  p[i & 7]   needs no check

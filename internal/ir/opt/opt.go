@@ -1,6 +1,6 @@
 // Package opt holds the passes that improve a function without regard to the
 // machine. They keep its results and whether it faults; if it has several
-// faults, which one is met first may change.
+// faults, which one is met first may change, except among checks.
 //
 // The examples in comments are in C, which is shorter than the IR. Those in the
 // tests are in IR.

@@ -91,7 +91,7 @@ func rowLoops(f *ir.Func, nest *ir.Nest, c *Config) (loops []rowLoop) {
 	for _, l := range nest.Loops {
 		loop, ok := asCounted(nest, l)
 		r := rowLoop{counted: loop}
-		suits := ok && !around[l] && r.walksRow(f, memory)
+		suits := ok && !around[l] && r.walksRow(f, memory) && r.checksTogether()
 		if !suits || !r.sortPhis(results[l]) {
 			continue
 		}
@@ -158,6 +158,26 @@ func (c counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
 		}
 	}
 	return walks
+}
+
+// checksTogether reports whether all the checks of an iteration can be made at the
+// first. Only then is it known which of several iterations would fail first.
+func (c counted) checksTogether() bool {
+	var known map[*ir.Value]int
+	var first *ir.Value
+	for v := range ir.ValuesOf(c.Blocks) {
+		if !isCheck(v) {
+			continue
+		}
+		if first == nil {
+			first, known = v, v.Block.KnownFrom()
+		}
+		inTime := v.Block == first.Block && known[v] <= slices.Index(v.Block.Values, first)
+		if !inTime || c.nest.Of(v.Block) != c.Loop {
+			return false
+		}
+	}
+	return true
 }
 
 // spread keeps the counters the same in all lanes. Each round takes as many

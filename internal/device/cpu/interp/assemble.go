@@ -16,6 +16,7 @@ const (
 	opSkip                // to dst unless a
 	opQuery               // a question about a region or an address
 	opAccess
+	opCheck
 	opBarrier
 	opReturn
 	opCount // adds one to counts[dst]
@@ -159,6 +160,8 @@ func (a *assembler) value(v *ir.Value) error {
 		in.op = shortcuts[typedOp{v.Op, v.Args[0].Type}]
 	case v.Op.IsAccess():
 		in.op = opAccess
+	case v.Op == ir.OpCheck:
+		in.op = opCheck
 	case v.Op == ir.OpBarrier:
 		in.op = opBarrier
 	case v.Op.Is(ir.RegionQuery):

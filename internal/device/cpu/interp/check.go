@@ -40,6 +40,11 @@ func newChecker(m *machine) *checker {
 func (c *checker) startGroup() {
 	c.phase = 0
 	clear(c.defined)
+	for i, r := range c.m.regions {
+		for at := r.at; c.m.fn.Regions[i].Zeroed && at < r.at+r.size; at++ {
+			c.defined[at] = true
+		}
+	}
 }
 
 // forgetFrame makes undefined the one frame that items without barriers share.

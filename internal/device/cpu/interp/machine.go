@@ -222,6 +222,12 @@ func (m *machine) execute(pc int) int {
 			if !m.access(in) {
 				return halted
 			}
+		case opCheck:
+			if !in.value.Passes(x, y, r[in.c]) {
+				m.fault = m.newFault(lang.Panic, in.value)
+				m.fault.Site, m.fault.A, m.fault.B = int(in.value.Aux), int64(x), int64(y)
+				return halted
+			}
 		case opBarrier:
 			return pc
 		case opReturn:

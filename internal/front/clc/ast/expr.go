@@ -58,6 +58,15 @@ const (
 	Call       // Func(Args)
 	Builtin    // Builtin(Args)
 	Statements // Body, then the value of X if there is one
+	Intrinsic  // the function Val, for kernels in Go, of Args; Var is the string that tells its site
+)
+
+// The functions of an Intrinsic.
+const (
+	GoCheck = iota // panics unless the first is true, and reports two longs
+	GoIndex        // panics unless the first is from 0 to below the second
+	GoLen          // the elements of the object that a pointer is into
+	GoZero         // the local object that a pointer is into starts as zeros
 )
 
 // IsComparison reports whether op is one of Less to NotEq.

@@ -52,6 +52,8 @@ func (l *lowerer) evaluate(e *ast.Expr) value {
 		return l.call(e)
 	case ast.Builtin:
 		return l.builtin(e)
+	case ast.Intrinsic:
+		return l.intrinsic(e)
 	case ast.Statements:
 		return l.statements(e)
 	}

@@ -141,6 +141,24 @@ func (l *lowerer) builtin(e *ast.Expr) value {
 	return e.Builtin.Emit(&l.env, l.arguments(e))
 }
 
+func (l *lowerer) intrinsic(e *ast.Expr) value {
+	b, args := l.b, l.arguments(e)
+	switch x := args[0][0]; e.Val {
+	case ast.GoCheck:
+		b.Check(lang.GoSite(e.Var.Text), args[1][0], args[2][0], b.Imm(ir.OpNe, x, 0))
+	case ast.GoIndex:
+		b.Check(lang.GoSite(e.Var.Text), x, args[1][0], b.Op(ir.OpLtU, x, args[1][0]))
+	case ast.GoLen:
+		return l.one(b.Imm(ir.OpDivU, b.Emit(ir.OpRegionLen, ir.I64, 0, x), max(e.Args[0].Type.Elem.Size(), 1)))
+	case ast.GoZero:
+		if !x.IsConst() || l.f.Regions[x.Aux].Space != lang.Local {
+			l.log.Fatalf(e.Pos, "only a local variable, or a local argument at the start of its kernel, can be zeroed")
+		}
+		l.f.Regions[x.Aux].Zeroed = true
+	}
+	return nil
+}
+
 func (l *lowerer) arguments(e *ast.Expr) []value {
 	args := make([]value, len(e.Args))
 	for i, a := range e.Args {

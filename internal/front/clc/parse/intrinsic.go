@@ -48,6 +48,9 @@ func intrinsicName(id pp.Token) string { return id.Text()[len("__builtin_"):] }
 
 func (p *parser) intrinsic(id pp.Token) *ast.Expr {
 	rule := intrinsicRule(intrinsicName(id))
+	if p.cfg.GoChecks && slices.Contains(goIntrinsics[:], intrinsicName(id)) {
+		rule = (*parser).goIntrinsic
+	}
 	if rule == nil {
 		p.skipParentheses()
 		return p.fail(id.Pos, "use of unknown builtin '%s'", id.Text())

@@ -41,6 +41,7 @@ type Config struct {
 	NoContract      bool // operations fuse only where a pragma allows it
 	FastMath        bool
 	Macros          bool // fill in Unit.Constants
+	GoChecks        bool // know the functions of [ast.Intrinsic]
 }
 
 type parser struct {

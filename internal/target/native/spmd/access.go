@@ -88,6 +88,9 @@ func (e *emitter) base(v *ir.Value) *ir.Value { return e.form(v).base }
 // slow path of the one before: whole vectors, a gather, and lane by lane.
 func (e *emitter) access(v *ir.Value) {
 	c := e.clusters[v]
+	if v == c.leader && e.checks.block != nil {
+		defer e.answerFor(c)()
+	}
 	switch {
 	case v.Op == ir.OpAtomic:
 		e.atomic(c)

@@ -71,6 +71,9 @@ func (e *emitter) findClusters(b *ir.Block) {
 		if opt.Orders(v) || len(open) == maxOpen {
 			closeIf(func(*group) bool { return true })
 		}
+		if v.Op == ir.OpCheck {
+			closeIf(func(g *group) bool { return g.members[0].Op == ir.OpLoad && !e.checks.foreseen(v, g.members[0]) })
+		}
 		if !v.Op.IsAccess() {
 			continue
 		}

@@ -154,6 +154,7 @@ func (d *driver) group(unit *ir.Value) {
 		d.item[axis] = at
 		size = d.Op(ir.OpMul, size, d.Recast(d.groupSize(d.Builder, axis, at), ir.I32))
 	}
+	d.zeroLocals()
 	even := size.IsConst() && size.Int()%int64(d.Lanes) == 0
 	if len(d.Phases) == 1 {
 		d.sweep(d.Phases[0], d.Int(ir.I32, 0), size, even, func(*emitter) {})
@@ -184,6 +185,28 @@ func (d *driver) group(unit *ir.Value) {
 		}
 	}
 	d.Block = end
+}
+
+// zeroLocals clears the regions that ask for it: by vectors, and what is left by words.
+func (d *driver) zeroLocals() {
+	for i, h := range d.Homes {
+		if h.Offset == 0 || !d.Regions[i].Zeroed {
+			continue
+		}
+		fill := func(from, to int64, t ir.Type, size int) {
+			if from < to {
+				d.count(d.Int(ir.I64, from), d.Int(ir.I64, to), size, func(at *ir.Value) {
+					d.Write(ir.B32, d.Op(ir.OpAdd, d.inFrame(h.Offset), at), d.Int(t, 0), 0)
+				})
+			}
+		}
+		var whole int64
+		if d.Lanes > 1 {
+			whole = h.Size &^ int64(4*d.Lanes-1)
+		}
+		fill(0, whole, ir.I32.Vector(), 4*d.Lanes)
+		fill(whole, h.Size, ir.I32, 4)
+	}
 }
 
 func (d *driver) pollBefore(target *ir.Block) *ir.Block {

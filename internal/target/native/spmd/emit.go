@@ -19,6 +19,7 @@ type emitter struct {
 	deferred []bool // see shape.Analysis.Deferred
 	uses     []int32
 	clusters map[*ir.Value]*cluster
+	checks   checks
 
 	entry, mask *mask
 	blocks      []emitted // by place
@@ -80,9 +81,10 @@ func (e *emitter) run() {
 	e.Jump(e.blocks[0].start)
 	for _, b := range e.an.Order {
 		e.enter(b)
+		e.findChecks(b)
 		e.findClusters(b)
-		for _, v := range b.Values {
-			e.Pos = cmp.Or(v.Pos, e.Pos)
+		for i, v := range b.Values {
+			e.Pos, e.checks.at = cmp.Or(v.Pos, e.Pos), i
 			e.value(v)
 			for _, leave := range e.leaves[v] {
 				e.assign(leave, v, e.an.Staggered(b, leave.Block))

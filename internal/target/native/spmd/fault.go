@@ -14,9 +14,10 @@ import (
 type Site struct {
 	accesses []siteAccess
 	write    bool
-	wrap     int64    // what to add to a negative offset; see ir.Unsigned
-	vector   bool     // the offsets of all lanes are in the first temporary
-	barriers []ir.Pos // if not nil, the fault is the barrier that WordOffset numbers
+	wrap     int64     // what to add to a negative offset; see ir.Unsigned
+	vector   bool      // the offsets of all lanes are in the first temporary
+	barriers []ir.Pos  // if not nil, the fault is the barrier that WordOffset numbers
+	suspects *suspects // the checks that may be the real cause
 }
 
 type siteAccess struct {
@@ -38,11 +39,16 @@ func (e *emitter) accessSite(c *cluster, vector bool) Site {
 
 // trap ends the current block with a fault of the given lanes.
 func (e *emitter) trap(s Site, lanes, region *ir.Value) {
+	end := e.fault
+	if len(e.checks.open) > 0 {
+		s.suspects = e.suspects()
+		end = s.suspects.block
+	}
 	e.Sites = append(e.Sites, s)
 	e.setWord(frame.WordSite, e.Int(ir.I64, int64(len(e.Sites))))
 	e.setWord(frame.WordLanes, lanes)
 	e.setWord(frame.WordRegion, region)
-	e.Jump(e.fault)
+	e.Jump(end)
 }
 
 // faultsUnless goes on if c is true, and otherwise runs report, which traps.
@@ -90,6 +96,12 @@ func (e *emitter) finish() {
 // The function length gives a region's length and whether it is read-only.
 func (p *Program) Fault(words []uint64, g *launch.Grid, length func(region int) (int64, bool)) *launch.Trap {
 	site, lane := &p.Sites[words[frame.WordSite]-1], bits.TrailingZeros64(words[frame.WordLanes])
+	if site.suspects != nil {
+		if f, lane := site.suspects.first(words); f != nil {
+			f.Item = p.item(words, g, lane)
+			return f
+		}
+	}
 	f := &launch.Trap{Kind: lang.OutOfBounds, Item: p.item(words, g, int64(lane))}
 	offset := int64(words[frame.WordOffset])
 	if site.barriers != nil {

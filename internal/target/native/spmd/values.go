@@ -86,6 +86,8 @@ func (e *emitter) value(v *ir.Value) {
 		e.define(v, e.across(ir.Op(v.Aux), v.Args[0], func(lane, *ir.Value) {}))
 	case op == ir.OpFence:
 		e.Emit(ir.OpFence, ir.Void, 0)
+	case op == ir.OpCheck:
+		e.check(v)
 	case op.IsAccess():
 		e.access(v)
 	case e.an.Shape(v).Kind != shape.Varying:

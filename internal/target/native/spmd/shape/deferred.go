@@ -24,6 +24,10 @@ func (a *Analysis) Deferred() []bool {
 		if v.Op.IsAccess() {
 			mark(v.Args[1], deepest)
 		}
+		if v.Op == ir.OpCheck { // only a fault needs its numbers
+			mark(v.Args[0], deepest)
+			mark(v.Args[1], deepest)
+		}
 	}
 	// A long chain of them would be built again for each link.
 	length := make([]uint8, len(deferred))
