@@ -4,6 +4,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
@@ -19,6 +20,8 @@ func (k *Kernel) bind(f *ir.Func, _ *opt.Config) bool {
 			return b.Recast(frame.Word(f, v.Type.Int(), frame.WordArgs+int(v.Aux), 0), v.Type)
 		case v.Op.Is(ir.GridQuery):
 			return b.Recast(k.query(b, v.Op, int(v.Aux), all[v.Aux]), ir.I64)
+		case v.Op == ir.OpRegionLen && v.Args[0].IsConst() && f.Regions[v.Args[0].Aux].Space == lang.Local:
+			return b.Int(ir.I64, f.Regions[v.Args[0].Aux].Size)
 		case isImageSize && v.Args[0].IsConst(): // this early, so that the passes know its range
 			return frame.Word(f, ir.I64, k.Entry(int(v.Args[0].Aux), frame.EntryImage+int(v.Aux)), 30)
 		}
