@@ -39,8 +39,8 @@ type Diagnostic = lang.Diagnostic
 //	Log         string // all that the compiler printed
 type BuildError = lang.BuildError
 
-// A Fault is a kernel's mistake that the built-in device caught. The launch
-// stopped there, and its outputs are unspecified. Its fields are:
+// A Fault is a kernel's mistake that the built-in device caught, or the panic of a
+// kernel in Go on any device. The launch's outputs are unspecified. Its fields are:
 //
 //	Kind       FaultKind
 //	Kernel     string

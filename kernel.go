@@ -44,6 +44,8 @@ func (k *Kernel) Name() string { return k.sig.Name }
 // same slice passed twice is the same memory. Slices that overlap in part are
 // an error if one is writable. An unsuitable argument is an [*ArgError].
 //
+// A kernel in Go takes the same, with its slices for pointers. Its panic is a [*Fault].
+//
 // If ctx ends, Run returns at once. The built-in device stops the kernel. A
 // driver cannot, so later calls on the device wait their turn behind it. So a
 // driver works in the slices themselves only if ctx can never end.

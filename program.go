@@ -42,6 +42,9 @@ type Program struct {
 // Of a bundle it takes a binary that was made for the device, or else SPIR-V, or
 // else the source; see [Program.Entry]. The options add to those that the bundle
 // was built with. One that changes the code rules out what was built without it.
+//
+// For kernels in Go, a bundle's source comes before its SPIR-V, and the options that
+// are about OpenCL C are refused: [Define], [Standard] and [IncludeDir].
 func (d *Device) Compile(ctx context.Context, src Source, options ...BuildOption) (*Program, error) {
 	c, err := newBuildConfig(options)
 	if err != nil {

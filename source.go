@@ -180,7 +180,7 @@ func NonUniformGroups() BuildOption {
 
 // LenientBounds is for kernels that overrun their arrays by habit. On the
 // built-in device a read out of bounds then gives zero and a write is dropped,
-// where each would be a [*Fault]. Other devices ignore it.
+// where each would be a [*Fault]. Other devices ignore it, and so do kernels in Go.
 func LenientBounds() BuildOption {
 	return func(c *buildConfig) error { c.lenient = true; return nil }
 }

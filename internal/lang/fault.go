@@ -50,8 +50,8 @@ func (a Access) verb() string {
 	return "reads"
 }
 
-// A Fault is a kernel's mistake that the built-in device caught. The launch
-// stopped there, and its outputs are unspecified.
+// A Fault is a kernel's mistake that the built-in device caught, or the panic of a
+// kernel in Go on any device. The launch's outputs are unspecified.
 type Fault struct {
 	Kind   FaultKind
 	Kernel string
