@@ -3,7 +3,6 @@ package gofunc
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"path"
 	"path/filepath"
 	"reflect"
@@ -88,6 +87,6 @@ func importPath(function string) string {
 	function, _, _ = strings.Cut(function, "[") // type arguments may have slashes
 	dir, last := path.Split(function)
 	last, _, _ = strings.Cut(last, ".")
-	unescaped, _ := url.PathUnescape(dir + last) // the linker escapes dots in the last element
-	return unescaped
+	// Of what a module's import paths may have, the linker escapes only the last element's dots.
+	return dir + strings.ReplaceAll(last, "%2e", ".")
 }
