@@ -1,4 +1,7 @@
 #pragma OPENCL FP_CONTRACT OFF
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
 
 // A check is an expression that tells whether the work-item may go ahead.
 #ifdef __CLEAT_CHECKS__

@@ -1,0 +1,124 @@
+package code
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/lang"
+)
+
+// A Unit is the definitions that kernels may use: types, tables, macros and functions.
+type Unit struct {
+	texts   map[string]string // by name
+	byShape map[string]string // names, by the text around them
+}
+
+// NewUnit returns a unit without definitions.
+func NewUnit() *Unit { return &Unit{texts: map[string]string{}, byShape: map[string]string{}} }
+
+// Define adds a definition, which is printed if its name is used.
+func (u *Unit) Define(name, text string) { u.texts[name] = text }
+
+// Intern returns the name of the definition that has the given text before and after
+// its name. If there is none yet, the hint and a number make the name.
+func (u *Unit) Intern(before, hint, after string) string {
+	shape := before + "\x00" + after
+	name, ok := u.byShape[shape]
+	if !ok {
+		name = hint + strconv.Itoa(len(u.byShape)+1)
+		for u.texts[name] != "" { // as when Vec1 is the first, and Vec the eleventh
+			name += "_"
+		}
+		u.byShape[shape] = name
+		u.Define(name, before+" "+name+after)
+	}
+	return name
+}
+
+// Print returns the kernels, after the definitions that they use.
+func (u *Unit) Print(kernels []*Func) string {
+	var p printer
+	for _, f := range kernels {
+		p.kernel(f)
+	}
+	var out strings.Builder
+	printed := map[string]bool{}
+	var need func(text string)
+	need = func(text string) {
+		for name := range Names(text) {
+			if definition, ok := u.texts[name]; ok && !printed[name] {
+				printed[name] = true
+				need(definition)
+				out.WriteString(definition + "\n")
+			}
+		}
+	}
+	need(p.String())
+	return out.String() + p.String()
+}
+
+// A printer gives each line of Go a line of C, which compilers know by the same number.
+type printer struct {
+	strings.Builder
+	at    lang.Position // of the line being written
+	depth int
+}
+
+const (
+	maxIndent     = 16
+	namesPerLine  = 12
+	indentPerStep = "  "
+)
+
+// start makes sure that the line being written has the number of pos.
+func (p *printer) start(pos lang.Position) {
+	switch {
+	case pos.File != p.at.File:
+		fmt.Fprintf(p, "\n#line %d %s\n", pos.Line, Quote(pos.File))
+	case pos.Line == p.at.Line:
+		p.WriteByte(' ')
+		return
+	case pos.Line == p.at.Line+1:
+		p.WriteByte('\n')
+	default:
+		fmt.Fprintf(p, "\n#line %d\n", pos.Line)
+	}
+	p.at = pos
+	p.WriteString(strings.Repeat(indentPerStep, min(p.depth, maxIndent)))
+}
+
+func (p *printer) kernel(f *Func) {
+	p.at, p.depth = lang.Position{}, 0
+	p.start(f.Pos)
+	p.WriteString(f.Header + " {")
+	for i, v := range f.Variables {
+		if i%namesPerLine == 0 {
+			p.WriteString("\n ")
+			p.at.Line++
+		}
+		fmt.Fprintf(p, " %s %s;", v.Type, v.Name)
+	}
+	p.block(f.Body)
+	p.WriteByte('\n')
+}
+
+// block writes statements and the brace that closes them.
+func (p *printer) block(list []*Stmt) {
+	p.depth++
+	for _, s := range list {
+		p.start(s.Pos)
+		p.WriteString(s.Text)
+		if s.Kind != Block && s.Kind != Loop {
+			continue
+		}
+		p.WriteString(" {")
+		p.block(s.Body)
+		if len(s.Else) > 0 {
+			p.WriteString(" else {")
+			p.block(s.Else)
+		}
+	}
+	p.depth--
+	p.WriteString(" }")
+}

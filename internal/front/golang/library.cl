@@ -1,0 +1,125 @@
+// What translated kernels may use besides the prelude. Blank lines part the definitions,
+// and each is printed only if its name is used: that of its macro, function or type, which
+// starts with go_. One with $F stands for float and for double, one with
+// $I for int and for long, and one with $A for each atomic function. $U is the unsigned
+// type of the same size, and $C the complex one. Arguments of macros have no side effects.
+
+typedef struct { $F re, im; } $C;
+
+#define go_div32(a, b) ((a) / (b))
+
+#define go_sqrt32(x) sqrt(x)
+
+#define go_sqrt_float(x) go_sqrt32(x)
+
+#define go_sqrt_double(x) sqrt(x)
+
+#define go_quo_$I(a, b) go_only_$I(a, /, b, ($I)(0 - ($U)(a)))
+
+#define go_rem_$I(a, b) go_only_$I(a, %, b, 0)
+
+#ifdef __CLEAT_CHECKS__
+#define go_only_$I(a, op, b, byMinusOne) ((a) op (b))
+#else
+#define go_only_$I(a, op, b, byMinusOne) ((b) == -1 ? (byMinusOne) : (a) op (($U)(b) + 1 > 1 ? (b) : 1))
+#endif
+
+#ifdef __CLEAT_CHECKS__
+#define go_divisor(b) (b)
+#else
+#define go_divisor(b) ((b) ? (b) : 1)
+#endif
+
+#define go_to_$I(x) convert_$I_sat(x)
+
+#define go_to_u$I(x) convert_u$I_sat(x)
+
+// Each choice gives its second operand for a NaN or a tie, so between them they have the
+// bits of any NaN, and the sign of any negative zero.
+#define go_min_$F(a, b) as_$F(as_$U((a) < (b) ? (a) : (b)) | as_$U((b) < (a) ? (b) : (a)))
+
+#define go_max_$F(a, b) (-go_min_$F(-(a), -(b)))
+
+#define go_math_min_$F(a, b) ((a) == -INFINITY || (b) == -INFINITY ? -($F)INFINITY : go_min_$F(a, b))
+
+#define go_math_max_$F(a, b) (-go_math_min_$F(-(a), -(b)))
+
+static inline ushort go_to_half(float x) { ushort h; vstore_half(x, 0, (half *)&h); return h; }
+
+static inline float go_from_half(ushort h) { return vload_half(0, (half *)&h); }
+
+// The parts of a complex64 are computed as doubles where there are any.
+#if defined(cl_khr_fp64) && !defined(__FAST_RELAXED_MATH__)
+typedef double go_wide_float;
+#else
+typedef float go_wide_float;
+#endif
+
+typedef double go_wide_double;
+
+#define go_dot_$F(a, b, c, d) (($F)((go_wide_$F)(a) * (b) + (go_wide_$F)(c) * (d)))
+
+// Smith's quotient, with the infinities and zeros of C99's annex G.
+static inline $C go_quo_$F($C x, $C y) {
+    go_wide_$F a = x.re, b = x.im, c = y.re, d = y.im, zero = 0, one = 1, inf = INFINITY, re, im;
+    if (fabs(c) >= fabs(d)) {
+        go_wide_$F r = d / c, n = c + r * d;
+        re = (a + b * r) / n;
+        im = (b - a * r) / n;
+    } else {
+        go_wide_$F r = c / d, n = d + r * c;
+        re = (a * r + b) / n;
+        im = (b * r - a) / n;
+    }
+    if (re != re && im != im) {
+        if (c == 0 && d == 0 && (a == a || b == b)) {
+            re = copysign(inf, c) * a;
+            im = copysign(inf, c) * b;
+        } else if ((isinf(a) || isinf(b)) && isfinite(c) && isfinite(d)) {
+            a = copysign(isinf(a) ? one : zero, a);
+            b = copysign(isinf(b) ? one : zero, b);
+            re = inf * (a * c + b * d);
+            im = inf * (b * c - a * d);
+        } else if ((isinf(c) || isinf(d)) && isfinite(a) && isfinite(b)) {
+            c = copysign(isinf(c) ? one : zero, c);
+            d = copysign(isinf(d) ? one : zero, d);
+            re = zero * (a * c + b * d);
+            im = zero * (b * c - a * d);
+        }
+    }
+    $C z = { ($F)re, ($F)im };
+    return z;
+}
+
+static inline long go_compare(constant uchar *a, long m, constant uchar *b, long n) {
+    for (long i = 0; i < m && i < n; i++)
+        if (a[i] != b[i]) return a[i] - b[i];
+    return m - n;
+}
+
+// The first rune of n > 0 bytes, with its size from bit 24 on.
+static inline int go_decode(constant uchar *s, long n) {
+    int r = s[0], size = r < 0xe0 ? 2 : r < 0xf0 ? 3 : 4, bad = 1 << 24 | 0xfffd;
+    if (r < 0x80) return 1 << 24 | r;
+    if (r < 0xc2 || r > 0xf4 || n < size) return bad;
+    r &= 0x7f >> size;
+    for (int i = 1; i < size; i++) {
+        if ((s[i] & 0xc0) != 0x80) return bad;
+        r = r << 6 | (s[i] & 0x3f);
+    }
+    int tooLong = (size == 3 && r < 0x800) || (size == 4 && r < 0x10000);
+    return tooLong || r > 0x10ffff || (r >= 0xd800 && r < 0xe000) ? bad : size << 24 | r;
+}
+
+#define go_observed(x) (x)
+
+#ifdef __CLEAT_CHECKS__
+#define go_fence()
+#else
+#define go_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
+
+#define go_atomic_$A32 atomic_$A
+
+#pragma OPENCL EXTENSION cl_khr_int64_$E_atomics : enable
+#define go_atomic_$A64 atom_$A

@@ -1,0 +1,203 @@
+package golang
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"github.com/cleat-go/cleat/internal/front/golang/code"
+)
+
+// A loop is a part of the kernel that can run again.
+type loop struct {
+	outer *loop
+	// bounded says that it ends in good time, even for an item that has panicked and gone on.
+	bounded  bool
+	barriers int // that came before it
+}
+
+func (k *kernel) newLoop(bounded bool) *loop {
+	return &loop{outer: k.loop, bounded: bounded, barriers: k.barriers}
+}
+
+// contains reports whether m is l or within it. Nil stands for the whole kernel.
+func (l *loop) contains(m *loop) bool {
+	for m != nil && m != l {
+		m = m.outer
+	}
+	return m == l
+}
+
+// leftAlone reports whether an item that has panicked should leave the loop by itself.
+// If the loop has a barrier, the group leaves there.
+func (k *kernel) leftAlone(l *loop) bool { return !l.bounded && k.barriers == l.barriers }
+
+func (k *kernel) barrier() {
+	k.barriers++
+	for l := k.loop; l != nil; l = l.outer {
+		if !l.bounded {
+			k.stopsGroups = true
+			k.effect("GO_LOOP_BARRIER")
+			return
+		}
+	}
+	k.effect("GO_BARRIER")
+}
+
+func (k *kernel) goTo(l *label) {
+	if l.loop == nil || !k.leftAlone(l.loop) {
+		k.jump(l)
+		return
+	}
+	k.when("!GO_FAULTED", func() { k.jump(l) })
+}
+
+// The parts of a loop, which are translated in this order. Each may be nil.
+type loopParts struct {
+	test       func() value
+	body, step func()
+}
+
+func (k *kernel) repeat(l *loop, named *jumps, parts loopParts) {
+	pos := k.pos
+	end, next := k.newLabel("break"), k.newLabel("continue")
+	s := k.emit(code.Loop, "", "for (;;)")
+	k.loop = l
+	s.Body = k.nested(func() {
+		escape := k.effect("")
+		if parts.test != nil {
+			k.when(bare(k.unary(token.NOT, parts.test())), func() { k.jump(end) })
+		}
+		k.enclosing(named, end, next, parts.body)
+		k.pos = pos
+		k.mark(next)
+		parts.step()
+		if k.leftAlone(l) {
+			escape.Text = fmt.Sprintf("if (GO_FAULTED) goto %s;", end.name)
+		}
+	})
+	k.loop, k.pos = l.outer, pos
+	k.mark(end)
+}
+
+func (k *kernel) forStmt(s *ast.ForStmt, named *jumps) {
+	k.statement(s.Init, nil)
+	l := k.newLoop(false)
+	// Each iteration has its own copy of the variables, though their values carry over.
+	if init, ok := s.Init.(*ast.AssignStmt); ok {
+		for _, e := range init.Lhs {
+			if v := k.declared(e); v != nil && k.mutable[v] {
+				confine(k.frame.variables[v], l)
+			}
+		}
+	}
+	parts := loopParts{body: func() { k.statements(s.Body.List) }, step: func() { k.statement(s.Post, nil) }}
+	if s.Cond != nil {
+		parts.test = func() value { return k.value(s.Cond) }
+	}
+	k.pos = s.Pos()
+	k.repeat(l, named, parts)
+}
+
+// confine keeps a variable's address within an iteration.
+func confine(v value, l *loop) {
+	if v.home != nil {
+		v.home.loop = l
+	}
+	if v.self != nil {
+		v.self.loop = l
+	}
+	for _, p := range v.parts {
+		confine(p, l)
+	}
+}
+
+// maxBounded is the longest count that an item which has panicked still sees through.
+const maxBounded = 1 << 16
+
+func (k *kernel) rangeStmt(s *ast.RangeStmt, named *jumps) {
+	k.hoist(s.X)
+	t := k.typeOf(s.X)
+	switch t.Underlying().(type) {
+	case *types.Signature:
+		k.rangeFunc(s, named)
+	case *types.Map, *types.Chan:
+		k.expr(s.X)
+		k.refuse("%s", unsupported(t))
+		k.repeat(k.newLoop(false), named, loopParts{body: func() { k.statements(s.Body.List) }, step: func() {}})
+	default:
+		switch {
+		case is(t, types.IsString):
+			k.rangeString(s, named)
+		case is(t, types.IsInteger):
+			n := k.stable(k.expr(s.X))
+			count, known := n.int()
+			k.rangeUpTo(s, named, n, known && count <= maxBounded, nil)
+		default:
+			n, element := k.sequence(s)
+			k.rangeUpTo(s, named, n, true, element)
+		}
+	}
+}
+
+// sequence evaluates the slice, array or pointer to an array that a loop is over.
+func (k *kernel) sequence(s *ast.RangeStmt) (n value, element func(i value) place) {
+	t := k.typeOf(s.X)
+	_, isSlice := t.Underlying().(*types.Slice)
+	if !isSlice && isBlank(s.Value) { // Go needs only its type
+		return lengthOf(value{typ: t}, lenPart), nil
+	}
+	x := k.stable(k.expr(s.X))
+	return lengthOf(x, lenPart), func(i value) place {
+		switch {
+		case isSlice:
+			return k.element(x.base(), i)
+		case isPointer(t):
+			return k.inArray(k.dereference(x), i)
+		}
+		return k.inArray(placeOf(x), i)
+	}
+}
+
+func (k *kernel) rangeUpTo(s *ast.RangeStmt, named *jumps, n value, bounded bool, element func(i value) place) {
+	k.pos = s.Pos()
+	counter := k.copyOf("i", k.zero(n.typ))
+	i := counter.frozen() // it changes only between iterations
+	i.below = n.c
+	k.repeat(k.newLoop(bounded), named, loopParts{
+		test: func() value { return k.compare(token.LSS, i, n) },
+		body: func() {
+			values := []value{i, {}}
+			if !isBlank(s.Value) {
+				values[1] = k.stable(k.load(element(i)))
+			}
+			k.iteration(s, values)
+		},
+		step: func() { k.assign(counter, expression(n.typ, i.c+" + 1")) },
+	})
+}
+
+// iteration sets a range's variables, and translates its body.
+func (k *kernel) iteration(s *ast.RangeStmt, values []value) {
+	k.hoist(s.Key, s.Value)
+	k.bind(s.Pos(), []ast.Expr{s.Key, s.Value}, values)
+	k.statements(s.Body.List)
+}
+
+func (k *kernel) rangeString(s *ast.RangeStmt, named *jumps) {
+	text := k.stable(k.expr(s.X))
+	k.pos = s.Pos()
+	counter := k.copyOf("i", intValue(0))
+	i := counter.frozen()
+	i.below = text.length().c
+	var decoded value // the rune, and its size above bit 24
+	k.repeat(k.newLoop(true), named, loopParts{
+		test: func() value { return k.compare(token.LSS, i, text.length()) },
+		body: func() {
+			decoded = k.stable(expression(runeType, fmt.Sprintf("go_decode(%s + %s, %s - %[2]s)", text.base().c, i.c, text.length().c)))
+			k.iteration(s, []value{i, k.stable(expression(runeType, decoded.c+" & 0xffffff"))})
+		},
+		step: func() { k.assign(counter, expression(intType, fmt.Sprintf("%s + (%s >> 24)", i.c, decoded.c))) },
+	})
+}

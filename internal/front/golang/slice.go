@@ -1,0 +1,157 @@
+package golang
+
+import (
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/front/golang/code"
+)
+
+func sliceOf(t types.Type, base, valid, length, capacity value) value {
+	return value{typ: t, parts: []value{base, valid, length, capacity}}
+}
+
+// whole returns a slice of type t over all of an array that is in memory.
+func (k *kernel) whole(t types.Type, array value) value {
+	n, _ := arrayLen(array.typ)
+	return sliceOf(t, k.firstOf(array), boolValue(true), intValue(n), intValue(n))
+}
+
+// compareLengths returns whether 0 <= a <= b, where b is not negative.
+func (k *kernel) compareLengths(a, b value) value {
+	if n, ok := a.int(); a.c == b.c || a.below == b.c || ok && n == 0 {
+		return boolValue(true)
+	}
+	wide := types.Typ[types.Uint64]
+	return k.binary(token.LEQ, k.convert(a, wide), k.convert(b, wide))
+}
+
+// sliceable returns the operand of a slice expression as a slice of type t, or a string.
+func (k *kernel) sliceable(e ast.Expr, t types.Type) (s value, isArray bool) {
+	p := k.place(e)
+	if isPointer(p.typ) {
+		p = k.dereference(k.load(p))
+	}
+	if _, isArray = arrayLen(p.typ); !isArray {
+		return k.load(p), false
+	}
+	return k.choose(p, t, func(array value) value { return k.whole(t, array) }), true
+}
+
+func (k *kernel) slice(e *ast.SliceExpr, t types.Type) value {
+	s, isArray := k.sliceable(e.X, t)
+	s = k.stable(s)
+	bound := func(e ast.Expr, absent value) value {
+		if e == nil {
+			return absent
+		}
+		return k.stable(k.convert(k.expr(e), intType))
+	}
+	low, high, limit := bound(e.Low, intValue(0)), bound(e.High, s.length()), bound(e.Max, s.capacity())
+	k.pos = e.Lbrack
+
+	// Go tests the bounds from the right, and calls a capacity a length where they are one.
+	isString := is(t, types.IsString)
+	outer := "cap"
+	if isArray || isString {
+		outer = "len"
+	}
+	var guard string
+	test := func(a, b value, key string) { guard = both(guard, k.check(k.compareLengths(a, b), key, a, b)) }
+	switch {
+	case e.Slice3:
+		test(limit, s.capacity(), outer+"3")
+		test(high, limit, "high3")
+		test(low, high, "low3")
+	case e.High != nil:
+		test(high, s.capacity(), outer)
+		fallthrough
+	default:
+		test(low, high, "low")
+	}
+
+	// After a panic the slice is empty.
+	upTo := func(end value) value {
+		n := end
+		if start, known := low.int(); !known || start != 0 {
+			n = k.binary(token.SUB, end, low)
+		}
+		if guard != "" {
+			n = expression(intType, guard+" ? "+n.c+" : 0")
+		}
+		return k.stable(n)
+	}
+	length := upTo(high)
+	capacity := length
+	if !isString && limit.c != high.c {
+		capacity = upTo(limit)
+	}
+	return sliceOf(t, k.advance(s.base(), low), s.valid(), length, capacity)
+}
+
+// stringConstant puts a string in constant memory, where all strings are.
+func (k *kernel) stringConstant(s string, t types.Type) value {
+	var bytes strings.Builder
+	for _, b := range []byte(s) {
+		fmt.Fprintf(&bytes, "%d,", b)
+	}
+	name := k.unit.Intern("constant uchar", "go_string", "[] = {"+bytes.String()+"0};")
+	base := value{typ: byteType, c: name, stable: true, points: k.newMemory("a string", readOnly)}
+	n := intValue(int64(len(s)))
+	out := sliceOf(t, base, boolValue(true), n, n)
+	out.known, out.stable = constant.MakeString(s), true
+	return out
+}
+
+// fromString converts a known string to bytes or runes.
+func (k *kernel) fromString(s value, t types.Type) value {
+	if s.known == nil {
+		return k.refused(t, "a kernel can convert only a constant string, since a device has no heap; index the string, or range over it")
+	}
+	var elements []value
+	text, elem := constant.StringVal(s.known), elemOf(t)
+	if bitsOf(elem) == 8 {
+		for _, b := range []byte(text) {
+			elements = append(elements, scalarConstant(constant.MakeInt64(int64(b)), elem))
+		}
+	} else {
+		for _, r := range text {
+			elements = append(elements, scalarConstant(constant.MakeInt64(int64(r)), elem))
+		}
+	}
+	if len(elements) == 0 {
+		return k.whole(t, k.newVariable("empty", types.NewArray(elem, 0)))
+	}
+	return k.pack(t, elements)
+}
+
+// copySlice is the built-in copy.
+func (k *kernel) copySlice(to, from value) value {
+	to, from = k.stable(to), k.stable(from)
+	n := k.stable(k.extreme(token.LSS, to.length(), from.length()))
+	dst, src := to.base(), from.base()
+	move := func(i value) { k.store(k.element(dst, i), k.load(k.element(src, i))) }
+
+	// The copy runs backwards if the target starts within the source.
+	var forwards, backwards []*code.Stmt
+	forwards = k.nested(func() { k.count(n, move) })
+	backwards = k.nested(func() {
+		k.count(n, func(i value) { move(k.stable(expression(intType, n.c+" - 1 - "+i.c))) })
+	})
+	overlaps := fmt.Sprintf("%s > %s", dst.c, src.c)
+	if dst.points != nil {
+		overlaps = fmt.Sprintf("(size_t)%s - (size_t)%s < (size_t)%s * %d", dst.c, src.c, n.c, sizeOf(dst.typ))
+	}
+	s := k.emit(code.Block, "", "if ("+overlaps+")")
+	s.Body, s.Else = backwards, forwards
+	k.afterFlow(func() {
+		if dst.points != nil && !mayOverlap(dst.points, src.points) {
+			s.Text, s.Body, s.Else = "if (1)", forwards, nil
+		}
+	})
+	return n
+}

@@ -1,0 +1,91 @@
+package gokernels
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/cleat-go/cleat/kern"
+)
+
+// PanicCases is how many ways Panics has.
+const PanicCases = 24
+
+func goesOn(yield func() bool) {
+	yield()
+	yield()
+}
+
+// Panics panics in the way that which chooses. Zero is 0.
+//
+//cleat:kernel
+func Panics(_ kern.Item, which, zero int, x []int32) {
+	var array [4]int32
+	var nothing *vec
+	var noFunc func()
+	switch which {
+	case 0:
+		x[len(x)+zero] = 1
+	case 1:
+		x[0] = x[zero-1]
+	case 2:
+		x[0] = x[zero+1<<62]
+	case 3:
+		x[0] = x[uint64(zero)-1]
+	case 4:
+		x[0] = x[:2][zero+2]
+	case 5:
+		x[0] = array[zero+4]
+	case 6:
+		_ = x[:zero+99]
+	case 7:
+		_ = x[zero+3 : 2]
+	case 8:
+		_ = array[:zero+5]
+	case 9:
+		_ = x[1 : 2 : zero+99]
+	case 10:
+		_ = x[1 : zero+4 : 3]
+	case 11:
+		x[0] = [99]int32(x)[0]
+	case 12:
+		x[0] /= int32(zero)
+	case 13:
+		x[0] = int32(uint8(x[1]) % uint8(zero))
+	case 14:
+		x[0] <<= zero - 1
+	case 15:
+		x[0] = nothing.Y
+	case 16:
+		noFunc()
+	case 17:
+		panic("50% \"off\"??/ ñ")
+	case 18:
+		panic(zero - 7)
+	case 19:
+		for i := uint(3); ; i-- {
+			x[i]++
+		}
+	case 20:
+		x[0] = int32(binary.BigEndian.Uint16(make([]byte, zero, 2)))
+	case 21:
+		_, _ = bits.Div64(5, 0, uint64(zero+5))
+	case 22:
+		for range goesOn {
+			break
+		}
+	case 23:
+		_ = &x[zero+99]
+	}
+}
+
+// PanicsInGroup has one item panic, while the others wait for it in a loop without end.
+//
+//cleat:kernel
+func PanicsInGroup(it kern.Item, tile kern.Local[int32], x []int32) {
+	for round := 0; ; round++ {
+		if it.Local(0) == 5 {
+			tile[0] += x[round]
+		}
+		it.Barrier()
+	}
+}
