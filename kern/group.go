@@ -84,7 +84,10 @@ func (r *running) spread(first int) {
 }
 
 // start runs an item on a new goroutine, and those after it while the group is looping.
-// So all items have the same calls below f, and their places can be compared.
+// So all items have the same calls below f, and their places can be compared. An
+// inlined copy of it would have calls of its own.
+//
+//go:noinline
 func (r *running) start(first int) {
 	r.calls.Go(func() {
 		defer func() { r.leave(recover()) }()

@@ -107,28 +107,27 @@ func (r *GoFaultRecord) Fault() *Fault {
 // constant memory. A check adds two numbers to it.
 type GoSite string
 
-// goPanics has the wording of Go's run time. A and B stand for the check's numbers,
-// and U for the first read as unsigned.
-var goPanics = [...]struct{ key, text string }{
-	{"index", "index out of range [$A] with length $B"},
-	{"uindex", "index out of range [$U] with length $B"},
-	{"cap", "slice bounds out of range [:$A] with capacity $B"},
-	{"len", "slice bounds out of range [:$A] with length $B"},
-	{"low", "slice bounds out of range [$A:$B]"},
-	{"cap3", "slice bounds out of range [::$A] with capacity $B"},
-	{"len3", "slice bounds out of range [::$A] with length $B"},
-	{"high3", "slice bounds out of range [:$A:$B]"},
-	{"low3", "slice bounds out of range [$A:$B:]"},
-	{"array", "cannot convert slice with length $A to array or pointer to array with length $B"},
-	{"make", "makeslice: len out of range"},
-	{"divide", "integer divide by zero"},
-	{"overflow", "integer overflow"},
-	{"shift", "negative shift amount"},
-	{"nil", "invalid memory address or nil pointer dereference"},
-	{"yield", "range function continued iteration after function for loop body returned false"},
-	{"pixel", "pixel coordinate out of range [$A] with size $B"},
-	{"int", "$A"},
-	{"uint", "$U"},
+// goPanics has the wording of Go's run time, where $A and $B stand for the check's
+// numbers. Some have another for a negative A. A key that starts with an extra u reads
+// A as unsigned.
+var goPanics = [...]struct{ key, text, negative string }{
+	{"index", "index out of range [$A] with length $B", "index out of range [$A]"},
+	{"cap", "slice bounds out of range [:$A] with capacity $B", "slice bounds out of range [:$A]"},
+	{"len", "slice bounds out of range [:$A] with length $B", "slice bounds out of range [:$A]"},
+	{"low", "slice bounds out of range [$A:$B]", "slice bounds out of range [$A:]"},
+	{"cap3", "slice bounds out of range [::$A] with capacity $B", "slice bounds out of range [::$A]"},
+	{"len3", "slice bounds out of range [::$A] with length $B", "slice bounds out of range [::$A]"},
+	{"high3", "slice bounds out of range [:$A:$B]", "slice bounds out of range [:$A:]"},
+	{"low3", "slice bounds out of range [$A:$B:]", "slice bounds out of range [$A::]"},
+	{"array", "cannot convert slice with length $A to array or pointer to array with length $B", ""},
+	{"make", "makeslice: cap out of range", "makeslice: len out of range"},
+	{"divide", "integer divide by zero", ""},
+	{"overflow", "integer overflow", ""},
+	{"shift", "negative shift amount", ""},
+	{"nil", "invalid memory address or nil pointer dereference", ""},
+	{"yield", "range function continued iteration after function for loop body returned false", ""},
+	{"pixel", "pixel coordinate out of range [$A] with size $B", ""},
+	{"int", "$A", ""},
 }
 
 // Fault returns the fault of a work-item that failed the site's check.
@@ -136,12 +135,18 @@ func (s GoSite) Fault(kernel string, item [3]int, a, b int64) *Fault {
 	where, rest, _ := strings.Cut(string(s), "\n")
 	key, rest, _ := strings.Cut(rest, "\n")
 	caller, detail, _ := strings.Cut(rest, "\n")
+	key, unsigned := strings.CutPrefix(key, "u")
 	for _, p := range goPanics {
-		if p.key == key {
-			detail = strings.Replace(p.text, "$A", strconv.FormatInt(a, 10), 1)
-			detail = strings.Replace(detail, "$B", strconv.FormatInt(b, 10), 1)
-			detail = strings.Replace(detail, "$U", strconv.FormatUint(uint64(a), 10), 1)
+		if p.key != key {
+			continue
 		}
+		text, first := p.text, strconv.FormatInt(a, 10)
+		if unsigned {
+			first = strconv.FormatUint(uint64(a), 10)
+		} else if a < 0 && p.negative != "" {
+			text = p.negative
+		}
+		detail = strings.Replace(strings.Replace(text, "$A", first, 1), "$B", strconv.FormatInt(b, 10), 1)
 	}
 	if caller != "" {
 		detail += " (called from " + caller + ")"

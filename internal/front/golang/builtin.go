@@ -161,10 +161,7 @@ func (k *kernel) panicCall(e *ast.CallExpr) {
 	case !k.program.Own(e.Pos()) && runtimeErrors[text] != "":
 		key, text = runtimeErrors[text], ""
 	case is(t, types.IsInteger):
-		key, text, number = "int", "", k.stable(k.convert(k.value(arg), intType))
-		if !isSigned(t) {
-			key = "uint"
-		}
+		key, text, number = keyFor("int", t), "", k.stable(k.convert(k.value(arg), intType))
 	case is(t, types.IsString) && (isName || k.info.Types[arg].Value != nil):
 		if known := k.value(arg).known; known != nil {
 			text = constant.StringVal(known)

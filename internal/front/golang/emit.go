@@ -2,7 +2,7 @@ package golang
 
 import (
 	"fmt"
-	"go/constant"
+	"go/types"
 	"strconv"
 
 	"github.com/cleat-go/cleat/internal/front/golang/code"
@@ -102,10 +102,18 @@ func (k *kernel) site(key, text string) string {
 // check panics unless ok, and returns the condition under which the item may go ahead.
 // The message may show two numbers.
 func (k *kernel) check(ok value, key string, a, b value) string {
-	if ok.known != nil && constant.BoolVal(ok.known) {
+	if isTrue(ok) {
 		return ""
 	}
 	return k.guard(fmt.Sprintf("GO_CHECK(%s, %s, %s, %s)", ok.c, k.site(key, ""), a.c, b.c))
+}
+
+// keyFor returns the key of a panic whose message shows a number of type t.
+func keyFor(key string, t types.Type) string {
+	if is(t, types.IsUnsigned) && bitsOf(t) == 64 {
+		return "u" + key
+	}
+	return key
 }
 
 // checkIndex is check for an index of any integer type and a length, which are both stable.
@@ -115,7 +123,7 @@ func (k *kernel) checkIndex(i, n value, key string) string {
 	if i.below == n.c || indexKnown && lengthKnown && 0 <= index && index < length {
 		return ""
 	}
-	return k.guard(fmt.Sprintf("GO_INDEX(%s, %s, %s)", k.convert(i, intType).c, n.c, k.site(key, "")))
+	return k.guard(fmt.Sprintf("GO_INDEX(%s, %s, %s)", k.convert(i, intType).c, n.c, k.site(keyFor(key, i.typ), "")))
 }
 
 func (k *kernel) guard(check string) string {

@@ -185,21 +185,17 @@ func (k *kernel) index(e *ast.IndexExpr) place {
 	}
 	i := k.stable(k.expr(e.Index))
 	k.pos = e.Lbrack
-	key := "index"
-	if is(i.typ, types.IsUnsigned) {
-		key = "uindex"
-	}
 
 	// A slice or a string has its own length. An array's is in its type.
 	if !isArray && !isPointer(p.typ) {
-		guard := k.checkIndex(i, k.atom(x.length()), key)
+		guard := k.checkIndex(i, k.atom(x.length()), "index")
 		return k.element(k.stable(x.base()), i).guarded(guard)
 	}
 	if !isArray {
 		p = k.dereference(x)
 	}
 	n, _ := arrayLen(p.typ)
-	guard := k.checkIndex(i, intValue(n), key)
+	guard := k.checkIndex(i, intValue(n), "index")
 	return k.inArray(p, i).guarded(guard)
 }
 

@@ -61,17 +61,18 @@ func (k *kernel) slice(e *ast.SliceExpr, t types.Type) value {
 		outer = "len"
 	}
 	var guard string
-	test := func(a, b value, key string) { guard = both(guard, k.check(k.compareLengths(a, b), key, a, b)) }
-	switch {
-	case e.Slice3:
-		test(limit, s.capacity(), outer+"3")
-		test(high, limit, "high3")
-		test(low, high, "low3")
-	case e.High != nil:
-		test(high, s.capacity(), outer)
-		fallthrough
-	default:
-		test(low, high, "low")
+	test := func(bound ast.Expr, a, b value, key string) {
+		if bound != nil {
+			guard = both(guard, k.check(k.compareLengths(a, b), keyFor(key, k.typeOf(bound)), a, b))
+		}
+	}
+	if e.Slice3 {
+		test(e.Max, limit, s.capacity(), outer+"3")
+		test(e.High, high, limit, "high3")
+		test(e.Low, low, high, "low3")
+	} else {
+		test(e.High, high, s.capacity(), outer)
+		test(e.Low, low, high, "low")
 	}
 
 	// After a panic the slice is empty.
