@@ -40,7 +40,7 @@ func TestGoSitesSpeakAsGoDoes(t *testing.T) {
 		"high3":  {5, 3, func() { _ = s[:five:three] }},
 		"low3":   {5, 3, func() { _ = s[five:three:4] }},
 		"array":  {3, 5, func() { _ = [5]int(s) }},
-		"make":   {0, 0, func() { _ = make([]int, negative) }},
+		"make":   {-1, 0, func() { _ = make([]int, negative) }},
 		"divide": {0, 0, func() { _ = five / zero }},
 		"shift":  {0, 0, func() { _ = five << negative }},
 	} {
