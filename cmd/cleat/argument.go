@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -114,11 +115,14 @@ func (c *call) value(p *param) (any, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case p.in.format() == rawFormat && (t == 0 || p.inGo != nil && p.Lanes != 1):
+		data, err := readFile(text)
+		return view[cleat.Raw](data), cmp.Or(err, p.checkBools(data))
+	case p.inGo != nil:
+		data, err := p.goValue(text)
+		return view[cleat.Raw](data), cmp.Or(err, p.checkBools(data))
 	case t == 0 && p.in.format() == otherFormat:
 		return nil, usageError{p.in.errOtherFormat()}
-	case t == 0 && p.in.format() == rawFormat:
-		data, err := readFile(text)
-		return view[cleat.Raw](data), err
 	case t == 0:
 		return nil, errNoType
 	}
@@ -135,7 +139,7 @@ func (c *call) value(p *param) (any, error) {
 }
 
 var (
-	sizeReference = regexp.MustCompile(`^(\w+)\.(width|height|depth|len|x|y)$`)
+	sizeReference = regexp.MustCompile(`^([\pL\p{Nd}_]+)\.(width|height|depth|len|x|y)$`)
 	axes          = map[string]int{"width": 0, "height": 1, "depth": 2}
 )
 

@@ -3,9 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +31,9 @@ and a header that says how to run it:
 The local line is optional. A buffer of f32, f64, i32, u32 or u8 starts as rand,
 iota or 0; one that starts at 0 is an output. A scalar is f32, i32 or u32.
 
+In a Go file, the kernel's name may differ in case and underscores, and a scalar
+takes its parameter's width: i32=512 serves an int.
+
 Each case prints a line: its name, the build time in ms with caches off, the
 best time of a launch in ms, and a checksum of each output.`,
 		Example: `  cleat bench bench/kernels/*.cl
@@ -41,6 +46,9 @@ best time of a launch in ms, and a checksum of each output.`,
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		if len(files) == 0 && !launch {
 			return usagef("name some benchmark files, or use --launch")
+		}
+		if err := build.refuseForGo(); err != nil && slices.ContainsFunc(files, isGoFile) {
+			return err
 		}
 		for name, value := range benchcase.CachesOff {
 			if _, set := os.LookupEnv(name); !set {
@@ -59,7 +67,7 @@ best time of a launch in ms, and a checksum of each output.`,
 			if err := benchFile(cmd.Context(), cmd.OutOrStdout(), dev, &build, file); cmd.Context().Err() != nil {
 				return cmd.Context().Err()
 			} else if err != nil {
-				cmd.PrintErrln("cleat:", err)
+				report(cmd.ErrOrStderr(), err)
 				failed = errReported
 			}
 		}
@@ -74,21 +82,26 @@ best time of a launch in ms, and a checksum of each output.`,
 }
 
 func benchFile(ctx context.Context, out io.Writer, dev *cleat.Device, build *buildFlags, file string) error {
-	source, err := readFile(file)
+	text, err := readFile(file)
 	if err != nil {
 		return err
 	}
-	c, err := benchcase.Parse(file, string(source))
+	c, err := benchcase.Parse(file, string(text))
 	if err != nil {
 		return fileError(file, err)
 	}
+	// Translating is left out of the time, since users' programs never do it.
+	source, err := build.read(ctx, file)
+	if err != nil {
+		return err
+	}
 	var buildErr error // names the file itself
 	r, err := c.Measure(ctx, dev, func() (prog *cleat.Program, _ error) {
-		prog, buildErr = build.compileOrExplain(ctx, dev, file)
+		prog, buildErr = build.compileOrExplain(ctx, dev, source)
 		return prog, buildErr
 	})
 	if err != nil {
-		return cmp.Or(buildErr, fileError(file, err))
+		return cmp.Or(buildErr, fileError(file, errors.New(build.asTyped(source).Replace(err.Error()))))
 	}
 	line := fmt.Sprintf("%-13s %9.2f %9.4f", c.Kernel, 1e3*r.Build.Seconds(), 1e3*r.Run.Seconds())
 	for _, sum := range r.Sums() {

@@ -20,8 +20,8 @@ import (
 	"github.com/cleat-go/cleat/internal/tool/aot"
 )
 
-const buildHelp = `Compile an OpenCL C file for several targets, into one bundle. Compile in the
-library and "cleat run" take the entry of a bundle that suits the device.
+const buildHelp = `Compile a file of Go or OpenCL C for several targets, into one bundle. Compile in
+the library and "cleat run" take the entry of a bundle that suits the device.
 
   --target spirv      SPIR-V, which runs on every device (the default)
   --target gfx1030    an AMD GPU; it needs the library comgr, and no GPU
@@ -135,11 +135,11 @@ func (b *builder) run(ctx context.Context, file string, stderr io.Writer) error 
 	if err != nil {
 		return err
 	}
-	text, err := readFile(file)
+	source, err := b.build.read(ctx, file)
 	if err != nil {
 		return err
 	}
-	w, err := b.build.prepare(ctx, file, text, stderr)
+	w, err := b.build.prepare(ctx, source, stderr)
 	if err != nil {
 		return err
 	}
@@ -213,9 +213,10 @@ func (b *builder) encode(p *bundled.Program, raw string) ([]byte, error) {
 }
 
 // prepare gathers a source file and its includes, ready to be built.
-func (b *buildFlags) prepare(ctx context.Context, file string, text []byte, stderr io.Writer) (*workshop, error) {
+func (b *buildFlags) prepare(ctx context.Context, source *sourceFile, stderr io.Writer) (*workshop, error) {
+	file, text := source.path, source.text
 	if bundled.Is(text) || front.IsModule(text) || aot.IsCodeObject(text) {
-		return nil, fmt.Errorf("%s is compiled already, and this needs OpenCL C", file)
+		return nil, fmt.Errorf("%s is compiled already, and this needs Go or OpenCL C", file)
 	}
 	options, err := b.bundleOptions()
 	if err != nil {
@@ -236,9 +237,12 @@ func (b *buildFlags) prepare(ctx context.Context, file string, text []byte, stde
 		return nil, fileError(file, err)
 	}
 	var pairs []string
-	asTyped := b.asTyped(file)
+	asTyped := b.asTyped(source)
 	for short, full := range paths {
 		pairs = append(pairs, short+":", asTyped.Replace(full)+":")
+	}
+	if source.translation != nil {
+		pairs = asTyped
 	}
 	return &workshop{program: program, asTyped: pairs, stderr: stderr, parallel: runtime.GOMAXPROCS(0)}, nil
 }

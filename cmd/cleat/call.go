@@ -30,6 +30,7 @@ type param struct {
 	in, out *spec // at least one is set
 	use     ir.Use
 	role    ir.Role
+	inGo    *goType // nil unless it is data, for a kernel in Go
 
 	// For a pointer or an image:
 	size        sizes       // in elements or pixels

@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,12 +21,12 @@ func checkCommand() *cobra.Command {
 	var strict bool
 	cmd := &cobra.Command{
 		Use:   "check FILE...",
-		Short: "Check OpenCL C files for errors, with no device",
+		Short: "Check kernels in Go or OpenCL C for errors, with no device",
 		Long: `Check compiles each file with the built-in compiler and prints its errors and
 warnings on standard error. It prints nothing for a clean file.
 
 The exit status is 1 if any file has an error.`,
-		Example: `  cleat check kernels/*.cl
+		Example: `  cleat check filters.go kernels/*.cl
   cleat check -I include -D TILE=16 --std 1.2 matmul.cl`,
 		ValidArgsFunction: completeSources,
 		RunE: func(cmd *cobra.Command, files []string) error {
@@ -35,6 +37,9 @@ The exit status is 1 if any file has an error.`,
 			if err != nil {
 				return err
 			}
+			if err := build.refuseForGo(); err != nil && slices.ContainsFunc(files, isGoFile) {
+				return err
+			}
 			if strict {
 				options.DriverFlags = []string{"-Werror", "-pedantic-errors"}
 			}
@@ -42,7 +47,12 @@ The exit status is 1 if any file has an error.`,
 				if cmd.Context().Err() != nil {
 					return cmd.Context().Err()
 				}
-				if !checkFile(cmd.ErrOrStderr(), file, *options) {
+				if isGoFile(file) {
+					if failure := build.checkGo(cmd.Context(), file); failure != nil {
+						report(cmd.ErrOrStderr(), failure)
+						err = errReported
+					}
+				} else if !checkFile(cmd.ErrOrStderr(), file, *options) {
 					err = errReported
 				}
 			}
@@ -64,6 +74,18 @@ func readSource(path string) ([]byte, error) {
 	var text bytes.Buffer
 	_, err = text.ReadFrom(io.LimitReader(f, pp.MaxSourceBytes+1))
 	return text.Bytes(), err
+}
+
+// checkGo translates a file, and compiles what comes of it.
+func (b *buildFlags) checkGo(ctx context.Context, path string) error {
+	file, err := b.translate(ctx, path)
+	if err != nil {
+		return err
+	}
+	if _, err := front.Check(onDisk(path, file.text), &lang.Options{}); err != nil {
+		return errors.New(b.asTyped(file).Replace(fmt.Sprintf("%+v", err)))
+	}
+	return nil
 }
 
 // checkFile prints a file's diagnostics and reports whether it is valid.

@@ -68,7 +68,7 @@ func onDisk(file string, text []byte) *lang.Source {
 }
 
 // compile builds a file. Its error has the compiler's whole log.
-func (b *buildFlags) compile(ctx context.Context, dev *cleat.Device, file string, options ...cleat.BuildOption) (*cleat.Program, error) {
+func (b *buildFlags) compile(ctx context.Context, dev *cleat.Device, file *sourceFile, options ...cleat.BuildOption) (*cleat.Program, error) {
 	src, own, err := b.source(file)
 	if err != nil {
 		return nil, err
@@ -81,9 +81,16 @@ func (b *buildFlags) compile(ctx context.Context, dev *cleat.Device, file string
 }
 
 // source returns a file and the options that the flags stand for.
-func (b *buildFlags) source(file string) (src cleat.Source, options []cleat.BuildOption, err error) {
+func (b *buildFlags) source(file *sourceFile) (src cleat.Source, options []cleat.BuildOption, err error) {
+	if b.fastMath {
+		options = append(options, cleat.FastMath())
+	}
+	if file.translation != nil {
+		return cleat.Bytes(file.translation.Name, file.text), options, nil
+	}
+
 	// An fs.FS cannot be left through "..", so the source's is the whole volume.
-	root, name, err := splitRoot(file)
+	root, name, err := splitRoot(file.path)
 	if err != nil {
 		return src, nil, err
 	}
@@ -100,16 +107,19 @@ func (b *buildFlags) source(file string) (src cleat.Source, options []cleat.Buil
 	if b.standard != "" {
 		options = append(options, cleat.Standard(strings.TrimPrefix(b.standard, "CL")))
 	}
-	if b.fastMath {
-		options = append(options, cleat.FastMath())
-	}
 	return cleat.File(sourceFS{root, b.files}, name), options, nil
 }
 
 // asTyped turns the paths in a message about file back into the user's.
-func (b *buildFlags) asTyped(file string) pathNames {
+func (b *buildFlags) asTyped(file *sourceFile) pathNames {
 	var pairs []string
-	for i, path := range append([]string{file, filepath.Dir(file)}, b.includes...) {
+	if file.translation != nil {
+		for name := range file.translation.Files {
+			pairs = append(pairs, goNameAsTyped(file.path, name)...)
+		}
+		return pairs
+	}
+	for i, path := range append([]string{file.path, filepath.Dir(file.path)}, b.includes...) {
 		switch _, inRoot, err := splitRoot(path); {
 		case err != nil || inRoot == ".":
 		case i == 0:
@@ -152,5 +162,5 @@ func splitRoot(path string) (root, name string, err error) {
 }
 
 func completeSources(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return []cobra.Completion{"cl"}, cobra.ShellCompDirectiveFilterFileExt
+	return []cobra.Completion{"cl", "go"}, cobra.ShellCompDirectiveFilterFileExt
 }

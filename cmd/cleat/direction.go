@@ -18,6 +18,9 @@ func (c *call) assign(values, outputs []string) error {
 	for i, p := range c.kernel.Params() {
 		use, role := c.usage.of(i, p)
 		c.params = append(c.params, &param{Param: p, use: use, role: role})
+		if c.usage.goTypes != nil {
+			c.params[i].setGoType(c.usage.goTypes[i])
+		}
 	}
 	// A file with a size can go either way, so it waits for the others.
 	sized := map[*param][]*spec{}
@@ -31,6 +34,9 @@ func (c *call) assign(values, outputs []string) error {
 			return usagef("kernel %s has no parameter %s; it has %s", c.kernel.Name(), name, describe(c.params))
 		}
 		s, err := parseSpec(value)
+		if err == nil && p.inGo != nil {
+			s.text = p.inGo.plainNumbers(s.text)
+		}
 		switch {
 		case err != nil:
 		case i >= len(values) || p.writable() && s.text == "-" || p.WriteOnly && s.isFile():
@@ -175,7 +181,7 @@ func (c *call) claimFiles() error {
 		})
 	}
 	for _, p := range c.params {
-		takesFiles := p.isMemory() || p.Kind == cleat.ValueParam && p.Scalar == ""
+		takesFiles := p.isMemory() || p.Kind == cleat.ValueParam && p.Lanes != 1
 		if takesFiles && p.in.isFile() && !updated(p.in.text) {
 			c.files.reads(p.in.text, "the input of "+p.Name)
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -25,6 +26,7 @@ type disassembler struct {
 	build                  buildFlags
 	launch                 launchFlags
 	target, device, kernel string
+	source                 *sourceFile
 	out                    bytes.Buffer // printed only if all goes well
 }
 
@@ -36,8 +38,8 @@ func disasmCommand() *cobra.Command {
 		Long: `Disasm prints the code in a bundle, a SPIR-V module or an AMD code object. Of a
 bundle it prints every entry that it can, or the one that --target names.
 
-OpenCL C is compiled first, for --target (builtin, spirv, or AMD's such as
-gfx1030) or for an NVIDIA or AMD --device. The default is builtin.
+Go or OpenCL C is compiled first, for --target (builtin, spirv, or AMD's such
+as gfx1030) or for an NVIDIA or AMD --device. The default is builtin.
 AMD's code needs the library comgr.
 
 The built-in device makes code for a launch. The listing is that of a first
@@ -74,7 +76,13 @@ the grid is large, numbers are 1000, and images have four 32-bit channels.`,
 }
 
 func (d *disassembler) run(ctx context.Context, file string, stderr io.Writer) error {
-	data, err := readCompiled(file)
+	var err error
+	if isGoFile(file) {
+		d.source, err = d.build.read(ctx, file)
+	} else {
+		d.source = &sourceFile{path: file}
+		d.source.text, err = readCompiled(file)
+	}
 	if err != nil {
 		return err
 	}
@@ -82,7 +90,7 @@ func (d *disassembler) run(ctx context.Context, file string, stderr io.Writer) e
 	if strings.EqualFold(d.device, "builtin") || d.device == "0" {
 		d.target, d.device = "builtin", ""
 	}
-	p, err := readEntries(file, data)
+	p, err := readEntries(file, d.source.text)
 	if d.target != "builtin" && (p != nil || d.target+d.device != "") {
 		if err := d.launch.refuse(); err != nil {
 			return err
@@ -92,7 +100,7 @@ func (d *disassembler) run(ctx context.Context, file string, stderr io.Writer) e
 	case err != nil:
 		return fileError(file, err)
 	case p == nil:
-		p, err = d.compile(ctx, file, data, stderr)
+		p, err = d.compile(ctx, stderr)
 	case d.device != "" || len(d.build.defines) > 0 || d.build.standard != "" || d.build.fastMath:
 		err = usagef("%s is compiled already; choose one of its entries with --target", file)
 	}
@@ -122,8 +130,8 @@ func readEntries(file string, data []byte) (*bundled.Program, error) {
 	return nil, nil
 }
 
-func (d *disassembler) compile(ctx context.Context, file string, text []byte, stderr io.Writer) (*bundled.Program, error) {
-	w, err := d.build.prepare(ctx, file, text, stderr)
+func (d *disassembler) compile(ctx context.Context, stderr io.Writer) (*bundled.Program, error) {
+	w, err := d.build.prepare(ctx, d.source, stderr)
 	if err != nil {
 		return nil, err
 	}
@@ -197,14 +205,29 @@ func (d *disassembler) entries(p *bundled.Program) error {
 	return nil
 }
 
-func (d *disassembler) unknownKernel(names []string) error {
-	return fmt.Errorf("no kernel %q; the kernels are %s", d.kernel, strings.Join(names, ", "))
+// chosen returns the symbol of the kernel that was named, or else all the symbols.
+func (d *disassembler) chosen(symbols []string) ([]string, error) {
+	if d.kernel == "" {
+		return symbols, nil
+	}
+	names := make([]string, len(symbols))
+	for i, symbol := range symbols {
+		names[i], _ = lang.GoName(symbol, lang.GoKernelPrefix)
+		if names[i] == d.kernel {
+			return symbols[i : i+1], nil
+		}
+	}
+	return nil, fmt.Errorf("no kernel %q; the kernels are %s", d.kernel, strings.Join(names, ", "))
 }
 
 func (d *disassembler) ptx(b bundled.Binary) error {
 	text, ok := aot.PTX(b.Code, d.kernel)
 	if !ok {
-		return d.unknownKernel(slices.Sorted(maps.Keys(b.Signatures)))
+		text, ok = aot.PTX(b.Code, lang.GoKernelPrefix+lang.EscapeGoName(d.kernel))
+	}
+	if !ok {
+		_, err := d.chosen(slices.Sorted(maps.Keys(b.Signatures)))
+		return cmp.Or(err, fmt.Errorf("entry %s has no code for kernel %s", b.Section, d.kernel))
 	}
 	d.out.WriteString(text)
 	return nil
@@ -212,13 +235,13 @@ func (d *disassembler) ptx(b bundled.Binary) error {
 
 // spirv prints all of a module, since its kernels share their types and constants.
 func (d *disassembler) spirv(module []byte) error {
-	if m, err := spirv.Parse(module); err == nil && d.kernel != "" {
+	if m, err := spirv.Parse(module); err == nil {
 		var names []string
 		for _, k := range m.Kernels {
 			names = append(names, k.Name)
 		}
-		if !slices.Contains(names, d.kernel) {
-			return d.unknownKernel(names)
+		if _, err := d.chosen(names); err != nil {
+			return err
 		}
 	}
 	text, err := spirv.Disassemble(module)
@@ -234,11 +257,9 @@ func (d *disassembler) amd(o *amd.CodeObject) error {
 			names = append(names, s.Name)
 		}
 	}
-	if d.kernel != "" {
-		if !slices.Contains(names, d.kernel) {
-			return d.unknownKernel(names)
-		}
-		names = []string{d.kernel}
+	names, err := d.chosen(names)
+	if err != nil {
+		return err
 	}
 	compiler, err := amd.Load()
 	if err != nil {
@@ -249,6 +270,7 @@ func (d *disassembler) amd(o *amd.CodeObject) error {
 		if err != nil {
 			return err
 		}
+		name, _ = lang.GoName(name, lang.GoKernelPrefix)
 		fmt.Fprintf(&d.out, "%s%s:\n", strings.Repeat("\n", min(i, 1)), name)
 		for _, in := range list {
 			fmt.Fprintf(&d.out, "\t%-58s // %012X:", in.Text, in.Address)

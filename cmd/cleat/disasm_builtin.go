@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
+	"github.com/cleat-go/cleat/internal/device/gokernel"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -136,47 +136,72 @@ func (d *disassembler) listBuiltin(ctx context.Context, src *lang.Source, option
 	if err != nil {
 		return err
 	}
-	names := p.KernelNames()
-	unused := maps.Clone(d.launch.values)
+	if len(p.Kernels) == 0 {
+		return fmt.Errorf("%s has no kernel", src.Name)
+	}
+	names, err := d.chosen(p.KernelNames())
+	if err != nil {
+		return err
+	}
+	unused, goLine := maps.Clone(d.launch.values), d.source.goLines()
 	for _, name := range names {
-		if d.kernel != "" && name != d.kernel {
-			continue
-		}
 		f, err := p.Lower(name, front.LowerOptions{})
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
+		}
+		listing := machineListing{w: &d.out, f: f, decode: set.decode, line: p.Line}
+		if listing.inGo = giveGoNames(f); listing.inGo {
+			if d.launch.lenient {
+				return errLenientGo
+			}
+			listing.paths = d.build.asTyped(d.source)
+			listing.line = func(pos ir.Pos) string { return goLine(f.Position(pos)) }
 		}
 		for _, param := range f.Params {
 			if param.Kind == ir.ByValue || f.Regions[param.Region].Space == lang.Local {
 				delete(unused, param.Name)
 			}
 		}
-		if err := d.launch.list(&d.out, set, f, p.Line); err != nil {
+		if err := d.launch.list(listing, set.target); err != nil {
 			return err
 		}
 	}
-	switch {
-	case len(names) == 0:
-		return fmt.Errorf("%s has no kernel", src.Name)
-	case d.kernel != "" && !slices.Contains(names, d.kernel):
-		return d.unknownKernel(names)
-	case len(unused) > 0:
+	if len(unused) > 0 {
 		return usagef("--arg: no number or local argument is named %q", slices.Min(slices.Collect(maps.Keys(unused))))
 	}
 	return nil
 }
 
-func (l *launchFlags) list(w *bytes.Buffer, set instructionSet, f *ir.Func, line func(ir.Pos) string) error {
+// giveGoNames renames a kernel and its memory, and reports whether it is from Go.
+func giveGoNames(f *ir.Func) (inGo bool) {
+	if f.Name, inGo = lang.GoName(f.Name, lang.GoKernelPrefix); !inGo {
+		return false
+	}
+	for i := range f.Params {
+		name, declared := lang.GoName(f.Params[i].Name, lang.GoParamPrefix)
+		if !declared {
+			name = ""
+		}
+		f.Params[i].Name = name
+	}
+	for i := range f.Regions {
+		f.Regions[i].Name = gokernel.VariableName(f.Regions[i].Name)
+	}
+	return true
+}
+
+func (l *launchFlags) list(out machineListing, target jit.Target) error {
+	w, f := out.w, out.f
 	global, err := l.gridFor(f)
 	if err != nil {
 		return err
 	}
-	preview := cpu.Preview{Compiler: jit.Compiler{Target: set.target}, Global: global, Local: l.local, Lenient: l.lenient, Values: l.values}
+	preview := cpu.Preview{Compiler: jit.Compiler{Target: target}, Global: global, Local: l.local, Lenient: l.lenient, Values: l.values}
 	code, err := preview.Compile(f)
 	if err != nil {
 		return err
 	}
-	out := machineListing{w: w, f: f, code: code, decode: set.decode, line: line}
+	out.code = code
 	if l.remarks {
 		out.remarks()
 		return nil

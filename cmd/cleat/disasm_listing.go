@@ -20,20 +20,29 @@ type machineListing struct {
 	code   *jit.Compiled
 	decode func(code []byte, offset int) (text string, size int, err error)
 	line   func(ir.Pos) string
+	inGo   bool
+	paths  pathNames // of Go files
+}
+
+// position leaves out a column that is not the source's.
+func (l *machineListing) position(pos ir.Pos) lang.Position {
+	p := l.f.Position(pos)
+	if l.inGo {
+		p.File, p.Column = strings.TrimSuffix(l.paths.Replace(p.File+":"), ":"), 0
+	}
+	return p
 }
 
 // remarks prints each remark in the form of a compiler's diagnostic.
 func (l *machineListing) remarks() {
 	var lines []string
 	for _, r := range slices.SortedStableFunc(slices.Values(l.code.Remarks), func(r, s spmd.Remark) int {
-		a, b := l.f.Position(r.Pos), l.f.Position(s.Pos)
+		a, b := l.position(r.Pos), l.position(s.Pos)
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(r.Text, s.Text))
 	}) {
 		where := l.f.Name
-		if p := l.f.Position(r.Pos); p.Column > 0 {
-			where = fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
-		} else if p.Line > 0 {
-			where = fmt.Sprintf("%s:%d", p.File, p.Line)
+		if p := l.position(r.Pos); p.Line > 0 {
+			where = p.String()
 		}
 		lines = append(lines, where+": remark: "+r.Text+"\n")
 	}
@@ -42,7 +51,7 @@ func (l *machineListing) remarks() {
 
 // lineOf returns a position without its column.
 func (l *machineListing) lineOf(pos ir.Pos) lang.Position {
-	p := l.f.Position(pos)
+	p := l.position(pos)
 	p.Column = 0
 	return p
 }

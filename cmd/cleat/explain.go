@@ -20,7 +20,7 @@ var commandTerms = strings.NewReplacer(
 
 // compileOrExplain builds a file. If a driver refuses it, the error also has
 // what the built-in compiler says, which often names the cure.
-func (b *buildFlags) compileOrExplain(ctx context.Context, dev *cleat.Device, file string, options ...cleat.BuildOption) (*cleat.Program, error) {
+func (b *buildFlags) compileOrExplain(ctx context.Context, dev *cleat.Device, file *sourceFile, options ...cleat.BuildOption) (*cleat.Program, error) {
 	prog, err := b.compile(ctx, dev, file, options...)
 	if err == nil {
 		return prog, nil

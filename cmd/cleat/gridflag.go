@@ -14,7 +14,7 @@ import (
 // A gridFlag is the text of --grid, whose sizes may be those of parameters.
 type gridFlag string
 
-var sizeInGrid = regexp.MustCompile(`\b([A-Za-z_]\w*)\.(?:width|height|depth|len)\b`)
+var sizeInGrid = regexp.MustCompile(`((?:\b[A-Za-z_]|[^\x00-\x7f])[\pL\p{Nd}_]*)\.(?:width|height|depth|len)\b`)
 
 // Set, String and Type make it a flag.
 func (g *gridFlag) Set(text string) error {

@@ -26,6 +26,9 @@ func (c *call) load(p *param) error {
 	} else {
 		err = p.loadFile(t)
 	}
+	if err == nil {
+		err = p.checkBools(p.data.Data)
+	}
 	if err != nil {
 		return err
 	}
@@ -70,13 +73,16 @@ func (c *call) numberType(p *param) (array.Type, error) {
 // slots returns how many numbers an element of p takes on the device.
 func (p *param) slots() int {
 	switch {
-	case p.Kind == cleat.ImageParam || p.Lanes == 3:
+	case p.Kind == cleat.ImageParam || p.isPadded():
 		return 4
 	case p.Lanes > 1:
 		return p.Lanes
 	}
 	return max(p.channels, 1)
 }
+
+// isPadded reports whether p has OpenCL's vectors of three, which take the room of four.
+func (p *param) isPadded() bool { return p.Lanes == 3 && p.inGo == nil }
 
 // rank returns the number of an image's dimensions, counting its layers.
 func (p *param) rank() int {
@@ -95,7 +101,7 @@ func (p *param) loadList(t array.Type) error {
 	a, err := array.Parse(p.in.text, t)
 	switch lanes := max(p.Lanes, 1); {
 	case err != nil:
-		return usageError{err}
+		return usageError{p.named(err)}
 	case p.Kind == cleat.ImageParam:
 		return usagef("it needs a file, not %s", p.in.text)
 	case a.Len() == 1 && p.in.text[len(p.in.text)-1] != ',':
@@ -135,7 +141,7 @@ func (p *param) loadNPY(file []byte, t array.Type) error {
 	white, _ := array.White(held.Type) // zero for a type that has none
 	a, err := held.Convert(cmp.Or(t, held.Type))
 	if err != nil {
-		return err
+		return fmt.Errorf("it holds %v, and %w", held.Type, p.named(err))
 	}
 	if p.Kind == cleat.BufferParam {
 		return p.takeVectors(a)
@@ -155,7 +161,7 @@ func (p *param) takeVectors(a array.Array) error {
 	case lanes <= 1:
 		return p.takeScalars(a)
 	case last > 0 && (n == lanes || n == p.slots()):
-	case lanes == 3 || n%lanes != 0:
+	case p.isPadded() || n%lanes != 0:
 		return fmt.Errorf("its shape is %v, and the last axis should be %d", a.Shape, lanes)
 	default:
 		a.Shape = append(slices.Clone(a.Shape[:last]), n/lanes, lanes)

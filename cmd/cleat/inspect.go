@@ -100,7 +100,11 @@ func writeReport(out io.Writer, r *aot.Report) error {
 	for _, k := range r.Kernels {
 		var params []string
 		for _, p := range k.Params {
-			params = append(params, strings.TrimSpace(p.Type+" "+p.Name))
+			if k.Go {
+				params = append(params, p.Name+" "+p.Type)
+			} else {
+				params = append(params, strings.TrimSpace(p.Type+" "+p.Name))
+			}
 		}
 		fmt.Fprintf(w, "kernel %s(%s)\n", k.Name, strings.Join(params, ", "))
 	}

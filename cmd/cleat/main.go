@@ -29,9 +29,9 @@ var version string
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "cleat",
-		Short: "Run OpenCL kernels on whatever this machine has",
-		Long: `Cleat runs OpenCL kernels on a GPU or a CPU, through the drivers that it finds
-or on its built-in device.
+		Short: "Run kernels in Go or OpenCL C on whatever this machine has",
+		Long: `Cleat runs kernels in Go or OpenCL C on a GPU or a CPU, through the drivers that
+it finds or on its built-in device.
 
 The exit status is 0 for success, 1 for a failure and 2 for wrong usage.`,
 		SilenceErrors: true,
@@ -66,6 +66,14 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // errReported is a failure that the command has already explained.
 var errReported = errors.New("failed")
 
+// report prints an error. A compiler's lines start with their files, as editors expect.
+func report(stderr io.Writer, err error) {
+	if !errors.As(err, new(refusal)) {
+		fmt.Fprint(stderr, "cleat: ")
+	}
+	fmt.Fprintln(stderr, err)
+}
+
 // execute runs a command line and returns its exit status.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := rootCommand()
@@ -91,7 +99,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "cleat: %v (see '%s --help')\n", err, cmd.CommandPath())
 		return 2
 	}
-	fmt.Fprintf(stderr, "cleat: %v\n", err)
+	report(stderr, err)
 	if errors.As(err, new(usageError)) {
 		return 2
 	}

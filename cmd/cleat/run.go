@@ -15,8 +15,8 @@ import (
 	"github.com/cleat-go/cleat"
 )
 
-const runHelp = `Compile a file and run one kernel. KERNEL may be left out if there is only one.
-Give every parameter by name:
+const runHelp = `Compile a file of Go or OpenCL C and run one kernel. KERNEL may be left out if
+there is only one. Give every parameter by name:
 
   a number or vector   scale=2.5  origin=0,1  width=in.width (also height, depth, len)
   a pointer or image   x=data.npy  in=photo.jpg  table=table.bin  m=0.25,0.5,0.25
@@ -25,6 +25,9 @@ Give every parameter by name:
   local memory         tile=256 (elements)
   a sampler            s=linear,normalized,repeat
   a struct             params=params.bin
+
+In Go, a slice is given as a pointer is. A struct or an array may also be a list
+of its numbers, and literals may be used: p=0.5,3,true  z=1+2i.
 
 NAME=FILE reads the file, and -o NAME=FILE writes it; "-" prints. Give both to
 read and then write. Without -o, a file is written for a write_only image, and
@@ -72,7 +75,7 @@ func runCommand() *cobra.Command {
 		Short: "Run a kernel on numbers, arrays and pictures",
 		Long:  runHelp,
 		Example: `  cleat run mandelbrot.cl out=mandelbrot.png:1200x800 center=-0.7,0 span=3.2 limit=300
-  cleat run saxpy.cl a=2.5 x=x.npy y=y.npy n=x.len -o y=result.npy
+  cleat run filters.go Saxpy a=2.5 x=x.npy y=y.npy -o y=result.npy
   cleat run sharpen.cl in=photo.jpg -o out=sharp.jpg \
       width=in.width height=in.height radius=2 amount=1.5
   cleat run histogram.cl in=photo.jpg:gray -o bins=bins.npy:256
@@ -105,7 +108,7 @@ func runCommand() *cobra.Command {
 	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r.stdout, r.stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
-		text, err := readFile(args[0])
+		file, err := r.build.read(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
@@ -119,7 +122,7 @@ func runCommand() *cobra.Command {
 			return err
 		}
 		defer dev.Close()
-		return r.run(cmd.Context(), dev, args[0], text, args[1:])
+		return r.run(cmd.Context(), dev, file, args[1:])
 	}
 	return cmd
 }
@@ -137,7 +140,11 @@ func (r *runner) complete(cmd *cobra.Command, args []string, typed string) ([]co
 		return nil, cobra.ShellCompDirectiveError
 	}
 	defer dev.Close()
-	prog, err := r.build.compile(cmd.Context(), dev, args[0])
+	file, err := r.build.read(cmd.Context(), args[0])
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	prog, err := r.build.compile(cmd.Context(), dev, file)
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}
@@ -170,7 +177,7 @@ func chooseKernel(prog *cleat.Program, file string, args []string) (k *cleat.Ker
 	return k, args, err
 }
 
-func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text []byte, args []string) error {
+func (r *runner) run(ctx context.Context, dev *cleat.Device, file *sourceFile, args []string) error {
 	r.logf("device: %s", dev.Name())
 	if r.checking && dev.Info().Kind != cleat.Builtin {
 		return usagef("%s cannot do --checking; add --device builtin", dev.Name())
@@ -189,13 +196,16 @@ func (r *runner) run(ctx context.Context, dev *cleat.Device, file string, text [
 	if log := strings.TrimSpace(prog.Log()); log != "" {
 		r.logf("%s", r.build.asTyped(file).Replace(log))
 	}
-	k, args, err := chooseKernel(prog, file, args)
+	k, args, err := chooseKernel(prog, file.path, args)
 	if err != nil {
 		return err
 	}
 
 	// No file is written until the launch has succeeded.
-	c := call{dev: dev, kernel: k, usage: r.build.usageOf(file, text, k), files: r.build.files, local: r.local, tiled: r.tile.wanted()}
+	c := call{dev: dev, kernel: k, usage: r.build.usageOf(file, k), files: r.build.files, local: r.local, tiled: r.tile.wanted()}
+	if r.lenient && c.usage.goTypes != nil {
+		return errLenientGo
+	}
 	values, err := r.prepare(&c, args)
 	if err != nil {
 		return suggestTiles(err)
@@ -250,7 +260,7 @@ func (r *runner) runWhole(ctx context.Context, c *call, values []any) (err error
 }
 
 // builder returns a function that builds a kernel of the file on any device.
-func (r *runner) builder(file, name string, options []cleat.BuildOption) func(context.Context, *cleat.Device) (*cleat.Kernel, error) {
+func (r *runner) builder(file *sourceFile, name string, options []cleat.BuildOption) func(context.Context, *cleat.Device) (*cleat.Kernel, error) {
 	return func(ctx context.Context, dev *cleat.Device) (*cleat.Kernel, error) {
 		src, own, err := r.build.source(file)
 		if err != nil {

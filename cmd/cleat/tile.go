@@ -109,7 +109,7 @@ func planeOf[T any](p *param) cleat.Mem[T] {
 // typedPlane tells the check of seams which bytes are floats, and which are the
 // padding of a 3-vector.
 func typedPlane(p *param) cleat.AnyMem {
-	if p.Lanes == 3 {
+	if p.isPadded() {
 		switch p.data.Type {
 		case array.F32:
 			return planeOf[cleat.Float3](p)

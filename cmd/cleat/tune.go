@@ -68,15 +68,22 @@ func tuneCommand() *cobra.Command {
 		if err := t.parseTries(); err != nil {
 			return err
 		}
+		if isGoFile(args[0]) && len(t.tries) > 0 {
+			return usagef("--try is for macros, and Go has none; tune --local, or write a kernel for each choice")
+		}
+		file, err := t.build.read(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
 		dev, err := open(cleat.Output(io.Discard))
 		if err != nil {
 			return err
 		}
 		defer dev.Close()
-		if err := t.prepare(cmd.Context(), dev, args[0], args[1:]); err != nil {
+		if err := t.prepare(cmd.Context(), dev, file, args[1:]); err != nil {
 			return err
 		}
-		return t.run(cmd.Context(), dev, t.build.asTyped(args[0]), cmd.OutOrStdout(), cmd.ErrOrStderr())
+		return t.run(cmd.Context(), dev, t.build.asTyped(file), cmd.OutOrStdout(), cmd.ErrOrStderr())
 	}
 	return cmd
 }
@@ -99,11 +106,7 @@ func (t *tuner) parseTries() error {
 }
 
 // prepare fills in the spec. The parameters are those of the first candidate.
-func (t *tuner) prepare(ctx context.Context, dev *cleat.Device, file string, args []string) (err error) {
-	text, err := readFile(file)
-	if err != nil {
-		return err
-	}
+func (t *tuner) prepare(ctx context.Context, dev *cleat.Device, file *sourceFile, args []string) (err error) {
 	first, build := map[string]any{}, t.build
 	for name, values := range t.spec.Defines {
 		first[name], build.defines = values[0], append(slices.Clip(build.defines), fmt.Sprint(name, "=", values[0]))
@@ -112,7 +115,7 @@ func (t *tuner) prepare(ctx context.Context, dev *cleat.Device, file string, arg
 	if err != nil {
 		return err
 	}
-	k, args, err := chooseKernel(prog, file, args)
+	k, args, err := chooseKernel(prog, file.path, args)
 	if err != nil {
 		return err
 	}
@@ -120,7 +123,7 @@ func (t *tuner) prepare(ctx context.Context, dev *cleat.Device, file string, arg
 		return err
 	}
 	t.spec.Kernel = k.Name()
-	l := &tunedLaunch{tuner: t, call: call{dev: dev, kernel: k, usage: build.usageOf(file, text, k), discard: true}}
+	l := &tunedLaunch{tuner: t, call: call{dev: dev, kernel: k, usage: build.usageOf(file, k), discard: true}}
 	if err := l.prepare(args, first); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/device/gokernel"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
@@ -27,6 +28,8 @@ type usage struct {
 	// images has the accessors of each image by its name. Those under "" stand for
 	// an image that has no entry.
 	images map[string]lang.Accessors
+	// goTypes has the type of each parameter. It is nil unless the kernel is known to be in Go.
+	goTypes []*goType
 }
 
 func (u usage) known() bool { return u.params != nil }
@@ -42,12 +45,13 @@ func (u usage) of(i int, p cleat.Param) (ir.Use, ir.Role) {
 	return ir.Use{Reads: !p.WriteOnly, Writes: !p.ReadOnly, Reach: ir.Moving}, ir.Role{Consumed: true}
 }
 
-// usageOf studies a kernel of the file that holds text.
-func (b *buildFlags) usageOf(file string, text []byte, k *cleat.Kernel) usage {
+// usageOf studies a kernel of a file.
+func (b *buildFlags) usageOf(file *sourceFile, k *cleat.Kernel) usage {
 	options, err := b.options()
 	if err != nil {
 		return usage{}
 	}
+	text := file.text
 	if held, err := bundled.Parse(text); err == nil {
 		options.Defines = slices.Concat(held.Options.Defines, options.Defines)
 		options.Standard = cmp.Or(options.Standard, held.Options.Standard)
@@ -56,31 +60,87 @@ func (b *buildFlags) usageOf(file string, text []byte, k *cleat.Kernel) usage {
 			text, options.Defines = held.SPIRV, nil
 		}
 	}
-	src := onDisk(file, text)
-	if u, ok := compiledUsage(src, options, k); ok {
-		return u
+	src := onDisk(file.path, text)
+	u, ok := compiledUsage(src, options, k)
+	if !ok {
+		u = findUsage(functionBodies(src, options), k.Name())
 	}
-	return findUsage(functionBodies(src, options), k.Name())
+	if file.translation != nil {
+		u.goTypes = declaredTypes(file.translation, k.Name())
+	}
+	return u
 }
 
 // compiledUsage asks the built-in compiler. It fails if only a driver takes the kernel.
 func compiledUsage(src *lang.Source, options *lang.Options, k *cleat.Kernel) (u usage, ok bool) {
-	p, err := front.Check(src, options)
+	p, err := front.CheckToRun(src, options)
+	if err != nil {
+		return u, false
+	}
+	if symbol := lang.GoKernelPrefix + lang.EscapeGoName(k.Name()); slices.Contains(p.KernelNames(), symbol) {
+		return goUsage(p, symbol)
+	}
 	// A driver's own macros may have given it another kernel of that name.
-	if err != nil || !slices.Contains(p.KernelNames(), k.Name()) || len(p.Params(k.Name())) != len(k.Params()) {
+	if !slices.Contains(p.KernelNames(), k.Name()) || len(p.Params(k.Name())) != len(k.Params()) {
 		return u, false
 	}
 	f, err := p.Lower(k.Name(), front.LowerOptions{})
 	if err != nil {
 		return u, false
 	}
+	simplify(f)
+	return study(f, p.Params(k.Name())), true
+}
+
+func simplify(f *ir.Func) {
 	(&opt.Config{Aliased: true}).Run(f, append([]opt.Pass{opt.Tidy}, opt.Early...)...)
+}
+
+func study(f *ir.Func, params []lang.Param) (u usage) {
 	u.params, u.images = f.Uses(), map[string]lang.Accessors{}
 	u.dims, u.groups = f.IDsUsed()
 	flow := f.Flow()
 	u.roles, u.asked = flow.Roles(), flow.Dimensions()
-	for _, param := range p.Params(k.Name()) {
+	for _, param := range params {
 		u.images[param.Name] = param.Accessors
+	}
+	return u
+}
+
+// goUsage studies a kernel from Go, apart from what its translation adds.
+func goUsage(p *front.Program, symbol string) (u usage, ok bool) {
+	f, err1 := p.Lower(symbol, front.LowerOptions{})
+	params, err2 := gokernel.Params(p.Params(symbol))
+	if err1 != nil || err2 != nil {
+		return u, false
+	}
+
+	// The report of a panic has the work-item's ids in all dimensions.
+	simplify(f)
+	record := f.Params[len(f.Params)-1]
+	for _, b := range f.Blocks {
+		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
+			return v.Op == ir.OpStore && record.Name == lang.GoFaultParam && v.Args[0].Is(int64(record.Region))
+		})
+	}
+	simplify(f)
+	u = study(f, params)
+	u.goTypes = compiledTypes(params)
+
+	// So has the clearing of local memory, though only the local ones.
+	if clears := u.asked[1].Local && u.asked[2].Local; clears {
+		for ; u.dims > 1 && !u.asked[u.dims-1].Global; u.dims-- {
+			u.asked[u.dims-1].Local = false
+		}
+	}
+
+	// Lengths and the record are no parameters in Go.
+	uses, roles := u.params, u.roles
+	u.params, u.roles = []ir.Use{}, nil
+	for i, param := range f.Params {
+		if strings.HasPrefix(param.Name, lang.GoParamPrefix) {
+			u.params, u.roles = append(u.params, uses[i]), append(u.roles, roles[i])
+		}
 	}
 	return u, true
 }

@@ -12,8 +12,10 @@ import (
 
 	"github.com/cleat-go/cleat/amd"
 	"github.com/cleat-go/cleat/bundle"
+	"github.com/cleat-go/cleat/internal/device/gokernel"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/front/spirv"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 )
 
@@ -31,9 +33,10 @@ type Report struct {
 type Kernel struct {
 	Name   string  `json:"name"`
 	Params []Param `json:"params"`
+	Go     bool    `json:"go,omitempty"` // it was written in Go
 }
 
-// A Param has its type in OpenCL C.
+// A Param has its type in the kernel's language.
 type Param struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
@@ -92,7 +95,7 @@ func Inspect(ctx context.Context, data []byte) (*Report, error) {
 		r.Format = "spirv"
 		return r, r.addModule(ctx, data)
 	case !IsCodeObject(data):
-		return nil, errors.New("not a bundle, a SPIR-V module or an AMD code object; cleat build makes those of OpenCL C")
+		return nil, errors.New("not a bundle, a SPIR-V module or an AMD code object; cleat build makes those of Go or OpenCL C")
 	}
 	o, err := amd.Parse(data)
 	if err != nil {
@@ -157,12 +160,20 @@ func (r *Report) addSignatures(all bundled.Signatures) {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		k := Kernel{name, []Param{}}
-		for _, p := range all[name] {
+		k, params := newKernel(name), all[name]
+		if inGo, err := gokernel.Params(params); k.Go && err == nil {
+			params = inGo
+		}
+		for _, p := range params {
 			k.Params = append(k.Params, Param{p.Name, p.Type.String()})
 		}
 		r.Kernels = append(r.Kernels, k)
 	}
+}
+
+func newKernel(symbol string) Kernel {
+	name, inGo := lang.GoName(symbol, lang.GoKernelPrefix)
+	return Kernel{name, []Param{}, inGo}
 }
 
 func (r *Report) addModule(ctx context.Context, data []byte) error {
@@ -197,7 +208,7 @@ func (r *Report) addBinary(b bundled.Binary) error {
 	r.addSignatures(b.Signatures)
 	for _, name := range slices.Sorted(maps.Keys(b.Usage)) {
 		u := b.Usage[name]
-		c := Cost{Name: name, LocalMemory: u.LocalMemory, Occupancy: share(warps(u))}
+		c := Cost{Name: newKernel(name).Name, LocalMemory: u.LocalMemory, Occupancy: share(warps(u))}
 		if u.Registers > 0 {
 			const registerSize = 4
 			c.VectorRegisters, c.ScratchMemory, c.Spills, c.WavefrontSize = &u.Registers, &u.ScratchMemory, new(u.SpillBytes/registerSize), new(warpSize)
@@ -212,7 +223,7 @@ func (r *Report) addObject(e Entry, o *amd.CodeObject) {
 	listed := len(r.Kernels) > 0
 	for _, k := range slices.SortedFunc(slices.Values(o.Kernels), func(a, b amd.Kernel) int { return cmp.Compare(a.Name, b.Name) }) {
 		e.Kernels = append(e.Kernels, Cost{
-			k.Name, &k.VectorRegisters, &k.ScalarRegisters, new(k.ScalarSpills + k.VectorSpills),
+			newKernel(k.Name).Name, &k.VectorRegisters, &k.ScalarRegisters, new(k.ScalarSpills + k.VectorSpills),
 			k.LocalMemory, &k.ScratchMemory, &k.WavefrontSize, share(k.Waves, k.MaxWaves),
 		})
 		if !listed {
@@ -223,8 +234,15 @@ func (r *Report) addObject(e Entry, o *amd.CodeObject) {
 }
 
 func signature(k amd.Kernel) Kernel {
-	out := Kernel{k.Name, []Param{}}
+	out := newKernel(k.Name)
 	for _, p := range k.Params {
+		if out.Go {
+			// A code object has only the names that OpenCL C has for the types.
+			if name, declared := lang.GoName(p.Name, lang.GoParamPrefix); declared {
+				out.Params = append(out.Params, Param{name, cmp.Or(p.Type, p.Kind)})
+			}
+			continue
+		}
 		words := []string{p.AddressSpace, "", cmp.Or(p.Type, p.Kind)}
 		if p.Kind == "image" || p.Kind == "sampler" {
 			words[0] = p.Access

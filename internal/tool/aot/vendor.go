@@ -133,7 +133,9 @@ func openDriver(selection string) (driver.Device, error) {
 	}
 	defer dev.Close()
 	id, _, ok := dev.OpenCL()
-	if !ok {
+	if !ok && dev.Info().Kind == cleat.Simulator {
+		return nil, errors.New("the go device takes no binary: it calls the Go functions that a program was built with")
+	} else if !ok {
 		return nil, errors.New("the built-in device takes no binary: it compiles a bundle's SPIR-V or source when it starts")
 	}
 	return opencl.AdapterOf(id).Open()

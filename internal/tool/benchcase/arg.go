@@ -2,6 +2,7 @@ package benchcase
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
@@ -9,14 +10,16 @@ import (
 	"unsafe"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // An Arg is a recipe for an argument.
 type Arg struct {
-	text  string
-	kind  cleat.ParamKind
-	class class
-	bind  func(dev *cleat.Device, position int) (binding, error)
+	text   string
+	kind   cleat.ParamKind
+	class  class
+	bind   func(dev *cleat.Device, position int) (binding, error)
+	scalar *lang.Number
 }
 
 // A binding is an argument on a device. Only an output can be read and zeroed.
@@ -58,10 +61,26 @@ func raw[T number](s []T) []cleat.Raw {
 }
 
 func fixed(kind cleat.ParamKind, c class, v any) Arg {
-	return Arg{fmt.Sprintf("%T", v), kind, c, func(*cleat.Device, int) (binding, error) { return binding{value: v}, nil }}
+	return Arg{text: fmt.Sprintf("%T", v), kind: kind, class: c, bind: func(*cleat.Device, int) (binding, error) { return binding{value: v}, nil }}
 }
 
-func scalar[T number](x T) Arg { return fixed(cleat.ValueParam, classOf[T](), raw([]T{x})) }
+func scalar[T number](x T) Arg {
+	a := fixed(cleat.ValueParam, classOf[T](), raw([]T{x}))
+	a.scalar = new(lang.FloatNumber(float64(x))) // it holds any of 32 bits
+	return a
+}
+
+// takeWidth gives a scalar the type of its parameter, and reports whether that can represent it.
+func (a *Arg) takeWidth(p *cleat.Param) bool {
+	for kind := lang.Char; kind <= lang.Double && a.scalar != nil; kind++ {
+		if kind.String() == p.Scalar {
+			bits, ok := a.scalar.Bits(kind, false)
+			a.bind = fixed(a.kind, a.class, raw(binary.LittleEndian.AppendUint64(nil, bits)[:kind.Size()])).bind
+			return ok
+		}
+	}
+	return true
+}
 
 // Value is a number or a vector.
 func Value(v any) Arg { return fixed(cleat.ValueParam, unknown, v) }
@@ -71,7 +90,7 @@ func Local(bytes int) Arg { return fixed(cleat.LocalParam, unknown, cleat.Local[
 
 // Floats is an input buffer.
 func Floats(data []float32) Arg {
-	return Arg{"floats", cleat.BufferParam, float, func(dev *cleat.Device, _ int) (binding, error) {
+	return Arg{text: "floats", kind: cleat.BufferParam, class: float, bind: func(dev *cleat.Device, _ int) (binding, error) {
 		b, err := cleat.Upload(dev, raw(data))
 		return binding{value: b, owned: b}, err
 	}}
@@ -79,7 +98,7 @@ func Floats(data []float32) Arg {
 
 // Image is an image of floats: an input, or if pixels is nil an RGBA output.
 func Image(spec cleat.ImageSpec, pixels []float32) Arg {
-	return Arg{"image", cleat.ImageParam, unknown, func(dev *cleat.Device, _ int) (binding, error) {
+	return Arg{text: "image", kind: cleat.ImageParam, bind: func(dev *cleat.Device, _ int) (binding, error) {
 		if pixels != nil {
 			m, err := cleat.UploadImage(dev, spec, pixels)
 			return binding{value: m, owned: m}, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,17 @@ type Case struct {
 	Kernel        string
 	Global, Local []int // Local may be nil
 	Args          []Arg
+	inGo          bool
+}
+
+// kernel returns the case's kernel. One in Go may be MatMul in mat_mul.go.
+func (c *Case) kernel(prog *cleat.Program) (*cleat.Kernel, error) {
+	bare := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+	alike := slices.DeleteFunc(prog.KernelNames(), func(name string) bool { return bare(name) != bare(c.Kernel) })
+	if c.inGo && len(alike) == 1 {
+		return prog.Kernel(alike[0])
+	}
+	return prog.Kernel(c.Kernel)
 }
 
 // Grid returns the range of a launch.
@@ -55,7 +67,7 @@ func Parse(file, source string) (_ *Case, err error) {
 			return nil, fmt.Errorf(`not a benchmark case: it has no "// %s:" line`, key)
 		}
 	}
-	c := &Case{Kernel: Name(file)}
+	c := &Case{Kernel: Name(file), inGo: filepath.Ext(file) == ".go"}
 	if c.Global, err = ParseSizes(lines["global"]); err != nil {
 		return nil, fmt.Errorf("global: %w", err)
 	}

@@ -44,12 +44,12 @@ func (c *Case) Measure(ctx context.Context, dev *cleat.Device, compile func() (*
 	}
 	defer prog.Close()
 	t := trial{grid: c.Grid()}
-	if t.kernel, err = prog.Kernel(c.Kernel); err != nil {
+	if t.kernel, err = c.kernel(prog); err != nil {
 		return nil, err
 	}
 	built := time.Since(start)
 	defer t.close()
-	if err := t.bind(dev, c.Args); err != nil {
+	if err := t.bind(dev, c); err != nil {
 		return nil, err
 	}
 	return t.measure(ctx, built)
@@ -58,11 +58,11 @@ func (c *Case) Measure(ctx context.Context, dev *cleat.Device, compile func() (*
 // RunOnce launches a kernel with the case's arguments, on any grid.
 func (c *Case) RunOnce(ctx context.Context, dev *cleat.Device, prog *cleat.Program, grid cleat.Range) (err error) {
 	t := trial{grid: grid}
-	if t.kernel, err = prog.Kernel(c.Kernel); err != nil {
+	if t.kernel, err = c.kernel(prog); err != nil {
 		return err
 	}
 	defer t.close()
-	if err := t.bind(dev, c.Args); err != nil {
+	if err := t.bind(dev, c); err != nil {
 		return err
 	}
 	_, err = t.launch(ctx)
@@ -86,13 +86,14 @@ func (t *trial) close() {
 	t.kernel.Close()
 }
 
-func (t *trial) bind(dev *cleat.Device, args []Arg) error {
-	params := t.kernel.Params()
+func (t *trial) bind(dev *cleat.Device, c *Case) error {
+	args, params := c.Args, t.kernel.Params()
 	if len(args) != len(params) {
 		return fmt.Errorf("the number of arguments is %d in the header, and %d in the kernel", len(args), len(params))
 	}
 	for i, a := range args {
-		if p := &params[i]; !a.suits(p) {
+		p := &params[i]
+		if !a.suits(p) || c.inGo && !a.takeWidth(p) {
 			return fmt.Errorf("argument %s does not suit parameter %s, which is %s", a.text, p.Name, p.Type)
 		}
 		b, err := a.bind(dev, i)

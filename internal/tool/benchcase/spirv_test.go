@@ -80,7 +80,7 @@ func kernelOf(t testing.TB, dev *cleat.Device, file string, program []byte) *cle
 func prepare(t testing.TB, dev *cleat.Device, file string, program []byte) *trial {
 	c := need(Parse(file, string(need(os.ReadFile(file)))))
 	run := &trial{grid: c.Grid(), kernel: kernelOf(t, dev, file, program)}
-	if err := run.bind(dev, c.Args); err != nil {
+	if err := run.bind(dev, c); err != nil {
 		t.Fatal(err)
 	}
 	return run

@@ -116,6 +116,11 @@ func (a Array) setNumber(i int, n lang.Number) bool {
 	return ok
 }
 
+// An UnfitError reports a number that a type cannot represent.
+type UnfitError struct{ Type, Number string }
+
+func (e *UnfitError) Error() string { return e.Type + " cannot represent " + e.Number }
+
 // Convert returns the same numbers in type t, or an error that names the first
 // that t cannot represent.
 func (a Array) Convert(t Type) (Array, error) {
@@ -125,7 +130,7 @@ func (a Array) Convert(t Type) (Array, error) {
 	out := New(t, a.Shape...)
 	for i := range a.Len() {
 		if !out.setNumber(i, a.number(i)) {
-			return Array{}, fmt.Errorf("it holds %v, and %v cannot represent number %d, which is %s", a.Type, t, i, a.appendText(nil, i))
+			return Array{}, &UnfitError{t.String(), fmt.Sprintf("number %d, which is %s", i, a.appendText(nil, i))}
 		}
 	}
 	return out, nil

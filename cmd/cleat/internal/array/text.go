@@ -72,7 +72,7 @@ func Parse(text string, t Type) (Array, error) {
 			return Array{}, fmt.Errorf("%q is not a number", field)
 		}
 		if !ok {
-			return Array{}, fmt.Errorf("%v cannot represent %s", t, field)
+			return Array{}, &UnfitError{t.String(), field}
 		}
 	}
 	return a, nil
