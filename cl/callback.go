@@ -33,6 +33,7 @@ type callback struct {
 // A closure is a C function pointer and the user data that goes with it.
 type closure struct{ fn, key uintptr }
 
+//go:noinline
 func entry(fn any) func() dynlib.Func {
 	return sync.OnceValue(func() dynlib.Func { return dynlib.Callback(fn) })
 }

@@ -48,6 +48,7 @@ const (
 
 var serials atomic.Uint64
 
+//go:noinline
 func (d *Device) newMemory(handle cl.Mem, size int) *memory {
 	return &memory{d: d, handle: handle, serial: serials.Add(1), size: size}
 }

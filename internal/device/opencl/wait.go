@@ -99,30 +99,31 @@ func (d *Device) poll(e cl.Event) (ended bool, err error) {
 	return status == cl.COMPLETE, nil
 }
 
-// events is a device as package wait sees it.
-type events struct{ *Device }
+// events is a device as package wait sees it. Embedded, the device would link a
+// wrapper for each of its methods.
+type events struct{ d *Device }
 
 // Poll ends in a wait, which returns at once. Only that is a synchronisation point,
 // after which other queues see what the command wrote (clGetEventInfo in the API
 // specification), and by which a kernel's output is written.
-func (d events) Poll(e cl.Event) (bool, error) {
-	if ended, err := d.poll(e); !ended || err != nil {
+func (v events) Poll(e cl.Event) (bool, error) {
+	if ended, err := v.d.poll(e); !ended || err != nil {
 		return ended, err
 	}
-	if d.QuerySuffices && !d.mayPrint.Load() {
+	if v.d.QuerySuffices && !v.d.mayPrint.Load() {
 		return true, nil
 	}
-	return true, d.Block(e)
+	return true, v.Block(e)
 }
 
-func (d events) Retain(e cl.Event) (release func()) {
+func (v events) Retain(e cl.Event) (release func()) {
 	_ = cl.RetainEvent(e)
-	return func() { _ = d.call(func() error { return cl.ReleaseEvent(e) }) }
+	return func() { _ = v.d.call(func() error { return cl.ReleaseEvent(e) }) }
 }
 
-func (d events) Block(e cl.Event) error {
-	if err := d.call(func() error { return cl.WaitForEvents([]cl.Event{e}) }); err != nil {
-		if _, failure := d.poll(e); failure != nil {
+func (v events) Block(e cl.Event) error {
+	if err := v.d.call(func() error { return cl.WaitForEvents([]cl.Event{e}) }); err != nil {
+		if _, failure := v.d.poll(e); failure != nil {
 			return failure
 		}
 		return err

@@ -56,6 +56,7 @@ var letters = [...][]string{
 	types.Half: {"Dh", "DF16_"}, types.Float: {"f"}, types.Double: {"d"},
 }
 
+//go:noinline
 func (d *demangler) accept(prefix string) (ok bool) {
 	d.rest, ok = strings.CutPrefix(d.rest, prefix)
 	return ok

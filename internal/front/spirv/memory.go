@@ -41,6 +41,8 @@ func (s *scope) variable(t *types.Type, in *spv.Instruction) {
 }
 
 // memoryAccess decodes a set of memory operands. The alignment is 0 if it is not given.
+//
+//go:noinline
 func memoryAccess(words []uint32) (qualifier string, align int64, rest []uint32) {
 	if len(words) == 0 {
 		return "", 0, nil

@@ -91,6 +91,8 @@ func Parse(data []byte) (*Module, error) {
 func (m *Module) at(index int) *spv.Instruction { return &m.binary.Instructions[index] }
 
 // def returns the instruction that defines id, or an OpNop.
+//
+//go:noinline
 func (m *Module) def(id spv.ID) *spv.Instruction {
 	if i, ok := m.defs[id]; ok {
 		return m.at(i)

@@ -105,6 +105,8 @@ func (m *Module) permit(index int) {
 
 // refuse notes why the instruction at an index cannot be translated. Only the
 // kernels that need it then fail.
+//
+//go:noinline
 func (m *Module) refuse(index int, err error) {
 	if err != nil && m.refusals[index] == nil {
 		m.refusals[index] = err

@@ -14,6 +14,7 @@ import (
 // A Key names an entry.
 type Key [sha256.Size]byte
 
+//go:noinline
 func (k Key) String() string { return hex.EncodeToString(k[:]) }
 
 // NewKey returns the key of a list of parts, in this version of cleat.

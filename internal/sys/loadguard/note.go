@@ -132,6 +132,7 @@ func (n *note) begin() error {
 	return nil
 }
 
+//go:noinline
 func (n *note) write(s state) {
 	if n.lock != nil {
 		_ = os.WriteFile(n.path, []byte(n.version+": "+string(s)), 0o600) // a note that is cut short says nothing
