@@ -87,11 +87,11 @@ func TestImportsPointDown(t *testing.T) {
 				t.Errorf("the back end %s imports the back end %s", pkg, dep)
 			case within(pkg, "internal/device/driver") && within(dep, compiler...):
 				t.Errorf("the seam imports %s, a part of the compiler", dep)
+			case pkg == "cleattest" && within(dep, "internal/device/setup", "internal/device/traits", "internal/lang", "internal/sys/replace", "internal/front/golang"):
 			case within(dep, "internal/front") && dep != "internal/front" && !within(pkg, mayReadTrees...):
 				t.Errorf("%s imports %s, and should go through package front", pkg, dep)
 			case pkg == "." && within(dep, compiler...) && dep != "internal/front":
 				t.Errorf("the root imports %s, a part of the compiler", dep)
-			case pkg == "cleattest" && within(dep, "internal/device/setup", "internal/device/traits", "internal/lang", "internal/sys/replace"):
 			case within(pkg, "examples", "algo", "cleattest") && within(dep, "internal"),
 				within(pkg, "cmd") && within(dep, "internal/device/driver", "internal/device/opencl", "internal/device/host"):
 				t.Errorf("%s imports %s, and should use the public API", pkg, dep)

@@ -63,6 +63,10 @@ func matchImage(p *lang.Param, a *operand) error {
 	}
 	// A kernel that has several families may choose among them as it runs.
 	if need := image.Type.Accessors(); p.Accessors != 0 && p.Accessors&need == 0 {
+		if p.Type.Go {
+			channel := [...]string{lang.FloatAccessors: "float32", lang.SignedAccessors: "int32", lang.UnsignedAccessors: "uint32"}
+			return fmt.Errorf("the image is read as %s; this kernel takes %s", channel[need], channelsFor[p.Accessors])
+		}
 		return fmt.Errorf("the kernel uses read_image%s or write_image%[1]s, which take %s; this image needs read_image%s or write_image%[3]s",
 			p.Accessors.Suffixes()[0], channelsFor[p.Accessors], need.Suffixes()[0])
 	}

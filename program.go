@@ -108,7 +108,7 @@ func (d *Device) build(ctx context.Context, source *lang.Source, c *buildConfig)
 func (d *Device) buildEntry(ctx context.Context, source *lang.Source, c *buildConfig) (driver.Program, string, error) {
 	run := driver.Settings{Lenient: c.lenient, Check: d.config.Check, Output: d.config.Output, Originals: c.originals}
 	if d.config.Observer != nil {
-		run.Coverage = d.config.Observer.Counter
+		run.Coverage = d.config.Observer.Counters(source)
 	}
 	var held *bundled.Program
 	isGo := lang.HasGoKernels(source.Text)

@@ -28,6 +28,9 @@ import (
 //   - "checking" is the built-in device with [cleat.Checking]. If that subtest
 //     fails, the others are skipped, since a faulty kernel can crash a driver.
 //   - "builtin" is the built-in device as programs use it.
+//   - "go" calls the original functions of kernels in Go, for -race, -cover and
+//     debuggers. It is left out if "checking" compiled none. Other kernels run
+//     there as they do on "builtin".
 //   - The others are the drivers' devices, simulators left out. One that does
 //     not open is skipped.
 //
@@ -40,8 +43,8 @@ import (
 // The options are passed to [cleat.Open], but a [cleat.Select] has no effect.
 func Run(t *testing.T, test func(t *testing.T, dev *cleat.Device), options ...cleat.Option) {
 	t.Helper()
-	sound := runOn(t, target{name: "checking", selection: "builtin", checking: true}, test, options)
-	targets, err := otherTargets()
+	sound, checked := runOn(t, target{name: "checking", selection: "builtin", checking: true}, test, options)
+	targets, err := otherTargets(checked == nil || checked.mayUseGo())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +66,7 @@ type target struct {
 	checking, optional bool
 }
 
-func otherTargets() ([]target, error) {
+func otherTargets(withGo bool) ([]target, error) {
 	if selection := os.Getenv("CLEAT_DEVICE"); selection != "" {
 		return []target{{name: selection, selection: selection}}, nil
 	}
@@ -74,6 +77,9 @@ func otherTargets() ([]target, error) {
 		case cleat.Simulator:
 		case cleat.Builtin:
 			list = append(list, target{name: "builtin", selection: "builtin"})
+			if withGo {
+				list = append(list, target{name: "go", selection: "go"})
+			}
 		default:
 			// Not the device's name, which would make -run differ between machines.
 			name := fmt.Sprintf("%s-%s", strings.ToLower(traits.Nickname(d.Platform)), d.Kind)
@@ -83,13 +89,14 @@ func otherTargets() ([]target, error) {
 	return list, err
 }
 
-func runOn(t *testing.T, on target, test func(*testing.T, *cleat.Device), options []cleat.Option) (passed bool) {
+// runOn runs one subtest. It returns no watcher if -run leaves that out.
+func runOn(t *testing.T, on target, test func(*testing.T, *cleat.Device), options []cleat.Option) (passed bool, w *watcher) {
 	t.Helper()
-	return t.Run(on.name, func(t *testing.T) {
+	passed = t.Run(on.name, func(t *testing.T) {
 		t.Helper()
-		w := newWatcher()
+		w = newWatcher(t)
 		options := append([]cleat.Option{cleat.Output(t.Output())}, options...)
-		options = append(options, cleat.Select(on.selection), func(c *setup.Config) { c.Observer = w })
+		options = append(options, cleat.Select(on.selection), func(c *setup.Config) { c.Observer, c.Mixed = w, true })
 		if on.checking {
 			options = append(options, cleat.Checking())
 		}
@@ -109,4 +116,5 @@ func runOn(t *testing.T, on target, test func(*testing.T, *cleat.Device), option
 		})
 		test(t, dev)
 	})
+	return passed, w
 }

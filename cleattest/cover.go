@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -70,6 +73,10 @@ func (c *coverage) files() []*coveredFile {
 			f = &coveredFile{path, strings.Split(normal(in.Text), "\n"), map[place]int64{}}
 			files[path] = f
 		}
+		if in.InGo {
+			f.addGo(s.counts, in.Text)
+			continue
+		}
 		for at, n := range s.counts {
 			if at.line >= 1 && at.line <= len(f.lines) { // #line can say anything
 				f.counts[at] += n.Load()
@@ -77,6 +84,28 @@ func (c *coverage) files() []*coveredFile {
 		}
 	}
 	return slices.SortedFunc(maps.Values(files), func(a, b *coveredFile) int { return strings.Compare(a.path, b.path) })
+}
+
+// addGo takes the counts of a Go file's translation, in which a line has many statements
+// and columns mean nothing. Each line on which a statement of Go starts gets the greatest.
+func (f *coveredFile) addGo(counts map[place]*atomic.Int64, text string) {
+	fset := token.NewFileSet()
+	syntax, err := parser.ParseFile(fset, "", text, parser.SkipObjectResolution)
+	if err != nil {
+		return // it is being edited
+	}
+	starts := map[int]bool{}
+	for n := range ast.Preorder(syntax) {
+		_, isStatement := n.(ast.Stmt)
+		if _, isBlock := n.(*ast.BlockStmt); isStatement && !isBlock {
+			starts[fset.PositionFor(n.Pos(), false).Line] = true
+		}
+	}
+	for at, n := range counts {
+		if line := (place{at.line, 1}); starts[at.line] {
+			f.counts[line] = max(f.counts[line], n.Load())
+		}
+	}
 }
 
 // write replaces the profile with the counts so far. No test knows that it is
@@ -139,4 +168,7 @@ func (f *coveredFile) writeLCOV(out *bytes.Buffer) {
 }
 
 // A sourceFile is a file as the compiler read it.
-type sourceFile struct{ Name, Text string }
+type sourceFile struct {
+	Name, Text string
+	InGo       bool // the compiler read its translation, and Name is its path
+}

@@ -36,6 +36,9 @@ func findAbove(dir, name string) (string, bool) {
 // name is relative to a file system that is not known here, or is made up, so
 // the content decides.
 func locate(source sourceFile) (found string) {
+	if source.InGo {
+		return source.Name
+	}
 	want := normal(source.Text)
 	if want == "" { // only a #line directive named it
 		return ""

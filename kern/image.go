@@ -47,7 +47,8 @@ func (m Image[T]) At(x, y int) [4]T { return *m.p.at([3]int{x, y}) }
 func (m Image[T]) Set(x, y int, pixel [4]T) { *m.p.at([3]int{x, y}) = pixel }
 
 // Sample returns the colour at a point, which may lie outside the image. The middle of
-// the first pixel is (0.5, 0.5). Only an image of float32 is interpolated.
+// the first pixel is (0.5, 0.5). Only an image of float32 is interpolated. An
+// addressing mode that cannot apply, and NoAddressing, act as ClampToEdge.
 func (m Image[T]) Sample(s Sampler, x, y float32) [4]T { return m.p.sample(s, x, y) }
 
 // Width returns the number of pixels in a row.

@@ -25,6 +25,9 @@ const (
 func (p *pixels[T]) sample(s Sampler, point ...float32) [4]T {
 	_, isFloat := any(p.border[0]).(float32)
 	linear := s.Linear && isFloat
+	if !s.Normalized && s.Address != ClampToBorder {
+		s.Address = ClampToEdge
+	}
 
 	// Find the first pixel that counts, and how far the point lies towards the next.
 	var first [3]int

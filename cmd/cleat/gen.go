@@ -34,13 +34,14 @@ func genCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gen FILE...",
 		Short: "Write typed Go bindings for kernels, with no device",
-		Long: `Gen writes a Go file for each OpenCL C file, SPIR-V module or bundle. The file
-embeds the program, and has a method for each kernel and Go twins of its
-structs, enums and constants.
+		Long: `Gen writes a Go file for each file of kernels: Go, OpenCL C, a SPIR-V module or
+a bundle. The file embeds the program, and has a method for each kernel and Go
+twins of OpenCL C's structs, enums and constants.
 
-For filters.cl it writes filters_cleat.go in the current folder, with the type
-Filters and the function NewFilters. Run it again after each change to a kernel.`,
-		Example: `  //go:generate go tool cleat gen filters.cl
+For filters.go or filters.cl it writes filters_cleat.go, with the type Filters
+and the function NewFilters. It lies beside a Go file, and otherwise in the
+current folder. Run it again after each change to a kernel.`,
+		Example: `  //go:generate go tool cleat gen filters.go
   cleat gen -I include -D TILE=16 --name MatMul matmul.cl
   cleat gen --check filters.cl`,
 		ValidArgsFunction: completeSources,
@@ -104,16 +105,44 @@ var notInName = regexp.MustCompile(`[^\pL\d]+`)
 // outputFor avoids the names that Go reads a meaning into, such as _a.go and
 // a_amd64.b.go.
 func (g *genFlags) outputFor(file string) string {
-	words := strings.Trim(notInName.ReplaceAllString(stem(file), "_"), "_")
-	return cmp.Or(g.output, cmp.Or(words, "kernels")+"_cleat.go")
+	dir, name, suffix := "", stem(file), "_cleat.go"
+	if isGoFile(file) {
+		dir = filepath.Dir(file)
+		if rest, isTest := strings.CutSuffix(name, "_test"); isTest {
+			name, suffix = rest, "_cleat_test.go"
+		}
+	}
+	words := strings.Trim(notInName.ReplaceAllString(name, "_"), "_")
+	return cmp.Or(g.output, filepath.Join(dir, cmp.Or(words, "kernels")+suffix))
+}
+
+// load reads a file of kernels, and returns the package of its bindings.
+func (g *genFlags) load(ctx context.Context, file, output string, o lang.Options) (_ *bindgen.Program, pkg string, err error) {
+	pkg = cmp.Or(g.pkg, packageIn(filepath.Dir(output)))
+	if !isGoFile(file) {
+		program, err := bindgen.Load(file, filepath.Dir(output), o, func(path string) ([]byte, error) {
+			g.build.files.reads(path, sourceRole)
+			return readSource(path)
+		})
+		return program, pkg, err
+	}
+	if g.ownPrefix {
+		return nil, "", fmt.Errorf("%s: --prefix is for twins of OpenCL C's types; kernels in Go use your own", file)
+	}
+	program, err := bindgen.LoadGo(ctx, file, output, o)
+	if err != nil {
+		return nil, "", err
+	}
+	own := program.Go.PackageName()
+	if own != "" && g.pkg != "" && g.pkg != own {
+		return nil, "", fmt.Errorf("%s: bindings in its folder belong to its package, %s; for another, name a file in another folder with --output", file, own)
+	}
+	return program, cmp.Or(own, pkg), nil
 }
 
 func (g *genFlags) generate(ctx context.Context, stderr io.Writer, file string, o lang.Options) error {
 	output := g.outputFor(file)
-	program, err := bindgen.Load(file, filepath.Dir(output), o, func(path string) ([]byte, error) {
-		g.build.files.reads(path, sourceRole)
-		return readSource(path)
-	})
+	program, pkg, err := g.load(ctx, file, output, o)
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		return fileError(e.Path, e)
 	} else if err != nil {
@@ -123,7 +152,7 @@ func (g *genFlags) generate(ctx context.Context, stderr io.Writer, file string, 
 	if err := program.Verify(ctx); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	names := bindgen.Names{Package: cmp.Or(g.pkg, packageIn(filepath.Dir(output))), Type: cmp.Or(g.name, bindgen.Exported(stem(file)))}
+	names := bindgen.Names{Package: pkg, Type: cmp.Or(g.name, bindgen.Exported(stem(file)))}
 	if names.Prefix = names.Type; g.ownPrefix {
 		names.Prefix = g.prefix
 	}

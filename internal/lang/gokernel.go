@@ -18,6 +18,8 @@ const (
 	GoKernelPrefix = "cleat_go1_"
 	GoParamPrefix  = "g_"
 	GoLengthPrefix = "len_" // the elements of the parameter before it
+	// GoSamplerPrefix starts the name of a kern.Sampler, which is a struct like any other.
+	GoSamplerPrefix = "sampler_"
 	// GoFaultParam comes last, and points to a [GoFaultRecord]. A compiler that defines
 	// GoChecksMacro makes the checks itself, and finds an int called GoNoFaultParam there.
 	GoFaultParam   = "fault"

@@ -22,8 +22,7 @@ func filesOf(text string) fileNames {
 	names := fileNames{}
 	for line := range strings.Lines(text) {
 		if quote := strings.IndexByte(line, '"'); quote >= 0 && strings.HasPrefix(line, "#line ") {
-			// Of C's escapes, Go lacks only the one that breaks up trigraphs.
-			name, _ := strconv.Unquote(strings.ReplaceAll(strings.TrimSpace(line[quote:]), `\?`, "?"))
+			name, _ := strconv.Unquote(strings.TrimSpace(line[quote:])) // its escapes are Go's too
 			names[name] = true
 		}
 	}

@@ -80,7 +80,7 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 	goName, _ := lang.GoName(name, lang.GoKernelPrefix)
 	k := &kernel{sig: translated.Signature(), binder: reflect.ValueOf(p.binders[goName]), files: p.files}
 	for i, param := range k.sig.Params {
-		if strings.HasPrefix(param.Name, lang.GoParamPrefix) {
+		if strings.HasPrefix(param.Name, lang.GoParamPrefix) || strings.HasPrefix(param.Name, lang.GoSamplerPrefix) {
 			k.visible = append(k.visible, i)
 		}
 	}
@@ -112,8 +112,6 @@ func fits(g reflect.Type, c *lang.Type) bool {
 	switch c.Kind {
 	case lang.Image:
 		return imageTypes()[g] != nil
-	case lang.Sampler:
-		return g == reflect.TypeFor[kern.Sampler]()
 	case lang.Pointer:
 		return g.Kind() == reflect.Slice && fits(g.Elem(), c.Elem)
 	}

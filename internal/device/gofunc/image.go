@@ -142,11 +142,3 @@ func addImageTypes[T float32 | int32 | uint32](types map[reflect.Type]func(*imag
 	types[reflect.TypeFor[kern.Image3D[T]]()] = func(m *image) reflect.Value { return reflect.ValueOf(solid(m)) }
 	types[reflect.TypeFor[kern.Image[T]]()] = func(m *image) reflect.Value { return reflect.ValueOf(kern.Image[T](solid(m))) }
 }
-
-func samplerOf(s driver.Sampler) kern.Sampler {
-	address := [...]kern.Addressing{
-		driver.AddressNone: kern.NoAddressing, driver.AddressClampToEdge: kern.ClampToEdge, driver.AddressClamp: kern.ClampToBorder,
-		driver.AddressRepeat: kern.Repeat, driver.AddressMirroredRepeat: kern.MirroredRepeat,
-	}
-	return kern.Sampler{Normalized: s.Normalized, Linear: s.Linear, Address: address[s.Address]}
-}

@@ -72,8 +72,6 @@ func (k *kernel) arguments(given []driver.Arg) (args []reflect.Value, written []
 		case a.Kind == driver.ArgLocal:
 		case a.Kind == driver.ArgValue:
 			args[n] = reflect.NewAt(t, data).Elem()
-		case a.Kind == driver.ArgSampler:
-			args[n] = reflect.ValueOf(samplerOf(a.Sampler))
 		case a.Image != nil:
 			m := loadImage(a.Image, a.Data)
 			args[n] = imageTypes()[t](m)

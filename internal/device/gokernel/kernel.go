@@ -8,6 +8,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/kern"
 )
 
 type kernel struct {
@@ -50,7 +51,7 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 // pooled, so that a launch allocates nothing.
 type fullLaunch struct {
 	driver.Launch
-	lengths []byte
+	values []byte // backs the lengths and the samplers
 }
 
 var fullLaunches = sync.Pool{New: func() any { return new(fullLaunch) }}
@@ -60,23 +61,45 @@ var noFault [4]byte
 // complete adds the lengths and the record, which is nil unless the kernel reports.
 func (k *kernel) complete(l *driver.Launch, r *record) *fullLaunch {
 	full := fullLaunches.Get().(*fullLaunch)
-	args, lengths := full.Args, slices.Grow(full.lengths[:0], 8*len(l.Args))
+	args, values := full.Args, slices.Grow(full.values[:0], 8*len(l.Args))
 	for i := range l.Args {
 		a, t := &l.Args[i], k.sig.Params[i].Type
+		if t.Kind == lang.Sampler {
+			start := len(values)
+			values = appendSampler(values, a.Sampler)
+			args = append(args, driver.Arg{Kind: driver.ArgValue, Data: values[start:]})
+			continue
+		}
 		if args = append(args, *a); t.Kind != lang.Pointer {
 			continue
 		}
 		bytes := max(len(a.Data), a.Size) // a slice has the one, and other memory the other
-		lengths = binary.LittleEndian.AppendUint64(lengths, uint64(bytes/t.Elem.Size))
-		args = append(args, driver.Arg{Kind: driver.ArgValue, Data: lengths[len(lengths)-8:]})
+		values = binary.LittleEndian.AppendUint64(values, uint64(bytes/t.Elem.Size))
+		args = append(args, driver.Arg{Kind: driver.ArgValue, Data: values[len(values)-8:]})
 	}
 	last := driver.Arg{Kind: driver.ArgValue, Data: noFault[:]}
 	if r != nil {
 		last = driver.Arg{Kind: driver.ArgMemory, Writable: true, Region: whole(r.buffer)}
 	}
 	full.Launch = *l
-	full.Args, full.lengths = append(args, last), lengths
+	full.Args, full.values = append(args, last), values
 	return full
+}
+
+// appendSampler appends the bytes of a [kern.Sampler].
+func appendSampler(to []byte, s driver.Sampler) []byte {
+	var normalized, linear byte
+	if s.Normalized {
+		normalized = 1
+	}
+	if s.Linear {
+		linear = 1
+	}
+	address := [...]kern.Addressing{
+		driver.AddressNone: kern.NoAddressing, driver.AddressClampToEdge: kern.ClampToEdge, driver.AddressClamp: kern.ClampToBorder,
+		driver.AddressRepeat: kern.Repeat, driver.AddressMirroredRepeat: kern.MirroredRepeat,
+	}
+	return append(to, normalized, linear, byte(address[s.Address]))
 }
 
 func (l *fullLaunch) release() {

@@ -16,7 +16,11 @@ func Params(c []lang.Param) ([]lang.Param, error) {
 	params := []lang.Param{}
 	for len(c) > 1 {
 		p, ok := c[0], false
-		if p.Name, ok = lang.GoName(p.Name, lang.GoParamPrefix); !ok {
+		prefix := lang.GoParamPrefix
+		if strings.HasPrefix(p.Name, lang.GoSamplerPrefix) {
+			prefix, p.Type = lang.GoSamplerPrefix, &lang.Type{Kind: lang.Sampler}
+		}
+		if p.Name, ok = lang.GoName(p.Name, prefix); !ok {
 			return nil, errNotOurs
 		}
 		c = c[1:]

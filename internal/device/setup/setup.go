@@ -35,7 +35,6 @@ type Observer interface {
 	Compiling(name string, files map[string]string)
 	// CompilingGo is the same for the translation of a Go file.
 	CompilingGo(name, text string)
-	// Counter returns where the checking mode counts the runs of the statement at
-	// a place in a file that has the given text.
-	Counter(at lang.Position, text string) *atomic.Int64
+	// Counters returns the [driver.Settings.Coverage] for a build of a source.
+	Counters(*lang.Source) func(at lang.Position, text string) *atomic.Int64
 }

@@ -69,9 +69,9 @@ func isItem(t types.Type) bool {
 	return item != nil && types.Identical(s, item.Type().Underlying())
 }
 
-// isHandle reports whether t is an image or a sampler, which only a parameter can supply.
+// isHandle reports whether t is an image, which only a parameter can supply.
 func isHandle(t types.Type) bool {
-	return slices.Contains([]string{"Image", "Image3D", "Sampler"}, kernName(t))
+	return kernName(t) == "Image" || kernName(t) == "Image3D"
 }
 
 // isPlain reports whether t has bytes and no pointers, so that C can hold it in one variable.

@@ -138,7 +138,10 @@ func (k *kernel) parameter(params *types.Tuple, i int) (arg value, declare func(
 	case i == 0:
 		return k.zero(t), none
 	case isHandle(t):
-		return k.handleParameter(t, c)
+		return k.handleParameter(t, name, c)
+	case kernName(t) == "Sampler":
+		c = lang.GoSamplerPrefix + lang.EscapeGoName(name)
+		fallthrough
 	case k.isPlain(t):
 		return value{typ: t, c: c, stable: true}, func() string { return k.ctype(t) + " " + c + ", " }
 	case isSlice && k.isPlain(elemOf(t)):

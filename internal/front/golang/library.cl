@@ -123,3 +123,6 @@ static inline int go_decode(constant uchar *s, long n) {
 
 #pragma OPENCL EXTENSION cl_khr_int64_$E_atomics : enable
 #define go_atomic_$A64 atom_$A
+
+#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
+#define go_written_image3d write_only image3d_t

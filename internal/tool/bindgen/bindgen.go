@@ -1,8 +1,8 @@
 // Package bindgen writes typed Go bindings for a program's kernels.
 //
-// [Load] reads a source, a SPIR-V module or a bundle into a [Program], and
-// [Program.Generate] writes the Go file. The file is a stored format: what a
-// change does to the golden files in package sample, it does to users' code.
+// [Load] reads a source, a SPIR-V module or a bundle into a [Program], [LoadGo] does
+// so for kernels in Go, and [Program.Generate] writes the Go file. The file is a stored
+// format: what a change does to the golden files in package sample, it does to users' code.
 package bindgen
 
 import (
@@ -38,7 +38,13 @@ type file struct {
 	Enums       []*enum
 	Records     []*record
 	Methods     []*method
-	Unsafe      bool // a record has accessors
+	Unsafe      bool   // a record has accessors
+	Context     string // the name that package context is imported by
+
+	// For kernels in Go:
+	StandardImports, Imports []string // besides context and cleat
+	Binders                  []binder
+	Text                     string // the constant that holds the translation
 }
 
 // A method is the pair of methods for one kernel.
@@ -65,12 +71,9 @@ func (p *Program) Generate(names Names) ([]byte, error) {
 	if err := names.check(); err != nil {
 		return nil, err
 	}
-	f := &file{Names: names, Program: p, Options: p.options()}
-	g := newGenerator(f)
-	g.declareAll(p.unit)
-	g.methods(p.unit.Kernels)
-	if g.err != nil {
-		return nil, fmt.Errorf("%s: %w", p.Name, g.err)
+	f := &file{Names: names, Program: p, Options: p.options(), Context: "context"}
+	if err := f.describe(); err != nil {
+		return nil, fmt.Errorf("%s: %w", p.Name, err)
 	}
 	var out bytes.Buffer
 	if err := bindings.Execute(&out, f); err != nil {
@@ -81,6 +84,17 @@ func (p *Program) Generate(names Names) ([]byte, error) {
 		return nil, err
 	}
 	return format.Source(text) // a reflowed comment can reflow once more
+}
+
+// describe fills in the file's names, types and methods.
+func (f *file) describe() error {
+	if f.Go != nil {
+		return f.describeGo()
+	}
+	g := newGenerator(f)
+	g.declareAll(f.unit)
+	g.methods(f.unit.Kernels)
+	return g.err
 }
 
 func (n Names) check() error {
@@ -129,8 +143,7 @@ func (g *generator) methods(kernels []*ast.Func) {
 	}
 }
 
-// parameters keeps the kernel's names wherever Go allows; the method's own
-// parameters give way.
+// parameters keeps the kernel's names wherever Go allows.
 func (g *generator) parameters(m *method, k *ast.Func) {
 	names := newScope("_", "cleat")
 	for i, v := range k.Params {
@@ -140,6 +153,11 @@ func (g *generator) parameters(m *method, k *ast.Func) {
 		}
 		m.Params = append(m.Params, param{names.claim(name), g.paramType(v.Type, k.Name+"_"+name)})
 	}
+	m.claimOwn(names)
+}
+
+// claimOwn names the method's own parameters, which give way to the kernel's.
+func (m *method) claimOwn(names scope) {
 	m.P, m.Ctx, m.Grid, m.Q = names.claim("p"), names.claim("ctx"), names.claim("grid"), names.claim("q")
 }
 

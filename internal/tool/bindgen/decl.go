@@ -3,11 +3,9 @@ package bindgen
 import (
 	"cmp"
 	"fmt"
-	"go/token"
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
@@ -26,11 +24,7 @@ type generator struct {
 func newGenerator(f *file) *generator {
 	g := &generator{file: f, names: fileScope(), records: map[*types.Record]*record{}, enums: map[*types.Enum]*enum{}}
 	g.names.claim(f.Type)
-	verb := "New"
-	if !token.IsExported(f.Type) {
-		verb = "new"
-	}
-	f.New = g.names.claim(verb + mapFirst(unicode.ToUpper, f.Type))
+	f.New = g.names.claim(constructorOf(f.Type))
 	f.Source = g.names.claim("_" + f.Type + "Source")
 	return g
 }

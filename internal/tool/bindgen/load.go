@@ -23,6 +23,8 @@ type Program struct {
 	Embed  bool   // go:embed can reach it
 	Digest string
 
+	Go *goFile // or else kernels in Go
+
 	unit *ast.Unit
 }
 
@@ -54,7 +56,10 @@ func Load(file, dir string, o lang.Options, read func(string) ([]byte, error)) (
 // Verify compiles the program on the built-in device as the generated
 // constructor will, with only the embedded files to include.
 func (p *Program) Verify(ctx context.Context) error {
-	if p.Files == nil {
+	src := cleat.Files(p.Files, p.Name)
+	if p.Go != nil {
+		src = cleat.Translated(p.Go.Name, p.Go.Text, nil)
+	} else if p.Files == nil {
 		return nil
 	}
 	var options []cleat.BuildOption
@@ -75,7 +80,7 @@ func (p *Program) Verify(ctx context.Context) error {
 		return err
 	}
 	defer dev.Close()
-	if _, err := dev.Compile(ctx, cleat.Files(p.Files, p.Name), options...); err != nil {
+	if _, err := dev.Compile(ctx, src, options...); err != nil {
 		return fmt.Errorf("it does not build once embedded: %v", err) // not a fault in the files as they lie
 	}
 	return nil

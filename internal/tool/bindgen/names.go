@@ -91,6 +91,14 @@ func Exported(name string) string {
 	return name
 }
 
+// constructorOf returns the name of a type's constructor, exported if the type is.
+func constructorOf(typ string) string {
+	if token.IsExported(typ) {
+		return "New" + typ
+	}
+	return "new" + mapFirst(unicode.ToUpper, typ)
+}
+
 func mapFirst(f func(rune) rune, name string) string {
 	first, size := utf8.DecodeRuneInString(name)
 	return string(f(first)) + name[size:]
