@@ -111,17 +111,17 @@ func (d *Device) buildEntry(ctx context.Context, source *lang.Source, c *buildCo
 		run.Coverage = d.config.Observer.Counters(source)
 	}
 	var held *bundled.Program
-	isGo := lang.HasGoKernels(source.Text)
+	text, isGo := source.Text, lang.HasGoKernels(source.Text)
 	if bundled.Is(source.Text) {
 		var err error
 		if held, err = bundled.Parse(source.Text); err != nil {
 			return nil, "", err
 		}
-		isGo = held.HasGoKernels()
+		text, isGo = held.Source, held.HasGoKernels()
 	}
 	if isGo {
 		run.Lenient = false // Go's checks are part of its meaning
-		if err := gokernel.CheckOptions(&c.Options); err != nil {
+		if err := d.forGo.Check(text, &c.Options); err != nil {
 			return nil, "", err
 		}
 	}

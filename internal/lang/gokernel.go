@@ -30,6 +30,8 @@ const (
 	// text sees to that itself.
 	ExactDivisionFlag    = "-cl-fp32-correctly-rounded-divide-sqrt"
 	GoLooseDivisionMacro = "__CLEAT_LOOSE_DIVISION__"
+	// GoDoubleMark and "FILE:LINE" end a text that a device without doubles cannot run.
+	GoDoubleMark = "\n// It needs float64 at "
 )
 
 // HasGoKernels reports whether OpenCL C text or a SPIR-V module stands for kernels in Go.

@@ -6,8 +6,10 @@
 package gokernel
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -31,9 +33,14 @@ func (d *Device) Close() {
 	d.Device.Close()
 }
 
-// CheckOptions refuses the options that would reach into the text that stands for
-// kernels in Go, and could change its meaning.
-func CheckOptions(opts *lang.Options) error {
+// Check says why the text that stands for kernels in Go cannot be built: it needs more
+// than the device has, or an option would reach into it and could change its meaning.
+func (d *Device) Check(text []byte, opts *lang.Options) error {
+	_, where, needsDoubles := bytes.Cut(text, []byte(lang.GoDoubleMark))
+	if needsDoubles && !slices.Contains(d.Info().Extensions, "cl_khr_fp64") {
+		return fmt.Errorf("%w: %s needs float64, which %s lacks; use float32 and complex64, or keep such kernels in a file of their own",
+			errors.ErrUnsupported, bytes.TrimSpace(where), d.Info().Name)
+	}
 	refuse := func(option, reason string) error {
 		return fmt.Errorf("%s cannot apply to kernels in Go: %s", option, reason)
 	}
@@ -91,13 +98,12 @@ func (p *program) KernelNames() []string { return p.names }
 // Private implements [driver.PrivateProgram].
 func (p *program) Private() bool { return driver.IsPrivate(p.Program) }
 
-// Log has nothing, since a compiler's warnings are about text that the user never wrote.
-func (p *program) Log() string { return "" }
+func (p *program) Log() string { return withGoNames(p.Program.Log()) }
 
 func (p *program) Kernel(name string) (driver.Kernel, error) {
 	inner, err := p.Program.Kernel(lang.GoKernelPrefix + lang.EscapeGoName(name))
 	if err != nil {
-		return nil, err
+		return nil, inGoTerms(err)
 	}
 	sig := inner.Signature()
 	k := &kernel{inner: inner, d: p.d, sig: *sig}
@@ -107,34 +113,3 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 	k.sig.Name, k.reports = name, sig.Params[len(sig.Params)-1].Type.Kind == lang.Pointer
 	return k, nil
 }
-
-// inGoTerms returns a back end's error, which may be nil, with the names of Go.
-func inGoTerms(err error) error {
-	if err == nil {
-		return nil
-	}
-	const param = "parameter "
-	found, isFault := errors.AsType[*lang.Fault](err)
-	if !isFault {
-		if rest, ok := strings.CutPrefix(err.Error(), param+lang.GoParamPrefix); ok {
-			return &reworded{param + rest, err}
-		}
-		return err
-	}
-	kernel, isGo := lang.GoName(found.Kernel, lang.GoKernelPrefix)
-	if !isGo {
-		return err
-	}
-	f := *found // several events may report the same one
-	f.Kernel, f.Name = kernel, VariableName(f.Name)
-	f.Pos.Column, f.Other.Pos.Column = 0, 0
-	return &f
-}
-
-type reworded struct {
-	text  string
-	cause error
-}
-
-func (e *reworded) Error() string { return e.text }
-func (e *reworded) Unwrap() error { return e.cause }

@@ -69,8 +69,10 @@ func (q *queue) Launch(k driver.Kernel, l *driver.Launch, wantEvent bool) (drive
 	}
 	launched, err := q.Queue.Launch(k, l, wantEvent)
 	switch {
-	case err != nil || !wantEvent:
+	case err != nil && isGo:
 		return nil, inGoTerms(err)
+	case err != nil || !wantEvent:
+		return nil, err
 	case !q.stale:
 		return &event{launched, launched, q.behind}, nil
 	}

@@ -106,6 +106,9 @@ func Translate(ctx context.Context, file string) (*Translation, error) {
 
 	out.Digest, out.Files, out.Read = program.Digest(), program.Files(), program.Read()
 	out.Text = fmt.Sprintf("// Written by cleat gen from %s. Sources: %s\n%s", oneLine(out.Name), out.Digest, t.text(funcs...))
+	if at, needed := t.unit.FirstUse(funcs, "double"); needed {
+		out.Text += fmt.Sprintf("%s%s:%d\n", lang.GoDoubleMark, oneLine(at.File), at.Line)
+	}
 	return out, nil
 }
 

@@ -6,9 +6,49 @@
 
 typedef struct { $F re, im; } $C;
 
-#define go_div32(a, b) ((a) / (b))
+// A positive finite float is its 24 bits of mantissa, with the first set, times a power of two.
+#define go_leading(bits) max((int)clz(bits) - 8, 0)
 
+#define go_mantissa(bits) (((bits) << go_leading(bits) & 0x7fffff) | 0x800000)
+
+#define go_exponent(bits) ((int)((bits) << go_leading(bits) >> 23) - go_leading(bits) - 127)
+
+// Where the device's quotient may be a few units off, it is only an estimate. That is put a
+// little too low, and the remainder, which is small and so exact in 32 bits, makes it good.
+#ifdef __CLEAT_LOOSE_DIVISION__
+static inline float go_div32(float a, float b) {
+    uint x = as_uint(a) & 0x7fffffff, y = as_uint(b) & 0x7fffffff;
+    if (x - 1 >= 0x7f7fffff || y - 1 >= 0x7f7fffff) return a / b;
+    uint m = go_mantissa(x), n = go_mantissa(y), less = m < n;
+    int e = go_exponent(x) - go_exponent(y) + 127 - (int)less;
+    m <<= less;
+    // The quotient has two bits too many, and the last also tells of any remainder.
+    uint q = (uint)((float)m / (float)n * 0x1p25f) - 64, r = (m << 25) - q * n;
+    q = (q + r / n) | (r % n != 0);
+    // A denormal loses more bits. A tie goes to the even number, and a carry to the exponent.
+    int drop = clamp(3 - e, 2, 28);
+    q = (q + (1u << (drop - 1)) - 1 + (q >> drop & 1)) >> drop;
+    uint bits = e > 254 ? 0x7f800000 : ((uint)max(e - 1, 0) << 23) + q;
+    return as_float(bits | ((as_uint(a) ^ as_uint(b)) & 0x80000000));
+}
+#else
+#define go_div32(a, b) ((a) / (b))
+#endif
+
+// The same for a square root, which has one bit too many, and is never a tie.
+#ifdef __CLEAT_LOOSE_DIVISION__
+static inline float go_sqrt32(float a) {
+    uint x = as_uint(a);
+    if (x - 1 >= 0x7f7fffff) return sqrt(a);
+    int e = go_exponent(x);
+    uint m = go_mantissa(x) << (e & 1);
+    uint q = (uint)sqrt((float)m * 0x1p25f) - 24, r = (m << 25) - q * q, more = r / (2 * q);
+    q += more - (r % (2 * q) < more * more);
+    return as_float(((uint)((e >> 1) + 126) << 23) + ((q + 1) >> 1));
+}
+#else
 #define go_sqrt32(x) sqrt(x)
+#endif
 
 #define go_sqrt_float(x) go_sqrt32(x)
 

@@ -134,7 +134,9 @@ func TestGoTextLaunchesDoNotAllocate(t *testing.T) {
 				Check(r.rig, q.Wait(r.ctx))
 			}
 		}
-		run := func() { Check(r.rig, k.RunArgs(r.ctx, cleat.Grid(4), cleat.ArgOf(1.5), cleat.ArgOf(b), cleat.ArgOf(b))) }
+		run := func() {
+			Check(r.rig, k.RunArgs(r.ctx, cleat.Grid(4), cleat.ArgOf(1.5), cleat.ArgOf(b), cleat.ArgOf(b)))
+		}
 		Equal(r, []float64{testing.AllocsPerRun(1000, run), testing.AllocsPerRun(1000, launch)}, 0, 0)
 	})
 }

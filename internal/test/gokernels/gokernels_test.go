@@ -37,21 +37,25 @@ var inputs = []int64{
 	0, 1, -1, 2, 7, 9, 33, 64, 200, -128, 65535, math.MaxInt32, math.MinInt32, math.MaxInt64, math.MinInt64, 0x1234_5678_9abc_def1,
 }
 
-// onEveryDevice builds a file's kernels for each device, or for the one that CLEAT_DEVICE names.
+// selectors has one for each device, or else that of CLEAT_DEVICE.
+func selectors() (all []string) {
+	if one := os.Getenv("CLEAT_DEVICE"); one != "" {
+		return []string{one}
+	}
+	for _, info := range Must(cleat.Devices()) {
+		all = append(all, fmt.Sprint(info.Index))
+	}
+	return all
+}
+
+// onEveryDevice builds a file's kernels for each of the selectors.
 func onEveryDevice(t *testing.T, file string, test func(*testing.T, *cleat.Program)) {
 	testenv.Tool(t, "go")
 	translation, err := golang.Translate(t.Context(), file)
 	if err != nil {
 		t.Fatalf("%+v", err)
 	}
-	selectors := []string{os.Getenv("CLEAT_DEVICE")}
-	if selectors[0] == "" {
-		selectors = nil
-		for _, info := range Must(cleat.Devices()) {
-			selectors = append(selectors, fmt.Sprint(info.Index))
-		}
-	}
-	for _, selector := range selectors {
+	for _, selector := range selectors() {
 		t.Run(selector, func(t *testing.T) {
 			dev := Must(cleat.Open(cleat.Select(selector)))
 			defer dev.Close()

@@ -58,6 +58,40 @@ func (u *Unit) Print(kernels []*Func) string {
 	return out.String() + p.String()
 }
 
+// FirstUse returns a place that needs a name of C's, itself or through its variables and
+// definitions: the first such statement, or else the first such kernel. Definitions
+// with a condition are taken to have a way without it.
+func (u *Unit) FirstUse(kernels []*Func, wanted string) (at lang.Position, found bool) {
+	needs := map[string]bool{wanted: true}
+	var uses func(text string) bool
+	uses = func(text string) bool {
+		for name := range Names(text) {
+			if _, known := needs[name]; !known {
+				needs[name] = false // a definition has its own name
+				needs[name] = !strings.HasPrefix(u.texts[name], "#if") && uses(u.texts[name])
+			}
+			if needs[name] {
+				return true
+			}
+		}
+		return false
+	}
+	for _, f := range kernels {
+		for _, v := range f.Variables {
+			needs[v.Name] = uses(v.Type)
+		}
+		for s := range All(f.Body) {
+			if uses(s.Text) {
+				return s.Pos, true
+			}
+		}
+		if uses(f.Header) {
+			return f.Pos, true
+		}
+	}
+	return at, false
+}
+
 // A printer gives each line of Go a line of C, which compilers know by the same number.
 type printer struct {
 	strings.Builder
