@@ -153,8 +153,10 @@ func (d *disassembler) compile(ctx context.Context, stderr io.Writer) (*bundled.
 
 // builtin takes the entry that Compile would.
 func (d *disassembler) builtin(ctx context.Context, p *bundled.Program) error {
+	// Only in the source of kernels from Go can the device make their checks itself.
+	fromGo := p.Source != nil && p.HasGoKernels()
 	switch {
-	case p.SPIRV != nil:
+	case p.SPIRV != nil && !fromGo:
 		return d.listBuiltin(ctx, &lang.Source{Name: p.Name, Text: p.SPIRV}, &lang.Options{FastMath: p.Options.FastMath})
 	case p.Source == nil:
 		return errors.New("the built-in device needs source or SPIR-V, and the file has neither")
@@ -223,7 +225,7 @@ func (d *disassembler) chosen(symbols []string) ([]string, error) {
 func (d *disassembler) ptx(b bundled.Binary) error {
 	text, ok := aot.PTX(b.Code, d.kernel)
 	if !ok {
-		text, ok = aot.PTX(b.Code, lang.GoKernelPrefix+lang.EscapeGoName(d.kernel))
+		text, ok = aot.PTX(b.Code, goSymbol(d.kernel))
 	}
 	if !ok {
 		_, err := d.chosen(slices.Sorted(maps.Keys(b.Signatures)))

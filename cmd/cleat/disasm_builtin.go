@@ -85,16 +85,13 @@ func (l *launchFlags) instructionSet() (instructionSet, error) {
 }
 
 // gridFor returns the flags' sizes, or a large grid of the dimensions that f uses.
-func (l *launchFlags) gridFor(f *ir.Func) (global []int, err error) {
+func (l *launchFlags) gridFor(f *ir.Func, used int) (global []int, err error) {
 	local := l.local
 	if local == nil && f.GroupSize[0] != 0 {
 		local = f.GroupSize[:]
 	}
 	if global = l.grid; global == nil {
-		dims := len(l.local)
-		if dims == 0 {
-			dims = dimensions(f)
-		}
+		dims := cmp.Or(len(l.local), used)
 		for d := range min(dims, 3) {
 			size := []int{1 << 20, 1024, 128}[min(dims, 3)-1]
 			if d < len(local) && local[d] > 0 {
@@ -150,10 +147,13 @@ func (d *disassembler) listBuiltin(ctx context.Context, src *lang.Source, option
 			return err
 		}
 		listing := machineListing{w: &d.out, f: f, decode: set.decode, line: p.Line}
+		dims := dimensions(f)
 		if listing.inGo = giveGoNames(f); listing.inGo {
 			if d.launch.lenient {
 				return errLenientGo
 			}
+			u, _ := goUsage(p, name)
+			dims = max(u.dims, 1)
 			listing.paths = d.build.asTyped(d.source)
 			listing.line = func(pos ir.Pos) string { return goLine(f.Position(pos)) }
 		}
@@ -162,7 +162,7 @@ func (d *disassembler) listBuiltin(ctx context.Context, src *lang.Source, option
 				delete(unused, param.Name)
 			}
 		}
-		if err := d.launch.list(listing, set.target); err != nil {
+		if err := d.launch.list(listing, set.target, dims); err != nil {
 			return err
 		}
 	}
@@ -190,9 +190,9 @@ func giveGoNames(f *ir.Func) (inGo bool) {
 	return true
 }
 
-func (l *launchFlags) list(out machineListing, target jit.Target) error {
+func (l *launchFlags) list(out machineListing, target jit.Target, dims int) error {
 	w, f := out.w, out.f
-	global, err := l.gridFor(f)
+	global, err := l.gridFor(f, dims)
 	if err != nil {
 		return err
 	}

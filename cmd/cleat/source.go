@@ -21,6 +21,9 @@ type sourceFile struct {
 
 func isGoFile(path string) bool { return filepath.Ext(path) == ".go" }
 
+// goSymbol returns the name that a kernel in Go has in compiled code.
+func goSymbol(kernel string) string { return lang.GoKernelPrefix + lang.EscapeGoName(kernel) }
+
 // read reads a file of any kind, and translates it if it is in Go.
 func (b *buildFlags) read(ctx context.Context, path string) (*sourceFile, error) {
 	if !isGoFile(path) {

@@ -73,6 +73,9 @@ func TestRunGo(t *testing.T) {
 	contains(t, cleatRun(t, "inspect", bundle).ok(t), "kernels.go\n", "kernel Größe(", "kernel Sum(tile kern.Local[float32], x []float32, sums []float32)\n")
 	contains(t, cleatRun(t, "inspect", module).ok(t), "kernel Saxpy(a float32, x []float32, y []float32)\n")
 	cleatRun(t, "disasm", module, "Sum").ok(t)
+	for _, file := range []string{bundle, module} {
+		contains(t, cleatRun(t, "disasm", file, "Sum", "-d", "builtin", "--simd", "avx2").ok(t), "Sum: avx2", "grid of 1048576\n", "; kernels.go:20\n")
+	}
 	cleatRun(t, "disasm", module, "sum").fails(t, 1, "the kernels are", " Sum")
 }
 

@@ -52,10 +52,11 @@ func (b *buildFlags) usageOf(file *sourceFile, k *cleat.Kernel) usage {
 		return usage{}
 	}
 	text := file.text
+	var signature []lang.Param // if it is a bundle's kernel from Go
 	if held, err := bundled.Parse(text); err == nil {
 		options.Defines = slices.Concat(held.Options.Defines, options.Defines)
 		options.Standard = cmp.Or(options.Standard, held.Options.Standard)
-		text = held.Source
+		text, signature = held.Source, held.Signatures[goSymbol(k.Name())]
 		if len(text) == 0 {
 			text, options.Defines = held.SPIRV, nil
 		}
@@ -67,6 +68,8 @@ func (b *buildFlags) usageOf(file *sourceFile, k *cleat.Kernel) usage {
 	}
 	if file.translation != nil {
 		u.goTypes = declaredTypes(file.translation, k.Name())
+	} else if params, err := gokernel.Params(signature); err == nil {
+		u.goTypes = compiledTypes(params)
 	}
 	return u
 }
@@ -77,7 +80,7 @@ func compiledUsage(src *lang.Source, options *lang.Options, k *cleat.Kernel) (u 
 	if err != nil {
 		return u, false
 	}
-	if symbol := lang.GoKernelPrefix + lang.EscapeGoName(k.Name()); slices.Contains(p.KernelNames(), symbol) {
+	if symbol := goSymbol(k.Name()); slices.Contains(p.KernelNames(), symbol) {
 		return goUsage(p, symbol)
 	}
 	// A driver's own macros may have given it another kernel of that name.
