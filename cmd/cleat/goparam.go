@@ -41,7 +41,7 @@ func declaredTypes(t *golang.Translation, kernel string) []*goType {
 		}
 		return p.Name()
 	}
-	var list []*goType
+	list := []*goType{}
 	for _, param := range slices.Collect(t.Kernels[i].Func.Signature().Params().Variables())[1:] { // the first is the work-item
 		g, data := &goType{name: types.TypeString(param.Type(), qualify)}, param.Type()
 		if slice, ok := data.Underlying().(*types.Slice); ok {
@@ -95,7 +95,7 @@ func (g *goType) addDeclared(t types.Type, offset int) {
 // compiledTypes returns the types of a compiled kernel's parameters, as far as their
 // layout tells: there a bool is a uint8, and a kern.Half a uint16.
 func compiledTypes(params []lang.Param) []*goType {
-	var list []*goType
+	list := []*goType{}
 	for _, p := range params {
 		g, data := &goType{name: p.Type.String()}, p.Type
 		if data.Kind == lang.Pointer {

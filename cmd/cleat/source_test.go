@@ -76,6 +76,7 @@ func TestRunGo(t *testing.T) {
 	for _, file := range []string{bundle, module} {
 		contains(t, cleatRun(t, "disasm", file, "Sum", "-d", "builtin", "--simd", "avx2").ok(t), "Sum: avx2", "grid of 1048576\n", "; kernels.go:20\n")
 	}
+	contains(t, cleatRun(t, "disasm", module, "Saxpy", "-d", "builtin", "--simd", "avx2").ok(t), "; <cleat>:")
 	cleatRun(t, "disasm", module, "sum").fails(t, 1, "the kernels are", " Sum")
 }
 

@@ -113,7 +113,8 @@ func Translate(ctx context.Context, file string) (*Translation, error) {
 }
 
 func (t *translator) text(funcs ...*code.Func) string {
-	return strings.ReplaceAll(prelude, "\r\n", "\n") + "\n" + t.unit.Print(funcs)
+	// The prelude has a name of its own, or its lines would pass for the Go file's.
+	return "#line 1 \"<cleat>\"\n" + strings.ReplaceAll(prelude, "\r\n", "\n") + "\n" + t.unit.Print(funcs)
 }
 
 // oneLine keeps a file's name from ending the line that it is written in.
