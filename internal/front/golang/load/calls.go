@@ -58,6 +58,7 @@ func (t *tracker) argument(s site, i int, h hold) {
 	case *types.Builtin:
 		t.builtin(s, callee.Name(), i, h)
 	case *types.Func:
+		// The last arguments of a variadic function are put in a slice.
 		params := callee.Origin().Signature().Params()
 		last := params.Len() - 1
 		if callee.Signature().Variadic() && i >= last && !e.Ellipsis.IsValid() {

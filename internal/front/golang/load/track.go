@@ -209,6 +209,8 @@ func (t *tracker) follow(s site, h hold) {
 	if h.steps > 0 && plain(t.typeOf(e)) {
 		return
 	}
+
+	// Go outwards for as long as the expression leads to a place.
 	up := s.parent()
 	written := false
 	switch parent := up.node().(type) {
@@ -246,6 +248,8 @@ func (t *tracker) follow(s site, h hold) {
 	case *ast.RangeStmt:
 		written = parent.X != e
 	}
+
+	// To overwrite what only points to the memory does no harm.
 	switch {
 	case !written:
 		t.read(s, h)
