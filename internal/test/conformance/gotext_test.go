@@ -196,8 +196,8 @@ func TestGoTextPanicsAmongBarriers(t *testing.T) {
 		}
 		for _, item := range []int{0, 21, n - 1} {
 			bad := slices.Clone(next)
-			bad[item] = -4
-			Refused(r, chase.Run(r.ctx, grid, bad, out), "filters.go:71", fmt.Sprintf("[%d 0 0]", item), "[-4] with length 64")
+			bad[item] = 99
+			Refused(r, chase.Run(r.ctx, grid, bad, out), "filters.go:71", fmt.Sprintf("[%d 0 0]", item), "[99] with length 64")
 			r.run(chase, grid, next, out)
 			Equal(r, out, next...)
 		}

@@ -23,7 +23,7 @@ func (r *rig) wantGoProgram(p *cleat.Program) {
 	Refused(r, g.k("Move").Run(r.ctx, cleat.Grid(1), []int32{0}, complex64(0), false),
 		"parameter all is []struct{At [3]float32; Alive uint8; N int64}, got []int32")
 	Refused(r, g.k("Move").Run(r.ctx, cleat.Grid(1), []cleat.Raw{}, 1.5, false), "parameter z is complex64")
-	wantOverrun(r, g.k("Slow").Run(r.ctx, cleat.Grid(1), []uint32{0}, 1, -2), -2)
+	wantOverrun(r, g.k("Slow").Run(r.ctx, cleat.Grid(1), []uint32{0}, 1, 2), 2)
 	y := []float32{10, 20}
 	r.run(g.k("Saxpy"), cleat.Grid(2), 2, []float32{1, 2}, y)
 	Equal(r, y, 12, 24)
