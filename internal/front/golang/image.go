@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/golang/code"
-	"github.com/cleat-go/cleat/kern"
 )
 
 // A handle is an image parameter.
@@ -99,19 +98,19 @@ func (k *kernel) checkPixel(m *handle, point []value) (guard string) {
 }
 
 func (k *kernel) pixelAt(m *handle, point []value) []value {
-	return k.readPixel(m, func(read func(args string)) {
-		k.when(k.checkPixel(m, point), func() { read(vector("int", point)) })
+	return k.readPixel(m, func(texel string) {
+		k.when(k.checkPixel(m, point), func() {
+			k.emit(code.Define, texel, fmt.Sprintf("%s = %s(%s, %s);", texel, k.accessor("read", m), m.c, vector("int", point)))
+		})
 	})
 }
 
-// readPixel returns the pixel from whichever call of read runs, or else zeros.
-func (k *kernel) readPixel(m *handle, choose func(read func(args string))) []value {
+// readPixel returns the pixel that fill leaves in a vector, which starts as zeros.
+func (k *kernel) readPixel(m *handle, fill func(texel string)) []value {
 	m.read = true
 	texel := k.declare("texel", k.ctype(m.channel)+"4").Name
 	k.emit(code.Define, texel, texel+" = 0;")
-	choose(func(args string) {
-		k.emit(code.Define, texel, fmt.Sprintf("%s = %s(%s, %s);", texel, k.accessor("read", m), m.c, args))
-	})
+	fill(texel)
 	pixel := k.newVariable("pixel", types.NewArray(m.channel, 4))
 	for c := range int64(4) {
 		k.assign(pixel.item(intValue(c)), expression(m.channel, texel+".s"+itoa(c)))
@@ -132,35 +131,44 @@ func (k *kernel) setPixel(m *handle, args []value) []value {
 	return nil
 }
 
-// sample chooses among constant samplers, since C can neither make one nor look into one.
-// None of them is one whose result C leaves undefined.
+// sample takes the steps of package kern's own body.
 func (k *kernel) sample(m *handle, args []value) []value {
-	normalized, linear, address, point := k.field(args[0], 0), k.field(args[0], 1), k.field(args[0], 2), args[1:]
-	has := func(mode kern.Addressing) string { return fmt.Sprintf("%s == %d", address.c, mode) }
-
-	// Scaling here halves the samplers that clamp.
-	var inPixels []value
-	for axis, x := range point {
-		inPixels = append(inPixels, k.stable(expression(float32Type, fmt.Sprintf("%s ? %s * (float)%s : %[2]s", normalized.c, x.c, m.size(axis).c))))
+	normalized, linear, address := k.field(args[0], 0), k.field(args[0], 1), k.field(args[0], 2)
+	if !is(m.channel, types.IsFloat) {
+		linear = boolValue(false)
 	}
-	return k.readPixel(m, func(read func(args string)) {
-		with := func(flags string, at []value) func() {
-			filtered := func(filter string) func() {
-				return func() {
-					read(k.unit.Intern("constant sampler_t", "go_sampler", " = "+flags+" | "+filter+";") + ", " + vector("float", at))
-				}
+	along := func(axis int) string { return fmt.Sprintf("(int)%s, %s, %s", m.size(axis).c, normalized.c, address.c) }
+	var point []value
+	for axis, x := range args[1:] {
+		shifted := fmt.Sprintf("go_in_pixels(%s, %s) - (%s ? 0.5f : 0.0f)", x.c, along(axis), linear.c)
+		point = append(point, k.stable(expression(float32Type, shifted)))
+	}
+
+	// Each bit of a corner chooses between the two neighbours along one axis.
+	corner := func(bits int) (read, weight string) {
+		var at []value
+		var weights []string
+		for axis, x := range point {
+			step, share := bits>>axis&1, fmt.Sprintf("(%s - floor(%[1]s))", x.c)
+			if step == 0 {
+				share = "(1 - " + share + ")"
 			}
-			if !is(m.channel, types.IsFloat) {
-				return filtered("CLK_FILTER_NEAREST")
-			}
-			return func() { k.branch(linear.c, filtered("CLK_FILTER_LINEAR"), filtered("CLK_FILTER_NEAREST")) }
+			at, weights = append(at, expression(runeType, fmt.Sprintf("go_tap(%s, %d, %s)", x.c, step, along(axis)))), append(weights, share)
 		}
-		k.branch(both(normalized.c, has(kern.Repeat)), with("CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT", point), func() {
-			k.branch(both(normalized.c, has(kern.MirroredRepeat)), with("CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_MIRRORED_REPEAT", point), func() {
-				k.branch(has(kern.ClampToBorder),
-					with("CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP", inPixels),
-					with("CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE", inPixels))
-			})
+		return fmt.Sprintf("%s(%s, go_bordered, %s)", k.accessor("read", m), m.c, vector("int", at)), strings.Join(weights, " * ")
+	}
+	return k.readPixel(m, func(texel string) {
+		first, weight := corner(0)
+		k.emit(code.Define, texel, texel+" = "+first+";")
+		if isFalse(linear) {
+			return
+		}
+		k.when(linear.c, func() {
+			k.emit(code.Define, texel, texel+" *= "+weight+";")
+			for bits := 1; bits < 1<<m.dims; bits++ {
+				read, weight := corner(bits)
+				k.emit(code.Define, texel, texel+" += "+weight+" * "+read+";")
+			}
 		})
 	})
 }

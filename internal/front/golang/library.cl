@@ -166,3 +166,22 @@ static inline int go_decode(constant uchar *s, long n) {
 
 #pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
 #define go_written_image3d write_only image3d_t
+
+// Kernels do a sampler's work themselves, as package kern does. Hardware has few bits for
+// its weights, and a choice among constant samplers crashes PoCL's compiler. This one
+// supplies the border's colour, which depends on the image's format.
+constant sampler_t go_bordered = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+
+// In these, an address is 1 for the border, 2 to repeat and 3 to mirror.
+static inline float go_in_pixels(float x, int size, int normalized, int address) {
+    if (!normalized) return x;
+    if (address == 2) x -= floor(x);
+    if (address == 3) x = fabs(x - 2 * rint(x * 0.5f));
+    return x * (float)size;
+}
+
+static inline int go_tap(float x, int step, int size, int normalized, int address) {
+    int i = (x > -2 ? (int)fmin(floor(x), (float)size) : -2) + step;
+    if (normalized && address == 2) i += i < 0 ? size : i >= size ? -size : 0;
+    return address == 1 ? i : clamp(i, 0, size - 1);
+}

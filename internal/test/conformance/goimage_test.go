@@ -91,11 +91,10 @@ func graded(r picturesRig, width, height, depth int) *cleat.Image[float32] {
 }
 
 func TestGoSamplers(t *testing.T) {
-	// A GPU has eight bits for weights, so the points are odd sixteenths of a pixel.
 	random, inPixels := rand.New(rand.NewPCG(3, 4)), make([][3]float32, 64)
 	for i := range inPixels {
 		for axis := range 3 {
-			inPixels[i][axis] = float32(random.IntN(192)|1)/16 - 4
+			inPixels[i][axis] = float32(random.IntN(240))/20 - 4 // some lie between two pixels
 		}
 	}
 	sample := func(r picturesRig, s cleat.Sampler) [][2][4]float32 {
@@ -112,7 +111,7 @@ func TestGoSamplers(t *testing.T) {
 		for i := range 20 {
 			s := cleat.Sampler{Normalized: i&1 != 0, Linear: i&2 != 0, Address: cleat.Addressing(i / 4)}
 			repeats := s.Address == cleat.Repeat || s.Address == cleat.MirroredRepeat
-			if (s.Normalized || !repeats) && !cleattest.Equal(r, sample(r, s), sample(plain, s), cleattest.Abs(1.0/256)) {
+			if (s.Normalized || !repeats) && !cleattest.Equal(r, sample(r, s), sample(plain, s), cleattest.ULP(4)) {
 				r.Logf("that was for %+v", s)
 			}
 		}

@@ -154,6 +154,7 @@ func _probesSource() cleat.Source {
 }
 
 const _probesText = `// Written by cleat gen from probes_test.go. Sources: 596210b5dd56b3fd
+#line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

@@ -90,6 +90,7 @@ func _OrbitKernelsSource() cleat.Source {
 }
 
 const _OrbitKernelsText = `// Written by cleat gen from orbit.go. Sources: e1e872c62f76815b
+#line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
