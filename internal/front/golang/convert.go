@@ -26,11 +26,9 @@ func (k *kernel) convert(x value, t types.Type) value {
 		return k.toInteger(k.short(x), t)
 	case is(t, types.IsFloat):
 		return k.toFloat(k.short(x), t)
-	case is(t, types.IsComplex) && is(from, types.IsComplex):
+	case is(t, types.IsComplex):
 		x = k.stable(x)
 		return k.complexOf(t, k.convert(realOf(x), partType(t)), k.convert(imagOf(x), partType(t)))
-	case is(t, types.IsComplex): // a constant, for a type parameter
-		return k.complexOf(t, k.convert(x, partType(t)), k.zero(partType(t)))
 	case is(t, types.IsString) && !is(from, types.IsString):
 		return k.refused(t, noNewStrings)
 	case is(from, types.IsString) && !is(t, types.IsString):

@@ -136,6 +136,8 @@ func (k *kernel) compute(e ast.Expr, t types.Type) value {
 
 func (k *kernel) callExpr(e *ast.CallExpr, t types.Type) value {
 	switch fun := k.info.Types[e.Fun]; {
+	case fun.IsType() && k.info.Types[e.Args[0]].Value != nil && is(t, types.IsNumeric):
+		return k.constant(k.info.Types[e.Args[0]].Value, t) // t is a type parameter's
 	case fun.IsType():
 		x := k.expr(e.Args[0])
 		k.pos = e.Lparen

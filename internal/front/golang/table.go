@@ -67,7 +67,7 @@ func (k *kernel) fixedPart(name string, from initial, t types.Type) value {
 	case unsupported(t) != "": // it is refused if it is used
 		return k.zero(t)
 	case e == nil || tv.IsNil():
-		return k.build(t, builder{base: k.nilBase, data: func(t types.Type, role string) value {
+		return k.build(t, builder{zero: true, base: k.nilBase, data: func(t types.Type, role string) value {
 			if role != "" {
 				return k.zero(t)
 			}

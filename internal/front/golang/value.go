@@ -105,6 +105,7 @@ func (v value) frozen() value {
 type builder struct {
 	data func(t types.Type, role string) value
 	base func(elem types.Type) value
+	zero bool // it makes a zero value
 }
 
 // build returns a value with the shape of t. That of an unsupported type has no leaves.
@@ -112,6 +113,9 @@ func (k *kernel) build(t types.Type, b builder) value {
 	v := value{typ: t}
 	if k.isPlain(t) {
 		return b.data(t, "")
+	}
+	if b.zero && is(t, types.IsString) { // so that it too points to constant memory
+		return k.stringConstant("", t)
 	}
 	if isHandle(t) {
 		v.parts = []value{b.base(t), b.data(boolType, "_ok")}
@@ -185,7 +189,7 @@ func (k *kernel) declare(hint, ctype string) *code.Variable {
 
 // zero returns the zero value of a type.
 func (k *kernel) zero(t types.Type) value {
-	return k.build(t, builder{data: k.zeroData, base: k.nilBase})
+	return k.build(t, builder{data: k.zeroData, base: k.nilBase, zero: true})
 }
 
 func (k *kernel) zeroData(t types.Type, _ string) value {
