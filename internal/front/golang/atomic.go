@@ -92,7 +92,7 @@ func (u update) at(k *kernel, spot, old value, operands []value) {
 	s := k.emit(code.Block, "", "if (1)")
 	k.afterFlow(func() {
 		s.Body = shared
-		if spaceOf(spot.home) == private { // OpenCL has no atomics there, and needs none
+		if spot.home.isNil() || spot.home.space == private { // OpenCL has no atomics there, and needs none
 			s.Body = alone
 		}
 	})

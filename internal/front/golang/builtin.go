@@ -105,7 +105,8 @@ func (k *kernel) extreme(op token.Token, x, y value) value {
 	case known:
 		return y
 	case is(t, types.IsInteger) && bitsOf(t) >= 32:
-		return expression(t, fmt.Sprintf("%s((%s)%s, (%[2]s)%[4]s)", name, k.ctype(t), k.short(x).c, k.short(y).c))
+		c := fmt.Sprintf("%s((%s)%s, (%[2]s)%[4]s)", name, k.ctype(t), k.short(x).c, k.short(y).c)
+		return k.computedAs(expression(t, c), op, x, y)
 	case is(t, types.IsInteger):
 		return k.cut(t, fmt.Sprintf("%s((int)%s, (int)%s)", name, k.short(x).c, k.short(y).c))
 	case is(t, types.IsFloat):

@@ -6,8 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-
-	"github.com/cleat-go/cleat/internal/front/golang/code"
 )
 
 // compare applies a comparison to numbers, bools or strings.
@@ -16,7 +14,7 @@ func (k *kernel) compare(op token.Token, x, y value) value {
 		if x.known != nil && y.known != nil {
 			return boolValue(constant.Compare(x.known, op, y.known))
 		}
-		order := fmt.Sprintf("go_compare(%s, %s, %s, %s)", x.base().c, x.length().c, y.base().c, y.length().c)
+		order := fmt.Sprintf("go_compare(%s, %s, %s, %s)", bytesOf(x), x.length().c, bytesOf(y), y.length().c)
 		return expression(boolType, "("+order+" "+op.String()+" 0)")
 	}
 	x, y = k.short(x), k.short(y)
@@ -80,14 +78,9 @@ func (k *kernel) all(a, b value) value {
 
 func (k *kernel) samePointer(x, y value) value {
 	p, q := x.base(), y.base()
-	same := k.newVariable("same", boolType)
-	s := k.emit(code.Define, same.c, fmt.Sprintf("%s = %s == %s;", same.c, p.c, q.c))
-	if p.points != nil {
-		k.afterFlow(func() {
-			if !mayOverlap(p.points, q.points) { // C refuses to compare across address spaces
-				s.Text = same.c + " = 0;"
-			}
-		})
+	same := expression(boolType, "("+p.c+" == "+q.c+")")
+	if p.cell == nil {
+		same = k.relate(p, q, func(p, q string) string { return p + " == " + q })
 	}
 	return expression(boolType, fmt.Sprintf("(%s ? %s && %s : !%[2]s)", x.valid().c, y.valid().c, same.c))
 }

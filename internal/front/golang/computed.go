@@ -56,16 +56,17 @@ func (k *kernel) evaluate(name string, from initial, t types.Type) *outcome {
 	if !k.isPlain(t) {
 		elem = elemOf(t)
 	}
-	builder := k.newKernel(name, from.expr.Pos())
-	builder.frame, builder.atBuildTime = k.frame, true
-	builder.attempt(func() { builder.fillTable(from, t, elem) })
+	filler := k.translate(name, from.expr.Pos(), func(filler *kernel) {
+		filler.frame.call, filler.frame.name, filler.atBuildTime = k.frame.call, k.frame.name, true
+		filler.fillTable(from, t, elem)
+	})
 	if k.refusals > refusals {
 		return nil
 	}
 
 	// A slice takes two runs: one for its size, and one for its elements.
 	out := &outcome{capacity: 1}
-	text := k.text(builder.out)
+	text := k.text(filler)
 	for range 2 {
 		size := out.capacity * sizeOf(elem)
 		if int64(len(out.data)) == size {

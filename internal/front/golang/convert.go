@@ -2,6 +2,7 @@ package golang
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 )
 
@@ -55,7 +56,7 @@ func (k *kernel) toInteger(x value, t types.Type) value {
 	case is(x.typ, types.IsInteger) && k.ctype(x.typ) == k.ctype(t):
 		return x.withType(t)
 	case is(x.typ, types.IsInteger):
-		return expression(t, "(("+k.ctype(t)+")"+x.c+")")
+		return k.computedAs(expression(t, "(("+k.ctype(t)+")"+x.c+")"), token.ASSIGN, x, x)
 	}
 	// Go leaves a float that is out of range to the processor. Here it saturates, as on
 	// arm64. Narrow types go through an int32, as they do on all of Go's processors.
@@ -110,6 +111,6 @@ func (k *kernel) arrayPointer(s value, t types.Type, forValue bool) value {
 	}
 	k.recasts = k.recasts || !forValue
 	base := k.newBase("array", array)
-	k.assignAddress(base, s.base(), true)
+	k.assignBase(base, s.base(), true)
 	return value{typ: t, parts: []value{base.frozen(), validIf(guard)}, stable: true}
 }

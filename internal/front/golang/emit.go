@@ -123,7 +123,9 @@ func (k *kernel) checkIndex(i, n value, key string) string {
 	if i.below == n.c || indexKnown && lengthKnown && 0 <= index && index < length {
 		return ""
 	}
-	return k.guard(fmt.Sprintf("GO_INDEX(%s, %s, %s)", k.convert(i, intType).c, n.c, k.site(keyFor(key, i.typ), "")))
+	guard := k.guard(fmt.Sprintf("GO_INDEX(%s, %s, %s)", k.convert(i, intType).c, n.c, k.site(keyFor(key, i.typ), "")))
+	k.indexChecks[k.block[len(k.block)-1]] = &indexCheck{guard, operandOf(i), operandOf(n), k.counters}
+	return guard
 }
 
 func (k *kernel) guard(check string) string {
@@ -143,7 +145,7 @@ func (k *kernel) newLabel(hint string) *label {
 	return &label{name: k.newName(hint), body: k.frame.body}
 }
 
-func (k *kernel) mark(l *label) { k.emit(code.Define, l.name, l.name+":;") }
+func (k *kernel) mark(l *label) { k.emit(code.Label, l.name, l.name+":;") }
 
 func (k *kernel) jump(l *label) {
 	if body := k.frame.body; l.body != body {

@@ -13,13 +13,13 @@ import (
 // walked, the graph gives every pointer its space, and shows which arguments are written.
 
 // A space is an address space.
-type space struct{ keyword, meaning string }
+type space struct{ keyword string }
 
 var (
-	private  = &space{"private", "a local variable"}
-	global   = &space{"global", "an argument"}
-	local    = &space{"local", "the group's memory"}
-	readOnly = &space{"constant", "a package-level table or a string"}
+	private  = &space{"private"}
+	global   = &space{"global"}
+	local    = &space{"local"}
+	readOnly = &space{"constant"}
 )
 
 // A node is an object in memory, or a variable that holds addresses.
@@ -81,6 +81,9 @@ func (k *kernel) write(n *node) {
 
 func (n *node) isWritten() bool { return n.written.pos.IsValid() }
 
+// isNil reports, once addresses have been followed, whether a holder points to nothing.
+func (n *node) isNil() bool { return len(n.objects) == 0 }
+
 // spaceOf gives a pointer that is only ever nil some space.
 func spaceOf(n *node) *space {
 	if n.space == nil {
@@ -101,7 +104,7 @@ func (k *kernel) pointerType(n *node, elem types.Type) string {
 // passed for several parameters.
 func mayOverlap(a, b *node) bool {
 	shared := func(object *node) bool { return slices.Contains(b.objects, object) }
-	return a.space == b.space && (a.space == global || slices.ContainsFunc(a.objects, shared))
+	return a.space == b.space && (a.space == global && !a.isNil() && !b.isNil() || slices.ContainsFunc(a.objects, shared))
 }
 
 // resolveFlow follows every address to where it can end up.
@@ -134,9 +137,11 @@ func (k *kernel) spread(object, from *node) {
 		switch {
 		case len(to.objects) > 0 && to.objects[len(to.objects)-1] == object:
 			// it has been here
+		case to.space != nil && to.space != object.space && k.mixes:
+			panic("a mixed base has the wrong space")
 		case to.space != nil && to.space != object.space:
-			k.refuseAt(e.at, fmt.Sprintf("this can point to %s or to %s, which are different memories on a device; "+
-				"use a variable for each, pass each to a function in its own call, or copy the elements", to.space.meaning, object.space.meaning))
+			k.needsMixing = true
+			panic(abandoned{})
 		case !object.loop.contains(to.loop):
 			k.refuseEscape(e.at, "the address of "+object.name)
 		default:

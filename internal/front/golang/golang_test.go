@@ -53,7 +53,6 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("the log lacks %q", chain)
 		}
 	}
-	t.Log(refused.Log)
 }
 
 // translate translates declarations that may use math and kern, as a file of that name.
@@ -65,7 +64,9 @@ func translate(t *testing.T, dir, name, declarations string) (*Translation, erro
 }
 
 // kernelText returns the C of the last kernel.
-func kernelText(out *Translation) string { return out.Text[strings.LastIndex(out.Text, "kernel void"):] }
+func kernelText(out *Translation) string {
+	return out.Text[strings.LastIndex(out.Text, "kernel void"):]
+}
 
 func TestText(t *testing.T) {
 	dir := testenv.Module(t)
@@ -80,6 +81,7 @@ func TestText(t *testing.T) {
 		{"what is only read is const", `s := y[1:]; p := &s[0]; x[0] = float32(*p)`, "global float *g_x, long len_x, global const long *g_y", ""},
 		{"a write through a pointer is not", `var p *int; for i := range y { p = &y[i] }; *p = 1`, "global const float *g_x, long len_x, global long *g_y", ""},
 		{"a range needs no check", `for i := range x { x[i] = 0 }`, "", "GO_INDEX"},
+		{"a loop has a copy without checks", `for i, n := 0, y[0]; i < n; i++ { for j := range 4 { x[i*4+j] = 0 } }`, "if (proved_", ""},
 		{"a counter needs no fence", `kern.AtomicAdd(&x[0], 1)`, "", "go_fence"},
 		{"a ticket does", `x[1] = kern.AtomicAdd(&x[0], 1)`, "go_fence", ""},
 	} {

@@ -79,5 +79,6 @@ func shared(k *kernel, results *types.Tuple, _ []value) []value {
 	}
 	c := k.declare("shared", lang.Local.String()+" "+k.ctype(t)).Name
 	k.locals = append(k.locals, groupMemory{"&" + c, "1", t})
-	return []value{k.address(placeOf(value{typ: t, c: c, home: k.newMemory("a kern.Shared", local)}), pointer)}
+	k.memories[c] = k.newMemory("a kern.Shared", local)
+	return []value{k.address(placeOf(value{typ: t, c: c, home: k.memories[c]}), pointer)}
 }

@@ -29,6 +29,17 @@ type kernel struct {
 	objects, writes []*node
 	later           []func()
 
+	mixes       bool // its bases are mixed
+	needsMixing bool
+
+	// What proofs go by; see proof.go.
+	terms       map[string]term
+	memories    map[string]*node       // of each variable
+	firsts      map[*types.Var]operand // what each integer variable last started as
+	counters    *counter
+	indexChecks map[*code.Stmt]*indexCheck
+	loopsAlone  map[*code.Stmt]token.Pos // the loops without barriers
+
 	locals      []groupMemory
 	barriers    int  // so far
 	stopsGroups bool // a barrier is in a loop that a panic could make endless
@@ -50,23 +61,35 @@ func (t *translator) newKernel(name string, pos token.Pos) *kernel {
 	return &kernel{
 		translator: t, out: &code.Func{Pos: t.program.Position(pos)}, pos: pos, frame: newFrame(name),
 		active: map[ast.Node]int{}, tables: map[*types.Var]value{}, functions: map[*types.Func]*target{},
+		terms: map[string]term{}, firsts: map[*types.Var]operand{}, memories: map[string]*node{}, indexChecks: map[*code.Stmt]*indexCheck{}, loopsAlone: map[*code.Stmt]token.Pos{},
 	}
 }
 
+// translate returns what write makes of a new kernel, with mixed bases if it needs them.
+func (t *translator) translate(name string, pos token.Pos, write func(*kernel)) *code.Func {
+	k := t.newKernel(name, pos)
+	k.attempt(write)
+	if k.needsMixing {
+		k = t.newKernel(name, pos)
+		k.mixes = true
+		k.attempt(write)
+	}
+	return k.out
+}
+
 // attempt runs a translation. What follows a refusal may not make sense, and then fails quietly.
-func (k *kernel) attempt(translate func()) {
+func (k *kernel) attempt(write func(*kernel)) {
 	before := k.refusals
 	defer func() {
-		if p := recover(); p != nil && k.refusals == before && k.ctx.Err() == nil {
+		if p := recover(); p != nil && k.refusals == before && !k.needsMixing && k.ctx.Err() == nil {
 			k.refuse("cleat failed to translate this, which is a bug of cleat's: %v", p)
 		}
 	}()
-	translate()
+	write(k)
 }
 
 func (t *translator) kernel(decl *ast.FuncDecl, fn *types.Func) *code.Func {
-	k := t.newKernel(decl.Name.Name, decl.Name.Pos())
-	k.attempt(func() {
+	return t.translate(decl.Name.Name, decl.Name.Pos(), func(k *kernel) {
 		if !k.isKernel(decl, fn) {
 			return
 		}
@@ -81,10 +104,10 @@ func (t *translator) kernel(decl *ast.FuncDecl, fn *types.Func) *code.Func {
 		k.frame.node = decl
 		k.run(decl, fn.Signature(), args)
 		k.resolveFlow()
+		k.block = k.proveLoops(k.block)
 		k.pos = decl.Name.Pos()
 		k.finish(decl.Name.Name, params, lengths, decl.Body.Rbrace)
 	})
-	return k.out
 }
 
 // isKernel refuses a marked function that cannot be launched.

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/golang/code"
 )
@@ -57,6 +58,8 @@ func (k *kernel) goTo(l *label) {
 type loopParts struct {
 	test       func() value
 	body, step func()
+	// counter returns the loop's counter, if it has one. It is called after test.
+	counter func() *counter
 }
 
 func (k *kernel) repeat(l *loop, named *jumps, parts loopParts) {
@@ -69,7 +72,14 @@ func (k *kernel) repeat(l *loop, named *jumps, parts loopParts) {
 		if parts.test != nil {
 			k.when(bare(k.unary(token.NOT, parts.test())), func() { k.jump(end) })
 		}
+		outer := k.counters
+		if parts.counter != nil {
+			if c := parts.counter(); c != nil {
+				c.outer, c.loop, k.counters = outer, s, c
+			}
+		}
 		k.enclosing(named, end, next, parts.body)
+		k.counters = outer
 		k.pos = pos
 		k.mark(next)
 		parts.step()
@@ -77,6 +87,9 @@ func (k *kernel) repeat(l *loop, named *jumps, parts loopParts) {
 			escape.Text = fmt.Sprintf("if (GO_FAULTED) goto %s;", end.name)
 		}
 	})
+	if k.barriers == l.barriers {
+		k.loopsAlone[s] = pos
+	}
 	k.loop, k.pos = l.outer, pos
 	k.mark(end)
 }
@@ -96,8 +109,58 @@ func (k *kernel) forStmt(s *ast.ForStmt, named *jumps) {
 	if s.Cond != nil {
 		parts.test = func() value { return k.value(s.Cond) }
 	}
+	k.findCounter(s, &parts)
 	k.pos = s.Pos()
 	k.repeat(l, named, parts)
+}
+
+// findCounter adds the counter of a loop such as for i := a; i < b; i += c.
+func (k *kernel) findCounter(s *ast.ForStmt, parts *loopParts) {
+	test, _ := ast.Unparen(s.Cond).(*ast.BinaryExpr)
+	init, _ := s.Init.(*ast.AssignStmt)
+	if test == nil || init == nil || !is(k.typeOf(test.X), types.IsInteger) || k.info.Types[test].Value != nil {
+		return
+	}
+	name, _ := test.X.(*ast.Ident)
+	v, _ := k.info.Uses[name].(*types.Var)
+	isOwn := v != nil && slices.ContainsFunc(init.Lhs, func(e ast.Expr) bool { return k.declared(e) == v })
+	by, down, steps := k.stepOf(s.Post, v)
+	agrees := down && (test.Op == token.GTR || test.Op == token.GEQ) || !down && (test.Op == token.LSS || test.Op == token.LEQ)
+	if !isOwn || !steps || !agrees {
+		return
+	}
+
+	variable := k.frame.variables[v]
+	c := &counter{variable: variable.c, first: k.firsts[v], step: operandOf(intValue(1)), down: down}
+	c.strict = test.Op == token.LSS || test.Op == token.GTR
+	parts.test = func() value {
+		last := k.value(test.Y)
+		c.last = operandOf(last)
+		return k.compare(test.Op, variable, last)
+	}
+	parts.counter = func() *counter { return c }
+	if by != nil {
+		parts.step = func() {
+			step := k.value(by)
+			c.step = operandOf(step)
+			k.updatePlace(placeOf(variable), s.Post.(*ast.AssignStmt).Tok-token.ADD_ASSIGN+token.ADD, s.Post.Pos(), step)
+		}
+	}
+}
+
+// stepOf recognises v++, v--, v += by and v -= by.
+func (k *kernel) stepOf(post ast.Stmt, v *types.Var) (by ast.Expr, down, ok bool) {
+	isV := func(e ast.Expr) bool {
+		name, _ := e.(*ast.Ident)
+		return v != nil && k.info.Uses[name] == v
+	}
+	switch s := post.(type) {
+	case *ast.IncDecStmt:
+		return nil, s.Tok == token.DEC, isV(s.X)
+	case *ast.AssignStmt:
+		return s.Rhs[0], s.Tok == token.SUB_ASSIGN, isV(s.Lhs[0]) && (s.Tok == token.ADD_ASSIGN || s.Tok == token.SUB_ASSIGN)
+	}
+	return nil, false, false
 }
 
 // confine keeps a variable's address within an iteration.
@@ -162,8 +225,8 @@ func (k *kernel) sequence(s *ast.RangeStmt) (n value, element func(i value) plac
 
 func (k *kernel) rangeUpTo(s *ast.RangeStmt, named *jumps, n value, bounded bool, element func(i value) place) {
 	k.pos = s.Pos()
-	counter := k.copyOf("i", k.zero(n.typ))
-	i := counter.frozen() // it changes only between iterations
+	variable := k.copyOf("i", k.zero(n.typ))
+	i := variable.frozen() // it changes only between iterations
 	i.below = n.c
 	k.repeat(k.newLoop(bounded), named, loopParts{
 		test: func() value { return k.compare(token.LSS, i, n) },
@@ -174,7 +237,10 @@ func (k *kernel) rangeUpTo(s *ast.RangeStmt, named *jumps, n value, bounded bool
 			}
 			k.iteration(s, values)
 		},
-		step: func() { k.assign(counter, expression(n.typ, i.c+" + 1")) },
+		step: func() { k.assign(variable, expression(n.typ, i.c+" + 1")) },
+		counter: func() *counter {
+			return &counter{variable: i.c, first: operandOf(intValue(0)), last: operandOf(n), step: operandOf(intValue(1)), strict: true}
+		},
 	})
 }
 
@@ -188,16 +254,16 @@ func (k *kernel) iteration(s *ast.RangeStmt, values []value) {
 func (k *kernel) rangeString(s *ast.RangeStmt, named *jumps) {
 	text := k.stable(k.expr(s.X))
 	k.pos = s.Pos()
-	counter := k.copyOf("i", intValue(0))
-	i := counter.frozen()
+	variable := k.copyOf("i", intValue(0))
+	i := variable.frozen()
 	i.below = text.length().c
 	var decoded value // the rune, and its size above bit 24
 	k.repeat(k.newLoop(true), named, loopParts{
 		test: func() value { return k.compare(token.LSS, i, text.length()) },
 		body: func() {
-			decoded = k.stable(expression(runeType, fmt.Sprintf("go_decode(%s + %s, %s - %[2]s)", text.base().c, i.c, text.length().c)))
+			decoded = k.stable(expression(runeType, fmt.Sprintf("go_decode(%s + %s, %s - %[2]s)", bytesOf(text), i.c, text.length().c)))
 			k.iteration(s, []value{i, k.stable(expression(runeType, decoded.c+" & 0xffffff"))})
 		},
-		step: func() { k.assign(counter, expression(intType, fmt.Sprintf("%s + (%s >> 24)", i.c, decoded.c))) },
+		step: func() { k.assign(variable, expression(intType, fmt.Sprintf("%s + (%s >> 24)", i.c, decoded.c))) },
 	})
 }

@@ -16,6 +16,10 @@ func (k *kernel) define(v *types.Var, initial value) {
 	}
 	initial = k.coerce(initial, k.frame.instance.concrete(v.Type()))
 	if k.mutable[v] {
+		if is(initial.typ, types.IsInteger) {
+			initial = k.stable(initial)
+			k.firsts[v] = operandOf(initial)
+		}
 		k.frame.variables[v] = k.copyOf(v.Name(), initial)
 	} else {
 		k.frame.variables[v] = k.stableAs(v.Name(), initial)

@@ -43,11 +43,11 @@ func (k *kernel) binary(op token.Token, x, y value) value {
 	case token.LSS, token.LEQ, token.GTR, token.GEQ:
 		return k.compare(op, x, y)
 	case token.SHL, token.SHR:
-		return k.shift(op, x, y)
+		return k.computedAs(k.shift(op, x, y), op, x, y)
 	}
 	switch {
 	case is(x.typ, types.IsInteger):
-		return k.integer(op, k.short(x), k.short(y))
+		return k.computedAs(k.integer(op, k.short(x), k.short(y)), op, x, y)
 	case is(x.typ, types.IsFloat):
 		return k.float(op, k.short(x), k.short(y))
 	case is(x.typ, types.IsComplex):

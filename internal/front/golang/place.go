@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // A place is what an expression designates: one of its spots, or none if a check has
@@ -120,10 +121,13 @@ func (k *kernel) dereference(pointer value) place {
 // element returns what lies i elements after a base. Both are stable, and i is in bounds.
 func (k *kernel) element(base, i value) place {
 	if base.cell == nil {
-		if base.c == "0" {
-			return nowhere(base.typ)
+		p := place{typ: base.typ}
+		for _, a := range addresses(base) {
+			if a.c != "0" {
+				p.spots = append(p.spots, spot{a.when, value{typ: base.typ, c: a.c + "[" + i.c + "]", home: a.points}})
+			}
 		}
-		return placeOf(value{typ: base.typ, c: base.c + "[" + i.c + "]", home: base.points})
+		return p
 	}
 	p, tag := place{typ: base.typ}, k.stable(k.advance(base, i))
 	targets := k.targets(tag)
@@ -136,6 +140,13 @@ func (k *kernel) element(base, i value) place {
 // advance moves a base on by n elements.
 func (k *kernel) advance(base, n value) value {
 	if step, known := n.int(); known && step == 0 || base.c == "0" {
+		return base
+	}
+	if base.mixed {
+		base.stable, base.parts = false, slices.Clone(base.parts)
+		for i := range spaces {
+			base.parts[i] = k.advance(base.parts[i], n)
+		}
 		return base
 	}
 	if base.cell == nil {

@@ -114,9 +114,16 @@ func (t *translator) refuseAt(at trail, message string) {
 	}
 	t.said[key] = true
 
-	t.diagnose("error", own.pos, message)
-	if own != at {
-		t.diagnose("note", at.pos, "that is in "+at.frame.name)
+	if own == at {
+		t.diagnose("error", own.pos, message)
+	} else {
+		called := at.frame
+		for called.call != own {
+			called = called.call.frame
+		}
+		reason, _, _ := strings.Cut(message, ";")
+		t.diagnose("error", own.pos, called.name+" cannot run on a device; write what the kernel needs of it yourself, or compute it before the launch")
+		t.diagnose("note", at.pos, "here, "+reason)
 	}
 	var shown []token.Pos // recursion repeats its calls
 	for f := own.frame; f != nil && f.call.pos.IsValid(); f = f.call.frame {

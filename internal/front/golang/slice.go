@@ -6,9 +6,8 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
-
-	"github.com/cleat-go/cleat/internal/front/golang/code"
 )
 
 func sliceOf(t types.Type, base, valid, length, capacity value) value {
@@ -138,21 +137,21 @@ func (k *kernel) copySlice(to, from value) value {
 	move := func(i value) { k.store(k.element(dst, i), k.load(k.element(src, i))) }
 
 	// The copy runs backwards if the target starts within the source.
-	var forwards, backwards []*code.Stmt
-	forwards = k.nested(func() { k.count(n, move) })
-	backwards = k.nested(func() {
-		k.count(n, func(i value) { move(k.stable(expression(intType, n.c+" - 1 - "+i.c))) })
-	})
-	overlaps := fmt.Sprintf("%s > %s", dst.c, src.c)
-	if dst.points != nil {
-		overlaps = fmt.Sprintf("(size_t)%s - (size_t)%s < (size_t)%s * %d", dst.c, src.c, n.c, sizeOf(dst.typ))
+	overlaps := expression(boolType, dst.c+" > "+src.c)
+	if dst.cell == nil {
+		overlaps = k.relate(dst, src, func(p, q string) string {
+			return fmt.Sprintf("(size_t)%s - (size_t)%s < (size_t)%s * %d", p, q, n.c, sizeOf(dst.typ))
+		})
 	}
-	s := k.emit(code.Block, "", "if ("+overlaps+")")
-	s.Body, s.Else = backwards, forwards
-	k.afterFlow(func() {
-		if dst.points != nil && !mayOverlap(dst.points, src.points) {
-			s.Text, s.Body, s.Else = "if (1)", forwards, nil
-		}
-	})
+	backwards := func(i value) { move(k.stable(expression(intType, n.c+" - 1 - "+i.c))) }
+	k.branch(overlaps.c, func() { k.count(n, backwards) }, func() { k.count(n, move) })
 	return n
+}
+
+// bytesOf returns the C pointer to a string's bytes.
+func bytesOf(s value) string {
+	if s.base().mixed {
+		return s.base().parts[slices.Index(spaces, readOnly)].c
+	}
+	return s.base().c
 }

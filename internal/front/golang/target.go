@@ -52,7 +52,7 @@ func reference(t types.Type, to *target) value {
 // identify makes targets of new variables that are not plain, and of the parts within
 // them. Those in the list get consecutive tags, as a slice of them needs.
 func (k *kernel) identify(name string, list []*value) {
-	list = slices.DeleteFunc(list, func(v *value) bool { return v.c != "" })
+	list = slices.DeleteFunc(list, func(v *value) bool { return v.c != "" || v.mixed })
 	for _, v := range list {
 		v.self = k.newTarget(name)
 	}

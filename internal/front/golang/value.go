@@ -2,6 +2,7 @@ package golang
 
 import (
 	"go/constant"
+	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
@@ -37,6 +38,7 @@ type value struct {
 	points  *node  // an address: what it can point to
 	pointee *value // an address: the one thing that it does point to, if that is known
 	cell    *cell  // a tag: what it can stand for
+	mixed   bool   // a base with parts; see mixed.go
 	notNil  bool   // valid: it is false only after a panic
 
 	below   string   // an index: a stable length that it is within
@@ -168,7 +170,8 @@ func (k *kernel) newData(name, hint string, t types.Type) value {
 		k.refuse("a %s is over the %d bytes that a variable may have; keep it in an argument, and take its address there", k.typeName(t), maxVariable)
 	}
 	c := k.declare(hint, k.ctype(t)).Name
-	return value{typ: t, c: c, variable: c, home: k.newMemory(name, private)}
+	k.memories[c] = k.newMemory(name, private)
+	return value{typ: t, c: c, variable: c, home: k.memories[c]}
 }
 
 func (k *kernel) newBase(name string, elem types.Type) value {
@@ -176,6 +179,13 @@ func (k *kernel) newBase(name string, elem types.Type) value {
 		c := k.declare(name, "long").Name
 		return value{typ: elem, c: c, variable: c, cell: &cell{name: name, loop: k.loop}}
 	}
+	if k.mixes {
+		return k.newMixedBase(name, elem)
+	}
+	return k.newAddress(name, elem)
+}
+
+func (k *kernel) newAddress(name string, elem types.Type) value {
 	declared, points := k.declare(name, ""), k.newHolder(name)
 	k.afterFlow(func() { declared.Type = k.pointerType(points, elem) })
 	return value{typ: elem, c: declared.Name, variable: declared.Name, points: points}
@@ -265,15 +275,20 @@ func (k *kernel) field(v value, i int) value {
 // assign copies a value to a variable of the same shape, leaf by leaf.
 func (k *kernel) assign(to, from value) {
 	switch {
+	case to.mixed || to.points != nil:
+		k.assignBase(to, from, false)
 	case to.c == "":
 		for i, p := range to.parts {
 			k.assign(p, from.parts[i])
 		}
-	case to.points != nil:
-		k.assignAddress(to, from, false)
 	case to.variable == "":
 		k.write(to.home)
-		k.effect("%s = %s;", to.c, from.c)
+		s := k.effect("%s = %s;", to.c, from.c)
+		k.afterFlow(func() {
+			if to.home.isNil() { // it never runs, and C would refuse it for constant memory
+				s.Text = ""
+			}
+		})
 	default:
 		if to.cell != nil {
 			k.widen(to.cell, from)
@@ -290,18 +305,21 @@ func (k *kernel) stableAs(name string, v value) value {
 	switch {
 	case v.stable:
 		return v
-	case v.c == "":
+	case v.c == "" && !v.mixed:
 		v.stable, v.self, v.parts = true, nil, slices.Clone(v.parts)
 		for i, p := range v.parts {
 			v.parts[i] = k.stableAs(name, p)
 		}
 		return v
-	case v.points != nil || v.cell != nil:
+	case v.points != nil || v.cell != nil || v.mixed:
 		kept = k.newBase(name, v.typ)
 	default:
 		kept = k.newData(name, name, v.typ)
 	}
 	k.assign(kept, v)
+	if is(v.typ, types.IsInteger) && kept.home != nil {
+		k.computedAs(kept, token.ASSIGN, v, v)
+	}
 	if v.narrow != "" {
 		kept.narrow, kept.exact = k.stableAs(name, expression(float32Type, v.narrow)).c, v.exact
 	}

@@ -194,3 +194,48 @@ func Strings(it kern.Item, in, out []int64) {
 	var empty string
 	r.flags(word < "m", s == text, word != "", empty == "", empty < word, min(word, "m") == "m")
 }
+
+//cleat:kernel
+func Memories(it kern.Item, in, out []int64) {
+	r, a, b := begin(it, in, out)
+	own, shared := [4]int64{a, b, 5, 6}, kern.Shared[[GroupSize][2]int64](it)
+	// One slice is of an argument, of a variable, of the group's memory and of a table in turn.
+	from, to := in[1:], own[:]
+	for round := range 4 {
+		put(r, int64(copy(to[1:], from)), from[1], [2]int64(from)[0])
+		r.flags(&from[0] == &own[0], &from[1] == larger(&to[0], &from[1]))
+		from, to = to, shared[it.Local(0)][:]
+		if round == int(a&3) {
+			from, to = wide[b&1:], r.out[Width-2:]
+		}
+	}
+	word := "one"
+	if a < 0 {
+		word = "two"
+	}
+	for _, c := range word[1:] {
+		r.flags(word < "p", c == 'w')
+	}
+}
+
+var wide = [...]int64{1 << 40, 2, 3}
+
+// Loops has indices of each form that can be proved, which are in bounds for some items only.
+//
+//cleat:kernel
+func Loops(it kern.Item, in, out []int64) {
+	r, a, b := begin(it, in, out)
+	x, n := int(a%20), int(b&7)
+	var sum int64
+	for y := -n; y <= n; y++ {
+		for d := n; d > 0; d -= 2 {
+			sum = 3*sum + in[min(max(x+y, 0), 3)*4+d/2] + in[(d<<2+n)%len(in)] + in[int(sum)&(len(in)-1)]
+		}
+	}
+	for i := range n {
+		if j := x - i; j >= 0 && j < len(in) {
+			sum += in[j] + in[uint8(i)*2]
+		}
+	}
+	put(r, sum)
+}

@@ -27,7 +27,7 @@ func (f kernel) name() string {
 
 var files = map[string][]kernel{
 	"numbers.go": {Signed, Unsigned, Floats, Complex},
-	"data.go":    {Structs, Pointers, Slices, Tables, Strings},
+	"data.go":    {Structs, Pointers, Slices, Tables, Strings, Memories, Loops},
 	"control.go": {Jumps, Functions, Iterators},
 	"library.go": {Bits, Colours, Text, Searches, Random, Maths},
 	"groups.go":  {Groups, Atomics},

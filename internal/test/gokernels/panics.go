@@ -8,7 +8,7 @@ import (
 )
 
 // PanicCases is how many ways Panics has.
-const PanicCases = 24
+const PanicCases = 32
 
 func goesOn(yield func() bool) {
 	yield()
@@ -75,6 +75,54 @@ func Panics(_ kern.Item, which, zero int, x []int32) {
 		}
 	case 23:
 		_ = &x[zero+99]
+	default:
+		panicsInLoop(which-24, zero, x)
+	}
+}
+
+// panicsInLoop has loops whose indices might be taken for being in bounds.
+func panicsInLoop(which, zero int, x []int32) {
+	switch which {
+	case 0:
+		for i := 0; i <= len(x); i++ {
+			x[i]++
+		}
+	case 1:
+		for i := 0; i < len(x); i++ {
+			i += 5
+			x[i]++
+		}
+	case 2:
+		for i := int8(4); i < 7; i += int8(zero + 125) {
+			x[i]++
+		}
+	case 3:
+		for i := range 4 {
+			x[i*(zero+1<<62)]++
+		}
+	case 4:
+		for i := uint8(3); i >= uint8(zero); i-- {
+			x[i]++
+		}
+	case 5:
+		for i := range 4 {
+			x[i]++
+			x = x[:2]
+		}
+	case 6:
+		first, other := 0, 0
+		p := &other
+		if zero == 0 {
+			p = &first
+		}
+		for i := range 4 {
+			x[first+i]++
+			*p += 3
+		}
+	case 7:
+		for i := 3; i < 6; i += zero - 1 {
+			x[i]++
+		}
 	}
 }
 

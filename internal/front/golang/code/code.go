@@ -18,10 +18,12 @@ type Kind uint8
 
 // The kinds of statement.
 const (
-	Effect Kind = iota // it always stays
-	Define             // an assignment or a label, which stays if its Name is used
-	Block              // an if, or a loop that surely ends, which stays if anything in it does
-	Loop               // a loop that may never end
+	Effect      Kind = iota // it always stays
+	Define                  // an assignment, which stays if its Name is used
+	Label                   // likewise
+	Block                   // an if, or a loop that surely ends, which stays if anything in it does
+	Loop                    // a loop that may never end
+	Conditional             // a Block whose header is a directive, such as #ifdef
 )
 
 // A Stmt is a statement. A Block or a Loop has its header as Text.
@@ -118,7 +120,7 @@ func (f *Func) Prune() {
 			inner.parent = s
 		}
 		switch s.Kind {
-		case Define:
+		case Define, Label:
 			defining[s.Name] = append(defining[s.Name], s)
 		case Effect, Loop:
 			work = append(work, s)

@@ -140,7 +140,25 @@ func (p *printer) kernel(f *Func) {
 // block writes statements and the brace that closes them.
 func (p *printer) block(list []*Stmt) {
 	p.depth++
+	p.statements(list)
+	p.depth--
+	p.WriteString(" }")
+}
+
+// directive writes a line of the preprocessor's, after which any #line may have been skipped.
+func (p *printer) directive(text string) {
+	p.WriteString("\n" + text + "\n")
+	p.at = lang.Position{}
+}
+
+func (p *printer) statements(list []*Stmt) {
 	for _, s := range list {
+		if s.Kind == Conditional {
+			p.directive(s.Text)
+			p.statements(s.Body)
+			p.directive("#endif")
+			continue
+		}
 		p.start(s.Pos)
 		p.WriteString(s.Text)
 		if s.Kind != Block && s.Kind != Loop {
@@ -153,6 +171,4 @@ func (p *printer) block(list []*Stmt) {
 			p.block(s.Else)
 		}
 	}
-	p.depth--
-	p.WriteString(" }")
 }

@@ -27,8 +27,8 @@ func factorial(n int32) int32 {
 	return n * factorial(n-1) // want factorial calls itself
 }
 
-func fallible() error { // want cannot use an error
-	return errors.New("no") // want cannot use an error
+func fallible() error {
+	return errors.New("no")
 }
 
 func middle(x int32) int32 { return int32(helpers.Count(x)) }
@@ -62,7 +62,7 @@ func Libraries(it kern.Item, x []int32) {
 	fmt.Println("x is", x[0]) // want use println
 	var mu sync.Mutex
 	mu.Lock()                                 // want use Barrier
-	slices.Sort(x)                            // want calls itself
+	slices.Sort(x)                            // want slices.Sort cannot run on a device
 	x[0] = int32(time.Now().Unix())           // want cannot run on a device
 	x[1] = int32(len(strings.Repeat("a", 3))) // want cannot
 }
@@ -90,7 +90,7 @@ func Variables(it kern.Item, x []int32) {
 func Memories(it kern.Item, tile kern.Local[int32], x []int32) {
 	from := x
 	if x[0] > 0 {
-		from = tile // want different memories
+		from = tile
 	}
 	var best *int32
 	for _, v := range from {
