@@ -245,29 +245,30 @@ kernel void cleat_go1_locate(global int *g_next, long len_next, global go_wherea
 #line 28 "probes_test.go"
 kernel void cleat_go1_groupSums(local int *g_tile, long len_tile, global const int *g_x, long len_x, global int *g_sums, long len_sums, GO_FAULT_PARAM) {
   long tile_len_10; long x_len_11; long sums_len_12; long t_14; local int shared_15; int old_16; long t_19; int ok_20; int ok_21; int t_22; int t_23; long t_24;
-  long half_25; int ok_28; long t_29; int ok_30; int t_31; int t_32; long t_33; int ok_34; int t_35; int ok_36;
+  long t_25; long half_26; int ok_29; long t_30; int ok_31; int t_32; int t_33; long t_34; int ok_35; int t_36; int ok_37;
 #line 28
   tile_len_10 = GO_LEN(g_tile, len_tile); x_len_11 = GO_LEN(g_x, len_x); sums_len_12 = GO_LEN(g_sums, len_sums); GO_BEGIN GO_BEGIN_GROUP GO_ZERO_LOCAL(uint, g_tile, tile_len_10 * 4) GO_ZERO_LOCAL(uint, &shared_15, 1 * 4) GO_ZEROED
   t_14 = ((long)get_local_id(0));
 #line 31
   old_16 = 0; if (1) { old_16 = go_atomic_add32(&shared_15, 1); }
   t_19 = ((long)get_global_id(0)); ok_20 = GO_INDEX(t_14, tile_len_10, "probes_test.go:32\nindex"); ok_21 = GO_INDEX(t_19, x_len_11, "probes_test.go:32\nindex"); t_22 = ok_21 ? g_x[t_19] : 0; t_23 = ok_20 ? g_tile[t_14] : 0; if (ok_20) { g_tile[t_14] = ((int)((uint)t_23 + t_22)); }
-  t_24 = ((long)get_local_size(0)); half_25 = (t_24 / 2L); for (;;) { if (!(half_25 > 0L)) { goto break_26; }
+  t_24 = ((long)get_local_size(0)); t_25 = (t_24 / 2L); half_26 = t_25; for (;;) { if (!(half_26 > 0L)) { goto break_27; }
     GO_LOOP_BARRIER
-    if (t_14 < half_25) {
-      ok_28 = GO_INDEX(t_14, tile_len_10, "probes_test.go:36\nindex"); t_29 = ((long)((ulong)t_14 + half_25)); ok_30 = GO_INDEX(t_29, tile_len_10, "probes_test.go:36\nindex"); t_31 = ok_30 ? g_tile[t_29] : 0; t_32 = ok_28 ? g_tile[t_14] : 0; if (ok_28) { g_tile[t_14] = ((int)((uint)t_32 + t_31)); } }
+    if (t_14 < half_26) {
+      ok_29 = GO_INDEX(t_14, tile_len_10, "probes_test.go:36\nindex"); t_30 = ((long)((ulong)t_14 + half_26)); ok_31 = GO_INDEX(t_30, tile_len_10, "probes_test.go:36\nindex"); t_32 = ok_31 ? g_tile[t_30] : 0; t_33 = ok_29 ? g_tile[t_14] : 0; if (ok_29) { g_tile[t_14] = ((int)((uint)t_33 + t_32)); } }
 #line 33
-    half_25 = (half_25 / 2L); } break_26:;
+    half_26 = (half_26 / 2L); } break_27:;
 #line 39
   if (t_14 == 0L) {
-    t_33 = ((long)get_group_id(0)); ok_34 = GO_INDEX(0L, tile_len_10, "probes_test.go:40\nindex"); t_35 = ok_34 ? g_tile[0L] : 0; ok_36 = GO_INDEX(t_33, sums_len_12, "probes_test.go:40\nindex"); if (ok_36) { g_sums[t_33] = ((int)((uint)((int)((uint)t_35 + ((int)((uint)1000 * shared_15)))) + ((int)((uint)100000 * ((int)tile_len_10))))); } }
+    t_34 = ((long)get_group_id(0)); ok_35 = GO_INDEX(0L, tile_len_10, "probes_test.go:40\nindex"); t_36 = ok_35 ? g_tile[0L] : 0; ok_37 = GO_INDEX(t_34, sums_len_12, "probes_test.go:40\nindex"); if (ok_37) { g_sums[t_34] = ((int)((uint)((int)((uint)t_36 + ((int)((uint)1000 * shared_15)))) + ((int)((uint)100000 * ((int)tile_len_10))))); } }
 #line 42
   go_end:; GO_END("groupSums") }
 
 #line 49 "probes_test.go"
 kernel void cleat_go1_mishap(long g_way, long g_item, global int *g_x, long len_x, GO_FAULT_PARAM) {
   long x_len_10; long t_12; int ok_19; int ok_20; int t_21; int ok_23; int t_24; int ok_25; int ok_26; int t_27; long t_28; int ok_29;
-  long t_30; int ok_33; int t_34; int m_35; long i_36; long t_39; int ok_40; int t_41; int t_42; int t_43; int ok_44;
+  long t_30; int ok_33; int t_34; int m_35; long i_36; long t_39; int ok_40; int t_41; int t_42; int t_43; int ok_44; uchar proved_45;
+  long t_46; long t_47; long t_48;
 #line 49
   x_len_10 = GO_LEN(g_x, len_x); GO_BEGIN
   t_12 = ((long)get_global_id(0)); if (t_12 == g_item) {
@@ -299,7 +300,18 @@ kernel void cleat_go1_mishap(long g_way, long g_item, global int *g_x, long len_
       (void)GO_CHECK(0, "slices/sort.go:97\npanic\nprobes_test.go:59\nslices.Max: empty list", 0L, 0); }
 #line 99
     ok_33 = GO_INDEX(0L, t_30, "slices/sort.go:99\nindex\nprobes_test.go:59"); t_34 = ok_33 ? g_x[0L] : 0; m_35 = t_34;
-    i_36 = 1L; for (;;) { if (GO_FAULTED) goto break_37; if (!(i_36 < t_30)) { goto break_37; }
+    i_36 = 1L;
+#ifndef __CLEAT_CHECKS__
+
+#line 100 "slices/sort.go"
+    proved_45 = !GO_FAULTED; t_46 = t_30; t_47 = t_30; proved_45 = (proved_45 & (t_47 >= (-2147483647L - 1))); proved_45 = (proved_45 & (t_47 < 2147483648L)); t_48 = ((long)((ulong)t_47 - 1L)); proved_45 = (proved_45 & (t_48 < t_46)); if (proved_45) { for (;;) { if (GO_FAULTED) goto break_37; if (!(i_36 < t_30)) { goto break_37; }
+        t_39 = i_36; ok_40 = 1; t_41 = ok_40 ? g_x[t_39] : 0; t_42 = max((int)m_35, (int)t_41); m_35 = t_42;
+#line 100
+        i_36 = ((long)((ulong)i_36 + 1L)); } }
+#endif
+
+#line 100 "slices/sort.go"
+    for (;;) { if (GO_FAULTED) goto break_37; if (!(i_36 < t_30)) { goto break_37; }
       t_39 = i_36; ok_40 = GO_INDEX(t_39, t_30, "slices/sort.go:101\nindex\nprobes_test.go:59"); t_41 = ok_40 ? g_x[t_39] : 0; t_42 = max((int)m_35, (int)t_41); m_35 = t_42;
 #line 100
       i_36 = ((long)((ulong)i_36 + 1L)); } break_37:;
