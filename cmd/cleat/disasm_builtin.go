@@ -178,7 +178,7 @@ func giveGoNames(f *ir.Func) (inGo bool) {
 		return false
 	}
 	for i := range f.Params {
-		name, declared := lang.GoName(f.Params[i].Name, lang.GoParamPrefix)
+		name, declared := lang.GoParamName(f.Params[i].Name)
 		if !declared {
 			name = ""
 		}

@@ -61,6 +61,9 @@ func TestRunGo(t *testing.T) {
 					t.Errorf("%s gave %s, want %s", line, got, want)
 				}
 			}
+			picture := filepath.Join(t.TempDir(), "painted.npy")
+			cleatRun(t, "run", file, "-d", "builtin", "Paint", "out="+picture+":2x1:u32").ok(t)
+			contains(t, cleatRun(t, "run", file, "-d", "builtin", "Between", "s=linear", "in="+picture, "out=-:1").ok(t), "0.5\n")
 			run("Saxpy").fails(t, 2, "needs a value for a (float32), x ([]float32), y ([]float32)\n")
 			run("Saxpy a=2 x=1,2,3,4 y=zeros -o y=- --grid 2x2").fails(t, 2, "the same work 2 times")
 			run("Sum tile=2 x=1,2,3,4 -o sums=-:2 --grid 2x2").fails(t, 2, "the same work 2 times")

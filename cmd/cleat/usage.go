@@ -141,7 +141,7 @@ func goUsage(p *front.Program, symbol string) (u usage, ok bool) {
 	uses, roles := u.params, u.roles
 	u.params, u.roles = []ir.Use{}, nil
 	for i, param := range f.Params {
-		if strings.HasPrefix(param.Name, lang.GoParamPrefix) {
+		if _, declared := lang.GoParamName(param.Name); declared {
 			u.params, u.roles = append(u.params, uses[i]), append(u.roles, roles[i])
 		}
 	}

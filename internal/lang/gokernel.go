@@ -84,6 +84,14 @@ func GoName(name, prefix string) (string, bool) {
 	}
 }
 
+// GoParamName returns the name in Go of a parameter of the text, unless the text added it.
+func GoParamName(name string) (_ string, declared bool) {
+	if strings.HasPrefix(name, GoSamplerPrefix) {
+		return GoName(name, GoSamplerPrefix)
+	}
+	return GoName(name, GoParamPrefix)
+}
+
 // A GoFaultRecord is where a kernel in Go tells of its first panic, on a device
 // that does not make the checks itself. It starts as zeros.
 type GoFaultRecord struct {

@@ -238,7 +238,7 @@ func signature(k amd.Kernel) Kernel {
 	for _, p := range k.Params {
 		if out.Go {
 			// A code object has only the names that OpenCL C has for the types.
-			if name, declared := lang.GoName(p.Name, lang.GoParamPrefix); declared {
+			if name, declared := lang.GoParamName(p.Name); declared {
 				out.Params = append(out.Params, Param{name, cmp.Or(p.Type, p.Kind)})
 			}
 			continue

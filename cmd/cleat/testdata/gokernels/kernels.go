@@ -63,3 +63,13 @@ func Größe(it kern.Item, o Options, turn complex64, größe []complex64, keep 
 func Pick(it kern.Item, x, out []float32, at int) {
 	out[it.Global(0)] = pick(x, at)
 }
+
+//cleat:kernel
+func Paint(it kern.Item, out kern.Image[uint32]) {
+	out.Set(it.Global(0), it.Global(1), [4]uint32{uint32(it.Global(0)), 7, 8, 9})
+}
+
+//cleat:kernel
+func Between(it kern.Item, s kern.Sampler, in kern.Image[float32], out []float32) {
+	out[it.Global(0)] = in.Sample(s, 1, 0.5)[0]
+}
