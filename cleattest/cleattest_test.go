@@ -64,13 +64,18 @@ func scenario(t *testing.T, name string, pass bool, env []string, want ...string
 	cmd := exec.CommandContext(t.Context(), must(os.Executable()), "-test.v", "-test.run=TestScenario")
 	cmd.Env = append(os.Environ(), "CLEATTEST_SCENARIO="+name, "CLEAT_OPENCL_LIBRARY=/nonexistent", "CLEAT_DEVICE=")
 	cmd.Env = append(cmd.Env, env...)
+	wantOutput(t, cmd, pass, want)
+}
+
+func wantOutput(t *testing.T, cmd *exec.Cmd, pass bool, want []string) {
+	t.Helper()
 	out, err := cmd.CombinedOutput()
 	if pass != (err == nil) {
-		t.Errorf("%s: the exit status is %v:\n%s", name, err, out)
+		t.Errorf("the exit status is %v:\n%s", err, out)
 	}
 	for _, w := range want {
 		if !strings.Contains(string(out), w) {
-			t.Errorf("%s: %q is not in:\n%s", name, w, out)
+			t.Errorf("%q is not in:\n%s", w, out)
 		}
 	}
 }

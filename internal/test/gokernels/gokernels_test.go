@@ -48,18 +48,34 @@ func selectors() (all []string) {
 	return all
 }
 
-// onEveryDevice builds a file's kernels for each of the selectors.
+// binders returns what bindings would hand to the go device.
+func binders(file string) map[string]any {
+	all := map[string]any{
+		"Panics": func(which, zero int, x []int32) func(kern.Item) {
+			return func(it kern.Item) { Panics(it, which, zero, x) }
+		},
+		"PanicsInGroup": func(tile kern.Local[int32], x []int32) func(kern.Item) {
+			return func(it kern.Item) { PanicsInGroup(it, tile, x) }
+		},
+	}
+	for _, f := range files[file] {
+		all[f.name()] = func(in, out []int64) func(kern.Item) { return func(it kern.Item) { f(it, in, out) } }
+	}
+	return all
+}
+
+// onEveryDevice builds a file's kernels for each of the selectors, and for the go device.
 func onEveryDevice(t *testing.T, file string, test func(*testing.T, *cleat.Program)) {
 	testenv.Tool(t, "go")
 	translation, err := golang.Translate(t.Context(), file)
 	if err != nil {
 		t.Fatalf("%+v", err)
 	}
-	for _, selector := range selectors() {
+	for _, selector := range append(selectors(), "go") {
 		t.Run(selector, func(t *testing.T) {
 			dev := Must(cleat.Open(cleat.Select(selector)))
 			defer dev.Close()
-			program, err := dev.Compile(t.Context(), cleat.Text(translation.Text))
+			program, err := dev.Compile(t.Context(), cleat.Translated(file, translation.Text, binders(file)))
 			if err != nil {
 				t.Fatalf("%+v", err)
 			}
