@@ -41,10 +41,11 @@ func Params(c []lang.Param) ([]lang.Param, error) {
 
 // VariableName returns the name in Go of a parameter or a variable of the text.
 func VariableName(name string) string {
-	if param, ok := lang.GoName(name, lang.GoParamPrefix); ok {
+	stem := strings.TrimRight(name, "0123456789")
+	if param, ok := lang.GoName(name, lang.GoParamPrefix); ok && stem != lang.GoParamPrefix { // that is a variable called g
 		return param
 	}
-	name, _ = lang.GoName(strings.TrimSuffix(strings.TrimRight(name, "0123456789"), "_"), "")
+	name, _ = lang.GoName(strings.TrimSuffix(stem, "_"), "")
 	return name
 }
 
