@@ -15,8 +15,10 @@ import (
 	"github.com/cleat-go/cleat/internal/device/setup"
 	"github.com/cleat-go/cleat/internal/front/golang"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/store/bundled"
 	. "github.com/cleat-go/cleat/internal/test/expect"
 	"github.com/cleat-go/cleat/internal/test/testenv"
+	"github.com/cleat-go/cleat/internal/tool/aot"
 )
 
 var quotients = flag.Int("quotients", 1<<18, "how many random operands TestRounding tries")
@@ -98,11 +100,15 @@ func TestDeviceWithoutDoubles(t *testing.T) {
 		c.Builtin = func() (driver.Engine, error) { return withoutDoubles{Must(cpu.New())}, nil }
 	}))
 	defer dev.Close()
-	compile := func(file string) error {
-		return Second(dev.Compile(t.Context(), cleat.Text(Must(golang.Translate(t.Context(), file)).Text)))
+	single := Must(golang.Translate(t.Context(), "testdata/single/single.go")).Text
+	Check(t, Second(dev.Compile(t.Context(), cleat.Text(single))))
+
+	double := []byte(Must(golang.Translate(t.Context(), "testdata/double/double.go")).Text)
+	held, _, err := aot.Prepare(t.Context(), nil, "double.cl", double, nil, bundled.Options{})
+	Check(t, err)
+	for _, data := range [][]byte{double, Must(held.Bytes())} {
+		_, err := dev.Compile(t.Context(), cleat.Bytes("double", data))
+		Is(t, err, errors.ErrUnsupported)
+		Refused(t, err, "double.go:13 needs float64", "use float32")
 	}
-	Check(t, compile("testdata/single/single.go"))
-	err := compile("testdata/double/double.go")
-	Is(t, err, errors.ErrUnsupported)
-	Refused(t, err, "double.go:13 needs float64", "use float32")
 }
