@@ -105,6 +105,7 @@ func TestGoFilesAreNotReplaced(t *testing.T) {
 	for _, file := range []string{kernel, other} {
 		cleatRun(t, "run", kernel, "-d", "builtin", "x=1,2", "n=1", "-o", "y="+file+":raw").fails(t, 2, "is also a Go file")
 		cleatRun(t, "build", kernel, "-o", file).fails(t, 2, "is also a Go file")
+		cleatRun(t, "gen", kernel, "-o", file).fails(t, 1, "was not written by cleat gen")
 	}
 }
 
