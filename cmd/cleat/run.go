@@ -74,7 +74,7 @@ func runCommand() *cobra.Command {
 		Use:   "run FILE [KERNEL] NAME=VALUE...",
 		Short: "Run a kernel on numbers, arrays and pictures",
 		Long:  runHelp,
-		Example: `  cleat run mandelbrot.cl out=mandelbrot.png:1200x800 center=-0.7,0 span=3.2 limit=300
+		Example: `  cleat run mandelbrot.go out=mandelbrot.png:1200x800 center=-0.7,0 span=3.2 limit=300
   cleat run filters.go Saxpy a=2.5 x=x.npy y=y.npy -o y=result.npy
   cleat run sharpen.cl in=photo.jpg -o out=sharp.jpg \
       width=in.width height=in.height radius=2 amount=1.5

@@ -1,22 +1,18 @@
-// Mandelbrot draws the Mandelbrot set, passing a picture's pixels to a kernel
-// as a plain slice.
+// Mandelbrot draws the Mandelbrot set, with a kernel in Go that fills a plain slice.
 //
 //	go run ./examples/mandelbrot -o mandelbrot.png
 package main
 
 import (
 	"context"
-	_ "embed"
 	"flag"
 	"image"
+	"image/color"
 	"log"
 
 	"github.com/cleat-go/cleat"
 	"github.com/cleat-go/cleat/picture"
 )
-
-//go:embed mandelbrot.cl
-var source string
 
 func main() {
 	log.SetFlags(0)
@@ -47,14 +43,18 @@ func run(path string, width, height int) error {
 }
 
 func draw(ctx context.Context, dev *cleat.Device, width, height int) (*image.RGBA, error) {
-	prog, err := dev.Compile(ctx, cleat.Text(source))
+	kernels, err := NewMandelbrot(ctx, dev)
 	if err != nil {
 		return nil, err
 	}
-	k, err := prog.Kernel("mandelbrot")
-	if err != nil {
+	defer kernels.Close()
+	pixels := make([]color.RGBA, width*height)
+	if err := kernels.Mandelbrot(ctx, cleat.Grid(width, height), cleat.Out(pixels), -0.7, 3.6, 200); err != nil {
 		return nil, err
 	}
 	drawing := image.NewRGBA(image.Rect(0, 0, width, height))
-	return drawing, k.Run(ctx, cleat.Grid(width, height), cleat.Out(drawing.Pix), cleat.Float2{-0.7, 0}, 3.6, 200)
+	for i, p := range pixels {
+		drawing.SetRGBA(i%width, i/width, p)
+	}
+	return drawing, nil
 }

@@ -1,11 +1,8 @@
-// Nbody makes two galaxies collide, and writes an animated GIF. The bodies are
-// Go structs with the kernel's layout; they stay on the device, and only the
-// frames come back.
+// Nbody makes two galaxies collide, and writes an animated GIF. The kernels are
+// in Go. The bodies stay on the device, and only the frames come back.
 //
 //	go run ./examples/nbody -o galaxies.gif
 package main
-
-//go:generate go tool cleat gen galaxy.cl
 
 import (
 	"bytes"
@@ -71,31 +68,31 @@ func run(path string, bodies, size, frames int) error {
 }
 
 // disc returns a heavy core with stars around it, on one side of the centre.
-func disc(n int, side float32) []GalaxyBody {
+func disc(n int, side float32) []body {
 	random := rand.New(rand.NewPCG(1, uint64(math.Float32bits(side))))
-	bodies := make([]GalaxyBody, n)
+	bodies := make([]body, n)
 	for i := range bodies {
 		b := &bodies[i]
-		*b = GalaxyBody{Position: cleat.Float3{1.2 * side, -0.7 * side}, Velocity: cleat.Float3{-0.05 * side, 0.42 * side}, Mass: 1}
+		*b = body{point{vec{1.2 * side, -0.7 * side, 0}, 1}, vec{-0.05 * side, 0.42 * side, 0}}
 		if i == 0 {
 			continue
 		}
 		radius := 0.02 + 0.8*random.Float64()
-		speed := radius / math.Pow(radius*radius+GalaxySoftening*GalaxySoftening, 0.75) // of a circular orbit
+		speed := radius / math.Pow(radius*radius+softening*softening, 0.75) // of a circular orbit
 		sin, cos := math.Sincos(2 * math.Pi * random.Float64())
-		b.Position[0] += float32(radius * cos)
-		b.Position[1] += float32(radius * sin)
-		b.Velocity[0] -= float32(speed * sin)
-		b.Velocity[1] += float32(speed * cos)
+		b.Position.X += float32(radius * cos)
+		b.Position.Y += float32(radius * sin)
+		b.Velocity.X -= float32(speed * sin)
+		b.Velocity.Y += float32(speed * cos)
 		b.Mass = 0.05 / float32(n)
 	}
 	return bodies
 }
 
-func simulate(ctx context.Context, dev *cleat.Device, start []GalaxyBody, size, frames int) (*gif.GIF, error) {
+func simulate(ctx context.Context, dev *cleat.Device, start []body, size, frames int) (*gif.GIF, error) {
 	galaxy, err1 := NewGalaxy(ctx, dev)
 	now, err2 := cleat.Upload(dev, start)
-	next, err3 := cleat.Alloc[GalaxyBody](dev, len(start))
+	next, err3 := cleat.Alloc[body](dev, len(start))
 	counts, err4 := cleat.Alloc[uint32](dev, size*size)
 	q, err5 := dev.NewQueue()
 	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
@@ -109,12 +106,12 @@ func simulate(ctx context.Context, dev *cleat.Device, start []GalaxyBody, size, 
 
 	film, n := new(gif.GIF), len(start)
 	for range frames {
-		err := galaxy.QueuePlot(q, cleat.Grid(n), now, counts, int32(size), span)
+		err := galaxy.QueuePlot(q, cleat.Grid(n), now, counts, size, span)
 		for range stepsPerFrame {
-			err = errors.Join(err, galaxy.QueueAdvance(q, cleat.Grid(n).RoundUp(), now, next, int32(n), timeStep))
+			err = errors.Join(err, galaxy.QueueAdvance(q, cleat.Grid(n).Local(tileSize).RoundUp(), now, next, timeStep))
 			now, next = next, now
 		}
-		frame := image.NewPaletted(image.Rect(0, 0, size, size), shades())
+		frame := image.NewPaletted(image.Rect(0, 0, size, size), palette())
 		// A blocking call waits for the queued work on its buffers.
 		if err := errors.Join(err, galaxy.Shade(ctx, cleat.Grid(size*size), counts, cleat.Out(frame.Pix))); err != nil {
 			return nil, err
@@ -124,12 +121,12 @@ func simulate(ctx context.Context, dev *cleat.Device, start []GalaxyBody, size, 
 	return film, q.Wait(ctx)
 }
 
-// shades runs from night through blue to a warm white.
-func shades() color.Palette {
-	palette := color.Palette{color.RGBA{8, 10, 24, 255}}
-	for i := range GalaxyShades - 1 {
-		t := math.Sqrt(float64(i) / (GalaxyShades - 2))
-		palette = append(palette, color.RGBA{uint8(80 + 175*t), uint8(120 + 120*t), uint8(220 - 10*t), 255})
+// palette runs from night through blue to a warm white.
+func palette() color.Palette {
+	colors := color.Palette{color.RGBA{8, 10, 24, 255}}
+	for i := range shades - 1 {
+		t := math.Sqrt(float64(i) / (shades - 2))
+		colors = append(colors, color.RGBA{uint8(80 + 175*t), uint8(120 + 120*t), uint8(220 - 10*t), 255})
 	}
-	return palette
+	return colors
 }

@@ -10,40 +10,33 @@ import (
 	_ "github.com/cleat-go/cleat/internal/test/testenv" // turns the cache off
 )
 
-// advance is the kernel in plain Go.
-func advance(in []GalaxyBody, dt float64) []GalaxyBody {
+// advance is what the kernel computes, with no tiles and in double precision.
+func advance(in []body, dt float32) []body {
 	out := slices.Clone(in)
 	for i := range out {
 		me := &out[i]
-		var pull [3]float64
+		var x, y, z float64
 		for _, other := range in {
-			squared, d := GalaxySoftening*GalaxySoftening, [3]float64{}
-			for c := range d {
-				d[c] = float64(other.Position[c] - me.Position[c])
-				squared += d[c] * d[c]
-			}
-			for c := range d {
-				pull[c] += float64(other.Mass) * d[c] / math.Pow(squared, 1.5)
-			}
+			d := other.Position.minus(me.Position)
+			pull := float64(other.Mass) / math.Pow(float64(d.dot(d))+softening*softening, 1.5)
+			x, y, z = x+pull*float64(d.X), y+pull*float64(d.Y), z+pull*float64(d.Z)
 		}
-		for c := range pull {
-			me.Velocity[c] += float32(dt * pull[c])
-			me.Position[c] += float32(dt) * me.Velocity[c]
-		}
+		me.Velocity.move(dt, vec{float32(x), float32(y), float32(z)})
+		me.Position.move(dt, me.Velocity)
 	}
 	return out
 }
 
 func TestAdvance(t *testing.T) {
-	start := disc(GalaxyTile+7, 1)
+	start := disc(tileSize+7, 1)
 	cleattest.Run(t, func(t *testing.T, dev *cleat.Device) {
 		galaxy, err := NewGalaxy(t.Context(), dev)
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer galaxy.Close()
-		got := make([]GalaxyBody, len(start))
-		err = galaxy.Advance(t.Context(), cleat.Grid(len(got)).RoundUp(), cleat.In(start), cleat.Out(got), int32(len(got)), timeStep)
+		got := make([]body, len(start))
+		err = galaxy.Advance(t.Context(), cleat.Grid(len(got)).Local(tileSize).RoundUp(), cleat.In(start), cleat.Out(got), timeStep)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -52,7 +45,7 @@ func TestAdvance(t *testing.T) {
 }
 
 func TestEachFrameShowsEachBody(t *testing.T) {
-	start := []GalaxyBody{{Velocity: cleat.Float3{20}}, {Position: cleat.Float3{-2, -2}}, {Position: cleat.Float3{99}}}
+	start := []body{{Velocity: vec{X: 20}}, {point: point{Position: vec{-2, -2, 0}}}, {point: point{Position: vec{X: 99}}}}
 	cleattest.Run(t, func(t *testing.T, dev *cleat.Device) {
 		film, err := simulate(t.Context(), dev, start, 3, 2)
 		if err != nil {

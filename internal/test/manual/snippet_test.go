@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -80,11 +81,21 @@ func (c *compiler) problems(files []*ast.File) (list []error) {
 	return list
 }
 
-// bindings returns what "cleat gen" writes for a named block of OpenCL C.
+// load reads a named block of kernels.
+func (c *compiler) load(t *testing.T, b block) (*bindgen.Program, error) {
+	if b.language == "c" {
+		return bindgen.Load(b.file, ".", lang.Options{}, func(string) ([]byte, error) { return []byte(b.text), nil })
+	}
+	dir := testenv.Module(t)
+	testenv.WriteFile(t, filepath.Join(dir, b.file), b.text)
+	return bindgen.LoadGo(t.Context(), filepath.Join(dir, b.file), filepath.Join(dir, "bindings.go"), lang.Options{})
+}
+
+// bindings returns what "cleat gen" writes for a named block of kernels.
 func (c *compiler) bindings(t *testing.T, b block) *ast.File {
-	p, err := bindgen.Load(b.file, ".", lang.Options{}, func(string) ([]byte, error) { return []byte(b.text), nil })
+	p, err := c.load(t, b)
 	check(t, err)
-	name := bindgen.Exported(strings.TrimSuffix(b.file, ".cl"))
+	name := bindgen.Exported(strings.TrimSuffix(b.file, filepath.Ext(b.file)))
 	text, err := p.Generate(bindgen.Names{Package: "main", Type: name, Prefix: name})
 	check(t, err)
 	f, err := parser.ParseFile(c.fset, "bindings.go", text, 0)
@@ -110,6 +121,9 @@ func TestSnippetsCompile(t *testing.T) {
 				f, err := c.parse(page, b)
 				check(t, err)
 				named[b.file] = f
+				if strings.Contains(b.text, "//cleat:kernel") && b.file != "" {
+					named["bindings of "+b.file] = c.bindings(t, b)
+				}
 				for _, err := range c.problems(slices.Collect(maps.Values(named))) {
 					t.Errorf("%v (testdata/prelude.go.txt declares what snippets take for granted)", err)
 				}

@@ -62,7 +62,7 @@ func follow(t *testing.T, dir string, skip ...string) {
 	if c, err := png.DecodeConfig(bytes.NewReader(result)); err != nil || c.Width != 33 || c.Height != 17 {
 		t.Errorf("the result is %+v: %v", c, err)
 	}
-	if page, _ := os.ReadFile(filepath.Join(dir, "kernels.html")); !bytes.Contains(page, []byte("filters.cl (100.0%)")) {
+	if page, _ := os.ReadFile(filepath.Join(dir, "kernels.html")); !bytes.Contains(page, []byte("filters.go (100.0%)")) {
 		t.Errorf("the page of coverage is:\n%s", page)
 	}
 }
