@@ -69,6 +69,8 @@ func _MandelbrotKernelsSource() cleat.Source {
 const _MandelbrotKernelsText = `// Written by cleat gen from mandelbrot.go. Sources: dd7264fe285bd4e3
 #line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
+// Warnings would be about text that nobody wrote, and some drivers count them aloud.
+#pragma clang diagnostic ignored "-Weverything"
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

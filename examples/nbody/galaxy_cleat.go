@@ -115,6 +115,8 @@ func _GalaxySource() cleat.Source {
 const _GalaxyText = `// Written by cleat gen from galaxy.go. Sources: e63398d9ba47d8ad
 #line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
+// Warnings would be about text that nobody wrote, and some drivers count them aloud.
+#pragma clang diagnostic ignored "-Weverything"
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

@@ -18,16 +18,17 @@ type Traits struct {
 	Remote    bool // a server has the device
 
 	// Building
-	PTX              bool     // its binaries are NVIDIA's assembly text
-	CodeObjects      bool     // it loads AMD's code objects, and names devices by target ID
-	Settings         []string // the variables that change the code that it generates
-	OwnCache         bool     // its own cache serves as well as cleat's
-	OwnCacheOff      Setting  // what turns its own cache off
-	CompilesAtLaunch bool     // a binary has code only for the launches so far
-	LosesVariables   bool     // if it has no variables at program scope, it does not refuse them clearly
-	BuiltinPrefix    string   // what it puts before a name that a built-in function has too
-	LogName          string   // its log calls the text this, and ignores #line
-	ArgInfoFailure   string   // the log of a build that only -cl-kernel-arg-info has spoilt
+	OptimisesPastItself bool     // it cannot run all that its optimiser makes of kernels in Go
+	PTX                 bool     // its binaries are NVIDIA's assembly text
+	CodeObjects         bool     // it loads AMD's code objects, and names devices by target ID
+	Settings            []string // the variables that change the code that it generates
+	OwnCache            bool     // its own cache serves as well as cleat's
+	OwnCacheOff         Setting  // what turns its own cache off
+	CompilesAtLaunch    bool     // a binary has code only for the launches so far
+	LosesVariables      bool     // if it has no variables at program scope, it does not refuse them clearly
+	BuiltinPrefix       string   // what it puts before a name that a built-in function has too
+	LogName             string   // its log calls the text this, and ignores #line
+	ArgInfoFailure      string   // the log of a build that only -cl-kernel-arg-info has spoilt
 
 	// Launching and waiting
 	Eager              bool  // commands start without clFlush
@@ -135,6 +136,8 @@ var table = []struct {
 	{platform("Oclgrind"), func(t *Traits) {
 		// Seen: it claims every type, and positions are those of the flattened text.
 		t.Simulator, t.LogName = true, "input.cl"
+		// Seen: a slice's bounds become llvm.usub.sat, which it does not interpret.
+		t.OptimisesPastItself = true
 	}},
 	{func(i *driver.Info) bool {
 		return i.Kind == driver.Accelerator && strings.Contains(i.Platform, "Emulation")

@@ -175,6 +175,8 @@ func _picturesSource() cleat.Source {
 const _picturesText = `// Written by cleat gen from pictures_test.go. Sources: aeaa7fbe6852bf8f
 #line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
+// Warnings would be about text that nobody wrote, and some drivers count them aloud.
+#pragma clang diagnostic ignored "-Weverything"
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

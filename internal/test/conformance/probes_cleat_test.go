@@ -156,6 +156,8 @@ func _probesSource() cleat.Source {
 const _probesText = `// Written by cleat gen from probes_test.go. Sources: 596210b5dd56b3fd
 #line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
+// Warnings would be about text that nobody wrote, and some drivers count them aloud.
+#pragma clang diagnostic ignored "-Weverything"
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

@@ -7,7 +7,8 @@ import (
 )
 
 func arithmetic[T integer](r *row, a, b T) {
-	put(r, a+b, a-b, a*b, (a+b)/2, a&^b, ^a, -a, a<<uint8(b), a>>uint8(b), a<<3, a>>70, min(a, b), max(a, b, 7))
+	far := 70 // known, but no constant
+	put(r, a+b, a-b, a*b, (a+b)/2, a&^b, ^a, -a, a<<uint8(b), a>>uint8(b), a<<3, a>>far, min(a, b), max(a, b, 7))
 	if b != 0 {
 		put(r, a/b, a%b)
 	}

@@ -92,6 +92,8 @@ func _OrbitKernelsSource() cleat.Source {
 const _OrbitKernelsText = `// Written by cleat gen from orbit.go. Sources: e1e872c62f76815b
 #line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
+// Warnings would be about text that nobody wrote, and some drivers count them aloud.
+#pragma clang diagnostic ignored "-Weverything"
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
