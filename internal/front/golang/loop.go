@@ -180,8 +180,12 @@ func confine(v value, l *loop) {
 const maxBounded = 1 << 16
 
 func (k *kernel) rangeStmt(s *ast.RangeStmt, named *jumps) {
-	k.hoist(s.X)
 	t := k.typeOf(s.X)
+	if n, isArray := arrayLen(baseType(t.Underlying())); isArray && isBlank(s.Value) && !k.hasCall(s.X) {
+		k.rangeUpTo(s, named, intValue(n), true, nil) // Go needs only its type
+		return
+	}
+	k.hoist(s.X)
 	switch t.Underlying().(type) {
 	case *types.Signature:
 		k.rangeFunc(s, named)
@@ -204,13 +208,22 @@ func (k *kernel) rangeStmt(s *ast.RangeStmt, named *jumps) {
 	}
 }
 
+// hasCall reports whether an expression makes a call whose result is not constant.
+func (k *kernel) hasCall(e ast.Expr) (found bool) {
+	ast.Inspect(e, func(n ast.Node) bool {
+		if call, ok := n.(*ast.CallExpr); ok && !k.info.Types[call.Fun].IsType() && k.info.Types[call].Value == nil {
+			found = true
+		}
+		_, isFunc := n.(*ast.FuncLit)
+		return !isFunc
+	})
+	return found
+}
+
 // sequence evaluates the slice, array or pointer to an array that a loop is over.
 func (k *kernel) sequence(s *ast.RangeStmt) (n value, element func(i value) place) {
 	t := k.typeOf(s.X)
 	_, isSlice := t.Underlying().(*types.Slice)
-	if !isSlice && isBlank(s.Value) { // Go needs only its type
-		return lengthOf(value{typ: t}, lenPart), nil
-	}
 	x := k.stable(k.expr(s.X))
 	return lengthOf(x, lenPart), func(i value) place {
 		switch {

@@ -57,6 +57,9 @@ func binders(file string) map[string]any {
 		"PanicsInGroup": func(tile kern.Local[int32], x []int32) func(kern.Item) {
 			return func(it kern.Item) { PanicsInGroup(it, tile, x) }
 		},
+		"PanicsBeforeBarrier": func(tile kern.Local[int32], x []int32) func(kern.Item) {
+			return func(it kern.Item) { PanicsBeforeBarrier(it, tile, x) }
+		},
 	}
 	for _, f := range files[file] {
 		all[f.name()] = func(in, out []int64) func(kern.Item) { return func(it kern.Item) { f(it, in, out) } }
@@ -151,5 +154,7 @@ func TestPanics(t *testing.T) {
 
 		err := Must(program.Kernel("PanicsInGroup")).Run(t.Context(), cleat.Grid(GroupSize).Local(GroupSize), cleat.Local[int32](1), x)
 		Refused(t, err, "panics.go:", "kernel PanicsInGroup", "[5 0 0]", "index out of range [8] with length 8")
+		err = Must(program.Kernel("PanicsBeforeBarrier")).Run(t.Context(), cleat.Grid(GroupSize).Local(GroupSize), cleat.Local[int32](1), x)
+		Refused(t, err, "[5 0 0]", "slice bounds out of range [:13] with capacity 8")
 	})
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // PanicCases is how many ways Panics has.
-const PanicCases = 32
+const PanicCases = 33
 
 func goesOn(yield func() bool) {
 	yield()
@@ -75,8 +75,13 @@ func Panics(_ kern.Item, which, zero int, x []int32) {
 		}
 	case 23:
 		_ = &x[zero+99]
+	case 24:
+		for range [2]bool{zero == 0 && x[zero+99] > 0} { // Go evaluates an array only if it has a call
+		}
+		for range [2]int32{x[min(zero, 1)+99]} {
+		}
 	default:
-		panicsInLoop(which-24, zero, x)
+		panicsInLoop(which-25, zero, x)
 	}
 }
 
@@ -136,4 +141,15 @@ func PanicsInGroup(it kern.Item, tile kern.Local[int32], x []int32) {
 		}
 		it.Barrier()
 	}
+}
+
+// PanicsBeforeBarrier has one item panic, for want of whose result the others would too.
+//
+//cleat:kernel
+func PanicsBeforeBarrier(it kern.Item, tile kern.Local[int32], x []int32) {
+	if it.Local(0) == 5 {
+		tile[0] = int32(len(x[:8+it.Local(0)]))
+	}
+	it.Barrier()
+	_ = 1 / tile[0]
 }
