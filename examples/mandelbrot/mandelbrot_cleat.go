@@ -86,7 +86,8 @@ const _MandelbrotKernelsText = `// Written by cleat gen from mandelbrot.go. Sour
 #define GO_INDEX(i, n, site) (__builtin_cleat_index(i, n, site), 1)
 #define GO_LEN(p, given) __builtin_cleat_len(p)
 #define GO_BEGIN_GROUP
-#define GO_LOOP_BARRIER GO_BARRIER
+#define GO_BARRIER GO_WAIT
+#define GO_LOOP_BARRIER GO_WAIT
 #define GO_ZERO_LOCAL(word, p, bytes) __builtin_cleat_zero(p);
 #define GO_ZEROED
 #else
@@ -96,7 +97,11 @@ const _MandelbrotKernelsText = `// Written by cleat gen from mandelbrot.go. Sour
 typedef struct { int claimed, unused; long a, b, item[3]; char text[976]; } go_fault;
 #define GO_FAULT_PARAM global go_fault *fault
 #define GO_BEGIN constant char *go_site = ""; long go_a = 0, go_b = 0; int go_faulted = 0;
-#define GO_END(name) if (go_faulted) go_report(fault, name, go_site, go_a, go_b);
+// After a barrier, others may panic for want of what this item skipped. So it claims the
+// record before that, and go_faulted becomes 2 if it came too late, or else 3.
+#define GO_CLAIM if (go_faulted == 1) go_faulted = atomic_cmpxchg(&fault->claimed, 0, 1) ? 2 : 3;
+#define GO_BARRIER GO_CLAIM GO_WAIT
+#define GO_END(name) GO_CLAIM if (go_faulted == 3) go_report(fault, name, go_site, go_a, go_b);
 #define GO_FAULTED go_faulted
 #define GO_CHECK(ok, site, a, b) ((ok) ? 1 : go_faulted ? 0 : (go_faulted = 1, go_site = site, go_a = (a), go_b = (b), 0))
 #define GO_INDEX(i, n, site) GO_CHECK((ulong)(i) < (ulong)(n), site, i, n)
@@ -106,7 +111,6 @@ typedef struct { int claimed, unused; long a, b, item[3]; char text[976]; } go_f
 #define GO_LOOP_BARRIER go_turn ^= 1; if (go_faulted) go_stop[go_turn] = 1; GO_BARRIER if (go_stop[go_turn]) goto go_end;
 
 static void go_report(global go_fault *f, constant char *name, constant char *site, long a, long b) {
-    if (atomic_cmpxchg(&f->claimed, 0, 1) != 0) return;
     int n = 0;
     while (*name && n < 256) f->text[n++] = *name++;
     f->text[n++] = '\n';
@@ -119,10 +123,10 @@ static void go_report(global go_fault *f, constant char *name, constant char *si
 }
 // A barrier follows the last of these.
 #define GO_ZERO_LOCAL(word, p, bytes) for (size_t i = GO_LOCAL_INDEX; i < (bytes) / sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
-#define GO_ZEROED GO_BARRIER
+#define GO_ZEROED GO_WAIT
 #endif
 
-#define GO_BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#define GO_WAIT barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #define GO_LOCAL_INDEX ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
 #define GO_GROUP_ITEMS (get_local_size(0) * get_local_size(1) * get_local_size(2))
 
