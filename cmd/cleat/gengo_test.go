@@ -37,6 +37,9 @@ func TestGenGoFitsItsPackage(t *testing.T) {
 	name := "p/only_" + strings.TrimSpace(testenv.Go(t, dir, "env", "GOARCH"))
 	write(t, name+".go", append([]byte("//go:build go1.20 || never\n\n"), goKernel("p", "", setOne)...))
 	contains(t, generated(t, name+"_cleat.go", name+".go"), "\n//go:build (go1.20 || never) && "+name[len("p/only_"):]+"\n")
+	write(t, "p/gpu.go", append([]byte("//go:build gpu && !plan9\n\n"), goKernel("p", "", "Fast(it kern.Item, x []int32) { x[0] = one }")...))
+	write(t, "p/one.go", []byte("//go:build gpu\n\npackage p\nconst one = 1\n"))
+	contains(t, generated(t, "p/gpu_cleat.go", "p/gpu.go"), "\n//go:build gpu && !plan9\n")
 
 	// Bindings in a package of their own.
 	write(t, "q/k.go", goKernel("q", "type Cell struct{ n int8 }", "Set(it kern.Item, x []Cell) { x[0].n = 1 }"))

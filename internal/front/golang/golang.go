@@ -39,10 +39,9 @@ type Translation struct {
 	// Files has the path on this disk of each file that Text names.
 	Files map[string]string
 	Read  []string // every Go file that was read
-	// Package has only what the kernels reach. Declared has all its names.
-	Package  *types.Package
-	Declared []string
-	Kernels  []Kernel
+	// Package has only what the kernels reach.
+	Package *types.Package
+	Kernels []Kernel
 }
 
 // A Kernel is a function with the mark //cleat:kernel.
@@ -83,7 +82,7 @@ func Translate(ctx context.Context, file string) (*Translation, error) {
 		ctypes: map[types.Type]string{}, plain: map[types.Type]bool{}, mutable: map[*types.Var]bool{},
 		surveyed: map[token.Pos]bool{}, broken: map[types.Object]bool{}, computed: map[initial]*outcome{},
 	}
-	out := &Translation{Name: filepath.Base(file), Package: program.Package, Declared: program.Declared}
+	out := &Translation{Name: filepath.Base(file), Package: program.Package}
 
 	marked, stray := program.Marked()
 	for _, pos := range stray {

@@ -129,7 +129,7 @@ func TestGoDeviceStops(t *testing.T) {
 				for atomic.LoadInt32(&rounds[0]) < 100 {
 					runtime.Gosched()
 				}
-				if want == context.Canceled {
+				if errors.Is(want, context.Canceled) {
 					cancel()
 				} else {
 					r.dev.Close()

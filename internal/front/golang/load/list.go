@@ -22,6 +22,7 @@ const cleatPath = "github.com/cleat-go/cleat"
 type sources struct {
 	fset       *token.FileSet
 	packages   map[string]*pkg // by ImportPath
+	tags       []string
 	root       *pkg
 	kernelFile *file
 	files      map[*token.File]*file
@@ -44,13 +45,14 @@ type listing struct {
 const listedFields = "ImportPath,Name,Dir,GoFiles,CgoFiles,IgnoredGoFiles,Imports,ImportMap,Standard,DepOnly,Module,Error"
 
 // findSources lists the package of a file, with all that it imports, and parses the package.
-func findSources(ctx context.Context, path string) (*sources, error) {
+// Any tags replace those of GOFLAGS.
+func findSources(ctx context.Context, path string, tags []string) (*sources, error) {
 	abs, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
 	dir, base := filepath.Dir(abs), filepath.Base(abs)
-	s := &sources{fset: token.NewFileSet(), packages: map[string]*pkg{}, files: map[*token.File]*file{}, decls: map[token.Pos]*decl{}}
+	s := &sources{tags: tags, fset: token.NewFileSet(), packages: map[string]*pkg{}, files: map[*token.File]*file{}, decls: map[token.Pos]*decl{}}
 	s.listWork = sync.OnceValue(func() error {
 		_, err := s.list(ctx, dir, "work")
 		return err
@@ -65,6 +67,10 @@ func findSources(ctx context.Context, path string) (*sources, error) {
 	}
 	i := slices.IndexFunc(listed, func(p *pkg) bool { return slices.Contains(p.built(), base) })
 	if i < 0 {
+		// "go generate -tags" does not pass its tags on, so they come from the file.
+		if wanted := wantedTags(abs); tags == nil && len(wanted) > 0 {
+			return findSources(ctx, path, wanted)
+		}
 		return nil, fmt.Errorf("%s: %w", path, whyLeftOut(listed, base))
 	}
 	s.root = listed[i]
@@ -74,6 +80,9 @@ func findSources(ctx context.Context, path string) (*sources, error) {
 
 // list runs go list, notes the packages that are new, and returns those that args name.
 func (s *sources) list(ctx context.Context, dir string, args ...string) ([]*pkg, error) {
+	if s.tags != nil {
+		args = append([]string{"-tags=" + strings.Join(s.tags, ",")}, args...)
+	}
 	cmd := exec.CommandContext(ctx, "go", append([]string{"list", "-e", "-deps", "-json=" + listedFields}, args...)...)
 	cmd.Dir = dir
 	out, err := cmd.Output()
@@ -114,7 +123,7 @@ func whyLeftOut(listed []*pkg, base string) error {
 	}
 	for _, p := range listed {
 		if slices.Contains(p.IgnoredGoFiles, base) {
-			return errors.New("build constraints leave it out of its package: remove them, or meet them, as with GOFLAGS=-tags=TAG")
+			return errors.New("build constraints leave it out of its package: remove them, or meet them, as with GOOS or GOARCH")
 		}
 		if p.Error != nil {
 			return errors.New(oneLine(p.Error.Err))

@@ -29,9 +29,6 @@ type Program struct {
 	Info    *types.Info    // of all packages
 	Package *types.Package // the file's, with only what the kernels may reach
 	File    *ast.File
-	// Declared has every package-level name of the package, but for those in
-	// files that cleat gen wrote from File.
-	Declared []string
 
 	sources  *sources
 	view     *view
@@ -47,7 +44,7 @@ func Load(ctx context.Context, file string) (*Program, error) {
 	if _, err := os.Stat(file); err != nil {
 		return nil, err
 	}
-	s, err := findSources(ctx, file)
+	s, err := findSources(ctx, file, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +57,6 @@ func Load(ctx context.Context, file string) (*Program, error) {
 		return nil, p.syntaxError(own.broken[0])
 	}
 	p.File = own.syntax
-	p.Declared = s.root.declared()
 
 	// Keep what the kernels name, and so on from there.
 	p.view = newView(s, func(d *decl) bool { return !d.file.pkg.opaque() })

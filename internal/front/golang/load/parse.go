@@ -8,7 +8,6 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -220,21 +219,6 @@ func receiverName(f *ast.FuncDecl) string {
 		}
 	}
 	return "_"
-}
-
-// declared returns the names at package level, also those of other builds.
-func (p *pkg) declared() []string {
-	names := map[string]bool{}
-	for _, f := range p.files {
-		for _, d := range f.decls {
-			for _, name := range d.names {
-				if d.receiver == "" && name.Name != "_" && name.Name != "init" {
-					names[name.Name] = true
-				}
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(names))
 }
 
 func (s *sources) fileAt(pos token.Pos) *file { return s.files[s.fset.File(pos)] }
