@@ -13,7 +13,8 @@ type Builder struct {
 	// it or an earlier value that is equal.
 	Number func(*Value) *Value
 
-	known []knownVar
+	known      []knownVar
+	truncating int // how deep the folding of a truncation is
 }
 
 // knownVar is the value that a variable has at the end of a block.

@@ -6,6 +6,10 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
+// Near is what NoWrap says of an access: its offset fits an I32. Like InBounds, that
+// may hold only once the checks before it have passed.
+const Near = NoWrap
+
 // Check makes the work-item panic unless the Bool ok is true, with the I64s x and y
 // for the message. Of the checks that an item would fail, the first is the one that
 // is reported, and it comes before the fault of any later access.

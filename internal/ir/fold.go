@@ -223,6 +223,8 @@ func (b *Builder) foldSum(v, x, y *Value) *Value {
 		return x.Args[1]
 	case op == OpSub && x.Op == OpAdd && x.Args[1] == y:
 		return x.Args[0]
+	case op == OpSub && x.Op == OpMul && y.Op == OpMul && x.Args[1] == y.Args[1] && x.Args[0].HasImm(OpAdd) && x.Args[0].Args[0] == y.Args[0]:
+		return b.Op(OpMul, x.Args[1], x.Args[0].Args[1]) // the length of a row, from r*n to (r+1)*n
 	case op == OpSub && sameRegion(x, y):
 		return b.Op(OpSub, x.Args[1], y.Args[1])
 	case v.Type == I64 && x.HasImm(OpAdd):
@@ -339,6 +341,8 @@ func (b *Builder) foldCompare(op Op, x, y *Value) *Value {
 		return b.Func.Const(result, bit(op == OpLeU))
 	case op.Is(Equality) && sameRegion(x, y):
 		return b.Op(op, x.Args[1], y.Args[1])
+	case op.Is(Equality) && y.Is(0) && x.HasImm(OpRemS) && bits.OnesCount64(x.Args[1].Aux) == 1:
+		return b.Op(op, b.Imm(OpAnd, x.Args[0], x.Args[1].Int()-1), y)
 	case x.Op == y.Op && keepsOrder:
 		return b.Op(op, x.Args[0], y.Args[0])
 	}
@@ -367,7 +371,9 @@ func (b *Builder) foldConversion(v, x *Value) *Value {
 	case op == OpTrunc && x.Op.Is(Extension), op == OpFNarrow && x.Op == OpFExt,
 		op == OpBitcast && x.Op == OpBitcast && x.Args[0].Type == v.Type:
 		return x.Args[0]
-	case op == OpTrunc && x.Narrows():
+	case op == OpTrunc && x.Narrows() && b.truncating < 8: // a value with two uses is met twice at each level
+		b.truncating++
+		defer func() { b.truncating-- }()
 		return b.Op(x.Op, b.Convert(OpTrunc, I32, x.Args[0]), b.Convert(OpTrunc, I32, x.Args[1]))
 	case op == OpSToF && x.Op == OpSExt, op == OpUToF && x.Op == OpZExt:
 		return b.Convert(op, v.Type, x.Args[0])

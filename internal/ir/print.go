@@ -49,6 +49,9 @@ func (v *Value) Long() string {
 	for _, a := range v.Args {
 		fmt.Fprintf(&s, " %v", a)
 	}
+	if v.Pair != 0 {
+		fmt.Fprintf(&s, " pair.%d", v.Pair)
+	}
 	return s.String() + v.Flags.String()
 }
 

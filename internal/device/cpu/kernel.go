@@ -82,6 +82,9 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 		err = sched.RunWaiting(ctx, l.Life, job, pulse)
 	}
 	job.Release()
+	if errors.Is(err, launch.ErrAgain) {
+		return k.Run(ctx, l)
+	}
 	// What was printed before a fault helps to explain it.
 	printErr := b.print(k.program.settings.Output)
 	if errors.Is(err, sched.ErrStuck) {

@@ -204,10 +204,15 @@ func (p *parser) value(words []string) {
 	if v.Op == ir.OpArg {
 		p.f.Params = append(p.f.Params, ir.Param{Cell: ir.CellOf(v.Type), Word: int(v.Aux), Count: 1})
 	}
+	for v.Op == ir.OpCheck && len(p.f.Sites) <= int(v.Aux&0xffff) {
+		p.f.Sites = append(p.f.Sites, "")
+	}
 	p.atEnd(func() {
 		for _, word := range words[1:] {
 			if flag := flagNamed(word); flag != 0 {
 				v.Flags |= flag
+			} else if pair, ok := strings.CutPrefix(word, "pair."); ok {
+				v.Pair = int32(p.integer(pair))
 			} else {
 				v.Args = append(v.Args, p.operand(word))
 			}

@@ -60,7 +60,7 @@ type Job interface {
 	// Units returns the number of units.
 	Units() int64
 	// Run runs the units from lo up to hi on the calling goroutine. It returns
-	// nil, also when stopped, or the first *Trap.
+	// nil, also when stopped, or the first *Trap, or [ErrAgain].
 	Run(lo, hi int64) error
 	// Stop makes all calls of Run, present and future, return soon. It may be
 	// called from any goroutine, but not during or after Release.

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/cleat-go/cleat/internal/ir"
@@ -10,6 +11,10 @@ import (
 // Misaligned is the kind of an atomic access at an offset that is no multiple of
 // its size. No other trap is a [lang.OtherFault].
 const Misaligned = lang.OtherFault
+
+// ErrAgain stops a launch whose code assumed too much. The launch has done no harm,
+// and is to be started again.
+var ErrAgain = errors.New("the launch needs other code")
 
 // A Trap is the error of a launch that a work-item stopped, in the IR's terms. A
 // device makes a [lang.Fault] of it.

@@ -39,7 +39,7 @@ func cheap(b *ir.Block) bool {
 	cost := 0
 	for _, v := range b.Values {
 		switch {
-		case !v.Op.Pure() && !isCheck(v):
+		case !v.Op.Pure() && !isCheck(v), v.Pair != 0:
 			return false
 		case v.Op.Is(ir.Division), v.Op == ir.OpFDiv, v.Op == ir.OpSqrt:
 			cost += 6

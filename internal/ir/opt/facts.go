@@ -126,6 +126,8 @@ func (k *Facts) interval(v *ir.Value) (Interval, bool) {
 		return Interval{0, int64(v.Aux>>2) - 1}, true
 	case op == ir.OpField: // see ir.Func.Field
 		return Interval{0, 1<<(v.Aux>>32) - 1}, v.Aux>>32 != 0
+	case op == ir.OpRegionLen: // specialising may have put its bits in Aux
+		return Interval{0, 1<<v.Aux - 1}, v.Aux != 0
 	case op.HasCell() && v.Cell() < ir.B32:
 		n := int64(1) << (8 * v.Cell().Size())
 		if v.Cell().Signed() {
@@ -138,6 +140,9 @@ func (k *Facts) interval(v *ir.Value) (Interval, bool) {
 		return Interval{0, math.MaxUint32}, true
 	case op.Is(ir.Extension) || op == ir.OpTrunc || op == ir.OpLeave:
 		return k.Range(v.Args[0]), true
+	case op == ir.OpAbs:
+		r := k.Range(v.Args[0])
+		return Interval{0, max(-r.Lo, r.Hi)}, r.Within(roomy)
 	case op.Is(ir.Wrapping), v.HasImm(ir.OpShl):
 		return k.arithmetic(v, k.Range(v.Args[0]), k.Range(v.Args[1]))
 	case op.Is(ir.Division | ir.Logic | ir.Shift | ir.Extreme):
@@ -185,7 +190,8 @@ func (k *Facts) bounded(v *ir.Value, x, y Interval) (Interval, bool) {
 		return Interval{0, int64(v.Type.Mask() >> shiftCount(v))}, shiftCount(v) > 0
 	case op == ir.OpShrS || op == ir.OpShrU:
 		return Interval{0, x.Hi}, x.Lo >= 0
-	case y.Lo <= 0: // a division by zero gives anything
+	case y.Lo <= 0: // a division by zero gives zero, and leaves all as the remainder
+		return Interval{0, x.Hi}, natural && op.Is(ir.Division)
 	case op == ir.OpRemU, op == ir.OpRemS && x.Lo >= 0:
 		return Interval{0, y.Hi - 1}, true
 	case op == ir.OpRemS:

@@ -31,12 +31,12 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 			lift := func(v *ir.Value) bool {
 				// A load or a check can fault, so it moves only if it was sure to run.
 				sure := always && certain && first
-				movable := v.Op.Pure() || sure && (memory.unchanging(v) || v.Op == ir.OpCheck && v.Pair == 0 && quiet)
+				movable := v.Op.Pure() || sure && (memory.unchanging(v) || isCheck(v) && quiet)
 				// Branching on a kept Bool costs as much as comparing again.
 				free := v == b.Cond && uses[v.ID] == 1 && v.Op.Is(ir.IntTest)
 				worth := movable && !free && count < limit
 				if !worth || slices.ContainsFunc(v.Args, inside) {
-					first, quiet = first && v.Op != ir.OpCheck, quiet && !Orders(v)
+					first, quiet = first && !isCheck(v), quiet && !Orders(v)
 					return false
 				}
 				v.Block, pre.Values, moved = pre, append(pre.Values, v), true

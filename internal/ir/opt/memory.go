@@ -97,13 +97,7 @@ func isCheck(v *ir.Value) bool { return v.Op == ir.OpCheck }
 func proveBounds(f *ir.Func, _ *Config) bool {
 	var facts Facts
 	for v := range f.Values() {
-		r := f.RegionOf(v)
-		if r == nil {
-			continue
-		}
-		// Elsewhere, the check of a write also finds memory that is read-only.
-		allowed := v.Op == ir.OpLoad || r.Space == lang.Local || r.Space == lang.Private
-		if allowed && facts.Range(v.Args[1]).Within(Interval{0, r.Size - v.Cell().Size()}) {
+		if r := f.RegionOf(v); r != nil && staysWithin(r, v, facts.Range(v.Args[1])) {
 			v.Flags |= ir.InBounds
 		}
 	}

@@ -42,11 +42,14 @@ var (
 		{"literals", readLiterals},
 		Promote,
 		Select, // so that loops are smaller when they are measured
+		withChecks("rotate", rotate),
 		{"unroll", unrollAndPromote},
 		Select,
+		withChecks("prove", prove),
 		{"narrow", narrow},
 		{"bounds", proveBounds},
 		Hoist,
+		withChecks("peel", peel),
 	}
 	Late = []Pass{
 		{"widen", widen},
@@ -56,6 +59,12 @@ var (
 		{"schedule", schedule},
 	}
 )
+
+// withChecks returns a pass for the kernels that come from Go. Those in C have their
+// tests at the ends of loops and their indices in 32 bits, and would only wait for it.
+func withChecks(name string, run func(*ir.Func, *Config) bool) Pass {
+	return Pass{name, func(f *ir.Func, c *Config) bool { return len(f.Sites) > 0 && run(f, c) }}
+}
 
 // Run applies the passes in order, and tidies after each that asks for it.
 func (c *Config) Run(f *ir.Func, passes ...Pass) {

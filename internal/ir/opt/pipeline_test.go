@@ -42,6 +42,7 @@ func loops(f *ir.Func) int { return len(f.Loops().Loops) }
 
 var (
 	loads  = count(ir.OpLoad)
+	paired = values(func(v *ir.Value, _ int) bool { return v.Pair != 0 })
 	proved = values(func(v *ir.Value, _ int) bool { return v.Flags&ir.InBounds != 0 })
 )
 
@@ -98,6 +99,12 @@ var cases = []struct {
 	{pass: "select", body: "int x = n; if (id < 2) x = b[id * 50]; a[id] = x;", measure: branches, before: 1, after: 1},
 	{pass: "unroll", body: "int s = 0; for (int i = 0; i < 4; i++) s = s * n + id; a[id] = s;", measure: loops, before: 1, after: 0},
 	{pass: "unroll", body: "int s = 0; for (int i = 0; i < n; i++) s = s * n + id; a[id] = s;", measure: loops, before: 1, after: 1},
+	{pass: "rotate", body: `for (long i = 0;; i++) { if (i >= n) break; __builtin_cleat_index(i, 64, ""); a[id] += b[i]; }`, measure: branches, before: 1, after: 2},
+	{pass: "prove", body: `for (long i = 0; i < n; i++) { __builtin_cleat_index(i, n, ""); a[id] += b[i]; }`, measure: count(ir.OpCheck), before: 1, after: 0},
+	{pass: "prove", body: `for (long i = 0; i <= n; i++) { __builtin_cleat_index(i, n, ""); a[id] += b[i]; }`, measure: count(ir.OpCheck), before: 1, after: 1},
+	{pass: "prove", body: `long i = b[id]; __builtin_cleat_index(i, __builtin_cleat_len(a), ""); a[i] = 1;`, measure: paired, before: 0, after: 2},
+	{pass: "prove", body: `long i = (long)n << 62; __builtin_cleat_index(i, __builtin_cleat_len(a), ""); a[i] = 1;`, measure: paired, before: 0, after: 0},
+	{pass: "peel", body: `for (long i = 0; i < n; i++) { __builtin_cleat_index(i, 64, ""); a[id] = i + b[0]; }`, measure: inLoops(ir.OpLoad), before: 1, after: 0},
 	{pass: "narrow", body: "a[id] = (b[id] & 1023) / n + (b[id] & 7) / (n & 7);", measure: count(ir.OpDivS), before: 2, after: 1},
 	{pass: "narrow", body: "a[id] = min(b[id] & 15, 15) + min(n & 31, 30);", measure: count(ir.OpMinS), before: 2, after: 1},
 	{pass: "bounds", body: "int p[8]; p[id & 7] = n; a[id] = p[id & 7];", measure: proved, before: 0, after: 2},
@@ -118,7 +125,7 @@ var cases = []struct {
 }
 
 func lower(t *testing.T, body string) *ir.Func {
-	p, err := clc.Compile("k.cl", "kernel void k(global int *a, global int *b, int n) { int id = get_global_id(0);"+body+"}", clc.Options{})
+	p, err := clc.Compile("k.cl", "kernel void k(global int *a, global int *b, int n) { int id = get_global_id(0);"+body+"}", clc.Options{GoChecks: true})
 	if err != nil {
 		t.Fatal(err)
 	}

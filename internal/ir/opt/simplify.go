@@ -38,8 +38,11 @@ func keyOf(v *ir.Value) valueKey {
 	for i, a := range v.Args {
 		k.args[i] = a.ID
 	}
-	if v.Op == ir.OpCheck && v.Pair == 0 { // it cannot fail after another of the same condition
-		k.aux, k.args[0], k.args[1] = 0, 0, 0
+	if isCheck(v) { // it cannot fail after another of the same condition
+		k.aux = 0
+		if v.Pair == 0 {
+			k.args[0], k.args[1] = -1, -1
+		}
 	}
 	if v.Op.Commutes() && k.args[0] > k.args[1] {
 		k.args[0], k.args[1] = k.args[1], k.args[0]
@@ -83,7 +86,7 @@ func renumber(f *ir.Func, c *Config) (again bool) {
 			w := v
 			if v.Op == ir.OpPhi {
 				w = soleArgument(v)
-			} else if memory.unchanging(v) || v.Op == ir.OpCheck && v.Pair == 0 {
+			} else if memory.unchanging(v) || isCheck(v) {
 				w = b.Number(v)
 			}
 			if w == v {

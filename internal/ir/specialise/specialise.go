@@ -21,8 +21,10 @@ type Grid struct {
 
 // Args is what is fixed about the arguments.
 type Args struct {
-	Words      map[int]uint64 // by argument word
-	LocalSizes map[int]int64  // of the local arguments, by region
+	Words      map[int]uint64   // by argument word
+	LocalSizes map[int]int64    // of the local arguments, by region
+	Bits       map[Quantity]int // the most that each has; see [Magnitudes]
+	Lost       int              // the bets that launches have lost; see opt.Bet
 }
 
 // Apply replaces by constants what the grid and the arguments fix. The other

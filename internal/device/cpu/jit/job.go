@@ -97,10 +97,17 @@ func (j *job) runIn(f *space, lo, hi int64) error {
 	f.words[frame.WordFirst], f.words[frame.WordEnd], f.words[frame.WordSite] = uint64(lo), uint64(hi), 0
 	f.code.call(&f.words[0])
 	runtime.KeepAlive(j.launch) // the frame has only the addresses of its memory
-	if f.words[frame.WordSite] != 0 {
-		return f.Fault(f.words, &j.launch.Grid, j.regionLength)
+	if f.words[frame.WordSite] == 0 {
+		return nil
 	}
-	return nil
+	trap, k := f.Fault(f.words, &j.launch.Grid, j.regionLength), j.kernel
+	if isBet := trap.Kind == lang.Panic && trap.Site >= len(k.f.Sites); !isBet {
+		return trap
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.lost = max(k.lost, j.key.lost+1)
+	return launch.ErrAgain
 }
 
 func (j *job) regionLength(region int) (length int64, readOnly bool) {

@@ -29,6 +29,8 @@ type kernel struct {
 
 	mu       sync.Mutex
 	words    []specialise.Word
+	sizes    specialise.Magnitudes
+	lost     int // see specialise.Args
 	scratch  key
 	variants []*variant // the most recently used first
 }
@@ -71,7 +73,7 @@ func (v *variant) add(s *source, m spmd.Machine) (*program, error) {
 func newKernel(c Compiler, f *ir.Func) *kernel {
 	own := f.Clone() // f is only to be read
 	k := &kernel{Compiler: c, f: f, cores: int64(runtime.GOMAXPROCS(0)), traits: specialise.TraitsOf(f), words: specialise.WordsOf(own)}
-	k.tallies = specialise.TalliesOf(own)
+	k.tallies, k.sizes = specialise.TalliesOf(own), specialise.MagnitudesOf(own)
 	k.tallies = k.tallies[:min(len(k.tallies), maxTallies)]
 	for i, r := range f.Regions {
 		switch {
@@ -118,7 +120,7 @@ func (k *kernel) newJob(l *launch.Launch) (j *job, spec *spmd.Spec) {
 			k.forget(k.variants[maxVariants-1])
 		}
 		i, spec = len(k.variants), want.spec(k)
-		k.variants = append(k.variants, &variant{key: key{want.kind, want.shared, slices.Clone(want.rest)}, ready: make(chan struct{}), users: 1})
+		k.variants = append(k.variants, &variant{key: key{want.kind, want.shared, want.lost, slices.Clone(want.rest)}, ready: make(chan struct{}), users: 1})
 	}
 	v := k.variants[i]
 	copy(k.variants[1:], k.variants[:i])

@@ -14,8 +14,9 @@ import (
 type key struct {
 	kind   spmd.Kind
 	shared uint64 // a bit for each tally that the cores have shares of
-	// For each steering word whether it is fixed, and its value; then each local
-	// argument's size; then the regions that are odd.
+	lost   int    // see specialise.Args
+	// For each steering word whether it is fixed, and its value; then the bits of
+	// each quantity; then each local argument's size; then the regions that are odd.
 	rest []uint64
 }
 
@@ -36,6 +37,8 @@ func (k *kernel) describe(l *launch.Launch, into *key) *key {
 			rest = append(rest, 0, 0)
 		}
 	}
+	k.sizes.Admit(l)
+	rest = append(rest, k.sizes.Bits...)
 	for _, r := range k.locals {
 		rest = append(rest, uint64(l.Regions[r].Size))
 	}
@@ -52,7 +55,7 @@ func (k *kernel) describe(l *launch.Launch, into *key) *key {
 		}
 	}
 	kind.Bulky, kind.Huge = total > bulkyBytes || k.Eager, total > hugeBytes
-	*into = key{kind: kind, rest: rest}
+	*into = key{kind: kind, lost: k.lost, rest: rest}
 	for i := range k.tallies {
 		if !kind.Aliased && k.worthSharing(&k.tallies[i], l) {
 			into.shared |= 1 << i
@@ -92,7 +95,7 @@ func overlap(a, b []byte) bool {
 }
 
 func (y *key) equal(z *key) bool {
-	return y.kind == z.kind && y.shared == z.shared && slices.Equal(y.rest, z.rest)
+	return y.kind == z.kind && y.shared == z.shared && y.lost == z.lost && slices.Equal(y.rest, z.rest)
 }
 
 func (y *key) spec(k *kernel) *spmd.Spec {
@@ -104,6 +107,10 @@ func (y *key) spec(k *kernel) *spmd.Spec {
 			s.Words[w.Index] = rest[1]
 		}
 		rest = rest[2:]
+	}
+	s.Bits, s.Lost = map[specialise.Quantity]int{}, y.lost
+	for _, q := range k.sizes.Quantities {
+		s.Bits[q], rest = int(rest[0]), rest[1:]
 	}
 	for _, r := range k.locals {
 		s.LocalSizes[r], rest = int64(rest[0]), rest[1:]

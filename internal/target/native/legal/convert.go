@@ -14,6 +14,13 @@ func (e *expander) convert(v, x *ir.Value) *ir.Value {
 		return e.toHalf(x)
 	case (op == ir.OpSToF || op == ir.OpUToF) && x.Type.Wide():
 		return e.longToFloat(op, t, x)
+	case op == ir.OpFToS && t == ir.I64.Vector(): // most numbers fit an I32
+		result := e.Let(e.Convert(ir.OpSExt, t, e.Convert(op, ir.I32, x)))
+		e.If(e.Not(e.Emit(ir.OpAll, ir.Bool, 0, e.Op(ir.OpFLt, e.Op(ir.OpFAbs, x), e.Float(x.Type, 0x1p31)))), func() {
+			e.Block.Cold = true
+			e.Set(result, e.floatToLong(op, x))
+		})
+		return e.Get(result)
 	case (op == ir.OpFToS || op == ir.OpFToU) && t.Wide():
 		return e.floatToLong(op, x)
 	case op == ir.OpUToF && t.Wide():

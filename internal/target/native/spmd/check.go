@@ -83,8 +83,8 @@ func (e *emitter) answerFor(c *cluster) func() {
 		last, s.made[v] = max(last, s.index[v]), true
 	}
 	e.openChecks(last)
-	if len(s.open) > len(s.waiting) { // it may be in bounds only once they have passed
-		c.flags &^= ir.InBounds
+	if slices.ContainsFunc(s.open, func(v *ir.Value) bool { return v.Pair == 0 && s.index[v] < last }) {
+		c.flags &^= ir.InBounds | ir.Near // they may hold only once that has passed
 	}
 	return func() {
 		s.open, s.waiting = nil, slices.DeleteFunc(s.waiting, func(check *ir.Value) bool { return s.made[s.accessOf(check)] })

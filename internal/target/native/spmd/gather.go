@@ -104,7 +104,7 @@ func (e *emitter) lowHalf(v *ir.Value) *ir.Value {
 // they tell, which they do for all offsets but sums of unbounded indices.
 func (e *emitter) inside(c *cluster, p place, lowOffsets *ir.Value) *ir.Value {
 	narrow := func(x *ir.Value) *ir.Value { return e.Splat(e.Convert(ir.OpTrunc, ir.I32, x)) }
-	if e.an.Facts.Range(c.members[0].Args[1]).Within(opt.Int32) {
+	if c.flags&ir.Near != 0 || e.an.Facts.Range(c.members[0].Args[1]).Within(opt.Int32) {
 		return e.Op(ir.OpLtU, lowOffsets, narrow(e.limit(p, c.size)))
 	}
 	x, factor := c.scaledIndex()

@@ -1,6 +1,8 @@
 package spmd
 
 import (
+	"cmp"
+
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
@@ -10,11 +12,14 @@ import (
 
 // bind specialises f. The arguments and sizes that are left become fields of the
 // frame, and ids arithmetic on the counters of the loops that will run it.
-func (k *Kernel) bind(f *ir.Func, _ *opt.Config) bool {
+func (k *Kernel) bind(f *ir.Func, c *opt.Config) bool {
 	var all [3]ids
 	f.Prepend(func(b *ir.Builder) { all = k.ids(b) })
 	specialise.Apply(f, k.spec.Grid, k.spec.Args, func(b *ir.Builder, v *ir.Value) *ir.Value {
 		isImageSize := v.Op == ir.OpImageInfo && ir.ImageField(v.Aux) <= ir.ImageLayers
+		if q, ok := specialise.QuantityOf(f, v); ok && k.spec.Bits[q] != 0 {
+			return k.confine(b, v, k.spec.Bits[q])
+		}
 		switch {
 		case v.Op == ir.OpArg:
 			return b.Recast(frame.Word(f, v.Type.Int(), frame.WordArgs+int(v.Aux), 0), v.Type)
@@ -27,7 +32,37 @@ func (k *Kernel) bind(f *ir.Func, _ *opt.Config) bool {
 		}
 		return nil
 	})
-	return true
+	c.Run(f, opt.Tidy)
+	if bits := [...]int{15, 30}; k.spec.Lost < len(bits) { // a coordinate in a picture, or any index
+		c.Run(f, opt.Bet(bits[k.spec.Lost]))
+	}
+	return false
+}
+
+// confine returns the quantity v in a form which shows that it has so many bits.
+func (k *Kernel) confine(b *ir.Builder, v *ir.Value, bits int) *ir.Value {
+	var low *ir.Value
+	switch {
+	case v.Op == ir.OpRegionLen:
+		v.Aux = uint64(min(bits, 60))
+		return nil
+	case bits == specialise.Any && v.Op == ir.OpArg:
+		return frame.Word(b.Func, ir.I64, frame.WordArgs+int(v.Aux), 0)
+	case bits == specialise.Any:
+		return nil
+	case bits == specialise.Signed && v.Op == ir.OpArg: // a field of 32 bits must have zeros above them
+		low = b.Convert(ir.OpTrunc, ir.I32, frame.Word(b.Func, ir.I64, frame.WordArgs+int(v.Aux), 0))
+	case v.Op == ir.OpArg:
+		low = frame.Word(b.Func, ir.I32, frame.WordArgs+int(v.Aux), bits)
+	default: // memory is not taken on trust
+		low = b.Imm(ir.OpAnd, b.Load(ir.I32, ir.B32, ir.Pointer{Region: v.Args[0], Offset: v.Args[1]}, v.Flags), 1<<bits-1)
+	}
+	return b.Convert(ir.OpSExt, ir.I64, low)
+}
+
+// sizeBits returns the most bits in a global size of a grid that is not large.
+func (k *Kernel) sizeBits(d int) int {
+	return min(cmp.Or(k.spec.Bits[specialise.Quantity{Op: ir.OpGlobalSize, Index: d}], 31), 31)
 }
 
 func (k *Kernel) query(b *ir.Builder, op ir.Op, d int, id ids) *ir.Value {
@@ -47,7 +82,7 @@ func (k *Kernel) query(b *ir.Builder, op ir.Op, d int, id ids) *ir.Value {
 	case ir.OpLocalSize:
 		return id.size.Resolve()
 	case ir.OpNumGroups:
-		return k.gridWord(b, frame.WordGroups+d, 31)
+		return k.gridWord(b, frame.WordGroups+d, k.sizeBits(d))
 	}
 	return start
 }
@@ -58,10 +93,7 @@ type ids struct{ global, group, local, size *ir.Value }
 // ids derives the ids from the coordinates of [ir.OpItem]. Those are the position
 // in the grid or, in a grouped kernel, of the group and the item's number in it.
 func (k *Kernel) ids(b *ir.Builder) (all [3]ids) {
-	t, limit := k.idType(), int64(SmallSize)
-	if k.spec.Large {
-		limit = 1 << 61
-	}
+	t := k.idType()
 	position := func(d int, limit int64) *ir.Value {
 		if d >= k.spec.Dims {
 			limit = 1
@@ -74,6 +106,10 @@ func (k *Kernel) ids(b *ir.Builder) (all [3]ids) {
 	}
 	for d := range all {
 		id, size := &all[d], max(k.spec.Local[d], 1)
+		limit := min(int64(1)<<k.sizeBits(d), SmallSize)
+		if k.spec.Large {
+			limit = 1 << 61
+		}
 		if !k.Grouped {
 			id.global = position(d, limit)
 			id.group, id.local = b.Imm(ir.OpDivU, id.global, size), b.Imm(ir.OpRemU, id.global, size)
@@ -109,7 +145,7 @@ func (k *Kernel) globalSize(b *ir.Builder, d int) *ir.Value {
 	if d >= k.spec.Dims {
 		return b.Int(k.idType(), 1)
 	}
-	return k.gridWord(b, frame.WordGlobal+d, 31)
+	return k.gridWord(b, frame.WordGlobal+d, k.sizeBits(d))
 }
 
 // groupSize returns the size in dimension d of the group with the given id.

@@ -1,0 +1,72 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// The most values that are copied to put a loop's test at its end, and to take off
+// its first iteration.
+const (
+	rotateBudget = 64
+	peelBudget   = 256
+)
+
+// rotate moves the test at the start of a loop to its end, where other passes look for it.
+//
+//	for (;;) { if (!c) break; f(); }   =>   if (c) do f(); while (c);
+func rotate(f *ir.Func, _ *Config) bool {
+	nest := f.NormalLoops()
+	loops := slices.DeleteFunc(slices.Clone(nest.Loops), func(l *ir.Loop) bool {
+		h, latch := l.Header, l.Latch()
+		testsAtEnd := len(latch.Values) == 0 && len(latch.Preds) == 1 && nest.Exits(l, latch.Preds[0])
+		return testsAtEnd || !nest.Exits(l, h) || len(h.Values) > rotateBudget || slices.ContainsFunc(h.Values, Orders)
+	})
+	if len(loops) == 0 {
+		return false
+	}
+	f.Demote(func(b *ir.Block) bool { return nest.Of(b) != nil && nest.Of(b).Header == b })
+	scratch := make([]*ir.Value, f.NumValues())
+	for _, l := range loops {
+		first := f.CopyBlock(l.Header, scratch)
+		l.Preheader().Redirect(l.Header, first)
+		for _, s := range l.Header.Succs {
+			first.Link(s)
+		}
+	}
+	f.Finish()
+	return true
+}
+
+// peel takes the first iteration off each loop that repeats a check or a load which
+// could not be hoisted past another check. The rest then need not make it again.
+//
+//	do { check(j < n); s += a[j] * b[0]; } while (...);   =>   the body once; while (...) { check(j < n); s += a[j] * t; }
+func peel(f *ir.Func, c *Config) bool {
+	nest, memory := f.NormalLoops(), c.Survey(f)
+	var loops []*ir.Loop
+	for _, l := range nest.Loops {
+		size, repeats := 0, false
+		for v := range ir.ValuesOf(l.Blocks) {
+			same := !slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return nest.Contains(l, x.Block) })
+			costs := memory.unchanging(v) || isCheck(v) && v.Pair == 0
+			size, repeats = size+1, repeats || same && costs && nest.Dominates(v.Block, l.Latch())
+		}
+		if repeats && l.Inner && size <= peelBudget && f.Size() < functionBudget/2 {
+			loops = append(loops, l)
+		}
+	}
+	if len(loops) == 0 {
+		return false
+	}
+	f.Demote(func(b *ir.Block) bool { return slices.Contains(loops, nest.Of(b)) })
+	scratch := make([]*ir.Value, f.NumValues())
+	for _, l := range loops {
+		copies := copyLoop(f, nest, l, scratch)
+		l.Preheader().Redirect(l.Header, copies[0])
+		copies[len(copies)-1].Link(l.Header)
+	}
+	f.Finish()
+	return true
+}
