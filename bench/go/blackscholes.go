@@ -1,6 +1,8 @@
 // global: 2097152
 // args: f32[2097152]=rand f32[2097152]=rand f32[2097152]=rand f32[2097152]=0 f32=0.02 f32=0.3
 
+// Package kernels has the twelve kernels of the benchmark, as a Go programmer writes
+// them. Each file is a case; see the README of the folder above.
 package kernels
 
 import "github.com/cleat-go/cleat/kern"

@@ -1,6 +1,7 @@
 // global: 2097152
 // args: u8[6291456]=rand u8[8388608]=0
 
+// Package more has some of the cases of bench/more in Go, in a variety of styles.
 package more
 
 import "github.com/cleat-go/cleat/kern"

@@ -20,6 +20,7 @@ type Arg struct {
 	class  class
 	bind   func(dev *cleat.Device, position int) (binding, error)
 	scalar *lang.Number
+	host   func(position int) (value any, read func() Digest) // see [Case.OnHost]
 }
 
 // A binding is an argument on a device. Only an output can be read and zeroed.
@@ -67,6 +68,7 @@ func fixed(kind cleat.ParamKind, c class, v any) Arg {
 func scalar[T number](x T) Arg {
 	a := fixed(cleat.ValueParam, classOf[T](), raw([]T{x}))
 	a.scalar = new(lang.FloatNumber(float64(x))) // it holds any of 32 bits
+	a.host = func(int) (any, func() Digest) { return x, nil }
 	return a
 }
 
@@ -113,7 +115,14 @@ func Image(spec cleat.ImageSpec, pixels []float32) Arg {
 }
 
 func generated[T number](count int, fill string) Arg {
-	return Arg{kind: cleat.BufferParam, class: classOf[T](), bind: func(dev *cleat.Device, position int) (binding, error) {
+	onHost := func(position int) (any, func() Digest) {
+		data := contents[T](count, fill, position)
+		if fill != "0" {
+			return data, nil
+		}
+		return data, func() Digest { return digest(data) }
+	}
+	return Arg{kind: cleat.BufferParam, class: classOf[T](), host: onHost, bind: func(dev *cleat.Device, position int) (binding, error) {
 		if limit := dev.Info().MaxAlloc; int64(count) > limit/int64(unsafe.Sizeof(T(0))) {
 			return binding{}, fmt.Errorf("it is over the device's limit of %d bytes", limit)
 		}
@@ -127,6 +136,28 @@ func generated[T number](count int, fill string) Arg {
 			func(ctx context.Context) error { return b.Fill(ctx, 0) },
 		}, err
 	}}
+}
+
+// OnHost returns the slices and numbers of the case's header, with nil for local memory,
+// and a function that gives the outputs as they are then.
+func (c *Case) OnHost() (args []any, outputs func() []Digest) {
+	args = make([]any, len(c.Args))
+	var reads []func() Digest
+	for i, a := range c.Args {
+		var read func() Digest
+		if a.host != nil {
+			args[i], read = a.host(i)
+		}
+		if read != nil {
+			reads = append(reads, read)
+		}
+	}
+	return args, func() (all []Digest) {
+		for _, read := range reads {
+			all = append(all, read())
+		}
+		return all
+	}
 }
 
 // contents returns a buffer's first values. The position seeds the generator.
