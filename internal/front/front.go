@@ -41,7 +41,9 @@ type Program struct {
 const Extensions = clc.Extensions
 
 // Check parses and checks a source.
-func Check(src *lang.Source, opts *lang.Options) (*Program, error) { return check(src, opts, false, false) }
+func Check(src *lang.Source, opts *lang.Options) (*Program, error) {
+	return check(src, opts, false, false)
+}
 
 // CheckWithMacros is [Check] that also finds the macros which stand for numbers.
 func CheckWithMacros(src *lang.Source, opts *lang.Options) (*Program, error) {

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -158,7 +159,7 @@ func (k *kernel) function(name *ast.Ident, fn *types.Func, t types.Type) value {
 	to := k.newTarget(fn.Name())
 	to.loop = nil
 	to.call = func(args []value) []value {
-		return k.callDeclared(fn, t.Underlying().(*types.Signature), k.newInstance(fn.Signature().TypeParams(), typeArgs), args)
+		return k.callDeclared(fn, t.Underlying().(*types.Signature), typeArgs, args)
 	}
 	if typeArgs == nil {
 		k.functions[fn] = to
@@ -204,13 +205,16 @@ func baseType(t types.Type) types.Type {
 }
 
 // callDeclared calls a function or a method that is callable. The signature is concrete.
-func (k *kernel) callDeclared(fn *types.Func, sig *types.Signature, in *instance, args []value) []value {
+func (k *kernel) callDeclared(fn *types.Func, sig *types.Signature, typeArgs []types.Type, args []value) []value {
 	if intrinsic, ok := intrinsics[intrinsicName(fn)]; ok {
 		return intrinsic(k, sig.Results(), args)
 	}
-	f := newFrame(k.funcName(fn))
-	f.node, f.instance = k.program.Func(fn), in
-	return k.inline(f, fn.Origin().Signature(), args)
+	if k.sortInstead(fn, typeArgs, args) {
+		return nil
+	}
+	f, declared := newFrame(k.funcName(fn)), fn.Origin().Signature()
+	f.node, f.instance = k.program.Func(fn), k.newInstance(cmp.Or(declared.RecvTypeParams(), declared.TypeParams()), typeArgs)
+	return k.inline(f, declared, args)
 }
 
 // method returns the value of a method, bound to the receiver that a place leads to. It
@@ -236,8 +240,7 @@ func (k *kernel) method(p place, named types.Object, t types.Type) value {
 	typeArgs := slices.Collect(baseType(want).(*types.Named).TypeArgs().Types())
 	to := k.newTarget("the method value " + fn.Name())
 	to.call = func(args []value) []value {
-		in := k.newInstance(fn.Origin().Signature().RecvTypeParams(), typeArgs)
-		return k.callDeclared(fn, fn.Signature(), in, append([]value{receiver}, args...))
+		return k.callDeclared(fn, fn.Signature(), typeArgs, append([]value{receiver}, args...))
 	}
 	return reference(t, to)
 }

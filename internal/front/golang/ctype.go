@@ -17,7 +17,6 @@ var (
 	intType     = types.Typ[types.Int]
 	byteType    = types.Typ[types.Uint8]
 	runeType    = types.Typ[types.Int32]
-	stringType  = types.Typ[types.String]
 	float32Type = types.Typ[types.Float32]
 	float64Type = types.Typ[types.Float64]
 )

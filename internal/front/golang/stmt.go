@@ -142,8 +142,13 @@ func (k *kernel) ifStmt(s *ast.IfStmt) {
 	then, otherwise := func() { k.statements(s.Body.List) }, func() { k.statement(s.Else, nil) }
 	cond := k.value(s.Cond)
 	k.pos = s.Pos()
+	k.decide(cond, then, otherwise)
+}
+
+// decide translates only what can run. The rest may be anything, such as a call of assembly.
+func (k *kernel) decide(cond value, then, otherwise func()) {
 	switch {
-	case isTrue(cond): // what can never run may be anything, such as a call of assembly
+	case isTrue(cond):
 		then()
 	case isFalse(cond):
 		otherwise()

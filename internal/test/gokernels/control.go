@@ -19,7 +19,10 @@ outer:
 			case i+j == 11:
 				break outer
 			case j == 2:
-				break
+				if sum%2 == 0 {
+					break //nolint:staticcheck // it leaves the switch
+				}
+				sum++
 			case j == 3:
 				sum += 100
 				fallthrough
@@ -99,7 +102,7 @@ func Functions(it kern.Item, in, out []int64) {
 
 	// Calls are made from left to right, and places are found before any is assigned.
 	next, other := counter(a), counter(1)
-	list := [4]int64{next(), next() - next(), other()}
+	list := [4]int64{next(), next() - 2*next(), other()}
 	i := 0
 	i, list[i] = 3, other()
 	list[other()%4] += next()

@@ -29,7 +29,7 @@ var files = map[string][]kernel{
 	"numbers.go": {Signed, Unsigned, Floats, Complex},
 	"data.go":    {Structs, Pointers, Slices, Tables, Strings, Memories, Loops},
 	"control.go": {Jumps, Functions, Iterators},
-	"library.go": {Bits, Colours, Text, Searches, Random, Maths},
+	"library.go": {Bits, Colours, Text, Searches, Sorts, Random, Maths},
 	"groups.go":  {Groups, Atomics},
 }
 

@@ -78,6 +78,22 @@ func Searches(it kern.Item, in, out []int64) {
 }
 
 //cleat:kernel
+func Sorts(it kern.Item, in, out []int64) {
+	r, a, b := begin(it, in, out)
+	var list [20]int64
+	for i := range list {
+		list[i] = (a + in[i%len(in)]*b) % 50
+	}
+	window, some := [5]int64(list[3:]), list
+	slices.Sort(window[:])
+	slices.SortFunc(some[:a&15+4], func(x, y int64) int { return cmp.Compare(y, x) })
+	slices.SortStableFunc(list[:], func(x, y int64) int { return int(x%4 - y%4) })
+	put(r, window[:]...)
+	put(r, some[:]...)
+	put(r, list[:]...)
+}
+
+//cleat:kernel
 func Random(it kern.Item, in, out []int64) {
 	r, a, b := begin(it, in, out)
 	source := rand.NewPCG(uint64(a), uint64(b))

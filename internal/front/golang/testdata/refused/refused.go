@@ -62,7 +62,7 @@ func Libraries(it kern.Item, x []int32) {
 	fmt.Println("x is", x[0]) // want use println
 	var mu sync.Mutex
 	mu.Lock()                                 // want use Barrier
-	slices.Sort(x)                            // want slices.Sort cannot run on a device
+	_ = slices.Clone(x)                       // want slices.Clone cannot run on a device
 	x[0] = int32(time.Now().Unix())           // want cannot run on a device
 	x[1] = int32(len(strings.Repeat("a", 3))) // want cannot
 }
