@@ -46,7 +46,7 @@ func (d *Device) buildModule(ctx context.Context, m *front.Module, opts *lang.Op
 
 	var p *program
 	var refusal error
-	if d.takesIL(m.Version) && !m.NeedsTranslation() {
+	if d.takesIL(m.Version) && d.hasInstructions(m) && !m.NeedsTranslation() {
 		p, refusal = d.cached(ctx, m.Name, string(m.Bytes()), opts, func() (*program, error) { return d.buildIL(ctx, m, opts) })
 	}
 	if p == nil && err == nil && ctx.Err() == nil {
@@ -72,6 +72,15 @@ func (d *Device) takesIL(version int) bool {
 	}
 	versions, _ := cl.InfoString(cl.GetDeviceInfo, d.id, cl.DEVICE_IL_VERSION)
 	return slices.Contains(strings.Fields(versions), fmt.Sprintf("SPIR-V_%d.%d", version/100, version%100/10))
+}
+
+// hasInstructions reports whether the driver has the extensions that a module uses,
+// among those that a translation does without.
+func (d *Device) hasInstructions(m *front.Module) bool {
+	return !slices.ContainsFunc(m.Capabilities, func(c string) bool {
+		return strings.HasPrefix(c, "DotProduct") && !slices.Contains(d.Info().Extensions, "cl_khr_integer_dot_product") ||
+			strings.HasPrefix(c, "AtomicFloat") && !slices.Contains(d.Info().Extensions, "cl_ext_float_atomics")
+	})
 }
 
 func (d *Device) buildIL(ctx context.Context, m *front.Module, opts *lang.Options) (*program, error) {

@@ -13,14 +13,25 @@ import (
 const Extensions = "cl_khr_fp64 cl_khr_fp16 cl_khr_byte_addressable_store cl_khr_3d_image_writes" +
 	" cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics" +
 	" cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics" +
-	" cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_subgroups"
+	" cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_subgroups " + DotExtension + " " + AtomicsExtension
+
+// The extensions that drivers are supplied with, and their features.
+const (
+	DotExtension     = "cl_khr_integer_dot_product"
+	DotFeatures      = "__opencl_c_integer_dot_product_input_4x8bit __opencl_c_integer_dot_product_input_4x8bit_packed"
+	AtomicsExtension = "cl_ext_float_atomics"
+	AtomicsFeatures  = "__opencl_c_ext_fp32_global_atomic_add __opencl_c_ext_fp32_local_atomic_add" +
+		" __opencl_c_ext_fp64_global_atomic_add __opencl_c_ext_fp64_local_atomic_add" +
+		" __opencl_c_ext_fp32_global_atomic_min_max __opencl_c_ext_fp32_local_atomic_min_max" +
+		" __opencl_c_ext_fp64_global_atomic_min_max __opencl_c_ext_fp64_local_atomic_min_max"
+)
 
 // Features lists the optional features of OpenCL C 3.0 that it implements.
 const Features = "__opencl_c_fp64 __opencl_c_int64 __opencl_c_images __opencl_c_3d_image_writes" +
 	" __opencl_c_read_write_images __opencl_c_generic_address_space __opencl_c_program_scope_global_variables" +
 	" __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst" +
 	" __opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices" +
-	" __opencl_c_subgroups __opencl_c_work_group_collective_functions"
+	" __opencl_c_subgroups __opencl_c_work_group_collective_functions " + DotFeatures + " " + AtomicsFeatures
 
 // fixedMacros has the macros that depend on no option, as NAME=BODY.
 const fixedMacros = `
@@ -98,6 +109,10 @@ func (o *Options) predefined(name string) (string, bool) {
 		return "(x) (x)", true
 	case name == "__kernel_exec" || name == "kernel_exec":
 		return "(X, T) __kernel __attribute__((work_group_size_hint(X, 1, 1), vec_type_hint(T)))", true
+	case name == AtomicsExtension:
+		return "1", o.version() >= 200 // it extends that version's atomics
+	case strings.HasPrefix(name, "__opencl_c_integer_dot_"):
+		return "1", strings.Contains(DotFeatures+" ", name+" ")
 	case strings.HasPrefix(name, "cl_"):
 		return "1", strings.Contains(Extensions+" ", name+" ")
 	case strings.HasPrefix(name, "__opencl_c_"):

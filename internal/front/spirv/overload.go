@@ -124,8 +124,7 @@ func (c *imported) choice(table []uint32, i int, absent uint32) spv.ID {
 	return c.word(table[len(table)-1])
 }
 
-// atomicFunction does not ask the library for an overload, as that lacks arithmetic
-// on floats.
+// atomicFunction goes by the mangled name's types, and asks the library for no overload.
 func (c *imported) atomicFunction(a clenv.Atomic, params []*types.Type) *value {
 	next := 1 + a.Values // the first argument that gives an order
 	if len(params) < next || params[0].Kind != types.Pointer || !params[0].Elem.Kind.IsArithmetic() {

@@ -45,6 +45,8 @@ var expressions = map[spv.Op]rule{
 	spv.OpShiftLeftLogical: (*scope).shift, spv.OpShiftRightLogical: (*scope).shift, spv.OpShiftRightArithmetic: (*scope).shift,
 	spv.OpFMul: (*scope).multiply, spv.OpVectorTimesScalar: (*scope).multiply, spv.OpFAdd: (*scope).sum, spv.OpFSub: (*scope).sum,
 	spv.OpBitwiseAnd: (*scope).and, spv.OpSelect: (*scope).choose, spv.OpBitcast: (*scope).bitcast, spv.OpDot: (*scope).dot,
+	spv.OpSDot: (*scope).integerDot, spv.OpUDot: (*scope).integerDot, spv.OpSUDot: (*scope).integerDot,
+	spv.OpSDotAccSat: (*scope).integerDot, spv.OpUDotAccSat: (*scope).integerDot, spv.OpSUDotAccSat: (*scope).integerDot,
 	spv.OpIAddCarry: (*scope).twoWords, spv.OpISubBorrow: (*scope).twoWords,
 	spv.OpUMulExtended: (*scope).twoWords, spv.OpSMulExtended: (*scope).twoWords,
 

@@ -37,6 +37,7 @@ var vocabulary = [spv.NumKinds]terms{
 		`Addresses Linkage Kernel Vector16 Float16Buffer Float16 Float64 Int8 Int16 Int64 Int64Atomics
 		ImageBasic ImageReadWrite LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer GenericPointer Groups SubgroupDispatch
 		AtomicFloat32AddEXT AtomicFloat64AddEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT
+		DotProduct DotProductInput4x8Bit DotProductInput4x8BitPacked DotProductInputAll
 		DenormPreserve SignedZeroInfNanPreserve RoundingModeRTE`,
 		`UniformDecoration ExpectAssumeKHR OptNoneINTEL UnstructuredLoopControlsINTEL FPFastMathModeINTEL MemoryAccessAliasingINTEL
 		KernelAttributesINTEL FPGAKernelAttributesINTEL FPGALoopControlsINTEL RuntimeAlignedAttributeINTEL DebugInfoModuleINTEL`},
@@ -55,11 +56,12 @@ var vocabulary = [spv.NumKinds]terms{
 
 	spv.KindFunctionParameterAttribute: {"parameter attribute",
 		"Zext Sext ByVal NoAlias NoWrite", "Sret NoCapture NoReadWrite RuntimeAlignedINTEL"},
-	spv.KindLinkageType:    {"linkage type", "Import", "Export LinkOnceODR"},
-	spv.KindFPRoundingMode: {"rounding mode", "RTE RTZ RTP RTN", ""},
-	spv.KindGroupOperation: {"group operation", "Reduce InclusiveScan ExclusiveScan", ""},
-	spv.KindImageFormat:    {"image format", "Unknown", ""},
-	spv.KindMemoryAccess:   {"memory operand", "Volatile Aligned", "Nontemporal AliasScopeINTELMask NoAliasINTELMask"},
+	spv.KindLinkageType:        {"linkage type", "Import", "Export LinkOnceODR"},
+	spv.KindFPRoundingMode:     {"rounding mode", "RTE RTZ RTP RTN", ""},
+	spv.KindGroupOperation:     {"group operation", "Reduce InclusiveScan ExclusiveScan", ""},
+	spv.KindPackedVectorFormat: {"packed vector format", "PackedVectorFormat4x8Bit", ""},
+	spv.KindImageFormat:        {"image format", "Unknown", ""},
+	spv.KindMemoryAccess:       {"memory operand", "Volatile Aligned", "Nontemporal AliasScopeINTELMask NoAliasINTELMask"},
 	// An image has one level of detail, to which any other is clamped.
 	spv.KindImageOperands: {"image operand", "SignExtend ZeroExtend", "Lod Nontemporal"},
 
@@ -76,7 +78,7 @@ var vocabulary = [spv.NumKinds]terms{
 // Another might change what a known instruction means.
 const knownExtensions names = `SPV_KHR_no_integer_wrap_decoration SPV_KHR_non_semantic_info SPV_KHR_linkonce_odr
 	SPV_KHR_expect_assume SPV_KHR_float_controls SPV_EXT_shader_atomic_float_add SPV_EXT_shader_atomic_float_min_max
-	SPV_EXT_optnone SPV_INTEL_optnone SPV_INTEL_unstructured_loop_controls SPV_INTEL_fp_fast_math_mode
+	SPV_KHR_integer_dot_product SPV_EXT_optnone SPV_INTEL_optnone SPV_INTEL_unstructured_loop_controls SPV_INTEL_fp_fast_math_mode
 	SPV_INTEL_memory_access_aliasing SPV_INTEL_kernel_attributes SPV_INTEL_fpga_loop_controls SPV_INTEL_runtime_aligned
 	SPV_INTEL_debug_module SPV_GOOGLE_decorate_string SPV_GOOGLE_hlsl_functionality1 SPV_GOOGLE_user_type`
 

@@ -71,8 +71,8 @@ type Atomic struct {
 	Values int // the arguments after the pointer, and before any order
 }
 
-// Atomics is zero for the other functions. Only modules have the floating forms,
-// where a difference is a sum with the negated value.
+// Atomics is zero for the other functions. A floating difference is a sum with the
+// negated value.
 var Atomics = [lib.NumOps]Atomic{
 	lib.AtomicAdd:             {Choice{spv.OpAtomicIAdd, spv.OpAtomicIAdd, spv.OpAtomicFAddEXT}, 1},
 	lib.AtomicSub:             {Choice{spv.OpAtomicISub, spv.OpAtomicISub, spv.OpAtomicFAddEXT}, 1},

@@ -24,6 +24,10 @@ var computations = [lib.NumOps]form{
 	lib.Any:        topBits(spv.OpAny),
 	lib.All:        topBits(spv.OpAll),
 
+	lib.DotAccSat:       own((*site).integerDot),
+	lib.PackedDot:       own((*site).integerDot),
+	lib.PackedDotAccSat: own((*site).integerDot),
+
 	lib.IsEqual:        predicate(spv.OpFOrdEqual),
 	lib.IsNotEqual:     predicate(spv.OpFUnordNotEqual),
 	lib.IsLess:         predicate(spv.OpFOrdLessThan),

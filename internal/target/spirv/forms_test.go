@@ -28,7 +28,7 @@ func argumentLists(t *types.Type) [][]*types.Type {
 		{n, lanes}, {n, halves}, {t, n, lanes}, {t, n, halves},
 		{p}, {p, t}, {p, t, t}, {p, p, t}, {p, p, t, n, n}, {local, p, n, event}, {local, p, n, n, event},
 		{n, types.PointerTo(event)}, {types.PointerTo(types.Scalar(types.Char).In(lang.Constant)), t},
-		{volume}, {layers}, {volume, at}, {volume, at, n},
+		{types.Vec(types.Char, 4), types.Vec(types.UChar, 4), n}, {volume}, {layers}, {volume, at}, {volume, at, n},
 	}
 }
 

@@ -99,6 +99,8 @@ func (s *site) atomic(a clenv.Atomic) id {
 		s.do(op, s.args...)
 	case s.Type.Kind == types.Void:
 		s.do(op, args...)
+	case s.Builtin.FromExtension():
+		return s.floatAtomic(op, args)
 	case op == spv.OpAtomicFlagTestAndSet:
 		return s.fromBool(s.Type, s.op(op, s.boolType(intType), args...))
 	case s.callee.Op == lib.AtomicCmpxchg:

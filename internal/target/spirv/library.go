@@ -104,6 +104,9 @@ func (op topBits) write(s *site) id {
 }
 
 func (s *site) dot() id {
+	if s.Type.Kind.IsInteger() {
+		return s.integerDot()
+	}
 	if s.level() == 1 {
 		return s.op(spv.OpFMul, s.returns, s.args...)
 	}

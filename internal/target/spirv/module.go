@@ -94,9 +94,11 @@ func (w *writer) fail(format string, args ...any) id {
 
 func (w *writer) header(entries []id) section {
 	var s, modes section
-	for _, c := range slices.Sorted(maps.Keys(w.capabilities)) {
+	capabilities := slices.Sorted(maps.Keys(w.capabilities))
+	for _, c := range capabilities {
 		s.add(spv.OpCapability, 0, 0, c)
 	}
+	s.declareExtensions(capabilities)
 	s.add(spv.OpExtInstImport, 0, w.std, spv.AppendString(nil, spv.OpenCLStd)...)
 	s.add(spv.OpMemoryModel, 0, 0, spv.AddressingModelPhysical64, spv.MemoryModelOpenCL)
 	for i, k := range w.program.Kernels {

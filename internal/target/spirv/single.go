@@ -4,7 +4,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
@@ -21,6 +23,11 @@ func withoutDoubles(opts lang.Options) *lang.Options {
 	macros := []lang.Define{
 		{Name: "cl_khr_fp64", Undefine: true}, {Name: "__opencl_c_fp64", Undefine: true}, {Name: "FP_FAST_FMA", Undefine: true},
 		{Name: "HUGE_VAL", Value: "HUGE_VALF"},
+	}
+	for feature := range strings.FieldsSeq(clc.AtomicsFeatures) {
+		if strings.Contains(feature, "fp64") {
+			macros = append(macros, lang.Define{Name: feature, Undefine: true})
+		}
 	}
 	// These are numbers, since a source may define M_PI_F by M_PI.
 	for name, value := range mathConstants {

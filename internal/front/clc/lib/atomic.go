@@ -16,6 +16,33 @@ func (u update) emit(s *site) Value {
 	return Value{s.B.Recast(s.B.Atomic(op, s.pointer(0), asInt(s.B, x)), x.Type)}
 }
 
+// byObject is an update that floating objects have too.
+type byObject struct {
+	integer  emitter
+	floating binary // of the old value and the argument
+}
+
+// emit retries a compare-and-swap with the value that it last saw. That is how an
+// engine knows a loop which waits for no other item.
+func (u byObject) emit(s *site) Value {
+	if !s.kind.IsFloat() {
+		return u.integer.emit(s)
+	}
+	b, x := s.B, s.args[1][0]
+	seen := b.Let(b.Load(x.Type.Int(), Cells[s.kind], s.pointer(0), ir.Volatile|ir.Atomic))
+	b.DoWhile(func() *ir.Value {
+		expected := b.Get(seen)
+		desired := u.floating(s.math(), b.Recast(expected, x.Type), x)
+		found := b.Atomic(ir.AtomicCmpXchg, s.pointer(0), asInt(b, desired), expected)
+		b.Set(seen, found)
+		return b.Op(ir.OpNe, found, expected)
+	})
+	return Value{b.Recast(b.Get(seen), x.Type)}
+}
+
+func floatSum(g gen, x, y *ir.Value) *ir.Value        { return g.B.Op(ir.OpFAdd, x, y) }
+func floatDifference(g gen, x, y *ir.Value) *ir.Value { return g.B.Op(ir.OpFSub, x, y) }
+
 // updateWith combines the object with a constant.
 type updateWith struct {
 	op ir.AtomicOp

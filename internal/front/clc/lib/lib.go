@@ -8,6 +8,7 @@
 package lib
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
@@ -23,7 +24,7 @@ type Op uint16
 //	Identity{Op: Conversion, Elem: types.UChar, Lanes: 4, Saturate: true, Rounding: ToEven}
 type Identity struct {
 	Op       Op
-	Elem     types.Kind // of a conversion's result, or of an image's channels
+	Elem     types.Kind // of a conversion's or a dot product's result, or of an image's channels
 	Lanes    int        // that are converted, loaded or stored; 1 if the name has no number
 	Rounding Rounding
 	Saturate bool
@@ -31,6 +32,7 @@ type Identity struct {
 	Scope    Scope
 	Scan     Scan
 	Space    lang.Space // that ToSpace converts to
+	Signs    [2]bool    // which vectors of a packed dot product are signed
 	Ordered  bool       // it is one of C11's atomics, which are sequentially consistent unless Explicit
 	Explicit bool       // its last arguments are the memory's order, and perhaps a scope
 }
@@ -85,7 +87,20 @@ type Func struct {
 // Overloaded reports whether the function has more than one signature in OpenCL C.
 func (f *Func) Overloaded() bool {
 	row := &table[f.Op]
-	return row.traits&numbers != concrete || strings.ContainsAny(row.signatures, "|@") && f.Op != Printf || f.Op == Prefetch
+	return row.traits&numbers != concrete || strings.ContainsAny(row.signatures, "|@") && f.Op != Printf || f.Op == Prefetch || f.Op == DotAccSat
+}
+
+// Extended lists the operations that cl_khr_integer_dot_product and
+// cl_ext_float_atomics add, or give more overloads.
+var Extended = [...]Op{Dot, DotAccSat, PackedDot, PackedDotAccSat, AtomicAdd, AtomicSub, AtomicMin, AtomicMax}
+
+// FromExtension reports whether the overload comes from one of those two.
+func (c *Call) FromExtension() bool {
+	if !slices.Contains(Extended[:], c.Op) {
+		return false
+	}
+	isAtomic := c.Params[0].Kind == types.Pointer
+	return isAtomic == c.Result.Kind.IsFloat()
 }
 
 // DependsOnTypes reports whether another overload of the function could give

@@ -106,6 +106,8 @@ func (id Identity) with(word string) Identity {
 		id.Scan = Exclusive
 	case "_explicit":
 		id.Explicit = true
+	case "uu_uint", "ss_int", "us_int", "su_int":
+		id.Signs, id.Elem = [2]bool{word[0] == 's', word[1] == 's'}, types.Builtin(word[len("uu_"):]).Kind
 	case "global":
 		id.Space = lang.Global
 	case "local":

@@ -51,6 +51,9 @@ const (
 	Upsample
 	Mul24
 	Mad24
+	DotAccSat
+	PackedDot
+	PackedDotAccSat
 	Min
 	Max
 	Clamp

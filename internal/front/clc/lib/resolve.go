@@ -97,6 +97,8 @@ func (f *Func) candidates(found []candidate, signature string, args []*types.Typ
 		return found
 	case kinds&numbers == concrete:
 		kinds = 1 << types.Int // any one will do
+	case f.IsLegacyArithmetic():
+		kinds &= words
 	case f.Accuracy != FullAccuracy:
 		kinds = single
 	case !hasHalf && f.Op != Nan:
@@ -112,6 +114,13 @@ func (f *Func) candidates(found []candidate, signature string, args []*types.Typ
 		}
 	}
 	return found
+}
+
+// IsLegacyArithmetic reports whether f is atomic_add or one of its kin, which has no
+// floating overloads though its form in C11 has.
+func (f *Func) IsLegacyArithmetic() bool {
+	_, hasFloating := table[f.Op].emitter.(byObject)
+	return hasFloating && !f.Ordered
 }
 
 // survey returns the length of the generic type, which the first vector among

@@ -66,7 +66,8 @@ func (c *Call) admits(word string, arg *types.Type) bool {
 	case 'X':
 		return arg.Lanes() == c.Lanes
 	}
-	return true
+	// A scalar for these would leave the sign of a dot product to a guess.
+	return arg.Kind == types.Vector || !strings.HasSuffix(word, "char4")
 }
 
 // suits reports whether an image is of the sort that a word names.

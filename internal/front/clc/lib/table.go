@@ -55,6 +55,7 @@ const (
 	group     = "{work_group,sub_group}_"
 	scans     = "{reduce,scan_inclusive,scan_exclusive}_"
 	explicit  = "{,_explicit}"
+	packed    = "_4x8packed_{uu_uint,ss_int,us_int,su_int}"
 )
 
 // table is static data: an emitter here is a conversion or a literal, never a call,
@@ -116,6 +117,11 @@ var table = [NumOps]row{
 	Mul24:    {"mul24", "T T T", ints32, lanewise(mul24)},
 	Mad24:    {"mad24", "T T T T", ints32, lanewise(mad24)},
 
+	// Dot products of bytes. Dot has some too.
+	DotAccSat:       {"dot_acc_sat", "uint uchar4 uchar4 uint; int char4 char4 int; int uchar4 char4 int; int char4 uchar4 int", concrete | typed, whole(integerDot)},
+	PackedDot:       {"dot" + packed, "D uint uint", concrete, whole(integerDot)},
+	PackedDotAccSat: {"dot_acc_sat" + packed, "D uint uint D", concrete, whole(integerDot)},
+
 	// Common functions.
 	Min:        {"min", "T T T", numbers, byKind{lesser, binary(gen.Min)}},
 	Max:        {"max", "T T T", numbers, byKind{greater, binary(gen.Max)}},
@@ -128,7 +134,7 @@ var table = [NumOps]row{
 	Smoothstep: {"smoothstep", "T T T T", floats, ternary(gen.Smoothstep)},
 
 	// Geometry.
-	Dot:           {"dot", "S T T", floats | upToFour, geometric(dot)},
+	Dot:           {"dot", "S T T; uint uchar4 uchar4; int char4 char4; int uchar4 char4; int char4 uchar4", floats | upToFour, whole(anyDot)},
 	Cross:         {"cross", "T T T", floats | threeOrFour, geometric(gen.Cross)},
 	Length:        {"length", "S T", floats | upToFour, norm(gen.Length)},
 	Distance:      {"distance", "S T T", floats | upToFour, norm(gen.Length)},
@@ -250,13 +256,13 @@ var table = [NumOps]row{
 	GetFence:         {"get_fence", "uint &void", concrete, whole(fenceOf)},
 
 	// Atomics that OpenCL C 1.2 has, and C11's forms of them.
-	AtomicAdd:     {"atom{,ic}_add atomic_fetch_add" + explicit, "S *S S", words, update{ir.AtomicAdd, ir.AtomicAdd}},
-	AtomicSub:     {"atom{,ic}_sub atomic_fetch_sub" + explicit, "S *S S", words, whole(atomicSub)},
+	AtomicAdd:     {"atom{,ic}_add atomic_fetch_add" + explicit, "S *S S", words | single | double, byObject{update{ir.AtomicAdd, ir.AtomicAdd}, floatSum}},
+	AtomicSub:     {"atom{,ic}_sub atomic_fetch_sub" + explicit, "S *S S", words | single | double, byObject{whole(atomicSub), floatDifference}},
 	AtomicAnd:     {"atom{,ic}_and atomic_fetch_and" + explicit, "S *S S", words, update{ir.AtomicAnd, ir.AtomicAnd}},
 	AtomicOr:      {"atom{,ic}_or atomic_fetch_or" + explicit, "S *S S", words, update{ir.AtomicOr, ir.AtomicOr}},
 	AtomicXor:     {"atom{,ic}_xor atomic_fetch_xor" + explicit, "S *S S", words, update{ir.AtomicXor, ir.AtomicXor}},
-	AtomicMin:     {"atom{,ic}_min atomic_fetch_min" + explicit, "S *S S", words, update{ir.AtomicMinS, ir.AtomicMinU}},
-	AtomicMax:     {"atom{,ic}_max atomic_fetch_max" + explicit, "S *S S", words, update{ir.AtomicMaxS, ir.AtomicMaxU}},
+	AtomicMin:     {"atom{,ic}_min atomic_fetch_min" + explicit, "S *S S", words | single | double, byObject{update{ir.AtomicMinS, ir.AtomicMinU}, gen.Fmin}},
+	AtomicMax:     {"atom{,ic}_max atomic_fetch_max" + explicit, "S *S S", words | single | double, byObject{update{ir.AtomicMaxS, ir.AtomicMaxU}, gen.Fmax}},
 	AtomicInc:     {"atom{,ic}_inc", "S *S", words, updateWith{ir.AtomicAdd, 1}},
 	AtomicDec:     {"atom{,ic}_dec", "S *S", words, updateWith{ir.AtomicAdd, -1}},
 	AtomicXchg:    {"atom{,ic}_xchg", "S *S S", words | single, update{ir.AtomicXchg, ir.AtomicXchg}},
