@@ -31,10 +31,11 @@ func (g *generator) findMethod(test func(*signature) bool) (place, bool) {
 	}
 	m := pick(g, usable(p)...)
 	f := place{text: p.text + "." + m.name, typ: functionType(m.sig), space: p.space}
+	hasExpression := !m.byPointer
 	if p.typ.kind == pointer {
-		f.space = p.typ.space
+		f.space, hasExpression = p.typ.space, !p.typ.space.mayBeTable()
 	}
-	if p.typ.kind == pointer || !m.byPointer {
+	if hasExpression {
 		f.receiver = &p
 	}
 	return f, true

@@ -238,7 +238,7 @@ func (g *generator) declareClosure() string {
 func (g *generator) declareMethodValue() string {
 	f, ok := g.findMethod(func(*signature) bool { return true })
 	// The translator cannot tell that a method value leaves a table as it is.
-	if !ok || f.space.accepts(table|frozen) {
+	if !ok || f.space.mayBeTable() {
 		return ""
 	}
 	return g.declareFunctionValue(f.text, f.typ.sig)

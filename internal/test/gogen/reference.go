@@ -184,10 +184,6 @@ func (t *typ) references() []*typ {
 	return list
 }
 
-func (t *typ) mayReachTable() bool {
-	return t.space.accepts(table|frozen) || t.space == callers|frozen || t.space == spread|frozen
-}
-
 // declareHolder declares a type that holds pointers or slices, and a variable of it.
 func (g *generator) declareHolder() string {
 	t := arrayOf(g.between(2, 3), g.someReference())
@@ -203,7 +199,7 @@ func (g *generator) declareHolder() string {
 	}
 	t.name, t.holder = g.name("View"), true
 	home := private
-	if references := t.references(); slices.ContainsFunc(references, (*typ).mayReachTable) {
+	if references := t.references(); slices.ContainsFunc(references, func(r *typ) bool { return r.space.mayBeTable() }) {
 		// The translator takes a write through any part for one to the table.
 		home |= frozen
 		for _, r := range references {

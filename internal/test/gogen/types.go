@@ -116,6 +116,11 @@ func (s space) accepts(other space) bool {
 	return s == other || s == other|frozen
 }
 
+// mayBeTable matters where the translator, to be safe, takes a table for one that changes.
+func (s space) mayBeTable() bool {
+	return s.accepts(table|frozen) || s == callers|frozen || s == spread|frozen
+}
+
 // leaves counts the scalars in a plain type.
 func (t *typ) leaves() int {
 	if t.kind == array {
