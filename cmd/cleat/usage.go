@@ -87,7 +87,7 @@ func compiledUsage(src *lang.Source, options *lang.Options, k *cleat.Kernel) (u 
 	if !slices.Contains(p.KernelNames(), k.Name()) || len(p.Params(k.Name())) != len(k.Params()) {
 		return u, false
 	}
-	f, err := p.Lower(k.Name(), front.LowerOptions{})
+	f, err := p.Lower(k.Name(), front.LowerOptions{Inline: true})
 	if err != nil {
 		return u, false
 	}
@@ -112,7 +112,7 @@ func study(f *ir.Func, params []lang.Param) (u usage) {
 
 // goUsage studies a kernel from Go, apart from what its translation adds.
 func goUsage(p *front.Program, symbol string) (u usage, ok bool) {
-	f, err1 := p.Lower(symbol, front.LowerOptions{})
+	f, err1 := p.Lower(symbol, front.LowerOptions{Inline: true})
 	params, err2 := gokernel.Params(p.Params(symbol))
 	if err1 != nil || err2 != nil {
 		return u, false

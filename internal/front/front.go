@@ -134,10 +134,10 @@ func (p *Program) HasVariables() bool {
 // LowerOptions say what a kernel's IR has besides its work.
 type LowerOptions = clc.LowerOptions
 
-// Lower returns the IR of a kernel or an initializer. A module takes no options.
+// Lower returns the IR of a kernel or an initializer. A module takes only Inline.
 func (p *Program) Lower(name string, o LowerOptions) (*ir.Func, error) {
 	if p.Module != nil {
-		return p.Module.Lower(p.declaration(name))
+		return p.Module.Lower(p.declaration(name), o.Inline)
 	}
 	return p.Text.Lower(p.declaration(name), o)
 }

@@ -1,7 +1,7 @@
 // Package ir is the typed SSA form that front ends produce and engines run.
 //
-// A [Func] is one kernel as a single work-item sees it, with every call
-// inlined.
+// A [Func] is one kernel as a single work-item sees it, or a function that it
+// calls.
 //
 // # Values
 //
@@ -25,6 +25,13 @@
 // A pointer that is compared, stored or cast to an integer becomes an address:
 // the region's number shifted left by [AddressShift], plus the offset. Any
 // integer can be turned back into a pointer, and is checked like the rest.
+//
+// # Calls
+//
+// A kernel and its callees number their regions alike, but each has private regions
+// of its own, which the others reach only through pointers. There is no recursion.
+// Barriers, fences, volatile accesses to shared memory and atomics other than
+// printf's are all in the kernel itself.
 //
 // # Building
 //

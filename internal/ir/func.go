@@ -8,7 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
-// Func is a kernel.
+// Func is a kernel, or a function that one calls.
 type Func struct {
 	Name      string
 	Params    []Param
@@ -21,6 +21,11 @@ type Func struct {
 	// of them that come to an access make it before any goes on.
 	InStep int
 	Sites  []lang.GoSite // by the Aux of an OpCheck
+
+	// Callees are a kernel's, by the Aux of an OpCall in it or in any of them. Its
+	// clones have the same ones, so whoever would change one makes a copy.
+	Callees []*Func
+	Called  bool // it is a callee
 
 	numValues int32
 	numBlocks int32
@@ -44,8 +49,11 @@ func NewFunc(name string) *Func {
 // Sibling returns a function with f's signature, regions and variables, and an
 // empty body.
 func (f *Func) Sibling() *Func {
-	g := &Func{Name: f.Name, Params: f.Params, Regions: slices.Clone(f.Regions),
+	g := &Func{Name: f.Name, Params: f.Params, Regions: f.Regions, Callees: f.Callees, Called: f.Called,
 		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes, InStep: f.InStep, Sites: f.Sites, vars: slices.Clone(f.vars)}
+	if !f.Called { // a callee has its kernel's
+		g.Regions = slices.Clone(f.Regions)
+	}
 	g.NewBlock()
 	return g
 }

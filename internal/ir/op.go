@@ -103,6 +103,10 @@ const (
 	OpFence      // orders this work-item's accesses
 	OpBarrier    // waits for the whole group; Aux is zero, Unordered or Pause
 	OpCheck      // two I64s to report, and a Bool; see Builder.Check
+	OpCall       // the arguments for callee Aux; in vector form it has none
+	OpResult     // result Aux of the last OpCall before it in its block
+	OpParam      // argument Aux, at the start of a callee; in vector form, where to return to
+	OpReturn     // the results, at the end of a callee; in vector form, it goes to its OpParam
 	OpImageRead  // region, sampler, coordinates: a Tuple of four; Aux belongs to package texel
 	OpImageWrite // region, coordinates, four channels; likewise
 

@@ -150,6 +150,10 @@ var ops = [NumOps]opInfo{
 	OpFence:      {"fence", 0, 0, typed(Void), nil},
 	OpBarrier:    {"barrier", 0, 0, typed(Void), nil},
 	OpCheck:      {"check", variadic, 0, checkTypes, nil},
+	OpCall:       {"call", variadic, 0, anyTypes, nil},
+	OpResult:     {"result", 0, droppable, anyTypes, nil},
+	OpParam:      {"param", 0, 0, anyTypes, nil},
+	OpReturn:     {"give", variadic, 0, anyTypes, nil},
 	OpImageRead:  {"imageread", variadic, 0, anyTypes, nil},
 	OpImageWrite: {"imagewrite", variadic, 0, anyTypes, nil},
 

@@ -29,8 +29,8 @@ const (
 // IDsUsed returns in how many dimensions f asks for ids, and whether it asks
 // for any but the global ones.
 func (f *Func) IDsUsed() (dims int, groups bool) {
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
+	for _, g := range f.Funcs() {
+		for v := range g.Values() {
 			if v.Op.isID() {
 				dims = max(dims, int(v.Aux)+1)
 				groups = groups || v.Op != OpGlobalID

@@ -157,10 +157,13 @@ const (
 	Static
 	// Output is the buffer that printf appends to. The launch gives it.
 	Output
+	// Borrowed stands, in one callee, for the private region that its caller has
+	// named. Only the compiler of machine code makes one.
+	Borrowed
 )
 
 func (o Origin) String() string {
-	return [...]string{"null", "argument", "scratch", "literal", "static", "output"}[o]
+	return [...]string{"null", "argument", "scratch", "literal", "static", "output", "borrowed"}[o]
 }
 
 // Region is one object in memory.
@@ -177,7 +180,9 @@ type Region struct {
 }
 
 // PerItem reports whether each work-item has its own copy of r.
-func (r *Region) PerItem() bool { return r.Space == lang.Private && r.Origin == Scratch }
+func (r *Region) PerItem() bool {
+	return r.Space == lang.Private && (r.Origin == Scratch || r.Origin == Borrowed)
+}
 
 // AddressShift is the place of the region's number in an address.
 const AddressShift = 48

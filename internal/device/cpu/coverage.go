@@ -27,8 +27,8 @@ func (p *program) countStatements(src *lang.Source) {
 		if err != nil {
 			continue // reported if the kernel is asked for
 		}
-		for _, b := range f.Blocks {
-			for _, v := range b.Values {
+		for _, g := range f.Funcs() {
+			for v := range g.Values() {
 				if v.IsMark() {
 					counter(f.Position(v.Pos))
 				}

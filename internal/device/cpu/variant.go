@@ -3,6 +3,7 @@ package cpu
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/device/cpu/sched"
@@ -84,7 +85,7 @@ func (k *kernel) variantFor(args []driver.Arg) (*variant, error) {
 
 // specialise makes samplers constant, and turns image operations into accesses.
 func (k *kernel) specialise(args []driver.Arg) (*ir.Func, error) {
-	if !texel.Uses(k.fn) {
+	if !slices.ContainsFunc(k.fn.Funcs(), texel.Uses) {
 		return k.fn, nil
 	}
 	f := k.fn.Clone()
@@ -108,7 +109,19 @@ func (k *kernel) specialise(args []driver.Arg) (*ir.Func, error) {
 			return nil
 		})
 	}
-	return f, texel.Expand(f, func(region int) (order, channelType int64) {
+	formats := func(region int) (order, channelType int64) {
 		return int64(images[region].Order), int64(images[region].Type)
-	})
+	}
+	if err := texel.Expand(f, formats); err != nil {
+		return nil, err
+	}
+	f.Callees = slices.Clone(f.Callees)
+	for i, g := range f.Callees {
+		if texel.Uses(g) {
+			g = g.Clone()
+			f.Within(g, func() { _ = texel.Expand(g, formats) }) // the formats have passed
+			f.Callees[i] = g
+		}
+	}
+	return f, nil
 }

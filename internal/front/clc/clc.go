@@ -102,6 +102,8 @@ type LowerOptions struct {
 	Uninitialised bool
 	// Marks puts a mark before each statement; see [ir.Builder.Mark].
 	Marks bool
+	// Inline inlines every call, for an analysis that must see the kernel whole.
+	Inline bool
 }
 
 // Lower returns the IR of one of the program's kernels. It fails, with a
@@ -111,7 +113,7 @@ func (p *Program) Lower(k *ast.Func, o LowerOptions) (*ir.Func, error) {
 	var f *ir.Func
 	log.Run(func() {
 		f = lower.Kernel(p.Unit, k, log, lower.Config{
-			FastMath: p.options.FastMath, ExactDivision: p.options.exactDivision, Uninitialised: o.Uninitialised, Marks: o.Marks,
+			FastMath: p.options.FastMath, ExactDivision: p.options.exactDivision, Uninitialised: o.Uninitialised, Marks: o.Marks, Inline: o.Inline,
 		})
 	})
 	if err := log.Err(p.name); err != nil {

@@ -10,6 +10,9 @@ import (
 // make the work of allocating registers grow with the square of the code.
 const maxHoisted = 512
 
+// mayCheck reports whether v is a check, or a call that may make one.
+func mayCheck(v *ir.Value) bool { return isCheck(v) || v.Op == ir.OpCall }
+
 // hoist moves to a loop's preheader the pure values whose arguments come from
 // outside it, and the checks and loads of unchanging memory that it makes before it can
 // end. What is in a cold block stays, as it would tie up a register for little.
@@ -36,7 +39,7 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 				free := v == b.Cond && uses[v.ID] == 1 && v.Op.Is(ir.IntTest)
 				worth := movable && !free && count < limit
 				if !worth || slices.ContainsFunc(v.Args, inside) {
-					first, quiet = first && !isCheck(v), quiet && !Orders(v)
+					first, quiet = first && !mayCheck(v), quiet && !Orders(v)
 					return false
 				}
 				v.Block, pre.Values, moved = pre, append(pre.Values, v), true
@@ -47,7 +50,7 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 			if nest.Of(b) == l && !colder {
 				b.Values = slices.DeleteFunc(b.Values, lift)
 			} else {
-				first = first && !slices.ContainsFunc(b.Values, isCheck)
+				first = first && !slices.ContainsFunc(b.Values, mayCheck)
 				quiet = quiet && !slices.ContainsFunc(b.Values, Orders)
 			}
 			for _, s := range b.Succs {

@@ -10,6 +10,8 @@ type Memory struct {
 	// Escapes says, by region, whether an access whose region is not a
 	// constant may reach it.
 	Escapes []bool
+	// Exposed is Escapes, but for what only calls are the cause of.
+	Exposed []bool
 	// Read and Written say whether the function may do so.
 	Read, Written []bool
 
@@ -20,9 +22,11 @@ type Memory struct {
 // Survey finds how f uses its regions.
 func (c *Config) Survey(f *ir.Func) *Memory {
 	n := len(f.Regions)
-	m := &Memory{Escapes: make([]bool, n), Read: make([]bool, n), Written: make([]bool, n), regions: f.Regions, aliased: c.Aliased}
+	m := &Memory{Escapes: make([]bool, n), Exposed: make([]bool, n), Read: make([]bool, n), Written: make([]bool, n), regions: f.Regions, aliased: c.Aliased}
 	var readsAny, writesAny bool // through a region that is not a constant
+	calls := false
 	for v := range f.Values() {
+		calls = calls || v.Op == ir.OpCall
 		reads := v.Op == ir.OpLoad || v.Op == ir.OpAtomic
 		writes := v.Op == ir.OpStore || v.Op == ir.OpAtomic || v.Op == ir.OpImageWrite
 		for i, a := range v.Args {
@@ -33,14 +37,18 @@ func (c *Config) Survey(f *ir.Func) *Memory {
 			case i == 0 && (reads || writes):
 				m.Read[a.Aux], m.Written[a.Aux] = m.Read[a.Aux] || reads, m.Written[a.Aux] || writes
 			case passesOn(v.Op):
+				m.Exposed[a.Aux] = true
+			case v.Op == ir.OpCall && f.Regions[a.Aux].Origin != ir.Literal:
 				m.Escapes[a.Aux] = true
 			}
 		}
 	}
 	// A write to one argument is a write to all that it may overlap.
 	shared := false
+	readsAny, writesAny = readsAny || calls, writesAny || calls
 	for r := range n {
-		m.Escapes[r] = m.Escapes[r] || f.Regions[r].Pinned || m.overlaps(r)
+		m.Exposed[r] = m.Exposed[r] || f.Regions[r].Pinned || m.overlaps(r)
+		m.Escapes[r] = m.Escapes[r] || m.Exposed[r] || (calls || f.Called) && isCommon(f, &f.Regions[r])
 		m.Read[r] = m.Read[r] || readsAny && m.Escapes[r]
 		m.Written[r] = m.Written[r] || writesAny && m.Escapes[r]
 		shared = shared || m.Written[r] && m.overlaps(r)
@@ -49,6 +57,18 @@ func (c *Config) Survey(f *ir.Func) *Memory {
 		m.Written[r] = m.Written[r] || shared && m.overlaps(r)
 	}
 	return m
+}
+
+// isCommon reports whether a function other than f may reach r without f's help.
+// A literal does not count, since it cannot be written.
+func isCommon(f *ir.Func, r *ir.Region) bool {
+	switch r.Origin {
+	case ir.Argument, ir.Borrowed:
+		return f.Called
+	case ir.Scratch:
+		return r.Space == lang.Local
+	}
+	return r.Origin == ir.Static || r.Origin == ir.Output
 }
 
 // passesOn reports whether a region that is given to op can reach an access.
@@ -86,7 +106,7 @@ func (m *Memory) unchanging(v *ir.Value) bool {
 
 // Orders reports whether no access may move across v.
 func Orders(v *ir.Value) bool {
-	return v.Op == ir.OpBarrier || v.Op == ir.OpFence || v.Flags&ir.Volatile != 0
+	return v.Op == ir.OpBarrier || v.Op == ir.OpFence || v.Op == ir.OpCall || v.Flags&ir.Volatile != 0
 }
 
 func isCheck(v *ir.Value) bool { return v.Op == ir.OpCheck }

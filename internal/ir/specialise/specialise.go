@@ -73,12 +73,14 @@ func TraitsOf(f *ir.Func) Traits {
 	for _, r := range f.Regions {
 		t.Grouped = t.Grouped || r.Space == lang.Local
 	}
-	for v := range f.Values() {
-		switch v.Op {
-		case ir.OpBarrier:
-			t.Grouped, t.Barriers = true, true
-		case ir.OpLocalID, ir.OpGroupID, ir.OpLocalSize, ir.OpEnqueuedSize, ir.OpNumGroups:
-			t.UsesGroups = true
+	for _, g := range f.Funcs() {
+		for v := range g.Values() {
+			switch v.Op {
+			case ir.OpBarrier:
+				t.Grouped, t.Barriers = true, true
+			case ir.OpLocalID, ir.OpGroupID, ir.OpLocalSize, ir.OpEnqueuedSize, ir.OpNumGroups:
+				t.UsesGroups = true
+			}
 		}
 	}
 	return t

@@ -19,6 +19,8 @@ const (
 	opCheck
 	opBarrier
 	opReturn
+	opCall  // to dst, with the place to return to in c
+	opBack  // to a
 	opCount // adds one to counts[dst]
 
 	// The commonest cases of opEval, which are worth sparing a call.
@@ -80,6 +82,8 @@ type assembler struct {
 	register []int32 // by value; 0 until it has one
 	jumps    []int   // instructions whose dst is still a block's ID
 	counter  Counter // may be nil
+	link     int32   // see [callee]; 0 in the kernel
+	passed   []int32 // see passing
 }
 
 func assemble(f *ir.Func, counter Counter) (*program, error) {
@@ -98,12 +102,22 @@ func assemble(f *ir.Func, counter Counter) (*program, error) {
 	}
 	a.keptTo = int32(len(a.registers))
 
+	if err := a.function(f); err != nil {
+		return nil, err
+	}
+	err := a.callees()
+	p := a.program
+	return &p, err
+}
+
+// function adds the code of the kernel or of a callee.
+func (a *assembler) function(f *ir.Func) error {
 	starts := make([]int32, f.NumBlocks())
 	for i, b := range f.Blocks {
 		starts[b.ID] = int32(len(a.code))
 		for _, v := range b.Values {
 			if err := a.value(v); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		var next *ir.Block
@@ -115,8 +129,8 @@ func assemble(f *ir.Func, counter Counter) (*program, error) {
 	for _, i := range a.jumps {
 		a.code[i].dst = starts[a.code[i].dst]
 	}
-	p := a.program
-	return &p, nil
+	a.jumps = nil
+	return nil
 }
 
 func (a *assembler) fresh(bits uint64) int32 {
@@ -156,6 +170,9 @@ func (a *assembler) value(v *ir.Value) error {
 		a.counts = append(a.counts, a.counter(a.fn.Position(v.Pos)))
 	case ready || v.Op == ir.OpFence:
 		return nil
+	case v.Op == ir.OpCall, v.Op == ir.OpResult, v.Op == ir.OpParam, v.Op == ir.OpReturn:
+		a.pass(v)
+		return nil
 	case in.eval != nil:
 		in.op = shortcuts[typedOp{v.Op, v.Args[0].Type}]
 	case v.Op.IsAccess():
@@ -184,7 +201,11 @@ func (a *assembler) value(v *ir.Value) error {
 func (a *assembler) terminator(b, next *ir.Block) {
 	switch len(b.Succs) {
 	case 0:
-		a.code = append(a.code, instr{op: opReturn})
+		end := instr{op: opReturn}
+		if a.link != 0 {
+			end = instr{op: opBack, a: a.link}
+		}
+		a.code = append(a.code, end)
 	case 1:
 		a.edge(b, b.Succs[0], next)
 	default:
@@ -197,7 +218,7 @@ func (a *assembler) terminator(b, next *ir.Block) {
 }
 
 // edge sets the phis of s as if at once, and goes there. Only opJump goes
-// backwards, so it alone looks for a stop.
+// backwards, so opSkip need not look for a stop.
 func (a *assembler) edge(b, s, next *ir.Block) {
 	move := func(dst, src int32) { a.code = append(a.code, instr{op: opMove, dst: dst, a: src}) }
 	var late [][2]int32

@@ -232,6 +232,13 @@ func (m *machine) execute(pc int) int {
 			return pc
 		case opReturn:
 			return returned
+		case opCall:
+			if m.mustStop() {
+				return halted
+			}
+			r[in.c], pc = uint64(pc), int(in.dst)
+		case opBack:
+			pc = int(x)
 		case opCount:
 			m.counts[in.dst].Add(1)
 		// The rest are opEval without its call.

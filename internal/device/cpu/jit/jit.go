@@ -98,9 +98,11 @@ func (s *source) compile(m spmd.Machine) (_ *Compiled, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.config.Run(p.Func, s.target.Legal(p).Pass(), opt.Hoist)
+	for _, f := range p.Funcs() {
+		s.config.Run(f, s.target.Legal(p).Pass(), opt.Hoist)
+	}
 	compiled := &Compiled{p, s.target.Generate(p), s.target}
-	p.Func = nil
+	p.Func, p.Routines = nil, nil
 	return compiled, nil
 }
 

@@ -80,6 +80,7 @@ type kernel struct {
 	memory   *opt.Memory
 	barriers map[*ir.Block]bool
 	shared   []*ir.Value // the accesses to memory that other items may reach
+	calls    []*ir.Value
 	// Two blocks have the same stretch if items may be in both with no barrier between.
 	stretch map[*ir.Block]*ir.Block
 	inside  map[*ir.Block]bool // the blocks of the [rounds]
@@ -93,6 +94,8 @@ func survey(f *ir.Func) *kernel {
 			case v.Op == ir.OpBarrier:
 				f.SplitBlock(b, at+1)
 				k.barriers[f.SplitBlock(b, at)] = true
+			case v.Op == ir.OpCall:
+				k.calls = append(k.calls, v)
 			case v.Op.IsAccess() && !k.InSpace(v, lang.Private):
 				k.shared = append(k.shared, v)
 				if v.Op != ir.OpLoad {

@@ -56,9 +56,17 @@ func (k *kernel) signals(read *ir.Value) []*ir.Value {
 		}
 	}
 	if named == nil {
-		return others
+		named = others
+	}
+	if k.callsReach(read) {
+		named = append(named, k.calls...)
 	}
 	return named
+}
+
+// callsReach reports whether a callee may access the same region as v.
+func (k *kernel) callsReach(v *ir.Value) bool {
+	return v.Op == ir.OpCall || !v.Args[0].IsConst() || k.memory.Escapes[v.Args[0].Aux]
 }
 
 func (w *wait) has(v *ir.Value) bool { return w.k.nest.Contains(w.Loop, v.Block) }
@@ -110,25 +118,41 @@ func (w *wait) follow(v *ir.Value) {
 	switch {
 	case v.Op == ir.OpPhi && v.Block != inner.Header:
 		w.followBranches(nest.Parent(v.Block), v.Block)
-	case v.Op == ir.OpStore && !w.always(v.Block):
+	case (v.Op == ir.OpStore || v.Op == ir.OpCall) && !w.always(v.Block):
 		w.followBranches(w.Header, v.Block)
-	case v.Op == ir.OpLoad:
+	case v.Op == ir.OpResult:
+		for _, x := range v.Block.Values {
+			if x.Op == ir.OpCall {
+				w.follow(x)
+			}
+		}
+	}
+	if v.Op == ir.OpLoad || v.Op == ir.OpCall {
 		for _, store := range w.writesTo(v) {
 			w.follow(store)
 		}
 	}
 }
 
-// writesTo returns the loop's writes that may reach the region of the access v.
+// writesTo returns the loop's writes and calls that may reach what the access or call v does.
 func (w *wait) writesTo(v *ir.Value) (writes []*ir.Value) {
 	for _, b := range w.Blocks {
 		for _, x := range b.Values {
-			if x.Op.IsAccess() && x.Op != ir.OpLoad && w.k.memory.MayAlias(x.Args[0], v.Args[0]) {
+			mayWrite := x.Op == ir.OpCall || x.Op.IsAccess() && x.Op != ir.OpLoad
+			if mayWrite && w.k.mayMeet(x, v) {
 				writes = append(writes, x)
 			}
 		}
 	}
 	return writes
+}
+
+// mayMeet reports whether two accesses or calls may reach the same region.
+func (k *kernel) mayMeet(v, w *ir.Value) bool {
+	if v.Op == ir.OpCall || w.Op == ir.OpCall {
+		return k.callsReach(v) && k.callsReach(w)
+	}
+	return k.memory.MayAlias(v.Args[0], w.Args[0])
 }
 
 // endsAlone reports whether the loop is lock-free: each iteration has a way out

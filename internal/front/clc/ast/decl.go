@@ -35,10 +35,20 @@ type Func struct {
 	Kernel bool
 	// Refusal is set in an empty stand-in for what cannot run, such as a recursive
 	// call. It is the error for a kernel that reaches it.
-	Refusal string
-	Suspect bool // it may reach a stand-in, or a variable that is never defined
+	Refusal  string
+	Suspect  bool // it may reach a stand-in, or a variable that is never defined
+	Inlining Inlining
 	Attributes
 }
+
+// Inlining is what a function's attributes ask of its calls.
+type Inlining uint8
+
+// The requests. Zero leaves it to the compiler, and the last wins over the other.
+const (
+	AlwaysInline Inlining = iota + 1
+	NeverInline
+)
 
 // Attributes are a kernel's attributes; zero where not given.
 type Attributes struct {

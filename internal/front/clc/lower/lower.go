@@ -1,8 +1,9 @@
 // Package lower turns one kernel of a checked program into IR.
 //
-// Calls are inlined as they are met. A scalar, vector or pointer whose address
-// is never taken lives in IR variables, one for each component; everything else
-// lives in a region, which all the inlined copies of its function share.
+// Calls are inlined as they are met, unless a [plan] keeps them. A scalar, vector or
+// pointer whose address is never taken lives in IR variables, one for each component;
+// everything else lives in a region, which the copies of its function share if they
+// are inlined in the same one.
 package lower
 
 import (
@@ -17,6 +18,7 @@ import (
 // The limits on one kernel.
 const (
 	MaxValues       = 1 << 19   // IR values
+	MaxSteps        = 1 << 23   // expressions and statements, in all the copies of their functions
 	MaxDepth        = 50_000    // expressions and statements within each other, across calls
 	MaxPrivateBytes = 4 << 20   // of all its private variables
 	MaxStaticBytes  = 128 << 20 // of all its local, constant and global variables
@@ -31,17 +33,20 @@ type Config struct {
 	Uninitialised bool
 	// Marks puts a mark before each statement; see [ir.Builder.Mark].
 	Marks bool
+	// Inline inlines every call, whatever that costs.
+	Inline bool
 }
 
 // value is a C value as IR; see [lib.Value]. An aggregate's is its address.
 type value = lib.Value
 
 type lowerer struct {
-	cfg Config
-	log *source.Log
-	f   *ir.Func
-	b   *ir.Builder
-	env lib.Env
+	cfg    Config
+	log    *source.Log
+	kernel *ir.Func
+	f      *ir.Func // the kernel, or the callee that is being built
+	b      *ir.Builder
+	env    lib.Env
 
 	survey       *survey // nil but for CheckReach
 	subGroupSize int     // that the kernel requires; 0 for any
@@ -51,8 +56,12 @@ type lowerer struct {
 	old   *place // what ast.Old reads
 	prior value  // what it read
 	depth int
+	steps int
+	built int // the size of the functions that are finished
+	callees
 
 	regions                   map[*ast.Var]int
+	private, staged           map[*ast.Var]int // of this function: its variables, and the arguments that it copies
 	temporaries               map[*ast.Expr]int
 	unfilled                  []*ast.Var // their regions still need their Init
 	privateBytes, staticBytes int64
@@ -75,21 +84,53 @@ func Kernel(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config) *ir.Func {
 }
 
 func build(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config, s *survey) *ir.Func {
+	c := callees{}
+	if !cfg.Inline {
+		c.plan = newPlan(k)
+	}
+	l := buildKernel(unit, k, log, cfg, s, c)
+	if l.outgrown() {
+		c.large = true
+		l = buildKernel(unit, k, log, cfg, s, c)
+	}
+	l.finish()
+	if s == nil { // all that a survey looks for is inlined
+		l.buildCallees()
+	}
+	return l.kernel
+}
+
+func buildKernel(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config, s *survey, c callees) *lowerer {
 	f, set := ir.NewFunc(k.Name), log.Set
 	f.GroupSize = k.WorkGroupSize
 	f.Locate = func(p ir.Pos) lang.Position { return set.Position(source.Pos(p)) }
-	l := &lowerer{cfg: cfg, log: log, f: f, b: ir.NewBuilder(f), regions: map[*ast.Var]int{}, survey: s, subGroupSize: k.SubGroupSize}
-	l.env = lib.Env{B: l.b, FastMath: cfg.FastMath}
+	l := &lowerer{cfg: cfg, log: log, kernel: f, callees: c, regions: map[*ast.Var]int{}, survey: s, subGroupSize: k.SubGroupSize}
+	l.numbers = map[*ast.Func]uint64{}
+	l.begin(f)
 	l.placeStatics(unit)
 	args := make([]value, len(k.Params))
 	for i, v := range k.Params {
 		args[i] = l.parameter(v)
 	}
 	l.inline(k, args, place{})
-	l.fillRegions()
-	f.Finish()
-	return f
+	return l
 }
+
+// begin starts on the kernel or a callee.
+func (l *lowerer) begin(f *ir.Func) {
+	l.f, l.b, l.dead = f, ir.NewBuilder(f), false
+	l.env = lib.Env{B: l.b, FastMath: l.cfg.FastMath}
+	l.private, l.staged, l.temporaries = map[*ast.Var]int{}, map[*ast.Var]int{}, map[*ast.Expr]int{}
+}
+
+func (l *lowerer) finish() {
+	l.built = l.size()
+	l.fillRegions()
+	l.f.Finish()
+}
+
+// size returns how much IR the kernel and its callees have so far.
+func (l *lowerer) size() int { return l.built + l.f.NumValues() + l.f.NumBlocks() }
 
 // parameter adds a kernel parameter and returns its value.
 func (l *lowerer) parameter(v *ast.Var) (arg value) {
@@ -119,16 +160,6 @@ func (l *lowerer) parameter(v *ast.Var) (arg value) {
 	}
 	l.f.Params = append(l.f.Params, param)
 	return arg
-}
-
-func (l *lowerer) call(e *ast.Expr) value {
-	args := l.arguments(e)
-	l.surveyCall(e)
-	var result place
-	if e.Type.IsRecord() {
-		result = l.temporary(e)
-	}
-	return l.inline(e.Func, args, result)
 }
 
 func (l *lowerer) builtin(e *ast.Expr) value {
@@ -213,10 +244,13 @@ func (l *lowerer) at(p source.Pos) { l.b.Pos = ir.Pos(p) }
 // descend counts one level of nesting; the caller lowers l.depth after.
 func (l *lowerer) descend(at source.Pos) {
 	if l.depth++; l.depth > MaxDepth {
-		l.log.Limitf(at, "with its calls inlined, kernel '%s' exceeds the limit of %d levels of nesting", l.f.Name, MaxDepth)
+		l.log.Limitf(at, "with its calls inlined, kernel '%s' exceeds the limit of %d levels of nesting", l.kernel.Name, MaxDepth)
 	}
-	if l.f.NumValues()+l.f.NumBlocks() > MaxValues {
-		l.log.Limitf(at, "with its calls inlined, kernel '%s' exceeds the limit of %d instructions", l.f.Name, MaxValues)
+	if l.steps++; l.steps > MaxSteps {
+		l.log.Limitf(at, "with its calls inlined, kernel '%s' exceeds the limit of %d operations", l.kernel.Name, MaxSteps)
+	}
+	if l.size() > MaxValues {
+		l.log.Limitf(at, "with its calls inlined, kernel '%s' exceeds the limit of %d instructions", l.kernel.Name, MaxValues)
 	}
 }
 

@@ -20,11 +20,11 @@ func (l *lowerer) addRegion(r ir.Region) int {
 	}
 	at := source.Pos(l.b.Pos)
 	if *total += r.Size; *total > limit {
-		l.log.Limitf(at, "kernel '%s' exceeds the limit of %d bytes of %s variables", l.f.Name, limit, what)
+		l.log.Limitf(at, "kernel '%s' exceeds the limit of %d bytes of %s variables", l.kernel.Name, limit, what)
 	}
 	const spare = 16 // for the regions that built-in functions add
 	if len(l.f.Regions) >= ir.MaxRegions-spare {
-		l.log.Limitf(at, "kernel '%s' exceeds the limit of %d objects in memory", l.f.Name, ir.MaxRegions-spare)
+		l.log.Limitf(at, "kernel '%s' exceeds the limit of %d objects in memory", l.kernel.Name, ir.MaxRegions-spare)
 	}
 	return l.f.AddRegion(r)
 }
@@ -68,7 +68,7 @@ func (l *lowerer) placeStatics(unit *ast.Unit) {
 
 // region returns the number of the region that holds a variable.
 func (l *lowerer) region(v *ast.Var) int {
-	if n, ok := l.regions[v]; ok {
+	if n := cmp.Or(l.private[v], l.regions[v]); n != 0 {
 		return n
 	}
 	origin := ir.Scratch
@@ -79,7 +79,11 @@ func (l *lowerer) region(v *ast.Var) int {
 		origin = ir.Literal
 	}
 	n := l.addRegion(describe(v.Name, v.Type, origin))
-	l.regions[v] = n
+	if l.f.Regions[n].PerItem() {
+		l.private[v] = n
+	} else {
+		l.regions[v] = n
+	}
 	if origin != ir.Scratch {
 		l.unfilled = append(l.unfilled, v)
 	}
@@ -117,9 +121,6 @@ func (l *lowerer) image(v *ast.Var) []byte {
 
 // temporary returns private memory for the aggregate value of e.
 func (l *lowerer) temporary(e *ast.Expr) place {
-	if l.temporaries == nil {
-		l.temporaries = map[*ast.Expr]int{}
-	}
 	if l.temporaries[e] == 0 {
 		l.temporaries[e] = l.addRegion(describe("temporary", e.Type.Plain(), ir.Scratch))
 	}

@@ -18,6 +18,7 @@ const (
 type attributes struct {
 	ast.Attributes
 	align, lanes, vectorBytes int64
+	inlining                  ast.Inlining
 	packed, overloadable      bool
 	unroll                    source.Pos // of opencl_unroll_hint, or 0
 }
@@ -37,7 +38,7 @@ func isObeyed(name string) bool {
 	return false
 }
 
-// isHint lists the usual attributes that change nothing here. Among them is weak,
+// isHint lists the usual attributes that change no result. Among them is weak,
 // since a program is never linked with another.
 func isHint(name string) bool {
 	switch strings.Trim(name, "_") {
@@ -106,6 +107,10 @@ func (p *parser) attribute(a *attributes) {
 		a.packed = true
 	case "overloadable":
 		a.overloadable = true
+	case "always_inline":
+		a.inlining = max(a.inlining, ast.AlwaysInline)
+	case "noinline":
+		a.inlining = ast.NeverInline
 	case "aligned":
 		n := defaultAlign
 		if p.tok.Kind == pp.LParen {

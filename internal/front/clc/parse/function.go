@@ -21,9 +21,7 @@ type function struct {
 	labels map[*pp.Symbol]*label
 	calls  []callSite
 
-	// size counts its nodes, and height its levels of calls. Once visited they
-	// include the functions that it calls.
-	size, height      int
+	height            int // its levels of calls, once it is visited
 	visiting, visited bool
 }
 
@@ -48,6 +46,7 @@ func (p *parser) declareFunction(s *specifiers, d *declarator) *function {
 		p.functions = append(p.functions, f)
 	}
 	f.overloadable = f.overloadable || d.attrs.overloadable
+	f.Inlining = max(f.Inlining, d.attrs.inlining)
 	f.Attributes = ast.Attributes{
 		WorkGroupSize:     cmp.Or(d.attrs.WorkGroupSize, f.WorkGroupSize),
 		WorkGroupSizeHint: cmp.Or(d.attrs.WorkGroupSizeHint, f.WorkGroupSizeHint),
@@ -110,7 +109,7 @@ func (p *parser) functionBody(f *function, d *declarator) {
 	}
 	f.Pos, f.Type, f.Locals = d.id.Pos, d.typ, len(d.params)
 	p.fn = f
-	scope, nodes := p.openScope(), p.nodes
+	scope := p.openScope()
 	for i, param := range d.params {
 		v := param.v
 		v.Index = int32(i)
@@ -129,7 +128,7 @@ func (p *parser) functionBody(f *function, d *declarator) {
 	if d.typ.Elem.Kind > types.Void && p.log.Errors == 0 && fallsThrough(f.Body) {
 		p.log.Warnf(p.prev.Pos, "non-void function '%s' does not return a value on every path", f.Name)
 	}
-	f.size, p.fn = p.nodes-nodes, nil
+	p.fn = nil
 }
 
 // fallsThrough reports whether control plainly reaches the end of s.

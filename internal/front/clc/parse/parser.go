@@ -21,7 +21,6 @@ const (
 	MaxExprDepth    = 20_000   // operators in a chain
 	MaxTypeDepth    = 128      // pointers, arrays and structs within each other
 	MaxCallDepth    = 256      // functions in a chain of calls
-	MaxInlinedNodes = 2 << 20  // operations in a kernel once its calls are inlined
 	MaxPrivateBytes = 1 << 20  // of one variable
 	MaxStaticBytes  = 64 << 20 // of one local, constant or global variable
 	MaxTypeBytes    = 1 << 40

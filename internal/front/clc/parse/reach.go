@@ -29,7 +29,7 @@ type externUse struct {
 	in       *function // nil in the initializer of a program-scope variable
 }
 
-// checkProgram checks that every kernel can be inlined.
+// checkProgram follows the calls of every kernel.
 func (p *parser) checkProgram() {
 	inGlobal := false
 	for _, use := range p.externs {
@@ -51,9 +51,6 @@ func (p *parser) checkProgram() {
 		}
 		p.visit([]*function{f})
 		f.Suspect = f.Suspect || inGlobal
-		if f.size > MaxInlinedNodes {
-			p.log.Limitf(f.Pos, "with its calls inlined, kernel '%s' exceeds the limit of %d operations", f.Name, MaxInlinedNodes)
-		}
 	}
 }
 
@@ -80,7 +77,6 @@ func (p *parser) visit(chain []*function) {
 		}
 		call.expr.Func = &g.Func
 		f.Suspect = f.Suspect || g.Suspect
-		f.size = min(f.size+g.size, MaxInlinedNodes+1)
 		if f.height = max(f.height, g.height+1); f.height > MaxCallDepth || len(chain) > MaxCallDepth {
 			p.log.Limitf(call.expr.Pos, "calls nest deeper than the limit of %d levels", MaxCallDepth)
 		}

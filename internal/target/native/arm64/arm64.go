@@ -1,8 +1,8 @@
 // Package arm64 turns a function in vector form into A64 machine code with
 // NEON, which every arm64 processor has.
 //
-// The code takes its frame in X0, uses no stack and calls nothing. It leaves
-// alone X18, which some systems own, and X28 to X30, through which Go's signal
+// The code takes its frame in X0, uses no stack and calls nothing outside itself.
+// It leaves alone X18, which some systems own, and X28 to X30, through which Go's signal
 // handler finds the goroutine. It must start on a 4096-byte boundary.
 //
 // An I32 in a general register has zeros above it, and a Bool is 0 or 1. A
@@ -69,17 +69,21 @@ func native(v *ir.Value) bool {
 
 // Generate returns the code for p, which must be legal, and extends p's frame.
 func (n NEON) Generate(p *spmd.Program) *regalloc.Code {
-	temps := int64(p.Temps)
-	s := &selector{Selector: isel.New[op](p.Func, n.Machine()), sink: int64(p.Size),
-		masks: map[*ir.Value]*maskForms{}, firstLane: map[*ir.Value]vreg{}}
-	s.Walk(s.lower, s.branch)
 	target := regalloc.Target{
 		Allowed: [...]uint32{^uint32(reserved), ^uint32(1 << vectorScratch), 0},
 		Size:    [...]int32{8, vectorBytes, 0},
 	}
-	p.Size = regalloc.Allocate(&s.Out, &target, p.Size+vectorBytes)
-	for far := false; ; far = true {
-		a := &assembler{NEON: n, pool: s.Pool, blocks: s.Out.Blocks, tailStart: temps, far: far}
+	start, sink := assembler{NEON: n, pool: isel.NewPool(), tailStart: int64(p.Temps)}, int64(p.Size)
+	p.Size += vectorBytes
+	for _, f := range p.Funcs() {
+		s := &selector{Selector: isel.New[op](f, n.Machine(), start.pool), sink: sink,
+			masks: map[*ir.Value]*maskForms{}, firstLane: map[*ir.Value]vreg{}}
+		s.Walk(s.lower, s.branch)
+		p.Size = regalloc.Allocate(&s.Out, &target, p.Size)
+		start.entries = append(start.entries, start.blocks.Append(s.Out.Blocks))
+	}
+	for ; ; start.far = true {
+		a := start
 		if code, ok := a.assemble(); ok {
 			return code
 		}

@@ -8,11 +8,12 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
 
-// assembler lays out an allocated function: hot blocks, cold blocks, constants.
+// assembler lays out allocated functions: hot blocks, cold blocks, constants.
 type assembler struct {
 	NEON
 	pool      *isel.Pool
 	blocks    isel.Layout[op]
+	entries   []int // the first block of the kernel, and then of each routine
 	tailStart int64
 	far       bool // conditional branches must reach beyond a megabyte
 
@@ -114,6 +115,11 @@ func (a *assembler) block(b, next int) {
 	if last != next {
 		a.jump(jump, last)
 	}
+}
+
+func (a *assembler) call(c *instr) {
+	a.put(adr | 2<<5 | scratch2) // two instructions on
+	a.jump(jump, a.entries[1+c.Op.offset])
 }
 
 func (a *assembler) jump(w word, block int) {

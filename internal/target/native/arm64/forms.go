@@ -30,6 +30,8 @@ const (
 	formStore               // in2, likewise
 	formStoreAt             // in2, with in0 and in1 in the usual fields
 	formAtomic              // at in0, with in1, and what a casal expects
+	formCall                // the routine that offset numbers, with the place to return to in scratch2
+	formLink                // out = that place
 	formBranch              // compares in0 with in1
 	formSet                 // likewise, and sets out to the condition
 	formSelect              // likewise, and picks in2 or in3
@@ -44,6 +46,8 @@ var forms = [...]func(*assembler, *instr){
 	formStore:   func(a *assembler, c *instr) { a.transfer(c.Op.code, in(c, 2), in(c, 0), c.Op.offset) },
 	formStoreAt: func(a *assembler, c *instr) { a.put(c.Op.code.regs(in(c, 2), in(c, 0), in(c, 1))) },
 	formAtomic:  (*assembler).atomic,
+	formCall:    (*assembler).call,
+	formLink:    func(a *assembler, c *instr) { a.put((orr | x64).regs(out(c), zero, scratch2)) },
 	formBranch:  (*assembler).branch,
 	formSet: func(a *assembler, c *instr) {
 		a.put(comparison(c), (csinc|word(c.Op.cond^1)<<12).regs(out(c), zero, zero))

@@ -52,12 +52,14 @@ const (
 	movn  word = 0x12800000
 	movz  word = 0x52800000
 	movk  word = 0x72800000
+	adr   word = 0x10000000
 	adrp  word = 0x90000000
 
 	jump    word = 0x14000000
 	jumpIf  word = 0x54000000
 	cbz     word = 0x34000000
 	cbnz    word = 0x35000000
+	br      word = 0xd61f0000
 	ret     word = 0xd65f03c0
 	dmb     word = 0xd5033bbf
 	dmbLoad word = 0xd50339bf

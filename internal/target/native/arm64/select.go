@@ -21,6 +21,14 @@ func (s *selector) lower(v *ir.Value) []vreg {
 	case o == ir.OpFence:
 		s.Effect(instr{Op: op{code: dmb}})
 		return nil
+	case o == ir.OpCall:
+		s.Effect(instr{Op: op{form: formCall, offset: int64(v.Aux)}, Traits: regalloc.Clobbers})
+		return nil
+	case o == ir.OpParam:
+		return []vreg{s.Emit(regalloc.Scalar, op{form: formLink}, regalloc.Effect)}
+	case o == ir.OpReturn:
+		s.Effect(instr{Op: op{code: br}, In: [regalloc.MaxInputs]vreg{s.one(v.Args[0])}})
+		return nil
 	case o.Is(ir.Direct):
 		return s.access(v)
 	case o.Is(ir.Conversion), o == ir.OpSplat, o == ir.OpMaskBits:

@@ -34,7 +34,7 @@ type Selector[Op comparable] struct {
 }
 
 // New gives f the edges that the allocator needs, and returns a selector for it.
-func New[Op comparable](f *ir.Func, m spmd.Machine) *Selector[Op] {
+func New[Op comparable](f *ir.Func, m spmd.Machine, pool *Pool) *Selector[Op] {
 	f.NormalLoops()
 	for _, b := range slices.Clone(f.Blocks) {
 		for _, s := range slices.Clone(b.Succs) {
@@ -43,7 +43,7 @@ func New[Op comparable](f *ir.Func, m spmd.Machine) *Selector[Op] {
 			}
 		}
 	}
-	return &Selector[Op]{Func: f, Pool: &Pool{offsets: map[string]int32{}}, machine: m, nest: f.Loops(),
+	return &Selector[Op]{Func: f, Pool: pool, machine: m, nest: f.Loops(),
 		parts: make([][]regalloc.Reg, f.NumValues()), constants: map[regalloc.Loc]regalloc.Reg{}}
 }
 

@@ -7,9 +7,25 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
 
-// Layout places the blocks of an allocated function. The number after the last
+// Layout places the blocks of allocated functions. The number after the last
 // block's stands for the code that returns.
 type Layout[Op any] []regalloc.Block[Op]
+
+// Append adds the blocks of one more function, and returns the number of its first.
+// A block that has no successor leaves the code, in whichever function it is.
+func (l *Layout[Op]) Append(blocks []regalloc.Block[Op]) (entry int) {
+	entry = len(*l)
+	for _, b := range blocks {
+		for i := range b.Succs {
+			b.Succs[i] += entry
+		}
+		if b.Loop >= 0 {
+			b.Loop += entry
+		}
+		*l = append(*l, b)
+	}
+	return entry
+}
 
 // Order returns the blocks that have code, then the return. The first hot ones
 // are not cold.
@@ -79,6 +95,9 @@ type Pool struct {
 	Bytes   []byte
 	offsets map[string]int32
 }
+
+// NewPool returns an empty pool.
+func NewPool() *Pool { return &Pool{offsets: map[string]int32{}} }
 
 // Add returns the offset of a copy of data.
 func (p *Pool) Add(data []byte) int32 {

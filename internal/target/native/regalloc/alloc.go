@@ -129,6 +129,9 @@ func (a *allocator[Op]) allocateBlock(b int) {
 
 // allocateInstr places the inputs of c, then its temporary, then its result.
 func (a *allocator[Op]) allocateInstr(c *Instr[Op]) {
+	if c.Traits&Clobbers != 0 {
+		a.eachHeld(a.evict)
+	}
 	busy := a.placeInputs(c)
 	if c.Temp != 0 {
 		c.TempLoc = a.take(c.Temp, busy[a.Homes[c.Temp].Class], 0)

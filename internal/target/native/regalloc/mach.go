@@ -65,6 +65,7 @@ type Traits uint8
 const (
 	Effect   Traits = 1 << (MaxInputs + iota) // it stays even if its result is unused
 	Distinct                                  // the result shares no register with an input
+	Clobbers                                  // no register keeps its value across it
 	Copy                                      // the allocator's own: it moves input 0 to the result
 )
 

@@ -12,6 +12,7 @@ import (
 type place struct {
 	base, length *ir.Value
 	scale, step  int64
+	borrowed     bool // the memory of the idle lanes is in use
 	inFrame      bool // it is padded, and no other thread has it
 	odd          bool // see Spec.Odd
 }
@@ -35,7 +36,8 @@ func (e *emitter) place(region *ir.Value, write bool) place {
 		p.base, p.length, p.odd = e.word(e.Entry(r, frame.EntryBase)), e.word(e.Entry(r, length)), e.spec.Odd[r]
 		return p
 	}
-	p.base, p.length, p.step, p.inFrame = e.inFrame(h.Offset), e.Int(ir.I64, h.Size), h.Stride, true
+	p.base, p.length, p.step, p.inFrame = e.home(r), e.Int(ir.I64, h.Size), h.Stride, true
+	p.borrowed = e.Regions[r].Origin == ir.Borrowed
 	p.base = e.Op(ir.OpAdd, p.base, e.Imm(ir.OpMul, e.firstCopy(), h.Stride))
 	if h.Grain != 0 {
 		p.scale, p.step = int64(e.Lanes), h.Grain

@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 )
@@ -11,22 +12,23 @@ import (
 type driver struct {
 	*Kernel
 	*ir.Builder
-	item     [4]*ir.Value // the coordinates of lane 0
-	exit     *ir.Block
-	shared   []ir.Var    // by slot
-	restore  []*ir.Value // the shared slots when the phase began
-	remarks  map[Remark]bool
-	unrolled int // see maxUnrolledVisits
+	item      [4]*ir.Value // the coordinates of lane 0
+	exit      *ir.Block
+	shared    []ir.Var    // by slot
+	restore   []*ir.Value // the shared slots when the phase began
+	unrolled  int         // see maxUnrolledVisits
+	memory    *opt.Memory // of the kernel or routine at hand
+	inRoutine bool
 }
 
 // emit builds the function, which runs the units from frame.WordFirst up to frame.WordEnd.
 func (k *Kernel) emit() {
-	source := k.Phases[0]
-	f := ir.NewFunc(source.Name)
-	f.Lanes, f.Locate = k.Lanes, source.Locate
-	k.Func = f
-	d := &driver{Kernel: k, Builder: ir.NewBuilder(f), exit: f.NewBlock(), remarks: map[Remark]bool{}}
-	d.exit.Cold = true
+	k.varying, k.remarks = make([]map[int]bool, len(k.bodies)), map[Remark]bool{}
+	for i := range k.varying {
+		k.varying[i] = map[int]bool{}
+	}
+	d := k.newDriver(k.Phases[0].Name, k.memory)
+	k.Func = d.Func
 	d.count(d.word(frame.WordFirst), d.word(frame.WordEnd), 1, func(unit *ir.Value) {
 		if k.Grouped {
 			d.group(unit)
@@ -35,7 +37,16 @@ func (k *Kernel) emit() {
 		}
 		d.poll()
 	})
-	f.Finish()
+	k.Func.Finish()
+	k.emitRoutines()
+}
+
+func (k *Kernel) newDriver(name string, memory *opt.Memory) *driver {
+	f := ir.NewFunc(name)
+	f.Lanes, f.Locate = k.Lanes, k.Phases[0].Locate
+	d := &driver{Kernel: k, Builder: ir.NewBuilder(f), exit: f.NewBlock(), memory: memory}
+	d.exit.Cold = true
+	return d
 }
 
 func (d *driver) word(i int) *ir.Value { return frame.Word(d.Func, ir.I64, i, 0) }

@@ -85,7 +85,11 @@ func (e *emitter) run() {
 		e.findClusters(b)
 		for i, v := range b.Values {
 			e.Pos, e.checks.at = cmp.Or(v.Pos, e.Pos), i
-			e.value(v)
+			if v.Op == ir.OpCall {
+				e.call(b.Values[i:])
+			} else {
+				e.value(v)
+			}
 			for _, leave := range e.leaves[v] {
 				e.assign(leave, v, e.an.Staggered(b, leave.Block))
 			}

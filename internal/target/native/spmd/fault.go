@@ -112,7 +112,7 @@ func (p *Program) Fault(words []uint64, g *launch.Grid, length func(region int) 
 		offset = int64(words[p.Temps/8+lane])
 	}
 	var readOnly bool
-	f.Region, f.Write = int(words[frame.WordRegion]), site.write
+	f.Region, f.Write = p.Lender(words, int(words[frame.WordRegion])), site.write
 	f.Length, readOnly = length(f.Region)
 	for _, a := range site.accesses {
 		f.Pos, f.Offset, f.Size = a.pos, offset+a.at, a.size

@@ -13,6 +13,7 @@
 //
 //   - [specialise] makes constants of what the [Spec] fixes. Ids become arithmetic
 //     on loop counters, and the scalar passes run on that.
+//   - [routine] fits the functions that it calls to their calls.
 //   - [phase] cuts the kernel at its barriers.
 //   - [shape] finds how each value differs between the lanes, and where they part.
 //   - [cost] chooses how many lanes to use, and along which dimension.
@@ -32,6 +33,7 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/spmd/cost"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/routine"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
@@ -78,7 +80,8 @@ type Machine struct {
 
 // Program is a kernel in vector form.
 type Program struct {
-	Func *ir.Func
+	Func     *ir.Func
+	Routines []*ir.Func // by the Aux of an OpCall
 	frame.Layout
 	cost.Choice
 	Grouped          bool // a unit is a group; otherwise it is a tile of the grid
@@ -91,6 +94,9 @@ type Program struct {
 	Sites            []Site
 	Remarks          []Remark
 }
+
+// Funcs returns the kernel, and then its routines.
+func (p *Program) Funcs() []*ir.Func { return slices.Concat([]*ir.Func{p.Func}, p.Routines) }
 
 // Remark points out something slow in a kernel.
 type Remark struct {
@@ -110,13 +116,18 @@ type Kernel struct {
 	along   int      // the OpItem coordinate that runs along the lanes
 	early   *ir.Func // before the late passes, if it can be spread
 	spread  bool     // that looks the better way
+
+	remarks  map[Remark]bool
+	routines *routine.Set
+	bodies   []*phase.Phase // of the routines
+	varying  []map[int]bool // by routine: the arguments in which the lanes of some call differ
 }
 
 // Prepare does what does not depend on the lanes, for registers of the given
 // width. It consumes f, which has no image operations.
 func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 	c.Aliased, c.Lenient = spec.Aliased, spec.Lenient
-	c.Small = func(region int) bool { return !spec.Odd[region] }
+	c.Small = func(region int) bool { return region >= len(spec.Odd) || !spec.Odd[region] }
 	k := &Kernel{spec: spec, config: &c, Program: &Program{Grouped: specialise.TraitsOf(f).Grouped, InStep: f.InStep, Layout: frame.New(f)}}
 	c.Run(f, opt.Pass{Name: "bind", Run: k.bind})
 	c.Run(f, opt.Early...)
@@ -131,14 +142,14 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 		return nil, err
 	}
 
-	k.Looping = slices.ContainsFunc(k.Phases, func(p *phase.Phase) bool { return len(p.Nest.Loops) > 0 })
+	k.Looping = len(k.bodies) > 0 || slices.ContainsFunc(k.Phases, func(p *phase.Phase) bool { return len(p.Nest.Loops) > 0 })
 	k.along = ir.InGroup
 	if !k.Grouped {
 		k.Axis = cost.Axis(k.Phases, width, spec.Lanes[:spec.Dims])
 		k.along = k.Axis
 	}
 	k.TileLanes = k.mostLanes(width)
-	for _, p := range k.Phases {
+	for _, p := range slices.Concat(k.Phases, k.bodies) {
 		p.Nest = shape.SplitExits(p.Func, p.Nest, width, k.along)
 	}
 	// Spreading comes first if such loops are most of the work, and work-items suit the lanes badly.
@@ -152,11 +163,21 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 // finish runs the late passes on f, and cuts it into phases.
 func (k *Kernel) finish(f *ir.Func) (err error) {
 	k.config.Run(f, opt.Late...)
-	for i, escapes := range k.config.Survey(f).Escapes { // the steps to come hide how
-		f.Regions[i].Pinned = escapes
+	if err := k.fitRoutines(f); err != nil {
+		return err
 	}
-	k.config.Run(f, opt.Pass{Name: "tables", Run: k.ReadTable})
-	k.memory = k.config.Survey(f)
+	k.routines.Pin(k.config) // the steps to come hide how regions escape
+	for _, g := range f.Funcs() {
+		f.Within(g, func() { k.config.Run(g, opt.Pass{Name: "tables", Run: k.ReadTable}) })
+	}
+	f.ShareRegions()
+	k.memory, k.bodies = k.config.Survey(f), nil
+	for _, g := range f.Callees {
+		k.bodies = append(k.bodies, &phase.Phase{Func: g, Nest: shape.CloseLoops(g)})
+		for region, written := range k.config.Survey(g).Written {
+			k.memory.Written[region] = k.memory.Written[region] || written
+		}
+	}
 	k.Kernel, err = phase.Split(f, k.config)
 	return err
 }
@@ -185,6 +206,9 @@ func (k *Kernel) Spreads() (can, first bool) { return k.early != nil, k.spread }
 // Vectorise returns the kernel in vector form. It works on a copy of k.
 func (k Kernel) Vectorise(m Machine) (*Program, error) {
 	k.Program, k.machine = new(*k.Program), m
+	if len(k.bodies) > 0 { // the kernel tells little of the registers that its routines want
+		m.Lanes = cmp.Or(m.Lanes, m.Width)
+	}
 	spreads := m.Spread && k.early != nil && m.Lanes != 1
 	switch {
 	case k.InStep != 0:
@@ -198,11 +222,13 @@ func (k Kernel) Vectorise(m Machine) (*Program, error) {
 	default:
 		k.Choice = m.Choose(k.Phases, cost.Limits{Along: k.along, Row: k.spec.Local[0], Most: k.TileLanes, Wanted: m.Lanes})
 	}
-	if err := k.Allocate(k.Kernel, k.memory.Written, k.Lanes, k.groupItems()); err != nil {
+	if err := k.Allocate(k.Kernel, k.routines, k.memory.Written, k.Lanes, k.groupItems()); err != nil {
 		return nil, err
 	}
 	k.emit()
-	k.config.Done("vectorise", k.Func)
+	for _, f := range k.Program.Funcs() {
+		k.config.Done("vectorise", f)
+	}
 	return k.Program, nil
 }
 

@@ -39,11 +39,12 @@ func (e *emitter) store(c *cluster) {
 func (e *emitter) writeMasked(c *cluster, p place, address *ir.Value) {
 	x, cell := e.pack(c, e.vector)[0], c.pieces()[0].cell
 	whole := e.all(e.mask)
-	if p.step != 0 && e.mask == e.entry { // the idle lanes' private memory is no one's
+	alone := p.step != 0 && e.mask == e.entry && !p.borrowed // the idle lanes' private memory is no one's
+	if alone {
 		whole = e.Bool(true)
 	}
 	blend := func() { e.Write(cell, address, e.Select(e.lanesOf(e.mask), x, e.Read(x.Type, cell, address, 0)), 0) }
-	if p.inFrame && e.mask.bits == nil {
+	if p.inFrame && e.mask.bits == nil && !alone {
 		blend()
 		return
 	}
@@ -62,7 +63,7 @@ func (e *emitter) streamFlag(c *cluster) ir.Flags {
 	// Part of a cache line would take a slow way to memory.
 	lines := c.size*int64(e.Lanes) >= 64 && e.indexShape(c).Stride == c.size
 	output := c.region.IsConst() && e.Homes[c.region.Aux].Offset == 0 && !e.memory.Read[c.region.Aux]
-	if lines && output && e.spec.Bulky {
+	if lines && output && e.spec.Bulky && len(e.bodies) == 0 { // only the kernel's own way out would wait for them
 		e.Streams = true
 		if e.machine.Stream {
 			return ir.Stream

@@ -82,6 +82,9 @@ func (e *emitter) value(v *ir.Value) {
 		e.define(v, e.restoreSlot(v))
 	case op == ir.OpKeep:
 		e.keepSlot(v, v.Args[0])
+	case op == ir.OpParam || op == ir.OpResult: // it has been received
+	case op == ir.OpReturn:
+		e.hand(v, func(int) bool { return true })
 	case op == ir.OpAcross:
 		e.define(v, e.across(ir.Op(v.Aux), v.Args[0], func(lane, *ir.Value) {}))
 	case op == ir.OpFence:

@@ -7,7 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
 
-// assembler lays out an allocated function: hot blocks, cold blocks, constants.
+// assembler lays out allocated functions: hot blocks, cold blocks, constants.
 type assembler struct {
 	encoder
 	level   Level
@@ -15,18 +15,19 @@ type assembler struct {
 	pool    *isel.Pool
 	streams bool
 
-	blocks isel.Layout[op]
-	starts []int // by block; 0 until it is placed
-	jumps  []jump
-	marks  isel.Marks
+	blocks  isel.Layout[op]
+	entries []int // the first block of the kernel, and then of each routine
+	starts  []int // by block; 0 until it is placed
+	jumps   []jump
+	marks   isel.Marks
 }
 
 // jump is a 32-bit displacement that ends at an offset.
 type jump struct{ end, block int }
 
-func (a *assembler) assemble(f *regalloc.Func[op]) *regalloc.Code {
-	a.evex, a.blocks = a.level == AVX512, f.Blocks
-	exit := len(f.Blocks)
+func (a *assembler) assemble() *regalloc.Code {
+	a.evex = a.level == AVX512
+	exit := len(a.blocks)
 	a.starts = make([]int, exit+1)
 	order, hot := a.blocks.Order()
 	code := &regalloc.Code{}
@@ -77,6 +78,12 @@ func (a *assembler) block(b, next int) {
 	if last != next {
 		a.jump(always, last)
 	}
+}
+
+func (a *assembler) call(c *instr) {
+	a.bytes(0x48, 0x8d, 0x05, 5, 0, 0, 0) // lea rax, [the end of the jump]
+	a.bytes(0xe9, 0, 0, 0, 0)
+	a.jumps = append(a.jumps, jump{len(a.code), a.entries[1+c.Op.imm]})
 }
 
 func (a *assembler) jump(c cc, b int) {

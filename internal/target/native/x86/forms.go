@@ -46,6 +46,9 @@ const (
 	formUpdate               // address op= imm
 	formPrefetch             // address
 	formFence
+	formCall   // routine imm, with the place to return to in RAX
+	formLink   // out = that place
+	formReturn // to in0
 	formBranch // compares in0 with in1
 	formSet    // likewise, and sets out to the condition
 	formSelect // likewise, and picks in2 or in3
@@ -74,6 +77,9 @@ var forms = [...]func(*assembler, *instr){
 	formUpdate:   func(a *assembler, c *instr) { a.withImm(c.Op.code, address(c), c.Op.imm) },
 	formPrefetch: func(a *assembler, c *instr) { a.put(c.Op.code, fields{reg: c.Op.code.digit(), rm: address(c)}) },
 	formFence:    func(a *assembler, _ *instr) { a.put(lock|0x83, fields{reg: 1, rm: inFrame(a.spare), immBytes: 1}) },
+	formCall:     (*assembler).call,
+	formLink:     func(a *assembler, c *instr) { a.put(mov|wide, fields{reg: out(c), rm: register(rax)}) },
+	formReturn:   func(a *assembler, c *instr) { a.put(0xff, fields{reg: 4, rm: register(reg(c, 0))}) }, // jmp
 	formBranch:   (*assembler).compare,
 	formSet:      (*assembler).set,
 	formSelect:   (*assembler).choose,

@@ -26,8 +26,8 @@ type lowered struct {
 	wideIn  *ir.Block // the only block that may use those, if not nil
 }
 
-func newSelector(l Level, f *ir.Func) *selector {
-	s := isel.New[op](f, l.Machine())
+func newSelector(l Level, f *ir.Func, pool *isel.Pool) *selector {
+	s := isel.New[op](f, l.Machine(), pool)
 	return &selector{s, l, l.Machine().Width, make([]lowered, f.NumValues()), f.CountUses()}
 }
 
@@ -35,6 +35,14 @@ func (s *selector) lower(v *ir.Value) []vreg {
 	switch op := v.Op; {
 	case op == ir.OpFence:
 		s.Effect(instr{Op: opOf(formFence, 0)})
+		return nil
+	case op == ir.OpCall:
+		s.Effect(instr{Op: opOf(formCall, 0).with(int64(v.Aux)), Traits: regalloc.Clobbers})
+		return nil
+	case op == ir.OpParam:
+		return []vreg{s.Emit(regalloc.Scalar, opOf(formLink, 0), regalloc.Effect)}
+	case op == ir.OpReturn:
+		s.Effect(instr{Op: opOf(formReturn, 0), In: [regalloc.MaxInputs]vreg{s.one(v.Args[0])}})
 		return nil
 	case op.Is(ir.Direct):
 		return s.access(v)

@@ -1,8 +1,8 @@
 // Package x86 turns a function in vector form into x86-64 machine code, for
 // AVX2 or AVX-512.
 //
-// The code takes its frame in RBX, uses no stack, calls nothing, and keeps no
-// register but RSP. RAX is scratch within an instruction. An I32 in a general
+// The code takes its frame in RBX, uses no stack, calls nothing outside itself, and
+// keeps no register but RSP. RAX is scratch within an instruction. An I32 in a general
 // register has zeros above it, and a Bool is 0 or 1.
 //
 // A vector takes as many registers as its lanes need; these are its parts. A
@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/legal"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
@@ -57,13 +58,17 @@ func (l Level) Legal(p *spmd.Program) legal.Target {
 
 // Generate returns the code for p, which must be legal, and extends p's frame.
 func (l Level) Generate(p *spmd.Program) *regalloc.Code {
-	s := newSelector(l, p.Func)
-	s.Walk(s.lower, s.branch)
 	target := regalloc.Target{Allowed: [...]uint32{0xffff &^ (1<<rax | 1<<frame | 1<<rsp), 0xffff, 0}, Size: [...]int32{8, 32, 2}}
 	if l == AVX512 {
 		target.Allowed[regalloc.Vector], target.Allowed[regalloc.Mask], target.Size[regalloc.Vector] = 0xffffffff, 0xfe, 64
 	}
-	a := &assembler{level: l, spare: int32(p.Size), pool: s.Pool}
-	p.Size = regalloc.Allocate(&s.Out, &target, p.Size+16)
-	return a.assemble(&s.Out)
+	a := &assembler{level: l, spare: int32(p.Size), pool: isel.NewPool()}
+	p.Size += 16
+	for _, f := range p.Funcs() {
+		s := newSelector(l, f, a.pool)
+		s.Walk(s.lower, s.branch)
+		p.Size = regalloc.Allocate(&s.Out, &target, p.Size)
+		a.entries = append(a.entries, a.blocks.Append(s.Out.Blocks))
+	}
+	return a.assemble()
 }

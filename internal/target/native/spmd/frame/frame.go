@@ -14,6 +14,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/routine"
 )
 
 // MaxLanes is the most lanes that a frame serves: one for each bit of a word.
@@ -71,6 +72,7 @@ type Layout struct {
 	SlotOffsets      []int64 // of the work-items' values, for each slot that is not shared
 	Literals         []int   // the regions that are to be copied to their homes, after clearing
 
+	named       int // the regions that an address can name; those after them are the compiler's
 	tableRegion int // the region that is the table, or 0
 }
 
@@ -87,8 +89,16 @@ type Home struct {
 
 // New returns the start of a layout for f: the words and the table.
 func New(f *ir.Func) Layout {
-	table := WordArgs + f.NumWords()
-	return Layout{Table: table, Size: 8 * (table + EntryWords*len(f.Regions))}
+	return Layout{Table: WordArgs + f.NumWords(), named: len(f.Regions)}
+}
+
+// Lender returns the region that the given one stands for now, which is itself
+// unless it is borrowed.
+func (l *Layout) Lender(words []uint64, region int) int {
+	if region < l.named {
+		return region
+	}
+	return int(words[l.Entry(region, EntryAddress)] >> ir.AddressShift)
 }
 
 // Entry returns the index of a word of the table.
@@ -105,25 +115,27 @@ func RoundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
 
 // Allocate places the local and private regions of k, its small literals and its
 // slots, for groups of so many items. By region, written says which k may write.
-func (l *Layout) Allocate(k *phase.Kernel, written []bool, lanes int, items int64) error {
+func (l *Layout) Allocate(k *phase.Kernel, routines *routine.Set, written []bool, lanes int, items int64) error {
 	copies := int64(lanes) // without a barrier, the next vector can have the same private memory
 	if len(k.Phases) > 1 {
 		copies = RoundUp(items, copies)
 	}
-	end := RoundUp(int64(l.Size), 64) + Padding
+	end := RoundUp(int64(8*l.Entry(len(k.Regions), 0)), 64) + Padding
 	take := func(size int64) int64 {
 		at := end
 		end += RoundUp(size, 64)
 		return at
 	}
 	l.Scratch, l.Homes = int(end), make([]Home, len(k.Regions))
-	for i, grain := range grains(k) {
+	for i, grain := range grains(k, routines) {
 		r, h := &k.Regions[i], &l.Homes[i]
 		h.Size = r.Size
 		smallLiteral := r.Origin == ir.Literal && r.Size <= maxTable && !written[i]
 		switch {
 		case i == l.tableRegion && i != 0:
 			h.Offset = int64(8 * l.Table)
+		case r.Origin == ir.Borrowed: // it has the form of what it stands for, but not the place
+			*h = l.Homes[routines.Class(i)]
 		case smallLiteral && grain != 0:
 			h.Offset, l.Literals = take(r.Size), append(l.Literals, i)
 		case grain == 0 && !r.Pinned: // nothing reaches it
@@ -153,21 +165,31 @@ func (l *Layout) Allocate(k *phase.Kernel, written []bool, lanes int, items int6
 
 // grains returns for each region the size of all its accesses if they are
 // alike and aligned, -1 if they are not, and 0 if there are none.
-func grains(k *phase.Kernel) []int64 {
+func grains(k *phase.Kernel, routines *routine.Set) []int64 {
 	grains := make([]int64, len(k.Regions))
+	var funcs []*ir.Func
 	for _, p := range k.Phases {
+		funcs = append(funcs, p.Func)
+	}
+	for _, r := range routines.Routines {
+		funcs = append(funcs, r.Func)
+	}
+	for _, p := range funcs {
 		var facts opt.Facts
 		for v := range p.Values() {
 			if p.RegionOf(v) == nil {
 				continue
 			}
-			g, size := &grains[v.Args[0].Aux], v.Cell().Size()
+			g, size := &grains[routines.Class(int(v.Args[0].Aux))], v.Cell().Size()
 			alike := *g == 0 || *g == size
 			*g = -1
 			if alike && facts.Zeros(v.Args[1]) >= bits.TrailingZeros64(uint64(size)) {
 				*g = size
 			}
 		}
+	}
+	for i := range grains {
+		grains[i] = grains[routines.Class(i)]
 	}
 	return grains
 }

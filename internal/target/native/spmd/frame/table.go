@@ -15,7 +15,7 @@ func Word(f *ir.Func, t ir.Type, index, bits int) *ir.Value { return f.Field(t, 
 //	address region offset   =>   add table[region][EntryAddress] offset
 func (l *Layout) ReadTable(f *ir.Func, _ *opt.Config) (changed bool) {
 	const spare = 64 - ir.AddressShift // the bits above an offset
-	count := int64(len(f.Regions))
+	count := int64(l.named)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !v.Op.Is(ir.RegionQuery) {
 			return nil
