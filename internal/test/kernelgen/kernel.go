@@ -241,7 +241,7 @@ func (g *generator) declareHelper() string {
 	for g.budget > 0 {
 		body += g.statement()
 	}
-	text := fmt.Sprintf("%v %s(%s) {\n%sreturn %s;\n}\n", h.result, h.name, strings.Join(params, ", "), body, g.expr(h.result, 2))
+	text := fmt.Sprintf("%s%v %s(%s) {\n%sreturn %s;\n}\n", g.attribute(), h.result, h.name, strings.Join(params, ", "), body, g.expr(h.result, 2))
 	g.helpers = append(g.helpers, h)
 	return text
 }

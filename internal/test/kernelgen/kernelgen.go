@@ -22,6 +22,8 @@ type Options struct {
 	Builtin bool
 	// Overrun allows indices out of range. The case may then be lenient.
 	Overrun bool
+	// Calls adds functions that work through pointers, and keeps most functions calls.
+	Calls bool
 }
 
 // A Case is a kernel named k with all that is needed to launch it.
@@ -94,6 +96,9 @@ type generator struct {
 	tiles            []place
 	record           record
 	helpers          []helper
+	procedures       []procedure
+	nested           int    // the procedures that are being written
+	functions        string // the text of the helpers and procedures so far
 }
 
 // New returns the case for a seed.
@@ -111,9 +116,11 @@ func New(seed uint64, opts Options) *Case {
 	b.WriteString(g.declareRecord())
 	b.WriteString(g.declareTable())
 	for range g.IntN(4) {
-		b.WriteString(optional(g.declareHelper()))
+		helper := g.declareHelper() // after the procedures that it calls
+		g.functions += optional(helper)
 	}
-	b.WriteString(g.kernel())
+	kernel := g.kernel()
+	b.WriteString(g.functions + kernel)
 	g.c.marked = b.String()
 	return g.c
 }

@@ -45,11 +45,12 @@ func open(t *testing.T, simd string, options ...cleat.Option) *cleat.Device {
 	return dev
 }
 
-// compare runs c on both devices. The first error is the reference's own.
+// compare runs c on both devices, and on the reference with its calls inlined.
+// The first error is the reference's own.
 func compare(c *Case, subject, reference *cleat.Device) (invalid, difference error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	want, err := c.Run(ctx, reference, 1)
+	want, err := c.Inlined().Run(ctx, reference, 1)
 	if err != nil {
 		return err, nil
 	}
@@ -109,6 +110,18 @@ func TestEnginesAgainstInterpreter(t *testing.T) {
 	}
 }
 
+func TestCallsAgainstInlining(t *testing.T) {
+	for _, level := range []string{"off", "neon", "avx2", "avx512"} {
+		t.Run(level, func(t *testing.T) {
+			dev := open(t, level)
+			if engine := dev.Info().Engine; engine != level && level != "off" {
+				t.Skipf("the engine here is %s", engine)
+			}
+			explore(t, 50, func(seed uint64) Options { return Options{Builtin: true, Overrun: seed%3 == 2, Calls: true} }, dev, open(t, "off"))
+		})
+	}
+}
+
 func TestAgainstDriver(t *testing.T) {
 	driver, err := cleat.Open(cleat.Select(*peer))
 	if err != nil {
@@ -121,7 +134,7 @@ func TestAgainstDriver(t *testing.T) {
 // The kernels have no race and read nothing uninitialised, so this tests both
 // the generator and the checking mode.
 func TestCheckingModeFindsNothing(t *testing.T) {
-	explore(t, 100, func(seed uint64) Options { return Options{Builtin: true, Overrun: seed%3 == 2} },
+	explore(t, 100, func(seed uint64) Options { return Options{Builtin: true, Overrun: seed%3 == 2, Calls: seed%4 == 3} },
 		open(t, "off", cleat.Checking()), open(t, "off"))
 }
 

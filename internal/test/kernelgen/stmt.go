@@ -25,6 +25,9 @@ func (g *generator) statement() string {
 	g.budget--
 	for {
 		choices := simpleStatements
+		if g.Calls && g.chance(25) {
+			choices = []choice[func(*generator) string]{{1, (*generator).callProcedure}}
+		}
 		if g.depth < maxDepth && g.budget > 0 && g.chance(35) {
 			choices = compoundStatements
 		}
