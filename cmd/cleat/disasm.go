@@ -28,6 +28,7 @@ type disassembler struct {
 	target, device, kernel string
 	source                 *sourceFile
 	out                    bytes.Buffer // printed only if all goes well
+	tooLarge error // of the first kernel that passed a limit; the others are still listed
 }
 
 func disasmCommand() *cobra.Command {
@@ -62,7 +63,7 @@ the grid is large, numbers are 1000, and images have four 32-bit channels.`,
 				return err
 			}
 			_, err := d.out.WriteTo(cmd.OutOrStdout())
-			return err
+			return cmp.Or(err, d.tooLarge)
 		},
 	}
 	d.build.register(cmd)

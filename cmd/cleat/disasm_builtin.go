@@ -143,8 +143,12 @@ func (d *disassembler) listBuiltin(ctx context.Context, src *lang.Source, option
 	unused, goLine := maps.Clone(d.launch.values), d.source.goLines()
 	for _, name := range names {
 		f, err := p.Lower(name, front.LowerOptions{})
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			d.tooLarge, unused = cmp.Or(d.tooLarge, err), nil // an --arg may have been for it
+			continue
 		}
 		listing := machineListing{w: &d.out, f: f, decode: set.decode, line: p.Line}
 		dims := dimensions(f)

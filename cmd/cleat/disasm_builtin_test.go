@@ -49,6 +49,22 @@ func TestDisasmBuiltin(t *testing.T) {
 	}
 }
 
+func TestOneKernelPastALimit(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "k.cl", []byte(`__attribute__((noinline)) int twice(int x) {
+			return 2 * x; }
+		kernel void large(global int *p) { local int a[1 << 24], b[1 << 24], c[1 << 24]; *p = a[*p] + b[*p] + c[*p]; }
+		kernel void small(global int *p, int n) { *p = twice(n); }`))
+	cleatRun(t, words("check k.cl")...).ok(t)
+	cleatRun(t, words("build k.cl -t spirv -o k.spv")...).ok(t)
+	contains(t, cleatRun(t, words("run -d builtin k.cl small p=- n=21 -g 1")...).ok(t), "42")
+	all := cleatRun(t, words("disasm k.cl --simd avx2")...)
+	contains(t, all.stdout, "small: avx2", "k.cl:2  return 2 * x;")
+	if all.status != 1 || !strings.Contains(all.stderr, "'large' exceeds the limit") {
+		t.Errorf("got status %d and %q", all.status, all.stderr)
+	}
+}
+
 func TestDisasmBuiltinFromCompiled(t *testing.T) {
 	writeSlowKernels(t)
 	cleatRun(t, words("build k.cl -t spirv -o k.spv")...).ok(t)

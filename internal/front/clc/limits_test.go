@@ -65,8 +65,8 @@ func excesses() []excess {
 		{"range", "constant char a[] = {[0 ... 1000000000] = 1};", "operations"},
 		{"recursion", "void f(void) { f(); }" + inKernel("f();"), "recursion"},
 		{"call chain", "void f0(void) {}" + chain("void f%d(void) { f%d(); }", 1000) + inKernel("f1000();"), "256 levels"},
-		{"call tree", "void f0(void) {}" + chain("void f%d(void) { f%d(); f%[2]d(); }", 60) + inKernel("f60();"), "operations"},
-		{"instructions", "long16 f0(long16 x) { return x * x; }" + chain("long16 f%d(long16 x) { return f%d(f%[2]d(x)); }", 16) +
+		{"call tree", "void f0(void) {}" + chain("__attribute__((always_inline)) void f%d(void) { f%d(); f%[2]d(); }", 60) + inKernel("f60();"), "operations"},
+		{"instructions", "long16 f0(long16 x) { barrier(0); return x * x; }" + chain("long16 f%d(long16 x) { return f%d(f%[2]d(x)); }", 16) +
 			inKernel("*p = f16(x).x;"), "instructions"},
 		{"private array", inKernel("int a[1 << 30];"), "1048576 for a private"},
 		{"private arrays", inKernel(chain("char a%d[1 << 20]; a%[1]d[%d] = 0;", 8)), "bytes of private"},

@@ -101,7 +101,8 @@ func TestEveryTruncationSaysSo(t *testing.T) {
 
 func TestRunawayModulesAreRefused(t *testing.T) {
 	const head = `OpCapability Addresses OpCapability Kernel OpMemoryModel Physical64 OpenCL OpEntryPoint Kernel %f0 "k"
-%void = OpTypeVoid %fn = OpTypeFunction %void %t0 = OpTypeInt 32 0 %c0 = OpConstant %t0 1 `
+%void = OpTypeVoid %fn = OpTypeFunction %void %t0 = OpTypeInt 32 0 %c0 = OpConstant %t0 1
+%group = OpConstant %t0 2 %none = OpConstant %t0 0 `
 	repeat := func(n int, format string) string {
 		var b strings.Builder
 		for i := range n {
@@ -118,7 +119,7 @@ func TestRunawayModulesAreRefused(t *testing.T) {
 		"times its size":  repeat(35, "%%t%[2]d = OpTypeStruct %%t%[1]d %%t%[1]d %%c%[2]d = OpConstantComposite %%t%[2]d %%c%[1]d %%c%[1]d") + function(0, ""),
 		"255 levels":      repeat(300, "%%t%[2]d = OpTypeArray %%t%[1]d %%c0") + function(0, ""),
 		"256 levels":      repeat(300, calls) + function(300, ""),
-		"calls inlined":   repeat(60, calls) + function(60, "%x = OpIAdd %t0 %c0 %c0"),
+		"calls inlined":   repeat(60, calls) + function(60, "OpControlBarrier %group %group %none"),
 		"%1 is recursive": function(0, "%x = OpFunctionCall %void %f0"),
 	} {
 		refused(t, read(assemble(t, head+text)), want)
@@ -138,7 +139,7 @@ func read(data []byte) error {
 		return err
 	}
 	for _, k := range m.Kernels {
-		f, err := p.Lower(k)
+		f, err := p.Lower(k, false)
 		if err != nil {
 			return err
 		}

@@ -40,6 +40,9 @@ import (
 // MaxLanes is the most work-items that run at once.
 const MaxLanes = frame.MaxLanes
 
+// longKernel is more values than unrolling aims for.
+const longKernel = 30_000
+
 // The largest sizes and offsets of a grid whose ids fit an I32, and the largest
 // region that 32-bit offsets can reach with room for a displacement.
 const (
@@ -116,6 +119,7 @@ type Kernel struct {
 	along   int      // the OpItem coordinate that runs along the lanes
 	early   *ir.Func // before the late passes, if it can be spread
 	spread  bool     // that looks the better way
+	long bool // it has more than longKernel values
 
 	remarks  map[Remark]bool
 	routines *routine.Set
@@ -171,7 +175,7 @@ func (k *Kernel) finish(f *ir.Func) (err error) {
 		f.Within(g, func() { k.config.Run(g, opt.Pass{Name: "tables", Run: k.ReadTable}) })
 	}
 	f.ShareRegions()
-	k.memory, k.bodies = k.config.Survey(f), nil
+	k.memory, k.bodies, k.long = k.config.Survey(f), nil, f.Size() > longKernel
 	for _, g := range f.Callees {
 		k.bodies = append(k.bodies, &phase.Phase{Func: g, Nest: shape.CloseLoops(g)})
 		for region, written := range k.config.Survey(g).Written {
@@ -206,7 +210,9 @@ func (k *Kernel) Spreads() (can, first bool) { return k.early != nil, k.spread }
 // Vectorise returns the kernel in vector form. It works on a copy of k.
 func (k Kernel) Vectorise(m Machine) (*Program, error) {
 	k.Program, k.machine = new(*k.Program), m
-	if len(k.bodies) > 0 { // the kernel tells little of the registers that its routines want
+	// A kernel tells little of the registers that its routines want, and a long one
+	// would be slow to compile for more lanes. The tuner can try them later.
+	if len(k.bodies) > 0 || k.long {
 		m.Lanes = cmp.Or(m.Lanes, m.Width)
 	}
 	spreads := m.Spread && k.early != nil && m.Lanes != 1

@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/routine"
 	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
@@ -14,7 +15,7 @@ import (
 func allocate(t *testing.T, text string) (frame.Layout, error) {
 	f, c := irtext.Read(t, text), new(opt.Config)
 	l, written := frame.New(f), c.Survey(f).Written
-	err := l.Allocate(Must(phase.Split(f, c)), written, 8, 20)
+	err := l.Allocate(Must(phase.Split(f, c)), new(routine.Set), written, 8, 20)
 	return l, err
 }
 
