@@ -28,7 +28,7 @@ type disassembler struct {
 	target, device, kernel string
 	source                 *sourceFile
 	out                    bytes.Buffer // printed only if all goes well
-	tooLarge error // of the first kernel that passed a limit; the others are still listed
+	tooLarge               error        // of the first kernel that passed a limit; the others are still listed
 }
 
 func disasmCommand() *cobra.Command {

@@ -111,7 +111,7 @@ func TestCalleesWorkWithTheRest(t *testing.T) {
 			"int x = id, *p; keep(&p, &x); bump(&p, &x); out[id] = *p;"},
 		"pointers are compared": {"CALLED int same(int *a, int *b) { return a == b; }",
 			"int x, y, *p = id > 99 ? &y : &x; out[id] = id + same(&x, p) + same(&x, &y);"},
-		"many kinds of call": {put, "int sum = 1;" + manySizes.String() + "out[id] = id + sum;"},
+		"many kinds of call":     {put, "int sum = 1;" + manySizes.String() + "out[id] = id + sum;"},
 		"idle lanes keep theirs": {put, "int x = id + 1; if (id % 3 == 0) { x = 0; put(&x, id + 1); } out[id] = x;"},
 		"a variable of the program": {"global int all[64]; CALLED void set(int i) { all[i] = i + 1; }",
 			"all[id] = 0; set(id); out[id] = all[id];"},

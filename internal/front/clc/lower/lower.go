@@ -201,6 +201,8 @@ func (l *lowerer) arguments(e *ast.Expr) []value {
 
 // inline builds a function's body. An aggregate result goes to the given place.
 func (l *lowerer) inline(fn *ast.Func, args []value, result place) value {
+	const frameSteps = 12 // it takes as long to make
+	l.steps += frameSteps
 	caller := l.frame
 	l.frame = &frame{slots: make([]place, fn.Locals), result: result}
 	defer func() { l.frame = caller }()

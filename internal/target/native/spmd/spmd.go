@@ -119,7 +119,7 @@ type Kernel struct {
 	along   int      // the OpItem coordinate that runs along the lanes
 	early   *ir.Func // before the late passes, if it can be spread
 	spread  bool     // that looks the better way
-	long bool // it has more than longKernel values
+	long    bool     // it has more than longKernel values
 
 	remarks  map[Remark]bool
 	routines *routine.Set
