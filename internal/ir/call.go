@@ -14,11 +14,11 @@ func (f *Func) NewCallee(name string) (*Func, uint64) {
 func (f *Func) Funcs() []*Func { return slices.Concat([]*Func{f}, f.Callees) }
 
 // Within runs work, which builds or changes g: the kernel f, or a callee of it. What
-// that adds to the regions and sites is added to the kernel's.
+// that adds to the regions is added to the kernel's.
 func (f *Func) Within(g *Func, work func()) {
-	g.Regions, g.Sites = f.Regions, f.Sites
+	g.Regions = f.Regions
 	work()
-	f.Regions, f.Sites = g.Regions, g.Sites
+	f.Regions = g.Regions
 }
 
 // ShareRegions lets the callees of f see all the regions that it has now.

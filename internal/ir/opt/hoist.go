@@ -10,8 +10,8 @@ import (
 // make the work of allocating registers grow with the square of the code.
 const maxHoisted = 512
 
-// mayCheck reports whether v is a check, or a call that may make one.
-func mayCheck(v *ir.Value) bool { return isCheck(v) || v.Op == ir.OpCall }
+// mayEnd reports whether a work-item may never get past v: a check, or a call.
+func mayEnd(v *ir.Value) bool { return isCheck(v) || v.Op == ir.OpCall }
 
 // hoist moves to a loop's preheader the pure values whose arguments come from
 // outside it, and the checks and loads of unchanging memory that it makes before it can
@@ -23,7 +23,7 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 	for _, l := range nest.Loops {
 		pre, count := l.Preheader(), 0
 		certain := true // nothing before the block at hand can end the loop, or go on for ever
-		first := true   // nor is any check left before the value at hand
+		first := true   // nor is any check or call left before the value at hand
 		quiet := true   // nor anything that orders, such as printing
 		inside := func(v *ir.Value) bool { return nest.Contains(l, v.Block) }
 		for _, b := range l.Blocks {
@@ -39,7 +39,7 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 				free := v == b.Cond && uses[v.ID] == 1 && v.Op.Is(ir.IntTest)
 				worth := movable && !free && count < limit
 				if !worth || slices.ContainsFunc(v.Args, inside) {
-					first, quiet = first && !mayCheck(v), quiet && !Orders(v)
+					first, quiet = first && !mayEnd(v), quiet && !Orders(v)
 					return false
 				}
 				v.Block, pre.Values, moved = pre, append(pre.Values, v), true
@@ -50,7 +50,7 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 			if nest.Of(b) == l && !colder {
 				b.Values = slices.DeleteFunc(b.Values, lift)
 			} else {
-				first = first && !slices.ContainsFunc(b.Values, mayCheck)
+				first = first && !slices.ContainsFunc(b.Values, mayEnd)
 				quiet = quiet && !slices.ContainsFunc(b.Values, Orders)
 			}
 			for _, s := range b.Succs {

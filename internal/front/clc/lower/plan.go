@@ -37,7 +37,7 @@ type study struct {
 	callees    []*study // one for each call
 	weight     int      // with the functions that are inlined in it
 	copies     int      // that inlining it would make
-	cooperates bool     // it reaches a barrier, an atomic, a fence or a volatile access
+	cooperates bool     // it reaches a barrier, an atomic, a fence, a volatile access or a check
 	shares     bool     // it may reach memory that other work-items write
 	dear       bool
 }
@@ -97,7 +97,7 @@ func (p *plan) study(fn *ast.Func) *study {
 		case ast.Builtin:
 			s.cooperates, p.inStep = s.cooperates || e.Builtin.Cooperates(), p.inStep || e.Builtin.Fences()
 		case ast.Intrinsic:
-			s.cooperates = s.cooperates || e.Val == ast.GoZero
+			s.cooperates = true
 		case ast.Ref, ast.Deref, ast.Member:
 			volatile += volatility(e)
 		case ast.AddrOf: // what it names is not accessed, as in atomic_inc(&p->n)
