@@ -45,8 +45,16 @@ type DomTree struct {
 	// So each block follows its predecessors, except those in a cycle with it.
 	Order []*Block
 
+	blocks      []*Block // by ID
 	parent      []*Block
 	first, size []int32 // a subtree's place in Order
+	leaps       []leap
+}
+
+// A leap is a way up the tree. Their lengths are 1, 1, 3, 1, 1, 3, 7 and so on down each
+// path, so that any ancestor is a logarithmic number of leaps and steps away.
+type leap struct {
+	to, depth int32 // an ancestor's ID, and the depth of the block that leaps
 }
 
 // Dominators prunes f, which renumbers its blocks, and returns its tree. It
@@ -56,6 +64,7 @@ func (f *Func) Dominators() *DomTree {
 	f.Prune()
 	n := len(f.Blocks)
 	t := &DomTree{Order: make([]*Block, n), parent: make([]*Block, n), first: make([]int32, n), size: make([]int32, n)}
+	t.blocks, t.leaps = slices.Clone(f.Blocks), make([]leap, n)
 	for changed := true; changed; {
 		changed = false
 		for _, b := range f.Blocks[1:] {
@@ -68,6 +77,7 @@ func (f *Func) Dominators() *DomTree {
 			if t.parent[b.ID] != d {
 				t.parent[b.ID], changed = d, true
 			}
+			t.leaps[b.ID] = t.leapBelow(d)
 		}
 	}
 	// Number the tree in preorder, so that a subtree is a range of numbers.
@@ -88,6 +98,16 @@ func (f *Func) Dominators() *DomTree {
 	return t
 }
 
+// leapBelow returns the leap of a child of b: over the next two if they are equally long.
+func (t *DomTree) leapBelow(b *Block) leap {
+	first := t.leaps[b.ID]
+	second := t.leaps[first.to]
+	if first.depth-second.depth == second.depth-t.leaps[second.to].depth {
+		return leap{second.to, first.depth + 1}
+	}
+	return leap{b.ID, first.depth + 1}
+}
+
 // Parent returns b's immediate dominator, or nil for the entry.
 func (t *DomTree) Parent(b *Block) *Block { return t.parent[b.ID] }
 
@@ -100,7 +120,11 @@ func (t *DomTree) Dominates(a, b *Block) bool {
 func (t *DomTree) Common(a, b *Block) *Block {
 	for a != nil && a != b {
 		if a.ID > b.ID {
-			a = t.parent[a.ID]
+			a, b = b, a
+		}
+		// What they have in common does not come after a, so b may leap over all that does.
+		if to := t.leaps[b.ID].to; to >= a.ID {
+			b = t.blocks[to]
 		} else {
 			b = t.parent[b.ID]
 		}

@@ -1,8 +1,25 @@
 package ir
 
-// LiveIn returns, by block ID, the values that are live on entry to each
-// block, not counting its phis. It walks back from each use to the definition.
+import "slices"
+
+// LiveIn returns, by block ID, the values that are live on entry to each block.
 func (f *Func) LiveIn() [][]*Value {
+	live, _ := f.liveUpTo(f.NumValues())
+	return live
+}
+
+// Live returns, by block ID, the values that are live on entry to each block, not
+// counting its phis. It walks back from each use to the definition.
+//
+// So that the work does not grow with values times blocks, a block has room for only
+// some hundreds of values, the latest first. Those that are crowded out may be live in
+// more blocks than list them.
+func (f *Func) Live() (live [][]*Value, crowded []*Value) {
+	const blockRoom, funcRoom = 256, 1 << 18
+	return f.liveUpTo(max(blockRoom, funcRoom/len(f.Blocks)))
+}
+
+func (f *Func) liveUpTo(most int) (live [][]*Value, crowded []*Value) {
 	users := make([][]*Block, f.numValues)
 	use := func(v *Value, b *Block) {
 		elsewhere := v.Block != nil && v.Block != b
@@ -24,16 +41,23 @@ func (f *Func) LiveIn() [][]*Value {
 			use(b.Cond, b)
 		}
 	}
-	live := make([][]*Value, f.numBlocks)
-	for v := range f.Values() {
-		for work := users[v.ID]; len(work) > 0; {
-			if b := Pop(&work); b != v.Block && !EndsIn(live[b.ID], v) {
-				live[b.ID] = append(live[b.ID], v)
-				work = append(work, b.Preds...)
+	live = make([][]*Value, f.numBlocks)
+	for _, home := range slices.Backward(f.Blocks) {
+		for _, v := range slices.Backward(home.Values) {
+			for work := users[v.ID]; len(work) > 0; {
+				b := Pop(&work)
+				if b == home || EndsIn(live[b.ID], v) {
+					continue
+				}
+				if len(live[b.ID]) == most {
+					crowded = append(crowded, v)
+					break
+				}
+				live[b.ID], work = append(live[b.ID], v), append(work, b.Preds...)
 			}
 		}
 	}
-	return live
+	return live, crowded
 }
 
 // CountUses returns, by value ID, how many times each value is used.

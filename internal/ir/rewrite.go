@@ -115,11 +115,21 @@ func (f *Func) SplitBlock(b *Block, i int) *Block {
 // SplitAtBarriers makes each barrier the last value of its block, and returns the
 // blocks that follow them.
 func (f *Func) SplitAtBarriers() (after []*Block) {
-	for i := 0; i < len(f.Blocks); i++ { // the rest of a block comes up again
-		b := f.Blocks[i]
-		if at := slices.IndexFunc(b.Values, func(v *Value) bool { return v.Op == OpBarrier }); at >= 0 {
-			after = append(after, f.SplitBlock(b, at+1))
+	var ranks [][]*Block // those after the first barrier of a block, the second, and so on
+	for _, b := range f.Blocks {
+		var parts []*Block
+		for at, v := range slices.Backward(b.Values) { // so that no value moves twice
+			if v.Op == OpBarrier {
+				parts = append(parts, f.SplitBlock(b, at+1))
+			}
+		}
+		slices.Reverse(parts)
+		for i, part := range parts {
+			if i == len(ranks) {
+				ranks = append(ranks, nil)
+			}
+			ranks[i] = append(ranks[i], part)
 		}
 	}
-	return after
+	return slices.Concat(ranks...)
 }

@@ -21,7 +21,7 @@ type varPhi struct {
 }
 
 // placePhis adds phis at the iterated dominance frontier of each variable's
-// writes, where the variable is live.
+// writes, where the variable may be live.
 func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 	writes, reads := make([][]*Block, len(f.vars)), make([][]*Block, len(f.vars))
 	for _, b := range f.Blocks {
@@ -38,48 +38,28 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 			}
 		}
 	}
-	frontier := dom.frontiers()
+	frontier, live := dom.frontiers(), newVarLiveness(f)
 	phis := make([][]varPhi, f.numBlocks)
-	written, live := make([]Var, f.numBlocks), make([]Var, f.numBlocks) // 1 + the last variable that was
 	for i, work := range writes {
 		x := Var(i)
 		missesWrite := func(b *Block) bool { return b == work[0] || !dom.Dominates(work[0], b) }
-		if len(work) == 1 && !slices.ContainsFunc(reads[x], missesWrite) {
+		if len(reads[x]) == 0 || len(work) == 1 && !slices.ContainsFunc(reads[x], missesWrite) {
 			continue
 		}
-		for _, b := range work {
-			written[b.ID] = x + 1
-		}
-		markLive(reads[x], x+1, written, live)
+		live.find(reads[x], work)
 		for len(work) > 0 {
-			b := Pop(&work)
-			for _, join := range frontier[b.ID] {
-				if live[join.ID] == x+1 {
-					phi := f.Place(join, OpPhi, f.vars[x], 0)
-					phi.Args = slices.Grow(phi.Args, len(join.Preds))[:len(join.Preds)]
-					phis[join.ID], live[join.ID] = append(phis[join.ID], varPhi{x, phi}), 0
-					work = append(work, join)
+			for _, join := range frontier[Pop(&work).ID] {
+				placed := phis[join.ID]
+				if len(placed) > 0 && placed[len(placed)-1].x == x || !live.at(join) {
+					continue
 				}
+				phi := f.Place(join, OpPhi, f.vars[x], 0)
+				phi.Args = slices.Grow(phi.Args, len(join.Preds))[:len(join.Preds)]
+				phis[join.ID], work = append(placed, varPhi{x, phi}), append(work, join)
 			}
 		}
 	}
 	return phis
-}
-
-// markLive stamps the blocks in work, and those that reach them without writing.
-func markLive(work []*Block, stamp Var, written, live []Var) {
-	for len(work) > 0 {
-		b := Pop(&work)
-		if live[b.ID] == stamp {
-			continue
-		}
-		live[b.ID] = stamp
-		for _, p := range b.Preds {
-			if written[p.ID] != stamp {
-				work = append(work, p)
-			}
-		}
-	}
 }
 
 // rename walks the dominator tree with the current value of each variable.

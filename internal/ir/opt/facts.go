@@ -61,8 +61,8 @@ func (k *Facts) of(v *ir.Value) fact {
 	if v.IsConst() {
 		return fact{Interval{v.Int(), v.Int()}, min(bits.TrailingZeros64(v.Aux), v.Type.Bits()), true, true}
 	}
-	for len(k.known) <= int(v.ID) {
-		k.known = append(k.known, fact{})
+	if id := int(v.ID); id >= len(k.known) {
+		k.known = append(k.known, make([]fact, max(id+1-len(k.known), len(k.known)))...)
 	}
 	if !k.known[v.ID].found {
 		whole := Whole(v.Type)

@@ -23,15 +23,23 @@ func makeReducible(f *ir.Func, _ *Config) bool {
 	if reducible {
 		return false
 	}
+	d := dispatcher{Builder: ir.NewBuilder(f), phis: map[*ir.Block][]*ir.Value{}}
+	for _, b := range f.Blocks {
+		d.phis[b] = slices.Clone(b.Phis())
+	}
 	f.Demote(func(*ir.Block) bool { return true })
 	for work := [][]*ir.Block{slices.Clone(f.Blocks)}; len(work) > 0; work = work[1:] {
 		for _, cycle := range components(work[0]) {
+			inside := map[*ir.Block]bool{}
+			for _, b := range cycle {
+				inside[b] = true
+			}
 			entries := slices.DeleteFunc(slices.Clone(cycle), func(b *ir.Block) bool {
-				return !slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return !slices.Contains(cycle, p) })
+				return !slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return !inside[p] })
 			})
 			// With the edges to its entries cut, what is left of the cycle has the nested ones.
 			if len(entries) > 1 {
-				dispatch(f, entries)
+				d.dispatch(entries)
 			} else {
 				cycle = slices.DeleteFunc(cycle, func(b *ir.Block) bool { return b == entries[0] })
 			}
@@ -79,22 +87,46 @@ func components(blocks []*ir.Block) (sets [][]*ir.Block) {
 	return sets
 }
 
+// A dispatcher adds hubs to a function that is demoted.
+type dispatcher struct {
+	*ir.Builder
+	phis map[*ir.Block][]*ir.Value // which have become reads of variables
+}
+
 // dispatch sends every edge to one of the entries through a new block.
-func dispatch(f *ir.Func, entries []*ir.Block) {
-	b := ir.NewBuilder(f)
+func (d dispatcher) dispatch(entries []*ir.Block) {
+	f, numbers := d.Func, make([]int, len(entries))
 	label, hub := f.NewVar(ir.I32), f.NewBlock()
-	for i, e := range entries {
-		for _, p := range slices.Clone(e.Preds) {
-			b.Block = f.SplitEdge(p, e)
-			b.Set(label, b.Int(ir.I32, int64(i)))
-			b.Block.Redirect(e, hub)
+	// With a variable each, the phis of many entries would all need a phi in the hub,
+	// which has many edges too. But only those of one entry are wanted at a time.
+	const few = 4
+	carriers, arms := map[ir.Type][]ir.Var{}, make([]*ir.Block, len(entries))
+	carry := func(e *ir.Block, move func(own, carrier ir.Var)) {
+		if len(entries) <= few {
+			return
+		}
+		taken := map[ir.Type]int{}
+		for _, phi := range d.phis[e] {
+			t := phi.Type
+			if taken[t] == len(carriers[t]) {
+				carriers[t] = append(carriers[t], f.NewVar(t))
+			}
+			move(ir.Var(phi.Aux), carriers[t][taken[t]])
+			taken[t]++
 		}
 	}
-	b.Block = hub
-	for i, e := range entries[:len(entries)-1] {
-		next := f.NewBlock()
-		b.Branch(b.Imm(ir.OpEq, b.Get(label), int64(i)), e, next)
-		b.Block = next
+	for i, e := range entries {
+		for _, p := range slices.Clone(e.Preds) {
+			d.Block = f.SplitEdge(p, e)
+			d.Set(label, d.Int(ir.I32, int64(i)))
+			carry(e, func(own, carrier ir.Var) { d.Set(carrier, d.Get(own)) })
+			d.Block.Redirect(e, hub)
+		}
+		numbers[i], arms[i] = i, f.NewBlock()
+		d.Block = arms[i]
+		carry(e, func(own, carrier ir.Var) { d.Set(own, d.Get(carrier)) })
+		d.Jump(e)
 	}
-	b.Jump(entries[len(entries)-1])
+	d.Block = hub
+	d.Switch(d.Get(label), numbers, func(i int) *ir.Block { return arms[i] })
 }

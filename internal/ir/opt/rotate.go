@@ -44,8 +44,9 @@ func rotate(f *ir.Func, _ *Config) bool {
 //
 //	do { check(j < n); s += a[j] * b[0]; } while (...);   =>   the body once; while (...) { check(j < n); s += a[j] * t; }
 func peel(f *ir.Func, c *Config) bool {
-	nest, memory := f.NormalLoops(), c.Survey(f)
+	nest, memory, roomy := f.NormalLoops(), c.Survey(f), f.Size() < functionBudget/2
 	var loops []*ir.Loop
+	chosen := map[*ir.Loop]bool{}
 	for _, l := range nest.Loops {
 		size, repeats := 0, false
 		for v := range ir.ValuesOf(l.Blocks) {
@@ -53,14 +54,14 @@ func peel(f *ir.Func, c *Config) bool {
 			costs := memory.unchanging(v) || isCheck(v) && v.Pair == 0
 			size, repeats = size+1, repeats || same && costs && nest.Dominates(v.Block, l.Latch())
 		}
-		if repeats && l.Inner && size <= peelBudget && f.Size() < functionBudget/2 {
-			loops = append(loops, l)
+		if repeats && l.Inner && size <= peelBudget && roomy {
+			loops, chosen[l] = append(loops, l), true
 		}
 	}
 	if len(loops) == 0 {
 		return false
 	}
-	f.Demote(func(b *ir.Block) bool { return slices.Contains(loops, nest.Of(b)) })
+	f.Demote(func(b *ir.Block) bool { return chosen[nest.Of(b)] })
 	scratch := make([]*ir.Value, f.NumValues())
 	for _, l := range loops {
 		copies := copyLoop(f, nest, l, scratch)

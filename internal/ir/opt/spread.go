@@ -23,16 +23,17 @@ const maxSpreadStride = 16
 // [Spread] takes.
 func Spreadable(f *ir.Func, c *Config) float64 {
 	nest := f.NormalLoops()
-	loops := rowLoops(f, nest, c)
-	var inside, all float64
-	for _, b := range f.Blocks {
-		work := float64(len(b.Values)) * float64(int64(1)<<(4*min(nest.Depth(b), 8)))
-		all += work
-		if slices.ContainsFunc(loops, func(l rowLoop) bool { return nest.Contains(l.Loop, b) }) {
-			inside += work
+	work := func(blocks []*ir.Block) (sum float64) {
+		for _, b := range blocks {
+			sum += float64(len(b.Values)) * float64(int64(1)<<(4*min(nest.Depth(b), 8)))
 		}
+		return sum
 	}
-	return inside / max(all, 1)
+	var inside float64
+	for _, l := range rowLoops(f, nest, c) {
+		inside += work(l.Blocks)
+	}
+	return inside / max(work(f.Blocks), 1)
 }
 
 // Spread returns the pass that makes each loop of independent iterations do so
@@ -40,8 +41,21 @@ func Spreadable(f *ir.Func, c *Config) float64 {
 // lane's number is the coordinate [ir.InGroup].
 func Spread(lanes int) Pass {
 	return Pass{"spread", func(f *ir.Func, c *Config) bool {
+		sums := map[*ir.Value]*ir.Value{} // of the lanes' parts, by the total that they stand for
 		for _, l := range rowLoops(f, f.NormalLoops(), c) {
-			l.spread(f, int64(lanes))
+			l.spread(f, int64(lanes), sums)
+		}
+		dom := f.Dominators()
+		for v := range f.Values() {
+			for i, x := range v.Args {
+				user := v.Block
+				if v.Op == ir.OpPhi {
+					user = user.Preds[i]
+				}
+				if sum := sums[x]; sum != nil && dom.Dominates(sum.Block, user) {
+					v.Args[i] = sum
+				}
+			}
 		}
 		f.Finish()
 		return true
@@ -165,14 +179,15 @@ func (c counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
 func (c counted) checksTogether() bool {
 	var known map[*ir.Value]int
 	var first *ir.Value
+	var at int // where that is in its block
 	for v := range ir.ValuesOf(c.Blocks) {
 		if !isCheck(v) {
 			continue
 		}
 		if first == nil {
-			first, known = v, v.Block.KnownFrom()
+			first, known, at = v, v.Block.KnownFrom(), slices.Index(v.Block.Values, v)
 		}
-		inTime := v.Block == first.Block && known[v] <= slices.Index(v.Block.Values, first)
+		inTime := v.Block == first.Block && known[v] <= at
 		if !inTime || c.nest.Of(v.Block) != c.Loop {
 			return false
 		}
@@ -182,7 +197,7 @@ func (c counted) checksTogether() bool {
 
 // spread keeps the counters the same in all lanes. Each round takes as many
 // iterations as are left, up to one for each lane, and the body adds the lane's number.
-func (r rowLoop) spread(f *ir.Func, lanes int64) {
+func (r rowLoop) spread(f *ir.Func, lanes int64, sums map[*ir.Value]*ir.Value) {
 	head, bound, end := r.Header, r.test.Args[1], r.Latch().Preds[0]
 	join := f.SplitBlock(end, len(end.Values))
 	body := f.SplitBlock(head, len(head.Phis()))
@@ -210,7 +225,7 @@ func (r rowLoop) spread(f *ir.Func, lanes int64) {
 	inside := append([]*ir.Block{body}, r.Blocks[1:]...)
 	replaceIn(inside, inLane)
 
-	r.spreadTotals(b, lane, inside, join)
+	r.spreadTotals(b, lane, join, sums)
 	b.Block = join
 	for _, phi := range r.counters {
 		phi.Args[1] = stepped(phi, b.Imm(ir.OpAdd, more, 1))
@@ -219,18 +234,16 @@ func (r rowLoop) spread(f *ir.Func, lanes int64) {
 }
 
 // spreadTotals gives each lane a part of each total, and combines those after the loop.
-func (r rowLoop) spreadTotals(b *ir.Builder, lane *ir.Value, inside []*ir.Block, join *ir.Block) {
-	f, whole := b.Func, map[*ir.Value]*ir.Value{}
-	outside := slices.DeleteFunc(slices.Clone(f.Blocks), func(x *ir.Block) bool { return x == r.Header || x == join || slices.Contains(inside, x) })
+func (r rowLoop) spreadTotals(b *ir.Builder, lane *ir.Value, join *ir.Block, sums map[*ir.Value]*ir.Value) {
+	f := b.Func
 	after := f.SplitEdge(join, join.Succs[1])
 	for _, t := range r.totals {
 		b.Block = r.Preheader()
 		t.Args[0] = b.Select(b.Imm(ir.OpEq, lane, 0), t.Args[0], b.Int(t.Type, Identity(t.by, t.Type)))
 		part := f.Place(join, ir.OpPhi, t.Type, 0, t.Args[1], t.Value)
 		b.Block, join.Values = after, append(join.Values, part)
-		whole[t.Args[1]], t.Args[1] = b.Emit(ir.OpAcross, t.Type, uint64(t.by), part), part
+		sums[t.Args[1]], t.Args[1] = b.Emit(ir.OpAcross, t.Type, uint64(t.by), part), part
 	}
-	replaceIn(outside, whole)
 }
 
 func replaceIn(blocks []*ir.Block, with map[*ir.Value]*ir.Value) {

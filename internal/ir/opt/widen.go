@@ -13,10 +13,13 @@ const widenBudget = 320
 //	                                      and then the loop as it was, if any is left
 func widen(f *ir.Func, _ *Config) bool {
 	nest := f.NormalLoops()
+	if f.Size() >= functionBudget {
+		return false
+	}
 	var loops []counted
 	factors := map[*ir.Loop]int{}
 	for _, l := range nest.Loops {
-		if c, ok := asCounted(nest, l); ok && l.Inner && f.Size() < functionBudget {
+		if c, ok := asCounted(nest, l); ok && l.Inner {
 			if factor := c.chooseFactor(); factor > 1 {
 				loops, factors[l] = append(loops, c), factor
 			}

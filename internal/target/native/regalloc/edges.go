@@ -3,6 +3,8 @@ package regalloc
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
 )
 
 // assignSlots gives a slot to each value that needs one. Values that are never
@@ -15,20 +17,24 @@ func (a *allocator[Op]) assignSlots(start int32) (end int) {
 		}
 	}
 	slices.SortStableFunc(needy, func(r, s Reg) int { return int(a.values[r].first - a.values[s].first) })
-	type slot struct{ offset, busyUntil int32 }
-	var slots [numClasses][]slot
+	ending := slices.Clone(needy)
+	slices.SortStableFunc(ending, func(r, s Reg) int { return int(a.values[r].last - a.values[s].last) })
+	var free [numClasses][]int32
 	next := (start + 63) &^ 63
 	a.spare, next = [2]int32{next, next + 64}, next+128
 	for _, r := range needy {
 		v, c := &a.values[r], a.Homes[r].Class
-		i := slices.IndexFunc(slots[c], func(s slot) bool { return s.busyUntil < v.first })
-		if i < 0 {
-			size := a.Size[c]
-			next = (next + size - 1) / size * size
-			i, slots[c] = len(slots[c]), append(slots[c], slot{offset: next})
-			next += size
+		for ; a.values[ending[0]].last < v.first; ending = ending[1:] {
+			class := a.Homes[ending[0]].Class
+			free[class] = append(free[class], a.values[ending[0]].slot)
 		}
-		slots[c][i].busyUntil, v.slot = v.last, slots[c][i].offset
+		if len(free[c]) > 0 {
+			v.slot = ir.Pop(&free[c])
+			continue
+		}
+		size := a.Size[c]
+		v.slot = (next + size - 1) / size * size
+		next = v.slot + size
 	}
 	return int(next)
 }
@@ -114,27 +120,44 @@ func (a *allocator[Op]) edgeMoves(b, s int) (moves []move) {
 // shuffle orders moves so that none overwrites what another has yet to read,
 // and breaks cycles through a spare slot.
 func (a *allocator[Op]) shuffle(moves []move, exit, entry *state) {
-	for len(moves) > 0 {
-		i := slices.IndexFunc(moves, func(m move) bool {
-			return !slices.ContainsFunc(moves, func(other move) bool { return other.from == m.to })
-		})
-		if i >= 0 {
-			a.move(moves[i], exit, entry)
-			moves = slices.Delete(moves, i, i+1)
+	if len(moves) == 0 {
+		return
+	}
+	readers, source := map[Loc]int{}, map[Loc]Loc{} // of the moves that are yet to be made
+	for _, m := range moves {
+		readers[m.from]++
+		source[m.to] = m.from
+	}
+	var saved, spare Loc // what the one held is in the other
+	// fill makes the move to a place that none has to read, which may free its source in turn.
+	fill := func(to Loc) {
+		for source[to].Where != Nowhere && readers[to] == 0 {
+			from := source[to]
+			delete(source, to)
+			if from == saved {
+				a.move(move{to, spare}, exit, entry)
+				return
+			}
+			a.move(move{to, from}, exit, entry)
+			readers[from]--
+			to = from
+		}
+	}
+	for _, m := range moves {
+		fill(m.to)
+	}
+	// Only cycles are left. One idle register is kept back, for moves between slots.
+	for _, m := range moves {
+		if source[m.to].Where == Nowhere {
 			continue
 		}
-		// Only cycles are left. One idle register is kept back, for moves between slots.
-		blocked := moves[0].to
-		spare := Loc{InFrame, blocked.Class, a.spare[0]}
-		if n := a.idle(blocked.Class, exit, entry); bits.OnesCount32(n) > 1 {
-			spare = registerLoc(blocked.Class, 31-bits.LeadingZeros32(n))
+		saved, spare = m.to, Loc{InFrame, m.to.Class, a.spare[0]}
+		if n := a.idle(saved.Class, exit, entry); bits.OnesCount32(n) > 1 {
+			spare = registerLoc(saved.Class, 31-bits.LeadingZeros32(n))
 		}
-		a.move(move{spare, blocked}, exit, entry)
-		for j := range moves {
-			if moves[j].from == blocked {
-				moves[j].from = spare
-			}
-		}
+		a.move(move{spare, saved}, exit, entry)
+		readers[saved] = 0
+		fill(saved)
 	}
 }
 

@@ -29,7 +29,11 @@ const cold = 1 << 29
 
 type blockInfo struct {
 	first, last int32
-	liveIn      []Reg
+	liveIn      []Reg // sorted; see blockRoom
+	crowd       int32 // the values that have asked for a place in liveIn
+	reentered   int32 // the last block that jumps back to this one, or 0
+	cycle       int32 // the nearest block up to this one that a later block jumps back to, or 0
+	input       int32 // which input of its successor's phis it gives
 	pressure    [numClasses]int
 	done        bool
 	entry, exit state
@@ -37,26 +41,95 @@ type blockInfo struct {
 
 func (a *allocator[Op]) constant(r Reg) bool { return a.Homes[r].Where != Nowhere }
 
+// Following every value through every block would take values times blocks. So a block
+// has room for blockRoom values, or in a small function for its share of funcRoom, and
+// the most recent get it. The others would wait in memory anyway: they are stored at
+// once, and loaded in each block that uses them. Tests lower both.
+var blockRoom, funcRoom int32 = 128, 1 << 18
+
 // findLiveness walks back from each use of a value to its definition.
 func (a *allocator[Op]) findLiveness() {
 	a.number()
-	for r := range a.values {
-		v := &a.values[r]
-		for work := v.users; len(work) > 0; {
-			b := ir.Pop(&work)
-			in := &a.info[b]
-			if b == v.block || ir.EndsIn(in.liveIn, Reg(r)) {
-				continue
-			}
-			in.liveIn, v.first = append(in.liveIn, Reg(r)), min(v.first, in.first)
-			for _, p := range a.Blocks[b].Preds {
-				work, v.last = append(work, int32(p)), max(v.last, a.info[p].last)
-			}
+	a.findCycles()
+	var walked []int32
+	for r := Reg(len(a.values) - 1); r > 0; r-- {
+		var whole bool
+		walked, whole = a.follow(r, walked[:0])
+		if whole {
+			continue
 		}
+		for _, b := range walked {
+			ir.Pop(&a.info[b].liveIn)
+		}
+		a.leaveInSlot(r)
+	}
+	for b := range a.Blocks {
+		slices.Reverse(a.info[b].liveIn)
 	}
 	for b := range a.Blocks {
 		a.findDeaths(b)
 	}
+}
+
+// follow adds r to the blocks that it is live into, and appends those to walked. It
+// gives up at one that is crowded, and reports whether it got through.
+func (a *allocator[Op]) follow(r Reg, walked []int32) (_ []int32, whole bool) {
+	v, room := &a.values[r], max(blockRoom, funcRoom/int32(len(a.Blocks)))
+	enter := func(b int32) bool {
+		in := &a.info[b]
+		if b == v.block || ir.EndsIn(in.liveIn, r) {
+			return true
+		}
+		if in.crowd == room {
+			return false
+		}
+		in.crowd++
+		in.liveIn, v.first, walked = append(in.liveIn, r), min(v.first, in.first), append(walked, b)
+		return true
+	}
+	for _, b := range v.users {
+		if !enter(b) {
+			return walked, false
+		}
+	}
+	for i := 0; i < len(walked); i++ {
+		for _, p := range a.Blocks[walked[i]].Preds {
+			v.last = max(v.last, a.info[p].last)
+			if !enter(int32(p)) {
+				return walked, false
+			}
+		}
+	}
+	return walked, true
+}
+
+// findCycles notes the jumps back. Those among the phases of a kernel need not make
+// natural loops, so the blocks' own loops do not tell.
+func (a *allocator[Op]) findCycles() {
+	open := []int32{0}
+	for b := range int32(len(a.Blocks)) {
+		for _, p := range a.Blocks[b].Preds {
+			if int32(p) >= b {
+				a.info[b].reentered = max(a.info[b].reentered, int32(p))
+			}
+		}
+		open = append(open, b)
+		for len(open) > 1 && a.info[open[len(open)-1]].reentered <= b {
+			ir.Pop(&open)
+		}
+		a.info[b].cycle = open[len(open)-1]
+	}
+}
+
+// leaveInSlot stores r where it is defined. It has the slot until its last use, or
+// the end of the cycles around that which do not define it anew.
+func (a *allocator[Op]) leaveInSlot(r Reg) {
+	v := &a.values[r]
+	b := slices.Max(v.users)
+	for a.info[b].cycle > v.block {
+		b = a.info[a.info[b].cycle].reentered
+	}
+	v.needsSlot, v.early, v.last = true, true, max(v.last, a.info[b].last)
 }
 
 // number records where each value is defined and used.
@@ -73,6 +146,9 @@ func (a *allocator[Op]) number() {
 			define(a.Blocks[b].Code[i].Out)
 		}
 		a.info[b].last, pos = pos+1, pos+2
+		for i, p := range a.Blocks[b].Preds {
+			a.info[p].input = int32(i)
+		}
 	}
 	// Hot blocks go first, which keeps each list of uses sorted.
 	for _, penalty := range []int32{0, cold} {
@@ -116,12 +192,9 @@ func (a *allocator[Op]) recordUses(b int, penalty int32) {
 //
 //go:noinline
 func (a *allocator[Op]) eachPhi(b int, visit func(out, in Reg)) {
-	for _, s := range a.Blocks[b].Succs {
-		if succ := &a.Blocks[s]; len(succ.Phis) > 0 {
-			i := slices.Index(succ.Preds, b)
-			for _, phi := range succ.Phis {
-				visit(phi.Out, phi.In[i])
-			}
+	for _, s := range a.Blocks[b].Succs { // if it has phis, it is the only one
+		for _, phi := range a.Blocks[s].Phis {
+			visit(phi.Out, phi.In[a.info[b].input])
 		}
 	}
 }

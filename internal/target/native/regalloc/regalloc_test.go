@@ -210,10 +210,20 @@ func checkPlaces(c *Instr[*ir.Value], t *Target, start, end int32) error {
 	return nil
 }
 
-func TestAllocationKeepsMeaning(t *testing.T) {
+func TestAllocationKeepsMeaning(t *testing.T) { checkAllocation(t, 400) }
+
+func TestValuesThatAreCrowdedOutKeepTheirMeaning(t *testing.T) {
+	defer func(block, whole int32) { blockRoom, funcRoom = block, whole }(blockRoom, funcRoom)
+	for _, room := range []int32{0, 4} {
+		blockRoom, funcRoom = room, 0
+		checkAllocation(t, 100)
+	}
+}
+
+func checkAllocation(t *testing.T, seeds uint64) {
 	const start = 100
 	copies := 0
-	for seed := range uint64(400) {
+	for seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
 		m := translate(generate(random), random)
 		sets := []uint32{0b110101, 0xf6, 0xffffffff}

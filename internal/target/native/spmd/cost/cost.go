@@ -92,6 +92,10 @@ type Choice struct {
 // registers that each value then takes. A few spills cost less than idle units.
 var slack = map[int]float64{2: 1.6, 4: 1.1, 8: 0.6, 16: 0.5}
 
+// maxFirstCode bounds the operations of a first guess, each counted for all its registers.
+// Longer code outgrows the processor's caches, and is slow to compile.
+const maxFirstCode = 1 << 16
+
 // Choose makes a first guess at the number of lanes.
 //
 // Several registers' worth of lanes run at once where the registers allow it.
@@ -100,10 +104,11 @@ var slack = map[int]float64{2: 1.6, 4: 1.1, 8: 0.6, 16: 0.5}
 func (m Processor) Choose(phases []*phase.Phase, l Limits) Choice {
 	var base Work
 	var pressure float64
+	var size int
 	for _, p := range phases {
 		a := shape.Analyse(p.Func, p.Nest, m.Width, l.Along)
 		base.add(a)
-		pressure = max(pressure, m.pressure(p.Func, a))
+		pressure, size = max(pressure, m.pressure(p.Func, a)), size+p.Size()
 	}
 	c := Choice{Lanes: m.Width, MostLanes: l.Most, Wasteful: base.Scattered > 0.08*base.Operations}
 	for lanes := 2 * m.Width; lanes <= c.MostLanes; lanes *= 2 {
@@ -115,7 +120,7 @@ func (m Processor) Choose(phases []*phase.Phase, l Limits) Choice {
 			c.Lanes = lanes
 		case spansRows && Count(phases, lanes, l.Along).Scattered > 1.5*base.Scattered:
 			c.MostLanes = lanes / 2
-		case l.Wanted == 0 && roomy:
+		case l.Wanted == 0 && roomy && size*parts <= maxFirstCode:
 			c.Lanes = lanes
 		}
 	}

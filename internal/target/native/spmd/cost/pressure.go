@@ -11,7 +11,8 @@ import (
 // mean over the operations, by how often they run. Values that a loop only
 // carries past are left out, as they can wait in memory.
 func (m Processor) pressure(f *ir.Func, a *shape.Analysis) float64 {
-	deferred, liveIn := a.Deferred(), f.LiveIn()
+	deferred := a.Deferred()
+	liveIn, _ := f.Live() // it lists far more than there are registers
 	size := func(v *ir.Value) int {
 		isVector := a.Shape(v).Kind == shape.Varying && !deferred[v.ID] && v.Type != ir.Void
 		if !isVector || v.Type == ir.Bool && m.MaskRegs {

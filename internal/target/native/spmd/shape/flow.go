@@ -34,6 +34,8 @@ type Flow struct {
 	Waiting   []int     // the places where other lanes may be while it runs, sorted
 	Gathering bool      // lanes may wait for it
 	Owner     *ir.Block // the block whose lanes it has; itself if they are its own
+
+	reached int // see allReach
 }
 
 // Flow says how lanes reach b.
@@ -151,9 +153,11 @@ func (a *Analysis) owner(b *ir.Block) *ir.Block {
 }
 
 // allReach reports whether every lane that runs d, which dominates b, then runs b.
+// It is asked of ever later blocks, so each search goes on where the last for d ended.
 func (a *Analysis) allReach(d, b *ir.Block) bool {
-	first, last := a.Place(d), a.Place(b)
-	for _, x := range a.Order[first:last] {
+	first, last, from := a.Place(d), a.Place(b), a.Flow(d)
+	for ; first+from.reached < last; from.reached++ {
+		x := a.Order[first+from.reached]
 		if len(x.Succs) == 0 {
 			return false
 		}
