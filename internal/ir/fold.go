@@ -354,7 +354,7 @@ func (v *Value) Narrows() bool { return narrows(v, 4) }
 
 func narrows(v *Value, depth int) bool {
 	switch {
-	case v.IsConst() || v.Op.Is(Extension):
+	case v.IsConst() || v.Op.Is(Extension) || isChoice(v):
 		return true
 	case depth == 0:
 		return false

@@ -42,6 +42,8 @@ var (
 		{"literals", readLiterals},
 		Promote,
 		Select, // so that loops are smaller when they are measured
+		withChecks("thread", thread),
+		withChecks("sink", sinkStores),
 		withChecks("rotate", rotate),
 		{"unroll", unrollAndPromote},
 		Select,

@@ -41,9 +41,10 @@ func inLoops(op ir.Op) measure {
 func loops(f *ir.Func) int { return len(f.Loops().Loops) }
 
 var (
-	loads  = count(ir.OpLoad)
-	paired = values(func(v *ir.Value, _ int) bool { return v.Pair != 0 })
-	proved = values(func(v *ir.Value, _ int) bool { return v.Flags&ir.InBounds != 0 })
+	loads    = count(ir.OpLoad)
+	paired   = values(func(v *ir.Value, _ int) bool { return v.Pair != 0 })
+	widePhis = values(func(v *ir.Value, _ int) bool { return v.Op == ir.OpPhi && v.Type == ir.I64 })
+	proved   = values(func(v *ir.Value, _ int) bool { return v.Flags&ir.InBounds != 0 })
 )
 
 func branches(f *ir.Func) (n int) {
@@ -99,6 +100,10 @@ var cases = []struct {
 	{pass: "select", body: "int x = n; if (id < 2) x = b[id * 50]; a[id] = x;", measure: branches, before: 1, after: 1},
 	{pass: "unroll", body: "int s = 0; for (int i = 0; i < 4; i++) s = s * n + id; a[id] = s;", measure: loops, before: 1, after: 0},
 	{pass: "unroll", body: "int s = 0; for (int i = 0; i < n; i++) s = s * n + id; a[id] = s;", measure: loops, before: 1, after: 1},
+	{pass: "thread", body: `__builtin_cleat_index(id, 64, ""); int t = id > 3; if (t) t = b[id] & 1; if (t) a[id] = 0;`, measure: count(ir.OpPhi), before: 1, after: 0},
+	{pass: "sink", body: `__builtin_cleat_index(id, 64, ""); if (b[id] & 1) a[id + n] = 1; else a[id + n] = n;`, measure: count(ir.OpStore), before: 2, after: 1},
+	{pass: "sink", body: `__builtin_cleat_index(id, 64, ""); if (b[id] & 1) a[id + n] = 1; else a[id * 2] = n;`, measure: count(ir.OpStore), before: 2, after: 2},
+	{pass: "prove", body: `long s = 0; for (long i = 0; i < (n & 63); i++) s += b[i] & 7; __builtin_cleat_index(s, 500, ""); a[id] = s / n;`, measure: widePhis, before: 3, after: 0},
 	{pass: "rotate", body: `for (long i = 0;; i++) { if (i >= n) break; __builtin_cleat_index(i, 64, ""); a[id] += b[i]; }`, measure: branches, before: 1, after: 2},
 	{pass: "prove", body: `for (long i = 0; i < n; i++) { __builtin_cleat_index(i, n, ""); a[id] += b[i]; }`, measure: count(ir.OpCheck), before: 1, after: 0},
 	{pass: "prove", body: `for (long i = 0; i <= n; i++) { __builtin_cleat_index(i, n, ""); a[id] += b[i]; }`, measure: count(ir.OpCheck), before: 1, after: 1},

@@ -64,10 +64,11 @@ func (k *ranges) half(v *ir.Value) halving {
 	steps := v.HasImm(ir.OpAdd) && v.Args[0].Op == ir.OpPhi
 	divides := op.Is(ir.Division) || (op == ir.OpShrS || op == ir.OpShrU) && y.Within(Interval{0, 31})
 	alike := op.Is(ir.IntTest|ir.Logic|ir.Extreme) || op == ir.OpSToF // whatever the signs are
+	masks := op == ir.OpAnd && (x.Within(uint32s) && halves(v.Last()) || y.Within(uint32s) && halves(v.Args[0]))
 	switch {
 	case op == ir.OpSelect && fits, signed && (alike || steps && fits):
 		return halving{op, ir.OpSExt}
-	case unsigned && (alike || divides || op == ir.OpUToF), op == ir.OpAnd && (x.Within(uint32s) || y.Within(uint32s)):
+	case unsigned && (alike || divides || op == ir.OpUToF), masks:
 		return halving{cmp.Or(unsignedForms[op], naturalForms[op], op), ir.OpZExt}
 	case signed && (divides || op == ir.OpAbs) && x.Lo > Int32.Lo && !op.Is(ir.Natural):
 		return halving{op, ir.OpSExt}
@@ -75,11 +76,9 @@ func (k *ranges) half(v *ir.Value) halving {
 	return halving{}
 }
 
-// build returns v as h gives it, or nil if that does not pay.
+// build returns v as h gives it, or nil.
 func (h halving) build(b *ir.Builder, v *ir.Value) *ir.Value {
-	dear := h.op.Is(ir.Division|ir.Extreme) || v.Type.IsFloat()
-	costs := func(x *ir.Value) bool { return x.Type == ir.I64 && !halves(x) }
-	if h.op == ir.OpInvalid || !dear && slices.ContainsFunc(v.Args, costs) {
+	if h.op == ir.OpInvalid {
 		return nil
 	}
 	args := slices.Clone(v.Args)

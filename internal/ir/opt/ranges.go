@@ -2,6 +2,7 @@ package opt
 
 import (
 	"math"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -18,6 +19,7 @@ type ranges struct {
 	incoming map[*ir.Value]Interval // what has come to each phi in this walk
 	below    map[[2]*ir.Value]int   // how often the first is known to be less, as signed
 	undo     []func()
+	final    bool // what is assumed has borne itself out
 }
 
 // The ends to which the range of a loop's phi is widened, in turn.
@@ -57,7 +59,7 @@ func walkRanges(f *ir.Func, visit func(*ranges, *ir.Value)) {
 			widened, k.assumed[phi] = widened || r != k.assumed[phi], r
 		}
 	}
-	k.assumed = k.incoming // which is true too, and often tighter
+	k.assumed, k.final = k.incoming, true // which is true too, and often tighter
 	k.walk(visit)
 }
 
@@ -108,12 +110,9 @@ func (k *ranges) forget(mark int) {
 // define finds the range of v where it is computed.
 func (k *ranges) define(v *ir.Value) {
 	r, ok := k.incoming[v], true
-	switch l := k.nest.Of(v.Block); {
-	case v.Op == ir.OpPhi && l != nil && l.Header == v.Block:
-		if _, ok := k.assumed[v]; !ok {
-			k.assumed[v] = r
-		}
-		r = k.assumed[v]
+	switch {
+	case k.startsLoop(v):
+		r = k.carried(v, r)
 	case v.Op == ir.OpPhi:
 	case v.Op == ir.OpSelect:
 		r = k.given(v.Args[0], true, v.Args[1]).union(k.given(v.Args[0], false, v.Args[2]))
@@ -128,11 +127,24 @@ func (k *ranges) define(v *ir.Value) {
 		r = Whole(v.Type)
 	}
 	k.known[v.ID] = fact{Interval: r, found: true, exact: ok}
-	if l := k.nest.Of(v.Block); v.Op == ir.OpPhi && l != nil && l.Header == v.Block && len(l.Latch().Preds) == 1 {
-		if end := l.Latch().Preds[0]; end.Cond != nil && end.Succs[0] == l.Latch() {
-			k.induce(l, v, end.Cond, 4)
+}
+
+// carried returns the range of the phi of a loop's header, which starts in the given one.
+func (k *ranges) carried(phi *ir.Value, start Interval) Interval {
+	l := k.nest.Of(phi.Block)
+	if end := l.Latch().Preds[0]; len(l.Latch().Preds) == 1 && end.Cond != nil && end.Succs[0] == l.Latch() {
+		k.induce(l, phi, end.Cond, 4)
+	}
+	r, ok := k.assumed[phi]
+	if !ok {
+		r, k.assumed[phi] = start, start
+	}
+	if k.final && !r.Within(Int32) && start.Within(Int32) {
+		if s, ok := k.total(phi); ok {
+			return Interval{start.Lo + s.Lo, start.Hi + s.Hi}
 		}
 	}
+	return r
 }
 
 // induce notes that phi is below a bound in each iteration of l, if it is in the
@@ -245,7 +257,15 @@ func (k *ranges) order(x, y *ir.Value) {
 }
 
 func (k *ranges) less(x, y *ir.Value) bool {
-	return k.at(x).Hi < k.at(y).Lo || k.below[k.pairOf(x, y)] > 0
+	return k.at(x).Hi < k.at(y).Lo || k.below[k.pairOf(x, y)] > 0 || k.lead(x, y) > 0
+}
+
+// lead returns the least that y is above x, if it is x plus something. Else it is negative.
+func (k *ranges) lead(x, y *ir.Value) int64 {
+	if i := slices.Index(y.Args, x); i >= 0 && y.Op == ir.OpAdd && k.of(y).exact {
+		return k.at(y.Args[1-i]).Lo
+	}
+	return -1
 }
 
 // sure reports whether the Bool c is as wanted whenever this place is reached.
@@ -271,5 +291,5 @@ func (k *ranges) sure(c *ir.Value, want bool, depth int) bool {
 	}
 	asSigned := !c.Op.Is(ir.Natural) || k.at(x).Lo >= 0
 	mayEqual := c.Op.Strict() != want
-	return asSigned && (k.less(x, y) || mayEqual && k.at(x).Hi <= k.at(y).Lo)
+	return asSigned && (k.less(x, y) || mayEqual && (k.at(x).Hi <= k.at(y).Lo || k.lead(x, y) == 0))
 }

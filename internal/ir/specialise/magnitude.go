@@ -37,9 +37,9 @@ type Magnitudes struct {
 // QuantityOf returns the one that v is, if it is any.
 func QuantityOf(f *ir.Func, v *ir.Value) (q Quantity, ok bool) {
 	switch {
-	case v.Type != ir.I64:
 	case v.Op == ir.OpArg:
-		return Quantity{Op: v.Op, Index: int(v.Aux)}, true
+		return Quantity{Op: v.Op, Index: int(v.Aux)}, v.Type.IsInt()
+	case v.Type != ir.I64 || len(f.Sites) == 0:
 	case v.Op == ir.OpRegionLen && v.Args[0].IsConst():
 		r := &f.Regions[v.Args[0].Aux]
 		return Quantity{Op: v.Op, Index: int(v.Args[0].Aux)}, r.Origin == ir.Argument && r.Space == lang.Global
@@ -56,7 +56,7 @@ func MagnitudesOf(f *ir.Func) (m Magnitudes) {
 	}
 	m.Quantities = []Quantity{{Op: ir.OpGlobalSize}, {Op: ir.OpGlobalSize, Index: 1}, {Op: ir.OpGlobalSize, Index: 2}}
 	for v := range f.Values() {
-		if q, ok := QuantityOf(f, v); ok {
+		if q, ok := QuantityOf(f, v); ok && v.Type == ir.I64 {
 			m.Quantities = append(m.Quantities, q)
 		}
 	}
@@ -69,7 +69,7 @@ func (m *Magnitudes) Admit(l *launch.Launch) {
 	const fewest, roomy, closeFits = 8, 30, 3
 	grown := false
 	for i, q := range m.Quantities {
-		x := q.in(l)
+		x := q.In(l)
 		need := uint64(bits.Len64(uint64(x)))
 		if x < 0 && x >= math.MinInt32 {
 			need = Signed
@@ -93,7 +93,8 @@ func (m *Magnitudes) Admit(l *launch.Launch) {
 	}
 }
 
-func (q Quantity) in(l *launch.Launch) int64 {
+// In returns the value that l gives q.
+func (q Quantity) In(l *launch.Launch) int64 {
 	switch q.Op {
 	case ir.OpArg:
 		return int64(l.Words[q.Index])
@@ -104,7 +105,7 @@ func (q Quantity) in(l *launch.Launch) int64 {
 	switch {
 	case q.Op == ir.OpRegionLen:
 		return int64(len(data))
-	case q.Offset < 0 || q.Offset > int64(len(data))-8:
+	case q.Offset < 0 || q.Offset > int64(len(data))-8: // no struct has such a field
 		return math.MinInt64
 	}
 	return int64(ir.B64.Load(data[q.Offset:]))

@@ -21,7 +21,7 @@ type Grid struct {
 
 // Args is what is fixed about the arguments.
 type Args struct {
-	Words      map[int]uint64   // by argument word
+	Words      map[Quantity]uint64
 	LocalSizes map[int]int64    // of the local arguments, by region
 	Bits       map[Quantity]int // the most that each has; see [Magnitudes]
 	Lost       int              // the bets that launches have lost; see opt.Bet
@@ -34,7 +34,11 @@ func Apply(f *ir.Func, g Grid, args Args, rest func(*ir.Builder, *ir.Value) *ir.
 		f.Regions[region].Size = size
 	}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if bits, fixed := args.Words[int(v.Aux)]; fixed && v.Op == ir.OpArg {
+		q, isQuantity := QuantityOf(f, v)
+		if bits, fixed := args.Words[q]; fixed && isQuantity {
+			if q.Op == ir.OpRegionLen { // so that loads can be shown to be in bounds
+				f.Regions[q.Index].Size = int64(bits)
+			}
 			return f.Const(v.Type, bits)
 		}
 		if n, fixed := g.answer(v.Op, int(v.Aux)); fixed {

@@ -24,7 +24,7 @@ entry:
 
 func TestApply(t *testing.T) {
 	keep := func(*ir.Builder, *ir.Value) *ir.Value { return nil }
-	args := specialise.Args{Words: map[int]uint64{0: 8}, LocalSizes: map[int]int64{1: 256}}
+	args := specialise.Args{Words: map[specialise.Quantity]uint64{{Op: ir.OpArg}: 8}, LocalSizes: map[int]int64{1: 256}}
 	f := irtext.Read(t, asks)
 	specialise.Apply(f, specialise.Grid{Dims: 1, Local: [3]int64{64, 1, 1}}, args, keep)
 	irtext.Want(t, f, `

@@ -6,11 +6,12 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 )
 
-// A Word is an integer argument that is worth making a constant: a divisor, or a
+// A Word is an integer argument, or any quantity of a kernel that has checks, that is worth making a constant: a divisor, or a
 // small bound of a loop. One that keeps changing is given up, so a kernel is
 // compiled a few times at most on its account.
 type Word struct {
-	Index   int
+	Quantity
+	unit    uint64 // the bytes in an element, if it is a length; else 1
 	divides bool
 	seen    []uint64
 }
@@ -22,7 +23,7 @@ const (
 
 // Fix notes that a launch gives w the value x, and reports whether to specialise to it.
 func (w *Word) Fix(x uint64) bool {
-	pays := w.divides || x <= maxSmallBound
+	pays := w.divides || x/w.unit <= maxSmallBound
 	if !pays || len(w.seen) > maxValues {
 		return false
 	}
@@ -39,11 +40,12 @@ func WordsOf(f *ir.Func) (words []Word) {
 	var mark func(v *ir.Value, role uint8)
 	mark = func(v *ir.Value, role uint8) {
 		folds := !v.Type.IsFloat() && (v.Op.Pure() || v.Op == ir.OpPhi)
-		if folds && marks[v.ID] < role {
-			marks[v.ID] = role
-			for _, x := range v.Args {
-				mark(x, role)
-			}
+		if marks[v.ID] >= role {
+			return
+		}
+		marks[v.ID] = role
+		for i := 0; folds && i < len(v.Args); i++ {
+			mark(v.Args[i], role)
 		}
 	}
 	nest := f.Loops()
@@ -58,9 +60,15 @@ func WordsOf(f *ir.Func) (words []Word) {
 		}
 	}
 	for v := range f.Values() {
-		if v.Op == ir.OpArg && marks[v.ID] != 0 {
-			words = append(words, Word{Index: int(v.Aux), divides: marks[v.ID] == divides})
+		q, ok := QuantityOf(f, v)
+		if !ok || marks[v.ID] == 0 {
+			continue
 		}
+		w := Word{Quantity: q, unit: 1, divides: marks[v.ID] == divides}
+		if q.Op == ir.OpRegionLen {
+			w.unit = uint64(f.Regions[q.Index].ElemSize)
+		}
+		words = append(words, w)
 	}
 	return words
 }

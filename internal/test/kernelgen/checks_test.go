@@ -119,9 +119,9 @@ func (g *checked) load(depth int) string {
 
 func (g *checked) statements(depth int) {
 	for range 1 + g.IntN(3) {
-		switch kind := g.IntN(6 + 5*min(depth, 1)); kind {
+		switch kind := g.IntN(6 + 7*min(depth, 1)); kind {
 		case 0, 1:
-			g.line("%s = %s;", g.oneOf("a", "b"), g.value(2))
+			g.line(g.oneOf("%s = %s;", "%s = %s;", "%s = (ulong)%[1]s + %s;", "%s = (ulong)%[1]s + ((%s & 255) << 20);"), g.oneOf("a", "b"), g.value(2))
 		case 2, 3:
 			g.line("sum += %s;", g.value(2))
 		case 4, 5:
@@ -132,6 +132,20 @@ func (g *checked) statements(depth int) {
 			g.statements(depth - 1)
 			g.line("} else {")
 			g.line("%s", g.oneOf("", "", "a = 5;", "if (b == 3) __builtin_cleat_check(0, "+g.site("int")+", a, 0);"))
+			g.line("}")
+		case 8: // both arms store to one place
+			array, i := g.oneOf("row", "own"), g.value(1)
+			g.line("if (%s)", g.condition(1))
+			for _, after := range []string{"else", ""} {
+				g.line("{")
+				x, j := g.value(g.IntN(2)), g.let("%s %% 9", i)
+				g.line("__builtin_cleat_index(%s, %s_len, %s); %[2]s[%[1]s] = %[4]s; } %[5]s", j, array, g.site("index"), x, after)
+			}
+		case 9: // an && or an || whose second part may load
+			truth := g.let("%s", g.condition(0))
+			g.line("if (%s%s) {", g.oneOf("", "!"), truth)
+			g.line("%s = %s; } if (%[1]s) {", truth, g.condition(1))
+			g.statements(depth - 1)
 			g.line("}")
 		default:
 			g.loop(depth - 1)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
@@ -71,7 +72,10 @@ func (v *variant) add(s *source, m spmd.Machine) (*program, error) {
 }
 
 func newKernel(c Compiler, f *ir.Func) *kernel {
-	own := f.Clone() // f is only to be read
+	own := f.Clone()      // f is only to be read
+	if len(f.Sites) > 0 { // Go's parameters are copied to variables, and ignored results computed
+		new(opt.Config).Run(own, opt.Tidy, opt.Promote)
+	}
 	k := &kernel{Compiler: c, f: f, cores: int64(runtime.GOMAXPROCS(0)), traits: specialise.TraitsOf(f), words: specialise.WordsOf(own)}
 	k.tallies, k.sizes = specialise.TalliesOf(own), specialise.MagnitudesOf(own)
 	k.tallies = k.tallies[:min(len(k.tallies), maxTallies)]

@@ -31,8 +31,8 @@ const (
 func (k *kernel) describe(l *launch.Launch, into *key) *key {
 	kind, rest := k.gridKind(l), into.rest[:0]
 	for i := range k.words {
-		if w := &k.words[i]; w.Fix(l.Words[w.Index]) {
-			rest = append(rest, 1, l.Words[w.Index])
+		if x := uint64(k.words[i].In(l)); k.words[i].Fix(x) {
+			rest = append(rest, 1, x)
 		} else {
 			rest = append(rest, 0, 0)
 		}
@@ -101,10 +101,10 @@ func (y *key) equal(z *key) bool {
 func (y *key) spec(k *kernel) *spmd.Spec {
 	n, rest := len(k.f.Regions), y.rest
 	s := &spmd.Spec{Kind: y.kind, Odd: make([]bool, n), Own: make([]bool, n)}
-	s.Words, s.LocalSizes = map[int]uint64{}, map[int]int64{}
+	s.Words, s.LocalSizes = map[specialise.Quantity]uint64{}, map[int]int64{}
 	for _, w := range k.words {
 		if rest[0] != 0 {
-			s.Words[w.Index] = rest[1]
+			s.Words[w.Quantity] = rest[1]
 		}
 		rest = rest[2:]
 	}

@@ -12,15 +12,16 @@ func (e *expander) convert(v, x *ir.Value) *ir.Value {
 		return e.fromHalf(x)
 	case op == ir.OpToHalf:
 		return e.toHalf(x)
+	case op == ir.OpSToF && x.Type == ir.I64.Vector():
+		return e.shortcut(t, e.Imm(ir.OpEq, e.Imm(ir.OpShrU, e.Imm(ir.OpAdd, x, 1<<31), 32), 0),
+			func() *ir.Value { return e.Convert(op, t, e.Convert(ir.OpTrunc, ir.I32, x)) },
+			func() *ir.Value { return e.longToFloat(op, t, x) })
 	case (op == ir.OpSToF || op == ir.OpUToF) && x.Type.Wide():
 		return e.longToFloat(op, t, x)
-	case op == ir.OpFToS && t == ir.I64.Vector(): // most numbers fit an I32
-		result := e.Let(e.Convert(ir.OpSExt, t, e.Convert(op, ir.I32, x)))
-		e.If(e.Not(e.Emit(ir.OpAll, ir.Bool, 0, e.Op(ir.OpFLt, e.Op(ir.OpFAbs, x), e.Float(x.Type, 0x1p31)))), func() {
-			e.Block.Cold = true
-			e.Set(result, e.floatToLong(op, x))
-		})
-		return e.Get(result)
+	case op == ir.OpFToS && t == ir.I64.Vector():
+		return e.shortcut(t, e.Op(ir.OpFLt, e.Op(ir.OpFAbs, x), e.Float(x.Type, 0x1p31)),
+			func() *ir.Value { return e.Convert(ir.OpSExt, t, e.Convert(op, ir.I32, x)) },
+			func() *ir.Value { return e.floatToLong(op, x) })
 	case (op == ir.OpFToS || op == ir.OpFToU) && t.Wide():
 		return e.floatToLong(op, x)
 	case op == ir.OpUToF && t.Wide():

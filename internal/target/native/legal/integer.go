@@ -71,11 +71,23 @@ func (e *expander) popcount(x *ir.Value) *ir.Value {
 }
 
 func (e *expander) divide(op ir.Op, x, y *ir.Value) *ir.Value {
+	// Unsigned longs by a constant are mostly hashes, which are never small.
+	quick := y.IsConst() && (op.Is(ir.Natural) || bits.OnesCount64(y.Aux) == 1)
+	if x.Type != ir.I64.Vector() || quick {
+		return e.divideFully(op, x, y)
+	}
+	low := func(x *ir.Value) *ir.Value { return e.Convert(ir.OpTrunc, ir.I32, x) }
+	return e.shortcut(x.Type, e.Imm(ir.OpEq, e.Imm(ir.OpShrU, e.Op(ir.OpOr, x, y), 31), 0),
+		func() *ir.Value { return e.Convert(ir.OpZExt, ir.I64, e.Op(op, low(x), low(y))) },
+		func() *ir.Value { return e.divideFully(op, x, y) })
+}
+
+func (e *expander) divideFully(op ir.Op, x, y *ir.Value) *ir.Value {
 	switch {
 	case op == ir.OpRemS:
-		return e.Op(ir.OpSub, x, e.Op(ir.OpMul, e.Op(ir.OpDivS, x, y), y))
+		return e.Op(ir.OpSub, x, e.Op(ir.OpMul, e.quotient(ir.OpDivS, x, y), y))
 	case op == ir.OpRemU:
-		return e.Op(ir.OpSub, x, e.Op(ir.OpMul, e.Op(ir.OpDivU, x, y), y))
+		return e.Op(ir.OpSub, x, e.Op(ir.OpMul, e.quotient(ir.OpDivU, x, y), y))
 	case y.IsConst() && op == ir.OpDivU:
 		return e.divideUnsigned(x, y.Aux)
 	case y.IsConst():
@@ -93,6 +105,14 @@ func (e *expander) divide(op ir.Op, x, y *ir.Value) *ir.Value {
 	quotient := e.Convert(toInt, ir.I32, e.Op(ir.OpFDiv, e.Convert(toFloat, ir.F64, x), e.Convert(toFloat, ir.F64, y)))
 	zero := e.Int(x.Type, 0) // as in scalar code, which the tuner may choose instead
 	return e.Select(e.Op(ir.OpEq, y, zero), zero, quotient)
+}
+
+// quotient builds that of a remainder, which has had its shortcut.
+func (e *expander) quotient(op ir.Op, x, y *ir.Value) *ir.Value {
+	if x.Type == ir.I64.Vector() {
+		return e.divideFully(op, x, y)
+	}
+	return e.Op(op, x, y)
 }
 
 // overPower returns the quotient and the remainder of hi*2^width by d, for hi < d.

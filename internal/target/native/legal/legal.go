@@ -64,6 +64,13 @@ func (e *expander) expand(v *ir.Value) *ir.Value {
 	return cmp.Or(w, v)
 }
 
+// shortcut gives a t the short way if all lanes are small, as most longs are, and else the long way.
+func (e *expander) shortcut(t ir.Type, small *ir.Value, short, long func() *ir.Value) *ir.Value {
+	result := e.Func.NewVar(t)
+	e.IfElse(e.Emit(ir.OpAll, ir.Bool, 0, small), func() { e.Set(result, short()) }, func() { e.Set(result, long()) })
+	return e.Get(result)
+}
+
 // stream lets a store bypass the cache only if its address is aligned.
 func (e *expander) stream(v *ir.Value) *ir.Value {
 	if v.Flags&ir.Stream == 0 || v.Op == ir.OpReadRows {

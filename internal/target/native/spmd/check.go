@@ -43,9 +43,28 @@ func (e *emitter) findChecks(b *ir.Block) {
 	}
 }
 
-// foreseen reports whether a trap of v can have the later check as a suspect.
-func (s *checks) foreseen(check, v *ir.Value) bool {
-	return s.known[check] <= s.index[v] && s.index[check]-s.index[v] <= maxLead
+// mayPass reports whether loads may move up past a check, to join the load v. Scalar
+// ones gain too little for an [attempt].
+func (e *emitter) mayPass(v, check *ir.Value) bool {
+	s := &e.checks
+	return s.index[check]-s.index[v] <= maxLead && (s.known[check] <= s.index[v] || !e.an.Uniform(v))
+}
+
+// passed returns the checks between the loads of c, and the index of its last member. It
+// takes from c the flags that it may owe to those checks.
+func (s *checks) passed(c *cluster) (between []*ir.Value, last int) {
+	for _, v := range c.members {
+		last = max(last, s.index[v])
+	}
+	for _, v := range s.block.Values[s.index[c.leader] : last+1] {
+		if v.Op == ir.OpCheck {
+			between = append(between, v)
+		}
+	}
+	if slices.ContainsFunc(between, func(v *ir.Value) bool { return v.Pair == 0 }) {
+		c.flags &^= ir.InBounds | ir.Near // they may hold only once that check has passed
+	}
+	return between, last
 }
 
 // accessOf returns the access that a check may be left to, or nil.
@@ -78,14 +97,12 @@ func (e *emitter) openChecks(last int) {
 // answerFor opens the checks that may explain a fault of c, and returns what to
 // call once it is emitted.
 func (e *emitter) answerFor(c *cluster) func() {
-	s, last := &e.checks, e.checks.at
+	s := &e.checks
 	for _, v := range c.members {
-		last, s.made[v] = max(last, s.index[v]), true
+		s.made[v] = true
 	}
+	_, last := s.passed(c)
 	e.openChecks(last)
-	if slices.ContainsFunc(s.open, func(v *ir.Value) bool { return v.Pair == 0 && s.index[v] < last }) {
-		c.flags &^= ir.InBounds | ir.Near // they may hold only once that has passed
-	}
 	return func() {
 		s.open, s.waiting = nil, slices.DeleteFunc(s.waiting, func(check *ir.Value) bool { return s.made[s.accessOf(check)] })
 	}
@@ -110,19 +127,25 @@ func (e *emitter) check(v *ir.Value) {
 		}
 		e.faultsUnless(ok, func() { e.trap(Site{}, e.Int(ir.I64, 0), e.Int(ir.I32, 0)) })
 	}
-	switch x, y, ok := v.Args[0], v.Args[1], v.Last(); {
+	// If it passes whenever a branch is not taken, the rest of it may be enough.
+	x, y, ok := v.Args[0], v.Args[1], v.Last()
+	enough := ok
+	for enough.Op == ir.OpOr && e.an.Shape(enough).Kind == shape.Varying {
+		enough = enough.Args[1]
+	}
+	switch {
 	case v.Pair != 0 && e.an.Uniform(x):
 		test(e.Op(ir.OpLtU, e.base(x), e.base(y)))
 	case v.Pair != 0:
 		test(e.Op(ir.OpLtU, e.vector(x), e.vector(y)))
 	case e.an.Uniform(ok):
 		test(e.base(ok))
-	case e.an.Shape(ok).Kind == shape.Varying:
+	case e.an.Shape(enough).Kind == shape.Varying:
 		test(e.vector(ok))
 	default: // scalars tell that all lanes pass, idle or not; if they do not, the running ones are asked
 		doubt, end := e.coldBlock(), e.NewBlock()
-		e.requireEach(e.form(ok).guard, doubt, 2)
-		e.require(e.base(ok), doubt)
+		e.requireEach(e.form(enough).guard, doubt, 2)
+		e.require(e.base(enough), doubt)
 		e.Jump(end)
 		e.Block = doubt
 		test(e.vector(ok))

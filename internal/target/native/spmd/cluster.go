@@ -21,6 +21,7 @@ type cluster struct {
 	size    int64
 	flags   ir.Flags  // those that all members have
 	address *ir.Value // of a uniform cluster, once it is checked
+	attempt *attempt  // that may have loaded its one member already
 }
 
 // The most bytes in a cluster, if its address is uniform and if it is not.
@@ -72,7 +73,7 @@ func (e *emitter) findClusters(b *ir.Block) {
 			closeIf(func(*group) bool { return true })
 		}
 		if v.Op == ir.OpCheck {
-			closeIf(func(g *group) bool { return g.members[0].Op == ir.OpLoad && !e.checks.foreseen(v, g.members[0]) })
+			closeIf(func(g *group) bool { return g.members[0].Op == ir.OpLoad && !e.mayPass(g.members[0], v) })
 		}
 		if !v.Op.IsAccess() {
 			continue
@@ -128,6 +129,7 @@ func (e *emitter) cut(group []*ir.Value) {
 				c.leader = v
 			}
 		}
+		e.attemptIfBlind(c)
 	}
 }
 

@@ -23,6 +23,10 @@ func (e *emitter) loadUniform(c *cluster, v *ir.Value) {
 
 // load reads c as whole vectors where its shape allows, and otherwise gathers it.
 func (e *emitter) load(c *cluster) {
+	if c.attempt != nil {
+		e.loadAttempted(c)
+		return
+	}
 	results := make([]ir.Var, len(c.pieces()))
 	for i, p := range c.pieces() {
 		results[i] = e.Func.NewVar(p.typ.Vector())

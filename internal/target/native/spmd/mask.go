@@ -68,8 +68,7 @@ func (e *emitter) all(m *mask) *ir.Value {
 
 // narrowed returns the lanes of m in which the source value c is want.
 func (e *emitter) narrowed(m *mask, c *ir.Value, want bool) *mask {
-	build := func() *ir.Value {
-		lanes := e.vector(c)
+	build := func(lanes *ir.Value) *ir.Value {
 		if !want {
 			lanes = e.Not(lanes)
 		}
@@ -80,10 +79,22 @@ func (e *emitter) narrowed(m *mask, c *ir.Value, want bool) *mask {
 			if !want {
 				bits = e.Op(ir.OpXor, bits, e.allBits())
 			}
-			return &mask{bits: e.Op(ir.OpAnd, m.bits, bits), build: build, depth: m.depth + 1}
+			return &mask{bits: e.Op(ir.OpAnd, m.bits, bits), build: func() *ir.Value { return build(e.vector(c)) }, depth: m.depth + 1}
 		}
 	}
-	return &mask{vector: build()}
+	return &mask{vector: build(e.truthLanes(c))}
+}
+
+// truthLanes returns the vector of c. It compares long indices only if scalars cannot
+// tell that all lanes agree.
+func (e *emitter) truthLanes(c *ir.Value) *ir.Value {
+	longs := c.Op.Is(ir.Order) && c.Args[0].Type.Wide()
+	if !longs || e.an.Shape(c).Kind != shape.Guarded {
+		return e.vector(c)
+	}
+	lanes := e.Func.NewVar(ir.Bool.Vector())
+	e.IfElse(e.form(c).guard, func() { e.Set(lanes, e.Splat(e.base(c))) }, func() { e.Set(lanes, e.vector(c)) })
+	return e.Get(lanes)
 }
 
 // truthBits returns the lanes in which c is true, if scalars can tell; else nil.

@@ -27,6 +27,9 @@ func (a *Analysis) Deferred() []bool {
 		if v.Op == ir.OpCheck { // only a fault needs its numbers
 			mark(v.Args[0], deepest)
 			mark(v.Args[1], deepest)
+			for ok := v.Last(); ok.Op == ir.OpOr && a.Shape(ok).Kind == Varying; ok = ok.Args[1] {
+				deferred[ok.ID] = ok.Type == ir.Bool // scalars may answer for it
+			}
 		}
 	}
 	// A long chain of them would be built again for each link.
