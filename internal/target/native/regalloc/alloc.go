@@ -117,14 +117,35 @@ func (a *allocator[Op]) take(r Reg, avoid, prefer uint32) Loc {
 func (a *allocator[Op]) allocateBlock(b int) {
 	block, info := &a.Blocks[b], &a.info[b]
 	a.block, a.pos = b, info.first
-	a.begin(b)
-	info.entry = a.held
-	a.code = make([]Instr[Op], 0, len(block.Code)+len(block.Code)/8)
+	info.entry = a.snapshot(a.begin(b))
+	a.startCode(block)
 	for i := range block.Code {
 		a.pos++
 		a.allocateInstr(&block.Code[i])
 	}
-	block.Code, info.exit, info.done = a.code, a.held, true
+	a.endCode(block)
+	info.exit = a.snapshot(info.entry)
+}
+
+// snapshot returns what the registers hold now, which is often the same as earlier.
+func (a *allocator[Op]) snapshot(earlier *state) *state {
+	if a.held == *earlier {
+		return earlier
+	}
+	return new(a.held)
+}
+
+// startCode empties a.code, for the new code of a block.
+func (a *allocator[Op]) startCode(block *Block[Op]) {
+	a.code = slices.Grow(a.code[:0], len(block.Code)+len(block.Code)/4)
+}
+
+// endCode gives that code to the block, in the memory of the old if it fits.
+func (a *allocator[Op]) endCode(block *Block[Op]) {
+	if len(a.code) > cap(block.Code) {
+		block.Code = nil
+	}
+	block.Code = append(block.Code[:0], a.code...)
 }
 
 // allocateInstr places the inputs of c, then its temporary, then its result.

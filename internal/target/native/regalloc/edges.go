@@ -52,7 +52,7 @@ func (a *allocator[Op]) settle(l Loc) Loc {
 func (a *allocator[Op]) finishBlock(b int) {
 	block := &a.Blocks[b]
 	code := block.Code
-	a.code = make([]Instr[Op], 0, len(code)+len(code)/8+2)
+	a.startCode(block)
 	store := func(r Reg, from Loc) {
 		if a.values[r].early && from.Where == InRegister {
 			a.copy(a.settle(a.memory(r)), from)
@@ -71,9 +71,9 @@ func (a *allocator[Op]) finishBlock(b int) {
 		store(c.Out, c.OutLoc)
 	}
 	if len(block.Succs) == 1 {
-		a.shuffle(a.edgeMoves(b, block.Succs[0]), &a.info[b].exit, &a.info[block.Succs[0]].entry)
+		a.shuffle(a.edgeMoves(b, block.Succs[0]), a.info[b].exit, a.info[block.Succs[0]].entry)
 	}
-	block.Code = a.code
+	a.endCode(block)
 }
 
 type move struct{ to, from Loc }
@@ -81,7 +81,7 @@ type move struct{ to, from Loc }
 // edgeMoves returns the moves, all at once, that turn the places at the end of
 // b into those at the start of s.
 func (a *allocator[Op]) edgeMoves(b, s int) (moves []move) {
-	exit, entry := &a.info[b].exit, &a.info[s].entry
+	exit, entry := a.info[b].exit, a.info[s].entry
 	add := func(to Loc, r Reg) {
 		c := a.Homes[r].Class
 		var from Loc

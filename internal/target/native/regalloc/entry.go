@@ -5,21 +5,21 @@ import (
 	"slices"
 )
 
-// begin sets up the registers at the start of b.
-func (a *allocator[Op]) begin(b int) {
+// begin sets up the registers at the start of b, and returns those that it continues from.
+func (a *allocator[Op]) begin(b int) (exit *state) {
 	a.reset()
 	block := &a.Blocks[b]
 	from := -1
 	for i, p := range block.Preds {
-		if a.info[p].done && (from < 0 || a.better(p, block.Preds[from])) {
+		if a.info[p].exit != nil && (from < 0 || a.better(p, block.Preds[from])) {
 			from = i
 		}
 	}
 	if from < 0 { // the entry
-		return
+		return new(state)
 	}
 	// Keep what that predecessor left, as far as it is still needed. The others will adapt.
-	exit := &a.info[block.Preds[from]].exit
+	exit = a.info[block.Preds[from]].exit
 	needed := func(r Reg) bool { return a.liveAt(b, r) || a.constant(r) && a.nextUse(r) < cold }
 	for c := range numClasses {
 		for n, r := range exit[c] {
@@ -39,6 +39,7 @@ func (a *allocator[Op]) begin(b int) {
 			a.hold(r, 31-bits.LeadingZeros32(a.free[c]))
 		}
 	}
+	return exit
 }
 
 // reset empties the registers.

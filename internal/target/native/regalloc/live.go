@@ -35,8 +35,7 @@ type blockInfo struct {
 	cycle       int32 // the nearest block up to this one that a later block jumps back to, or 0
 	input       int32 // which input of its successor's phis it gives
 	pressure    [numClasses]int
-	done        bool
-	entry, exit state
+	entry, exit *state // exit is nil until the block is done
 }
 
 func (a *allocator[Op]) constant(r Reg) bool { return a.Homes[r].Where != Nowhere }

@@ -155,22 +155,27 @@ func (f *Func[Op]) removeDead() {
 	inputs := make([][]Reg, len(f.Homes)) // of whatever defines each register
 	used := make([]bool, len(f.Homes))
 	var work []Reg
+	mark := func(in []Reg) {
+		for _, r := range in {
+			if r != 0 && !used[r] {
+				used[r], work = true, append(work, r)
+			}
+		}
+	}
 	for _, b := range f.Blocks {
 		for _, phi := range b.Phis {
 			inputs[phi.Out] = phi.In
 		}
 		for i := range b.Code {
 			if in := &b.Code[i]; in.Traits&Effect != 0 {
-				work = append(work, in.In[:]...)
+				mark(in.In[:])
 			} else {
 				inputs[in.Out] = in.In[:]
 			}
 		}
 	}
 	for len(work) > 0 {
-		if r := ir.Pop(&work); r != 0 && !used[r] {
-			used[r], work = true, append(work, inputs[r]...)
-		}
+		mark(inputs[ir.Pop(&work)])
 	}
 	for i := range f.Blocks {
 		b := &f.Blocks[i]
