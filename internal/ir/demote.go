@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Demote moves into variables the phis of the chosen blocks and of their
 // successors, and the values that the chosen blocks define for other blocks.
 // Those blocks can then be copied and linked freely, until [Func.Finish]. It
@@ -99,6 +101,27 @@ func (f *Func) CopyBlock(b *Block, copies []*Value) *Block {
 		n.Cond = copyOf(b.Cond)
 	}
 	return n
+}
+
+// AdoptVars gives f, which has copies of another function's blocks and no variables,
+// those variables that the copies use.
+func (f *Func) AdoptVars(from *Func) {
+	var accesses []*Value
+	var used []int
+	for v := range f.Values() {
+		if v.Op == OpGet || v.Op == OpSet {
+			accesses, used = append(accesses, v), append(used, int(v.Aux))
+		}
+	}
+	slices.Sort(used)
+	used = slices.Compact(used)
+	for _, x := range used {
+		f.NewVar(from.vars[x])
+	}
+	for _, v := range accesses {
+		x, _ := slices.BinarySearch(used, int(v.Aux))
+		v.Aux = uint64(x)
+	}
 }
 
 // RewriteUses replaces each use in b by what use returns for it; a phi's

@@ -171,8 +171,9 @@ func (d *driver) group(unit *ir.Value) {
 		d.sweep(d.Phases[0], d.Int(ir.I32, 0), size, even, func(*emitter) {})
 		return
 	}
-	for _, s := range d.Slots {
-		d.shared = append(d.shared, d.Let(f.Const(laneType(s.Type), 0)))
+	d.shared, d.restore = make([]ir.Var, len(d.Slots)), make([]*ir.Value, len(d.Slots))
+	for _, i := range d.Shared {
+		d.shared[i] = d.Let(f.Const(laneType(d.Slots[i].Type), 0))
 	}
 	starts := make([]*ir.Block, len(d.Phases))
 	for i := range starts {
@@ -182,18 +183,16 @@ func (d *driver) group(unit *ir.Value) {
 	end := f.NewBlock()
 	for i, p := range d.Phases {
 		d.Block = starts[i]
-		next := d.runPhase(p, size, even)
-		for j, n := range p.Next { // the last needs no test
-			target := starts[n]
-			if n == 0 {
-				target = end
-			} else if n <= i { // the phases form a loop
-				target = d.pollBefore(target)
+		d.Switch(d.runPhase(p, size, even), p.Next, func(barrier int) *ir.Block {
+			switch next := d.Barriers[barrier].Phase; {
+			case barrier == 0:
+				return end
+			case next <= i: // the phases form a loop
+				return d.pollBefore(starts[next])
+			default:
+				return starts[next]
 			}
-			other := f.NewBlock()
-			d.Branch(d.Op(ir.OpOr, d.Bool(j == len(p.Next)-1), d.Imm(ir.OpEq, next, int64(n))), target, other)
-			d.Block = other
-		}
+		})
 	}
 	d.Block = end
 }
@@ -232,9 +231,8 @@ func (d *driver) pollBefore(target *ir.Block) *ir.Block {
 // runPhase sweeps the group, checks that all of it got to the same place, and
 // returns the number of that place.
 func (d *driver) runPhase(p *phase.Phase, size *ir.Value, even bool) *ir.Value {
-	d.restore = d.restore[:0]
-	for _, x := range d.shared {
-		d.restore = append(d.restore, d.Get(x))
+	for _, i := range d.Shared {
+		d.restore[i] = d.Get(d.shared[i])
 	}
 	reached := d.Let(d.Int(ir.I32, -1)) // by the vectors so far
 	d.sweep(p, d.Int(ir.I32, 0), size, even, func(e *emitter) {

@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
+	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 )
 
 // Site is a place in the code that can fault. The code records little, and
@@ -14,10 +15,10 @@ import (
 type Site struct {
 	accesses []siteAccess
 	write    bool
-	wrap     int64     // what to add to a negative offset; see ir.Unsigned
-	vector   bool      // the offsets of all lanes are in the first temporary
-	barriers []ir.Pos  // if not nil, the fault is the barrier that WordOffset numbers
-	suspects *suspects // the checks that may be the real cause
+	wrap     int64           // what to add to a negative offset; see ir.Unsigned
+	vector   bool            // the offsets of all lanes are in the first temporary
+	barriers []phase.Barrier // if not nil, the fault is the barrier that WordOffset numbers
+	suspects *suspects       // the checks that may be the real cause
 }
 
 type siteAccess struct {
@@ -71,13 +72,9 @@ func (e *emitter) gatherFaultsIn(outside *mask, c *cluster) {
 // divergesUnless reports a divergent barrier if c is false.
 func (e *emitter) divergesUnless(c *ir.Value, blame func() (lanes, barrier *ir.Value)) {
 	e.faultsUnless(c, func() {
-		var s Site
-		for _, p := range e.Phases {
-			s.barriers = append(s.barriers, p.Barrier)
-		}
 		lanes, barrier := blame()
 		e.setWord(frame.WordOffset, barrier)
-		e.trap(s, lanes, e.Int(ir.I32, 0))
+		e.trap(Site{barriers: e.Barriers}, lanes, e.Int(ir.I32, 0))
 	})
 }
 
@@ -105,7 +102,7 @@ func (p *Program) Fault(words []uint64, g *launch.Grid, length func(region int) 
 	f := &launch.Trap{Kind: lang.OutOfBounds, Item: p.item(words, g, int64(lane))}
 	offset := int64(words[frame.WordOffset])
 	if site.barriers != nil {
-		f.Kind, f.Pos = lang.DivergentBarrier, site.barriers[offset]
+		f.Kind, f.Pos = lang.DivergentBarrier, site.barriers[offset].Pos
 		return f
 	}
 	if site.vector {

@@ -5,7 +5,8 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 )
 
-// A slot that the group shares is a variable. Any other is an array in the frame.
+// A slot that the group shares is a variable. Any other is an array in the frame, in
+// which a uniform value has only the place of each vector's first lane.
 
 func (e *emitter) restoreSlot(v *ir.Value) *ir.Value {
 	if e.Slots[v.Aux].Shared {
@@ -14,29 +15,44 @@ func (e *emitter) restoreSlot(v *ir.Value) *ir.Value {
 	return e.readBack(e.heldType(v), e.slotAddress(v))
 }
 
-// keepSlot needs no mask: lanes that are elsewhere make the barrier a fault.
+// keepSlot needs no mask at a barrier: lanes that are elsewhere make that a fault.
 func (e *emitter) keepSlot(v, x *ir.Value) {
 	s := e.Slots[v.Aux]
+	cell := ir.CellOf(s.Type)
 	switch {
-	case s.Shared && e.an.Uniform(x):
-		e.Set(e.shared[v.Aux], e.base(x))
-	case s.Shared: // the analysis of this phase alone cannot see that it is uniform
-		lanes := e.vector(x)
-		first := e.readBack(laneType(x.Type), e.inFrame(e.spill(0, lanes)))
-		e.Set(e.shared[v.Aux], first)
-		if v.Aux == phase.NextSlot {
-			others := &mask{vector: e.Op(ir.OpAnd, e.lanesOf(e.mask), e.Op(ir.OpNe, lanes, e.Splat(first)))}
-			e.divergesUnless(e.Not(e.any(others)), func() (_, _ *ir.Value) {
-				bits := e.bitsOf(others)
-				other := e.readBack(ir.I32, e.element(e.Temp(0), ir.I32, e.Op(ir.OpCtz, bits)))
-				return bits, e.Op(ir.OpMaxS, first, other)
-			})
-		}
-	case e.Lanes == 1:
-		e.Write(ir.CellOf(s.Type), e.slotAddress(v), e.storable(e.base(x)), 0)
+	case s.Shared:
+		e.Set(e.shared[v.Aux], e.agreed(v, x))
+	case s.Uniform || e.Lanes == 1:
+		e.Write(cell, e.slotAddress(v), e.storable(e.agreed(v, x)), 0)
 	default:
-		e.Write(ir.CellOf(s.Type), e.slotAddress(v), e.storable(e.vector(x)), 0)
+		at, lanes := e.slotAddress(v), e.storable(e.vector(x))
+		if s.Lodged && e.mask != e.entry {
+			lanes = e.Select(e.lanesOf(e.mask), lanes, e.Read(lanes.Type, cell, at, 0))
+		}
+		e.Write(cell, at, lanes, 0)
 	}
+}
+
+// agreed returns the one x that the running lanes give to the keep v.
+func (e *emitter) agreed(v, x *ir.Value) *ir.Value {
+	if e.an.Uniform(x) {
+		return e.base(x)
+	}
+	// The analysis of this phase alone cannot see that it is uniform.
+	lanes, lane := e.vector(x), e.Int(ir.I64, 0)
+	if e.Slots[v.Aux].Lodged {
+		lane = e.Op(ir.OpCtz, e.bitsOf(e.mask))
+	}
+	first := e.readBack(laneType(x.Type), e.element(e.spill(0, lanes), x.Type, lane))
+	if v.Aux == phase.NextSlot {
+		others := &mask{vector: e.Op(ir.OpAnd, e.lanesOf(e.mask), e.Op(ir.OpNe, lanes, e.Splat(first)))}
+		e.divergesUnless(e.Not(e.any(others)), func() (_, _ *ir.Value) {
+			bits := e.bitsOf(others)
+			other := e.readBack(ir.I32, e.element(e.Temp(0), ir.I32, e.Op(ir.OpCtz, bits)))
+			return bits, e.Op(ir.OpMaxS, first, other)
+		})
+	}
+	return first
 }
 
 // slotAddress returns where lane 0 has the slot that v keeps or restores.

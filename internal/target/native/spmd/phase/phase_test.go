@@ -1,6 +1,8 @@
 package phase_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/ir/irtext"
@@ -65,6 +67,19 @@ end:`)
 	}
 	if p := k.Phases[1]; len(p.Next) != 2 || !p.Agrees {
 		t.Errorf("the loop may go on to %v, and agrees is %v", p.Next, p.Agrees)
+	}
+}
+
+func TestBarriersThatCanBeSkippedShareAPhaseIfTheyAreMany(t *testing.T) {
+	for barriers, phases := range map[int]int{4: 5, 100: 2} {
+		var body strings.Builder
+		body.WriteString("n:i64 = arg.0\n")
+		for i := range barriers {
+			fmt.Fprintf(&body, "c%d:bool = eq n %[1]d:i64\nif c%[1]d wait%[1]d on%[1]d\nwait%[1]d:\nbarrier\njump on%[1]d\non%[1]d:\n", i)
+		}
+		if k := split(t, body.String()); len(k.Phases) != phases || len(k.Barriers) != barriers+1 {
+			t.Errorf("%d barriers make %d phases, want %d", barriers, len(k.Phases), phases)
+		}
 	}
 }
 

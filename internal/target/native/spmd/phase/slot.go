@@ -10,10 +10,20 @@ import (
 
 // Slot carries a value across barriers.
 type Slot struct {
-	Type     ir.Type
-	Shared   bool  // the whole group has the same value
-	barriers []int // where it is in use
+	Type    ir.Type
+	Uniform bool // the whole group has the same value
+	Shared  bool // so it is one variable, and needs no room for each item
+	// Lodged says that the value is kept where it is computed, by the items that do
+	// so, and restored wherever it is used. Any other is kept at each barrier.
+	Lodged bool
 }
+
+// The limits that keep the work from growing with values times barriers.
+const (
+	longLife   = 32 // in barriers
+	mostLong   = 16 // values with a longer life than that, or all of them are lodged
+	mostShared = 32 // uniform slots, or none of them is shared
+)
 
 // NextSlot is the slot that says which phase comes next.
 const NextSlot = 0
@@ -26,29 +36,27 @@ type carriage struct {
 
 // assignSlots gives a slot to each value that is live at a barrier.
 func (k *Kernel) assignSlots(f *ir.Func, starts []*ir.Block) map[*ir.Value]carriage {
-	a, carried := shape.AcrossGroup(f), map[*ir.Value]carriage{}
-	live := f.LiveIn()
-	for i, start := range starts {
-		for _, v := range live[start.ID] {
-			carried[v] = carriage{barriers: append(carried[v].barriers, i)}
-		}
-	}
-	k.Slots = []Slot{NextSlot: {Type: ir.I32, Shared: true}}
+	k.Slots = []Slot{NextSlot: {Type: ir.I32, Uniform: true}}
+	a, carried := k.findCarried(f, starts)
+	type use struct{ slot, barrier int }
+	busy := map[use]bool{}
 	// assign gives v the preferred slot, if there is one and it suits. It returns the slot to prefer next.
 	assign := func(v *ir.Value, preferred int) int {
 		c := carried[v]
 		if c.slot != 0 || len(c.barriers) == 0 {
 			return max(c.slot, preferred)
 		}
-		shared := a.Uniform(v) && !slices.ContainsFunc(c.barriers, func(i int) bool { return a.Staggered(v.Block, starts[i]) })
-		taken := slices.ContainsFunc(c.barriers, func(i int) bool { return slices.Contains(k.Slots[preferred].barriers, i) })
-		suits := preferred != 0 && k.Slots[preferred].Shared == shared && !taken
+		uniform := a.Uniform(v) && !slices.ContainsFunc(c.barriers, func(i int) bool { return a.Staggered(v.Block, starts[i]) })
+		taken := slices.ContainsFunc(c.barriers, func(i int) bool { return busy[use{preferred, i}] })
+		suits := preferred != 0 && k.Slots[preferred].Uniform == uniform && !taken
 		c.slot = preferred
 		if !suits {
 			c.slot = len(k.Slots)
-			k.Slots = append(k.Slots, Slot{Type: v.Type, Shared: shared})
+			k.Slots = append(k.Slots, Slot{Type: v.Type, Uniform: uniform})
 		}
-		k.Slots[c.slot].barriers = append(k.Slots[c.slot].barriers, c.barriers...)
+		for _, i := range c.barriers {
+			busy[use{c.slot, i}] = true
+		}
 		carried[v] = c
 		return c.slot
 	}
@@ -64,12 +72,84 @@ func (k *Kernel) assignSlots(f *ir.Func, starts []*ir.Block) map[*ir.Value]carri
 	for v := range ir.ValuesOf(a.Order) {
 		assign(v, 0)
 	}
+	k.share()
 	return carried
 }
 
-func (k *Kernel) restore(b *ir.Builder, slot int, t ir.Type) *ir.Value {
-	v := b.Emit(ir.OpRestore, t, uint64(slot))
-	if k.Slots[slot].Shared {
+// share chooses the slots that are variables, which live through all phases.
+func (k *Kernel) share() {
+	for i, s := range k.Slots {
+		if s.Uniform && !s.Lodged {
+			k.Shared = append(k.Shared, i)
+		}
+	}
+	if len(k.Shared) > mostShared {
+		k.Shared = []int{NextSlot}
+	}
+	for _, i := range k.Shared {
+		k.Slots[i].Shared = true
+	}
+}
+
+// findCarried finds the barriers at which each value is live, once it has lodged those
+// that are too many to carry. It also returns the analysis of f as it then is.
+func (k *Kernel) findCarried(f *ir.Func, starts []*ir.Block) (*shape.Analysis, map[*ir.Value]carriage) {
+	a, carried := shape.AcrossGroup(f), map[*ir.Value]carriage{}
+	live, lodgers := f.Live()
+	var long []*ir.Value
+	for i, start := range starts {
+		for _, v := range live[start.ID] {
+			carried[v] = carriage{barriers: append(carried[v].barriers, i)}
+			if len(carried[v].barriers) == longLife+1 {
+				long = append(long, v)
+			}
+		}
+	}
+	if len(long) > mostLong {
+		lodgers = append(lodgers, long...)
+	}
+	if len(lodgers) == 0 {
+		return a, carried
+	}
+	for _, v := range lodgers {
+		delete(carried, v)
+	}
+	k.lodge(f, a, lodgers)
+	return shape.AcrossGroup(f), carried
+}
+
+// lodge keeps each of the values at the end of its block, and restores it in the others.
+func (k *Kernel) lodge(f *ir.Func, a *shape.Analysis, lodgers []*ir.Value) {
+	slots := make([]int, f.NumValues())
+	for _, v := range lodgers {
+		if slots[v.ID] != 0 {
+			continue
+		}
+		// The items of a vector may be in different iterations of a loop, once it is cut.
+		uniform := a.Uniform(v) && a.Of(v.Block) == nil
+		slots[v.ID], k.Slots = len(k.Slots), append(k.Slots, Slot{Type: v.Type, Uniform: uniform, Lodged: true})
+		v.Block.Values = append(v.Block.Values, f.Place(v.Block, ir.OpKeep, ir.Void, uint64(slots[v.ID]), v))
+	}
+	for _, b := range f.Blocks {
+		var values []*ir.Value
+		restored := map[*ir.Value]*ir.Value{}
+		b.RewriteUses(&values, func(v *ir.Value) *ir.Value {
+			if v.Block == b || slots[v.ID] == 0 {
+				return v
+			}
+			if restored[v] == nil {
+				w := k.restore(f, slots[v.ID])
+				w.Block, restored[v], values = b, w, append(values, w)
+			}
+			return restored[v]
+		})
+	}
+}
+
+// restore returns a value, as yet in no block of f, that reads a slot.
+func (k *Kernel) restore(f *ir.Func, slot int) *ir.Value {
+	v := f.NewValue(ir.OpRestore, k.Slots[slot].Type, uint64(slot))
+	if k.Slots[slot].Uniform {
 		v.Flags = ir.Shared
 	}
 	return v

@@ -1,0 +1,169 @@
+package phase
+
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// A cutter copies phases out of a kernel whose values are all in variables, so that a
+// phase can start in the middle of any loop.
+type cutter struct {
+	*Kernel
+	source, blank *ir.Func
+	starts        []*ir.Block // by barrier
+	barrier       []int       // by block ID: the one that the block follows, or 0
+	restores      [][]restore // by barrier
+	next          ir.Var      // the barrier that is reached
+	scratch       []*ir.Value // for CopyBlock
+}
+
+// A restore gives a variable what waits in a slot.
+type restore struct {
+	x    ir.Var
+	slot int
+}
+
+// newCutter makes f keep what is live at each barrier.
+func (k *Kernel) newCutter(f *ir.Func, starts []*ir.Block) *cutter {
+	c := &cutter{Kernel: k, source: f, blank: f.Sibling(), starts: starts, restores: make([][]restore, len(starts))}
+	c.blank.Regions = nil // so that the phases need not each copy them
+	carried := k.assignSlots(f, starts)
+	kept := make([][]*ir.Value, len(starts))
+	for v := range f.Values() {
+		for _, i := range carried[v].barriers {
+			before := starts[i].Preds[0]
+			before.Values = append(before.Values, f.Place(before, ir.OpKeep, ir.Void, uint64(carried[v].slot), v))
+			kept[i] = append(kept[i], v)
+		}
+	}
+	vars := f.Demote(func(*ir.Block) bool { return true })
+	c.barrier, c.next, c.scratch = make([]int, f.NumBlocks()), f.NewVar(ir.I32), make([]*ir.Value, f.NumValues())
+	for i, start := range starts {
+		c.barrier[start.ID] = i
+		for _, v := range kept[i] {
+			if x, ok := vars[v]; ok {
+				c.restores[i] = append(c.restores[i], restore{x, carried[v].slot})
+			}
+		}
+	}
+	return c
+}
+
+// entries returns, for each phase, the barriers that it follows.
+//
+// That is mostly one, and the code that several barriers lead to is copied for each.
+// But where barriers can be skipped, each leads to much of what comes after it, and
+// the copies would grow with their square. Those then share one phase.
+func (c *cutter) entries() (phases [][]int) {
+	const mostCopies, slack = 4, 512 // the slack is in values
+	sharing := make([][]int, len(c.starts))
+	for i, start := range c.starts {
+		if i == 0 {
+			phases = append(phases, []int{0})
+			continue
+		}
+		if sharing[i] == nil {
+			// These barriers, and no others, lead to some of the same code.
+			linked, size := c.flood(start, true)
+			room := mostCopies*size + slack
+			for j := 0; j < len(linked) && room >= 0; j++ {
+				_, copied := c.flood(c.starts[linked[j]], false)
+				room -= copied
+			}
+			for j, n := range linked {
+				sharing[n] = linked[j : j+1]
+				if room < 0 {
+					sharing[n] = linked
+				}
+			}
+		}
+		if sharing[i][0] == i {
+			phases = append(phases, sharing[i])
+		}
+	}
+	return phases
+}
+
+// flood visits the blocks that start reaches without passing a barrier, if need be also
+// against the edges. It returns the barriers that they follow, sorted, and their size.
+func (c *cutter) flood(start *ir.Block, bothWays bool) (barriers []int, size int) {
+	seen := map[*ir.Block]bool{}
+	for work := []*ir.Block{start}; len(work) > 0; {
+		b := ir.Pop(&work)
+		if seen[b] {
+			continue
+		}
+		seen[b], size = true, size+1+len(b.Values)
+		if n := c.barrier[b.ID]; n != 0 {
+			barriers = append(barriers, n)
+		} else if bothWays {
+			work = append(work, b.Preds...)
+		}
+		if _, ends := c.reached(b); !ends {
+			work = append(work, b.Succs...)
+		}
+	}
+	slices.Sort(barriers)
+	return barriers, size
+}
+
+// reached reports whether a phase ends with b, and at which barrier; 0 if it returns.
+func (c *cutter) reached(b *ir.Block) (barrier int, ends bool) {
+	if len(b.Succs) == 0 {
+		return 0, true
+	}
+	barrier = c.barrier[b.Succs[0].ID]
+	return barrier, barrier != 0
+}
+
+// phase copies the blocks that the given barriers lead to without passing another.
+func (c *cutter) phase(entries []int) *Phase {
+	p := &Phase{Func: c.blank.Sibling()}
+	p.Regions = slices.Clip(c.Regions)
+	b, end := ir.NewBuilder(p.Func), p.NewBlock()
+	set := func(x ir.Var, v *ir.Value) { b.Emit(ir.OpSet, ir.Void, uint64(x), v) } // x is still the source's
+	copies := map[*ir.Block]*ir.Block{}
+	var work []*ir.Block
+	copyOf := func(old *ir.Block) *ir.Block {
+		if copies[old] == nil {
+			copies[old], work = p.CopyBlock(old, c.scratch), append(work, old)
+		}
+		return copies[old]
+	}
+	// Each entry restores what it needs.
+	arms := map[int]*ir.Block{}
+	b.Switch(b.Insert(c.restore(p.Func, NextSlot)), entries, func(n int) *ir.Block {
+		arms[n] = p.NewBlock()
+		return arms[n]
+	})
+	for _, n := range entries {
+		b.Block = arms[n]
+		for _, r := range c.restores[n] {
+			set(r.x, b.Insert(c.restore(p.Func, r.slot)))
+		}
+		b.Jump(copyOf(c.starts[n]))
+	}
+	// Each way out says which barrier it is.
+	returns := false
+	for ; len(work) > 0; work = work[1:] {
+		b.Block = copies[work[0]]
+		barrier, ends := c.reached(work[0])
+		if !ends {
+			for _, s := range work[0].Succs {
+				b.Block.Link(copyOf(s))
+			}
+			continue
+		}
+		if barrier != 0 || !returns {
+			p.Next, returns = append(p.Next, barrier), returns || barrier == 0
+		}
+		set(c.next, b.Int(ir.I32, int64(barrier)))
+		b.Jump(end)
+	}
+	b.Block = end
+	b.Emit(ir.OpKeep, ir.Void, NextSlot, b.Emit(ir.OpGet, ir.I32, uint64(c.next)))
+	p.AdoptVars(c.source)
+	p.Finish()
+	return p
+}
