@@ -48,7 +48,7 @@ func (k *Kernel) matchPointer(i int, a *operand) error {
 		return err
 	}
 	if a.dir == dirOut && k.sig.Params[i].Type.ReadOnly() {
-		return errors.New("it is passed as Out, but the kernel cannot write to it")
+		return errors.New("it is passed as Out, but the kernel never writes to it")
 	}
 	return nil
 }

@@ -86,3 +86,6 @@ func (f *Fault) Error() string {
 	}
 	return b.String()
 }
+
+// BarrierDetail is the Detail of a [DivergentBarrier].
+const BarrierDetail = "it and another of its group do not both reach this barrier"

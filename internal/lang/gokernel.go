@@ -114,7 +114,7 @@ func (r *GoFaultRecord) Fault() *Fault {
 }
 
 // A GoSite describes a place where Go could panic, in lines: "FILE:LINE"; a key of
-// goPanics; the user's own "FILE:LINE" that led there, if the first is a library's;
+// goPanics, or "panic" or "barrier"; the user's own "FILE:LINE" that led there, if the first is a library's;
 // and the text that was given to panic. It is short, since drivers have little
 // constant memory. A check adds two numbers to it.
 type GoSite string
@@ -164,6 +164,9 @@ func (s GoSite) Fault(kernel string, item [3]int, a, b int64) *Fault {
 		detail += " (called from " + caller + ")"
 	}
 	f := &Fault{Kind: Panic, Kernel: kernel, Access: Access{WorkItem: item}, Detail: detail}
+	if key == "barrier" {
+		f.Kind, f.Detail = DivergentBarrier, BarrierDetail+detail
+	}
 	if colon := strings.LastIndexByte(where, ':'); colon >= 0 {
 		f.Pos.File = where[:colon]
 		f.Pos.Line, _ = strconv.Atoi(where[colon+1:]) // a damaged record leaves it 0

@@ -29,7 +29,7 @@ func describeFault(f *ir.Func, err error) error {
 		return f.Sites[trap.Site].Fault(name, out.WorkItem, trap.A, trap.B)
 	}
 	if trap.Kind == lang.DivergentBarrier {
-		out.Detail = "it and another of its group do not both reach this barrier"
+		out.Detail = lang.BarrierDetail
 		return out
 	}
 	region := &f.Regions[trap.Region]

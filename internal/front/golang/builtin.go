@@ -121,11 +121,11 @@ func (k *kernel) extreme(op token.Token, x, y value) value {
 func (k *kernel) newCall(e *ast.CallExpr, t types.Type) value {
 	if k.info.Types[e.Args[0]].IsType() {
 		k.supports(elemOf(t))
-		v := k.newVariable("new", elemOf(t))
+		v := k.newVariable("a new variable", elemOf(t))
 		k.clear(v)
 		return k.address(placeOf(v), t)
 	}
-	return k.address(placeOf(k.copyOf("new", k.coerce(k.value(e.Args[0]), elemOf(t)))), t)
+	return k.address(placeOf(k.copyOf("a new variable", k.coerce(k.value(e.Args[0]), elemOf(t)))), t)
 }
 
 // makeCall makes a slice of an array, so its capacity must be known.
@@ -141,7 +141,7 @@ func (k *kernel) makeCall(e *ast.CallExpr, t types.Type) value {
 		return k.refused(t, "make needs a capacity that is known at build time, since a device has no heap; "+
 			"write make(%s, n, CONSTANT), slice an array, or take a kern.Local or a buffer as scratch space", k.typeName(t))
 	}
-	array := k.newVariable("made", types.NewArray(elemOf(t), n))
+	array := k.newVariable("a new slice", types.NewArray(elemOf(t), n))
 	k.clear(array)
 	if guard := k.check(k.compareLengths(length, capacity), "make", length, capacity); guard != "" {
 		length = k.stable(expression(intType, guard+" ? "+length.c+" : 0"))
@@ -169,6 +169,10 @@ func (k *kernel) panicCall(e *ast.CallExpr) {
 		}
 	}
 	k.pos = e.Lparen
+	k.panicWith(key, text, number)
+}
+
+func (k *kernel) panicWith(key, text string, number value) {
 	k.effect("(void)GO_CHECK(0, %s, %s, 0);", k.site(key, text[:min(len(text), maxPanicText)]), number.c)
 }
 

@@ -34,6 +34,7 @@ type results struct {
 	types  *types.Tuple
 	values []value // variables, unless direct
 	end    *label
+	loop   *loop // that the call is in
 	// direct says that the only return is the last statement, which supplies values itself.
 	direct bool
 }
@@ -80,7 +81,7 @@ func (k *kernel) run(fn ast.Node, sig *types.Signature, args []value) []value {
 		k.define(p, args[i])
 	}
 
-	r := &results{types: k.frame.instance.concrete(sig.Results()).(*types.Tuple), end: k.newLabel("return")}
+	r := &results{types: k.frame.instance.concrete(sig.Results()).(*types.Tuple), end: k.newLabel("return"), loop: k.loop}
 	named := sig.Results().Len() > 0 && sig.Results().At(0).Name() != ""
 	r.direct = !named && returnsOnlyAtEnd(body)
 	for i := range r.types.Len() {
@@ -126,9 +127,11 @@ func (k *kernel) returnStmt(s *ast.ReturnStmt) {
 		r.values = values
 		return
 	}
+	k.returning = r
 	for i, v := range values {
 		k.assign(r.values[i], v)
 	}
+	k.returning = nil
 	k.jump(r.end)
 }
 
@@ -263,6 +266,9 @@ func (k *kernel) call(e *ast.CallExpr) value {
 		return k.zero(k.typeOf(e))
 	}
 	sig := f.typ.Underlying().(*types.Signature)
+	if k.onlyReads(e, sig) {
+		k.viewsAreSafe(e.Args...)
+	}
 	args := k.evaluated(e.Args)
 	k.pos = e.Lparen
 	if sig.Variadic() && e.Ellipsis == token.NoPos {
@@ -270,6 +276,9 @@ func (k *kernel) call(e *ast.CallExpr) value {
 		args = append(args[:fixed:fixed], k.pack(sig.Params().At(fixed).Type(), args[fixed:]))
 	}
 	for i, a := range args {
+		if param := sig.Params().At(i).Type(); types.TypeString(param, nil) == "math/rand/v2.Source" {
+			return k.refused(k.typeOf(e), "a rand.Rand holds an interface, which a kernel cannot use; take Uint64 from the source itself, and float64(n>>11) / (1<<53) for a Float64")
+		}
 		args[i] = k.stable(k.coerce(a, sig.Params().At(i).Type()))
 	}
 	results := k.invoke(f, args)
@@ -290,7 +299,7 @@ func (k *kernel) pack(t types.Type, args []value) value {
 	if len(args) == 0 {
 		return k.zero(t)
 	}
-	array := k.newVariable("args", types.NewArray(elemOf(t), int64(len(args))))
+	array := k.newVariable("a list of arguments", types.NewArray(elemOf(t), int64(len(args))))
 	for i, a := range args {
 		k.store(k.inArray(placeOf(array), intValue(int64(i))), a)
 	}

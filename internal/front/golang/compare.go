@@ -14,8 +14,7 @@ func (k *kernel) compare(op token.Token, x, y value) value {
 		if x.known != nil && y.known != nil {
 			return boolValue(constant.Compare(x.known, op, y.known))
 		}
-		order := fmt.Sprintf("go_compare(%s, %s, %s, %s)", bytesOf(x), x.length().c, bytesOf(y), y.length().c)
-		return expression(boolType, "("+order+" "+op.String()+" 0)")
+		return k.compare(op, k.order(x, y), intValue(0))
 	}
 	x, y = k.short(x), k.short(y)
 	if x.exact && y.exact {

@@ -28,7 +28,7 @@ type outcome struct {
 	length, capacity int64 // of a slice
 }
 
-// computedTable returns plain data, or a slice of it.
+// computedTable returns plain data, or a slice of it, or a pointer to it.
 func (k *kernel) computedTable(name string, from initial, t types.Type) value {
 	out, ok := k.computed[from]
 	if !ok {
@@ -44,6 +44,9 @@ func (k *kernel) computedTable(name string, from initial, t types.Type) value {
 	case out.capacity == 0:
 		return k.zero(t)
 	}
+	if isPointer(t) {
+		return k.address(placeOf(k.constantData(name, elemOf(t), k.spell(out.data, elemOf(t)))), t)
+	}
 	array := types.NewArray(elemOf(t), out.capacity)
 	s := k.whole(t, k.constantData(name, array, k.spell(out.data, array)))
 	s.parts[lenPart] = intValue(out.length)
@@ -56,10 +59,14 @@ func (k *kernel) evaluate(name string, from initial, t types.Type) *outcome {
 	if !k.isPlain(t) {
 		elem = elemOf(t)
 	}
+	said := len(k.diagnostics)
 	filler := k.translate(name, from.expr.Pos(), func(filler *kernel) {
 		filler.frame.call, filler.frame.name, filler.atBuildTime = k.frame.call, k.frame.name, true
 		filler.fillTable(from, t, elem)
 	})
+	if len(k.diagnostics) > said {
+		k.diagnose("note", from.expr.Pos(), "a table's declaration keeps to the Go that a kernel may use; to build it with any Go, pass it as an argument")
+	}
 	if k.refusals > refusals {
 		return nil
 	}
@@ -97,8 +104,12 @@ func (k *kernel) fillTable(from initial, t, elem types.Type) {
 	} else {
 		v = k.stable(k.coerce(k.values([]ast.Expr{from.expr})[from.result], t))
 	}
-	if k.isPlain(t) {
+	switch {
+	case k.isPlain(t):
 		v = k.pack(data.typ, []value{v})
+	case isPointer(t):
+		n := k.stable(expression(intType, v.valid().c+" ? 1 : 0"))
+		v = sliceOf(data.typ, k.stable(v.base()), v.valid(), n, n)
 	}
 	k.store(k.element(sizes.base(), intValue(0)), v.length())
 	k.store(k.element(sizes.base(), intValue(1)), v.capacity())

@@ -30,8 +30,6 @@ func (k *kernel) convert(x value, t types.Type) value {
 	case is(t, types.IsComplex):
 		x = k.stable(x)
 		return k.complexOf(t, k.convert(realOf(x), partType(t)), k.convert(imagOf(x), partType(t)))
-	case is(t, types.IsString) && !is(from, types.IsString):
-		return k.refused(t, noNewStrings)
 	case is(from, types.IsString) && !is(t, types.IsString):
 		return k.fromString(x, t)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/types"
 	"strconv"
+	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/golang/code"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -76,6 +77,7 @@ func (k *kernel) count(n value, body func(i value)) {
 // keep clear of macros such as M_PI_2.
 func (k *kernel) newName(hint string) string {
 	k.names++
+	hint = hint[strings.LastIndexByte(hint, ' ')+1:] // it may be a phrase, such as "a literal"
 	return lang.EscapeGoName(hint) + "_" + strconv.Itoa(9+k.names)
 }
 

@@ -129,7 +129,7 @@ func (k *kernel) compute(e ast.Expr, t types.Type) value {
 	case *ast.CallExpr:
 		return k.callExpr(e, t)
 	case *ast.TypeAssertExpr:
-		return k.refused(t, noInterfaces)
+		return k.assertion(e, t)
 	}
 	return k.load(k.place(e)).withType(t)
 }
@@ -141,6 +141,9 @@ func (k *kernel) callExpr(e *ast.CallExpr, t types.Type) value {
 	case fun.IsType():
 		x := k.expr(e.Args[0])
 		k.pos = e.Lparen
+		if is(t, types.IsString) && !is(x.typ, types.IsString) {
+			return k.toString(e, x, t)
+		}
 		return k.convert(x, t)
 	case fun.IsBuiltin():
 		return k.builtin(e, t)
@@ -153,7 +156,7 @@ func (k *kernel) unaryExpr(e *ast.UnaryExpr, t types.Type) value {
 	case e.Op == token.ARROW:
 		return k.refused(t, noChannels)
 	case e.Op == token.AND && isLiteral:
-		return k.address(placeOf(k.literalVariable("literal", literal, elemOf(t))), t)
+		return k.address(placeOf(k.literalVariable("a literal", literal, elemOf(t))), t)
 	case e.Op == token.AND:
 		return k.address(k.place(e.X), t)
 	}
@@ -164,6 +167,7 @@ func (k *kernel) binaryExpr(e *ast.BinaryExpr, t types.Type) value {
 	if e.Op == token.LAND || e.Op == token.LOR {
 		return k.logical(e).withType(t)
 	}
+	k.viewsAreSafe(e.X, e.Y) // it compares them
 	x := k.expr(e.X)
 	y := k.expr(e.Y)
 	k.pos = e.OpPos

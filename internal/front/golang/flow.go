@@ -36,6 +36,9 @@ type node struct {
 type edge struct {
 	to *node
 	at trail
+	// returning is set for a return statement. That ends the loops of its function, so the
+	// last iteration's objects live on as long as the call's own.
+	returning *results
 }
 
 func (k *kernel) newMemory(name string, s *space) *node {
@@ -56,7 +59,7 @@ func (k *kernel) afterFlow(step func()) { k.later = append(k.later, step) }
 // assignAddress assigns to a variable that holds an address. With recast, that points
 // to another type.
 func (k *kernel) assignAddress(to, from value, recast bool) {
-	from.points.out = append(from.points.out, edge{to.points, k.here()})
+	from.points.out = append(from.points.out, edge{to.points, k.here(), k.returning})
 	to.points.in = append(to.points.in, from.points)
 	s := k.emit(code.Define, to.variable, "")
 	k.afterFlow(func() {
@@ -110,7 +113,7 @@ func mayOverlap(a, b *node) bool {
 // resolveFlow follows every address to where it can end up.
 func (k *kernel) resolveFlow() {
 	for _, object := range k.objects {
-		k.spread(object, object)
+		k.spread(object, object, object.loop)
 	}
 	// A store through a pointer is a store through all that the pointer came from.
 	for i := 0; i < len(k.writes); i++ {
@@ -130,11 +133,16 @@ func (k *kernel) resolveFlow() {
 	}
 }
 
-// spread hands an object's address on from a node that has it.
-func (k *kernel) spread(object, from *node) {
+// spread hands an object's address on from a node that has it. It must stay within a loop.
+func (k *kernel) spread(object, from *node, within *loop) {
 	for _, e := range from.out {
-		to := e.to
+		to, within := e.to, within
+		if e.returning != nil && e.returning.loop.contains(within) {
+			within = e.returning.loop
+		}
 		switch {
+		case !within.contains(to.loop):
+			k.refuseEscape(e.at, "a pointer to "+object.name)
 		case len(to.objects) > 0 && to.objects[len(to.objects)-1] == object:
 			// it has been here
 		case to.space != nil && to.space != object.space && k.mixes:
@@ -142,11 +150,9 @@ func (k *kernel) spread(object, from *node) {
 		case to.space != nil && to.space != object.space:
 			k.needsMixing = true
 			panic(abandoned{})
-		case !object.loop.contains(to.loop):
-			k.refuseEscape(e.at, "the address of "+object.name)
 		default:
 			to.space, to.objects = object.space, append(to.objects, object)
-			k.spread(object, to)
+			k.spread(object, to, within)
 		}
 	}
 }

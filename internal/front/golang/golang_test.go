@@ -82,6 +82,11 @@ func TestText(t *testing.T) {
 		{"a write through a pointer is not", `var p *int; for i := range y { p = &y[i] }; *p = 1`, "global const float *g_x, long len_x, global long *g_y", ""},
 		{"a range needs no check", `for i := range x { x[i] = 0 }`, "", "GO_INDEX"},
 		{"a loop has a copy without checks", `for i, n := 0, y[0]; i < n; i++ { for j := range 4 { x[i*4+j] = 0 } }`, "if (proved_", ""},
+		{"equal products cancel", `x[0] = x[1]*x[2] - x[2]*x[1]`, "", "fma"},
+		{"barriers that all reach stay", `
+			if it.Group(0) >= y[it.Group(0)] { return }
+			for n := len(x); n > 0; n /= 2 { if it.Local(0) < n { x[n] = 1; continue }; x[0] = 2 }
+			for n := len(x); n > 0; n /= 2 { it.Barrier(); if it.Local(0) >= n { continue }; x[n] = 1 }`, "GO_LOOP_BARRIER", "GO_MEET"},
 		{"a counter needs no fence", `kern.AtomicAdd(&x[0], 1)`, "", "go_fence"},
 		{"a ticket does", `x[1] = kern.AtomicAdd(&x[0], 1)`, "go_fence", ""},
 	} {

@@ -75,7 +75,7 @@ func shared(k *kernel, results *types.Tuple, _ []value) []value {
 	pointer := results.At(0).Type()
 	t := elemOf(pointer)
 	if !k.isPlain(t) {
-		return []value{k.refused(pointer, "the group's memory holds only what has bytes and no pointers, and a %s does not", k.typeName(t))}
+		return []value{k.refused(pointer, "the group's memory cannot have the type %s, which holds pointers or is empty; keep indices in it", k.typeName(t))}
 	}
 	c := k.declare("shared", lang.Local.String()+" "+k.ctype(t)).Name
 	k.locals = append(k.locals, groupMemory{"&" + c, "1", t})

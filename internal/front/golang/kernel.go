@@ -19,6 +19,8 @@ type kernel struct {
 	pos   token.Pos    // being translated
 	frame *frame
 	loop  *loop
+	// returning is set while a return statement assigns its results.
+	returning *results
 
 	names, size int
 	tags        int64
@@ -27,6 +29,8 @@ type kernel struct {
 	functions   map[*types.Func]*target
 
 	objects, writes []*node
+	byteArguments   []*node
+	safeViews       map[ast.Expr]bool
 	later           []func()
 
 	mixes       bool // its bases are mixed
@@ -41,9 +45,9 @@ type kernel struct {
 	loopsAlone  map[*code.Stmt]token.Pos // the loops without barriers
 
 	locals      []groupMemory
-	barriers    int  // so far
-	stopsGroups bool // a barrier is in a loop that a panic could make endless
-	recasts     bool // a slice has become a pointer to an array
+	barriers    []barrier // so far
+	stopsGroups bool      // a barrier is in a loop that a panic could make endless
+	recasts     bool      // a slice has become a pointer to an array
 	// atBuildTime says that this computes a table, so it keeps to what Go computes on amd64.
 	atBuildTime bool
 }
@@ -61,7 +65,7 @@ func (t *translator) newKernel(name string, pos token.Pos) *kernel {
 	return &kernel{
 		translator: t, out: &code.Func{Pos: t.program.Position(pos)}, pos: pos, frame: newFrame(name),
 		active: map[ast.Node]int{}, tables: map[*types.Var]value{}, functions: map[*types.Func]*target{},
-		terms: map[string]term{}, firsts: map[*types.Var]operand{}, memories: map[string]*node{}, indexChecks: map[*code.Stmt]*indexCheck{}, loopsAlone: map[*code.Stmt]token.Pos{},
+		safeViews: map[ast.Expr]bool{}, terms: map[string]term{}, firsts: map[*types.Var]operand{}, memories: map[string]*node{}, indexChecks: map[*code.Stmt]*indexCheck{}, loopsAlone: map[*code.Stmt]token.Pos{},
 	}
 }
 
@@ -104,8 +108,12 @@ func (t *translator) kernel(decl *ast.FuncDecl, fn *types.Func) *code.Func {
 		k.frame.node = decl
 		k.run(decl, fn.Signature(), args)
 		k.resolveFlow()
+		diverges := k.mayDiverge()
 		k.block = k.proveLoops(k.block)
 		k.pos = decl.Name.Pos()
+		if diverges {
+			k.meetAtOneBarrier()
+		}
 		k.finish(decl.Name.Name, params, lengths, decl.Body.Rbrace)
 	})
 }
@@ -171,9 +179,9 @@ func (k *kernel) parameter(params *types.Tuple, i int) (arg value, declare func(
 		return k.sliceParameter(t, name, c)
 	case !k.supports(t):
 	case isSlice:
-		k.refuse("the elements of %s must have bytes and no pointers, and a %s does not; pass one flat slice, and indices into it", name, k.typeName(elemOf(t)))
+		k.refuse("%s has elements of type %s, which holds pointers or is empty; pass one flat slice, and indices into it", name, k.typeName(elemOf(t)))
 	default:
-		k.refuse("%s is passed by value, so it must have bytes and no pointers, and a %s does not; %s", name, k.typeName(t), insteadOfParameter(t))
+		k.refuse("%s is passed by value, and its type %s holds pointers or is empty; %s", name, k.typeName(t), insteadOfParameter(t))
 	}
 	return k.zero(t), none
 }
@@ -197,6 +205,10 @@ func (k *kernel) sliceParameter(t types.Type, name, c string) (value, func() str
 	}
 	memory, given := k.newMemory(name, where), lang.GoLengthPrefix+lang.EscapeGoName(name)
 	length := k.stableAs(name+"_len", expression(intType, fmt.Sprintf("GO_LEN(%s, %s)", c, given)))
+	k.memories[c] = memory
+	if where == global && alignOf(elem) == 1 {
+		k.byteArguments = append(k.byteArguments, memory)
+	}
 	if where == local {
 		k.locals = append(k.locals, groupMemory{c, length.c, elem})
 	}

@@ -131,25 +131,35 @@ static inline $C go_quo_$F($C x, $C y) {
     return z;
 }
 
-static inline long go_compare(constant uchar *a, long m, constant uchar *b, long n) {
-    for (long i = 0; i < m && i < n; i++)
-        if (a[i] != b[i]) return a[i] - b[i];
-    return m - n;
-}
-
-// The first rune of n > 0 bytes, with its size from bit 24 on.
-static inline int go_decode(constant uchar *s, long n) {
-    int r = s[0], size = r < 0xe0 ? 2 : r < 0xf0 ? 3 : 4, bad = 1 << 24 | 0xfffd;
-    if (r < 0x80) return 1 << 24 | r;
-    if (r < 0xc2 || r > 0xf4 || n < size) return bad;
-    r &= 0x7f >> size;
-    for (int i = 1; i < size; i++) {
-        if ((s[i] & 0xc0) != 0x80) return bad;
-        r = r << 6 | (s[i] & 0x3f);
-    }
+// The first rune of four bytes, which are 0 past the string's end, with its size from bit 24 on.
+static inline int go_decode(int a, int b, int c, int d) {
+    int size = a < 0xe0 ? 2 : a < 0xf0 ? 3 : 4, bad = 1 << 24 | 0xfffd;
+    if (a < 0x80) return 1 << 24 | a;
+    if (a < 0xc2 || a > 0xf4 || b >> 6 != 2 || (size > 2 && c >> 6 != 2) || (size > 3 && d >> 6 != 2)) return bad;
+    int r = ((a & 0x7f >> size) << 18 | (b & 0x3f) << 12 | (c & 0x3f) << 6 | (d & 0x3f)) >> 6 * (4 - size);
     int tooLong = (size == 3 && r < 0x800) || (size == 4 && r < 0x10000);
     return tooLong || r > 0x10ffff || (r >= 0xd800 && r < 0xe000) ? bad : size << 24 | r;
 }
+
+// Where barriers may diverge, a driver has only these two. An item's place is 0 once it has
+// ended, -1 before it starts, and otherwise the number of its barrier.
+#define GO_MEET \
+    local int go_first, go_halt; int go_place = -1; if (GO_LOCAL_INDEX == 0) go_halt = 0; \
+    go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_BARRIER
+
+#define GO_AGREE(n, site) (void)GO_CHECK(go_place == go_first || max(go_place, go_first) != n, site, 0, 0);
+
+#define GO_PART if (go_faulted) go_halt = 1; GO_WAIT if (go_halt || go_place == 0) goto go_end;
+
+#define GO_RESUME(n) if (go_place == n) goto go_resume##n;
+
+#define GO_FINISH go_place = 0; goto go_meet;
+
+#ifdef __CLEAT_CHECKS__
+#define GO_BARRIER_AT(n) GO_WAIT
+#else
+#define GO_BARRIER_AT(n) go_place = n; goto go_meet; go_resume##n:;
+#endif
 
 #define go_observed(x) (x)
 

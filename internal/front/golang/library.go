@@ -22,7 +22,7 @@ var templates = map[string][][]string{
 }
 
 var (
-	definedName = regexp.MustCompile(`#define (go_\w+)|(go_\w+)(?:[(;]| =)`)
+	definedName = regexp.MustCompile(`#define (\w+)|(go_\w+)(?:[(;]| =)`)
 	commentLine = regexp.MustCompile(`(?m)^ *//.*\n?`)
 )
 

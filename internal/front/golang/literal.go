@@ -15,16 +15,16 @@ const minTable = 64
 func (k *kernel) literal(e *ast.CompositeLit, t types.Type) value {
 	switch t.Underlying().(type) {
 	case *types.Pointer: // an element of another literal, without its &T
-		return k.address(placeOf(k.literalVariable("literal", e, elemOf(t))), t)
+		return k.address(placeOf(k.literalVariable("a literal", e, elemOf(t))), t)
 	case *types.Slice:
-		return k.whole(t, k.literalVariable("literal", e, k.arrayFor(e, t)))
+		return k.whole(t, k.literalVariable("a literal", e, k.arrayFor(e, t)))
 	}
 	if k.isPlain(t) && sizeOf(t) >= minTable && len(e.Elts) > 0 {
 		if text, ok := k.initializer(e, t); ok {
 			return k.constantData("a literal", t, text)
 		}
 	}
-	return k.literalVariable("literal", e, t).frozen()
+	return k.literalVariable("a literal", e, t).frozen()
 }
 
 // arrayFor returns the type of the array behind a slice literal.

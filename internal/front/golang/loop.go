@@ -19,7 +19,7 @@ type loop struct {
 }
 
 func (k *kernel) newLoop(bounded bool) *loop {
-	return &loop{outer: k.loop, bounded: bounded, barriers: k.barriers}
+	return &loop{outer: k.loop, bounded: bounded, barriers: len(k.barriers)}
 }
 
 // contains reports whether m is l or within it. Nil stands for the whole kernel.
@@ -32,19 +32,7 @@ func (l *loop) contains(m *loop) bool {
 
 // leftAlone reports whether an item that has panicked should leave the loop by itself.
 // If the loop has a barrier, the group leaves there.
-func (k *kernel) leftAlone(l *loop) bool { return !l.bounded && k.barriers == l.barriers }
-
-func (k *kernel) barrier() {
-	k.barriers++
-	for l := k.loop; l != nil; l = l.outer {
-		if !l.bounded {
-			k.stopsGroups = true
-			k.effect("GO_LOOP_BARRIER")
-			return
-		}
-	}
-	k.effect("GO_BARRIER")
-}
+func (k *kernel) leftAlone(l *loop) bool { return !l.bounded && len(k.barriers) == l.barriers }
 
 func (k *kernel) goTo(l *label) {
 	if l.loop == nil || !k.leftAlone(l.loop) {
@@ -87,7 +75,7 @@ func (k *kernel) repeat(l *loop, named *jumps, parts loopParts) {
 			escape.Text = fmt.Sprintf("if (GO_FAULTED) goto %s;", end.name)
 		}
 	})
-	if k.barriers == l.barriers {
+	if len(k.barriers) == l.barriers {
 		k.loopsAlone[s] = pos
 	}
 	k.loop, k.pos = l.outer, pos
@@ -274,7 +262,7 @@ func (k *kernel) rangeString(s *ast.RangeStmt, named *jumps) {
 	k.repeat(k.newLoop(true), named, loopParts{
 		test: func() value { return k.compare(token.LSS, i, text.length()) },
 		body: func() {
-			decoded = k.stable(expression(runeType, fmt.Sprintf("go_decode(%s + %s, %s - %[2]s)", bytesOf(text), i.c, text.length().c)))
+			decoded = k.decode(text, i)
 			k.iteration(s, []value{i, k.stable(expression(runeType, decoded.c+" & 0xffffff"))})
 		},
 		step: func() { k.assign(variable, expression(intType, fmt.Sprintf("%s + (%s >> 24)", i.c, decoded.c))) },

@@ -158,6 +158,7 @@ func (k *kernel) float(op token.Token, x, y value) value {
 	case op == token.MUL && !k.atBuildTime:
 		out.factors = []string{x.c, y.c}
 	case op != token.ADD && op != token.SUB:
+	case op == token.SUB && x.factors != nil && y.factors != nil: // equal products must cancel
 	case x.factors != nil:
 		out.c = fmt.Sprintf("fma(%s, %s, %s%s)", x.factors[0], x.factors[1], sign, y.c)
 	case y.factors != nil:

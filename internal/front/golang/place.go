@@ -278,5 +278,5 @@ func (k *kernel) address(p place, t types.Type) value {
 	return k.choose(p, t, func(v value) value { return pointer(v, boolValue(true)) })
 }
 
-func isTrue(v value) bool  { return v.known != nil && constant.BoolVal(v.known) }
-func isFalse(v value) bool { return v.known != nil && !constant.BoolVal(v.known) }
+func isTrue(v value) bool  { return v.known == constant.MakeBool(true) }
+func isFalse(v value) bool { return v.known == constant.MakeBool(false) }

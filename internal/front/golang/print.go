@@ -61,7 +61,7 @@ func (p *printing) value(v value) {
 	case is(t, types.IsString): // printf takes only literals
 		p.flush()
 		v = p.k.stable(v)
-		p.k.count(v.length(), func(i value) { p.k.effect(`printf("%%c", %s[%s]);`, bytesOf(v), i.c) })
+		p.k.count(v.length(), func(i value) { p.k.effect(`printf("%%c", %s);`, p.k.byteAt(v, i).c) })
 	default:
 		p.k.refuse("a kernel can print numbers, bools and strings, but not a %s; print its elements", p.k.typeName(t))
 	}

@@ -137,12 +137,7 @@ func (k *kernel) proveLoop(loop *code.Stmt) *code.Stmt {
 func assignedIn(loop *code.Stmt) map[string]int {
 	assigned := map[string]int{}
 	for s := range code.All([]*code.Stmt{loop}) {
-		// All that assigns starts with the variable: a check, and the header of a count too.
-		text := strings.TrimPrefix(s.Text, "for (")
-		for name := range code.Names(text) {
-			assigned[name]++
-			break
-		}
+		assigned[s.Assigned()]++
 	}
 	return assigned
 }

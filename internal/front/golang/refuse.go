@@ -122,7 +122,7 @@ func (t *translator) refuseAt(at trail, message string) {
 			called = called.call.frame
 		}
 		reason, _, _ := strings.Cut(message, ";")
-		t.diagnose("error", own.pos, called.name+" cannot run on a device; write what the kernel needs of it yourself, or compute it before the launch")
+		t.diagnose("error", own.pos, called.name+" cannot run on a device; write what the kernel needs of it yourself, or pass its result as an argument")
 		t.diagnose("note", at.pos, "here, "+reason)
 	}
 	var shown []token.Pos // recursion repeats its calls

@@ -3,11 +3,8 @@ package golang
 import (
 	"fmt"
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
-	"slices"
-	"strings"
 )
 
 func sliceOf(t types.Type, base, valid, length, capacity value) value {
@@ -93,42 +90,6 @@ func (k *kernel) slice(e *ast.SliceExpr, t types.Type) value {
 	return sliceOf(t, k.advance(s.base(), low), s.valid(), length, capacity)
 }
 
-// stringConstant puts a string in constant memory, where all strings are.
-func (k *kernel) stringConstant(s string, t types.Type) value {
-	var bytes strings.Builder
-	for _, b := range []byte(s) {
-		fmt.Fprintf(&bytes, "%d,", b)
-	}
-	name := k.unit.Intern("constant uchar", "go_string", "[] = {"+bytes.String()+"0};")
-	base := value{typ: byteType, c: name, stable: true, points: k.newMemory("a string", readOnly)}
-	n := intValue(int64(len(s)))
-	out := sliceOf(t, base, boolValue(true), n, n)
-	out.known, out.stable = constant.MakeString(s), true
-	return out
-}
-
-// fromString converts a known string to bytes or runes.
-func (k *kernel) fromString(s value, t types.Type) value {
-	if s.known == nil {
-		return k.refused(t, "a kernel can convert only a constant string, since a device has no heap; index the string, or range over it")
-	}
-	var elements []value
-	text, elem := constant.StringVal(s.known), elemOf(t)
-	if bitsOf(elem) == 8 {
-		for _, b := range []byte(text) {
-			elements = append(elements, scalarConstant(constant.MakeInt64(int64(b)), elem))
-		}
-	} else {
-		for _, r := range text {
-			elements = append(elements, scalarConstant(constant.MakeInt64(int64(r)), elem))
-		}
-	}
-	if len(elements) == 0 {
-		return k.whole(t, k.newVariable("empty", types.NewArray(elem, 0)))
-	}
-	return k.pack(t, elements)
-}
-
 // copySlice is the built-in copy.
 func (k *kernel) copySlice(to, from value) value {
 	to, from = k.stable(to), k.stable(from)
@@ -146,12 +107,4 @@ func (k *kernel) copySlice(to, from value) value {
 	backwards := func(i value) { move(k.stable(expression(intType, n.c+" - 1 - "+i.c))) }
 	k.branch(overlaps.c, func() { k.count(n, backwards) }, func() { k.count(n, move) })
 	return n
-}
-
-// bytesOf returns the C pointer to a string's bytes.
-func bytesOf(s value) string {
-	if s.base().mixed {
-		return s.base().parts[slices.Index(spaces, readOnly)].c
-	}
-	return s.base().c
 }

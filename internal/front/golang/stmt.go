@@ -89,6 +89,8 @@ func (k *kernel) statement(s ast.Stmt, named *jumps) {
 		k.ifStmt(s)
 	case *ast.SwitchStmt:
 		k.switchStmt(s, named)
+	case *ast.TypeSwitchStmt:
+		k.typeSwitch(s, named)
 	case *ast.ForStmt:
 		k.forStmt(s, named)
 	case *ast.RangeStmt:
@@ -99,8 +101,6 @@ func (k *kernel) statement(s ast.Stmt, named *jumps) {
 		k.refuse(noDefer)
 	case *ast.SendStmt, *ast.SelectStmt:
 		k.refuse(noChannels)
-	case *ast.TypeSwitchStmt:
-		k.refuse(noInterfaces)
 	}
 }
 
@@ -174,43 +174,71 @@ func bare(cond value) string {
 	return cond.c[1 : len(cond.c)-1]
 }
 
-// switchStmt tests the cases in order, and lays the bodies out after them.
+// switchStmt tests the cases in order, and lays out after them the bodies that can run.
 func (k *kernel) switchStmt(s *ast.SwitchStmt, named *jumps) {
 	k.statement(s.Init, nil)
 	tag := boolValue(true)
 	if s.Tag != nil {
+		// A view of bytes lasts until the last comparison, unless a case makes a call.
+		calls := func(clause ast.Stmt) bool { return slices.ContainsFunc(clause.(*ast.CaseClause).List, k.hasCall) }
+		if !slices.ContainsFunc(s.Body.List, calls) {
+			k.viewsAreSafe(s.Tag)
+		}
 		tag = k.stable(k.value(s.Tag))
 	}
 	end := k.newLabel("break")
-	starts, otherwise := make([]*label, len(s.Body.List)), end
+	starts := k.testCases(s, tag, end)
+
+	k.enclosing(named, end, nil, func() {
+		falls := false
+		for i, stmt := range s.Body.List {
+			body := stmt.(*ast.CaseClause).Body
+			k.pos = stmt.Pos()
+			switch {
+			case starts[i] != nil:
+				k.mark(starts[i])
+			case !falls:
+				continue
+			}
+			k.statements(body)
+			falls = fallsThrough(body)
+			if !falls {
+				k.jump(end)
+			}
+		}
+	})
+	k.mark(end)
+}
+
+// testCases jumps to a switch's clauses, or to its end. It returns the labels of those
+// that can be chosen.
+func (k *kernel) testCases(s *ast.SwitchStmt, tag value, end *label) []*label {
+	starts := make([]*label, len(s.Body.List))
+	choose := func(i int) {
+		if starts[i] == nil {
+			starts[i] = k.newLabel("case")
+		}
+		k.jump(starts[i])
+	}
+	otherwise := func() { k.jump(end) }
 	for i, stmt := range s.Body.List {
 		clause := stmt.(*ast.CaseClause)
-		starts[i] = k.newLabel("case")
 		if clause.List == nil {
-			otherwise = starts[i]
+			otherwise = func() { choose(i) }
 		}
 		for _, e := range clause.List {
 			matches := k.value(e)
 			if s.Tag != nil && unsupported(tag.typ) == "" {
 				matches = k.binary(token.EQL, tag, matches)
 			}
-			k.when(bare(matches), func() { k.jump(starts[i]) })
-		}
-	}
-	k.jump(otherwise)
-
-	k.enclosing(named, end, nil, func() {
-		for i, stmt := range s.Body.List {
-			body := stmt.(*ast.CaseClause).Body
-			k.pos = stmt.Pos()
-			k.mark(starts[i])
-			k.statements(body)
-			if !fallsThrough(body) {
-				k.jump(end)
+			k.decide(matches, func() { choose(i) }, func() {})
+			if isTrue(matches) {
+				return starts
 			}
 		}
-	})
-	k.mark(end)
+	}
+	otherwise()
+	return starts
 }
 
 func fallsThrough(body []ast.Stmt) bool {

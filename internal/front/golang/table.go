@@ -105,10 +105,10 @@ func (k *kernel) fixedReference(name string, from initial, t types.Type) value {
 	if _, isCall := from.expr.(*ast.CallExpr); !isCall && len(k.nested(func() { v = k.coerce(k.value(from.expr), t) })) == 0 {
 		return v
 	}
-	if isSlice && k.isPlain(elemOf(t)) {
+	if (isSlice || isPointer(t)) && k.isPlain(elemOf(t)) {
 		return k.computedTable(name, from, t)
 	}
-	return k.refused(t, "the table %s is computed, so it must be plain data or a slice of that, and a %s is not; write it as a literal, or pass it as an argument", name, k.typeName(t))
+	return k.refused(t, "the table %s is computed, so it must be plain data, or a slice or a pointer to that, and %s is not; write it as a literal, or pass it as an argument", name, k.typeName(t))
 }
 
 func (k *kernel) fixedLiteral(name string, e *ast.CompositeLit, t types.Type) value {

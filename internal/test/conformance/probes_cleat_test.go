@@ -226,12 +226,24 @@ typedef struct { go_array1 f_Global; go_array1 f_Local; go_array1 f_Group; go_ar
 #endif
 #define go_atomic_add32 atomic_add
 #define go_observed(x) (x)
+#define GO_MEET \
+    local int go_first, go_halt; int go_place = -1; if (GO_LOCAL_INDEX == 0) go_halt = 0; \
+    go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_BARRIER
+#define GO_AGREE(n, site) (void)GO_CHECK(go_place == go_first || max(go_place, go_first) != n, site, 0, 0);
+#define GO_PART if (go_faulted) go_halt = 1; GO_WAIT if (go_halt || go_place == 0) goto go_end;
+#define GO_RESUME(n) if (go_place == n) goto go_resume##n;
 #ifdef __CLEAT_CHECKS__
 #define go_only_int(a, op, b, byMinusOne) ((a) op (b))
 #else
 #define go_only_int(a, op, b, byMinusOne) ((b) == -1 ? (byMinusOne) : (a) op ((uint)(b) + 1 > 1 ? (b) : 1))
 #endif
 #define go_quo_int(a, b) go_only_int(a, /, b, (int)(0 - (uint)(a)))
+#ifdef __CLEAT_CHECKS__
+#define GO_BARRIER_AT(n) GO_WAIT
+#else
+#define GO_BARRIER_AT(n) go_place = n; goto go_meet; go_resume##n:;
+#endif
+#define GO_FINISH go_place = 0; goto go_meet;
 
 #line 17 "probes_test.go"
 kernel void cleat_go1_locate(global int *g_next, long len_next, global go_whereabouts2 *g_out, long len_out, GO_FAULT_PARAM) {
@@ -277,6 +289,13 @@ kernel void cleat_go1_mishap(long g_way, long g_item, global int *g_x, long len_
   long t_46; long t_47; long t_48;
 #line 49
   x_len_10 = GO_LEN(g_x, len_x); GO_BEGIN
+#ifndef __CLEAT_CHECKS__
+
+#line 49 "probes_test.go"
+  GO_MEET GO_AGREE(1, "probes_test.go:64\nbarrier") GO_PART GO_RESUME(1)
+#endif
+
+#line 50 "probes_test.go"
   t_12 = ((long)get_global_id(0)); if (t_12 == g_item) {
 #line 52
     if (g_way == 0L) { goto case_14; }
@@ -328,8 +347,16 @@ kernel void cleat_go1_mishap(long g_way, long g_item, global int *g_x, long len_
     case_18:;
     goto return_11; goto break_13; break_13:; }
 #line 64
-  GO_BARRIER
-  return_11:; go_end:; GO_END("mishap") }
+  GO_BARRIER_AT(1)
+  return_11:;
+#ifndef __CLEAT_CHECKS__
+
+#line 49 "probes_test.go"
+  GO_FINISH
+#endif
+
+#line 65 "probes_test.go"
+  go_end:; GO_END("mishap") }
 
 #line 68 "probes_test.go"
 kernel void cleat_go1_overrun(global int *g_x, long len_x, GO_FAULT_PARAM) {

@@ -157,3 +157,37 @@ outer:
 	put(r, sum, firstSquareOver(int(b&127), &cleanups))
 	put(r, cleanups)
 }
+
+func halve[T int64 | float32 | vec](v T) T {
+	switch x := any(v).(type) {
+	case int64:
+		return any(x >> 1).(T)
+	case float32, bool:
+		break
+	default:
+		w, _ := any(v).(vec)
+		return any(vec{w.X / 2, w.Y}).(T)
+	}
+	return any(any(v).(float32) / 2).(T)
+}
+
+var corner = func() *[2]int32 { return &[2]int32{3, 4} }()
+
+// firstEven returns what Go would put on the heap.
+func firstEven(list []int64) *vec {
+	for i, v := range list {
+		if v%2 == 0 {
+			return &vec{int32(i), int32(v)}
+		}
+	}
+	return nil
+}
+
+//cleat:kernel
+func Generics(it kern.Item, in, out []int64) {
+	r, a, b := begin(it, in, out)
+	put(r, halve(a), int64(halve(float32(b%100))), int64(halve(vec{int32(b), 1}).X), int64(corner[a&1]))
+	if v := firstEven(in[a&7:][:2]); v != nil {
+		put(r, v.X, v.Y)
+	}
+}

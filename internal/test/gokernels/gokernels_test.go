@@ -1,6 +1,7 @@
 package gokernels
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -28,8 +29,8 @@ func (f kernel) name() string {
 var files = map[string][]kernel{
 	"numbers.go": {Signed, Unsigned, Floats, Complex},
 	"data.go":    {Structs, Pointers, Slices, Tables, Strings, Memories, Loops},
-	"control.go": {Jumps, Functions, Iterators},
-	"library.go": {Bits, Colours, Text, Searches, Sorts, Random, Maths},
+	"control.go": {Jumps, Functions, Generics, Iterators},
+	"library.go": {Bits, Colours, Text, Searches, Sorts, Bytes, Random, Maths},
 	"groups.go":  {Groups, Atomics},
 }
 
@@ -54,6 +55,10 @@ func binders(file string) map[string]any {
 		"Panics": func(which, zero int, x []int32) func(kern.Item) {
 			return func(it kern.Item) { Panics(it, which, zero, x) }
 		},
+		"Diverges": func(which, n int, x []int32) func(kern.Item) {
+			return func(it kern.Item) { Diverges(it, which, n, x) }
+		},
+		"Guarded": func(x []int32) func(kern.Item) { return func(it kern.Item) { Guarded(it, x) } },
 		"PanicsInGroup": func(tile kern.Local[int32], x []int32) func(kern.Item) {
 			return func(it kern.Item) { PanicsInGroup(it, tile, x) }
 		},
@@ -156,5 +161,22 @@ func TestPanics(t *testing.T) {
 		Refused(t, err, "panics.go:", "kernel PanicsInGroup", "[5 0 0]", "index out of range [8] with length 8")
 		err = Must(program.Kernel("PanicsBeforeBarrier")).Run(t.Context(), cleat.Grid(GroupSize).Local(GroupSize), cleat.Local[int32](1), x)
 		Refused(t, err, "[5 0 0]", "slice bounds out of range [:13] with capacity 8")
+	})
+}
+
+func TestDivergentBarriers(t *testing.T) {
+	onEveryDevice(t, "panics.go", func(t *testing.T, program *cleat.Program) {
+		grid, x := cleat.Grid(GroupSize).Local(GroupSize), make([]int32, GroupSize)
+		diverges, guarded := Must(program.Kernel("Diverges")), Must(program.Kernel("Guarded"))
+		for which := range DivergentCases {
+			Refused(t, diverges.Run(t.Context(), grid, which, 5, x), "panics.go:", "divergent barrier")
+			clear(x)
+			Check(t, diverges.Run(t.Context(), grid, which, GroupSize, x))
+			Equal(t, x, slices.Repeat([]int32{7}, GroupSize)...)
+		}
+		clear(x)
+		Refused(t, guarded.Run(context.WithoutCancel(t.Context()), grid, x[:GroupSize-3]), "panics.go:", "divergent barrier")
+		Equal(t, x[GroupSize-3:], 0, 0, 0)
+		Check(t, guarded.Run(t.Context(), grid, x))
 	})
 }

@@ -1,6 +1,7 @@
 package gokernels
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"image"
@@ -11,6 +12,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 	"unicode"
 	"unicode/utf16"
@@ -119,5 +121,19 @@ func Maths(it kern.Item, in, out []int64) {
 	sin, cos := math.Sincos(x)
 	for _, one := range [...]float64{cmplx.Abs(z), sin*sin + cos*cos, real(cmplx.Sqrt(z * cmplx.Conj(z))), math.Exp(x) / math.Pow(math.E, x)} {
 		put(r, int(math.Round(one*1e9)))
+	}
+}
+
+//cleat:kernel
+func Bytes(it kern.Item, in, out []int64) {
+	r, a, b := begin(it, in, out)
+	buf := []byte("GET /é /€ ")
+	buf[uint64(a)%8] = byte(b)
+	word := buf[:uint64(b)%6]
+	put(r, bytes.IndexByte(buf, '/'), bytes.Count(buf, []byte{' '}), bytes.Compare(word, buf[:3]), utf8.RuneCount(buf), strings.IndexByte("GE /", byte(a)))
+	r.flags(bytes.Equal(word, buf[:3]), bytes.HasPrefix(buf, []byte("GE")), string(word) == "GET", strings.HasSuffix(string(word), "T"))
+	switch string(word) {
+	case "G", "GE":
+		put(r, 1)
 	}
 }

@@ -153,3 +153,66 @@ func PanicsBeforeBarrier(it kern.Item, tile kern.Local[int32], x []int32) {
 	it.Barrier()
 	_ = 1 / tile[0]
 }
+
+// DivergentCases is how many ways Diverges has.
+const DivergentCases = 6
+
+// Diverges has only the first n items of a group reach a barrier. Each then writes its element.
+//
+//cleat:kernel
+func Diverges(it kern.Item, which, n int, x []int32) {
+	i := it.Local(0)
+	switch which {
+	case 0:
+		if i >= n {
+			return
+		}
+		it.Barrier()
+	case 1:
+		if i < n {
+			it.Barrier()
+		} else {
+			it.Barrier()
+		}
+	case 2:
+		for j := i; j < 2*GroupSize; j += GroupSize {
+			it.Barrier()
+			if j >= n {
+				break
+			}
+		}
+	case 3:
+		rounds := 0
+		for p := &rounds; i < n && *p < 2; {
+			*p++
+		}
+		for range rounds {
+			it.Barrier()
+		}
+	case 4:
+		x[i] = int32(min(max(n-i, 0), 1))
+		for range x[i] {
+			it.Barrier()
+		}
+	case 5:
+		for round := range 3 {
+			if round == 1 && i >= n {
+				continue
+			}
+			it.Barrier()
+		}
+	}
+	x[i] = 7
+}
+
+// Guarded has the guard that a rounded grid invites.
+//
+//cleat:kernel
+func Guarded(it kern.Item, x []int32) {
+	i := it.Global(0)
+	if i >= len(x) {
+		return
+	}
+	it.Barrier()
+	x[i] = 7
+}

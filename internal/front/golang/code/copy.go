@@ -1,7 +1,5 @@
 package code
 
-import "strings"
-
 // Copy returns a copy of a statement, whose labels get names from rename. It shows each
 // copied statement to visit, with its original.
 func Copy(s *Stmt, rename func(label string) string, visit func(original, copied *Stmt)) *Stmt {
@@ -20,8 +18,8 @@ func copyList(list []*Stmt, labels map[string]string, visit func(original, copie
 		// A label is only ever named by its own statement, and at the end of a goto.
 		if s.Kind == Label {
 			c.Name, c.Text = labels[s.Name], labels[s.Name]+":;"
-		} else if before, target, ok := strings.Cut(s.Text, "goto "); ok && labels[strings.TrimSuffix(target, ";")] != "" {
-			c.Text = before + "goto " + labels[strings.TrimSuffix(target, ";")] + ";"
+		} else if before, label := s.target(); labels[label] != "" {
+			c.Text = before + "goto " + labels[label] + ";"
 		}
 		visit(s, c)
 		out = append(out, c)

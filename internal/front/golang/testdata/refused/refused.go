@@ -4,6 +4,7 @@ package refused
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -51,6 +52,11 @@ func Features(it kern.Item, x []int32) {
 	_ = *(*float32)(unsafe.Pointer(&x[0])) // want unsafe pointers
 	name := "a"
 	name += string(rune(x[0])) // want cannot make a string
+	var buf [4]byte
+	kept := string(buf[:]) // want would need a copy
+	buf[0] = kept[1]
+	_ = rand.New(rand.NewPCG(1, 2)) // want take Uint64
+	_ = s.(square) // want cannot use an interface
 	println(x)                 // want print its elements
 	var fib func(int) int
 	fib = func(n int) int { return fib(n-1) + fib(n-2) } // want calls itself
@@ -94,7 +100,7 @@ func Memories(it kern.Item, tile kern.Local[int32], x []int32) {
 	}
 	var best *int32
 	for _, v := range from {
-		best = &v // want the address of v outlives the iteration
+		best = &v // want a pointer to v outlives the iteration
 	}
 	x[0] = *best
 

@@ -1,0 +1,75 @@
+package golang
+
+import (
+	"fmt"
+
+	"github.com/cleat-go/cleat/internal/front/golang/code"
+)
+
+// On a driver, a barrier that only some of a group reach is undefined: PoCL then runs items
+// on paths that they did not take, past their checks. So unless all items surely reach the
+// same barriers, the kernel gets one barrier only. Each item comes there from where it would
+// have waited, and goes back if all have come from the same place.
+
+// A barrier is a call of Item.Barrier.
+type barrier struct {
+	stmt *code.Stmt
+	site string
+}
+
+func (k *kernel) barrier() {
+	text := "GO_BARRIER"
+	for l := k.loop; l != nil; l = l.outer {
+		if !l.bounded {
+			text, k.stopsGroups = "GO_LOOP_BARRIER", true
+		}
+	}
+	k.barriers = append(k.barriers, barrier{k.effect("%s", text), k.site("barrier", "")})
+}
+
+// mayDiverge reports whether the items of a group might not all reach the same barriers.
+func (k *kernel) mayDiverge() bool {
+	if len(k.barriers) == 0 {
+		return false
+	}
+	// What is written may be read in a race, or through a pointer that hides its name.
+	varying := []string{"get_global_id", "get_local_id", "GO_FAULTED"}
+	for name, memory := range k.memories {
+		if memory.isWritten() {
+			varying = append(varying, name)
+		}
+	}
+	divergent := code.Divergent(k.block, varying)
+	for _, b := range k.barriers {
+		if divergent[b.stmt] {
+			return true
+		}
+	}
+	return false
+}
+
+// meetAtOneBarrier rewrites the block for a driver, where it mayDiverge.
+func (k *kernel) meetAtOneBarrier() {
+	k.stopsGroups = false
+	body := k.block
+	k.block = nil
+	k.forDrivers(func() {
+		k.effect("GO_MEET")
+		for i, b := range k.barriers {
+			k.effect("GO_AGREE(%d, %s)", i+1, b.site)
+		}
+		k.effect("GO_PART")
+		for i, b := range k.barriers {
+			b.stmt.Text = fmt.Sprintf("GO_BARRIER_AT(%d)", i+1)
+			k.effect("GO_RESUME(%d)", i+1)
+		}
+	})
+	k.block = append(k.block, body...)
+	k.forDrivers(func() { k.effect("GO_FINISH") })
+}
+
+// forDrivers emits what a device that makes its own checks leaves out.
+func (k *kernel) forDrivers(write func()) {
+	s := k.emit(code.Conditional, "", "#ifndef __CLEAT_CHECKS__")
+	s.Body = k.nested(write)
+}
