@@ -2,6 +2,8 @@ package golang
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/golang/code"
 )
@@ -54,18 +56,50 @@ func (k *kernel) meetAtOneBarrier() {
 	body := k.block
 	k.block = nil
 	k.forDrivers(func() {
+		k.effect("GO_START")
+		for i, b := range k.barriers {
+			b.stmt.Text = fmt.Sprintf("GO_BARRIER_AT(%d)", i+1)
+			k.effect("GO_RESUME(%d, go_resume%[1]d)", i+1)
+		}
+		k.unloop(body)
+	})
+	k.block = append(k.block, body...)
+	k.forDrivers(func() {
 		k.effect("GO_MEET")
 		for i, b := range k.barriers {
 			k.effect("GO_AGREE(%d, %s)", i+1, b.site)
 		}
 		k.effect("GO_PART")
-		for i, b := range k.barriers {
-			b.stmt.Text = fmt.Sprintf("GO_BARRIER_AT(%d)", i+1)
-			k.effect("GO_RESUME(%d)", i+1)
-		}
 	})
-	k.block = append(k.block, body...)
-	k.forDrivers(func() { k.effect("GO_FINISH") })
+}
+
+// unloop sends each way back around a barrier through GO_START. A loop could otherwise be
+// entered in its middle, which makes PoCL's compiler crash.
+func (k *kernel) unloop(body []*code.Stmt) {
+	places := len(k.barriers)
+	back := func(label string) string {
+		places++
+		k.effect("GO_RESUME(%d, %s)", places, label)
+		return fmt.Sprintf("GO_BACK(%d)", places)
+	}
+	isBarrier := func(s *code.Stmt) bool { return strings.HasPrefix(s.Text, "GO_BARRIER_AT") }
+	barriers, before := 0, map[string]int{} // how many have come so far, and before each label
+	for _, s := range slices.Collect(code.All(body)) {
+		_, label := s.Target()
+		earlier, backwards := before[label]
+		switch {
+		case isBarrier(s):
+			barriers++
+		case s.Kind == code.Label:
+			before[s.Name] = barriers
+		case backwards && earlier < barriers:
+			s.Text = back(label) + " " + s.Text
+		case s.Kind == code.Loop && slices.ContainsFunc(slices.Collect(code.All(s.Body)), isBarrier):
+			head := k.newName("loop")
+			first := &code.Stmt{Kind: code.Label, Pos: s.Pos, Name: head, Text: head + ":;"}
+			s.Body = slices.Concat([]*code.Stmt{first}, s.Body, []*code.Stmt{{Pos: s.Pos, Text: back(head)}})
+		}
+	}
 }
 
 // forDrivers emits what a device that makes its own checks leaves out.

@@ -141,19 +141,24 @@ static inline int go_decode(int a, int b, int c, int d) {
     return tooLong || r > 0x10ffff || (r >= 0xd800 && r < 0xe000) ? bad : size << 24 | r;
 }
 
-// Where barriers may diverge, a driver has only these two. An item's place is 0 once it has
-// ended, -1 before it starts, and otherwise the number of its barrier.
-#define GO_MEET \
-    local int go_first, go_halt; int go_place = -1; if (GO_LOCAL_INDEX == 0) go_halt = 0; \
-    go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_BARRIER
+// Where barriers may diverge, a driver has only those of GO_MEET and GO_PART. They end a
+// loop with one way back, as PoCL's compiler needs. An item's place is the number of its
+// barrier, or 0 at its start and its end.
+#define GO_START local int go_first, go_halt; int go_place = 0; if (GO_LOCAL_INDEX == 0) go_halt = 0; go_again:;
+
+#define GO_RESUME(n, label) if (go_place == n) goto label;
+
+#ifdef __CLEAT_CHECKS__
+#define GO_BACK(n)
+#else
+#define GO_BACK(n) go_place = n; goto go_again;
+#endif
+
+#define GO_MEET go_place = 0; go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_BARRIER
 
 #define GO_AGREE(n, site) (void)GO_CHECK(go_place == go_first || max(go_place, go_first) != n, site, 0, 0);
 
-#define GO_PART if (go_faulted) go_halt = 1; GO_WAIT if (go_halt || go_place == 0) goto go_end;
-
-#define GO_RESUME(n) if (go_place == n) goto go_resume##n;
-
-#define GO_FINISH go_place = 0; goto go_meet;
+#define GO_PART int go_more = go_first; if (go_faulted) go_halt = 1; GO_WAIT if (go_more != 0 & go_halt == 0) goto go_again;
 
 #ifdef __CLEAT_CHECKS__
 #define GO_BARRIER_AT(n) GO_WAIT

@@ -226,12 +226,8 @@ typedef struct { go_array1 f_Global; go_array1 f_Local; go_array1 f_Group; go_ar
 #endif
 #define go_atomic_add32 atomic_add
 #define go_observed(x) (x)
-#define GO_MEET \
-    local int go_first, go_halt; int go_place = -1; if (GO_LOCAL_INDEX == 0) go_halt = 0; \
-    go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_BARRIER
-#define GO_AGREE(n, site) (void)GO_CHECK(go_place == go_first || max(go_place, go_first) != n, site, 0, 0);
-#define GO_PART if (go_faulted) go_halt = 1; GO_WAIT if (go_halt || go_place == 0) goto go_end;
-#define GO_RESUME(n) if (go_place == n) goto go_resume##n;
+#define GO_START local int go_first, go_halt; int go_place = 0; if (GO_LOCAL_INDEX == 0) go_halt = 0; go_again:;
+#define GO_RESUME(n, label) if (go_place == n) goto label;
 #ifdef __CLEAT_CHECKS__
 #define go_only_int(a, op, b, byMinusOne) ((a) op (b))
 #else
@@ -243,7 +239,9 @@ typedef struct { go_array1 f_Global; go_array1 f_Local; go_array1 f_Group; go_ar
 #else
 #define GO_BARRIER_AT(n) go_place = n; goto go_meet; go_resume##n:;
 #endif
-#define GO_FINISH go_place = 0; goto go_meet;
+#define GO_MEET go_place = 0; go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_BARRIER
+#define GO_AGREE(n, site) (void)GO_CHECK(go_place == go_first || max(go_place, go_first) != n, site, 0, 0);
+#define GO_PART int go_more = go_first; if (go_faulted) go_halt = 1; GO_WAIT if (go_more != 0 & go_halt == 0) goto go_again;
 
 #line 17 "probes_test.go"
 kernel void cleat_go1_locate(global int *g_next, long len_next, global go_whereabouts2 *g_out, long len_out, GO_FAULT_PARAM) {
@@ -292,7 +290,7 @@ kernel void cleat_go1_mishap(long g_way, long g_item, global int *g_x, long len_
 #ifndef __CLEAT_CHECKS__
 
 #line 49 "probes_test.go"
-  GO_MEET GO_AGREE(1, "probes_test.go:64\nbarrier") GO_PART GO_RESUME(1)
+  GO_START GO_RESUME(1, go_resume1)
 #endif
 
 #line 50 "probes_test.go"
@@ -352,7 +350,7 @@ kernel void cleat_go1_mishap(long g_way, long g_item, global int *g_x, long len_
 #ifndef __CLEAT_CHECKS__
 
 #line 49 "probes_test.go"
-  GO_FINISH
+  GO_MEET GO_AGREE(1, "probes_test.go:64\nbarrier") GO_PART
 #endif
 
 #line 65 "probes_test.go"

@@ -155,7 +155,7 @@ func PanicsBeforeBarrier(it kern.Item, tile kern.Local[int32], x []int32) {
 }
 
 // DivergentCases is how many ways Diverges has.
-const DivergentCases = 6
+const DivergentCases = 7
 
 // Diverges has only the first n items of a group reach a barrier. Each then writes its element.
 //
@@ -200,6 +200,15 @@ func Diverges(it kern.Item, which, n int, x []int32) {
 				continue
 			}
 			it.Barrier()
+		}
+	case 6:
+		round := 0
+	again:
+		if round++; round != 2 && (round < 3 || i < n) {
+			it.Barrier()
+		}
+		if round < 3 {
+			goto again
 		}
 	}
 	x[i] = 7

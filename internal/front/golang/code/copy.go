@@ -18,7 +18,7 @@ func copyList(list []*Stmt, labels map[string]string, visit func(original, copie
 		// A label is only ever named by its own statement, and at the end of a goto.
 		if s.Kind == Label {
 			c.Name, c.Text = labels[s.Name], labels[s.Name]+":;"
-		} else if before, label := s.target(); labels[label] != "" {
+		} else if before, label := s.Target(); labels[label] != "" {
 			c.Text = before + "goto " + labels[label] + ";"
 		}
 		visit(s, c)

@@ -10,8 +10,8 @@ func (s *Stmt) Assigned() string {
 	return ""
 }
 
-// target returns the label that a statement ends by going to, and the text before that.
-func (s *Stmt) target() (before, label string) {
+// Target returns the label that a statement ends by going to, and the text before that.
+func (s *Stmt) Target() (before, label string) {
 	before, label, _ = strings.Cut(s.Text, "goto ")
 	return before, strings.TrimSuffix(label, ";")
 }
@@ -89,7 +89,7 @@ func (d *divergence) vary(name string) {
 func (d *divergence) affect(i int) {
 	s := d.list[i]
 	d.control(d.within[i])
-	_, label := s.target()
+	_, label := s.Target()
 	to, jumps := d.labels[label]
 	switch {
 	case jumps:
