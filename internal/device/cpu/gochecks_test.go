@@ -39,7 +39,7 @@ func TestAnIndexWhoseOffsetWrapsPanics(t *testing.T) {
 					t.Fatalf("index %d: no fault, or a write", n)
 				}
 				want := lang.GoSite("k.go:7\nindex").Fault("k", f.WorkItem, n+int64(f.WorkItem[0]), 64)
-				Equal(t, f.Error(), want.Error())
+				Equal(t, []string{f.Error()}, want.Error())
 			}
 		}
 	})
@@ -53,7 +53,7 @@ func TestGrowingNumbersCompileAFewTimes(t *testing.T) {
 		if err := k.Run(t.Context(), cleat.Grid(64), a, n); err != nil {
 			t.Fatal(err)
 		}
-		Equal(t, a[5], max(n*n+5, n))
+		Equal(t, a[5:6], max(n*n+5, n))
 	}
 	if kinds.Load() > 6 {
 		t.Errorf("compiled %d times", kinds.Load())
@@ -74,7 +74,7 @@ func TestLargeFloatsAsIndices(t *testing.T) {
 			if err := k.Run(t.Context(), cleat.Grid(5000), x, []int32{10, 11, 12, 13, 14, 15, 16}, out); err != nil {
 				t.Fatal(err)
 			}
-			Equal(t, [2]int32{out[0], out[4999]}, [2]int32{10, int32(10 + int64(last)%7)})
+			Equal(t, []int32{out[0], out[4999]}, 10, int32(10+int64(last)%7))
 		}
 		if kinds.Load() > 3 {
 			t.Errorf("compiled %d times", kinds.Load())
@@ -96,7 +96,7 @@ func TestLocalMemoryIsZeroedForEachGroup(t *testing.T) {
 			if err := build(t, dev, source).Run(t.Context(), cleat.Grid(len(out)).Local(101), out, cleat.Local[byte](303)); err != nil {
 				t.Fatal(err)
 			}
-			Equal(t, [2]int32{slices.Min(out), slices.Max(out)}, [2]int32{1, 1})
+			Equal(t, []int32{slices.Min(out), slices.Max(out)}, 1, 1)
 		}
 	})
 }
