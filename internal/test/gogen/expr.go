@@ -108,6 +108,7 @@ func (g *generator) condition() string {
 			return g.binary(g.someType((*typ).isReal), pick(g, "<", "<=", ">", ">=", "==", "!="))
 		}},
 		choice{4, func() string { return fmt.Sprintf("(%s&%d != 0)", g.expr(g.someInteger()), g.between(1, 7)) }},
+		choice{1, func() string { return fmt.Sprintf("(%s %s %s)", g.widened(), pick(g, "<", ">=", "=="), g.widened()) }},
 		choice{3, func() string { return g.binary(g.anyType(), pick(g, "==", "!=")) }},
 		choice{6, func() string { return g.binary(boolT, pick(g, "&&", "||")) }},
 		choice{2, func() string { return "(!" + g.expr(boolT) + ")" }},

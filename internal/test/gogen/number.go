@@ -134,6 +134,7 @@ func (g *generator) floatOperation(t *typ) string {
 		choice{14, func() string { return g.sameOperation(t) }},
 		choice{6, func() string { return convert(t, g.binary(t, pick(g, "*", "*", "/"))) }},
 		choice{2, func() string { return convert(t, g.expr(pick(g, float32T, float64T))) }},
+		choice{5, func() string { return convert(t, convert(float32T, g.widened())) }},
 		choice{2, func() string { return "kern." + pick(g, "Sqrt", "Abs", "Floor", "Ceil") + "(" + g.expr(t) + ")" }},
 		choice{2, func() string {
 			p, ok := g.find(func(p place) bool { return p.typ.kind == complexNumber })
@@ -143,6 +144,22 @@ func (g *generator) floatOperation(t *typ) string {
 			return convert(t, pick(g, "real", "imag")+"("+g.expr(p.typ)+")")
 		}},
 	)
+}
+
+// widened writes a float64 that is computed from narrower numbers. A translator may
+// compute it without doubles, but only where that gives the same float32.
+func (g *generator) widened() string {
+	leaf := func() string {
+		return convert(float64T, g.leaf(pick(g, float32T, float32T, float32T, float32T, int16T, int32T)))
+	}
+	x := leaf()
+	for range g.between(1, 3) {
+		x = fmt.Sprintf(pick(g,
+			"(%s + %s)", "(%s - %s)", "float64(%s * %s)", "float64(%s / %s)", "min(%s, %s)", "math.Max(%s, %s)", "math.Mod(%s, %s)",
+			"math.Sqrt(%[1]s)", "math.Abs(%[1]s)", "math.Floor(%[1]s)", "math.Round(%[1]s)", "(-%[1]s)",
+		), x, pick(g, leaf(), leaf(), g.untyped(float64T)))
+	}
+	return x
 }
 
 func (g *generator) complexOperation(t *typ) string {

@@ -222,9 +222,12 @@ func (g *generator) declareHolder() string {
 
 // sliceStatement writes a call that changes a slice's elements.
 func (g *generator) sliceStatement() string {
+	mayPanic := g.mayPanic
+	g.mayPanic = false // p may be written twice
 	p, ok := g.find(func(p place) bool {
 		return (p.typ.kind == slice || p.typ.kind == array && p.typ.isPlain()) && p.elementSpace()&frozen == 0
 	})
+	g.mayPanic = mayPanic
 	if !ok {
 		return ""
 	}
@@ -242,6 +245,9 @@ func (g *generator) sliceStatement() string {
 				return fmt.Sprintf("copy(%s, %s)\n", dst, src)
 			}
 			return fmt.Sprintf("%s += uint64(copy(%s, %s))\n", g.sum, dst, src)
+		}},
+		choice{4, func() string { // within itself, up or down
+			return fmt.Sprintf("copy(%s[%s:], %[1]s[%[3]s:])\n", p.text, g.bounded(0, min(p.typ.n, 2)), g.bounded(0, min(p.typ.n, 1)))
 		}},
 		choice{2, func() string { return "clear(" + dst + ")\n" }},
 		choice{1, func() string { return "slices.Reverse(" + dst + ")\n" }},

@@ -31,7 +31,7 @@ func (g *generator) statement() string {
 		choice{10, g.update},
 		choice{5, g.tuple},
 		choice{10, g.callStatement},
-		choice{4, g.sliceStatement},
+		choice{6, g.sliceStatement},
 		choice{3, func() string { return g.gatherOne(pick(g, g.places...)) }},
 		choice{3 * g.depth, g.jump},
 		choice{2, g.panicking},

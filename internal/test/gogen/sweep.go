@@ -176,11 +176,16 @@ func (s *sweep) write(early, late int64) string {
 
 	// What looks fixed may change in the loop: the first parameter, or the slice.
 	k := s.variables[0]
-	change := pick(s.generator, "", "", "", "", "", "", k.text+"++\n", "*lib.First(&"+k.text+", 0) += 1\n", "func() { "+k.text+"++ }()\n", shorten)
+	change := pick(s.generator, "", "", "", "", k.text+"++\n", "*lib.Choose(true, &"+k.text+", nil) += 1\n", "func() { "+k.text+"++ }()\n", shorten)
+	increments := change != "" && change != shorten
+	if increments && s.chance(60) {
+		rest, changed := index, k.as(intT)
+		index = formula{rest.text + " + " + changed.text, intT, func() int64 { return rest.value() + changed.value() }}
+	}
 	var indices []int64
 	run(func() {
 		indices = append(indices, index.value())
-		if change != "" && change != shorten {
+		if increments {
 			*changing = wrap(*changing+1, k.typ)
 		}
 	})
