@@ -65,6 +65,16 @@ func TestOneKernelPastALimit(t *testing.T) {
 	}
 }
 
+func TestLentStructIsWholeVectors(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "k.cl", []byte(`typedef struct { long sum; char tag; int n; } S;
+		__attribute__((noinline)) void add(S *s, int x) { s->sum += x; s->tag ^= 1; s->n++; }
+		kernel void k(global long *p) { size_t i = get_global_id(0); S a = {0}, b = {0}; add(&a, p[i]); add(&b, 2); p[i] = a.sum + b.tag; }`))
+	if remarks := cleatRun(t, words("disasm k.cl --simd avx2 --remarks")...).ok(t); strings.Contains(remarks, "remark:") {
+		t.Errorf("got:\n%s", remarks)
+	}
+}
+
 func TestDisasmBuiltinFromCompiled(t *testing.T) {
 	writeSlowKernels(t)
 	cleatRun(t, words("build k.cl -t spirv -o k.spv")...).ok(t)

@@ -123,6 +123,9 @@ func TestCalleesWorkWithTheRest(t *testing.T) {
 		"a wait that ends through a callee": {put, `local int turn; turn = 0; barrier(CLK_LOCAL_MEM_FENCE);
 			int seen; do put(&seen, atomic_or(&turn, 0)); while (seen != 63 - id);
 			put(&turn, 64 - id); out[id] = id + 1;`},
+		"fields of many sizes": {`typedef struct { long w[2]; char c; uchar u[2]; short s; int i; } S;
+			CALLED void fill(S *p, int x) { p->w[x & 1] = -5L << 32 | x; p->c = -3; p->u[x & 1] = 200; p->s = -300; }`,
+			"S s = {{0}, 9, {7, 7}, 9, 1}; fill(&s, id); out[id] = s.w[0] + s.w[1] + (5L << 32) + s.c + s.u[0] + s.u[1] + s.s + s.i + 96;"},
 		"a tally": {"CALLED int peek(global int *p) { return *p; }", "atomic_add(out + id, 1); atomic_add(out + id, id * peek(out + id));"},
 	} {
 		t.Run(name, func(t *testing.T) {

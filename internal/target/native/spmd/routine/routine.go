@@ -199,7 +199,8 @@ func (s *Set) add(callee *ir.Func, fits []fit) error {
 // Passes reports whether the routine needs to be given argument i.
 func (r *Routine) Passes(i int) bool { return r.fits[i].kind == free || r.fits[i].kind == aligned }
 
-// Pin marks the regions that an access may reach without naming them.
+// Pin marks the regions that an access may reach without naming them, and readies
+// the others that are lent for being interleaved.
 func (s *Set) Pin(c *opt.Config) {
 	regions := s.kernel.Regions
 	pin := func(region int) { regions[region].Pinned, regions[s.Class(region)].Pinned = true, true }
@@ -219,5 +220,8 @@ func (s *Set) Pin(c *opt.Config) {
 	}
 	for region := range regions {
 		regions[region].Pinned = regions[s.Class(region)].Pinned
+	}
+	if len(s.alike) > 0 {
+		s.evenOut(c)
 	}
 }
