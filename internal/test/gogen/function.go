@@ -153,16 +153,19 @@ func (g *generator) parameters(sig *signature) string {
 	return "(" + strings.Join(params, ", ") + ")"
 }
 
+// functionBudget is the most statements of a function, or a literal.
+const functionBudget = 8
+
 // function writes what follows a function's name. The caller restores the scope.
 func (g *generator) function(sig *signature) string {
 	budget, risky := g.budget, g.risky
-	g.budget, g.risky, g.jumps = 8, false, nil
+	g.budget, g.risky, g.jumps = functionBudget, false, nil
 	g.depth = max(g.depth, 1)
 	declared := len(g.places)
 	params := g.parameters(sig)
 	results, named := names(sig.results), g.chance(35)
+	named = named && !slices.ContainsFunc(sig.results, (*typ).isReference) // which would start as nil
 	for i, t := range sig.results {
-		named = named && !slices.ContainsFunc(sig.results, (*typ).isReference)
 		if named {
 			p := place{text: g.name("res"), typ: t, level: g.level, fixed: true}
 			g.add(p)
@@ -173,7 +176,9 @@ func (g *generator) function(sig *signature) string {
 	body := g.statements(g.between(1, 3)) + g.gather(declared+1)
 	g.mayPanic = true
 	body += g.leave()
-	sig.size, sig.risky = sig.size+9-g.budget, sig.risky || g.risky
+	// Two literals may share the signature.
+	sig.size += 1 + functionBudget - g.budget
+	sig.risky = sig.risky || g.risky
 	g.budget, g.risky = budget, risky
 	return fmt.Sprintf("%s (%s) {\n%s}", params, strings.Join(results, ", "), body)
 }

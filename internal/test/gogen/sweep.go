@@ -27,7 +27,10 @@ type sweep struct {
 	turns     int // of all the loops, so far
 }
 
-const maxSweepTurns = 40
+const (
+	maxSweepTurns = 40
+	shorten       = "swept = swept[:len(swept)-1]\n"
+)
 
 var sweepTypes = []*typ{intT, intT, intT, intT, int32T, int32T, uint32T, int16T, int8T, uint8T}
 
@@ -108,6 +111,7 @@ func (s *sweep) loop() (head string, run func(body func())) {
 		}
 	}
 
+	// A loop with three clauses, whose counter may wrap.
 	test, sign, direction := pick(s.generator, "<", "<", "<=", ">", ">="), "+", int64(1)
 	if test[0] == '>' {
 		sign, direction = "-", -1
@@ -192,6 +196,8 @@ func (s *sweep) write(early, late int64) string {
 	if len(indices) < 2 || s.turns > maxSweepTurns {
 		return ""
 	}
+
+	// The least index becomes 0, and the slice ends after the greatest.
 	lo, length := slices.Min(indices), int64(0)
 	for turn, i := range indices {
 		if uint64(i-lo) > lib.Inputs {
@@ -209,7 +215,6 @@ func (s *sweep) write(early, late int64) string {
 	for _, v := range s.variables {
 		access += "_ = " + v.text + "\n"
 	}
-	return fmt.Sprintf("{\n%sswept := in[:len(out)%+d]\n%s%s%s%s}\n", start, length-late-lib.Items, heads, access, change, strings.Repeat("}\n", strings.Count(heads, "\n")))
+	start += fmt.Sprintf("swept := in[:len(out)%+d]\n", length-late-lib.Items)
+	return "{\n" + start + heads + access + change + strings.Repeat("}\n", 1+strings.Count(heads, "\n"))
 }
-
-const shorten = "swept = swept[:len(swept)-1]\n"
