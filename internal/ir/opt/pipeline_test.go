@@ -120,6 +120,7 @@ var cases = []struct {
 	{pass: "hoist", body: "for (int i = 0; i < n; i++) if (i > 99) a[id] = b[99];", measure: inLoops(ir.OpLoad), before: 1, after: 1},
 	{pass: "widen", body: "int s = 0; for (int i = 0; i < n + id; i++) s += b[id + i]; a[id] = s;", measure: loads, before: 1, after: 5},
 	{pass: "widen", body: "int s = 0; for (int i = 0; i < n; i++) s += ((volatile global int *)b)[id + i]; a[id] = s;", measure: loads, before: 1, after: 1},
+	{pass: "widen", body: `for (long i = 0; i < n; i++) { __builtin_cleat_index(i, __builtin_cleat_len(b), ""); a[id] += b[i]; }`, measure: proved, before: 0, after: 4},
 	{pass: "offsets", body: "int i = id + n; a[id] = b[i - 1] + b[i] + b[i + 1];", measure: bases, before: 3, after: 1},
 	{pass: "offsets", body: "b += id; for (int i = 0; i < 50000; i += 99) a[id] += b[i] + b[i + 1] + b[i + 2] + b[i + 3];", measure: bases, before: 5, after: 2},
 	{pass: "schedule", body: `int v[40], s = 0; for (int i = 0; i < 40; i++) v[i] = (id + i) * n;

@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/cleat-go/cleat/internal/ir"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
 
 // widenBudget is the most values in the body of a loop once it is widened.
 const widenBudget = 320
@@ -17,11 +21,13 @@ func widen(f *ir.Func, _ *Config) bool {
 		return false
 	}
 	var loops []counted
-	factors := map[*ir.Loop]int{}
+	var facts Facts
+	factors, natural := map[*ir.Loop]int{}, map[*ir.Loop]bool{}
 	for _, l := range nest.Loops {
 		if c, ok := asCounted(nest, l); ok && l.Inner {
 			if factor := c.chooseFactor(); factor > 1 {
 				loops, factors[l] = append(loops, c), factor
+				natural[l] = facts.Range(c.counter).Lo >= 0
 			}
 		}
 	}
@@ -31,7 +37,7 @@ func widen(f *ir.Func, _ *Config) bool {
 	f.Demote(func(b *ir.Block) bool { return factors[nest.Of(b)] > 0 })
 	scratch := make([]*ir.Value, f.NumValues())
 	for _, c := range loops {
-		c.addWideLoop(f, factors[c.Loop], scratch)
+		c.addWideLoop(f, factors[c.Loop], natural[c.Loop], scratch)
 	}
 	f.Finish()
 	return true
@@ -60,7 +66,8 @@ func (c counted) chooseFactor() (factor int) {
 }
 
 // addWideLoop builds the new loop from the demoted one, which stays to do what is left.
-func (c counted) addWideLoop(f *ir.Func, factor int, scratch []*ir.Value) {
+// Its counter may be known to be natural.
+func (c counted) addWideLoop(f *ir.Func, factor int, natural bool, scratch []*ir.Value) {
 	t, ahead := c.counter.Type, int64(factor-1)*c.step
 	less, atLeast, least := ir.OpLtS, ir.OpMaxS, Whole(t).Lo
 	if c.test.Op.Is(ir.Natural) {
@@ -69,12 +76,23 @@ func (c counted) addWideLoop(f *ir.Func, factor int, scratch []*ir.Value) {
 	b, head := ir.NewBuilder(f), f.NewBlock()
 	c.Preheader().Redirect(c.Header, head)
 	b.Block, b.Pos = head, c.test.Pos
+	bound, spared := c.boundChecked(b)
 	// The bound is raised first, so that taking the lead off it cannot wrap.
-	limit := b.Imm(ir.OpSub, b.Imm(atLeast, c.test.Args[1], least+ahead), ahead)
-	start := f.NewBlock()
-	b.Branch(b.Op(less, b.Get(ir.Var(c.counter.Aux)), limit), start, c.Header)
+	limit := b.Imm(ir.OpSub, b.Imm(atLeast, bound, least+ahead), ahead)
+	start, counter := f.NewBlock(), b.Get(ir.Var(c.counter.Aux))
+	goesOn := b.Op(less, counter, limit)
+	if len(spared) > 0 && !natural {
+		goesOn = b.Op(ir.OpAnd, goesOn, b.Op(ir.OpLeS, b.Int(t, 0), counter))
+	}
+	b.Branch(goesOn, start, c.Header)
 	for i := range factor {
 		copies := copyLoop(f, c.nest, c.Loop, scratch)
+		copies[0].Values = slices.DeleteFunc(copies[0].Values, func(v *ir.Value) bool { return isCheck(v) && spared[v.Pair] })
+		for _, v := range copies[0].Values {
+			if v.Op == ir.OpLoad && spared[v.Pair] {
+				v.Flags |= ir.InBounds
+			}
+		}
 		start.Link(copies[0])
 		start = copies[len(copies)-1]
 		if end := start.Preds[0]; i < factor-1 {
@@ -82,4 +100,24 @@ func (c counted) addWideLoop(f *ir.Func, factor int, scratch []*ir.Value) {
 		}
 	}
 	start.Link(head)
+}
+
+// boundChecked returns the loop's bound, lowered to the lengths that its counter is checked
+// against, and the pairs of those checks. They pass while the counter is natural and below it.
+func (c counted) boundChecked(b *ir.Builder) (bound *ir.Value, spared map[int32]bool) {
+	bound, spared = c.test.Args[1], map[int32]bool{}
+	if c.counter.Type != ir.I32 || c.test.Op.Is(ir.Natural) {
+		return bound, nil
+	}
+	for _, v := range c.Header.Values {
+		if !isCheck(v) || v.Pair == 0 {
+			continue
+		}
+		index, length := v.Args[0], v.Args[1]
+		if index.Op.Is(ir.Extension) && index.Args[0] == c.counter && !c.nest.Contains(c.Loop, length.Block) {
+			bound = b.Op(ir.OpMinS, bound, b.Convert(ir.OpTrunc, ir.I32, b.Imm(ir.OpMinS, length, Int32.Hi)))
+			spared[v.Pair] = true
+		}
+	}
+	return bound, spared
 }

@@ -124,7 +124,11 @@ func (g *checked) statements(depth int) {
 			g.line(g.oneOf("%s = %s;", "%s = %s;", "%s = (ulong)%[1]s + %s;", "%s = (ulong)%[1]s + ((%s & 255) << 20);"), g.oneOf("a", "b"), g.value(2))
 		case 2, 3:
 			g.line("sum += %s;", g.value(2))
-		case 4, 5:
+		case 4: // the row again, as a part of the whole argument or far beyond it
+			j := g.let("id * row_len + (%s & 31) + (%s == 250 ? 1 << 20 : 0)", g.value(1), g.value(1))
+			g.line("__builtin_cleat_index(%s, __builtin_cleat_len(out), %s);", j, g.site("index"))
+			g.line(g.oneOf("out[%s] = %s;", "out[%s] = %s;", "atomic_add(&out[%s], %s);"), j, g.value(1))
+		case 5:
 			array := g.oneOf("row", "row", "own")
 			g.line("%s[%s] = %s;", array, g.index(1, array+"_len"), g.value(1))
 		case 6, 7:
@@ -154,7 +158,7 @@ func (g *checked) statements(depth int) {
 }
 
 func (g *checked) loop(depth int) {
-	start, count := g.oneOf("0L", "0L", "1L", g.value(1)), g.oneOf("4L", "clamp(n, 0L, 40L)", "row_len", "min(part_len, 44L)", "(id & 15)")
+	start, count := g.oneOf("0L", "0L", "1L", "id * 3", "n", g.value(1)), g.oneOf("4L", "clamp(n, 0L, 40L)", "row_len", "min(part_len, 44L)", "(id & 15)")
 	i, end := g.let("%s", start), g.let("(ulong)%s + %s", start, count)
 	test, step := fmt.Sprint(i, " < ", end), i+" = (ulong)"+i+g.oneOf(" + 1", " + 1", " + 1", " + 1 + (u & 3)")
 	switch g.IntN(8) {
@@ -173,6 +177,10 @@ func (g *checked) loop(depth int) {
 		for range 1 + g.IntN(3) {
 			array, j := g.oneOf("ints", "bytes", "part"), g.let("(ulong)%s + %s", i, g.oneOf("0", "1", "id", "u", "id * 5"))
 			g.line("__builtin_cleat_index(%s, %s_len, %s); sum += %[2]s[%[1]s];", j, array, g.site("index"))
+			if g.IntN(4) == 0 { // and a check that only the element can decide
+				j = g.let("%s[%s] & 255", array, j)
+				g.line("__builtin_cleat_index(%s, wide_len, %s); sum ^= wide[%[1]s];", j, g.site("index"))
+			}
 		}
 	} else {
 		g.statements(depth)
