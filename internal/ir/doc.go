@@ -30,7 +30,7 @@
 //
 // A kernel and its callees number their regions alike, but each has private regions
 // of its own, which the others reach only through pointers. There is no recursion.
-// Barriers, fences, checks, volatile accesses to shared memory and atomics other
+// Barriers, collective operations, fences, checks, volatile accesses to shared memory and atomics other
 // than printf's are all in the kernel itself.
 //
 // # Building

@@ -20,7 +20,10 @@ type Func struct {
 	// InStep, if not zero, is how many neighbours in a group must run in step: all
 	// of them that come to an access make it before any goes on.
 	InStep int
-	Sites  []lang.GoSite // by the Aux of an OpCheck
+	// SubGroup is the size of a sub-group, or zero if the kernel cannot tell; see [Builder.Ballot].
+	SubGroup int
+	Swizzles [][]uint8     // by the Aux of an OpSwizzle
+	Sites    []lang.GoSite // by the Aux of an OpCheck
 
 	// Callees are a kernel's, by the Aux of an OpCall in it or in any of them. Its
 	// clones have the same ones, so whoever would change one makes a copy.
@@ -50,7 +53,8 @@ func NewFunc(name string) *Func {
 // empty body.
 func (f *Func) Sibling() *Func {
 	g := &Func{Name: f.Name, Params: f.Params, Regions: f.Regions, Callees: f.Callees, Called: f.Called,
-		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes, InStep: f.InStep, Sites: f.Sites, vars: slices.Clone(f.vars)}
+		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes, InStep: f.InStep, SubGroup: f.SubGroup,
+		Sites: f.Sites, vars: slices.Clone(f.vars)}
 	if !f.Called { // a callee has its kernel's
 		g.Regions = slices.Clone(f.Regions)
 	}

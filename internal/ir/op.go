@@ -89,6 +89,7 @@ const (
 	OpEnqueuedSize // of a full group
 	OpNumGroups    //
 	OpGlobalOffset //
+	OpLocalIndex   // the item's number in its group, x first; Aux is zero, and the kernel has sub-groups
 
 	OpAddress     // region, offset: the I64 address
 	OpRegionOf    // an address's region; 0 if there is none such
@@ -110,6 +111,11 @@ const (
 	OpImageRead  // region, sampler, coordinates: a Tuple of four; Aux belongs to package texel
 	OpImageWrite // region, coordinates, four channels; likewise
 
+	OpBallot  // see Builder.Ballot
+	OpShuffle // see Builder.Shuffle
+	OpCombine // see Builder.Combine
+	OpMeet    // all of the sub-group must be here; unless Aux is Unordered, it is their barrier
+
 	OpUndef      // any bits; in no block
 	OpLeave      // its argument, defined in a loop, as seen after the loop
 	OpItem       // see Builder.Item
@@ -130,6 +136,7 @@ const (
 	OpPermute    // address, I32 indices: each lane picks, modulo their number, one of a register's worth of words
 	OpReadRows   // address, and offsets or none: a Tuple of integer vectors; see Rows
 	OpWriteRows  // address, and the integer vectors; never Indexed
+	OpSwizzle    // see Builder.Swizzle
 	OpRSqrtGuess // 1/sqrt(x) to at least 11 bits, for a normal F32
 
 	NumOps
@@ -183,6 +190,7 @@ const (
 	ImageSlicePitch  // in bytes, between slices or layers
 	ImageOrder       // a cl_channel_order
 	ImageChannelType // a cl_channel_type
+	ImagePixelSize   // in bytes
 	NumImageFields
 )
 

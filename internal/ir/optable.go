@@ -27,6 +27,7 @@ const (
 	RegionQuery                  // about a region or an address
 	Access                       // a checked one: the first two arguments are a region and an offset
 	Direct                       // an access to an address of the machine
+	Collective                   // the items of a sub-group meet in it
 	Natural                      // it reads its arguments as unsigned
 	conversion
 	pure
@@ -136,6 +137,7 @@ var ops = [NumOps]opInfo{
 	OpEnqueuedSize: {"enqueuedsize", 0, pure | GridQuery, dimension, nil},
 	OpNumGroups:    {"numgroups", 0, pure | GridQuery, dimension, nil},
 	OpGlobalOffset: {"globaloffset", 0, pure | GridQuery, dimension, nil},
+	OpLocalIndex:   {"localindex", 0, pure | GridQuery, dimension, nil},
 
 	OpAddress:     {"address", 2, pure | RegionQuery, typed(I64, Reg, I64), nil},
 	OpRegionOf:    {"regionof", 1, pure | RegionQuery, typed(Reg, I64), nil},
@@ -157,6 +159,11 @@ var ops = [NumOps]opInfo{
 	OpImageRead:  {"imageread", variadic, 0, anyTypes, nil},
 	OpImageWrite: {"imagewrite", variadic, 0, anyTypes, nil},
 
+	OpBallot:  {"ballot", 1, Collective, typed(I64, Bool), nil},
+	OpShuffle: {"shuffle", 2, Collective, shuffleTypes, nil},
+	OpCombine: {"combine", 2, Collective, sameTypes, nil},
+	OpMeet:    {"meet", 0, Collective, typed(Void), nil},
+
 	OpUndef:      {"undef", 0, pure, anyTypes, nil},
 	OpLeave:      {"leave", 1, droppable, sameTypes, nil},
 	OpItem:       {"item", 0, pure, sameInts, nil},
@@ -177,5 +184,6 @@ var ops = [NumOps]opInfo{
 	OpPermute:    {"permute", 2, Direct | droppable, addressed, nil},
 	OpReadRows:   {"readrows", variadic, Direct | droppable, addressed, nil},
 	OpWriteRows:  {"writerows", variadic, Direct, addressed, nil},
+	OpSwizzle:    {"swizzle", 1, droppable, anyTypes, nil},
 	OpRSqrtGuess: {"rsqrtguess", 1, pure, typed(F32, F32), rounding(rsqrt)},
 }

@@ -40,7 +40,9 @@ func (f *Func) IDsUsed() (dims int, groups bool) {
 	return dims, groups
 }
 
-func (op Op) isID() bool { return op == OpGlobalID || op == OpLocalID || op == OpGroupID }
+func (op Op) isID() bool {
+	return op == OpGlobalID || op == OpLocalID || op == OpGroupID || op == OpLocalIndex
+}
 
 // places knows how the values of a function depend on the position.
 type places struct {

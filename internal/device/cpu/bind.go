@@ -103,7 +103,7 @@ func (b *binding) bindMemory(region int, a *driver.Arg, earlier []ir.Param) {
 		m.Image = [...]int64{
 			ir.ImageWidth: int64(d.Width), ir.ImageHeight: int64(d.Height), ir.ImageDepth: int64(d.Depth),
 			ir.ImageLayers: int64(d.Layers), ir.ImageRowPitch: row, ir.ImageSlicePitch: row * int64(d.Height),
-			ir.ImageOrder: int64(d.Order), ir.ImageChannelType: int64(d.Type),
+			ir.ImageOrder: int64(d.Order), ir.ImageChannelType: int64(d.Type), ir.ImagePixelSize: int64(d.PixelSize),
 		}
 	}
 }

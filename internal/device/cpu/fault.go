@@ -30,6 +30,9 @@ func describeFault(f *ir.Func, err error) error {
 	}
 	if trap.Kind == lang.DivergentBarrier {
 		out.Detail = lang.BarrierDetail
+		if trap.SubGroup {
+			out.Detail = "it does not reach this function with the rest of its sub-group, all of which must call it"
+		}
 		return out
 	}
 	region := &f.Regions[trap.Region]

@@ -113,12 +113,12 @@ func TestRequiredSubGroupSize(t *testing.T) {
 	p := compile(t, "k.cl", `#define NEEDS(n) __attribute__((intel_reqd_sub_group_size(n))) kernel void
 int total(int x) { return sub_group_reduce_add(x); }
 int missing(void);
-NEEDS(16) sees(global int *p) { *p = total(*p); if (0) missing(); }
-NEEDS(16) blind(global int *p) { *p = 1; }
+NEEDS(12) sees(global int *p) { *p = total(*p); if (0) missing(); }
+NEEDS(12) blind(global int *p) { *p = 1; }
 NEEDS(1) narrow(global int *p) { *p = total(*p); }`, clc.Options{})
 	for _, k := range p.Kernels {
 		_, err := p.Lower(k, clc.LowerOptions{})
-		if refused := strings.Contains(fmt.Sprint(err), "k.cl:2:27: kernel 'sees' requires sub-groups of 16"); refused != (k.Name == "sees") || !refused && err != nil {
+		if refused := strings.Contains(fmt.Sprint(err), "k.cl:2:27: kernel 'sees' requires sub-groups of 12"); refused != (k.Name == "sees") || !refused && err != nil {
 			t.Errorf("%s: got %v", k.Name, err)
 		}
 	}

@@ -181,6 +181,8 @@ func (s *scope) workItemQuery(which uint32) string {
 	case f.Op == lib.GlobalLinearID:
 		return "((get_global_id(2) - get_global_offset(2)) * get_global_size(1) + get_global_id(1) - get_global_offset(1))" +
 			" * get_global_size(0) + get_global_id(0) - get_global_offset(0)"
+	case clenv.Queries[f.Op].IsMask():
+		return f.Name + "().s$"
 	case clenv.Queries[f.Op].Lanes > 1:
 		return f.Name + "($)"
 	}

@@ -65,6 +65,9 @@ func (s *scope) vote(t *types.Type, in *spv.Instruction) *value {
 }
 
 func (s *scope) collective(t *types.Type, in *spv.Instruction) *value {
+	if in.Args[1] == spv.GroupOperationClusteredReduce {
+		lacks("%v with the group operation ClusteredReduce", in.Op)
+	}
 	return result(t, s.group(in.Args[0])+scans[in.Args[1]]+s.fill(collectives[in.Op], in.Args))
 }
 

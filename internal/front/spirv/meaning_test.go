@@ -61,8 +61,8 @@ func TestWhatChangesMeaningIsRefusedByName(t *testing.T) {
 		"execution mode RoundingModeRTZ":   {modes: "OpExecutionMode %k RoundingModeRTZ 32"},
 		"execution mode DenormFlushToZero": {modes: "OpExecutionMode %k DenormFlushToZero 32"},
 		"execution mode 7777":              {modes: "OpExecutionMode %k ContractionOff !0x00030010 %k !7777"},
-		"execution mode SubgroupSize": {
-			modes: "OpExecutionMode %k SubgroupSize 16", notes: "OpDecorate %size BuiltIn SubgroupSize", globals: subGroup,
+		"execution mode SubgroupsPerWorkgroup": {
+			modes: "OpExecutionMode %k SubgroupsPerWorkgroup 2", notes: "OpDecorate %size BuiltIn SubgroupSize", globals: subGroup,
 			body: "%n = OpLoad %u32 %size OpStore %out %n",
 		},
 		"extension \"SPV_KHR_storage_buffer_storage_class\"": {head: `OpExtension "SPV_KHR_storage_buffer_storage_class"`},
@@ -79,8 +79,8 @@ func TestWhatChangesMeaningIsRefusedByName(t *testing.T) {
 		"Alignment on this OpTypeStruct": {notes: "OpDecorate %pair Alignment 64", globals: pair, body: usePair},
 		"ArrayStride of 16":              {notes: "OpDecorate %ptr ArrayStride 16"},
 		"BuiltIn on this OpConstant":     {notes: "OpDecorate %c4 BuiltIn WorkgroupSize", body: "OpStore %out %c4"},
-		"built-in variable SubgroupEqMask": {
-			notes: "OpDecorate %size BuiltIn SubgroupEqMask", globals: subGroup, body: "%n = OpLoad %u32 %size",
+		"built-in variable DeviceIndex": {
+			notes: "OpDecorate %size BuiltIn DeviceIndex", globals: subGroup, body: "%n = OpLoad %u32 %size",
 		},
 		"Input variable":                   {globals: subGroup, body: "%n = OpLoad %u32 %size"},
 		"memory operand NonPrivatePointer": {body: "OpStore %out %c1 NonPrivatePointer"},
@@ -324,7 +324,7 @@ func TestWhatCleatWritesKeeps(t *testing.T) {
 		out := []uint32{0}
 		p, err := dev.Compile(t.Context(), cleat.Bytes("k.spv", module))
 		if err != nil {
-			refused(t, err, "SubgroupSize")
+			refused(t, err, "sub-groups")
 		} else if err := launch(t, p, "k", cleat.Grid(16).Local(16), out); err != nil || out[0] != 8 {
 			t.Errorf("got sub-groups of %d and %v, want 8", out[0], err)
 		}

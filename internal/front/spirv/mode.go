@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/cleat-go/cleat/internal/spv"
@@ -9,13 +10,12 @@ import (
 
 // modes is what the execution modes of an entry point ask.
 type modes struct {
-	role      role
-	localSize [3]int
-	exact     bool // no operations may be fused
-	// subGroups is the mode, if any, that divides a work-group.
-	subGroups    string
-	subGroupSize int
-	refusal      error
+	role            role
+	localSize       [3]int
+	exact           bool // no operations may be fused
+	countsSubGroups bool // it says how many a work-group has
+	subGroupSize    int
+	refusal         error
 }
 
 // readModes returns the modes of each function that has any.
@@ -45,9 +45,9 @@ func (m *Module) readMode(e *modes, mode uint32, args []uint32) {
 	case spv.ExecutionModeSignedZeroInfNanPreserve, spv.ExecutionModeRoundingModeRTE:
 		m.Strict = true
 	case spv.ExecutionModeSubgroupSize:
-		e.subGroups, e.subGroupSize = cmp.Or(e.subGroups, "SubgroupSize"), int(args[0])
+		e.subGroupSize = int(args[0])
 	case spv.ExecutionModeSubgroupsPerWorkgroup, spv.ExecutionModeSubgroupsPerWorkgroupId:
-		e.subGroups = "SubgroupsPerWorkgroup"
+		e.countsSubGroups = true
 	case spv.ExecutionModeLocalSize, spv.ExecutionModeLocalSizeId:
 		for i, n := range args {
 			size := uint64(n)
@@ -62,12 +62,14 @@ func (m *Module) readMode(e *modes, mode uint32, args []uint32) {
 	}
 }
 
-// checkSubGroups is for a kernel that can tell how its work-group is divided.
-// OpenCL C cannot ask for a division, and the front end's sub-groups have one
-// work-item.
-func (t *translator) checkSubGroups(e *entry) {
-	met := t.builtin && e.subGroups == "SubgroupSize" && e.subGroupSize == 1
-	if e.subGroups != "" && !met {
-		lacks("it uses sub-groups, and its execution mode %s", e.subGroups)
+// subGroupAttribute is for a kernel that can tell how its work-group is divided. OpenCL C
+// can ask for the size of the sub-groups, but not for their number.
+func (e *entry) subGroupAttribute() string {
+	if e.countsSubGroups {
+		lacks("it uses sub-groups, and its execution mode SubgroupsPerWorkgroup")
 	}
+	if e.subGroupSize == 0 {
+		return ""
+	}
+	return fmt.Sprintf("__attribute__((intel_reqd_sub_group_size(%d))) ", e.subGroupSize)
 }

@@ -23,6 +23,8 @@ func ruleFor(op spv.Op) rule {
 		return (*scope).collective
 	case slices.Contains(hints, op):
 		return func(*scope, *types.Type, *spv.Instruction) *value { return nil }
+	case expressionRule(op) == nil && extendsSubGroups(op):
+		return (*scope).subGroup
 	}
 	return expressionRule(op)
 }

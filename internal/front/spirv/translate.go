@@ -22,6 +22,8 @@ type Translation struct {
 	Modern bool
 	// Variables is set if it has writable variables at program scope.
 	Variables bool
+	// SizesSubGroups is set if a kernel needs its sub-groups to have the size that it says.
+	SizesSubGroups bool
 	// Symbols gives the name in the text of each kernel and initializer.
 	Symbols map[string]string
 	// Errors says why each of the other kernels cannot run.
@@ -37,7 +39,7 @@ type translator struct {
 	// pointers and gets the index of each instruction as its line.
 	builtin bool
 	// These are for the Translation's fields.
-	modern, variables bool
+	modern, variables, sizesSubGroups bool
 
 	numbers  map[spv.ID]uint64 // the module's, and those with a fresh ID
 	fresh    uint32            // how many of those IDs are taken
@@ -83,6 +85,7 @@ func (m *Module) translate(builtin bool) (*Translation, error) {
 		return nil, err
 	}
 	out.Text, out.Modern, out.Variables = t.head.String()+t.body.String(), t.modern || t.variables, t.variables
+	out.SizesSubGroups = t.sizesSubGroups
 	return out, nil
 }
 
@@ -196,8 +199,10 @@ func (t *translator) kernel(index int, e *entry) string {
 	}
 	t.permit(t.defs[e.function])
 	r := t.routine(variant{t.forwarded(e.function), e.exact})
+	attribute := ""
 	if r.subGroups {
-		t.checkSubGroups(e)
+		attribute = e.subGroupAttribute()
+		t.sizesSubGroups = t.sizesSubGroups || attribute != ""
 	}
 
 	// A struct arrives as a value, and the function takes its address.
@@ -220,9 +225,9 @@ func (t *translator) kernel(index int, e *entry) string {
 	for _, id := range r.needs {
 		args = append(args, "&"+global(id))
 	}
-	symbol, attribute := "k"+strconv.Itoa(index)+"_"+identifier(e.name), ""
+	symbol := "k" + strconv.Itoa(index) + "_" + identifier(e.name)
 	if n := e.localSize; n[0] != 0 {
-		attribute = fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d))) ", n[0], n[1], n[2])
+		attribute += fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d))) ", n[0], n[1], n[2])
 	}
 	t.write(&t.body, "%skernel %svoid %s(%s) {\n%s\t%s(%s);\n}", t.line(t.defs[e.function]), attribute, symbol,
 		cmp.Or(list(params), "void"), t.declareLocals(r.needs), r.name, list(args))

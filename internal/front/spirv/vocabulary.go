@@ -36,6 +36,8 @@ var vocabulary = [spv.NumKinds]terms{
 	spv.KindCapability: {"capability",
 		`Addresses Linkage Kernel Vector16 Float16Buffer Float16 Float64 Int8 Int16 Int64 Int64Atomics
 		ImageBasic ImageReadWrite LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer GenericPointer Groups SubgroupDispatch
+		GroupNonUniform GroupNonUniformVote GroupNonUniformBallot GroupNonUniformArithmetic GroupNonUniformClustered
+		GroupNonUniformShuffle GroupNonUniformShuffleRelative SubgroupShuffleINTEL SubgroupBufferBlockIOINTEL SubgroupImageBlockIOINTEL
 		AtomicFloat32AddEXT AtomicFloat64AddEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT
 		DotProduct DotProductInput4x8Bit DotProductInput4x8BitPacked DotProductInputAll
 		DenormPreserve SignedZeroInfNanPreserve RoundingModeRTE`,
@@ -58,7 +60,7 @@ var vocabulary = [spv.NumKinds]terms{
 		"Zext Sext ByVal NoAlias NoWrite", "Sret NoCapture NoReadWrite RuntimeAlignedINTEL"},
 	spv.KindLinkageType:        {"linkage type", "Import", "Export LinkOnceODR"},
 	spv.KindFPRoundingMode:     {"rounding mode", "RTE RTZ RTP RTN", ""},
-	spv.KindGroupOperation:     {"group operation", "Reduce InclusiveScan ExclusiveScan", ""},
+	spv.KindGroupOperation:     {"group operation", "Reduce InclusiveScan ExclusiveScan ClusteredReduce", ""},
 	spv.KindPackedVectorFormat: {"packed vector format", "PackedVectorFormat4x8Bit", ""},
 	spv.KindImageFormat:        {"image format", "Unknown", ""},
 	spv.KindMemoryAccess:       {"memory operand", "Volatile Aligned", "Nontemporal AliasScopeINTELMask NoAliasINTELMask"},
@@ -80,7 +82,7 @@ const knownExtensions names = `SPV_KHR_no_integer_wrap_decoration SPV_KHR_non_se
 	SPV_KHR_expect_assume SPV_KHR_float_controls SPV_EXT_shader_atomic_float_add SPV_EXT_shader_atomic_float_min_max
 	SPV_KHR_integer_dot_product SPV_EXT_optnone SPV_INTEL_optnone SPV_INTEL_unstructured_loop_controls SPV_INTEL_fp_fast_math_mode
 	SPV_INTEL_memory_access_aliasing SPV_INTEL_kernel_attributes SPV_INTEL_fpga_loop_controls SPV_INTEL_runtime_aligned
-	SPV_INTEL_debug_module SPV_GOOGLE_decorate_string SPV_GOOGLE_hlsl_functionality1 SPV_GOOGLE_user_type`
+	SPV_INTEL_debug_module SPV_INTEL_subgroups SPV_GOOGLE_decorate_string SPV_GOOGLE_hlsl_functionality1 SPV_GOOGLE_user_type`
 
 // judge returns an error for the first term that is refused.
 func judge(operands []spv.Operand) error {

@@ -23,6 +23,8 @@ type Trap struct {
 	Pos  ir.Pos
 	Item [3]int64 // the global id
 
+	SubGroup bool // a divergent barrier is a sub-group's
+
 	// The access, unless the trap is a barrier's.
 	Region       int
 	Offset, Size int64 // in bytes

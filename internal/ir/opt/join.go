@@ -19,6 +19,9 @@ func isJoin(b *ir.Block) bool {
 //	t = 0; if (c) t = a[i] > 0; if (t) f();   =>   if (c) if (a[i] > 0) f();
 func thread(f *ir.Func, _ *Config) bool {
 	const mostValues = 12
+	if f.SubGroup != 0 { // a way that is sure to leave a loop would no longer be in it
+		return false
+	}
 	f.Prune()
 	ways := map[*ir.Block][]*ir.Block{}
 	for _, b := range f.Blocks {

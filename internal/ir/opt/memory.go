@@ -106,6 +106,9 @@ func (m *Memory) unchanging(v *ir.Value) bool {
 
 // Orders reports whether no access may move across v.
 func Orders(v *ir.Value) bool {
+	if v.Op == ir.OpMeet {
+		return v.Aux != ir.Unordered
+	}
 	return v.Op == ir.OpBarrier || v.Op == ir.OpFence || v.Op == ir.OpCall || v.Flags&ir.Volatile != 0
 }
 

@@ -21,7 +21,8 @@ func rotate(f *ir.Func, _ *Config) bool {
 	loops := slices.DeleteFunc(slices.Clone(nest.Loops), func(l *ir.Loop) bool {
 		h, latch := l.Header, l.Latch()
 		testsAtEnd := len(latch.Values) == 0 && len(latch.Preds) == 1 && nest.Exits(l, latch.Preds[0])
-		return testsAtEnd || !nest.Exits(l, h) || len(h.Values) > rotateBudget || slices.ContainsFunc(h.Values, Orders)
+		stays := slices.ContainsFunc(h.Values, Orders) || slices.ContainsFunc(h.Values, ir.IsCollective)
+		return testsAtEnd || !nest.Exits(l, h) || len(h.Values) > rotateBudget || stays
 	})
 	if len(loops) == 0 {
 		return false

@@ -49,7 +49,8 @@ func (c counted) chooseFactor() (factor int) {
 	size := 0
 	for v := range ir.ValuesOf(c.Blocks) {
 		size++
-		if Orders(v) || len(c.Blocks) > 2 {
+		// The items of one iteration could be in either loop, and would not meet.
+		if Orders(v) || ir.IsCollective(v) || len(c.Blocks) > 2 {
 			return 0
 		}
 		if v.Op != ir.OpLoad {

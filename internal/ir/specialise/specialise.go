@@ -66,14 +66,14 @@ func (g *Grid) answer(op ir.Op, d int) (int64, bool) {
 
 // Traits say what a kernel can tell of its groups.
 type Traits struct {
-	Grouped    bool // it has barriers or local memory, or its items run in step
+	Grouped    bool // it has barriers or local memory, or its items run in step or in sub-groups
 	Barriers   bool
 	UsesGroups bool // it asks for local or group ids or sizes
 }
 
 // TraitsOf inspects a kernel.
 func TraitsOf(f *ir.Func) Traits {
-	t := Traits{Grouped: f.InStep != 0}
+	t := Traits{Grouped: f.InStep != 0 || f.SubGroup != 0}
 	for _, r := range f.Regions {
 		t.Grouped = t.Grouped || r.Space == lang.Local
 	}

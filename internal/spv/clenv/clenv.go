@@ -101,6 +101,11 @@ type Query struct {
 	Beyond  uint64 // its result for one past the third
 }
 
+// IsMask reports whether the variable is a ballot, of four words.
+func (q Query) IsMask() bool {
+	return spv.BuiltInSubgroupEqMask <= q.BuiltIn && q.BuiltIn <= spv.BuiltInSubgroupLtMask
+}
+
 // Queries is zero for the other functions.
 var Queries = [lib.NumOps]Query{
 	lib.GlobalID:             {spv.BuiltInGlobalInvocationId, 3, 0},
@@ -120,6 +125,11 @@ var Queries = [lib.NumOps]Query{
 	lib.SubGroupLocalID:      {spv.BuiltInSubgroupLocalInvocationId, 1, 0},
 	lib.NumSubGroups:         {spv.BuiltInNumSubgroups, 1, 0},
 	lib.EnqueuedNumSubGroups: {spv.BuiltInNumEnqueuedSubgroups, 1, 0},
+	lib.EqualMask:            {spv.BuiltInSubgroupEqMask, 1, 0},
+	lib.AtLeastMask:          {spv.BuiltInSubgroupGeMask, 1, 0},
+	lib.AboveMask:            {spv.BuiltInSubgroupGtMask, 1, 0},
+	lib.AtMostMask:           {spv.BuiltInSubgroupLeMask, 1, 0},
+	lib.BelowMask:            {spv.BuiltInSubgroupLtMask, 1, 0},
 }
 
 // QueryOf returns the function that reads a built-in variable, or nil.

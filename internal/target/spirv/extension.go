@@ -11,6 +11,8 @@ import (
 // extensionOf names the extension that brings a capability, or returns "".
 func extensionOf(capability uint32) string {
 	switch capability {
+	case spv.CapabilitySubgroupShuffleINTEL, spv.CapabilitySubgroupBufferBlockIOINTEL, spv.CapabilitySubgroupImageBlockIOINTEL:
+		return "SPV_INTEL_subgroups"
 	case spv.CapabilityDotProduct:
 		return "SPV_KHR_integer_dot_product"
 	case spv.CapabilityAtomicFloat32AddEXT, spv.CapabilityAtomicFloat64AddEXT:

@@ -29,6 +29,7 @@ func argumentLists(t *types.Type) [][]*types.Type {
 		{p}, {p, t}, {p, t, t}, {p, p, t}, {p, p, t, n, n}, {local, p, n, event}, {local, p, n, n, event},
 		{n, types.PointerTo(event)}, {types.PointerTo(types.Scalar(types.Char).In(lang.Constant)), t},
 		{types.Vec(types.Char, 4), types.Vec(types.UChar, 4), n}, {volume}, {layers}, {volume, at}, {volume, at, n},
+		{types.Vec(types.UInt, 4)}, {types.Vec(types.UInt, 4), n}, {lanes}, {lanes, t},
 	}
 }
 

@@ -58,14 +58,10 @@ func (s *site) broadcast() id {
 	return s.op(spv.OpGroupBroadcast, s.returns, group, s.args[0], sender)
 }
 
-var scans = [...]uint32{
-	lib.Reduce: spv.GroupOperationReduce, lib.Inclusive: spv.GroupOperationInclusiveScan, lib.Exclusive: spv.GroupOperationExclusiveScan,
-}
-
 type fold clenv.Choice
 
 func (ops fold) write(s *site) id {
-	return s.op(clenv.Choice(ops).On(s.Type.Kind), s.returns, s.group(), scans[s.callee.Scan], s.args[0])
+	return s.op(clenv.Choice(ops).On(s.Type.Kind), s.returns, s.group(), clenv.GroupOperations[s.callee.Scan], s.args[0])
 }
 
 func (s *site) groupCopy() id {

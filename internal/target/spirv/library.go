@@ -30,6 +30,9 @@ func (w *writer) builtin(e *ast.Expr) id {
 		return computations[op].write(s)
 	case clenv.Queries[op] != clenv.Query{}:
 		return s.workItem(clenv.Queries[op])
+	case extendsSubGroups(s.callee):
+		w.line(e.Pos)
+		return s.subGroup(clenv.SubGroupForms[op])
 	case effects[op] != nil:
 		w.line(e.Pos)
 		return effects[op].write(s)
@@ -186,6 +189,9 @@ func (s *site) pointerFence() id {
 // workItem reads a built-in variable, which is declared at its first use.
 func (s *site) workItem(q clenv.Query) id {
 	typ := s.vectorType(s.returns, q.Lanes)
+	if q.IsMask() {
+		s.need(spv.CapabilityGroupNonUniformBallot)
+	}
 	if s.builtIns[q.BuiltIn] == 0 {
 		v := s.variable(s.global(spv.OpTypePointer, 0, spv.StorageClassInput, typ), spv.StorageClassInput)
 		name := "__spirv_BuiltIn" + spv.KindBuiltIn.Name(q.BuiltIn)

@@ -117,7 +117,7 @@ func (w *writer) header(entries []id) section {
 	}
 	// Drivers look up built-in functions by the version of the language.
 	version := uint32(102000)
-	if w.capabilities[spv.CapabilityGenericPointer] || w.capabilities[spv.CapabilityGroups] {
+	if w.capabilities[spv.CapabilityGenericPointer] || w.capabilities[spv.CapabilityGroups] || w.capabilities[spv.CapabilityGroupNonUniform] {
 		version = 200000
 	}
 	modes.add(spv.OpSource, 0, 0, spv.SourceLanguageOpenCL_C, version)

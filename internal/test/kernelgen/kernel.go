@@ -175,7 +175,7 @@ func (g *generator) kernel() string {
 		b.WriteString(g.statement())
 	}
 	b.WriteString(g.digest(g.places[first:]))
-	return fmt.Sprintf("kernel void k(%s) {\n%ssums[id] = sum;\n}\n", strings.Join(g.params, ", "), b.String())
+	return fmt.Sprintf("%skernel void k(%s) {\n%ssums[id] = sum;\n}\n", g.requireSubGroups(), strings.Join(g.params, ", "), b.String())
 }
 
 // digest adds the writable places to the sum.

@@ -22,6 +22,9 @@ type Options struct {
 	Builtin bool
 	// Overrun allows indices out of range. The case may then be lenient.
 	Overrun bool
+	// SubGroups, with Builtin, allows their functions, with the results that the built-in
+	// device gives where OpenCL leaves them open.
+	SubGroups bool
 	// Calls adds functions that work through pointers, and keeps most functions calls.
 	Calls bool
 }

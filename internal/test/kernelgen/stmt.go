@@ -23,6 +23,9 @@ func init() {
 
 func (g *generator) statement() string {
 	g.budget--
+	if g.SubGroups && g.chance(25) {
+		return optional(g.subGroupStatement())
+	}
 	for {
 		choices := simpleStatements
 		if g.Calls && g.chance(25) {

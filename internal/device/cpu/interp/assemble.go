@@ -18,6 +18,7 @@ const (
 	opAccess
 	opCheck
 	opBarrier
+	opTake // dst = the item's result of a collective operation
 	opReturn
 	opCall  // to dst, with the place to return to in c
 	opBack  // to a
@@ -181,6 +182,8 @@ func (a *assembler) value(v *ir.Value) error {
 		in.op = opCheck
 	case v.Op == ir.OpBarrier:
 		in.op = opBarrier
+	case ir.IsCollective(v):
+		in.op = opTake
 	case v.Op.Is(ir.RegionQuery):
 		in.op = opQuery
 	default:

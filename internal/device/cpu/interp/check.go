@@ -10,18 +10,20 @@ import (
 // checker finds data races and reads of uninitialised memory.
 //
 // Two accesses by different items are concurrent unless the items share a group
-// and a barrier lies between the accesses. They race if they overlap, one of
+// or a sub-group, and a barrier of that lies between the accesses. They race if
+// they overlap, one of
 // them writes and one is not atomic, except that items may all store one value.
 //
 // Groups run in order, and so do items between barriers. So it is enough to
 // remember one access of each kind to a byte, and to keep it for as long as it
 // is concurrent with the running item.
 type checker struct {
-	m       *machine
-	phase   uint32 // barriers that the group has passed
-	stride  int64  // the items in a full group
-	defined []bool // for each byte of scratch memory
-	history [][numKinds]history
+	m          *machine
+	phase      uint32 // barriers so far: the group's, and those of each sub-group in turn
+	groupPhase uint32 // the phase after the last of the group's
+	stride     int64  // the items in a full group
+	defined    []bool // for each byte of scratch memory
+	history    [][numKinds]history
 }
 
 // The kinds of access are sets of these bits.
@@ -38,7 +40,7 @@ func newChecker(m *machine) *checker {
 }
 
 func (c *checker) startGroup() {
-	c.phase = 0
+	c.phase, c.groupPhase = 0, 0
 	clear(c.defined)
 	for i, r := range c.m.regions {
 		for at := r.at; c.m.fn.Regions[i].Zeroed && at < r.at+r.size; at++ {
@@ -101,6 +103,9 @@ func (c *checker) concurrent(a record, local bool) bool {
 	first := c.m.group*c.stride + 1
 	if a.item < first {
 		return a.item != 0 && !local
+	}
+	if size := int64(c.m.fn.SubGroup); size != 0 && (a.item-first)/size != c.m.item/size {
+		return a.phase >= c.groupPhase
 	}
 	return a.phase == c.phase && a.item != first+c.m.item
 }

@@ -35,6 +35,7 @@ type machine struct {
 	size   [3]int64 // of this group
 	first  [3]int64 // the global id of its first item
 	places []place  // of the items that run in step
+	place  *place   // the running item's
 	item   int64    // the running item's number in the group
 }
 
@@ -117,6 +118,7 @@ func (m *machine) runGroup(group int64) *launch.Trap {
 		pc = m.runPhase(pc)
 		if m.checker != nil && pc > 0 && m.barrierBefore(pc).Aux != ir.Unordered {
 			m.checker.phase++
+			m.checker.groupPhase = m.checker.phase
 		}
 	}
 	return m.fault
@@ -126,7 +128,7 @@ func (m *machine) barrierBefore(pc int) *ir.Value { return m.code[pc-1].value }
 
 // runPhase runs every item from pc, and returns where they all got to.
 func (m *machine) runPhase(pc int) int {
-	items, together := m.size[0]*m.size[1]*m.size[2], int64(max(m.fn.InStep, 1))
+	items, together := m.size[0]*m.size[1]*m.size[2], int64(max(m.fn.InStep, m.fn.SubGroup, 1))
 	reached := returned
 	for first := int64(0); first < items; first += together {
 		m.places = resize(m.places, min(together, items-first))
@@ -175,6 +177,7 @@ func (m *machine) mustStop() bool {
 
 func (m *machine) enter(item int64) {
 	m.item = item
+	m.answer(ir.OpLocalIndex, 0, item)
 	for d, id := range unflatten(item, m.size) {
 		m.answer(ir.OpLocalID, d, id)
 		m.answer(ir.OpGlobalID, d, m.first[d]+id)
@@ -229,7 +232,12 @@ func (m *machine) execute(pc int) int {
 				return halted
 			}
 		case opBarrier:
+			m.place.args = [2]uint64{x, y}
 			return pc
+		case opTake:
+			if in.value.Type != ir.Void {
+				r[in.dst] = m.place.result
+			}
 		case opReturn:
 			return returned
 		case opCall:

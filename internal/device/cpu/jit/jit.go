@@ -12,18 +12,16 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/ir/opt"
-	"github.com/cleat-go/cleat/internal/target/native/legal"
+	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
 // Target is an instruction set.
-type Target interface {
-	Name() string
-	Machine() spmd.Machine
-	Legal(*spmd.Program) legal.Target
-	Generate(*spmd.Program) *regalloc.Code
-}
+type Target = isel.Target
+
+// A narrowable target has registers of more than eight lanes, and knows one that has not.
+type narrowable interface{ Narrower() Target }
 
 // Compiler makes kernels for a target.
 type Compiler struct {
@@ -109,6 +107,12 @@ func (s *source) compile(m spmd.Machine) (_ *Compiled, err error) {
 // targetFor returns a target with narrower registers if those fit the rows of
 // a group and the widest do not.
 func (k *kernel) targetFor(spec *spmd.Spec) Target {
+	if k.f.SubGroup != 0 { // it is a vector, which must fill its registers
+		if wide, ok := k.Target.(narrowable); ok && k.f.SubGroup < k.Target.Machine().Width {
+			return wide.Narrower()
+		}
+		return k.Target
+	}
 	if row := int(spec.Local[0]); row%k.Target.Machine().Width != 0 && slices.Contains(Targets(), k.Target) {
 		for _, t := range Targets() {
 			if width := t.Machine().Width; width < k.Target.Machine().Width && row%width == 0 {

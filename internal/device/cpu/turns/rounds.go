@@ -47,8 +47,15 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) int {
 	if len(waits) == 0 {
 		return r.pulse
 	}
-	r.votes = k.AddRegion(ir.Region{Name: "votes", Space: lang.Local, Origin: ir.Scratch, Size: 8})
 	k.inside = k.extent(waits)
+	if k.partsSubGroups(waits) {
+		for _, w := range waits {
+			r.stay(w)
+		}
+		k.Finish()
+		return r.pulse
+	}
+	r.votes = k.AddRegion(ir.Region{Name: "votes", Space: lang.Local, Origin: ir.Scratch, Size: 8})
 	latches := make([]latch, len(waits))
 	for i, w := range waits {
 		latches[i] = r.watch(w, w.patience(exchanges))
@@ -192,9 +199,7 @@ func (r *rounds) yield(l latch) {
 	r.Block = leave
 	r.Set(r.next, r.number(l.resume, &r.entries))
 	r.Store(ir.B32, r.vote(), r.Get(r.round), atomic)
-	last := r.Func.NewVar(ir.I64)
-	r.If(r.Op(ir.OpNe, l.digest, r.Get(last)), func() { r.Store(ir.B32, r.pulseAt(launch.PulseMoved), r.Int(ir.I32, 1), atomic) })
-	r.Set(last, l.digest)
+	r.reportMoving(l)
 	r.Jump(r.meet)
 }
 
@@ -225,15 +230,11 @@ func (r *rounds) close() {
 
 	// The first item answers for the group.
 	r.Block = again
-	ids, answered := r.Int(ir.I64, 0), r.Func.NewVar(ir.I32)
+	ids := r.Int(ir.I64, 0)
 	for d := range uint64(3) {
 		ids = r.Op(ir.OpOr, ids, r.Emit(ir.OpLocalID, ir.I64, d))
 	}
-	r.If(r.Imm(ir.OpEq, ids, 0), func() {
-		call := r.Load(ir.I32, ir.B32, r.pulseAt(launch.PulseCall), atomic)
-		r.If(r.Op(ir.OpNe, call, r.Get(answered)), func() { r.Atomic(ir.AtomicAdd, r.pulseAt(launch.PulseAnswers), r.Int(ir.I32, 1)) })
-		r.Set(answered, call)
-	})
+	r.If(r.Imm(ir.OpEq, ids, 0), r.answer)
 	r.Jump(r.top)
 }
 

@@ -11,6 +11,7 @@
 package turns
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
@@ -33,6 +34,10 @@ type Waiting struct {
 //
 // The checking mode wants every access kept, and its items one after another.
 func Arrange(f *ir.Func, checking bool) (*ir.Func, *Waiting) {
+	if f.SubGroup != 0 {
+		f = f.Clone()
+		fixLoops(f)
+	}
 	if !communicates(f) {
 		return f, nil
 	}
@@ -47,8 +52,8 @@ func Arrange(f *ir.Func, checking bool) (*ir.Func, *Waiting) {
 	switch {
 	case checking:
 	case len(exchanges) > 0:
-		g.InStep = warp
-	case len(k.barriers) == 0 && slices.ContainsFunc(waits, func(w *wait) bool { return w.lock }):
+		g.InStep = cmp.Or(g.SubGroup, warp)
+	case len(k.barriers) == 0 && g.SubGroup == 0 && slices.ContainsFunc(waits, func(w *wait) bool { return w.lock }):
 		g.InStep = 1 // of the lanes that try for a lock, all but one would fail
 	}
 	if len(waits) == 0 {

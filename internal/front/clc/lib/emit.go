@@ -18,13 +18,20 @@ type Env struct {
 	B        *ir.Builder
 	FastMath bool // infinities, NaNs and the signs of zeros need not be right
 
+	SubGroupSize int // see IsSubGroupSize
+	Meetings     int // counts the calls in which a sub-group meets
+
 	exchange int // the local region of the work-group functions, once there is one
 }
 
 // Emit builds the call and returns its result. The arguments have the types in
 // c.Params. It may end the builder's block and go on in another.
 func (c *Call) Emit(e *Env, args []Value) Value {
-	result := table[c.Op].emitter.emit(&site{Env: e, Call: c, args: args})
+	s := &site{Env: e, Call: c, args: args}
+	if c.Scope == SubGroup {
+		s.joinSubGroup()
+	}
+	result := table[c.Op].emitter.emit(s)
 	if c.Result.Kind == types.Void {
 		return nil
 	}

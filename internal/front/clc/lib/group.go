@@ -14,38 +14,43 @@ const MaxGroupSize = 1024
 // A fold is an associative operation, by which a group combines its values.
 type fold struct {
 	signed, unsigned, float ir.Op
-	start                   int // the sign of the extreme that is its identity; 0 for a sum
 }
 
 var (
-	least    = fold{ir.OpMinS, ir.OpMinU, ir.OpFMin, 1}
-	greatest = fold{ir.OpMaxS, ir.OpMaxU, ir.OpFMax, -1}
+	least    = fold{ir.OpMinS, ir.OpMinU, ir.OpFMin}
+	greatest = fold{ir.OpMaxS, ir.OpMaxU, ir.OpFMax}
+	both     = fold{ir.OpAnd, ir.OpAnd, 0}
+	either   = fold{ir.OpOr, ir.OpOr, 0}
+	parity   = fold{ir.OpXor, ir.OpXor, 0}
 )
 
 func (f fold) emit(s *site) Value {
-	switch {
-	case s.Scope == WorkGroup:
-		return Value{s.collect(f, s.args[0][0])}
-	case s.Scan == Exclusive: // nobody comes before a work-item in its sub-group
-		return Value{f.identity(s)}
+	if s.Scope == SubGroup {
+		return Value{s.combineLanes(f, s.args[0][0])}
 	}
-	return ownValue(s)
+	return Value{s.collect(f, s.args[0][0])}
 }
 
 // A vote folds whether each value is not zero.
 type vote fold
 
 func (v vote) emit(s *site) Value {
-	s.args = []Value{truth(s.B, s.B.Imm(ir.OpNe, s.args[0][0], 0))}
-	return fold(v).emit(s)
+	b := s.B
+	holds := b.Imm(ir.OpNe, s.args[0][0], 0)
+	switch whole := s.Scope == SubGroup && s.Scan == Reduce; {
+	case whole && v.signed == ir.OpAnd:
+		return truth(b, s.inNone(b.Not(holds)))
+	case whole && v.signed == ir.OpOr:
+		return truth(b, b.Not(s.inNone(holds)))
+	}
+	s.args = append([]Value{truth(b, holds)}, s.args[1:]...)
+	return Value{b.Imm(ir.OpAnd, fold(v).emit(s)[0], 1)}
 }
-
-func ownValue(s *site) Value { return s.args[0] }
 
 // combine adds x to a total.
 func (f fold) combine(s *site, total, x *ir.Value) *ir.Value {
 	b, first, second := s.B, total, x
-	if f.start != 0 { // a minimum or maximum passes over a NaN that comes first
+	if f.signed.Is(ir.Extreme) { // a minimum or maximum passes over a NaN that comes first
 		first, second = x, total
 	}
 	switch {
@@ -60,15 +65,21 @@ func (f fold) combine(s *site, total, x *ir.Value) *ir.Value {
 // identity returns the value that changes no total.
 func (f fold) identity(s *site) *ir.Value {
 	lo, hi := limits(s.kind)
-	switch {
-	case f.start == 0:
-		return s.B.Func.Const(Types[s.kind], 0)
-	case s.kind.IsFloat():
-		return Convert(s.B, s.B.Float(ir.F32, math.Inf(f.start)), types.Float, s.kind)
-	case f.start < 0:
-		return s.B.Int(Types[s.kind], lo)
+	integer, floating := int64(0), 0.0
+	switch f.signed {
+	case ir.OpMinS:
+		integer, floating = int64(hi), math.Inf(1)
+	case ir.OpMaxS:
+		integer, floating = lo, math.Inf(-1)
+	case ir.OpMul:
+		integer, floating = 1, 1
+	case ir.OpAnd:
+		integer = -1
 	}
-	return s.B.Int(Types[s.kind], int64(hi))
+	if s.kind.IsFloat() {
+		return Convert(s.B, s.B.Float(ir.F32, floating), types.Float, s.kind)
+	}
+	return s.B.Int(Types[s.kind], integer)
 }
 
 // slot returns the place of work-item i in the local memory through which a

@@ -23,18 +23,19 @@ type Op uint16
 //
 //	Identity{Op: Conversion, Elem: types.UChar, Lanes: 4, Saturate: true, Rounding: ToEven}
 type Identity struct {
-	Op       Op
-	Elem     types.Kind // of a conversion's or a dot product's result, or of an image's channels
-	Lanes    int        // that are converted, loaded or stored; 1 if the name has no number
-	Rounding Rounding
-	Saturate bool
-	Accuracy Accuracy
-	Scope    Scope
-	Scan     Scan
-	Space    lang.Space // that ToSpace converts to
-	Signs    [2]bool    // which vectors of a packed dot product are signed
-	Ordered  bool       // it is one of C11's atomics, which are sequentially consistent unless Explicit
-	Explicit bool       // its last arguments are the memory's order, and perhaps a scope
+	Op         Op
+	Elem       types.Kind // of a conversion's or a dot product's result, or of an image's channels
+	Lanes      int        // that are converted, loaded or stored; 1 if the name has no number
+	Rounding   Rounding
+	Saturate   bool
+	Accuracy   Accuracy
+	Scope      Scope
+	Scan       Scan
+	Space      lang.Space // that ToSpace converts to
+	Signs      [2]bool    // which vectors of a packed dot product are signed
+	NonUniform bool       // it is the form that only some of a sub-group need call
+	Ordered    bool       // it is one of C11's atomics, which are sequentially consistent unless Explicit
+	Explicit   bool       // its last arguments are the memory's order, and perhaps a scope
 }
 
 // Rounding is a rounding mode.
@@ -76,6 +77,7 @@ const (
 	Reduce    Scan = iota // all
 	Inclusive             // up to the caller's
 	Exclusive             // before the caller's
+	Clustered             // those of the caller's cluster, whose size is one more argument
 )
 
 // Func is a built-in function with all its overloads.

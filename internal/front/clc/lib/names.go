@@ -86,8 +86,11 @@ func (id Identity) expand(found []*Func, name []byte, pattern, wanted string) []
 
 // with adds the meaning of a word in braces.
 func (id Identity) with(word string) Identity {
+	if scan, ok := strings.CutPrefix(word, "non_uniform_"); ok {
+		id.NonUniform, word = true, scan
+	}
 	switch word {
-	case "", "ic", "reduce", "strong", "weak": // these change nothing
+	case "", "ic", "reduce", "bit_count", "strong", "weak": // these change nothing
 	case "_rte", "_rtz", "_rtp", "_rtn":
 		id.Rounding = ToEven + Rounding(slices.Index([]string{"_rte", "_rtz", "_rtp", "_rtn"}, word))
 	case "_sat":
@@ -100,9 +103,11 @@ func (id Identity) with(word string) Identity {
 		id.Scope = WorkGroup
 	case "sub_group":
 		id.Scope = SubGroup
-	case "scan_inclusive":
+	case "clustered_reduce":
+		id.NonUniform, id.Scan = true, Clustered
+	case "scan_inclusive", "inclusive_scan":
 		id.Scan = Inclusive
-	case "scan_exclusive":
+	case "scan_exclusive", "exclusive_scan":
 		id.Scan = Exclusive
 	case "_explicit":
 		id.Explicit = true

@@ -22,6 +22,11 @@ const (
 	SubGroupID
 	NumSubGroups
 	EnqueuedNumSubGroups
+	EqualMask
+	AtLeastMask
+	AboveMask
+	AtMostMask
+	BelowMask
 	Barrier
 	GroupBarrier
 	MemFence
@@ -31,10 +36,36 @@ const (
 	GroupAdd
 	GroupMin
 	GroupMax
+	GroupMul
+	GroupAnd
+	GroupOr
+	GroupXor
+	GroupBoth
+	GroupEither
+	GroupParity
 	GroupAll
 	GroupAny
+	AllEqual
+	Elect
 	Broadcast
+	Ballot
+	BallotOwnBit
+	BallotBit
+	BallotCount
+	BallotLowest
+	BallotHighest
 	SubGroupBroadcast
+	BroadcastFirst
+	LaneShuffle
+	LaneShuffleXor
+	LaneShuffleUp
+	LaneShuffleDown
+	IntelShuffle
+	IntelShuffleXor
+	IntelShuffleUp
+	IntelShuffleDown
+	BlockRead
+	BlockWrite
 	Abs
 	AbsDiff
 	AddSat

@@ -91,6 +91,9 @@ func (f *Func) candidates(found []candidate, signature string, args []*types.Typ
 		return found
 	}
 	kinds := table[f.Op].traits
+	if f.Scope == WorkGroup {
+		kinds &^= narrow // only sub-groups have an extension for these
+	}
 	n, hasHalf := survey(params, args)
 	switch {
 	case kinds&anyLength != 0 && kinds&(lane<<n) == 0:

@@ -37,6 +37,8 @@ func (f *Func) words(signature string, count int) (result string, params []strin
 	switch {
 	case f.Explicit && f.Op == AtomicCompareExchange:
 		signature += " int int | int" // one order for success, and one for failure
+	case f.Scan == Clustered:
+		signature += " uint"
 	case f.Explicit:
 		signature += " int | int"
 	}
@@ -80,6 +82,10 @@ func (c *Call) suits(word string, image *types.Type) bool {
 		return holdsColour && image.Access != lang.ReadOnly
 	case "@sampled":
 		return holdsColour && image.Access == lang.ReadOnly && image.Shape != lang.Image1DBuffer
+	case "@source":
+		return image.Shape == lang.Image2D && image.Access != lang.WriteOnly
+	case "@target":
+		return image.Shape == lang.Image2D && image.Access != lang.ReadOnly
 	case "@2d":
 		return image.Shape.Dims() == 2
 	case "@3d":

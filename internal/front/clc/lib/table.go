@@ -40,11 +40,15 @@ const (
 	upToFour           = lane<<1 | lane<<2 | threeOrFour
 	threeOrFour        = lane<<3 | lane<<4
 	powersOfTwo        = lane<<2 | lane<<4 | lane<<8 | lane<<16
-	collectable        = words | floats | lane<<1
+	collectable        = numbers | lane<<1
 )
 
-// typed is the trait of [Func.DependsOnTypes].
-const typed traits = 1 << 63
+// The traits that are not about overloads.
+const (
+	typed    traits = 1 << 63 // see [Func.DependsOnTypes]
+	alone    traits = 1 << 62 // though its name has a scope, it needs no other work-item
+	anyItems traits = 1 << 61 // not all of its scope need call it, under any name
+)
 
 // The parts that names share.
 const (
@@ -54,6 +58,7 @@ const (
 	relaxable = "{,half_,native_}"
 	group     = "{work_group,sub_group}_"
 	scans     = "{reduce,scan_inclusive,scan_exclusive}_"
+	partial   = " {sub_group}_{non_uniform_reduce,non_uniform_scan_inclusive,non_uniform_scan_exclusive,clustered_reduce}_"
 	explicit  = "{,_explicit}"
 	packed    = "_4x8packed_{uu_uint,ss_int,us_int,su_int}"
 )
@@ -74,13 +79,18 @@ var table = [NumOps]row{
 	LocalLinearID:     {"get_local_linear_id", "ulong", concrete, query(localLinearID)},
 	GlobalLinearID:    {"get_global_linear_id", "ulong", concrete, query(globalLinearID)},
 
-	// Sub-groups. In the IR, each work-item is one.
-	SubGroupSize:         {"get_{sub_group}_size", "uint", concrete, fixed(1)},
-	MaxSubGroupSize:      {"get_max_{sub_group}_size", "uint", concrete, fixed(1)},
-	SubGroupLocalID:      {"get_{sub_group}_local_id", "uint", concrete, fixed(0)},
-	SubGroupID:           {"get_{sub_group}_id", "uint", concrete, query(localLinearID)},
-	NumSubGroups:         {"get_num_{sub_group}s", "uint", concrete, query(groupSize)},
-	EnqueuedNumSubGroups: {"get_enqueued_num_{sub_group}s", "uint", concrete, query(enqueuedGroupSize)},
+	// A work-item's place in its sub-group.
+	SubGroupSize:         {"get_{sub_group}_size", "uint", alone, subGroupQuery(subGroupSize)},
+	MaxSubGroupSize:      {"get_max_{sub_group}_size", "uint", alone, subGroupQuery(maxSubGroupSize)},
+	SubGroupLocalID:      {"get_{sub_group}_local_id", "uint", alone, subGroupQuery(ownLane)},
+	SubGroupID:           {"get_{sub_group}_id", "uint", alone, subGroupQuery(subGroupID)},
+	NumSubGroups:         {"get_num_{sub_group}s", "uint", alone, subGroupsIn(ir.OpLocalSize)},
+	EnqueuedNumSubGroups: {"get_enqueued_num_{sub_group}s", "uint", alone, subGroupsIn(ir.OpEnqueuedSize)},
+	EqualMask:            {"get_{sub_group}_eq_mask", "uint4", alone, laneMask{own: true}},
+	AtLeastMask:          {"get_{sub_group}_ge_mask", "uint4", alone, laneMask{own: true, above: true}},
+	AboveMask:            {"get_{sub_group}_gt_mask", "uint4", alone, laneMask{above: true}},
+	AtMostMask:           {"get_{sub_group}_le_mask", "uint4", alone, laneMask{below: true, own: true}},
+	BelowMask:            {"get_{sub_group}_lt_mask", "uint4", alone, laneMask{below: true}},
 
 	// Barriers and fences.
 	Barrier:       {"barrier", "void uint", concrete, effect(ir.OpBarrier)},
@@ -91,13 +101,43 @@ var table = [NumOps]row{
 	WorkItemFence: {"atomic_work_item_fence", "void uint int int", concrete, effect(ir.OpFence)},
 
 	// Groups.
-	GroupAdd:          {group + scans + "add", "T T", collectable, fold{ir.OpAdd, ir.OpAdd, ir.OpFAdd, 0}},
-	GroupMin:          {group + scans + "min", "T T", collectable, least},
-	GroupMax:          {group + scans + "max", "T T", collectable, greatest},
-	GroupAll:          {group + "all", "int int", concrete, vote(least)},
-	GroupAny:          {group + "any", "int int", concrete, vote(greatest)},
-	Broadcast:         {"{work_group}_broadcast", "T T ulong | ulong ulong", collectable, whole(broadcast)},
-	SubGroupBroadcast: {"{sub_group}_broadcast", "T T uint", collectable, whole(ownValue)},
+	GroupAdd:    {group + scans + "add" + partial + "add", "T T", collectable, fold{ir.OpAdd, ir.OpAdd, ir.OpFAdd}},
+	GroupMin:    {group + scans + "min" + partial + "min", "T T", collectable, least},
+	GroupMax:    {group + scans + "max" + partial + "max", "T T", collectable, greatest},
+	GroupMul:    {partial + "mul", "T T", collectable, fold{ir.OpMul, ir.OpMul, ir.OpFMul}},
+	GroupAnd:    {partial + "and", "T T", collectable &^ floats, both},
+	GroupOr:     {partial + "or", "T T", collectable &^ floats, either},
+	GroupXor:    {partial + "xor", "T T", collectable &^ floats, parity},
+	GroupBoth:   {partial + "logical_and", "int int", concrete, vote(both)},
+	GroupEither: {partial + "logical_or", "int int", concrete, vote(either)},
+	GroupParity: {partial + "logical_xor", "int int", concrete, vote(parity)},
+	GroupAll:    {group + "all {sub_group}_{non_uniform_}all", "int int", concrete, vote(both)},
+	GroupAny:    {group + "any {sub_group}_{non_uniform_}any", "int int", concrete, vote(either)},
+	AllEqual:    {"{sub_group}_{non_uniform_}all_equal", "int T", collectable, whole(allEqual)},
+	Elect:       {"{sub_group}_elect", "int", anyItems, whole(elect)},
+	Broadcast:   {"{work_group}_broadcast", "T T ulong | ulong ulong", collectable, whole(broadcast)},
+
+	// Ballots.
+	Ballot:        {"{sub_group}_ballot", "uint4 int", anyItems, whole(ballot)},
+	BallotOwnBit:  {"{sub_group}_inverse_ballot", "int uint4", alone, subGroupQuery(ownBit)},
+	BallotBit:     {"{sub_group}_ballot_bit_extract", "int uint4 uint", alone, subGroupQuery(namedBit)},
+	BallotCount:   {"{sub_group}_ballot_{bit_count,inclusive_scan,exclusive_scan}", "uint uint4", alone, subGroupQuery(countBits)},
+	BallotLowest:  {"{sub_group}_ballot_find_lsb", "uint uint4", alone, subGroupQuery(lowestBit)},
+	BallotHighest: {"{sub_group}_ballot_find_msb", "uint uint4", alone, subGroupQuery(highestBit)},
+
+	// Values from other lanes of a sub-group.
+	SubGroupBroadcast: {"{sub_group}_{,non_uniform_}broadcast", "T T uint", numbers, source(namedLane)},
+	BroadcastFirst:    {"{sub_group}_broadcast_first", "T T", collectable | anyItems, source(firstLane)},
+	LaneShuffle:       {"{sub_group}_shuffle", "T T uint", collectable | anyItems, source(namedLane)},
+	LaneShuffleXor:    {"{sub_group}_shuffle_xor", "T T uint", collectable | anyItems, source(xorLane)},
+	LaneShuffleUp:     {"{sub_group}_shuffle_up", "T T uint", collectable | anyItems, source(lowerLane)},
+	LaneShuffleDown:   {"{sub_group}_shuffle_down", "T T uint", collectable | anyItems, source(upperLane)},
+	IntelShuffle:      {"intel_{sub_group}_shuffle", "T T uint", words | floats | anyItems, source(namedLane)},
+	IntelShuffleXor:   {"intel_{sub_group}_shuffle_xor", "T T uint", words | floats | anyItems, source(xorLane)},
+	IntelShuffleUp:    {"intel_{sub_group}_shuffle_up", "T T T uint", words | floats | anyItems, window{lowerLane, 1}},
+	IntelShuffleDown:  {"intel_{sub_group}_shuffle_down", "T T T uint", words | floats | anyItems, window{upperLane, 0}},
+	BlockRead:         {"intel_{sub_group}_block_read{,2,4,8}", "V &S; V @source int2", 1 << types.UInt, whole(blockRead)},
+	BlockWrite:        {"intel_{sub_group}_block_write{,2,4,8}", "void *S V; void @target int2 V", 1 << types.UInt, whole(blockWrite)},
 
 	// Integers.
 	Abs:      {"abs", "U T", integers, lanewise(abs)},

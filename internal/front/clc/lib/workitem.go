@@ -7,14 +7,8 @@ type query func(b *ir.Builder) *ir.Value
 
 func (f query) emit(s *site) Value { return Value{s.B.Recast(f(s.B), Types[s.Result.Kind])} }
 
-func workDim(b *ir.Builder) *ir.Value           { return b.Emit(ir.OpWorkDim, ir.I32, 0) }
-func groupSize(b *ir.Builder) *ir.Value         { return volume(b, ir.OpLocalSize) }
-func enqueuedGroupSize(b *ir.Builder) *ir.Value { return volume(b, ir.OpEnqueuedSize) }
-
-// fixed is the uint that a function always gives.
-type fixed int64
-
-func (n fixed) emit(s *site) Value { return Value{s.B.Int(ir.I32, int64(n))} }
+func workDim(b *ir.Builder) *ir.Value   { return b.Emit(ir.OpWorkDim, ir.I32, 0) }
+func groupSize(b *ir.Builder) *ir.Value { return volume(b, ir.OpLocalSize) }
 
 // effect is an operation that has no arguments and no result.
 type effect ir.Op
@@ -25,8 +19,8 @@ func (op effect) emit(s *site) Value {
 }
 
 func groupBarrier(s *site) Value {
-	if s.Scope == SubGroup { // it has nobody to wait for
-		return effect(ir.OpFence).emit(s)
+	if s.Scope == SubGroup {
+		return subGroupBarrier(s)
 	}
 	return effect(ir.OpBarrier).emit(s)
 }

@@ -7,6 +7,8 @@
 package lower
 
 import (
+	"cmp"
+
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
@@ -74,6 +76,7 @@ type frame struct {
 	result              place
 	exit                *ir.Block // nil until a return needs it
 	onBreak, onContinue *ir.Block
+	meetings            int // those of env when the innermost loop began
 	labels              map[*ast.Stmt]*ir.Block
 }
 
@@ -119,7 +122,7 @@ func buildKernel(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config, s *su
 // begin starts on the kernel or a callee.
 func (l *lowerer) begin(f *ir.Func) {
 	l.f, l.b, l.dead = f, ir.NewBuilder(f), false
-	l.env = lib.Env{B: l.b, FastMath: l.cfg.FastMath}
+	l.env = lib.Env{B: l.b, FastMath: l.cfg.FastMath, SubGroupSize: cmp.Or(l.subGroupSize, lib.DefaultSubGroupSize)}
 	l.private, l.staged, l.temporaries = map[*ast.Var]int{}, map[*ast.Var]int{}, map[*ast.Expr]int{}
 }
 
@@ -165,9 +168,11 @@ func (l *lowerer) parameter(v *ast.Var) (arg value) {
 func (l *lowerer) builtin(e *ast.Expr) value {
 	// Only these functions show how wide a sub-group is. A survey speaks for the
 	// whole program, whose other kernels can still run.
-	seesWidth := l.subGroupSize > 1 && e.Builtin.Scope == lib.SubGroup
-	if seesWidth && l.survey == nil {
-		l.log.Limitf(e.Pos, "kernel '%s' requires sub-groups of %d work-items, which exceeds the limit of 1 on this device", l.f.Name, l.subGroupSize)
+	if e.Builtin.Scope == lib.SubGroup && !lib.IsSubGroupSize(l.env.SubGroupSize) {
+		if l.survey == nil {
+			l.log.Limitf(e.Pos, "kernel '%s' requires sub-groups of %d work-items, and this device has those of 8, 16, 32 and 64", l.kernel.Name, l.subGroupSize)
+		}
+		l.env.SubGroupSize = lib.DefaultSubGroupSize
 	}
 	return e.Builtin.Emit(&l.env, l.arguments(e))
 }

@@ -26,6 +26,11 @@ func (l *lowerer) enterBlock(block *ir.Block) {
 
 // leaveFor jumps away, which makes what follows unreachable.
 func (l *lowerer) leaveFor(block *ir.Block) {
+	// Items that leave a loop in different iterations do not meet on their way out.
+	met := l.onContinue != nil && l.env.Meetings > l.meetings
+	if met && block != l.onContinue && !l.dead {
+		l.b.Tether(l.onContinue)
+	}
 	l.fallInto(block)
 	l.start(l.b.NewBlock())
 }
@@ -152,10 +157,10 @@ func (l *lowerer) loop(s *ast.Stmt) {
 	}
 	l.start(body)
 	l.dead = l.dead && !s.HasLabel
-	outerBreak, outerContinue := l.onBreak, l.onContinue
-	l.onBreak, l.onContinue = end, next
+	outerBreak, outerContinue, outerMeetings := l.onBreak, l.onContinue, l.meetings
+	l.onBreak, l.onContinue, l.meetings = end, next, l.env.Meetings
 	l.stmt(s.Body)
-	l.onBreak, l.onContinue = outerBreak, outerContinue
+	l.onBreak, l.onContinue, l.meetings = outerBreak, outerContinue, outerMeetings
 	if len(next.Preds) > 0 {
 		l.enterBlock(next)
 	}

@@ -29,6 +29,8 @@ func (s *selector) lower(v *ir.Value) []vreg {
 	case o == ir.OpReturn:
 		s.Effect(instr{Op: op{code: br}, In: [regalloc.MaxInputs]vreg{s.one(v.Args[0])}})
 		return nil
+	case o == ir.OpSwizzle:
+		return s.swizzle(v)
 	case o.Is(ir.Direct):
 		return s.access(v)
 	case o.Is(ir.Conversion), o == ir.OpSplat, o == ir.OpMaskBits:

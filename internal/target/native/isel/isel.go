@@ -10,9 +10,18 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/legal"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
+
+// Target is an instruction set.
+type Target interface {
+	Name() string
+	Machine() spmd.Machine
+	Legal(*spmd.Program) legal.Target
+	Generate(*spmd.Program) *regalloc.Code
+}
 
 // Selector collects the instructions of a target whose operations are Ops. The
 // target emits code for every value, also where a user folds that value into

@@ -23,6 +23,8 @@ func (k *Kernel) bind(f *ir.Func, c *opt.Config) bool {
 		switch {
 		case v.Op == ir.OpArg:
 			return b.Recast(frame.Word(f, v.Type.Int(), frame.WordArgs+int(v.Aux), 0), v.Type)
+		case v.Op == ir.OpLocalIndex:
+			return b.Recast(b.Item(ir.I32, ir.InGroup, k.groupItems()), ir.I64)
 		case v.Op.Is(ir.GridQuery):
 			return b.Recast(k.query(b, v.Op, int(v.Aux), all[v.Aux]), ir.I64)
 		case v.Op == ir.OpRegionLen && v.Args[0].IsConst() && f.Regions[v.Args[0].Aux].Space == lang.Local:

@@ -132,7 +132,7 @@ type Kernel struct {
 func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 	c.Aliased, c.Lenient = spec.Aliased, spec.Lenient
 	c.Small = func(region int) bool { return region >= len(spec.Odd) || !spec.Odd[region] }
-	k := &Kernel{spec: spec, config: &c, Program: &Program{Grouped: specialise.TraitsOf(f).Grouped, InStep: f.InStep, Layout: frame.New(f)}}
+	k := &Kernel{spec: spec, config: &c, Program: &Program{Grouped: specialise.TraitsOf(f).Grouped, InStep: cmp.Or(f.SubGroup, f.InStep), Layout: frame.New(f)}}
 	c.Run(f, opt.Pass{Name: "bind", Run: k.bind})
 	c.Run(f, opt.Early...)
 	inRowLoops := 0.0
@@ -182,6 +182,7 @@ func (k *Kernel) finish(f *ir.Func) (err error) {
 			k.memory.Written[region] = k.memory.Written[region] || written
 		}
 	}
+	k.config.Run(f, opt.Pass{Name: "reenter", Run: phase.Reenter})
 	k.Kernel, err = phase.Split(f, k.config)
 	return err
 }

@@ -87,6 +87,8 @@ func (e *emitter) value(v *ir.Value) {
 		e.hand(v, func(int) bool { return true })
 	case op == ir.OpAcross:
 		e.define(v, e.across(ir.Op(v.Aux), v.Args[0], func(lane, *ir.Value) {}))
+	case ir.IsCollective(v):
+		e.collective(v)
 	case op == ir.OpFence:
 		e.Emit(ir.OpFence, ir.Void, 0)
 	case op == ir.OpCheck:

@@ -72,6 +72,7 @@ const (
 	// AVX2 alone.
 	vmovmskps  = ps | 0x50
 	vtestps    = v38 | 0x0e
+	vblendps   = v3A | 0x0c
 	vblendvps  = v3A | 0x4a
 	vperm2f128 = v3A | 0x06
 	vrsqrtps   = ps | 0x52

@@ -45,7 +45,7 @@ var vectorRows = []row{
 	{vfmadd132ps + 0x24, "vfnmadd231ps" + bin}, {vfmadd132ps + 0x26 | wide, "vfnmsub231pd" + bin},
 
 	{vmovmskps, "vmovmskps rD bF|"}, {vtestps, "vtestps" + un + "|"}, {vblendvps, "vblendvps" + bin + " iF|"},
-	{vperm2f128, "vperm2f128" + bin + "|"}, {vrsqrtps, "vrsqrtps" + un + "|"},
+	{vblendps, "vblendps" + bin + "|"}, {vperm2f128, "vperm2f128" + bin + "|"}, {vrsqrtps, "vrsqrtps" + un + "|"},
 
 	{vinsertHalf, "|vinsertf64x4 rF vF mH"}, {vextractHalf, "|vextractf64x4 mH rF"}, {vshuff32x4, "|vshuff32x4" + bin},
 	{vpmovdb, "|vpmovdb mX rF"}, {vpmovdw, "|vpmovdw mH rF"}, {vpmovqd, "|vpmovqd mH rF"}, {vpmullq, "|vpmullq" + bin},

@@ -44,6 +44,8 @@ func (s *selector) lower(v *ir.Value) []vreg {
 	case op == ir.OpReturn:
 		s.Effect(instr{Op: opOf(formReturn, 0), In: [regalloc.MaxInputs]vreg{s.one(v.Args[0])}})
 		return nil
+	case op == ir.OpSwizzle:
+		return s.swizzle(v)
 	case op.Is(ir.Direct):
 		return s.access(v)
 	case op.Is(ir.Conversion), op == ir.OpSplat, op == ir.OpMaskBits:

@@ -48,6 +48,9 @@ func (l Level) Machine() spmd.Machine {
 	return spmd.Machine{Processor: cost.Processor{Width: 8, Registers: 16}, Permutes: true}
 }
 
+// Narrower returns the level for vectors of eight lanes.
+func (Level) Narrower() isel.Target { return AVX2 }
+
 // Legal describes the operations to the legaliser.
 func (l Level) Legal(p *spmd.Program) legal.Target {
 	return legal.Target{Temp: p.Temp, Align: int64(4 * l.Machine().Width), Has: func(v *ir.Value) bool {

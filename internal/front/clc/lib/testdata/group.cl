@@ -19,8 +19,11 @@ CHECK(!work_group_all(id - 14));
 CHECK(work_group_any(-(id == 7)));
 CHECK(!work_group_any(zero));
 
-CHECK(get_sub_group_size() == 1 && get_num_sub_groups() == 15 && get_sub_group_id() == id && get_sub_group_local_id() == 0);
-CHECK(sub_group_reduce_add(id) == id && sub_group_scan_exclusive_min((uint)id) == UINT_MAX && sub_group_any(id) == (id != 0));
+CHECK(get_sub_group_size() == 15 && get_num_sub_groups() == 1 && get_sub_group_id() == 0 && get_sub_group_local_id() == id);
+CHECK(sub_group_reduce_add(id) == 105 && sub_group_scan_exclusive_min((uint)id) == (id ? 0 : UINT_MAX) && sub_group_any(id));
+CHECK(sub_group_reduce_add((half)(id ? 1 : 2048)) == 2062 && sub_group_reduce_min(id ? (float)id : NAN) == 1);
+CHECK(sub_group_reduce_add(id ? 1 : 0x1p24f) == 0x1p24f + 12);
+CHECK(sub_group_clustered_reduce_add(1, 4) == (id < 12 ? 4 : 3) && sub_group_non_uniform_reduce_logical_xor(id) == 0);
 
 local int3 tile[40];
 global int *mine = memory + 512 * get_group_id(0);

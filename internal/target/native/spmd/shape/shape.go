@@ -110,6 +110,10 @@ func (a *Analysis) derive(v *ir.Value) Shape {
 		}
 	case v.Flags&ir.Shared != 0, v.Op == ir.OpAcross:
 		return Shape{Kind: Exact}
+	case ir.IsCollective(v):
+		if a.lanes != WholeGroup && a.sharedByLanes(v) {
+			return Shape{Kind: Exact}
+		}
 	case v.Op == ir.OpLoad:
 		samePlace := a.Uniform(v.Args[0]) && a.Uniform(v.Args[1]) && !a.MayBePrivate(v.Args[0])
 		mayChange := a.lanes == WholeGroup && v.Flags&ir.Volatile != 0 // between one vector and the next
@@ -120,6 +124,17 @@ func (a *Analysis) derive(v *ir.Value) Shape {
 		return a.compute(v)
 	}
 	return anyShape
+}
+
+// sharedByLanes reports whether a collective operation gives all of a sub-group one result.
+func (a *Analysis) sharedByLanes(v *ir.Value) bool {
+	switch v.Op {
+	case ir.OpShuffle:
+		return a.Uniform(v.Args[1])
+	case ir.OpCombine:
+		return v.Combination().Cluster == a.f.SubGroup
+	}
+	return true
 }
 
 // MayBePrivate reports whether each work-item may have its own copy of a region.
