@@ -26,17 +26,21 @@ type Group struct {
 	Done <-chan struct{}
 }
 
-// ErrDivergent is what [Item.Barrier] panics with when some of the group will never reach it.
+// ErrDivergent is what [Item.Barrier] panics with when some of the group will never reach
+// it. So does a function that all of a sub-group must call.
 var ErrDivergent = errors.New("only some items of the group reach this barrier")
 
 // Run calls f for each item of the group, and waits for all the calls. They are made in
-// a loop, unless f reaches a barrier or the race detector is on: then each has a goroutine.
+// a loop, unless one waits for others or the race detector is on: then each has a goroutine.
 // If one panics, those that wait for it are released, and Run panics with the same value.
 func (g Group) Run(f func(Item)) {
-	r := &running{Group: g, f: f, items: 1}
+	r := &running{Group: g, f: f, team: team{items: 1}}
 	for dim := range g.Size {
 		r.Size[dim], r.Count[dim] = max(g.Size[dim], 1), max(g.Count[dim], 1)
 		r.items *= r.Size[dim]
+	}
+	for first := 0; first < r.items; first += subGroupSize {
+		r.subGroups = append(r.subGroups, team{items: min(r.items-first, subGroupSize)})
 	}
 	if raceDetector {
 		r.spread(0)
@@ -57,21 +61,28 @@ func (g Group) Run(f func(Item)) {
 type running struct {
 	Group
 	f         func(Item)
-	items     int
 	looping   bool // one goroutine makes all the calls
 	calls     sync.WaitGroup
 	variables atomic.Pointer[variable]
 
-	mu       sync.Mutex
-	meeting  *meeting // the barrier at which items wait, or nil
-	broken   bool     // no barrier can be passed any more
-	panicked any
+	mu        sync.Mutex
+	team      // the whole group
+	subGroups []team
+	panicked  any
 }
 
-// A meeting is one passage of a barrier.
+// A team is the items that wait for each other: a group, or a sub-group.
+type team struct {
+	items   int
+	meeting *meeting // the place at which items wait, or nil
+	broken  bool     // they can meet no more
+}
+
+// A meeting is one passage of a place where a team waits.
 type meeting struct {
 	place   place
 	arrived int
+	offers  []any // by lane, if it is a sub-group's
 	over    chan struct{}
 	passed  bool // set before over is closed
 }
@@ -90,44 +101,70 @@ func (r *running) spread(first int) {
 //go:noinline
 func (r *running) start(first int) {
 	r.calls.Go(func() {
-		defer func() { r.leave(recover()) }()
-		for i := first; i < r.items; i++ {
+		i := first
+		defer func() { r.leave(min(i, r.items-1), recover()) }()
+		for ; i < r.items; i++ {
 			r.f(Item{r, [3]int{i % r.Size[0], i / r.Size[0] % r.Size[1], i / r.Size[0] / r.Size[1]}})
 			if !r.looping {
 				return
 			}
-			r.broken = true // this item has ended without reaching a barrier
+			r.broken, r.subGroups[i/subGroupSize].broken = true, true // this item has ended without waiting
 		}
 	})
 }
 
 // leave notes that an item has ended, perhaps with a panic.
-func (r *running) leave(panicked any) {
+func (r *running) leave(item int, panicked any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.panicked == nil {
 		r.panicked = panicked
 	}
 	r.breakUp()
+	r.subGroups[item/subGroupSize].breakUp()
 }
 
-// breakUp fails the barrier at which items wait, and every later one. The caller holds mu.
-func (r *running) breakUp() {
-	r.broken = true
-	if r.meeting != nil {
-		close(r.meeting.over)
-		r.meeting = nil
+// breakUp fails the meeting at which items wait, and every later one. The caller holds mu.
+func (t *team) breakUp() {
+	t.broken = true
+	if t.meeting != nil {
+		close(t.meeting.over)
+		t.meeting = nil
 	}
 }
 
-func (r *running) barrier(at place) {
+func (r *running) barrier(item int, at place) {
+	r.prepare(item, &r.team)
+	r.mu.Lock()
+	r.subGroups[item/subGroupSize].arrive(at, 0, nil) // none of which may be waiting for it elsewhere
+	m := r.arrive(at, 0, nil)
+	r.mu.Unlock()
+	r.await(m)
+}
+
+// exchange makes an item's offer to its sub-group, and returns those of all its lanes.
+func (r *running) exchange(item int, at place, offer any) []any {
+	own := &r.subGroups[item/subGroupSize]
+	r.prepare(item, own)
+	r.mu.Lock()
+	m := own.arrive(at, item%subGroupSize, offer)
+	r.mu.Unlock()
+	r.await(m)
+	return m.offers
+}
+
+// prepare comes before an item waits for a team.
+func (r *running) prepare(item int, t *team) {
 	r.endIfDone()
-	if r.looping && !r.broken {
-		// This is the first item, and the loop cannot go on without the others.
+	if r.looping && !t.broken {
+		// This is the team's first item, and the loop cannot go on without the others.
 		r.looping = false
-		r.spread(1)
+		r.spread(item + 1)
 	}
-	m := r.arrive(at)
+}
+
+// await returns once a meeting, which may be nil, has passed.
+func (r *running) await(m *meeting) {
 	if m != nil {
 		<-m.over
 	}
@@ -145,23 +182,28 @@ func (r *running) endIfDone() {
 	}
 }
 
-// arrive joins the meeting at a place. It returns nil if there can be none.
-func (r *running) arrive(at place) *meeting {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.meeting != nil && !slices.Equal(r.meeting.place, at) {
-		r.breakUp()
+// arrive adds an item to the meeting at a place. It returns nil if there can be none.
+// The caller holds mu.
+func (t *team) arrive(at place, lane int, offer any) *meeting {
+	if t.meeting != nil && !slices.Equal(t.meeting.place, at) {
+		t.breakUp()
 	}
-	if r.broken {
+	if t.broken {
 		return nil
 	}
-	if r.meeting == nil {
-		r.meeting = &meeting{place: at, over: make(chan struct{})}
+	if t.meeting == nil {
+		t.meeting = &meeting{place: at, over: make(chan struct{})}
 	}
-	m := r.meeting
+	m := t.meeting
+	if offer != nil {
+		if m.offers == nil {
+			m.offers = make([]any, t.items)
+		}
+		m.offers[lane] = offer
+	}
 	m.arrived++
-	if m.arrived == r.items {
-		m.passed, r.meeting = true, nil
+	if m.arrived == t.items {
+		m.passed, t.meeting = true, nil
 		close(m.over)
 	}
 	return m

@@ -80,7 +80,7 @@ func (it Item) has(dim int) bool { return it.group != nil && 0 <= dim && dim < l
 // group to reach it.
 func (it Item) Barrier() {
 	if it.group != nil {
-		it.group.barrier(callers())
+		it.group.barrier(it.index(), callers())
 	}
 }
 

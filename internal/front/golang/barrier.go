@@ -35,7 +35,7 @@ func (k *kernel) mayDiverge() bool {
 		return false
 	}
 	// What is written may be read in a race, or through a pointer that hides its name.
-	varying := []string{"get_global_id", "get_local_id", "GO_FAULTED"}
+	varying := append(subGroupNames(), "get_global_id", "get_local_id", "GO_FAULTED")
 	for name, memory := range k.memories {
 		if memory.isWritten() {
 			varying = append(varying, name)

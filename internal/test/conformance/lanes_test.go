@@ -1,0 +1,65 @@
+package conformance
+
+import (
+	"math/bits"
+	"slices"
+	"testing"
+
+	"github.com/cleat-go/cleat"
+	. "github.com/cleat-go/cleat/internal/test/expect"
+	"github.com/cleat-go/cleat/kern"
+)
+
+//go:generate go tool cleat gen --name lanes lanes_test.go
+
+type laneReport struct {
+	SubGroup, Lane, Lanes, Next, Rounds int
+	Odd                                 uint64
+	Sum, Before                         float32
+}
+
+//cleat:kernel
+func askLanes(it kern.Item, x []float32, out []laneReport) {
+	i := it.Global(0)
+	r := laneReport{SubGroup: it.SubGroup(), Lane: it.Lane(), Lanes: it.Lanes(), Odd: it.Ballot(i%2 == 1)}
+	next := kern.Shuffle(it, i, it.Lane()+1)
+	if it.Lane()%2 == 0 { // all must have shuffled, though only some use it
+		r.Next = next
+	}
+	it.Barrier()
+	for it.Ballot(r.Rounds < it.Lane()) != 0 {
+		r.Rounds++
+	}
+	r.Sum, r.Before = kern.SubGroupSum(it, x[i]), kern.SubGroupPrefix(it, x[i])
+	out[i] = r
+}
+
+func (r *rig) askLanes(x []float32) []laneReport {
+	out := make([]laneReport, len(x))
+	Check(r, Must(newLanes(r.ctx, r.dev)).AskLanes(r.ctx, cleat.Grid(len(x)).Local(len(x)/2), cleat.In(x), cleat.Out(out)))
+	return out
+}
+
+func TestSubGroupsInGo(t *testing.T) {
+	// Sums that round come out alike in plain Go and on the built-in device.
+	fractions := make([]float32, 2*75)
+	for i := range fractions {
+		fractions[i] = 1 / float32(i+3)
+	}
+	Equal(t, builtinRig(t).askLanes(fractions), goDeviceRig(t).askLanes(fractions)...)
+
+	onEveryDevice(t, func(r *rig) {
+		if !hasAllSubGroups(r.info) {
+			r.Skip("it lacks some of the extensions")
+		}
+		for i, got := range r.askLanes(slices.Repeat([]float32{1}, 2*64)) {
+			n := got.Lanes
+			want := laneReport{SubGroup: i % 64 / n, Lane: i % n, Lanes: n, Rounds: n - 1, Sum: float32(n), Before: float32(i % n)}
+			want.Odd = bits.RotateLeft64(0x5555555555555555, 1) & (1<<n - 1)
+			if i%2 == 0 {
+				want.Next = i + 1
+			}
+			Equal(r, []laneReport{got}, want)
+		}
+	})
+}
