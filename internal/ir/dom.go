@@ -11,7 +11,7 @@ func (f *Func) Prune() {
 	}
 	seen := make([]bool, f.numBlocks)
 	order := make([]*Block, 0, len(f.Blocks))
-	stack := []frame{{f.Blocks[0], 0}}
+	stack := append(make([]frame, 0, len(f.Blocks)/2+1), frame{f.Blocks[0], 0})
 	for len(stack) > 0 {
 		top := &stack[len(stack)-1]
 		b := top.block

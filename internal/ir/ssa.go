@@ -1,13 +1,21 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+	"sort"
+)
 
 // Finish turns variables into SSA values, and drops unreachable blocks and
 // unused values. Builders made before it must not be used with variables again.
 func (f *Func) Finish() {
 	dom := f.Dominators()
 	if len(f.vars) > 0 {
-		f.rename(dom, f.placePhis(dom))
+		phis := f.placePhis(dom)
+		if f.splitWideJoins(phis) {
+			dom = f.Dominators()
+			phis = f.placePhis(dom)
+		}
+		f.rename(dom, phis)
 		f.vars = nil
 		f.Sweep()
 	}
@@ -53,13 +61,41 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 				if len(placed) > 0 && placed[len(placed)-1].x == x || !live.at(join) {
 					continue
 				}
-				phi := f.Place(join, OpPhi, f.vars[x], 0)
-				phi.Args = slices.Grow(phi.Args, len(join.Preds))[:len(join.Preds)]
-				phis[join.ID], work = append(placed, varPhi{x, phi}), append(work, join)
+				phis[join.ID], work = append(placed, varPhi{x, f.Place(join, OpPhi, f.vars[x], 0)}), append(work, join)
 			}
 		}
 	}
 	return phis
+}
+
+// WideJoin reports whether a block with so many phis and predecessors is better made a tree.
+func WideJoin(phis, preds int) bool { return phis > 16 && preds > 16 }
+
+// splitWideJoins makes the edges of each block that would be a wide join meet a few at a
+// time. A variable that differs on few of them, as in a switch whose cases each set their
+// own, then needs no argument for every one. It reports whether there was such a block.
+func (f *Func) splitWideJoins(phis [][]varPhi) (split bool) {
+	const fanIn = 4
+	for _, b := range f.Blocks {
+		if !WideJoin(len(phis[b.ID]), len(b.Preds)) {
+			continue
+		}
+		split = true
+		// Edges that go back stay apart from the others, or a loop would get several entries.
+		preds := slices.Clone(b.Preds)
+		sort.SliceStable(preds, func(i, j int) bool { return preds[i].ID < preds[j].ID })
+		forward := sort.Search(len(preds), func(i int) bool { return preds[i].ID >= b.ID })
+		for _, level := range [][]*Block{preds[:forward], preds[forward:]} {
+			for len(level) > fanIn {
+				var next []*Block
+				for few := range slices.Chunk(level, fanIn) {
+					next = append(next, f.funnel(few, b))
+				}
+				level = next
+			}
+		}
+	}
+	return split
 }
 
 // rename walks the dominator tree with the current value of each variable.
@@ -73,6 +109,11 @@ func (f *Func) rename(dom *DomTree, phis [][]varPhi) {
 	current := make([]*Value, len(f.vars))
 	for x, t := range f.vars {
 		current[x] = f.Const(t, 0)
+	}
+	for _, b := range f.Blocks {
+		for _, p := range phis[b.ID] {
+			p.phi.Args = slices.Grow(p.phi.Args, len(b.Preds))[:len(b.Preds)]
+		}
 	}
 	for _, b := range dom.Order {
 		// What was set in a branch of the tree that is finished no longer holds.

@@ -184,6 +184,9 @@ func bypass(b, s *ir.Block) (droppedBranch bool) {
 	if b.Cold && !s.Cold {
 		return false // the block says which way the branch seldom goes
 	}
+	if len(b.Preds) > 1 && ir.WideJoin(len(s.Phis()), len(s.Preds)+len(b.Preds)) {
+		return false
+	}
 	for _, p := range slices.Clone(b.Preds) {
 		from, direct := s.PredIndex(b), s.PredIndex(p)
 		if direct < 0 {

@@ -18,13 +18,9 @@ type wait struct {
 
 // waits finds the loops that wait. When in doubt a loop counts, which costs only time.
 func (k *kernel) waits() (waits []*wait) {
+	reads := k.watchers()
 	for _, l := range k.nest.Loops {
-		w := &wait{Loop: l, k: k, decides: map[*ir.Value]bool{}}
-		for _, v := range k.shared {
-			if w.has(v) && k.watches(v) {
-				w.reads = append(w.reads, v)
-			}
-		}
+		w := &wait{Loop: l, k: k, decides: map[*ir.Value]bool{}, reads: reads[l]}
 		if len(w.reads) == 0 || w.endsAlone() {
 			continue
 		}
@@ -37,9 +33,23 @@ func (k *kernel) waits() (waits []*wait) {
 	return waits
 }
 
-// watches reports whether v is a volatile read of what the kernel may write.
-func (k *kernel) watches(v *ir.Value) bool {
-	return v.Op != ir.OpStore && v.Flags&ir.Volatile != 0 && len(k.signals(v)) > 0
+// watchers returns, for each loop, its volatile reads of what the kernel may write.
+func (k *kernel) watchers() map[*ir.Loop][]*ir.Value {
+	reads, written := map[*ir.Loop][]*ir.Value{}, map[*ir.Value]bool{} // the latter by region
+	for _, v := range k.shared {
+		l := k.nest.Of(v.Block)
+		if l == nil || v.Op == ir.OpStore || v.Flags&ir.Volatile == 0 {
+			continue
+		}
+		region := v.Args[0]
+		if _, known := written[region]; !known {
+			written[region] = len(k.signals(v)) > 0
+		}
+		for ; l != nil && written[region]; l = l.Parent {
+			reads[l] = append(reads[l], v)
+		}
+	}
+	return reads
 }
 
 // signals returns the writes that may change what read sees. If there is none by
@@ -206,7 +216,8 @@ func (w *wait) retries(found, expected, test *ir.Value) bool {
 		}
 		seen = bits(onFailure)
 	}
-	isRead := seen == swap || seen.Op == ir.OpLoad && samePlace(seen, swap)
+	addsNothing := seen.Op == ir.OpAtomic && seen.AtomicOp() == ir.AtomicAdd && seen.Args[2].Is(0)
+	isRead := seen == swap || (seen.Op == ir.OpLoad || addsNothing) && samePlace(seen, swap)
 	return isRead && w.has(seen) && w.stays(swap)
 }
 

@@ -2,6 +2,7 @@ package isel
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
@@ -14,7 +15,7 @@ type Layout[Op any] []regalloc.Block[Op]
 // Append adds the blocks of one more function, and returns the number of its first.
 // A block that has no successor leaves the code, in whichever function it is.
 func (l *Layout[Op]) Append(blocks []regalloc.Block[Op]) (entry int) {
-	entry = len(*l)
+	entry, *l = len(*l), slices.Grow(*l, len(blocks))
 	for _, b := range blocks {
 		for i := range b.Succs {
 			b.Succs[i] += entry

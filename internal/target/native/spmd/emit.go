@@ -206,7 +206,7 @@ func (e *emitter) proceed(places []int) {
 		return
 	}
 	for _, p := range e.an.Flow(e.an.Order[places[0]]).Waiting {
-		if slices.Contains(places, p) {
+		if _, found := slices.BinarySearch(places, p); found {
 			continue
 		}
 		if out := &e.blocks[p]; out.dynamic {

@@ -47,11 +47,23 @@ func (a *Analysis) Flow(b *ir.Block) *Flow { return &a.flows[a.Place(b)] }
 func Analyse(f *ir.Func, nest *ir.Nest, lanes, along int) *Analysis {
 	a := &Analysis{f: f, Nest: nest, lanes: lanes, along: along, Divergent: map[*ir.Loop]bool{},
 		shapes: make([]Shape, f.NumValues()), flows: make([]Flow, len(nest.Order))}
-	for a.changed = true; a.changed; {
+	// A pass takes a change only once around a loop, and along a line of variables that
+	// hand a value on, it must go around for each. So later passes follow it at once.
+	const plainPasses = 8
+	var users [][]*ir.Value
+	a.changed = true
+	for pass := 0; a.changed; pass++ {
+		if pass == plainPasses {
+			users = usersOf(f)
+		}
 		a.changed = false
 		for _, b := range a.Order {
 			for _, v := range b.Values {
-				a.update(v)
+				if users == nil {
+					a.update(v)
+				} else {
+					a.updateWithUsers(v, users)
+				}
 			}
 			a.follow(b)
 		}
@@ -60,6 +72,29 @@ func Analyse(f *ir.Func, nest *ir.Nest, lanes, along int) *Analysis {
 		a.Flow(b).Owner = a.owner(b)
 	}
 	return a
+}
+
+// usersOf returns, by ID, the values that have each as an argument.
+func usersOf(f *ir.Func) [][]*ir.Value {
+	users := make([][]*ir.Value, f.NumValues())
+	for v := range f.Values() {
+		for _, x := range v.Args {
+			users[x.ID] = append(users[x.ID], v)
+		}
+	}
+	return users
+}
+
+// updateWithUsers updates v and, if its shape changes, all that depends on that.
+func (a *Analysis) updateWithUsers(v *ir.Value, users [][]*ir.Value) {
+	for work := []*ir.Value{v}; len(work) > 0; work = work[1:] {
+		id := work[0].ID
+		before := a.shapes[id]
+		a.update(work[0])
+		if a.shapes[id] != before {
+			work = append(work, users[id]...)
+		}
+	}
 }
 
 // Parts reports whether the lanes may go different ways at the end of b.
@@ -118,11 +153,30 @@ func (a *Analysis) proceed(places []int) {
 	before := len(f.Waiting)
 	if before == 0 {
 		f.Waiting = places[1:]
-	}
-	for _, p := range places[1:] {
-		f.Waiting = a.With(f.Waiting, a.Order[p])
+	} else if !slices.Equal(f.Waiting, places[1:]) {
+		f.Waiting = union(f.Waiting, places[1:])
 	}
 	a.changed = a.changed || len(f.Waiting) != before
+}
+
+// union returns that of two sorted sets, which is x itself if y adds nothing.
+func union(x, y []int) []int {
+	var added []int
+	rest := x
+	for _, p := range y {
+		for len(rest) > 0 && rest[0] < p {
+			rest = rest[1:]
+		}
+		if len(rest) == 0 || rest[0] != p {
+			added = append(added, p)
+		}
+	}
+	if added == nil {
+		return x
+	}
+	added = append(added, x...)
+	slices.Sort(added)
+	return added
 }
 
 // owner finds an earlier block that always has the same lanes as b.
