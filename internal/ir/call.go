@@ -1,7 +1,5 @@
 package ir
 
-import "slices"
-
 // NewCallee adds to the kernel f a function for it to call, and returns that with its number.
 func (f *Func) NewCallee(name string) (*Func, uint64) {
 	g := &Func{Name: name, Params: f.Params, GroupSize: f.GroupSize, Locate: f.Locate, Called: true}
@@ -11,10 +9,14 @@ func (f *Func) NewCallee(name string) (*Func, uint64) {
 }
 
 // Funcs returns the kernel f, and then its callees.
-func (f *Func) Funcs() []*Func { return slices.Concat([]*Func{f}, f.Callees) }
+//
+//go:noinline
+func (f *Func) Funcs() []*Func { return append([]*Func{f}, f.Callees...) }
 
 // Within runs work, which builds or changes g: the kernel f, or a callee of it. What
 // that adds to the regions is added to the kernel's.
+//
+//go:noinline
 func (f *Func) Within(g *Func, work func()) {
 	g.Regions = f.Regions
 	work()

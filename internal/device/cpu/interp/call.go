@@ -28,6 +28,8 @@ func (a *assembler) callees() error {
 }
 
 // passing returns the register of argument or result i.
+//
+//go:noinline
 func (a *assembler) passing(i int) int32 {
 	for len(a.passed) <= i {
 		a.passed = append(a.passed, a.fresh(0))
@@ -35,15 +37,20 @@ func (a *assembler) passing(i int) int32 {
 	return a.passed[i]
 }
 
+//go:noinline
+func (a *assembler) move(dst, src int32) {
+	a.code = append(a.code, instr{op: opMove, dst: dst, a: src})
+}
+
 // pass assembles one of the operations that make up a call.
 func (a *assembler) pass(v *ir.Value) {
 	for i, x := range v.Args {
-		a.code = append(a.code, instr{op: opMove, dst: a.passing(i), a: a.reg(x)})
+		a.move(a.passing(i), a.reg(x))
 	}
 	switch v.Op {
 	case ir.OpCall:
 		a.code = append(a.code, instr{op: opCall, value: v})
 	case ir.OpParam, ir.OpResult:
-		a.code = append(a.code, instr{op: opMove, dst: a.reg(v), a: a.passing(int(v.Aux))})
+		a.move(a.reg(v), a.passing(int(v.Aux)))
 	}
 }

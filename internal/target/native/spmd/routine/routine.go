@@ -11,7 +11,6 @@
 package routine
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -60,8 +59,8 @@ type Set struct {
 
 	kernel   *ir.Func
 	optimise func(*ir.Func)
-	known    map[string]uint64 // by callee and fits
-	versions []int             // by callee
+	known    map[string]int // by callee and fits
+	versions []int          // by callee
 	size     int
 	alike    map[int]int // see Class
 }
@@ -69,7 +68,7 @@ type Set struct {
 // Fit makes the routines that the optimised kernel f calls, which become its
 // callees. It gives each to optimise before it looks at that one's own calls.
 func Fit(f *ir.Func, optimise func(*ir.Func)) (*Set, error) {
-	s := &Set{kernel: f, optimise: optimise, known: map[string]uint64{}, versions: make([]int, len(f.Callees)), alike: map[int]int{}}
+	s := &Set{kernel: f, optimise: optimise, known: map[string]int{}, versions: make([]int, len(f.Callees)), alike: map[int]int{}}
 	if err := s.redirect(f); err != nil {
 		return nil, err
 	}
@@ -116,20 +115,17 @@ func (s *Set) Class(region int) int {
 func (s *Set) routineFor(call *ir.Value, facts *opt.Facts) (uint64, error) {
 	for looseness := 0; ; looseness++ {
 		fits := s.fitsOf(call, facts, looseness)
-		key := binary.AppendUvarint(nil, call.Aux)
-		for _, x := range fits {
-			key = binary.AppendUvarint(append(key, byte(x.kind)), x.n)
-		}
-		if n, ok := s.known[string(key)]; ok {
-			return n, nil
+		key := fmt.Sprint(call.Aux, fits)
+		if n, ok := s.known[key]; ok {
+			return uint64(n), nil
 		}
 		if looseness < min(s.versions[call.Aux]/manyVersions, 2) {
 			continue
 		}
 		s.versions[call.Aux]++
 		err := s.add(s.kernel.Callees[call.Aux], fits)
-		s.known[string(key)] = uint64(len(s.Routines) - 1)
-		return s.known[string(key)], err
+		s.known[key] = len(s.Routines) - 1
+		return uint64(len(s.Routines) - 1), err
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 
 // evenOut rewrites the accesses of each class that gains by it.
 func (s *Set) evenOut(c *opt.Config) {
-	sizes, refused := map[int]uint{}, map[int]bool{} // by class; a bit for each size
+	sizes, refused := map[int]int{}, map[int]bool{} // by class; a bit for each size
 	for _, class := range s.alike {
 		sizes[s.Class(class)] = 0
 	}
@@ -30,7 +30,7 @@ func (s *Set) evenOut(c *opt.Config) {
 		for v := range f.Values() {
 			class := classOf(v)
 			if _, isLent := sizes[class]; isLent {
-				sizes[class] |= uint(v.Cell().Size())
+				sizes[class] |= int(v.Cell().Size())
 				refused[class] = refused[class] || !canBeWords(v, &s.kernel.Regions[class], facts.Zeros(v.Args[1]))
 			}
 		}
@@ -39,7 +39,7 @@ func (s *Set) evenOut(c *opt.Config) {
 		c.Run(f, opt.Pass{Name: "words", Run: func(f *ir.Func, _ *opt.Config) (changed bool) {
 			f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 				class := classOf(v)
-				if bits.OnesCount(sizes[class]) < 2 || refused[class] || v.Cell() == ir.B32 {
+				if bits.OnesCount(uint(sizes[class])) < 2 || refused[class] || v.Cell() == ir.B32 {
 					return nil
 				}
 				changed = true
