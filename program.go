@@ -52,7 +52,7 @@ func (d *Device) Compile(ctx context.Context, src Source, options ...BuildOption
 	}
 	c.originals = src.originals
 	src.announce(d)
-	source, err := src.load()
+	source, err := src.load(c)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (d *Device) build(ctx context.Context, source *lang.Source, c *buildConfig)
 func (d *Device) buildEntry(ctx context.Context, source *lang.Source, c *buildConfig) (driver.Program, string, error) {
 	run := driver.Settings{Lenient: c.lenient, Check: d.config.Check, Output: d.config.Output, Originals: c.originals}
 	if d.config.Observer != nil {
-		run.Coverage = d.config.Observer.Counters(source)
+		run.Coverage = c.inLinkedFiles(d.config.Observer.Counters(source))
 	}
 	var held *bundled.Program
 	text, isGo := source.Text, lang.HasGoKernels(source.Text)

@@ -27,12 +27,16 @@ type Source struct {
 	file  bool              // it is in fsys
 	files map[string]string // or in here, if this is not nil
 
+	units   []Source                                         // of a [Link], which has nothing else
+	link    func(Source, *buildConfig) (*lang.Source, error) // a field, so that only a program that calls Link has its code
+	unnamed bool                                             // it is a [Text]
+
 	originals func(driver.Program) driver.Program // see [driver.Settings]
 }
 
 // Text returns a source in OpenCL C. Diagnostics call it source.cl. It cannot
 // include files.
-func Text(text string) Source { return Source{name: "source.cl", data: []byte(text)} }
+func Text(text string) Source { return Source{name: "source.cl", data: []byte(text), unnamed: true} }
 
 // File returns the source in a file, which is read by [Device.Compile].
 // #include is resolved in the same file system: beside the including file,
@@ -55,6 +59,10 @@ func Files(files map[string]string, name string) Source {
 func (s Source) announce(d *Device) {
 	switch {
 	case d == nil || d.config.Observer == nil:
+	case s.units != nil:
+		for _, u := range s.units {
+			u.announce(d)
+		}
 	case s.files != nil:
 		d.config.Observer.Compiling(s.name, s.files)
 	case s.originals != nil:
@@ -63,7 +71,10 @@ func (s Source) announce(d *Device) {
 }
 
 // load reads the main file, and gives the way to its includes.
-func (s Source) load() (_ *lang.Source, err error) {
+func (s Source) load(c *buildConfig) (_ *lang.Source, err error) {
+	if s.units != nil {
+		return s.link(s, c)
+	}
 	src := &lang.Source{Name: cmp.Or(s.name, "source.cl"), Text: s.data}
 	switch {
 	case s.files != nil:
@@ -95,6 +106,7 @@ type buildConfig struct {
 	lenient   bool
 	libraries []string
 	originals func(driver.Program) driver.Program // the source's
+	linked    map[string]string                   // the files that a [Link] was made from
 }
 
 func newBuildConfig(options []BuildOption) (*buildConfig, error) {

@@ -263,17 +263,18 @@ func (s *TuneSpec) launch(c Candidate) (Range, []any) {
 // tuningKey leaves out the values of arguments, which may differ in each run,
 // and the included files, which only a build can tell.
 func (d *Device) tuningKey(spec *TuneSpec, candidates []Candidate) (cache.Key, error) {
-	source, err := spec.Source.load()
-	if err != nil {
-		return cache.Key{}, err
-	}
-	parts := []string{
-		"tuning", d.info.Identity(), fmt.Sprint(d.info.ComputeUnits, d.config.Check, spec.Tolerance), source.Name, string(source.Text), spec.Kernel,
-	}
-	for _, c := range candidates {
+	parts := []string{"tuning", d.info.Identity(), fmt.Sprint(d.info.ComputeUnits, d.config.Check, spec.Tolerance), spec.Kernel}
+	for i, c := range candidates {
 		config, err := newBuildConfig(spec.options(c))
 		if err != nil {
 			return cache.Key{}, err
+		}
+		if i == 0 || spec.Source.units != nil { // a link's text has the files that the options choose
+			source, err := spec.Source.load(config)
+			if err != nil {
+				return cache.Key{}, err
+			}
+			parts = append(parts, cache.NewKey(source.Name, string(source.Text)).String())
 		}
 		grid, args := spec.launch(c)
 		parts = append(parts, fmt.Sprintf("%#v %t %#v", config.Key(), config.lenient, grid))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -226,13 +227,17 @@ func (b *buildFlags) prepare(ctx context.Context, source *sourceFile, stderr io.
 	if err != nil {
 		return nil, err
 	}
-	dirs := make([]string, len(b.includes))
-	for i, dir := range b.includes {
-		if _, dirs[i], err = splitRoot(dir); err != nil {
+	dirs, err1 := namesInRoot(b.includes)
+	linked, err2 := namesInRoot(b.links)
+	if err := cmp.Or(err1, err2); err != nil {
+		return nil, err
+	}
+	if len(linked) > 0 { // a bundle has its own names for the files, so it links them anew
+		if text, err = readFile(file); err != nil {
 			return nil, err
 		}
 	}
-	program, paths, err := aot.Prepare(ctx, sourceFS{root, b.files}, name, text, dirs, options)
+	program, paths, err := aot.Prepare(ctx, sourceFS{root, b.files}, name, text, dirs, options, linked...)
 	if err != nil {
 		return nil, fileError(file, err)
 	}

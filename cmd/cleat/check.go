@@ -27,7 +27,8 @@ warnings on standard error. It prints nothing for a clean file.
 
 The exit status is 1 if any file has an error.`,
 		Example: `  cleat check filters.go kernels/*.cl
-  cleat check -I include -D TILE=16 --std 1.2 matmul.cl`,
+  cleat check -I include -D TILE=16 --std 1.2 matmul.cl
+  cleat check main.cl --link noise.cl`,
 		ValidArgsFunction: completeSources,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files) == 0 {
@@ -52,7 +53,7 @@ The exit status is 1 if any file has an error.`,
 						report(cmd.ErrOrStderr(), failure)
 						err = errReported
 					}
-				} else if !checkFile(cmd.ErrOrStderr(), file, *options) {
+				} else if !build.checkFile(cmd.ErrOrStderr(), file, *options) {
 					err = errReported
 				}
 			}
@@ -89,7 +90,7 @@ func (b *buildFlags) checkGo(ctx context.Context, path string) error {
 }
 
 // checkFile prints a file's diagnostics and reports whether it is valid.
-func checkFile(w io.Writer, file string, options lang.Options) bool {
+func (b *buildFlags) checkFile(w io.Writer, file string, options lang.Options) bool {
 	text, err := readSource(file)
 	if err != nil {
 		fmt.Fprintf(w, "cleat: %v\n", fileError(file, err))
@@ -98,7 +99,12 @@ func checkFile(w io.Writer, file string, options lang.Options) bool {
 	if front.IsModule(text) {
 		options.Defines = nil // they are for the other files
 	}
-	program, err := front.Check(onDisk(file, text), &options)
+	src, err := b.linked(file, text, &options)
+	if err != nil {
+		fmt.Fprintf(w, "cleat: %v\n", err)
+		return false
+	}
+	program, err := front.Check(src, &options)
 	if failed, ok := errors.AsType[*lang.BuildError](err); ok {
 		fmt.Fprint(w, failed.Log)
 		return false

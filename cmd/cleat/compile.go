@@ -11,12 +11,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // buildFlags are the options of a build.
 type buildFlags struct {
 	includes, defines []string
+	links             []string // further translation units
 	standard          string
 	fastMath          bool
 	files             *ledger // of the command, if it has registered the flags
@@ -27,6 +29,7 @@ func (b *buildFlags) register(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringArrayVarP(&b.includes, "include", "I", nil, "search `folder` for #include")
 	f.StringArrayVarP(&b.defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
+	f.StringArrayVar(&b.links, "link", nil, "link this `file` of OpenCL C with FILE; may be repeated")
 	f.StringVar(&b.standard, "std", "", "`version` of OpenCL C: 1.1, 1.2, 2.0 or 3.0")
 	f.BoolVar(&b.fastMath, "fast-math", false, "trade floating-point accuracy for speed")
 	_ = cmd.MarkFlagDirname("include") // fails only for an unknown flag
@@ -67,6 +70,38 @@ func onDisk(file string, text []byte) *lang.Source {
 	return &lang.Source{Name: filepath.ToSlash(file), Text: text, Read: readSource}
 }
 
+// linked returns a file's text, with the files of --link if there are any.
+func (b *buildFlags) linked(file string, text []byte, options *lang.Options) (*lang.Source, error) {
+	units := []*lang.Source{onDisk(file, text)}
+	if len(b.links) == 0 {
+		return units[0], nil
+	}
+	for _, other := range b.links {
+		text, err := readSource(other)
+		if err != nil {
+			return nil, fileError(other, err)
+		}
+		units = append(units, onDisk(other, text))
+	}
+	whole, err := front.Link(units, options, nil)
+	if err != nil {
+		return nil, err
+	}
+	return whole.Source, nil
+}
+
+// namesInRoot returns paths by their names on their volume; see [splitRoot].
+func namesInRoot(paths []string) ([]string, error) {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		var err error
+		if _, names[i], err = splitRoot(path); err != nil {
+			return nil, err
+		}
+	}
+	return names, nil
+}
+
 // compile builds a file. Its error has the compiler's whole log.
 func (b *buildFlags) compile(ctx context.Context, dev *cleat.Device, file *sourceFile, options ...cleat.BuildOption) (*cleat.Program, error) {
 	src, own, err := b.source(file)
@@ -90,16 +125,20 @@ func (b *buildFlags) source(file *sourceFile) (src cleat.Source, options []cleat
 	}
 
 	// An fs.FS cannot be left through "..", so the source's is the whole volume.
-	root, name, err := splitRoot(file.path)
-	if err != nil {
-		return src, nil, err
-	}
-	for _, dir := range b.includes {
-		_, inRoot, err := splitRoot(dir)
+	var units []cleat.Source
+	for _, path := range append([]string{file.path}, b.links...) {
+		root, name, err := splitRoot(path)
 		if err != nil {
 			return src, nil, err
 		}
-		options = append(options, cleat.IncludeDir(inRoot))
+		units = append(units, cleat.File(sourceFS{root, b.files}, name))
+	}
+	dirs, err := namesInRoot(b.includes)
+	if err != nil {
+		return src, nil, err
+	}
+	for _, dir := range dirs {
+		options = append(options, cleat.IncludeDir(dir))
 	}
 	for name, value := range b.macros {
 		options = append(options, cleat.Define(name, value))
@@ -107,7 +146,7 @@ func (b *buildFlags) source(file *sourceFile) (src cleat.Source, options []cleat
 	if b.standard != "" {
 		options = append(options, cleat.Standard(strings.TrimPrefix(b.standard, "CL")))
 	}
-	return cleat.File(sourceFS{root, b.files}, name), options, nil
+	return cleat.Link(units...), options, nil
 }
 
 // asTyped turns the paths in a message about file back into the user's.
@@ -119,10 +158,15 @@ func (b *buildFlags) asTyped(file *sourceFile) pathNames {
 		}
 		return pairs
 	}
-	for i, path := range append([]string{file.path, filepath.Dir(file.path)}, b.includes...) {
+	units := append([]string{file.path}, b.links...)
+	paths := slices.Clone(units)
+	for _, unit := range units {
+		paths = append(paths, filepath.Dir(unit))
+	}
+	for i, path := range append(paths, b.includes...) {
 		switch _, inRoot, err := splitRoot(path); {
 		case err != nil || inRoot == ".":
-		case i == 0:
+		case i < len(units):
 			pairs = append(pairs, inRoot, path)
 		default:
 			pairs = append(pairs, inRoot+"/", strings.TrimPrefix(strings.TrimSuffix(path, "/")+"/", "./"))

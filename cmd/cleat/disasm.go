@@ -78,7 +78,7 @@ the grid is large, numbers are 1000, and images have four 32-bit channels.`,
 
 func (d *disassembler) run(ctx context.Context, file string, stderr io.Writer) error {
 	var err error
-	if isGoFile(file) {
+	if isGoFile(file) || len(d.build.links) > 0 {
 		d.source, err = d.build.read(ctx, file)
 	} else {
 		d.source = &sourceFile{path: file}
@@ -102,7 +102,7 @@ func (d *disassembler) run(ctx context.Context, file string, stderr io.Writer) e
 		return fileError(file, err)
 	case p == nil:
 		p, err = d.compile(ctx, stderr)
-	case d.device != "" || len(d.build.defines) > 0 || d.build.standard != "" || d.build.fastMath:
+	case d.device != "" || len(d.build.defines)+len(d.build.links) > 0 || d.build.standard != "" || d.build.fastMath:
 		err = usagef("%s is compiled already; choose one of its entries with --target", file)
 	}
 	if err != nil {

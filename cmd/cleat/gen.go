@@ -123,8 +123,11 @@ func (g *genFlags) load(ctx context.Context, file, output string, o lang.Options
 		program, err := bindgen.Load(file, filepath.Dir(output), o, func(path string) ([]byte, error) {
 			g.build.files.reads(path, sourceRole)
 			return readSource(path)
-		})
+		}, g.build.links...)
 		return program, pkg, err
+	}
+	if len(g.build.links) > 0 {
+		return nil, "", errLinkGo
 	}
 	if g.ownPrefix {
 		return nil, "", fmt.Errorf("%s: --prefix is for twins of OpenCL C's types; kernels in Go use your own", file)

@@ -14,7 +14,7 @@ import (
 // A sourceFile is the file of kernels that a command line names.
 type sourceFile struct {
 	path string
-	text []byte // of a Go file, its translation
+	text []byte // of a Go file, its translation; under --link, that of all the units
 	// translation is nil unless it is a Go file.
 	translation *golang.Translation
 }
@@ -28,7 +28,18 @@ func goSymbol(kernel string) string { return lang.GoKernelPrefix + lang.EscapeGo
 func (b *buildFlags) read(ctx context.Context, path string) (*sourceFile, error) {
 	if !isGoFile(path) {
 		text, err := readFile(path)
-		return &sourceFile{path: path, text: text}, err
+		if err != nil || len(b.links) == 0 {
+			return &sourceFile{path: path, text: text}, err
+		}
+		options, err := b.options()
+		if err != nil {
+			return nil, err
+		}
+		whole, err := b.linked(path, text, options)
+		if err != nil {
+			return nil, err
+		}
+		return &sourceFile{path: path, text: whole.Text}, nil
 	}
 	if err := b.refuseForGo(); err != nil {
 		return nil, err
@@ -43,11 +54,15 @@ func (b *buildFlags) refuseForGo() error {
 		return usagef("-D is for OpenCL C, and Go has no macros; use a constant or a parameter")
 	case len(b.includes) > 0:
 		return usagef("-I is for OpenCL C; in Go, import the package")
+	case len(b.links) > 0:
+		return errLinkGo
 	case b.standard != "":
 		return usagef("--std is for OpenCL C; the version of Go is that in go.mod")
 	}
 	return nil
 }
+
+var errLinkGo = usagef("--link is for OpenCL C; in Go, import the package")
 
 var errLenientGo = usagef("--lenient is for OpenCL C: in Go, an index out of range always panics; test it against len")
 

@@ -98,16 +98,45 @@ func (f *Flat) Sealed(message string) string {
 type Reading struct {
 	usual   *Program // nil if only the vendor's compiler takes the source
 	flipped *Program // the same as usual if that tells nothing more
+	failure error    // the usual one's, if flipping does not mend it
 }
 
 // Read checks the text for a device of that OpenCL version, such as 200, and with
 // those extensions.
-func (f *Flat) Read(version int, extensions []string) Reading {
+func (units Units) Read(version int, extensions []string) Reading {
+	differ := false
+	check := func(flip bool) (*Program, error) {
+		return Check(units.Join(func(f *Flat) string {
+			known, flipped := f.macros(version, extensions)
+			differ = differ || flipped != ""
+			if flip {
+				known += flipped
+			}
+			return known + f.Text
+		}), &units[0].options)
+	}
+	usual, err := check(false)
+	if !differ || err != nil && len(units) == 1 {
+		return Reading{usual, usual, err}
+	}
+	other, _ := check(true) // nil tells of a failure
+	if other != nil {
+		err = nil
+	}
+	return Reading{usual, cmp.Or(other, usual), err}
+}
+
+// macros returns directives for the macros that the text asks about: to set those that
+// are known of such a device, and to flip the others.
+func (f *Flat) macros(version int, extensions []string) (setting, flipping string) {
 	var known, flipped strings.Builder
 	for _, name := range f.Tested {
 		switch {
 		case name == "__OPENCL_VERSION__":
 			fmt.Fprintf(&known, "#undef %s\n#define %[1]s %d\n", name, version)
+		case suppliedIf(name) == "1": // as it is here
+		case suppliedIf(name) != "":
+			fmt.Fprintf(&flipped, "#undef %s\n", name)
 		case slices.Contains(extensions, name):
 			fmt.Fprintf(&known, "#undef %s\n#define %[1]s 1\n", name)
 		case strings.HasPrefix(name, "cl_"):
@@ -118,15 +147,7 @@ func (f *Flat) Read(version int, extensions []string) Reading {
 			fmt.Fprintf(&flipped, "#ifdef %s\n#undef %[1]s\n#else\n#define %[1]s 1000000\n#endif\n", name)
 		}
 	}
-	check := func(prelude string) *Program {
-		p, _ := Check(&lang.Source{Name: f.Name, Text: []byte(prelude + f.Text)}, &f.options) // nil tells of a failure
-		return p
-	}
-	usual := check(known.String())
-	if usual == nil || flipped.Len() == 0 {
-		return Reading{usual, usual}
-	}
-	return Reading{usual, cmp.Or(check(known.String()+flipped.String()), usual)}
+	return known.String(), flipped.String()
 }
 
 // Signatures returns the kernels' parameters, or nil if they cannot be told. A type

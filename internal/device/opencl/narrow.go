@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -36,14 +35,14 @@ const narrowMacros = `#define size_t uint
 
 // signatures returns the parameters of a source's kernels, as the device lays them
 // out. A type that cannot be told is Unknown.
-func (d *Device) signatures(flat *front.Flat, opts *lang.Options) lang.Signatures {
+func (d *Device) signatures(units front.Units, opts *lang.Options) lang.Signatures {
 	if !d.narrow {
-		return flat.Read(d.version, d.Info().Extensions).Signatures()
+		return units.Read(d.version, d.Info().Extensions).Signatures()
 	}
 	read := func(macros string) lang.Signatures {
 		bare := *opts
 		bare.Defines = nil // they are in the text
-		again, err := front.Flatten(&lang.Source{Name: flat.Name, Text: []byte(macros + flat.Sealed(seal))}, &bare, nil)
+		again, err := front.FlattenUnits(units.Join(func(f *front.Flat) string { return macros + f.Sealed(seal) }), &bare, nil)
 		if err != nil {
 			return nil
 		}
@@ -53,7 +52,7 @@ func (d *Device) signatures(flat *front.Flat, opts *lang.Options) lang.Signature
 	// changes with sizeof, which may be measuring one.
 	all := read(narrowMacros)
 	skewed := all
-	if strings.Contains(flat.Text, "sizeof") {
+	if units.Mention("sizeof") {
 		skewed = read(narrowMacros + "#define sizeof 2 * sizeof\n")
 	}
 	for name, params := range all {

@@ -26,6 +26,7 @@ type program struct {
 	stored     lang.Signatures    // those that came with a binary or a module
 	translated *front.Translation // nil unless the driver got SPIR-V as OpenCL C
 
+	object  bool // it is one unit, to be compiled and not linked
 	private bool // see [driver.PrivateProgram]
 
 	mu      sync.Mutex
@@ -53,7 +54,8 @@ func (d *Device) Build(ctx context.Context, src *lang.Source, opts *lang.Options
 }
 
 // buildFlat builds a flat source's text, or one with the same lines.
-func (d *Device) buildFlat(ctx context.Context, flat *front.Flat, text string, opts *lang.Options) (*program, error) {
+func (p *program) buildFlat(ctx context.Context, flat *front.Flat, text string, opts *lang.Options) (*program, error) {
+	d := p.d
 	flags, err := d.buildFlags(opts)
 	if err != nil {
 		return nil, err
@@ -61,8 +63,6 @@ func (d *Device) buildFlat(ctx context.Context, flat *front.Flat, text string, o
 	if strings.Contains(text, "printf") {
 		d.mayPrint.Store(true)
 	}
-	p := &program{d: d, source: flat.Name}
-	p.exact = sync.OnceValue(func() lang.Signatures { return d.signatures(flat, opts) })
 	create := func() (cl.Program, error) { return cl.CreateProgramWithSource(d.context, []string{text}) }
 	return p.await(ctx, create, func() error {
 		err := p.build(flat, flags)
@@ -103,10 +103,13 @@ func (p *program) await(ctx context.Context, create func() (cl.Program, error), 
 
 // build has a nil flat for a program that was not made from source.
 func (p *program) build(flat *front.Flat, flags string) error {
-	err := cl.BuildProgram(p.handle, []cl.DeviceID{p.d.id}, flags, nil)
-	log, _ := cl.InfoString(func(h cl.Program, name cl.ProgramBuildInfo, size uint, value unsafe.Pointer, sizeRet *uint) error {
-		return cl.GetProgramBuildInfo(h, p.d.id, name, size, value, sizeRet)
-	}, p.handle, cl.PROGRAM_BUILD_LOG)
+	var err error
+	if p.object {
+		err = cl.CompileProgram(p.handle, []cl.DeviceID{p.d.id}, flags, nil, nil, nil)
+	} else {
+		err = cl.BuildProgram(p.handle, []cl.DeviceID{p.d.id}, flags, nil)
+	}
+	log := p.readLog()
 	if flat != nil {
 		log = flat.AsWritten(log)
 	}
@@ -118,12 +121,19 @@ func (p *program) build(flat *front.Flat, flags string) error {
 	case errors.Is(err, cl.INVALID_BUILD_OPTIONS) || errors.Is(err, cl.INVALID_COMPILER_OPTIONS): // the second is AMD's
 		first, _, _ := strings.Cut(p.log, "\n")
 		return fmt.Errorf("%w: the driver refuses the flags %q (%s): %w", errors.ErrUnsupported, flags, first, err)
-	case errors.Is(err, cl.BUILD_PROGRAM_FAILURE) || err != nil && strings.Contains(p.log, "error"):
+	case errors.Is(err, cl.BUILD_PROGRAM_FAILURE), errors.Is(err, cl.COMPILE_PROGRAM_FAILURE), err != nil && strings.Contains(p.log, "error"):
 		return &lang.BuildError{Source: p.source, Diagnostics: parseLog(p.log), Log: p.log}
-	case err != nil:
+	case err != nil || p.object:
 		return err
 	}
 	return p.listKernels()
+}
+
+func (p *program) readLog() string {
+	log, _ := cl.InfoString(func(h cl.Program, name cl.ProgramBuildInfo, size uint, value unsafe.Pointer, sizeRet *uint) error {
+		return cl.GetProgramBuildInfo(h, p.d.id, name, size, value, sizeRet)
+	}, p.handle, cl.PROGRAM_BUILD_LOG)
+	return log
 }
 
 // listKernels asks for names, since creating all the kernels at once is
@@ -208,7 +218,9 @@ func (p *program) Close() {
 		for _, k := range p.kernels {
 			_ = cl.ReleaseKernel(k)
 		}
-		_ = cl.ReleaseProgram(p.handle)
+		if p.handle != 0 { // a link that fails may leave none
+			_ = cl.ReleaseProgram(p.handle)
+		}
 	})
 }
 
@@ -221,20 +233,34 @@ func (p *program) OpenCL() cl.Program { return p.handle }
 // An #include that is left to the driver is mostly in a branch for the host's
 // compiler. So it first becomes an #error, and counts only if it is reached.
 func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Options) (*program, error) {
-	flat, err := front.Flatten(src, opts, nil)
+	units, err := front.FlattenUnits(src, opts, nil)
 	if err != nil {
 		return nil, err
 	}
+	units.Supply(d.compiler())
+	if len(units) > 1 {
+		if err := units.ForLinker(d.version, d.Info().Extensions, d.AbortsOnExtern); err != nil {
+			return nil, err
+		}
+	}
+	build := func(text func(*front.Flat) string) (*program, error) {
+		p := &program{d: d, source: src.Name, exact: sync.OnceValue(func() lang.Signatures { return d.signatures(units, opts) })}
+		if len(units) > 1 {
+			return p.buildUnits(ctx, units, text, opts)
+		}
+		return p.buildFlat(ctx, units[0], text(units[0]), opts)
+	}
+
 	mayKeepState, keepsState := false, false
 	if modern(opts) { // before that, a program has no variables to write to
-		mayKeepState, keepsState = flat.Read(d.version, d.Info().Extensions).Variables()
+		mayKeepState, keepsState = units.Read(d.version, d.Info().Extensions).Variables()
 	}
 	if keepsState && d.losesVariables() {
 		return nil, errNoVariables
 	}
-	if !readsFiles(opts.DriverFlags) && !strings.Contains(flat.Text, "__has_include") {
-		sealed := flat.Sealed(seal)
-		p, err := d.cached(ctx, src.Name, sealed, opts, func() (*program, error) { return d.buildFlat(ctx, flat, sealed, opts) })
+	if !readsFiles(opts.DriverFlags) && !units.Mention("__has_include") {
+		sealed := func(f *front.Flat) string { return f.Sealed(seal) }
+		p, err := d.cached(ctx, src.Name, string(units.Join(sealed).Text), opts, func() (*program, error) { return build(sealed) })
 		if err == nil {
 			p.private = mayKeepState
 		}
@@ -242,7 +268,7 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 			return p, err
 		}
 	}
-	p, err := d.buildFlat(ctx, flat, flat.Text, opts)
+	p, err := build(func(f *front.Flat) string { return f.Text })
 	if err == nil {
 		p.private = true
 	}

@@ -26,6 +26,8 @@ type Traits struct {
 	OwnCacheOff         Setting  // what turns its own cache off
 	CompilesAtLaunch    bool     // a binary has code only for the launches so far
 	LosesVariables      bool     // if it has no variables at program scope, it does not refuse them clearly
+	AbortsOnExtern      bool     // a unit that uses another's variable ends the process
+	OldAtomicsIf        string   // the condition, for #if, under which it lacks C11's atomic functions
 	BuiltinPrefix       string   // what it puts before a name that a built-in function has too
 	LogName             string   // its log calls the text this, and ignores #line
 	ArgInfoFailure      string   // the log of a build that only -cl-kernel-arg-info has spoilt
@@ -90,6 +92,8 @@ var table = []struct {
 		t.BuiltinPrefix = "_cl_"
 		// Seen in 3.1: the kernels then read garbage.
 		t.LosesVariables = true
+		// Seen in 3.1: it declares them for generic pointers, which it does not have.
+		t.OldAtomicsIf = "__OPENCL_C_VERSION__ == 200 && !defined(cl_ext_float_atomics)"
 		// Seen: its threads take a command as soon as it is queued.
 		t.Eager = true
 	}},
@@ -138,6 +142,8 @@ var table = []struct {
 		t.Simulator, t.LogName = true, "input.cl"
 		// Seen: a slice's bounds become llvm.usub.sat, which it does not interpret.
 		t.OptimisesPastItself = true
+		// Seen in 21.10: an assertion in clCompileProgram, and "Undefined external function".
+		t.AbortsOnExtern, t.OldAtomicsIf = true, "1"
 	}},
 	{func(i *driver.Info) bool {
 		return i.Kind == driver.Accelerator && strings.Contains(i.Platform, "Emulation")

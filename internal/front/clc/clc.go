@@ -30,20 +30,25 @@ type Program struct {
 }
 
 // Compile checks the program in text. Its name is a slash-separated path, from
-// which includes are found. An error is a [*lang.BuildError].
+// which includes are found. The text may be that of [lang.JoinUnits].
+// An error is a [*lang.BuildError].
 func Compile(name, text string, o Options) (*Program, error) {
 	log := &source.Log{Set: &source.Set{}, NoWarnings: o.NoWarnings, WarningsAsErrors: o.WarningsAsErrors, Pedantic: o.Pedantic, Restate: o.Restate}
-	tokens := pp.New(log, pp.Config{ReadFile: o.ReadFile, IncludeDirs: o.IncludeDirs, Predefined: o.predefined, TooNew: o.tooNew, Has: has})
+	var units []*pp.Preprocessor
 	var unit *ast.Unit
 	log.Run(func() {
 		if o.refusal != "" {
 			log.Fatalf(0, "%s", o.refusal)
 		}
-		tokens.Start(name, text)
-		for _, d := range o.Defines {
-			tokens.Obey(d)
+		for _, u := range lang.SplitUnits(name, text) {
+			tokens := pp.New(log, pp.Config{ReadFile: o.ReadFile, IncludeDirs: o.IncludeDirs, Predefined: o.predefined, TooNew: o.tooNew, Has: has})
+			tokens.Start(u.Name, u.Text)
+			for _, d := range o.Defines {
+				tokens.Obey(d)
+			}
+			units = append(units, tokens)
 		}
-		unit = parse.Program(tokens, log, parse.Config{
+		unit = parse.Program(units, log, parse.Config{
 			Version: o.version(), Mixed: o.Version == 0, SingleConstants: o.SingleConstants, Macros: o.Macros,
 			NoContract: o.noContract, FastMath: o.FastMath, GoChecks: o.GoChecks,
 		})
@@ -57,7 +62,7 @@ func Compile(name, text string, o Options) (*Program, error) {
 	if err := log.Err(name); err != nil {
 		return nil, err
 	}
-	return &Program{Unit: unit, Warnings: log.String(), name: name, Included: tokens.Included, set: log.Set, options: o}, nil
+	return &Program{Unit: unit, Warnings: log.String(), name: name, Included: units[0].Included, set: log.Set, options: o}, nil
 }
 
 // has answers __has_builtin and its kin.

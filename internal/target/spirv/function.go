@@ -150,20 +150,31 @@ func (w *writer) call(e *ast.Expr) (id, place) {
 	if w.callees[e.Func] == 0 {
 		w.callees[e.Func], w.pending = w.newID(0), append(w.pending, e.Func)
 	}
-	args := []id{w.callees[e.Func]}
+	// A callee in another translation unit has its own types for records, and so for
+	// pointers to them.
+	args, callee := []id{w.callees[e.Func]}, e.Func.Type
 	var result place
 	if e.Type.IsRecord() {
 		result = w.temporary(e.Type)
-		args = append(args, result.pointer)
+		args = append(args, w.bitcast(w.passed(callee.Elem), result.pointer))
 	}
-	for _, a := range e.Args {
-		if !a.Type.IsRecord() {
-			args = append(args, w.value(a))
-			continue
+	for i, a := range e.Args {
+		var x id
+		if a.Type.IsRecord() {
+			p := w.temporary(a.Type)
+			w.assign(p, a)
+			x = p.pointer
+		} else {
+			x = w.value(a)
 		}
-		p := w.temporary(a.Type)
-		w.assign(p, a)
-		args = append(args, p.pointer)
+		if a.Type.IsRecord() || a.Type.Kind == types.Pointer {
+			x = w.bitcast(w.passed(callee.Params[i]), x)
+		}
+		args = append(args, x)
 	}
-	return w.op(spv.OpFunctionCall, w.resultType(e.Func), args...), result
+	x := w.op(spv.OpFunctionCall, w.resultType(e.Func), args...)
+	if e.Type.Kind == types.Pointer {
+		x = w.bitcast(w.typ(e.Type), x)
+	}
+	return x, result
 }

@@ -76,6 +76,9 @@ func (w *writer) part(p place, t *types.Type, offset int64) place {
 func (w *writer) place(e *ast.Expr) (p place) {
 	switch e.Op {
 	case ast.Ref:
+		if !types.Same(e.Type, e.Var.Type) { // another translation unit defines it
+			return w.part(w.slot(e.Var), e.Type, 0)
+		}
 		return w.slot(e.Var)
 	case ast.Literal:
 		w.declare(e.Var)

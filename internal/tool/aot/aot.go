@@ -22,13 +22,22 @@ import (
 // Prepare returns a program that holds only a source, with its includes. So
 // that it is the same wherever it is built, a file is named from the source's
 // folder or its include folder; paths maps those names back to the ones in fsys.
-func Prepare(ctx context.Context, fsys fs.FS, name string, text []byte, includeDirs []string, o bundled.Options) (p *bundled.Program, paths map[string]string, err error) {
+// The files in linked are further translation units.
+func Prepare(ctx context.Context, fsys fs.FS, name string, text []byte, includeDirs []string, o bundled.Options, linked ...string) (p *bundled.Program, paths map[string]string, err error) {
 	if err := lang.CheckText(text); err != nil {
 		return nil, nil, err
 	}
 	opts := o.ForBuild()
 	opts.IncludeDirs, paths = append(slices.Clone(includeDirs), "."), map[string]string{}
-	flat, err := front.Flatten(&lang.Source{Name: name, Text: text, Read: front.Reader(fsys)}, opts, func(file string) string {
+	units := []*lang.Source{{Name: name, Text: text, Read: front.Reader(fsys)}}
+	for _, file := range linked {
+		text, err := fs.ReadFile(fsys, file)
+		if err != nil {
+			return nil, nil, err
+		}
+		units = append(units, &lang.Source{Name: file, Text: text, Read: front.Reader(fsys)})
+	}
+	flat, err := front.Link(units, opts, func(file string) string {
 		short := shortName(file, append([]string{path.Dir(name)}, includeDirs...))
 		paths[short] = file
 		return short
@@ -36,7 +45,7 @@ func Prepare(ctx context.Context, fsys fs.FS, name string, text []byte, includeD
 	if err != nil {
 		return nil, nil, err
 	}
-	p = &bundled.Program{Name: path.Base(name), Options: o, IncludeMacros: flat.Deciding, Source: []byte(flat.Text[flat.Body:])}
+	p = &bundled.Program{Name: path.Base(name), Options: o, IncludeMacros: flat.Deciding, Source: flat.Text}
 	// A source that only a vendor's compiler takes has no portable signatures.
 	if checked, err := front.Check(p.SourceEntry()); err == nil {
 		p.Signatures = bundled.Signatures(checked.Signatures())

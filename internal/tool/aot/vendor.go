@@ -40,11 +40,18 @@ func AMD(p *bundled.Program, target string) (b bundled.Binary, log string, err e
 	}
 	// The defines are written into the text, and never pass through a command line.
 	source, opts := p.SourceEntry()
-	flat, err := front.Flatten(source, opts, nil)
+	units, err := front.FlattenUnits(source, opts, nil)
 	if err != nil {
 		return b, "", err
+	} else if len(units) > 1 {
+		return b, "", fmt.Errorf("%w: a program of several units cannot be compiled for AMD ahead of time; build it for the device, or as SPIR-V", errors.ErrUnsupported)
 	}
-	code, log, err := compiler.Compile(target, []byte(flat.Text), amd.Source, amd.Executable, flags...)
+	version := 200
+	if p.Options.Standard == "CL3.0" {
+		version = 300
+	}
+	units.Supply(&front.Driver{Version: version, Extensions: amdExtensions})
+	code, log, err := compiler.Compile(target, []byte(units[0].Text), amd.Source, amd.Executable, flags...)
 	if errors.Is(err, amd.ErrCompile) {
 		err = errBuild
 	}
@@ -55,14 +62,10 @@ func AMD(p *bundled.Program, target string) (b bundled.Binary, log string, err e
 	if err != nil {
 		return b, log, err
 	}
-	version := 200
-	if p.Options.Standard == "CL3.0" {
-		version = 300
-	}
 	return bundled.Binary{
 		Section: strings.ReplaceAll(object.Target, ":", "_"), Code: code,
 		Kind: bundled.AMD, Target: object.Target, Version: compiler.Version(),
-		Signatures: bundled.Signatures(flat.Read(version, amdExtensions).Signatures()),
+		Signatures: bundled.Signatures(units.Read(version, amdExtensions).Signatures()),
 	}, log, nil
 }
 

@@ -19,10 +19,17 @@ type generator struct {
 	records map[*types.Record]*record
 	enums   map[*types.Enum]*enum
 	err     error
+
+	// For finding what several translation units define alike:
+	declared     map[string]bool // the constants, as NAME=VALUE
+	namedRecords map[string][]*types.Record
+	namedEnums   map[string][]*types.Enum
+	matcher      types.Matcher
 }
 
 func newGenerator(f *file) *generator {
 	g := &generator{file: f, names: fileScope(), records: map[*types.Record]*record{}, enums: map[*types.Enum]*enum{}}
+	g.declared, g.namedRecords, g.namedEnums = map[string]bool{}, map[string][]*types.Record{}, map[string][]*types.Enum{}
 	g.names.claim(f.Type)
 	f.New = g.names.claim(constructorOf(f.Type))
 	f.Source = g.names.claim("_" + f.Type + "Source")
@@ -40,6 +47,9 @@ type enum struct {
 // declareAll declares every type and constant that has a name, used or not.
 func (g *generator) declareAll(unit *ast.Unit) {
 	for _, e := range unit.Enums {
+		if g.earlierEnum(e) != e {
+			continue
+		}
 		if e.Tag != "" || e.Typedef != "" {
 			g.enum(e)
 			continue
@@ -81,7 +91,11 @@ func (g *generator) constant(name, doc string, kind types.Kind, bits uint64) {
 			value += ".0"
 		}
 	}
-	g.Constants = append(g.Constants, constant{g.global(name), name, value, doc})
+	// Translation units that share a header each have its constants.
+	if key := name + "=" + value; len(g.Linked) == 0 || !g.declared[key] {
+		g.declared[key] = true
+		g.Constants = append(g.Constants, constant{g.global(name), name, value, doc})
+	}
 }
 
 // typeName returns the name that a tagged type goes by, and its spelling in C.
@@ -90,6 +104,7 @@ func typeName(keyword, tag, typedef string) (name, spelling string) {
 }
 
 func (g *generator) enum(e *types.Enum) *enum {
+	e = g.earlierEnum(e)
 	if known := g.enums[e]; known != nil {
 		return known
 	}

@@ -17,7 +17,8 @@ type Program struct {
 	Name         string // a slash-separated path: one of Files, or the binary's
 	Warnings     string
 
-	Files map[string]string // a source and its includes
+	Files  map[string]string // a source and its includes
+	Linked []string          // those of them that are further translation units
 
 	Binary []byte // or else a module or a bundle
 	Embed  bool   // go:embed can reach it
@@ -29,17 +30,18 @@ type Program struct {
 }
 
 // Load reads the program in a file, for bindings in the folder dir. A fault in
-// a source is a [*lang.BuildError]. Files are read through read.
-func Load(file, dir string, o lang.Options, read func(string) ([]byte, error)) (*Program, error) {
+// a source is a [*lang.BuildError]. Files are read through read. Those in linked are
+// further translation units.
+func Load(file, dir string, o lang.Options, read func(string) ([]byte, error), linked ...string) (*Program, error) {
 	data, err := read(file)
 	if err != nil {
 		return nil, err
 	}
 	p := &Program{Options: o}
-	if isBinary(data) {
+	if isBinary(data) && len(linked) == 0 {
 		err = p.loadBinary(file, dir, data)
 	} else {
-		err = p.loadSource(file, dir, string(data), read)
+		err = p.loadSource(append([]string{file}, linked...), dir, data, read)
 	}
 	switch {
 	case errors.As(err, new(*lang.BuildError)):
@@ -57,6 +59,9 @@ func Load(file, dir string, o lang.Options, read func(string) ([]byte, error)) (
 // constructor will, with only the embedded files to include.
 func (p *Program) Verify(ctx context.Context) error {
 	src := cleat.Files(p.Files, p.Name)
+	for _, name := range p.Linked {
+		src = cleat.Link(src, cleat.Files(p.Files, name))
+	}
 	if p.Go != nil {
 		src = cleat.Translated(p.Go.Name, p.Go.Text, nil)
 	} else if p.Files == nil {

@@ -38,6 +38,10 @@ func (g *generator) record(r *types.Record, hint string) *record {
 	if known := g.records[r]; known != nil {
 		return known
 	}
+	if earlier := g.earlierRecord(r); earlier != nil {
+		g.records[r] = earlier
+		return earlier
+	}
 	keyword := "struct"
 	if r.Union {
 		keyword = "union"

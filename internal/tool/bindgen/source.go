@@ -1,6 +1,7 @@
 package bindgen
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,7 +11,8 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
-func (p *Program) loadSource(file, dir, text string, read func(string) ([]byte, error)) error {
+// loadSource loads a program's translation units. The first one's text is given.
+func (p *Program) loadSource(files []string, dir string, text []byte, read func(string) ([]byte, error)) error {
 	cwd, err := os.Getwd()
 	if err != nil {
 		return err
@@ -19,28 +21,44 @@ func (p *Program) loadSource(file, dir, text string, read func(string) ([]byte, 
 	for _, dir := range p.IncludeDirs {
 		c.dirs = append(c.dirs, c.abs(dir))
 	}
-	c.texts[c.abs(file)] = normal(text)
-	src := &lang.Source{Name: filepath.ToSlash(file), Text: []byte(text), Read: func(path string) ([]byte, error) {
+	collect := func(path string) ([]byte, error) {
 		data, err := read(path)
 		if err == nil {
 			c.texts[c.abs(path)] = normal(string(data))
 		}
 		return data, err
-	}}
+	}
+	file := files[0]
+	c.texts[c.abs(file)] = normal(string(text))
+	units := []*lang.Source{{Name: filepath.ToSlash(file), Text: text, Read: collect}}
+	for _, other := range files[1:] {
+		text, err := collect(other)
+		if err != nil {
+			return err
+		}
+		units = append(units, &lang.Source{Name: filepath.ToSlash(other), Text: text, Read: collect})
+	}
 
+	// Linking also reads the headers behind conditions that are false here, which a
+	// driver or another define may make true.
+	src := units[0]
+	linked, linkErr := front.Link(units, &p.Options, nil)
+	if len(units) > 1 && linkErr != nil {
+		return linkErr
+	} else if len(units) > 1 {
+		src = linked.Source
+	}
 	checked, err := front.CheckWithMacros(src, &p.Options)
-	if err != nil {
+	if err := cmp.Or(err, linkErr); err != nil {
 		return err
 	}
 	p.unit, p.Warnings = checked.Unit, checked.Warnings
-	// Flattening also reads the headers behind conditions that are false here, which a
-	// driver or another define may make true.
-	if _, err := front.Flatten(src, &p.Options, nil); err != nil {
-		return err
-	}
 
 	root := c.root(c.abs(dir), !filepath.IsAbs(file))
 	p.Name, p.Files, p.IncludeDirs = under(root, c.abs(file)), map[string]string{}, nil
+	for _, other := range files[1:] {
+		p.Linked = append(p.Linked, under(root, c.abs(other)))
+	}
 	for path, text := range c.texts {
 		p.Files[under(root, path)] = text
 	}

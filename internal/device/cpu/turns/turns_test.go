@@ -23,6 +23,8 @@ func TestWhatIsLeftAlone(t *testing.T) {
 		"int old = m[l], was; do { was = old; old = atomic_cmpxchg(m + l, was, was * 3); } while (was != old);",
 		"union { int i; float f; } a, b; do { a.i = m[g]; b.f = a.f + 1; } while (atomic_cmpxchg(m + g, a.i, b.i) != a.i);",
 		"global atomic_float *a = (global atomic_float *)m; float e = atomic_load(a); while (!atomic_compare_exchange_weak(a, &e, e + 1)) {}",
+		"for (int i = 0; i < n; i++) out[i] = atomic_fetch_add((global atomic_float *)m + i, 0.5f);",
+		"LOCAL(int); atomic_fetch_max((local atomic_float *)t, l); SYNC; atomic_fetch_sub((global atomic_float *)m, t[0]);",
 		"for (int i; (i = atomic_inc(m)) < n;) out[i] = i;",
 		"for (int i = atomic_add(m, 4); i < n; i = atomic_add(m, 4)) out[i] = i;",
 		"for (;;) { uint i = atomic_inc(m); if (i >= n) break; out[i] = i; }",

@@ -1,6 +1,7 @@
 package ast
 
 import (
+	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -13,6 +14,8 @@ type Unit struct {
 	Records   []*types.Record
 	Enums     []*types.Enum
 	Constants []Constant
+	Builtins  []*lib.Call // the overloads that it calls anywhere, in no order
+	Linkages  []Linkage   // of each translation unit, if it has several
 }
 
 // Constant is an object-like macro that stands for a number.

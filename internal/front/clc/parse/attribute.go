@@ -39,7 +39,7 @@ func isObeyed(name string) bool {
 }
 
 // isHint lists the usual attributes that change no result. Among them is weak,
-// since a program is never linked with another.
+// since a second definition in another translation unit is an error all the same.
 func isHint(name string) bool {
 	switch strings.Trim(name, "_") {
 	case "opencl_unroll_hint", "always_inline", "noinline", "flatten", "const", "pure", "convergent",

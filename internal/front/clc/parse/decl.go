@@ -61,6 +61,7 @@ func (p *parser) declaration(block *ast.Stmt, leading attributes) {
 			p.typedef(&d)
 		case d.typ.Kind == types.Func:
 			f := p.declareFunction(&s, &d)
+			p.noteFunction(f, &s)
 			if first && block == nil && p.tok.Kind == pp.LBrace {
 				p.functionBody(f, &d)
 				return
@@ -114,6 +115,9 @@ func (p *parser) variable(s *specifiers, d *declarator) *ast.Var {
 	if v == nil {
 		v = p.newVar(d.id.Text(), d.id.Pos, t)
 		p.declare(d.id, &object{variable: v})
+		p.noteVariable(v, s)
+	} else if hasInit || s.storage != kwExtern && !v.Defined {
+		v.Pos = d.id.Pos // that of its definition
 	}
 	if hasInit {
 		if at := p.next().Pos; t.Space == lang.Local {

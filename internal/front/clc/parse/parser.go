@@ -75,17 +75,44 @@ type parser struct {
 	tagged    map[*types.Type]attributes // from declarations of a tag before its definition
 
 	portability
+	linkage
 
 	exprs            []ast.Expr
 	stmts            []ast.Stmt
 	nodes, nodeLimit int
 }
 
-// Program parses all that the preprocessor yields. It must be called within
-// log.Run. The tree can be lowered only if the log has no errors.
-func Program(tokens *pp.Preprocessor, log *source.Log, cfg Config) *ast.Unit {
+// Program parses all that the preprocessors yield, each of which has a translation
+// unit. It must be called within log.Run. The tree can be lowered only if the log has
+// no errors.
+func Program(units []*pp.Preprocessor, log *source.Log, cfg Config) *ast.Unit {
+	whole, parsers := &ast.Unit{}, make([]*parser, len(units))
+	for i, tokens := range units {
+		parsers[i] = translationUnit(whole, tokens, log, cfg)
+	}
+	if log.Errors == 0 && len(units) > 1 {
+		link(parsers)
+	}
+	if log.Errors == 0 {
+		parsers[0].checkProgram()
+	}
+	for _, p := range parsers {
+		for _, c := range p.resolved {
+			if c != nil {
+				whole.Builtins = append(whole.Builtins, c)
+			}
+		}
+		if log.Errors == 0 && cfg.Macros {
+			p.macroConstants()
+		}
+	}
+	return whole
+}
+
+// translation-unit = { external-declaration }
+func translationUnit(whole *ast.Unit, tokens *pp.Preprocessor, log *source.Log, cfg Config) *parser {
 	p := &parser{
-		cfg: cfg, pp: tokens, log: log, unit: &ast.Unit{},
+		cfg: cfg, pp: tokens, log: log, unit: whole, linkage: linkage{offered: map[*function]bool{}},
 		contract: !cfg.NoContract, tagged: map[*types.Type]attributes{}, names: make([]name, 0, 128),
 		fields: map[fieldKey]*types.Field{}, depths: map[*types.Record]int{},
 		linked: map[*pp.Symbol]*object{}, resolved: map[callKey]*lib.Call{},
@@ -100,13 +127,7 @@ func Program(tokens *pp.Preprocessor, log *source.Log, cfg Config) *ast.Unit {
 		}
 		p.recovering(p.externalDeclaration)
 	}
-	if log.Errors == 0 {
-		p.checkProgram()
-	}
-	if log.Errors == 0 && cfg.Macros {
-		p.macroConstants()
-	}
-	return p.unit
+	return p
 }
 
 // next moves on one token, and returns the one that it leaves.

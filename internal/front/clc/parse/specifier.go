@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"strings"
+
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
@@ -13,6 +15,7 @@ type specifiers struct {
 	typ     *types.Type
 	storage keyword // kwTypedef, kwExtern, kwStatic or none
 	kernel  bool
+	inline  bool
 	attrs   attributes
 
 	forFunction string // a word that only a function may have, such as inline
@@ -85,6 +88,8 @@ func (p *parser) otherSpecifier(k keyword, s *specifiers) {
 		return
 	case kwKernel:
 		s.kernel = true
+	case kwIgnored:
+		s.inline = s.inline || strings.Trim(p.tok.Text(), "_") == "inline"
 	case kwTypedef, kwExtern, kwStatic:
 		if s.storage != notKeyword && s.storage != k {
 			p.log.Errorf(p.tok.Pos, "cannot combine '%s' with '%s'", p.tok.Text(), keywordSpellings[s.storage])

@@ -39,7 +39,7 @@ const (
 	kwTypedef
 	kwExtern
 	kwStatic
-	kwIgnored // inline and the like, which change nothing here
+	kwIgnored // inline and the like, which change nothing within a unit
 	kwKernel
 	kwAttribute
 	kwAlignas

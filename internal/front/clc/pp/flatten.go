@@ -68,6 +68,18 @@ func (f *Flat) Origin(line int) (pos lang.Position, ok bool) {
 	return pos, true
 }
 
+// Prepend puts whole lines before the text.
+func (f *Flat) Prepend(text string) {
+	f.Text, f.Body = text+f.Text, f.Body+len(text)
+	for i := range f.Outside {
+		f.Outside[i] += len(text)
+	}
+	lines := strings.Count(text, "\n")
+	for i := range f.marks {
+		f.marks[i].at += lines
+	}
+}
+
 // Flatten prepares a source for a compiler that cannot read its includes. Each
 // #include is replaced by its file, and #line keeps the positions right:
 //

@@ -59,6 +59,7 @@ type Log struct {
 
 	Diagnostics []lang.Diagnostic // each followed by its notes
 	Errors      int
+	Unjoined    bool // translation units that are each right do not go together
 
 	text      strings.Builder
 	warnings  int
@@ -76,8 +77,17 @@ func (l *Log) Err(name string) error {
 	if l.Errors == 0 {
 		return nil
 	}
-	return &lang.BuildError{Source: name, Diagnostics: l.Diagnostics, Log: l.String()}
+	err := &lang.BuildError{Source: name, Diagnostics: l.Diagnostics, Log: l.String()}
+	if l.Unjoined {
+		return LinkError{err}
+	}
+	return err
 }
+
+// A LinkError is the error of a log that is Unjoined.
+type LinkError struct{ *lang.BuildError }
+
+func (e LinkError) Unwrap() error { return e.BuildError }
 
 // stop is the panic that unwinds a build to [Log.Run].
 type stop struct{}
