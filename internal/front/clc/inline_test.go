@@ -23,11 +23,13 @@ func TestWhatStaysACall(t *testing.T) {
 		{why: "a barrier", attribute: "noinline", body: "barrier(0);", calls: 1},
 		{why: "an atomic", attribute: "noinline", body: "atomic_inc(p);", calls: 1},
 		{why: "an atomic elsewhere", attribute: "noinline", kernel: "atomic_inc(&((volatile global int *)p)[1]);", body: "*p = 1;", calls: 1, called: true},
-		{why: "a volatile access elsewhere", attribute: "noinline", kernel: "*(volatile global int *)p = 1;", body: "*p = 1;", calls: 1},
+		{why: "a volatile access to other memory", attribute: "noinline", kernel: "*q = 1;", body: "*p = 1;", calls: 1, called: true},
+		{why: "a fence", attribute: "noinline", kernel: "local int t; t = 1; mem_fence(0);", body: "*p = 1;", calls: 1},
+		{why: "a volatile access to the same", attribute: "noinline", kernel: "*(volatile global int *)p = 1;", body: "*p = 1;", calls: 1},
 	} {
 		source := "__attribute__((" + c.attribute + ")) int f(global int *p, int x) {" + c.body + " return x; }" +
 			"int h(int x) {" + work + " return x; } int g(int x) {" + strings.Repeat("x = h(x);", 500) + " return x; }" +
-			"kernel void k(global int *p) { int x = *p;" + c.kernel + strings.Repeat("x = f(p, x);", c.calls) + "*p = x; }"
+			"kernel void k(global int *p, volatile global int *q) { int x = *p;" + c.kernel + strings.Repeat("x = f(p, x);", c.calls) + "*p = x; }"
 		p := Must(clc.Compile("k.cl", source, clc.Options{}))
 		called := false
 		for _, f := range Must(p.Lower(p.Kernels[0], clc.LowerOptions{})).Funcs() {

@@ -16,7 +16,7 @@ func Bet(bits int) Pass {
 		memory := c.Survey(f)
 		for i, r := range f.Regions {
 			lasts := r.Origin != ir.Scratch && r.Space != lang.Local
-			if lasts && memory.Read[i] && memory.Written[i] {
+			if lasts && memory.Read(i) && memory.Written(i) {
 				return false
 			}
 		}

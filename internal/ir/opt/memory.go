@@ -5,66 +5,102 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
-// Memory says how a function uses its regions.
+// Memory says how a function uses its regions. It works out the answer for a region
+// when it is asked, since a kernel may have many callees and many regions.
 type Memory struct {
-	// Escapes says, by region, whether an access whose region is not a
-	// constant may reach it.
-	Escapes []bool
-	// Exposed is Escapes, but for what only calls are the cause of.
-	Exposed []bool
-	// Read and Written say whether the function may do so.
-	Read, Written []bool
+	// Named lists the regions that the function names.
+	Named []int
 
+	uses    []use // by region
+	unknown use   // of the regions that are not constants
 	regions []ir.Region
-	aliased bool
+
+	aliased, writesOverlap bool
+	called, calls          bool
 }
+
+// A use is a set of things that a function does with a region that it names.
+type use uint8
+
+const (
+	reads use = 1 << iota
+	writes
+	exposes // it may become a region that is not a constant
+	passes  // to a callee
+	asks    // only for its length or the like
+)
 
 // Survey finds how f uses its regions.
 func (c *Config) Survey(f *ir.Func) *Memory {
-	n := len(f.Regions)
-	m := &Memory{Escapes: make([]bool, n), Exposed: make([]bool, n), Read: make([]bool, n), Written: make([]bool, n), regions: f.Regions, aliased: c.Aliased}
-	var readsAny, writesAny bool // through a region that is not a constant
-	calls := false
+	m := &Memory{uses: make([]use, len(f.Regions)), regions: f.Regions, aliased: c.Aliased, called: f.Called}
 	for v := range f.Values() {
-		calls = calls || v.Op == ir.OpCall
-		reads := v.Op == ir.OpLoad || v.Op == ir.OpAtomic
-		writes := v.Op == ir.OpStore || v.Op == ir.OpAtomic || v.Op == ir.OpImageWrite
+		if v.Op == ir.OpCall {
+			m.calls, m.unknown = true, reads|writes
+		}
 		for i, a := range v.Args {
 			switch {
 			case a.Type != ir.Reg:
 			case !a.IsConst():
-				readsAny, writesAny = readsAny || reads, writesAny || writes
-			case i == 0 && (reads || writes):
-				m.Read[a.Aux], m.Written[a.Aux] = m.Read[a.Aux] || reads, m.Written[a.Aux] || writes
-			case passesOn(v.Op):
-				m.Exposed[a.Aux] = true
-			case v.Op == ir.OpCall && f.Regions[a.Aux].Origin != ir.Literal:
-				m.Escapes[a.Aux] = true
+				m.unknown |= useBy(v.Op, 0)
+			case m.uses[a.Aux] == 0:
+				m.Named = append(m.Named, int(a.Aux))
+				fallthrough
+			default:
+				m.uses[a.Aux] |= useBy(v.Op, i)
 			}
 		}
 	}
 	// A write to one argument is a write to all that it may overlap.
-	shared := false
-	readsAny, writesAny = readsAny || calls, writesAny || calls
-	for r := range n {
-		m.Exposed[r] = m.Exposed[r] || f.Regions[r].Pinned || m.overlaps(r)
-		m.Escapes[r] = m.Escapes[r] || m.Exposed[r] || (calls || f.Called) && isCommon(f, &f.Regions[r])
-		m.Read[r] = m.Read[r] || readsAny && m.Escapes[r]
-		m.Written[r] = m.Written[r] || writesAny && m.Escapes[r]
-		shared = shared || m.Written[r] && m.overlaps(r)
-	}
-	for r := range n {
-		m.Written[r] = m.Written[r] || shared && m.overlaps(r)
+	m.writesOverlap = m.unknown&writes != 0
+	for _, r := range m.Named {
+		m.writesOverlap = m.writesOverlap || m.uses[r]&writes != 0 && m.overlaps(r)
 	}
 	return m
 }
 
-// isCommon reports whether a function other than f may reach r without f's help.
+// useBy returns what op does with a region that is its argument i.
+func useBy(op ir.Op, i int) use {
+	switch {
+	case i == 0 && op == ir.OpLoad:
+		return reads
+	case i == 0 && op == ir.OpAtomic:
+		return reads | writes
+	case i == 0 && (op == ir.OpStore || op == ir.OpImageWrite):
+		return writes
+	case passesOn(op):
+		return exposes
+	case op == ir.OpCall:
+		return passes
+	}
+	return asks
+}
+
+// Escapes reports whether a callee, or an access whose region is not a constant, may reach region r.
+func (m *Memory) Escapes(r int) bool {
+	region := &m.regions[r]
+	passed := m.uses[r]&passes != 0 && region.Origin != ir.Literal
+	return passed || m.Exposed(r) || (m.calls || m.called) && m.isCommon(region)
+}
+
+// Exposed is Escapes, but for what only calls are the cause of.
+func (m *Memory) Exposed(r int) bool {
+	return m.uses[r]&exposes != 0 || m.regions[r].Pinned || m.overlaps(r)
+}
+
+// Read reports whether the function may read region r.
+func (m *Memory) Read(r int) bool { return m.may(reads, r) }
+
+// Written reports whether the function may change region r.
+func (m *Memory) Written(r int) bool { return m.may(writes, r) || m.writesOverlap && m.overlaps(r) }
+
+func (m *Memory) may(u use, r int) bool { return m.uses[r]&u != 0 || m.unknown&u != 0 && m.Escapes(r) }
+
+// isCommon reports whether a function other than this one may reach r without its help.
 // A literal does not count, since it cannot be written.
-func isCommon(f *ir.Func, r *ir.Region) bool {
+func (m *Memory) isCommon(r *ir.Region) bool {
 	switch r.Origin {
 	case ir.Argument, ir.Borrowed:
-		return f.Called
+		return m.called
 	case ir.Scratch:
 		return r.Space == lang.Local
 	}
@@ -84,7 +120,7 @@ func (m *Memory) overlaps(r int) bool {
 // MayAlias reports whether accesses to the regions a and b may meet.
 func (m *Memory) MayAlias(a, b *ir.Value) bool {
 	if !a.IsConst() || !b.IsConst() {
-		return (!a.IsConst() || m.Escapes[a.Aux]) && (!b.IsConst() || m.Escapes[b.Aux])
+		return (!a.IsConst() || m.Escapes(int(a.Aux))) && (!b.IsConst() || m.Escapes(int(b.Aux)))
 	}
 	return a == b || m.overlaps(int(a.Aux)) && m.overlaps(int(b.Aux))
 }
@@ -101,7 +137,7 @@ func (m *Memory) Conflict(v, w *ir.Value) bool {
 
 // unchanging reports whether v loads from memory that the kernel never writes.
 func (m *Memory) unchanging(v *ir.Value) bool {
-	return v.Op == ir.OpLoad && v.Flags&ir.Volatile == 0 && v.Args[0].IsConst() && !m.Written[v.Args[0].Aux]
+	return v.Op == ir.OpLoad && v.Flags&ir.Volatile == 0 && v.Args[0].IsConst() && !m.Written(int(v.Args[0].Aux))
 }
 
 // Orders reports whether no access may move across v.

@@ -23,8 +23,8 @@ type pieces struct {
 //
 //	int p[2];  p[0] = x;  p[1] = p[0] + 1;   =>   p0 = x;  p1 = p0 + 1;
 func promote(f *ir.Func, c *Config) bool {
-	regions := promotable(f, c.Survey(f).Escapes)
-	if !slices.ContainsFunc(regions, func(p *pieces) bool { return p != nil }) {
+	regions := promotable(f, c.Survey(f))
+	if len(regions) == 0 {
 		return false
 	}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -41,9 +41,9 @@ func promote(f *ir.Func, c *Config) bool {
 	return true
 }
 
-// promotable returns the pieces of each region, or nil for one that it adds to refused.
-func promotable(f *ir.Func, refused []bool) []*pieces {
-	regions := make([]*pieces, len(f.Regions))
+// promotable returns the pieces of each region that can become variables.
+func promotable(f *ir.Func, m *Memory) map[uint64]*pieces {
+	regions, refused := map[uint64]*pieces{}, make([]bool, len(f.Regions))
 	for v := range f.Values() {
 		r := f.RegionOf(v)
 		if r == nil {
@@ -64,10 +64,11 @@ func promotable(f *ir.Func, refused []bool) []*pieces {
 			p.floats[at] = v.Moved()
 		}
 	}
-	for id, p := range regions {
-		if refused[id] {
-			regions[id] = nil
-		} else if p != nil {
+	slices.Sort(m.Named)
+	for _, id := range m.Named {
+		if refused[id] || m.Escapes(id) {
+			delete(regions, uint64(id))
+		} else if p := regions[uint64(id)]; p != nil {
 			p.declare(f)
 		}
 	}

@@ -24,7 +24,7 @@ func (t *Tally) Identity() uint64 { return uint64(opt.Identity(t.Op, t.Type)) & 
 // TalliesOf finds a kernel's tallies. It prunes f.
 func TalliesOf(f *ir.Func) (tallies []Tally) {
 	uses, nest := f.CountUses(), f.Loops()
-	found, other := make([]Tally, len(f.Regions)), new(opt.Config).Survey(f).Escapes
+	found, other, memory := make([]Tally, len(f.Regions)), make([]bool, len(f.Regions)), new(opt.Config).Survey(f)
 	for v := range f.Values() {
 		if f.RegionOf(v) == nil {
 			continue
@@ -38,7 +38,7 @@ func TalliesOf(f *ir.Func) (tallies []Tally) {
 	}
 	for r, t := range found {
 		isBuffer := f.Regions[r].Origin == ir.Argument && f.Regions[r].Space == lang.Global
-		if isBuffer && t.Op != ir.OpInvalid && !other[r] {
+		if isBuffer && t.Op != ir.OpInvalid && !other[r] && !memory.Escapes(r) {
 			t.Combine = t.Op.Eval(t.Type)
 			tallies = append(tallies, t)
 		}

@@ -76,7 +76,7 @@ func (k *kernel) signals(read *ir.Value) []*ir.Value {
 
 // callsReach reports whether a callee may access the same region as v.
 func (k *kernel) callsReach(v *ir.Value) bool {
-	return v.Op == ir.OpCall || !v.Args[0].IsConst() || k.memory.Escapes[v.Args[0].Aux]
+	return v.Op == ir.OpCall || !v.Args[0].IsConst() || k.memory.Escapes(int(v.Args[0].Aux))
 }
 
 func (w *wait) has(v *ir.Value) bool { return w.k.nest.Contains(w.Loop, v.Block) }

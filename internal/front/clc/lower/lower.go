@@ -87,16 +87,21 @@ func Kernel(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config) *ir.Func {
 }
 
 func build(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config, s *survey) *ir.Func {
-	c := callees{}
-	if !cfg.Inline {
-		c.plan = newPlan(k)
+	follow := func(p *plan) *lowerer {
+		l := buildKernel(unit, k, log, cfg, s, callees{plan: p})
+		if l.outgrown() {
+			l = buildKernel(unit, k, log, cfg, s, callees{plan: p, large: true})
+		}
+		l.finish()
+		return l
 	}
-	l := buildKernel(unit, k, log, cfg, s, c)
-	if l.outgrown() {
-		c.large = true
-		l = buildKernel(unit, k, log, cfg, s, c)
+	if cfg.Inline {
+		return follow(nil).kernel
 	}
-	l.finish()
+	l := follow(newPlan(k, false))
+	if callsMayExchange(l.kernel) {
+		l = follow(newPlan(k, true))
+	}
 	if s == nil { // all that a survey looks for is inlined
 		l.buildCallees()
 	}

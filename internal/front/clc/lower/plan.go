@@ -5,6 +5,8 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
@@ -23,12 +25,10 @@ const (
 
 // A plan says which of the functions that a kernel reaches stay calls.
 type plan struct {
-	funcs map[*ast.Func]*study
-	order []*study // each after those that it calls
-	// inStep says that the kernel has a fence or a volatile access. Whether its items
-	// must run in step can then be told only from all its accesses together.
-	inStep bool
-	saves  bool // some function is too dear to inline
+	funcs  map[*ast.Func]*study
+	order  []*study // each after those that it calls
+	inStep bool     // see callsMayExchange
+	saves  bool     // some function is too dear to inline
 }
 
 // A study is what a plan knows of one function.
@@ -42,8 +42,8 @@ type study struct {
 	dear       bool
 }
 
-func newPlan(kernel *ast.Func) *plan {
-	p := &plan{funcs: map[*ast.Func]*study{}}
+func newPlan(kernel *ast.Func, inStep bool) *plan {
+	p := &plan{funcs: map[*ast.Func]*study{}, inStep: inStep}
 	p.study(kernel).copies = 1
 	for _, s := range slices.Backward(p.order) {
 		copies := 1 // if there were many, it would be called
@@ -95,7 +95,7 @@ func (p *plan) study(fn *ast.Func) *study {
 			s.callees = append(s.callees, callee)
 			s.cooperates, s.shares = s.cooperates || callee.cooperates, s.shares || callee.shares
 		case ast.Builtin:
-			s.cooperates, p.inStep = s.cooperates || e.Builtin.Cooperates(), p.inStep || e.Builtin.Fences()
+			s.cooperates = s.cooperates || e.Builtin.Cooperates()
 		case ast.Intrinsic:
 			s.cooperates = true
 		case ast.Ref, ast.Deref, ast.Member:
@@ -110,9 +110,39 @@ func (p *plan) study(fn *ast.Func) *study {
 			}
 		}
 	})
-	s.cooperates, p.inStep = s.cooperates || volatile > 0, p.inStep || volatile > 0
+	s.cooperates = s.cooperates || volatile > 0
 	p.order = append(p.order, s)
 	return s
+}
+
+// callsMayExchange reports whether a callee may reach memory through which the items
+// of the kernel f seem to talk: what it accesses as volatile or, if it has a fence, local
+// memory. Whether they must run in step can then be told only from all accesses together.
+func callsMayExchange(f *ir.Func) bool {
+	isSign := func(v *ir.Value) bool {
+		return v.Op == ir.OpFence && !v.IsMark() || v.Flags&(ir.Volatile|ir.Atomic) == ir.Volatile && !f.InSpace(v, lang.Private)
+	}
+	hasSign := func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, isSign) }
+	if len(f.Callees) == 0 || !slices.ContainsFunc(f.Blocks, hasSign) {
+		return false
+	}
+	f = f.Clone()
+	c := new(opt.Config)
+	c.Run(f, opt.Tidy, opt.Promote) // which show where pointers point
+	memory := c.Survey(f)
+	hasLocal := slices.ContainsFunc(f.Regions, func(r ir.Region) bool { return r.Space == lang.Local })
+	for v := range f.Values() {
+		switch {
+		case !isSign(v):
+		case v.Op == ir.OpFence:
+			if hasLocal {
+				return true
+			}
+		case !v.Args[0].IsConst() || memory.Escapes(int(v.Args[0].Aux)):
+			return true
+		}
+	}
+	return false
 }
 
 func isShared(t *types.Type) bool { return t.Space > lang.Private && t.Space != lang.Constant }

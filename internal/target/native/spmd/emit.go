@@ -25,8 +25,8 @@ type emitter struct {
 	blocks      []emitted // by place
 	vars        map[*ir.Value]ir.Var
 	leaves      map[*ir.Value][]*ir.Value // the OpLeaves of a value
-	written     []bool                    // by region, in this phase
-	before      *ir.Block                 // runs once, before all the vectors
+	inPhase     *opt.Memory
+	before      *ir.Block // runs once, before all the vectors
 	done, fault *ir.Block
 }
 
@@ -41,7 +41,7 @@ type emitted struct {
 func (d *driver) newEmitter(p *phase.Phase) *emitter {
 	an := shape.Analyse(p.Func, p.Nest, d.Lanes, d.along)
 	e := &emitter{
-		driver: d, an: an, deferred: an.Deferred(), uses: p.CountUses(), written: new(opt.Config).Survey(p.Func).Written,
+		driver: d, an: an, deferred: an.Deferred(), uses: p.CountUses(), inPhase: new(opt.Config).Survey(p.Func),
 		forms: make([]form, p.NumValues()), blocks: make([]emitted, len(an.Order)),
 		clusters: map[*ir.Value]*cluster{}, vars: map[*ir.Value]ir.Var{}, leaves: map[*ir.Value][]*ir.Value{},
 		done: d.NewBlock(), fault: d.coldBlock(),

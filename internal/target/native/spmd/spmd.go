@@ -99,7 +99,7 @@ type Program struct {
 }
 
 // Funcs returns the kernel, and then its routines.
-func (p *Program) Funcs() []*ir.Func { return slices.Concat([]*ir.Func{p.Func}, p.Routines) }
+func (p *Program) Funcs() []*ir.Func { return append([]*ir.Func{p.Func}, p.Routines...) }
 
 // Remark points out something slow in a kernel.
 type Remark struct {
@@ -115,6 +115,7 @@ type Kernel struct {
 	spec    *Spec
 	config  *opt.Config
 	memory  *opt.Memory
+	written []bool // by region: the kernel or a routine that names it may write it
 	machine Machine
 	along   int      // the OpItem coordinate that runs along the lanes
 	early   *ir.Func // before the late passes, if it can be spread
@@ -153,7 +154,7 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 		k.along = k.Axis
 	}
 	k.TileLanes = k.mostLanes(width)
-	for _, p := range slices.Concat(k.Phases, k.bodies) {
+	for _, p := range append(slices.Clip(k.Phases), k.bodies...) {
 		p.Nest = shape.SplitExits(p.Func, p.Nest, width, k.along)
 	}
 	// Spreading comes first if such loops are most of the work, and work-items suit the lanes badly.
@@ -170,7 +171,7 @@ func (k *Kernel) finish(f *ir.Func) (err error) {
 	if err := k.fitRoutines(f); err != nil {
 		return err
 	}
-	k.routines.Pin(k.config) // the steps to come hide how regions escape
+	k.routines.Settle(k.config) // the steps to come hide how regions escape
 	for _, g := range f.Funcs() {
 		f.Within(g, func() { k.config.Run(g, opt.Pass{Name: "tables", Run: k.ReadTable}) })
 	}
@@ -178,8 +179,12 @@ func (k *Kernel) finish(f *ir.Func) (err error) {
 	k.memory, k.bodies, k.long = k.config.Survey(f), nil, f.Size() > longKernel
 	for _, g := range f.Callees {
 		k.bodies = append(k.bodies, &phase.Phase{Func: g, Nest: shape.CloseLoops(g)})
-		for region, written := range k.config.Survey(g).Written {
-			k.memory.Written[region] = k.memory.Written[region] || written
+	}
+	k.written = make([]bool, len(f.Regions))
+	for _, g := range f.Funcs() {
+		memory := k.config.Survey(g)
+		for _, region := range memory.Named {
+			k.written[region] = k.written[region] || memory.Written(region)
 		}
 	}
 	k.config.Run(f, opt.Pass{Name: "reenter", Run: phase.Reenter})
@@ -229,7 +234,7 @@ func (k Kernel) Vectorise(m Machine) (*Program, error) {
 	default:
 		k.Choice = m.Choose(k.Phases, cost.Limits{Along: k.along, Row: k.spec.Local[0], Most: k.TileLanes, Wanted: m.Lanes})
 	}
-	if err := k.Allocate(k.Kernel, k.routines, k.memory.Written, k.Lanes, k.groupItems()); err != nil {
+	if err := k.Allocate(k.Kernel, k.routines, k.written, k.Lanes, k.groupItems()); err != nil {
 		return nil, err
 	}
 	k.emit()

@@ -62,7 +62,7 @@ func (e *emitter) writeMasked(c *cluster, p place, address *ir.Value) {
 func (e *emitter) streamFlag(c *cluster) ir.Flags {
 	// Part of a cache line would take a slow way to memory.
 	lines := c.size*int64(e.Lanes) >= 64 && e.indexShape(c).Stride == c.size
-	output := c.region.IsConst() && e.Homes[c.region.Aux].Offset == 0 && !e.memory.Read[c.region.Aux]
+	output := c.region.IsConst() && e.Homes[c.region.Aux].Offset == 0 && !e.memory.Read(int(c.region.Aux))
 	if lines && output && e.spec.Bulky && len(e.bodies) == 0 { // only the kernel's own way out would wait for them
 		e.Streams = true
 		if e.machine.Stream {

@@ -14,7 +14,10 @@ import (
 // allocate lays out a kernel for 8 lanes and groups of 20.
 func allocate(t *testing.T, text string) (frame.Layout, error) {
 	f, c := irtext.Read(t, text), new(opt.Config)
-	l, written := frame.New(f), c.Survey(f).Written
+	l, written := frame.New(f), make([]bool, len(f.Regions))
+	for r := range written {
+		written[r] = c.Survey(f).Written(r)
+	}
 	err := l.Allocate(Must(phase.Split(f, c)), new(routine.Set), written, 8, 20)
 	return l, err
 }

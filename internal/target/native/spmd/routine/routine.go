@@ -195,14 +195,15 @@ func (s *Set) add(callee *ir.Func, fits []fit) error {
 // Passes reports whether the routine needs to be given argument i.
 func (r *Routine) Passes(i int) bool { return r.fits[i].kind == free || r.fits[i].kind == aligned }
 
-// Pin marks the regions that an access may reach without naming them, and readies
+// Settle pins the regions that an access may reach without naming them, and readies
 // the others that are lent for being interleaved.
-func (s *Set) Pin(c *opt.Config) {
+func (s *Set) Settle(c *opt.Config) {
 	regions := s.kernel.Regions
 	pin := func(region int) { regions[region].Pinned, regions[s.Class(region)].Pinned = true, true }
 	for _, f := range s.kernel.Funcs() {
-		for region, exposed := range c.Survey(f).Exposed {
-			if exposed {
+		memory := c.Survey(f)
+		for _, region := range memory.Named {
+			if memory.Exposed(region) {
 				pin(region)
 			}
 		}
