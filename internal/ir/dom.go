@@ -35,6 +35,9 @@ func (f *Func) Prune() {
 	f.Blocks = order
 	for i, b := range order {
 		b.ID = int32(i)
+		for j := 8; j < len(b.Preds); j++ { // the first few are quickly found
+			b.Preds[j].place = int32(j)
+		}
 	}
 	f.numBlocks = int32(len(order))
 }

@@ -202,6 +202,7 @@ type Block struct {
 	ID     int32
 	Cold   bool // seldom reached
 	Pos    Pos
+	place  int32 // where it was last seen among many predecessors; see PredIndex
 	Values []*Value
 	Cond   *Value
 	Succs  []*Block
@@ -237,7 +238,12 @@ func (b *Block) Link(s *Block) {
 }
 
 // PredIndex returns the place of p among b's predecessors.
-func (b *Block) PredIndex(p *Block) int { return slices.Index(b.Preds, p) }
+func (b *Block) PredIndex(p *Block) int {
+	if int(p.place) < len(b.Preds) && b.Preds[p.place] == p { // which spares a long search
+		return int(p.place)
+	}
+	return slices.Index(b.Preds, p)
+}
 
 // Unlink removes the edge from b to s, with its phi arguments.
 func (b *Block) Unlink(s *Block) {

@@ -2,12 +2,6 @@ package ir
 
 import "slices"
 
-// LiveIn returns, by block ID, the values that are live on entry to each block.
-func (f *Func) LiveIn() [][]*Value {
-	live, _ := f.liveUpTo(f.NumValues())
-	return live
-}
-
 // Live returns, by block ID, the values that are live on entry to each block, not
 // counting its phis. It walks back from each use to the definition.
 //
@@ -16,10 +10,7 @@ func (f *Func) LiveIn() [][]*Value {
 // more blocks than list them.
 func (f *Func) Live() (live [][]*Value, crowded []*Value) {
 	const blockRoom, funcRoom = 256, 1 << 18
-	return f.liveUpTo(max(blockRoom, funcRoom/len(f.Blocks)))
-}
-
-func (f *Func) liveUpTo(most int) (live [][]*Value, crowded []*Value) {
+	most := max(blockRoom, funcRoom/len(f.Blocks))
 	users := make([][]*Block, f.numValues)
 	use := func(v *Value, b *Block) {
 		elsewhere := v.Block != nil && v.Block != b

@@ -35,9 +35,9 @@ func widen(f *ir.Func, _ *Config) bool {
 		return false
 	}
 	f.Demote(func(b *ir.Block) bool { return factors[nest.Of(b)] > 0 })
-	scratch := make([]*ir.Value, f.NumValues())
+	b, scratch := ir.NewBuilder(f), make([]*ir.Value, f.NumValues())
 	for _, c := range loops {
-		c.addWideLoop(f, factors[c.Loop], natural[c.Loop], scratch)
+		c.addWideLoop(b, factors[c.Loop], natural[c.Loop], scratch)
 	}
 	f.Finish()
 	return true
@@ -68,13 +68,14 @@ func (c counted) chooseFactor() (factor int) {
 
 // addWideLoop builds the new loop from the demoted one, which stays to do what is left.
 // Its counter may be known to be natural.
-func (c counted) addWideLoop(f *ir.Func, factor int, natural bool, scratch []*ir.Value) {
+func (c counted) addWideLoop(b *ir.Builder, factor int, natural bool, scratch []*ir.Value) {
 	t, ahead := c.counter.Type, int64(factor-1)*c.step
 	less, atLeast, least := ir.OpLtS, ir.OpMaxS, Whole(t).Lo
 	if c.test.Op.Is(ir.Natural) {
 		less, atLeast, least = ir.OpLtU, ir.OpMaxU, 0
 	}
-	b, head := ir.NewBuilder(f), f.NewBlock()
+	f := b.Func
+	head := f.NewBlock()
 	c.Preheader().Redirect(c.Header, head)
 	b.Block, b.Pos = head, c.test.Pos
 	bound, spared := c.boundChecked(b)

@@ -94,7 +94,10 @@ func assemble(f *ir.Func, counter Counter) (*program, error) {
 	a.fn, a.registers = f, make([]uint64, int(regWords)+f.NumWords())
 	a.keptFrom = int32(len(a.registers))
 	if len(resumes) > 0 { // what is alive there gets its registers first, so that one copy saves it all
-		live := f.LiveIn()
+		live, crowded := f.Live()
+		for _, v := range crowded {
+			a.reg(v)
+		}
 		for _, b := range resumes {
 			for _, v := range live[b.ID] {
 				a.reg(v)

@@ -56,9 +56,10 @@ func New[Op comparable](f *ir.Func, m spmd.Machine, pool *Pool) *Selector[Op] {
 		parts: make([][]regalloc.Reg, f.NumValues()), constants: map[regalloc.Loc]regalloc.Reg{}}
 }
 
-// Walk fills Out. The target's lower returns the parts of any value but a phi
-// or an extract, a Tuple's being those of each result in turn. Its branch ends
-// a block with the test of a condition.
+// Walk fills Out. It consumes the function and all the rest of s, to free their memory.
+//
+// The target's lower returns the parts of any value but a phi or an extract, a Tuple's
+// being those of each result in turn. Its branch ends a block with the test of a condition.
 func (s *Selector[Op]) Walk(lower func(*ir.Value) []regalloc.Reg, branch func(cond *ir.Value)) {
 	s.Out.Blocks = regalloc.Outline[Op](s.nest)
 	for i, b := range s.nest.Order {
@@ -94,6 +95,8 @@ func (s *Selector[Op]) Walk(lower func(*ir.Value) []regalloc.Reg, branch func(co
 			}
 		}
 	}
+	*s.Func = ir.Func{}
+	*s = Selector[Op]{Out: s.Out}
 }
 
 // Class returns the kind of register that holds a t.

@@ -20,7 +20,7 @@ func (s *selector) logic(o ir.Op, x, y vreg) vreg {
 
 // inverted returns the inverse of parts as those of v.
 func (s *selector) inverted(v *ir.Value, parts []vreg) []vreg {
-	s.values[v.ID].inverse = parts
+	s.optional(v).inverse = parts
 	return isel.Each(len(parts), func(i int) vreg { return s.logic(ir.OpXor, parts[i], s.Constant(boolVector, 1)) })
 }
 
@@ -30,10 +30,10 @@ func (s *selector) boolean(v *ir.Value) []vreg {
 	if v.Op.IsCompare() {
 		return s.compare(v, x, y)
 	}
-	if s.values[x.ID].inverse == nil && s.values[y.ID].inverse != nil {
+	if s.optional(x).inverse == nil && s.optional(y).inverse != nil {
 		x, y = y, x
 	}
-	xs, ys, notX := s.Parts(x), s.Parts(y), s.values[x.ID].inverse
+	xs, ys, notX := s.Parts(x), s.Parts(y), s.optional(x).inverse
 	switch {
 	case v.IsNot() && notX != nil:
 		return notX
@@ -94,9 +94,9 @@ func (s *selector) compare(v, x, y *ir.Value) []vreg {
 	})
 	if halves := parts; t.Wide() {
 		if inverse {
-			s.values[v.ID].wideNot = halves
+			s.optional(v).wideNot = halves
 		} else {
-			s.values[v.ID].wide = halves
+			s.optional(v).wide = halves
 		}
 		parts = isel.Each(len(halves)/2, func(i int) vreg {
 			if s.level == AVX512 {
@@ -113,7 +113,7 @@ func (s *selector) compare(v, x, y *ir.Value) []vreg {
 
 // maskFor returns the parts of the Bool vector m that go with those of a t.
 func (s *selector) maskFor(t ir.Type, m *ir.Value) []vreg {
-	parts, l := s.Parts(m), &s.values[m.ID]
+	parts, l := s.Parts(m), s.optional(m)
 	switch {
 	case !t.Wide():
 		return parts
@@ -146,13 +146,13 @@ func (s *selector) blendPart(t ir.Type, m, yes, no vreg) vreg {
 func (s *selector) blend(c, yes, no *ir.Value) []vreg {
 	t := yes.Type
 	var masks []vreg
-	switch inverse := s.values[c.ID].inverse; {
+	switch inverse := s.optional(c).inverse; {
 	case !t.IsVector():
 		masks = []vreg{s.splatBool(c)}
 	case inverse != nil && !t.Wide():
 		masks, yes, no = inverse, no, yes
-	case s.values[c.ID].wideNot != nil && t.Wide():
-		masks, yes, no = s.values[c.ID].wideNot, no, yes
+	case s.optional(c).wideNot != nil && t.Wide():
+		masks, yes, no = s.optional(c).wideNot, no, yes
 	default:
 		masks = s.maskFor(t, c)
 	}

@@ -128,7 +128,7 @@ func (s *selector) compareInts(o ir.Op, x, y *ir.Value) instr {
 // testLanes sets the flags from whether any lane of m is true, or all.
 func (s *selector) testLanes(all bool, m *ir.Value) instr {
 	parts, negate := s.Parts(m), cc(0)
-	if inverse := s.values[m.ID].inverse; inverse != nil {
+	if inverse := s.optional(m).inverse; inverse != nil {
 		parts, all, negate = inverse, !all, 1
 	}
 	merge, cond := ir.OpOr, notEqual

@@ -12,8 +12,8 @@ type vreg = regalloc.Reg
 type selector struct {
 	*isel.Selector[op]
 	level  Level
-	width  int       // 32-bit lanes in a register
-	values []lowered // by ID
+	width  int        // 32-bit lanes in a register
+	values []*lowered // by ID; few have one
 	uses   []int32
 }
 
@@ -28,7 +28,17 @@ type lowered struct {
 
 func newSelector(l Level, f *ir.Func, pool *isel.Pool) *selector {
 	s := isel.New[op](f, l.Machine(), pool)
-	return &selector{s, l, l.Machine().Width, make([]lowered, f.NumValues()), f.CountUses()}
+	return &selector{s, l, l.Machine().Width, make([]*lowered, f.NumValues()), f.CountUses()}
+}
+
+// optional returns the optional forms of v.
+//
+//go:noinline
+func (s *selector) optional(v *ir.Value) *lowered {
+	if s.values[v.ID] == nil {
+		s.values[v.ID] = new(lowered)
+	}
+	return s.values[v.ID]
 }
 
 func (s *selector) lower(v *ir.Value) []vreg {

@@ -80,7 +80,7 @@ func (s *selector) single(o ir.Op, t ir.Type, x vreg) vreg {
 
 // foldsInto reports whether v is logic that its one user can do as well.
 func (s *selector) foldsInto(v *ir.Value) bool {
-	return v.Op.Is(ir.Logic) && v.Block == s.Block && s.uses[v.ID] == 1 && !s.values[v.ID].ternary
+	return v.Op.Is(ir.Logic) && v.Block == s.Block && s.uses[v.ID] == 1 && !s.optional(v).ternary
 }
 
 // ternary does two logical operations at once, by their truth table.
@@ -89,7 +89,7 @@ func (s *selector) ternary(v *ir.Value) []vreg {
 	if !s.foldsInto(inner) {
 		inner, other = other, inner
 	}
-	s.values[v.ID].ternary = true
+	s.optional(v).ternary = true
 	table := v.Op.Eval(ir.I32)(inner.Op.Eval(ir.I32)(0xf0, 0xcc, 0), 0xaa, 0)
 	xs, ys, zs := s.Parts(inner.Args[0]), s.Parts(inner.Args[1]), s.Parts(other)
 	return isel.Each(len(xs), func(i int) vreg {
