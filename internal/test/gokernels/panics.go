@@ -10,6 +10,9 @@ import (
 // PanicCases is how many ways Panics has.
 const PanicCases = 33
 
+// huge is an index whose offset in bytes wraps to 0.
+const huge = 1 << (bits.UintSize - 2)
+
 func goesOn(yield func() bool) {
 	yield()
 	yield()
@@ -28,7 +31,7 @@ func Panics(_ kern.Item, which, zero int, x []int32) {
 	case 1:
 		x[0] = x[zero-1]
 	case 2:
-		x[0] = x[zero+1<<62]
+		x[0] = x[zero+huge]
 	case 3:
 		x[0] = x[uint64(zero)-1]
 	case 4:
@@ -103,7 +106,7 @@ func panicsInLoop(which, zero int, x []int32) {
 		}
 	case 3:
 		for i := range 4 {
-			x[i*(zero+1<<62)]++
+			x[i*(zero+huge)]++
 		}
 	case 4:
 		for i := uint8(3); i >= uint8(zero); i-- {
