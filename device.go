@@ -66,7 +66,14 @@ func Select(selection string) Option { return func(c *config) { c.Selection = se
 // Logger sends the device's log to l: devices that were passed over, at level
 // Warn, and the choice of device and each build, at level Debug. By default
 // nothing is logged.
-func Logger(l *slog.Logger) Option { return func(c *config) { c.Log = l } }
+func Logger(l *slog.Logger) Option {
+	return func(c *config) {
+		c.Log = nil
+		if l != nil {
+			c.Log = l
+		}
+	}
+}
 
 // Output sends what kernels print on the built-in device to w, rather than to
 // standard output. Drivers always print to standard output.
@@ -123,7 +130,7 @@ func newConfig(options []Option) config {
 		c.Selection = os.Getenv("CLEAT_DEVICE")
 	}
 	if c.Log == nil {
-		c.Log = slog.New(slog.DiscardHandler)
+		c.Log = driver.NoLog
 	}
 	if c.Output == nil {
 		c.Output = os.Stdout

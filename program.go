@@ -129,7 +129,7 @@ func (d *Device) buildEntry(ctx context.Context, source *lang.Source, c *buildCo
 		drv, err := d.drv.Build(ctx, source, &c.Options, run)
 		return drv, "", err
 	}
-	return held.Build(ctx, d.drv, &c.Options, run, d.config.Log.With("source", source.Name))
+	return held.Build(ctx, d.drv, source.Name, &c.Options, run, d.config.Log)
 }
 
 // Entry returns the section of a bundle that the program was made from:

@@ -2,7 +2,6 @@ package cleat
 
 import (
 	"fmt"
-	"log/slog"
 	"slices"
 	"sort"
 	"strconv"
@@ -56,7 +55,7 @@ func (c candidate) rank() int {
 }
 
 // choose opens the first device that matches the selection and works.
-func choose(selection string, log *slog.Logger, builtin candidate, drivers func() []candidate) (driver.Device, int, error) {
+func choose(selection string, log driver.Log, builtin candidate, drivers func() []candidate) (driver.Device, int, error) {
 	var failures []string
 	tried := map[int]bool{}
 	for _, term := range selectionTerms(selection) {

@@ -20,6 +20,9 @@ type frame struct {
 	held    []unsafe.Pointer
 	used    int // words of scratch
 	scratch [64]uint64
+
+	// End is the method recycle. Deferring a method would link a wrapper for each binding.
+	end func()
 }
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
@@ -27,6 +30,9 @@ var frames = sync.Pool{New: func() any { return new(frame) }}
 func newFrame(fn dynlib.Func) *frame {
 	f := frames.Get().(*frame)
 	f.fn, f.guarded = fn, false
+	if f.end == nil {
+		f.end = f.recycle
+	}
 	return f
 }
 
@@ -53,8 +59,7 @@ func (p *platform) begin(id funcID) (*frame, error) {
 	return f, nil
 }
 
-//go:noinline
-func (f *frame) end() {
+func (f *frame) recycle() {
 	clear(f.held)
 	f.held, f.used = f.held[:0], 0
 	frames.Put(f)

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -47,14 +46,14 @@ type Use struct {
 type Pool struct {
 	Members []*Member // in order of preference
 
-	log  *slog.Logger
+	log  driver.Log
 	open atomic.Bool
 	mu   sync.Mutex // guards the members' state
 }
 
 // Start opens the members' devices. One that fails is set aside, but the pool
 // cannot do without its last resort.
-func (p *Pool) Start(log *slog.Logger) error {
+func (p *Pool) Start(log driver.Log) error {
 	p.log = log
 	p.open.Store(true)
 	for _, m := range p.Members {

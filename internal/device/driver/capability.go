@@ -3,7 +3,6 @@ package driver
 import (
 	"context"
 	"fmt"
-	"log/slog"
 
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/cache"
@@ -42,7 +41,7 @@ func IsPrivate(p Program) bool {
 // A Cacher is a Device that can keep what it builds for later processes.
 type Cacher interface {
 	// UseCache makes builds look in c, and fill it. It precedes them.
-	UseCache(c *cache.Cache, log *slog.Logger)
+	UseCache(c *cache.Cache, log Log)
 }
 
 // A Placement is a special kind of buffer.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"log/slog"
 	"os"
 	"slices"
 
 	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/store/cache"
@@ -17,11 +17,11 @@ import (
 // A diskCache is where a device keeps its binaries. Its failures are only logged.
 type diskCache struct {
 	*cache.Cache
-	log *slog.Logger
+	log driver.Log
 }
 
 // UseCache implements [driver.Cacher].
-func (d *Device) UseCache(c *cache.Cache, log *slog.Logger) {
+func (d *Device) UseCache(c *cache.Cache, log driver.Log) {
 	// A simulator's binary is only its front end's output.
 	if c != nil && !d.Simulator && (!d.OwnCache || d.ownCacheIsOff()) {
 		d.cache = &diskCache{c, log}

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -41,7 +40,7 @@ func (a *Adapter) OpenProbed(cacheDir string) (driver.Device, error) {
 	}
 	if cacher, ok := dev.(driver.Cacher); ok {
 		c, _ := cache.Open(cacheDir) // the device's owner opens it too, and logs a failure
-		cacher.UseCache(c, slog.New(slog.DiscardHandler))
+		cacher.UseCache(c, driver.NoLog)
 	}
 	if err := probeKernel(dev); err != nil {
 		dev.Close()

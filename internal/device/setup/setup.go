@@ -4,7 +4,6 @@ package setup
 
 import (
 	"io"
-	"log/slog"
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
@@ -15,7 +14,7 @@ import (
 // Config says which device to open, and how.
 type Config struct {
 	Selection string
-	Log       *slog.Logger
+	Log       driver.Log
 	Output    io.Writer
 	Check     bool
 	Mixed     bool // the go device runs other sources as the built-in one does

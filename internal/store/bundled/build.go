@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 
@@ -22,7 +21,8 @@ type entry struct {
 
 // Build builds the best entry that the engine accepts, and names it. The options
 // given add to the bundle's own, and rule out each entry that was fixed without them.
-func (p *Program) Build(ctx context.Context, e driver.Engine, given *lang.Options, run driver.Settings, log *slog.Logger) (driver.Program, string, error) {
+// The log names the bundle by its file.
+func (p *Program) Build(ctx context.Context, e driver.Engine, file string, given *lang.Options, run driver.Settings, log driver.Log) (driver.Program, string, error) {
 	entries, err := p.entriesFor(ctx, e, given, run)
 	for _, entry := range entries {
 		var built driver.Program
@@ -33,7 +33,7 @@ func (p *Program) Build(ctx context.Context, e driver.Engine, given *lang.Option
 		if ctx.Err() != nil {
 			break
 		}
-		log.DebugContext(ctx, "passed over a bundle's entry", "error", err)
+		log.DebugContext(ctx, "passed over a bundle's entry", "source", file, "error", err)
 	}
 	return nil, "", err
 }
