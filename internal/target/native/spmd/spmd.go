@@ -166,7 +166,7 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 }
 
 // finish runs the late passes on f, and cuts it into phases.
-func (k *Kernel) finish(f *ir.Func) (err error) {
+func (k *Kernel) finish(f *ir.Func) error {
 	k.config.Run(f, opt.Late...)
 	if err := k.fitRoutines(f); err != nil {
 		return err
@@ -188,8 +188,8 @@ func (k *Kernel) finish(f *ir.Func) (err error) {
 		}
 	}
 	k.config.Run(f, opt.Pass{Name: "reenter", Run: phase.Reenter})
-	k.Kernel, err = phase.Split(f, k.config)
-	return err
+	k.Kernel = phase.Split(f, k.config)
+	return nil
 }
 
 func (k *Kernel) groupItems() int64 { return k.spec.Local[0] * k.spec.Local[1] * k.spec.Local[2] }

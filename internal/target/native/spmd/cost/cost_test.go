@@ -13,12 +13,12 @@ import (
 )
 
 func phases(t *testing.T, body string) []*phase.Phase {
-	return Must(phase.Split(irtext.Read(t, `
+	return phase.Split(irtext.Read(t, `
 region 1: global argument "a"
 entry:
 	x:i64 = item.0x1000
 	y:i64 = item.0x1001
-`+body), new(opt.Config))).Phases
+`+body), new(opt.Config)).Phases
 }
 
 // byRows reads at row*1000 + column.

@@ -18,7 +18,7 @@ func allocate(t *testing.T, text string) (frame.Layout, error) {
 	for r := range written {
 		written[r] = c.Survey(f).Written(r)
 	}
-	err := l.Allocate(Must(phase.Split(f, c)), new(routine.Set), written, 8, 20)
+	err := l.Allocate(phase.Split(f, c), new(routine.Set), written, 8, 20)
 	return l, err
 }
 

@@ -41,12 +41,12 @@ type Phase struct {
 }
 
 // Split cuts f, which it consumes.
-func Split(f *ir.Func, c *opt.Config) (*Kernel, error) {
+func Split(f *ir.Func, c *opt.Config) *Kernel {
 	k := &Kernel{Regions: f.Regions}
 	starts := k.cutAtBarriers(f)
 	if len(starts) == 1 {
 		k.Phases = []*Phase{{Func: f, Nest: shape.CloseLoops(f)}}
-		return k, nil
+		return k
 	}
 	rebaseCounters(f, shape.AcrossGroup(f))
 	recompute(f, shape.AcrossGroup(f))
@@ -61,7 +61,7 @@ func Split(f *ir.Func, c *opt.Config) (*Kernel, error) {
 			k.Barriers[n].Phase = i
 		}
 	}
-	return k, nil
+	return k
 }
 
 // settlesNext reports whether the way out of a phase follows from shared values

@@ -8,7 +8,6 @@ import (
 	"github.com/cleat-go/cleat/internal/ir/irtext"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
-	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
 // head defines l, the number of an item in a group of 64.
@@ -19,7 +18,7 @@ entry:
 `
 
 func split(t *testing.T, body string) *phase.Kernel {
-	return Must(phase.Split(irtext.Read(t, head+body), &opt.Config{After: irtext.Verify}))
+	return phase.Split(irtext.Read(t, head+body), &opt.Config{After: irtext.Verify})
 }
 
 func TestALoadWaitsInASlotAndAnIndexIsRecomputed(t *testing.T) {
