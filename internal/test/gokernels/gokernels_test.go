@@ -180,3 +180,12 @@ func TestDivergentBarriers(t *testing.T) {
 		Check(t, guarded.Run(t.Context(), grid, x))
 	})
 }
+
+func TestRaceNamesAnElement(t *testing.T) {
+	testenv.Tool(t, "go")
+	dev := Must(cleat.Open(cleat.Select("builtin"), cleat.Checking()))
+	defer dev.Close()
+	program := Must(dev.Compile(t.Context(), cleat.Text(Must(golang.Translate(t.Context(), "panics.go")).Text)))
+	err := Must(program.Kernel("Races")).Run(t.Context(), cleat.Grid(GroupSize).Local(GroupSize), make([]int32, GroupSize))
+	Refused(t, err, "panics.go:", "data race", "shared[8]")
+}

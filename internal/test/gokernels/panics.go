@@ -228,3 +228,12 @@ func Guarded(it kern.Item, x []int32) {
 	it.Barrier()
 	x[i] = 7
 }
+
+// Races lacks a barrier.
+//
+//cleat:kernel
+func Races(it kern.Item, x []int32) {
+	tile := kern.Shared[[GroupSize]int32](it)
+	tile[it.Local(0)] = 1
+	x[it.Local(0)] = tile[8]
+}

@@ -31,17 +31,25 @@ func (l *lowerer) addRegion(r ir.Region) int {
 
 func describe(name string, t *types.Type, origin ir.Origin) ir.Region {
 	elem := t
-	for elem.Kind == types.Array {
+	for elem.Kind == types.Array || wrapsArray(elem) {
+		if elem.IsRecord() {
+			elem = elem.Record.Fields[0].Type
+		}
 		elem = elem.Elem
 	}
 	r := ir.Region{Name: name, Space: cmp.Or(t.Space, lang.Private), Origin: origin, Size: t.Size(), ElemSize: max(elem.Size(), 1)}
 	if origin == ir.Literal && r.Space == lang.Private { // all work-items share it
 		r.Space = lang.Constant
 	}
-	if t.IsRecord() {
+	if elem == t && t.IsRecord() {
 		r.ElemSize = 1
 	}
 	return r
+}
+
+// wrapsArray reports whether a struct has only an array, as Go's arrays are in C.
+func wrapsArray(t *types.Type) bool {
+	return t.IsRecord() && len(t.Record.Fields) == 1 && t.Record.Fields[0].Type.Kind == types.Array
 }
 
 func isWritable(v *ast.Var) bool {
