@@ -14,6 +14,10 @@ type wait struct {
 	decides map[*ir.Value]bool // the values on which the end of the loop depends
 	reads   []*ir.Value        // those of them that watch another item's writes
 	lock    bool               // one of them is an atomic update: the items compete
+
+	// followed has the ends of the ways whose conditions are marked, which many phis may
+	// share. For the exits of a loop, the second is nil.
+	followed map[[2]*ir.Block]bool
 }
 
 // waits finds the loops that wait. When in doubt a loop counts, which costs only time.
@@ -24,6 +28,7 @@ func (k *kernel) waits() (waits []*wait) {
 		if len(w.reads) == 0 || w.endsAlone() {
 			continue
 		}
+		w.followed = map[[2]*ir.Block]bool{}
 		w.followExits(l)
 		w.reads = slices.DeleteFunc(w.reads, func(v *ir.Value) bool { return !w.decides[v] })
 		if len(w.reads) > 0 {
@@ -84,8 +89,19 @@ func (w *wait) has(v *ir.Value) bool { return w.k.nest.Contains(w.Loop, v.Block)
 // always reports whether each iteration of the loop passes b.
 func (w *wait) always(b *ir.Block) bool { return w.k.nest.Dominates(b, w.Latch()) }
 
+// isNew notes a way as followed, and reports whether it was not before.
+func (w *wait) isNew(from, to *ir.Block) bool {
+	way := [2]*ir.Block{from, to}
+	known := w.followed[way]
+	w.followed[way] = true
+	return !known
+}
+
 // followExits marks what decides when l, the loop or one within it, ends.
 func (w *wait) followExits(l *ir.Loop) {
+	if !w.isNew(l.Header, nil) {
+		return
+	}
 	for _, b := range l.Blocks {
 		if !w.k.nest.Exits(l, b) {
 			continue
@@ -99,6 +115,9 @@ func (w *wait) followExits(l *ir.Loop) {
 
 // followBranches marks the conditions on the ways to b from top, which dominates it.
 func (w *wait) followBranches(top, b *ir.Block) {
+	if !w.isNew(top, b) {
+		return
+	}
 	w.follow(top.Cond)
 	for x := range flood(b.Preds, preds, func(x *ir.Block) bool { return x != top }) {
 		w.follow(x.Cond)
