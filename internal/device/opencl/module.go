@@ -140,9 +140,6 @@ func (d *Device) buildTranslation(ctx context.Context, m *front.Module, t *front
 			return nil, fmt.Errorf("%w: the module needs the capability %s, and the device lacks %s", errors.ErrUnsupported, c, extension)
 		}
 	}
-	if err := d.checkSubGroupSizes(t); err != nil {
-		return nil, err
-	}
 	if t.Variables && d.losesVariables() {
 		return nil, errNoVariables
 	}

@@ -26,6 +26,8 @@ type program struct {
 	stored     lang.Signatures    // those that came with a binary or a module
 	translated *front.Translation // nil unless the driver got SPIR-V as OpenCL C
 
+	withSubGroups func() front.Reading // its source, if that may use them
+
 	object  bool // it is one unit, to be compiled and not linked
 	private bool // see [driver.PrivateProgram]
 
@@ -189,9 +191,13 @@ func (p *program) newKernel(name string) (*kernel, error) {
 	}
 	k := &kernel{d: p.d, sig: driver.Signature{Name: name, Params: p.stored[name]}}
 	if k.handle, err = cl.CreateKernel(p.handle, symbol); err != nil {
-		return nil, err
+		return nil, p.explainKernel(symbol, err)
 	}
-	if err := k.describe(func() []lang.Param { return p.signatures()[name] }); err != nil {
+	err = k.describe(func() []lang.Param { return p.signatures()[name] })
+	if err == nil {
+		err = p.checkSubGroups(k, symbol)
+	}
+	if err != nil {
 		_ = cl.ReleaseKernel(k.handle)
 		return nil, err
 	}
@@ -238,6 +244,9 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 		return nil, err
 	}
 	units.Supply(d.compiler())
+	if d.suppliesWarps() {
+		units.SupplyWarps(d.version, d.Info().Extensions)
+	}
 	if len(units) > 1 {
 		if err := units.ForLinker(d.version, d.Info().Extensions, d.AbortsOnExtern); err != nil {
 			return nil, err
@@ -265,14 +274,14 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 			p.private = mayKeepState
 		}
 		if e, ok := errors.AsType[*lang.BuildError](err); !ok || !strings.Contains(e.Log, seal) {
-			return p, err
+			return d.withSubGroups(units, p, err)
 		}
 	}
 	p, err := build(func(f *front.Flat) string { return f.Text })
 	if err == nil {
 		p.private = true
 	}
-	return p, err
+	return d.withSubGroups(units, p, err)
 }
 
 var errNoVariables = fmt.Errorf("%w: the program has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)

@@ -22,8 +22,6 @@ type Translation struct {
 	Modern bool
 	// Variables is set if it has writable variables at program scope.
 	Variables bool
-	// SizesSubGroups is set if a kernel needs its sub-groups to have the size that it says.
-	SizesSubGroups bool
 	// Symbols gives the name in the text of each kernel and initializer.
 	Symbols map[string]string
 	// Errors says why each of the other kernels cannot run.
@@ -39,7 +37,7 @@ type translator struct {
 	// pointers and gets the index of each instruction as its line.
 	builtin bool
 	// These are for the Translation's fields.
-	modern, variables, sizesSubGroups bool
+	modern, variables bool
 
 	numbers  map[spv.ID]uint64 // the module's, and those with a fresh ID
 	fresh    uint32            // how many of those IDs are taken
@@ -85,7 +83,6 @@ func (m *Module) translate(builtin bool) (*Translation, error) {
 		return nil, err
 	}
 	out.Text, out.Modern, out.Variables = t.head.String()+t.body.String(), t.modern || t.variables, t.variables
-	out.SizesSubGroups = t.sizesSubGroups
 	return out, nil
 }
 
@@ -202,7 +199,6 @@ func (t *translator) kernel(index int, e *entry) string {
 	attribute := ""
 	if r.subGroups {
 		attribute = e.subGroupAttribute()
-		t.sizesSubGroups = t.sizesSubGroups || attribute != ""
 	}
 
 	// A struct arrives as a value, and the function takes its address.

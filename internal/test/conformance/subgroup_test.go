@@ -351,3 +351,25 @@ func TestSubGroupBlocks(t *testing.T) {
 		}
 	})
 }
+
+func TestRequiredSubGroupsAreGivenOrRefused(t *testing.T) {
+	const needs = "__attribute__((intel_reqd_sub_group_size(8))) kernel void k(global int *out) "
+	onEveryDevice(t, func(r *rig) {
+		out := []int32{0}
+		r.run(r.kernel(needs+"{ *out = 1; }"), cleat.Grid(1), out) // it cannot tell
+
+		p, err := r.dev.Compile(r.ctx, cleat.Text(needs+"{ int n = sub_group_reduce_add(1); if (!get_global_id(0)) *out = n; }"))
+		var k *cleat.Kernel
+		if err == nil {
+			k, err = p.Kernel("k")
+		}
+		if err != nil && !r.info.Has("cl_intel_required_subgroup_size") {
+			Is(r, err, errors.ErrUnsupported)
+			Refused(r, err, "sub-groups", "the device lacks")
+			return
+		}
+		Check(r, err)
+		r.run(k, cleat.Grid(32).Local(32), out)
+		Equal(r, out, 8)
+	})
+}

@@ -2,6 +2,7 @@ package lib
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
@@ -188,4 +189,26 @@ func allEqual(s *site) Value {
 		x = Convert(b, x, types.Half, types.Float)
 	}
 	return truth(b, s.inNone(b.Op(differs, x, b.Shuffle(x, firstLane(s)))))
+}
+
+// Extension returns the one that brings a sub-group function.
+func (f *Func) Extension() string {
+	has := func(word string) bool { return strings.Contains(f.Name, word) }
+	switch {
+	case has("intel_"):
+		return "cl_intel_subgroups"
+	case has("clustered"):
+		return "cl_khr_subgroup_clustered_reduce"
+	case has("ballot"), has("_mask"), has("_first"), has("non_uniform_broadcast"):
+		return "cl_khr_subgroup_ballot"
+	case has("shuffle_up"), has("shuffle_down"):
+		return "cl_khr_subgroup_shuffle_relative"
+	case has("shuffle"):
+		return "cl_khr_subgroup_shuffle"
+	case has("non_uniform_a"), has("elect"):
+		return "cl_khr_subgroup_non_uniform_vote"
+	case has("non_uniform"):
+		return "cl_khr_subgroup_non_uniform_arithmetic"
+	}
+	return "cl_khr_subgroups"
 }
