@@ -73,6 +73,8 @@ func (b *Builder) Op(op Op, args ...*Value) *Value {
 func (b *Builder) Convert(op Op, t Type, x *Value) *Value { return b.Emit(op, t.Like(x.Type), 0, x) }
 
 // Int returns an integer constant.
+//
+//go:noinline
 func (b *Builder) Int(t Type, n int64) *Value { return b.Func.Const(t, uint64(n)) }
 
 // Float returns a float constant, rounded to t.
@@ -84,6 +86,8 @@ func (b *Builder) Float(t Type, x float64) *Value {
 }
 
 // Bool returns a Bool constant.
+//
+//go:noinline
 func (b *Builder) Bool(x bool) *Value { return b.Func.Const(Bool, bit(x)) }
 
 // Imm adds an operation on x and the integer constant n.
@@ -145,14 +149,20 @@ func (b *Builder) Item(t Type, coordinate int, limit int64) *Value {
 func (v *Value) Coordinate() int { return int(v.Aux & 3) }
 
 // Splat returns the scalar x in every lane.
+//
+//go:noinline
 func (b *Builder) Splat(x *Value) *Value { return b.Emit(OpSplat, x.Type.Vector(), 0, x) }
 
 // Read reads a t, stored as c, at an address of the machine.
+//
+//go:noinline
 func (b *Builder) Read(t Type, c Cell, address *Value, flags Flags) *Value {
 	return b.EmitFlags(OpRead, t, uint64(c), flags, address)
 }
 
 // Write writes x, as c, at an address of the machine.
+//
+//go:noinline
 func (b *Builder) Write(c Cell, address, x *Value, flags Flags) {
 	b.EmitFlags(OpWrite, Void, uint64(c), flags, address, x)
 }
@@ -169,6 +179,8 @@ func (b *Builder) Base(region int) Pointer {
 }
 
 // Advance returns p moved by n bytes.
+//
+//go:noinline
 func (b *Builder) Advance(p Pointer, n int64) Pointer {
 	return Pointer{p.Region, b.Imm(OpAdd, p.Offset, n)}
 }
@@ -179,6 +191,8 @@ func (b *Builder) Index(p Pointer, i *Value, size int64) Pointer {
 }
 
 // Address returns p as an integer.
+//
+//go:noinline
 func (b *Builder) Address(p Pointer) *Value { return b.Emit(OpAddress, I64, 0, p.Region, p.Offset) }
 
 // PointerAt returns the pointer that has the given address.
@@ -187,11 +201,15 @@ func (b *Builder) PointerAt(address *Value) Pointer {
 }
 
 // Load reads a t, stored as c, from p.
+//
+//go:noinline
 func (b *Builder) Load(t Type, c Cell, p Pointer, flags Flags) *Value {
 	return b.EmitFlags(OpLoad, t, uint64(c), flags, p.Region, p.Offset)
 }
 
 // Store writes x to p, as c.
+//
+//go:noinline
 func (b *Builder) Store(c Cell, p Pointer, x *Value, flags Flags) {
 	b.EmitFlags(OpStore, Void, uint64(c), flags, p.Region, p.Offset, x)
 }

@@ -31,6 +31,8 @@ func (v *Value) Passes(x, y, ok uint64) bool {
 }
 
 // Repeatable reports whether [Value.Eval] gives the very bits that any machine does.
+//
+//go:noinline
 func (v *Value) Repeatable() bool {
 	return ops[v.Op].eval != nil && !slices.ContainsFunc(v.Args, func(x *Value) bool { return x.Type.IsFloat() })
 }

@@ -115,6 +115,8 @@ func (t *DomTree) leapBelow(b *Block) leap {
 func (t *DomTree) Parent(b *Block) *Block { return t.parent[b.ID] }
 
 // Dominates reports whether every path to b passes a. A block dominates itself.
+//
+//go:noinline
 func (t *DomTree) Dominates(a, b *Block) bool {
 	return uint32(t.first[b.ID]-t.first[a.ID]) < uint32(t.size[a.ID])
 }

@@ -103,9 +103,13 @@ func (b *Builder) foldChoice(v *Value) *Value {
 }
 
 // IsNot reports whether v inverts its first argument.
+//
+//go:noinline
 func (v *Value) IsNot() bool { return v.Op == OpXor && v.Args[1].Is(-1) }
 
 // HasImm reports whether v is op with a constant second argument.
+//
+//go:noinline
 func (v *Value) HasImm(op Op) bool { return v.Op == op && v.Args[1].IsConst() }
 
 // Factor reports whether v is a constant times its first argument, and the constant.

@@ -12,7 +12,7 @@ func TestOpTableIsComplete(t *testing.T) {
 	names := map[string]Op{}
 	for op := range NumOps {
 		info := ops[op]
-		if other, taken := names[info.name]; taken || info.name == "" || info.rule == nil {
+		if other, taken := names[info.name]; taken || info.name == "" || typeRule(op) == nil {
 			t.Errorf("op %d (%q) lacks a rule or a name of its own (see op %d)", op, info.name, other)
 		}
 		names[info.name] = op
@@ -98,7 +98,7 @@ func newDiamond() diamond {
 
 func TestVerify(t *testing.T) {
 	if d := newDiamond(); d.Verify() != nil || d.Clone().Verify() != nil {
-		t.Fatalf("%v\n%v", d.Verify(), d.Func)
+		t.Fatalf("%v\n%v", d.Verify(), d.Func.Listing())
 	}
 	store := func(d diamond) *Value { return d.end.Values[1] }
 	for i, c := range []struct {

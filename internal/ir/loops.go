@@ -125,16 +125,22 @@ func (n *Nest) Depth(b *Block) int { return n.of[b.ID].depth() }
 func (n *Nest) Place(b *Block) int { return int(n.place[b.ID]) }
 
 // Contains reports whether b, which may be nil or newer than n, is in l.
+//
+//go:noinline
 func (n *Nest) Contains(l *Loop, b *Block) bool {
 	return b != nil && int(b.ID) < len(n.place) && l.first <= n.place[b.ID] && n.place[b.ID] <= l.last
 }
 
 // Exits reports whether b, a block of l, can go to one that is not.
+//
+//go:noinline
 func (n *Nest) Exits(l *Loop, b *Block) bool {
 	return slices.ContainsFunc(b.Succs, func(s *Block) bool { return !n.Contains(l, s) })
 }
 
 // Left returns the outermost loop that has from but not to, or nil.
+//
+//go:noinline
 func (n *Nest) Left(from, to *Block) *Loop {
 	var left *Loop
 	for a, b := n.of[from.ID], n.of[to.ID]; a != b; {
@@ -148,10 +154,14 @@ func (n *Nest) Left(from, to *Block) *Loop {
 }
 
 // Preheader returns the block before l, which must be in normal form.
+//
+//go:noinline
 func (l *Loop) Preheader() *Block { return l.Header.Preds[0] }
 
 // Latch returns the block that jumps back to the header of l, which must be
 // in normal form.
+//
+//go:noinline
 func (l *Loop) Latch() *Block { return l.Header.Preds[1] }
 
 // NormalLoops gives each loop's header two predecessors, which both jump to

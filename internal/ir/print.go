@@ -58,8 +58,9 @@ func (v *Value) Long() string {
 // HasCell reports whether the Aux of op is just a [Cell].
 func (op Op) HasCell() bool { return op == OpLoad || op == OpStore || op == OpRead || op == OpWrite }
 
-// String returns a listing of f, which package irtext reads.
-func (f *Func) String() string {
+// Listing returns f as text, which package irtext reads. A String method would be
+// linked into every program.
+func (f *Func) Listing() string {
 	var s strings.Builder
 	fmt.Fprintf(&s, "kernel %s lanes %d step %d\n", f.Name, f.Lanes, f.InStep)
 	for i, r := range f.Regions[1:] {

@@ -64,6 +64,8 @@ func (b *Builder) Tether(home *Block) {
 }
 
 // IsCollective reports whether the items of a sub-group meet in v.
+//
+//go:noinline
 func IsCollective(v *Value) bool { return v.Op.Is(Collective) }
 
 // CollectiveLoops returns the loops that have a collective operation, at any depth.

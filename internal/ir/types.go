@@ -2,6 +2,7 @@ package ir
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/cleat-go/cleat/internal/lang"
 )
@@ -37,31 +38,40 @@ func (t Type) IsVector() bool { return t&vectorBit != 0 }
 // Like returns t, as a vector if u is one.
 func (t Type) Like(u Type) Type { return t.Elem() | u&vectorBit }
 
-// IsInt reports whether a lane is an I32 or I64.
-func (t Type) IsInt() bool { return t.Elem() == I32 || t.Elem() == I64 }
-
-// IsFloat reports whether a lane is an F32 or F64.
-func (t Type) IsFloat() bool { return t.Elem() == F32 || t.Elem() == F64 }
-
-// Wide reports whether a lane has 64 bits.
-func (t Type) Wide() bool { return t.Elem() == I64 || t.Elem() == F64 }
-
-// Bits returns the number of bits in a lane.
-func (t Type) Bits() int {
-	switch {
-	case t.Elem() == Bool:
-		return 1
-	case t.Wide():
-		return 64
-	}
-	return 32
+// laneOf describes one lane of each type. The methods that read it are inlined in
+// hundreds of places, so they neither branch nor call each other.
+var laneOf = [vectorBit]struct {
+	mask                 uint64
+	bits                 uint8
+	isInt, isFloat, wide bool
+}{
+	Void:  {mask: math.MaxUint32, bits: 32},
+	Bool:  {mask: 1, bits: 1},
+	I32:   {mask: math.MaxUint32, bits: 32, isInt: true},
+	I64:   {mask: math.MaxUint64, bits: 64, isInt: true, wide: true},
+	F32:   {mask: math.MaxUint32, bits: 32, isFloat: true},
+	F64:   {mask: math.MaxUint64, bits: 64, isFloat: true, wide: true},
+	Reg:   {mask: math.MaxUint32, bits: 32},
+	Tuple: {mask: math.MaxUint32, bits: 32},
 }
 
+// IsInt reports whether a lane is an I32 or I64.
+func (t Type) IsInt() bool { return laneOf[t%vectorBit].isInt }
+
+// IsFloat reports whether a lane is an F32 or F64.
+func (t Type) IsFloat() bool { return laneOf[t%vectorBit].isFloat }
+
+// Wide reports whether a lane has 64 bits.
+func (t Type) Wide() bool { return laneOf[t%vectorBit].wide }
+
+// Bits returns the number of bits in a lane.
+func (t Type) Bits() int { return int(laneOf[t%vectorBit].bits) }
+
 // Mask returns a word with the bits of a lane set.
-func (t Type) Mask() uint64 { return ^uint64(0) >> (64 - t.Bits()) }
+func (t Type) Mask() uint64 { return laneOf[t%vectorBit].mask }
 
 // SignBit returns a word with the top bit of a lane set.
-func (t Type) SignBit() uint64 { return 1 << (t.Bits() - 1) }
+func (t Type) SignBit() uint64 { return t.Mask()>>1 + 1 }
 
 // Int returns the integer type that is as wide as t.
 func (t Type) Int() Type {
@@ -73,7 +83,7 @@ func (t Type) Int() Type {
 
 // Signed reads the bits of a lane as a signed number.
 func (t Type) Signed(bits uint64) int64 {
-	if t.Wide() {
+	if laneOf[t%vectorBit].wide {
 		return int64(bits)
 	}
 	return int64(int32(bits))
@@ -109,7 +119,10 @@ func CellOf(t Type) Cell {
 }
 
 // Size returns the cell's size in bytes.
-func (c Cell) Size() int64 { return [...]int64{1, 1, 2, 2, 4, 8}[c] }
+func (c Cell) Size() int64 { return int64(cellSizes[c]) }
+
+// cellSizes has a place for every byte, so that no index is checked.
+var cellSizes = [256]uint8{U8: 1, S8: 1, U16: 2, S16: 2, B32: 4, B64: 8}
 
 // Signed reports whether a load extends the sign.
 func (c Cell) Signed() bool { return c == S8 || c == S16 }

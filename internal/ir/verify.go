@@ -27,7 +27,7 @@ func (f *Func) Verify() error {
 			switch info := ops[v.Op]; {
 			case v.Block != b || defined[v.ID] || badPhi:
 				return fmt.Errorf("%s: %v: misplaced: %s", f.Name, b, v.Long())
-			case info.args != variadic && info.args != len(v.Args) || !info.rule(v):
+			case info.args != variadic && info.args != len(v.Args) || !typeRule(v.Op)(v):
 				return fmt.Errorf("%s: %v: wrong types: %s", f.Name, b, v.Long())
 			case v.Op != OpPhi && slices.ContainsFunc(v.Args, func(a *Value) bool { return !reaches(a, b) }):
 				return fmt.Errorf("%s: %v: an argument does not dominate %s", f.Name, b, v.Long())
@@ -60,68 +60,4 @@ func verifyEdges(b *Block) error {
 		return errors.New("an edge has only one end")
 	}
 	return nil
-}
-
-func anyTypes(*Value) bool { return true }
-
-func allOfType(args []*Value, t Type) bool {
-	return !slices.ContainsFunc(args, func(a *Value) bool { return a.Type != t })
-}
-
-func sameTypes(v *Value) bool  { return allOfType(v.Args, v.Type) }
-func sameInts(v *Value) bool   { return v.Type.IsInt() && sameTypes(v) }
-func sameFloats(v *Value) bool { return v.Type.IsFloat() && sameTypes(v) }
-func sameBits(v *Value) bool   { return (v.Type.IsInt() || v.Type.Elem() == Bool) && sameTypes(v) }
-func dimension(v *Value) bool  { return v.Type == I64 && v.Aux < 3 }
-func addressed(v *Value) bool  { return len(v.Args) > 0 && v.Args[0].Type == I64 }
-func floatToInt(v *Value) bool { return v.Type.IsInt() && v.Args[0].Type.IsFloat() }
-func intToFloat(v *Value) bool { return v.Type.IsFloat() && v.Args[0].Type.IsInt() }
-
-func sameWidth(v *Value) bool {
-	from := v.Args[0].Type
-	return v.Type.Int() == from.Int() && v.Type.Bits() == from.Bits() && v.Type != from
-}
-
-func selectTypes(v *Value) bool {
-	return v.Args[0].Type == Bool.Like(v.Type) && allOfType(v.Args[1:], v.Type)
-}
-
-func compares(v *Value) bool {
-	t := v.Args[0].Type
-	return v.Type == Bool.Like(t) && v.Args[1].Type == t
-}
-
-func compareFloats(v *Value) bool { return compares(v) && v.Args[0].Type.IsFloat() }
-
-func compareInts(v *Value) bool {
-	t := v.Args[0].Type
-	return compares(v) && (t.IsInt() || t == Reg && (v.Op == OpEq || v.Op == OpNe))
-}
-
-//go:noinline
-func typed(result Type, args ...Type) func(*Value) bool {
-	return func(v *Value) bool {
-		return v.Type.Elem() == result &&
-			slices.EqualFunc(v.Args, args, func(a *Value, t Type) bool { return a.Type == t.Like(v.Type) })
-	}
-}
-
-func reduces(result Type) func(*Value) bool {
-	return func(v *Value) bool { return v.Type == result && v.Args[0].Type == Bool.Vector() }
-}
-
-func checkTypes(v *Value) bool {
-	return typed(Void, I64, I64, Bool)(v) || v.Pair != 0 && typed(Void, I64, I64)(v)
-}
-
-func accessTypes(v *Value) bool {
-	if len(v.Args) < 2 || v.Args[0].Type != Reg || v.Args[1].Type != I64 {
-		return false
-	}
-	t := v.Moved()
-	if v.Op == OpAtomic {
-		operands := 1 + int(bit(v.AtomicOp() == AtomicCmpXchg))
-		return t.IsInt() && v.Cell() == CellOf(t) && len(v.Args) == 2+operands && allOfType(v.Args[2:], t)
-	}
-	return t == I32 && v.Cell() < B32 || (t.IsInt() || t.IsFloat()) && v.Cell() == CellOf(t)
 }

@@ -62,6 +62,7 @@ func (t table) find(number uint32) (e entry, ok bool) {
 	return e, ok
 }
 
+//go:noinline
 func (t table) named(name string) (e entry, ok bool) {
 	i := slices.IndexFunc(t, func(e entry) bool { return e.name == name })
 	if i < 0 {

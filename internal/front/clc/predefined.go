@@ -82,11 +82,11 @@ M_SQRT2=1.41421356237309504880 M_SQRT1_2=0.707106781186547524401
 
 var macros = sync.OnceValue(func() map[string]string {
 	m := make(map[string]string, 192)
-	for word := range strings.FieldsSeq(fixedMacros) {
+	for _, word := range strings.Fields(fixedMacros) {
 		name, body, _ := strings.Cut(word, "=")
 		m[name] = " " + body
 	}
-	for word := range strings.FieldsSeq(mathConstants) {
+	for _, word := range strings.Fields(mathConstants) {
 		name, body, _ := strings.Cut(word, "=")
 		m[name], m[name+"_F"], m[name+"_H"] = " "+body+"L", " "+body+"f", " "+body+"h"
 	}

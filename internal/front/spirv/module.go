@@ -88,6 +88,7 @@ func Parse(data []byte) (*Module, error) {
 	return m, nil
 }
 
+//go:noinline
 func (m *Module) at(index int) *spv.Instruction { return &m.binary.Instructions[index] }
 
 // def returns the instruction that defines id, or an OpNop.

@@ -15,8 +15,8 @@ type rule func(s *scope, t *types.Type, in *spv.Instruction) *value
 // variables and branches have none.
 func ruleFor(op spv.Op) rule {
 	switch {
-	case effects[op] != nil:
-		return effects[op]
+	case effectRule(op) != nil:
+		return effectRule(op)
 	case atomicNames[op] != "":
 		return (*scope).atomic
 	case collectives[op] != "":
@@ -32,8 +32,8 @@ func ruleFor(op spv.Op) rule {
 // expressionRule returns the rule for an instruction that only computes, or nil.
 func expressionRule(op spv.Op) rule {
 	switch {
-	case expressions[op] != nil:
-		return expressions[op]
+	case ownRule(op) != nil:
+		return ownRule(op)
 	case formulas[op] != "":
 		return (*scope).formula
 	case conversions[op].valid:
@@ -42,40 +42,94 @@ func expressionRule(op spv.Op) rule {
 	return nil
 }
 
-var expressions = map[spv.Op]rule{
-	spv.OpIAdd: (*scope).wrapping, spv.OpISub: (*scope).subtract, spv.OpIMul: (*scope).wrapping,
-	spv.OpShiftLeftLogical: (*scope).shift, spv.OpShiftRightLogical: (*scope).shift, spv.OpShiftRightArithmetic: (*scope).shift,
-	spv.OpFMul: (*scope).multiply, spv.OpVectorTimesScalar: (*scope).multiply, spv.OpFAdd: (*scope).sum, spv.OpFSub: (*scope).sum,
-	spv.OpBitwiseAnd: (*scope).and, spv.OpSelect: (*scope).choose, spv.OpBitcast: (*scope).bitcast, spv.OpDot: (*scope).dot,
-	spv.OpSDot: (*scope).integerDot, spv.OpUDot: (*scope).integerDot, spv.OpSUDot: (*scope).integerDot,
-	spv.OpSDotAccSat: (*scope).integerDot, spv.OpUDotAccSat: (*scope).integerDot, spv.OpSUDotAccSat: (*scope).integerDot,
-	spv.OpIAddCarry: (*scope).twoWords, spv.OpISubBorrow: (*scope).twoWords,
-	spv.OpUMulExtended: (*scope).twoWords, spv.OpSMulExtended: (*scope).twoWords,
-
-	spv.OpCompositeConstruct: (*scope).construct, spv.OpCompositeExtract: (*scope).extract, spv.OpCompositeInsert: (*scope).insert,
-	spv.OpVectorShuffle: (*scope).shuffle, spv.OpVectorExtractDynamic: (*scope).extractLane, spv.OpVectorInsertDynamic: (*scope).insertLane,
-	spv.OpCopyObject: (*scope).copyObject, spv.OpExpectKHR: (*scope).copyObject,
-	spv.OpUndef: func(_ *scope, t *types.Type, _ *spv.Instruction) *value { return zero(t) },
-
-	spv.OpAccessChain: (*scope).chain, spv.OpInBoundsAccessChain: (*scope).chain,
-	spv.OpPtrAccessChain: (*scope).chain, spv.OpInBoundsPtrAccessChain: (*scope).chain,
-	spv.OpConvertPtrToU: (*scope).bitcast, spv.OpConvertUToPtr: (*scope).bitcast, spv.OpPtrCastToGeneric: (*scope).bitcast,
-	spv.OpGenericCastToPtr: (*scope).toSpecific, spv.OpGenericCastToPtrExplicit: (*scope).toSpecific,
-	spv.OpGenericPtrMemSemantics: (*scope).pointerSemantics, spv.OpSizeOf: (*scope).sizeOf,
+// ownRule returns the rule for an instruction that only computes and needs more than a formula, or nil.
+func ownRule(op spv.Op) rule {
+	switch op {
+	case spv.OpIAdd, spv.OpIMul:
+		return (*scope).wrapping
+	case spv.OpISub:
+		return (*scope).subtract
+	case spv.OpShiftLeftLogical, spv.OpShiftRightLogical, spv.OpShiftRightArithmetic:
+		return (*scope).shift
+	case spv.OpFMul, spv.OpVectorTimesScalar:
+		return (*scope).multiply
+	case spv.OpFAdd, spv.OpFSub:
+		return (*scope).sum
+	case spv.OpBitwiseAnd:
+		return (*scope).and
+	case spv.OpSelect:
+		return (*scope).choose
+	case spv.OpBitcast, spv.OpConvertPtrToU, spv.OpConvertUToPtr, spv.OpPtrCastToGeneric:
+		return (*scope).bitcast
+	case spv.OpDot:
+		return (*scope).dot
+	case spv.OpSDot, spv.OpUDot, spv.OpSUDot, spv.OpSDotAccSat, spv.OpUDotAccSat, spv.OpSUDotAccSat:
+		return (*scope).integerDot
+	case spv.OpIAddCarry, spv.OpISubBorrow, spv.OpUMulExtended, spv.OpSMulExtended:
+		return (*scope).twoWords
+	case spv.OpCompositeConstruct:
+		return (*scope).construct
+	case spv.OpCompositeExtract:
+		return (*scope).extract
+	case spv.OpCompositeInsert:
+		return (*scope).insert
+	case spv.OpVectorShuffle:
+		return (*scope).shuffle
+	case spv.OpVectorExtractDynamic:
+		return (*scope).extractLane
+	case spv.OpVectorInsertDynamic:
+		return (*scope).insertLane
+	case spv.OpCopyObject, spv.OpExpectKHR:
+		return (*scope).copyObject
+	case spv.OpUndef:
+		return func(_ *scope, t *types.Type, _ *spv.Instruction) *value { return zero(t) }
+	case spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain:
+		return (*scope).chain
+	case spv.OpGenericCastToPtr, spv.OpGenericCastToPtrExplicit:
+		return (*scope).toSpecific
+	case spv.OpGenericPtrMemSemantics:
+		return (*scope).pointerSemantics
+	case spv.OpSizeOf:
+		return (*scope).sizeOf
+	}
+	return nil
 }
 
-// effects has the rules for what cannot be part of a constant.
-var effects = map[spv.Op]rule{
-	spv.OpLoad: (*scope).load, spv.OpStore: (*scope).store,
-	spv.OpCopyMemory: (*scope).copyMemory, spv.OpCopyMemorySized: (*scope).copyMemory,
-	spv.OpExtInst: (*scope).extended, spv.OpPhi: (*scope).phi,
-
-	spv.OpSampledImage: (*scope).sampledImage, spv.OpImage: (*scope).plainImage,
-	spv.OpImageSampleExplicitLod: (*scope).readImage, spv.OpImageRead: (*scope).readImage, spv.OpImageWrite: (*scope).writeImage,
-	spv.OpImageQuerySize: (*scope).imageSize, spv.OpImageQuerySizeLod: (*scope).imageSize,
-
-	spv.OpControlBarrier: (*scope).barrier, spv.OpMemoryBarrier: (*scope).memoryBarrier, spv.OpGroupAsyncCopy: (*scope).groupCopy,
-	spv.OpGroupBroadcast: (*scope).broadcast, spv.OpGroupAll: (*scope).vote, spv.OpGroupAny: (*scope).vote,
+// effectRule returns the rule for what cannot be part of a constant, or nil.
+func effectRule(op spv.Op) rule {
+	switch op {
+	case spv.OpLoad:
+		return (*scope).load
+	case spv.OpStore:
+		return (*scope).store
+	case spv.OpCopyMemory, spv.OpCopyMemorySized:
+		return (*scope).copyMemory
+	case spv.OpExtInst:
+		return (*scope).extended
+	case spv.OpPhi:
+		return (*scope).phi
+	case spv.OpSampledImage:
+		return (*scope).sampledImage
+	case spv.OpImage:
+		return (*scope).plainImage
+	case spv.OpImageSampleExplicitLod, spv.OpImageRead:
+		return (*scope).readImage
+	case spv.OpImageWrite:
+		return (*scope).writeImage
+	case spv.OpImageQuerySize, spv.OpImageQuerySizeLod:
+		return (*scope).imageSize
+	case spv.OpControlBarrier:
+		return (*scope).barrier
+	case spv.OpMemoryBarrier:
+		return (*scope).memoryBarrier
+	case spv.OpGroupAsyncCopy:
+		return (*scope).groupCopy
+	case spv.OpGroupBroadcast:
+		return (*scope).broadcast
+	case spv.OpGroupAll, spv.OpGroupAny:
+		return (*scope).vote
+	}
+	return nil
 }
 
 // hints are the instructions that change nothing.

@@ -33,6 +33,7 @@ type value struct {
 	product string // the two factors, if the value may be fused into a sum
 }
 
+//go:noinline
 func (v *value) initializer() string { return cmp.Or(v.init, v.text) }
 
 // spell names the C type with t's lanes and components of kind k.
@@ -46,8 +47,10 @@ func spell(k types.Kind, t *types.Type) string {
 	return k.String() + strconv.Itoa(t.Lanes())
 }
 
+//go:noinline
 func plain(t *types.Type) string { return spell(t.Lane(), t) }
 
+//go:noinline
 func isInteger(t *types.Type) bool { return t.Lane().IsInteger() && t.Lane() != types.Bool }
 
 // reinterpret returns text, an integer of t's shape, with components of kind k.

@@ -21,7 +21,7 @@ type terms struct {
 type names string
 
 func (list names) has(name string) bool {
-	for listed := range strings.FieldsSeq(string(list)) {
+	for _, listed := range strings.Fields(string(list)) {
 		if listed == name {
 			return true
 		}

@@ -41,7 +41,7 @@ var (
 func Format(f *ir.Func) string {
 	f.Prune()
 	numbers := map[string]int{}
-	return valueName.ReplaceAllStringFunc(f.String(), func(match string) string {
+	return valueName.ReplaceAllStringFunc(f.Listing(), func(match string) string {
 		if numbers[match[1:]] == 0 {
 			numbers[match[1:]] = len(numbers) + 1
 		}

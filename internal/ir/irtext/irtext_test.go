@@ -62,8 +62,8 @@ func TestConstants(t *testing.T) {
 	} {
 		b.Emit(ir.OpKeep, ir.Void, 0, x)
 	}
-	if g := irtext.Read(t, f.String()); g.String() != f.String() || !slices.Equal(contents(g), contents(f)) {
-		t.Errorf("got\n%v\nwant\n%v", g, f)
+	if g := irtext.Read(t, f.Listing()); g.Listing() != f.Listing() || !slices.Equal(contents(g), contents(f)) {
+		t.Errorf("got\n%v\nwant\n%v", g.Listing(), f.Listing())
 	}
 }
 

@@ -19,6 +19,8 @@ func (r Interval) Within(s Interval) bool { return s.Lo <= r.Lo && r.Hi <= s.Hi 
 func (r Interval) union(s Interval) Interval { return Interval{min(r.Lo, s.Lo), max(r.Hi, s.Hi)} }
 
 // Whole returns the values of an integer type.
+//
+//go:noinline
 func Whole(t ir.Type) Interval {
 	if t.Wide() {
 		return Interval{math.MinInt64, math.MaxInt64}
@@ -110,6 +112,7 @@ func (k *Facts) zeros(v *ir.Value) int {
 	return 0
 }
 
+//go:noinline
 func shiftCount(v *ir.Value) int { return int(v.Args[1].Aux) & (v.Type.Bits() - 1) }
 
 // roomy holds the values whose sums cannot overflow an int64.

@@ -141,6 +141,8 @@ func (m *Memory) unchanging(v *ir.Value) bool {
 }
 
 // Orders reports whether no access may move across v.
+//
+//go:noinline
 func Orders(v *ir.Value) bool {
 	if v.Op == ir.OpMeet {
 		return v.Aux != ir.Unordered

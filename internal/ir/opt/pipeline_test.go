@@ -194,7 +194,7 @@ func TestPipeline(t *testing.T) {
 		}
 		i := slices.IndexFunc(pipeline, func(p opt.Pass) bool { return p.Name == c.pass })
 		if before, after := run(pipeline[:i]...), run(pipeline[i]); before != c.before || after != c.after {
-			t.Errorf("%s took %s from %d to %d, want from %d to %d:\n%v", c.pass, c.body, before, after, c.before, c.after, f)
+			t.Errorf("%s took %s from %d to %d, want from %d to %d:\n%v", c.pass, c.body, before, after, c.before, c.after, f.Listing())
 		}
 		run(pipeline[i+1:]...)
 	}

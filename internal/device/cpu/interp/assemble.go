@@ -137,6 +137,7 @@ func (a *assembler) function(f *ir.Func) error {
 	return nil
 }
 
+//go:noinline
 func (a *assembler) fresh(bits uint64) int32 {
 	a.registers = append(a.registers, bits)
 	return int32(len(a.registers) - 1)

@@ -58,6 +58,8 @@ func nothing(*site) Value { return nil }
 
 // lane returns component i of argument a, where a scalar stands for a vector of
 // copies of it.
+//
+//go:noinline
 func (s *site) lane(a, i int) *ir.Value {
 	if len(s.args[a]) == 1 {
 		return s.args[a][0]
@@ -77,6 +79,8 @@ func (s *site) vector(a, n int) Value {
 }
 
 // pointer returns argument a, which is a pointer.
+//
+//go:noinline
 func (s *site) pointer(a int) ir.Pointer {
 	return ir.Pointer{Region: s.args[a][0], Offset: s.args[a][1]}
 }
@@ -117,6 +121,8 @@ func (s *site) floatwise(f lanewise) Value { return s.widened(f.emit) }
 
 // math returns the generator for the generic type, which is floating. HalfAccuracy
 // has a bound and special cases to keep, so it gets the full functions.
+//
+//go:noinline
 func (s *site) math() mathgen.Gen {
 	g := mathgen.Gen{B: s.B, T: ir.F32, Fast: s.FastMath || s.Accuracy == NativeAccuracy}
 	if s.kind == types.Double {
@@ -142,6 +148,7 @@ var (
 	}
 )
 
+//go:noinline
 func bitsOf(k types.Kind) int64 { return 8 * int64(k.Size()) }
 
 // asInt returns the bits of x as an integer.

@@ -62,6 +62,8 @@ func upsample(s *site, x Value) *ir.Value {
 }
 
 // limits returns the least and the greatest value of an integer kind.
+//
+//go:noinline
 func limits(k types.Kind) (lo int64, hi uint64) {
 	if k.IsSigned() {
 		return -1 << (bitsOf(k) - 1), 1<<(bitsOf(k)-1) - 1
@@ -76,6 +78,7 @@ func (s *site) bySign(signed, unsigned ir.Op) ir.Op {
 	return unsigned
 }
 
+//go:noinline
 func (s *site) isNarrow() bool { return s.kind.Size() < 4 }
 
 // ownBits drops the copies of the sign that fill a narrow value's I32.

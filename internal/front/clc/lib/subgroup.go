@@ -148,6 +148,7 @@ func (s *site) shuffled(a int, from *ir.Value) Value {
 	return out
 }
 
+//go:noinline
 func namedLane(s *site) *ir.Value { return s.args[len(s.args)-1][0] }
 func xorLane(s *site) *ir.Value   { return s.B.Op(ir.OpXor, ownLane(s), namedLane(s)) }
 func lowerLane(s *site) *ir.Value { return s.B.Op(ir.OpSub, ownLane(s), namedLane(s)) }

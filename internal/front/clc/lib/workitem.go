@@ -25,6 +25,7 @@ func groupBarrier(s *site) Value {
 	return effect(ir.OpBarrier).emit(s)
 }
 
+//go:noinline
 func grid(b *ir.Builder, op ir.Op, dim int) *ir.Value { return b.Emit(op, ir.I64, uint64(dim)) }
 
 // inDimension asks about the dimension that the argument gives.

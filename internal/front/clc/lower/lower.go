@@ -288,9 +288,12 @@ func (l *lowerer) pointerValue(p ir.Pointer) value {
 	return l.each(2, func(i int) *ir.Value { return [...]*ir.Value{p.Region, p.Offset}[i] })
 }
 
+//go:noinline
 func pointerOf(v value) ir.Pointer { return ir.Pointer{Region: v[0], Offset: v[1]} }
 
 // components returns the number of IR values that hold a value of type t.
+//
+//go:noinline
 func components(t *types.Type) int {
 	switch t.Kind {
 	case types.Void:

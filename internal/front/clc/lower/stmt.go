@@ -7,6 +7,8 @@ import (
 
 // start goes on in a block that no later edge will enter, unless from a loop
 // that it begins.
+//
+//go:noinline
 func (l *lowerer) start(block *ir.Block) {
 	l.b.Block, l.dead = block, len(block.Preds) == 0
 }

@@ -80,6 +80,8 @@ func (p *parser) condition(e *ast.Expr) *ast.Expr {
 }
 
 // isNull reports whether e is a null pointer constant.
+//
+//go:noinline
 func isNull(e *ast.Expr) bool {
 	t := e.Type
 	return e.Op == ast.Const && e.Val == 0 && (t.Kind.IsInteger() || t.Kind == types.Pointer && t.Elem.Kind == types.Void)

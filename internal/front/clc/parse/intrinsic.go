@@ -44,6 +44,7 @@ func HasBuiltin(name string) bool {
 	return ok && intrinsicRule(rest) != nil
 }
 
+//go:noinline
 func intrinsicName(id pp.Token) string { return id.Text()[len("__builtin_"):] }
 
 func (p *parser) intrinsic(id pp.Token) *ast.Expr {

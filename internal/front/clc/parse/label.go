@@ -1,9 +1,8 @@
 package parse
 
 import (
-	"cmp"
-	"maps"
 	"slices"
+	"sort"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
@@ -72,8 +71,12 @@ func (p *parser) checkLabels() {
 	if p.fn.labels == nil {
 		return
 	}
-	byPos := func(a, b *label) int { return cmp.Compare(a.stmt.Pos, b.stmt.Pos) }
-	for _, l := range slices.SortedStableFunc(maps.Values(p.fn.labels), byPos) {
+	labels := make([]*label, 0, len(p.fn.labels))
+	for _, l := range p.fn.labels {
+		labels = append(labels, l)
+	}
+	sort.SliceStable(labels, func(i, j int) bool { return labels[i].stmt.Pos < labels[j].stmt.Pos })
+	for _, l := range labels {
 		for _, j := range l.jumps {
 			for j.from != nil && j.from != l.region {
 				j.from = j.from.parent
@@ -121,11 +124,12 @@ func (p *parser) sortCases(s *ast.Stmt) {
 	s.List = slices.DeleteFunc(s.List, func(c *ast.Stmt) bool {
 		return c.Kind == ast.Case && (isBad(c.X) || isBad(c.Post) || c.Post.Val^bias < c.X.Val^bias)
 	})
-	slices.SortStableFunc(s.List, func(a, b *ast.Stmt) int {
+	sort.SliceStable(s.List, func(i, j int) bool {
+		a, b := s.List[i], s.List[j]
 		if a.Kind == ast.Case && b.Kind == ast.Case {
-			return cmp.Compare(a.X.Val^bias, b.X.Val^bias)
+			return a.X.Val^bias < b.X.Val^bias
 		}
-		return cmp.Compare(a.Kind, b.Kind)
+		return a.Kind < b.Kind
 	})
 	for i := 1; i < len(s.List); i++ {
 		switch a, b := s.List[i-1], s.List[i]; {

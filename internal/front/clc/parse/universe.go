@@ -99,7 +99,7 @@ var keywordSpellings = [numKeywords]string{
 var keywords = sync.OnceValue(func() map[string]keyword {
 	m := make(map[string]keyword, 96)
 	for k, spellings := range keywordSpellings {
-		for s := range strings.FieldsSeq(spellings) {
+		for _, s := range strings.Fields(spellings) {
 			m[s] = keyword(k)
 		}
 	}

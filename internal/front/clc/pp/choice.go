@@ -72,6 +72,8 @@ func (f *flattener) redefine(name Token, change func()) {
 
 // settle gives a macro its definition if it has one choice. Otherwise expanding it
 // stops the preprocessor.
+//
+//go:noinline
 func (f *flattener) settle(sym *Symbol) {
 	if c := f.choices[sym]; len(c.possible) == 1 {
 		sym.macro = c.all[c.possible[0]]

@@ -42,6 +42,7 @@ func (p *Preprocessor) evaluate(directive Token) bool {
 	return v.bits != 0 && !e.failed
 }
 
+//go:noinline
 func (e *evaluator) next() { e.tok = e.p.Next() }
 
 func (e *evaluator) fail(message string) {

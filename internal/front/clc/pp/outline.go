@@ -33,6 +33,8 @@ type line struct {
 var nesting = map[string]int{"if": 1, "ifdef": 1, "ifndef": 1, "endif": -1}
 
 // isAlternative reports whether l starts a later branch of a condition.
+//
+//go:noinline
 func (l line) isAlternative() bool {
 	return slices.Contains([]string{"else", "elif", "elifdef", "elifndef"}, l.directive)
 }

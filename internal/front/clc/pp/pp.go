@@ -87,6 +87,8 @@ type context struct {
 
 // New returns a preprocessor that reports to log. Its methods must be called
 // within [source.Log.Run].
+//
+//go:noinline
 func New(log *source.Log, cfg Config) *Preprocessor {
 	return &Preprocessor{
 		cfg: cfg, log: log, symbols: make(map[string]*Symbol, 128),
@@ -288,4 +290,5 @@ func (p *Preprocessor) buffer() []Token {
 	return make([]Token, 0, 16)
 }
 
+//go:noinline
 func (p *Preprocessor) release(b []Token) { p.free = append(p.free, b[:0]) }

@@ -69,10 +69,14 @@ type Log struct {
 }
 
 // String returns all that was reported.
+//
+//go:noinline
 func (l *Log) String() string { return l.text.String() }
 
 // Err returns a [*lang.BuildError] for the source of that name, or nil if there
 // was no error.
+//
+//go:noinline
 func (l *Log) Err(name string) error {
 	if l.Errors == 0 {
 		return nil

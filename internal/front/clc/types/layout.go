@@ -51,6 +51,8 @@ func (t *Type) Align() int64 {
 }
 
 // Complete reports whether t is an object type whose size is known.
+//
+//go:noinline
 func (t *Type) Complete() bool {
 	switch t.Kind {
 	case Void, Func:

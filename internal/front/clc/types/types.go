@@ -126,6 +126,8 @@ func Vec(k Kind, n int) *Type {
 }
 
 // PointerTo returns a pointer to elem, which is Private if it has no space.
+//
+//go:noinline
 func PointerTo(elem *Type) *Type {
 	if elem.Space == lang.NoSpace {
 		elem = elem.In(lang.Private)
@@ -134,6 +136,8 @@ func PointerTo(elem *Type) *Type {
 }
 
 // ArrayOf returns an array of n elements; n is -1 if unknown.
+//
+//go:noinline
 func ArrayOf(elem *Type, n int64) *Type {
 	return &Type{Kind: Array, Elem: elem, Len: n, Qual: elem.Qual, Space: elem.Space}
 }

@@ -8,6 +8,8 @@ import (
 
 // shifter is a number whose last bit is worth 1. Adding it rounds to an
 // integer, which the sum's low bits then hold as a biased exponent.
+//
+//go:noinline
 func (g Gen) shifter() float64 { return by(g, 0x1.8p23, 0x1.8p52) + float64(g.bias()) }
 
 // nearest rounds x*c to an integer n, and also returns n plus the shifter.

@@ -89,6 +89,7 @@ func (g Gen) times(x val, c float64) val { return g.mul(x, g.k(c)) }
 func (g Gen) atMost(x val, c float64) val  { return g.B.Op(ir.OpFMin, g.k(c), x) }
 func (g Gen) atLeast(x val, c float64) val { return g.B.Op(ir.OpFMax, g.k(c), x) }
 
+//go:noinline
 func (g Gen) lt(x, y val) val            { return g.B.Op(ir.OpFLt, x, y) }
 func (g Gen) eq(x, y val) val            { return g.B.Op(ir.OpFEq, x, y) }
 func (g Gen) below(x val, c float64) val { return g.lt(x, g.k(c)) }
@@ -98,6 +99,7 @@ func (g Gen) isNaN(x val) val            { return g.B.Op(ir.OpFNe, x, x) }
 func (g Gen) finite(x val) val           { return g.below(g.abs(x), inf) }
 func (g Gen) signed(x val) val           { return g.B.Imm(ir.OpLtS, g.bits(x), 0) }
 
+//go:noinline
 func (g Gen) and(x, y val) val { return g.B.Op(ir.OpAnd, x, y) }
 func (g Gen) or(x, y val) val  { return g.B.Op(ir.OpOr, x, y) }
 

@@ -6,6 +6,7 @@ package mathgen
 // polynomial, lowest first, or the parts of a constant, greatest first.
 type table [2][]float64
 
+//go:noinline
 func (g Gen) row(t table) []float64 { return by(g, t[0], t[1]) }
 
 // poly evaluates a polynomial at u.

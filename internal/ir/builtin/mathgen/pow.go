@@ -17,6 +17,8 @@ const (
 )
 
 // modest reports whether y is a constant for which no x needs a wide logarithm.
+//
+//go:noinline
 func modest(y exponent) bool { return y.hi.IsConst() && math.Abs(y.hi.Float()) <= 2*modestProduct }
 
 // reducePower writes y * log2((1+f) * 2^e) as n + r. The product with e loses

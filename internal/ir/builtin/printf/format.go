@@ -19,6 +19,7 @@ type spec struct {
 	verb      byte
 }
 
+//go:noinline
 func (s *spec) has(flag byte) bool { return strings.IndexByte(s.flags, flag) >= 0 }
 
 // span splits off the bytes at the start of text that are in a set.

@@ -27,6 +27,7 @@ func (m *image) word() (t ir.Type, c ir.Cell, n int) {
 	return ir.I32, ir.B32, int(m.size / 4)
 }
 
+//go:noinline
 func (m *image) float(x float64) *ir.Value { return m.b.Float(ir.F32, x) }
 
 // load returns the texel at an offset, or the border's colour unless inside is true.

@@ -35,6 +35,8 @@ func decodeSampler(b *ir.Builder, flags *ir.Value) sampler {
 }
 
 // choose is a select that leaves nothing behind if c is constant.
+//
+//go:noinline
 func choose(b *ir.Builder, c, yes, no *ir.Value) *ir.Value {
 	if c.IsConst() {
 		return [...]*ir.Value{no, yes}[c.Aux]

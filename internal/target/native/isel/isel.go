@@ -111,6 +111,8 @@ func (s *Selector[Op]) Class(t ir.Type) regalloc.Class {
 }
 
 // Count returns the number of parts of a t.
+//
+//go:noinline
 func (s *Selector[Op]) Count(t ir.Type) int {
 	switch {
 	case !t.IsVector():
@@ -197,12 +199,16 @@ func (s *Selector[Op]) Emit(c regalloc.Class, o Op, traits regalloc.Traits, in .
 }
 
 // Effect adds an instruction with no result.
+//
+//go:noinline
 func (s *Selector[Op]) Effect(c regalloc.Instr[Op]) {
 	c.Traits, c.Pos = c.Traits|regalloc.Effect, s.Pos
 	s.Code = append(s.Code, c)
 }
 
 // Near reports whether folding v into a user here does not pull work into a loop.
+//
+//go:noinline
 func (s *Selector[Op]) Near(v *ir.Value) bool {
 	return v.Block != nil && s.nest.Of(v.Block) == s.nest.Of(s.Block)
 }

@@ -27,6 +27,8 @@ func registerLoc(c Class, n int) Loc { return Loc{InRegister, c, int32(n)} }
 
 // memory returns where r is when it is in no register. Until slots are
 // assigned, a slot is the negated virtual register.
+//
+//go:noinline
 func (a *allocator[Op]) memory(r Reg) Loc {
 	if a.constant(r) {
 		return a.Homes[r]

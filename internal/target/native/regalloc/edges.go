@@ -3,6 +3,7 @@ package regalloc
 import (
 	"math/bits"
 	"slices"
+	"sort"
 
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -16,9 +17,9 @@ func (a *allocator[Op]) assignSlots(start int32) (end int) {
 			needy = append(needy, Reg(r))
 		}
 	}
-	slices.SortStableFunc(needy, func(r, s Reg) int { return int(a.values[r].first - a.values[s].first) })
+	sort.SliceStable(needy, func(i, j int) bool { return a.values[needy[i]].first < a.values[needy[j]].first })
 	ending := slices.Clone(needy)
-	slices.SortStableFunc(ending, func(r, s Reg) int { return int(a.values[r].last - a.values[s].last) })
+	sort.SliceStable(ending, func(i, j int) bool { return a.values[ending[i]].last < a.values[ending[j]].last })
 	var free [numClasses][]int32
 	next := (start + 63) &^ 63
 	a.spare, next = [2]int32{next, next + 64}, next+128

@@ -116,6 +116,8 @@ type Func[Op any] struct {
 }
 
 // NewReg adds a virtual register.
+//
+//go:noinline
 func (f *Func[Op]) NewReg(home Loc) Reg {
 	if len(f.Homes) == 0 {
 		f.Homes = append(f.Homes, Loc{})

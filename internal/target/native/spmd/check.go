@@ -81,6 +81,8 @@ func (s *checks) accessOf(check *ir.Value) *ir.Value {
 }
 
 // openChecks opens those that wait, and those from here up to the value with the index last.
+//
+//go:noinline
 func (e *emitter) openChecks(last int) {
 	s := &e.checks
 	if e.Spread { // an earlier lane is an earlier iteration, so all its checks come first

@@ -1,8 +1,8 @@
 package spmd
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
@@ -30,12 +30,15 @@ const (
 	maxCluster        = 16
 )
 
+//go:noinline
 func constantPart(v *ir.Value) int64 {
 	_, n := v.Args[1].SplitConst()
 	return n
 }
 
 // at returns where member v lies in c.
+//
+//go:noinline
 func (c *cluster) at(v *ir.Value) int64 { return constantPart(v) - c.start }
 
 func (c *cluster) writes() bool { return c.leader.Op != ir.OpLoad }
@@ -116,7 +119,8 @@ func (e *emitter) findClusters(b *ir.Block) {
 
 // cut makes clusters of a group, which is in the order of its block.
 func (e *emitter) cut(group []*ir.Value) {
-	sorted := slices.SortedStableFunc(slices.Values(group), func(v, w *ir.Value) int { return cmp.Compare(constantPart(v), constantPart(w)) })
+	sorted := slices.Clone(group)
+	sort.SliceStable(sorted, func(i, j int) bool { return constantPart(sorted[i]) < constantPart(sorted[j]) })
 	for len(sorted) > 0 {
 		first := sorted[0]
 		c := &cluster{region: first.Args[0], leader: first, flags: first.Flags}
@@ -171,6 +175,8 @@ type piece struct {
 }
 
 // wide reports whether c is made of whole 64-bit cells.
+//
+//go:noinline
 func (c *cluster) wide() bool {
 	return !slices.ContainsFunc(c.members, func(v *ir.Value) bool { return v.Cell() != ir.B64 || c.at(v)%8 != 0 })
 }

@@ -32,6 +32,8 @@ func (e *emitter) scalarForm(v *ir.Value) form {
 }
 
 // need adds a condition to the guard of f.
+//
+//go:noinline
 func (e *emitter) need(f *form, c *ir.Value) { f.guard = e.Op(ir.OpAnd, f.guard, c) }
 
 // guardEnds applies a rule that looks at the first and last lanes of x, the

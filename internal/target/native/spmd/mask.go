@@ -18,6 +18,7 @@ type mask struct {
 
 const maxMaskDepth = 8
 
+//go:noinline
 func (e *emitter) allBits() *ir.Value { return e.Func.Const(ir.I64, ^uint64(0)>>(64-e.Lanes)) }
 
 func (e *emitter) fullMask() *mask {

@@ -78,8 +78,8 @@ func TestAccesses(t *testing.T) {
 func TestOnlyABranchThatVariesNeedsAMask(t *testing.T) {
 	for offset, want := range map[string]bool{"0:i64": false, "own": true} {
 		p := vectorise(t, "", "x:i32 = load.b32 2:region "+offset+"\nc:bool = eq x 0:i32\nif c then end\nthen:\nstore.b32 1:region own x\njump end\nend:")
-		if got := strings.Contains(p.Func.String(), "= any "); got != want {
-			t.Errorf("a branch on the word at %s:\n%v", offset, p.Func)
+		if got := strings.Contains(p.Func.Listing(), "= any "); got != want {
+			t.Errorf("a branch on the word at %s:\n%v", offset, p.Func.Listing())
 		}
 	}
 }

@@ -54,6 +54,7 @@ func bit(set bool) byte {
 //go:noinline
 func (e *encoder) bytes(b ...byte) { e.code = append(e.code, b...) }
 
+//go:noinline
 func (e *encoder) int32(n int32) { e.code = binary.LittleEndian.AppendUint32(e.code, uint32(n)) }
 
 // put encodes one instruction.

@@ -88,8 +88,10 @@ var forms = [...]func(*assembler, *instr){
 func out(c *instr) int        { return int(c.OutLoc.At) }
 func reg(c *instr, i int) int { return int(c.InLoc[i].At) }
 
+//go:noinline
 func (a *assembler) in(c *instr, i int) operand { return a.operand(c.InLoc[i]) }
 
+//go:noinline
 func (a *assembler) operand(l regalloc.Loc) operand {
 	switch l.Where {
 	case regalloc.InFrame:
@@ -100,6 +102,7 @@ func (a *assembler) operand(l regalloc.Loc) operand {
 	return register(int(l.At))
 }
 
+//go:noinline
 func address(c *instr) operand {
 	m := operand{kind: memory, base: frame, index: -1, scale: c.Op.scale, disp: c.Op.disp}
 	if c.In[0] != 0 {

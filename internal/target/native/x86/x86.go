@@ -41,6 +41,8 @@ func (l Level) Supported() bool {
 func (l Level) Name() string { return [...]string{AVX2: "avx2", AVX512: "avx512"}[l] }
 
 // Machine describes the registers to the vectoriser.
+//
+//go:noinline
 func (l Level) Machine() spmd.Machine {
 	if l == AVX512 {
 		return spmd.Machine{Processor: cost.Processor{Width: 16, Registers: 32, MaskRegs: true}, Permutes: true, Gathers: true}

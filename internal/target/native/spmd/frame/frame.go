@@ -105,6 +105,8 @@ func (l *Layout) Lender(words []uint64, region int) int {
 func (l *Layout) Entry(region, word int) int { return l.Table + region*EntryWords + word }
 
 // Temp returns the offset of temporary i, and makes room for it.
+//
+//go:noinline
 func (l *Layout) Temp(i int) int64 {
 	l.Size = max(l.Size, l.Temps+(i+1)*tempSize)
 	return int64(l.Temps + i*tempSize)

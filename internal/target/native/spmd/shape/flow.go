@@ -39,6 +39,8 @@ type Flow struct {
 }
 
 // Flow says how lanes reach b.
+//
+//go:noinline
 func (a *Analysis) Flow(b *ir.Block) *Flow { return &a.flows[a.Place(b)] }
 
 // Analyse starts from the hope that everything is uniform and gives it up
@@ -226,6 +228,8 @@ func (a *Analysis) allReach(d, b *ir.Block) bool {
 
 // Staggered reports whether lanes may be in different iterations of a loop
 // that has from but not to.
+//
+//go:noinline
 func (a *Analysis) Staggered(from, to *ir.Block) bool {
 	for l := a.Of(from); l != nil && !a.Contains(l, to); l = l.Parent {
 		if a.Divergent[l] {

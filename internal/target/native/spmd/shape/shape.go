@@ -66,6 +66,8 @@ var anyShape = Shape{Kind: Varying}
 func (s Shape) Uniform() bool { return s.Kind == Exact && s.Stride == 0 }
 
 // Uniform reports whether v is the same in all lanes.
+//
+//go:noinline
 func (a *Analysis) Uniform(v *ir.Value) bool { return a.Shape(v).Uniform() }
 
 // Shape returns that of v.

@@ -93,7 +93,7 @@ func TestSplitExits(t *testing.T) {
 	a, names := analyse(t, loop("both"))
 	l := SplitExits(a.f, a.Nest, 8, 0).Loops[0]
 	if l.Header.Cond != names["short"] || l.Header.Succs[0].Cond != names["own"] || a.f.Verify() != nil {
-		t.Errorf("got\n%v", a.f)
+		t.Errorf("got\n%v", a.f.Listing())
 	}
 }
 
