@@ -20,6 +20,7 @@ func lower(t *testing.T, body string) *ir.Func {
 func TestWhatIsLeftAlone(t *testing.T) {
 	for _, body := range []string{
 		"int old; do old = *m; while (atomic_cmpxchg(m, old, as_int(as_float(old) + 1)) != old);",
+		"int old; do old = atomic_add(m + l, 0); while (atomic_cmpxchg(m + l, old, old * 3) != old);",
 		"int old = m[l], was; do { was = old; old = atomic_cmpxchg(m + l, was, was * 3); } while (was != old);",
 		"union { int i; float f; } a, b; do { a.i = m[g]; b.f = a.f + 1; } while (atomic_cmpxchg(m + g, a.i, b.i) != a.i);",
 		"global atomic_float *a = (global atomic_float *)m; float e = atomic_load(a); while (!atomic_compare_exchange_weak(a, &e, e + 1)) {}",
