@@ -159,32 +159,33 @@ func UploadImage[T Channel](dev *Device, spec ImageSpec, channels []T) (*Image[T
 }
 
 func newImage[T Channel](dev *Device, spec ImageSpec, channels []T) (*Image[T], error) {
-	elem := typeFor[T]()
-	fail := func(err error) (*Image[T], error) {
+	img := &Image[T]{view{elem: typeFor[T]()}, spec}
+	if err := img.v.allocateImage(dev, spec, bytesOf(channels), channels != nil); err != nil {
 		size := extent{[3]int{spec.Width, spec.Height, spec.Depth}, spec.shape().Dims()}
-		return nil, fmt.Errorf("%v image of %v %v: %w", size, spec.Order, elem, err)
-	}
-	if dev == nil {
-		return fail(ErrNoDevice)
-	}
-	desc, err := spec.resolve(elem, dev.info)
-	if err != nil {
-		return fail(err)
-	}
-	img := &Image[T]{view{elem: elem, n: desc.Size() / elem.size, size: desc.Size(), image: desc}, spec}
-	if err := img.v.checkLen(len(channels)); channels != nil && err != nil {
-		return fail(err)
-	}
-	if err := dev.willUpload(bytesOf(channels)); err != nil {
-		return fail(err)
-	}
-	img.v.mem, err = dev.newMemory(img.Len(), elem, func() (driver.Memory, error) {
-		return dev.drv.NewImage(desc, bytesOf(channels))
-	})
-	if err != nil {
-		return fail(err)
+		return nil, fmt.Errorf("%v image of %v %v: %w", size, spec.Order, img.v.elem, err)
 	}
 	return img, nil
+}
+
+// allocateImage completes a view that has only its element type. The image holds data
+// if filled is set, and else zeros.
+func (v *view) allocateImage(dev *Device, spec ImageSpec, data []byte, filled bool) error {
+	if dev == nil {
+		return ErrNoDevice
+	}
+	desc, err := spec.resolve(v.elem, dev.info)
+	if err != nil {
+		return err
+	}
+	v.n, v.size, v.image = desc.Size()/v.elem.size, desc.Size(), desc
+	if err := v.checkLen(len(data) / v.elem.size); filled && err != nil {
+		return err
+	}
+	if err := dev.willUpload(data); err != nil {
+		return err
+	}
+	v.mem, err = dev.newMemory(v.n, v.elem, func() (driver.Memory, error) { return dev.drv.NewImage(desc, data) })
+	return err
 }
 
 // Spec returns the image's shape and format.

@@ -3,7 +3,6 @@ package cleat
 import (
 	"fmt"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -51,8 +50,10 @@ func (c candidate) rank() int {
 	case kind == driver.Builtin:
 		return 4
 	}
-	return 5
+	return lastRank
 }
+
+const lastRank = 5
 
 // choose opens the first device that matches the selection and works.
 func choose(selection string, log driver.Log, builtin candidate, drivers func() []candidate) (driver.Device, int, error) {
@@ -90,7 +91,7 @@ func named(term string, builtin candidate, drivers func() []candidate) []candida
 // selectionTerms splits a selection. One empty term stands for any device.
 func selectionTerms(selection string) []string {
 	var terms []string
-	for term := range strings.SplitSeq(strings.ToLower(selection), ",") {
+	for _, term := range strings.Split(strings.ToLower(selection), ",") {
 		if term = strings.TrimSpace(term); term != "" {
 			terms = append(terms, term)
 		}
@@ -104,9 +105,15 @@ func selectionTerms(selection string) []string {
 // matching returns the devices that one term names, the best first.
 func matching(all []candidate, term string) []candidate {
 	for _, match := range matchers(term) {
-		found := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !match(c) })
+		var found []candidate
+		for rank := range lastRank + 1 {
+			for _, c := range all {
+				if c.rank() == rank && match(c) {
+					found = append(found, c)
+				}
+			}
+		}
 		if len(found) > 0 {
-			sort.SliceStable(found, func(i, j int) bool { return found[i].rank() < found[j].rank() })
 			return found
 		}
 	}

@@ -42,6 +42,8 @@ func (b *Bundle) Section(name string) (map[string][]byte, bool) {
 }
 
 // Symbol returns a symbol's data, and whether the symbol exists.
+//
+//go:noinline
 func (b *Bundle) Symbol(section, name string) ([]byte, bool) {
 	data, ok := b.sections[section][name]
 	return bytes.Clone(data), ok

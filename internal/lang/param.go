@@ -31,6 +31,8 @@ const (
 var AccessorSuffixes = [...]string{"f", "i", "ui"}
 
 // Suffixes lists the endings of the families in the set.
+//
+//go:noinline
 func (a Accessors) Suffixes() (list []string) {
 	for bit, suffix := range AccessorSuffixes {
 		if a&(1<<bit) != 0 {

@@ -52,7 +52,7 @@ func (d *Device) Check(text []byte, opts *lang.Options) error {
 	case len(opts.IncludeDirs) > 0 && opts.IncludeDirs[0] != ".":
 		return refuse("an include folder", "they import packages instead")
 	}
-	for flag := range strings.FieldsSeq(strings.Join(opts.DriverFlags, " ")) {
+	for _, flag := range strings.Fields(strings.Join(opts.DriverFlags, " ")) {
 		for _, start := range [...]string{"-D", "-U", "-I", "-i", "-cl-std", "-cl-single-precision-constant"} {
 			if strings.HasPrefix(flag, start) {
 				return refuse("the flag "+flag, "it is for OpenCL C")

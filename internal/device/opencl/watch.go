@@ -44,7 +44,7 @@ type watched struct {
 
 func watch[T any](w *watched, f func() (T, error)) (none T, _ error) {
 	var result T
-	err := w.await(func() (err error) {
+	err := w.do(func() (err error) {
 		result, err = f()
 		return err
 	})
@@ -54,8 +54,8 @@ func watch[T any](w *watched, f func() (T, error)) (none T, _ error) {
 	return result, err
 }
 
-// await returns the call's error, or errServerGone as soon as that is so.
-func (w *watched) await(call func() error) error {
+// do returns the call's error, or errServerGone as soon as that is so.
+func (w *watched) do(call func() error) error {
 	if w.gone.Load() {
 		return errServerGone
 	}
@@ -108,11 +108,6 @@ func (w *watched) alive() bool {
 	return !w.gone.Load()
 }
 
-func (w *watched) do(f func() error) error {
-	_, err := watch(w, func() (struct{}, error) { return struct{}{}, f() })
-	return err
-}
-
 // close leaves the object be once the server is gone.
 func (w *watched) close(object interface{ Close() }) {
 	_ = w.do(func() error { object.Close(); return nil })
@@ -140,7 +135,7 @@ func (w *watched) Build(ctx context.Context, src *lang.Source, opts *lang.Option
 	defer remoteBuilds.Add(-1)
 	return watch(w, func() (driver.Program, error) {
 		p, err := w.d.Build(ctx, src, opts, run)
-		return watchedProgram{p, w}, err
+		return &watchedProgram{p, w}, err
 	})
 }
 
@@ -174,6 +169,6 @@ func (w *watched) Copy(ctx context.Context, dst, src driver.Region) error {
 func (w *watched) NewQueue(ctx context.Context, profile bool) (driver.Queue, error) {
 	return watch(w, func() (driver.Queue, error) {
 		q, err := w.d.NewQueue(ctx, profile)
-		return watchedQueue{q, w}, err
+		return &watchedQueue{q, w}, err
 	})
 }

@@ -57,17 +57,17 @@ type watchedProgram struct {
 	w *watched
 }
 
-func (p watchedProgram) Kernel(name string) (driver.Kernel, error) {
+func (p *watchedProgram) Kernel(name string) (driver.Kernel, error) {
 	return watch(p.w, func() (driver.Kernel, error) {
 		k, err := p.Program.Kernel(name)
-		return watchedKernel{k, p.w}, err
+		return &watchedKernel{k, p.w}, err
 	})
 }
 
 // Private implements [driver.PrivateProgram].
-func (p watchedProgram) Private() bool { return driver.IsPrivate(p.Program) }
+func (p *watchedProgram) Private() bool { return driver.IsPrivate(p.Program) }
 
-func (p watchedProgram) Close() { p.w.close(p.Program) }
+func (p *watchedProgram) Close() { p.w.close(p.Program) }
 
 type watchedKernel struct {
 	driver.Kernel
@@ -90,7 +90,7 @@ func detach(l *driver.Launch) *driver.Launch {
 	return &own
 }
 
-func (k watchedKernel) Run(ctx context.Context, l *driver.Launch) error {
+func (k *watchedKernel) Run(ctx context.Context, l *driver.Launch) error {
 	own := detach(l)
 	copies := slices.Clone(own.Args) // Run puts buffers in their place
 	if err := k.w.do(func() error { return k.Kernel.Run(ctx, own) }); err != nil {
@@ -109,46 +109,46 @@ type watchedQueue struct {
 	w *watched
 }
 
-func (q watchedQueue) event(enqueue func() (driver.Event, error)) (driver.Event, error) {
+func (q *watchedQueue) event(enqueue func() (driver.Event, error)) (driver.Event, error) {
 	e, err := watch(q.w, enqueue)
 	if e == nil {
 		return nil, err
 	}
-	return watchedEvent{e, q.w}, err
+	return &watchedEvent{e, q.w}, err
 }
 
-func (q watchedQueue) Launch(k driver.Kernel, l *driver.Launch, event bool) (driver.Event, error) {
+func (q *watchedQueue) Launch(k driver.Kernel, l *driver.Launch, event bool) (driver.Event, error) {
 	l = detach(l)
-	return q.event(func() (driver.Event, error) { return q.q.Launch(k.(watchedKernel).Kernel, l, event) })
+	return q.event(func() (driver.Event, error) { return q.q.Launch(k.(*watchedKernel).Kernel, l, event) })
 }
 
-func (q watchedQueue) Mark() (driver.Event, error) { return q.event(q.q.Mark) }
+func (q *watchedQueue) Mark() (driver.Event, error) { return q.event(q.q.Mark) }
 
-func (q watchedQueue) Copy(dst, src driver.Region) error {
+func (q *watchedQueue) Copy(dst, src driver.Region) error {
 	return q.w.do(func() error { return q.q.Copy(unwatched(dst), unwatched(src)) })
 }
 
-func (q watchedQueue) After(e driver.Event) error {
-	return q.w.do(func() error { return q.q.After(e.(watchedEvent).e) })
+func (q *watchedQueue) After(e driver.Event) error {
+	return q.w.do(func() error { return q.q.After(e.(*watchedEvent).e) })
 }
 
-func (q watchedQueue) Wait(ctx context.Context) error {
+func (q *watchedQueue) Wait(ctx context.Context) error {
 	return q.w.do(func() error { return q.q.Wait(ctx) })
 }
 
-func (q watchedQueue) Close() { q.w.close(q.q) }
+func (q *watchedQueue) Close() { q.w.close(q.q) }
 
 type watchedEvent struct {
 	e driver.Event
 	w *watched
 }
 
-func (e watchedEvent) Wait(ctx context.Context) error {
+func (e *watchedEvent) Wait(ctx context.Context) error {
 	return e.w.do(func() error { return e.e.Wait(ctx) })
 }
 
-func (e watchedEvent) Times() (driver.Times, error) {
+func (e *watchedEvent) Times() (driver.Times, error) {
 	return watch(e.w, e.e.Times)
 }
 
-func (e watchedEvent) Close() { e.w.close(e.e) }
+func (e *watchedEvent) Close() { e.w.close(e.e) }

@@ -3,9 +3,7 @@ package spirv
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 
@@ -91,8 +89,7 @@ func (t *translator) writeRoutine(v variant, r *routine) {
 		s.values[id], params = &value{typ: typ, text: local(id), id: id}, append(params, typ.Name+" "+local(id))
 	}
 	s.blocks(f)
-	r.needs, r.subGroups = slices.Collect(maps.Keys(s.needs)), s.subGroups
-	sort.SliceStable(r.needs, func(i, j int) bool { return r.needs[i] < r.needs[j] })
+	r.needs, r.subGroups = inOrder(s.needs), s.subGroups
 	for _, id := range r.needs {
 		params = append(params, t.constants[id].typ.Name+" "+global(id))
 	}
@@ -331,4 +328,17 @@ func (s *scope) call(typ *types.Type, in *spv.Instruction) *value {
 		s.needs[id], args = true, append(args, global(id))
 	}
 	return &value{typ: typ, text: r.name + "(" + list(args) + ")"}
+}
+
+// inOrder lists a set. It sorts ints, since a sort for one more type is large.
+func inOrder(set map[spv.ID]bool) (ids []spv.ID) {
+	var numbers []int
+	for id := range set {
+		numbers = append(numbers, int(id))
+	}
+	slices.Sort(numbers)
+	for _, n := range numbers {
+		ids = append(ids, spv.ID(n))
+	}
+	return ids
 }

@@ -63,12 +63,12 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 			}})
 		}
 	}
-	portable := func(name string, text []byte, opts lang.Options) {
+	portable := func(name string, text []byte, opts *lang.Options) {
 		source := &lang.Source{Name: cmp.Or(p.Name, "source.cl"), Text: text}
 		if name == SPIRVSection {
 			source.Declared = lang.Signatures(p.Signatures)
 		}
-		list = append(list, entry{name, func() (driver.Program, error) { return e.Build(ctx, source, &opts, run) }})
+		list = append(list, entry{name, func() (driver.Program, error) { return e.Build(ctx, source, opts, run) }})
 	}
 	// Fast math and flags can define macros, so the source is preferred with them. So
 	// it is for kernels in Go, whose text suits its checks and its division to the device.
@@ -77,10 +77,10 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 	if p.SPIRV != nil && sameText && (sameMacros || p.Source == nil) {
 		module := *opts
 		module.Defines, module.Standard = nil, ""
-		portable(SPIRVSection, p.SPIRV, module)
+		portable(SPIRVSection, p.SPIRV, &module)
 	}
 	if p.Source != nil {
-		portable(SourceSection, p.Source, forSource)
+		portable(SourceSection, p.Source, &forSource)
 	}
 
 	switch {
@@ -99,12 +99,12 @@ func (o Options) under(given lang.Options) (*lang.Options, error) {
 	merged := given
 	merged.Defines, merged.FastMath = nil, o.FastMath || given.FastMath
 	merged.IncludeDirs = nil // the source has its includes in it
-	var err error
-	for _, d := range slices.Concat(o.Defines, given.Defines) {
-		err = errors.Join(err, merged.Define(d.Name, d.Value))
+	var errs []error
+	for _, d := range append(slices.Clip(o.Defines), given.Defines...) {
+		errs = append(errs, merged.Define(d.Name, d.Value))
 	}
 	if given.Standard == "" && o.Standard != "" {
-		err = errors.Join(err, merged.SetStandard(strings.TrimPrefix(o.Standard, "CL")))
+		errs = append(errs, merged.SetStandard(strings.TrimPrefix(o.Standard, "CL")))
 	}
-	return &merged, cmp.Or(merged.Validate(), err)
+	return &merged, cmp.Or(merged.Validate(), errors.Join(errs...))
 }

@@ -140,46 +140,54 @@ const maxNesting = 1024
 type decoder struct {
 	types  []*lang.Type
 	depths []int
+
+	depth int   // of the current row
+	err   error // in it
 }
 
-func (d *decoder) add(row typeJSON) (err error) {
-	number := func(names []string, name string) int {
-		if name == "" || !slices.Contains(names, name) {
-			err = fmt.Errorf("%.40q is not one of %q", name, names)
-		}
-		return slices.Index(names, name)
+// number returns the number of a stored name.
+func (d *decoder) number(names []string, name string) int {
+	i := slices.Index(names, name)
+	if name == "" || i < 0 {
+		d.err = fmt.Errorf("%.40q is not one of %q", name, names)
 	}
-	depth := 0
-	earlier := func(i int) *lang.Type {
-		if i < 0 || i >= len(d.types) {
-			err = fmt.Errorf("there is no earlier type %d", i)
-			return nil
-		}
-		depth = max(depth, d.depths[i]+1)
-		return d.types[i]
+	return i
+}
+
+// earlier returns a type that is a part of the current row's.
+func (d *decoder) earlier(i int) *lang.Type {
+	if i < 0 || i >= len(d.types) {
+		d.err = fmt.Errorf("there is no earlier type %d", i)
+		return nil
 	}
-	t := &lang.Type{Kind: lang.Kind(number(kinds, row.Kind)), Name: row.Name, Size: row.Size, Len: row.Len, Const: row.Const}
+	d.depth = max(d.depth, d.depths[i]+1)
+	return d.types[i]
+}
+
+func (d *decoder) add(row typeJSON) error {
+	d.depth = 0
+	t := &lang.Type{Kind: lang.Kind(d.number(kinds, row.Kind)), Name: row.Name, Size: row.Size, Len: row.Len, Const: row.Const}
 	if row.Elem != nil {
-		t.Elem = earlier(*row.Elem)
+		t.Elem = d.earlier(*row.Elem)
 	}
 	for _, f := range row.Fields {
-		t.Fields = append(t.Fields, lang.Field{Name: f.Name, Offset: f.Offset, Type: earlier(f.Type)})
+		t.Fields = append(t.Fields, lang.Field{Name: f.Name, Offset: f.Offset, Type: d.earlier(f.Type)})
 	}
 	switch t.Kind {
 	case lang.Pointer:
-		t.Space = lang.Space(number(spaces, row.Space))
+		t.Space = lang.Space(d.number(spaces, row.Space))
 	case lang.Image:
-		t.Shape, t.Access = lang.ImageShape(number(shapes, row.Shape)), lang.ImageAccess(number(accesses, row.Access))
+		t.Shape, t.Access = lang.ImageShape(d.number(shapes, row.Shape)), lang.ImageAccess(d.number(accesses, row.Access))
 	}
 	switch {
-	case err != nil:
-		return err
-	case depth > maxNesting:
+	case d.err != nil:
+		return d.err
+	case d.depth > maxNesting:
 		return fmt.Errorf("it is nested more than %d deep", maxNesting)
 	case !consistent(t):
 		return errors.New("its size and its parts disagree")
 	}
-	d.types, d.depths = append(d.types, t), append(d.depths, depth)
+	d.types, d.depths = append(d.types, t), append(d.depths, d.depth)
 	return nil
 }
 

@@ -13,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -129,10 +128,17 @@ func ownName(name string) bool {
 		hidden == (number != "") && strings.Trim(number, "0123456789") == ""
 }
 
-func temporary(f fs.FileInfo) bool { return f.Name()[0] == '.' }
+// A file is an entry, or one that is being written.
+type file struct {
+	name string
+	size int64
+	used time.Time
+}
+
+func temporary(f *file) bool { return f.name[0] == '.' }
 
 // files returns the cache's own files, the most recently used first.
-func (c *Cache) files() ([]fs.FileInfo, error) {
+func (c *Cache) files() ([]*file, error) {
 	folder, err := os.Open(c.Dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -141,21 +147,21 @@ func (c *Cache) files() ([]fs.FileInfo, error) {
 	}
 	defer folder.Close()
 	all, err := folder.ReadDir(0) // os.ReadDir would link a sort by name
-	var files []fs.FileInfo
+	var files []*file
 	for _, f := range all {
 		if !f.Type().IsRegular() || !ownName(f.Name()) {
 			continue
 		}
 		if info, err := f.Info(); err == nil { // else another process has removed it
-			files = append(files, info)
+			files = append(files, &file{info.Name(), info.Size(), info.ModTime()})
 		}
 	}
-	sort.SliceStable(files, func(i, j int) bool { return files[i].ModTime().After(files[j].ModTime()) })
+	slices.SortStableFunc(files, func(a, b *file) int { return b.used.Compare(a.used) })
 	return files, err
 }
 
-func (c *Cache) remove(f fs.FileInfo) error {
-	if err := os.Remove(filepath.Join(c.Dir, f.Name())); !errors.Is(err, fs.ErrNotExist) {
+func (c *Cache) remove(f *file) error {
+	if err := os.Remove(filepath.Join(c.Dir, f.name)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -165,9 +171,9 @@ func (c *Cache) trim() error {
 	files, err := c.files()
 	var total int64
 	for i, f := range files {
-		abandoned := temporary(f) && time.Since(f.ModTime()) > abandonedAfter
+		abandoned := temporary(f) && time.Since(f.used) > abandonedAfter
 		if !abandoned {
-			total += f.Size()
+			total += f.size
 		}
 		if abandoned || total > c.Limit || i >= maxEntries {
 			err = cmp.Or(err, c.remove(f))
@@ -189,8 +195,8 @@ func (c *Cache) List() ([]Item, error) {
 	files, err := c.files()
 	var items []Item
 	for _, f := range slices.DeleteFunc(files, temporary) {
-		item := Item{Key: f.Name()[:len(f.Name())-len(suffix)], Size: f.Size(), Used: f.ModTime()}
-		if e := c.read(filepath.Join(c.Dir, f.Name())); e != nil && e.key == item.Key {
+		item := Item{Key: f.name[:len(f.name)-len(suffix)], Size: f.size, Used: f.used}
+		if e := c.read(filepath.Join(c.Dir, f.name)); e != nil && e.key == item.Key {
 			item.Label = e.Label
 		}
 		items = append(items, item)
@@ -207,7 +213,7 @@ func (c *Cache) Clear() (entries int, bytes int64, err error) {
 			err = cmp.Or(err, failure)
 			continue
 		}
-		if bytes += f.Size(); !temporary(f) {
+		if bytes += f.size; !temporary(f) {
 			entries++
 		}
 	}
