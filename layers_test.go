@@ -88,6 +88,7 @@ func TestImportsPointDown(t *testing.T) {
 			case within(pkg, "internal/device/driver") && within(dep, compiler...):
 				t.Errorf("the seam imports %s, a part of the compiler", dep)
 			case pkg == "cleattest" && within(dep, "internal/device/setup", "internal/device/traits", "internal/lang", "internal/sys/replace", "internal/front/golang"):
+			case pkg == "bench/ingo" && dep == "internal/front/golang":
 			case within(dep, "internal/front") && dep != "internal/front" && !within(pkg, mayReadTrees...):
 				t.Errorf("%s imports %s, and should go through package front", pkg, dep)
 			case pkg == "." && within(dep, compiler...) && dep != "internal/front":

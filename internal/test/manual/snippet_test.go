@@ -38,7 +38,7 @@ type compiler struct {
 func newCompiler(t *testing.T) *compiler {
 	root, public := testenv.Root(t), []string{}
 	for path := range strings.FieldsSeq(testenv.Go(t, root, "list", "-f", `{{if ne .Name "main"}}{{.ImportPath}}{{end}}`, "./...")) {
-		if !strings.Contains(path, "/internal") {
+		if !strings.Contains(path, "/internal") && !strings.Contains(path, "/bench/") {
 			public = append(public, path)
 		}
 	}
