@@ -284,7 +284,8 @@ const (
 	// Atomic marks a volatile access that is no data race.
 	Atomic
 	// InBounds marks an access that cannot leave its region, whatever the
-	// kernel and its arguments are. An engine may leave it unchecked.
+	// kernel and its arguments are, once the checks before it have passed. An engine
+	// may leave it unchecked.
 	InBounds
 	// Copy marks an access that moves part of an aggregate. Undefined bytes,
 	// such as padding, may pass through it.

@@ -94,7 +94,7 @@ const (
 	OpAddress     // region, offset: the I64 address
 	OpRegionOf    // an address's region; 0 if there is none such
 	OpOffsetOf    // an address's offset: its bits below AddressShift, sign-extended
-	OpRegionLen   // a region's length in bytes, an I64
+	OpRegionLen   // a region's length in bytes, an I64; below 2^Aux, unless Aux is zero
 	OpRegionSpace // a region's Space, an I32
 	OpImageInfo   // an image region's ImageField Aux: an I64
 

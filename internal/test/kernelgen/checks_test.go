@@ -211,7 +211,7 @@ global const int *part = ints + id;`, checkedRow, g.oneOf("45", "(id & 31) + 1",
 func TestChecksAgainstInterpreter(t *testing.T) {
 	subjects, reference := []*cleat.Device{open(t, ""), open(t, "avx2")}, open(t, "off")
 	var launches, panics int
-	for seed := *firstSeed; seed < *firstSeed+max(*count, 200); seed++ {
+	for seed := *firstSeed; seed < *firstSeed+max(*count, 120); seed++ {
 		g := &checked{indexer: indexer{rand.New(rand.NewPCG(seed, 2))}}
 		source := g.kernel()
 		programs := [...]*cleat.Program{

@@ -65,11 +65,12 @@ func (e *emitter) limit(p place, size int64) *ir.Value {
 
 // fits tests that size bytes from a scalar offset are in p. For an element with a
 // 32-bit index it compares the index, which an addressing mode can then scale.
-func (e *emitter) fits(p place, offset *ir.Value, size int64) *ir.Value {
+// It does so for any index if it may fail where a huge one has wrapped into bounds.
+func (e *emitter) fits(p place, offset *ir.Value, size int64, mayErr bool) *ir.Value {
 	if index, field := offset.SplitConst(); index != nil && index.HasImm(ir.OpShl) {
 		x, shift := index.Args[0], index.Args[1].Int()
 		inElement := shift < 16 && uint64(field)>>shift == 0
-		if x.Op.Is(ir.Extension) && inElement {
+		if (mayErr || x.Op.Is(ir.Extension)) && inElement {
 			return e.Op(ir.OpLtU, x, e.Imm(ir.OpShrU, e.limit(p, field+size-1<<shift+1), shift))
 		}
 	}
@@ -131,7 +132,7 @@ func (e *emitter) linear(c *cluster, p place, extent int64, also *ir.Value, fast
 		e.requireEach(e.guard(c, false), failed, 2)
 	} else {
 		e.requireEach(e.guard(c, !p.odd), failed, 2)
-		e.require(e.fits(p, e.Imm(ir.OpAdd, offset, min(span, 0)), reach+extent), failed)
+		e.require(e.fits(p, e.Imm(ir.OpAdd, offset, min(span, 0)), reach+extent, true), failed)
 	}
 	fast(e.Op(ir.OpAdd, p.base, e.Imm(ir.OpMul, offset, p.scale)), e.strideIn(c, p))
 	e.Jump(end)

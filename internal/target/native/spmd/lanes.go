@@ -108,7 +108,7 @@ func (e *emitter) checked(c *cluster, l lane, do func(address *ir.Value)) {
 	}
 	failed, end := e.coldBlock(), e.NewBlock()
 	if c.flags&ir.InBounds == 0 {
-		e.require(e.fits(p, offset, c.size), failed)
+		e.require(e.fits(p, offset, c.size, false), failed)
 	}
 	if c.flags&ir.Atomic != 0 && !e.aligned(c) {
 		e.require(e.Imm(ir.OpEq, e.Imm(ir.OpAnd, offset, c.size-1), 0), failed)
