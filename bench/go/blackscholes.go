@@ -1,9 +1,9 @@
 // global: 2097152
 // args: f32[2097152]=rand f32[2097152]=rand f32[2097152]=rand f32[2097152]=0 f32=0.02 f32=0.3
 
-// Package kernels has the twelve kernels of the benchmark, as a Go programmer writes
+// This folder has the twelve kernels of the benchmark, as a Go programmer writes
 // them. Each file is a case; see the README of the folder above.
-package kernels
+package main
 
 import "github.com/cleat-go/cleat/kern"
 
@@ -27,3 +27,6 @@ func BlackScholes(it kern.Item, spot, strike, years, call []float32, rate, vol f
 	d1 := (kern.Log(s/x) + (rate+0.5*vol*vol)*t) / spread
 	call[i] = s*normalCDF(d1) - x*kern.Exp(-rate*t)*normalCDF(d1-spread)
 }
+
+// The package is a command only so that no program can import it.
+func main() {}

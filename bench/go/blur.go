@@ -1,7 +1,7 @@
 // global: 2048,1024
 // args: f32[2097152]=rand f32[2097152]=0 i32=2048 i32=1024 i32=2
 
-package kernels
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

@@ -1,7 +1,7 @@
 // global: 524288
 // args: u32[524288]=rand u32[524288]=0
 
-package kernels
+package main
 
 import (
 	"math/bits"

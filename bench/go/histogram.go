@@ -2,7 +2,7 @@
 // local: 256
 // args: u8[16777216]=rand u32[256]=0 i32=16777216
 
-package kernels
+package main
 
 import (
 	"sync/atomic"

@@ -1,7 +1,7 @@
 // global: 1024,1024
 // args: i32[1048576]=0 i32=1024 i32=256
 
-package kernels
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

@@ -1,7 +1,7 @@
 // global: 512,512
 // args: f32[262144]=rand f32[262144]=rand f32[262144]=0 i32=512
 
-package kernels
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

@@ -2,7 +2,7 @@
 // local: 16,16
 // args: f32[262144]=rand f32[262144]=rand f32[262144]=0 i32=512
 
-package kernels
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

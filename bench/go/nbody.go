@@ -1,7 +1,7 @@
 // global: 8192
 // args: f32[32768]=rand f32[32768]=0 i32=8192
 
-package kernels
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

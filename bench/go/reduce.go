@@ -2,7 +2,7 @@
 // local: 256
 // args: f32[4194304]=rand f32[16384]=0 local=1024
 
-package kernels
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

@@ -1,7 +1,7 @@
 // global: 16777216
 // args: f32[16777216]=rand f32[16777216]=rand f32[16777216]=0 f32=1.5 i32=16777216
 
-package kernels
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

@@ -1,7 +1,7 @@
 // global: 262144
 // args: u32[4194304]=rand f64[4194304]=rand f64[262144]=rand f64[262144]=0 u32=262144
 
-package kernels
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

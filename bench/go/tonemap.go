@@ -1,7 +1,7 @@
 // global: 2097152
 // args: u8[8388608]=rand u8[8388608]=0 f32=1.8
 
-package kernels
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

@@ -1,8 +1,8 @@
 // global: 2097152
 // args: u8[6291456]=rand u8[8388608]=0
 
-// Package more has some of the cases of bench/more in Go, in a variety of styles.
-package more
+// This folder has some of the cases of bench/more in Go, in a variety of styles.
+package main
 
 import "github.com/cleat-go/cleat/kern"
 
@@ -19,3 +19,6 @@ func Base64(it kern.Item, in, out []byte) {
 		to[k] = digits[bits>>(18-6*k)&63]
 	}
 }
+
+// The package is a command only so that no program can import it.
+func main() {}

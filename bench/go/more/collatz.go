@@ -1,7 +1,7 @@
 // global: 131072
 // args: u32[131072]=0
 
-package more
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

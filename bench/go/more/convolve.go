@@ -2,7 +2,7 @@
 // local: 8,8
 // args: f32[4194304]=rand f32[49]=rand f32[4194304]=0 i32=1024 i32=1024 i32=3
 
-package more
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

@@ -1,7 +1,7 @@
 // global: 65536
 // args: u8[8388608]=rand u32[256]=rand u32[65536]=0 i32=128
 
-package more
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

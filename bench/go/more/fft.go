@@ -1,7 +1,7 @@
 // global: 1048576
 // args: f32[4194304]=rand f32[4194304]=0 i32=256
 
-package more
+package main
 
 import (
 	"math"

@@ -1,7 +1,7 @@
 // global: 128,128,128
 // args: f64[2097152]=rand f64[2097152]=0 i32=128
 
-package more
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

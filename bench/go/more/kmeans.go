@@ -1,7 +1,7 @@
 // global: 131072
 // args: f32[1048576]=rand f32[512]=rand i32[131072]=0 i32=64 i32=8
 
-package more
+package main
 
 import (
 	"math"

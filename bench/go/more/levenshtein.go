@@ -1,7 +1,7 @@
 // global: 16384
 // args: u8[786432]=rand u8[48]=rand i32[16384]=0 i32=48
 
-package more
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

@@ -1,7 +1,7 @@
 // global: 16384
 // args: u8[16777216]=rand u8[16777216]=0 i32=1024
 
-package more
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

@@ -1,7 +1,7 @@
 // global: 2048
 // args: f32[4194304]=rand f32[2048]=rand f32[2048]=0 i32=2048
 
-package more
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

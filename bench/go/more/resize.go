@@ -1,7 +1,7 @@
 // global: 1920,1080
 // args: u8[3686400]=rand u8[8294400]=0 i32=1280 i32=720
 
-package more
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

@@ -1,7 +1,7 @@
 // global: 1024
 // args: i32[4194304]=rand i32[1024]=0 i32=4096
 
-package more
+package main
 
 import (
 	"math"

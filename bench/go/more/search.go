@@ -1,7 +1,7 @@
 // global: 524288
 // args: u32[65536]=iota u32[524288]=rand u32[524288]=0 i32=65536
 
-package more
+package main
 
 import "github.com/cleat-go/cleat/kern"
 

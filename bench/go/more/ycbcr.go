@@ -1,7 +1,7 @@
 // global: 4194304
 // args: u8[12582912]=rand u8[12582912]=0 u32=4194304
 
-package more
+package main
 
 import "github.com/cleat-go/cleat/kern"
 
