@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/cleat-go/cleat/internal/device/opencl"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 )
@@ -16,7 +17,11 @@ import (
 //
 // Diagnostics call the first unit that is a [Text] source.cl, the next source2.cl, and
 // so on.
+//
+// Only an executable that calls Link has the linker. So to build a bundle of a linked
+// program from its source, pass the bundle through Link, alone.
 func Link(sources ...Source) Source {
+	opencl.EnableLinking()
 	units, texts := []Source{}, 0
 	for _, s := range sources {
 		if s.units == nil {

@@ -50,3 +50,9 @@ func TestLinkedBindingsHaveEachTypeOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestBindingsOfALinkedBundleBringTheLinker(t *testing.T) {
+	inLinkedPackage(t)
+	cleatRun(t, "build", "k.cl", "-q", "--link", "my lib/put.cl", "-D", "AT=1").ok(t)
+	contains(t, generated(t, "k_cleat.go", "k.cleat"), `cleat.Link(cleat.Bytes("k.cleat"`)
+}

@@ -15,6 +15,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/cleat-go/cleat"
 )
 
 func main() {
@@ -76,6 +78,7 @@ func report(stderr io.Writer, err error) {
 
 // execute runs a command line and returns its exit status.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	cleat.Link() // for the linker that it brings in, which any bundle may need
 	root := rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
+	"github.com/cleat-go/cleat/internal/front/clc/parse"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -20,11 +21,15 @@ type Linked struct {
 	Deciding map[string]map[string]int // see [pp.Flat]
 }
 
+// EnableLinking lets [Check] take a source from [Link]; see [lang.ErrNoLinker].
+func EnableLinking() { parse.EnableLinking() }
+
 // Link makes one source of translation units in OpenCL C, under the first one's name. Any
 // of them may have been linked before. For rename, which may be nil, see [Flatten].
 //
 // It only gathers them. [Check] joins their names, or else a driver does.
 func Link(sources []*lang.Source, opts *lang.Options, rename func(path string) string) (*Linked, error) {
+	EnableLinking()
 	if rename == nil {
 		rename = func(path string) string { return path }
 	}

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -17,6 +18,10 @@ import (
 //
 // The first line stops a compiler that would take it all for one unit.
 const unitsHeading = "#error this text is several translation units, which only cleat can link, and no earlier version of it\n"
+
+// ErrNoLinker is for such a text in a process that has never called cleat.Link. The
+// linker is large, and that call is what brings it into an executable.
+var ErrNoLinker = fmt.Errorf("%w: the source has several translation units; compile it as cleat.Link(source)", errors.ErrUnsupported)
 
 // MaxUnits bounds the translation units of a program.
 const MaxUnits = 256

@@ -7,11 +7,27 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 )
+
+// A linker has the steps that only a program of several units needs.
+type linker struct {
+	prepare func(units front.Units, version int, extensions []string, defineImports bool) error
+	build   func(*program, context.Context, front.Units, func(*front.Flat) string, *lang.Options) (*program, error)
+}
+
+// linking is nil until [EnableLinking].
+var linking atomic.Pointer[linker]
+
+// EnableLinking lets devices build a source from [front.Link]; see [lang.ErrNoLinker].
+func EnableLinking() {
+	front.EnableLinking()
+	linking.Store(&linker{front.Units.ForLinker, (*program).buildUnits})
+}
 
 // buildUnits has the driver compile each unit, from the text given for it, and link them.
 func (p *program) buildUnits(ctx context.Context, units front.Units, text func(*front.Flat) string, opts *lang.Options) (*program, error) {
@@ -26,7 +42,7 @@ func (p *program) buildUnits(ctx context.Context, units front.Units, text func(*
 	var objects []*program
 	var logs []string
 	for _, unit := range units {
-		object, err := (&program{d: d, source: unit.Name, object: true}).buildFlat(ctx, unit, text(unit), opts)
+		object, err := (&program{d: d, source: unit.Name, compile: (*program).compileUnit}).buildFlat(ctx, unit, text(unit), opts)
 		if err != nil {
 			closeAll(objects)
 			return nil, err
@@ -38,6 +54,10 @@ func (p *program) buildUnits(ctx context.Context, units front.Units, text func(*
 		p.log = strings.Join(slices.DeleteFunc(append(logs, p.log), func(log string) bool { return log == "" }), "\n")
 	}
 	return p, err
+}
+
+func (p *program) compileUnit(flags string) error {
+	return cl.CompileProgram(p.handle, []cl.DeviceID{p.d.id}, flags, nil, nil, nil)
 }
 
 // link takes the objects over, and closes them when the driver is done with them.

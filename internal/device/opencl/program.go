@@ -28,7 +28,8 @@ type program struct {
 
 	withSubGroups func() front.Reading // its source, if that may use them
 
-	object  bool // it is one unit, to be compiled and not linked
+	compile func(p *program, flags string) error // if not nil, it is one unit, which is not linked
+
 	private bool // see [driver.PrivateProgram]
 
 	mu      sync.Mutex
@@ -106,8 +107,8 @@ func (p *program) await(ctx context.Context, create func() (cl.Program, error), 
 // build has a nil flat for a program that was not made from source.
 func (p *program) build(flat *front.Flat, flags string) error {
 	var err error
-	if p.object {
-		err = cl.CompileProgram(p.handle, []cl.DeviceID{p.d.id}, flags, nil, nil, nil)
+	if p.compile != nil {
+		err = p.compile(p, flags)
 	} else {
 		err = cl.BuildProgram(p.handle, []cl.DeviceID{p.d.id}, flags, nil)
 	}
@@ -125,7 +126,7 @@ func (p *program) build(flat *front.Flat, flags string) error {
 		return fmt.Errorf("%w: the driver refuses the flags %q (%s): %w", errors.ErrUnsupported, flags, first, err)
 	case errors.Is(err, cl.BUILD_PROGRAM_FAILURE), errors.Is(err, cl.COMPILE_PROGRAM_FAILURE), err != nil && strings.Contains(p.log, "error"):
 		return &lang.BuildError{Source: p.source, Diagnostics: parseLog(p.log), Log: p.log}
-	case err != nil || p.object:
+	case err != nil || p.compile != nil:
 		return err
 	}
 	return p.listKernels()
@@ -152,7 +153,7 @@ func (p *program) listKernels() error {
 	}
 	names, err := cl.InfoString(cl.GetProgramInfo, p.handle, cl.PROGRAM_KERNEL_NAMES)
 	p.symbols = map[string]string{}
-	for symbol := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ';' }) {
+	for _, symbol := range strings.FieldsFunc(names, func(r rune) bool { return r == ';' }) {
 		name := p.d.sourceName(symbol, func() bool { _, ok := p.signatures()[symbol]; return ok })
 		p.names, p.symbols[name] = append(p.names, name), symbol
 	}
@@ -247,15 +248,19 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 	if d.suppliesWarps() {
 		units.SupplyWarps(d.version, d.Info().Extensions)
 	}
+	link := linking.Load()
 	if len(units) > 1 {
-		if err := units.ForLinker(d.version, d.Info().Extensions, d.AbortsOnExtern); err != nil {
+		if link == nil {
+			return nil, lang.ErrNoLinker
+		}
+		if err := link.prepare(units, d.version, d.Info().Extensions, d.AbortsOnExtern); err != nil {
 			return nil, err
 		}
 	}
 	build := func(text func(*front.Flat) string) (*program, error) {
 		p := &program{d: d, source: src.Name, exact: sync.OnceValue(func() lang.Signatures { return d.signatures(units, opts) })}
 		if len(units) > 1 {
-			return p.buildUnits(ctx, units, text, opts)
+			return link.build(p, ctx, units, text, opts)
 		}
 		return p.buildFlat(ctx, units[0], text(units[0]), opts)
 	}

@@ -118,7 +118,7 @@ func TestLinkedBundle(t *testing.T) {
 		t.Fatal(log, err)
 	}
 	onEveryDevice(t, func(r *rig) {
-		checkLinked(r, r.dev, cleat.Bytes("k.cleat", asSource))
+		checkLinked(r, r.dev, cleat.Link(cleat.Bytes("k.cleat", asSource)))
 		checkLinked(r, r.dev, cleat.Bytes("k.spv", module))
 	})
 }

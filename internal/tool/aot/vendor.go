@@ -71,6 +71,7 @@ func AMD(p *bundled.Program, target string) (b bundled.Binary, log string, err e
 
 // Driver compiles a program's source with the driver of the selected device.
 func Driver(ctx context.Context, p *bundled.Program, selection string) (b bundled.Binary, log string, err error) {
+	opencl.EnableLinking()
 	dev, err := openDriver(selection)
 	if err != nil {
 		return b, "", err

@@ -32,7 +32,7 @@ func (p *Program) loadBinary(file, dir string, data []byte) (err error) {
 		return errors.New("-D, -I and --std are for source; give them when this file is built")
 	}
 	if bundled.Is(data) {
-		p.unit, err = bundleUnit(data)
+		p.unit, err = p.bundleUnit(data)
 	} else {
 		p.unit, err = moduleUnit(data)
 	}

@@ -15,13 +15,15 @@ import (
 
 // bundleUnit describes a bundle by its most telling part. Only the source has
 // comments and constants, and SPIR-V loses the signs of integers.
-func bundleUnit(data []byte) (*ast.Unit, error) {
+func (p *Program) bundleUnit(data []byte) (*ast.Unit, error) {
 	b, err := bundled.Parse(data)
 	if err != nil {
 		return nil, err
 	}
 	err = errors.New("the bundle does not describe its kernels")
 	if b.Source != nil {
+		p.LinkedBundle = len(lang.SplitUnits(b.Name, string(b.Source))) > 1
+		front.EnableLinking()
 		var checked *front.Program
 		if checked, err = front.CheckWithMacros(b.SourceEntry()); err == nil {
 			return checked.Unit, nil

@@ -20,6 +20,8 @@ type Program struct {
 	Files  map[string]string // a source and its includes
 	Linked []string          // those of them that are further translation units
 
+	LinkedBundle bool // it is a bundle whose source has several units
+
 	Binary []byte // or else a module or a bundle
 	Embed  bool   // go:embed can reach it
 	Digest string

@@ -3,6 +3,7 @@ package parse
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
@@ -37,6 +38,13 @@ func (p *parser) noteVariable(v *ast.Var, s *specifiers) {
 		p.variables = append(p.variables, v)
 	}
 }
+
+// joinUnits is nil until [EnableLinking].
+var joinUnits atomic.Pointer[func([]*parser)]
+
+// EnableLinking lets [Program] take several units. An executable that never calls it
+// has no linker.
+func EnableLinking() { joinUnits.Store(new(link)) }
 
 type linker struct {
 	log *source.Log

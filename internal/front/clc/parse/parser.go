@@ -13,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/lang"
 )
 
 // The limits.
@@ -91,7 +92,11 @@ func Program(units []*pp.Preprocessor, log *source.Log, cfg Config) *ast.Unit {
 		parsers[i] = translationUnit(whole, tokens, log, cfg)
 	}
 	if log.Errors == 0 && len(units) > 1 {
-		link(parsers)
+		if join := joinUnits.Load(); join != nil {
+			(*join)(parsers)
+		} else {
+			log.Errorf(0, "%v", lang.ErrNoLinker)
+		}
 	}
 	if log.Errors == 0 {
 		parsers[0].checkProgram()
