@@ -60,8 +60,19 @@ func (b *Builder) Insert(v *Value) *Value {
 	return v
 }
 
-// Op adds an arithmetic operation or a comparison: one whose arguments have one type.
-func (b *Builder) Op(op Op, args ...*Value) *Value {
+// Op adds an operation on two values of one type. It is [Builder.Apply] without a
+// slice, which each of its hundreds of callers would have to build.
+//
+//go:noinline
+func (b *Builder) Op(op Op, x, y *Value) *Value { return b.Apply(op, x, y) }
+
+// Unary is [Builder.Op] for one value.
+//
+//go:noinline
+func (b *Builder) Unary(op Op, x *Value) *Value { return b.Apply(op, x) }
+
+// Apply adds an arithmetic operation or a comparison: one whose arguments have one type.
+func (b *Builder) Apply(op Op, args ...*Value) *Value {
 	t := args[0].Type
 	if op.IsCompare() {
 		t = Bool.Like(t)
@@ -91,7 +102,7 @@ func (b *Builder) Float(t Type, x float64) *Value {
 func (b *Builder) Bool(x bool) *Value { return b.Func.Const(Bool, bit(x)) }
 
 // Imm adds an operation on x and the integer constant n.
-func (b *Builder) Imm(op Op, x *Value, n int64) *Value { return b.Op(op, x, b.Int(x.Type, n)) }
+func (b *Builder) Imm(op Op, x *Value, n int64) *Value { return b.Apply(op, x, b.Int(x.Type, n)) }
 
 // Not negates a Bool or inverts an integer.
 func (b *Builder) Not(x *Value) *Value { return b.Imm(OpXor, x, -1) }

@@ -317,7 +317,7 @@ func (b *Builder) foldFloat(v, x *Value) *Value {
 	case op == OpFNeg && x.Op == OpFNeg:
 		return x.Args[0]
 	case op == OpFAbs && (x.Op == OpFNeg || x.Op == OpFAbs):
-		return b.Op(OpFAbs, x.Args[0])
+		return b.Unary(OpFAbs, x.Args[0])
 	case op == OpFAdd && y.Op == OpFNeg:
 		return b.Op(OpFSub, x, y.Args[0])
 	case op == OpFSub && y.Op == OpFNeg:

@@ -67,6 +67,8 @@ func (k Kind) IsSigned() bool { return k == Char || k == Short || k == Int || k 
 func (k Kind) Unsigned() Kind { return k.Signed() + 1 }
 
 // Signed returns the signed integer kind of k's size.
+//
+//go:noinline
 func (k Kind) Signed() Kind { return [9]Kind{1: Char, 2: Short, 4: Int, 8: Long}[k.Size()] }
 
 // Space is an address space.

@@ -281,6 +281,7 @@ func (t *translator) usable(id spv.ID) *types.Type {
 	return typ
 }
 
+//go:noinline
 func local(id spv.ID) string  { return "v" + strconv.Itoa(int(id)) }
 func global(id spv.ID) string { return "g" + strconv.Itoa(int(id)) }
 

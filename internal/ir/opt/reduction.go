@@ -8,6 +8,8 @@ import (
 )
 
 // Identity returns the operand with which an op that combines integers changes nothing.
+//
+//go:noinline
 func Identity(op ir.Op, t ir.Type) int64 {
 	switch op {
 	case ir.OpAnd, ir.OpMinU:

@@ -19,6 +19,8 @@ type Tally struct {
 }
 
 // Identity returns the value that the elements of a copy start with.
+//
+//go:noinline
 func (t *Tally) Identity() uint64 { return uint64(opt.Identity(t.Op, t.Type)) & t.Type.Mask() }
 
 // TalliesOf finds a kernel's tallies. It prunes f.

@@ -80,7 +80,7 @@ func (r *rounds) stay(w *wait) {
 	r.If(l.tired, func() {
 		r.reportMoving(l)
 		lane := r.Imm(ir.OpAnd, r.Emit(ir.OpLocalIndex, ir.I64, 0), int64(r.Func.SubGroup-1))
-		r.If(r.Op(ir.OpEq, lane, r.Op(ir.OpCtz, r.Ballot(r.Bool(true)))), r.answer)
+		r.If(r.Op(ir.OpEq, lane, r.Unary(ir.OpCtz, r.Ballot(r.Bool(true)))), r.answer)
 	})
 	r.Jump(back)
 }

@@ -84,9 +84,12 @@ func (k *kernel) callsReach(v *ir.Value) bool {
 	return v.Op == ir.OpCall || !v.Args[0].IsConst() || k.memory.Escapes(int(v.Args[0].Aux))
 }
 
+//go:noinline
 func (w *wait) has(v *ir.Value) bool { return w.k.nest.Contains(w.Loop, v.Block) }
 
 // always reports whether each iteration of the loop passes b.
+//
+//go:noinline
 func (w *wait) always(b *ir.Block) bool { return w.k.nest.Dominates(b, w.Latch()) }
 
 // isNew notes a way as followed, and reports whether it was not before.
@@ -212,6 +215,8 @@ func (w *wait) endsAlone() bool {
 }
 
 // bits looks through the operations that keep a value's meaning for endsAlone.
+//
+//go:noinline
 func bits(v *ir.Value) *ir.Value {
 	for v.Op == ir.OpBitcast || v.Op.Is(ir.Extension) {
 		v = v.Args[0]

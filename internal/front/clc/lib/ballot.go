@@ -66,11 +66,11 @@ func (s *site) ballotBit(lane *ir.Value) *ir.Value {
 
 func ownBit(s *site) *ir.Value    { return s.ballotBit(ownLane(s)) }
 func namedBit(s *site) *ir.Value  { return s.ballotBit(namedLane(s)) }
-func lowestBit(s *site) *ir.Value { return s.B.Op(ir.OpCtz, s.ballotBits()) }
+func lowestBit(s *site) *ir.Value { return s.B.Unary(ir.OpCtz, s.ballotBits()) }
 
 func highestBit(s *site) *ir.Value {
 	bits := s.ballotBits()
-	return s.B.Op(ir.OpSub, s.B.Int(bits.Type, int64(bits.Type.Bits()-1)), s.B.Op(ir.OpClz, bits))
+	return s.B.Op(ir.OpSub, s.B.Int(bits.Type, int64(bits.Type.Bits()-1)), s.B.Unary(ir.OpClz, bits))
 }
 
 func countBits(s *site) *ir.Value {
@@ -78,5 +78,5 @@ func countBits(s *site) *ir.Value {
 	if s.Scan != Reduce {
 		bits = s.B.Op(ir.OpAnd, bits, laneMask{below: true, own: s.Scan == Inclusive}.bits(s))
 	}
-	return s.B.Op(ir.OpPopcount, bits)
+	return s.B.Unary(ir.OpPopcount, bits)
 }

@@ -91,7 +91,7 @@ func saturate(b *ir.Builder, x *ir.Value, from, to types.Kind) *ir.Value {
 
 func floatToInt(b *ir.Builder, x *ir.Value, to types.Kind, mode Rounding, sat bool) *ir.Value {
 	if op := [...]ir.Op{ToEven: ir.OpRint, Upward: ir.OpCeil, Downward: ir.OpFloor}[mode]; op != ir.OpInvalid {
-		x = b.Op(op, x)
+		x = b.Unary(op, x)
 	}
 	op, t := ir.OpFToS, Types[to]
 	if to == types.UInt || to == types.ULong {
@@ -131,14 +131,14 @@ func intToFloat(b *ir.Builder, x *ir.Value, from types.Kind, t ir.Type, mode Rou
 	}
 	negative := b.Bool(false)
 	if from.IsSigned() {
-		negative, x = b.Imm(ir.OpLtS, x, 0), b.Op(ir.OpAbs, x)
+		negative, x = b.Imm(ir.OpLtS, x, 0), b.Unary(ir.OpAbs, x)
 	}
 	// Cut off the bits that do not fit, so that the conversion is exact.
-	excess := b.Op(ir.OpSub, b.Int(x.Type, bitsOf(from)-precision(t)), b.Op(ir.OpClz, x))
+	excess := b.Op(ir.OpSub, b.Int(x.Type, bitsOf(from)-precision(t)), b.Unary(ir.OpClz, x))
 	kept := b.Op(ir.OpAnd, x, b.Op(ir.OpShl, b.Int(x.Type, -1), b.Imm(ir.OpMaxS, excess, 0)))
 	f := b.Convert(ir.OpUToF, t, kept)
 	f = b.Select(b.Op(ir.OpAnd, b.Op(ir.OpNe, kept, x), roundsAway(b, mode, negative)), step(b, f, 1), f)
-	return b.Select(negative, b.Op(ir.OpFNeg, f), f)
+	return b.Select(negative, b.Unary(ir.OpFNeg, f), f)
 }
 
 // roundsAway reports whether a directed mode moves a number away from zero.
@@ -164,7 +164,7 @@ func redirect(b *ir.Builder, near, back, x *ir.Value, mode Rounding) *ir.Value {
 		return near
 	}
 	away := roundsAway(b, mode, b.Op(ir.OpFLt, x, b.Float(x.Type, 0)))
-	have, want := b.Op(ir.OpFAbs, back), b.Op(ir.OpFAbs, x)
+	have, want := b.Unary(ir.OpFAbs, back), b.Unary(ir.OpFAbs, x)
 	return b.Select(away,
 		b.Select(b.Op(ir.OpFLt, have, want), step(b, near, 1), near),
 		b.Select(b.Op(ir.OpFLt, want, have), step(b, near, -1), near))

@@ -57,7 +57,7 @@ func (f fold) combine(s *site, total, x *ir.Value) *ir.Value {
 	case s.kind.IsInteger():
 		return b.Op(s.bySign(f.signed, f.unsigned), first, second)
 	case s.kind == types.Half:
-		return Convert(b, b.Op(f.float, convertAll(b, Value{first, second}, types.Half, types.Float)...), types.Float, types.Half)
+		return Convert(b, b.Apply(f.float, convertAll(b, Value{first, second}, types.Half, types.Float)...), types.Float, types.Half)
 	}
 	return b.Op(f.float, first, second)
 }

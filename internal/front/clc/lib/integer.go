@@ -24,14 +24,14 @@ func greater(s *site, x Value) *ir.Value { return s.B.Op(s.bySign(ir.OpMaxS, ir.
 func clamp(s *site, x Value) *ir.Value   { return lesser(s, Value{greater(s, x), x[2]}) }
 func absDiff(s *site, x Value) *ir.Value { return s.B.Op(ir.OpSub, greater(s, x), lesser(s, x)) }
 func hadd(s *site, x Value) *ir.Value {
-	return s.B.Op(ir.OpAdd, s.B.Op(ir.OpAnd, x...), halfOfXor(s, x))
+	return s.B.Op(ir.OpAdd, s.B.Apply(ir.OpAnd, x...), halfOfXor(s, x))
 }
 func rhadd(s *site, x Value) *ir.Value {
-	return s.B.Op(ir.OpSub, s.B.Op(ir.OpOr, x...), halfOfXor(s, x))
+	return s.B.Op(ir.OpSub, s.B.Apply(ir.OpOr, x...), halfOfXor(s, x))
 }
 func mul24(s *site, x Value) *ir.Value    { return s.inC(ir.OpMul, x[0], x[1]) }
 func mad24(s *site, x Value) *ir.Value    { return s.inC(ir.OpAdd, mul24(s, x), x[2]) }
-func popcount(s *site, x Value) *ir.Value { return s.B.Op(ir.OpPopcount, s.ownBits(x[0])) }
+func popcount(s *site, x Value) *ir.Value { return s.B.Unary(ir.OpPopcount, s.ownBits(x[0])) }
 
 func madHi(s *site, x Value) *ir.Value {
 	return s.B.Extend(Cells[s.kind], s.B.Op(ir.OpAdd, mulHi(s, x), x[2]))
@@ -41,18 +41,18 @@ func abs(s *site, x Value) *ir.Value {
 	if !s.kind.IsSigned() {
 		return x[0]
 	}
-	return s.B.Op(ir.OpAbs, x[0])
+	return s.B.Unary(ir.OpAbs, x[0])
 }
 
 func clz(s *site, x Value) *ir.Value {
-	return s.B.Imm(ir.OpSub, s.B.Op(ir.OpClz, s.ownBits(x[0])), int64(x[0].Type.Bits())-bitsOf(s.kind))
+	return s.B.Imm(ir.OpSub, s.B.Unary(ir.OpClz, s.ownBits(x[0])), int64(x[0].Type.Bits())-bitsOf(s.kind))
 }
 
 func ctz(s *site, x Value) *ir.Value {
 	if s.isNarrow() { // a bit above the others ends the count
-		return s.B.Op(ir.OpCtz, s.B.Imm(ir.OpOr, x[0], 1<<bitsOf(s.kind)))
+		return s.B.Unary(ir.OpCtz, s.B.Imm(ir.OpOr, x[0], 1<<bitsOf(s.kind)))
 	}
-	return s.B.Op(ir.OpCtz, x[0])
+	return s.B.Unary(ir.OpCtz, x[0])
 }
 
 func upsample(s *site, x Value) *ir.Value {
@@ -106,11 +106,11 @@ func addSat(s *site, x Value) *ir.Value {
 	b := s.B
 	switch {
 	case s.isNarrow():
-		return saturate(b, b.Op(ir.OpAdd, x...), s.kind+2, s.kind)
+		return saturate(b, b.Apply(ir.OpAdd, x...), s.kind+2, s.kind)
 	case !s.kind.IsSigned():
 		return b.Op(ir.OpAdd, x[0], b.Op(ir.OpMinU, x[1], b.Not(x[0])))
 	}
-	sum := b.Op(ir.OpAdd, x...)
+	sum := b.Apply(ir.OpAdd, x...)
 	wrapped := b.Op(ir.OpAnd, b.Op(ir.OpXor, sum, x[0]), b.Op(ir.OpXor, sum, x[1]))
 	return b.Select(b.Imm(ir.OpLtS, wrapped, 0), limitOfSign(b, x[0]), sum)
 }
@@ -119,12 +119,12 @@ func subSat(s *site, x Value) *ir.Value {
 	b := s.B
 	switch {
 	case !s.kind.IsSigned():
-		return b.Op(ir.OpSub, b.Op(ir.OpMaxU, x...), x[1])
+		return b.Op(ir.OpSub, b.Apply(ir.OpMaxU, x...), x[1])
 	case s.isNarrow():
-		return saturate(b, b.Op(ir.OpSub, x...), types.Int, s.kind)
+		return saturate(b, b.Apply(ir.OpSub, x...), types.Int, s.kind)
 	}
-	difference := b.Op(ir.OpSub, x...)
-	wrapped := b.Op(ir.OpAnd, b.Op(ir.OpXor, x...), b.Op(ir.OpXor, difference, x[0]))
+	difference := b.Apply(ir.OpSub, x...)
+	wrapped := b.Op(ir.OpAnd, b.Apply(ir.OpXor, x...), b.Op(ir.OpXor, difference, x[0]))
 	return b.Select(b.Imm(ir.OpLtS, wrapped, 0), limitOfSign(b, x[0]), difference)
 }
 
@@ -144,7 +144,7 @@ func madSat(s *site, x Value) *ir.Value {
 }
 
 func halfOfXor(s *site, x Value) *ir.Value {
-	return s.B.Imm(s.bySign(ir.OpShrS, ir.OpShrU), s.B.Op(ir.OpXor, x...), 1)
+	return s.B.Imm(s.bySign(ir.OpShrS, ir.OpShrU), s.B.Apply(ir.OpXor, x...), 1)
 }
 
 func mulHi(s *site, x Value) *ir.Value {
@@ -157,7 +157,7 @@ func mulHi(s *site, x Value) *ir.Value {
 func rotate(s *site, x Value) *ir.Value {
 	b, width := s.B, bitsOf(s.kind)
 	if !s.isNarrow() {
-		return b.Op(ir.OpRotl, x...)
+		return b.Apply(ir.OpRotl, x...)
 	}
 	moved := b.Op(ir.OpShl, s.ownBits(x[0]), b.Imm(ir.OpAnd, x[1], width-1))
 	return b.Extend(Cells[s.kind], b.Op(ir.OpOr, moved, b.Imm(ir.OpShrU, moved, width)))

@@ -31,7 +31,7 @@ func (f ternary) emit(s *site) Value {
 type direct ir.Op
 
 func (op direct) emit(s *site) Value {
-	return s.floatwise(func(s *site, x Value) *ir.Value { return s.B.Op(ir.Op(op), x...) })
+	return s.floatwise(func(s *site, x Value) *ir.Value { return s.B.Apply(ir.Op(op), x...) })
 }
 
 // These take whole vectors. A norm of two arguments is that of their difference.
@@ -107,9 +107,9 @@ func lgamma(g gen, x *ir.Value) *ir.Value {
 // fma computes halves as doubles, since a float would round twice.
 func fma(s *site, x Value) *ir.Value {
 	if s.kind != types.Half {
-		return s.B.Op(ir.OpFMA, x...)
+		return s.B.Apply(ir.OpFMA, x...)
 	}
-	return Convert(s.B, s.B.Op(ir.OpFMA, convertAll(s.B, x, types.Half, types.Double)...), types.Double, types.Half)
+	return Convert(s.B, s.B.Apply(ir.OpFMA, convertAll(s.B, x, types.Half, types.Double)...), types.Double, types.Half)
 }
 
 func nextafter(s *site, x Value) *ir.Value {

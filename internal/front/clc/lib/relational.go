@@ -25,7 +25,7 @@ func (f predicate) emit(s *site) Value {
 type compare ir.Op
 
 func (op compare) emit(s *site) Value {
-	return predicate(func(s *site, x Value) *ir.Value { return s.B.Op(ir.Op(op), x...) }).emit(s)
+	return predicate(func(s *site, x Value) *ir.Value { return s.B.Apply(ir.Op(op), x...) }).emit(s)
 }
 
 func isGreater(s *site, x Value) *ir.Value      { return s.B.Op(ir.OpFLt, x[1], x[0]) }
@@ -41,7 +41,7 @@ func isOrdered(s *site, x Value) *ir.Value {
 }
 
 func isLessGreater(s *site, x Value) *ir.Value {
-	return s.B.Op(ir.OpOr, s.B.Op(ir.OpFLt, x...), isGreater(s, x))
+	return s.B.Op(ir.OpOr, s.B.Apply(ir.OpFLt, x...), isGreater(s, x))
 }
 
 func isNormal(s *site, x Value) *ir.Value {
@@ -51,7 +51,7 @@ func isNormal(s *site, x Value) *ir.Value {
 
 // magnitude compares |x| with a bound.
 func (s *site) magnitude(op ir.Op, x *ir.Value, bound float64) *ir.Value {
-	return s.B.Op(op, s.B.Op(ir.OpFAbs, x), s.B.Float(x.Type, bound))
+	return s.B.Op(op, s.B.Unary(ir.OpFAbs, x), s.B.Float(x.Type, bound))
 }
 
 // topBits is the operation that combines the sign bits of all components.

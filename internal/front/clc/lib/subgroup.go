@@ -156,7 +156,7 @@ func upperLane(s *site) *ir.Value { return s.B.Op(ir.OpAdd, ownLane(s), namedLan
 
 // firstLane is the first of those that come to the call.
 func firstLane(s *site) *ir.Value {
-	return s.B.Recast(s.B.Op(ir.OpCtz, s.B.Ballot(s.B.Bool(true))), ir.I32)
+	return s.B.Recast(s.B.Unary(ir.OpCtz, s.B.Ballot(s.B.Bool(true))), ir.I32)
 }
 
 // A window is a shuffle of two values that stand end to end.

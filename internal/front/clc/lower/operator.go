@@ -42,7 +42,7 @@ func (l *lowerer) unary(e *ast.Expr) value {
 		case k == types.Half:
 			return b.Imm(ir.OpXor, x[i], 0x8000)
 		case k.IsFloat():
-			return b.Op(ir.OpFNeg, x[i])
+			return b.Unary(ir.OpFNeg, x[i])
 		}
 		return b.Extend(lib.Cells[k], b.Op(ir.OpSub, b.Int(x[i].Type, 0), x[i]))
 	})
@@ -117,12 +117,12 @@ func (l *lowerer) fused(e *ast.Expr, f ast.Fusion) value {
 	l.at(e.Pos)
 	negated := func(yes bool, x *ir.Value) *ir.Value {
 		if yes {
-			return b.Op(ir.OpFNeg, x)
+			return b.Unary(ir.OpFNeg, x)
 		}
 		return x
 	}
 	return l.each(len(x), func(i int) *ir.Value {
-		return b.Op(ir.OpFMA, negated(f.NegateProduct, x[i]), y[i], negated(f.NegateAddend, z[i]))
+		return b.Apply(ir.OpFMA, negated(f.NegateProduct, x[i]), y[i], negated(f.NegateAddend, z[i]))
 	})
 }
 

@@ -200,6 +200,8 @@ func (t *Type) Lanes() int {
 }
 
 // Lane returns the kind of a vector's components, or else t's own kind.
+//
+//go:noinline
 func (t *Type) Lane() Kind {
 	if t.Kind == Vector {
 		return t.Elem.Kind

@@ -141,13 +141,13 @@ func (g Gen) scale(x []val, factor val) []val {
 // outweigh all others.
 func (g Gen) Normalize(x []*ir.Value) []*ir.Value {
 	sum := g.Dot(x, x)
-	return g.unlessAll(g.soundSquares(sum), g.scale(x, g.B.Op(ir.OpRSqrt, sum)), func() []val {
+	return g.unlessAll(g.soundSquares(sum), g.scale(x, g.B.Unary(ir.OpRSqrt, sum)), func() []val {
 		scaled, undo := g.rescale(x, sum)
 		endless := g.is(g.Dot(scaled, scaled), inf)
 		scaled = each(scaled, func(v val) val {
 			return g.sel(endless, g.Copysign(g.sel(g.finite(v), g.k(0), g.k(1)), v), v)
 		})
-		factor := g.B.Op(ir.OpRSqrt, g.atLeast(g.Dot(scaled, scaled), g.leastNormal()))
+		factor := g.B.Unary(ir.OpRSqrt, g.atLeast(g.Dot(scaled, scaled), g.leastNormal()))
 
 		// Scaling down may have lost a small component, so there it comes last.
 		shrunk, down := g.and(g.above(undo, 1), g.B.Not(endless)), g.div(g.k(1), undo)
@@ -163,5 +163,5 @@ func (g Gen) Normalize(x []*ir.Value) []*ir.Value {
 // that is less, it returns x, as OpenCL allows.
 func (g Gen) FastNormalize(x []*ir.Value) []*ir.Value {
 	sum := g.Dot(x, x)
-	return g.scale(x, g.B.Op(ir.OpRSqrt, g.sel(g.below(sum, g.leastNormal()), g.k(1), sum)))
+	return g.scale(x, g.B.Unary(ir.OpRSqrt, g.sel(g.below(sum, g.leastNormal()), g.k(1), sum)))
 }

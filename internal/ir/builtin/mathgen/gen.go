@@ -63,18 +63,18 @@ func (g Gen) sub(x, y val) val { return g.B.Op(ir.OpFSub, x, y) }
 func (g Gen) mul(x, y val) val { return g.B.Op(ir.OpFMul, x, y) }
 
 //go:noinline
-func (g Gen) fma(x, y, z val) val { return g.B.Op(ir.OpFMA, x, y, z) }
+func (g Gen) fma(x, y, z val) val { return g.B.Apply(ir.OpFMA, x, y, z) }
 
 //go:noinline
-func (g Gen) abs(x val) val { return g.B.Op(ir.OpFAbs, x) }
+func (g Gen) abs(x val) val { return g.B.Unary(ir.OpFAbs, x) }
 
 //go:noinline
 func (g Gen) div(x, y val) val { return g.B.Op(ir.OpFDiv, x, y) }
-func (g Gen) neg(x val) val    { return g.B.Op(ir.OpFNeg, x) }
-func (g Gen) sqrt(x val) val   { return g.B.Op(ir.OpSqrt, x) }
-func (g Gen) rint(x val) val   { return g.B.Op(ir.OpRint, x) }
-func (g Gen) floor(x val) val  { return g.B.Op(ir.OpFloor, x) }
-func (g Gen) trunc(x val) val  { return g.B.Op(ir.OpFTrunc, x) }
+func (g Gen) neg(x val) val    { return g.B.Unary(ir.OpFNeg, x) }
+func (g Gen) sqrt(x val) val   { return g.B.Unary(ir.OpSqrt, x) }
+func (g Gen) rint(x val) val   { return g.B.Unary(ir.OpRint, x) }
+func (g Gen) floor(x val) val  { return g.B.Unary(ir.OpFloor, x) }
+func (g Gen) trunc(x val) val  { return g.B.Unary(ir.OpFTrunc, x) }
 
 // fnma returns z - x*y, rounded once.
 func (g Gen) fnma(x, y, z val) val { return g.fma(g.neg(x), y, z) }

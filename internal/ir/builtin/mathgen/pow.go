@@ -98,7 +98,7 @@ func (g Gen) simplePower(x val, y float64) val {
 	a := g.sel(g.is(x, -inf), g.k(inf), g.plus(x, 0)) // both have a positive power
 	switch {
 	case y < 0:
-		return g.wholePower(g.B.Op(ir.OpRSqrt, a), int(-2*y))
+		return g.wholePower(g.B.Unary(ir.OpRSqrt, a), int(-2*y))
 	case y > 1:
 		return g.mul(g.sqrt(a), g.wholePower(a, int(y)))
 	}

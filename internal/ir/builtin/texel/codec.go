@@ -142,7 +142,7 @@ func (m *image) encode(f field, x *ir.Value) *ir.Value {
 		x, least = b.Select(b.Op(ir.OpFEq, x, x), x, m.float(0)), float64(-greatest-1)
 	}
 	if m.srgb && f.channel != 'A' {
-		curve := b.Op(ir.OpFMA, m.power(x, 1/2.4), m.float(1.055), m.float(-0.055))
+		curve := b.Apply(ir.OpFMA, m.power(x, 1/2.4), m.float(1.055), m.float(-0.055))
 		x = b.Select(b.Op(ir.OpFLt, x, m.float(0.0031308)), b.Op(ir.OpFMul, x, m.float(12.92)), curve)
 	}
 	x = b.Op(ir.OpFMul, x, m.float(float64(greatest)))

@@ -150,14 +150,14 @@ func (m *image) tapAt(axis int, index, border *ir.Value) tap {
 // toIndex rounds a coordinate that may be huge or a NaN.
 func (m *image) toIndex(round ir.Op, u *ir.Value) *ir.Value {
 	b := m.b
-	return b.Convert(ir.OpFToS, ir.I32, b.Op(ir.OpFMin, b.Op(ir.OpFMax, b.Op(round, u), m.float(-2)), m.float(0x1p31-128)))
+	return b.Convert(ir.OpFToS, ir.I32, b.Op(ir.OpFMin, b.Op(ir.OpFMax, b.Unary(round, u), m.float(-2)), m.float(0x1p31-128)))
 }
 
 // inTexels applies a sampler's wrapping and scaling to a coordinate.
 func (m *image) inTexels(s sampler, axis int, x *ir.Value) *ir.Value {
 	b := m.b
-	repeated := b.Op(ir.OpFSub, x, b.Op(ir.OpFloor, x))
-	mirrored := b.Op(ir.OpFAbs, b.Op(ir.OpFMA, b.Op(ir.OpRint, b.Op(ir.OpFMul, x, m.float(0.5))), m.float(-2), x))
+	repeated := b.Op(ir.OpFSub, x, b.Unary(ir.OpFloor, x))
+	mirrored := b.Unary(ir.OpFAbs, b.Apply(ir.OpFMA, b.Unary(ir.OpRint, b.Op(ir.OpFMul, x, m.float(0.5))), m.float(-2), x))
 	x = choose(b, s.repeat, repeated, choose(b, s.mirror, mirrored, x))
 	return choose(b, s.normalized, b.Op(ir.OpFMul, x, b.Convert(ir.OpSToF, ir.F32, m.extent(axis))), x)
 }
@@ -181,7 +181,7 @@ func (m *image) linearTaps(s sampler, axis int, x *ir.Value) []tap {
 	u := b.Op(ir.OpFSub, m.inTexels(s, axis, x), m.float(0.5))
 	i := m.toIndex(ir.OpFloor, u)
 	first, second := m.wrappedTap(s, axis, i), m.wrappedTap(s, axis, b.Imm(ir.OpAdd, i, 1))
-	second.weight = b.Op(ir.OpFSub, u, b.Op(ir.OpFloor, u))
+	second.weight = b.Op(ir.OpFSub, u, b.Unary(ir.OpFloor, u))
 	first.weight = b.Op(ir.OpFSub, m.float(1), second.weight)
 	return []tap{first, second}
 }
@@ -200,7 +200,7 @@ func (m *image) blend(taps []tap) (sum Colour) {
 			case n == 0:
 				sum[i] = m.b.Op(ir.OpFMul, v, t.weight)
 			default:
-				sum[i] = m.b.Op(ir.OpFMA, v, t.weight, sum[i])
+				sum[i] = m.b.Apply(ir.OpFMA, v, t.weight, sum[i])
 			}
 		}
 	}

@@ -19,7 +19,7 @@ func (e *expander) convert(v, x *ir.Value) *ir.Value {
 	case (op == ir.OpSToF || op == ir.OpUToF) && x.Type.Wide():
 		return e.longToFloat(op, t, x)
 	case op == ir.OpFToS && t == ir.I64.Vector():
-		return e.shortcut(t, e.Op(ir.OpFLt, e.Op(ir.OpFAbs, x), e.Float(x.Type, 0x1p31)),
+		return e.shortcut(t, e.Op(ir.OpFLt, e.Unary(ir.OpFAbs, x), e.Float(x.Type, 0x1p31)),
 			func() *ir.Value { return e.Convert(ir.OpSExt, t, e.Convert(op, ir.I32, x)) },
 			func() *ir.Value { return e.floatToLong(op, x) })
 	case (op == ir.OpFToS || op == ir.OpFToU) && t.Wide():
@@ -28,11 +28,11 @@ func (e *expander) convert(v, x *ir.Value) *ir.Value {
 		return e.Op(ir.OpFAdd, e.Convert(ir.OpSToF, t, e.Imm(ir.OpXor, x, math.MinInt32)), e.Float(t, 0x1p31))
 	case op == ir.OpUToF:
 		high, low := e.Convert(ir.OpSToF, t, e.Imm(ir.OpShrU, x, 16)), e.Convert(ir.OpSToF, t, e.Imm(ir.OpAnd, x, 0xffff))
-		return e.Op(ir.OpFMA, high, e.Float(t, 0x1p16), low)
+		return e.Apply(ir.OpFMA, high, e.Float(t, 0x1p16), low)
 	case op == ir.OpFToU:
 		half := e.Float(x.Type, 0x1p31)
 		if x.Type.Wide() {
-			return e.Imm(ir.OpXor, e.Convert(ir.OpFToS, t, e.Op(ir.OpFSub, e.Op(ir.OpFTrunc, x), half)), math.MinInt32)
+			return e.Imm(ir.OpXor, e.Convert(ir.OpFToS, t, e.Op(ir.OpFSub, e.Unary(ir.OpFTrunc, x), half)), math.MinInt32)
 		}
 		upper := e.Imm(ir.OpXor, e.Convert(ir.OpFToS, t, e.Op(ir.OpFSub, x, half)), math.MinInt32)
 		return e.Select(e.Op(ir.OpFLt, x, half), e.Convert(ir.OpFToS, t, x), upper)
@@ -53,16 +53,16 @@ func (e *expander) longToFloat(op ir.Op, t ir.Type, x *ir.Value) *ir.Value {
 		return e.Convert(ir.OpFNarrow, t, e.longToFloat(op, ir.F64.Like(t), x))
 	}
 	high := e.Convert(op, t, e.Convert(ir.OpTrunc, ir.I32, e.Imm(ir.OpShrU, x, 32)))
-	return e.Op(ir.OpFMA, high, e.Float(t, 0x1p32), e.Convert(ir.OpUToF, t, e.Convert(ir.OpTrunc, ir.I32, x)))
+	return e.Apply(ir.OpFMA, high, e.Float(t, 0x1p32), e.Convert(ir.OpUToF, t, e.Convert(ir.OpTrunc, ir.I32, x)))
 }
 
 func (e *expander) floatToLong(op ir.Op, x *ir.Value) *ir.Value {
 	if !x.Type.Wide() {
 		x = e.Convert(ir.OpFExt, ir.F64, x)
 	}
-	x = e.Op(ir.OpFTrunc, x)
-	high := e.Op(ir.OpFloor, e.Op(ir.OpFMul, x, e.Float(x.Type, 0x1p-32)))
-	low := e.Op(ir.OpFMA, high, e.Float(x.Type, -0x1p32), x)
+	x = e.Unary(ir.OpFTrunc, x)
+	high := e.Unary(ir.OpFloor, e.Op(ir.OpFMul, x, e.Float(x.Type, 0x1p-32)))
+	low := e.Apply(ir.OpFMA, high, e.Float(x.Type, -0x1p32), x)
 	word := func(op ir.Op, x *ir.Value) *ir.Value { return e.Convert(ir.OpZExt, ir.I64, e.Convert(op, ir.I32, x)) }
 	return e.Op(ir.OpOr, e.Imm(ir.OpShl, word(op, high), 32), word(ir.OpFToU, low))
 }
@@ -84,7 +84,7 @@ func (e *expander) toHalf(x *ir.Value) *ir.Value {
 	top := e.Imm(ir.OpShrU, rest, 13)
 	normal := e.Imm(ir.OpShrU, e.Op(ir.OpAdd, e.Imm(ir.OpAdd, rest, 0xfff-112<<23), e.Imm(ir.OpAnd, top, 1)), 13)
 	// Adding a half rounds to a multiple of 2^-24.
-	small := e.Convert(ir.OpBitcast, ir.I32, e.Op(ir.OpFAdd, e.Op(ir.OpFAbs, x), e.Float(x.Type, 0.5)))
+	small := e.Convert(ir.OpBitcast, ir.I32, e.Op(ir.OpFAdd, e.Unary(ir.OpFAbs, x), e.Float(x.Type, 0.5)))
 	half := e.Select(e.Imm(ir.OpLtS, rest, 0x38800000), e.Imm(ir.OpSub, small, 0x3f000000), e.Imm(ir.OpMinS, normal, 0x7c00))
 	half = e.Select(e.Imm(ir.OpLtS, rest, 0x7f800001), half, e.Imm(ir.OpOr, e.Imm(ir.OpAnd, top, 0x3ff), 0x7e00))
 	return e.Op(ir.OpOr, half, e.Imm(ir.OpAnd, e.Imm(ir.OpShrU, bits, 16), 0x8000))

@@ -36,9 +36,9 @@ func (e *expander) integer(v, x *ir.Value) *ir.Value {
 		for n := int64(1); n < int64(t.Bits()); n *= 2 {
 			x = e.Op(ir.OpOr, x, e.Imm(ir.OpShrU, x, n))
 		}
-		return e.Op(ir.OpPopcount, e.Not(x))
+		return e.Unary(ir.OpPopcount, e.Not(x))
 	case op == ir.OpCtz:
-		return e.Op(ir.OpPopcount, e.Op(ir.OpAnd, e.Not(x), e.Imm(ir.OpAdd, x, -1)))
+		return e.Unary(ir.OpPopcount, e.Op(ir.OpAnd, e.Not(x), e.Imm(ir.OpAdd, x, -1)))
 	case op == ir.OpPopcount:
 		return e.popcount(x)
 	}

@@ -87,15 +87,15 @@ func (e *expander) stream(v *ir.Value) *ir.Value {
 // there is no guess, for zero, subnormals and infinity, it divides.
 func (e *expander) rsqrt(x *ir.Value) *ir.Value {
 	t := x.Type
-	exact := func() *ir.Value { return e.Op(ir.OpFDiv, e.Float(t, 1), e.Op(ir.OpSqrt, x)) }
+	exact := func() *ir.Value { return e.Op(ir.OpFDiv, e.Float(t, 1), e.Unary(ir.OpSqrt, x)) }
 	if t.Wide() {
 		return exact()
 	}
 	y := e.Emit(ir.OpRSqrtGuess, t, 0, x)
-	miss := e.Op(ir.OpFMA, e.Op(ir.OpFNeg, e.Op(ir.OpFMul, x, y)), y, e.Float(t, 1))
-	step := e.Op(ir.OpFMA, miss, e.Float(t, 0.375), e.Float(t, 0.5))
-	refined := e.Op(ir.OpFMA, e.Op(ir.OpFMul, y, miss), step, y)
-	good := e.Op(ir.OpFLt, e.Op(ir.OpFAbs, miss), e.Float(t, 1))
+	miss := e.Apply(ir.OpFMA, e.Unary(ir.OpFNeg, e.Op(ir.OpFMul, x, y)), y, e.Float(t, 1))
+	step := e.Apply(ir.OpFMA, miss, e.Float(t, 0.375), e.Float(t, 0.5))
+	refined := e.Apply(ir.OpFMA, e.Op(ir.OpFMul, y, miss), step, y)
+	good := e.Op(ir.OpFLt, e.Unary(ir.OpFAbs, miss), e.Float(t, 1))
 	result, all := e.Let(refined), good
 	if t.IsVector() {
 		all = e.Emit(ir.OpAll, ir.Bool, 0, good)

@@ -40,7 +40,7 @@ func (e *emitter) atomic(c *cluster) {
 	}
 	counts := op == ir.OpAdd && e.uses[v.ID] == 0 && e.an.Uniform(v.Args[2])
 	if counts {
-		running := e.Recast(e.Op(ir.OpPopcount, e.bitsOf(e.mask)), t)
+		running := e.Recast(e.Unary(ir.OpPopcount, e.bitsOf(e.mask)), t)
 		update(e.firstLane(), e.Op(ir.OpMul, e.base(v.Args[2]), running))
 		return
 	}

@@ -91,7 +91,7 @@ func (e *emitter) visitRunning(visit func(index *ir.Value, bits func() *ir.Value
 	left := e.Let(e.bitsOf(e.mask))
 	e.DoWhile(func() *ir.Value {
 		bits := e.Get(left)
-		visit(e.Op(ir.OpCtz, bits), func() *ir.Value { return bits })
+		visit(e.Unary(ir.OpCtz, bits), func() *ir.Value { return bits })
 		rest := e.Op(ir.OpAnd, bits, e.Imm(ir.OpAdd, bits, -1))
 		e.Set(left, rest)
 		return e.Imm(ir.OpNe, rest, 0)

@@ -41,14 +41,14 @@ func (e *emitter) agreed(v, x *ir.Value) *ir.Value {
 	// The analysis of this phase alone cannot see that it is uniform.
 	lanes, lane := e.vector(x), e.Int(ir.I64, 0)
 	if e.Slots[v.Aux].Lodged {
-		lane = e.Op(ir.OpCtz, e.bitsOf(e.mask))
+		lane = e.Unary(ir.OpCtz, e.bitsOf(e.mask))
 	}
 	first := e.readBack(laneType(x.Type), e.element(e.spill(0, lanes), x.Type, lane))
 	if v.Aux == phase.NextSlot {
 		others := &mask{vector: e.Op(ir.OpAnd, e.lanesOf(e.mask), e.Op(ir.OpNe, lanes, e.Splat(first)))}
 		e.divergesUnless(e.Not(e.any(others)), func() (_, _ *ir.Value) {
 			bits := e.bitsOf(others)
-			other := e.readBack(ir.I32, e.element(e.Temp(0), ir.I32, e.Op(ir.OpCtz, bits)))
+			other := e.readBack(ir.I32, e.element(e.Temp(0), ir.I32, e.Unary(ir.OpCtz, bits)))
 			return bits, e.Op(ir.OpMaxS, first, other)
 		})
 	}
