@@ -72,7 +72,8 @@ func (f *Func) Dominators() *DomTree {
 		changed = false
 		for _, b := range f.Blocks[1:] {
 			var d *Block
-			for _, p := range slices.Backward(b.Preds) {
+			for i := len(b.Preds) - 1; i >= 0; i-- {
+				p := b.Preds[i]
 				if p.ID == 0 || t.parent[p.ID] != nil {
 					d = t.Common(d, p)
 				}
@@ -84,7 +85,8 @@ func (f *Func) Dominators() *DomTree {
 		}
 	}
 	// Number the tree in preorder, so that a subtree is a range of numbers.
-	for _, b := range slices.Backward(f.Blocks) {
+	for i := len(f.Blocks) - 1; i >= 0; i-- {
+		b := f.Blocks[i]
 		t.size[b.ID]++
 		if p := t.parent[b.ID]; p != nil {
 			t.size[p.ID] += t.size[b.ID]

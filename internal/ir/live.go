@@ -1,7 +1,5 @@
 package ir
 
-import "slices"
-
 // Live returns, by block ID, the values that are live on entry to each block, not
 // counting its phis. It walks back from each use to the definition.
 //
@@ -33,8 +31,10 @@ func (f *Func) Live() (live [][]*Value, crowded []*Value) {
 		}
 	}
 	live = make([][]*Value, f.numBlocks)
-	for _, home := range slices.Backward(f.Blocks) {
-		for _, v := range slices.Backward(home.Values) {
+	for i := len(f.Blocks) - 1; i >= 0; i-- {
+		home := f.Blocks[i]
+		for j := len(home.Values) - 1; j >= 0; j-- {
+			v := home.Values[j]
 			for work := users[v.ID]; len(work) > 0; {
 				b := Pop(&work)
 				if b == home || EndsIn(live[b.ID], v) {

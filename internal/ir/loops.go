@@ -31,7 +31,8 @@ type Nest struct {
 func (f *Func) Loops() *Nest {
 	n := &Nest{DomTree: f.Dominators()}
 	n.of, n.place = make([]*Loop, len(f.Blocks)), make([]int32, len(f.Blocks))
-	for _, h := range slices.Backward(f.Blocks) {
+	for i := len(f.Blocks) - 1; i >= 0; i-- {
+		h := f.Blocks[i]
 		var work []*Block
 		for _, p := range h.Preds {
 			if n.Dominates(h, p) {
@@ -42,7 +43,8 @@ func (f *Func) Loops() *Nest {
 			n.collect(&Loop{Header: h, Inner: true}, work)
 		}
 	}
-	for _, l := range slices.Backward(n.Loops) {
+	for i := len(n.Loops) - 1; i >= 0; i-- {
+		l := n.Loops[i]
 		l.Depth = 1 + l.Parent.depth()
 	}
 	n.order(f)

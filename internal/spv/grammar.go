@@ -51,24 +51,37 @@ type entry struct {
 	operands []Kind
 }
 
+// A row is an entry as it is stored. With a string and a slice of its own, each
+// would take four times the room in every program.
+type row struct {
+	number         uint32
+	name, operands span // of allNames and allOperands
+}
+
+type span struct{ from, to uint16 }
+
+func (r row) entry() entry {
+	return entry{r.number, allNames[r.name.from:r.name.to], allOperands[r.operands.from:r.operands.to]}
+}
+
 // A table is sorted by number.
-type table []entry
+type table []row
 
 func (t table) find(number uint32) (e entry, ok bool) {
-	i, ok := slices.BinarySearchFunc(t, number, func(e entry, n uint32) int { return cmp.Compare(e.number, n) })
+	i, ok := slices.BinarySearchFunc(t, number, func(r row, n uint32) int { return cmp.Compare(r.number, n) })
 	if ok {
-		e = t[i]
+		e = t[i].entry()
 	}
 	return e, ok
 }
 
 //go:noinline
 func (t table) named(name string) (e entry, ok bool) {
-	i := slices.IndexFunc(t, func(e entry) bool { return e.name == name })
+	i := slices.IndexFunc(t, func(r row) bool { return allNames[r.name.from:r.name.to] == name })
 	if i < 0 {
 		return e, false
 	}
-	return t[i], true
+	return t[i].entry(), true
 }
 
 func (t table) name(number uint32) string {

@@ -1562,1753 +1562,1753 @@ const (
 )
 
 var instructions = table{
-	{0, "OpNop", nil},
-	{1, "OpUndef", []Kind{KindIdResultType, KindIdResult}},
-	{2, "OpSourceContinued", []Kind{KindLiteralString}},
-	{3, "OpSource", []Kind{KindSourceLanguage, KindLiteralInteger, KindIdRef | optional, KindLiteralString | optional}},
-	{4, "OpSourceExtension", []Kind{KindLiteralString}},
-	{5, "OpName", []Kind{KindIdRef, KindLiteralString}},
-	{6, "OpMemberName", []Kind{KindIdRef, KindLiteralInteger, KindLiteralString}},
-	{7, "OpString", []Kind{KindIdResult, KindLiteralString}},
-	{8, "OpLine", []Kind{KindIdRef, KindLiteralInteger, KindLiteralInteger}},
-	{10, "OpExtension", []Kind{KindLiteralString}},
-	{11, "OpExtInstImport", []Kind{KindIdResult, KindLiteralString}},
-	{12, "OpExtInst", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralExtInstInteger, KindIdRef | repeated}},
-	{14, "OpMemoryModel", []Kind{KindAddressingModel, KindMemoryModel}},
-	{15, "OpEntryPoint", []Kind{KindExecutionModel, KindIdRef, KindLiteralString, KindIdRef | repeated}},
-	{16, "OpExecutionMode", []Kind{KindIdRef, KindExecutionMode}},
-	{17, "OpCapability", []Kind{KindCapability}},
-	{19, "OpTypeVoid", []Kind{KindIdResult}},
-	{20, "OpTypeBool", []Kind{KindIdResult}},
-	{21, "OpTypeInt", []Kind{KindIdResult, KindLiteralInteger, KindLiteralInteger}},
-	{22, "OpTypeFloat", []Kind{KindIdResult, KindLiteralInteger}},
-	{23, "OpTypeVector", []Kind{KindIdResult, KindIdRef, KindLiteralInteger}},
-	{24, "OpTypeMatrix", []Kind{KindIdResult, KindIdRef, KindLiteralInteger}},
-	{25, "OpTypeImage", []Kind{KindIdResult, KindIdRef, KindDim, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindImageFormat, KindAccessQualifier | optional}},
-	{26, "OpTypeSampler", []Kind{KindIdResult}},
-	{27, "OpTypeSampledImage", []Kind{KindIdResult, KindIdRef}},
-	{28, "OpTypeArray", []Kind{KindIdResult, KindIdRef, KindIdRef}},
-	{29, "OpTypeRuntimeArray", []Kind{KindIdResult, KindIdRef}},
-	{30, "OpTypeStruct", []Kind{KindIdResult, KindIdRef | repeated}},
-	{31, "OpTypeOpaque", []Kind{KindIdResult, KindLiteralString}},
-	{32, "OpTypePointer", []Kind{KindIdResult, KindStorageClass, KindIdRef}},
-	{33, "OpTypeFunction", []Kind{KindIdResult, KindIdRef, KindIdRef | repeated}},
-	{34, "OpTypeEvent", []Kind{KindIdResult}},
-	{35, "OpTypeDeviceEvent", []Kind{KindIdResult}},
-	{36, "OpTypeReserveId", []Kind{KindIdResult}},
-	{37, "OpTypeQueue", []Kind{KindIdResult}},
-	{38, "OpTypePipe", []Kind{KindIdResult, KindAccessQualifier}},
-	{39, "OpTypeForwardPointer", []Kind{KindIdRef, KindStorageClass}},
-	{41, "OpConstantTrue", []Kind{KindIdResultType, KindIdResult}},
-	{42, "OpConstantFalse", []Kind{KindIdResultType, KindIdResult}},
-	{43, "OpConstant", []Kind{KindIdResultType, KindIdResult, KindLiteralContextDependentNumber}},
-	{44, "OpConstantComposite", []Kind{KindIdResultType, KindIdResult, KindIdRef | repeated}},
-	{45, "OpConstantSampler", []Kind{KindIdResultType, KindIdResult, KindSamplerAddressingMode, KindLiteralInteger, KindSamplerFilterMode}},
-	{46, "OpConstantNull", []Kind{KindIdResultType, KindIdResult}},
-	{48, "OpSpecConstantTrue", []Kind{KindIdResultType, KindIdResult}},
-	{49, "OpSpecConstantFalse", []Kind{KindIdResultType, KindIdResult}},
-	{50, "OpSpecConstant", []Kind{KindIdResultType, KindIdResult, KindLiteralContextDependentNumber}},
-	{51, "OpSpecConstantComposite", []Kind{KindIdResultType, KindIdResult, KindIdRef | repeated}},
-	{52, "OpSpecConstantOp", []Kind{KindIdResultType, KindIdResult, KindLiteralSpecConstantOpInteger}},
-	{54, "OpFunction", []Kind{KindIdResultType, KindIdResult, KindFunctionControl, KindIdRef}},
-	{55, "OpFunctionParameter", []Kind{KindIdResultType, KindIdResult}},
-	{56, "OpFunctionEnd", nil},
-	{57, "OpFunctionCall", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef | repeated}},
-	{59, "OpVariable", []Kind{KindIdResultType, KindIdResult, KindStorageClass, KindIdRef | optional}},
-	{60, "OpImageTexelPointer", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{61, "OpLoad", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindMemoryAccess | optional}},
-	{62, "OpStore", []Kind{KindIdRef, KindIdRef, KindMemoryAccess | optional}},
-	{63, "OpCopyMemory", []Kind{KindIdRef, KindIdRef, KindMemoryAccess | optional, KindMemoryAccess | optional}},
-	{64, "OpCopyMemorySized", []Kind{KindIdRef, KindIdRef, KindIdRef, KindMemoryAccess | optional, KindMemoryAccess | optional}},
-	{65, "OpAccessChain", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef | repeated}},
-	{66, "OpInBoundsAccessChain", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef | repeated}},
-	{67, "OpPtrAccessChain", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef | repeated}},
-	{68, "OpArrayLength", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger}},
-	{69, "OpGenericPtrMemSemantics", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{70, "OpInBoundsPtrAccessChain", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef | repeated}},
-	{71, "OpDecorate", []Kind{KindIdRef, KindDecoration}},
-	{72, "OpMemberDecorate", []Kind{KindIdRef, KindLiteralInteger, KindDecoration}},
-	{73, "OpDecorationGroup", []Kind{KindIdResult}},
-	{74, "OpGroupDecorate", []Kind{KindIdRef, KindIdRef | repeated}},
-	{75, "OpGroupMemberDecorate", []Kind{KindIdRef, KindPairIdRefLiteralInteger | repeated}},
-	{77, "OpVectorExtractDynamic", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{78, "OpVectorInsertDynamic", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{79, "OpVectorShuffle", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger | repeated}},
-	{80, "OpCompositeConstruct", []Kind{KindIdResultType, KindIdResult, KindIdRef | repeated}},
-	{81, "OpCompositeExtract", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger | repeated}},
-	{82, "OpCompositeInsert", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger | repeated}},
-	{83, "OpCopyObject", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{84, "OpTranspose", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{86, "OpSampledImage", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{87, "OpImageSampleImplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{88, "OpImageSampleExplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands}},
-	{89, "OpImageSampleDrefImplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{90, "OpImageSampleDrefExplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands}},
-	{91, "OpImageSampleProjImplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{92, "OpImageSampleProjExplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands}},
-	{93, "OpImageSampleProjDrefImplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{94, "OpImageSampleProjDrefExplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands}},
-	{95, "OpImageFetch", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{96, "OpImageGather", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{97, "OpImageDrefGather", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{98, "OpImageRead", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{99, "OpImageWrite", []Kind{KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{100, "OpImage", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{101, "OpImageQueryFormat", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{102, "OpImageQueryOrder", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{103, "OpImageQuerySizeLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{104, "OpImageQuerySize", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{105, "OpImageQueryLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{106, "OpImageQueryLevels", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{107, "OpImageQuerySamples", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{109, "OpConvertFToU", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{110, "OpConvertFToS", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{111, "OpConvertSToF", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{112, "OpConvertUToF", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{113, "OpUConvert", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{114, "OpSConvert", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{115, "OpFConvert", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{116, "OpQuantizeToF16", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{117, "OpConvertPtrToU", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{118, "OpSatConvertSToU", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{119, "OpSatConvertUToS", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{120, "OpConvertUToPtr", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{121, "OpPtrCastToGeneric", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{122, "OpGenericCastToPtr", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{123, "OpGenericCastToPtrExplicit", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindStorageClass}},
-	{124, "OpBitcast", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{126, "OpSNegate", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{127, "OpFNegate", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{128, "OpIAdd", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{129, "OpFAdd", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{130, "OpISub", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{131, "OpFSub", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{132, "OpIMul", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{133, "OpFMul", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{134, "OpUDiv", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{135, "OpSDiv", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{136, "OpFDiv", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{137, "OpUMod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{138, "OpSRem", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{139, "OpSMod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{140, "OpFRem", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{141, "OpFMod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{142, "OpVectorTimesScalar", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{143, "OpMatrixTimesScalar", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{144, "OpVectorTimesMatrix", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{145, "OpMatrixTimesVector", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{146, "OpMatrixTimesMatrix", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{147, "OpOuterProduct", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{148, "OpDot", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{149, "OpIAddCarry", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{150, "OpISubBorrow", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{151, "OpUMulExtended", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{152, "OpSMulExtended", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{154, "OpAny", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{155, "OpAll", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{156, "OpIsNan", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{157, "OpIsInf", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{158, "OpIsFinite", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{159, "OpIsNormal", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{160, "OpSignBitSet", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{161, "OpLessOrGreater", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{162, "OpOrdered", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{163, "OpUnordered", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{164, "OpLogicalEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{165, "OpLogicalNotEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{166, "OpLogicalOr", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{167, "OpLogicalAnd", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{168, "OpLogicalNot", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{169, "OpSelect", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{170, "OpIEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{171, "OpINotEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{172, "OpUGreaterThan", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{173, "OpSGreaterThan", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{174, "OpUGreaterThanEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{175, "OpSGreaterThanEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{176, "OpULessThan", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{177, "OpSLessThan", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{178, "OpULessThanEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{179, "OpSLessThanEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{180, "OpFOrdEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{181, "OpFUnordEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{182, "OpFOrdNotEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{183, "OpFUnordNotEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{184, "OpFOrdLessThan", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{185, "OpFUnordLessThan", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{186, "OpFOrdGreaterThan", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{187, "OpFUnordGreaterThan", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{188, "OpFOrdLessThanEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{189, "OpFUnordLessThanEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{190, "OpFOrdGreaterThanEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{191, "OpFUnordGreaterThanEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{194, "OpShiftRightLogical", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{195, "OpShiftRightArithmetic", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{196, "OpShiftLeftLogical", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{197, "OpBitwiseOr", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{198, "OpBitwiseXor", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{199, "OpBitwiseAnd", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{200, "OpNot", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{201, "OpBitFieldInsert", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{202, "OpBitFieldSExtract", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{203, "OpBitFieldUExtract", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{204, "OpBitReverse", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{205, "OpBitCount", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{207, "OpDPdx", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{208, "OpDPdy", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{209, "OpFwidth", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{210, "OpDPdxFine", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{211, "OpDPdyFine", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{212, "OpFwidthFine", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{213, "OpDPdxCoarse", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{214, "OpDPdyCoarse", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{215, "OpFwidthCoarse", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{218, "OpEmitVertex", nil},
-	{219, "OpEndPrimitive", nil},
-	{220, "OpEmitStreamVertex", []Kind{KindIdRef}},
-	{221, "OpEndStreamPrimitive", []Kind{KindIdRef}},
-	{224, "OpControlBarrier", []Kind{KindIdScope, KindIdScope, KindIdMemorySemantics}},
-	{225, "OpMemoryBarrier", []Kind{KindIdScope, KindIdMemorySemantics}},
-	{227, "OpAtomicLoad", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics}},
-	{228, "OpAtomicStore", []Kind{KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{229, "OpAtomicExchange", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{230, "OpAtomicCompareExchange", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdMemorySemantics, KindIdRef, KindIdRef}},
-	{231, "OpAtomicCompareExchangeWeak", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdMemorySemantics, KindIdRef, KindIdRef}},
-	{232, "OpAtomicIIncrement", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics}},
-	{233, "OpAtomicIDecrement", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics}},
-	{234, "OpAtomicIAdd", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{235, "OpAtomicISub", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{236, "OpAtomicSMin", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{237, "OpAtomicUMin", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{238, "OpAtomicSMax", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{239, "OpAtomicUMax", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{240, "OpAtomicAnd", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{241, "OpAtomicOr", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{242, "OpAtomicXor", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{245, "OpPhi", []Kind{KindIdResultType, KindIdResult, KindPairIdRefIdRef | repeated}},
-	{246, "OpLoopMerge", []Kind{KindIdRef, KindIdRef, KindLoopControl}},
-	{247, "OpSelectionMerge", []Kind{KindIdRef, KindSelectionControl}},
-	{248, "OpLabel", []Kind{KindIdResult}},
-	{249, "OpBranch", []Kind{KindIdRef}},
-	{250, "OpBranchConditional", []Kind{KindIdRef, KindIdRef, KindIdRef, KindLiteralInteger | repeated}},
-	{251, "OpSwitch", []Kind{KindIdRef, KindIdRef, KindPairLiteralIntegerIdRef | repeated}},
-	{252, "OpKill", nil},
-	{253, "OpReturn", nil},
-	{254, "OpReturnValue", []Kind{KindIdRef}},
-	{255, "OpUnreachable", nil},
-	{256, "OpLifetimeStart", []Kind{KindIdRef, KindLiteralInteger}},
-	{257, "OpLifetimeStop", []Kind{KindIdRef, KindLiteralInteger}},
-	{259, "OpGroupAsyncCopy", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{260, "OpGroupWaitEvents", []Kind{KindIdScope, KindIdRef, KindIdRef}},
-	{261, "OpGroupAll", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef}},
-	{262, "OpGroupAny", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef}},
-	{263, "OpGroupBroadcast", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef}},
-	{264, "OpGroupIAdd", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{265, "OpGroupFAdd", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{266, "OpGroupFMin", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{267, "OpGroupUMin", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{268, "OpGroupSMin", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{269, "OpGroupFMax", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{270, "OpGroupUMax", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{271, "OpGroupSMax", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{274, "OpReadPipe", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{275, "OpWritePipe", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{276, "OpReservedReadPipe", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{277, "OpReservedWritePipe", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{278, "OpReserveReadPipePackets", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{279, "OpReserveWritePipePackets", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{280, "OpCommitReadPipe", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{281, "OpCommitWritePipe", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{282, "OpIsValidReserveId", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{283, "OpGetNumPipePackets", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{284, "OpGetMaxPipePackets", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{285, "OpGroupReserveReadPipePackets", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{286, "OpGroupReserveWritePipePackets", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{287, "OpGroupCommitReadPipe", []Kind{KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{288, "OpGroupCommitWritePipe", []Kind{KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{291, "OpEnqueueMarker", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{292, "OpEnqueueKernel", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef | repeated}},
-	{293, "OpGetKernelNDrangeSubGroupCount", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{294, "OpGetKernelNDrangeMaxSubGroupSize", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{295, "OpGetKernelWorkGroupSize", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{296, "OpGetKernelPreferredWorkGroupSizeMultiple", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{297, "OpRetainEvent", []Kind{KindIdRef}},
-	{298, "OpReleaseEvent", []Kind{KindIdRef}},
-	{299, "OpCreateUserEvent", []Kind{KindIdResultType, KindIdResult}},
-	{300, "OpIsValidEvent", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{301, "OpSetUserEventStatus", []Kind{KindIdRef, KindIdRef}},
-	{302, "OpCaptureEventProfilingInfo", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{303, "OpGetDefaultQueue", []Kind{KindIdResultType, KindIdResult}},
-	{304, "OpBuildNDRange", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{305, "OpImageSparseSampleImplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{306, "OpImageSparseSampleExplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands}},
-	{307, "OpImageSparseSampleDrefImplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{308, "OpImageSparseSampleDrefExplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands}},
-	{309, "OpImageSparseSampleProjImplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{310, "OpImageSparseSampleProjExplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands}},
-	{311, "OpImageSparseSampleProjDrefImplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{312, "OpImageSparseSampleProjDrefExplicitLod", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands}},
-	{313, "OpImageSparseFetch", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{314, "OpImageSparseGather", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{315, "OpImageSparseDrefGather", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{316, "OpImageSparseTexelsResident", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{317, "OpNoLine", nil},
-	{318, "OpAtomicFlagTestAndSet", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics}},
-	{319, "OpAtomicFlagClear", []Kind{KindIdRef, KindIdScope, KindIdMemorySemantics}},
-	{320, "OpImageSparseRead", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{321, "OpSizeOf", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{322, "OpTypePipeStorage", []Kind{KindIdResult}},
-	{323, "OpConstantPipeStorage", []Kind{KindIdResultType, KindIdResult, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{324, "OpCreatePipeFromPipeStorage", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{325, "OpGetKernelLocalSizeForSubgroupCount", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{326, "OpGetKernelMaxNumSubgroups", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{327, "OpTypeNamedBarrier", []Kind{KindIdResult}},
-	{328, "OpNamedBarrierInitialize", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{329, "OpMemoryNamedBarrier", []Kind{KindIdRef, KindIdScope, KindIdMemorySemantics}},
-	{330, "OpModuleProcessed", []Kind{KindLiteralString}},
-	{331, "OpExecutionModeId", []Kind{KindIdRef, KindExecutionMode}},
-	{332, "OpDecorateId", []Kind{KindIdRef, KindDecoration}},
-	{333, "OpGroupNonUniformElect", []Kind{KindIdResultType, KindIdResult, KindIdScope}},
-	{334, "OpGroupNonUniformAll", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef}},
-	{335, "OpGroupNonUniformAny", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef}},
-	{336, "OpGroupNonUniformAllEqual", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef}},
-	{337, "OpGroupNonUniformBroadcast", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef}},
-	{338, "OpGroupNonUniformBroadcastFirst", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef}},
-	{339, "OpGroupNonUniformBallot", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef}},
-	{340, "OpGroupNonUniformInverseBallot", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef}},
-	{341, "OpGroupNonUniformBallotBitExtract", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef}},
-	{342, "OpGroupNonUniformBallotBitCount", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{343, "OpGroupNonUniformBallotFindLSB", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef}},
-	{344, "OpGroupNonUniformBallotFindMSB", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef}},
-	{345, "OpGroupNonUniformShuffle", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef}},
-	{346, "OpGroupNonUniformShuffleXor", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef}},
-	{347, "OpGroupNonUniformShuffleUp", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef}},
-	{348, "OpGroupNonUniformShuffleDown", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef}},
-	{349, "OpGroupNonUniformIAdd", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{350, "OpGroupNonUniformFAdd", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{351, "OpGroupNonUniformIMul", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{352, "OpGroupNonUniformFMul", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{353, "OpGroupNonUniformSMin", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{354, "OpGroupNonUniformUMin", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{355, "OpGroupNonUniformFMin", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{356, "OpGroupNonUniformSMax", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{357, "OpGroupNonUniformUMax", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{358, "OpGroupNonUniformFMax", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{359, "OpGroupNonUniformBitwiseAnd", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{360, "OpGroupNonUniformBitwiseOr", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{361, "OpGroupNonUniformBitwiseXor", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{362, "OpGroupNonUniformLogicalAnd", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{363, "OpGroupNonUniformLogicalOr", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{364, "OpGroupNonUniformLogicalXor", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional}},
-	{365, "OpGroupNonUniformQuadBroadcast", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef}},
-	{366, "OpGroupNonUniformQuadSwap", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef}},
-	{400, "OpCopyLogical", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{401, "OpPtrEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{402, "OpPtrNotEqual", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{403, "OpPtrDiff", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{4416, "OpTerminateInvocation", nil},
-	{4421, "OpSubgroupBallotKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{4422, "OpSubgroupFirstInvocationKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{4428, "OpSubgroupAllKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{4429, "OpSubgroupAnyKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{4430, "OpSubgroupAllEqualKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{4431, "OpGroupNonUniformRotateKHR", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef, KindIdRef | optional}},
-	{4432, "OpSubgroupReadInvocationKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{4445, "OpTraceRayKHR", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{4446, "OpExecuteCallableKHR", []Kind{KindIdRef, KindIdRef}},
-	{4447, "OpConvertUToAccelerationStructureKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{4448, "OpIgnoreIntersectionKHR", nil},
-	{4449, "OpTerminateRayKHR", nil},
-	{4450, "OpSDot", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindPackedVectorFormat | optional}},
-	{4451, "OpUDot", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindPackedVectorFormat | optional}},
-	{4452, "OpSUDot", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindPackedVectorFormat | optional}},
-	{4453, "OpSDotAccSat", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindPackedVectorFormat | optional}},
-	{4454, "OpUDotAccSat", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindPackedVectorFormat | optional}},
-	{4455, "OpSUDotAccSat", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindPackedVectorFormat | optional}},
-	{4472, "OpTypeRayQueryKHR", []Kind{KindIdResult}},
-	{4473, "OpRayQueryInitializeKHR", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{4474, "OpRayQueryTerminateKHR", []Kind{KindIdRef}},
-	{4475, "OpRayQueryGenerateIntersectionKHR", []Kind{KindIdRef, KindIdRef}},
-	{4476, "OpRayQueryConfirmIntersectionKHR", []Kind{KindIdRef}},
-	{4477, "OpRayQueryProceedKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{4479, "OpRayQueryGetIntersectionTypeKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5000, "OpGroupIAddNonUniformAMD", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{5001, "OpGroupFAddNonUniformAMD", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{5002, "OpGroupFMinNonUniformAMD", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{5003, "OpGroupUMinNonUniformAMD", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{5004, "OpGroupSMinNonUniformAMD", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{5005, "OpGroupFMaxNonUniformAMD", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{5006, "OpGroupUMaxNonUniformAMD", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{5007, "OpGroupSMaxNonUniformAMD", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{5011, "OpFragmentMaskFetchAMD", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5012, "OpFragmentFetchAMD", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5056, "OpReadClockKHR", []Kind{KindIdResultType, KindIdResult, KindIdScope}},
-	{5249, "OpHitObjectRecordHitMotionNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5250, "OpHitObjectRecordHitWithIndexMotionNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5251, "OpHitObjectRecordMissMotionNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5252, "OpHitObjectGetWorldToObjectNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5253, "OpHitObjectGetObjectToWorldNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5254, "OpHitObjectGetObjectRayDirectionNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5255, "OpHitObjectGetObjectRayOriginNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5256, "OpHitObjectTraceRayMotionNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5257, "OpHitObjectGetShaderRecordBufferHandleNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5258, "OpHitObjectGetShaderBindingTableRecordIndexNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5259, "OpHitObjectRecordEmptyNV", []Kind{KindIdRef}},
-	{5260, "OpHitObjectTraceRayNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5261, "OpHitObjectRecordHitNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5262, "OpHitObjectRecordHitWithIndexNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5263, "OpHitObjectRecordMissNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5264, "OpHitObjectExecuteShaderNV", []Kind{KindIdRef, KindIdRef}},
-	{5265, "OpHitObjectGetCurrentTimeNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5266, "OpHitObjectGetAttributesNV", []Kind{KindIdRef, KindIdRef}},
-	{5267, "OpHitObjectGetHitKindNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5268, "OpHitObjectGetPrimitiveIndexNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5269, "OpHitObjectGetGeometryIndexNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5270, "OpHitObjectGetInstanceIdNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5271, "OpHitObjectGetInstanceCustomIndexNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5272, "OpHitObjectGetWorldRayDirectionNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5273, "OpHitObjectGetWorldRayOriginNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5274, "OpHitObjectGetRayTMaxNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5275, "OpHitObjectGetRayTMinNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5276, "OpHitObjectIsEmptyNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5277, "OpHitObjectIsHitNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5278, "OpHitObjectIsMissNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5279, "OpReorderThreadWithHitObjectNV", []Kind{KindIdRef, KindIdRef | optional, KindIdRef | optional}},
-	{5280, "OpReorderThreadWithHintNV", []Kind{KindIdRef, KindIdRef}},
-	{5281, "OpTypeHitObjectNV", []Kind{KindIdResult}},
-	{5283, "OpImageSampleFootprintNV", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional}},
-	{5294, "OpEmitMeshTasksEXT", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef | optional}},
-	{5295, "OpSetMeshOutputsEXT", []Kind{KindIdRef, KindIdRef}},
-	{5296, "OpGroupNonUniformPartitionNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5299, "OpWritePackedPrimitiveIndices4x8NV", []Kind{KindIdRef, KindIdRef}},
-	{5334, "OpReportIntersectionNV", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5335, "OpIgnoreIntersectionNV", nil},
-	{5336, "OpTerminateRayNV", nil},
-	{5337, "OpTraceNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5338, "OpTraceMotionNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5339, "OpTraceRayMotionNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5341, "OpTypeAccelerationStructureNV", []Kind{KindIdResult}},
-	{5344, "OpExecuteCallableNV", []Kind{KindIdRef, KindIdRef}},
-	{5358, "OpTypeCooperativeMatrixNV", []Kind{KindIdResult, KindIdRef, KindIdScope, KindIdRef, KindIdRef}},
-	{5359, "OpCooperativeMatrixLoadNV", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindMemoryAccess | optional}},
-	{5360, "OpCooperativeMatrixStoreNV", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindMemoryAccess | optional}},
-	{5361, "OpCooperativeMatrixMulAddNV", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5362, "OpCooperativeMatrixLengthNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5364, "OpBeginInvocationInterlockEXT", nil},
-	{5365, "OpEndInvocationInterlockEXT", nil},
-	{5380, "OpDemoteToHelperInvocation", nil},
-	{5381, "OpIsHelperInvocationEXT", []Kind{KindIdResultType, KindIdResult}},
-	{5391, "OpConvertUToImageNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5392, "OpConvertUToSamplerNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5393, "OpConvertImageToUNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5394, "OpConvertSamplerToUNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5395, "OpConvertUToSampledImageNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5396, "OpConvertSampledImageToUNV", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5397, "OpSamplerImageAddressingModeNV", []Kind{KindLiteralInteger}},
-	{5571, "OpSubgroupShuffleINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5572, "OpSubgroupShuffleDownINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5573, "OpSubgroupShuffleUpINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5574, "OpSubgroupShuffleXorINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5575, "OpSubgroupBlockReadINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5576, "OpSubgroupBlockWriteINTEL", []Kind{KindIdRef, KindIdRef}},
-	{5577, "OpSubgroupImageBlockReadINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5578, "OpSubgroupImageBlockWriteINTEL", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{5580, "OpSubgroupImageMediaBlockReadINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5581, "OpSubgroupImageMediaBlockWriteINTEL", []Kind{KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5585, "OpUCountLeadingZerosINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5586, "OpUCountTrailingZerosINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5587, "OpAbsISubINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5588, "OpAbsUSubINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5589, "OpIAddSatINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5590, "OpUAddSatINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5591, "OpIAverageINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5592, "OpUAverageINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5593, "OpIAverageRoundedINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5594, "OpUAverageRoundedINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5595, "OpISubSatINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5596, "OpUSubSatINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5597, "OpIMul32x16INTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5598, "OpUMul32x16INTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5600, "OpConstantFunctionPointerINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5601, "OpFunctionPointerCallINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef | repeated}},
-	{5609, "OpAsmTargetINTEL", []Kind{KindIdResultType, KindIdResult, KindLiteralString}},
-	{5610, "OpAsmINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralString, KindLiteralString}},
-	{5611, "OpAsmCallINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef | repeated}},
-	{5614, "OpAtomicFMinEXT", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{5615, "OpAtomicFMaxEXT", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{5630, "OpAssumeTrueKHR", []Kind{KindIdRef}},
-	{5631, "OpExpectKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5632, "OpDecorateString", []Kind{KindIdRef, KindDecoration}},
-	{5633, "OpMemberDecorateString", []Kind{KindIdRef, KindLiteralInteger, KindDecoration}},
-	{5699, "OpVmeImageINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5700, "OpTypeVmeImageINTEL", []Kind{KindIdResult, KindIdRef}},
-	{5701, "OpTypeAvcImePayloadINTEL", []Kind{KindIdResult}},
-	{5702, "OpTypeAvcRefPayloadINTEL", []Kind{KindIdResult}},
-	{5703, "OpTypeAvcSicPayloadINTEL", []Kind{KindIdResult}},
-	{5704, "OpTypeAvcMcePayloadINTEL", []Kind{KindIdResult}},
-	{5705, "OpTypeAvcMceResultINTEL", []Kind{KindIdResult}},
-	{5706, "OpTypeAvcImeResultINTEL", []Kind{KindIdResult}},
-	{5707, "OpTypeAvcImeResultSingleReferenceStreamoutINTEL", []Kind{KindIdResult}},
-	{5708, "OpTypeAvcImeResultDualReferenceStreamoutINTEL", []Kind{KindIdResult}},
-	{5709, "OpTypeAvcImeSingleReferenceStreaminINTEL", []Kind{KindIdResult}},
-	{5710, "OpTypeAvcImeDualReferenceStreaminINTEL", []Kind{KindIdResult}},
-	{5711, "OpTypeAvcRefResultINTEL", []Kind{KindIdResult}},
-	{5712, "OpTypeAvcSicResultINTEL", []Kind{KindIdResult}},
-	{5713, "OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5714, "OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5715, "OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5716, "OpSubgroupAvcMceSetInterShapePenaltyINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5717, "OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5718, "OpSubgroupAvcMceSetInterDirectionPenaltyINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5719, "OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5720, "OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5721, "OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL", []Kind{KindIdResultType, KindIdResult}},
-	{5722, "OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL", []Kind{KindIdResultType, KindIdResult}},
-	{5723, "OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL", []Kind{KindIdResultType, KindIdResult}},
-	{5724, "OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5725, "OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5726, "OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL", []Kind{KindIdResultType, KindIdResult}},
-	{5727, "OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL", []Kind{KindIdResultType, KindIdResult}},
-	{5728, "OpSubgroupAvcMceSetAcOnlyHaarINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5729, "OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5730, "OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5731, "OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5732, "OpSubgroupAvcMceConvertToImePayloadINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5733, "OpSubgroupAvcMceConvertToImeResultINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5734, "OpSubgroupAvcMceConvertToRefPayloadINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5735, "OpSubgroupAvcMceConvertToRefResultINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5736, "OpSubgroupAvcMceConvertToSicPayloadINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5737, "OpSubgroupAvcMceConvertToSicResultINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5738, "OpSubgroupAvcMceGetMotionVectorsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5739, "OpSubgroupAvcMceGetInterDistortionsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5740, "OpSubgroupAvcMceGetBestInterDistortionsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5741, "OpSubgroupAvcMceGetInterMajorShapeINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5742, "OpSubgroupAvcMceGetInterMinorShapeINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5743, "OpSubgroupAvcMceGetInterDirectionsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5744, "OpSubgroupAvcMceGetInterMotionVectorCountINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5745, "OpSubgroupAvcMceGetInterReferenceIdsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5746, "OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5747, "OpSubgroupAvcImeInitializeINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5748, "OpSubgroupAvcImeSetSingleReferenceINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5749, "OpSubgroupAvcImeSetDualReferenceINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5750, "OpSubgroupAvcImeRefWindowSizeINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5751, "OpSubgroupAvcImeAdjustRefOffsetINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5752, "OpSubgroupAvcImeConvertToMcePayloadINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5753, "OpSubgroupAvcImeSetMaxMotionVectorCountINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5754, "OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5755, "OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5756, "OpSubgroupAvcImeSetWeightedSadINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5757, "OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5758, "OpSubgroupAvcImeEvaluateWithDualReferenceINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5759, "OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5760, "OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5761, "OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5762, "OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5763, "OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5764, "OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5765, "OpSubgroupAvcImeConvertToMceResultINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5766, "OpSubgroupAvcImeGetSingleReferenceStreaminINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5767, "OpSubgroupAvcImeGetDualReferenceStreaminINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5768, "OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5769, "OpSubgroupAvcImeStripDualReferenceStreamoutINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5770, "OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5771, "OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5772, "OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5773, "OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5774, "OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5775, "OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5776, "OpSubgroupAvcImeGetBorderReachedINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5777, "OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5778, "OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5779, "OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5780, "OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5781, "OpSubgroupAvcFmeInitializeINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5782, "OpSubgroupAvcBmeInitializeINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5783, "OpSubgroupAvcRefConvertToMcePayloadINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5784, "OpSubgroupAvcRefSetBidirectionalMixDisableINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5785, "OpSubgroupAvcRefSetBilinearFilterEnableINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5786, "OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5787, "OpSubgroupAvcRefEvaluateWithDualReferenceINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5788, "OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5789, "OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5790, "OpSubgroupAvcRefConvertToMceResultINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5791, "OpSubgroupAvcSicInitializeINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5792, "OpSubgroupAvcSicConfigureSkcINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5793, "OpSubgroupAvcSicConfigureIpeLumaINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5794, "OpSubgroupAvcSicConfigureIpeLumaChromaINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5795, "OpSubgroupAvcSicGetMotionVectorMaskINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5796, "OpSubgroupAvcSicConvertToMcePayloadINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5797, "OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5798, "OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5799, "OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5800, "OpSubgroupAvcSicSetBilinearFilterEnableINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5801, "OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5802, "OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5803, "OpSubgroupAvcSicEvaluateIpeINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5804, "OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5805, "OpSubgroupAvcSicEvaluateWithDualReferenceINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5806, "OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef}},
-	{5807, "OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef}},
-	{5808, "OpSubgroupAvcSicConvertToMceResultINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5809, "OpSubgroupAvcSicGetIpeLumaShapeINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5810, "OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5811, "OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5812, "OpSubgroupAvcSicGetPackedIpeLumaModesINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5813, "OpSubgroupAvcSicGetIpeChromaModeINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5814, "OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5815, "OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5816, "OpSubgroupAvcSicGetInterRawSadsINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5818, "OpVariableLengthArrayINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5819, "OpSaveMemoryINTEL", []Kind{KindIdResultType, KindIdResult}},
-	{5820, "OpRestoreMemoryINTEL", []Kind{KindIdRef}},
-	{5840, "OpArbitraryFloatSinCosPiINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5841, "OpArbitraryFloatCastINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5842, "OpArbitraryFloatCastFromIntINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5843, "OpArbitraryFloatCastToIntINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5846, "OpArbitraryFloatAddINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5847, "OpArbitraryFloatSubINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5848, "OpArbitraryFloatMulINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5849, "OpArbitraryFloatDivINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5850, "OpArbitraryFloatGTINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger}},
-	{5851, "OpArbitraryFloatGEINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger}},
-	{5852, "OpArbitraryFloatLTINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger}},
-	{5853, "OpArbitraryFloatLEINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger}},
-	{5854, "OpArbitraryFloatEQINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger}},
-	{5855, "OpArbitraryFloatRecipINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5856, "OpArbitraryFloatRSqrtINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5857, "OpArbitraryFloatCbrtINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5858, "OpArbitraryFloatHypotINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5859, "OpArbitraryFloatSqrtINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5860, "OpArbitraryFloatLogINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5861, "OpArbitraryFloatLog2INTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5862, "OpArbitraryFloatLog10INTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5863, "OpArbitraryFloatLog1pINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5864, "OpArbitraryFloatExpINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5865, "OpArbitraryFloatExp2INTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5866, "OpArbitraryFloatExp10INTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5867, "OpArbitraryFloatExpm1INTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5868, "OpArbitraryFloatSinINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5869, "OpArbitraryFloatCosINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5870, "OpArbitraryFloatSinCosINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5871, "OpArbitraryFloatSinPiINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5872, "OpArbitraryFloatCosPiINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5873, "OpArbitraryFloatASinINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5874, "OpArbitraryFloatASinPiINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5875, "OpArbitraryFloatACosINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5876, "OpArbitraryFloatACosPiINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5877, "OpArbitraryFloatATanINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5878, "OpArbitraryFloatATanPiINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5879, "OpArbitraryFloatATan2INTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5880, "OpArbitraryFloatPowINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5881, "OpArbitraryFloatPowRINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5882, "OpArbitraryFloatPowNINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5887, "OpLoopControlINTEL", []Kind{KindLiteralInteger | repeated}},
-	{5911, "OpAliasDomainDeclINTEL", []Kind{KindIdResult, KindIdRef | optional}},
-	{5912, "OpAliasScopeDeclINTEL", []Kind{KindIdResult, KindIdRef, KindIdRef | optional}},
-	{5913, "OpAliasScopeListDeclINTEL", []Kind{KindIdResult, KindIdRef | repeated}},
-	{5923, "OpFixedSqrtINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5924, "OpFixedRecipINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5925, "OpFixedRsqrtINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5926, "OpFixedSinINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5927, "OpFixedCosINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5928, "OpFixedSinCosINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5929, "OpFixedSinPiINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5930, "OpFixedCosPiINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5931, "OpFixedSinCosPiINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5932, "OpFixedLogINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5933, "OpFixedExpINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-	{5934, "OpPtrCastToCrossWorkgroupINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5938, "OpCrossWorkgroupCastToPtrINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{5946, "OpReadPipeBlockingINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5947, "OpWritePipeBlockingINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{5949, "OpFPGARegINTEL", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6016, "OpRayQueryGetRayTMinKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{6017, "OpRayQueryGetRayFlagsKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{6018, "OpRayQueryGetIntersectionTKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6019, "OpRayQueryGetIntersectionInstanceCustomIndexKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6020, "OpRayQueryGetIntersectionInstanceIdKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6021, "OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6022, "OpRayQueryGetIntersectionGeometryIndexKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6023, "OpRayQueryGetIntersectionPrimitiveIndexKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6024, "OpRayQueryGetIntersectionBarycentricsKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6025, "OpRayQueryGetIntersectionFrontFaceKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6026, "OpRayQueryGetIntersectionCandidateAABBOpaqueKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{6027, "OpRayQueryGetIntersectionObjectRayDirectionKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6028, "OpRayQueryGetIntersectionObjectRayOriginKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6029, "OpRayQueryGetWorldRayDirectionKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{6030, "OpRayQueryGetWorldRayOriginKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef}},
-	{6031, "OpRayQueryGetIntersectionObjectToWorldKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6032, "OpRayQueryGetIntersectionWorldToObjectKHR", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdRef}},
-	{6035, "OpAtomicFAddEXT", []Kind{KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef}},
-	{6086, "OpTypeBufferSurfaceINTEL", []Kind{KindIdResult, KindAccessQualifier}},
-	{6090, "OpTypeStructContinuedINTEL", []Kind{KindIdRef | repeated}},
-	{6091, "OpConstantCompositeContinuedINTEL", []Kind{KindIdRef | repeated}},
-	{6092, "OpSpecConstantCompositeContinuedINTEL", []Kind{KindIdRef | repeated}},
-	{6142, "OpControlBarrierArriveINTEL", []Kind{KindIdScope, KindIdScope, KindIdMemorySemantics}},
-	{6143, "OpControlBarrierWaitINTEL", []Kind{KindIdScope, KindIdScope, KindIdMemorySemantics}},
-	{6401, "OpGroupIMulKHR", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{6402, "OpGroupFMulKHR", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{6403, "OpGroupBitwiseAndKHR", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{6404, "OpGroupBitwiseOrKHR", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{6405, "OpGroupBitwiseXorKHR", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{6406, "OpGroupLogicalAndKHR", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{6407, "OpGroupLogicalOrKHR", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
-	{6408, "OpGroupLogicalXorKHR", []Kind{KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef}},
+	{0, span{0, 5}, span{0, 0}},                // OpNop
+	{1, span{5, 12}, span{0, 2}},               // OpUndef KindIdResultType, KindIdResult
+	{2, span{12, 29}, span{2, 3}},              // OpSourceContinued KindLiteralString
+	{3, span{29, 37}, span{3, 7}},              // OpSource KindSourceLanguage, KindLiteralInteger, KindIdRef | optional, KindLiteralString | optional
+	{4, span{37, 54}, span{2, 3}},              // OpSourceExtension KindLiteralString
+	{5, span{54, 60}, span{7, 9}},              // OpName KindIdRef, KindLiteralString
+	{6, span{60, 72}, span{9, 12}},             // OpMemberName KindIdRef, KindLiteralInteger, KindLiteralString
+	{7, span{72, 80}, span{12, 14}},            // OpString KindIdResult, KindLiteralString
+	{8, span{80, 86}, span{14, 17}},            // OpLine KindIdRef, KindLiteralInteger, KindLiteralInteger
+	{10, span{86, 97}, span{2, 3}},             // OpExtension KindLiteralString
+	{11, span{97, 112}, span{12, 14}},          // OpExtInstImport KindIdResult, KindLiteralString
+	{12, span{112, 121}, span{17, 22}},         // OpExtInst KindIdResultType, KindIdResult, KindIdRef, KindLiteralExtInstInteger, KindIdRef | repeated
+	{14, span{121, 134}, span{22, 24}},         // OpMemoryModel KindAddressingModel, KindMemoryModel
+	{15, span{134, 146}, span{24, 28}},         // OpEntryPoint KindExecutionModel, KindIdRef, KindLiteralString, KindIdRef | repeated
+	{16, span{146, 161}, span{28, 30}},         // OpExecutionMode KindIdRef, KindExecutionMode
+	{17, span{161, 173}, span{30, 31}},         // OpCapability KindCapability
+	{19, span{173, 183}, span{31, 32}},         // OpTypeVoid KindIdResult
+	{20, span{183, 193}, span{31, 32}},         // OpTypeBool KindIdResult
+	{21, span{193, 202}, span{32, 35}},         // OpTypeInt KindIdResult, KindLiteralInteger, KindLiteralInteger
+	{22, span{202, 213}, span{35, 37}},         // OpTypeFloat KindIdResult, KindLiteralInteger
+	{23, span{213, 225}, span{37, 40}},         // OpTypeVector KindIdResult, KindIdRef, KindLiteralInteger
+	{24, span{225, 237}, span{37, 40}},         // OpTypeMatrix KindIdResult, KindIdRef, KindLiteralInteger
+	{25, span{237, 248}, span{40, 49}},         // OpTypeImage KindIdResult, KindIdRef, KindDim, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindImageFormat, KindAccessQualifier | optional
+	{26, span{248, 261}, span{31, 32}},         // OpTypeSampler KindIdResult
+	{27, span{261, 279}, span{49, 51}},         // OpTypeSampledImage KindIdResult, KindIdRef
+	{28, span{279, 290}, span{51, 54}},         // OpTypeArray KindIdResult, KindIdRef, KindIdRef
+	{29, span{290, 308}, span{49, 51}},         // OpTypeRuntimeArray KindIdResult, KindIdRef
+	{30, span{308, 320}, span{54, 56}},         // OpTypeStruct KindIdResult, KindIdRef | repeated
+	{31, span{320, 332}, span{12, 14}},         // OpTypeOpaque KindIdResult, KindLiteralString
+	{32, span{332, 345}, span{56, 59}},         // OpTypePointer KindIdResult, KindStorageClass, KindIdRef
+	{33, span{345, 359}, span{59, 62}},         // OpTypeFunction KindIdResult, KindIdRef, KindIdRef | repeated
+	{34, span{359, 370}, span{31, 32}},         // OpTypeEvent KindIdResult
+	{35, span{370, 387}, span{31, 32}},         // OpTypeDeviceEvent KindIdResult
+	{36, span{387, 402}, span{31, 32}},         // OpTypeReserveId KindIdResult
+	{37, span{402, 413}, span{31, 32}},         // OpTypeQueue KindIdResult
+	{38, span{413, 423}, span{62, 64}},         // OpTypePipe KindIdResult, KindAccessQualifier
+	{39, span{423, 443}, span{64, 66}},         // OpTypeForwardPointer KindIdRef, KindStorageClass
+	{41, span{443, 457}, span{0, 2}},           // OpConstantTrue KindIdResultType, KindIdResult
+	{42, span{457, 472}, span{0, 2}},           // OpConstantFalse KindIdResultType, KindIdResult
+	{43, span{472, 482}, span{66, 69}},         // OpConstant KindIdResultType, KindIdResult, KindLiteralContextDependentNumber
+	{44, span{482, 501}, span{69, 72}},         // OpConstantComposite KindIdResultType, KindIdResult, KindIdRef | repeated
+	{45, span{501, 518}, span{72, 77}},         // OpConstantSampler KindIdResultType, KindIdResult, KindSamplerAddressingMode, KindLiteralInteger, KindSamplerFilterMode
+	{46, span{518, 532}, span{0, 2}},           // OpConstantNull KindIdResultType, KindIdResult
+	{48, span{532, 550}, span{0, 2}},           // OpSpecConstantTrue KindIdResultType, KindIdResult
+	{49, span{550, 569}, span{0, 2}},           // OpSpecConstantFalse KindIdResultType, KindIdResult
+	{50, span{569, 583}, span{66, 69}},         // OpSpecConstant KindIdResultType, KindIdResult, KindLiteralContextDependentNumber
+	{51, span{583, 606}, span{69, 72}},         // OpSpecConstantComposite KindIdResultType, KindIdResult, KindIdRef | repeated
+	{52, span{606, 622}, span{77, 80}},         // OpSpecConstantOp KindIdResultType, KindIdResult, KindLiteralSpecConstantOpInteger
+	{54, span{622, 632}, span{80, 84}},         // OpFunction KindIdResultType, KindIdResult, KindFunctionControl, KindIdRef
+	{55, span{632, 651}, span{0, 2}},           // OpFunctionParameter KindIdResultType, KindIdResult
+	{56, span{651, 664}, span{0, 0}},           // OpFunctionEnd
+	{57, span{664, 678}, span{84, 88}},         // OpFunctionCall KindIdResultType, KindIdResult, KindIdRef, KindIdRef | repeated
+	{59, span{678, 688}, span{88, 92}},         // OpVariable KindIdResultType, KindIdResult, KindStorageClass, KindIdRef | optional
+	{60, span{688, 707}, span{92, 97}},         // OpImageTexelPointer KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{61, span{707, 713}, span{97, 101}},        // OpLoad KindIdResultType, KindIdResult, KindIdRef, KindMemoryAccess | optional
+	{62, span{713, 720}, span{101, 104}},       // OpStore KindIdRef, KindIdRef, KindMemoryAccess | optional
+	{63, span{720, 732}, span{104, 108}},       // OpCopyMemory KindIdRef, KindIdRef, KindMemoryAccess | optional, KindMemoryAccess | optional
+	{64, span{732, 749}, span{108, 113}},       // OpCopyMemorySized KindIdRef, KindIdRef, KindIdRef, KindMemoryAccess | optional, KindMemoryAccess | optional
+	{65, span{749, 762}, span{84, 88}},         // OpAccessChain KindIdResultType, KindIdResult, KindIdRef, KindIdRef | repeated
+	{66, span{762, 783}, span{84, 88}},         // OpInBoundsAccessChain KindIdResultType, KindIdResult, KindIdRef, KindIdRef | repeated
+	{67, span{783, 799}, span{113, 118}},       // OpPtrAccessChain KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef | repeated
+	{68, span{799, 812}, span{118, 122}},       // OpArrayLength KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger
+	{69, span{812, 836}, span{122, 125}},       // OpGenericPtrMemSemantics KindIdResultType, KindIdResult, KindIdRef
+	{70, span{836, 860}, span{113, 118}},       // OpInBoundsPtrAccessChain KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef | repeated
+	{71, span{860, 870}, span{125, 127}},       // OpDecorate KindIdRef, KindDecoration
+	{72, span{870, 886}, span{127, 130}},       // OpMemberDecorate KindIdRef, KindLiteralInteger, KindDecoration
+	{73, span{886, 903}, span{31, 32}},         // OpDecorationGroup KindIdResult
+	{74, span{903, 918}, span{130, 132}},       // OpGroupDecorate KindIdRef, KindIdRef | repeated
+	{75, span{918, 939}, span{132, 134}},       // OpGroupMemberDecorate KindIdRef, KindPairIdRefLiteralInteger | repeated
+	{77, span{939, 961}, span{134, 138}},       // OpVectorExtractDynamic KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{78, span{961, 982}, span{92, 97}},         // OpVectorInsertDynamic KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{79, span{982, 997}, span{138, 143}},       // OpVectorShuffle KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger | repeated
+	{80, span{997, 1017}, span{69, 72}},        // OpCompositeConstruct KindIdResultType, KindIdResult, KindIdRef | repeated
+	{81, span{1017, 1035}, span{143, 147}},     // OpCompositeExtract KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger | repeated
+	{82, span{1035, 1052}, span{138, 143}},     // OpCompositeInsert KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger | repeated
+	{83, span{1052, 1064}, span{122, 125}},     // OpCopyObject KindIdResultType, KindIdResult, KindIdRef
+	{84, span{1064, 1075}, span{122, 125}},     // OpTranspose KindIdResultType, KindIdResult, KindIdRef
+	{86, span{1075, 1089}, span{134, 138}},     // OpSampledImage KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{87, span{1089, 1113}, span{147, 152}},     // OpImageSampleImplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional
+	{88, span{1113, 1137}, span{152, 157}},     // OpImageSampleExplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands
+	{89, span{1137, 1165}, span{157, 163}},     // OpImageSampleDrefImplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional
+	{90, span{1165, 1193}, span{163, 169}},     // OpImageSampleDrefExplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands
+	{91, span{1193, 1221}, span{147, 152}},     // OpImageSampleProjImplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional
+	{92, span{1221, 1249}, span{152, 157}},     // OpImageSampleProjExplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands
+	{93, span{1249, 1281}, span{157, 163}},     // OpImageSampleProjDrefImplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional
+	{94, span{1281, 1313}, span{163, 169}},     // OpImageSampleProjDrefExplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands
+	{95, span{1313, 1325}, span{147, 152}},     // OpImageFetch KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional
+	{96, span{1325, 1338}, span{157, 163}},     // OpImageGather KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional
+	{97, span{1338, 1355}, span{157, 163}},     // OpImageDrefGather KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional
+	{98, span{1355, 1366}, span{147, 152}},     // OpImageRead KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional
+	{99, span{1366, 1378}, span{169, 173}},     // OpImageWrite KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional
+	{100, span{1378, 1385}, span{122, 125}},    // OpImage KindIdResultType, KindIdResult, KindIdRef
+	{101, span{1385, 1403}, span{122, 125}},    // OpImageQueryFormat KindIdResultType, KindIdResult, KindIdRef
+	{102, span{1403, 1420}, span{122, 125}},    // OpImageQueryOrder KindIdResultType, KindIdResult, KindIdRef
+	{103, span{1420, 1439}, span{134, 138}},    // OpImageQuerySizeLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{104, span{1439, 1455}, span{122, 125}},    // OpImageQuerySize KindIdResultType, KindIdResult, KindIdRef
+	{105, span{1455, 1470}, span{134, 138}},    // OpImageQueryLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{106, span{1470, 1488}, span{122, 125}},    // OpImageQueryLevels KindIdResultType, KindIdResult, KindIdRef
+	{107, span{1488, 1507}, span{122, 125}},    // OpImageQuerySamples KindIdResultType, KindIdResult, KindIdRef
+	{109, span{1507, 1520}, span{122, 125}},    // OpConvertFToU KindIdResultType, KindIdResult, KindIdRef
+	{110, span{1520, 1533}, span{122, 125}},    // OpConvertFToS KindIdResultType, KindIdResult, KindIdRef
+	{111, span{1533, 1546}, span{122, 125}},    // OpConvertSToF KindIdResultType, KindIdResult, KindIdRef
+	{112, span{1546, 1559}, span{122, 125}},    // OpConvertUToF KindIdResultType, KindIdResult, KindIdRef
+	{113, span{1559, 1569}, span{122, 125}},    // OpUConvert KindIdResultType, KindIdResult, KindIdRef
+	{114, span{1569, 1579}, span{122, 125}},    // OpSConvert KindIdResultType, KindIdResult, KindIdRef
+	{115, span{1579, 1589}, span{122, 125}},    // OpFConvert KindIdResultType, KindIdResult, KindIdRef
+	{116, span{1589, 1604}, span{122, 125}},    // OpQuantizeToF16 KindIdResultType, KindIdResult, KindIdRef
+	{117, span{1604, 1619}, span{122, 125}},    // OpConvertPtrToU KindIdResultType, KindIdResult, KindIdRef
+	{118, span{1619, 1635}, span{122, 125}},    // OpSatConvertSToU KindIdResultType, KindIdResult, KindIdRef
+	{119, span{1635, 1651}, span{122, 125}},    // OpSatConvertUToS KindIdResultType, KindIdResult, KindIdRef
+	{120, span{1651, 1666}, span{122, 125}},    // OpConvertUToPtr KindIdResultType, KindIdResult, KindIdRef
+	{121, span{1666, 1684}, span{122, 125}},    // OpPtrCastToGeneric KindIdResultType, KindIdResult, KindIdRef
+	{122, span{1684, 1702}, span{122, 125}},    // OpGenericCastToPtr KindIdResultType, KindIdResult, KindIdRef
+	{123, span{1702, 1728}, span{173, 177}},    // OpGenericCastToPtrExplicit KindIdResultType, KindIdResult, KindIdRef, KindStorageClass
+	{124, span{1728, 1737}, span{122, 125}},    // OpBitcast KindIdResultType, KindIdResult, KindIdRef
+	{126, span{1737, 1746}, span{122, 125}},    // OpSNegate KindIdResultType, KindIdResult, KindIdRef
+	{127, span{1746, 1755}, span{122, 125}},    // OpFNegate KindIdResultType, KindIdResult, KindIdRef
+	{128, span{1755, 1761}, span{134, 138}},    // OpIAdd KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{129, span{1761, 1767}, span{134, 138}},    // OpFAdd KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{130, span{1767, 1773}, span{134, 138}},    // OpISub KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{131, span{1773, 1779}, span{134, 138}},    // OpFSub KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{132, span{1779, 1785}, span{134, 138}},    // OpIMul KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{133, span{1785, 1791}, span{134, 138}},    // OpFMul KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{134, span{1791, 1797}, span{134, 138}},    // OpUDiv KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{135, span{1797, 1803}, span{134, 138}},    // OpSDiv KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{136, span{1803, 1809}, span{134, 138}},    // OpFDiv KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{137, span{1809, 1815}, span{134, 138}},    // OpUMod KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{138, span{1815, 1821}, span{134, 138}},    // OpSRem KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{139, span{1821, 1827}, span{134, 138}},    // OpSMod KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{140, span{1827, 1833}, span{134, 138}},    // OpFRem KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{141, span{1833, 1839}, span{134, 138}},    // OpFMod KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{142, span{1839, 1858}, span{134, 138}},    // OpVectorTimesScalar KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{143, span{1858, 1877}, span{134, 138}},    // OpMatrixTimesScalar KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{144, span{1877, 1896}, span{134, 138}},    // OpVectorTimesMatrix KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{145, span{1896, 1915}, span{134, 138}},    // OpMatrixTimesVector KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{146, span{1915, 1934}, span{134, 138}},    // OpMatrixTimesMatrix KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{147, span{1934, 1948}, span{134, 138}},    // OpOuterProduct KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{148, span{1948, 1953}, span{134, 138}},    // OpDot KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{149, span{1953, 1964}, span{134, 138}},    // OpIAddCarry KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{150, span{1964, 1976}, span{134, 138}},    // OpISubBorrow KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{151, span{1976, 1990}, span{134, 138}},    // OpUMulExtended KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{152, span{1990, 2004}, span{134, 138}},    // OpSMulExtended KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{154, span{2004, 2009}, span{122, 125}},    // OpAny KindIdResultType, KindIdResult, KindIdRef
+	{155, span{2009, 2014}, span{122, 125}},    // OpAll KindIdResultType, KindIdResult, KindIdRef
+	{156, span{2014, 2021}, span{122, 125}},    // OpIsNan KindIdResultType, KindIdResult, KindIdRef
+	{157, span{2021, 2028}, span{122, 125}},    // OpIsInf KindIdResultType, KindIdResult, KindIdRef
+	{158, span{2028, 2038}, span{122, 125}},    // OpIsFinite KindIdResultType, KindIdResult, KindIdRef
+	{159, span{2038, 2048}, span{122, 125}},    // OpIsNormal KindIdResultType, KindIdResult, KindIdRef
+	{160, span{2048, 2060}, span{122, 125}},    // OpSignBitSet KindIdResultType, KindIdResult, KindIdRef
+	{161, span{2060, 2075}, span{134, 138}},    // OpLessOrGreater KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{162, span{2075, 2084}, span{134, 138}},    // OpOrdered KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{163, span{2084, 2095}, span{134, 138}},    // OpUnordered KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{164, span{2095, 2109}, span{134, 138}},    // OpLogicalEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{165, span{2109, 2126}, span{134, 138}},    // OpLogicalNotEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{166, span{2126, 2137}, span{134, 138}},    // OpLogicalOr KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{167, span{2137, 2149}, span{134, 138}},    // OpLogicalAnd KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{168, span{2149, 2161}, span{122, 125}},    // OpLogicalNot KindIdResultType, KindIdResult, KindIdRef
+	{169, span{2161, 2169}, span{92, 97}},      // OpSelect KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{170, span{2169, 2177}, span{134, 138}},    // OpIEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{171, span{2177, 2188}, span{134, 138}},    // OpINotEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{172, span{2188, 2202}, span{134, 138}},    // OpUGreaterThan KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{173, span{2202, 2216}, span{134, 138}},    // OpSGreaterThan KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{174, span{2216, 2235}, span{134, 138}},    // OpUGreaterThanEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{175, span{2235, 2254}, span{134, 138}},    // OpSGreaterThanEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{176, span{2254, 2265}, span{134, 138}},    // OpULessThan KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{177, span{2265, 2276}, span{134, 138}},    // OpSLessThan KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{178, span{2276, 2292}, span{134, 138}},    // OpULessThanEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{179, span{2292, 2308}, span{134, 138}},    // OpSLessThanEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{180, span{2308, 2319}, span{134, 138}},    // OpFOrdEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{181, span{2319, 2332}, span{134, 138}},    // OpFUnordEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{182, span{2332, 2346}, span{134, 138}},    // OpFOrdNotEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{183, span{2346, 2362}, span{134, 138}},    // OpFUnordNotEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{184, span{2362, 2376}, span{134, 138}},    // OpFOrdLessThan KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{185, span{2376, 2392}, span{134, 138}},    // OpFUnordLessThan KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{186, span{2392, 2409}, span{134, 138}},    // OpFOrdGreaterThan KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{187, span{2409, 2428}, span{134, 138}},    // OpFUnordGreaterThan KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{188, span{2428, 2447}, span{134, 138}},    // OpFOrdLessThanEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{189, span{2447, 2468}, span{134, 138}},    // OpFUnordLessThanEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{190, span{2468, 2490}, span{134, 138}},    // OpFOrdGreaterThanEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{191, span{2490, 2514}, span{134, 138}},    // OpFUnordGreaterThanEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{194, span{2514, 2533}, span{134, 138}},    // OpShiftRightLogical KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{195, span{2533, 2555}, span{134, 138}},    // OpShiftRightArithmetic KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{196, span{2555, 2573}, span{134, 138}},    // OpShiftLeftLogical KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{197, span{2573, 2584}, span{134, 138}},    // OpBitwiseOr KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{198, span{2584, 2596}, span{134, 138}},    // OpBitwiseXor KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{199, span{2596, 2608}, span{134, 138}},    // OpBitwiseAnd KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{200, span{2608, 2613}, span{122, 125}},    // OpNot KindIdResultType, KindIdResult, KindIdRef
+	{201, span{2613, 2629}, span{177, 183}},    // OpBitFieldInsert KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{202, span{2629, 2647}, span{92, 97}},      // OpBitFieldSExtract KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{203, span{2647, 2665}, span{92, 97}},      // OpBitFieldUExtract KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{204, span{2665, 2677}, span{122, 125}},    // OpBitReverse KindIdResultType, KindIdResult, KindIdRef
+	{205, span{2677, 2687}, span{122, 125}},    // OpBitCount KindIdResultType, KindIdResult, KindIdRef
+	{207, span{2687, 2693}, span{122, 125}},    // OpDPdx KindIdResultType, KindIdResult, KindIdRef
+	{208, span{2693, 2699}, span{122, 125}},    // OpDPdy KindIdResultType, KindIdResult, KindIdRef
+	{209, span{2699, 2707}, span{122, 125}},    // OpFwidth KindIdResultType, KindIdResult, KindIdRef
+	{210, span{2707, 2717}, span{122, 125}},    // OpDPdxFine KindIdResultType, KindIdResult, KindIdRef
+	{211, span{2717, 2727}, span{122, 125}},    // OpDPdyFine KindIdResultType, KindIdResult, KindIdRef
+	{212, span{2727, 2739}, span{122, 125}},    // OpFwidthFine KindIdResultType, KindIdResult, KindIdRef
+	{213, span{2739, 2751}, span{122, 125}},    // OpDPdxCoarse KindIdResultType, KindIdResult, KindIdRef
+	{214, span{2751, 2763}, span{122, 125}},    // OpDPdyCoarse KindIdResultType, KindIdResult, KindIdRef
+	{215, span{2763, 2777}, span{122, 125}},    // OpFwidthCoarse KindIdResultType, KindIdResult, KindIdRef
+	{218, span{2777, 2789}, span{0, 0}},        // OpEmitVertex
+	{219, span{2789, 2803}, span{0, 0}},        // OpEndPrimitive
+	{220, span{2803, 2821}, span{183, 184}},    // OpEmitStreamVertex KindIdRef
+	{221, span{2821, 2841}, span{183, 184}},    // OpEndStreamPrimitive KindIdRef
+	{224, span{2841, 2857}, span{184, 187}},    // OpControlBarrier KindIdScope, KindIdScope, KindIdMemorySemantics
+	{225, span{2857, 2872}, span{187, 189}},    // OpMemoryBarrier KindIdScope, KindIdMemorySemantics
+	{227, span{2872, 2884}, span{189, 194}},    // OpAtomicLoad KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics
+	{228, span{2884, 2897}, span{194, 198}},    // OpAtomicStore KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{229, span{2897, 2913}, span{198, 204}},    // OpAtomicExchange KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{230, span{2913, 2936}, span{204, 212}},    // OpAtomicCompareExchange KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdMemorySemantics, KindIdRef, KindIdRef
+	{231, span{2936, 2963}, span{204, 212}},    // OpAtomicCompareExchangeWeak KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdMemorySemantics, KindIdRef, KindIdRef
+	{232, span{2963, 2981}, span{189, 194}},    // OpAtomicIIncrement KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics
+	{233, span{2981, 2999}, span{189, 194}},    // OpAtomicIDecrement KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics
+	{234, span{2999, 3011}, span{198, 204}},    // OpAtomicIAdd KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{235, span{3011, 3023}, span{198, 204}},    // OpAtomicISub KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{236, span{3023, 3035}, span{198, 204}},    // OpAtomicSMin KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{237, span{3035, 3047}, span{198, 204}},    // OpAtomicUMin KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{238, span{3047, 3059}, span{198, 204}},    // OpAtomicSMax KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{239, span{3059, 3071}, span{198, 204}},    // OpAtomicUMax KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{240, span{3071, 3082}, span{198, 204}},    // OpAtomicAnd KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{241, span{3082, 3092}, span{198, 204}},    // OpAtomicOr KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{242, span{3092, 3103}, span{198, 204}},    // OpAtomicXor KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{245, span{3103, 3108}, span{212, 215}},    // OpPhi KindIdResultType, KindIdResult, KindPairIdRefIdRef | repeated
+	{246, span{3108, 3119}, span{215, 218}},    // OpLoopMerge KindIdRef, KindIdRef, KindLoopControl
+	{247, span{3119, 3135}, span{218, 220}},    // OpSelectionMerge KindIdRef, KindSelectionControl
+	{248, span{3135, 3142}, span{31, 32}},      // OpLabel KindIdResult
+	{249, span{3142, 3150}, span{183, 184}},    // OpBranch KindIdRef
+	{250, span{3150, 3169}, span{220, 224}},    // OpBranchConditional KindIdRef, KindIdRef, KindIdRef, KindLiteralInteger | repeated
+	{251, span{3169, 3177}, span{224, 227}},    // OpSwitch KindIdRef, KindIdRef, KindPairLiteralIntegerIdRef | repeated
+	{252, span{3177, 3183}, span{0, 0}},        // OpKill
+	{253, span{3183, 3191}, span{0, 0}},        // OpReturn
+	{254, span{3191, 3204}, span{183, 184}},    // OpReturnValue KindIdRef
+	{255, span{3204, 3217}, span{0, 0}},        // OpUnreachable
+	{256, span{3217, 3232}, span{227, 229}},    // OpLifetimeStart KindIdRef, KindLiteralInteger
+	{257, span{3232, 3246}, span{227, 229}},    // OpLifetimeStop KindIdRef, KindLiteralInteger
+	{259, span{3246, 3262}, span{229, 237}},    // OpGroupAsyncCopy KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{260, span{3262, 3279}, span{237, 240}},    // OpGroupWaitEvents KindIdScope, KindIdRef, KindIdRef
+	{261, span{3279, 3289}, span{240, 244}},    // OpGroupAll KindIdResultType, KindIdResult, KindIdScope, KindIdRef
+	{262, span{3289, 3299}, span{240, 244}},    // OpGroupAny KindIdResultType, KindIdResult, KindIdScope, KindIdRef
+	{263, span{3299, 3315}, span{244, 249}},    // OpGroupBroadcast KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef
+	{264, span{3315, 3326}, span{249, 254}},    // OpGroupIAdd KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{265, span{3326, 3337}, span{249, 254}},    // OpGroupFAdd KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{266, span{3337, 3348}, span{249, 254}},    // OpGroupFMin KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{267, span{3348, 3359}, span{249, 254}},    // OpGroupUMin KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{268, span{3359, 3370}, span{249, 254}},    // OpGroupSMin KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{269, span{3370, 3381}, span{249, 254}},    // OpGroupFMax KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{270, span{3381, 3392}, span{249, 254}},    // OpGroupUMax KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{271, span{3392, 3403}, span{249, 254}},    // OpGroupSMax KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{274, span{3403, 3413}, span{177, 183}},    // OpReadPipe KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{275, span{3413, 3424}, span{177, 183}},    // OpWritePipe KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{276, span{3424, 3442}, span{254, 262}},    // OpReservedReadPipe KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{277, span{3442, 3461}, span{254, 262}},    // OpReservedWritePipe KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{278, span{3461, 3485}, span{177, 183}},    // OpReserveReadPipePackets KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{279, span{3485, 3510}, span{177, 183}},    // OpReserveWritePipePackets KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{280, span{3510, 3526}, span{262, 266}},    // OpCommitReadPipe KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{281, span{3526, 3543}, span{262, 266}},    // OpCommitWritePipe KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{282, span{3543, 3561}, span{122, 125}},    // OpIsValidReserveId KindIdResultType, KindIdResult, KindIdRef
+	{283, span{3561, 3580}, span{92, 97}},      // OpGetNumPipePackets KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{284, span{3580, 3599}, span{92, 97}},      // OpGetMaxPipePackets KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{285, span{3599, 3628}, span{266, 273}},    // OpGroupReserveReadPipePackets KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{286, span{3628, 3658}, span{266, 273}},    // OpGroupReserveWritePipePackets KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{287, span{3658, 3679}, span{273, 278}},    // OpGroupCommitReadPipe KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{288, span{3679, 3701}, span{273, 278}},    // OpGroupCommitWritePipe KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{291, span{3701, 3716}, span{177, 183}},    // OpEnqueueMarker KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{292, span{3716, 3731}, span{278, 291}},    // OpEnqueueKernel KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef | repeated
+	{293, span{3731, 3762}, span{291, 298}},    // OpGetKernelNDrangeSubGroupCount KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{294, span{3762, 3795}, span{291, 298}},    // OpGetKernelNDrangeMaxSubGroupSize KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{295, span{3795, 3819}, span{177, 183}},    // OpGetKernelWorkGroupSize KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{296, span{3819, 3860}, span{177, 183}},    // OpGetKernelPreferredWorkGroupSizeMultiple KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{297, span{3860, 3873}, span{183, 184}},    // OpRetainEvent KindIdRef
+	{298, span{3873, 3887}, span{183, 184}},    // OpReleaseEvent KindIdRef
+	{299, span{3887, 3904}, span{0, 2}},        // OpCreateUserEvent KindIdResultType, KindIdResult
+	{300, span{3904, 3918}, span{122, 125}},    // OpIsValidEvent KindIdResultType, KindIdResult, KindIdRef
+	{301, span{3918, 3938}, span{298, 300}},    // OpSetUserEventStatus KindIdRef, KindIdRef
+	{302, span{3938, 3965}, span{300, 303}},    // OpCaptureEventProfilingInfo KindIdRef, KindIdRef, KindIdRef
+	{303, span{3965, 3982}, span{0, 2}},        // OpGetDefaultQueue KindIdResultType, KindIdResult
+	{304, span{3982, 3996}, span{92, 97}},      // OpBuildNDRange KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{305, span{3996, 4026}, span{147, 152}},    // OpImageSparseSampleImplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional
+	{306, span{4026, 4056}, span{152, 157}},    // OpImageSparseSampleExplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands
+	{307, span{4056, 4090}, span{157, 163}},    // OpImageSparseSampleDrefImplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional
+	{308, span{4090, 4124}, span{163, 169}},    // OpImageSparseSampleDrefExplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands
+	{309, span{4124, 4158}, span{147, 152}},    // OpImageSparseSampleProjImplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional
+	{310, span{4158, 4192}, span{152, 157}},    // OpImageSparseSampleProjExplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands
+	{311, span{4192, 4230}, span{157, 163}},    // OpImageSparseSampleProjDrefImplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional
+	{312, span{4230, 4268}, span{163, 169}},    // OpImageSparseSampleProjDrefExplicitLod KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands
+	{313, span{4268, 4286}, span{147, 152}},    // OpImageSparseFetch KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional
+	{314, span{4286, 4305}, span{157, 163}},    // OpImageSparseGather KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional
+	{315, span{4305, 4328}, span{157, 163}},    // OpImageSparseDrefGather KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional
+	{316, span{4328, 4355}, span{122, 125}},    // OpImageSparseTexelsResident KindIdResultType, KindIdResult, KindIdRef
+	{317, span{4355, 4363}, span{0, 0}},        // OpNoLine
+	{318, span{4363, 4385}, span{189, 194}},    // OpAtomicFlagTestAndSet KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics
+	{319, span{4385, 4402}, span{303, 306}},    // OpAtomicFlagClear KindIdRef, KindIdScope, KindIdMemorySemantics
+	{320, span{4402, 4419}, span{147, 152}},    // OpImageSparseRead KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional
+	{321, span{4419, 4427}, span{122, 125}},    // OpSizeOf KindIdResultType, KindIdResult, KindIdRef
+	{322, span{4427, 4444}, span{31, 32}},      // OpTypePipeStorage KindIdResult
+	{323, span{4444, 4465}, span{306, 311}},    // OpConstantPipeStorage KindIdResultType, KindIdResult, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{324, span{4465, 4492}, span{122, 125}},    // OpCreatePipeFromPipeStorage KindIdResultType, KindIdResult, KindIdRef
+	{325, span{4492, 4528}, span{291, 298}},    // OpGetKernelLocalSizeForSubgroupCount KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{326, span{4528, 4554}, span{177, 183}},    // OpGetKernelMaxNumSubgroups KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{327, span{4554, 4572}, span{31, 32}},      // OpTypeNamedBarrier KindIdResult
+	{328, span{4572, 4596}, span{122, 125}},    // OpNamedBarrierInitialize KindIdResultType, KindIdResult, KindIdRef
+	{329, span{4596, 4616}, span{303, 306}},    // OpMemoryNamedBarrier KindIdRef, KindIdScope, KindIdMemorySemantics
+	{330, span{4616, 4633}, span{2, 3}},        // OpModuleProcessed KindLiteralString
+	{331, span{4633, 4650}, span{28, 30}},      // OpExecutionModeId KindIdRef, KindExecutionMode
+	{332, span{4650, 4662}, span{125, 127}},    // OpDecorateId KindIdRef, KindDecoration
+	{333, span{4662, 4684}, span{311, 314}},    // OpGroupNonUniformElect KindIdResultType, KindIdResult, KindIdScope
+	{334, span{4684, 4704}, span{240, 244}},    // OpGroupNonUniformAll KindIdResultType, KindIdResult, KindIdScope, KindIdRef
+	{335, span{4704, 4724}, span{240, 244}},    // OpGroupNonUniformAny KindIdResultType, KindIdResult, KindIdScope, KindIdRef
+	{336, span{4724, 4749}, span{240, 244}},    // OpGroupNonUniformAllEqual KindIdResultType, KindIdResult, KindIdScope, KindIdRef
+	{337, span{4749, 4775}, span{244, 249}},    // OpGroupNonUniformBroadcast KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef
+	{338, span{4775, 4806}, span{240, 244}},    // OpGroupNonUniformBroadcastFirst KindIdResultType, KindIdResult, KindIdScope, KindIdRef
+	{339, span{4806, 4829}, span{240, 244}},    // OpGroupNonUniformBallot KindIdResultType, KindIdResult, KindIdScope, KindIdRef
+	{340, span{4829, 4859}, span{240, 244}},    // OpGroupNonUniformInverseBallot KindIdResultType, KindIdResult, KindIdScope, KindIdRef
+	{341, span{4859, 4892}, span{244, 249}},    // OpGroupNonUniformBallotBitExtract KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef
+	{342, span{4892, 4923}, span{249, 254}},    // OpGroupNonUniformBallotBitCount KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{343, span{4923, 4953}, span{240, 244}},    // OpGroupNonUniformBallotFindLSB KindIdResultType, KindIdResult, KindIdScope, KindIdRef
+	{344, span{4953, 4983}, span{240, 244}},    // OpGroupNonUniformBallotFindMSB KindIdResultType, KindIdResult, KindIdScope, KindIdRef
+	{345, span{4983, 5007}, span{244, 249}},    // OpGroupNonUniformShuffle KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef
+	{346, span{5007, 5034}, span{244, 249}},    // OpGroupNonUniformShuffleXor KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef
+	{347, span{5034, 5060}, span{244, 249}},    // OpGroupNonUniformShuffleUp KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef
+	{348, span{5060, 5088}, span{244, 249}},    // OpGroupNonUniformShuffleDown KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef
+	{349, span{5088, 5109}, span{314, 320}},    // OpGroupNonUniformIAdd KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{350, span{5109, 5130}, span{314, 320}},    // OpGroupNonUniformFAdd KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{351, span{5130, 5151}, span{314, 320}},    // OpGroupNonUniformIMul KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{352, span{5151, 5172}, span{314, 320}},    // OpGroupNonUniformFMul KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{353, span{5172, 5193}, span{314, 320}},    // OpGroupNonUniformSMin KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{354, span{5193, 5214}, span{314, 320}},    // OpGroupNonUniformUMin KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{355, span{5214, 5235}, span{314, 320}},    // OpGroupNonUniformFMin KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{356, span{5235, 5256}, span{314, 320}},    // OpGroupNonUniformSMax KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{357, span{5256, 5277}, span{314, 320}},    // OpGroupNonUniformUMax KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{358, span{5277, 5298}, span{314, 320}},    // OpGroupNonUniformFMax KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{359, span{5298, 5325}, span{314, 320}},    // OpGroupNonUniformBitwiseAnd KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{360, span{5325, 5351}, span{314, 320}},    // OpGroupNonUniformBitwiseOr KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{361, span{5351, 5378}, span{314, 320}},    // OpGroupNonUniformBitwiseXor KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{362, span{5378, 5405}, span{314, 320}},    // OpGroupNonUniformLogicalAnd KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{363, span{5405, 5431}, span{314, 320}},    // OpGroupNonUniformLogicalOr KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{364, span{5431, 5458}, span{314, 320}},    // OpGroupNonUniformLogicalXor KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional
+	{365, span{5458, 5488}, span{244, 249}},    // OpGroupNonUniformQuadBroadcast KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef
+	{366, span{5488, 5513}, span{244, 249}},    // OpGroupNonUniformQuadSwap KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef
+	{400, span{5513, 5526}, span{122, 125}},    // OpCopyLogical KindIdResultType, KindIdResult, KindIdRef
+	{401, span{5526, 5536}, span{134, 138}},    // OpPtrEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{402, span{5536, 5549}, span{134, 138}},    // OpPtrNotEqual KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{403, span{5549, 5558}, span{134, 138}},    // OpPtrDiff KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{4416, span{5558, 5579}, span{0, 0}},       // OpTerminateInvocation
+	{4421, span{5579, 5598}, span{122, 125}},   // OpSubgroupBallotKHR KindIdResultType, KindIdResult, KindIdRef
+	{4422, span{5598, 5626}, span{122, 125}},   // OpSubgroupFirstInvocationKHR KindIdResultType, KindIdResult, KindIdRef
+	{4428, span{5626, 5642}, span{122, 125}},   // OpSubgroupAllKHR KindIdResultType, KindIdResult, KindIdRef
+	{4429, span{5642, 5658}, span{122, 125}},   // OpSubgroupAnyKHR KindIdResultType, KindIdResult, KindIdRef
+	{4430, span{5658, 5679}, span{122, 125}},   // OpSubgroupAllEqualKHR KindIdResultType, KindIdResult, KindIdRef
+	{4431, span{5679, 5705}, span{320, 326}},   // OpGroupNonUniformRotateKHR KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef, KindIdRef | optional
+	{4432, span{5705, 5732}, span{134, 138}},   // OpSubgroupReadInvocationKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{4445, span{5732, 5745}, span{326, 337}},   // OpTraceRayKHR KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{4446, span{5745, 5765}, span{298, 300}},   // OpExecuteCallableKHR KindIdRef, KindIdRef
+	{4447, span{5765, 5801}, span{122, 125}},   // OpConvertUToAccelerationStructureKHR KindIdResultType, KindIdResult, KindIdRef
+	{4448, span{5801, 5824}, span{0, 0}},       // OpIgnoreIntersectionKHR
+	{4449, span{5824, 5841}, span{0, 0}},       // OpTerminateRayKHR
+	{4450, span{5841, 5847}, span{337, 342}},   // OpSDot KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindPackedVectorFormat | optional
+	{4451, span{5847, 5853}, span{337, 342}},   // OpUDot KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindPackedVectorFormat | optional
+	{4452, span{5853, 5860}, span{337, 342}},   // OpSUDot KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindPackedVectorFormat | optional
+	{4453, span{5860, 5872}, span{342, 348}},   // OpSDotAccSat KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindPackedVectorFormat | optional
+	{4454, span{5872, 5884}, span{342, 348}},   // OpUDotAccSat KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindPackedVectorFormat | optional
+	{4455, span{5884, 5897}, span{342, 348}},   // OpSUDotAccSat KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindPackedVectorFormat | optional
+	{4472, span{5897, 5914}, span{31, 32}},     // OpTypeRayQueryKHR KindIdResult
+	{4473, span{5914, 5937}, span{348, 356}},   // OpRayQueryInitializeKHR KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{4474, span{5937, 5959}, span{183, 184}},   // OpRayQueryTerminateKHR KindIdRef
+	{4475, span{5959, 5992}, span{298, 300}},   // OpRayQueryGenerateIntersectionKHR KindIdRef, KindIdRef
+	{4476, span{5992, 6024}, span{183, 184}},   // OpRayQueryConfirmIntersectionKHR KindIdRef
+	{4477, span{6024, 6044}, span{122, 125}},   // OpRayQueryProceedKHR KindIdResultType, KindIdResult, KindIdRef
+	{4479, span{6044, 6076}, span{134, 138}},   // OpRayQueryGetIntersectionTypeKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5000, span{6076, 6100}, span{249, 254}},   // OpGroupIAddNonUniformAMD KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{5001, span{6100, 6124}, span{249, 254}},   // OpGroupFAddNonUniformAMD KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{5002, span{6124, 6148}, span{249, 254}},   // OpGroupFMinNonUniformAMD KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{5003, span{6148, 6172}, span{249, 254}},   // OpGroupUMinNonUniformAMD KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{5004, span{6172, 6196}, span{249, 254}},   // OpGroupSMinNonUniformAMD KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{5005, span{6196, 6220}, span{249, 254}},   // OpGroupFMaxNonUniformAMD KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{5006, span{6220, 6244}, span{249, 254}},   // OpGroupUMaxNonUniformAMD KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{5007, span{6244, 6268}, span{249, 254}},   // OpGroupSMaxNonUniformAMD KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{5011, span{6268, 6290}, span{134, 138}},   // OpFragmentMaskFetchAMD KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5012, span{6290, 6308}, span{92, 97}},     // OpFragmentFetchAMD KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5056, span{6308, 6322}, span{311, 314}},   // OpReadClockKHR KindIdResultType, KindIdResult, KindIdScope
+	{5249, span{6322, 6350}, span{356, 370}},   // OpHitObjectRecordHitMotionNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5250, span{6350, 6387}, span{370, 383}},   // OpHitObjectRecordHitWithIndexMotionNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5251, span{6387, 6416}, span{383, 390}},   // OpHitObjectRecordMissMotionNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5252, span{6416, 6445}, span{122, 125}},   // OpHitObjectGetWorldToObjectNV KindIdResultType, KindIdResult, KindIdRef
+	{5253, span{6445, 6474}, span{122, 125}},   // OpHitObjectGetObjectToWorldNV KindIdResultType, KindIdResult, KindIdRef
+	{5254, span{6474, 6508}, span{122, 125}},   // OpHitObjectGetObjectRayDirectionNV KindIdResultType, KindIdResult, KindIdRef
+	{5255, span{6508, 6539}, span{122, 125}},   // OpHitObjectGetObjectRayOriginNV KindIdResultType, KindIdResult, KindIdRef
+	{5256, span{6539, 6566}, span{370, 383}},   // OpHitObjectTraceRayMotionNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5257, span{6566, 6606}, span{122, 125}},   // OpHitObjectGetShaderRecordBufferHandleNV KindIdResultType, KindIdResult, KindIdRef
+	{5258, span{6606, 6651}, span{122, 125}},   // OpHitObjectGetShaderBindingTableRecordIndexNV KindIdResultType, KindIdResult, KindIdRef
+	{5259, span{6651, 6675}, span{183, 184}},   // OpHitObjectRecordEmptyNV KindIdRef
+	{5260, span{6675, 6696}, span{390, 402}},   // OpHitObjectTraceRayNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5261, span{6696, 6718}, span{370, 383}},   // OpHitObjectRecordHitNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5262, span{6718, 6749}, span{390, 402}},   // OpHitObjectRecordHitWithIndexNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5263, span{6749, 6772}, span{402, 408}},   // OpHitObjectRecordMissNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5264, span{6772, 6798}, span{298, 300}},   // OpHitObjectExecuteShaderNV KindIdRef, KindIdRef
+	{5265, span{6798, 6825}, span{122, 125}},   // OpHitObjectGetCurrentTimeNV KindIdResultType, KindIdResult, KindIdRef
+	{5266, span{6825, 6851}, span{298, 300}},   // OpHitObjectGetAttributesNV KindIdRef, KindIdRef
+	{5267, span{6851, 6874}, span{122, 125}},   // OpHitObjectGetHitKindNV KindIdResultType, KindIdResult, KindIdRef
+	{5268, span{6874, 6904}, span{122, 125}},   // OpHitObjectGetPrimitiveIndexNV KindIdResultType, KindIdResult, KindIdRef
+	{5269, span{6904, 6933}, span{122, 125}},   // OpHitObjectGetGeometryIndexNV KindIdResultType, KindIdResult, KindIdRef
+	{5270, span{6933, 6959}, span{122, 125}},   // OpHitObjectGetInstanceIdNV KindIdResultType, KindIdResult, KindIdRef
+	{5271, span{6959, 6994}, span{122, 125}},   // OpHitObjectGetInstanceCustomIndexNV KindIdResultType, KindIdResult, KindIdRef
+	{5272, span{6994, 7027}, span{122, 125}},   // OpHitObjectGetWorldRayDirectionNV KindIdResultType, KindIdResult, KindIdRef
+	{5273, span{7027, 7057}, span{122, 125}},   // OpHitObjectGetWorldRayOriginNV KindIdResultType, KindIdResult, KindIdRef
+	{5274, span{7057, 7080}, span{122, 125}},   // OpHitObjectGetRayTMaxNV KindIdResultType, KindIdResult, KindIdRef
+	{5275, span{7080, 7103}, span{122, 125}},   // OpHitObjectGetRayTMinNV KindIdResultType, KindIdResult, KindIdRef
+	{5276, span{7103, 7123}, span{122, 125}},   // OpHitObjectIsEmptyNV KindIdResultType, KindIdResult, KindIdRef
+	{5277, span{7123, 7141}, span{122, 125}},   // OpHitObjectIsHitNV KindIdResultType, KindIdResult, KindIdRef
+	{5278, span{7141, 7160}, span{122, 125}},   // OpHitObjectIsMissNV KindIdResultType, KindIdResult, KindIdRef
+	{5279, span{7160, 7190}, span{408, 411}},   // OpReorderThreadWithHitObjectNV KindIdRef, KindIdRef | optional, KindIdRef | optional
+	{5280, span{7190, 7215}, span{298, 300}},   // OpReorderThreadWithHintNV KindIdRef, KindIdRef
+	{5281, span{7215, 7232}, span{31, 32}},     // OpTypeHitObjectNV KindIdResult
+	{5283, span{7232, 7256}, span{411, 418}},   // OpImageSampleFootprintNV KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional
+	{5294, span{7256, 7274}, span{418, 422}},   // OpEmitMeshTasksEXT KindIdRef, KindIdRef, KindIdRef, KindIdRef | optional
+	{5295, span{7274, 7293}, span{298, 300}},   // OpSetMeshOutputsEXT KindIdRef, KindIdRef
+	{5296, span{7293, 7321}, span{122, 125}},   // OpGroupNonUniformPartitionNV KindIdResultType, KindIdResult, KindIdRef
+	{5299, span{7321, 7355}, span{298, 300}},   // OpWritePackedPrimitiveIndices4x8NV KindIdRef, KindIdRef
+	{5334, span{7355, 7377}, span{134, 138}},   // OpReportIntersectionNV KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5335, span{7377, 7399}, span{0, 0}},       // OpIgnoreIntersectionNV
+	{5336, span{7399, 7415}, span{0, 0}},       // OpTerminateRayNV
+	{5337, span{7415, 7424}, span{326, 337}},   // OpTraceNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5338, span{7424, 7439}, span{390, 402}},   // OpTraceMotionNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5339, span{7439, 7457}, span{390, 402}},   // OpTraceRayMotionNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5341, span{7457, 7486}, span{31, 32}},     // OpTypeAccelerationStructureNV KindIdResult
+	{5344, span{7486, 7505}, span{298, 300}},   // OpExecuteCallableNV KindIdRef, KindIdRef
+	{5358, span{7505, 7530}, span{422, 427}},   // OpTypeCooperativeMatrixNV KindIdResult, KindIdRef, KindIdScope, KindIdRef, KindIdRef
+	{5359, span{7530, 7555}, span{427, 433}},   // OpCooperativeMatrixLoadNV KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindMemoryAccess | optional
+	{5360, span{7555, 7581}, span{433, 438}},   // OpCooperativeMatrixStoreNV KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindMemoryAccess | optional
+	{5361, span{7581, 7608}, span{92, 97}},     // OpCooperativeMatrixMulAddNV KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5362, span{7608, 7635}, span{122, 125}},   // OpCooperativeMatrixLengthNV KindIdResultType, KindIdResult, KindIdRef
+	{5364, span{7635, 7664}, span{0, 0}},       // OpBeginInvocationInterlockEXT
+	{5365, span{7664, 7691}, span{0, 0}},       // OpEndInvocationInterlockEXT
+	{5380, span{7691, 7717}, span{0, 0}},       // OpDemoteToHelperInvocation
+	{5381, span{7717, 7740}, span{0, 2}},       // OpIsHelperInvocationEXT KindIdResultType, KindIdResult
+	{5391, span{7740, 7759}, span{122, 125}},   // OpConvertUToImageNV KindIdResultType, KindIdResult, KindIdRef
+	{5392, span{7759, 7780}, span{122, 125}},   // OpConvertUToSamplerNV KindIdResultType, KindIdResult, KindIdRef
+	{5393, span{7780, 7799}, span{122, 125}},   // OpConvertImageToUNV KindIdResultType, KindIdResult, KindIdRef
+	{5394, span{7799, 7820}, span{122, 125}},   // OpConvertSamplerToUNV KindIdResultType, KindIdResult, KindIdRef
+	{5395, span{7820, 7846}, span{122, 125}},   // OpConvertUToSampledImageNV KindIdResultType, KindIdResult, KindIdRef
+	{5396, span{7846, 7872}, span{122, 125}},   // OpConvertSampledImageToUNV KindIdResultType, KindIdResult, KindIdRef
+	{5397, span{7872, 7902}, span{438, 439}},   // OpSamplerImageAddressingModeNV KindLiteralInteger
+	{5571, span{7902, 7924}, span{134, 138}},   // OpSubgroupShuffleINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5572, span{7924, 7950}, span{92, 97}},     // OpSubgroupShuffleDownINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5573, span{7950, 7974}, span{92, 97}},     // OpSubgroupShuffleUpINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5574, span{7974, 7999}, span{134, 138}},   // OpSubgroupShuffleXorINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5575, span{7999, 8023}, span{122, 125}},   // OpSubgroupBlockReadINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5576, span{8023, 8048}, span{298, 300}},   // OpSubgroupBlockWriteINTEL KindIdRef, KindIdRef
+	{5577, span{8048, 8077}, span{134, 138}},   // OpSubgroupImageBlockReadINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5578, span{8077, 8107}, span{300, 303}},   // OpSubgroupImageBlockWriteINTEL KindIdRef, KindIdRef, KindIdRef
+	{5580, span{8107, 8141}, span{177, 183}},   // OpSubgroupImageMediaBlockReadINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5581, span{8141, 8176}, span{439, 444}},   // OpSubgroupImageMediaBlockWriteINTEL KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5585, span{8176, 8201}, span{122, 125}},   // OpUCountLeadingZerosINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5586, span{8201, 8227}, span{122, 125}},   // OpUCountTrailingZerosINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5587, span{8227, 8241}, span{134, 138}},   // OpAbsISubINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5588, span{8241, 8255}, span{134, 138}},   // OpAbsUSubINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5589, span{8255, 8269}, span{134, 138}},   // OpIAddSatINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5590, span{8269, 8283}, span{134, 138}},   // OpUAddSatINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5591, span{8283, 8298}, span{134, 138}},   // OpIAverageINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5592, span{8298, 8313}, span{134, 138}},   // OpUAverageINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5593, span{8313, 8335}, span{134, 138}},   // OpIAverageRoundedINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5594, span{8335, 8357}, span{134, 138}},   // OpUAverageRoundedINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5595, span{8357, 8371}, span{134, 138}},   // OpISubSatINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5596, span{8371, 8385}, span{134, 138}},   // OpUSubSatINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5597, span{8385, 8401}, span{134, 138}},   // OpIMul32x16INTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5598, span{8401, 8417}, span{134, 138}},   // OpUMul32x16INTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5600, span{8417, 8447}, span{122, 125}},   // OpConstantFunctionPointerINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5601, span{8447, 8473}, span{69, 72}},     // OpFunctionPointerCallINTEL KindIdResultType, KindIdResult, KindIdRef | repeated
+	{5609, span{8473, 8489}, span{444, 447}},   // OpAsmTargetINTEL KindIdResultType, KindIdResult, KindLiteralString
+	{5610, span{8489, 8499}, span{447, 453}},   // OpAsmINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralString, KindLiteralString
+	{5611, span{8499, 8513}, span{84, 88}},     // OpAsmCallINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef | repeated
+	{5614, span{8513, 8528}, span{198, 204}},   // OpAtomicFMinEXT KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{5615, span{8528, 8543}, span{198, 204}},   // OpAtomicFMaxEXT KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{5630, span{8543, 8558}, span{183, 184}},   // OpAssumeTrueKHR KindIdRef
+	{5631, span{8558, 8569}, span{134, 138}},   // OpExpectKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5632, span{8569, 8585}, span{125, 127}},   // OpDecorateString KindIdRef, KindDecoration
+	{5633, span{8585, 8607}, span{127, 130}},   // OpMemberDecorateString KindIdRef, KindLiteralInteger, KindDecoration
+	{5699, span{8607, 8622}, span{134, 138}},   // OpVmeImageINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5700, span{8622, 8641}, span{49, 51}},     // OpTypeVmeImageINTEL KindIdResult, KindIdRef
+	{5701, span{8641, 8665}, span{31, 32}},     // OpTypeAvcImePayloadINTEL KindIdResult
+	{5702, span{8665, 8689}, span{31, 32}},     // OpTypeAvcRefPayloadINTEL KindIdResult
+	{5703, span{8689, 8713}, span{31, 32}},     // OpTypeAvcSicPayloadINTEL KindIdResult
+	{5704, span{8713, 8737}, span{31, 32}},     // OpTypeAvcMcePayloadINTEL KindIdResult
+	{5705, span{8737, 8760}, span{31, 32}},     // OpTypeAvcMceResultINTEL KindIdResult
+	{5706, span{8760, 8783}, span{31, 32}},     // OpTypeAvcImeResultINTEL KindIdResult
+	{5707, span{8783, 8830}, span{31, 32}},     // OpTypeAvcImeResultSingleReferenceStreamoutINTEL KindIdResult
+	{5708, span{8830, 8875}, span{31, 32}},     // OpTypeAvcImeResultDualReferenceStreamoutINTEL KindIdResult
+	{5709, span{8875, 8915}, span{31, 32}},     // OpTypeAvcImeSingleReferenceStreaminINTEL KindIdResult
+	{5710, span{8915, 8953}, span{31, 32}},     // OpTypeAvcImeDualReferenceStreaminINTEL KindIdResult
+	{5711, span{8953, 8976}, span{31, 32}},     // OpTypeAvcRefResultINTEL KindIdResult
+	{5712, span{8976, 8999}, span{31, 32}},     // OpTypeAvcSicResultINTEL KindIdResult
+	{5713, span{8999, 9060}, span{134, 138}},   // OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5714, span{9060, 9114}, span{134, 138}},   // OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5715, span{9114, 9162}, span{134, 138}},   // OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5716, span{9162, 9203}, span{134, 138}},   // OpSubgroupAvcMceSetInterShapePenaltyINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5717, span{9203, 9255}, span{134, 138}},   // OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5718, span{9255, 9300}, span{134, 138}},   // OpSubgroupAvcMceSetInterDirectionPenaltyINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5719, span{9300, 9352}, span{134, 138}},   // OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5720, span{9352, 9409}, span{134, 138}},   // OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5721, span{9409, 9460}, span{0, 2}},       // OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL KindIdResultType, KindIdResult
+	{5722, span{9460, 9513}, span{0, 2}},       // OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL KindIdResultType, KindIdResult
+	{5723, span{9513, 9563}, span{0, 2}},       // OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL KindIdResultType, KindIdResult
+	{5724, span{9563, 9611}, span{177, 183}},   // OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5725, span{9611, 9662}, span{134, 138}},   // OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5726, span{9662, 9714}, span{0, 2}},       // OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL KindIdResultType, KindIdResult
+	{5727, span{9714, 9771}, span{0, 2}},       // OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL KindIdResultType, KindIdResult
+	{5728, span{9771, 9805}, span{122, 125}},   // OpSubgroupAvcMceSetAcOnlyHaarINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5729, span{9805, 9858}, span{134, 138}},   // OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5730, span{9858, 9920}, span{134, 138}},   // OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5731, span{9920, 9982}, span{92, 97}},     // OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5732, span{9982, 10022}, span{122, 125}},  // OpSubgroupAvcMceConvertToImePayloadINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5733, span{10022, 10061}, span{122, 125}}, // OpSubgroupAvcMceConvertToImeResultINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5734, span{10061, 10101}, span{122, 125}}, // OpSubgroupAvcMceConvertToRefPayloadINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5735, span{10101, 10140}, span{122, 125}}, // OpSubgroupAvcMceConvertToRefResultINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5736, span{10140, 10180}, span{122, 125}}, // OpSubgroupAvcMceConvertToSicPayloadINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5737, span{10180, 10219}, span{122, 125}}, // OpSubgroupAvcMceConvertToSicResultINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5738, span{10219, 10256}, span{122, 125}}, // OpSubgroupAvcMceGetMotionVectorsINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5739, span{10256, 10296}, span{122, 125}}, // OpSubgroupAvcMceGetInterDistortionsINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5740, span{10296, 10340}, span{122, 125}}, // OpSubgroupAvcMceGetBestInterDistortionsINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5741, span{10340, 10379}, span{122, 125}}, // OpSubgroupAvcMceGetInterMajorShapeINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5742, span{10379, 10418}, span{122, 125}}, // OpSubgroupAvcMceGetInterMinorShapeINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5743, span{10418, 10457}, span{122, 125}}, // OpSubgroupAvcMceGetInterDirectionsINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5744, span{10457, 10503}, span{122, 125}}, // OpSubgroupAvcMceGetInterMotionVectorCountINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5745, span{10503, 10544}, span{122, 125}}, // OpSubgroupAvcMceGetInterReferenceIdsINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5746, span{10544, 10607}, span{92, 97}},   // OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5747, span{10607, 10638}, span{92, 97}},   // OpSubgroupAvcImeInitializeINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5748, span{10638, 10677}, span{92, 97}},   // OpSubgroupAvcImeSetSingleReferenceINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5749, span{10677, 10714}, span{177, 183}}, // OpSubgroupAvcImeSetDualReferenceINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5750, span{10714, 10748}, span{134, 138}}, // OpSubgroupAvcImeRefWindowSizeINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5751, span{10748, 10784}, span{177, 183}}, // OpSubgroupAvcImeAdjustRefOffsetINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5752, span{10784, 10824}, span{122, 125}}, // OpSubgroupAvcImeConvertToMcePayloadINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5753, span{10824, 10868}, span{134, 138}}, // OpSubgroupAvcImeSetMaxMotionVectorCountINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5754, span{10868, 10916}, span{122, 125}}, // OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5755, span{10916, 10971}, span{134, 138}}, // OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5756, span{10971, 11006}, span{134, 138}}, // OpSubgroupAvcImeSetWeightedSadINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5757, span{11006, 11054}, span{92, 97}},   // OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5758, span{11054, 11100}, span{177, 183}}, // OpSubgroupAvcImeEvaluateWithDualReferenceINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5759, span{11100, 11156}, span{177, 183}}, // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5760, span{11156, 11210}, span{291, 298}}, // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5761, span{11210, 11267}, span{92, 97}},   // OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5762, span{11267, 11322}, span{177, 183}}, // OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5763, span{11322, 11381}, span{177, 183}}, // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5764, span{11381, 11438}, span{291, 298}}, // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5765, span{11438, 11477}, span{122, 125}}, // OpSubgroupAvcImeConvertToMceResultINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5766, span{11477, 11524}, span{122, 125}}, // OpSubgroupAvcImeGetSingleReferenceStreaminINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5767, span{11524, 11569}, span{122, 125}}, // OpSubgroupAvcImeGetDualReferenceStreaminINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5768, span{11569, 11619}, span{122, 125}}, // OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5769, span{11619, 11667}, span{122, 125}}, // OpSubgroupAvcImeStripDualReferenceStreamoutINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5770, span{11667, 11738}, span{134, 138}}, // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5771, span{11738, 11807}, span{134, 138}}, // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5772, span{11807, 11877}, span{134, 138}}, // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5773, span{11877, 11946}, span{92, 97}},   // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5774, span{11946, 12013}, span{92, 97}},   // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5775, span{12013, 12081}, span{92, 97}},   // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5776, span{12081, 12118}, span{134, 138}}, // OpSubgroupAvcImeGetBorderReachedINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5777, span{12118, 12167}, span{122, 125}}, // OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5778, span{12167, 12227}, span{122, 125}}, // OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5779, span{12227, 12286}, span{122, 125}}, // OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5780, span{12286, 12343}, span{122, 125}}, // OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5781, span{12343, 12374}, span{453, 462}}, // OpSubgroupAvcFmeInitializeINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5782, span{12374, 12405}, span{462, 472}}, // OpSubgroupAvcBmeInitializeINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5783, span{12405, 12445}, span{122, 125}}, // OpSubgroupAvcRefConvertToMcePayloadINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5784, span{12445, 12492}, span{122, 125}}, // OpSubgroupAvcRefSetBidirectionalMixDisableINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5785, span{12492, 12536}, span{122, 125}}, // OpSubgroupAvcRefSetBilinearFilterEnableINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5786, span{12536, 12584}, span{92, 97}},   // OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5787, span{12584, 12630}, span{177, 183}}, // OpSubgroupAvcRefEvaluateWithDualReferenceINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5788, span{12630, 12677}, span{92, 97}},   // OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5789, span{12677, 12734}, span{177, 183}}, // OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5790, span{12734, 12773}, span{122, 125}}, // OpSubgroupAvcRefConvertToMceResultINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5791, span{12773, 12804}, span{122, 125}}, // OpSubgroupAvcSicInitializeINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5792, span{12804, 12837}, span{254, 262}}, // OpSubgroupAvcSicConfigureSkcINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5793, span{12837, 12874}, span{462, 472}}, // OpSubgroupAvcSicConfigureIpeLumaINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5794, span{12874, 12917}, span{472, 485}}, // OpSubgroupAvcSicConfigureIpeLumaChromaINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5795, span{12917, 12957}, span{134, 138}}, // OpSubgroupAvcSicGetMotionVectorMaskINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5796, span{12957, 12997}, span{122, 125}}, // OpSubgroupAvcSicConvertToMcePayloadINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5797, span{12997, 13042}, span{134, 138}}, // OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5798, span{13042, 13091}, span{177, 183}}, // OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5799, span{13091, 13142}, span{134, 138}}, // OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5800, span{13142, 13186}, span{122, 125}}, // OpSubgroupAvcSicSetBilinearFilterEnableINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5801, span{13186, 13235}, span{134, 138}}, // OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5802, span{13235, 13279}, span{134, 138}}, // OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5803, span{13279, 13311}, span{134, 138}}, // OpSubgroupAvcSicEvaluateIpeINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5804, span{13311, 13359}, span{92, 97}},   // OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5805, span{13359, 13405}, span{177, 183}}, // OpSubgroupAvcSicEvaluateWithDualReferenceINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5806, span{13405, 13452}, span{92, 97}},   // OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef
+	{5807, span{13452, 13509}, span{177, 183}}, // OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef
+	{5808, span{13509, 13548}, span{122, 125}}, // OpSubgroupAvcSicConvertToMceResultINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5809, span{13548, 13584}, span{122, 125}}, // OpSubgroupAvcSicGetIpeLumaShapeINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5810, span{13584, 13629}, span{122, 125}}, // OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5811, span{13629, 13676}, span{122, 125}}, // OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5812, span{13676, 13718}, span{122, 125}}, // OpSubgroupAvcSicGetPackedIpeLumaModesINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5813, span{13718, 13755}, span{122, 125}}, // OpSubgroupAvcSicGetIpeChromaModeINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5814, span{13755, 13806}, span{122, 125}}, // OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5815, span{13806, 13855}, span{122, 125}}, // OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5816, span{13855, 13891}, span{122, 125}}, // OpSubgroupAvcSicGetInterRawSadsINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5818, span{13891, 13917}, span{122, 125}}, // OpVariableLengthArrayINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5819, span{13917, 13934}, span{0, 2}},     // OpSaveMemoryINTEL KindIdResultType, KindIdResult
+	{5820, span{13934, 13954}, span{183, 184}}, // OpRestoreMemoryINTEL KindIdRef
+	{5840, span{13954, 13983}, span{485, 494}}, // OpArbitraryFloatSinCosPiINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5841, span{13983, 14008}, span{494, 502}}, // OpArbitraryFloatCastINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5842, span{14008, 14040}, span{494, 502}}, // OpArbitraryFloatCastFromIntINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5843, span{14040, 14070}, span{502, 509}}, // OpArbitraryFloatCastToIntINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5846, span{14070, 14094}, span{509, 519}}, // OpArbitraryFloatAddINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5847, span{14094, 14118}, span{509, 519}}, // OpArbitraryFloatSubINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5848, span{14118, 14142}, span{509, 519}}, // OpArbitraryFloatMulINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5849, span{14142, 14166}, span{509, 519}}, // OpArbitraryFloatDivINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5850, span{14166, 14189}, span{519, 525}}, // OpArbitraryFloatGTINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger
+	{5851, span{14189, 14212}, span{519, 525}}, // OpArbitraryFloatGEINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger
+	{5852, span{14212, 14235}, span{519, 525}}, // OpArbitraryFloatLTINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger
+	{5853, span{14235, 14258}, span{519, 525}}, // OpArbitraryFloatLEINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger
+	{5854, span{14258, 14281}, span{519, 525}}, // OpArbitraryFloatEQINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger
+	{5855, span{14281, 14307}, span{494, 502}}, // OpArbitraryFloatRecipINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5856, span{14307, 14333}, span{494, 502}}, // OpArbitraryFloatRSqrtINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5857, span{14333, 14358}, span{494, 502}}, // OpArbitraryFloatCbrtINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5858, span{14358, 14384}, span{509, 519}}, // OpArbitraryFloatHypotINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5859, span{14384, 14409}, span{494, 502}}, // OpArbitraryFloatSqrtINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5860, span{14409, 14433}, span{494, 502}}, // OpArbitraryFloatLogINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5861, span{14433, 14458}, span{494, 502}}, // OpArbitraryFloatLog2INTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5862, span{14458, 14484}, span{494, 502}}, // OpArbitraryFloatLog10INTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5863, span{14484, 14510}, span{494, 502}}, // OpArbitraryFloatLog1pINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5864, span{14510, 14534}, span{494, 502}}, // OpArbitraryFloatExpINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5865, span{14534, 14559}, span{494, 502}}, // OpArbitraryFloatExp2INTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5866, span{14559, 14585}, span{494, 502}}, // OpArbitraryFloatExp10INTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5867, span{14585, 14611}, span{494, 502}}, // OpArbitraryFloatExpm1INTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5868, span{14611, 14635}, span{494, 502}}, // OpArbitraryFloatSinINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5869, span{14635, 14659}, span{494, 502}}, // OpArbitraryFloatCosINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5870, span{14659, 14686}, span{494, 502}}, // OpArbitraryFloatSinCosINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5871, span{14686, 14712}, span{494, 502}}, // OpArbitraryFloatSinPiINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5872, span{14712, 14738}, span{494, 502}}, // OpArbitraryFloatCosPiINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5873, span{14738, 14763}, span{494, 502}}, // OpArbitraryFloatASinINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5874, span{14763, 14790}, span{494, 502}}, // OpArbitraryFloatASinPiINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5875, span{14790, 14815}, span{494, 502}}, // OpArbitraryFloatACosINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5876, span{14815, 14842}, span{494, 502}}, // OpArbitraryFloatACosPiINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5877, span{14842, 14867}, span{494, 502}}, // OpArbitraryFloatATanINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5878, span{14867, 14894}, span{494, 502}}, // OpArbitraryFloatATanPiINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5879, span{14894, 14920}, span{509, 519}}, // OpArbitraryFloatATan2INTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5880, span{14920, 14944}, span{509, 519}}, // OpArbitraryFloatPowINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5881, span{14944, 14969}, span{509, 519}}, // OpArbitraryFloatPowRINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5882, span{14969, 14994}, span{525, 534}}, // OpArbitraryFloatPowNINTEL KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5887, span{14994, 15012}, span{534, 535}}, // OpLoopControlINTEL KindLiteralInteger | repeated
+	{5911, span{15012, 15034}, span{535, 537}}, // OpAliasDomainDeclINTEL KindIdResult, KindIdRef | optional
+	{5912, span{15034, 15055}, span{537, 540}}, // OpAliasScopeDeclINTEL KindIdResult, KindIdRef, KindIdRef | optional
+	{5913, span{15055, 15080}, span{54, 56}},   // OpAliasScopeListDeclINTEL KindIdResult, KindIdRef | repeated
+	{5923, span{15080, 15096}, span{540, 549}}, // OpFixedSqrtINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5924, span{15096, 15113}, span{540, 549}}, // OpFixedRecipINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5925, span{15113, 15130}, span{540, 549}}, // OpFixedRsqrtINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5926, span{15130, 15145}, span{540, 549}}, // OpFixedSinINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5927, span{15145, 15160}, span{540, 549}}, // OpFixedCosINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5928, span{15160, 15178}, span{540, 549}}, // OpFixedSinCosINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5929, span{15178, 15195}, span{540, 549}}, // OpFixedSinPiINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5930, span{15195, 15212}, span{540, 549}}, // OpFixedCosPiINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5931, span{15212, 15232}, span{540, 549}}, // OpFixedSinCosPiINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5932, span{15232, 15247}, span{540, 549}}, // OpFixedLogINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5933, span{15247, 15262}, span{540, 549}}, // OpFixedExpINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+	{5934, span{15262, 15292}, span{122, 125}}, // OpPtrCastToCrossWorkgroupINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5938, span{15292, 15322}, span{122, 125}}, // OpCrossWorkgroupCastToPtrINTEL KindIdResultType, KindIdResult, KindIdRef
+	{5946, span{15322, 15345}, span{134, 138}}, // OpReadPipeBlockingINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5947, span{15345, 15369}, span{134, 138}}, // OpWritePipeBlockingINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{5949, span{15369, 15383}, span{134, 138}}, // OpFPGARegINTEL KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6016, span{15383, 15406}, span{122, 125}}, // OpRayQueryGetRayTMinKHR KindIdResultType, KindIdResult, KindIdRef
+	{6017, span{15406, 15430}, span{122, 125}}, // OpRayQueryGetRayFlagsKHR KindIdResultType, KindIdResult, KindIdRef
+	{6018, span{15430, 15459}, span{134, 138}}, // OpRayQueryGetIntersectionTKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6019, span{15459, 15506}, span{134, 138}}, // OpRayQueryGetIntersectionInstanceCustomIndexKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6020, span{15506, 15544}, span{134, 138}}, // OpRayQueryGetIntersectionInstanceIdKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6021, span{15544, 15610}, span{134, 138}}, // OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6022, span{15610, 15651}, span{134, 138}}, // OpRayQueryGetIntersectionGeometryIndexKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6023, span{15651, 15693}, span{134, 138}}, // OpRayQueryGetIntersectionPrimitiveIndexKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6024, span{15693, 15733}, span{134, 138}}, // OpRayQueryGetIntersectionBarycentricsKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6025, span{15733, 15770}, span{134, 138}}, // OpRayQueryGetIntersectionFrontFaceKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6026, span{15770, 15817}, span{122, 125}}, // OpRayQueryGetIntersectionCandidateAABBOpaqueKHR KindIdResultType, KindIdResult, KindIdRef
+	{6027, span{15817, 15863}, span{134, 138}}, // OpRayQueryGetIntersectionObjectRayDirectionKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6028, span{15863, 15906}, span{134, 138}}, // OpRayQueryGetIntersectionObjectRayOriginKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6029, span{15906, 15939}, span{122, 125}}, // OpRayQueryGetWorldRayDirectionKHR KindIdResultType, KindIdResult, KindIdRef
+	{6030, span{15939, 15969}, span{122, 125}}, // OpRayQueryGetWorldRayOriginKHR KindIdResultType, KindIdResult, KindIdRef
+	{6031, span{15969, 16010}, span{134, 138}}, // OpRayQueryGetIntersectionObjectToWorldKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6032, span{16010, 16051}, span{134, 138}}, // OpRayQueryGetIntersectionWorldToObjectKHR KindIdResultType, KindIdResult, KindIdRef, KindIdRef
+	{6035, span{16051, 16066}, span{198, 204}}, // OpAtomicFAddEXT KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef
+	{6086, span{16066, 16090}, span{62, 64}},   // OpTypeBufferSurfaceINTEL KindIdResult, KindAccessQualifier
+	{6090, span{16090, 16116}, span{549, 550}}, // OpTypeStructContinuedINTEL KindIdRef | repeated
+	{6091, span{16116, 16149}, span{549, 550}}, // OpConstantCompositeContinuedINTEL KindIdRef | repeated
+	{6092, span{16149, 16186}, span{549, 550}}, // OpSpecConstantCompositeContinuedINTEL KindIdRef | repeated
+	{6142, span{16186, 16213}, span{184, 187}}, // OpControlBarrierArriveINTEL KindIdScope, KindIdScope, KindIdMemorySemantics
+	{6143, span{16213, 16238}, span{184, 187}}, // OpControlBarrierWaitINTEL KindIdScope, KindIdScope, KindIdMemorySemantics
+	{6401, span{16238, 16252}, span{249, 254}}, // OpGroupIMulKHR KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{6402, span{16252, 16266}, span{249, 254}}, // OpGroupFMulKHR KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{6403, span{16266, 16286}, span{249, 254}}, // OpGroupBitwiseAndKHR KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{6404, span{16286, 16305}, span{249, 254}}, // OpGroupBitwiseOrKHR KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{6405, span{16305, 16325}, span{249, 254}}, // OpGroupBitwiseXorKHR KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{6406, span{16325, 16345}, span{249, 254}}, // OpGroupLogicalAndKHR KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{6407, span{16345, 16364}, span{249, 254}}, // OpGroupLogicalOrKHR KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
+	{6408, span{16364, 16384}, span{249, 254}}, // OpGroupLogicalXorKHR KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef
 }
 
 var openCLStd = table{
-	{0, "acos", []Kind{KindIdRef}},
-	{1, "acosh", []Kind{KindIdRef}},
-	{2, "acospi", []Kind{KindIdRef}},
-	{3, "asin", []Kind{KindIdRef}},
-	{4, "asinh", []Kind{KindIdRef}},
-	{5, "asinpi", []Kind{KindIdRef}},
-	{6, "atan", []Kind{KindIdRef}},
-	{7, "atan2", []Kind{KindIdRef, KindIdRef}},
-	{8, "atanh", []Kind{KindIdRef}},
-	{9, "atanpi", []Kind{KindIdRef}},
-	{10, "atan2pi", []Kind{KindIdRef, KindIdRef}},
-	{11, "cbrt", []Kind{KindIdRef}},
-	{12, "ceil", []Kind{KindIdRef}},
-	{13, "copysign", []Kind{KindIdRef, KindIdRef}},
-	{14, "cos", []Kind{KindIdRef}},
-	{15, "cosh", []Kind{KindIdRef}},
-	{16, "cospi", []Kind{KindIdRef}},
-	{17, "erfc", []Kind{KindIdRef}},
-	{18, "erf", []Kind{KindIdRef}},
-	{19, "exp", []Kind{KindIdRef}},
-	{20, "exp2", []Kind{KindIdRef}},
-	{21, "exp10", []Kind{KindIdRef}},
-	{22, "expm1", []Kind{KindIdRef}},
-	{23, "fabs", []Kind{KindIdRef}},
-	{24, "fdim", []Kind{KindIdRef, KindIdRef}},
-	{25, "floor", []Kind{KindIdRef}},
-	{26, "fma", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{27, "fmax", []Kind{KindIdRef, KindIdRef}},
-	{28, "fmin", []Kind{KindIdRef, KindIdRef}},
-	{29, "fmod", []Kind{KindIdRef, KindIdRef}},
-	{30, "fract", []Kind{KindIdRef, KindIdRef}},
-	{31, "frexp", []Kind{KindIdRef, KindIdRef}},
-	{32, "hypot", []Kind{KindIdRef, KindIdRef}},
-	{33, "ilogb", []Kind{KindIdRef}},
-	{34, "ldexp", []Kind{KindIdRef, KindIdRef}},
-	{35, "lgamma", []Kind{KindIdRef}},
-	{36, "lgamma_r", []Kind{KindIdRef, KindIdRef}},
-	{37, "log", []Kind{KindIdRef}},
-	{38, "log2", []Kind{KindIdRef}},
-	{39, "log10", []Kind{KindIdRef}},
-	{40, "log1p", []Kind{KindIdRef}},
-	{41, "logb", []Kind{KindIdRef}},
-	{42, "mad", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{43, "maxmag", []Kind{KindIdRef, KindIdRef}},
-	{44, "minmag", []Kind{KindIdRef, KindIdRef}},
-	{45, "modf", []Kind{KindIdRef, KindIdRef}},
-	{46, "nan", []Kind{KindIdRef}},
-	{47, "nextafter", []Kind{KindIdRef, KindIdRef}},
-	{48, "pow", []Kind{KindIdRef, KindIdRef}},
-	{49, "pown", []Kind{KindIdRef, KindIdRef}},
-	{50, "powr", []Kind{KindIdRef, KindIdRef}},
-	{51, "remainder", []Kind{KindIdRef, KindIdRef}},
-	{52, "remquo", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{53, "rint", []Kind{KindIdRef}},
-	{54, "rootn", []Kind{KindIdRef, KindIdRef}},
-	{55, "round", []Kind{KindIdRef}},
-	{56, "rsqrt", []Kind{KindIdRef}},
-	{57, "sin", []Kind{KindIdRef}},
-	{58, "sincos", []Kind{KindIdRef, KindIdRef}},
-	{59, "sinh", []Kind{KindIdRef}},
-	{60, "sinpi", []Kind{KindIdRef}},
-	{61, "sqrt", []Kind{KindIdRef}},
-	{62, "tan", []Kind{KindIdRef}},
-	{63, "tanh", []Kind{KindIdRef}},
-	{64, "tanpi", []Kind{KindIdRef}},
-	{65, "tgamma", []Kind{KindIdRef}},
-	{66, "trunc", []Kind{KindIdRef}},
-	{67, "half_cos", []Kind{KindIdRef}},
-	{68, "half_divide", []Kind{KindIdRef, KindIdRef}},
-	{69, "half_exp", []Kind{KindIdRef}},
-	{70, "half_exp2", []Kind{KindIdRef}},
-	{71, "half_exp10", []Kind{KindIdRef}},
-	{72, "half_log", []Kind{KindIdRef}},
-	{73, "half_log2", []Kind{KindIdRef}},
-	{74, "half_log10", []Kind{KindIdRef}},
-	{75, "half_powr", []Kind{KindIdRef, KindIdRef}},
-	{76, "half_recip", []Kind{KindIdRef}},
-	{77, "half_rsqrt", []Kind{KindIdRef}},
-	{78, "half_sin", []Kind{KindIdRef}},
-	{79, "half_sqrt", []Kind{KindIdRef}},
-	{80, "half_tan", []Kind{KindIdRef}},
-	{81, "native_cos", []Kind{KindIdRef}},
-	{82, "native_divide", []Kind{KindIdRef, KindIdRef}},
-	{83, "native_exp", []Kind{KindIdRef}},
-	{84, "native_exp2", []Kind{KindIdRef}},
-	{85, "native_exp10", []Kind{KindIdRef}},
-	{86, "native_log", []Kind{KindIdRef}},
-	{87, "native_log2", []Kind{KindIdRef}},
-	{88, "native_log10", []Kind{KindIdRef}},
-	{89, "native_powr", []Kind{KindIdRef, KindIdRef}},
-	{90, "native_recip", []Kind{KindIdRef}},
-	{91, "native_rsqrt", []Kind{KindIdRef}},
-	{92, "native_sin", []Kind{KindIdRef}},
-	{93, "native_sqrt", []Kind{KindIdRef}},
-	{94, "native_tan", []Kind{KindIdRef}},
-	{95, "fclamp", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{96, "degrees", []Kind{KindIdRef}},
-	{97, "fmax_common", []Kind{KindIdRef, KindIdRef}},
-	{98, "fmin_common", []Kind{KindIdRef, KindIdRef}},
-	{99, "mix", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{100, "radians", []Kind{KindIdRef}},
-	{101, "step", []Kind{KindIdRef, KindIdRef}},
-	{102, "smoothstep", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{103, "sign", []Kind{KindIdRef}},
-	{104, "cross", []Kind{KindIdRef, KindIdRef}},
-	{105, "distance", []Kind{KindIdRef, KindIdRef}},
-	{106, "length", []Kind{KindIdRef}},
-	{107, "normalize", []Kind{KindIdRef}},
-	{108, "fast_distance", []Kind{KindIdRef, KindIdRef}},
-	{109, "fast_length", []Kind{KindIdRef}},
-	{110, "fast_normalize", []Kind{KindIdRef}},
-	{141, "s_abs", []Kind{KindIdRef}},
-	{142, "s_abs_diff", []Kind{KindIdRef, KindIdRef}},
-	{143, "s_add_sat", []Kind{KindIdRef, KindIdRef}},
-	{144, "u_add_sat", []Kind{KindIdRef, KindIdRef}},
-	{145, "s_hadd", []Kind{KindIdRef, KindIdRef}},
-	{146, "u_hadd", []Kind{KindIdRef, KindIdRef}},
-	{147, "s_rhadd", []Kind{KindIdRef, KindIdRef}},
-	{148, "u_rhadd", []Kind{KindIdRef, KindIdRef}},
-	{149, "s_clamp", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{150, "u_clamp", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{151, "clz", []Kind{KindIdRef}},
-	{152, "ctz", []Kind{KindIdRef}},
-	{153, "s_mad_hi", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{154, "u_mad_sat", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{155, "s_mad_sat", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{156, "s_max", []Kind{KindIdRef, KindIdRef}},
-	{157, "u_max", []Kind{KindIdRef, KindIdRef}},
-	{158, "s_min", []Kind{KindIdRef, KindIdRef}},
-	{159, "u_min", []Kind{KindIdRef, KindIdRef}},
-	{160, "s_mul_hi", []Kind{KindIdRef, KindIdRef}},
-	{161, "rotate", []Kind{KindIdRef, KindIdRef}},
-	{162, "s_sub_sat", []Kind{KindIdRef, KindIdRef}},
-	{163, "u_sub_sat", []Kind{KindIdRef, KindIdRef}},
-	{164, "u_upsample", []Kind{KindIdRef, KindIdRef}},
-	{165, "s_upsample", []Kind{KindIdRef, KindIdRef}},
-	{166, "popcount", []Kind{KindIdRef}},
-	{167, "s_mad24", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{168, "u_mad24", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{169, "s_mul24", []Kind{KindIdRef, KindIdRef}},
-	{170, "u_mul24", []Kind{KindIdRef, KindIdRef}},
-	{171, "vloadn", []Kind{KindIdRef, KindIdRef, KindLiteralInteger}},
-	{172, "vstoren", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{173, "vload_half", []Kind{KindIdRef, KindIdRef}},
-	{174, "vload_halfn", []Kind{KindIdRef, KindIdRef, KindLiteralInteger}},
-	{175, "vstore_half", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{176, "vstore_half_r", []Kind{KindIdRef, KindIdRef, KindIdRef, KindFPRoundingMode}},
-	{177, "vstore_halfn", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{178, "vstore_halfn_r", []Kind{KindIdRef, KindIdRef, KindIdRef, KindFPRoundingMode}},
-	{179, "vloada_halfn", []Kind{KindIdRef, KindIdRef, KindLiteralInteger}},
-	{180, "vstorea_halfn", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{181, "vstorea_halfn_r", []Kind{KindIdRef, KindIdRef, KindIdRef, KindFPRoundingMode}},
-	{182, "shuffle", []Kind{KindIdRef, KindIdRef}},
-	{183, "shuffle2", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{184, "printf", []Kind{KindIdRef, KindIdRef | repeated}},
-	{185, "prefetch", []Kind{KindIdRef, KindIdRef}},
-	{186, "bitselect", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{187, "select", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-	{201, "u_abs", []Kind{KindIdRef}},
-	{202, "u_abs_diff", []Kind{KindIdRef, KindIdRef}},
-	{203, "u_mul_hi", []Kind{KindIdRef, KindIdRef}},
-	{204, "u_mad_hi", []Kind{KindIdRef, KindIdRef, KindIdRef}},
+	{0, span{16384, 16388}, span{183, 184}},   // acos KindIdRef
+	{1, span{16388, 16393}, span{183, 184}},   // acosh KindIdRef
+	{2, span{16393, 16399}, span{183, 184}},   // acospi KindIdRef
+	{3, span{16399, 16403}, span{183, 184}},   // asin KindIdRef
+	{4, span{16403, 16408}, span{183, 184}},   // asinh KindIdRef
+	{5, span{16408, 16414}, span{183, 184}},   // asinpi KindIdRef
+	{6, span{16414, 16418}, span{183, 184}},   // atan KindIdRef
+	{7, span{16418, 16423}, span{298, 300}},   // atan2 KindIdRef, KindIdRef
+	{8, span{16423, 16428}, span{183, 184}},   // atanh KindIdRef
+	{9, span{16428, 16434}, span{183, 184}},   // atanpi KindIdRef
+	{10, span{16434, 16441}, span{298, 300}},  // atan2pi KindIdRef, KindIdRef
+	{11, span{16441, 16445}, span{183, 184}},  // cbrt KindIdRef
+	{12, span{16445, 16449}, span{183, 184}},  // ceil KindIdRef
+	{13, span{16449, 16457}, span{298, 300}},  // copysign KindIdRef, KindIdRef
+	{14, span{16457, 16460}, span{183, 184}},  // cos KindIdRef
+	{15, span{16460, 16464}, span{183, 184}},  // cosh KindIdRef
+	{16, span{16464, 16469}, span{183, 184}},  // cospi KindIdRef
+	{17, span{16469, 16473}, span{183, 184}},  // erfc KindIdRef
+	{18, span{16473, 16476}, span{183, 184}},  // erf KindIdRef
+	{19, span{16476, 16479}, span{183, 184}},  // exp KindIdRef
+	{20, span{16479, 16483}, span{183, 184}},  // exp2 KindIdRef
+	{21, span{16483, 16488}, span{183, 184}},  // exp10 KindIdRef
+	{22, span{16488, 16493}, span{183, 184}},  // expm1 KindIdRef
+	{23, span{16493, 16497}, span{183, 184}},  // fabs KindIdRef
+	{24, span{16497, 16501}, span{298, 300}},  // fdim KindIdRef, KindIdRef
+	{25, span{16501, 16506}, span{183, 184}},  // floor KindIdRef
+	{26, span{16506, 16509}, span{300, 303}},  // fma KindIdRef, KindIdRef, KindIdRef
+	{27, span{16509, 16513}, span{298, 300}},  // fmax KindIdRef, KindIdRef
+	{28, span{16513, 16517}, span{298, 300}},  // fmin KindIdRef, KindIdRef
+	{29, span{16517, 16521}, span{298, 300}},  // fmod KindIdRef, KindIdRef
+	{30, span{16521, 16526}, span{298, 300}},  // fract KindIdRef, KindIdRef
+	{31, span{16526, 16531}, span{298, 300}},  // frexp KindIdRef, KindIdRef
+	{32, span{16531, 16536}, span{298, 300}},  // hypot KindIdRef, KindIdRef
+	{33, span{16536, 16541}, span{183, 184}},  // ilogb KindIdRef
+	{34, span{16541, 16546}, span{298, 300}},  // ldexp KindIdRef, KindIdRef
+	{35, span{16546, 16552}, span{183, 184}},  // lgamma KindIdRef
+	{36, span{16552, 16560}, span{298, 300}},  // lgamma_r KindIdRef, KindIdRef
+	{37, span{16560, 16563}, span{183, 184}},  // log KindIdRef
+	{38, span{16563, 16567}, span{183, 184}},  // log2 KindIdRef
+	{39, span{16567, 16572}, span{183, 184}},  // log10 KindIdRef
+	{40, span{16572, 16577}, span{183, 184}},  // log1p KindIdRef
+	{41, span{16577, 16581}, span{183, 184}},  // logb KindIdRef
+	{42, span{16581, 16584}, span{300, 303}},  // mad KindIdRef, KindIdRef, KindIdRef
+	{43, span{16584, 16590}, span{298, 300}},  // maxmag KindIdRef, KindIdRef
+	{44, span{16590, 16596}, span{298, 300}},  // minmag KindIdRef, KindIdRef
+	{45, span{16596, 16600}, span{298, 300}},  // modf KindIdRef, KindIdRef
+	{46, span{16600, 16603}, span{183, 184}},  // nan KindIdRef
+	{47, span{16603, 16612}, span{298, 300}},  // nextafter KindIdRef, KindIdRef
+	{48, span{16612, 16615}, span{298, 300}},  // pow KindIdRef, KindIdRef
+	{49, span{16615, 16619}, span{298, 300}},  // pown KindIdRef, KindIdRef
+	{50, span{16619, 16623}, span{298, 300}},  // powr KindIdRef, KindIdRef
+	{51, span{16623, 16632}, span{298, 300}},  // remainder KindIdRef, KindIdRef
+	{52, span{16632, 16638}, span{300, 303}},  // remquo KindIdRef, KindIdRef, KindIdRef
+	{53, span{16638, 16642}, span{183, 184}},  // rint KindIdRef
+	{54, span{16642, 16647}, span{298, 300}},  // rootn KindIdRef, KindIdRef
+	{55, span{16647, 16652}, span{183, 184}},  // round KindIdRef
+	{56, span{16652, 16657}, span{183, 184}},  // rsqrt KindIdRef
+	{57, span{16657, 16660}, span{183, 184}},  // sin KindIdRef
+	{58, span{16660, 16666}, span{298, 300}},  // sincos KindIdRef, KindIdRef
+	{59, span{16666, 16670}, span{183, 184}},  // sinh KindIdRef
+	{60, span{16670, 16675}, span{183, 184}},  // sinpi KindIdRef
+	{61, span{16675, 16679}, span{183, 184}},  // sqrt KindIdRef
+	{62, span{16679, 16682}, span{183, 184}},  // tan KindIdRef
+	{63, span{16682, 16686}, span{183, 184}},  // tanh KindIdRef
+	{64, span{16686, 16691}, span{183, 184}},  // tanpi KindIdRef
+	{65, span{16691, 16697}, span{183, 184}},  // tgamma KindIdRef
+	{66, span{16697, 16702}, span{183, 184}},  // trunc KindIdRef
+	{67, span{16702, 16710}, span{183, 184}},  // half_cos KindIdRef
+	{68, span{16710, 16721}, span{298, 300}},  // half_divide KindIdRef, KindIdRef
+	{69, span{16721, 16729}, span{183, 184}},  // half_exp KindIdRef
+	{70, span{16729, 16738}, span{183, 184}},  // half_exp2 KindIdRef
+	{71, span{16738, 16748}, span{183, 184}},  // half_exp10 KindIdRef
+	{72, span{16748, 16756}, span{183, 184}},  // half_log KindIdRef
+	{73, span{16756, 16765}, span{183, 184}},  // half_log2 KindIdRef
+	{74, span{16765, 16775}, span{183, 184}},  // half_log10 KindIdRef
+	{75, span{16775, 16784}, span{298, 300}},  // half_powr KindIdRef, KindIdRef
+	{76, span{16784, 16794}, span{183, 184}},  // half_recip KindIdRef
+	{77, span{16794, 16804}, span{183, 184}},  // half_rsqrt KindIdRef
+	{78, span{16804, 16812}, span{183, 184}},  // half_sin KindIdRef
+	{79, span{16812, 16821}, span{183, 184}},  // half_sqrt KindIdRef
+	{80, span{16821, 16829}, span{183, 184}},  // half_tan KindIdRef
+	{81, span{16829, 16839}, span{183, 184}},  // native_cos KindIdRef
+	{82, span{16839, 16852}, span{298, 300}},  // native_divide KindIdRef, KindIdRef
+	{83, span{16852, 16862}, span{183, 184}},  // native_exp KindIdRef
+	{84, span{16862, 16873}, span{183, 184}},  // native_exp2 KindIdRef
+	{85, span{16873, 16885}, span{183, 184}},  // native_exp10 KindIdRef
+	{86, span{16885, 16895}, span{183, 184}},  // native_log KindIdRef
+	{87, span{16895, 16906}, span{183, 184}},  // native_log2 KindIdRef
+	{88, span{16906, 16918}, span{183, 184}},  // native_log10 KindIdRef
+	{89, span{16918, 16929}, span{298, 300}},  // native_powr KindIdRef, KindIdRef
+	{90, span{16929, 16941}, span{183, 184}},  // native_recip KindIdRef
+	{91, span{16941, 16953}, span{183, 184}},  // native_rsqrt KindIdRef
+	{92, span{16953, 16963}, span{183, 184}},  // native_sin KindIdRef
+	{93, span{16963, 16974}, span{183, 184}},  // native_sqrt KindIdRef
+	{94, span{16974, 16984}, span{183, 184}},  // native_tan KindIdRef
+	{95, span{16984, 16990}, span{300, 303}},  // fclamp KindIdRef, KindIdRef, KindIdRef
+	{96, span{16990, 16997}, span{183, 184}},  // degrees KindIdRef
+	{97, span{16997, 17008}, span{298, 300}},  // fmax_common KindIdRef, KindIdRef
+	{98, span{17008, 17019}, span{298, 300}},  // fmin_common KindIdRef, KindIdRef
+	{99, span{17019, 17022}, span{300, 303}},  // mix KindIdRef, KindIdRef, KindIdRef
+	{100, span{17022, 17029}, span{183, 184}}, // radians KindIdRef
+	{101, span{17029, 17033}, span{298, 300}}, // step KindIdRef, KindIdRef
+	{102, span{17033, 17043}, span{300, 303}}, // smoothstep KindIdRef, KindIdRef, KindIdRef
+	{103, span{17043, 17047}, span{183, 184}}, // sign KindIdRef
+	{104, span{17047, 17052}, span{298, 300}}, // cross KindIdRef, KindIdRef
+	{105, span{17052, 17060}, span{298, 300}}, // distance KindIdRef, KindIdRef
+	{106, span{17060, 17066}, span{183, 184}}, // length KindIdRef
+	{107, span{17066, 17075}, span{183, 184}}, // normalize KindIdRef
+	{108, span{17075, 17088}, span{298, 300}}, // fast_distance KindIdRef, KindIdRef
+	{109, span{17088, 17099}, span{183, 184}}, // fast_length KindIdRef
+	{110, span{17099, 17113}, span{183, 184}}, // fast_normalize KindIdRef
+	{141, span{17113, 17118}, span{183, 184}}, // s_abs KindIdRef
+	{142, span{17118, 17128}, span{298, 300}}, // s_abs_diff KindIdRef, KindIdRef
+	{143, span{17128, 17137}, span{298, 300}}, // s_add_sat KindIdRef, KindIdRef
+	{144, span{17137, 17146}, span{298, 300}}, // u_add_sat KindIdRef, KindIdRef
+	{145, span{17146, 17152}, span{298, 300}}, // s_hadd KindIdRef, KindIdRef
+	{146, span{17152, 17158}, span{298, 300}}, // u_hadd KindIdRef, KindIdRef
+	{147, span{17158, 17165}, span{298, 300}}, // s_rhadd KindIdRef, KindIdRef
+	{148, span{17165, 17172}, span{298, 300}}, // u_rhadd KindIdRef, KindIdRef
+	{149, span{17172, 17179}, span{300, 303}}, // s_clamp KindIdRef, KindIdRef, KindIdRef
+	{150, span{17179, 17186}, span{300, 303}}, // u_clamp KindIdRef, KindIdRef, KindIdRef
+	{151, span{17186, 17189}, span{183, 184}}, // clz KindIdRef
+	{152, span{17189, 17192}, span{183, 184}}, // ctz KindIdRef
+	{153, span{17192, 17200}, span{300, 303}}, // s_mad_hi KindIdRef, KindIdRef, KindIdRef
+	{154, span{17200, 17209}, span{300, 303}}, // u_mad_sat KindIdRef, KindIdRef, KindIdRef
+	{155, span{17209, 17218}, span{300, 303}}, // s_mad_sat KindIdRef, KindIdRef, KindIdRef
+	{156, span{17218, 17223}, span{298, 300}}, // s_max KindIdRef, KindIdRef
+	{157, span{17223, 17228}, span{298, 300}}, // u_max KindIdRef, KindIdRef
+	{158, span{17228, 17233}, span{298, 300}}, // s_min KindIdRef, KindIdRef
+	{159, span{17233, 17238}, span{298, 300}}, // u_min KindIdRef, KindIdRef
+	{160, span{17238, 17246}, span{298, 300}}, // s_mul_hi KindIdRef, KindIdRef
+	{161, span{17246, 17252}, span{298, 300}}, // rotate KindIdRef, KindIdRef
+	{162, span{17252, 17261}, span{298, 300}}, // s_sub_sat KindIdRef, KindIdRef
+	{163, span{17261, 17270}, span{298, 300}}, // u_sub_sat KindIdRef, KindIdRef
+	{164, span{17270, 17280}, span{298, 300}}, // u_upsample KindIdRef, KindIdRef
+	{165, span{17280, 17290}, span{298, 300}}, // s_upsample KindIdRef, KindIdRef
+	{166, span{17290, 17298}, span{183, 184}}, // popcount KindIdRef
+	{167, span{17298, 17305}, span{300, 303}}, // s_mad24 KindIdRef, KindIdRef, KindIdRef
+	{168, span{17305, 17312}, span{300, 303}}, // u_mad24 KindIdRef, KindIdRef, KindIdRef
+	{169, span{17312, 17319}, span{298, 300}}, // s_mul24 KindIdRef, KindIdRef
+	{170, span{17319, 17326}, span{298, 300}}, // u_mul24 KindIdRef, KindIdRef
+	{171, span{17326, 17332}, span{550, 553}}, // vloadn KindIdRef, KindIdRef, KindLiteralInteger
+	{172, span{17332, 17339}, span{300, 303}}, // vstoren KindIdRef, KindIdRef, KindIdRef
+	{173, span{17339, 17349}, span{298, 300}}, // vload_half KindIdRef, KindIdRef
+	{174, span{17349, 17360}, span{550, 553}}, // vload_halfn KindIdRef, KindIdRef, KindLiteralInteger
+	{175, span{17360, 17371}, span{300, 303}}, // vstore_half KindIdRef, KindIdRef, KindIdRef
+	{176, span{17371, 17384}, span{553, 557}}, // vstore_half_r KindIdRef, KindIdRef, KindIdRef, KindFPRoundingMode
+	{177, span{17384, 17396}, span{300, 303}}, // vstore_halfn KindIdRef, KindIdRef, KindIdRef
+	{178, span{17396, 17410}, span{553, 557}}, // vstore_halfn_r KindIdRef, KindIdRef, KindIdRef, KindFPRoundingMode
+	{179, span{17410, 17422}, span{550, 553}}, // vloada_halfn KindIdRef, KindIdRef, KindLiteralInteger
+	{180, span{17422, 17435}, span{300, 303}}, // vstorea_halfn KindIdRef, KindIdRef, KindIdRef
+	{181, span{17435, 17450}, span{553, 557}}, // vstorea_halfn_r KindIdRef, KindIdRef, KindIdRef, KindFPRoundingMode
+	{182, span{17450, 17457}, span{298, 300}}, // shuffle KindIdRef, KindIdRef
+	{183, span{17457, 17465}, span{300, 303}}, // shuffle2 KindIdRef, KindIdRef, KindIdRef
+	{184, span{17465, 17471}, span{130, 132}}, // printf KindIdRef, KindIdRef | repeated
+	{185, span{17471, 17479}, span{298, 300}}, // prefetch KindIdRef, KindIdRef
+	{186, span{17479, 17488}, span{300, 303}}, // bitselect KindIdRef, KindIdRef, KindIdRef
+	{187, span{17488, 17494}, span{300, 303}}, // select KindIdRef, KindIdRef, KindIdRef
+	{201, span{17494, 17499}, span{183, 184}}, // u_abs KindIdRef
+	{202, span{17499, 17509}, span{298, 300}}, // u_abs_diff KindIdRef, KindIdRef
+	{203, span{17509, 17517}, span{298, 300}}, // u_mul_hi KindIdRef, KindIdRef
+	{204, span{17517, 17525}, span{300, 303}}, // u_mad_hi KindIdRef, KindIdRef, KindIdRef
 }
 
 var kinds = [...]kindInfo{
 	KindImageOperands: {"ImageOperands", categoryBitEnum, table{
-		{0, "None", nil},
-		{1, "Bias", []Kind{KindIdRef}},
-		{2, "Lod", []Kind{KindIdRef}},
-		{4, "Grad", []Kind{KindIdRef, KindIdRef}},
-		{8, "ConstOffset", []Kind{KindIdRef}},
-		{16, "Offset", []Kind{KindIdRef}},
-		{32, "ConstOffsets", []Kind{KindIdRef}},
-		{64, "Sample", []Kind{KindIdRef}},
-		{128, "MinLod", []Kind{KindIdRef}},
-		{256, "MakeTexelAvailable", []Kind{KindIdScope}},
-		{512, "MakeTexelVisible", []Kind{KindIdScope}},
-		{1024, "NonPrivateTexel", nil},
-		{2048, "VolatileTexel", nil},
-		{4096, "SignExtend", nil},
-		{8192, "ZeroExtend", nil},
-		{16384, "Nontemporal", nil},
-		{65536, "Offsets", []Kind{KindIdRef}},
+		{0, span{17525, 17529}, span{0, 0}},         // None
+		{1, span{17529, 17533}, span{183, 184}},     // Bias KindIdRef
+		{2, span{17533, 17536}, span{183, 184}},     // Lod KindIdRef
+		{4, span{17536, 17540}, span{298, 300}},     // Grad KindIdRef, KindIdRef
+		{8, span{17540, 17551}, span{183, 184}},     // ConstOffset KindIdRef
+		{16, span{17551, 17557}, span{183, 184}},    // Offset KindIdRef
+		{32, span{17557, 17569}, span{183, 184}},    // ConstOffsets KindIdRef
+		{64, span{17569, 17575}, span{183, 184}},    // Sample KindIdRef
+		{128, span{17575, 17581}, span{183, 184}},   // MinLod KindIdRef
+		{256, span{17581, 17599}, span{557, 558}},   // MakeTexelAvailable KindIdScope
+		{512, span{17599, 17615}, span{557, 558}},   // MakeTexelVisible KindIdScope
+		{1024, span{17615, 17630}, span{0, 0}},      // NonPrivateTexel
+		{2048, span{17630, 17643}, span{0, 0}},      // VolatileTexel
+		{4096, span{17643, 17653}, span{0, 0}},      // SignExtend
+		{8192, span{17653, 17663}, span{0, 0}},      // ZeroExtend
+		{16384, span{17663, 17674}, span{0, 0}},     // Nontemporal
+		{65536, span{17674, 17681}, span{183, 184}}, // Offsets KindIdRef
 	}},
 	KindFPFastMathMode: {"FPFastMathMode", categoryBitEnum, table{
-		{0, "None", nil},
-		{1, "NotNaN", nil},
-		{2, "NotInf", nil},
-		{4, "NSZ", nil},
-		{8, "AllowRecip", nil},
-		{16, "Fast", nil},
-		{65536, "AllowContractFastINTEL", nil},
-		{131072, "AllowReassocINTEL", nil},
+		{0, span{17681, 17685}, span{0, 0}},      // None
+		{1, span{17685, 17691}, span{0, 0}},      // NotNaN
+		{2, span{17691, 17697}, span{0, 0}},      // NotInf
+		{4, span{17697, 17700}, span{0, 0}},      // NSZ
+		{8, span{17700, 17710}, span{0, 0}},      // AllowRecip
+		{16, span{17710, 17714}, span{0, 0}},     // Fast
+		{65536, span{17714, 17736}, span{0, 0}},  // AllowContractFastINTEL
+		{131072, span{17736, 17753}, span{0, 0}}, // AllowReassocINTEL
 	}},
 	KindSelectionControl: {"SelectionControl", categoryBitEnum, table{
-		{0, "None", nil},
-		{1, "Flatten", nil},
-		{2, "DontFlatten", nil},
+		{0, span{17753, 17757}, span{0, 0}}, // None
+		{1, span{17757, 17764}, span{0, 0}}, // Flatten
+		{2, span{17764, 17775}, span{0, 0}}, // DontFlatten
 	}},
 	KindLoopControl: {"LoopControl", categoryBitEnum, table{
-		{0, "None", nil},
-		{1, "Unroll", nil},
-		{2, "DontUnroll", nil},
-		{4, "DependencyInfinite", nil},
-		{8, "DependencyLength", []Kind{KindLiteralInteger}},
-		{16, "MinIterations", []Kind{KindLiteralInteger}},
-		{32, "MaxIterations", []Kind{KindLiteralInteger}},
-		{64, "IterationMultiple", []Kind{KindLiteralInteger}},
-		{128, "PeelCount", []Kind{KindLiteralInteger}},
-		{256, "PartialCount", []Kind{KindLiteralInteger}},
-		{65536, "InitiationIntervalINTEL", []Kind{KindLiteralInteger}},
-		{131072, "MaxConcurrencyINTEL", []Kind{KindLiteralInteger}},
-		{262144, "DependencyArrayINTEL", []Kind{KindLiteralInteger}},
-		{524288, "PipelineEnableINTEL", []Kind{KindLiteralInteger}},
-		{1048576, "LoopCoalesceINTEL", []Kind{KindLiteralInteger}},
-		{2097152, "MaxInterleavingINTEL", []Kind{KindLiteralInteger}},
-		{4194304, "SpeculatedIterationsINTEL", []Kind{KindLiteralInteger}},
-		{8388608, "NoFusionINTEL", nil},
-		{16777216, "LoopCountINTEL", []Kind{KindLiteralInteger}},
-		{33554432, "MaxReinvocationDelayINTEL", []Kind{KindLiteralInteger}},
+		{0, span{17775, 17779}, span{0, 0}},            // None
+		{1, span{17779, 17785}, span{0, 0}},            // Unroll
+		{2, span{17785, 17795}, span{0, 0}},            // DontUnroll
+		{4, span{17795, 17813}, span{0, 0}},            // DependencyInfinite
+		{8, span{17813, 17829}, span{438, 439}},        // DependencyLength KindLiteralInteger
+		{16, span{17829, 17842}, span{438, 439}},       // MinIterations KindLiteralInteger
+		{32, span{17842, 17855}, span{438, 439}},       // MaxIterations KindLiteralInteger
+		{64, span{17855, 17872}, span{438, 439}},       // IterationMultiple KindLiteralInteger
+		{128, span{17872, 17881}, span{438, 439}},      // PeelCount KindLiteralInteger
+		{256, span{17881, 17893}, span{438, 439}},      // PartialCount KindLiteralInteger
+		{65536, span{17893, 17916}, span{438, 439}},    // InitiationIntervalINTEL KindLiteralInteger
+		{131072, span{17916, 17935}, span{438, 439}},   // MaxConcurrencyINTEL KindLiteralInteger
+		{262144, span{17935, 17955}, span{438, 439}},   // DependencyArrayINTEL KindLiteralInteger
+		{524288, span{17955, 17974}, span{438, 439}},   // PipelineEnableINTEL KindLiteralInteger
+		{1048576, span{17974, 17991}, span{438, 439}},  // LoopCoalesceINTEL KindLiteralInteger
+		{2097152, span{17991, 18011}, span{438, 439}},  // MaxInterleavingINTEL KindLiteralInteger
+		{4194304, span{18011, 18036}, span{438, 439}},  // SpeculatedIterationsINTEL KindLiteralInteger
+		{8388608, span{18036, 18049}, span{0, 0}},      // NoFusionINTEL
+		{16777216, span{18049, 18063}, span{438, 439}}, // LoopCountINTEL KindLiteralInteger
+		{33554432, span{18063, 18088}, span{438, 439}}, // MaxReinvocationDelayINTEL KindLiteralInteger
 	}},
 	KindFunctionControl: {"FunctionControl", categoryBitEnum, table{
-		{0, "None", nil},
-		{1, "Inline", nil},
-		{2, "DontInline", nil},
-		{4, "Pure", nil},
-		{8, "Const", nil},
-		{65536, "OptNoneINTEL", nil},
+		{0, span{18088, 18092}, span{0, 0}},     // None
+		{1, span{18092, 18098}, span{0, 0}},     // Inline
+		{2, span{18098, 18108}, span{0, 0}},     // DontInline
+		{4, span{18108, 18112}, span{0, 0}},     // Pure
+		{8, span{18112, 18117}, span{0, 0}},     // Const
+		{65536, span{18117, 18129}, span{0, 0}}, // OptNoneINTEL
 	}},
 	KindMemorySemantics: {"MemorySemantics", categoryBitEnum, table{
-		{0, "Relaxed", nil},
-		{2, "Acquire", nil},
-		{4, "Release", nil},
-		{8, "AcquireRelease", nil},
-		{16, "SequentiallyConsistent", nil},
-		{64, "UniformMemory", nil},
-		{128, "SubgroupMemory", nil},
-		{256, "WorkgroupMemory", nil},
-		{512, "CrossWorkgroupMemory", nil},
-		{1024, "AtomicCounterMemory", nil},
-		{2048, "ImageMemory", nil},
-		{4096, "OutputMemory", nil},
-		{8192, "MakeAvailable", nil},
-		{16384, "MakeVisible", nil},
-		{32768, "Volatile", nil},
+		{0, span{18129, 18136}, span{0, 0}},     // Relaxed
+		{2, span{18136, 18143}, span{0, 0}},     // Acquire
+		{4, span{18143, 18150}, span{0, 0}},     // Release
+		{8, span{18150, 18164}, span{0, 0}},     // AcquireRelease
+		{16, span{18164, 18186}, span{0, 0}},    // SequentiallyConsistent
+		{64, span{18186, 18199}, span{0, 0}},    // UniformMemory
+		{128, span{18199, 18213}, span{0, 0}},   // SubgroupMemory
+		{256, span{18213, 18228}, span{0, 0}},   // WorkgroupMemory
+		{512, span{18228, 18248}, span{0, 0}},   // CrossWorkgroupMemory
+		{1024, span{18248, 18267}, span{0, 0}},  // AtomicCounterMemory
+		{2048, span{18267, 18278}, span{0, 0}},  // ImageMemory
+		{4096, span{18278, 18290}, span{0, 0}},  // OutputMemory
+		{8192, span{18290, 18303}, span{0, 0}},  // MakeAvailable
+		{16384, span{18303, 18314}, span{0, 0}}, // MakeVisible
+		{32768, span{18314, 18322}, span{0, 0}}, // Volatile
 	}},
 	KindMemoryAccess: {"MemoryAccess", categoryBitEnum, table{
-		{0, "None", nil},
-		{1, "Volatile", nil},
-		{2, "Aligned", []Kind{KindLiteralInteger}},
-		{4, "Nontemporal", nil},
-		{8, "MakePointerAvailable", []Kind{KindIdScope}},
-		{16, "MakePointerVisible", []Kind{KindIdScope}},
-		{32, "NonPrivatePointer", nil},
-		{65536, "AliasScopeINTELMask", []Kind{KindIdRef}},
-		{131072, "NoAliasINTELMask", []Kind{KindIdRef}},
+		{0, span{18322, 18326}, span{0, 0}},          // None
+		{1, span{18326, 18334}, span{0, 0}},          // Volatile
+		{2, span{18334, 18341}, span{438, 439}},      // Aligned KindLiteralInteger
+		{4, span{18341, 18352}, span{0, 0}},          // Nontemporal
+		{8, span{18352, 18372}, span{557, 558}},      // MakePointerAvailable KindIdScope
+		{16, span{18372, 18390}, span{557, 558}},     // MakePointerVisible KindIdScope
+		{32, span{18390, 18407}, span{0, 0}},         // NonPrivatePointer
+		{65536, span{18407, 18426}, span{183, 184}},  // AliasScopeINTELMask KindIdRef
+		{131072, span{18426, 18442}, span{183, 184}}, // NoAliasINTELMask KindIdRef
 	}},
 	KindKernelProfilingInfo: {"KernelProfilingInfo", categoryBitEnum, table{
-		{0, "None", nil},
-		{1, "CmdExecTime", nil},
+		{0, span{18442, 18446}, span{0, 0}}, // None
+		{1, span{18446, 18457}, span{0, 0}}, // CmdExecTime
 	}},
 	KindRayFlags: {"RayFlags", categoryBitEnum, table{
-		{0, "NoneKHR", nil},
-		{1, "OpaqueKHR", nil},
-		{2, "NoOpaqueKHR", nil},
-		{4, "TerminateOnFirstHitKHR", nil},
-		{8, "SkipClosestHitShaderKHR", nil},
-		{16, "CullBackFacingTrianglesKHR", nil},
-		{32, "CullFrontFacingTrianglesKHR", nil},
-		{64, "CullOpaqueKHR", nil},
-		{128, "CullNoOpaqueKHR", nil},
-		{256, "SkipTrianglesKHR", nil},
-		{512, "SkipAABBsKHR", nil},
-		{1024, "ForceOpacityMicromap2StateEXT", nil},
+		{0, span{18457, 18464}, span{0, 0}},    // NoneKHR
+		{1, span{18464, 18473}, span{0, 0}},    // OpaqueKHR
+		{2, span{18473, 18484}, span{0, 0}},    // NoOpaqueKHR
+		{4, span{18484, 18506}, span{0, 0}},    // TerminateOnFirstHitKHR
+		{8, span{18506, 18529}, span{0, 0}},    // SkipClosestHitShaderKHR
+		{16, span{18529, 18555}, span{0, 0}},   // CullBackFacingTrianglesKHR
+		{32, span{18555, 18582}, span{0, 0}},   // CullFrontFacingTrianglesKHR
+		{64, span{18582, 18595}, span{0, 0}},   // CullOpaqueKHR
+		{128, span{18595, 18610}, span{0, 0}},  // CullNoOpaqueKHR
+		{256, span{18610, 18626}, span{0, 0}},  // SkipTrianglesKHR
+		{512, span{18626, 18638}, span{0, 0}},  // SkipAABBsKHR
+		{1024, span{18638, 18667}, span{0, 0}}, // ForceOpacityMicromap2StateEXT
 	}},
 	KindFragmentShadingRate: {"FragmentShadingRate", categoryBitEnum, table{
-		{1, "Vertical2Pixels", nil},
-		{2, "Vertical4Pixels", nil},
-		{4, "Horizontal2Pixels", nil},
-		{8, "Horizontal4Pixels", nil},
+		{1, span{18667, 18682}, span{0, 0}}, // Vertical2Pixels
+		{2, span{18682, 18697}, span{0, 0}}, // Vertical4Pixels
+		{4, span{18697, 18714}, span{0, 0}}, // Horizontal2Pixels
+		{8, span{18714, 18731}, span{0, 0}}, // Horizontal4Pixels
 	}},
 	KindSourceLanguage: {"SourceLanguage", categoryValueEnum, table{
-		{0, "Unknown", nil},
-		{1, "ESSL", nil},
-		{2, "GLSL", nil},
-		{3, "OpenCL_C", nil},
-		{4, "OpenCL_CPP", nil},
-		{5, "HLSL", nil},
-		{6, "CPP_for_OpenCL", nil},
-		{7, "SYCL", nil},
+		{0, span{18731, 18738}, span{0, 0}}, // Unknown
+		{1, span{18738, 18742}, span{0, 0}}, // ESSL
+		{2, span{18742, 18746}, span{0, 0}}, // GLSL
+		{3, span{18746, 18754}, span{0, 0}}, // OpenCL_C
+		{4, span{18754, 18764}, span{0, 0}}, // OpenCL_CPP
+		{5, span{18764, 18768}, span{0, 0}}, // HLSL
+		{6, span{18768, 18782}, span{0, 0}}, // CPP_for_OpenCL
+		{7, span{18782, 18786}, span{0, 0}}, // SYCL
 	}},
 	KindExecutionModel: {"ExecutionModel", categoryValueEnum, table{
-		{0, "Vertex", nil},
-		{1, "TessellationControl", nil},
-		{2, "TessellationEvaluation", nil},
-		{3, "Geometry", nil},
-		{4, "Fragment", nil},
-		{5, "GLCompute", nil},
-		{6, "Kernel", nil},
-		{5267, "TaskNV", nil},
-		{5268, "MeshNV", nil},
-		{5313, "RayGenerationNV", nil},
-		{5314, "IntersectionNV", nil},
-		{5315, "AnyHitNV", nil},
-		{5316, "ClosestHitNV", nil},
-		{5317, "MissNV", nil},
-		{5318, "CallableNV", nil},
-		{5364, "TaskEXT", nil},
-		{5365, "MeshEXT", nil},
+		{0, span{18786, 18792}, span{0, 0}},    // Vertex
+		{1, span{18792, 18811}, span{0, 0}},    // TessellationControl
+		{2, span{18811, 18833}, span{0, 0}},    // TessellationEvaluation
+		{3, span{18833, 18841}, span{0, 0}},    // Geometry
+		{4, span{18841, 18849}, span{0, 0}},    // Fragment
+		{5, span{18849, 18858}, span{0, 0}},    // GLCompute
+		{6, span{18858, 18864}, span{0, 0}},    // Kernel
+		{5267, span{18864, 18870}, span{0, 0}}, // TaskNV
+		{5268, span{18870, 18876}, span{0, 0}}, // MeshNV
+		{5313, span{18876, 18891}, span{0, 0}}, // RayGenerationNV
+		{5314, span{18891, 18905}, span{0, 0}}, // IntersectionNV
+		{5315, span{18905, 18913}, span{0, 0}}, // AnyHitNV
+		{5316, span{18913, 18925}, span{0, 0}}, // ClosestHitNV
+		{5317, span{18925, 18931}, span{0, 0}}, // MissNV
+		{5318, span{18931, 18941}, span{0, 0}}, // CallableNV
+		{5364, span{18941, 18948}, span{0, 0}}, // TaskEXT
+		{5365, span{18948, 18955}, span{0, 0}}, // MeshEXT
 	}},
 	KindAddressingModel: {"AddressingModel", categoryValueEnum, table{
-		{0, "Logical", nil},
-		{1, "Physical32", nil},
-		{2, "Physical64", nil},
-		{5348, "PhysicalStorageBuffer64", nil},
+		{0, span{18955, 18962}, span{0, 0}},    // Logical
+		{1, span{18962, 18972}, span{0, 0}},    // Physical32
+		{2, span{18972, 18982}, span{0, 0}},    // Physical64
+		{5348, span{18982, 19005}, span{0, 0}}, // PhysicalStorageBuffer64
 	}},
 	KindMemoryModel: {"MemoryModel", categoryValueEnum, table{
-		{0, "Simple", nil},
-		{1, "GLSL450", nil},
-		{2, "OpenCL", nil},
-		{3, "Vulkan", nil},
+		{0, span{19005, 19011}, span{0, 0}}, // Simple
+		{1, span{19011, 19018}, span{0, 0}}, // GLSL450
+		{2, span{19018, 19024}, span{0, 0}}, // OpenCL
+		{3, span{19024, 19030}, span{0, 0}}, // Vulkan
 	}},
 	KindExecutionMode: {"ExecutionMode", categoryValueEnum, table{
-		{0, "Invocations", []Kind{KindLiteralInteger}},
-		{1, "SpacingEqual", nil},
-		{2, "SpacingFractionalEven", nil},
-		{3, "SpacingFractionalOdd", nil},
-		{4, "VertexOrderCw", nil},
-		{5, "VertexOrderCcw", nil},
-		{6, "PixelCenterInteger", nil},
-		{7, "OriginUpperLeft", nil},
-		{8, "OriginLowerLeft", nil},
-		{9, "EarlyFragmentTests", nil},
-		{10, "PointMode", nil},
-		{11, "Xfb", nil},
-		{12, "DepthReplacing", nil},
-		{14, "DepthGreater", nil},
-		{15, "DepthLess", nil},
-		{16, "DepthUnchanged", nil},
-		{17, "LocalSize", []Kind{KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-		{18, "LocalSizeHint", []Kind{KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-		{19, "InputPoints", nil},
-		{20, "InputLines", nil},
-		{21, "InputLinesAdjacency", nil},
-		{22, "Triangles", nil},
-		{23, "InputTrianglesAdjacency", nil},
-		{24, "Quads", nil},
-		{25, "Isolines", nil},
-		{26, "OutputVertices", []Kind{KindLiteralInteger}},
-		{27, "OutputPoints", nil},
-		{28, "OutputLineStrip", nil},
-		{29, "OutputTriangleStrip", nil},
-		{30, "VecTypeHint", []Kind{KindLiteralInteger}},
-		{31, "ContractionOff", nil},
-		{33, "Initializer", nil},
-		{34, "Finalizer", nil},
-		{35, "SubgroupSize", []Kind{KindLiteralInteger}},
-		{36, "SubgroupsPerWorkgroup", []Kind{KindLiteralInteger}},
-		{37, "SubgroupsPerWorkgroupId", []Kind{KindIdRef}},
-		{38, "LocalSizeId", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-		{39, "LocalSizeHintId", []Kind{KindIdRef, KindIdRef, KindIdRef}},
-		{4421, "SubgroupUniformControlFlowKHR", nil},
-		{4446, "PostDepthCoverage", nil},
-		{4459, "DenormPreserve", []Kind{KindLiteralInteger}},
-		{4460, "DenormFlushToZero", []Kind{KindLiteralInteger}},
-		{4461, "SignedZeroInfNanPreserve", []Kind{KindLiteralInteger}},
-		{4462, "RoundingModeRTE", []Kind{KindLiteralInteger}},
-		{4463, "RoundingModeRTZ", []Kind{KindLiteralInteger}},
-		{5017, "EarlyAndLateFragmentTestsAMD", nil},
-		{5027, "StencilRefReplacingEXT", nil},
-		{5079, "StencilRefUnchangedFrontAMD", nil},
-		{5080, "StencilRefGreaterFrontAMD", nil},
-		{5081, "StencilRefLessFrontAMD", nil},
-		{5082, "StencilRefUnchangedBackAMD", nil},
-		{5083, "StencilRefGreaterBackAMD", nil},
-		{5084, "StencilRefLessBackAMD", nil},
-		{5269, "OutputLinesNV", nil},
-		{5270, "OutputPrimitivesNV", []Kind{KindLiteralInteger}},
-		{5289, "DerivativeGroupQuadsNV", nil},
-		{5290, "DerivativeGroupLinearNV", nil},
-		{5298, "OutputTrianglesNV", nil},
-		{5366, "PixelInterlockOrderedEXT", nil},
-		{5367, "PixelInterlockUnorderedEXT", nil},
-		{5368, "SampleInterlockOrderedEXT", nil},
-		{5369, "SampleInterlockUnorderedEXT", nil},
-		{5370, "ShadingRateInterlockOrderedEXT", nil},
-		{5371, "ShadingRateInterlockUnorderedEXT", nil},
-		{5618, "SharedLocalMemorySizeINTEL", []Kind{KindLiteralInteger}},
-		{5620, "RoundingModeRTPINTEL", []Kind{KindLiteralInteger}},
-		{5621, "RoundingModeRTNINTEL", []Kind{KindLiteralInteger}},
-		{5622, "FloatingPointModeALTINTEL", []Kind{KindLiteralInteger}},
-		{5623, "FloatingPointModeIEEEINTEL", []Kind{KindLiteralInteger}},
-		{5893, "MaxWorkgroupSizeINTEL", []Kind{KindLiteralInteger, KindLiteralInteger, KindLiteralInteger}},
-		{5894, "MaxWorkDimINTEL", []Kind{KindLiteralInteger}},
-		{5895, "NoGlobalOffsetINTEL", nil},
-		{5896, "NumSIMDWorkitemsINTEL", []Kind{KindLiteralInteger}},
-		{5903, "SchedulerTargetFmaxMhzINTEL", []Kind{KindLiteralInteger}},
-		{6154, "StreamingInterfaceINTEL", []Kind{KindLiteralInteger}},
-		{6417, "NamedBarrierCountINTEL", []Kind{KindLiteralInteger}},
+		{0, span{19030, 19041}, span{438, 439}},    // Invocations KindLiteralInteger
+		{1, span{19041, 19053}, span{0, 0}},        // SpacingEqual
+		{2, span{19053, 19074}, span{0, 0}},        // SpacingFractionalEven
+		{3, span{19074, 19094}, span{0, 0}},        // SpacingFractionalOdd
+		{4, span{19094, 19107}, span{0, 0}},        // VertexOrderCw
+		{5, span{19107, 19121}, span{0, 0}},        // VertexOrderCcw
+		{6, span{19121, 19139}, span{0, 0}},        // PixelCenterInteger
+		{7, span{19139, 19154}, span{0, 0}},        // OriginUpperLeft
+		{8, span{19154, 19169}, span{0, 0}},        // OriginLowerLeft
+		{9, span{19169, 19187}, span{0, 0}},        // EarlyFragmentTests
+		{10, span{19187, 19196}, span{0, 0}},       // PointMode
+		{11, span{19196, 19199}, span{0, 0}},       // Xfb
+		{12, span{19199, 19213}, span{0, 0}},       // DepthReplacing
+		{14, span{19213, 19225}, span{0, 0}},       // DepthGreater
+		{15, span{19225, 19234}, span{0, 0}},       // DepthLess
+		{16, span{19234, 19248}, span{0, 0}},       // DepthUnchanged
+		{17, span{19248, 19257}, span{558, 561}},   // LocalSize KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+		{18, span{19257, 19270}, span{558, 561}},   // LocalSizeHint KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+		{19, span{19270, 19281}, span{0, 0}},       // InputPoints
+		{20, span{19281, 19291}, span{0, 0}},       // InputLines
+		{21, span{19291, 19310}, span{0, 0}},       // InputLinesAdjacency
+		{22, span{19310, 19319}, span{0, 0}},       // Triangles
+		{23, span{19319, 19342}, span{0, 0}},       // InputTrianglesAdjacency
+		{24, span{19342, 19347}, span{0, 0}},       // Quads
+		{25, span{19347, 19355}, span{0, 0}},       // Isolines
+		{26, span{19355, 19369}, span{438, 439}},   // OutputVertices KindLiteralInteger
+		{27, span{19369, 19381}, span{0, 0}},       // OutputPoints
+		{28, span{19381, 19396}, span{0, 0}},       // OutputLineStrip
+		{29, span{19396, 19415}, span{0, 0}},       // OutputTriangleStrip
+		{30, span{19415, 19426}, span{438, 439}},   // VecTypeHint KindLiteralInteger
+		{31, span{19426, 19440}, span{0, 0}},       // ContractionOff
+		{33, span{19440, 19451}, span{0, 0}},       // Initializer
+		{34, span{19451, 19460}, span{0, 0}},       // Finalizer
+		{35, span{19460, 19472}, span{438, 439}},   // SubgroupSize KindLiteralInteger
+		{36, span{19472, 19493}, span{438, 439}},   // SubgroupsPerWorkgroup KindLiteralInteger
+		{37, span{19493, 19516}, span{183, 184}},   // SubgroupsPerWorkgroupId KindIdRef
+		{38, span{19516, 19527}, span{300, 303}},   // LocalSizeId KindIdRef, KindIdRef, KindIdRef
+		{39, span{19527, 19542}, span{300, 303}},   // LocalSizeHintId KindIdRef, KindIdRef, KindIdRef
+		{4421, span{19542, 19571}, span{0, 0}},     // SubgroupUniformControlFlowKHR
+		{4446, span{19571, 19588}, span{0, 0}},     // PostDepthCoverage
+		{4459, span{19588, 19602}, span{438, 439}}, // DenormPreserve KindLiteralInteger
+		{4460, span{19602, 19619}, span{438, 439}}, // DenormFlushToZero KindLiteralInteger
+		{4461, span{19619, 19643}, span{438, 439}}, // SignedZeroInfNanPreserve KindLiteralInteger
+		{4462, span{19643, 19658}, span{438, 439}}, // RoundingModeRTE KindLiteralInteger
+		{4463, span{19658, 19673}, span{438, 439}}, // RoundingModeRTZ KindLiteralInteger
+		{5017, span{19673, 19701}, span{0, 0}},     // EarlyAndLateFragmentTestsAMD
+		{5027, span{19701, 19723}, span{0, 0}},     // StencilRefReplacingEXT
+		{5079, span{19723, 19750}, span{0, 0}},     // StencilRefUnchangedFrontAMD
+		{5080, span{19750, 19775}, span{0, 0}},     // StencilRefGreaterFrontAMD
+		{5081, span{19775, 19797}, span{0, 0}},     // StencilRefLessFrontAMD
+		{5082, span{19797, 19823}, span{0, 0}},     // StencilRefUnchangedBackAMD
+		{5083, span{19823, 19847}, span{0, 0}},     // StencilRefGreaterBackAMD
+		{5084, span{19847, 19868}, span{0, 0}},     // StencilRefLessBackAMD
+		{5269, span{19868, 19881}, span{0, 0}},     // OutputLinesNV
+		{5270, span{19881, 19899}, span{438, 439}}, // OutputPrimitivesNV KindLiteralInteger
+		{5289, span{19899, 19921}, span{0, 0}},     // DerivativeGroupQuadsNV
+		{5290, span{19921, 19944}, span{0, 0}},     // DerivativeGroupLinearNV
+		{5298, span{19944, 19961}, span{0, 0}},     // OutputTrianglesNV
+		{5366, span{19961, 19985}, span{0, 0}},     // PixelInterlockOrderedEXT
+		{5367, span{19985, 20011}, span{0, 0}},     // PixelInterlockUnorderedEXT
+		{5368, span{20011, 20036}, span{0, 0}},     // SampleInterlockOrderedEXT
+		{5369, span{20036, 20063}, span{0, 0}},     // SampleInterlockUnorderedEXT
+		{5370, span{20063, 20093}, span{0, 0}},     // ShadingRateInterlockOrderedEXT
+		{5371, span{20093, 20125}, span{0, 0}},     // ShadingRateInterlockUnorderedEXT
+		{5618, span{20125, 20151}, span{438, 439}}, // SharedLocalMemorySizeINTEL KindLiteralInteger
+		{5620, span{20151, 20171}, span{438, 439}}, // RoundingModeRTPINTEL KindLiteralInteger
+		{5621, span{20171, 20191}, span{438, 439}}, // RoundingModeRTNINTEL KindLiteralInteger
+		{5622, span{20191, 20216}, span{438, 439}}, // FloatingPointModeALTINTEL KindLiteralInteger
+		{5623, span{20216, 20242}, span{438, 439}}, // FloatingPointModeIEEEINTEL KindLiteralInteger
+		{5893, span{20242, 20263}, span{558, 561}}, // MaxWorkgroupSizeINTEL KindLiteralInteger, KindLiteralInteger, KindLiteralInteger
+		{5894, span{20263, 20278}, span{438, 439}}, // MaxWorkDimINTEL KindLiteralInteger
+		{5895, span{20278, 20297}, span{0, 0}},     // NoGlobalOffsetINTEL
+		{5896, span{20297, 20318}, span{438, 439}}, // NumSIMDWorkitemsINTEL KindLiteralInteger
+		{5903, span{20318, 20345}, span{438, 439}}, // SchedulerTargetFmaxMhzINTEL KindLiteralInteger
+		{6154, span{20345, 20368}, span{438, 439}}, // StreamingInterfaceINTEL KindLiteralInteger
+		{6417, span{20368, 20390}, span{438, 439}}, // NamedBarrierCountINTEL KindLiteralInteger
 	}},
 	KindStorageClass: {"StorageClass", categoryValueEnum, table{
-		{0, "UniformConstant", nil},
-		{1, "Input", nil},
-		{2, "Uniform", nil},
-		{3, "Output", nil},
-		{4, "Workgroup", nil},
-		{5, "CrossWorkgroup", nil},
-		{6, "Private", nil},
-		{7, "Function", nil},
-		{8, "Generic", nil},
-		{9, "PushConstant", nil},
-		{10, "AtomicCounter", nil},
-		{11, "Image", nil},
-		{12, "StorageBuffer", nil},
-		{5328, "CallableDataNV", nil},
-		{5329, "IncomingCallableDataNV", nil},
-		{5338, "RayPayloadNV", nil},
-		{5339, "HitAttributeNV", nil},
-		{5342, "IncomingRayPayloadNV", nil},
-		{5343, "ShaderRecordBufferNV", nil},
-		{5349, "PhysicalStorageBuffer", nil},
-		{5385, "HitObjectAttributeNV", nil},
-		{5402, "TaskPayloadWorkgroupEXT", nil},
-		{5605, "CodeSectionINTEL", nil},
-		{5936, "DeviceOnlyINTEL", nil},
-		{5937, "HostOnlyINTEL", nil},
+		{0, span{20390, 20405}, span{0, 0}},    // UniformConstant
+		{1, span{20405, 20410}, span{0, 0}},    // Input
+		{2, span{20410, 20417}, span{0, 0}},    // Uniform
+		{3, span{20417, 20423}, span{0, 0}},    // Output
+		{4, span{20423, 20432}, span{0, 0}},    // Workgroup
+		{5, span{20432, 20446}, span{0, 0}},    // CrossWorkgroup
+		{6, span{20446, 20453}, span{0, 0}},    // Private
+		{7, span{20453, 20461}, span{0, 0}},    // Function
+		{8, span{20461, 20468}, span{0, 0}},    // Generic
+		{9, span{20468, 20480}, span{0, 0}},    // PushConstant
+		{10, span{20480, 20493}, span{0, 0}},   // AtomicCounter
+		{11, span{20493, 20498}, span{0, 0}},   // Image
+		{12, span{20498, 20511}, span{0, 0}},   // StorageBuffer
+		{5328, span{20511, 20525}, span{0, 0}}, // CallableDataNV
+		{5329, span{20525, 20547}, span{0, 0}}, // IncomingCallableDataNV
+		{5338, span{20547, 20559}, span{0, 0}}, // RayPayloadNV
+		{5339, span{20559, 20573}, span{0, 0}}, // HitAttributeNV
+		{5342, span{20573, 20593}, span{0, 0}}, // IncomingRayPayloadNV
+		{5343, span{20593, 20613}, span{0, 0}}, // ShaderRecordBufferNV
+		{5349, span{20613, 20634}, span{0, 0}}, // PhysicalStorageBuffer
+		{5385, span{20634, 20654}, span{0, 0}}, // HitObjectAttributeNV
+		{5402, span{20654, 20677}, span{0, 0}}, // TaskPayloadWorkgroupEXT
+		{5605, span{20677, 20693}, span{0, 0}}, // CodeSectionINTEL
+		{5936, span{20693, 20708}, span{0, 0}}, // DeviceOnlyINTEL
+		{5937, span{20708, 20721}, span{0, 0}}, // HostOnlyINTEL
 	}},
 	KindDim: {"Dim", categoryValueEnum, table{
-		{0, "1D", nil},
-		{1, "2D", nil},
-		{2, "3D", nil},
-		{3, "Cube", nil},
-		{4, "Rect", nil},
-		{5, "Buffer", nil},
-		{6, "SubpassData", nil},
+		{0, span{20721, 20723}, span{0, 0}}, // 1D
+		{1, span{20723, 20725}, span{0, 0}}, // 2D
+		{2, span{20725, 20727}, span{0, 0}}, // 3D
+		{3, span{20727, 20731}, span{0, 0}}, // Cube
+		{4, span{20731, 20735}, span{0, 0}}, // Rect
+		{5, span{20735, 20741}, span{0, 0}}, // Buffer
+		{6, span{20741, 20752}, span{0, 0}}, // SubpassData
 	}},
 	KindSamplerAddressingMode: {"SamplerAddressingMode", categoryValueEnum, table{
-		{0, "None", nil},
-		{1, "ClampToEdge", nil},
-		{2, "Clamp", nil},
-		{3, "Repeat", nil},
-		{4, "RepeatMirrored", nil},
+		{0, span{20752, 20756}, span{0, 0}}, // None
+		{1, span{20756, 20767}, span{0, 0}}, // ClampToEdge
+		{2, span{20767, 20772}, span{0, 0}}, // Clamp
+		{3, span{20772, 20778}, span{0, 0}}, // Repeat
+		{4, span{20778, 20792}, span{0, 0}}, // RepeatMirrored
 	}},
 	KindSamplerFilterMode: {"SamplerFilterMode", categoryValueEnum, table{
-		{0, "Nearest", nil},
-		{1, "Linear", nil},
+		{0, span{20792, 20799}, span{0, 0}}, // Nearest
+		{1, span{20799, 20805}, span{0, 0}}, // Linear
 	}},
 	KindImageFormat: {"ImageFormat", categoryValueEnum, table{
-		{0, "Unknown", nil},
-		{1, "Rgba32f", nil},
-		{2, "Rgba16f", nil},
-		{3, "R32f", nil},
-		{4, "Rgba8", nil},
-		{5, "Rgba8Snorm", nil},
-		{6, "Rg32f", nil},
-		{7, "Rg16f", nil},
-		{8, "R11fG11fB10f", nil},
-		{9, "R16f", nil},
-		{10, "Rgba16", nil},
-		{11, "Rgb10A2", nil},
-		{12, "Rg16", nil},
-		{13, "Rg8", nil},
-		{14, "R16", nil},
-		{15, "R8", nil},
-		{16, "Rgba16Snorm", nil},
-		{17, "Rg16Snorm", nil},
-		{18, "Rg8Snorm", nil},
-		{19, "R16Snorm", nil},
-		{20, "R8Snorm", nil},
-		{21, "Rgba32i", nil},
-		{22, "Rgba16i", nil},
-		{23, "Rgba8i", nil},
-		{24, "R32i", nil},
-		{25, "Rg32i", nil},
-		{26, "Rg16i", nil},
-		{27, "Rg8i", nil},
-		{28, "R16i", nil},
-		{29, "R8i", nil},
-		{30, "Rgba32ui", nil},
-		{31, "Rgba16ui", nil},
-		{32, "Rgba8ui", nil},
-		{33, "R32ui", nil},
-		{34, "Rgb10a2ui", nil},
-		{35, "Rg32ui", nil},
-		{36, "Rg16ui", nil},
-		{37, "Rg8ui", nil},
-		{38, "R16ui", nil},
-		{39, "R8ui", nil},
-		{40, "R64ui", nil},
-		{41, "R64i", nil},
+		{0, span{20805, 20812}, span{0, 0}},  // Unknown
+		{1, span{20812, 20819}, span{0, 0}},  // Rgba32f
+		{2, span{20819, 20826}, span{0, 0}},  // Rgba16f
+		{3, span{20826, 20830}, span{0, 0}},  // R32f
+		{4, span{20830, 20835}, span{0, 0}},  // Rgba8
+		{5, span{20835, 20845}, span{0, 0}},  // Rgba8Snorm
+		{6, span{20845, 20850}, span{0, 0}},  // Rg32f
+		{7, span{20850, 20855}, span{0, 0}},  // Rg16f
+		{8, span{20855, 20867}, span{0, 0}},  // R11fG11fB10f
+		{9, span{20867, 20871}, span{0, 0}},  // R16f
+		{10, span{20871, 20877}, span{0, 0}}, // Rgba16
+		{11, span{20877, 20884}, span{0, 0}}, // Rgb10A2
+		{12, span{20884, 20888}, span{0, 0}}, // Rg16
+		{13, span{20888, 20891}, span{0, 0}}, // Rg8
+		{14, span{20891, 20894}, span{0, 0}}, // R16
+		{15, span{20894, 20896}, span{0, 0}}, // R8
+		{16, span{20896, 20907}, span{0, 0}}, // Rgba16Snorm
+		{17, span{20907, 20916}, span{0, 0}}, // Rg16Snorm
+		{18, span{20916, 20924}, span{0, 0}}, // Rg8Snorm
+		{19, span{20924, 20932}, span{0, 0}}, // R16Snorm
+		{20, span{20932, 20939}, span{0, 0}}, // R8Snorm
+		{21, span{20939, 20946}, span{0, 0}}, // Rgba32i
+		{22, span{20946, 20953}, span{0, 0}}, // Rgba16i
+		{23, span{20953, 20959}, span{0, 0}}, // Rgba8i
+		{24, span{20959, 20963}, span{0, 0}}, // R32i
+		{25, span{20963, 20968}, span{0, 0}}, // Rg32i
+		{26, span{20968, 20973}, span{0, 0}}, // Rg16i
+		{27, span{20973, 20977}, span{0, 0}}, // Rg8i
+		{28, span{20977, 20981}, span{0, 0}}, // R16i
+		{29, span{20981, 20984}, span{0, 0}}, // R8i
+		{30, span{20984, 20992}, span{0, 0}}, // Rgba32ui
+		{31, span{20992, 21000}, span{0, 0}}, // Rgba16ui
+		{32, span{21000, 21007}, span{0, 0}}, // Rgba8ui
+		{33, span{21007, 21012}, span{0, 0}}, // R32ui
+		{34, span{21012, 21021}, span{0, 0}}, // Rgb10a2ui
+		{35, span{21021, 21027}, span{0, 0}}, // Rg32ui
+		{36, span{21027, 21033}, span{0, 0}}, // Rg16ui
+		{37, span{21033, 21038}, span{0, 0}}, // Rg8ui
+		{38, span{21038, 21043}, span{0, 0}}, // R16ui
+		{39, span{21043, 21047}, span{0, 0}}, // R8ui
+		{40, span{21047, 21052}, span{0, 0}}, // R64ui
+		{41, span{21052, 21056}, span{0, 0}}, // R64i
 	}},
 	KindImageChannelOrder: {"ImageChannelOrder", categoryValueEnum, table{
-		{0, "R", nil},
-		{1, "A", nil},
-		{2, "RG", nil},
-		{3, "RA", nil},
-		{4, "RGB", nil},
-		{5, "RGBA", nil},
-		{6, "BGRA", nil},
-		{7, "ARGB", nil},
-		{8, "Intensity", nil},
-		{9, "Luminance", nil},
-		{10, "Rx", nil},
-		{11, "RGx", nil},
-		{12, "RGBx", nil},
-		{13, "Depth", nil},
-		{14, "DepthStencil", nil},
-		{15, "sRGB", nil},
-		{16, "sRGBx", nil},
-		{17, "sRGBA", nil},
-		{18, "sBGRA", nil},
-		{19, "ABGR", nil},
+		{0, span{21056, 21057}, span{0, 0}},  // R
+		{1, span{21057, 21058}, span{0, 0}},  // A
+		{2, span{21058, 21060}, span{0, 0}},  // RG
+		{3, span{21060, 21062}, span{0, 0}},  // RA
+		{4, span{21062, 21065}, span{0, 0}},  // RGB
+		{5, span{21065, 21069}, span{0, 0}},  // RGBA
+		{6, span{21069, 21073}, span{0, 0}},  // BGRA
+		{7, span{21073, 21077}, span{0, 0}},  // ARGB
+		{8, span{21077, 21086}, span{0, 0}},  // Intensity
+		{9, span{21086, 21095}, span{0, 0}},  // Luminance
+		{10, span{21095, 21097}, span{0, 0}}, // Rx
+		{11, span{21097, 21100}, span{0, 0}}, // RGx
+		{12, span{21100, 21104}, span{0, 0}}, // RGBx
+		{13, span{21104, 21109}, span{0, 0}}, // Depth
+		{14, span{21109, 21121}, span{0, 0}}, // DepthStencil
+		{15, span{21121, 21125}, span{0, 0}}, // sRGB
+		{16, span{21125, 21130}, span{0, 0}}, // sRGBx
+		{17, span{21130, 21135}, span{0, 0}}, // sRGBA
+		{18, span{21135, 21140}, span{0, 0}}, // sBGRA
+		{19, span{21140, 21144}, span{0, 0}}, // ABGR
 	}},
 	KindImageChannelDataType: {"ImageChannelDataType", categoryValueEnum, table{
-		{0, "SnormInt8", nil},
-		{1, "SnormInt16", nil},
-		{2, "UnormInt8", nil},
-		{3, "UnormInt16", nil},
-		{4, "UnormShort565", nil},
-		{5, "UnormShort555", nil},
-		{6, "UnormInt101010", nil},
-		{7, "SignedInt8", nil},
-		{8, "SignedInt16", nil},
-		{9, "SignedInt32", nil},
-		{10, "UnsignedInt8", nil},
-		{11, "UnsignedInt16", nil},
-		{12, "UnsignedInt32", nil},
-		{13, "HalfFloat", nil},
-		{14, "Float", nil},
-		{15, "UnormInt24", nil},
-		{16, "UnormInt101010_2", nil},
+		{0, span{21144, 21153}, span{0, 0}},  // SnormInt8
+		{1, span{21153, 21163}, span{0, 0}},  // SnormInt16
+		{2, span{21163, 21172}, span{0, 0}},  // UnormInt8
+		{3, span{21172, 21182}, span{0, 0}},  // UnormInt16
+		{4, span{21182, 21195}, span{0, 0}},  // UnormShort565
+		{5, span{21195, 21208}, span{0, 0}},  // UnormShort555
+		{6, span{21208, 21222}, span{0, 0}},  // UnormInt101010
+		{7, span{21222, 21232}, span{0, 0}},  // SignedInt8
+		{8, span{21232, 21243}, span{0, 0}},  // SignedInt16
+		{9, span{21243, 21254}, span{0, 0}},  // SignedInt32
+		{10, span{21254, 21266}, span{0, 0}}, // UnsignedInt8
+		{11, span{21266, 21279}, span{0, 0}}, // UnsignedInt16
+		{12, span{21279, 21292}, span{0, 0}}, // UnsignedInt32
+		{13, span{21292, 21301}, span{0, 0}}, // HalfFloat
+		{14, span{21301, 21306}, span{0, 0}}, // Float
+		{15, span{21306, 21316}, span{0, 0}}, // UnormInt24
+		{16, span{21316, 21332}, span{0, 0}}, // UnormInt101010_2
 	}},
 	KindFPRoundingMode: {"FPRoundingMode", categoryValueEnum, table{
-		{0, "RTE", nil},
-		{1, "RTZ", nil},
-		{2, "RTP", nil},
-		{3, "RTN", nil},
+		{0, span{21332, 21335}, span{0, 0}}, // RTE
+		{1, span{21335, 21338}, span{0, 0}}, // RTZ
+		{2, span{21338, 21341}, span{0, 0}}, // RTP
+		{3, span{21341, 21344}, span{0, 0}}, // RTN
 	}},
 	KindFPDenormMode: {"FPDenormMode", categoryValueEnum, table{
-		{0, "Preserve", nil},
-		{1, "FlushToZero", nil},
+		{0, span{21344, 21352}, span{0, 0}}, // Preserve
+		{1, span{21352, 21363}, span{0, 0}}, // FlushToZero
 	}},
 	KindQuantizationModes: {"QuantizationModes", categoryValueEnum, table{
-		{0, "TRN", nil},
-		{1, "TRN_ZERO", nil},
-		{2, "RND", nil},
-		{3, "RND_ZERO", nil},
-		{4, "RND_INF", nil},
-		{5, "RND_MIN_INF", nil},
-		{6, "RND_CONV", nil},
-		{7, "RND_CONV_ODD", nil},
+		{0, span{21363, 21366}, span{0, 0}}, // TRN
+		{1, span{21366, 21374}, span{0, 0}}, // TRN_ZERO
+		{2, span{21374, 21377}, span{0, 0}}, // RND
+		{3, span{21377, 21385}, span{0, 0}}, // RND_ZERO
+		{4, span{21385, 21392}, span{0, 0}}, // RND_INF
+		{5, span{21392, 21403}, span{0, 0}}, // RND_MIN_INF
+		{6, span{21403, 21411}, span{0, 0}}, // RND_CONV
+		{7, span{21411, 21423}, span{0, 0}}, // RND_CONV_ODD
 	}},
 	KindFPOperationMode: {"FPOperationMode", categoryValueEnum, table{
-		{0, "IEEE", nil},
-		{1, "ALT", nil},
+		{0, span{21423, 21427}, span{0, 0}}, // IEEE
+		{1, span{21427, 21430}, span{0, 0}}, // ALT
 	}},
 	KindOverflowModes: {"OverflowModes", categoryValueEnum, table{
-		{0, "WRAP", nil},
-		{1, "SAT", nil},
-		{2, "SAT_ZERO", nil},
-		{3, "SAT_SYM", nil},
+		{0, span{21430, 21434}, span{0, 0}}, // WRAP
+		{1, span{21434, 21437}, span{0, 0}}, // SAT
+		{2, span{21437, 21445}, span{0, 0}}, // SAT_ZERO
+		{3, span{21445, 21452}, span{0, 0}}, // SAT_SYM
 	}},
 	KindLinkageType: {"LinkageType", categoryValueEnum, table{
-		{0, "Export", nil},
-		{1, "Import", nil},
-		{2, "LinkOnceODR", nil},
+		{0, span{21452, 21458}, span{0, 0}}, // Export
+		{1, span{21458, 21464}, span{0, 0}}, // Import
+		{2, span{21464, 21475}, span{0, 0}}, // LinkOnceODR
 	}},
 	KindAccessQualifier: {"AccessQualifier", categoryValueEnum, table{
-		{0, "ReadOnly", nil},
-		{1, "WriteOnly", nil},
-		{2, "ReadWrite", nil},
+		{0, span{21475, 21483}, span{0, 0}}, // ReadOnly
+		{1, span{21483, 21492}, span{0, 0}}, // WriteOnly
+		{2, span{21492, 21501}, span{0, 0}}, // ReadWrite
 	}},
 	KindFunctionParameterAttribute: {"FunctionParameterAttribute", categoryValueEnum, table{
-		{0, "Zext", nil},
-		{1, "Sext", nil},
-		{2, "ByVal", nil},
-		{3, "Sret", nil},
-		{4, "NoAlias", nil},
-		{5, "NoCapture", nil},
-		{6, "NoWrite", nil},
-		{7, "NoReadWrite", nil},
-		{5940, "RuntimeAlignedINTEL", nil},
+		{0, span{21501, 21505}, span{0, 0}},    // Zext
+		{1, span{21505, 21509}, span{0, 0}},    // Sext
+		{2, span{21509, 21514}, span{0, 0}},    // ByVal
+		{3, span{21514, 21518}, span{0, 0}},    // Sret
+		{4, span{21518, 21525}, span{0, 0}},    // NoAlias
+		{5, span{21525, 21534}, span{0, 0}},    // NoCapture
+		{6, span{21534, 21541}, span{0, 0}},    // NoWrite
+		{7, span{21541, 21552}, span{0, 0}},    // NoReadWrite
+		{5940, span{21552, 21571}, span{0, 0}}, // RuntimeAlignedINTEL
 	}},
 	KindDecoration: {"Decoration", categoryValueEnum, table{
-		{0, "RelaxedPrecision", nil},
-		{1, "SpecId", []Kind{KindLiteralInteger}},
-		{2, "Block", nil},
-		{3, "BufferBlock", nil},
-		{4, "RowMajor", nil},
-		{5, "ColMajor", nil},
-		{6, "ArrayStride", []Kind{KindLiteralInteger}},
-		{7, "MatrixStride", []Kind{KindLiteralInteger}},
-		{8, "GLSLShared", nil},
-		{9, "GLSLPacked", nil},
-		{10, "CPacked", nil},
-		{11, "BuiltIn", []Kind{KindBuiltIn}},
-		{13, "NoPerspective", nil},
-		{14, "Flat", nil},
-		{15, "Patch", nil},
-		{16, "Centroid", nil},
-		{17, "Sample", nil},
-		{18, "Invariant", nil},
-		{19, "Restrict", nil},
-		{20, "Aliased", nil},
-		{21, "Volatile", nil},
-		{22, "Constant", nil},
-		{23, "Coherent", nil},
-		{24, "NonWritable", nil},
-		{25, "NonReadable", nil},
-		{26, "Uniform", nil},
-		{27, "UniformId", []Kind{KindIdScope}},
-		{28, "SaturatedConversion", nil},
-		{29, "Stream", []Kind{KindLiteralInteger}},
-		{30, "Location", []Kind{KindLiteralInteger}},
-		{31, "Component", []Kind{KindLiteralInteger}},
-		{32, "Index", []Kind{KindLiteralInteger}},
-		{33, "Binding", []Kind{KindLiteralInteger}},
-		{34, "DescriptorSet", []Kind{KindLiteralInteger}},
-		{35, "Offset", []Kind{KindLiteralInteger}},
-		{36, "XfbBuffer", []Kind{KindLiteralInteger}},
-		{37, "XfbStride", []Kind{KindLiteralInteger}},
-		{38, "FuncParamAttr", []Kind{KindFunctionParameterAttribute}},
-		{39, "FPRoundingMode", []Kind{KindFPRoundingMode}},
-		{40, "FPFastMathMode", []Kind{KindFPFastMathMode}},
-		{41, "LinkageAttributes", []Kind{KindLiteralString, KindLinkageType}},
-		{42, "NoContraction", nil},
-		{43, "InputAttachmentIndex", []Kind{KindLiteralInteger}},
-		{44, "Alignment", []Kind{KindLiteralInteger}},
-		{45, "MaxByteOffset", []Kind{KindLiteralInteger}},
-		{46, "AlignmentId", []Kind{KindIdRef}},
-		{47, "MaxByteOffsetId", []Kind{KindIdRef}},
-		{4469, "NoSignedWrap", nil},
-		{4470, "NoUnsignedWrap", nil},
-		{4999, "ExplicitInterpAMD", nil},
-		{5248, "OverrideCoverageNV", nil},
-		{5250, "PassthroughNV", nil},
-		{5252, "ViewportRelativeNV", nil},
-		{5256, "SecondaryViewportRelativeNV", []Kind{KindLiteralInteger}},
-		{5271, "PerPrimitiveNV", nil},
-		{5272, "PerViewNV", nil},
-		{5273, "PerTaskNV", nil},
-		{5285, "PerVertexKHR", nil},
-		{5300, "NonUniform", nil},
-		{5355, "RestrictPointer", nil},
-		{5356, "AliasedPointer", nil},
-		{5386, "HitObjectShaderRecordBufferNV", nil},
-		{5398, "BindlessSamplerNV", nil},
-		{5399, "BindlessImageNV", nil},
-		{5400, "BoundSamplerNV", nil},
-		{5401, "BoundImageNV", nil},
-		{5599, "SIMTCallINTEL", []Kind{KindLiteralInteger}},
-		{5602, "ReferencedIndirectlyINTEL", nil},
-		{5607, "ClobberINTEL", []Kind{KindLiteralString}},
-		{5608, "SideEffectsINTEL", nil},
-		{5624, "VectorComputeVariableINTEL", nil},
-		{5625, "FuncParamIOKindINTEL", []Kind{KindLiteralInteger}},
-		{5626, "VectorComputeFunctionINTEL", nil},
-		{5627, "StackCallINTEL", nil},
-		{5628, "GlobalVariableOffsetINTEL", []Kind{KindLiteralInteger}},
-		{5634, "CounterBuffer", []Kind{KindIdRef}},
-		{5635, "UserSemantic", []Kind{KindLiteralString}},
-		{5636, "UserTypeGOOGLE", []Kind{KindLiteralString}},
-		{5822, "FunctionRoundingModeINTEL", []Kind{KindLiteralInteger, KindFPRoundingMode}},
-		{5823, "FunctionDenormModeINTEL", []Kind{KindLiteralInteger, KindFPDenormMode}},
-		{5825, "RegisterINTEL", nil},
-		{5826, "MemoryINTEL", []Kind{KindLiteralString}},
-		{5827, "NumbanksINTEL", []Kind{KindLiteralInteger}},
-		{5828, "BankwidthINTEL", []Kind{KindLiteralInteger}},
-		{5829, "MaxPrivateCopiesINTEL", []Kind{KindLiteralInteger}},
-		{5830, "SinglepumpINTEL", nil},
-		{5831, "DoublepumpINTEL", nil},
-		{5832, "MaxReplicatesINTEL", []Kind{KindLiteralInteger}},
-		{5833, "SimpleDualPortINTEL", nil},
-		{5834, "MergeINTEL", []Kind{KindLiteralString, KindLiteralString}},
-		{5835, "BankBitsINTEL", []Kind{KindLiteralInteger | repeated}},
-		{5836, "ForcePow2DepthINTEL", []Kind{KindLiteralInteger}},
-		{5899, "BurstCoalesceINTEL", nil},
-		{5900, "CacheSizeINTEL", []Kind{KindLiteralInteger}},
-		{5901, "DontStaticallyCoalesceINTEL", nil},
-		{5902, "PrefetchINTEL", []Kind{KindLiteralInteger}},
-		{5905, "StallEnableINTEL", nil},
-		{5907, "FuseLoopsInFunctionINTEL", nil},
-		{5909, "MathOpDSPModeINTEL", []Kind{KindLiteralInteger, KindLiteralInteger}},
-		{5914, "AliasScopeINTEL", []Kind{KindIdRef}},
-		{5915, "NoAliasINTEL", []Kind{KindIdRef}},
-		{5917, "InitiationIntervalINTEL", []Kind{KindLiteralInteger}},
-		{5918, "MaxConcurrencyINTEL", []Kind{KindLiteralInteger}},
-		{5919, "PipelineEnableINTEL", []Kind{KindLiteralInteger}},
-		{5921, "BufferLocationINTEL", []Kind{KindLiteralInteger}},
-		{5944, "IOPipeStorageINTEL", []Kind{KindLiteralInteger}},
-		{6080, "FunctionFloatingPointModeINTEL", []Kind{KindLiteralInteger, KindFPOperationMode}},
-		{6085, "SingleElementVectorINTEL", nil},
-		{6087, "VectorComputeCallableFunctionINTEL", nil},
-		{6140, "MediaBlockIOINTEL", nil},
+		{0, span{21571, 21587}, span{0, 0}},        // RelaxedPrecision
+		{1, span{21587, 21593}, span{438, 439}},    // SpecId KindLiteralInteger
+		{2, span{21593, 21598}, span{0, 0}},        // Block
+		{3, span{21598, 21609}, span{0, 0}},        // BufferBlock
+		{4, span{21609, 21617}, span{0, 0}},        // RowMajor
+		{5, span{21617, 21625}, span{0, 0}},        // ColMajor
+		{6, span{21625, 21636}, span{438, 439}},    // ArrayStride KindLiteralInteger
+		{7, span{21636, 21648}, span{438, 439}},    // MatrixStride KindLiteralInteger
+		{8, span{21648, 21658}, span{0, 0}},        // GLSLShared
+		{9, span{21658, 21668}, span{0, 0}},        // GLSLPacked
+		{10, span{21668, 21675}, span{0, 0}},       // CPacked
+		{11, span{21675, 21682}, span{561, 562}},   // BuiltIn KindBuiltIn
+		{13, span{21682, 21695}, span{0, 0}},       // NoPerspective
+		{14, span{21695, 21699}, span{0, 0}},       // Flat
+		{15, span{21699, 21704}, span{0, 0}},       // Patch
+		{16, span{21704, 21712}, span{0, 0}},       // Centroid
+		{17, span{21712, 21718}, span{0, 0}},       // Sample
+		{18, span{21718, 21727}, span{0, 0}},       // Invariant
+		{19, span{21727, 21735}, span{0, 0}},       // Restrict
+		{20, span{21735, 21742}, span{0, 0}},       // Aliased
+		{21, span{21742, 21750}, span{0, 0}},       // Volatile
+		{22, span{21750, 21758}, span{0, 0}},       // Constant
+		{23, span{21758, 21766}, span{0, 0}},       // Coherent
+		{24, span{21766, 21777}, span{0, 0}},       // NonWritable
+		{25, span{21777, 21788}, span{0, 0}},       // NonReadable
+		{26, span{21788, 21795}, span{0, 0}},       // Uniform
+		{27, span{21795, 21804}, span{557, 558}},   // UniformId KindIdScope
+		{28, span{21804, 21823}, span{0, 0}},       // SaturatedConversion
+		{29, span{21823, 21829}, span{438, 439}},   // Stream KindLiteralInteger
+		{30, span{21829, 21837}, span{438, 439}},   // Location KindLiteralInteger
+		{31, span{21837, 21846}, span{438, 439}},   // Component KindLiteralInteger
+		{32, span{21846, 21851}, span{438, 439}},   // Index KindLiteralInteger
+		{33, span{21851, 21858}, span{438, 439}},   // Binding KindLiteralInteger
+		{34, span{21858, 21871}, span{438, 439}},   // DescriptorSet KindLiteralInteger
+		{35, span{21871, 21877}, span{438, 439}},   // Offset KindLiteralInteger
+		{36, span{21877, 21886}, span{438, 439}},   // XfbBuffer KindLiteralInteger
+		{37, span{21886, 21895}, span{438, 439}},   // XfbStride KindLiteralInteger
+		{38, span{21895, 21908}, span{562, 563}},   // FuncParamAttr KindFunctionParameterAttribute
+		{39, span{21908, 21922}, span{563, 564}},   // FPRoundingMode KindFPRoundingMode
+		{40, span{21922, 21936}, span{564, 565}},   // FPFastMathMode KindFPFastMathMode
+		{41, span{21936, 21953}, span{565, 567}},   // LinkageAttributes KindLiteralString, KindLinkageType
+		{42, span{21953, 21966}, span{0, 0}},       // NoContraction
+		{43, span{21966, 21986}, span{438, 439}},   // InputAttachmentIndex KindLiteralInteger
+		{44, span{21986, 21995}, span{438, 439}},   // Alignment KindLiteralInteger
+		{45, span{21995, 22008}, span{438, 439}},   // MaxByteOffset KindLiteralInteger
+		{46, span{22008, 22019}, span{183, 184}},   // AlignmentId KindIdRef
+		{47, span{22019, 22034}, span{183, 184}},   // MaxByteOffsetId KindIdRef
+		{4469, span{22034, 22046}, span{0, 0}},     // NoSignedWrap
+		{4470, span{22046, 22060}, span{0, 0}},     // NoUnsignedWrap
+		{4999, span{22060, 22077}, span{0, 0}},     // ExplicitInterpAMD
+		{5248, span{22077, 22095}, span{0, 0}},     // OverrideCoverageNV
+		{5250, span{22095, 22108}, span{0, 0}},     // PassthroughNV
+		{5252, span{22108, 22126}, span{0, 0}},     // ViewportRelativeNV
+		{5256, span{22126, 22153}, span{438, 439}}, // SecondaryViewportRelativeNV KindLiteralInteger
+		{5271, span{22153, 22167}, span{0, 0}},     // PerPrimitiveNV
+		{5272, span{22167, 22176}, span{0, 0}},     // PerViewNV
+		{5273, span{22176, 22185}, span{0, 0}},     // PerTaskNV
+		{5285, span{22185, 22197}, span{0, 0}},     // PerVertexKHR
+		{5300, span{22197, 22207}, span{0, 0}},     // NonUniform
+		{5355, span{22207, 22222}, span{0, 0}},     // RestrictPointer
+		{5356, span{22222, 22236}, span{0, 0}},     // AliasedPointer
+		{5386, span{22236, 22265}, span{0, 0}},     // HitObjectShaderRecordBufferNV
+		{5398, span{22265, 22282}, span{0, 0}},     // BindlessSamplerNV
+		{5399, span{22282, 22297}, span{0, 0}},     // BindlessImageNV
+		{5400, span{22297, 22311}, span{0, 0}},     // BoundSamplerNV
+		{5401, span{22311, 22323}, span{0, 0}},     // BoundImageNV
+		{5599, span{22323, 22336}, span{438, 439}}, // SIMTCallINTEL KindLiteralInteger
+		{5602, span{22336, 22361}, span{0, 0}},     // ReferencedIndirectlyINTEL
+		{5607, span{22361, 22373}, span{2, 3}},     // ClobberINTEL KindLiteralString
+		{5608, span{22373, 22389}, span{0, 0}},     // SideEffectsINTEL
+		{5624, span{22389, 22415}, span{0, 0}},     // VectorComputeVariableINTEL
+		{5625, span{22415, 22435}, span{438, 439}}, // FuncParamIOKindINTEL KindLiteralInteger
+		{5626, span{22435, 22461}, span{0, 0}},     // VectorComputeFunctionINTEL
+		{5627, span{22461, 22475}, span{0, 0}},     // StackCallINTEL
+		{5628, span{22475, 22500}, span{438, 439}}, // GlobalVariableOffsetINTEL KindLiteralInteger
+		{5634, span{22500, 22513}, span{183, 184}}, // CounterBuffer KindIdRef
+		{5635, span{22513, 22525}, span{2, 3}},     // UserSemantic KindLiteralString
+		{5636, span{22525, 22539}, span{2, 3}},     // UserTypeGOOGLE KindLiteralString
+		{5822, span{22539, 22564}, span{567, 569}}, // FunctionRoundingModeINTEL KindLiteralInteger, KindFPRoundingMode
+		{5823, span{22564, 22587}, span{569, 571}}, // FunctionDenormModeINTEL KindLiteralInteger, KindFPDenormMode
+		{5825, span{22587, 22600}, span{0, 0}},     // RegisterINTEL
+		{5826, span{22600, 22611}, span{2, 3}},     // MemoryINTEL KindLiteralString
+		{5827, span{22611, 22624}, span{438, 439}}, // NumbanksINTEL KindLiteralInteger
+		{5828, span{22624, 22638}, span{438, 439}}, // BankwidthINTEL KindLiteralInteger
+		{5829, span{22638, 22659}, span{438, 439}}, // MaxPrivateCopiesINTEL KindLiteralInteger
+		{5830, span{22659, 22674}, span{0, 0}},     // SinglepumpINTEL
+		{5831, span{22674, 22689}, span{0, 0}},     // DoublepumpINTEL
+		{5832, span{22689, 22707}, span{438, 439}}, // MaxReplicatesINTEL KindLiteralInteger
+		{5833, span{22707, 22726}, span{0, 0}},     // SimpleDualPortINTEL
+		{5834, span{22726, 22736}, span{571, 573}}, // MergeINTEL KindLiteralString, KindLiteralString
+		{5835, span{22736, 22749}, span{534, 535}}, // BankBitsINTEL KindLiteralInteger | repeated
+		{5836, span{22749, 22768}, span{438, 439}}, // ForcePow2DepthINTEL KindLiteralInteger
+		{5899, span{22768, 22786}, span{0, 0}},     // BurstCoalesceINTEL
+		{5900, span{22786, 22800}, span{438, 439}}, // CacheSizeINTEL KindLiteralInteger
+		{5901, span{22800, 22827}, span{0, 0}},     // DontStaticallyCoalesceINTEL
+		{5902, span{22827, 22840}, span{438, 439}}, // PrefetchINTEL KindLiteralInteger
+		{5905, span{22840, 22856}, span{0, 0}},     // StallEnableINTEL
+		{5907, span{22856, 22880}, span{0, 0}},     // FuseLoopsInFunctionINTEL
+		{5909, span{22880, 22898}, span{573, 575}}, // MathOpDSPModeINTEL KindLiteralInteger, KindLiteralInteger
+		{5914, span{22898, 22913}, span{183, 184}}, // AliasScopeINTEL KindIdRef
+		{5915, span{22913, 22925}, span{183, 184}}, // NoAliasINTEL KindIdRef
+		{5917, span{22925, 22948}, span{438, 439}}, // InitiationIntervalINTEL KindLiteralInteger
+		{5918, span{22948, 22967}, span{438, 439}}, // MaxConcurrencyINTEL KindLiteralInteger
+		{5919, span{22967, 22986}, span{438, 439}}, // PipelineEnableINTEL KindLiteralInteger
+		{5921, span{22986, 23005}, span{438, 439}}, // BufferLocationINTEL KindLiteralInteger
+		{5944, span{23005, 23023}, span{438, 439}}, // IOPipeStorageINTEL KindLiteralInteger
+		{6080, span{23023, 23053}, span{575, 577}}, // FunctionFloatingPointModeINTEL KindLiteralInteger, KindFPOperationMode
+		{6085, span{23053, 23077}, span{0, 0}},     // SingleElementVectorINTEL
+		{6087, span{23077, 23111}, span{0, 0}},     // VectorComputeCallableFunctionINTEL
+		{6140, span{23111, 23128}, span{0, 0}},     // MediaBlockIOINTEL
 	}},
 	KindBuiltIn: {"BuiltIn", categoryValueEnum, table{
-		{0, "Position", nil},
-		{1, "PointSize", nil},
-		{3, "ClipDistance", nil},
-		{4, "CullDistance", nil},
-		{5, "VertexId", nil},
-		{6, "InstanceId", nil},
-		{7, "PrimitiveId", nil},
-		{8, "InvocationId", nil},
-		{9, "Layer", nil},
-		{10, "ViewportIndex", nil},
-		{11, "TessLevelOuter", nil},
-		{12, "TessLevelInner", nil},
-		{13, "TessCoord", nil},
-		{14, "PatchVertices", nil},
-		{15, "FragCoord", nil},
-		{16, "PointCoord", nil},
-		{17, "FrontFacing", nil},
-		{18, "SampleId", nil},
-		{19, "SamplePosition", nil},
-		{20, "SampleMask", nil},
-		{22, "FragDepth", nil},
-		{23, "HelperInvocation", nil},
-		{24, "NumWorkgroups", nil},
-		{25, "WorkgroupSize", nil},
-		{26, "WorkgroupId", nil},
-		{27, "LocalInvocationId", nil},
-		{28, "GlobalInvocationId", nil},
-		{29, "LocalInvocationIndex", nil},
-		{30, "WorkDim", nil},
-		{31, "GlobalSize", nil},
-		{32, "EnqueuedWorkgroupSize", nil},
-		{33, "GlobalOffset", nil},
-		{34, "GlobalLinearId", nil},
-		{36, "SubgroupSize", nil},
-		{37, "SubgroupMaxSize", nil},
-		{38, "NumSubgroups", nil},
-		{39, "NumEnqueuedSubgroups", nil},
-		{40, "SubgroupId", nil},
-		{41, "SubgroupLocalInvocationId", nil},
-		{42, "VertexIndex", nil},
-		{43, "InstanceIndex", nil},
-		{4160, "CoreIDARM", nil},
-		{4161, "CoreCountARM", nil},
-		{4162, "CoreMaxIDARM", nil},
-		{4163, "WarpIDARM", nil},
-		{4164, "WarpMaxIDARM", nil},
-		{4416, "SubgroupEqMask", nil},
-		{4417, "SubgroupGeMask", nil},
-		{4418, "SubgroupGtMask", nil},
-		{4419, "SubgroupLeMask", nil},
-		{4420, "SubgroupLtMask", nil},
-		{4424, "BaseVertex", nil},
-		{4425, "BaseInstance", nil},
-		{4426, "DrawIndex", nil},
-		{4432, "PrimitiveShadingRateKHR", nil},
-		{4438, "DeviceIndex", nil},
-		{4440, "ViewIndex", nil},
-		{4444, "ShadingRateKHR", nil},
-		{4992, "BaryCoordNoPerspAMD", nil},
-		{4993, "BaryCoordNoPerspCentroidAMD", nil},
-		{4994, "BaryCoordNoPerspSampleAMD", nil},
-		{4995, "BaryCoordSmoothAMD", nil},
-		{4996, "BaryCoordSmoothCentroidAMD", nil},
-		{4997, "BaryCoordSmoothSampleAMD", nil},
-		{4998, "BaryCoordPullModelAMD", nil},
-		{5014, "FragStencilRefEXT", nil},
-		{5253, "ViewportMaskNV", nil},
-		{5257, "SecondaryPositionNV", nil},
-		{5258, "SecondaryViewportMaskNV", nil},
-		{5261, "PositionPerViewNV", nil},
-		{5262, "ViewportMaskPerViewNV", nil},
-		{5264, "FullyCoveredEXT", nil},
-		{5274, "TaskCountNV", nil},
-		{5275, "PrimitiveCountNV", nil},
-		{5276, "PrimitiveIndicesNV", nil},
-		{5277, "ClipDistancePerViewNV", nil},
-		{5278, "CullDistancePerViewNV", nil},
-		{5279, "LayerPerViewNV", nil},
-		{5280, "MeshViewCountNV", nil},
-		{5281, "MeshViewIndicesNV", nil},
-		{5286, "BaryCoordKHR", nil},
-		{5287, "BaryCoordNoPerspKHR", nil},
-		{5292, "FragSizeEXT", nil},
-		{5293, "FragInvocationCountEXT", nil},
-		{5294, "PrimitivePointIndicesEXT", nil},
-		{5295, "PrimitiveLineIndicesEXT", nil},
-		{5296, "PrimitiveTriangleIndicesEXT", nil},
-		{5299, "CullPrimitiveEXT", nil},
-		{5319, "LaunchIdNV", nil},
-		{5320, "LaunchSizeNV", nil},
-		{5321, "WorldRayOriginNV", nil},
-		{5322, "WorldRayDirectionNV", nil},
-		{5323, "ObjectRayOriginNV", nil},
-		{5324, "ObjectRayDirectionNV", nil},
-		{5325, "RayTminNV", nil},
-		{5326, "RayTmaxNV", nil},
-		{5327, "InstanceCustomIndexNV", nil},
-		{5330, "ObjectToWorldNV", nil},
-		{5331, "WorldToObjectNV", nil},
-		{5332, "HitTNV", nil},
-		{5333, "HitKindNV", nil},
-		{5334, "CurrentRayTimeNV", nil},
-		{5351, "IncomingRayFlagsNV", nil},
-		{5352, "RayGeometryIndexKHR", nil},
-		{5374, "WarpsPerSMNV", nil},
-		{5375, "SMCountNV", nil},
-		{5376, "WarpIDNV", nil},
-		{5377, "SMIDNV", nil},
-		{6021, "CullMaskKHR", nil},
+		{0, span{23128, 23136}, span{0, 0}},    // Position
+		{1, span{23136, 23145}, span{0, 0}},    // PointSize
+		{3, span{23145, 23157}, span{0, 0}},    // ClipDistance
+		{4, span{23157, 23169}, span{0, 0}},    // CullDistance
+		{5, span{23169, 23177}, span{0, 0}},    // VertexId
+		{6, span{23177, 23187}, span{0, 0}},    // InstanceId
+		{7, span{23187, 23198}, span{0, 0}},    // PrimitiveId
+		{8, span{23198, 23210}, span{0, 0}},    // InvocationId
+		{9, span{23210, 23215}, span{0, 0}},    // Layer
+		{10, span{23215, 23228}, span{0, 0}},   // ViewportIndex
+		{11, span{23228, 23242}, span{0, 0}},   // TessLevelOuter
+		{12, span{23242, 23256}, span{0, 0}},   // TessLevelInner
+		{13, span{23256, 23265}, span{0, 0}},   // TessCoord
+		{14, span{23265, 23278}, span{0, 0}},   // PatchVertices
+		{15, span{23278, 23287}, span{0, 0}},   // FragCoord
+		{16, span{23287, 23297}, span{0, 0}},   // PointCoord
+		{17, span{23297, 23308}, span{0, 0}},   // FrontFacing
+		{18, span{23308, 23316}, span{0, 0}},   // SampleId
+		{19, span{23316, 23330}, span{0, 0}},   // SamplePosition
+		{20, span{23330, 23340}, span{0, 0}},   // SampleMask
+		{22, span{23340, 23349}, span{0, 0}},   // FragDepth
+		{23, span{23349, 23365}, span{0, 0}},   // HelperInvocation
+		{24, span{23365, 23378}, span{0, 0}},   // NumWorkgroups
+		{25, span{23378, 23391}, span{0, 0}},   // WorkgroupSize
+		{26, span{23391, 23402}, span{0, 0}},   // WorkgroupId
+		{27, span{23402, 23419}, span{0, 0}},   // LocalInvocationId
+		{28, span{23419, 23437}, span{0, 0}},   // GlobalInvocationId
+		{29, span{23437, 23457}, span{0, 0}},   // LocalInvocationIndex
+		{30, span{23457, 23464}, span{0, 0}},   // WorkDim
+		{31, span{23464, 23474}, span{0, 0}},   // GlobalSize
+		{32, span{23474, 23495}, span{0, 0}},   // EnqueuedWorkgroupSize
+		{33, span{23495, 23507}, span{0, 0}},   // GlobalOffset
+		{34, span{23507, 23521}, span{0, 0}},   // GlobalLinearId
+		{36, span{23521, 23533}, span{0, 0}},   // SubgroupSize
+		{37, span{23533, 23548}, span{0, 0}},   // SubgroupMaxSize
+		{38, span{23548, 23560}, span{0, 0}},   // NumSubgroups
+		{39, span{23560, 23580}, span{0, 0}},   // NumEnqueuedSubgroups
+		{40, span{23580, 23590}, span{0, 0}},   // SubgroupId
+		{41, span{23590, 23615}, span{0, 0}},   // SubgroupLocalInvocationId
+		{42, span{23615, 23626}, span{0, 0}},   // VertexIndex
+		{43, span{23626, 23639}, span{0, 0}},   // InstanceIndex
+		{4160, span{23639, 23648}, span{0, 0}}, // CoreIDARM
+		{4161, span{23648, 23660}, span{0, 0}}, // CoreCountARM
+		{4162, span{23660, 23672}, span{0, 0}}, // CoreMaxIDARM
+		{4163, span{23672, 23681}, span{0, 0}}, // WarpIDARM
+		{4164, span{23681, 23693}, span{0, 0}}, // WarpMaxIDARM
+		{4416, span{23693, 23707}, span{0, 0}}, // SubgroupEqMask
+		{4417, span{23707, 23721}, span{0, 0}}, // SubgroupGeMask
+		{4418, span{23721, 23735}, span{0, 0}}, // SubgroupGtMask
+		{4419, span{23735, 23749}, span{0, 0}}, // SubgroupLeMask
+		{4420, span{23749, 23763}, span{0, 0}}, // SubgroupLtMask
+		{4424, span{23763, 23773}, span{0, 0}}, // BaseVertex
+		{4425, span{23773, 23785}, span{0, 0}}, // BaseInstance
+		{4426, span{23785, 23794}, span{0, 0}}, // DrawIndex
+		{4432, span{23794, 23817}, span{0, 0}}, // PrimitiveShadingRateKHR
+		{4438, span{23817, 23828}, span{0, 0}}, // DeviceIndex
+		{4440, span{23828, 23837}, span{0, 0}}, // ViewIndex
+		{4444, span{23837, 23851}, span{0, 0}}, // ShadingRateKHR
+		{4992, span{23851, 23870}, span{0, 0}}, // BaryCoordNoPerspAMD
+		{4993, span{23870, 23897}, span{0, 0}}, // BaryCoordNoPerspCentroidAMD
+		{4994, span{23897, 23922}, span{0, 0}}, // BaryCoordNoPerspSampleAMD
+		{4995, span{23922, 23940}, span{0, 0}}, // BaryCoordSmoothAMD
+		{4996, span{23940, 23966}, span{0, 0}}, // BaryCoordSmoothCentroidAMD
+		{4997, span{23966, 23990}, span{0, 0}}, // BaryCoordSmoothSampleAMD
+		{4998, span{23990, 24011}, span{0, 0}}, // BaryCoordPullModelAMD
+		{5014, span{24011, 24028}, span{0, 0}}, // FragStencilRefEXT
+		{5253, span{24028, 24042}, span{0, 0}}, // ViewportMaskNV
+		{5257, span{24042, 24061}, span{0, 0}}, // SecondaryPositionNV
+		{5258, span{24061, 24084}, span{0, 0}}, // SecondaryViewportMaskNV
+		{5261, span{24084, 24101}, span{0, 0}}, // PositionPerViewNV
+		{5262, span{24101, 24122}, span{0, 0}}, // ViewportMaskPerViewNV
+		{5264, span{24122, 24137}, span{0, 0}}, // FullyCoveredEXT
+		{5274, span{24137, 24148}, span{0, 0}}, // TaskCountNV
+		{5275, span{24148, 24164}, span{0, 0}}, // PrimitiveCountNV
+		{5276, span{24164, 24182}, span{0, 0}}, // PrimitiveIndicesNV
+		{5277, span{24182, 24203}, span{0, 0}}, // ClipDistancePerViewNV
+		{5278, span{24203, 24224}, span{0, 0}}, // CullDistancePerViewNV
+		{5279, span{24224, 24238}, span{0, 0}}, // LayerPerViewNV
+		{5280, span{24238, 24253}, span{0, 0}}, // MeshViewCountNV
+		{5281, span{24253, 24270}, span{0, 0}}, // MeshViewIndicesNV
+		{5286, span{24270, 24282}, span{0, 0}}, // BaryCoordKHR
+		{5287, span{24282, 24301}, span{0, 0}}, // BaryCoordNoPerspKHR
+		{5292, span{24301, 24312}, span{0, 0}}, // FragSizeEXT
+		{5293, span{24312, 24334}, span{0, 0}}, // FragInvocationCountEXT
+		{5294, span{24334, 24358}, span{0, 0}}, // PrimitivePointIndicesEXT
+		{5295, span{24358, 24381}, span{0, 0}}, // PrimitiveLineIndicesEXT
+		{5296, span{24381, 24408}, span{0, 0}}, // PrimitiveTriangleIndicesEXT
+		{5299, span{24408, 24424}, span{0, 0}}, // CullPrimitiveEXT
+		{5319, span{24424, 24434}, span{0, 0}}, // LaunchIdNV
+		{5320, span{24434, 24446}, span{0, 0}}, // LaunchSizeNV
+		{5321, span{24446, 24462}, span{0, 0}}, // WorldRayOriginNV
+		{5322, span{24462, 24481}, span{0, 0}}, // WorldRayDirectionNV
+		{5323, span{24481, 24498}, span{0, 0}}, // ObjectRayOriginNV
+		{5324, span{24498, 24518}, span{0, 0}}, // ObjectRayDirectionNV
+		{5325, span{24518, 24527}, span{0, 0}}, // RayTminNV
+		{5326, span{24527, 24536}, span{0, 0}}, // RayTmaxNV
+		{5327, span{24536, 24557}, span{0, 0}}, // InstanceCustomIndexNV
+		{5330, span{24557, 24572}, span{0, 0}}, // ObjectToWorldNV
+		{5331, span{24572, 24587}, span{0, 0}}, // WorldToObjectNV
+		{5332, span{24587, 24593}, span{0, 0}}, // HitTNV
+		{5333, span{24593, 24602}, span{0, 0}}, // HitKindNV
+		{5334, span{24602, 24618}, span{0, 0}}, // CurrentRayTimeNV
+		{5351, span{24618, 24636}, span{0, 0}}, // IncomingRayFlagsNV
+		{5352, span{24636, 24655}, span{0, 0}}, // RayGeometryIndexKHR
+		{5374, span{24655, 24667}, span{0, 0}}, // WarpsPerSMNV
+		{5375, span{24667, 24676}, span{0, 0}}, // SMCountNV
+		{5376, span{24676, 24684}, span{0, 0}}, // WarpIDNV
+		{5377, span{24684, 24690}, span{0, 0}}, // SMIDNV
+		{6021, span{24690, 24701}, span{0, 0}}, // CullMaskKHR
 	}},
 	KindScope: {"Scope", categoryValueEnum, table{
-		{0, "CrossDevice", nil},
-		{1, "Device", nil},
-		{2, "Workgroup", nil},
-		{3, "Subgroup", nil},
-		{4, "Invocation", nil},
-		{5, "QueueFamily", nil},
-		{6, "ShaderCallKHR", nil},
+		{0, span{24701, 24712}, span{0, 0}}, // CrossDevice
+		{1, span{24712, 24718}, span{0, 0}}, // Device
+		{2, span{24718, 24727}, span{0, 0}}, // Workgroup
+		{3, span{24727, 24735}, span{0, 0}}, // Subgroup
+		{4, span{24735, 24745}, span{0, 0}}, // Invocation
+		{5, span{24745, 24756}, span{0, 0}}, // QueueFamily
+		{6, span{24756, 24769}, span{0, 0}}, // ShaderCallKHR
 	}},
 	KindGroupOperation: {"GroupOperation", categoryValueEnum, table{
-		{0, "Reduce", nil},
-		{1, "InclusiveScan", nil},
-		{2, "ExclusiveScan", nil},
-		{3, "ClusteredReduce", nil},
-		{6, "PartitionedReduceNV", nil},
-		{7, "PartitionedInclusiveScanNV", nil},
-		{8, "PartitionedExclusiveScanNV", nil},
+		{0, span{24769, 24775}, span{0, 0}}, // Reduce
+		{1, span{24775, 24788}, span{0, 0}}, // InclusiveScan
+		{2, span{24788, 24801}, span{0, 0}}, // ExclusiveScan
+		{3, span{24801, 24816}, span{0, 0}}, // ClusteredReduce
+		{6, span{24816, 24835}, span{0, 0}}, // PartitionedReduceNV
+		{7, span{24835, 24861}, span{0, 0}}, // PartitionedInclusiveScanNV
+		{8, span{24861, 24887}, span{0, 0}}, // PartitionedExclusiveScanNV
 	}},
 	KindKernelEnqueueFlags: {"KernelEnqueueFlags", categoryValueEnum, table{
-		{0, "NoWait", nil},
-		{1, "WaitKernel", nil},
-		{2, "WaitWorkGroup", nil},
+		{0, span{24887, 24893}, span{0, 0}}, // NoWait
+		{1, span{24893, 24903}, span{0, 0}}, // WaitKernel
+		{2, span{24903, 24916}, span{0, 0}}, // WaitWorkGroup
 	}},
 	KindCapability: {"Capability", categoryValueEnum, table{
-		{0, "Matrix", nil},
-		{1, "Shader", nil},
-		{2, "Geometry", nil},
-		{3, "Tessellation", nil},
-		{4, "Addresses", nil},
-		{5, "Linkage", nil},
-		{6, "Kernel", nil},
-		{7, "Vector16", nil},
-		{8, "Float16Buffer", nil},
-		{9, "Float16", nil},
-		{10, "Float64", nil},
-		{11, "Int64", nil},
-		{12, "Int64Atomics", nil},
-		{13, "ImageBasic", nil},
-		{14, "ImageReadWrite", nil},
-		{15, "ImageMipmap", nil},
-		{17, "Pipes", nil},
-		{18, "Groups", nil},
-		{19, "DeviceEnqueue", nil},
-		{20, "LiteralSampler", nil},
-		{21, "AtomicStorage", nil},
-		{22, "Int16", nil},
-		{23, "TessellationPointSize", nil},
-		{24, "GeometryPointSize", nil},
-		{25, "ImageGatherExtended", nil},
-		{27, "StorageImageMultisample", nil},
-		{28, "UniformBufferArrayDynamicIndexing", nil},
-		{29, "SampledImageArrayDynamicIndexing", nil},
-		{30, "StorageBufferArrayDynamicIndexing", nil},
-		{31, "StorageImageArrayDynamicIndexing", nil},
-		{32, "ClipDistance", nil},
-		{33, "CullDistance", nil},
-		{34, "ImageCubeArray", nil},
-		{35, "SampleRateShading", nil},
-		{36, "ImageRect", nil},
-		{37, "SampledRect", nil},
-		{38, "GenericPointer", nil},
-		{39, "Int8", nil},
-		{40, "InputAttachment", nil},
-		{41, "SparseResidency", nil},
-		{42, "MinLod", nil},
-		{43, "Sampled1D", nil},
-		{44, "Image1D", nil},
-		{45, "SampledCubeArray", nil},
-		{46, "SampledBuffer", nil},
-		{47, "ImageBuffer", nil},
-		{48, "ImageMSArray", nil},
-		{49, "StorageImageExtendedFormats", nil},
-		{50, "ImageQuery", nil},
-		{51, "DerivativeControl", nil},
-		{52, "InterpolationFunction", nil},
-		{53, "TransformFeedback", nil},
-		{54, "GeometryStreams", nil},
-		{55, "StorageImageReadWithoutFormat", nil},
-		{56, "StorageImageWriteWithoutFormat", nil},
-		{57, "MultiViewport", nil},
-		{58, "SubgroupDispatch", nil},
-		{59, "NamedBarrier", nil},
-		{60, "PipeStorage", nil},
-		{61, "GroupNonUniform", nil},
-		{62, "GroupNonUniformVote", nil},
-		{63, "GroupNonUniformArithmetic", nil},
-		{64, "GroupNonUniformBallot", nil},
-		{65, "GroupNonUniformShuffle", nil},
-		{66, "GroupNonUniformShuffleRelative", nil},
-		{67, "GroupNonUniformClustered", nil},
-		{68, "GroupNonUniformQuad", nil},
-		{69, "ShaderLayer", nil},
-		{70, "ShaderViewportIndex", nil},
-		{71, "UniformDecoration", nil},
-		{4165, "CoreBuiltinsARM", nil},
-		{4422, "FragmentShadingRateKHR", nil},
-		{4423, "SubgroupBallotKHR", nil},
-		{4427, "DrawParameters", nil},
-		{4428, "WorkgroupMemoryExplicitLayoutKHR", nil},
-		{4429, "WorkgroupMemoryExplicitLayout8BitAccessKHR", nil},
-		{4430, "WorkgroupMemoryExplicitLayout16BitAccessKHR", nil},
-		{4431, "SubgroupVoteKHR", nil},
-		{4433, "StorageBuffer16BitAccess", nil},
-		{4434, "UniformAndStorageBuffer16BitAccess", nil},
-		{4435, "StoragePushConstant16", nil},
-		{4436, "StorageInputOutput16", nil},
-		{4437, "DeviceGroup", nil},
-		{4439, "MultiView", nil},
-		{4441, "VariablePointersStorageBuffer", nil},
-		{4442, "VariablePointers", nil},
-		{4445, "AtomicStorageOps", nil},
-		{4447, "SampleMaskPostDepthCoverage", nil},
-		{4448, "StorageBuffer8BitAccess", nil},
-		{4449, "UniformAndStorageBuffer8BitAccess", nil},
-		{4450, "StoragePushConstant8", nil},
-		{4464, "DenormPreserve", nil},
-		{4465, "DenormFlushToZero", nil},
-		{4466, "SignedZeroInfNanPreserve", nil},
-		{4467, "RoundingModeRTE", nil},
-		{4468, "RoundingModeRTZ", nil},
-		{4471, "RayQueryProvisionalKHR", nil},
-		{4472, "RayQueryKHR", nil},
-		{4478, "RayTraversalPrimitiveCullingKHR", nil},
-		{4479, "RayTracingKHR", nil},
-		{5008, "Float16ImageAMD", nil},
-		{5009, "ImageGatherBiasLodAMD", nil},
-		{5010, "FragmentMaskAMD", nil},
-		{5013, "StencilExportEXT", nil},
-		{5015, "ImageReadWriteLodAMD", nil},
-		{5016, "Int64ImageEXT", nil},
-		{5055, "ShaderClockKHR", nil},
-		{5249, "SampleMaskOverrideCoverageNV", nil},
-		{5251, "GeometryShaderPassthroughNV", nil},
-		{5254, "ShaderViewportIndexLayerEXT", nil},
-		{5255, "ShaderViewportMaskNV", nil},
-		{5259, "ShaderStereoViewNV", nil},
-		{5260, "PerViewAttributesNV", nil},
-		{5265, "FragmentFullyCoveredEXT", nil},
-		{5266, "MeshShadingNV", nil},
-		{5282, "ImageFootprintNV", nil},
-		{5283, "MeshShadingEXT", nil},
-		{5284, "FragmentBarycentricKHR", nil},
-		{5288, "ComputeDerivativeGroupQuadsNV", nil},
-		{5291, "FragmentDensityEXT", nil},
-		{5297, "GroupNonUniformPartitionedNV", nil},
-		{5301, "ShaderNonUniform", nil},
-		{5302, "RuntimeDescriptorArray", nil},
-		{5303, "InputAttachmentArrayDynamicIndexing", nil},
-		{5304, "UniformTexelBufferArrayDynamicIndexing", nil},
-		{5305, "StorageTexelBufferArrayDynamicIndexing", nil},
-		{5306, "UniformBufferArrayNonUniformIndexing", nil},
-		{5307, "SampledImageArrayNonUniformIndexing", nil},
-		{5308, "StorageBufferArrayNonUniformIndexing", nil},
-		{5309, "StorageImageArrayNonUniformIndexing", nil},
-		{5310, "InputAttachmentArrayNonUniformIndexing", nil},
-		{5311, "UniformTexelBufferArrayNonUniformIndexing", nil},
-		{5312, "StorageTexelBufferArrayNonUniformIndexing", nil},
-		{5340, "RayTracingNV", nil},
-		{5341, "RayTracingMotionBlurNV", nil},
-		{5345, "VulkanMemoryModel", nil},
-		{5346, "VulkanMemoryModelDeviceScope", nil},
-		{5347, "PhysicalStorageBufferAddresses", nil},
-		{5350, "ComputeDerivativeGroupLinearNV", nil},
-		{5353, "RayTracingProvisionalKHR", nil},
-		{5357, "CooperativeMatrixNV", nil},
-		{5363, "FragmentShaderSampleInterlockEXT", nil},
-		{5372, "FragmentShaderShadingRateInterlockEXT", nil},
-		{5373, "ShaderSMBuiltinsNV", nil},
-		{5378, "FragmentShaderPixelInterlockEXT", nil},
-		{5379, "DemoteToHelperInvocation", nil},
-		{5381, "RayTracingOpacityMicromapEXT", nil},
-		{5383, "ShaderInvocationReorderNV", nil},
-		{5390, "BindlessTextureNV", nil},
-		{5568, "SubgroupShuffleINTEL", nil},
-		{5569, "SubgroupBufferBlockIOINTEL", nil},
-		{5570, "SubgroupImageBlockIOINTEL", nil},
-		{5579, "SubgroupImageMediaBlockIOINTEL", nil},
-		{5582, "RoundToInfinityINTEL", nil},
-		{5583, "FloatingPointModeINTEL", nil},
-		{5584, "IntegerFunctions2INTEL", nil},
-		{5603, "FunctionPointersINTEL", nil},
-		{5604, "IndirectReferencesINTEL", nil},
-		{5606, "AsmINTEL", nil},
-		{5612, "AtomicFloat32MinMaxEXT", nil},
-		{5613, "AtomicFloat64MinMaxEXT", nil},
-		{5616, "AtomicFloat16MinMaxEXT", nil},
-		{5617, "VectorComputeINTEL", nil},
-		{5619, "VectorAnyINTEL", nil},
-		{5629, "ExpectAssumeKHR", nil},
-		{5696, "SubgroupAvcMotionEstimationINTEL", nil},
-		{5697, "SubgroupAvcMotionEstimationIntraINTEL", nil},
-		{5698, "SubgroupAvcMotionEstimationChromaINTEL", nil},
-		{5817, "VariableLengthArrayINTEL", nil},
-		{5821, "FunctionFloatControlINTEL", nil},
-		{5824, "FPGAMemoryAttributesINTEL", nil},
-		{5837, "FPFastMathModeINTEL", nil},
-		{5844, "ArbitraryPrecisionIntegersINTEL", nil},
-		{5845, "ArbitraryPrecisionFloatingPointINTEL", nil},
-		{5886, "UnstructuredLoopControlsINTEL", nil},
-		{5888, "FPGALoopControlsINTEL", nil},
-		{5892, "KernelAttributesINTEL", nil},
-		{5897, "FPGAKernelAttributesINTEL", nil},
-		{5898, "FPGAMemoryAccessesINTEL", nil},
-		{5904, "FPGAClusterAttributesINTEL", nil},
-		{5906, "LoopFuseINTEL", nil},
-		{5908, "FPGADSPControlINTEL", nil},
-		{5910, "MemoryAccessAliasingINTEL", nil},
-		{5916, "FPGAInvocationPipeliningAttributesINTEL", nil},
-		{5920, "FPGABufferLocationINTEL", nil},
-		{5922, "ArbitraryPrecisionFixedPointINTEL", nil},
-		{5935, "USMStorageClassesINTEL", nil},
-		{5939, "RuntimeAlignedAttributeINTEL", nil},
-		{5943, "IOPipesINTEL", nil},
-		{5945, "BlockingPipesINTEL", nil},
-		{5948, "FPGARegINTEL", nil},
-		{6016, "DotProductInputAll", nil},
-		{6017, "DotProductInput4x8Bit", nil},
-		{6018, "DotProductInput4x8BitPacked", nil},
-		{6019, "DotProduct", nil},
-		{6020, "RayCullMaskKHR", nil},
-		{6025, "BitInstructions", nil},
-		{6026, "GroupNonUniformRotateKHR", nil},
-		{6033, "AtomicFloat32AddEXT", nil},
-		{6034, "AtomicFloat64AddEXT", nil},
-		{6089, "LongConstantCompositeINTEL", nil},
-		{6094, "OptNoneINTEL", nil},
-		{6095, "AtomicFloat16AddEXT", nil},
-		{6114, "DebugInfoModuleINTEL", nil},
-		{6141, "SplitBarrierINTEL", nil},
-		{6400, "GroupUniformArithmeticKHR", nil},
+		{0, span{24916, 24922}, span{0, 0}},    // Matrix
+		{1, span{24922, 24928}, span{0, 0}},    // Shader
+		{2, span{24928, 24936}, span{0, 0}},    // Geometry
+		{3, span{24936, 24948}, span{0, 0}},    // Tessellation
+		{4, span{24948, 24957}, span{0, 0}},    // Addresses
+		{5, span{24957, 24964}, span{0, 0}},    // Linkage
+		{6, span{24964, 24970}, span{0, 0}},    // Kernel
+		{7, span{24970, 24978}, span{0, 0}},    // Vector16
+		{8, span{24978, 24991}, span{0, 0}},    // Float16Buffer
+		{9, span{24991, 24998}, span{0, 0}},    // Float16
+		{10, span{24998, 25005}, span{0, 0}},   // Float64
+		{11, span{25005, 25010}, span{0, 0}},   // Int64
+		{12, span{25010, 25022}, span{0, 0}},   // Int64Atomics
+		{13, span{25022, 25032}, span{0, 0}},   // ImageBasic
+		{14, span{25032, 25046}, span{0, 0}},   // ImageReadWrite
+		{15, span{25046, 25057}, span{0, 0}},   // ImageMipmap
+		{17, span{25057, 25062}, span{0, 0}},   // Pipes
+		{18, span{25062, 25068}, span{0, 0}},   // Groups
+		{19, span{25068, 25081}, span{0, 0}},   // DeviceEnqueue
+		{20, span{25081, 25095}, span{0, 0}},   // LiteralSampler
+		{21, span{25095, 25108}, span{0, 0}},   // AtomicStorage
+		{22, span{25108, 25113}, span{0, 0}},   // Int16
+		{23, span{25113, 25134}, span{0, 0}},   // TessellationPointSize
+		{24, span{25134, 25151}, span{0, 0}},   // GeometryPointSize
+		{25, span{25151, 25170}, span{0, 0}},   // ImageGatherExtended
+		{27, span{25170, 25193}, span{0, 0}},   // StorageImageMultisample
+		{28, span{25193, 25226}, span{0, 0}},   // UniformBufferArrayDynamicIndexing
+		{29, span{25226, 25258}, span{0, 0}},   // SampledImageArrayDynamicIndexing
+		{30, span{25258, 25291}, span{0, 0}},   // StorageBufferArrayDynamicIndexing
+		{31, span{25291, 25323}, span{0, 0}},   // StorageImageArrayDynamicIndexing
+		{32, span{25323, 25335}, span{0, 0}},   // ClipDistance
+		{33, span{25335, 25347}, span{0, 0}},   // CullDistance
+		{34, span{25347, 25361}, span{0, 0}},   // ImageCubeArray
+		{35, span{25361, 25378}, span{0, 0}},   // SampleRateShading
+		{36, span{25378, 25387}, span{0, 0}},   // ImageRect
+		{37, span{25387, 25398}, span{0, 0}},   // SampledRect
+		{38, span{25398, 25412}, span{0, 0}},   // GenericPointer
+		{39, span{25412, 25416}, span{0, 0}},   // Int8
+		{40, span{25416, 25431}, span{0, 0}},   // InputAttachment
+		{41, span{25431, 25446}, span{0, 0}},   // SparseResidency
+		{42, span{25446, 25452}, span{0, 0}},   // MinLod
+		{43, span{25452, 25461}, span{0, 0}},   // Sampled1D
+		{44, span{25461, 25468}, span{0, 0}},   // Image1D
+		{45, span{25468, 25484}, span{0, 0}},   // SampledCubeArray
+		{46, span{25484, 25497}, span{0, 0}},   // SampledBuffer
+		{47, span{25497, 25508}, span{0, 0}},   // ImageBuffer
+		{48, span{25508, 25520}, span{0, 0}},   // ImageMSArray
+		{49, span{25520, 25547}, span{0, 0}},   // StorageImageExtendedFormats
+		{50, span{25547, 25557}, span{0, 0}},   // ImageQuery
+		{51, span{25557, 25574}, span{0, 0}},   // DerivativeControl
+		{52, span{25574, 25595}, span{0, 0}},   // InterpolationFunction
+		{53, span{25595, 25612}, span{0, 0}},   // TransformFeedback
+		{54, span{25612, 25627}, span{0, 0}},   // GeometryStreams
+		{55, span{25627, 25656}, span{0, 0}},   // StorageImageReadWithoutFormat
+		{56, span{25656, 25686}, span{0, 0}},   // StorageImageWriteWithoutFormat
+		{57, span{25686, 25699}, span{0, 0}},   // MultiViewport
+		{58, span{25699, 25715}, span{0, 0}},   // SubgroupDispatch
+		{59, span{25715, 25727}, span{0, 0}},   // NamedBarrier
+		{60, span{25727, 25738}, span{0, 0}},   // PipeStorage
+		{61, span{25738, 25753}, span{0, 0}},   // GroupNonUniform
+		{62, span{25753, 25772}, span{0, 0}},   // GroupNonUniformVote
+		{63, span{25772, 25797}, span{0, 0}},   // GroupNonUniformArithmetic
+		{64, span{25797, 25818}, span{0, 0}},   // GroupNonUniformBallot
+		{65, span{25818, 25840}, span{0, 0}},   // GroupNonUniformShuffle
+		{66, span{25840, 25870}, span{0, 0}},   // GroupNonUniformShuffleRelative
+		{67, span{25870, 25894}, span{0, 0}},   // GroupNonUniformClustered
+		{68, span{25894, 25913}, span{0, 0}},   // GroupNonUniformQuad
+		{69, span{25913, 25924}, span{0, 0}},   // ShaderLayer
+		{70, span{25924, 25943}, span{0, 0}},   // ShaderViewportIndex
+		{71, span{25943, 25960}, span{0, 0}},   // UniformDecoration
+		{4165, span{25960, 25975}, span{0, 0}}, // CoreBuiltinsARM
+		{4422, span{25975, 25997}, span{0, 0}}, // FragmentShadingRateKHR
+		{4423, span{25997, 26014}, span{0, 0}}, // SubgroupBallotKHR
+		{4427, span{26014, 26028}, span{0, 0}}, // DrawParameters
+		{4428, span{26028, 26060}, span{0, 0}}, // WorkgroupMemoryExplicitLayoutKHR
+		{4429, span{26060, 26102}, span{0, 0}}, // WorkgroupMemoryExplicitLayout8BitAccessKHR
+		{4430, span{26102, 26145}, span{0, 0}}, // WorkgroupMemoryExplicitLayout16BitAccessKHR
+		{4431, span{26145, 26160}, span{0, 0}}, // SubgroupVoteKHR
+		{4433, span{26160, 26184}, span{0, 0}}, // StorageBuffer16BitAccess
+		{4434, span{26184, 26218}, span{0, 0}}, // UniformAndStorageBuffer16BitAccess
+		{4435, span{26218, 26239}, span{0, 0}}, // StoragePushConstant16
+		{4436, span{26239, 26259}, span{0, 0}}, // StorageInputOutput16
+		{4437, span{26259, 26270}, span{0, 0}}, // DeviceGroup
+		{4439, span{26270, 26279}, span{0, 0}}, // MultiView
+		{4441, span{26279, 26308}, span{0, 0}}, // VariablePointersStorageBuffer
+		{4442, span{26308, 26324}, span{0, 0}}, // VariablePointers
+		{4445, span{26324, 26340}, span{0, 0}}, // AtomicStorageOps
+		{4447, span{26340, 26367}, span{0, 0}}, // SampleMaskPostDepthCoverage
+		{4448, span{26367, 26390}, span{0, 0}}, // StorageBuffer8BitAccess
+		{4449, span{26390, 26423}, span{0, 0}}, // UniformAndStorageBuffer8BitAccess
+		{4450, span{26423, 26443}, span{0, 0}}, // StoragePushConstant8
+		{4464, span{26443, 26457}, span{0, 0}}, // DenormPreserve
+		{4465, span{26457, 26474}, span{0, 0}}, // DenormFlushToZero
+		{4466, span{26474, 26498}, span{0, 0}}, // SignedZeroInfNanPreserve
+		{4467, span{26498, 26513}, span{0, 0}}, // RoundingModeRTE
+		{4468, span{26513, 26528}, span{0, 0}}, // RoundingModeRTZ
+		{4471, span{26528, 26550}, span{0, 0}}, // RayQueryProvisionalKHR
+		{4472, span{26550, 26561}, span{0, 0}}, // RayQueryKHR
+		{4478, span{26561, 26592}, span{0, 0}}, // RayTraversalPrimitiveCullingKHR
+		{4479, span{26592, 26605}, span{0, 0}}, // RayTracingKHR
+		{5008, span{26605, 26620}, span{0, 0}}, // Float16ImageAMD
+		{5009, span{26620, 26641}, span{0, 0}}, // ImageGatherBiasLodAMD
+		{5010, span{26641, 26656}, span{0, 0}}, // FragmentMaskAMD
+		{5013, span{26656, 26672}, span{0, 0}}, // StencilExportEXT
+		{5015, span{26672, 26692}, span{0, 0}}, // ImageReadWriteLodAMD
+		{5016, span{26692, 26705}, span{0, 0}}, // Int64ImageEXT
+		{5055, span{26705, 26719}, span{0, 0}}, // ShaderClockKHR
+		{5249, span{26719, 26747}, span{0, 0}}, // SampleMaskOverrideCoverageNV
+		{5251, span{26747, 26774}, span{0, 0}}, // GeometryShaderPassthroughNV
+		{5254, span{26774, 26801}, span{0, 0}}, // ShaderViewportIndexLayerEXT
+		{5255, span{26801, 26821}, span{0, 0}}, // ShaderViewportMaskNV
+		{5259, span{26821, 26839}, span{0, 0}}, // ShaderStereoViewNV
+		{5260, span{26839, 26858}, span{0, 0}}, // PerViewAttributesNV
+		{5265, span{26858, 26881}, span{0, 0}}, // FragmentFullyCoveredEXT
+		{5266, span{26881, 26894}, span{0, 0}}, // MeshShadingNV
+		{5282, span{26894, 26910}, span{0, 0}}, // ImageFootprintNV
+		{5283, span{26910, 26924}, span{0, 0}}, // MeshShadingEXT
+		{5284, span{26924, 26946}, span{0, 0}}, // FragmentBarycentricKHR
+		{5288, span{26946, 26975}, span{0, 0}}, // ComputeDerivativeGroupQuadsNV
+		{5291, span{26975, 26993}, span{0, 0}}, // FragmentDensityEXT
+		{5297, span{26993, 27021}, span{0, 0}}, // GroupNonUniformPartitionedNV
+		{5301, span{27021, 27037}, span{0, 0}}, // ShaderNonUniform
+		{5302, span{27037, 27059}, span{0, 0}}, // RuntimeDescriptorArray
+		{5303, span{27059, 27094}, span{0, 0}}, // InputAttachmentArrayDynamicIndexing
+		{5304, span{27094, 27132}, span{0, 0}}, // UniformTexelBufferArrayDynamicIndexing
+		{5305, span{27132, 27170}, span{0, 0}}, // StorageTexelBufferArrayDynamicIndexing
+		{5306, span{27170, 27206}, span{0, 0}}, // UniformBufferArrayNonUniformIndexing
+		{5307, span{27206, 27241}, span{0, 0}}, // SampledImageArrayNonUniformIndexing
+		{5308, span{27241, 27277}, span{0, 0}}, // StorageBufferArrayNonUniformIndexing
+		{5309, span{27277, 27312}, span{0, 0}}, // StorageImageArrayNonUniformIndexing
+		{5310, span{27312, 27350}, span{0, 0}}, // InputAttachmentArrayNonUniformIndexing
+		{5311, span{27350, 27391}, span{0, 0}}, // UniformTexelBufferArrayNonUniformIndexing
+		{5312, span{27391, 27432}, span{0, 0}}, // StorageTexelBufferArrayNonUniformIndexing
+		{5340, span{27432, 27444}, span{0, 0}}, // RayTracingNV
+		{5341, span{27444, 27466}, span{0, 0}}, // RayTracingMotionBlurNV
+		{5345, span{27466, 27483}, span{0, 0}}, // VulkanMemoryModel
+		{5346, span{27483, 27511}, span{0, 0}}, // VulkanMemoryModelDeviceScope
+		{5347, span{27511, 27541}, span{0, 0}}, // PhysicalStorageBufferAddresses
+		{5350, span{27541, 27571}, span{0, 0}}, // ComputeDerivativeGroupLinearNV
+		{5353, span{27571, 27595}, span{0, 0}}, // RayTracingProvisionalKHR
+		{5357, span{27595, 27614}, span{0, 0}}, // CooperativeMatrixNV
+		{5363, span{27614, 27646}, span{0, 0}}, // FragmentShaderSampleInterlockEXT
+		{5372, span{27646, 27683}, span{0, 0}}, // FragmentShaderShadingRateInterlockEXT
+		{5373, span{27683, 27701}, span{0, 0}}, // ShaderSMBuiltinsNV
+		{5378, span{27701, 27732}, span{0, 0}}, // FragmentShaderPixelInterlockEXT
+		{5379, span{27732, 27756}, span{0, 0}}, // DemoteToHelperInvocation
+		{5381, span{27756, 27784}, span{0, 0}}, // RayTracingOpacityMicromapEXT
+		{5383, span{27784, 27809}, span{0, 0}}, // ShaderInvocationReorderNV
+		{5390, span{27809, 27826}, span{0, 0}}, // BindlessTextureNV
+		{5568, span{27826, 27846}, span{0, 0}}, // SubgroupShuffleINTEL
+		{5569, span{27846, 27872}, span{0, 0}}, // SubgroupBufferBlockIOINTEL
+		{5570, span{27872, 27897}, span{0, 0}}, // SubgroupImageBlockIOINTEL
+		{5579, span{27897, 27927}, span{0, 0}}, // SubgroupImageMediaBlockIOINTEL
+		{5582, span{27927, 27947}, span{0, 0}}, // RoundToInfinityINTEL
+		{5583, span{27947, 27969}, span{0, 0}}, // FloatingPointModeINTEL
+		{5584, span{27969, 27991}, span{0, 0}}, // IntegerFunctions2INTEL
+		{5603, span{27991, 28012}, span{0, 0}}, // FunctionPointersINTEL
+		{5604, span{28012, 28035}, span{0, 0}}, // IndirectReferencesINTEL
+		{5606, span{28035, 28043}, span{0, 0}}, // AsmINTEL
+		{5612, span{28043, 28065}, span{0, 0}}, // AtomicFloat32MinMaxEXT
+		{5613, span{28065, 28087}, span{0, 0}}, // AtomicFloat64MinMaxEXT
+		{5616, span{28087, 28109}, span{0, 0}}, // AtomicFloat16MinMaxEXT
+		{5617, span{28109, 28127}, span{0, 0}}, // VectorComputeINTEL
+		{5619, span{28127, 28141}, span{0, 0}}, // VectorAnyINTEL
+		{5629, span{28141, 28156}, span{0, 0}}, // ExpectAssumeKHR
+		{5696, span{28156, 28188}, span{0, 0}}, // SubgroupAvcMotionEstimationINTEL
+		{5697, span{28188, 28225}, span{0, 0}}, // SubgroupAvcMotionEstimationIntraINTEL
+		{5698, span{28225, 28263}, span{0, 0}}, // SubgroupAvcMotionEstimationChromaINTEL
+		{5817, span{28263, 28287}, span{0, 0}}, // VariableLengthArrayINTEL
+		{5821, span{28287, 28312}, span{0, 0}}, // FunctionFloatControlINTEL
+		{5824, span{28312, 28337}, span{0, 0}}, // FPGAMemoryAttributesINTEL
+		{5837, span{28337, 28356}, span{0, 0}}, // FPFastMathModeINTEL
+		{5844, span{28356, 28387}, span{0, 0}}, // ArbitraryPrecisionIntegersINTEL
+		{5845, span{28387, 28423}, span{0, 0}}, // ArbitraryPrecisionFloatingPointINTEL
+		{5886, span{28423, 28452}, span{0, 0}}, // UnstructuredLoopControlsINTEL
+		{5888, span{28452, 28473}, span{0, 0}}, // FPGALoopControlsINTEL
+		{5892, span{28473, 28494}, span{0, 0}}, // KernelAttributesINTEL
+		{5897, span{28494, 28519}, span{0, 0}}, // FPGAKernelAttributesINTEL
+		{5898, span{28519, 28542}, span{0, 0}}, // FPGAMemoryAccessesINTEL
+		{5904, span{28542, 28568}, span{0, 0}}, // FPGAClusterAttributesINTEL
+		{5906, span{28568, 28581}, span{0, 0}}, // LoopFuseINTEL
+		{5908, span{28581, 28600}, span{0, 0}}, // FPGADSPControlINTEL
+		{5910, span{28600, 28625}, span{0, 0}}, // MemoryAccessAliasingINTEL
+		{5916, span{28625, 28664}, span{0, 0}}, // FPGAInvocationPipeliningAttributesINTEL
+		{5920, span{28664, 28687}, span{0, 0}}, // FPGABufferLocationINTEL
+		{5922, span{28687, 28720}, span{0, 0}}, // ArbitraryPrecisionFixedPointINTEL
+		{5935, span{28720, 28742}, span{0, 0}}, // USMStorageClassesINTEL
+		{5939, span{28742, 28770}, span{0, 0}}, // RuntimeAlignedAttributeINTEL
+		{5943, span{28770, 28782}, span{0, 0}}, // IOPipesINTEL
+		{5945, span{28782, 28800}, span{0, 0}}, // BlockingPipesINTEL
+		{5948, span{28800, 28812}, span{0, 0}}, // FPGARegINTEL
+		{6016, span{28812, 28830}, span{0, 0}}, // DotProductInputAll
+		{6017, span{28830, 28851}, span{0, 0}}, // DotProductInput4x8Bit
+		{6018, span{28851, 28878}, span{0, 0}}, // DotProductInput4x8BitPacked
+		{6019, span{28878, 28888}, span{0, 0}}, // DotProduct
+		{6020, span{28888, 28902}, span{0, 0}}, // RayCullMaskKHR
+		{6025, span{28902, 28917}, span{0, 0}}, // BitInstructions
+		{6026, span{28917, 28941}, span{0, 0}}, // GroupNonUniformRotateKHR
+		{6033, span{28941, 28960}, span{0, 0}}, // AtomicFloat32AddEXT
+		{6034, span{28960, 28979}, span{0, 0}}, // AtomicFloat64AddEXT
+		{6089, span{28979, 29005}, span{0, 0}}, // LongConstantCompositeINTEL
+		{6094, span{29005, 29017}, span{0, 0}}, // OptNoneINTEL
+		{6095, span{29017, 29036}, span{0, 0}}, // AtomicFloat16AddEXT
+		{6114, span{29036, 29056}, span{0, 0}}, // DebugInfoModuleINTEL
+		{6141, span{29056, 29073}, span{0, 0}}, // SplitBarrierINTEL
+		{6400, span{29073, 29098}, span{0, 0}}, // GroupUniformArithmeticKHR
 	}},
 	KindRayQueryIntersection: {"RayQueryIntersection", categoryValueEnum, table{
-		{0, "RayQueryCandidateIntersectionKHR", nil},
-		{1, "RayQueryCommittedIntersectionKHR", nil},
+		{0, span{29098, 29130}, span{0, 0}}, // RayQueryCandidateIntersectionKHR
+		{1, span{29130, 29162}, span{0, 0}}, // RayQueryCommittedIntersectionKHR
 	}},
 	KindRayQueryCommittedIntersectionType: {"RayQueryCommittedIntersectionType", categoryValueEnum, table{
-		{0, "RayQueryCommittedIntersectionNoneKHR", nil},
-		{1, "RayQueryCommittedIntersectionTriangleKHR", nil},
-		{2, "RayQueryCommittedIntersectionGeneratedKHR", nil},
+		{0, span{29162, 29198}, span{0, 0}}, // RayQueryCommittedIntersectionNoneKHR
+		{1, span{29198, 29238}, span{0, 0}}, // RayQueryCommittedIntersectionTriangleKHR
+		{2, span{29238, 29279}, span{0, 0}}, // RayQueryCommittedIntersectionGeneratedKHR
 	}},
 	KindRayQueryCandidateIntersectionType: {"RayQueryCandidateIntersectionType", categoryValueEnum, table{
-		{0, "RayQueryCandidateIntersectionTriangleKHR", nil},
-		{1, "RayQueryCandidateIntersectionAABBKHR", nil},
+		{0, span{29279, 29319}, span{0, 0}}, // RayQueryCandidateIntersectionTriangleKHR
+		{1, span{29319, 29355}, span{0, 0}}, // RayQueryCandidateIntersectionAABBKHR
 	}},
 	KindPackedVectorFormat: {"PackedVectorFormat", categoryValueEnum, table{
-		{0, "PackedVectorFormat4x8Bit", nil},
+		{0, span{29355, 29379}, span{0, 0}}, // PackedVectorFormat4x8Bit
 	}},
 	KindIdResultType:                  {"IdResultType", categoryId, table{}},
 	KindIdResult:                      {"IdResult", categoryId, table{}},
@@ -3323,4 +3323,1801 @@ var kinds = [...]kindInfo{
 	KindPairLiteralIntegerIdRef:       {"PairLiteralIntegerIdRef", categoryComposite, table{}},
 	KindPairIdRefLiteralInteger:       {"PairIdRefLiteralInteger", categoryComposite, table{}},
 	KindPairIdRefIdRef:                {"PairIdRefIdRef", categoryComposite, table{}},
+}
+
+const allNames = "OpNop" +
+	"OpUndef" +
+	"OpSourceContinued" +
+	"OpSource" +
+	"OpSourceExtension" +
+	"OpName" +
+	"OpMemberName" +
+	"OpString" +
+	"OpLine" +
+	"OpExtension" +
+	"OpExtInstImport" +
+	"OpExtInst" +
+	"OpMemoryModel" +
+	"OpEntryPoint" +
+	"OpExecutionMode" +
+	"OpCapability" +
+	"OpTypeVoid" +
+	"OpTypeBool" +
+	"OpTypeInt" +
+	"OpTypeFloat" +
+	"OpTypeVector" +
+	"OpTypeMatrix" +
+	"OpTypeImage" +
+	"OpTypeSampler" +
+	"OpTypeSampledImage" +
+	"OpTypeArray" +
+	"OpTypeRuntimeArray" +
+	"OpTypeStruct" +
+	"OpTypeOpaque" +
+	"OpTypePointer" +
+	"OpTypeFunction" +
+	"OpTypeEvent" +
+	"OpTypeDeviceEvent" +
+	"OpTypeReserveId" +
+	"OpTypeQueue" +
+	"OpTypePipe" +
+	"OpTypeForwardPointer" +
+	"OpConstantTrue" +
+	"OpConstantFalse" +
+	"OpConstant" +
+	"OpConstantComposite" +
+	"OpConstantSampler" +
+	"OpConstantNull" +
+	"OpSpecConstantTrue" +
+	"OpSpecConstantFalse" +
+	"OpSpecConstant" +
+	"OpSpecConstantComposite" +
+	"OpSpecConstantOp" +
+	"OpFunction" +
+	"OpFunctionParameter" +
+	"OpFunctionEnd" +
+	"OpFunctionCall" +
+	"OpVariable" +
+	"OpImageTexelPointer" +
+	"OpLoad" +
+	"OpStore" +
+	"OpCopyMemory" +
+	"OpCopyMemorySized" +
+	"OpAccessChain" +
+	"OpInBoundsAccessChain" +
+	"OpPtrAccessChain" +
+	"OpArrayLength" +
+	"OpGenericPtrMemSemantics" +
+	"OpInBoundsPtrAccessChain" +
+	"OpDecorate" +
+	"OpMemberDecorate" +
+	"OpDecorationGroup" +
+	"OpGroupDecorate" +
+	"OpGroupMemberDecorate" +
+	"OpVectorExtractDynamic" +
+	"OpVectorInsertDynamic" +
+	"OpVectorShuffle" +
+	"OpCompositeConstruct" +
+	"OpCompositeExtract" +
+	"OpCompositeInsert" +
+	"OpCopyObject" +
+	"OpTranspose" +
+	"OpSampledImage" +
+	"OpImageSampleImplicitLod" +
+	"OpImageSampleExplicitLod" +
+	"OpImageSampleDrefImplicitLod" +
+	"OpImageSampleDrefExplicitLod" +
+	"OpImageSampleProjImplicitLod" +
+	"OpImageSampleProjExplicitLod" +
+	"OpImageSampleProjDrefImplicitLod" +
+	"OpImageSampleProjDrefExplicitLod" +
+	"OpImageFetch" +
+	"OpImageGather" +
+	"OpImageDrefGather" +
+	"OpImageRead" +
+	"OpImageWrite" +
+	"OpImage" +
+	"OpImageQueryFormat" +
+	"OpImageQueryOrder" +
+	"OpImageQuerySizeLod" +
+	"OpImageQuerySize" +
+	"OpImageQueryLod" +
+	"OpImageQueryLevels" +
+	"OpImageQuerySamples" +
+	"OpConvertFToU" +
+	"OpConvertFToS" +
+	"OpConvertSToF" +
+	"OpConvertUToF" +
+	"OpUConvert" +
+	"OpSConvert" +
+	"OpFConvert" +
+	"OpQuantizeToF16" +
+	"OpConvertPtrToU" +
+	"OpSatConvertSToU" +
+	"OpSatConvertUToS" +
+	"OpConvertUToPtr" +
+	"OpPtrCastToGeneric" +
+	"OpGenericCastToPtr" +
+	"OpGenericCastToPtrExplicit" +
+	"OpBitcast" +
+	"OpSNegate" +
+	"OpFNegate" +
+	"OpIAdd" +
+	"OpFAdd" +
+	"OpISub" +
+	"OpFSub" +
+	"OpIMul" +
+	"OpFMul" +
+	"OpUDiv" +
+	"OpSDiv" +
+	"OpFDiv" +
+	"OpUMod" +
+	"OpSRem" +
+	"OpSMod" +
+	"OpFRem" +
+	"OpFMod" +
+	"OpVectorTimesScalar" +
+	"OpMatrixTimesScalar" +
+	"OpVectorTimesMatrix" +
+	"OpMatrixTimesVector" +
+	"OpMatrixTimesMatrix" +
+	"OpOuterProduct" +
+	"OpDot" +
+	"OpIAddCarry" +
+	"OpISubBorrow" +
+	"OpUMulExtended" +
+	"OpSMulExtended" +
+	"OpAny" +
+	"OpAll" +
+	"OpIsNan" +
+	"OpIsInf" +
+	"OpIsFinite" +
+	"OpIsNormal" +
+	"OpSignBitSet" +
+	"OpLessOrGreater" +
+	"OpOrdered" +
+	"OpUnordered" +
+	"OpLogicalEqual" +
+	"OpLogicalNotEqual" +
+	"OpLogicalOr" +
+	"OpLogicalAnd" +
+	"OpLogicalNot" +
+	"OpSelect" +
+	"OpIEqual" +
+	"OpINotEqual" +
+	"OpUGreaterThan" +
+	"OpSGreaterThan" +
+	"OpUGreaterThanEqual" +
+	"OpSGreaterThanEqual" +
+	"OpULessThan" +
+	"OpSLessThan" +
+	"OpULessThanEqual" +
+	"OpSLessThanEqual" +
+	"OpFOrdEqual" +
+	"OpFUnordEqual" +
+	"OpFOrdNotEqual" +
+	"OpFUnordNotEqual" +
+	"OpFOrdLessThan" +
+	"OpFUnordLessThan" +
+	"OpFOrdGreaterThan" +
+	"OpFUnordGreaterThan" +
+	"OpFOrdLessThanEqual" +
+	"OpFUnordLessThanEqual" +
+	"OpFOrdGreaterThanEqual" +
+	"OpFUnordGreaterThanEqual" +
+	"OpShiftRightLogical" +
+	"OpShiftRightArithmetic" +
+	"OpShiftLeftLogical" +
+	"OpBitwiseOr" +
+	"OpBitwiseXor" +
+	"OpBitwiseAnd" +
+	"OpNot" +
+	"OpBitFieldInsert" +
+	"OpBitFieldSExtract" +
+	"OpBitFieldUExtract" +
+	"OpBitReverse" +
+	"OpBitCount" +
+	"OpDPdx" +
+	"OpDPdy" +
+	"OpFwidth" +
+	"OpDPdxFine" +
+	"OpDPdyFine" +
+	"OpFwidthFine" +
+	"OpDPdxCoarse" +
+	"OpDPdyCoarse" +
+	"OpFwidthCoarse" +
+	"OpEmitVertex" +
+	"OpEndPrimitive" +
+	"OpEmitStreamVertex" +
+	"OpEndStreamPrimitive" +
+	"OpControlBarrier" +
+	"OpMemoryBarrier" +
+	"OpAtomicLoad" +
+	"OpAtomicStore" +
+	"OpAtomicExchange" +
+	"OpAtomicCompareExchange" +
+	"OpAtomicCompareExchangeWeak" +
+	"OpAtomicIIncrement" +
+	"OpAtomicIDecrement" +
+	"OpAtomicIAdd" +
+	"OpAtomicISub" +
+	"OpAtomicSMin" +
+	"OpAtomicUMin" +
+	"OpAtomicSMax" +
+	"OpAtomicUMax" +
+	"OpAtomicAnd" +
+	"OpAtomicOr" +
+	"OpAtomicXor" +
+	"OpPhi" +
+	"OpLoopMerge" +
+	"OpSelectionMerge" +
+	"OpLabel" +
+	"OpBranch" +
+	"OpBranchConditional" +
+	"OpSwitch" +
+	"OpKill" +
+	"OpReturn" +
+	"OpReturnValue" +
+	"OpUnreachable" +
+	"OpLifetimeStart" +
+	"OpLifetimeStop" +
+	"OpGroupAsyncCopy" +
+	"OpGroupWaitEvents" +
+	"OpGroupAll" +
+	"OpGroupAny" +
+	"OpGroupBroadcast" +
+	"OpGroupIAdd" +
+	"OpGroupFAdd" +
+	"OpGroupFMin" +
+	"OpGroupUMin" +
+	"OpGroupSMin" +
+	"OpGroupFMax" +
+	"OpGroupUMax" +
+	"OpGroupSMax" +
+	"OpReadPipe" +
+	"OpWritePipe" +
+	"OpReservedReadPipe" +
+	"OpReservedWritePipe" +
+	"OpReserveReadPipePackets" +
+	"OpReserveWritePipePackets" +
+	"OpCommitReadPipe" +
+	"OpCommitWritePipe" +
+	"OpIsValidReserveId" +
+	"OpGetNumPipePackets" +
+	"OpGetMaxPipePackets" +
+	"OpGroupReserveReadPipePackets" +
+	"OpGroupReserveWritePipePackets" +
+	"OpGroupCommitReadPipe" +
+	"OpGroupCommitWritePipe" +
+	"OpEnqueueMarker" +
+	"OpEnqueueKernel" +
+	"OpGetKernelNDrangeSubGroupCount" +
+	"OpGetKernelNDrangeMaxSubGroupSize" +
+	"OpGetKernelWorkGroupSize" +
+	"OpGetKernelPreferredWorkGroupSizeMultiple" +
+	"OpRetainEvent" +
+	"OpReleaseEvent" +
+	"OpCreateUserEvent" +
+	"OpIsValidEvent" +
+	"OpSetUserEventStatus" +
+	"OpCaptureEventProfilingInfo" +
+	"OpGetDefaultQueue" +
+	"OpBuildNDRange" +
+	"OpImageSparseSampleImplicitLod" +
+	"OpImageSparseSampleExplicitLod" +
+	"OpImageSparseSampleDrefImplicitLod" +
+	"OpImageSparseSampleDrefExplicitLod" +
+	"OpImageSparseSampleProjImplicitLod" +
+	"OpImageSparseSampleProjExplicitLod" +
+	"OpImageSparseSampleProjDrefImplicitLod" +
+	"OpImageSparseSampleProjDrefExplicitLod" +
+	"OpImageSparseFetch" +
+	"OpImageSparseGather" +
+	"OpImageSparseDrefGather" +
+	"OpImageSparseTexelsResident" +
+	"OpNoLine" +
+	"OpAtomicFlagTestAndSet" +
+	"OpAtomicFlagClear" +
+	"OpImageSparseRead" +
+	"OpSizeOf" +
+	"OpTypePipeStorage" +
+	"OpConstantPipeStorage" +
+	"OpCreatePipeFromPipeStorage" +
+	"OpGetKernelLocalSizeForSubgroupCount" +
+	"OpGetKernelMaxNumSubgroups" +
+	"OpTypeNamedBarrier" +
+	"OpNamedBarrierInitialize" +
+	"OpMemoryNamedBarrier" +
+	"OpModuleProcessed" +
+	"OpExecutionModeId" +
+	"OpDecorateId" +
+	"OpGroupNonUniformElect" +
+	"OpGroupNonUniformAll" +
+	"OpGroupNonUniformAny" +
+	"OpGroupNonUniformAllEqual" +
+	"OpGroupNonUniformBroadcast" +
+	"OpGroupNonUniformBroadcastFirst" +
+	"OpGroupNonUniformBallot" +
+	"OpGroupNonUniformInverseBallot" +
+	"OpGroupNonUniformBallotBitExtract" +
+	"OpGroupNonUniformBallotBitCount" +
+	"OpGroupNonUniformBallotFindLSB" +
+	"OpGroupNonUniformBallotFindMSB" +
+	"OpGroupNonUniformShuffle" +
+	"OpGroupNonUniformShuffleXor" +
+	"OpGroupNonUniformShuffleUp" +
+	"OpGroupNonUniformShuffleDown" +
+	"OpGroupNonUniformIAdd" +
+	"OpGroupNonUniformFAdd" +
+	"OpGroupNonUniformIMul" +
+	"OpGroupNonUniformFMul" +
+	"OpGroupNonUniformSMin" +
+	"OpGroupNonUniformUMin" +
+	"OpGroupNonUniformFMin" +
+	"OpGroupNonUniformSMax" +
+	"OpGroupNonUniformUMax" +
+	"OpGroupNonUniformFMax" +
+	"OpGroupNonUniformBitwiseAnd" +
+	"OpGroupNonUniformBitwiseOr" +
+	"OpGroupNonUniformBitwiseXor" +
+	"OpGroupNonUniformLogicalAnd" +
+	"OpGroupNonUniformLogicalOr" +
+	"OpGroupNonUniformLogicalXor" +
+	"OpGroupNonUniformQuadBroadcast" +
+	"OpGroupNonUniformQuadSwap" +
+	"OpCopyLogical" +
+	"OpPtrEqual" +
+	"OpPtrNotEqual" +
+	"OpPtrDiff" +
+	"OpTerminateInvocation" +
+	"OpSubgroupBallotKHR" +
+	"OpSubgroupFirstInvocationKHR" +
+	"OpSubgroupAllKHR" +
+	"OpSubgroupAnyKHR" +
+	"OpSubgroupAllEqualKHR" +
+	"OpGroupNonUniformRotateKHR" +
+	"OpSubgroupReadInvocationKHR" +
+	"OpTraceRayKHR" +
+	"OpExecuteCallableKHR" +
+	"OpConvertUToAccelerationStructureKHR" +
+	"OpIgnoreIntersectionKHR" +
+	"OpTerminateRayKHR" +
+	"OpSDot" +
+	"OpUDot" +
+	"OpSUDot" +
+	"OpSDotAccSat" +
+	"OpUDotAccSat" +
+	"OpSUDotAccSat" +
+	"OpTypeRayQueryKHR" +
+	"OpRayQueryInitializeKHR" +
+	"OpRayQueryTerminateKHR" +
+	"OpRayQueryGenerateIntersectionKHR" +
+	"OpRayQueryConfirmIntersectionKHR" +
+	"OpRayQueryProceedKHR" +
+	"OpRayQueryGetIntersectionTypeKHR" +
+	"OpGroupIAddNonUniformAMD" +
+	"OpGroupFAddNonUniformAMD" +
+	"OpGroupFMinNonUniformAMD" +
+	"OpGroupUMinNonUniformAMD" +
+	"OpGroupSMinNonUniformAMD" +
+	"OpGroupFMaxNonUniformAMD" +
+	"OpGroupUMaxNonUniformAMD" +
+	"OpGroupSMaxNonUniformAMD" +
+	"OpFragmentMaskFetchAMD" +
+	"OpFragmentFetchAMD" +
+	"OpReadClockKHR" +
+	"OpHitObjectRecordHitMotionNV" +
+	"OpHitObjectRecordHitWithIndexMotionNV" +
+	"OpHitObjectRecordMissMotionNV" +
+	"OpHitObjectGetWorldToObjectNV" +
+	"OpHitObjectGetObjectToWorldNV" +
+	"OpHitObjectGetObjectRayDirectionNV" +
+	"OpHitObjectGetObjectRayOriginNV" +
+	"OpHitObjectTraceRayMotionNV" +
+	"OpHitObjectGetShaderRecordBufferHandleNV" +
+	"OpHitObjectGetShaderBindingTableRecordIndexNV" +
+	"OpHitObjectRecordEmptyNV" +
+	"OpHitObjectTraceRayNV" +
+	"OpHitObjectRecordHitNV" +
+	"OpHitObjectRecordHitWithIndexNV" +
+	"OpHitObjectRecordMissNV" +
+	"OpHitObjectExecuteShaderNV" +
+	"OpHitObjectGetCurrentTimeNV" +
+	"OpHitObjectGetAttributesNV" +
+	"OpHitObjectGetHitKindNV" +
+	"OpHitObjectGetPrimitiveIndexNV" +
+	"OpHitObjectGetGeometryIndexNV" +
+	"OpHitObjectGetInstanceIdNV" +
+	"OpHitObjectGetInstanceCustomIndexNV" +
+	"OpHitObjectGetWorldRayDirectionNV" +
+	"OpHitObjectGetWorldRayOriginNV" +
+	"OpHitObjectGetRayTMaxNV" +
+	"OpHitObjectGetRayTMinNV" +
+	"OpHitObjectIsEmptyNV" +
+	"OpHitObjectIsHitNV" +
+	"OpHitObjectIsMissNV" +
+	"OpReorderThreadWithHitObjectNV" +
+	"OpReorderThreadWithHintNV" +
+	"OpTypeHitObjectNV" +
+	"OpImageSampleFootprintNV" +
+	"OpEmitMeshTasksEXT" +
+	"OpSetMeshOutputsEXT" +
+	"OpGroupNonUniformPartitionNV" +
+	"OpWritePackedPrimitiveIndices4x8NV" +
+	"OpReportIntersectionNV" +
+	"OpIgnoreIntersectionNV" +
+	"OpTerminateRayNV" +
+	"OpTraceNV" +
+	"OpTraceMotionNV" +
+	"OpTraceRayMotionNV" +
+	"OpTypeAccelerationStructureNV" +
+	"OpExecuteCallableNV" +
+	"OpTypeCooperativeMatrixNV" +
+	"OpCooperativeMatrixLoadNV" +
+	"OpCooperativeMatrixStoreNV" +
+	"OpCooperativeMatrixMulAddNV" +
+	"OpCooperativeMatrixLengthNV" +
+	"OpBeginInvocationInterlockEXT" +
+	"OpEndInvocationInterlockEXT" +
+	"OpDemoteToHelperInvocation" +
+	"OpIsHelperInvocationEXT" +
+	"OpConvertUToImageNV" +
+	"OpConvertUToSamplerNV" +
+	"OpConvertImageToUNV" +
+	"OpConvertSamplerToUNV" +
+	"OpConvertUToSampledImageNV" +
+	"OpConvertSampledImageToUNV" +
+	"OpSamplerImageAddressingModeNV" +
+	"OpSubgroupShuffleINTEL" +
+	"OpSubgroupShuffleDownINTEL" +
+	"OpSubgroupShuffleUpINTEL" +
+	"OpSubgroupShuffleXorINTEL" +
+	"OpSubgroupBlockReadINTEL" +
+	"OpSubgroupBlockWriteINTEL" +
+	"OpSubgroupImageBlockReadINTEL" +
+	"OpSubgroupImageBlockWriteINTEL" +
+	"OpSubgroupImageMediaBlockReadINTEL" +
+	"OpSubgroupImageMediaBlockWriteINTEL" +
+	"OpUCountLeadingZerosINTEL" +
+	"OpUCountTrailingZerosINTEL" +
+	"OpAbsISubINTEL" +
+	"OpAbsUSubINTEL" +
+	"OpIAddSatINTEL" +
+	"OpUAddSatINTEL" +
+	"OpIAverageINTEL" +
+	"OpUAverageINTEL" +
+	"OpIAverageRoundedINTEL" +
+	"OpUAverageRoundedINTEL" +
+	"OpISubSatINTEL" +
+	"OpUSubSatINTEL" +
+	"OpIMul32x16INTEL" +
+	"OpUMul32x16INTEL" +
+	"OpConstantFunctionPointerINTEL" +
+	"OpFunctionPointerCallINTEL" +
+	"OpAsmTargetINTEL" +
+	"OpAsmINTEL" +
+	"OpAsmCallINTEL" +
+	"OpAtomicFMinEXT" +
+	"OpAtomicFMaxEXT" +
+	"OpAssumeTrueKHR" +
+	"OpExpectKHR" +
+	"OpDecorateString" +
+	"OpMemberDecorateString" +
+	"OpVmeImageINTEL" +
+	"OpTypeVmeImageINTEL" +
+	"OpTypeAvcImePayloadINTEL" +
+	"OpTypeAvcRefPayloadINTEL" +
+	"OpTypeAvcSicPayloadINTEL" +
+	"OpTypeAvcMcePayloadINTEL" +
+	"OpTypeAvcMceResultINTEL" +
+	"OpTypeAvcImeResultINTEL" +
+	"OpTypeAvcImeResultSingleReferenceStreamoutINTEL" +
+	"OpTypeAvcImeResultDualReferenceStreamoutINTEL" +
+	"OpTypeAvcImeSingleReferenceStreaminINTEL" +
+	"OpTypeAvcImeDualReferenceStreaminINTEL" +
+	"OpTypeAvcRefResultINTEL" +
+	"OpTypeAvcSicResultINTEL" +
+	"OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL" +
+	"OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL" +
+	"OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL" +
+	"OpSubgroupAvcMceSetInterShapePenaltyINTEL" +
+	"OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL" +
+	"OpSubgroupAvcMceSetInterDirectionPenaltyINTEL" +
+	"OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL" +
+	"OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL" +
+	"OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL" +
+	"OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL" +
+	"OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL" +
+	"OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL" +
+	"OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL" +
+	"OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL" +
+	"OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL" +
+	"OpSubgroupAvcMceSetAcOnlyHaarINTEL" +
+	"OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL" +
+	"OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL" +
+	"OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL" +
+	"OpSubgroupAvcMceConvertToImePayloadINTEL" +
+	"OpSubgroupAvcMceConvertToImeResultINTEL" +
+	"OpSubgroupAvcMceConvertToRefPayloadINTEL" +
+	"OpSubgroupAvcMceConvertToRefResultINTEL" +
+	"OpSubgroupAvcMceConvertToSicPayloadINTEL" +
+	"OpSubgroupAvcMceConvertToSicResultINTEL" +
+	"OpSubgroupAvcMceGetMotionVectorsINTEL" +
+	"OpSubgroupAvcMceGetInterDistortionsINTEL" +
+	"OpSubgroupAvcMceGetBestInterDistortionsINTEL" +
+	"OpSubgroupAvcMceGetInterMajorShapeINTEL" +
+	"OpSubgroupAvcMceGetInterMinorShapeINTEL" +
+	"OpSubgroupAvcMceGetInterDirectionsINTEL" +
+	"OpSubgroupAvcMceGetInterMotionVectorCountINTEL" +
+	"OpSubgroupAvcMceGetInterReferenceIdsINTEL" +
+	"OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL" +
+	"OpSubgroupAvcImeInitializeINTEL" +
+	"OpSubgroupAvcImeSetSingleReferenceINTEL" +
+	"OpSubgroupAvcImeSetDualReferenceINTEL" +
+	"OpSubgroupAvcImeRefWindowSizeINTEL" +
+	"OpSubgroupAvcImeAdjustRefOffsetINTEL" +
+	"OpSubgroupAvcImeConvertToMcePayloadINTEL" +
+	"OpSubgroupAvcImeSetMaxMotionVectorCountINTEL" +
+	"OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL" +
+	"OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL" +
+	"OpSubgroupAvcImeSetWeightedSadINTEL" +
+	"OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL" +
+	"OpSubgroupAvcImeEvaluateWithDualReferenceINTEL" +
+	"OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL" +
+	"OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL" +
+	"OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL" +
+	"OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL" +
+	"OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL" +
+	"OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL" +
+	"OpSubgroupAvcImeConvertToMceResultINTEL" +
+	"OpSubgroupAvcImeGetSingleReferenceStreaminINTEL" +
+	"OpSubgroupAvcImeGetDualReferenceStreaminINTEL" +
+	"OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL" +
+	"OpSubgroupAvcImeStripDualReferenceStreamoutINTEL" +
+	"OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL" +
+	"OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL" +
+	"OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL" +
+	"OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL" +
+	"OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL" +
+	"OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL" +
+	"OpSubgroupAvcImeGetBorderReachedINTEL" +
+	"OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL" +
+	"OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL" +
+	"OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL" +
+	"OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL" +
+	"OpSubgroupAvcFmeInitializeINTEL" +
+	"OpSubgroupAvcBmeInitializeINTEL" +
+	"OpSubgroupAvcRefConvertToMcePayloadINTEL" +
+	"OpSubgroupAvcRefSetBidirectionalMixDisableINTEL" +
+	"OpSubgroupAvcRefSetBilinearFilterEnableINTEL" +
+	"OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL" +
+	"OpSubgroupAvcRefEvaluateWithDualReferenceINTEL" +
+	"OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL" +
+	"OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL" +
+	"OpSubgroupAvcRefConvertToMceResultINTEL" +
+	"OpSubgroupAvcSicInitializeINTEL" +
+	"OpSubgroupAvcSicConfigureSkcINTEL" +
+	"OpSubgroupAvcSicConfigureIpeLumaINTEL" +
+	"OpSubgroupAvcSicConfigureIpeLumaChromaINTEL" +
+	"OpSubgroupAvcSicGetMotionVectorMaskINTEL" +
+	"OpSubgroupAvcSicConvertToMcePayloadINTEL" +
+	"OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL" +
+	"OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL" +
+	"OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL" +
+	"OpSubgroupAvcSicSetBilinearFilterEnableINTEL" +
+	"OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL" +
+	"OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL" +
+	"OpSubgroupAvcSicEvaluateIpeINTEL" +
+	"OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL" +
+	"OpSubgroupAvcSicEvaluateWithDualReferenceINTEL" +
+	"OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL" +
+	"OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL" +
+	"OpSubgroupAvcSicConvertToMceResultINTEL" +
+	"OpSubgroupAvcSicGetIpeLumaShapeINTEL" +
+	"OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL" +
+	"OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL" +
+	"OpSubgroupAvcSicGetPackedIpeLumaModesINTEL" +
+	"OpSubgroupAvcSicGetIpeChromaModeINTEL" +
+	"OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL" +
+	"OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL" +
+	"OpSubgroupAvcSicGetInterRawSadsINTEL" +
+	"OpVariableLengthArrayINTEL" +
+	"OpSaveMemoryINTEL" +
+	"OpRestoreMemoryINTEL" +
+	"OpArbitraryFloatSinCosPiINTEL" +
+	"OpArbitraryFloatCastINTEL" +
+	"OpArbitraryFloatCastFromIntINTEL" +
+	"OpArbitraryFloatCastToIntINTEL" +
+	"OpArbitraryFloatAddINTEL" +
+	"OpArbitraryFloatSubINTEL" +
+	"OpArbitraryFloatMulINTEL" +
+	"OpArbitraryFloatDivINTEL" +
+	"OpArbitraryFloatGTINTEL" +
+	"OpArbitraryFloatGEINTEL" +
+	"OpArbitraryFloatLTINTEL" +
+	"OpArbitraryFloatLEINTEL" +
+	"OpArbitraryFloatEQINTEL" +
+	"OpArbitraryFloatRecipINTEL" +
+	"OpArbitraryFloatRSqrtINTEL" +
+	"OpArbitraryFloatCbrtINTEL" +
+	"OpArbitraryFloatHypotINTEL" +
+	"OpArbitraryFloatSqrtINTEL" +
+	"OpArbitraryFloatLogINTEL" +
+	"OpArbitraryFloatLog2INTEL" +
+	"OpArbitraryFloatLog10INTEL" +
+	"OpArbitraryFloatLog1pINTEL" +
+	"OpArbitraryFloatExpINTEL" +
+	"OpArbitraryFloatExp2INTEL" +
+	"OpArbitraryFloatExp10INTEL" +
+	"OpArbitraryFloatExpm1INTEL" +
+	"OpArbitraryFloatSinINTEL" +
+	"OpArbitraryFloatCosINTEL" +
+	"OpArbitraryFloatSinCosINTEL" +
+	"OpArbitraryFloatSinPiINTEL" +
+	"OpArbitraryFloatCosPiINTEL" +
+	"OpArbitraryFloatASinINTEL" +
+	"OpArbitraryFloatASinPiINTEL" +
+	"OpArbitraryFloatACosINTEL" +
+	"OpArbitraryFloatACosPiINTEL" +
+	"OpArbitraryFloatATanINTEL" +
+	"OpArbitraryFloatATanPiINTEL" +
+	"OpArbitraryFloatATan2INTEL" +
+	"OpArbitraryFloatPowINTEL" +
+	"OpArbitraryFloatPowRINTEL" +
+	"OpArbitraryFloatPowNINTEL" +
+	"OpLoopControlINTEL" +
+	"OpAliasDomainDeclINTEL" +
+	"OpAliasScopeDeclINTEL" +
+	"OpAliasScopeListDeclINTEL" +
+	"OpFixedSqrtINTEL" +
+	"OpFixedRecipINTEL" +
+	"OpFixedRsqrtINTEL" +
+	"OpFixedSinINTEL" +
+	"OpFixedCosINTEL" +
+	"OpFixedSinCosINTEL" +
+	"OpFixedSinPiINTEL" +
+	"OpFixedCosPiINTEL" +
+	"OpFixedSinCosPiINTEL" +
+	"OpFixedLogINTEL" +
+	"OpFixedExpINTEL" +
+	"OpPtrCastToCrossWorkgroupINTEL" +
+	"OpCrossWorkgroupCastToPtrINTEL" +
+	"OpReadPipeBlockingINTEL" +
+	"OpWritePipeBlockingINTEL" +
+	"OpFPGARegINTEL" +
+	"OpRayQueryGetRayTMinKHR" +
+	"OpRayQueryGetRayFlagsKHR" +
+	"OpRayQueryGetIntersectionTKHR" +
+	"OpRayQueryGetIntersectionInstanceCustomIndexKHR" +
+	"OpRayQueryGetIntersectionInstanceIdKHR" +
+	"OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR" +
+	"OpRayQueryGetIntersectionGeometryIndexKHR" +
+	"OpRayQueryGetIntersectionPrimitiveIndexKHR" +
+	"OpRayQueryGetIntersectionBarycentricsKHR" +
+	"OpRayQueryGetIntersectionFrontFaceKHR" +
+	"OpRayQueryGetIntersectionCandidateAABBOpaqueKHR" +
+	"OpRayQueryGetIntersectionObjectRayDirectionKHR" +
+	"OpRayQueryGetIntersectionObjectRayOriginKHR" +
+	"OpRayQueryGetWorldRayDirectionKHR" +
+	"OpRayQueryGetWorldRayOriginKHR" +
+	"OpRayQueryGetIntersectionObjectToWorldKHR" +
+	"OpRayQueryGetIntersectionWorldToObjectKHR" +
+	"OpAtomicFAddEXT" +
+	"OpTypeBufferSurfaceINTEL" +
+	"OpTypeStructContinuedINTEL" +
+	"OpConstantCompositeContinuedINTEL" +
+	"OpSpecConstantCompositeContinuedINTEL" +
+	"OpControlBarrierArriveINTEL" +
+	"OpControlBarrierWaitINTEL" +
+	"OpGroupIMulKHR" +
+	"OpGroupFMulKHR" +
+	"OpGroupBitwiseAndKHR" +
+	"OpGroupBitwiseOrKHR" +
+	"OpGroupBitwiseXorKHR" +
+	"OpGroupLogicalAndKHR" +
+	"OpGroupLogicalOrKHR" +
+	"OpGroupLogicalXorKHR" +
+	"acos" +
+	"acosh" +
+	"acospi" +
+	"asin" +
+	"asinh" +
+	"asinpi" +
+	"atan" +
+	"atan2" +
+	"atanh" +
+	"atanpi" +
+	"atan2pi" +
+	"cbrt" +
+	"ceil" +
+	"copysign" +
+	"cos" +
+	"cosh" +
+	"cospi" +
+	"erfc" +
+	"erf" +
+	"exp" +
+	"exp2" +
+	"exp10" +
+	"expm1" +
+	"fabs" +
+	"fdim" +
+	"floor" +
+	"fma" +
+	"fmax" +
+	"fmin" +
+	"fmod" +
+	"fract" +
+	"frexp" +
+	"hypot" +
+	"ilogb" +
+	"ldexp" +
+	"lgamma" +
+	"lgamma_r" +
+	"log" +
+	"log2" +
+	"log10" +
+	"log1p" +
+	"logb" +
+	"mad" +
+	"maxmag" +
+	"minmag" +
+	"modf" +
+	"nan" +
+	"nextafter" +
+	"pow" +
+	"pown" +
+	"powr" +
+	"remainder" +
+	"remquo" +
+	"rint" +
+	"rootn" +
+	"round" +
+	"rsqrt" +
+	"sin" +
+	"sincos" +
+	"sinh" +
+	"sinpi" +
+	"sqrt" +
+	"tan" +
+	"tanh" +
+	"tanpi" +
+	"tgamma" +
+	"trunc" +
+	"half_cos" +
+	"half_divide" +
+	"half_exp" +
+	"half_exp2" +
+	"half_exp10" +
+	"half_log" +
+	"half_log2" +
+	"half_log10" +
+	"half_powr" +
+	"half_recip" +
+	"half_rsqrt" +
+	"half_sin" +
+	"half_sqrt" +
+	"half_tan" +
+	"native_cos" +
+	"native_divide" +
+	"native_exp" +
+	"native_exp2" +
+	"native_exp10" +
+	"native_log" +
+	"native_log2" +
+	"native_log10" +
+	"native_powr" +
+	"native_recip" +
+	"native_rsqrt" +
+	"native_sin" +
+	"native_sqrt" +
+	"native_tan" +
+	"fclamp" +
+	"degrees" +
+	"fmax_common" +
+	"fmin_common" +
+	"mix" +
+	"radians" +
+	"step" +
+	"smoothstep" +
+	"sign" +
+	"cross" +
+	"distance" +
+	"length" +
+	"normalize" +
+	"fast_distance" +
+	"fast_length" +
+	"fast_normalize" +
+	"s_abs" +
+	"s_abs_diff" +
+	"s_add_sat" +
+	"u_add_sat" +
+	"s_hadd" +
+	"u_hadd" +
+	"s_rhadd" +
+	"u_rhadd" +
+	"s_clamp" +
+	"u_clamp" +
+	"clz" +
+	"ctz" +
+	"s_mad_hi" +
+	"u_mad_sat" +
+	"s_mad_sat" +
+	"s_max" +
+	"u_max" +
+	"s_min" +
+	"u_min" +
+	"s_mul_hi" +
+	"rotate" +
+	"s_sub_sat" +
+	"u_sub_sat" +
+	"u_upsample" +
+	"s_upsample" +
+	"popcount" +
+	"s_mad24" +
+	"u_mad24" +
+	"s_mul24" +
+	"u_mul24" +
+	"vloadn" +
+	"vstoren" +
+	"vload_half" +
+	"vload_halfn" +
+	"vstore_half" +
+	"vstore_half_r" +
+	"vstore_halfn" +
+	"vstore_halfn_r" +
+	"vloada_halfn" +
+	"vstorea_halfn" +
+	"vstorea_halfn_r" +
+	"shuffle" +
+	"shuffle2" +
+	"printf" +
+	"prefetch" +
+	"bitselect" +
+	"select" +
+	"u_abs" +
+	"u_abs_diff" +
+	"u_mul_hi" +
+	"u_mad_hi" +
+	"None" +
+	"Bias" +
+	"Lod" +
+	"Grad" +
+	"ConstOffset" +
+	"Offset" +
+	"ConstOffsets" +
+	"Sample" +
+	"MinLod" +
+	"MakeTexelAvailable" +
+	"MakeTexelVisible" +
+	"NonPrivateTexel" +
+	"VolatileTexel" +
+	"SignExtend" +
+	"ZeroExtend" +
+	"Nontemporal" +
+	"Offsets" +
+	"None" +
+	"NotNaN" +
+	"NotInf" +
+	"NSZ" +
+	"AllowRecip" +
+	"Fast" +
+	"AllowContractFastINTEL" +
+	"AllowReassocINTEL" +
+	"None" +
+	"Flatten" +
+	"DontFlatten" +
+	"None" +
+	"Unroll" +
+	"DontUnroll" +
+	"DependencyInfinite" +
+	"DependencyLength" +
+	"MinIterations" +
+	"MaxIterations" +
+	"IterationMultiple" +
+	"PeelCount" +
+	"PartialCount" +
+	"InitiationIntervalINTEL" +
+	"MaxConcurrencyINTEL" +
+	"DependencyArrayINTEL" +
+	"PipelineEnableINTEL" +
+	"LoopCoalesceINTEL" +
+	"MaxInterleavingINTEL" +
+	"SpeculatedIterationsINTEL" +
+	"NoFusionINTEL" +
+	"LoopCountINTEL" +
+	"MaxReinvocationDelayINTEL" +
+	"None" +
+	"Inline" +
+	"DontInline" +
+	"Pure" +
+	"Const" +
+	"OptNoneINTEL" +
+	"Relaxed" +
+	"Acquire" +
+	"Release" +
+	"AcquireRelease" +
+	"SequentiallyConsistent" +
+	"UniformMemory" +
+	"SubgroupMemory" +
+	"WorkgroupMemory" +
+	"CrossWorkgroupMemory" +
+	"AtomicCounterMemory" +
+	"ImageMemory" +
+	"OutputMemory" +
+	"MakeAvailable" +
+	"MakeVisible" +
+	"Volatile" +
+	"None" +
+	"Volatile" +
+	"Aligned" +
+	"Nontemporal" +
+	"MakePointerAvailable" +
+	"MakePointerVisible" +
+	"NonPrivatePointer" +
+	"AliasScopeINTELMask" +
+	"NoAliasINTELMask" +
+	"None" +
+	"CmdExecTime" +
+	"NoneKHR" +
+	"OpaqueKHR" +
+	"NoOpaqueKHR" +
+	"TerminateOnFirstHitKHR" +
+	"SkipClosestHitShaderKHR" +
+	"CullBackFacingTrianglesKHR" +
+	"CullFrontFacingTrianglesKHR" +
+	"CullOpaqueKHR" +
+	"CullNoOpaqueKHR" +
+	"SkipTrianglesKHR" +
+	"SkipAABBsKHR" +
+	"ForceOpacityMicromap2StateEXT" +
+	"Vertical2Pixels" +
+	"Vertical4Pixels" +
+	"Horizontal2Pixels" +
+	"Horizontal4Pixels" +
+	"Unknown" +
+	"ESSL" +
+	"GLSL" +
+	"OpenCL_C" +
+	"OpenCL_CPP" +
+	"HLSL" +
+	"CPP_for_OpenCL" +
+	"SYCL" +
+	"Vertex" +
+	"TessellationControl" +
+	"TessellationEvaluation" +
+	"Geometry" +
+	"Fragment" +
+	"GLCompute" +
+	"Kernel" +
+	"TaskNV" +
+	"MeshNV" +
+	"RayGenerationNV" +
+	"IntersectionNV" +
+	"AnyHitNV" +
+	"ClosestHitNV" +
+	"MissNV" +
+	"CallableNV" +
+	"TaskEXT" +
+	"MeshEXT" +
+	"Logical" +
+	"Physical32" +
+	"Physical64" +
+	"PhysicalStorageBuffer64" +
+	"Simple" +
+	"GLSL450" +
+	"OpenCL" +
+	"Vulkan" +
+	"Invocations" +
+	"SpacingEqual" +
+	"SpacingFractionalEven" +
+	"SpacingFractionalOdd" +
+	"VertexOrderCw" +
+	"VertexOrderCcw" +
+	"PixelCenterInteger" +
+	"OriginUpperLeft" +
+	"OriginLowerLeft" +
+	"EarlyFragmentTests" +
+	"PointMode" +
+	"Xfb" +
+	"DepthReplacing" +
+	"DepthGreater" +
+	"DepthLess" +
+	"DepthUnchanged" +
+	"LocalSize" +
+	"LocalSizeHint" +
+	"InputPoints" +
+	"InputLines" +
+	"InputLinesAdjacency" +
+	"Triangles" +
+	"InputTrianglesAdjacency" +
+	"Quads" +
+	"Isolines" +
+	"OutputVertices" +
+	"OutputPoints" +
+	"OutputLineStrip" +
+	"OutputTriangleStrip" +
+	"VecTypeHint" +
+	"ContractionOff" +
+	"Initializer" +
+	"Finalizer" +
+	"SubgroupSize" +
+	"SubgroupsPerWorkgroup" +
+	"SubgroupsPerWorkgroupId" +
+	"LocalSizeId" +
+	"LocalSizeHintId" +
+	"SubgroupUniformControlFlowKHR" +
+	"PostDepthCoverage" +
+	"DenormPreserve" +
+	"DenormFlushToZero" +
+	"SignedZeroInfNanPreserve" +
+	"RoundingModeRTE" +
+	"RoundingModeRTZ" +
+	"EarlyAndLateFragmentTestsAMD" +
+	"StencilRefReplacingEXT" +
+	"StencilRefUnchangedFrontAMD" +
+	"StencilRefGreaterFrontAMD" +
+	"StencilRefLessFrontAMD" +
+	"StencilRefUnchangedBackAMD" +
+	"StencilRefGreaterBackAMD" +
+	"StencilRefLessBackAMD" +
+	"OutputLinesNV" +
+	"OutputPrimitivesNV" +
+	"DerivativeGroupQuadsNV" +
+	"DerivativeGroupLinearNV" +
+	"OutputTrianglesNV" +
+	"PixelInterlockOrderedEXT" +
+	"PixelInterlockUnorderedEXT" +
+	"SampleInterlockOrderedEXT" +
+	"SampleInterlockUnorderedEXT" +
+	"ShadingRateInterlockOrderedEXT" +
+	"ShadingRateInterlockUnorderedEXT" +
+	"SharedLocalMemorySizeINTEL" +
+	"RoundingModeRTPINTEL" +
+	"RoundingModeRTNINTEL" +
+	"FloatingPointModeALTINTEL" +
+	"FloatingPointModeIEEEINTEL" +
+	"MaxWorkgroupSizeINTEL" +
+	"MaxWorkDimINTEL" +
+	"NoGlobalOffsetINTEL" +
+	"NumSIMDWorkitemsINTEL" +
+	"SchedulerTargetFmaxMhzINTEL" +
+	"StreamingInterfaceINTEL" +
+	"NamedBarrierCountINTEL" +
+	"UniformConstant" +
+	"Input" +
+	"Uniform" +
+	"Output" +
+	"Workgroup" +
+	"CrossWorkgroup" +
+	"Private" +
+	"Function" +
+	"Generic" +
+	"PushConstant" +
+	"AtomicCounter" +
+	"Image" +
+	"StorageBuffer" +
+	"CallableDataNV" +
+	"IncomingCallableDataNV" +
+	"RayPayloadNV" +
+	"HitAttributeNV" +
+	"IncomingRayPayloadNV" +
+	"ShaderRecordBufferNV" +
+	"PhysicalStorageBuffer" +
+	"HitObjectAttributeNV" +
+	"TaskPayloadWorkgroupEXT" +
+	"CodeSectionINTEL" +
+	"DeviceOnlyINTEL" +
+	"HostOnlyINTEL" +
+	"1D" +
+	"2D" +
+	"3D" +
+	"Cube" +
+	"Rect" +
+	"Buffer" +
+	"SubpassData" +
+	"None" +
+	"ClampToEdge" +
+	"Clamp" +
+	"Repeat" +
+	"RepeatMirrored" +
+	"Nearest" +
+	"Linear" +
+	"Unknown" +
+	"Rgba32f" +
+	"Rgba16f" +
+	"R32f" +
+	"Rgba8" +
+	"Rgba8Snorm" +
+	"Rg32f" +
+	"Rg16f" +
+	"R11fG11fB10f" +
+	"R16f" +
+	"Rgba16" +
+	"Rgb10A2" +
+	"Rg16" +
+	"Rg8" +
+	"R16" +
+	"R8" +
+	"Rgba16Snorm" +
+	"Rg16Snorm" +
+	"Rg8Snorm" +
+	"R16Snorm" +
+	"R8Snorm" +
+	"Rgba32i" +
+	"Rgba16i" +
+	"Rgba8i" +
+	"R32i" +
+	"Rg32i" +
+	"Rg16i" +
+	"Rg8i" +
+	"R16i" +
+	"R8i" +
+	"Rgba32ui" +
+	"Rgba16ui" +
+	"Rgba8ui" +
+	"R32ui" +
+	"Rgb10a2ui" +
+	"Rg32ui" +
+	"Rg16ui" +
+	"Rg8ui" +
+	"R16ui" +
+	"R8ui" +
+	"R64ui" +
+	"R64i" +
+	"R" +
+	"A" +
+	"RG" +
+	"RA" +
+	"RGB" +
+	"RGBA" +
+	"BGRA" +
+	"ARGB" +
+	"Intensity" +
+	"Luminance" +
+	"Rx" +
+	"RGx" +
+	"RGBx" +
+	"Depth" +
+	"DepthStencil" +
+	"sRGB" +
+	"sRGBx" +
+	"sRGBA" +
+	"sBGRA" +
+	"ABGR" +
+	"SnormInt8" +
+	"SnormInt16" +
+	"UnormInt8" +
+	"UnormInt16" +
+	"UnormShort565" +
+	"UnormShort555" +
+	"UnormInt101010" +
+	"SignedInt8" +
+	"SignedInt16" +
+	"SignedInt32" +
+	"UnsignedInt8" +
+	"UnsignedInt16" +
+	"UnsignedInt32" +
+	"HalfFloat" +
+	"Float" +
+	"UnormInt24" +
+	"UnormInt101010_2" +
+	"RTE" +
+	"RTZ" +
+	"RTP" +
+	"RTN" +
+	"Preserve" +
+	"FlushToZero" +
+	"TRN" +
+	"TRN_ZERO" +
+	"RND" +
+	"RND_ZERO" +
+	"RND_INF" +
+	"RND_MIN_INF" +
+	"RND_CONV" +
+	"RND_CONV_ODD" +
+	"IEEE" +
+	"ALT" +
+	"WRAP" +
+	"SAT" +
+	"SAT_ZERO" +
+	"SAT_SYM" +
+	"Export" +
+	"Import" +
+	"LinkOnceODR" +
+	"ReadOnly" +
+	"WriteOnly" +
+	"ReadWrite" +
+	"Zext" +
+	"Sext" +
+	"ByVal" +
+	"Sret" +
+	"NoAlias" +
+	"NoCapture" +
+	"NoWrite" +
+	"NoReadWrite" +
+	"RuntimeAlignedINTEL" +
+	"RelaxedPrecision" +
+	"SpecId" +
+	"Block" +
+	"BufferBlock" +
+	"RowMajor" +
+	"ColMajor" +
+	"ArrayStride" +
+	"MatrixStride" +
+	"GLSLShared" +
+	"GLSLPacked" +
+	"CPacked" +
+	"BuiltIn" +
+	"NoPerspective" +
+	"Flat" +
+	"Patch" +
+	"Centroid" +
+	"Sample" +
+	"Invariant" +
+	"Restrict" +
+	"Aliased" +
+	"Volatile" +
+	"Constant" +
+	"Coherent" +
+	"NonWritable" +
+	"NonReadable" +
+	"Uniform" +
+	"UniformId" +
+	"SaturatedConversion" +
+	"Stream" +
+	"Location" +
+	"Component" +
+	"Index" +
+	"Binding" +
+	"DescriptorSet" +
+	"Offset" +
+	"XfbBuffer" +
+	"XfbStride" +
+	"FuncParamAttr" +
+	"FPRoundingMode" +
+	"FPFastMathMode" +
+	"LinkageAttributes" +
+	"NoContraction" +
+	"InputAttachmentIndex" +
+	"Alignment" +
+	"MaxByteOffset" +
+	"AlignmentId" +
+	"MaxByteOffsetId" +
+	"NoSignedWrap" +
+	"NoUnsignedWrap" +
+	"ExplicitInterpAMD" +
+	"OverrideCoverageNV" +
+	"PassthroughNV" +
+	"ViewportRelativeNV" +
+	"SecondaryViewportRelativeNV" +
+	"PerPrimitiveNV" +
+	"PerViewNV" +
+	"PerTaskNV" +
+	"PerVertexKHR" +
+	"NonUniform" +
+	"RestrictPointer" +
+	"AliasedPointer" +
+	"HitObjectShaderRecordBufferNV" +
+	"BindlessSamplerNV" +
+	"BindlessImageNV" +
+	"BoundSamplerNV" +
+	"BoundImageNV" +
+	"SIMTCallINTEL" +
+	"ReferencedIndirectlyINTEL" +
+	"ClobberINTEL" +
+	"SideEffectsINTEL" +
+	"VectorComputeVariableINTEL" +
+	"FuncParamIOKindINTEL" +
+	"VectorComputeFunctionINTEL" +
+	"StackCallINTEL" +
+	"GlobalVariableOffsetINTEL" +
+	"CounterBuffer" +
+	"UserSemantic" +
+	"UserTypeGOOGLE" +
+	"FunctionRoundingModeINTEL" +
+	"FunctionDenormModeINTEL" +
+	"RegisterINTEL" +
+	"MemoryINTEL" +
+	"NumbanksINTEL" +
+	"BankwidthINTEL" +
+	"MaxPrivateCopiesINTEL" +
+	"SinglepumpINTEL" +
+	"DoublepumpINTEL" +
+	"MaxReplicatesINTEL" +
+	"SimpleDualPortINTEL" +
+	"MergeINTEL" +
+	"BankBitsINTEL" +
+	"ForcePow2DepthINTEL" +
+	"BurstCoalesceINTEL" +
+	"CacheSizeINTEL" +
+	"DontStaticallyCoalesceINTEL" +
+	"PrefetchINTEL" +
+	"StallEnableINTEL" +
+	"FuseLoopsInFunctionINTEL" +
+	"MathOpDSPModeINTEL" +
+	"AliasScopeINTEL" +
+	"NoAliasINTEL" +
+	"InitiationIntervalINTEL" +
+	"MaxConcurrencyINTEL" +
+	"PipelineEnableINTEL" +
+	"BufferLocationINTEL" +
+	"IOPipeStorageINTEL" +
+	"FunctionFloatingPointModeINTEL" +
+	"SingleElementVectorINTEL" +
+	"VectorComputeCallableFunctionINTEL" +
+	"MediaBlockIOINTEL" +
+	"Position" +
+	"PointSize" +
+	"ClipDistance" +
+	"CullDistance" +
+	"VertexId" +
+	"InstanceId" +
+	"PrimitiveId" +
+	"InvocationId" +
+	"Layer" +
+	"ViewportIndex" +
+	"TessLevelOuter" +
+	"TessLevelInner" +
+	"TessCoord" +
+	"PatchVertices" +
+	"FragCoord" +
+	"PointCoord" +
+	"FrontFacing" +
+	"SampleId" +
+	"SamplePosition" +
+	"SampleMask" +
+	"FragDepth" +
+	"HelperInvocation" +
+	"NumWorkgroups" +
+	"WorkgroupSize" +
+	"WorkgroupId" +
+	"LocalInvocationId" +
+	"GlobalInvocationId" +
+	"LocalInvocationIndex" +
+	"WorkDim" +
+	"GlobalSize" +
+	"EnqueuedWorkgroupSize" +
+	"GlobalOffset" +
+	"GlobalLinearId" +
+	"SubgroupSize" +
+	"SubgroupMaxSize" +
+	"NumSubgroups" +
+	"NumEnqueuedSubgroups" +
+	"SubgroupId" +
+	"SubgroupLocalInvocationId" +
+	"VertexIndex" +
+	"InstanceIndex" +
+	"CoreIDARM" +
+	"CoreCountARM" +
+	"CoreMaxIDARM" +
+	"WarpIDARM" +
+	"WarpMaxIDARM" +
+	"SubgroupEqMask" +
+	"SubgroupGeMask" +
+	"SubgroupGtMask" +
+	"SubgroupLeMask" +
+	"SubgroupLtMask" +
+	"BaseVertex" +
+	"BaseInstance" +
+	"DrawIndex" +
+	"PrimitiveShadingRateKHR" +
+	"DeviceIndex" +
+	"ViewIndex" +
+	"ShadingRateKHR" +
+	"BaryCoordNoPerspAMD" +
+	"BaryCoordNoPerspCentroidAMD" +
+	"BaryCoordNoPerspSampleAMD" +
+	"BaryCoordSmoothAMD" +
+	"BaryCoordSmoothCentroidAMD" +
+	"BaryCoordSmoothSampleAMD" +
+	"BaryCoordPullModelAMD" +
+	"FragStencilRefEXT" +
+	"ViewportMaskNV" +
+	"SecondaryPositionNV" +
+	"SecondaryViewportMaskNV" +
+	"PositionPerViewNV" +
+	"ViewportMaskPerViewNV" +
+	"FullyCoveredEXT" +
+	"TaskCountNV" +
+	"PrimitiveCountNV" +
+	"PrimitiveIndicesNV" +
+	"ClipDistancePerViewNV" +
+	"CullDistancePerViewNV" +
+	"LayerPerViewNV" +
+	"MeshViewCountNV" +
+	"MeshViewIndicesNV" +
+	"BaryCoordKHR" +
+	"BaryCoordNoPerspKHR" +
+	"FragSizeEXT" +
+	"FragInvocationCountEXT" +
+	"PrimitivePointIndicesEXT" +
+	"PrimitiveLineIndicesEXT" +
+	"PrimitiveTriangleIndicesEXT" +
+	"CullPrimitiveEXT" +
+	"LaunchIdNV" +
+	"LaunchSizeNV" +
+	"WorldRayOriginNV" +
+	"WorldRayDirectionNV" +
+	"ObjectRayOriginNV" +
+	"ObjectRayDirectionNV" +
+	"RayTminNV" +
+	"RayTmaxNV" +
+	"InstanceCustomIndexNV" +
+	"ObjectToWorldNV" +
+	"WorldToObjectNV" +
+	"HitTNV" +
+	"HitKindNV" +
+	"CurrentRayTimeNV" +
+	"IncomingRayFlagsNV" +
+	"RayGeometryIndexKHR" +
+	"WarpsPerSMNV" +
+	"SMCountNV" +
+	"WarpIDNV" +
+	"SMIDNV" +
+	"CullMaskKHR" +
+	"CrossDevice" +
+	"Device" +
+	"Workgroup" +
+	"Subgroup" +
+	"Invocation" +
+	"QueueFamily" +
+	"ShaderCallKHR" +
+	"Reduce" +
+	"InclusiveScan" +
+	"ExclusiveScan" +
+	"ClusteredReduce" +
+	"PartitionedReduceNV" +
+	"PartitionedInclusiveScanNV" +
+	"PartitionedExclusiveScanNV" +
+	"NoWait" +
+	"WaitKernel" +
+	"WaitWorkGroup" +
+	"Matrix" +
+	"Shader" +
+	"Geometry" +
+	"Tessellation" +
+	"Addresses" +
+	"Linkage" +
+	"Kernel" +
+	"Vector16" +
+	"Float16Buffer" +
+	"Float16" +
+	"Float64" +
+	"Int64" +
+	"Int64Atomics" +
+	"ImageBasic" +
+	"ImageReadWrite" +
+	"ImageMipmap" +
+	"Pipes" +
+	"Groups" +
+	"DeviceEnqueue" +
+	"LiteralSampler" +
+	"AtomicStorage" +
+	"Int16" +
+	"TessellationPointSize" +
+	"GeometryPointSize" +
+	"ImageGatherExtended" +
+	"StorageImageMultisample" +
+	"UniformBufferArrayDynamicIndexing" +
+	"SampledImageArrayDynamicIndexing" +
+	"StorageBufferArrayDynamicIndexing" +
+	"StorageImageArrayDynamicIndexing" +
+	"ClipDistance" +
+	"CullDistance" +
+	"ImageCubeArray" +
+	"SampleRateShading" +
+	"ImageRect" +
+	"SampledRect" +
+	"GenericPointer" +
+	"Int8" +
+	"InputAttachment" +
+	"SparseResidency" +
+	"MinLod" +
+	"Sampled1D" +
+	"Image1D" +
+	"SampledCubeArray" +
+	"SampledBuffer" +
+	"ImageBuffer" +
+	"ImageMSArray" +
+	"StorageImageExtendedFormats" +
+	"ImageQuery" +
+	"DerivativeControl" +
+	"InterpolationFunction" +
+	"TransformFeedback" +
+	"GeometryStreams" +
+	"StorageImageReadWithoutFormat" +
+	"StorageImageWriteWithoutFormat" +
+	"MultiViewport" +
+	"SubgroupDispatch" +
+	"NamedBarrier" +
+	"PipeStorage" +
+	"GroupNonUniform" +
+	"GroupNonUniformVote" +
+	"GroupNonUniformArithmetic" +
+	"GroupNonUniformBallot" +
+	"GroupNonUniformShuffle" +
+	"GroupNonUniformShuffleRelative" +
+	"GroupNonUniformClustered" +
+	"GroupNonUniformQuad" +
+	"ShaderLayer" +
+	"ShaderViewportIndex" +
+	"UniformDecoration" +
+	"CoreBuiltinsARM" +
+	"FragmentShadingRateKHR" +
+	"SubgroupBallotKHR" +
+	"DrawParameters" +
+	"WorkgroupMemoryExplicitLayoutKHR" +
+	"WorkgroupMemoryExplicitLayout8BitAccessKHR" +
+	"WorkgroupMemoryExplicitLayout16BitAccessKHR" +
+	"SubgroupVoteKHR" +
+	"StorageBuffer16BitAccess" +
+	"UniformAndStorageBuffer16BitAccess" +
+	"StoragePushConstant16" +
+	"StorageInputOutput16" +
+	"DeviceGroup" +
+	"MultiView" +
+	"VariablePointersStorageBuffer" +
+	"VariablePointers" +
+	"AtomicStorageOps" +
+	"SampleMaskPostDepthCoverage" +
+	"StorageBuffer8BitAccess" +
+	"UniformAndStorageBuffer8BitAccess" +
+	"StoragePushConstant8" +
+	"DenormPreserve" +
+	"DenormFlushToZero" +
+	"SignedZeroInfNanPreserve" +
+	"RoundingModeRTE" +
+	"RoundingModeRTZ" +
+	"RayQueryProvisionalKHR" +
+	"RayQueryKHR" +
+	"RayTraversalPrimitiveCullingKHR" +
+	"RayTracingKHR" +
+	"Float16ImageAMD" +
+	"ImageGatherBiasLodAMD" +
+	"FragmentMaskAMD" +
+	"StencilExportEXT" +
+	"ImageReadWriteLodAMD" +
+	"Int64ImageEXT" +
+	"ShaderClockKHR" +
+	"SampleMaskOverrideCoverageNV" +
+	"GeometryShaderPassthroughNV" +
+	"ShaderViewportIndexLayerEXT" +
+	"ShaderViewportMaskNV" +
+	"ShaderStereoViewNV" +
+	"PerViewAttributesNV" +
+	"FragmentFullyCoveredEXT" +
+	"MeshShadingNV" +
+	"ImageFootprintNV" +
+	"MeshShadingEXT" +
+	"FragmentBarycentricKHR" +
+	"ComputeDerivativeGroupQuadsNV" +
+	"FragmentDensityEXT" +
+	"GroupNonUniformPartitionedNV" +
+	"ShaderNonUniform" +
+	"RuntimeDescriptorArray" +
+	"InputAttachmentArrayDynamicIndexing" +
+	"UniformTexelBufferArrayDynamicIndexing" +
+	"StorageTexelBufferArrayDynamicIndexing" +
+	"UniformBufferArrayNonUniformIndexing" +
+	"SampledImageArrayNonUniformIndexing" +
+	"StorageBufferArrayNonUniformIndexing" +
+	"StorageImageArrayNonUniformIndexing" +
+	"InputAttachmentArrayNonUniformIndexing" +
+	"UniformTexelBufferArrayNonUniformIndexing" +
+	"StorageTexelBufferArrayNonUniformIndexing" +
+	"RayTracingNV" +
+	"RayTracingMotionBlurNV" +
+	"VulkanMemoryModel" +
+	"VulkanMemoryModelDeviceScope" +
+	"PhysicalStorageBufferAddresses" +
+	"ComputeDerivativeGroupLinearNV" +
+	"RayTracingProvisionalKHR" +
+	"CooperativeMatrixNV" +
+	"FragmentShaderSampleInterlockEXT" +
+	"FragmentShaderShadingRateInterlockEXT" +
+	"ShaderSMBuiltinsNV" +
+	"FragmentShaderPixelInterlockEXT" +
+	"DemoteToHelperInvocation" +
+	"RayTracingOpacityMicromapEXT" +
+	"ShaderInvocationReorderNV" +
+	"BindlessTextureNV" +
+	"SubgroupShuffleINTEL" +
+	"SubgroupBufferBlockIOINTEL" +
+	"SubgroupImageBlockIOINTEL" +
+	"SubgroupImageMediaBlockIOINTEL" +
+	"RoundToInfinityINTEL" +
+	"FloatingPointModeINTEL" +
+	"IntegerFunctions2INTEL" +
+	"FunctionPointersINTEL" +
+	"IndirectReferencesINTEL" +
+	"AsmINTEL" +
+	"AtomicFloat32MinMaxEXT" +
+	"AtomicFloat64MinMaxEXT" +
+	"AtomicFloat16MinMaxEXT" +
+	"VectorComputeINTEL" +
+	"VectorAnyINTEL" +
+	"ExpectAssumeKHR" +
+	"SubgroupAvcMotionEstimationINTEL" +
+	"SubgroupAvcMotionEstimationIntraINTEL" +
+	"SubgroupAvcMotionEstimationChromaINTEL" +
+	"VariableLengthArrayINTEL" +
+	"FunctionFloatControlINTEL" +
+	"FPGAMemoryAttributesINTEL" +
+	"FPFastMathModeINTEL" +
+	"ArbitraryPrecisionIntegersINTEL" +
+	"ArbitraryPrecisionFloatingPointINTEL" +
+	"UnstructuredLoopControlsINTEL" +
+	"FPGALoopControlsINTEL" +
+	"KernelAttributesINTEL" +
+	"FPGAKernelAttributesINTEL" +
+	"FPGAMemoryAccessesINTEL" +
+	"FPGAClusterAttributesINTEL" +
+	"LoopFuseINTEL" +
+	"FPGADSPControlINTEL" +
+	"MemoryAccessAliasingINTEL" +
+	"FPGAInvocationPipeliningAttributesINTEL" +
+	"FPGABufferLocationINTEL" +
+	"ArbitraryPrecisionFixedPointINTEL" +
+	"USMStorageClassesINTEL" +
+	"RuntimeAlignedAttributeINTEL" +
+	"IOPipesINTEL" +
+	"BlockingPipesINTEL" +
+	"FPGARegINTEL" +
+	"DotProductInputAll" +
+	"DotProductInput4x8Bit" +
+	"DotProductInput4x8BitPacked" +
+	"DotProduct" +
+	"RayCullMaskKHR" +
+	"BitInstructions" +
+	"GroupNonUniformRotateKHR" +
+	"AtomicFloat32AddEXT" +
+	"AtomicFloat64AddEXT" +
+	"LongConstantCompositeINTEL" +
+	"OptNoneINTEL" +
+	"AtomicFloat16AddEXT" +
+	"DebugInfoModuleINTEL" +
+	"SplitBarrierINTEL" +
+	"GroupUniformArithmeticKHR" +
+	"RayQueryCandidateIntersectionKHR" +
+	"RayQueryCommittedIntersectionKHR" +
+	"RayQueryCommittedIntersectionNoneKHR" +
+	"RayQueryCommittedIntersectionTriangleKHR" +
+	"RayQueryCommittedIntersectionGeneratedKHR" +
+	"RayQueryCandidateIntersectionTriangleKHR" +
+	"RayQueryCandidateIntersectionAABBKHR" +
+	"PackedVectorFormat4x8Bit"
+
+var allOperands = [...]Kind{
+	KindIdResultType, KindIdResult,
+	KindLiteralString,
+	KindSourceLanguage, KindLiteralInteger, KindIdRef | optional, KindLiteralString | optional,
+	KindIdRef, KindLiteralString,
+	KindIdRef, KindLiteralInteger, KindLiteralString,
+	KindIdResult, KindLiteralString,
+	KindIdRef, KindLiteralInteger, KindLiteralInteger,
+	KindIdResultType, KindIdResult, KindIdRef, KindLiteralExtInstInteger, KindIdRef | repeated,
+	KindAddressingModel, KindMemoryModel,
+	KindExecutionModel, KindIdRef, KindLiteralString, KindIdRef | repeated,
+	KindIdRef, KindExecutionMode,
+	KindCapability,
+	KindIdResult,
+	KindIdResult, KindLiteralInteger, KindLiteralInteger,
+	KindIdResult, KindLiteralInteger,
+	KindIdResult, KindIdRef, KindLiteralInteger,
+	KindIdResult, KindIdRef, KindDim, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindImageFormat, KindAccessQualifier | optional,
+	KindIdResult, KindIdRef,
+	KindIdResult, KindIdRef, KindIdRef,
+	KindIdResult, KindIdRef | repeated,
+	KindIdResult, KindStorageClass, KindIdRef,
+	KindIdResult, KindIdRef, KindIdRef | repeated,
+	KindIdResult, KindAccessQualifier,
+	KindIdRef, KindStorageClass,
+	KindIdResultType, KindIdResult, KindLiteralContextDependentNumber,
+	KindIdResultType, KindIdResult, KindIdRef | repeated,
+	KindIdResultType, KindIdResult, KindSamplerAddressingMode, KindLiteralInteger, KindSamplerFilterMode,
+	KindIdResultType, KindIdResult, KindLiteralSpecConstantOpInteger,
+	KindIdResultType, KindIdResult, KindFunctionControl, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef | repeated,
+	KindIdResultType, KindIdResult, KindStorageClass, KindIdRef | optional,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindMemoryAccess | optional,
+	KindIdRef, KindIdRef, KindMemoryAccess | optional,
+	KindIdRef, KindIdRef, KindMemoryAccess | optional, KindMemoryAccess | optional,
+	KindIdRef, KindIdRef, KindIdRef, KindMemoryAccess | optional, KindMemoryAccess | optional,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef | repeated,
+	KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger,
+	KindIdResultType, KindIdResult, KindIdRef,
+	KindIdRef, KindDecoration,
+	KindIdRef, KindLiteralInteger, KindDecoration,
+	KindIdRef, KindIdRef | repeated,
+	KindIdRef, KindPairIdRefLiteralInteger | repeated,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger | repeated,
+	KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger | repeated,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands | optional,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindImageOperands,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindImageOperands,
+	KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional,
+	KindIdResultType, KindIdResult, KindIdRef, KindStorageClass,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdRef,
+	KindIdScope, KindIdScope, KindIdMemorySemantics,
+	KindIdScope, KindIdMemorySemantics,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics,
+	KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdScope, KindIdMemorySemantics, KindIdMemorySemantics, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindPairIdRefIdRef | repeated,
+	KindIdRef, KindIdRef, KindLoopControl,
+	KindIdRef, KindSelectionControl,
+	KindIdRef, KindIdRef, KindIdRef, KindLiteralInteger | repeated,
+	KindIdRef, KindIdRef, KindPairLiteralIntegerIdRef | repeated,
+	KindIdRef, KindLiteralInteger,
+	KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdScope, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdScope, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdScope, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef | repeated,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdRef, KindIdRef,
+	KindIdRef, KindIdRef, KindIdRef,
+	KindIdRef, KindIdScope, KindIdMemorySemantics,
+	KindIdResultType, KindIdResult, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger,
+	KindIdResultType, KindIdResult, KindIdScope,
+	KindIdResultType, KindIdResult, KindIdScope, KindGroupOperation, KindIdRef, KindIdRef | optional,
+	KindIdResultType, KindIdResult, KindIdScope, KindIdRef, KindIdRef, KindIdRef | optional,
+	KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindPackedVectorFormat | optional,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindPackedVectorFormat | optional,
+	KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdRef, KindIdRef | optional, KindIdRef | optional,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindImageOperands | optional,
+	KindIdRef, KindIdRef, KindIdRef, KindIdRef | optional,
+	KindIdResult, KindIdRef, KindIdScope, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindMemoryAccess | optional,
+	KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindMemoryAccess | optional,
+	KindLiteralInteger,
+	KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindLiteralString,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralString, KindLiteralString,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef, KindIdRef,
+	KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger,
+	KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger,
+	KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger,
+	KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger,
+	KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger,
+	KindIdResultType, KindIdResult, KindIdRef, KindLiteralInteger, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger,
+	KindLiteralInteger | repeated,
+	KindIdResult, KindIdRef | optional,
+	KindIdResult, KindIdRef, KindIdRef | optional,
+	KindIdResultType, KindIdResult, KindIdRef, KindIdRef, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger, KindLiteralInteger,
+	KindIdRef | repeated,
+	KindIdRef, KindIdRef, KindLiteralInteger,
+	KindIdRef, KindIdRef, KindIdRef, KindFPRoundingMode,
+	KindIdScope,
+	KindLiteralInteger, KindLiteralInteger, KindLiteralInteger,
+	KindBuiltIn,
+	KindFunctionParameterAttribute,
+	KindFPRoundingMode,
+	KindFPFastMathMode,
+	KindLiteralString, KindLinkageType,
+	KindLiteralInteger, KindFPRoundingMode,
+	KindLiteralInteger, KindFPDenormMode,
+	KindLiteralString, KindLiteralString,
+	KindLiteralInteger, KindLiteralInteger,
+	KindLiteralInteger, KindFPOperationMode,
 }

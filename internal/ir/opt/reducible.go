@@ -79,7 +79,8 @@ func components(blocks []*ir.Block) (sets [][]*ir.Block) {
 	for _, b := range blocks {
 		open[b] = true
 	}
-	for _, b := range slices.Backward(finished) {
+	for i := len(finished) - 1; i >= 0; i-- {
+		b := finished[i]
 		if set := walk(b, false, nil); len(set) > 1 {
 			sets = append(sets, set)
 		}

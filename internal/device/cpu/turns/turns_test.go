@@ -36,7 +36,7 @@ func TestWhatIsLeftAlone(t *testing.T) {
 	} {
 		f := lower(t, body)
 		if g, waiting := turns.Arrange(f, false); g != f || waiting != nil {
-			t.Errorf("%s became\n%v", body, g)
+			t.Errorf("%s became\n%v", body, g.Listing())
 		}
 	}
 }

@@ -45,7 +45,8 @@ type study struct {
 func newPlan(kernel *ast.Func, inStep bool) *plan {
 	p := &plan{funcs: map[*ast.Func]*study{}, inStep: inStep}
 	p.study(kernel).copies = 1
-	for _, s := range slices.Backward(p.order) {
+	for i := len(p.order) - 1; i >= 0; i-- {
+		s := p.order[i]
 		copies := 1 // if there were many, it would be called
 		if p.mustInline(s) {
 			copies = s.copies

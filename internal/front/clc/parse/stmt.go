@@ -1,8 +1,6 @@
 package parse
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
@@ -129,7 +127,8 @@ func (p *parser) ifStatement() *ast.Stmt {
 			break
 		}
 	}
-	for i, s := range slices.Backward(chain) {
+	for i := len(chain) - 1; i >= 0; i-- {
+		s := chain[i]
 		if i+1 < len(chain) {
 			s.Else = chain[i+1]
 		}

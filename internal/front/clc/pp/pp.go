@@ -252,7 +252,8 @@ func (p *Preprocessor) pop() {
 
 // parenFollows reports whether the next token is '(', without taking it.
 func (p *Preprocessor) parenFollows() bool {
-	for _, c := range slices.Backward(p.contexts) {
+	for i := len(p.contexts) - 1; i >= 0; i-- {
+		c := p.contexts[i]
 		if c.at < len(c.tokens) {
 			return c.tokens[c.at].Kind == LParen
 		}

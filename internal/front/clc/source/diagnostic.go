@@ -2,7 +2,6 @@ package source
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -169,7 +168,8 @@ func (l *Log) add(severity string, p Pos, message string) {
 			includes = append(includes, at)
 		}
 	}
-	for _, at := range slices.Backward(includes) {
+	for i := len(includes) - 1; i >= 0; i-- {
+		at := includes[i]
 		from := s.Position(at)
 		fmt.Fprintf(&l.text, "In file included from %s:%d:\n", from.File, from.Line)
 	}
@@ -180,7 +180,8 @@ func (l *Log) add(severity string, p Pos, message string) {
 	for at := p; at < 0 && len(expanded) < maxChain && l.Restate == nil; at = s.expansion(at).site {
 		expanded = append(expanded, at)
 	}
-	for _, at := range slices.Backward(expanded) {
+	for i := len(expanded) - 1; i >= 0; i-- {
+		at := expanded[i]
 		e := s.expansion(at)
 		l.draw("note", e.def.Tokens[int32(-at)-e.start], "expanded from macro '"+e.def.Name+"'")
 	}

@@ -1,8 +1,6 @@
 package spmd
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
@@ -28,7 +26,8 @@ func (k *Kernel) fitRoutines(f *ir.Func) (err error) {
 // emitRoutines builds the routines, each after all the calls of it.
 func (k *Kernel) emitRoutines() {
 	k.Routines = make([]*ir.Func, len(k.bodies))
-	for i, body := range slices.Backward(k.bodies) {
+	for i := len(k.bodies) - 1; i >= 0; i-- {
+		body := k.bodies[i]
 		d := k.newDriver(body.Name, k.config.Survey(body.Func))
 		k.Routines[i] = d.Func
 		d.routine(body, k.varying[i])
