@@ -102,6 +102,8 @@ func ValuesOf(blocks []*Block) iter.Seq[*Value] {
 }
 
 // NumWords returns the number of argument words that OpArg can read.
+//
+//go:noinline
 func (f *Func) NumWords() int {
 	n := 0
 	for _, p := range f.Params {
@@ -120,6 +122,8 @@ func (f *Func) AddRegion(r Region) int {
 
 // RegionOf returns the region that v accesses, or nil if v is no access or its
 // region is not a constant.
+//
+//go:noinline
 func (f *Func) RegionOf(v *Value) *Region {
 	if !v.Op.IsAccess() || !v.Args[0].IsConst() {
 		return nil
@@ -128,6 +132,8 @@ func (f *Func) RegionOf(v *Value) *Region {
 }
 
 // InSpace reports whether v is an access that is known to be in the given space.
+//
+//go:noinline
 func (f *Func) InSpace(v *Value, s lang.Space) bool {
 	r := f.RegionOf(v)
 	return r != nil && r.Space == s
@@ -158,6 +164,8 @@ func (f *Func) NewValue(op Op, t Type, aux uint64, args ...*Value) *Value {
 }
 
 // Const returns the constant with the given bits, in every lane if t is a vector.
+//
+//go:noinline
 func (f *Func) Const(t Type, bits uint64) *Value { return f.intern(OpConst, t, bits&t.Mask()) }
 
 // Undef returns a value whose bits do not matter.
@@ -212,6 +220,8 @@ type Block struct {
 }
 
 // Phis returns the phis at the start of b.
+//
+//go:noinline
 func (b *Block) Phis() []*Value {
 	n := 0
 	for n < len(b.Values) && b.Values[n].Op == OpPhi {
@@ -238,6 +248,8 @@ func (b *Block) Link(s *Block) {
 }
 
 // PredIndex returns the place of p among b's predecessors.
+//
+//go:noinline
 func (b *Block) PredIndex(p *Block) int {
 	if int(p.place) < len(b.Preds) && b.Preds[p.place] == p { // which spares a long search
 		return int(p.place)
@@ -323,9 +335,13 @@ func (v *Value) IsConst() bool { return v.Op == OpConst }
 func (v *Value) Is(n int64) bool { return v.Op == OpConst && v.Aux == uint64(n)&v.Type.Mask() }
 
 // Int returns the signed value of an integer constant.
+//
+//go:noinline
 func (v *Value) Int() int64 { return v.Type.Signed(v.Aux) }
 
 // Float returns the value of a float constant.
+//
+//go:noinline
 func (v *Value) Float() float64 {
 	if v.Type.Wide() {
 		return math.Float64frombits(v.Aux)

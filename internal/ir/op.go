@@ -222,7 +222,7 @@ func (v *Value) Rows() Rows {
 func (op Op) String() string { return ops[op].name }
 
 // Is reports whether op has any of the properties.
-func (op Op) Is(k Kind) bool { return ops[op].kind&k != 0 }
+func (op Op) Is(k Kind) bool { return kinds[op]&k != 0 }
 
 // Pure reports whether op's result depends only on its arguments and the
 // work-item, so that it can be moved, merged or dropped.

@@ -52,6 +52,15 @@ type opInfo struct {
 	eval evaluator
 }
 
+// kinds repeats a column of ops with a place for every byte, so that the many
+// inlined calls of [Op.Is] check no index.
+var kinds = func() (column [256]Kind) {
+	for op := range ops {
+		column[op] = ops[op].kind
+	}
+	return column
+}()
+
 var ops = [NumOps]opInfo{
 	OpInvalid: {"invalid", 0, 0, nil},
 	OpConst:   {"const", 0, pure, nil},
