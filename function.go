@@ -200,17 +200,22 @@ func panicPosition() Position {
 // This code is trusted: nothing checks its arguments or its accesses, and its
 // crash ends the process.
 func Symbols(library string) BuildOption {
-	return func(c *buildConfig) error { c.libraries = append(c.libraries, library); return nil }
+	open := func(r driver.FunctionRunner) (driver.Library, error) { return r.OpenLibrary(library) }
+	return func(c *buildConfig) error { c.libraries = append(c.libraries, open); return nil }
 }
 
+// A libraryOpener stands for a name, so that only a program that calls [Symbols] links
+// the code for C functions.
+type libraryOpener func(driver.FunctionRunner) (driver.Library, error)
+
 // openLibraries opens nothing on a device that cannot run C functions.
-func (d *Device) openLibraries(names []string) (libraries []driver.Library, err error) {
+func (d *Device) openLibraries(openers []libraryOpener) (libraries []driver.Library, err error) {
 	runner, ok := d.drv.(driver.FunctionRunner)
 	if !ok {
 		return nil, nil
 	}
-	for _, name := range names {
-		l, err := runner.OpenLibrary(name)
+	for _, open := range openers {
+		l, err := open(runner)
 		if err != nil {
 			return nil, err
 		}
