@@ -105,6 +105,8 @@ func (b *Builder) Bool(x bool) *Value { return b.Func.Const(Bool, bit(x)) }
 func (b *Builder) Imm(op Op, x *Value, n int64) *Value { return b.Apply(op, x, b.Int(x.Type, n)) }
 
 // Not negates a Bool or inverts an integer.
+//
+//go:noinline
 func (b *Builder) Not(x *Value) *Value { return b.Imm(OpXor, x, -1) }
 
 // Select gives x if c is true, else y.

@@ -74,6 +74,8 @@ func (t Type) Mask() uint64 { return laneOf[t%vectorBit].mask }
 func (t Type) SignBit() uint64 { return t.Mask()>>1 + 1 }
 
 // Int returns the integer type that is as wide as t.
+//
+//go:noinline
 func (t Type) Int() Type {
 	if t.Wide() {
 		return I64.Like(t)
@@ -111,6 +113,8 @@ const (
 )
 
 // CellOf returns the cell that holds all of a t.
+//
+//go:noinline
 func CellOf(t Type) Cell {
 	if t.Wide() {
 		return B64

@@ -107,6 +107,7 @@ const (
 // sized holds an instruction for 32-bit lanes and one for 64-bit lanes.
 type sized [2]opcode
 
+//go:noinline
 func (s sized) of(t ir.Type) opcode {
 	if t.Wide() {
 		return s[1]
