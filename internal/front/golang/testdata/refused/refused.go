@@ -56,8 +56,8 @@ func Features(it kern.Item, x []int32) {
 	kept := string(buf[:]) // want would need a copy
 	buf[0] = kept[1]
 	_ = rand.New(rand.NewPCG(1, 2)) // want take Uint64
-	_ = s.(square) // want cannot use an interface
-	println(x)                 // want print its elements
+	_ = s.(square)                  // want cannot use an interface
+	println(x)                      // want print its elements
 	var fib func(int) int
 	fib = func(n int) int { return fib(n-1) + fib(n-2) } // want calls itself
 	x[0] = int32(fib(9))
