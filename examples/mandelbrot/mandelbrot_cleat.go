@@ -190,7 +190,7 @@ kernel void cleat_go1_Mandelbrot(global go_RGBA1 *g_out, long len_out, go_comple
 
 #line 22 "mandelbrot.go"
   proved_52 = !GO_FAULTED; t_53 = out_len_10; t_54 = ((long)((ulong)((long)((ulong)t_13 * t_14)) + t_12)); proved_52 = (proved_52 & (t_54 >= (-2147483647L - 1))); proved_52 = (proved_52 & (t_54 < 2147483648L)); proved_52 = (proved_52 & (0L <= t_54)); proved_52 = (proved_52 & (t_54 < t_53)); if (proved_52) { for (;;) { if (GO_FAULTED) goto break_25; if (!(i_24 < g_limit)) { goto break_25; }
-      t_27 = (((re_22 * re_22) - (im_23 * im_23)) + t_17); t_28 = fma((2.0f * re_22), im_23, t_18); re_22 = t_27; im_23 = t_28;
+      t_27 = (fma(re_22, re_22, -(im_23 * im_23)) + t_17); t_28 = fma((2.0f * re_22), im_23, t_18); re_22 = t_27; im_23 = t_28;
       squared_29 = fma(re_22, re_22, (im_23 * im_23)); if (squared_29 >= 256.0f) {
 #line 26
         t_30 = log2(squared_29); t_31 = log2(t_30); t_32 = (((float)((long)((ulong)i_24 + 3L))) - t_31);
@@ -207,7 +207,7 @@ kernel void cleat_go1_Mandelbrot(global go_RGBA1 *g_out, long len_out, go_comple
 
 #line 22 "mandelbrot.go"
   for (;;) { if (GO_FAULTED) goto break_25; if (!(i_24 < g_limit)) { goto break_25; }
-    t_27 = (((re_22 * re_22) - (im_23 * im_23)) + t_17); t_28 = fma((2.0f * re_22), im_23, t_18); re_22 = t_27; im_23 = t_28;
+    t_27 = (fma(re_22, re_22, -(im_23 * im_23)) + t_17); t_28 = fma((2.0f * re_22), im_23, t_18); re_22 = t_27; im_23 = t_28;
     squared_29 = fma(re_22, re_22, (im_23 * im_23)); if (squared_29 >= 256.0f) {
 #line 26
       t_30 = log2(squared_29); t_31 = log2(t_30); t_32 = (((float)((long)((ulong)i_24 + 3L))) - t_31);

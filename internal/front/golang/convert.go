@@ -72,7 +72,7 @@ func (k *kernel) toFloat(x value, t types.Type) value {
 	fromFloat := is(x.typ, types.IsFloat)
 	switch {
 	case fromFloat && bitsOf(x.typ) == bitsOf(t):
-		x.factors = nil
+		x.factors, x.fused = nil, ""
 		return x.withType(t)
 	case bitsOf(t) == 32 && x.narrow != "":
 		return expression(t, x.narrow)

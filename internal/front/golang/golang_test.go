@@ -83,6 +83,8 @@ func TestText(t *testing.T) {
 		{"a range needs no check", `for i := range x { x[i] = 0 }`, "", "GO_INDEX"},
 		{"a loop has a copy without checks", `for i, n := 0, y[0]; i < n; i++ { for j := range 4 { x[i*4+j] = 0 } }`, "if (proved_", ""},
 		{"equal products cancel", `x[0] = x[1]*x[2] - x[2]*x[1]`, "", "fma"},
+		{"but not within a longer sum", `x[0] = x[1]*x[1] - x[2]*x[2] + x[3]`, "fma(", ""},
+		{"unless they are converted", `x[0] = float32(x[1]*x[1]-x[2]*x[2]) + x[3]`, "", "fma"},
 		{"barriers that all reach stay", `
 			if it.Group(0) >= y[it.Group(0)] { return }
 			for n := len(x); n > 0; n /= 2 { if it.Local(0) < n { x[n] = 1; continue }; x[0] = 2 }

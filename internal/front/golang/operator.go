@@ -145,6 +145,10 @@ func (k *kernel) shift(op token.Token, x, count value) value {
 // float fuses a product with the sum that it is an operand of, as Go may, and does so
 // in the text, so that every device fuses the same ones.
 func (k *kernel) float(op token.Token, x, y value) value {
+	isSum := op == token.ADD || op == token.SUB
+	if isSum && x.fused != "" {
+		x.c = x.fused
+	}
 	out := expression(x.typ, floatOp(op, bitsOf(x.typ), x.c, y.c))
 	if x.exact && y.exact {
 		// A double has the digits to round these four twice with no harm.
@@ -157,10 +161,13 @@ func (k *kernel) float(op token.Token, x, y value) value {
 	switch {
 	case op == token.MUL && !k.atBuildTime:
 		out.factors = []string{x.c, y.c}
-	case op != token.ADD && op != token.SUB:
-	case op == token.SUB && x.factors != nil && y.factors != nil: // equal products must cancel
+	case !isSum:
 	case x.factors != nil:
-		out.c = fmt.Sprintf("fma(%s, %s, %s%s)", x.factors[0], x.factors[1], sign, y.c)
+		out.fused = fmt.Sprintf("fma(%s, %s, %s%s)", x.factors[0], x.factors[1], sign, y.c)
+		// Equal products must cancel, as in a cross product or a discriminant.
+		if op == token.ADD || y.factors == nil {
+			out.c = out.fused
+		}
 	case y.factors != nil:
 		out.c = fmt.Sprintf("fma(%s%s, %s, %s)", sign, y.factors[0], y.factors[1], x.c)
 	}

@@ -43,6 +43,7 @@ type value struct {
 
 	below   string   // an index: a stable length that it is within
 	factors []string // a float: it is their product, which a sum may fuse
+	fused   string   // a float: its form as the start of a longer sum, if that is another
 	// narrow is a float64 as a float, computed without doubles. It is exact if nothing is lost.
 	narrow string
 	exact  bool
