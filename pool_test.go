@@ -12,9 +12,16 @@ import (
 	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
+// perDevice is OncePerDevice for jobs that take its result for granted, though the failure
+// of another tile may end their context at any time.
+func perDevice[T any](build func(context.Context, *cleat.Device) (T, error)) func(context.Context, *cleat.Device) (T, error) {
+	once := cleat.OncePerDevice(build)
+	return func(ctx context.Context, dev *cleat.Device) (T, error) { return once(context.WithoutCancel(ctx), dev) }
+}
+
 // poolKernel builds, on any device, a source whose kernel is named k.
 func poolKernel(source string) func(context.Context, *cleat.Device) (*cleat.Kernel, error) {
-	return cleat.OncePerDevice(func(ctx context.Context, dev *cleat.Device) (*cleat.Kernel, error) {
+	return perDevice(func(ctx context.Context, dev *cleat.Device) (*cleat.Kernel, error) {
 		p, err := dev.Compile(ctx, cleat.Text(source))
 		if err != nil {
 			return nil, err

@@ -26,17 +26,13 @@ kernel void k(global const float *in, global float *out, int w, int h, int x0, i
 }
 
 func kernelOn(source, name string) func(context.Context, *cleat.Device) (*cleat.Kernel, error) {
-	once := cleat.OncePerDevice(func(ctx context.Context, dev *cleat.Device) (*cleat.Kernel, error) {
+	return perDevice(func(ctx context.Context, dev *cleat.Device) (*cleat.Kernel, error) {
 		prog, err := dev.Compile(ctx, cleat.Text(source))
 		if err != nil {
 			return nil, err
 		}
 		return prog.Kernel(name)
 	})
-	// A tile that fails cancels the others, which is for their launches to report.
-	return func(ctx context.Context, dev *cleat.Device) (*cleat.Kernel, error) {
-		return once(context.WithoutCancel(ctx), dev)
-	}
 }
 
 // filter returns a function that streams src through a statement.

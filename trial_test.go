@@ -29,7 +29,7 @@ func tallies(t *testing.T) map[string]tally {
 	sum := []int32{0}
 	add := func(n int32) { mu.Lock(); sum[0] += n; mu.Unlock() }
 	summed := func(*cleat.Pool) (n int32) { n, sum[0] = sum[0], 0; return n }
-	kept := cleat.OncePerDevice(func(_ context.Context, dev *cleat.Device) (*cleat.Buffer[int32], error) {
+	kept := perDevice(func(_ context.Context, dev *cleat.Device) (*cleat.Buffer[int32], error) {
 		return cleat.Alloc[int32](dev, 1)
 	})
 	inBuffer := func(ctx context.Context, tile *cleat.Tile, run func(cleat.Mem[int32]) error) error {
@@ -116,7 +116,7 @@ func TestTrialsFollowScratch(t *testing.T) {
 func TestTrialsLeaveKeptMemory(t *testing.T) {
 	p, src := cleat.MockPool(t, "", 1), busyPixels(32000)
 	in, out := cleat.In(src), cleat.Out(make([]float32, len(src)))
-	whole := cleat.OncePerDevice(func(_ context.Context, dev *cleat.Device) (*cleat.Buffer[float32], error) {
+	whole := perDevice(func(_ context.Context, dev *cleat.Device) (*cleat.Buffer[float32], error) {
 		return cleat.Alloc[float32](dev, len(src))
 	})
 	add := kernelOn("kernel void k(global const float *x, global float *sum) { sum[get_global_id(0)] += x[get_global_id(0)]; }", "k")

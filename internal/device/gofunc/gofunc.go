@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 	"reflect"
 	"strings"
 
@@ -84,7 +85,12 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 			k.visible = append(k.visible, i)
 		}
 	}
-	if !k.fitsText() {
+	switch {
+	case k.fitsText():
+	case bits.UintSize == 32:
+		return nil, errors.New("the Go function's parameters are not laid out as in a kernel, where an int has 64 bits; " +
+			"use the go device on a 64-bit machine or, if they have changed, run go generate")
+	default:
 		return nil, errors.New("the Go function's parameters are not those that were translated; run go generate")
 	}
 	return k, nil

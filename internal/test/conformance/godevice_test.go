@@ -94,7 +94,7 @@ func TestGoDeviceHasTheSameFaults(t *testing.T) {
 	for way, want := range []string{"index out of range [2] with length 2", "integer divide by zero", "it was asked for", "empty list (called from probes_test.go:", "barrier"} {
 		for _, item := range []int{0, 13, 31} {
 			launch := func(k *probes) cleat.Fault {
-				return fault(k.Mishap(r.ctx, cleat.Grid(32).Local(8), way, item, cleat.InOut(make([]int32, 2))))
+				return fault(k.Mishap(r.ctx, cleat.Grid(32).Local(8), int32(way), int32(item), cleat.InOut(make([]int32, 2))))
 			}
 			got, same := launch(original), launch(translated)
 			if got.Kind == cleat.DivergentBarrier { // any item of the group may be named

@@ -128,7 +128,7 @@ func TestGoImagesAreChecked(t *testing.T) {
 	againstGo(t, func(r, plain picturesRig) {
 		slab := func(r picturesRig, width, z int) ([]float32, error) {
 			to := Must(cleat.AllocImage[float32](r.dev, cleat.ImageSpec{Width: width, Height: 1}))
-			err := r.k.Slab(r.ctx, cleat.Grid(2, 1), graded(r, 2, 1, 2), graded(r, 2, 1, 3), true, z, to)
+			err := r.k.Slab(r.ctx, cleat.Grid(2, 1), graded(r, 2, 1, 2), graded(r, 2, 1, 3), true, int32(z), to)
 			return read(r.rig, to), err
 		}
 		Equal(r, Must(slab(r, 3, 2)), Must(slab(plain, 3, 2))...)

@@ -63,7 +63,7 @@ func _lanesSource() cleat.Source {
 	})
 }
 
-const _lanesText = `// Written by cleat gen from lanes_test.go. Sources: edcedf6461b7b305
+const _lanesText = `// Written by cleat gen from lanes_test.go. Sources: 59a0887dff8df83a
 #line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
 // Warnings would be about text that nobody wrote, and some drivers count them aloud.
@@ -132,7 +132,7 @@ typedef struct { long f_SubGroup; long f_Lane; long f_Lanes; long f_Next; long f
 #line 22 "lanes_test.go"
 kernel void cleat_go1_askLanes(global const float *g_x, long len_x, global go_laneReport1 *g_out, long len_out, GO_FAULT_PARAM) {
   long x_len_10; long out_len_11; long t_13; long t_14; long t_15; long t_16; uchar t_17; ulong t_18; go_laneReport1 r_19; long t_20; long t_21; long t_22;
-  long t_23; long t_26; uchar t_27; ulong t_28; int ok_29; float t_30; float t_31; int ok_32; float t_33; float t_34; int ok_35;
+  long t_23; uchar t_26; ulong t_27; int ok_28; float t_29; float t_30; int ok_31; float t_32; float t_33; int ok_34;
 #line 22
   x_len_10 = GO_LEN(g_x, len_x); out_len_11 = GO_LEN(g_out, len_out); GO_BEGIN
   t_13 = ((long)get_global_id(0));
@@ -142,12 +142,12 @@ kernel void cleat_go1_askLanes(global const float *g_x, long len_x, global go_la
     r_19.f_Next = t_22; }
 #line 29
   GO_BARRIER
-  for (;;) { if (GO_FAULTED) goto break_24; t_26 = ((long)(get_sub_group_local_id())); t_27 = (r_19.f_Rounds < t_26); t_28 = ((ulong)(as_ulong(sub_group_ballot(((uchar)t_27)).xy))); if (!(!(t_28 == 0UL))) { goto break_24; }
+  for (;;) { if (GO_FAULTED) goto break_24; t_26 = (r_19.f_Rounds < r_19.f_Lane); t_27 = ((ulong)(as_ulong(sub_group_ballot(((uchar)t_26)).xy))); if (!(!(t_27 == 0UL))) { goto break_24; }
     r_19.f_Rounds = ((long)((ulong)r_19.f_Rounds + 1L)); }
 #line 30
   break_24:;
 #line 33
-  ok_29 = GO_INDEX(t_13, x_len_10, "lanes_test.go:33\nindex"); t_30 = ok_29 ? g_x[t_13] : 0; t_31 = ((float)(sub_group_non_uniform_reduce_add(((float)t_30)))); ok_32 = GO_INDEX(t_13, x_len_10, "lanes_test.go:33\nindex"); t_33 = ok_32 ? g_x[t_13] : 0; t_34 = ((float)(sub_group_non_uniform_scan_exclusive_add(((float)t_33)))); r_19.f_Sum = t_31; r_19.f_Before = t_34;
-  ok_35 = GO_INDEX(t_13, out_len_11, "lanes_test.go:34\nindex"); if (ok_35) { g_out[t_13] = r_19; }
+  ok_28 = GO_INDEX(t_13, x_len_10, "lanes_test.go:33\nindex"); t_29 = ok_28 ? g_x[t_13] : 0; t_30 = ((float)(sub_group_non_uniform_reduce_add(((float)t_29)))); ok_31 = GO_INDEX(t_13, x_len_10, "lanes_test.go:33\nindex"); t_32 = ok_31 ? g_x[t_13] : 0; t_33 = ((float)(sub_group_non_uniform_scan_exclusive_add(((float)t_32)))); r_19.f_Sum = t_30; r_19.f_Before = t_33;
+  ok_34 = GO_INDEX(t_13, out_len_11, "lanes_test.go:34\nindex"); if (ok_34) { g_out[t_13] = r_19; }
   go_end:; GO_END("askLanes") }
 `

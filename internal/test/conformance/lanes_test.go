@@ -13,7 +13,7 @@ import (
 //go:generate go tool cleat gen --name lanes lanes_test.go
 
 type laneReport struct {
-	SubGroup, Lane, Lanes, Next, Rounds int
+	SubGroup, Lane, Lanes, Next, Rounds int64
 	Odd                                 uint64
 	Sum, Before                         float32
 }
@@ -21,13 +21,13 @@ type laneReport struct {
 //cleat:kernel
 func askLanes(it kern.Item, x []float32, out []laneReport) {
 	i := it.Global(0)
-	r := laneReport{SubGroup: it.SubGroup(), Lane: it.Lane(), Lanes: it.Lanes(), Odd: it.Ballot(i%2 == 1)}
+	r := laneReport{SubGroup: int64(it.SubGroup()), Lane: int64(it.Lane()), Lanes: int64(it.Lanes()), Odd: it.Ballot(i%2 == 1)}
 	next := kern.Shuffle(it, i, it.Lane()+1)
 	if it.Lane()%2 == 0 { // all must have shuffled, though only some use it
-		r.Next = next
+		r.Next = int64(next)
 	}
 	it.Barrier()
-	for it.Ballot(r.Rounds < it.Lane()) != 0 {
+	for it.Ballot(r.Rounds < r.Lane) != 0 {
 		r.Rounds++
 	}
 	r.Sum, r.Before = kern.SubGroupSum(it, x[i]), kern.SubGroupPrefix(it, x[i])
@@ -53,7 +53,7 @@ func TestSubGroupsInGo(t *testing.T) {
 			r.Skip("it lacks some of the extensions")
 		}
 		for i, got := range r.askLanes(slices.Repeat([]float32{1}, 2*64)) {
-			n := got.Lanes
+			i, n := int64(i), got.Lanes
 			want := laneReport{SubGroup: i % 64 / n, Lane: i % n, Lanes: n, Rounds: n - 1, Sum: float32(n), Before: float32(i % n)}
 			want.Odd = bits.RotateLeft64(0x5555555555555555, 1) & (1<<n - 1)
 			if i%2 == 0 {

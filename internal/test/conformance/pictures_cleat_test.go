@@ -137,13 +137,13 @@ func (p *pictures) QueueSampleIntegers(q *cleat.Queue, grid cleat.Range, m cleat
 // Slab runs the kernel slab and waits for it.
 //
 // slab copies a slice of whichever image is asked for.
-func (p *pictures) Slab(ctx context.Context, grid cleat.Range, a cleat.AnyImage, b cleat.AnyImage, second bool, z int, to cleat.AnyImage) error {
+func (p *pictures) Slab(ctx context.Context, grid cleat.Range, a cleat.AnyImage, b cleat.AnyImage, second bool, z int32, to cleat.AnyImage) error {
 	return p.Kernels.Slab.RunArgs(ctx, grid,
 		cleat.ArgOf(a), cleat.ArgOf(b), cleat.ArgOf(second), cleat.ArgOf(z), cleat.ArgOf(to))
 }
 
 // QueueSlab queues what [pictures.Slab] runs, as [cleat.Queue.Launch] does.
-func (p *pictures) QueueSlab(q *cleat.Queue, grid cleat.Range, a cleat.AnyImage, b cleat.AnyImage, second bool, z int, to cleat.AnyImage) error {
+func (p *pictures) QueueSlab(q *cleat.Queue, grid cleat.Range, a cleat.AnyImage, b cleat.AnyImage, second bool, z int32, to cleat.AnyImage) error {
 	return q.LaunchArgs(p.Kernels.Slab, grid,
 		cleat.ArgOf(a), cleat.ArgOf(b), cleat.ArgOf(second), cleat.ArgOf(z), cleat.ArgOf(to))
 }
@@ -166,13 +166,13 @@ func _picturesSource() cleat.Source {
 		"sampleIntegers": func(m kern.Image[uint32], s kern.Sampler, x float32, y float32, out [][4]uint32) func(kern.Item) {
 			return func(it kern.Item) { sampleIntegers(it, m, s, x, y, out) }
 		},
-		"slab": func(a kern.Image3D[float32], b kern.Image3D[float32], second bool, z int, to kern.Image[float32]) func(kern.Item) {
+		"slab": func(a kern.Image3D[float32], b kern.Image3D[float32], second bool, z int32, to kern.Image[float32]) func(kern.Item) {
 			return func(it kern.Item) { slab(it, a, b, second, z, to) }
 		},
 	})
 }
 
-const _picturesText = `// Written by cleat gen from pictures_test.go. Sources: aeaa7fbe6852bf8f
+const _picturesText = `// Written by cleat gen from pictures_test.go. Sources: 5823105229ca8753
 #line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
 // Warnings would be about text that nobody wrote, and some drivers count them aloud.
@@ -335,7 +335,7 @@ kernel void cleat_go1_sampleIntegers(read_only image2d_t g_m, go_Sampler6 sample
   go_end:; GO_END("sampleIntegers") }
 
 #line 50 "pictures_test.go"
-kernel void cleat_go1_slab(read_only image3d_t g_a, read_only image3d_t g_b, uchar g_second, long g_z, write_only image2d_t g_to, GO_FAULT_PARAM) {
+kernel void cleat_go1_slab(read_only image3d_t g_a, read_only image3d_t g_b, uchar g_second, int g_z, write_only image2d_t g_to, GO_FAULT_PARAM) {
   long from_11; uchar from_ok_12; long t_13; long t_14; long t_15; uchar t_16; int ok_17; long result_18; long t_19; uchar t_20; long t_21; int ok_22;
   go_array1 result_23; long i_24; float4 texel_25; int ok_26; int ok_27; int ok_28; go_array1 pixel_29; float4 texel_30; int ok_31; int ok_32; int ok_33; go_array1 pixel_34;
   int ok_35; int ok_36;
@@ -346,6 +346,6 @@ kernel void cleat_go1_slab(read_only image3d_t g_a, read_only image3d_t g_b, uch
     from_11 = 2; from_ok_12 = 1; }
 #line 55
   t_13 = ((long)get_global_id(0)); t_14 = ((long)get_global_id(1));
-  t_15 = from_11; t_16 = from_ok_12; ok_17 = GO_CHECK(t_16, "pictures_test.go:56\nnil", 0L, 0L); result_18 = 0L; if (ok_17 && t_15 == 1) { result_18 = ((long)get_image_depth(g_a)); } if (ok_17 && t_15 == 2) { result_18 = ((long)get_image_depth(g_b)); } t_19 = from_11; t_20 = from_ok_12; t_21 = ((long)((ulong)((long)((ulong)result_18 - 1L)) - g_z)); ok_22 = GO_CHECK(t_20, "pictures_test.go:56\nnil", 0L, 0L); for (i_24 = 0; i_24 < 4L; i_24++) { result_23.e[i_24] = 0.0f; } if (ok_22 && t_19 == 1) { texel_25 = 0; ok_26 = GO_INDEX(t_13, ((long)get_image_width(g_a)), "pictures_test.go:56\npixel"); ok_27 = GO_INDEX(t_14, ((long)get_image_height(g_a)), "pictures_test.go:56\npixel"); ok_28 = GO_INDEX(t_21, ((long)get_image_depth(g_a)), "pictures_test.go:56\npixel"); if (ok_26 && ok_27 && ok_28) { texel_25 = read_imagef(g_a, (int4)((int)t_13, (int)t_14, (int)t_21, 0)); } pixel_29.e[0L] = texel_25.s0; pixel_29.e[1L] = texel_25.s1; pixel_29.e[2L] = texel_25.s2; pixel_29.e[3L] = texel_25.s3; result_23 = pixel_29; } if (ok_22 && t_19 == 2) { texel_30 = 0; ok_31 = GO_INDEX(t_13, ((long)get_image_width(g_b)), "pictures_test.go:56\npixel"); ok_32 = GO_INDEX(t_14, ((long)get_image_height(g_b)), "pictures_test.go:56\npixel"); ok_33 = GO_INDEX(t_21, ((long)get_image_depth(g_b)), "pictures_test.go:56\npixel"); if (ok_31 && ok_32 && ok_33) { texel_30 = read_imagef(g_b, (int4)((int)t_13, (int)t_14, (int)t_21, 0)); } pixel_34.e[0L] = texel_30.s0; pixel_34.e[1L] = texel_30.s1; pixel_34.e[2L] = texel_30.s2; pixel_34.e[3L] = texel_30.s3; result_23 = pixel_34; } ok_35 = GO_INDEX(t_13, ((long)get_image_width(g_to)), "pictures_test.go:56\npixel"); ok_36 = GO_INDEX(t_14, ((long)get_image_height(g_to)), "pictures_test.go:56\npixel"); if (ok_35 && ok_36) { write_imagef(g_to, (int2)((int)t_13, (int)t_14), (float4)((float)result_23.e[0L], (float)result_23.e[1L], (float)result_23.e[2L], (float)result_23.e[3L])); }
+  t_15 = from_11; t_16 = from_ok_12; ok_17 = GO_CHECK(t_16, "pictures_test.go:56\nnil", 0L, 0L); result_18 = 0L; if (ok_17 && t_15 == 1) { result_18 = ((long)get_image_depth(g_a)); } if (ok_17 && t_15 == 2) { result_18 = ((long)get_image_depth(g_b)); } t_19 = from_11; t_20 = from_ok_12; t_21 = ((long)((ulong)((long)((ulong)result_18 - 1L)) - ((long)g_z))); ok_22 = GO_CHECK(t_20, "pictures_test.go:56\nnil", 0L, 0L); for (i_24 = 0; i_24 < 4L; i_24++) { result_23.e[i_24] = 0.0f; } if (ok_22 && t_19 == 1) { texel_25 = 0; ok_26 = GO_INDEX(t_13, ((long)get_image_width(g_a)), "pictures_test.go:56\npixel"); ok_27 = GO_INDEX(t_14, ((long)get_image_height(g_a)), "pictures_test.go:56\npixel"); ok_28 = GO_INDEX(t_21, ((long)get_image_depth(g_a)), "pictures_test.go:56\npixel"); if (ok_26 && ok_27 && ok_28) { texel_25 = read_imagef(g_a, (int4)((int)t_13, (int)t_14, (int)t_21, 0)); } pixel_29.e[0L] = texel_25.s0; pixel_29.e[1L] = texel_25.s1; pixel_29.e[2L] = texel_25.s2; pixel_29.e[3L] = texel_25.s3; result_23 = pixel_29; } if (ok_22 && t_19 == 2) { texel_30 = 0; ok_31 = GO_INDEX(t_13, ((long)get_image_width(g_b)), "pictures_test.go:56\npixel"); ok_32 = GO_INDEX(t_14, ((long)get_image_height(g_b)), "pictures_test.go:56\npixel"); ok_33 = GO_INDEX(t_21, ((long)get_image_depth(g_b)), "pictures_test.go:56\npixel"); if (ok_31 && ok_32 && ok_33) { texel_30 = read_imagef(g_b, (int4)((int)t_13, (int)t_14, (int)t_21, 0)); } pixel_34.e[0L] = texel_30.s0; pixel_34.e[1L] = texel_30.s1; pixel_34.e[2L] = texel_30.s2; pixel_34.e[3L] = texel_30.s3; result_23 = pixel_34; } ok_35 = GO_INDEX(t_13, ((long)get_image_width(g_to)), "pictures_test.go:56\npixel"); ok_36 = GO_INDEX(t_14, ((long)get_image_height(g_to)), "pictures_test.go:56\npixel"); if (ok_35 && ok_36) { write_imagef(g_to, (int2)((int)t_13, (int)t_14), (float4)((float)result_23.e[0L], (float)result_23.e[1L], (float)result_23.e[2L], (float)result_23.e[3L])); }
   go_end:; GO_END("slab") }
 `

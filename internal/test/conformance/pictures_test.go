@@ -47,11 +47,11 @@ func sampleIntegers(it kern.Item, m kern.Image[uint32], s kern.Sampler, x, y flo
 // slab copies a slice of whichever image is asked for.
 //
 //cleat:kernel
-func slab(it kern.Item, a, b kern.Image3D[float32], second bool, z int, to kern.Image[float32]) {
+func slab(it kern.Item, a, b kern.Image3D[float32], second bool, z int32, to kern.Image[float32]) {
 	from := a
 	if second {
 		from = b
 	}
 	x, y := it.Global(0), it.Global(1)
-	to.Set(x, y, from.At(x, y, from.Depth()-1-z))
+	to.Set(x, y, from.At(x, y, from.Depth()-1-int(z)))
 }

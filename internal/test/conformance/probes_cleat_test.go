@@ -95,13 +95,13 @@ func (p *probes) QueueGroupSums(q *cleat.Queue, grid cleat.Range, tile cleat.Loc
 // Mishap runs the kernel mishap and waits for it.
 //
 // mishap has one item go wrong in the way that it is asked to, while the others wait.
-func (p *probes) Mishap(ctx context.Context, grid cleat.Range, way int, item int, x cleat.Mem[int32]) error {
+func (p *probes) Mishap(ctx context.Context, grid cleat.Range, way int32, item int32, x cleat.Mem[int32]) error {
 	return p.Kernels.Mishap.RunArgs(ctx, grid,
 		cleat.ArgOf(way), cleat.ArgOf(item), cleat.ArgOf(x))
 }
 
 // QueueMishap queues what [probes.Mishap] runs, as [cleat.Queue.Launch] does.
-func (p *probes) QueueMishap(q *cleat.Queue, grid cleat.Range, way int, item int, x cleat.Mem[int32]) error {
+func (p *probes) QueueMishap(q *cleat.Queue, grid cleat.Range, way int32, item int32, x cleat.Mem[int32]) error {
 	return q.LaunchArgs(p.Kernels.Mishap, grid,
 		cleat.ArgOf(way), cleat.ArgOf(item), cleat.ArgOf(x))
 }
@@ -141,7 +141,7 @@ func _probesSource() cleat.Source {
 		"groupSums": func(tile kern.Local[int32], x []int32, sums []int32) func(kern.Item) {
 			return func(it kern.Item) { groupSums(it, tile, x, sums) }
 		},
-		"mishap": func(way int, item int, x []int32) func(kern.Item) {
+		"mishap": func(way int32, item int32, x []int32) func(kern.Item) {
 			return func(it kern.Item) { mishap(it, way, item, x) }
 		},
 		"overrun": func(x []int32) func(kern.Item) {
@@ -153,7 +153,7 @@ func _probesSource() cleat.Source {
 	})
 }
 
-const _probesText = `// Written by cleat gen from probes_test.go. Sources: 596210b5dd56b3fd
+const _probesText = `// Written by cleat gen from probes_test.go. Sources: 26a55aca998b8c55
 #line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
 // Warnings would be about text that nobody wrote, and some drivers count them aloud.
@@ -281,7 +281,7 @@ kernel void cleat_go1_groupSums(local int *g_tile, long len_tile, global const i
   go_end:; GO_END("groupSums") }
 
 #line 49 "probes_test.go"
-kernel void cleat_go1_mishap(long g_way, long g_item, global int *g_x, long len_x, GO_FAULT_PARAM) {
+kernel void cleat_go1_mishap(int g_way, int g_item, global int *g_x, long len_x, GO_FAULT_PARAM) {
   long x_len_10; long t_12; int ok_19; int ok_20; int t_21; int ok_23; int t_24; int ok_25; int ok_26; int t_27; long t_28; int ok_29;
   long t_30; int ok_33; int t_34; int m_35; long i_36; long t_39; int ok_40; int t_41; int t_42; int t_43; int ok_44; uchar proved_45;
   long t_46; long t_47; long t_48;
@@ -294,17 +294,17 @@ kernel void cleat_go1_mishap(long g_way, long g_item, global int *g_x, long len_
 #endif
 
 #line 50 "probes_test.go"
-  t_12 = ((long)get_global_id(0)); if (t_12 == g_item) {
+  t_12 = ((long)get_global_id(0)); if (t_12 == ((long)g_item)) {
 #line 52
-    if (g_way == 0L) { goto case_14; }
+    if (g_way == 0) { goto case_14; }
 #line 54
-    if (g_way == 1L) { goto case_15; }
+    if (g_way == 1) { goto case_15; }
 #line 56
-    if (g_way == 2L) { goto case_16; }
+    if (g_way == 2) { goto case_16; }
 #line 58
-    if (g_way == 3L) { goto case_17; }
+    if (g_way == 3) { goto case_17; }
 #line 60
-    if (g_way == 4L) { goto case_18; } goto break_13;
+    if (g_way == 4) { goto case_18; } goto break_13;
 #line 52
     case_14:;
     ok_19 = GO_INDEX(x_len_10, x_len_10, "probes_test.go:53\nindex"); if (ok_19) { g_x[x_len_10] = 1; } goto break_13;

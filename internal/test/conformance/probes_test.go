@@ -11,14 +11,14 @@ import (
 
 //go:generate go tool cleat gen --name probes probes_test.go
 
-type whereabouts struct{ Global, Local, Group, GlobalSize, LocalSize, Groups [3]int }
+type whereabouts struct{ Global, Local, Group, GlobalSize, LocalSize, Groups [3]int64 }
 
 //cleat:kernel
 func locate(it kern.Item, next []int32, out []whereabouts) {
 	w := &out[atomic.AddInt32(&next[0], 1)-1]
 	for d := range 3 {
-		w.Global[d], w.Local[d], w.Group[d] = it.Global(d), it.Local(d), it.Group(d)
-		w.GlobalSize[d], w.LocalSize[d], w.Groups[d] = it.GlobalSize(d), it.LocalSize(d), it.Groups(d)
+		w.Global[d], w.Local[d], w.Group[d] = int64(it.Global(d)), int64(it.Local(d)), int64(it.Group(d))
+		w.GlobalSize[d], w.LocalSize[d], w.Groups[d] = int64(it.GlobalSize(d)), int64(it.LocalSize(d)), int64(it.Groups(d))
 	}
 }
 
@@ -46,8 +46,8 @@ func quotient(a, b int32) int32 { return a / b }
 // mishap has one item go wrong in the way that it is asked to, while the others wait.
 //
 //cleat:kernel
-func mishap(it kern.Item, way, item int, x []int32) {
-	if it.Global(0) == item {
+func mishap(it kern.Item, way, item int32, x []int32) {
+	if it.Global(0) == int(item) {
 		switch way {
 		case 0:
 			x[len(x)] = 1

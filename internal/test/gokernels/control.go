@@ -20,7 +20,7 @@ outer:
 				break outer
 			case j == 2:
 				if sum%2 == 0 {
-					break //nolint:staticcheck // it leaves the switch
+					break
 				}
 				sum++
 			case j == 3:
