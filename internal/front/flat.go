@@ -142,7 +142,7 @@ func (f *Flat) macros(version int, extensions []string) (setting, flipping strin
 		case strings.HasPrefix(name, "cl_"):
 			fmt.Fprintf(&known, "#undef %s\n", name)
 		case strings.HasPrefix(name, "__has_") || name == "__FAST_RELAXED_MATH__" || name == "__cplusplus":
-		case strings.HasPrefix(name, "__CLEAT_"): // no vendor's
+		case name == lang.GoChecksMacro || name == lang.GoLooseDivisionMacro: // no vendor's
 		case strings.HasPrefix(name, "_") || strings.HasPrefix(name, "POCL_"):
 			fmt.Fprintf(&flipped, "#ifdef %s\n#undef %[1]s\n#else\n#define %[1]s 1000000\n#endif\n", name)
 		}
