@@ -94,13 +94,16 @@ func (units Units) Mention(word string) bool {
 	return slices.ContainsFunc(units, func(f *Flat) bool { return strings.Contains(f.Text, word) })
 }
 
+// Imports says what a driver needs for the variables that a unit takes from another.
+type Imports struct {
+	Defined bool // each unit gets a weak definition of them
+	Sized   bool // an array without a length is refused
+}
+
 // ForLinker readies the units for a driver that compiles each and links them. It fails
 // if they are sure not to go together: drivers compare no types, and some find a
 // definition missing only when it is called.
-//
-// If defineImports is set, each unit gets a weak definition of the variables that it
-// takes from another.
-func (units Units) ForLinker(version int, extensions []string, defineImports bool) error {
+func (units Units) ForLinker(version int, extensions []string, imports Imports) error {
 	r := units.Read(version, extensions)
 	if isUnjoined(r.failure) {
 		return r.failure
@@ -110,6 +113,9 @@ func (units Units) ForLinker(version int, extensions []string, defineImports boo
 		if r.usual != nil {
 			linkage = r.usual.Linkages[i]
 		}
+		if imports.Sized && len(linkage.Unsized) > 0 {
+			return fmt.Errorf("%w: this driver cannot link an extern array without a length; give %s one in %s", errors.ErrUnsupported, linkage.Unsized[0], f.Name)
+		}
 		// PoCL and Intel's runtime take an inline definition for an external one, and so a
 		// header's for a duplicate. Others may call it, and miss the external one.
 		before := "#undef inline\n#define inline inline __attribute__((always_inline))\n"
@@ -118,7 +124,7 @@ func (units Units) ForLinker(version int, extensions []string, defineImports boo
 		}
 		f.Prepend("#ifndef __CLEAT__\n" + before + "#endif\n")
 		for _, name := range linkage.Imported {
-			if defineImports {
+			if imports.Defined {
 				f.Text += fmt.Sprintf("#ifndef __CLEAT__\n__attribute__((weak)) __typeof__(%s) %[1]s = {0};\n#endif\n", name)
 			}
 		}

@@ -2,12 +2,14 @@
 // supply.go. OP ends a function's name. The object is a T in the space S, W is the
 // integer of its size, and NEW is its next value.
 #if __cleat_old_atomics
-#define __cleat_integer(OP, S, T) return atom##OP((volatile S T *)__p, __x);
+#define __cleat_fence if (__o != memory_order_relaxed) mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#define __cleat_integer(OP, S, T) __cleat_fence T __old = atom##OP((volatile S T *)__p, __x); __cleat_fence return __old;
 #define __cleat_floating(S, T, W, NEW) \
+	__cleat_fence \
 	for (W __seen = 0;;) { \
 		T __old = as_##T(__seen); \
 		__seen = atom_cmpxchg((volatile S W *)__p, __seen, as_##W(NEW)); \
-		if (__seen == as_##W(__old)) return __old; \
+		if (__seen == as_##W(__old)) { __cleat_fence return __old; } \
 	}
 #else
 #define __cleat_integer(OP, S, T) return atomic_fetch##OP##_explicit(__p, __x, __o, __s);

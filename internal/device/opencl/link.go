@@ -16,7 +16,7 @@ import (
 
 // A linker has the steps that only a program of several units needs.
 type linker struct {
-	prepare func(units front.Units, version int, extensions []string, defineImports bool) error
+	prepare func(units front.Units, version int, extensions []string, imports front.Imports) error
 	build   func(*program, context.Context, front.Units, func(*front.Flat) string, *lang.Options) (*program, error)
 }
 

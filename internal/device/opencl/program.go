@@ -253,7 +253,7 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 		if link == nil {
 			return nil, lang.ErrNoLinker
 		}
-		if err := link.prepare(units, d.version, d.Info().Extensions, d.AbortsOnExtern); err != nil {
+		if err := link.prepare(units, d.version, d.Info().Extensions, front.Imports{Defined: d.AbortsOnExtern, Sized: d.ExitsOnUnsized}); err != nil {
 			return nil, err
 		}
 	}

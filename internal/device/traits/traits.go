@@ -27,7 +27,8 @@ type Traits struct {
 	CompilesAtLaunch    bool     // a binary has code only for the launches so far
 	LosesVariables      bool     // if it has no variables at program scope, it does not refuse them clearly
 	AbortsOnExtern      bool     // a unit that uses another's variable ends the process
-	OldAtomicsIf        string   // the condition, for #if, under which it lacks C11's atomic functions
+	ExitsOnUnsized      bool     // so does one that uses an extern array without a length
+	OldAtomicsIf        string   // the condition, for #if, under which cleat cannot build on C11's atomic functions
 	BuiltinPrefix       string   // what it puts before a name that a built-in function has too
 	LogName             string   // its log calls the text this, and ignores #line
 	ArgInfoFailure      string   // the log of a build that only -cl-kernel-arg-info has spoilt
@@ -136,6 +137,9 @@ var table = []struct {
 		t.QueryBlocks = true
 		// Seen in 26.1: they end in an internal error of its compiler.
 		t.LosesVariables = true
+		// Seen in 26.1: "Array size must be at least 1", from its SPIR-V translator; and
+		// "Invalid linkage type" for an atomic function whose order or scope is no constant.
+		t.ExitsOnUnsized, t.OldAtomicsIf = true, "1"
 	}},
 	{platform("Oclgrind"), func(t *Traits) {
 		// Seen: it claims every type, and positions are those of the flattened text.

@@ -19,6 +19,9 @@ import (
 func asTextAndModule(r *rig, text, standard string, test func(k *cleat.Kernel)) {
 	r.Helper()
 	options, own := lang.Options{}, []cleat.BuildOption{}
+	if standard != "" && r.info.Kind != cleat.Builtin && !r.simulated() && lang.OpenCLVersion(r.info.Version) < 200 {
+		r.Skip("it has only OpenCL C 1.2")
+	}
 	if standard != "" {
 		options.Standard, own = "CL"+standard, append(own, cleat.Standard(standard))
 	}
@@ -92,8 +95,10 @@ func TestIntegerDotProducts(t *testing.T) {
 
 // Each item's ticket is the sum before its own share, so no two are the same.
 const floatAtomicsSource = `
-#if !defined(cl_ext_float_atomics) || !defined(__opencl_c_ext_fp32_global_atomic_add) || !defined(__opencl_c_ext_fp64_local_atomic_min_max)
+#if !defined(cl_ext_float_atomics) || !defined(__opencl_c_ext_fp32_global_atomic_add)
 #error a macro is missing
+#elif defined(cl_khr_fp64) && !defined(__opencl_c_ext_fp64_local_atomic_min_max)
+#error a macro for doubles is missing
 #endif
 void lower(volatile ANY atomic_T *anywhere, T x) { atomic_fetch_sub(anywhere, x); }
 kernel void k(global atomic_T *all, global T *tickets, global atomic_int *count) {
@@ -140,7 +145,9 @@ func TestFloatAtomics(t *testing.T) {
 		if r.simulated() {
 			standard = "2.0"
 		}
-		floatAtomics[float64](r, "double", standard)
+		if r.info.Has("cl_khr_fp64") {
+			floatAtomics[float64](r, "double", standard)
+		}
 	})
 	floatAtomics[float32](builtinRig(t, cleat.Checking()), "float", "")
 }

@@ -27,7 +27,7 @@ int peek(global struct Hidden *h);
 global Pair *second(global Pair *pairs);
 int __attribute__((overloadable)) size(int);
 int __attribute__((overloadable)) size(float2);
-extern constant int table[];
+extern constant int table[3];
 extern constant Pair origin;
 kernel void fill(global int *out, int x);
 `)},
@@ -37,7 +37,6 @@ typedef int T;
 struct Own { char c; };
 static T own(void) { return N + sizeof(struct Own); }
 static constant int base = 10;
-constant int *constant last = &table[2];
 kernel void k(global int *out, global Pair *pairs) {
 	Pair p = swapped(pairs[0], RIGHT);
 	out[0] = own() + base;
@@ -45,7 +44,7 @@ kernel void k(global int *out, global Pair *pairs) {
 	out[2] = p.b;
 	out[3] = peek((global struct Hidden *)pairs);
 	out[4] = second(pairs)->a + origin.a;
-	out[5] = table[1] + *last;
+	out[5] = table[1] + table[2];
 	out[6] = twice(3) + thrice(SCALE);
 	out[7] = size(1) + dot((char4)(1, 2, 3, 4), (char4)(1)) * size((float2)(0));
 	fill(out + 8, 7);
@@ -105,6 +104,25 @@ func TestLink(t *testing.T) {
 			dev.Close()
 		}
 		checkLinked(r, r.dev, linkedSource(), cleat.Define("SCALE", 2), cleat.FastMath())
+	})
+}
+
+func TestLinkArrayWithoutLength(t *testing.T) {
+	src := cleat.Link(cleat.Text(`extern constant int table[];
+		constant int *constant last = &table[2];
+		kernel void k(global int *out) { *out = table[1] + *last; }`),
+		cleat.Bytes("table.cl", []byte("constant int table[] = {5, 60, 700};")))
+	onEveryDevice(t, func(r *rig) {
+		p, err := r.dev.Compile(r.ctx, src)
+		if r.traits().ExitsOnUnsized {
+			Is(r, err, errors.ErrUnsupported)
+			Refused(r, err, "give table one in source.cl")
+			return
+		}
+		Check(r, err)
+		out := []int32{0}
+		r.run(Must(p.Kernel("k")), cleat.Grid(1), out)
+		Equal(r, out, 760)
 	})
 }
 

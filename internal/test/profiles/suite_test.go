@@ -20,6 +20,7 @@ var suites = flag.Bool("suites", false, "run the conformance suite and package a
 const beyondPoCL = "^Test(" +
 	"NonUniformGroups|" + // it has none
 	"ProgramsKeepTheirOwnVariables|" + // it loses them
+	"FloatAtomics|" + // it lacks C11's atomics at 2.0
 	"NamesOfBuiltinFunctions" + // it renames them
 	")$"
 

@@ -103,6 +103,9 @@ func (p *parser) describeLinkage(definitions map[*ast.Var]*ast.Var) (l ast.Linka
 	for _, use := range p.externs {
 		if name := use.variable.Name; definitions[use.variable] != nil && !listed[name] {
 			l.Imported, listed[name] = append(l.Imported, name), true
+			if t := use.variable.Type; t.Kind == types.Array && !t.Complete() {
+				l.Unsized = append(l.Unsized, name)
+			}
 		}
 	}
 	return l
