@@ -47,10 +47,6 @@ func (k *kernel) assignment(s *ast.AssignStmt) {
 	k.updatePlace(p, op, s.TokPos, k.expr(s.Rhs[0]))
 }
 
-func (k *kernel) update(e ast.Expr, op token.Token, pos token.Pos, operand value) {
-	k.updatePlace(k.place(e), op, pos, operand)
-}
-
 func (k *kernel) updatePlace(p place, op token.Token, pos token.Pos, operand value) {
 	k.pos = pos
 	k.store(p, k.binary(op, k.load(p), operand))

@@ -41,7 +41,7 @@ func (k *kernel) convert(x value, t types.Type) value {
 			return k.arrayPointer(x, t, false)
 		}
 	}
-	if isItem(from) != isItem(t) || (isHandle(from) || isHandle(t)) && kernName(from) != kernName(t) {
+	if isItem(from) != isItem(t) || (isHandle(from) || isHandle(t)) && KernName(from) != KernName(t) {
 		return k.refused(t, "a kernel cannot convert a %s to a %s; keep the type that package kern gives it", k.typeName(from), k.typeName(t))
 	}
 	return x.withType(t)

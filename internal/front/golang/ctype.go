@@ -49,8 +49,8 @@ func partType(t types.Type) types.Type {
 	return float64Type
 }
 
-// kernName returns the name of a type of package kern, or "".
-func kernName(t types.Type) string {
+// KernName returns the name of a type of package kern, or "".
+func KernName(t types.Type) string {
 	named, ok := types.Unalias(t).(*types.Named)
 	if !ok || named.Obj().Pkg() == nil || named.Obj().Pkg().Path() != kernPath {
 		return ""
@@ -70,7 +70,7 @@ func isItem(t types.Type) bool {
 
 // isHandle reports whether t is an image, which only a parameter can supply.
 func isHandle(t types.Type) bool {
-	return kernName(t) == "Image" || kernName(t) == "Image3D"
+	return KernName(t) == "Image" || KernName(t) == "Image3D"
 }
 
 // isPlain reports whether t has bytes and no pointers, so that C can hold it in one variable.

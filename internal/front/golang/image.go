@@ -46,7 +46,7 @@ func (f imageMethod) intrinsic(k *kernel, results *types.Tuple, args []value) []
 // handleParameter declares an image by what the kernel turns out to do with it.
 func (k *kernel) handleParameter(t types.Type, name, c string) (value, func() string) {
 	m := &handle{c: c, dims: 2, channel: types.Unalias(t).(*types.Named).TypeArgs().At(0)}
-	if kernName(t) == "Image3D" {
+	if KernName(t) == "Image3D" {
 		m.dims = 3
 	}
 	image := k.newTarget(name)

@@ -134,7 +134,7 @@ func (k *kernel) isKernel(decl *ast.FuncDecl, fn *types.Func) bool {
 		k.refuse("a kernel has no type parameters; mark a function for each type, which calls this one")
 	case sig.Results().Len() > 0:
 		k.refuse("a kernel has no results; write them to a slice")
-	case sig.Params().Len() == 0 || kernName(sig.Params().At(0).Type()) != "Item":
+	case sig.Params().Len() == 0 || KernName(sig.Params().At(0).Type()) != "Item":
 		k.refuse("a kernel's first parameter is a kern.Item")
 	case sig.Variadic():
 		k.refuse("a kernel cannot be variadic; take a slice")
@@ -170,7 +170,7 @@ func (k *kernel) parameter(params *types.Tuple, i int) (arg value, declare func(
 		return k.zero(t), none
 	case isHandle(t):
 		return k.handleParameter(t, name, c)
-	case kernName(t) == "Sampler":
+	case KernName(t) == "Sampler":
 		c = lang.GoSamplerPrefix + lang.EscapeGoName(name)
 		fallthrough
 	case k.isPlain(t):
@@ -200,7 +200,7 @@ func insteadOfParameter(t types.Type) string {
 
 func (k *kernel) sliceParameter(t types.Type, name, c string) (value, func() string) {
 	elem, where := elemOf(t), global
-	if kernName(t) == "Local" {
+	if KernName(t) == "Local" {
 		where = local
 	}
 	memory, given := k.newMemory(name, where), lang.GoLengthPrefix+lang.EscapeGoName(name)

@@ -80,7 +80,8 @@ func (k *kernel) statement(s ast.Stmt, named *jumps) {
 	case *ast.IncDecStmt:
 		k.hoist(s.X)
 		op := map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok]
-		k.update(s.X, op, s.TokPos, k.constant(constant.MakeInt64(1), k.typeOf(s.X)))
+		one := k.constant(constant.MakeInt64(1), k.typeOf(s.X))
+		k.updatePlace(k.place(s.X), op, s.TokPos, one)
 	case *ast.ReturnStmt:
 		k.returnStmt(s)
 	case *ast.BranchStmt:

@@ -140,7 +140,7 @@ func (g *goGenerator) bind(m *method, k golang.Kernel) error {
 // argType returns the type of a method's parameter, given that of the kernel's.
 func (g *goGenerator) argType(t types.Type) (_ string, ok bool) {
 	slice, isSlice := t.Underlying().(*types.Slice)
-	switch fromKern := kernName(t); {
+	switch fromKern := golang.KernName(t); {
 	case !g.canName(t):
 		return "", false
 	case fromKern == "Image" || fromKern == "Image3D":
@@ -153,15 +153,6 @@ func (g *goGenerator) argType(t types.Type) (_ string, ok bool) {
 		return "cleat.Mem[" + g.spell(slice.Elem()) + "]", true
 	}
 	return g.spell(t), true
-}
-
-// kernName returns the name of a type of package kern, and "" for any other.
-func kernName(t types.Type) string {
-	named, ok := types.Unalias(t).(*types.Named)
-	if !ok || named.Obj().Pkg() == nil || named.Obj().Pkg().Path() != kernPath {
-		return ""
-	}
-	return named.Obj().Name()
 }
 
 func (g *goGenerator) spell(t types.Type) string { return types.TypeString(t, g.qualifier) }
