@@ -31,7 +31,7 @@ type instructionSet struct {
 var instructionSets = map[string]instructionSet{
 	"avx2":   {x86.AVX2, x86text.Decode},
 	"avx512": {x86.AVX512, x86text.Decode},
-	"neon":   {arm64.NEON{Atomics: true}, arm64text.Decode},
+	"neon":   {arm64.NEON{Atomics: true, Dots: true}, arm64text.Decode},
 }
 
 // launchFlags describe the launch that the built-in device's code is made for.

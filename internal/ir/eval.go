@@ -17,6 +17,9 @@ type evaluator func(result, arg Type) EvalFunc
 // Eval returns the function that computes v from its arguments, or nil if v
 // depends on more than those.
 func (v *Value) Eval() EvalFunc {
+	if v.Op == OpPacked {
+		return v.Packing().eval(v.Cell(), v.Type)
+	}
 	if e := ops[v.Op].eval; e != nil {
 		return e(v.Type, v.Args[0].Type)
 	}

@@ -79,6 +79,8 @@ const (
 	OpFromHalf // the low 16 bits of an I32 to F32
 	OpToHalf   // F32 to the bits of a half in an I32, to nearest even
 
+	OpPacked // on the bytes or shorts of two integers; see Builder.Packed
+
 	OpArg          // argument word Aux
 	OpWorkDim      // an I32
 	OpGlobalID     // an I64 for dimension Aux, 0 to 2, as are the next seven

@@ -135,6 +135,8 @@ var ops = [NumOps]opInfo{
 	OpFromHalf: {"fromhalf", 1, pure | conversion, always(fromHalf)},
 	OpToHalf:   {"tohalf", 1, pure | conversion, always(toHalf)},
 
+	OpPacked: {"packed", 2, pure, nil}, // its evaluator depends on its Aux
+
 	OpArg:          {"arg", 0, pure, nil},
 	OpWorkDim:      {"workdim", 0, pure, nil},
 	OpGlobalID:     {"globalid", 0, pure | GridQuery, nil},

@@ -21,6 +21,8 @@ func typeRule(op Op) func(*Value) bool {
 		OpShrS, OpShrU, OpRotl, OpMinS, OpMinU, OpMaxS, OpMaxU, OpAbs, OpClz, OpCtz,
 		OpPopcount, OpItem, OpAcross, OpRamp:
 		return sameInts
+	case OpPacked:
+		return packedTypes
 	case OpAnd, OpOr, OpXor:
 		return sameBits
 	case OpFAdd, OpFSub, OpFMul, OpFDiv, OpFMA, OpFMin, OpFMax, OpFNeg, OpFAbs, OpSqrt,
@@ -102,6 +104,10 @@ func dimension(v *Value) bool  { return v.Type == I64 && v.Aux < 3 }
 func addressed(v *Value) bool  { return len(v.Args) > 0 && v.Args[0].Type == I64 }
 func floatToInt(v *Value) bool { return v.Type.IsInt() && v.Args[0].Type.IsFloat() }
 func intToFloat(v *Value) bool { return v.Type.IsFloat() && v.Args[0].Type.IsInt() }
+
+func packedTypes(v *Value) bool {
+	return sameInts(v) && v.Packing().Takes(v.Cell()) && (!v.Type.Wide() || v.Packing() == PackedDistance)
+}
 
 func sameWidth(v *Value) bool {
 	from := v.Args[0].Type

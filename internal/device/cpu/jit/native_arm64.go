@@ -8,4 +8,6 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/arm64"
 )
 
-func supported() []Target { return []Target{arm64.NEON{Atomics: cpu.ARM64.HasATOMICS}} }
+func supported() []Target {
+	return []Target{arm64.NEON{Atomics: cpu.ARM64.HasATOMICS, Dots: cpu.ARM64.HasASIMDDP}}
+}

@@ -21,6 +21,7 @@ type signature struct {
 	op     ir.Op
 	result ir.Type
 	args   []ir.Type
+	aux    uint64
 }
 
 // signatures returns all that the verifier accepts and the evaluator defines, so
@@ -38,7 +39,7 @@ func signatures() (all []signature) {
 					}
 					v.Block, f.Blocks[0].Values = f.Blocks[0], []*ir.Value{v}
 					if f.Verify() == nil {
-						all = append(all, signature{op, result, args})
+						all = append(all, signature{op: op, result: result, args: args})
 					}
 				}
 			}
@@ -164,7 +165,7 @@ func (s *signature) kernel(uniform bool, uses []use, n int) *ir.Func {
 			for i, bits := range u {
 				args[i] = f.Const(s.args[i], bits)
 			}
-			v := b.Emit(s.op, s.result, 0, args...)
+			v := b.Emit(s.op, s.result, s.aux, args...)
 			if v.Type == ir.Bool {
 				v = b.Select(v, b.Int(ir.I32, 1), b.Int(ir.I32, 0))
 			}
@@ -222,7 +223,7 @@ func (s *signature) check(target jit.Target, how form, uses []use, rows [][3]uin
 	if err != nil {
 		return fmt.Errorf("%v, %+v: %w", *s, how, err)
 	}
-	eval := (&ir.Value{Op: s.op, Type: s.result, Args: []*ir.Value{{Type: s.args[0]}}}).Eval()
+	eval := (&ir.Value{Op: s.op, Aux: s.aux, Type: s.result, Args: []*ir.Value{{Type: s.args[0]}}}).Eval()
 	for column, u := range uses {
 		for i, x := range rows {
 			for arg, bits := range u {

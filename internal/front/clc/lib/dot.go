@@ -17,25 +17,35 @@ func (c *Call) SignedFactors() [2]bool {
 // word. A third argument is added with saturation.
 func integerDot(s *site) Value {
 	b, signed := s.B, s.SignedFactors()
-	factor := func(a, i int) *ir.Value {
-		if len(s.args[a]) > 1 {
-			return s.args[a][i]
-		}
-		cell := ir.U8
-		if signed[a] {
-			cell = ir.S8
-		}
-		return b.Extend(cell, b.Imm(ir.OpShrU, s.args[a][0], int64(8*i)))
-	}
-	sum := b.Int(ir.I32, 0)
-	for i := range 4 {
-		sum = b.Op(ir.OpAdd, sum, b.Op(ir.OpMul, factor(0, i), factor(1, i)))
+	x, y := wordOf(b, s.args[0]), wordOf(b, s.args[1])
+	var sum *ir.Value
+	switch signed {
+	case [2]bool{false, false}:
+		sum = b.Packed(ir.PackedDot, ir.U8, x, y)
+	case [2]bool{true, true}:
+		sum = b.Packed(ir.PackedDot, ir.S8, x, y)
+	case [2]bool{false, true}:
+		sum = b.Packed(ir.PackedMixedDot, ir.U8, x, y)
+	default:
+		sum = b.Packed(ir.PackedMixedDot, ir.U8, y, x)
 	}
 	if len(s.args) == 2 {
 		return Value{sum}
 	}
 	wide := site{Env: s.Env, Call: &Call{kind: s.Result.Kind}}
 	return Value{addSat(&wide, Value{sum, s.args[2][0]})}
+}
+
+// wordOf packs four bytes, unless they are a word already.
+func wordOf(b *ir.Builder, bytes Value) *ir.Value {
+	if len(bytes) == 1 {
+		return bytes[0]
+	}
+	word := b.Int(ir.I32, 0)
+	for i, x := range bytes {
+		word = b.Op(ir.OpOr, word, b.Imm(ir.OpShl, b.Extend(ir.U8, x), int64(8*i)))
+	}
+	return word
 }
 
 // anyDot is dot, which floating numbers and bytes both have.

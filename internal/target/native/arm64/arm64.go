@@ -21,6 +21,7 @@ import (
 // NEON is the target.
 type NEON struct {
 	Atomics bool // the processor has the atomic instructions of Armv8.1
+	Dots    bool // it has the dot products of Armv8.2
 }
 
 // The registers that are not allocated.
@@ -48,8 +49,8 @@ func (NEON) Machine() spmd.Machine {
 }
 
 // Legal describes the operations to the legaliser.
-func (NEON) Legal(p *spmd.Program) legal.Target {
-	return legal.Target{Temp: p.Temp, Align: 1, Has: native}
+func (n NEON) Legal(p *spmd.Program) legal.Target {
+	return legal.Target{Temp: p.Temp, Align: 1, Has: n.has}
 }
 
 // native reports whether v is selected as it is, though not all machines have it.

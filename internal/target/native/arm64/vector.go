@@ -11,6 +11,9 @@ import (
 // integer lowers arithmetic on vectors of integers.
 func (s *selector) integer(v *ir.Value) []vreg {
 	t, o, a, b := v.Type, v.Op, v.Args[0], v.Last()
+	if o == ir.OpAdd && (s.foldsDot(a) || s.foldsDot(b)) {
+		return s.addDot(a, b)
+	}
 	if o == ir.OpAdd && s.is(ir.OpMul, a) {
 		a, b = b, a
 	}

@@ -54,6 +54,10 @@ func (e *expander) expand(v *ir.Value) *ir.Value {
 		w = e.divide(op, x, v.Args[1])
 	case op.Is(ir.Conversion):
 		w = e.convert(v, x)
+	case op == ir.OpPacked:
+		w = e.packed(v, x, v.Args[1])
+	case op == ir.OpAdd:
+		w = e.accumulate(x, v.Args[1])
 	case op == ir.OpRSqrt:
 		w = e.rsqrt(x)
 	case op == ir.OpSelect && v.Type == ir.Bool.Vector():

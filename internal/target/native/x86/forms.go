@@ -36,6 +36,9 @@ const (
 	formStore                // address, in2; in3 is a mask
 	formFMA                  // in0 + in1*in2
 	formTernary              // imm is the truth table of in0, in1 and in2
+	formCopy                 // out = in0
+	formInto                 // out = in0, updated by in1 and in2
+	formCells                // compares in0's bytes or shorts with in1's, and fills out's
 	formGather               // base, vector index, mask
 	formTwoWay               // a general out = in0 op in1
 	formImm                  // a general out = in0 op imm
@@ -65,6 +68,9 @@ var forms = [...]func(*assembler, *instr){
 	formStore:    (*assembler).store,
 	formFMA:      (*assembler).fma,
 	formTernary:  (*assembler).ternary,
+	formCopy:     func(a *assembler, c *instr) { a.copy(c.OutLoc, c.InLoc[0]) },
+	formInto:     (*assembler).into,
+	formCells:    (*assembler).compareCells,
 	formGather:   (*assembler).gather,
 	formTwoWay:   (*assembler).twoWay,
 	formImm:      (*assembler).immediate,

@@ -159,5 +159,5 @@ func cellRows() (rows []row) {
 }
 
 func allRows(t *testing.T) []row {
-	return slices.Concat(vectorRows, generalRows, laneRows(t), scalarRows(t), cellRows())
+	return slices.Concat(vectorRows, generalRows, laneRows(t), scalarRows(t), cellRows(), packedRows())
 }

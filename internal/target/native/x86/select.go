@@ -56,6 +56,8 @@ func (s *selector) lower(v *ir.Value) []vreg {
 		return nil
 	case op == ir.OpSwizzle:
 		return s.swizzle(v)
+	case op == ir.OpPacked:
+		return s.packed(v)
 	case op.Is(ir.Direct):
 		return s.access(v)
 	case op.Is(ir.Conversion), op == ir.OpSplat, op == ir.OpMaskBits:

@@ -27,7 +27,9 @@ func (s *selector) shiftBy(o ir.Op, t ir.Type, x vreg, n int64) vreg {
 // vector lowers an operation on numbers in vector registers.
 func (s *selector) vector(v *ir.Value) []vreg {
 	t, o := v.Type, v.Op
-	switch {
+	switch dot := s.dotToAdd(v); {
+	case dot >= 0:
+		return s.addDot(v.Args[1-dot], v.Args[dot])
 	case o == ir.OpSelect:
 		return s.blend(v.Args[0], v.Args[1], v.Args[2])
 	case o == ir.OpFMA:

@@ -56,6 +56,9 @@ func (Level) Narrower() isel.Target { return AVX2 }
 // Legal describes the operations to the legaliser.
 func (l Level) Legal(p *spmd.Program) legal.Target {
 	return legal.Target{Temp: p.Temp, Align: int64(4 * l.Machine().Width), Has: func(v *ir.Value) bool {
+		if v.Op == ir.OpPacked {
+			return l.packs(v)
+		}
 		_, native := avx512Only[v.Op]
 		return l == AVX512 && native && v.Type.IsVector()
 	}}

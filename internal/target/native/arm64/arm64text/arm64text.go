@@ -20,6 +20,9 @@ func Decode(code []byte, offset int) (text string, size int, err error) {
 	if text, ok := atomic(binary.LittleEndian.Uint32(code[offset:])); ok {
 		return text, width, nil
 	}
+	if text, ok := dot(binary.LittleEndian.Uint32(code[offset:])); ok {
+		return text, width, nil
+	}
 	inst, err := arm64asm.Decode(code[offset:])
 	if err != nil {
 		return "", 0, fmt.Errorf("%#x: % x: %w", offset, code[offset:][:width], err)
@@ -32,6 +35,13 @@ func Decode(code []byte, offset int) (text string, size int, err error) {
 		}
 	}
 	return text, width, nil
+}
+
+// dot decodes the dot products of Armv8.2, which arm64asm does not know.
+func dot(w uint32) (string, bool) {
+	const sdot, unsigned, operands = 0x4e809400, 1 << 29, 0x1f03ff
+	text := fmt.Sprintf("%cdot v%d.4s, v%d.16b, v%d.16b", "su"[w/unsigned&1], w&31, w>>5&31, w>>16&31)
+	return text, w&^(unsigned|operands) == sdot
 }
 
 // atomics are the instructions of Armv8.1 that arm64asm does not know.

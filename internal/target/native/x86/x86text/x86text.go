@@ -42,7 +42,12 @@ func format(inst x86asm.Inst, offset int) string {
 			inst.Args[i] = a
 		}
 	}
-	return x86asm.IntelSyntax(inst, 0, nil)
+	text := x86asm.IntelSyntax(inst, 0, nil)
+	if strings.HasPrefix(text, "vpmovm2") { // x86asm takes its source for a write mask
+		text, _, _ = strings.Cut(text, " {")
+		return text + ", " + strings.ToLower(inst.Args[1].String())
+	}
+	return text
 }
 
 // decodeShift decodes BMI2's shifts, which x86asm lacks, by way of a mov with
