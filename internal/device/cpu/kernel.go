@@ -27,6 +27,7 @@ type kernel struct {
 
 	variants atomic.Pointer[variant] // a list that grows at its head
 	loading  sync.Mutex
+	loaded   int // the variants so far
 }
 
 func newKernel(p *program, f *ir.Func, params []lang.Param) *kernel {

@@ -48,7 +48,7 @@ func (p *Preview) Compile(f *ir.Func) (*jit.Compiled, error) {
 		l.Args = append(l.Args, a)
 	}
 	// From here on it is a real launch, up to running the code.
-	f, err := k.specialise(l.Args)
+	f, err := k.specialise(l.Args, true)
 	if err != nil {
 		return nil, err
 	}

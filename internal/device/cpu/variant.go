@@ -14,6 +14,7 @@ import (
 )
 
 // A variant is a kernel made for one combination of image formats and samplers.
+// Once there are manyVariants, each new one serves for any samplers.
 type variant struct {
 	traits   []uint64 // one for each of kernel.special
 	fn       *ir.Func
@@ -22,6 +23,11 @@ type variant struct {
 	bindings sync.Pool
 	next     *variant
 }
+
+const (
+	manyVariants = 4
+	anySampler   = ^uint64(0) // as a trait
+)
 
 // trait returns what code is specialised to in an image or a sampler.
 func trait(a *driver.Arg) uint64 {
@@ -48,7 +54,7 @@ func (k *kernel) findVariant(args []driver.Arg) *variant {
 search:
 	for v := k.variants.Load(); v != nil; v = v.next {
 		for i, param := range k.special {
-			if v.traits[i] != trait(&args[param]) {
+			if v.traits[i] != anySampler && v.traits[i] != trait(&args[param]) {
 				continue search
 			}
 		}
@@ -66,7 +72,8 @@ func (k *kernel) variantFor(args []driver.Arg) (*variant, error) {
 	if v := k.findVariant(args); v != nil {
 		return v, nil
 	}
-	f, err := k.specialise(args)
+	fixSamplers := k.loaded < manyVariants
+	f, err := k.specialise(args, fixSamplers)
 	if err != nil {
 		return nil, err
 	}
@@ -75,16 +82,21 @@ func (k *kernel) variantFor(args []driver.Arg) (*variant, error) {
 		return nil, err
 	}
 	for _, param := range k.special {
-		v.traits = append(v.traits, trait(&args[param]))
+		if f.Params[param].Kind == ir.Sampler && !fixSamplers {
+			v.traits = append(v.traits, anySampler)
+		} else {
+			v.traits = append(v.traits, trait(&args[param]))
+		}
 	}
 	fixed := k.program.fixedMemory(f)
 	v.bindings.New = func() any { return newBinding(f, fixed, k.program.settings.Lenient) }
 	k.variants.Store(v)
+	k.loaded++
 	return v, nil
 }
 
-// specialise makes samplers constant, and turns image operations into accesses.
-func (k *kernel) specialise(args []driver.Arg) (*ir.Func, error) {
+// specialise turns image operations into accesses, and may make samplers constant.
+func (k *kernel) specialise(args []driver.Arg, fixSamplers bool) (*ir.Func, error) {
 	if !slices.ContainsFunc(k.fn.Funcs(), texel.Uses) {
 		return k.fn, nil
 	}
@@ -101,7 +113,7 @@ func (k *kernel) specialise(args []driver.Arg) (*ir.Func, error) {
 			images[p.Region] = desc
 		}
 	}
-	if len(samplers) > 0 {
+	if fixSamplers && len(samplers) > 0 {
 		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 			if flags, ok := samplers[v.Aux]; ok && v.Op == ir.OpArg {
 				return f.Const(ir.I32, flags)

@@ -14,7 +14,8 @@ import (
 // Grid is what is fixed about the grid.
 type Grid struct {
 	Dims   int
-	Local  [3]int64 // needed if the kernel is Grouped or UsesGroups
+	Local  [3]int64 // needed if the kernel is Grouped or UsesGroups, unless there is Room
+	Room   int64    // if not zero, the size of a group is not fixed, and this is the most items in one
 	Ragged bool     // some group is smaller than Local
 	Offset bool     // some global offset is not zero
 }
@@ -23,6 +24,7 @@ type Grid struct {
 type Args struct {
 	Words      map[Quantity]uint64
 	LocalSizes map[int]int64    // of the local arguments, by region
+	LocalRooms map[int]int64    // the most bytes of those whose sizes are not fixed
 	Bits       map[Quantity]int // the most that each has; see [Magnitudes]
 	Lost       int              // the bets that launches have lost; see opt.Bet
 }
@@ -55,6 +57,9 @@ func (g *Grid) answer(op ir.Op, d int) (int64, bool) {
 	case ir.OpWorkDim:
 		return int64(g.Dims), true
 	case ir.OpEnqueuedSize, ir.OpLocalSize:
+		if g.Room != 0 {
+			return 1, unused
+		}
 		return g.Local[d], op == ir.OpEnqueuedSize || !g.Ragged
 	case ir.OpGlobalOffset:
 		return 0, unused || !g.Offset

@@ -31,6 +31,8 @@ type Compiler struct {
 	Choose func(f *ir.Func, way *spmd.Machine)
 	// Eager does for launches of any size what pays only for large ones.
 	Eager bool
+	// General gives every launch the code that a kernel falls back on after many kinds.
+	General bool
 	// After, if set, is shown the function after each pass.
 	After func(pass string, f *ir.Func)
 }
@@ -50,7 +52,7 @@ type Compiled struct {
 // The target need not be this processor's.
 func (c Compiler) Compile(f *ir.Func, l *launch.Launch) (*Compiled, error) {
 	k := newKernel(c, f)
-	s, err := k.prepare(k.describe(l, new(key)).spec(k))
+	s, err := k.prepare(k.describe(l, k.General, new(key)).spec(k))
 	if err != nil {
 		return nil, err
 	}

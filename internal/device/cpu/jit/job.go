@@ -167,6 +167,7 @@ func (j *job) prepare(f *space) {
 		if j.kernel.traits.UsesGroups {
 			words[frame.WordGroups+d] = uint64(l.Groups(d))
 		}
+		words[frame.WordLocal+d] = uint64(l.Local[d])
 	}
 	copy(words[frame.WordArgs:], l.Words)
 	for _, r := range j.kernel.outside {
@@ -181,6 +182,15 @@ func (j *job) prepare(f *space) {
 		}
 	}
 	clear(words[f.Scratch/8 : f.Cleared/8])
+	for _, r := range j.kernel.locals {
+		h, size, entry := &f.Homes[r], l.Regions[r].Size, words[f.Entry(r, 0):]
+		if h.Roomy {
+			entry[frame.EntryLen], entry[frame.EntryWritable] = uint64(size), uint64(size)
+		}
+		if h.Roomy && h.Offset != 0 {
+			clear(words[h.Offset/8:][:(size+7)/8])
+		}
+	}
 	for _, r := range f.Literals {
 		copy(unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))[f.Homes[r].Offset:], l.Regions[r].Data)
 	}

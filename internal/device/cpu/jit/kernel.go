@@ -16,8 +16,9 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
-// maxVariants bounds the code that a kernel keeps. The least recently used goes first.
-const maxVariants = 64
+// maxKinds bounds the kinds of launch that a kernel is fitted to, since the properties
+// of launches multiply. Any further kind gets general code. None is ever compiled twice.
+const maxKinds = 48
 
 type kernel struct {
 	Compiler
@@ -34,6 +35,9 @@ type kernel struct {
 	lost     int // see specialise.Args
 	scratch  key
 	variants []*variant // the most recently used first
+
+	group, roundGroups size   // see fixGroup
+	localSizes         []size // of the locals
 }
 
 // variant is the code for launches with one key.
@@ -82,7 +86,7 @@ func newKernel(c Compiler, f *ir.Func) *kernel {
 	for i, r := range f.Regions {
 		switch {
 		case r.Origin == ir.Argument && r.Space == lang.Local:
-			k.locals = append(k.locals, i)
+			k.locals, k.localSizes = append(k.locals, i), append(k.localSizes, size{})
 		case r.Origin != ir.Scratch && r.Origin != ir.Null:
 			k.outside = append(k.outside, i)
 		}
@@ -117,12 +121,14 @@ func (k *kernel) Start(ctx context.Context, l *launch.Launch) (launch.Job, error
 func (k *kernel) newJob(l *launch.Launch) (j *job, spec *spmd.Spec) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	want := k.describe(l, &k.scratch)
-	i := slices.IndexFunc(k.variants, func(v *variant) bool { return v.key.equal(want) })
+	want := k.describe(l, k.General, &k.scratch)
+	wanted := func(v *variant) bool { return v.key.equal(want) }
+	i := slices.IndexFunc(k.variants, wanted)
+	if i < 0 && len(k.variants) >= maxKinds {
+		k.describe(l, true, want)
+		i = slices.IndexFunc(k.variants, wanted)
+	}
 	if i < 0 {
-		if len(k.variants) == maxVariants {
-			k.forget(k.variants[maxVariants-1])
-		}
 		i, spec = len(k.variants), want.spec(k)
 		k.variants = append(k.variants, &variant{key: key{want.kind, want.shared, want.lost, slices.Clone(want.rest)}, ready: make(chan struct{}), users: 1})
 	}

@@ -16,7 +16,8 @@ type key struct {
 	shared uint64 // a bit for each tally that the cores have shares of
 	lost   int    // see specialise.Args
 	// For each steering word whether it is fixed, and its value; then the bits of
-	// each quantity; then each local argument's size; then the regions that are odd.
+	// each quantity; then for each local argument whether its size is fixed, and that
+	// or its room; then the regions that are odd.
 	rest []uint64
 }
 
@@ -27,11 +28,12 @@ const (
 	hugeBytes  = 48 << 20
 )
 
-// describe fills into with the key of l.
-func (k *kernel) describe(l *launch.Launch, into *key) *key {
-	kind, rest := k.gridKind(l), into.rest[:0]
+// describe fills into with the key of l. A general key fixes no number, and tells only
+// what the code has to know or gains much by, so there are few of those.
+func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
+	kind, rest := k.gridKind(l, general), into.rest[:0]
 	for i := range k.words {
-		if x := uint64(k.words[i].In(l)); k.words[i].Fix(x) {
+		if x := uint64(k.words[i].In(l)); !general && k.words[i].Fix(x) {
 			rest = append(rest, 1, x)
 		} else {
 			rest = append(rest, 0, 0)
@@ -39,10 +41,15 @@ func (k *kernel) describe(l *launch.Launch, into *key) *key {
 	}
 	k.sizes.Admit(l)
 	rest = append(rest, k.sizes.Bits...)
-	for _, r := range k.locals {
-		rest = append(rest, uint64(l.Regions[r].Size))
+	for i, r := range k.locals {
+		if size := l.Regions[r].Size; !general && k.fixLocal(i, size) {
+			rest = append(rest, 1, uint64(size))
+		} else {
+			rest = append(rest, 0, uint64(k.localRoom(i, size)))
+		}
 	}
 	var total int64
+	firstOdd := len(rest)
 	for i, r := range k.outside {
 		data := l.Regions[r].Data
 		total += int64(len(data))
@@ -54,19 +61,28 @@ func (k *kernel) describe(l *launch.Launch, into *key) *key {
 			kind.Aliased = kind.Aliased || overlap(data, l.Regions[other].Data)
 		}
 	}
-	kind.Bulky, kind.Huge = total > bulkyBytes || k.Eager, total > hugeBytes
+	if general && len(rest) > firstOdd { // one odd region makes all odd
+		rest = rest[:firstOdd]
+		for _, r := range k.outside {
+			rest = append(rest, uint64(r))
+		}
+	}
+	kind.Bulky, kind.Huge = total > bulkyBytes || k.Eager, total > hugeBytes && !general
 	*into = key{kind: kind, lost: k.lost, rest: rest}
 	for i := range k.tallies {
 		if !kind.Aliased && k.worthSharing(&k.tallies[i], l) {
 			into.shared |= 1 << i
 		}
 	}
+	if general && bits.OnesCount64(into.shared) < len(k.tallies) {
+		into.shared = 0
+	}
 	return into
 }
 
 // gridKind returns what the kind of l owes to anything but its arguments.
-func (k *kernel) gridKind(l *launch.Launch) spmd.Kind {
-	kind := spmd.Kind{Grid: specialise.Grid{Dims: l.Dims}, Lenient: l.Lenient}
+func (k *kernel) gridKind(l *launch.Launch, general bool) spmd.Kind {
+	kind := spmd.Kind{Grid: specialise.Grid{Dims: l.Dims, Offset: general}, Lenient: l.Lenient}
 	items := l.Global[0] * l.Global[1] * l.Global[2]
 	for d, size := range l.Global[:l.Dims] {
 		kind.Large = kind.Large || size > spmd.SmallSize || uint64(l.Offset[d]) >= spmd.SmallOffset
@@ -74,14 +90,21 @@ func (k *kernel) gridKind(l *launch.Launch) spmd.Kind {
 		if !k.traits.Grouped {
 			// A small grid takes fewer lanes, to keep them and the cores busy.
 			most := min(size+size/2, max(items/(4*k.cores), 8), spmd.MaxLanes)
-			if items <= k.cores {
+			switch {
+			case items <= k.cores, general && most < 8:
 				most = 1
+			case general:
+				most = spmd.MaxLanes
 			}
 			kind.Lanes[d] = 1 << (bits.Len64(uint64(most)) - 1)
-			kind.Even[d] = size%int64(kind.Lanes[d]) == 0
+			kind.Even[d] = !general && size%int64(kind.Lanes[d]) == 0
 		}
 	}
-	if k.traits.Grouped || k.traits.UsesGroups {
+	switch {
+	case !k.traits.Grouped && !k.traits.UsesGroups:
+	case general || !k.fixGroup(l.Local):
+		kind.Room, kind.Ragged = k.groupRoom(l.Local), true
+	default:
 		kind.Local = l.Local
 		kind.Ragged = l.Global[0]%l.Local[0]|l.Global[1]%l.Local[1]|l.Global[2]%l.Local[2] != 0
 	}
@@ -101,7 +124,7 @@ func (y *key) equal(z *key) bool {
 func (y *key) spec(k *kernel) *spmd.Spec {
 	n, rest := len(k.f.Regions), y.rest
 	s := &spmd.Spec{Kind: y.kind, Odd: make([]bool, n), Own: make([]bool, n)}
-	s.Words, s.LocalSizes = map[specialise.Quantity]uint64{}, map[int]int64{}
+	s.Words, s.LocalSizes, s.LocalRooms = map[specialise.Quantity]uint64{}, map[int]int64{}, map[int]int64{}
 	for _, w := range k.words {
 		if rest[0] != 0 {
 			s.Words[w.Quantity] = rest[1]
@@ -113,7 +136,12 @@ func (y *key) spec(k *kernel) *spmd.Spec {
 		s.Bits[q], rest = int(rest[0]), rest[1:]
 	}
 	for _, r := range k.locals {
-		s.LocalSizes[r], rest = int64(rest[0]), rest[1:]
+		if rest[0] != 0 {
+			s.LocalSizes[r] = int64(rest[1])
+		} else {
+			s.LocalRooms[r] = int64(rest[1])
+		}
+		rest = rest[2:]
 	}
 	for _, r := range rest {
 		s.Odd[r] = true

@@ -37,6 +37,9 @@ func (e *emitter) place(region *ir.Value, write bool) place {
 		return p
 	}
 	p.base, p.length, p.step, p.inFrame = e.home(r), e.Int(ir.I64, h.Size), h.Stride, true
+	if h.Roomy {
+		p.length = e.localLength(e.Func, r)
+	}
 	p.borrowed = e.Regions[r].Origin == ir.Borrowed
 	p.base = e.Op(ir.OpAdd, p.base, e.Imm(ir.OpMul, e.firstCopy(), h.Stride))
 	if h.Grain != 0 {

@@ -203,6 +203,16 @@ func (d *driver) zeroLocals() {
 		if h.Offset == 0 || !d.Regions[i].Zeroed {
 			continue
 		}
+		if h.Roomy { // zeros that reach past its length fall in its room
+			zero, step := d.Int(ir.I32, 0), 4
+			if d.Lanes > 1 {
+				zero, step = d.Splat(zero), 4*d.Lanes
+			}
+			d.count(d.Int(ir.I64, 0), d.localLength(d.Func, i), step, func(at *ir.Value) {
+				d.Write(ir.B32, d.Op(ir.OpAdd, d.inFrame(h.Offset), at), zero, 0)
+			})
+			continue
+		}
 		fill := func(from, to int64, t ir.Type, size int) {
 			if from < to {
 				d.count(d.Int(ir.I64, from), d.Int(ir.I64, to), size, func(at *ir.Value) {

@@ -61,7 +61,7 @@ func (e *emitter) checkedOffsets(c *cluster, p place) (offsets, lanes *ir.Value)
 // few registers long.
 func (e *emitter) fitsRegisters(c *cluster, p place) bool {
 	const registers = 4
-	short := p.inFrame && p.step == 0 && p.length.Int() <= int64(4*registers*e.machine.Width)
+	short := p.inFrame && p.step == 0 && p.length.IsConst() && p.length.Int() <= int64(4*registers*e.machine.Width)
 	inWord := c.size <= 4 && c.size != 3 && e.aligned(c)
 	return short && inWord && e.machine.Permutes && !e.spec.Lenient
 }

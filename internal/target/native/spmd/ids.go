@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"cmp"
+	"math/bits"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
@@ -28,7 +29,7 @@ func (k *Kernel) bind(f *ir.Func, c *opt.Config) bool {
 		case v.Op.Is(ir.GridQuery):
 			return b.Recast(k.query(b, v.Op, int(v.Aux), all[v.Aux]), ir.I64)
 		case v.Op == ir.OpRegionLen && v.Args[0].IsConst() && f.Regions[v.Args[0].Aux].Space == lang.Local:
-			return b.Int(ir.I64, f.Regions[v.Args[0].Aux].Size)
+			return k.localLength(f, int(v.Args[0].Aux))
 		case isImageSize && v.Args[0].IsConst(): // this early, so that the passes know its range
 			return frame.Word(f, ir.I64, k.Entry(int(v.Args[0].Aux), frame.EntryImage+int(v.Aux)), 30)
 		}
@@ -39,6 +40,14 @@ func (k *Kernel) bind(f *ir.Func, c *opt.Config) bool {
 		c.Run(f, opt.Bet(bits[k.spec.Lost]))
 	}
 	return false
+}
+
+// localLength returns the bytes in a local region.
+func (k *Kernel) localLength(f *ir.Func, region int) *ir.Value {
+	if room := k.spec.LocalRooms[region]; room != 0 {
+		return frame.Word(f, ir.I64, k.Entry(region, frame.EntryLen), bits.Len64(uint64(room)))
+	}
+	return f.Const(ir.I64, uint64(f.Regions[region].Size))
 }
 
 // confine returns the quantity v in a form which shows that it has so many bits.
@@ -83,6 +92,8 @@ func (k *Kernel) query(b *ir.Builder, op ir.Op, d int, id ids) *ir.Value {
 		return k.globalSize(b, d)
 	case ir.OpLocalSize:
 		return id.size.Resolve()
+	case ir.OpEnqueuedSize:
+		return k.fullSize(b, d)
 	case ir.OpNumGroups:
 		return k.gridWord(b, frame.WordGroups+d, k.sizeBits(d))
 	}
@@ -107,22 +118,26 @@ func (k *Kernel) ids(b *ir.Builder) (all [3]ids) {
 		rest = b.Item(ir.I32, ir.InGroup, k.groupItems())
 	}
 	for d := range all {
-		id, size := &all[d], max(k.spec.Local[d], 1)
+		id, full := &all[d], k.fullSize(b, d)
 		limit := min(int64(1)<<k.sizeBits(d), SmallSize)
 		if k.spec.Large {
 			limit = 1 << 61
 		}
 		if !k.Grouped {
 			id.global = position(d, limit)
-			id.group, id.local = b.Imm(ir.OpDivU, id.global, size), b.Imm(ir.OpRemU, id.global, size)
+			id.group, id.local = b.Op(ir.OpDivU, id.global, full), b.Op(ir.OpRemU, id.global, full)
 			id.size = k.groupSize(b, d, id.group)
 			continue
 		}
-		id.group = position(d, limit/size+1)
+		id.group = position(d, limit/max(k.spec.Local[d], 1)+1)
 		id.size = k.groupSize(b, d, id.group)
 		n := b.Recast(id.size, ir.I32)
-		id.local, rest = b.Recast(b.Op(ir.OpRemU, rest, n), t), b.Op(ir.OpDivU, rest, n)
-		id.global = b.Op(ir.OpAdd, b.Imm(ir.OpMul, id.group, size), id.local)
+		if k.spec.Room != 0 && d == k.spec.Dims-1 { // all that is left is its digit, though no range shows that
+			id.local, rest = b.Recast(rest, t), b.Int(ir.I32, 0)
+		} else {
+			id.local, rest = b.Recast(b.Op(ir.OpRemU, rest, n), t), b.Op(ir.OpDivU, rest, n)
+		}
+		id.global = b.Op(ir.OpAdd, b.Op(ir.OpMul, id.group, full), id.local)
 	}
 	return all
 }
@@ -150,10 +165,18 @@ func (k *Kernel) globalSize(b *ir.Builder, d int) *ir.Value {
 	return k.gridWord(b, frame.WordGlobal+d, k.sizeBits(d))
 }
 
+// fullSize returns the size in dimension d of a group that the grid does not cut short.
+func (k *Kernel) fullSize(b *ir.Builder, d int) *ir.Value {
+	if k.spec.Room == 0 || d >= k.spec.Dims {
+		return b.Int(k.idType(), max(k.spec.Local[d], 1))
+	}
+	return frame.Word(b.Func, k.idType(), frame.WordLocal+d, bits.Len64(uint64(k.spec.Room)))
+}
+
 // groupSize returns the size in dimension d of the group with the given id.
 func (k *Kernel) groupSize(b *ir.Builder, d int, group *ir.Value) *ir.Value {
-	full := b.Int(k.idType(), k.spec.Local[d])
-	if !k.spec.Ragged {
+	full := k.fullSize(b, d)
+	if !k.spec.Ragged || d >= k.spec.Dims {
 		return full
 	}
 	left := b.Op(ir.OpSub, k.globalSize(b, d), b.Op(ir.OpMul, group, full))

@@ -123,7 +123,7 @@ func (e *emitter) sameInEverySweep(c *cluster, address *ir.Value) bool {
 	}
 	// The read comes before any guard, so its address must be good by itself.
 	r, region := c.region.Aux, &e.Regions[c.region.Aux]
-	return region.Space == lang.Local && !e.inPhase.Written(int(r)) && address.Args[1].Aux-uint64(e.Homes[r].Offset) < uint64(region.Size)
+	return region.Space == lang.Local && !e.inPhase.Written(int(r)) && address.Args[1].Aux-uint64(e.Homes[r].Offset) < uint64(e.Homes[r].Size)
 }
 
 func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {

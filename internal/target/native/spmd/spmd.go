@@ -192,7 +192,10 @@ func (k *Kernel) finish(f *ir.Func) error {
 	return nil
 }
 
-func (k *Kernel) groupItems() int64 { return k.spec.Local[0] * k.spec.Local[1] * k.spec.Local[2] }
+// groupItems returns the most work-items in a group.
+func (k *Kernel) groupItems() int64 {
+	return cmp.Or(k.spec.Room, k.spec.Local[0]*k.spec.Local[1]*k.spec.Local[2])
+}
 
 // mostLanes returns the most work-items that the launch allows at once.
 func (k *Kernel) mostLanes(width int) int {
@@ -234,7 +237,7 @@ func (k Kernel) Vectorise(m Machine) (*Program, error) {
 	default:
 		k.Choice = m.Choose(k.Phases, cost.Limits{Along: k.along, Row: k.spec.Local[0], Most: k.TileLanes, Wanted: m.Lanes})
 	}
-	if err := k.Allocate(k.Kernel, k.routines, k.written, k.Lanes, k.groupItems()); err != nil {
+	if err := k.Allocate(k.Kernel, k.routines, k.written, k.spec.LocalRooms, k.Lanes, k.groupItems()); err != nil {
 		return nil, err
 	}
 	k.emit()

@@ -1,7 +1,7 @@
 // Package frame lays out the memory that one worker's code works in, which is all
 // that the code is given:
 //
-//	words | table of regions | padding | local and private memory | slots | padding | temporaries
+//	words | table of regions | padding | local and private memory | roomy locals | slots | padding | temporaries
 //
 // The host fills the words and the table. A code generator may add to the end.
 package frame
@@ -36,7 +36,8 @@ const (
 	WordGroups      = WordGlobalStart + 3
 	WordUnits       = WordGroups + 3 // units along each dimension
 	WordTile        = WordUnits + 3  // the size of a tile
-	WordArgs        = WordTile + 3   // the argument words
+	WordLocal       = WordTile + 3   // the size of a full group
+	WordArgs        = WordLocal + 3  // the argument words
 )
 
 // The words of an entry in the table of regions.
@@ -85,6 +86,9 @@ type Home struct {
 	// bytes, so that one index in all lanes is one vector.
 	Grain  int64
 	Listed bool // it can be reached through the table, so its entry must be filled
+	// Roomy says that it is a local argument whose length is in its entry, and is at
+	// most Size. Only so much of it is zeroed for a launch.
+	Roomy bool
 }
 
 // New returns the start of a layout for f: the words and the table.
@@ -116,8 +120,9 @@ func (l *Layout) Temp(i int) int64 {
 func RoundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
 
 // Allocate places the local and private regions of k, its small literals and its
-// slots, for groups of so many items. By region, written says which k may write.
-func (l *Layout) Allocate(k *phase.Kernel, routines *routine.Set, written []bool, lanes int, items int64) error {
+// slots, for groups of so many items. By region, written says which k may write, and
+// rooms has the most bytes of each local argument whose size is not fixed.
+func (l *Layout) Allocate(k *phase.Kernel, routines *routine.Set, written []bool, rooms map[int]int64, lanes int, items int64) error {
 	copies := int64(lanes) // without a barrier, the next vector can have the same private memory
 	if len(k.Phases) > 1 {
 		copies = RoundUp(items, copies)
@@ -129,9 +134,10 @@ func (l *Layout) Allocate(k *phase.Kernel, routines *routine.Set, written []bool
 		return at
 	}
 	l.Scratch, l.Homes = int(end), make([]Home, len(k.Regions))
+	var roomy []*Home
 	for i, grain := range grains(k, routines) {
 		r, h := &k.Regions[i], &l.Homes[i]
-		h.Size = r.Size
+		h.Size, h.Roomy = max(r.Size, rooms[i]), rooms[i] != 0
 		smallLiteral := r.Origin == ir.Literal && r.Size <= maxTable && !written[i]
 		switch {
 		case i == l.tableRegion && i != 0:
@@ -141,6 +147,8 @@ func (l *Layout) Allocate(k *phase.Kernel, routines *routine.Set, written []bool
 		case smallLiteral && grain != 0:
 			h.Offset, l.Literals = take(r.Size), append(l.Literals, i)
 		case grain == 0 && !r.Pinned: // nothing reaches it
+		case h.Roomy:
+			h.Listed, roomy = r.Pinned, append(roomy, h)
 		case r.Space == lang.Local:
 			h.Offset, h.Listed = take(r.Size), r.Pinned
 		case r.PerItem():
@@ -152,6 +160,9 @@ func (l *Layout) Allocate(k *phase.Kernel, routines *routine.Set, written []bool
 		}
 	}
 	l.Cleared, l.SlotOffsets = int(end), make([]int64, len(k.Slots))
+	for _, h := range roomy {
+		h.Offset = take(h.Size)
+	}
 	for i, s := range k.Slots {
 		if !s.Shared {
 			l.SlotOffsets[i] = take(ir.CellOf(s.Type).Size() * copies)
