@@ -28,7 +28,7 @@ func (k *kernel) declaration(d *ast.GenDecl) {
 func (k *kernel) defineZero(name *ast.Ident) {
 	k.pos = name.Pos()
 	v, t := k.info.Defs[name].(*types.Var), k.typeOf(name)
-	if !k.supports(t) || !k.mutable[v] {
+	if !k.supports(t) || k.mutable[v] == 0 {
 		k.define(v, k.zero(t))
 		return
 	}
@@ -74,7 +74,7 @@ func (k *kernel) assignAll(left, right []ast.Expr) {
 func (k *kernel) adopt(left, right ast.Expr) bool {
 	literal, isLiteral := ast.Unparen(right).(*ast.CompositeLit)
 	v := k.declared(left)
-	if !isLiteral || v == nil || !k.mutable[v] {
+	if !isLiteral || v == nil || k.mutable[v] == 0 {
 		return false
 	}
 	t := k.typeOf(left)

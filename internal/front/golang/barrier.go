@@ -20,7 +20,7 @@ type barrier struct {
 }
 
 func (k *kernel) barrier() {
-	text := "GO_BARRIER"
+	text := "GO_WAIT"
 	for l := k.loop; l != nil; l = l.outer {
 		if !l.bounded {
 			text, k.stopsGroups = "GO_LOOP_BARRIER", true

@@ -173,7 +173,7 @@ func (k *kernel) panicCall(e *ast.CallExpr) {
 }
 
 func (k *kernel) panicWith(key, text string, number value) {
-	k.effect("(void)GO_CHECK(0, %s, %s, 0);", k.site(key, text[:min(len(text), maxPanicText)]), number.c)
+	k.effect("(void)GO_CHECK(0, 0, %s, %s, 0);", k.site(key, text[:min(len(text), maxPanicText)]), number.c)
 }
 
 // runtimeErrors are the variables by which package math/bits raises the run time's panics.

@@ -107,7 +107,7 @@ func (k *kernel) check(ok value, key string, a, b value) string {
 	if isTrue(ok) {
 		return ""
 	}
-	return k.guard(fmt.Sprintf("GO_CHECK(%s, %s, %s, %s)", ok.c, k.site(key, ""), a.c, b.c))
+	return k.guard(fmt.Sprintf("GO_CHECK(0, %s, %s, %s, %s)", ok.c, k.site(key, ""), a.c, b.c))
 }
 
 // keyFor returns the key of a panic whose message shows a number of type t.
@@ -125,7 +125,7 @@ func (k *kernel) checkIndex(i, n value, key string) string {
 	if i.below == n.c || indexKnown && lengthKnown && 0 <= index && index < length {
 		return ""
 	}
-	guard := k.guard(fmt.Sprintf("GO_INDEX(%s, %s, %s)", k.convert(i, intType).c, n.c, k.site(keyFor(key, i.typ), "")))
+	guard := k.guard(fmt.Sprintf("GO_INDEX(0, %s, %s, %s)", k.convert(i, intType).c, n.c, k.site(keyFor(key, i.typ), "")))
 	k.indexChecks[k.block[len(k.block)-1]] = &indexCheck{guard, operandOf(i), operandOf(n), k.counters}
 	return guard
 }

@@ -64,7 +64,7 @@ type translator struct {
 	instances *types.Context
 	ctypes    map[types.Type]string
 	plain     map[types.Type]bool
-	mutable   map[*types.Var]bool
+	mutable   map[*types.Var]int    // in how many places each variable may change
 	surveyed  map[token.Pos]bool    // functions whose variables are in mutable
 	broken    map[types.Object]bool // declarations with type errors
 	computed  map[initial]*outcome
@@ -79,7 +79,7 @@ func Translate(ctx context.Context, file string) (*Translation, error) {
 	}
 	t := &translator{
 		ctx: ctx, program: program, info: program.Info, unit: newLibrary(), instances: types.NewContext(),
-		ctypes: map[types.Type]string{}, plain: map[types.Type]bool{}, mutable: map[*types.Var]bool{},
+		ctypes: map[types.Type]string{}, plain: map[types.Type]bool{}, mutable: map[*types.Var]int{},
 		surveyed: map[token.Pos]bool{}, broken: map[types.Object]bool{}, computed: map[initial]*outcome{},
 	}
 	out := &Translation{Name: filepath.Base(file), Package: program.Package}

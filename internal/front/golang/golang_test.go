@@ -88,7 +88,12 @@ func TestText(t *testing.T) {
 		{"barriers that all reach stay", `
 			if it.Group(0) >= y[it.Group(0)] { return }
 			for n := len(x); n > 0; n /= 2 { if it.Local(0) < n { x[n] = 1; continue }; x[0] = 2 }
-			for n := len(x); n > 0; n /= 2 { it.Barrier(); if it.Local(0) >= n { continue }; x[n] = 1 }`, "GO_LOOP_BARRIER", "GO_MEET"},
+			for n := len(x); n > 0; n /= 2 { it.Barrier(); if it.Local(0) >= n { continue }; x[n] = 1 }`, "GO_WAIT", "GO_MEET"},
+		{"a loop that halves its counter ends by itself", `for n := y[0]; n >= 1; n >>= 1 { it.Barrier(); x[n] = 1 }`, "GO_WAIT", "GO_LOOP_BARRIER"},
+		{"unless its body changes that", `for n := y[0]; n > 0; n /= 2 { it.Barrier(); x[n] = 1; n += 9 }`, "GO_LOOP_BARRIER", ""},
+		{"or 0 does not end it", `for n := y[0]; n >= 0; n /= 2 { it.Barrier(); x[n] = 1 }`, "GO_LOOP_BARRIER", ""},
+		{"one branch settles a line's checks", `x[0] = x[y[0]]`, "GO_SETTLE(go_ok0 & go_ok1 & go_ok2,", "GO_SETTLE(go_ok0,"},
+		{"a proved index is an int", `for i := range y[0] { x[min(i+1, 7)] = 0 }`, "min(((int)i_", ""},
 		{"a counter needs no fence", `kern.AtomicAdd(&x[0], 1)`, "", "go_fence"},
 		{"a ticket does", `x[1] = kern.AtomicAdd(&x[0], 1)`, "go_fence", ""},
 	} {

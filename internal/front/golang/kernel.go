@@ -42,7 +42,7 @@ type kernel struct {
 	firsts      map[*types.Var]operand // what each integer variable last started as
 	counters    *counter
 	indexChecks map[*code.Stmt]*indexCheck
-	loopsAlone  map[*code.Stmt]token.Pos // the loops without barriers
+	loopsAlone  map[*code.Stmt]loopAlone
 
 	locals      []groupMemory
 	barriers    []barrier // so far
@@ -65,7 +65,7 @@ func (t *translator) newKernel(name string, pos token.Pos) *kernel {
 	return &kernel{
 		translator: t, out: &code.Func{Pos: t.program.Position(pos)}, pos: pos, frame: newFrame(name),
 		active: map[ast.Node]int{}, tables: map[*types.Var]value{}, functions: map[*types.Func]*target{},
-		safeViews: map[ast.Expr]bool{}, terms: map[string]term{}, firsts: map[*types.Var]operand{}, memories: map[string]*node{}, indexChecks: map[*code.Stmt]*indexCheck{}, loopsAlone: map[*code.Stmt]token.Pos{},
+		safeViews: map[ast.Expr]bool{}, terms: map[string]term{}, firsts: map[*types.Var]operand{}, memories: map[string]*node{}, indexChecks: map[*code.Stmt]*indexCheck{}, loopsAlone: map[*code.Stmt]loopAlone{},
 	}
 }
 
@@ -236,7 +236,7 @@ func (k *kernel) finish(name string, params []func() string, lengths []*code.Stm
 		word := map[int64]string{1: "uchar", 2: "ushort", 4: "uint", 8: "ulong"}[alignOf(m.elem)]
 		k.effect("GO_ZERO_LOCAL(%s, %s, %s * %d)", word, m.address, m.count, sizeOf(m.elem))
 	}
-	if k.stopsGroups || len(k.locals) > 0 {
+	if len(k.locals) > 0 {
 		k.effect("GO_ZEROED")
 	}
 	k.block = append(k.block, body...)
@@ -244,4 +244,5 @@ func (k *kernel) finish(name string, params []func() string, lengths []*code.Stm
 	k.effect("go_end:; GO_END(%s)", code.Quote(name))
 	k.out.Body = k.block
 	k.out.Prune()
+	k.out.Body = settleChecks(k.out.Body)
 }

@@ -154,9 +154,9 @@ static inline int go_decode(int a, int b, int c, int d) {
 #define GO_BACK(n) go_place = n; goto go_again;
 #endif
 
-#define GO_MEET go_place = 0; go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_BARRIER
+#define GO_MEET go_place = 0; go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_WAIT
 
-#define GO_AGREE(n, site) (void)GO_CHECK(go_place == go_first || max(go_place, go_first) != n, site, 0, 0);
+#define GO_AGREE(n, site) (void)GO_CHECK(0, go_place == go_first || max(go_place, go_first) != n, site, 0, 0); GO_SETTLE(go_ok0, GO_BLAME(0))
 
 #define GO_PART int go_more = go_first; if (go_faulted) go_halt = 1; GO_WAIT if (go_more != 0 & go_halt == 0) goto go_again;
 

@@ -3,6 +3,7 @@ package golang
 import (
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -50,11 +51,15 @@ type loopParts struct {
 	counter func() *counter
 }
 
+// escapeText starts the statement by which an item that has panicked leaves a loop.
+const escapeText = "if (GO_FAULTED) goto "
+
 func (k *kernel) repeat(l *loop, named *jumps, parts loopParts) {
 	pos := k.pos
 	end, next := k.newLabel("break"), k.newLabel("continue")
 	s := k.emit(code.Loop, "", "for (;;)")
 	k.loop = l
+	alone := loopAlone{pos: pos}
 	s.Body = k.nested(func() {
 		escape := k.effect("")
 		if parts.test != nil {
@@ -63,7 +68,8 @@ func (k *kernel) repeat(l *loop, named *jumps, parts loopParts) {
 		outer := k.counters
 		if parts.counter != nil {
 			if c := parts.counter(); c != nil {
-				c.outer, c.loop, k.counters = outer, s, c
+				c.outer, c.loop, c.test = outer, s, k.block[len(k.block)-1].Text
+				k.counters, alone.counter = c, c
 			}
 		}
 		k.enclosing(named, end, next, parts.body)
@@ -72,11 +78,11 @@ func (k *kernel) repeat(l *loop, named *jumps, parts loopParts) {
 		k.mark(next)
 		parts.step()
 		if k.leftAlone(l) {
-			escape.Text = fmt.Sprintf("if (GO_FAULTED) goto %s;", end.name)
+			escape.Text = escapeText + end.name + ";"
 		}
 	})
 	if len(k.barriers) == l.barriers {
-		k.loopsAlone[s] = pos
+		k.loopsAlone[s] = alone
 	}
 	k.loop, k.pos = l.outer, pos
 	k.mark(end)
@@ -84,11 +90,11 @@ func (k *kernel) repeat(l *loop, named *jumps, parts loopParts) {
 
 func (k *kernel) forStmt(s *ast.ForStmt, named *jumps) {
 	k.statement(s.Init, nil)
-	l := k.newLoop(false)
+	l := k.newLoop(k.halves(s))
 	// Each iteration has its own copy of the variables, though their values carry over.
 	if init, ok := s.Init.(*ast.AssignStmt); ok {
 		for _, e := range init.Lhs {
-			if v := k.declared(e); v != nil && k.mutable[v] {
+			if v := k.declared(e); v != nil && k.mutable[v] > 0 {
 				confine(k.frame.variables[v], l)
 			}
 		}
@@ -102,6 +108,30 @@ func (k *kernel) forStmt(s *ast.ForStmt, named *jumps) {
 	k.repeat(l, named, parts)
 }
 
+// halves recognises the loop of a tree, for v := ...; v > 0; v /= 2, where nothing else changes v.
+func (k *kernel) halves(s *ast.ForStmt) bool {
+	test, _ := ast.Unparen(s.Cond).(*ast.BinaryExpr)
+	post, _ := s.Post.(*ast.AssignStmt)
+	if test == nil || post == nil || !is(k.typeOf(test.X), types.IsInteger) {
+		return false
+	}
+	atLeast := func(e ast.Expr, n int64) bool {
+		known := k.info.Types[e].Value
+		return known != nil && constant.Compare(known, token.GEQ, constant.MakeInt64(n))
+	}
+	stays := test.Op == token.GTR && atLeast(test.Y, 0) || test.Op == token.GEQ && atLeast(test.Y, 1)
+	shrinks := post.Tok == token.QUO_ASSIGN && atLeast(post.Rhs[0], 2) || post.Tok == token.SHR_ASSIGN && atLeast(post.Rhs[0], 1)
+	v := k.variableOf(test.X)
+	return stays && shrinks && v != nil && v == k.variableOf(post.Lhs[0]) && k.mutable[v] == 1
+}
+
+// variableOf returns the variable that an expression names, or nil.
+func (k *kernel) variableOf(e ast.Expr) *types.Var {
+	name, _ := e.(*ast.Ident)
+	v, _ := k.info.Uses[name].(*types.Var)
+	return v
+}
+
 // findCounter adds the counter of a loop such as for i := a; i < b; i += c.
 func (k *kernel) findCounter(s *ast.ForStmt, parts *loopParts) {
 	test, _ := ast.Unparen(s.Cond).(*ast.BinaryExpr)
@@ -109,8 +139,7 @@ func (k *kernel) findCounter(s *ast.ForStmt, parts *loopParts) {
 	if test == nil || init == nil || !is(k.typeOf(test.X), types.IsInteger) || k.info.Types[test].Value != nil {
 		return
 	}
-	name, _ := test.X.(*ast.Ident)
-	v, _ := k.info.Uses[name].(*types.Var)
+	v := k.variableOf(test.X)
 	isOwn := v != nil && slices.ContainsFunc(init.Lhs, func(e ast.Expr) bool { return k.declared(e) == v })
 	by, down, steps := k.stepOf(s.Post, v)
 	agrees := down && (test.Op == token.GTR || test.Op == token.GEQ) || !down && (test.Op == token.LSS || test.Op == token.LEQ)
@@ -138,10 +167,7 @@ func (k *kernel) findCounter(s *ast.ForStmt, parts *loopParts) {
 
 // stepOf recognises v++, v--, v += by and v -= by.
 func (k *kernel) stepOf(post ast.Stmt, v *types.Var) (by ast.Expr, down, ok bool) {
-	isV := func(e ast.Expr) bool {
-		name, _ := e.(*ast.Ident)
-		return v != nil && k.info.Uses[name] == v
-	}
+	isV := func(e ast.Expr) bool { return v != nil && k.variableOf(e) == v }
 	switch s := post.(type) {
 	case *ast.IncDecStmt:
 		return nil, s.Tok == token.DEC, isV(s.X)

@@ -15,7 +15,7 @@ func (k *kernel) define(v *types.Var, initial value) {
 		return
 	}
 	initial = k.coerce(initial, k.frame.instance.concrete(v.Type()))
-	if k.mutable[v] {
+	if k.mutable[v] > 0 {
 		if is(initial.typ, types.IsInteger) {
 			initial = k.stable(initial)
 			k.firsts[v] = operandOf(initial)
@@ -63,7 +63,7 @@ func (t *translator) changes(e ast.Expr) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
 		if v, ok := t.info.Uses[e].(*types.Var); ok {
-			t.mutable[v] = true
+			t.mutable[v]++
 		}
 	case *ast.SelectorExpr:
 		t.changesPart(e.X)

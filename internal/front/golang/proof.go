@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"maps"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/golang/code"
@@ -55,6 +56,13 @@ type counter struct {
 	down        bool
 	strict      bool
 	loop        *code.Stmt
+	test        string // the text of the statement that ends the loop
+}
+
+// A loopAlone is a loop without barriers.
+type loopAlone struct {
+	pos     token.Pos
+	counter *counter // or nil
 }
 
 // An indexCheck is a check that a proof could replace.
@@ -67,11 +75,12 @@ type indexCheck struct {
 // An interval has two longs, which are stable. It holds only while the proof does.
 type interval struct {
 	lo, hi value
-	bits   int // both have a magnitude of at most 2^bits
+	bits   int    // both have a magnitude of at most 2^bits
+	narrow string // the operand itself as an int; see narrow.go
 }
 
-// maxLeafBits is what a variable's value is held to, so that a product of two cannot wrap.
-const maxLeafBits = 31
+// maxBits is what every value is held to, so that it fits an int, and a product of two a long.
+const maxBits = 31
 
 // A prover finds intervals that hold throughout one loop.
 type prover struct {
@@ -80,6 +89,7 @@ type prover struct {
 	holds    value          // a variable: the intervals are right, and within bounds
 	found    map[string]*interval
 	counters *counter
+	narrowed []narrowed
 }
 
 // proveLoops copies the outermost loops in which a check can be proved.
@@ -97,11 +107,11 @@ func (k *kernel) proveLoops(list []*code.Stmt) (out []*code.Stmt) {
 
 // proveLoop returns what goes before a loop, or nil.
 func (k *kernel) proveLoop(loop *code.Stmt) *code.Stmt {
-	pos, alone := k.loopsAlone[loop]
-	if !alone || k.size > maxStatements/4 {
+	alone, ok := k.loopsAlone[loop]
+	if !ok || k.size > maxStatements/4 {
 		return nil
 	}
-	k.pos = pos
+	k.pos = alone.pos
 	p := &prover{kernel: k, assigned: assignedIn(loop), found: map[string]*interval{}}
 	proved := map[*code.Stmt]bool{}
 	steps := k.nested(func() {
@@ -117,21 +127,45 @@ func (k *kernel) proveLoop(loop *code.Stmt) *code.Stmt {
 	}
 
 	// The copy leaves by the same gotos as the loop, so it never runs on into that.
-	fast := code.Copy(loop, k.newName, func(original, copied *code.Stmt) {
-		k.size++
-		switch {
-		case proved[original]:
-			guard := k.indexChecks[original].guard
-			copied.Kind, copied.Name, copied.Text = code.Define, guard, guard+" = 1;"
-		case k.indexChecks[original] != nil:
-			k.indexChecks[copied] = k.indexChecks[original]
-		case k.loopsAlone[original].IsValid():
-			k.loopsAlone[copied] = k.loopsAlone[original]
-		}
-	})
+	fast := p.copyLoop(loop, proved)
 	fast.Body = k.proveLoops(fast.Body) // an inner loop may know more
+	if inside := slices.Collect(code.All(fast.Body)); !slices.ContainsFunc(inside, isCheck) {
+		for _, s := range inside {
+			if strings.HasPrefix(s.Text, escapeText) {
+				s.Text = ""
+			}
+		}
+	}
 	steps = append(steps, &code.Stmt{Kind: code.Block, Pos: loop.Pos, Text: "if (" + p.holds.c + ")", Body: []*code.Stmt{fast}})
 	return &code.Stmt{Kind: code.Conditional, Pos: loop.Pos, Text: "#ifndef __CLEAT_CHECKS__", Body: steps}
+}
+
+// copyLoop returns a loop as it can be where the proof holds.
+func (p *prover) copyLoop(loop *code.Stmt, proved map[*code.Stmt]bool) *code.Stmt {
+	narrow := map[string]string{}
+	for _, n := range p.narrowed {
+		narrow[n.variable] = n.c
+	}
+	return code.Copy(loop, p.newName, func(original, copied *code.Stmt) {
+		p.size++
+		switch check := p.indexChecks[original]; {
+		case proved[original]:
+			copied.Kind, copied.Name, copied.Text = code.Define, check.guard, check.guard+" = 1;"
+		case check != nil:
+			p.indexChecks[copied] = check
+		case copied.Kind == code.Define && narrow[copied.Name] != "":
+			copied.Text = copied.Name + " = " + narrow[copied.Name] + ";"
+		case p.loopsAlone[original].pos.IsValid():
+			alone := p.loopsAlone[original]
+			if c := alone.counter; c != nil {
+				if _, counted := narrow[c.variable]; counted {
+					p.countInInt(copied, c)
+					alone.counter = nil
+				}
+			}
+			p.loopsAlone[copied] = alone
+		}
+	})
 }
 
 func assignedIn(loop *code.Stmt) map[string]int {
@@ -148,7 +182,7 @@ func (p *prover) prove(check *indexCheck) bool {
 	if p.counters != check.counters {
 		p.counters, p.found = check.counters, map[string]*interval{}
 	}
-	before, ok := maps.Clone(p.found), false
+	found, narrowed, ok := maps.Clone(p.found), p.narrowed, false
 	steps := p.nested(func() {
 		if length, fixed := p.invariant(check.length); fixed {
 			if r := p.interval(check.index); r != nil {
@@ -161,7 +195,7 @@ func (p *prover) prove(check *indexCheck) bool {
 	if ok {
 		p.block = append(p.block, steps...)
 	} else {
-		p.found = before
+		p.found, p.narrowed = found, narrowed
 	}
 	return ok
 }
@@ -195,7 +229,9 @@ func (p *prover) invariant(x operand) (value, bool) {
 func (p *prover) interval(x operand) *interval {
 	r, ok := p.found[x.c]
 	if !ok {
-		r = p.findInterval(x)
+		if r = p.findInterval(x); r != nil && r.narrow == "" {
+			r.narrow = "(int)" + x.c
+		}
 		p.found[x.c] = r
 	}
 	return r
@@ -204,9 +240,9 @@ func (p *prover) interval(x operand) *interval {
 func (p *prover) findInterval(x operand) *interval {
 	if v, ok := p.invariant(x); ok {
 		if x.known {
-			return &interval{v, v, bits.Len64(uint64(max(x.n, -x.n)))}
+			return constantInterval(x.n)
 		}
-		return p.fitted(p.limited(&interval{v, v, 63}), x.typ)
+		return p.fitted(p.limited(between(v, v, 63)), x.typ)
 	}
 	for c := p.counters; c != nil; c = c.outer {
 		if c.variable == x.c {
@@ -215,23 +251,40 @@ func (p *prover) findInterval(x operand) *interval {
 	}
 	if t, ok := p.terms[x.c]; ok {
 		if r := p.computed(t); r != nil {
-			return p.fitted(r, t.typ)
+			r = p.fitted(p.limited(r), t.typ)
+			r = &interval{r.lo, r.hi, r.bits, p.narrow(t)}
+			if p.assigned[x.c] > 0 { // a variable, whose assignment may lie far back
+				p.narrowed, r.narrow = append(p.narrowed, narrowed{x.c, r.narrow}), ""
+			}
+			return r
 		}
 	}
 	if is(x.typ, types.IsUnsigned) && bitsOf(x.typ) <= 16 {
-		return &interval{intValue(0), intValue(1<<bitsOf(x.typ) - 1), int(bitsOf(x.typ))}
+		return between(intValue(0), intValue(1<<bitsOf(x.typ)-1), int(bitsOf(x.typ)))
 	}
 	return nil
 }
 
-// limited holds an interval to maxLeafBits.
+// constantInterval returns nil for a constant that is too large.
+func constantInterval(n int64) *interval {
+	if n != int64(int32(n)) {
+		return nil
+	}
+	return between(intValue(n), intValue(n), min(bits.Len64(uint64(max(n, -n))), maxBits))
+}
+
+func between(lo, hi value, bits int) *interval { return &interval{lo: lo, hi: hi, bits: bits} }
+
+// limited holds an interval to maxBits.
 func (p *prover) limited(r *interval) *interval {
-	if r.bits <= maxLeafBits {
+	if r.bits <= maxBits {
 		return r
 	}
-	p.require(token.GEQ, r.lo, intValue(-1<<maxLeafBits))
-	p.require(token.LSS, r.hi, intValue(1<<maxLeafBits))
-	return &interval{r.lo, r.hi, maxLeafBits}
+	p.require(token.GEQ, r.lo, intValue(-1<<maxBits))
+	p.require(token.LSS, r.hi, intValue(1<<maxBits))
+	// The driver's compiler then computes the rest of the proof in fewer instructions.
+	cut := func(v value) value { return p.convert(p.convert(v, runeType), intType) }
+	return between(cut(r.lo), cut(r.hi), maxBits)
 }
 
 // fitted holds an interval to the values of a type, so that nothing has wrapped.
@@ -265,7 +318,7 @@ func (p *prover) counted(c *counter, t types.Type) *interval {
 	if first == nil || last == nil || step == nil {
 		return nil
 	}
-	first, last, step = p.limited(first), p.limited(last), p.limited(step)
+	p.narrowed = append(p.narrowed, narrowed{variable: c.variable})
 	p.require(token.GEQ, step.lo, intValue(0))
 
 	inside := intValue(0)
@@ -275,12 +328,12 @@ func (p *prover) counted(c *counter, t types.Type) *interval {
 	// The step that ends the loop must not wrap either.
 	if c.down {
 		lo := p.long(token.ADD, last.lo, inside)
-		p.fitted(&interval{p.long(token.SUB, lo, step.hi), first.hi, maxLeafBits + 2}, t)
-		return &interval{lo, first.hi, maxLeafBits}
+		p.fitted(p.limited(between(p.long(token.SUB, lo, step.hi), first.hi, maxBits+2)), t)
+		return between(lo, first.hi, maxBits)
 	}
 	hi := p.long(token.SUB, last.hi, inside)
-	p.fitted(&interval{first.lo, p.long(token.ADD, hi, step.hi), maxLeafBits + 2}, t)
-	return &interval{first.lo, hi, maxLeafBits}
+	p.fitted(p.limited(between(first.lo, p.long(token.ADD, hi, step.hi), maxBits+2)), t)
+	return between(first.lo, hi, maxBits)
 }
 
 func (p *prover) long(op token.Token, x, y value) value {
@@ -301,24 +354,20 @@ func (p *prover) computed(t term) *interval {
 	}
 	if t.op == token.AND {
 		p.require(token.GEQ, y.lo, intValue(0))
-		return &interval{intValue(0), y.hi, y.bits}
+		return between(intValue(0), y.hi, y.bits)
 	}
 	x := p.interval(t.x)
 	if x == nil {
 		return nil
 	}
-	const maxBits = 61
-	if t.op == token.MUL || max(x.bits, y.bits) > maxBits {
-		x, y = p.limited(x), p.limited(y)
-	}
 	size := max(x.bits, y.bits)
 	switch t.op {
 	case token.ADD:
-		return &interval{p.long(t.op, x.lo, y.lo), p.long(t.op, x.hi, y.hi), size + 1}
+		return between(p.long(t.op, x.lo, y.lo), p.long(t.op, x.hi, y.hi), size+1)
 	case token.SUB:
-		return &interval{p.long(t.op, x.lo, y.hi), p.long(t.op, x.hi, y.lo), size + 1}
+		return between(p.long(t.op, x.lo, y.hi), p.long(t.op, x.hi, y.lo), size+1)
 	case token.LSS, token.GTR:
-		return &interval{p.long(t.op, x.lo, y.lo), p.long(t.op, x.hi, y.hi), size}
+		return between(p.long(t.op, x.lo, y.lo), p.long(t.op, x.hi, y.hi), size)
 	}
 
 	// The rest are taken only for numbers that are not negative.
@@ -326,15 +375,14 @@ func (p *prover) computed(t term) *interval {
 	p.require(token.GEQ, y.lo, intValue(0))
 	switch {
 	case t.op == token.MUL:
-		return &interval{p.long(t.op, x.lo, y.lo), p.long(t.op, x.hi, y.hi), x.bits + y.bits}
+		return between(p.long(t.op, x.lo, y.lo), p.long(t.op, x.hi, y.hi), x.bits+y.bits)
 	case t.op == token.REM:
 		p.require(token.GTR, y.lo, intValue(0))
-		return &interval{intValue(0), p.long(token.SUB, y.hi, intValue(1)), y.bits}
+		return between(intValue(0), p.long(token.SUB, y.hi, intValue(1)), y.bits)
 	case t.y.known && (t.op == token.SHR && t.y.n >= 0 || t.op == token.QUO && t.y.n > 0):
-		return &interval{p.long(t.op, x.lo, y.lo), p.long(t.op, x.hi, y.lo), x.bits}
-	case t.y.known && t.op == token.SHL && uint64(t.y.n) < maxLeafBits:
-		x = p.limited(x)
-		return &interval{p.long(t.op, x.lo, y.lo), p.long(t.op, x.hi, y.lo), x.bits + int(t.y.n)}
+		return between(p.long(t.op, x.lo, y.lo), p.long(t.op, x.hi, y.lo), x.bits)
+	case t.y.known && t.op == token.SHL && uint64(t.y.n) < maxBits:
+		return between(p.long(t.op, x.lo, y.lo), p.long(t.op, x.hi, y.lo), x.bits+int(t.y.n))
 	}
 	return nil
 }
