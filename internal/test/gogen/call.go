@@ -26,7 +26,7 @@ func (g *generator) findMethod(test func(*signature) bool) (place, bool) {
 		return slices.DeleteFunc(p.typ.allMethods(), func(m method) bool { return !test(m.sig) || m.sig.mutates && !p.writable() })
 	}
 	p, ok := g.find(func(p place) bool { return len(usable(p)) > 0 })
-	if !ok {
+	if !ok || len(usable(p)) == 0 { // writing p has spent some of the budget that the test goes by
 		return place{}, false
 	}
 	m := pick(g, usable(p)...)

@@ -1,13 +1,11 @@
 package gogen
 
 import (
-	"bytes"
 	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"maps"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -60,22 +58,15 @@ func newHarness(t *testing.T) *harness {
 
 func (h *harness) charge(what string, start time.Time) { h.spent[what] += time.Since(start) }
 
-// runGo returns what the Go compiler makes of a batch.
+// runGo returns what the Go compiler makes of a batch. Its optimiser is off: that crashes on
+// a few kernels, and may drop the first of two stores through nil, whose panic then moves.
 func (h *harness) runGo(b Batch) []reference.Outcome {
 	defer h.charge("Go", time.Now())
 	testenv.WriteFile(h.t, filepath.Join(h.dir, "kernels.go"), b.Kernels(0, len(b)))
 	testenv.WriteFile(h.t, filepath.Join(h.dir, "main.go"), b.Main())
-	run := exec.CommandContext(h.t.Context(), testenv.Tool(h.t, "go"), "run", ".")
-	run.Dir = h.dir
-	output, err := run.Output()
-	if err != nil {
-		// Go's optimiser crashes on a few kernels, such as one that clears a literal with a
-		// complex quotient in it. Any other failure comes again here, and ends the test.
-		h.t.Logf("seeds from %d: Go builds them only without optimising", b[0].Seed)
-		output = []byte(testenv.Go(h.t, h.dir, "run", "-gcflags=-N", "."))
-	}
+	output := testenv.Go(h.t, h.dir, "run", "-gcflags=-N", ".")
 	var outcomes []reference.Outcome
-	Check(h.t, gob.NewDecoder(bytes.NewReader(output)).Decode(&outcomes))
+	Check(h.t, gob.NewDecoder(strings.NewReader(output)).Decode(&outcomes))
 	return outcomes
 }
 
