@@ -82,11 +82,11 @@ const _MandelbrotKernelsText = `// Written by cleat gen from mandelbrot.go. Sour
 #define GO_BEGIN
 #define GO_END(name)
 #define GO_FAULTED 0
-#define GO_CHECK(ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
-#define GO_INDEX(i, n, site) (__builtin_cleat_index(i, n, site), 1)
+#define GO_CHECK(k, ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
+#define GO_INDEX(k, i, n, site) (__builtin_cleat_index(i, n, site), 1)
+#define GO_SETTLE(passed, blames)
 #define GO_LEN(p, given) __builtin_cleat_len(p)
 #define GO_BEGIN_GROUP
-#define GO_BARRIER GO_WAIT
 #define GO_LOOP_BARRIER GO_WAIT
 #define GO_ZERO_LOCAL(word, p, bytes) __builtin_cleat_zero(p);
 #define GO_ZEROED
@@ -96,39 +96,44 @@ const _MandelbrotKernelsText = `// Written by cleat gen from mandelbrot.go. Sour
 // barrier by itself, and the others together with its group.
 typedef struct { int claimed, unused; long a, b, item[3]; char text[976]; } go_fault;
 #define GO_FAULT_PARAM global go_fault *fault
-#define GO_BEGIN constant char *go_site = ""; long go_a = 0, go_b = 0; int go_faulted = 0;
-// After a barrier, others may panic for want of what this item skipped. So it claims the
-// record before that, and go_faulted becomes 2 if it came too late, or else 3.
-#define GO_CLAIM if (go_faulted == 1) go_faulted = atomic_cmpxchg(&fault->claimed, 0, 1) ? 2 : 3;
-#define GO_BARRIER GO_CLAIM GO_WAIT
-#define GO_END(name) GO_CLAIM if (go_faulted == 3) go_report(fault, name, go_site, go_a, go_b);
+#define GO_SLOT(k) constant char *go_site##k; long go_a##k, go_b##k; int go_ok##k;
+#define GO_BEGIN constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
+#define GO_END(name) if (GO_RARELY(go_faulted) && *go_site) go_report(fault, name, go_site);
 #define GO_FAULTED go_faulted
-#define GO_CHECK(ok, site, a, b) ((ok) ? 1 : go_faulted ? 0 : (go_faulted = 1, go_site = site, go_a = (a), go_b = (b), 0))
-#define GO_INDEX(i, n, site) GO_CHECK((ulong)(i) < (ulong)(n), site, i, n)
+// A check waits in slot k until it is settled.
+#define GO_CHECK(k, ok, site, a, b) (go_site##k = site, go_a##k = (a), go_b##k = (b), go_ok##k = (ok) ? 1 : 0)
+#define GO_INDEX(k, i, n, site) GO_CHECK(k, (ulong)(i) < (ulong)(n), site, i, n)
+#define GO_BLAME(k) if (!go_ok##k) go_site = go_site##k, go_a = go_a##k, go_b = go_b##k;
+// Others may panic for want of what this item skipped, so it claims the record before any
+// barrier. Only the item that gets the record has a go_site.
+#define GO_SETTLE(passed, blames) if (GO_RARELY(!(passed)) && !go_faulted) { go_faulted = 1; if (!atomic_cmpxchg(&fault->claimed, 0, 1)) { blames fault->a = go_a; fault->b = go_b; } }
+#ifdef __clang__
+#define GO_RARELY(c) __builtin_expect(c, 0)
+#else
+#define GO_RARELY(c) (c)
+#endif
 #define GO_LEN(p, given) (given)
-// Two flags take turns, so that none is set while a slower item has yet to read it.
-#define GO_BEGIN_GROUP local int go_stop[2]; int go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop[0] = go_stop[1] = 0;
-#define GO_LOOP_BARRIER go_turn ^= 1; if (go_faulted) go_stop[go_turn] = 1; GO_BARRIER if (go_stop[go_turn]) goto go_end;
+// The group looks at its flag at every 64th barrier, and sets it only just before those.
+#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop = 0;
+#define GO_LOOP_BARRIER go_turn++; if (go_faulted != 0 & go_turn % 64 == 0) go_stop = 1; GO_WAIT if (GO_RARELY(go_turn % 64 == 0) && go_stop) goto go_end;
 
-static void go_report(global go_fault *f, constant char *name, constant char *site, long a, long b) {
+static void go_report(global go_fault *f, constant char *name, constant char *site) {
     int n = 0;
     while (*name && n < 256) f->text[n++] = *name++;
     f->text[n++] = '\n';
     while (*site && n < 975) f->text[n++] = *site++;
-    f->a = a;
-    f->b = b;
     f->item[0] = get_global_id(0);
     f->item[1] = get_global_id(1);
     f->item[2] = get_global_id(2);
 }
 // A barrier follows the last of these.
-#define GO_ZERO_LOCAL(word, p, bytes) for (size_t i = GO_LOCAL_INDEX; i < (bytes) / sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
+#define GO_ZERO_LOCAL(word, p, bytes) for (uint i = GO_LOCAL_INDEX; i < (uint)(bytes) / (uint)sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
 #define GO_ZEROED GO_WAIT
 #endif
 
 #define GO_WAIT barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-#define GO_LOCAL_INDEX ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
-#define GO_GROUP_ITEMS (get_local_size(0) * get_local_size(1) * get_local_size(2))
+#define GO_LOCAL_INDEX (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
+#define GO_GROUP_ITEMS (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2))
 
 typedef struct { uchar f_R; uchar f_G; uchar f_B; uchar f_A; } go_RGBA1;
 typedef struct { float re, im; } go_complex64;
@@ -183,13 +188,13 @@ kernel void cleat_go1_Mandelbrot(global go_RGBA1 *g_out, long len_out, go_comple
   half_16 = go_div32(g_span, ((float)((long)((ulong)2L * t_14))));
   t_17 = fma(half_16, ((float)((long)((ulong)((long)((ulong)((long)((ulong)2L * t_12)) + 1L)) - t_14))), g_center.re); t_18 = fma(half_16, ((float)((long)((ulong)((long)((ulong)t_15 - ((long)((ulong)2L * t_13)))) - 1L))), g_center.im);
 #line 20
-  literal_19.f_R = 0; literal_19.f_G = 0; literal_19.f_B = 0; literal_19.f_A = 0; literal_19.f_A = 255; t_20 = ((long)((ulong)((long)((ulong)t_13 * t_14)) + t_12)); ok_21 = GO_INDEX(t_20, out_len_10, "mandelbrot.go:20\nindex"); if (ok_21) { g_out[t_20] = literal_19; }
+  literal_19.f_R = 0; literal_19.f_G = 0; literal_19.f_B = 0; literal_19.f_A = 0; literal_19.f_A = 255; t_20 = ((long)((ulong)((long)((ulong)t_13 * t_14)) + t_12)); ok_21 = GO_INDEX(0, t_20, out_len_10, "mandelbrot.go:20\nindex"); if (ok_21) { g_out[t_20] = literal_19; }
   re_22 = 0.0f; im_23 = 0.0f;
-  i_24 = 0L;
+  i_24 = 0L; GO_SETTLE(go_ok0, GO_BLAME(0))
 #ifndef __CLEAT_CHECKS__
 
 #line 22 "mandelbrot.go"
-  proved_52 = !GO_FAULTED; t_53 = out_len_10; t_54 = ((long)((ulong)((long)((ulong)t_13 * t_14)) + t_12)); proved_52 = (proved_52 & (t_54 >= (-2147483647L - 1))); proved_52 = (proved_52 & (t_54 < 2147483648L)); proved_52 = (proved_52 & (0L <= t_54)); proved_52 = (proved_52 & (t_54 < t_53)); if (proved_52) { for (;;) { if (GO_FAULTED) goto break_25; if (!(i_24 < g_limit)) { goto break_25; }
+  proved_52 = !GO_FAULTED; t_53 = out_len_10; t_54 = ((long)((ulong)((long)((ulong)t_13 * t_14)) + t_12)); proved_52 = (proved_52 & (t_54 >= (-2147483647L - 1))); proved_52 = (proved_52 & (t_54 < 2147483648L)); proved_52 = (proved_52 & (0L <= ((long)((int)t_54)))); proved_52 = (proved_52 & (((long)((int)t_54)) < t_53)); if (proved_52) { for (;;) { if (!(i_24 < g_limit)) { goto break_25; }
       t_27 = (fma(re_22, re_22, -(im_23 * im_23)) + t_17); t_28 = fma((2.0f * re_22), im_23, t_18); re_22 = t_27; im_23 = t_28;
       squared_29 = fma(re_22, re_22, (im_23 * im_23)); if (squared_29 >= 256.0f) {
 #line 26
@@ -216,7 +221,7 @@ kernel void cleat_go1_Mandelbrot(global go_RGBA1 *g_out, long len_out, go_comple
       t_38 = (angle_36 + (-1.0f)); t_39 = cos(t_38); t_40 = ((uchar)go_to_int(fma(-127.5f, t_39, 128.0f))); t_42 = (angle_36 + (-0.5f)); t_43 = cos(t_42); t_44 = ((uchar)go_to_int(fma(-127.5f, t_43, 128.0f))); t_46 = (angle_36 + 0.1f); t_47 = cos(t_46); t_48 = ((uchar)go_to_int(fma(-127.5f, t_47, 128.0f)));
       literal_49.f_R = t_40; literal_49.f_G = t_44; literal_49.f_B = t_48; literal_49.f_A = 255;
 #line 26
-      t_50 = ((long)((ulong)((long)((ulong)t_13 * t_14)) + t_12)); ok_51 = GO_INDEX(t_50, out_len_10, "mandelbrot.go:26\nindex"); if (ok_51) { g_out[t_50] = literal_49; }
+      t_50 = ((long)((ulong)((long)((ulong)t_13 * t_14)) + t_12)); ok_51 = GO_INDEX(0, t_50, out_len_10, "mandelbrot.go:26\nindex"); if (ok_51) { g_out[t_50] = literal_49; } GO_SETTLE(go_ok0, GO_BLAME(0))
       goto return_11; }
 #line 22
     i_24 = i_24 + 1; } break_25:;

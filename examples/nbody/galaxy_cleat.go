@@ -128,11 +128,11 @@ const _GalaxyText = `// Written by cleat gen from galaxy.go. Sources: e63398d9ba
 #define GO_BEGIN
 #define GO_END(name)
 #define GO_FAULTED 0
-#define GO_CHECK(ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
-#define GO_INDEX(i, n, site) (__builtin_cleat_index(i, n, site), 1)
+#define GO_CHECK(k, ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
+#define GO_INDEX(k, i, n, site) (__builtin_cleat_index(i, n, site), 1)
+#define GO_SETTLE(passed, blames)
 #define GO_LEN(p, given) __builtin_cleat_len(p)
 #define GO_BEGIN_GROUP
-#define GO_BARRIER GO_WAIT
 #define GO_LOOP_BARRIER GO_WAIT
 #define GO_ZERO_LOCAL(word, p, bytes) __builtin_cleat_zero(p);
 #define GO_ZEROED
@@ -142,39 +142,44 @@ const _GalaxyText = `// Written by cleat gen from galaxy.go. Sources: e63398d9ba
 // barrier by itself, and the others together with its group.
 typedef struct { int claimed, unused; long a, b, item[3]; char text[976]; } go_fault;
 #define GO_FAULT_PARAM global go_fault *fault
-#define GO_BEGIN constant char *go_site = ""; long go_a = 0, go_b = 0; int go_faulted = 0;
-// After a barrier, others may panic for want of what this item skipped. So it claims the
-// record before that, and go_faulted becomes 2 if it came too late, or else 3.
-#define GO_CLAIM if (go_faulted == 1) go_faulted = atomic_cmpxchg(&fault->claimed, 0, 1) ? 2 : 3;
-#define GO_BARRIER GO_CLAIM GO_WAIT
-#define GO_END(name) GO_CLAIM if (go_faulted == 3) go_report(fault, name, go_site, go_a, go_b);
+#define GO_SLOT(k) constant char *go_site##k; long go_a##k, go_b##k; int go_ok##k;
+#define GO_BEGIN constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
+#define GO_END(name) if (GO_RARELY(go_faulted) && *go_site) go_report(fault, name, go_site);
 #define GO_FAULTED go_faulted
-#define GO_CHECK(ok, site, a, b) ((ok) ? 1 : go_faulted ? 0 : (go_faulted = 1, go_site = site, go_a = (a), go_b = (b), 0))
-#define GO_INDEX(i, n, site) GO_CHECK((ulong)(i) < (ulong)(n), site, i, n)
+// A check waits in slot k until it is settled.
+#define GO_CHECK(k, ok, site, a, b) (go_site##k = site, go_a##k = (a), go_b##k = (b), go_ok##k = (ok) ? 1 : 0)
+#define GO_INDEX(k, i, n, site) GO_CHECK(k, (ulong)(i) < (ulong)(n), site, i, n)
+#define GO_BLAME(k) if (!go_ok##k) go_site = go_site##k, go_a = go_a##k, go_b = go_b##k;
+// Others may panic for want of what this item skipped, so it claims the record before any
+// barrier. Only the item that gets the record has a go_site.
+#define GO_SETTLE(passed, blames) if (GO_RARELY(!(passed)) && !go_faulted) { go_faulted = 1; if (!atomic_cmpxchg(&fault->claimed, 0, 1)) { blames fault->a = go_a; fault->b = go_b; } }
+#ifdef __clang__
+#define GO_RARELY(c) __builtin_expect(c, 0)
+#else
+#define GO_RARELY(c) (c)
+#endif
 #define GO_LEN(p, given) (given)
-// Two flags take turns, so that none is set while a slower item has yet to read it.
-#define GO_BEGIN_GROUP local int go_stop[2]; int go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop[0] = go_stop[1] = 0;
-#define GO_LOOP_BARRIER go_turn ^= 1; if (go_faulted) go_stop[go_turn] = 1; GO_BARRIER if (go_stop[go_turn]) goto go_end;
+// The group looks at its flag at every 64th barrier, and sets it only just before those.
+#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop = 0;
+#define GO_LOOP_BARRIER go_turn++; if (go_faulted != 0 & go_turn % 64 == 0) go_stop = 1; GO_WAIT if (GO_RARELY(go_turn % 64 == 0) && go_stop) goto go_end;
 
-static void go_report(global go_fault *f, constant char *name, constant char *site, long a, long b) {
+static void go_report(global go_fault *f, constant char *name, constant char *site) {
     int n = 0;
     while (*name && n < 256) f->text[n++] = *name++;
     f->text[n++] = '\n';
     while (*site && n < 975) f->text[n++] = *site++;
-    f->a = a;
-    f->b = b;
     f->item[0] = get_global_id(0);
     f->item[1] = get_global_id(1);
     f->item[2] = get_global_id(2);
 }
 // A barrier follows the last of these.
-#define GO_ZERO_LOCAL(word, p, bytes) for (size_t i = GO_LOCAL_INDEX; i < (bytes) / sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
+#define GO_ZERO_LOCAL(word, p, bytes) for (uint i = GO_LOCAL_INDEX; i < (uint)(bytes) / (uint)sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
 #define GO_ZEROED GO_WAIT
 #endif
 
 #define GO_WAIT barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-#define GO_LOCAL_INDEX ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
-#define GO_GROUP_ITEMS (get_local_size(0) * get_local_size(1) * get_local_size(2))
+#define GO_LOCAL_INDEX (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
+#define GO_GROUP_ITEMS (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2))
 
 typedef struct { float f_X; float f_Y; float f_Z; } go_vec1;
 typedef struct { go_vec1 f_Position; float f_Mass; } go_point2;
@@ -212,13 +217,13 @@ kernel void cleat_go1_Advance(global const go_body4 *g_in, long len_in, global g
   in_len_10 = GO_LEN(g_in, len_in); out_len_11 = GO_LEN(g_out, len_out); GO_BEGIN GO_BEGIN_GROUP GO_ZERO_LOCAL(uint, &shared_13, 1 * 1024) GO_ZEROED
 #line 41
   t_14 = ((long)get_global_id(0)); t_15 = ((long)get_local_id(0));
-  t_16 = min((long)t_14, (long)((long)((ulong)in_len_10 - 1L))); ok_17 = GO_INDEX(t_16, in_len_10, "galaxy.go:42\nindex"); if (ok_17) { t_18 = g_in[t_16]; } else { t_18.f_point.f_Position.f_X = 0.0f; t_18.f_point.f_Position.f_Y = 0.0f; t_18.f_point.f_Position.f_Z = 0.0f; t_18.f_point.f_Mass = 0.0f; t_18.f_Velocity.f_X = 0.0f; t_18.f_Velocity.f_Y = 0.0f; t_18.f_Velocity.f_Z = 0.0f; } me_19 = t_18;
+  t_16 = min((long)t_14, (long)((long)((ulong)in_len_10 - 1L))); ok_17 = GO_INDEX(0, t_16, in_len_10, "galaxy.go:42\nindex"); if (ok_17) { t_18 = g_in[t_16]; } else { t_18.f_point.f_Position.f_X = 0.0f; t_18.f_point.f_Position.f_Y = 0.0f; t_18.f_point.f_Position.f_Z = 0.0f; t_18.f_point.f_Mass = 0.0f; t_18.f_Velocity.f_X = 0.0f; t_18.f_Velocity.f_Y = 0.0f; t_18.f_Velocity.f_Z = 0.0f; } me_19 = t_18;
 #line 44
   pull_20.f_X = 0.0f; pull_20.f_Y = 0.0f; pull_20.f_Z = 0.0f;
-  first_21 = 0L; for (;;) { if (!(first_21 < in_len_10)) { goto break_22; }
-    literal_24.f_Position.f_X = 0.0f; literal_24.f_Position.f_Y = 0.0f; literal_24.f_Position.f_Z = 0.0f; literal_24.f_Mass = 0.0f; ok_25 = GO_INDEX(t_15, 64L, "galaxy.go:46\nindex"); if (ok_25) { shared_13.e[t_15] = literal_24; }
+  first_21 = 0L; GO_SETTLE(go_ok0, GO_BLAME(0)) for (;;) { if (!(first_21 < in_len_10)) { goto break_22; }
+    literal_24.f_Position.f_X = 0.0f; literal_24.f_Position.f_Y = 0.0f; literal_24.f_Position.f_Z = 0.0f; literal_24.f_Mass = 0.0f; ok_25 = GO_INDEX(0, t_15, 64L, "galaxy.go:46\nindex"); if (ok_25) { shared_13.e[t_15] = literal_24; } GO_SETTLE(go_ok0, GO_BLAME(0))
     if (((long)((ulong)first_21 + t_15)) < in_len_10) {
-      t_26 = ((long)((ulong)first_21 + t_15)); ok_27 = GO_INDEX(t_26, in_len_10, "galaxy.go:48\nindex"); if (ok_27) { t_28 = g_in[t_26].f_point; } else { t_28.f_Position.f_X = 0.0f; t_28.f_Position.f_Y = 0.0f; t_28.f_Position.f_Z = 0.0f; t_28.f_Mass = 0.0f; } ok_29 = GO_INDEX(t_15, 64L, "galaxy.go:48\nindex"); if (ok_29) { shared_13.e[t_15] = t_28; } }
+      t_26 = ((long)((ulong)first_21 + t_15)); ok_27 = GO_INDEX(0, t_26, in_len_10, "galaxy.go:48\nindex"); if (ok_27) { t_28 = g_in[t_26].f_point; } else { t_28.f_Position.f_X = 0.0f; t_28.f_Position.f_Y = 0.0f; t_28.f_Position.f_Z = 0.0f; t_28.f_Mass = 0.0f; } ok_29 = GO_INDEX(1, t_15, 64L, "galaxy.go:48\nindex"); if (ok_29) { shared_13.e[t_15] = t_28; } GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) }
 #line 50
     GO_LOOP_BARRIER
     i_30 = 0L; for (;;) { if (!(i_30 < 64L)) { goto break_31; } t_33 = shared_13.e[i_30];
@@ -247,7 +252,7 @@ kernel void cleat_go1_Advance(global const go_body4 *g_in, long len_in, global g
   literal_49.f_X = fma(g_dt, t_47.f_X, me_19.f_point.f_Position.f_X); literal_49.f_Y = fma(g_dt, t_47.f_Y, me_19.f_point.f_Position.f_Y); literal_49.f_Z = fma(g_dt, t_47.f_Z, me_19.f_point.f_Position.f_Z); me_19.f_point.f_Position = literal_49;
 #line 60
   if (t_14 < out_len_11) {
-    ok_50 = GO_INDEX(t_14, out_len_11, "galaxy.go:61\nindex"); if (ok_50) { g_out[t_14] = me_19; } }
+    ok_50 = GO_INDEX(0, t_14, out_len_11, "galaxy.go:61\nindex"); if (ok_50) { g_out[t_14] = me_19; } GO_SETTLE(go_ok0, GO_BLAME(0)) }
 #line 63
   go_end:; GO_END("Advance") }
 
@@ -256,10 +261,10 @@ kernel void cleat_go1_Plot(global const go_body4 *g_bodies, long len_bodies, glo
   long bodies_len_10; long counts_len_11; long t_13; int ok_14; go_vec1 t_15; float t_16; float t_17; float t_18; long t_19; int ok_20; uint old_21;
 #line 68
   bodies_len_10 = GO_LEN(g_bodies, len_bodies); counts_len_11 = GO_LEN(g_counts, len_counts); GO_BEGIN
-  t_13 = ((long)get_global_id(0)); ok_14 = GO_INDEX(t_13, bodies_len_10, "galaxy.go:69\nindex"); if (ok_14) { t_15 = g_bodies[t_13].f_point.f_Position; } else { t_15.f_X = 0.0f; t_15.f_Y = 0.0f; t_15.f_Z = 0.0f; } t_16 = ((float)g_size);
-  t_17 = ((go_div32(t_15.f_X, g_span) + 0.5f) * t_16); t_18 = ((go_div32(t_15.f_Y, g_span) + 0.5f) * t_16);
+  t_13 = ((long)get_global_id(0)); ok_14 = GO_INDEX(0, t_13, bodies_len_10, "galaxy.go:69\nindex"); if (ok_14) { t_15 = g_bodies[t_13].f_point.f_Position; } else { t_15.f_X = 0.0f; t_15.f_Y = 0.0f; t_15.f_Z = 0.0f; } t_16 = ((float)g_size);
+  t_17 = ((go_div32(t_15.f_X, g_span) + 0.5f) * t_16); t_18 = ((go_div32(t_15.f_Y, g_span) + 0.5f) * t_16); GO_SETTLE(go_ok0, GO_BLAME(0))
   if ((((0.0f <= t_17) && (t_17 < t_16)) && (0.0f <= t_18)) && (t_18 < t_16)) {
-    t_19 = ((long)((ulong)((long)((ulong)go_to_long(t_18) * g_size)) + go_to_long(t_17))); ok_20 = GO_INDEX(t_19, counts_len_11, "galaxy.go:72\nindex"); old_21 = 0U; if ((ok_20)) { if (1) { old_21 = go_atomic_add32(&g_counts[t_19], 1U); } } }
+    t_19 = ((long)((ulong)((long)((ulong)go_to_long(t_18) * g_size)) + go_to_long(t_17))); ok_20 = GO_INDEX(0, t_19, counts_len_11, "galaxy.go:72\nindex"); old_21 = 0U; if ((ok_20)) { if (1) { old_21 = go_atomic_add32(&g_counts[t_19], 1U); } } GO_SETTLE(go_ok0, GO_BLAME(0)) }
 #line 74
   go_end:; GO_END("Plot") }
 
@@ -269,6 +274,6 @@ kernel void cleat_go1_Shade(global uint *g_counts, long len_counts, global uchar
 #line 79
   counts_len_10 = GO_LEN(g_counts, len_counts); pixels_len_11 = GO_LEN(g_pixels, len_pixels); GO_BEGIN
   t_13 = ((long)get_global_id(0));
-  ok_14 = GO_INDEX(t_13, counts_len_10, "galaxy.go:81\nindex"); t_15 = ok_14 ? g_counts[t_13] : 0; t_16 = min((uint)t_15, (uint)7U); t_17 = ((uchar)t_16); ok_18 = GO_INDEX(t_13, pixels_len_11, "galaxy.go:81\nindex"); ok_19 = GO_INDEX(t_13, counts_len_10, "galaxy.go:81\nindex"); if (ok_18) { g_pixels[t_13] = t_17; } if (ok_19) { g_counts[t_13] = 0U; }
+  ok_14 = GO_INDEX(0, t_13, counts_len_10, "galaxy.go:81\nindex"); t_15 = ok_14 ? g_counts[t_13] : 0; t_16 = min((uint)t_15, (uint)7U); t_17 = ((uchar)t_16); ok_18 = GO_INDEX(1, t_13, pixels_len_11, "galaxy.go:81\nindex"); ok_19 = GO_INDEX(2, t_13, counts_len_10, "galaxy.go:81\nindex"); if (ok_18) { g_pixels[t_13] = t_17; } if (ok_19) { g_counts[t_13] = 0U; } GO_SETTLE(go_ok0 & go_ok1 & go_ok2, GO_BLAME(2) GO_BLAME(1) GO_BLAME(0))
   go_end:; GO_END("Shade") }
 `

@@ -79,11 +79,11 @@ const _lanesText = `// Written by cleat gen from lanes_test.go. Sources: 59a0887
 #define GO_BEGIN
 #define GO_END(name)
 #define GO_FAULTED 0
-#define GO_CHECK(ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
-#define GO_INDEX(i, n, site) (__builtin_cleat_index(i, n, site), 1)
+#define GO_CHECK(k, ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
+#define GO_INDEX(k, i, n, site) (__builtin_cleat_index(i, n, site), 1)
+#define GO_SETTLE(passed, blames)
 #define GO_LEN(p, given) __builtin_cleat_len(p)
 #define GO_BEGIN_GROUP
-#define GO_BARRIER GO_WAIT
 #define GO_LOOP_BARRIER GO_WAIT
 #define GO_ZERO_LOCAL(word, p, bytes) __builtin_cleat_zero(p);
 #define GO_ZEROED
@@ -93,39 +93,44 @@ const _lanesText = `// Written by cleat gen from lanes_test.go. Sources: 59a0887
 // barrier by itself, and the others together with its group.
 typedef struct { int claimed, unused; long a, b, item[3]; char text[976]; } go_fault;
 #define GO_FAULT_PARAM global go_fault *fault
-#define GO_BEGIN constant char *go_site = ""; long go_a = 0, go_b = 0; int go_faulted = 0;
-// After a barrier, others may panic for want of what this item skipped. So it claims the
-// record before that, and go_faulted becomes 2 if it came too late, or else 3.
-#define GO_CLAIM if (go_faulted == 1) go_faulted = atomic_cmpxchg(&fault->claimed, 0, 1) ? 2 : 3;
-#define GO_BARRIER GO_CLAIM GO_WAIT
-#define GO_END(name) GO_CLAIM if (go_faulted == 3) go_report(fault, name, go_site, go_a, go_b);
+#define GO_SLOT(k) constant char *go_site##k; long go_a##k, go_b##k; int go_ok##k;
+#define GO_BEGIN constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
+#define GO_END(name) if (GO_RARELY(go_faulted) && *go_site) go_report(fault, name, go_site);
 #define GO_FAULTED go_faulted
-#define GO_CHECK(ok, site, a, b) ((ok) ? 1 : go_faulted ? 0 : (go_faulted = 1, go_site = site, go_a = (a), go_b = (b), 0))
-#define GO_INDEX(i, n, site) GO_CHECK((ulong)(i) < (ulong)(n), site, i, n)
+// A check waits in slot k until it is settled.
+#define GO_CHECK(k, ok, site, a, b) (go_site##k = site, go_a##k = (a), go_b##k = (b), go_ok##k = (ok) ? 1 : 0)
+#define GO_INDEX(k, i, n, site) GO_CHECK(k, (ulong)(i) < (ulong)(n), site, i, n)
+#define GO_BLAME(k) if (!go_ok##k) go_site = go_site##k, go_a = go_a##k, go_b = go_b##k;
+// Others may panic for want of what this item skipped, so it claims the record before any
+// barrier. Only the item that gets the record has a go_site.
+#define GO_SETTLE(passed, blames) if (GO_RARELY(!(passed)) && !go_faulted) { go_faulted = 1; if (!atomic_cmpxchg(&fault->claimed, 0, 1)) { blames fault->a = go_a; fault->b = go_b; } }
+#ifdef __clang__
+#define GO_RARELY(c) __builtin_expect(c, 0)
+#else
+#define GO_RARELY(c) (c)
+#endif
 #define GO_LEN(p, given) (given)
-// Two flags take turns, so that none is set while a slower item has yet to read it.
-#define GO_BEGIN_GROUP local int go_stop[2]; int go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop[0] = go_stop[1] = 0;
-#define GO_LOOP_BARRIER go_turn ^= 1; if (go_faulted) go_stop[go_turn] = 1; GO_BARRIER if (go_stop[go_turn]) goto go_end;
+// The group looks at its flag at every 64th barrier, and sets it only just before those.
+#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop = 0;
+#define GO_LOOP_BARRIER go_turn++; if (go_faulted != 0 & go_turn % 64 == 0) go_stop = 1; GO_WAIT if (GO_RARELY(go_turn % 64 == 0) && go_stop) goto go_end;
 
-static void go_report(global go_fault *f, constant char *name, constant char *site, long a, long b) {
+static void go_report(global go_fault *f, constant char *name, constant char *site) {
     int n = 0;
     while (*name && n < 256) f->text[n++] = *name++;
     f->text[n++] = '\n';
     while (*site && n < 975) f->text[n++] = *site++;
-    f->a = a;
-    f->b = b;
     f->item[0] = get_global_id(0);
     f->item[1] = get_global_id(1);
     f->item[2] = get_global_id(2);
 }
 // A barrier follows the last of these.
-#define GO_ZERO_LOCAL(word, p, bytes) for (size_t i = GO_LOCAL_INDEX; i < (bytes) / sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
+#define GO_ZERO_LOCAL(word, p, bytes) for (uint i = GO_LOCAL_INDEX; i < (uint)(bytes) / (uint)sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
 #define GO_ZEROED GO_WAIT
 #endif
 
 #define GO_WAIT barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-#define GO_LOCAL_INDEX ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
-#define GO_GROUP_ITEMS (get_local_size(0) * get_local_size(1) * get_local_size(2))
+#define GO_LOCAL_INDEX (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
+#define GO_GROUP_ITEMS (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2))
 
 typedef struct { long f_SubGroup; long f_Lane; long f_Lanes; long f_Next; long f_Rounds; ulong f_Odd; float f_Sum; float f_Before; } go_laneReport1;
 
@@ -141,13 +146,13 @@ kernel void cleat_go1_askLanes(global const float *g_x, long len_x, global go_la
   t_23 = ((long)(get_sub_group_local_id())); if ((t_23 % 2L) == 0L) {
     r_19.f_Next = t_22; }
 #line 29
-  GO_BARRIER
+  GO_WAIT
   for (;;) { if (GO_FAULTED) goto break_24; t_26 = (r_19.f_Rounds < r_19.f_Lane); t_27 = ((ulong)(as_ulong(sub_group_ballot(((uchar)t_26)).xy))); if (!(!(t_27 == 0UL))) { goto break_24; }
     r_19.f_Rounds = ((long)((ulong)r_19.f_Rounds + 1L)); }
 #line 30
   break_24:;
 #line 33
-  ok_28 = GO_INDEX(t_13, x_len_10, "lanes_test.go:33\nindex"); t_29 = ok_28 ? g_x[t_13] : 0; t_30 = ((float)(sub_group_non_uniform_reduce_add(((float)t_29)))); ok_31 = GO_INDEX(t_13, x_len_10, "lanes_test.go:33\nindex"); t_32 = ok_31 ? g_x[t_13] : 0; t_33 = ((float)(sub_group_non_uniform_scan_exclusive_add(((float)t_32)))); r_19.f_Sum = t_30; r_19.f_Before = t_33;
-  ok_34 = GO_INDEX(t_13, out_len_11, "lanes_test.go:34\nindex"); if (ok_34) { g_out[t_13] = r_19; }
+  ok_28 = GO_INDEX(0, t_13, x_len_10, "lanes_test.go:33\nindex"); t_29 = ok_28 ? g_x[t_13] : 0; t_30 = ((float)(sub_group_non_uniform_reduce_add(((float)t_29)))); ok_31 = GO_INDEX(1, t_13, x_len_10, "lanes_test.go:33\nindex"); t_32 = ok_31 ? g_x[t_13] : 0; t_33 = ((float)(sub_group_non_uniform_scan_exclusive_add(((float)t_32)))); r_19.f_Sum = t_30; r_19.f_Before = t_33;
+  ok_34 = GO_INDEX(2, t_13, out_len_11, "lanes_test.go:34\nindex"); if (ok_34) { g_out[t_13] = r_19; } GO_SETTLE(go_ok0 & go_ok1 & go_ok2, GO_BLAME(2) GO_BLAME(1) GO_BLAME(0))
   go_end:; GO_END("askLanes") }
 `

@@ -169,11 +169,11 @@ const _probesText = `// Written by cleat gen from probes_test.go. Sources: 26a55
 #define GO_BEGIN
 #define GO_END(name)
 #define GO_FAULTED 0
-#define GO_CHECK(ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
-#define GO_INDEX(i, n, site) (__builtin_cleat_index(i, n, site), 1)
+#define GO_CHECK(k, ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
+#define GO_INDEX(k, i, n, site) (__builtin_cleat_index(i, n, site), 1)
+#define GO_SETTLE(passed, blames)
 #define GO_LEN(p, given) __builtin_cleat_len(p)
 #define GO_BEGIN_GROUP
-#define GO_BARRIER GO_WAIT
 #define GO_LOOP_BARRIER GO_WAIT
 #define GO_ZERO_LOCAL(word, p, bytes) __builtin_cleat_zero(p);
 #define GO_ZEROED
@@ -183,39 +183,44 @@ const _probesText = `// Written by cleat gen from probes_test.go. Sources: 26a55
 // barrier by itself, and the others together with its group.
 typedef struct { int claimed, unused; long a, b, item[3]; char text[976]; } go_fault;
 #define GO_FAULT_PARAM global go_fault *fault
-#define GO_BEGIN constant char *go_site = ""; long go_a = 0, go_b = 0; int go_faulted = 0;
-// After a barrier, others may panic for want of what this item skipped. So it claims the
-// record before that, and go_faulted becomes 2 if it came too late, or else 3.
-#define GO_CLAIM if (go_faulted == 1) go_faulted = atomic_cmpxchg(&fault->claimed, 0, 1) ? 2 : 3;
-#define GO_BARRIER GO_CLAIM GO_WAIT
-#define GO_END(name) GO_CLAIM if (go_faulted == 3) go_report(fault, name, go_site, go_a, go_b);
+#define GO_SLOT(k) constant char *go_site##k; long go_a##k, go_b##k; int go_ok##k;
+#define GO_BEGIN constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
+#define GO_END(name) if (GO_RARELY(go_faulted) && *go_site) go_report(fault, name, go_site);
 #define GO_FAULTED go_faulted
-#define GO_CHECK(ok, site, a, b) ((ok) ? 1 : go_faulted ? 0 : (go_faulted = 1, go_site = site, go_a = (a), go_b = (b), 0))
-#define GO_INDEX(i, n, site) GO_CHECK((ulong)(i) < (ulong)(n), site, i, n)
+// A check waits in slot k until it is settled.
+#define GO_CHECK(k, ok, site, a, b) (go_site##k = site, go_a##k = (a), go_b##k = (b), go_ok##k = (ok) ? 1 : 0)
+#define GO_INDEX(k, i, n, site) GO_CHECK(k, (ulong)(i) < (ulong)(n), site, i, n)
+#define GO_BLAME(k) if (!go_ok##k) go_site = go_site##k, go_a = go_a##k, go_b = go_b##k;
+// Others may panic for want of what this item skipped, so it claims the record before any
+// barrier. Only the item that gets the record has a go_site.
+#define GO_SETTLE(passed, blames) if (GO_RARELY(!(passed)) && !go_faulted) { go_faulted = 1; if (!atomic_cmpxchg(&fault->claimed, 0, 1)) { blames fault->a = go_a; fault->b = go_b; } }
+#ifdef __clang__
+#define GO_RARELY(c) __builtin_expect(c, 0)
+#else
+#define GO_RARELY(c) (c)
+#endif
 #define GO_LEN(p, given) (given)
-// Two flags take turns, so that none is set while a slower item has yet to read it.
-#define GO_BEGIN_GROUP local int go_stop[2]; int go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop[0] = go_stop[1] = 0;
-#define GO_LOOP_BARRIER go_turn ^= 1; if (go_faulted) go_stop[go_turn] = 1; GO_BARRIER if (go_stop[go_turn]) goto go_end;
+// The group looks at its flag at every 64th barrier, and sets it only just before those.
+#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop = 0;
+#define GO_LOOP_BARRIER go_turn++; if (go_faulted != 0 & go_turn % 64 == 0) go_stop = 1; GO_WAIT if (GO_RARELY(go_turn % 64 == 0) && go_stop) goto go_end;
 
-static void go_report(global go_fault *f, constant char *name, constant char *site, long a, long b) {
+static void go_report(global go_fault *f, constant char *name, constant char *site) {
     int n = 0;
     while (*name && n < 256) f->text[n++] = *name++;
     f->text[n++] = '\n';
     while (*site && n < 975) f->text[n++] = *site++;
-    f->a = a;
-    f->b = b;
     f->item[0] = get_global_id(0);
     f->item[1] = get_global_id(1);
     f->item[2] = get_global_id(2);
 }
 // A barrier follows the last of these.
-#define GO_ZERO_LOCAL(word, p, bytes) for (size_t i = GO_LOCAL_INDEX; i < (bytes) / sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
+#define GO_ZERO_LOCAL(word, p, bytes) for (uint i = GO_LOCAL_INDEX; i < (uint)(bytes) / (uint)sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
 #define GO_ZEROED GO_WAIT
 #endif
 
 #define GO_WAIT barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-#define GO_LOCAL_INDEX ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
-#define GO_GROUP_ITEMS (get_local_size(0) * get_local_size(1) * get_local_size(2))
+#define GO_LOCAL_INDEX (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
+#define GO_GROUP_ITEMS (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2))
 
 typedef struct { long e[3]; } go_array1;
 typedef struct { go_array1 f_Global; go_array1 f_Local; go_array1 f_Group; go_array1 f_GlobalSize; go_array1 f_LocalSize; go_array1 f_Groups; } go_whereabouts2;
@@ -239,8 +244,8 @@ typedef struct { go_array1 f_Global; go_array1 f_Local; go_array1 f_Group; go_ar
 #else
 #define GO_BARRIER_AT(n) go_place = n; goto go_meet; go_resume##n:;
 #endif
-#define GO_MEET go_place = 0; go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_BARRIER
-#define GO_AGREE(n, site) (void)GO_CHECK(go_place == go_first || max(go_place, go_first) != n, site, 0, 0);
+#define GO_MEET go_place = 0; go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_WAIT
+#define GO_AGREE(n, site) (void)GO_CHECK(0, go_place == go_first || max(go_place, go_first) != n, site, 0, 0); GO_SETTLE(go_ok0, GO_BLAME(0))
 #define GO_PART int go_more = go_first; if (go_faulted) go_halt = 1; GO_WAIT if (go_more != 0 & go_halt == 0) goto go_again;
 
 #line 17 "probes_test.go"
@@ -249,8 +254,8 @@ kernel void cleat_go1_locate(global int *g_next, long len_next, global go_wherea
   long t_25; long t_26; long t_27;
 #line 17
   next_len_10 = GO_LEN(g_next, len_next); out_len_11 = GO_LEN(g_out, len_out); GO_BEGIN
-  ok_13 = GO_INDEX(0L, next_len_10, "probes_test.go:18\nindex"); old_14 = 0; if ((ok_13)) { if (1) { go_fence(); old_14 = go_atomic_add32(&g_next[0L], 1); go_fence(); } } t_15 = go_observed(old_14); t_16 = ((int)((uint)t_15 + 1)); t_17 = ((int)((uint)t_16 - 1)); ok_18 = GO_INDEX(((long)t_17), out_len_11, "probes_test.go:18\nindex");
-  i_19 = 0L; for (;;) { if (!(i_19 < 3L)) { goto break_20; }
+  ok_13 = GO_INDEX(0, 0L, next_len_10, "probes_test.go:18\nindex"); old_14 = 0; if ((ok_13)) { if (1) { go_fence(); old_14 = go_atomic_add32(&g_next[0L], 1); go_fence(); } } t_15 = go_observed(old_14); t_16 = ((int)((uint)t_15 + 1)); t_17 = ((int)((uint)t_16 - 1)); ok_18 = GO_INDEX(1, ((long)t_17), out_len_11, "probes_test.go:18\nindex");
+  i_19 = 0L; GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) for (;;) { if (!(i_19 < 3L)) { goto break_20; }
     t_22 = ((ulong)i_19 < 3 ? (long)get_global_id((uint)i_19) : 0L); t_23 = ((ulong)i_19 < 3 ? (long)get_local_id((uint)i_19) : 0L); t_24 = ((ulong)i_19 < 3 ? (long)get_group_id((uint)i_19) : 0L); if ((ok_18)) { g_out[t_17].f_Global.e[i_19] = t_22; } if ((ok_18)) { g_out[t_17].f_Local.e[i_19] = t_23; } if ((ok_18)) { g_out[t_17].f_Group.e[i_19] = t_24; }
     t_25 = ((ulong)i_19 < 3 ? (long)get_global_size((uint)i_19) : 1L); t_26 = ((ulong)i_19 < 3 ? (long)get_local_size((uint)i_19) : 1L); t_27 = ((ulong)i_19 < 3 ? (long)get_num_groups((uint)i_19) : 1L); if ((ok_18)) { g_out[t_17].f_GlobalSize.e[i_19] = t_25; } if ((ok_18)) { g_out[t_17].f_LocalSize.e[i_19] = t_26; } if ((ok_18)) { g_out[t_17].f_Groups.e[i_19] = t_27; }
 #line 19
@@ -263,20 +268,20 @@ kernel void cleat_go1_groupSums(local int *g_tile, long len_tile, global const i
   long tile_len_10; long x_len_11; long sums_len_12; long t_14; local int shared_15; int old_16; long t_19; int ok_20; int ok_21; int t_22; int t_23; long t_24;
   long t_25; long half_26; int ok_29; long t_30; int ok_31; int t_32; int t_33; long t_34; int ok_35; int t_36; int ok_37;
 #line 28
-  tile_len_10 = GO_LEN(g_tile, len_tile); x_len_11 = GO_LEN(g_x, len_x); sums_len_12 = GO_LEN(g_sums, len_sums); GO_BEGIN GO_BEGIN_GROUP GO_ZERO_LOCAL(uint, g_tile, tile_len_10 * 4) GO_ZERO_LOCAL(uint, &shared_15, 1 * 4) GO_ZEROED
+  tile_len_10 = GO_LEN(g_tile, len_tile); x_len_11 = GO_LEN(g_x, len_x); sums_len_12 = GO_LEN(g_sums, len_sums); GO_BEGIN GO_ZERO_LOCAL(uint, g_tile, tile_len_10 * 4) GO_ZERO_LOCAL(uint, &shared_15, 1 * 4) GO_ZEROED
   t_14 = ((long)get_local_id(0));
 #line 31
   old_16 = 0; if (1) { old_16 = go_atomic_add32(&shared_15, 1); }
-  t_19 = ((long)get_global_id(0)); ok_20 = GO_INDEX(t_14, tile_len_10, "probes_test.go:32\nindex"); ok_21 = GO_INDEX(t_19, x_len_11, "probes_test.go:32\nindex"); t_22 = ok_21 ? g_x[t_19] : 0; t_23 = ok_20 ? g_tile[t_14] : 0; if (ok_20) { g_tile[t_14] = ((int)((uint)t_23 + t_22)); }
-  t_24 = ((long)get_local_size(0)); t_25 = (t_24 / 2L); half_26 = t_25; for (;;) { if (!(half_26 > 0L)) { goto break_27; }
-    GO_LOOP_BARRIER
+  t_19 = ((long)get_global_id(0)); ok_20 = GO_INDEX(0, t_14, tile_len_10, "probes_test.go:32\nindex"); ok_21 = GO_INDEX(1, t_19, x_len_11, "probes_test.go:32\nindex"); t_22 = ok_21 ? g_x[t_19] : 0; t_23 = ok_20 ? g_tile[t_14] : 0; if (ok_20) { g_tile[t_14] = ((int)((uint)t_23 + t_22)); }
+  t_24 = ((long)get_local_size(0)); t_25 = (t_24 / 2L); half_26 = t_25; GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) for (;;) { if (!(half_26 > 0L)) { goto break_27; }
+    GO_WAIT
     if (t_14 < half_26) {
-      ok_29 = GO_INDEX(t_14, tile_len_10, "probes_test.go:36\nindex"); t_30 = ((long)((ulong)t_14 + half_26)); ok_31 = GO_INDEX(t_30, tile_len_10, "probes_test.go:36\nindex"); t_32 = ok_31 ? g_tile[t_30] : 0; t_33 = ok_29 ? g_tile[t_14] : 0; if (ok_29) { g_tile[t_14] = ((int)((uint)t_33 + t_32)); } }
+      ok_29 = GO_INDEX(0, t_14, tile_len_10, "probes_test.go:36\nindex"); t_30 = ((long)((ulong)t_14 + half_26)); ok_31 = GO_INDEX(1, t_30, tile_len_10, "probes_test.go:36\nindex"); t_32 = ok_31 ? g_tile[t_30] : 0; t_33 = ok_29 ? g_tile[t_14] : 0; if (ok_29) { g_tile[t_14] = ((int)((uint)t_33 + t_32)); } GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) }
 #line 33
     half_26 = (half_26 / 2L); } break_27:;
 #line 39
   if (t_14 == 0L) {
-    t_34 = ((long)get_group_id(0)); ok_35 = GO_INDEX(0L, tile_len_10, "probes_test.go:40\nindex"); t_36 = ok_35 ? g_tile[0L] : 0; ok_37 = GO_INDEX(t_34, sums_len_12, "probes_test.go:40\nindex"); if (ok_37) { g_sums[t_34] = ((int)((uint)((int)((uint)t_36 + ((int)((uint)1000 * shared_15)))) + ((int)((uint)100000 * ((int)tile_len_10))))); } }
+    t_34 = ((long)get_group_id(0)); ok_35 = GO_INDEX(0, 0L, tile_len_10, "probes_test.go:40\nindex"); t_36 = ok_35 ? g_tile[0L] : 0; ok_37 = GO_INDEX(1, t_34, sums_len_12, "probes_test.go:40\nindex"); if (ok_37) { g_sums[t_34] = ((int)((uint)((int)((uint)t_36 + ((int)((uint)1000 * shared_15)))) + ((int)((uint)100000 * ((int)tile_len_10))))); } GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) }
 #line 42
   go_end:; GO_END("groupSums") }
 
@@ -284,7 +289,7 @@ kernel void cleat_go1_groupSums(local int *g_tile, long len_tile, global const i
 kernel void cleat_go1_mishap(int g_way, int g_item, global int *g_x, long len_x, GO_FAULT_PARAM) {
   long x_len_10; long t_12; int ok_19; int ok_20; int t_21; int ok_23; int t_24; int ok_25; int ok_26; int t_27; long t_28; int ok_29;
   long t_30; int ok_33; int t_34; int m_35; long i_36; long t_39; int ok_40; int t_41; int t_42; int t_43; int ok_44; uchar proved_45;
-  long t_46; long t_47; long t_48;
+  long t_46; long t_47; long t_48; long t_49; int n_51;
 #line 49
   x_len_10 = GO_LEN(g_x, len_x); GO_BEGIN
 #ifndef __CLEAT_CHECKS__
@@ -307,41 +312,41 @@ kernel void cleat_go1_mishap(int g_way, int g_item, global int *g_x, long len_x,
     if (g_way == 4) { goto case_18; } goto break_13;
 #line 52
     case_14:;
-    ok_19 = GO_INDEX(x_len_10, x_len_10, "probes_test.go:53\nindex"); if (ok_19) { g_x[x_len_10] = 1; } goto break_13;
+    ok_19 = GO_INDEX(0, x_len_10, x_len_10, "probes_test.go:53\nindex"); if (ok_19) { g_x[x_len_10] = 1; } GO_SETTLE(go_ok0, GO_BLAME(0)) goto break_13;
     case_15:;
-    ok_20 = GO_INDEX(1L, x_len_10, "probes_test.go:55\nindex"); t_21 = ok_20 ? g_x[1L] : 0;
+    ok_20 = GO_INDEX(0, 1L, x_len_10, "probes_test.go:55\nindex"); t_21 = ok_20 ? g_x[1L] : 0;
 #line 44
-    ok_23 = GO_CHECK((!(t_21 == 0)), "probes_test.go:44\ndivide", 0L, 0L); t_24 = ((int)(go_quo_int(1, t_21)));
+    ok_23 = GO_CHECK(1, (!(t_21 == 0)), "probes_test.go:44\ndivide", 0L, 0L); t_24 = ((int)(go_quo_int(1, t_21)));
 #line 55
-    ok_25 = GO_INDEX(0L, x_len_10, "probes_test.go:55\nindex"); if (ok_25) { g_x[0L] = t_24; } goto break_13;
+    ok_25 = GO_INDEX(2, 0L, x_len_10, "probes_test.go:55\nindex"); if (ok_25) { g_x[0L] = t_24; } GO_SETTLE(go_ok0 & go_ok1 & go_ok2, GO_BLAME(2) GO_BLAME(1) GO_BLAME(0)) goto break_13;
     case_16:;
-    (void)GO_CHECK(0, "probes_test.go:57\npanic\n\nit was asked for", 0L, 0); goto break_13;
+    (void)GO_CHECK(0, 0, "probes_test.go:57\npanic\n\nit was asked for", 0L, 0); GO_SETTLE(go_ok0, GO_BLAME(0)) goto break_13;
     case_17:;
-    ok_26 = GO_INDEX(1L, x_len_10, "probes_test.go:59\nindex"); t_27 = ok_26 ? g_x[1L] : 0; t_28 = ((long)t_27); ok_29 = GO_CHECK((((ulong)t_28) <= ((ulong)x_len_10)), "probes_test.go:59\ncap", t_28, x_len_10); t_30 = ok_29 ? t_28 : 0;
+    ok_26 = GO_INDEX(0, 1L, x_len_10, "probes_test.go:59\nindex"); t_27 = ok_26 ? g_x[1L] : 0; t_28 = ((long)t_27); ok_29 = GO_CHECK(1, (((ulong)t_28) <= ((ulong)x_len_10)), "probes_test.go:59\ncap", t_28, x_len_10); t_30 = ok_29 ? t_28 : 0; GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0))
 #line 96 "slices/sort.go"
     if (t_30 < 1L) {
-      (void)GO_CHECK(0, "slices/sort.go:97\npanic\nprobes_test.go:59\nslices.Max: empty list", 0L, 0); }
+      (void)GO_CHECK(0, 0, "slices/sort.go:97\npanic\nprobes_test.go:59\nslices.Max: empty list", 0L, 0); GO_SETTLE(go_ok0, GO_BLAME(0)) }
 #line 99
-    ok_33 = GO_INDEX(0L, t_30, "slices/sort.go:99\nindex\nprobes_test.go:59"); t_34 = ok_33 ? g_x[0L] : 0; m_35 = t_34;
-    i_36 = 1L;
+    ok_33 = GO_INDEX(0, 0L, t_30, "slices/sort.go:99\nindex\nprobes_test.go:59"); t_34 = ok_33 ? g_x[0L] : 0; m_35 = t_34;
+    i_36 = 1L; GO_SETTLE(go_ok0, GO_BLAME(0))
 #ifndef __CLEAT_CHECKS__
 
 #line 100 "slices/sort.go"
-    proved_45 = !GO_FAULTED; t_46 = t_30; t_47 = t_30; proved_45 = (proved_45 & (t_47 >= (-2147483647L - 1))); proved_45 = (proved_45 & (t_47 < 2147483648L)); t_48 = ((long)((ulong)t_47 - 1L)); proved_45 = (proved_45 & (t_48 < t_46)); if (proved_45) { for (;;) { if (GO_FAULTED) goto break_37; if (!(i_36 < t_30)) { goto break_37; }
-        t_39 = i_36; ok_40 = 1; t_41 = ok_40 ? g_x[t_39] : 0; t_42 = max((int)m_35, (int)t_41); m_35 = t_42;
+    proved_45 = !GO_FAULTED; t_46 = t_30; t_47 = t_30; proved_45 = (proved_45 & (t_47 >= (-2147483647L - 1))); proved_45 = (proved_45 & (t_47 < 2147483648L)); t_48 = ((long)((ulong)((long)((int)t_47)) - 1L)); t_49 = ((long)((ulong)t_48 + 1L)); proved_45 = (proved_45 & (t_49 < 2147483648L)); proved_45 = (proved_45 & (t_48 < t_46)); if (proved_45) { for (n_51 = (int)i_36;;) { i_36 = n_51; if (!(n_51 < (int)t_30)) { goto break_37; }
+        t_39 = (int)i_36; ok_40 = 1; t_41 = ok_40 ? g_x[t_39] : 0; t_42 = max((int)m_35, (int)t_41); m_35 = t_42;
 #line 100
-        i_36 = ((long)((ulong)i_36 + 1L)); } }
+        n_51 = n_51 + (int)1L; } }
 #endif
 
 #line 100 "slices/sort.go"
     for (;;) { if (GO_FAULTED) goto break_37; if (!(i_36 < t_30)) { goto break_37; }
-      t_39 = i_36; ok_40 = GO_INDEX(t_39, t_30, "slices/sort.go:101\nindex\nprobes_test.go:59"); t_41 = ok_40 ? g_x[t_39] : 0; t_42 = max((int)m_35, (int)t_41); m_35 = t_42;
+      t_39 = i_36; ok_40 = GO_INDEX(0, t_39, t_30, "slices/sort.go:101\nindex\nprobes_test.go:59"); t_41 = ok_40 ? g_x[t_39] : 0; t_42 = max((int)m_35, (int)t_41); m_35 = t_42;
 #line 100
-      i_36 = ((long)((ulong)i_36 + 1L)); } break_37:;
+      i_36 = ((long)((ulong)i_36 + 1L)); GO_SETTLE(go_ok0, GO_BLAME(0)) } break_37:;
 #line 103
     t_43 = m_35;
 #line 59 "probes_test.go"
-    ok_44 = GO_INDEX(0L, x_len_10, "probes_test.go:59\nindex"); if (ok_44) { g_x[0L] = t_43; } goto break_13;
+    ok_44 = GO_INDEX(0, 0L, x_len_10, "probes_test.go:59\nindex"); if (ok_44) { g_x[0L] = t_43; } GO_SETTLE(go_ok0, GO_BLAME(0)) goto break_13;
     case_18:;
     goto return_11; goto break_13; break_13:; }
 #line 64
@@ -360,15 +365,15 @@ kernel void cleat_go1_mishap(int g_way, int g_item, global int *g_x, long len_x,
 kernel void cleat_go1_overrun(global int *g_x, long len_x, GO_FAULT_PARAM) {
   long x_len_10; long t_12; int ok_13; int t_14;
 #line 68
-  x_len_10 = GO_LEN(g_x, len_x); GO_BEGIN t_12 = ((long)get_global_id(0)); ok_13 = GO_INDEX(t_12, x_len_10, "probes_test.go:68\nindex"); t_14 = ok_13 ? g_x[t_12] : 0; if (ok_13) { g_x[t_12] = ((int)((uint)t_14 + 1)); } go_end:; GO_END("overrun") }
+  x_len_10 = GO_LEN(g_x, len_x); GO_BEGIN t_12 = ((long)get_global_id(0)); ok_13 = GO_INDEX(0, t_12, x_len_10, "probes_test.go:68\nindex"); t_14 = ok_13 ? g_x[t_12] : 0; if (ok_13) { g_x[t_12] = ((int)((uint)t_14 + 1)); } GO_SETTLE(go_ok0, GO_BLAME(0)) go_end:; GO_END("overrun") }
 
 #line 73 "probes_test.go"
 kernel void cleat_go1_endless(global int *g_rounds, long len_rounds, GO_FAULT_PARAM) {
   long rounds_len_10; int ok_14; int old_15;
 #line 73
-  rounds_len_10 = GO_LEN(g_rounds, len_rounds); GO_BEGIN GO_BEGIN_GROUP GO_ZEROED
+  rounds_len_10 = GO_LEN(g_rounds, len_rounds); GO_BEGIN GO_BEGIN_GROUP
   for (;;) {
-    ok_14 = GO_INDEX(0L, rounds_len_10, "probes_test.go:75\nindex"); old_15 = 0; if ((ok_14)) { if (1) { old_15 = go_atomic_add32(&g_rounds[0L], 1); } }
+    ok_14 = GO_INDEX(0, 0L, rounds_len_10, "probes_test.go:75\nindex"); old_15 = 0; if ((ok_14)) { if (1) { old_15 = go_atomic_add32(&g_rounds[0L], 1); } } GO_SETTLE(go_ok0, GO_BLAME(0))
     GO_LOOP_BARRIER }
 #line 78
   go_end:; GO_END("endless") }

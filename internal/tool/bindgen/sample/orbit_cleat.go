@@ -105,11 +105,11 @@ const _OrbitKernelsText = `// Written by cleat gen from orbit.go. Sources: e1e87
 #define GO_BEGIN
 #define GO_END(name)
 #define GO_FAULTED 0
-#define GO_CHECK(ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
-#define GO_INDEX(i, n, site) (__builtin_cleat_index(i, n, site), 1)
+#define GO_CHECK(k, ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
+#define GO_INDEX(k, i, n, site) (__builtin_cleat_index(i, n, site), 1)
+#define GO_SETTLE(passed, blames)
 #define GO_LEN(p, given) __builtin_cleat_len(p)
 #define GO_BEGIN_GROUP
-#define GO_BARRIER GO_WAIT
 #define GO_LOOP_BARRIER GO_WAIT
 #define GO_ZERO_LOCAL(word, p, bytes) __builtin_cleat_zero(p);
 #define GO_ZEROED
@@ -119,39 +119,44 @@ const _OrbitKernelsText = `// Written by cleat gen from orbit.go. Sources: e1e87
 // barrier by itself, and the others together with its group.
 typedef struct { int claimed, unused; long a, b, item[3]; char text[976]; } go_fault;
 #define GO_FAULT_PARAM global go_fault *fault
-#define GO_BEGIN constant char *go_site = ""; long go_a = 0, go_b = 0; int go_faulted = 0;
-// After a barrier, others may panic for want of what this item skipped. So it claims the
-// record before that, and go_faulted becomes 2 if it came too late, or else 3.
-#define GO_CLAIM if (go_faulted == 1) go_faulted = atomic_cmpxchg(&fault->claimed, 0, 1) ? 2 : 3;
-#define GO_BARRIER GO_CLAIM GO_WAIT
-#define GO_END(name) GO_CLAIM if (go_faulted == 3) go_report(fault, name, go_site, go_a, go_b);
+#define GO_SLOT(k) constant char *go_site##k; long go_a##k, go_b##k; int go_ok##k;
+#define GO_BEGIN constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
+#define GO_END(name) if (GO_RARELY(go_faulted) && *go_site) go_report(fault, name, go_site);
 #define GO_FAULTED go_faulted
-#define GO_CHECK(ok, site, a, b) ((ok) ? 1 : go_faulted ? 0 : (go_faulted = 1, go_site = site, go_a = (a), go_b = (b), 0))
-#define GO_INDEX(i, n, site) GO_CHECK((ulong)(i) < (ulong)(n), site, i, n)
+// A check waits in slot k until it is settled.
+#define GO_CHECK(k, ok, site, a, b) (go_site##k = site, go_a##k = (a), go_b##k = (b), go_ok##k = (ok) ? 1 : 0)
+#define GO_INDEX(k, i, n, site) GO_CHECK(k, (ulong)(i) < (ulong)(n), site, i, n)
+#define GO_BLAME(k) if (!go_ok##k) go_site = go_site##k, go_a = go_a##k, go_b = go_b##k;
+// Others may panic for want of what this item skipped, so it claims the record before any
+// barrier. Only the item that gets the record has a go_site.
+#define GO_SETTLE(passed, blames) if (GO_RARELY(!(passed)) && !go_faulted) { go_faulted = 1; if (!atomic_cmpxchg(&fault->claimed, 0, 1)) { blames fault->a = go_a; fault->b = go_b; } }
+#ifdef __clang__
+#define GO_RARELY(c) __builtin_expect(c, 0)
+#else
+#define GO_RARELY(c) (c)
+#endif
 #define GO_LEN(p, given) (given)
-// Two flags take turns, so that none is set while a slower item has yet to read it.
-#define GO_BEGIN_GROUP local int go_stop[2]; int go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop[0] = go_stop[1] = 0;
-#define GO_LOOP_BARRIER go_turn ^= 1; if (go_faulted) go_stop[go_turn] = 1; GO_BARRIER if (go_stop[go_turn]) goto go_end;
+// The group looks at its flag at every 64th barrier, and sets it only just before those.
+#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop = 0;
+#define GO_LOOP_BARRIER go_turn++; if (go_faulted != 0 & go_turn % 64 == 0) go_stop = 1; GO_WAIT if (GO_RARELY(go_turn % 64 == 0) && go_stop) goto go_end;
 
-static void go_report(global go_fault *f, constant char *name, constant char *site, long a, long b) {
+static void go_report(global go_fault *f, constant char *name, constant char *site) {
     int n = 0;
     while (*name && n < 256) f->text[n++] = *name++;
     f->text[n++] = '\n';
     while (*site && n < 975) f->text[n++] = *site++;
-    f->a = a;
-    f->b = b;
     f->item[0] = get_global_id(0);
     f->item[1] = get_global_id(1);
     f->item[2] = get_global_id(2);
 }
 // A barrier follows the last of these.
-#define GO_ZERO_LOCAL(word, p, bytes) for (size_t i = GO_LOCAL_INDEX; i < (bytes) / sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
+#define GO_ZERO_LOCAL(word, p, bytes) for (uint i = GO_LOCAL_INDEX; i < (uint)(bytes) / (uint)sizeof(word); i += GO_GROUP_ITEMS) ((local word *)(p))[i] = 0;
 #define GO_ZEROED GO_WAIT
 #endif
 
 #define GO_WAIT barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-#define GO_LOCAL_INDEX ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
-#define GO_GROUP_ITEMS (get_local_size(0) * get_local_size(1) * get_local_size(2))
+#define GO_LOCAL_INDEX (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
+#define GO_GROUP_ITEMS (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2))
 
 typedef struct { float f_X; float f_Y; } go_Point1;
 typedef struct { uchar f_R; uchar f_G; uchar f_B; uchar f_A; } go_RGBA2;
@@ -161,8 +166,8 @@ kernel void cleat_go1_Orbit(global go_Point1 *g_points, long len_points, go_Poin
   long points_len_10; long t_12; int ok_13; float t_14; float t_15; float t_16; float t_17;
 #line 17
   points_len_10 = GO_LEN(g_points, len_points); GO_BEGIN
-  t_12 = ((long)get_global_id(0)); ok_13 = GO_INDEX(t_12, points_len_10, "orbit.go:18\nindex");
-  t_14 = (ok_13) ? g_points[t_12].f_Y : 0; t_15 = (ok_13) ? g_points[t_12].f_X : 0; t_16 = (g_about.f_X - (t_14 - g_about.f_Y)); t_17 = (g_about.f_Y + (t_15 - g_about.f_X)); if ((ok_13)) { g_points[t_12].f_X = t_16; } if ((ok_13)) { g_points[t_12].f_Y = t_17; }
+  t_12 = ((long)get_global_id(0)); ok_13 = GO_INDEX(0, t_12, points_len_10, "orbit.go:18\nindex");
+  t_14 = (ok_13) ? g_points[t_12].f_Y : 0; t_15 = (ok_13) ? g_points[t_12].f_X : 0; t_16 = (g_about.f_X - (t_14 - g_about.f_Y)); t_17 = (g_about.f_Y + (t_15 - g_about.f_X)); if ((ok_13)) { g_points[t_12].f_X = t_16; } if ((ok_13)) { g_points[t_12].f_Y = t_17; } GO_SETTLE(go_ok0, GO_BLAME(0))
   go_end:; GO_END("Orbit") }
 
 #line 23 "orbit.go"
@@ -170,6 +175,6 @@ kernel void cleat_go1_shade(uchar g_ctx, uchar g_grid, uchar g_q, uchar g_p, uch
   long arg7_len_10; long shade_len_11; long t_13; go_RGBA2 literal_14; int ok_15;
 #line 23
   arg7_len_10 = GO_LEN(g_arg7, len_arg7); shade_len_11 = GO_LEN(g_shade, len_shade); GO_BEGIN GO_ZERO_LOCAL(ulong, g_arg7, arg7_len_10 * 8) GO_ZEROED
-  t_13 = ((long)get_global_id(0)); literal_14.f_R = ((uchar)((uint)g_ctx + g_grid)); literal_14.f_G = ((uchar)((uint)g_q + g_p)); literal_14.f_B = g_cleat; literal_14.f_A = g_context; ok_15 = GO_INDEX(t_13, shade_len_11, "orbit.go:24\nindex"); if (ok_15) { g_shade[t_13] = literal_14; }
+  t_13 = ((long)get_global_id(0)); literal_14.f_R = ((uchar)((uint)g_ctx + g_grid)); literal_14.f_G = ((uchar)((uint)g_q + g_p)); literal_14.f_B = g_cleat; literal_14.f_A = g_context; ok_15 = GO_INDEX(0, t_13, shade_len_11, "orbit.go:24\nindex"); if (ok_15) { g_shade[t_13] = literal_14; } GO_SETTLE(go_ok0, GO_BLAME(0))
   go_end:; GO_END("shade") }
 `
