@@ -90,6 +90,8 @@ func (units Units) Join(text func(*Flat) string) *lang.Source {
 }
 
 // Mention reports whether a word is anywhere in the text of the units.
+//
+//go:noinline
 func (units Units) Mention(word string) bool {
 	return slices.ContainsFunc(units, func(f *Flat) bool { return strings.Contains(f.Text, word) })
 }

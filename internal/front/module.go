@@ -21,6 +21,8 @@ type Module struct {
 }
 
 // IsModule reports whether a source's text is SPIR-V.
+//
+//go:noinline
 func IsModule(text []byte) bool { return spirv.Is(text) }
 
 // LoadModule returns the module in a source, or nil if the source is OpenCL C.

@@ -297,6 +297,8 @@ func (b *Builder) Branch(c *Value, yes, no *Block) {
 }
 
 // If builds then, to run if c is true, and goes on after it.
+//
+//go:noinline
 func (b *Builder) If(c *Value, then func()) { b.IfElse(c, then, func() {}) }
 
 // IfElse builds both arms, or one if c is constant, and goes on after them.

@@ -43,6 +43,7 @@ var kinds = [...]struct {
 	Vector: {name: "vector"}, Array: {name: "array"}, Struct: {name: "struct"}, Union: {name: "union"},
 }
 
+//go:noinline
 func (k Kind) String() string { return kinds[k].name }
 
 // Size returns what sizeof gives for a kind that has no parts, and else 0.

@@ -71,6 +71,8 @@ type Field struct {
 }
 
 // Scalar returns the type of a kind from Void to Double.
+//
+//go:noinline
 func Scalar(k Kind) *Type {
 	if k == Void {
 		return &Type{Kind: Void}
@@ -79,6 +81,8 @@ func Scalar(k Kind) *Type {
 }
 
 // VectorOf returns the vector of n scalars.
+//
+//go:noinline
 func VectorOf(k Kind, n int) *Type {
 	slots := n
 	if n == 3 {

@@ -56,20 +56,20 @@ const (
 	// Unshared memory is used by one goroutine at a time, so its transfers need
 	// not wait for the calls of others. It starts with unspecified contents.
 	Unshared
-	// A Mirror is up to [MaxMirror] bytes of the host's memory, with unspecified
-	// contents. [Launch.Mirror] and [Queue.Copy] fill it from the start of a buffer, at
-	// little more cost than the wait that follows, and its Read waits for nothing. It
-	// is closed when no queue has such a copy left to do.
-	Mirror
 )
 
-// MaxMirror is the size of the largest [Mirror].
+// MaxMirror is the size of the largest mirror; see [Placer].
 const MaxMirror = 1024
 
 // A Placer is a Device with memory of its own.
 type Placer interface {
 	// PlaceBuffer makes a buffer of size > 0 bytes, zeroed unless p says otherwise.
 	PlaceBuffer(size int, p Placement) (Buffer, error)
+	// NewMirror makes up to [MaxMirror] bytes of the host's memory, with unspecified
+	// contents. [Launch.Mirror] and [Queue.Copy] fill it from the start of a buffer, at
+	// little more cost than the wait that follows, and its Read waits for nothing. It
+	// is closed when no queue has such a copy left to do.
+	NewMirror(size int) (Buffer, error)
 }
 
 // A Recycler is an [Unshared] buffer whose memory can serve the next one.

@@ -19,7 +19,7 @@ type Launch struct {
 	// A kernel's required size is already filled in.
 	Local [3]int
 	Args  []Arg // one for each parameter
-	// Mirror, if not nil, is a [Mirror] that [Kernel.Run] fills from the last argument
+	// Mirror, if not nil, is a mirror that [Kernel.Run] fills from the last argument
 	// once the kernel has ended. Only a [Placer] is given one.
 	Mirror Memory
 	// Life ends when the device is closed. A back end that can stop a kernel

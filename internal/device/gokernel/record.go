@@ -51,7 +51,7 @@ func (d *Device) putRecord(r *record) {
 // newMirror makes a buffer to copy a record to.
 func (d *Device) newMirror() (driver.Buffer, error) {
 	if placer, ok := d.Device.(driver.Placer); ok {
-		return placer.PlaceBuffer(recordSize, driver.Mirror)
+		return placer.NewMirror(recordSize)
 	}
 	return d.NewBuffer(recordSize, nil)
 }

@@ -43,7 +43,7 @@ const (
 	unshared            // one goroutine: they follow cancelled calls; see [driver.Unshared]
 	standIn             // one launch: they follow nothing
 	borrowed            // the same, and it is the launch's slice
-	mirror              // see [driver.Mirror]; they follow nothing
+	mirror              // see [Device.NewMirror]; they follow nothing
 )
 
 var serials atomic.Uint64
@@ -77,6 +77,8 @@ func (d *Device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
 }
 
 // makeRoom is call for an f that allocates.
+//
+//go:noinline
 func (d *Device) makeRoom(f func() error) error {
 	return d.stager.Spares.MakeRoom(func() error { return d.call(f) })
 }

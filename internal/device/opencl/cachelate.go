@@ -26,6 +26,7 @@ type lateStore struct {
 	timer    *time.Timer
 }
 
+//go:noinline
 func (p *program) storeAfterLaunches(slot *cacheSlot, stored *storedProgram) {
 	s := new(lateStore)
 	s.store = sync.OnceFunc(func() {

@@ -58,6 +58,8 @@ func (d *Device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, e
 }
 
 // imageRegion returns the whole image; layers count as the next dimension.
+//
+//go:noinline
 func imageRegion(d *driver.ImageDesc) *[3]uint {
 	if d.Shape == lang.Image1DArray {
 		return &[3]uint{uint(d.Width), uint(d.Layers), 1}

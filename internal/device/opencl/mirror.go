@@ -18,8 +18,8 @@ type mirrorPool struct {
 
 const mirrorsPerLock = 64
 
-// newMirror makes a [driver.Mirror].
-func (d *Device) newMirror(size int) (driver.Buffer, error) {
+// NewMirror implements [driver.Placer].
+func (d *Device) NewMirror(size int) (driver.Buffer, error) {
 	m, p := d.newMemory(0, size), &d.mirrors
 	m.use = mirror
 	if !d.discrete() {

@@ -35,7 +35,7 @@ func TestMirrorsOfADiscreteDeviceShareLockedMemory(t *testing.T) {
 		mirrors := map[int]driver.Buffer{}
 		for range mirrorsPerLock + 1 {
 			launches++
-			mirrors[launches] = Must(d.PlaceBuffer(2, driver.Mirror))
+			mirrors[launches] = Must(d.NewMirror(2))
 			Check(t, k.Run(t.Context(), &driver.Launch{Dims: 1, Global: [3]int{1, 1, 1}, Args: []driver.Arg{arg}, Mirror: mirrors[launches]}))
 		}
 		for want, m := range mirrors {

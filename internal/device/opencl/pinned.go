@@ -45,8 +45,6 @@ func (d *Device) PlaceBuffer(size int, where driver.Placement) (driver.Buffer, e
 		return d.newVirtual(size)
 	case where == driver.Unshared:
 		return d.newUnshared(size)
-	case where == driver.Mirror:
-		return d.newMirror(size)
 	}
 	return d.NewBuffer(size, nil)
 }

@@ -162,6 +162,8 @@ func (p *program) listKernels() error {
 
 // sourceName undoes what the driver does to the name of a kernel or a parameter,
 // unless the source itself has written it so.
+//
+//go:noinline
 func (d *Device) sourceName(name string, written func() bool) string {
 	if plain := strings.TrimPrefix(name, d.BuiltinPrefix); plain != name && !written() {
 		return plain
@@ -217,6 +219,7 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 	return k, nil
 }
 
+//go:noinline
 func (p *program) Close() {
 	p.d.later(func() {
 		if p.onClose != nil {

@@ -108,6 +108,7 @@ func (s viewSet) copyBack(q cl.CommandQueue) error {
 	return nil
 }
 
+//go:noinline
 func (s *viewSet) release() {
 	for _, v := range *s {
 		v.buffer.Close()

@@ -109,6 +109,8 @@ func (w *watched) alive() bool {
 }
 
 // close leaves the object be once the server is gone.
+//
+//go:noinline
 func (w *watched) close(object interface{ Close() }) {
 	_ = w.do(func() error { object.Close(); return nil })
 }
@@ -147,6 +149,11 @@ func (w *watched) NewBuffer(size int, data []byte) (driver.Buffer, error) {
 // PlaceBuffer implements [driver.Placer].
 func (w *watched) PlaceBuffer(size int, where driver.Placement) (driver.Buffer, error) {
 	return w.newMemory(func() (driver.Memory, error) { return w.d.PlaceBuffer(size, where) })
+}
+
+// NewMirror implements [driver.Placer].
+func (w *watched) NewMirror(size int) (driver.Buffer, error) {
+	return w.newMemory(func() (driver.Memory, error) { return w.d.NewMirror(size) })
 }
 
 func (w *watched) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, error) {

@@ -158,6 +158,8 @@ var table = []struct {
 }
 
 // platform matches by the start of the platform's name.
+//
+//go:noinline
 func platform(prefix string) func(*driver.Info) bool {
 	return func(i *driver.Info) bool { return strings.HasPrefix(i.Platform, prefix) }
 }

@@ -24,6 +24,7 @@ func (f predicate) emit(s *site) Value {
 // compare is a predicate that is one operation.
 type compare ir.Op
 
+//go:noinline
 func (op compare) emit(s *site) Value {
 	return predicate(func(s *site, x Value) *ir.Value { return s.B.Apply(ir.Op(op), x...) }).emit(s)
 }

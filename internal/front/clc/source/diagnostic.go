@@ -30,6 +30,8 @@ func excerpt(line string, column int) string {
 }
 
 // printable keeps control characters in a source from reaching a terminal.
+//
+//go:noinline
 func printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\t' && unicode.IsControl(r) {
@@ -127,12 +129,16 @@ func (l *Log) Fatalf(p Pos, format string, args ...any) {
 
 // Limitf reports that the source exceeds one of the compiler's limits, and ends
 // the build.
+//
+//go:noinline
 func (l *Log) Limitf(p Pos, format string, args ...any) {
 	l.overLimit = true
 	l.Fatalf(p, format, args...)
 }
 
 // Warnf reports a warning.
+//
+//go:noinline
 func (l *Log) Warnf(p Pos, format string, args ...any) { l.warn(l.WarningsAsErrors, p, format, args) }
 
 // Pedanticf warns of what other compilers refuse, though it is sound here. It is

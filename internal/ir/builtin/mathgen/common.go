@@ -72,6 +72,7 @@ func (g Gen) Cross(x, y []*ir.Value) []*ir.Value {
 	return []val{term(1, 2), term(2, 0), term(0, 1), g.k(0)}[:len(x)]
 }
 
+//go:noinline
 func each(x []val, f func(val) val) []val {
 	out := make([]val, len(x))
 	for i, v := range x {
