@@ -72,7 +72,9 @@ func (s *Selector[Op]) Walk(lower func(*ir.Value) []regalloc.Reg, branch func(co
 			case ir.OpExtract:
 				s.parts[v.ID] = s.Parts(v.Args[0])[int(v.Aux)*n:][:n]
 			default:
+				from := len(s.Code)
 				s.parts[v.ID] = lower(v)
+				s.hint(v, s.Code[from:])
 			}
 		}
 		if b.Cond != nil {
@@ -97,6 +99,29 @@ func (s *Selector[Op]) Walk(lower func(*ir.Value) []regalloc.Reg, branch func(co
 	}
 	*s.Func = ir.Func{}
 	*s = Selector[Op]{Out: s.Out}
+}
+
+// hint tells the allocator what it may know of the code of v.
+func (s *Selector[Op]) hint(v *ir.Value, code []regalloc.Instr[Op]) {
+	var hints regalloc.Hints
+	switch {
+	case v.Op.Pure():
+		hints = regalloc.Pure
+	case v.Flags&ir.Volatile != 0 && s.Class(v.Type) != regalloc.Scalar:
+		hints = regalloc.Ordered
+	}
+	if v.Op == ir.OpMul || v.Op.Is(ir.Floating|ir.HighProduct|ir.Conversion|ir.Comparison|ir.Direct) {
+		hints |= regalloc.Slow
+	}
+	parts := s.parts[v.ID]
+	for i := range code {
+		c := &code[i]
+		c.Hints |= hints
+		// A broadcast value has one register for all its parts.
+		if part := slices.Index(parts, c.Out); part >= 0 && len(parts) > 1 && parts[0] != parts[1] && v.Type != ir.Tuple {
+			c.Hints |= regalloc.OfPart | regalloc.Hints(part*int(regalloc.Parts)/len(parts))
+		}
+	}
 }
 
 // Class returns the kind of register that holds a t.

@@ -16,11 +16,12 @@ type allocator[Op any] struct {
 	info   []blockInfo
 	spare  [2]int32 // slots for shuffling
 
-	block int
-	pos   int32
-	held  state
-	free  [numClasses]uint32
-	code  []Instr[Op]
+	block   int
+	current int32 // the position of the instruction at hand
+	pos     int32 // that, or the next once the inputs have been read
+	held    state
+	free    [numClasses]uint32
+	code    []Instr[Op]
 }
 
 func registerLoc(c Class, n int) Loc { return Loc{InRegister, c, int32(n)} }
@@ -33,6 +34,7 @@ func (a *allocator[Op]) memory(r Reg) Loc {
 	if a.constant(r) {
 		return a.Homes[r]
 	}
+	r = cmp.Or(a.values[r].slotOf, r)
 	a.values[r].needsSlot = true
 	return Loc{InFrame, a.Homes[r].Class, -int32(r)}
 }
@@ -72,10 +74,15 @@ func (a *allocator[Op]) rarer(b int, r Reg) bool {
 // evict takes r out of its register. It is stored here if that runs less often
 // than its definition, and otherwise there.
 func (a *allocator[Op]) evict(r Reg) {
-	v := &a.values[r]
+	a.disown(r)
+	v, phi := &a.values[r], a.heir(r)
+	stored := a.constant(r) || v.early || v.slotOf != 0
+	if !stored && phi != 0 {
+		v.slotOf, a.values[phi].last = phi, max(a.values[phi].last, v.last)
+	}
 	switch slot := a.memory(r); {
-	case a.constant(r) || v.early: // memory has it already
-	case a.rarer(a.block, r):
+	case stored:
+	case phi != 0 || a.rarer(a.block, r):
 		a.copy(slot, registerLoc(slot.Class, int(v.reg-1)))
 	default:
 		v.early = true
@@ -98,6 +105,9 @@ func (a *allocator[Op]) take(r Reg, avoid, prefer uint32) Loc {
 			d := a.nextUse(w)
 			if a.constant(w) && d < cold {
 				d += 8 // it costs no store
+			}
+			if d >= farthest && a.heir(w) != 0 {
+				d++ // it saves a copy
 			}
 			if d > farthest {
 				victim, farthest = w, d
@@ -123,6 +133,7 @@ func (a *allocator[Op]) allocateBlock(b int) {
 	a.startCode(block)
 	for i := range block.Code {
 		a.pos++
+		a.current = a.pos
 		a.allocateInstr(&block.Code[i])
 	}
 	a.endCode(block)

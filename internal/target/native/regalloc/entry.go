@@ -21,7 +21,9 @@ func (a *allocator[Op]) begin(b int) (exit *state) {
 	}
 	// Keep what that predecessor left, as far as it is still needed. The others will adapt.
 	exit = a.info[block.Preds[from]].exit
-	needed := func(r Reg) bool { return a.liveAt(b, r) || a.constant(r) && a.nextUse(r) < cold }
+	needed := func(r Reg) bool {
+		return a.liveAt(b, r) || a.constant(r) && a.nextUse(r) < cold && a.keepsConstant(b, r)
+	}
 	for c := range numClasses {
 		for n, r := range exit[c] {
 			if r != 0 && needed(r) {
@@ -41,6 +43,17 @@ func (a *allocator[Op]) begin(b int) (exit *state) {
 		}
 	}
 	return exit
+}
+
+// keepsConstant reports whether the constant r is worth its register at the start of b.
+// It is not if some ways there would load it just for that.
+func (a *allocator[Op]) keepsConstant(b int, r Reg) bool {
+	holds := func(s *state) bool { return s == nil || slices.Contains(s[a.Homes[r].Class][:], r) }
+	block := &a.Blocks[b]
+	if len(block.Preds) == 1 || block.Loop >= 0 && holds(a.info[block.Loop].entry) {
+		return true
+	}
+	return !slices.ContainsFunc(block.Preds, func(p int) bool { return !holds(a.info[p].exit) })
 }
 
 // reset empties the registers.
@@ -67,8 +80,9 @@ func (a *allocator[Op]) better(p, q int) bool {
 
 // drop takes r out of its register at the start of a block. The edges store it.
 func (a *allocator[Op]) drop(r Reg) {
+	a.disown(r)
 	a.memory(r) // it needs a slot
-	if !a.constant(r) && !a.rarer(a.block, r) {
+	if !a.constant(r) && a.values[r].slotOf == 0 && !a.rarer(a.block, r) {
 		a.values[r].early = true
 	}
 	a.release(r)

@@ -19,6 +19,8 @@ type value struct {
 	reg         int8    // 1 + the register that holds it now, or 0
 	needsSlot   bool
 	early       bool  // it is stored where it is defined
+	crowded     bool  // it is in no block's liveIn; see blockRoom
+	slotOf      Reg   // if not zero, it has been stored in that phi's slot; see heir
 	seen        int32 // a stamp of the last block or loop that met it
 	claim       int   // to a register, in the loop that is being entered
 	slot        int32
@@ -128,7 +130,7 @@ func (a *allocator[Op]) leaveInSlot(r Reg) {
 	for a.info[b].cycle > v.block {
 		b = a.info[a.info[b].cycle].reentered
 	}
-	v.needsSlot, v.early, v.last = true, true, max(v.last, a.info[b].last)
+	v.needsSlot, v.early, v.crowded, v.last = true, true, true, max(v.last, a.info[b].last)
 }
 
 // number records where each value is defined and used.
@@ -222,6 +224,7 @@ func (a *allocator[Op]) findDeaths(b int) {
 	code := a.Blocks[b].Code
 	for i := len(code) - 1; i >= 0; i-- {
 		c := &code[i]
+		c.dies = 0
 		if a.values[c.Out].seen == stamp {
 			live[a.Homes[c.Out].Class]--
 		} else {

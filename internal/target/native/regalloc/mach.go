@@ -7,6 +7,9 @@
 // the hot path and never disturb it. Edges into a block with several
 // predecessors are mended afterwards, so none may leave a block that branches.
 //
+// Before that, what only cold blocks use sinks into them, and where vector registers run
+// out, the instructions are put in an order that needs fewer; see [scheduler].
+//
 // A live value that is in no register is in its slot. It is stored where it is
 // defined, or where it is evicted if that place runs less often. With two registers:
 //
@@ -72,10 +75,24 @@ const (
 // FromMemory lets input i be read from memory.
 func FromMemory(i int) Traits { return 1 << i }
 
+// Hints tell what an instruction is for, so that it can be moved. The low bits number
+// the share of the lanes that its result holds, if it is OfPart.
+type Hints uint8
+
+// The hints.
+const (
+	Parts   Hints = 16 // the shares into which the lanes are divided
+	OfPart  Hints = 16
+	Pure    Hints = 32  // its result depends only on its inputs
+	Slow    Hints = 64  // that takes several cycles
+	Ordered Hints = 128 // it reads memory that others may change
+)
+
 // Instr is an instruction. What it does is in Op, which belongs to the target.
 type Instr[Op any] struct {
 	Op     Op
 	Traits Traits
+	Hints  Hints
 	Pos    ir.Pos
 	Out    Reg // gets a dying input's register if it can, the earliest first
 	Temp   Reg // a register for the instruction's own use
@@ -136,8 +153,14 @@ type Target struct {
 // needs. Slots go in the frame from offset start on; it returns their end.
 func Allocate[Op any](f *Func[Op], t *Target, start int) (end int) {
 	f.removeDead()
+	f.sinkToCold()
 	a := &allocator[Op]{Func: f, Target: t, values: make([]value, len(f.Homes)), info: make([]blockInfo, len(f.Blocks))}
 	a.findLiveness()
+	if a.reorder() {
+		clear(a.values)
+		clear(a.info)
+		a.findLiveness()
+	}
 	for _, cold := range []bool{false, true} {
 		for b := range f.Blocks {
 			if f.Blocks[b].Cold == cold {

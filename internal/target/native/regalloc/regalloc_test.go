@@ -116,7 +116,7 @@ func translate(f *ir.Func, random *rand.Rand) *machine {
 			if copy(c.In[:], regsOf(v.Args...)); v.Op == ir.OpKeep {
 				c.Traits |= Effect
 			}
-			if random.IntN(5) == 0 {
+			if c.Hints = Hints(random.IntN(int(Ordered))) | Pure; random.IntN(5) == 0 {
 				c.Temp = m.NewReg(Loc{Class: Class(random.IntN(2))})
 			}
 			out.Code = append(out.Code, c)
