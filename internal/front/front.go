@@ -35,6 +35,7 @@ type Program struct {
 	Module *spirv.Program
 
 	declared lang.Signatures // a module's; see [lang.Source]
+	goChecks bool            // see [CheckToRun]
 }
 
 // Extensions are those that the OpenCL C front end has, separated by spaces.
@@ -78,7 +79,7 @@ func check(src *lang.Source, opts *lang.Options, macros, goChecks bool) (*Progra
 	if err != nil {
 		return nil, err
 	}
-	return &Program{Unit: checked.Unit, Warnings: checked.Warnings, Text: checked}, nil
+	return &Program{Unit: checked.Unit, Warnings: checked.Warnings, Text: checked, goChecks: goChecks}, nil
 }
 
 // compilerOptions puts a build's options in the terms of package clc.
@@ -134,12 +135,34 @@ func (p *Program) HasVariables() bool {
 // LowerOptions say what a kernel's IR has besides its work.
 type LowerOptions = clc.LowerOptions
 
-// Lower returns the IR of a kernel or an initializer. A module takes only Inline.
+// Lower returns the IR of a kernel or an initializer. A module takes only Inline and KeepMath.
 func (p *Program) Lower(name string, o LowerOptions) (*ir.Func, error) {
 	if p.Module != nil {
-		return p.Module.Lower(p.declaration(name), o.Inline)
+		return p.Module.Lower(p.declaration(name), LowerOptions{Inline: o.Inline, KeepMath: o.KeepMath})
 	}
-	return p.Text.Lower(p.declaration(name), o)
+	f, err := p.Text.Lower(p.declaration(name), o)
+	if err == nil && p.goChecks && strings.HasPrefix(name, lang.GoKernelPrefix) {
+		orderAsInGo(f)
+	}
+	return f, err
+}
+
+// orderAsInGo makes a kernel's atomics sequentially consistent, as Go's are; its text has
+// fences only for drivers. A kernel that uses the result of none cannot tell, and is left.
+func orderAsInGo(f *ir.Func) {
+	var atomics []*ir.Value
+	uses, observed := f.CountUses(), false
+	for v := range f.Values() {
+		if v.Op == ir.OpAtomic {
+			atomics, observed = append(atomics, v), observed || uses[v.ID] > 0
+		}
+	}
+	if !observed {
+		return
+	}
+	for _, v := range atomics {
+		v.Promise = ir.Sync{Order: ir.SeqCst, Scope: ir.Device, Covers: ir.LocalMemory | ir.GlobalMemory}.Promise()
+	}
 }
 
 // Line returns the text of the line at a position in the IR, if there is source.

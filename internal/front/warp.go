@@ -67,9 +67,9 @@ func warpBody(c *lib.Call) string {
 	case lib.GroupBarrier:
 		return "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); __cleat_sync(__m)"
 	case lib.BlockRead:
-		return fmt.Sprintf("%v __r; for (uint __i = 0; __i < %d; __i++) ((uint *)&__r)[__i] = __a[__l + 32 * __i]; return __r", c.Result, c.Lanes)
+		return fmt.Sprintf("%v __r; for (uint __i = 0; __i < %d; __i++) ((%v *)&__r)[__i] = __a[__l + 32 * __i]; return __r", c.Result, c.Lanes, c.BlockElem())
 	case lib.BlockWrite:
-		return fmt.Sprintf("for (uint __i = 0; __i < %d; __i++) __a[__l + 32 * __i] = ((uint *)&__b)[__i]", c.Lanes)
+		return fmt.Sprintf("for (uint __i = 0; __i < %d; __i++) __a[__l + 32 * __i] = ((%v *)&__b)[__i]", c.Lanes, c.BlockElem())
 	case lib.IntelShuffleUp:
 		return "__a = __cleat_from(__a, __l - __c); __b = __cleat_from(__b, __l - __c); return __c > __l ? __a : __b"
 	case lib.IntelShuffleDown:
@@ -132,6 +132,11 @@ func warpResult(c *lib.Call) string {
 		return "__cleat_from(__a, __cleat_first(__m))"
 	case lib.LaneShuffleXor, lib.IntelShuffleXor:
 		return "__cleat_from(__a, __l ^ __b)"
+	case lib.LaneRotate:
+		if c.Scan == lib.Clustered {
+			return "__cleat_from(__a, (__l & -__c) | ((__l + __b) & (__c - 1)))"
+		}
+		return "__cleat_from(__a, __l + __b)"
 	case lib.LaneShuffleUp:
 		return "__cleat_from(__a, __l - __b)"
 	case lib.LaneShuffleDown:

@@ -91,7 +91,7 @@ func (f *Func) CopyBlock(b *Block, copies []*Value) *Block {
 	}
 	for i, v := range b.Values {
 		w := f.Place(n, v.Op, v.Type, v.Aux, v.Args...)
-		w.Flags, w.Pos, w.Pair = v.Flags, v.Pos, v.Pair
+		w.Flags, w.Promise, w.Pos, w.Pair = v.Flags, v.Promise, v.Pos, v.Pair
 		for j, a := range w.Args {
 			w.Args[j] = copyOf(a)
 		}

@@ -19,7 +19,8 @@
 //
 // A pointer is two values, a [Region] number and a byte offset; see [Pointer].
 // Every access is checked against the region's length. Accesses need no
-// alignment, except atomic ones, and take effect in the order of their block.
+// alignment, except atomic ones, and take effect in the order of their block. What
+// the source says of their alignment, width, order and scope is in a [Promise].
 // Region 0 is the null pointer's, and has no bytes.
 //
 // A pointer that is compared, stored or cast to an integer becomes an address:

@@ -314,15 +314,16 @@ const (
 
 // Value is an operation and its result.
 type Value struct {
-	ID    int32
-	Op    Op
-	Type  Type
-	Flags Flags
-	Pos   Pos
-	Pair  int32  // if not zero, it ties a check to an access; see [Builder.Check]
-	Aux   uint64 // see the op
-	Args  []*Value
-	Block *Block // nil for a constant
+	ID      int32
+	Op      Op
+	Type    Type
+	Flags   Flags
+	Promise Promise
+	Pos     Pos
+	Pair    int32  // if not zero, it ties a check to an access; see [Builder.Check]
+	Aux     uint64 // see the op
+	Args    []*Value
+	Block   *Block // nil for a constant
 
 	forward *Value
 	args    [3]*Value

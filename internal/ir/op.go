@@ -54,6 +54,7 @@ const (
 	OpCeil
 	OpFTrunc
 	OpRint
+	OpMath // a function that a target has yet to expand; see Math
 
 	OpEq // integers or regions; gives a Bool, as all comparisons do
 	OpNe
@@ -103,7 +104,7 @@ const (
 	OpLoad       // region, offset; Aux is the Cell
 	OpStore      // region, offset, value; Aux is the Cell
 	OpAtomic     // region, offset, value and, for CmpXchg, what is expected; see AtomicAux
-	OpFence      // orders this work-item's accesses
+	OpFence      // orders this work-item's accesses, as its Sync says
 	OpBarrier    // waits for the whole group; Aux is zero, Unordered or Pause
 	OpCheck      // two I64s to report, and a Bool; see Builder.Check
 	OpCall       // the arguments for callee Aux; in vector form it has none

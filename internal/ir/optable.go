@@ -110,6 +110,7 @@ var ops = [NumOps]opInfo{
 	OpCeil:   {"ceil", 1, pure | Floating, rounding(math.Ceil)},
 	OpFTrunc: {"ftrunc", 1, pure | Floating, rounding(math.Trunc)},
 	OpRint:   {"rint", 1, pure | Floating, rounding(math.RoundToEven)},
+	OpMath:   {"math", variadic, pure, nil},
 
 	OpEq:  {"eq", 2, symmetric | Equality, always(func(x, y, _ uint64) uint64 { return bit(x == y) })},
 	OpNe:  {"ne", 2, symmetric | Equality, always(func(x, y, _ uint64) uint64 { return bit(x != y) })},

@@ -43,6 +43,8 @@ func (v *Value) Long() string {
 	switch {
 	case v.Op.HasCell():
 		fmt.Fprintf(&s, ".%v", v.Cell())
+	case v.Op == OpMath:
+		fmt.Fprintf(&s, ".%v.%v", v.Math().Function, v.Math().Accuracy)
 	case v.Aux != 0 || len(v.Args) == 0 && v.Type != Void:
 		fmt.Fprintf(&s, ".%d", int64(v.Aux))
 	}
@@ -51,6 +53,9 @@ func (v *Value) Long() string {
 	}
 	if v.Pair != 0 {
 		fmt.Fprintf(&s, " pair.%d", v.Pair)
+	}
+	if v.Promise != 0 {
+		s.WriteString(" " + v.PromiseText())
 	}
 	return s.String() + v.Flags.String()
 }
@@ -64,7 +69,7 @@ func (f *Func) Listing() string {
 	var s strings.Builder
 	fmt.Fprintf(&s, "kernel %s lanes %d step %d\n", f.Name, f.Lanes, f.InStep)
 	for i, r := range f.Regions[1:] {
-		fmt.Fprintf(&s, "region %d: %v %v size %d pinned %v init 0x%x %q\n", i+1, r.Space, r.Origin, r.Size, r.Pinned, r.Init, r.Name)
+		fmt.Fprintf(&s, "region %d: %v %v size %d align %d pinned %v init 0x%x %q\n", i+1, r.Space, r.Origin, r.Size, r.Align, r.Pinned, r.Init, r.Name)
 	}
 	for _, b := range f.Blocks {
 		fmt.Fprintf(&s, "%v:", b)

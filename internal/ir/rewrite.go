@@ -17,7 +17,7 @@ func (f *Func) Clone() *Func {
 		n.Cold, n.Pos, n.Values = b.Cold, b.Pos, make([]*Value, len(b.Values))
 		for j, v := range b.Values {
 			w := g.Place(n, v.Op, v.Type, v.Aux, v.Args...)
-			w.Flags, w.Pos, w.Pair = v.Flags, v.Pos, v.Pair
+			w.Flags, w.Promise, w.Pos, w.Pair = v.Flags, v.Promise, v.Pos, v.Pair
 			values[v.ID], n.Values[j] = w, w
 		}
 	}

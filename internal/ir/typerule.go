@@ -28,6 +28,8 @@ func typeRule(op Op) func(*Value) bool {
 	case OpFAdd, OpFSub, OpFMul, OpFDiv, OpFMA, OpFMin, OpFMax, OpFNeg, OpFAbs, OpSqrt,
 		OpRSqrt, OpFloor, OpCeil, OpFTrunc, OpRint:
 		return sameFloats
+	case OpMath:
+		return mathTypes
 	case OpEq, OpNe, OpLtS, OpLeS, OpLtU, OpLeU:
 		return compareInts
 	case OpFEq, OpFNe, OpFLt, OpFLe:

@@ -190,6 +190,7 @@ type Region struct {
 	Origin   Origin
 	Param    int    // the parameter of an Argument
 	Size     int64  // the length in bytes of a Scratch, Literal or Static
+	Align    int64  // of a variable, which a target must give it for its accesses' spans to hold
 	ElemSize int64  // the unit in which errors give an index and a length
 	Init     []byte // the first bytes of a Literal or Static; the rest are zero
 	Pinned   bool   // its address may be anywhere, as in some Init

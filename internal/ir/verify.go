@@ -29,6 +29,8 @@ func (f *Func) Verify() error {
 				return fmt.Errorf("%s: %v: misplaced: %s", f.Name, b, v.Long())
 			case info.args != variadic && info.args != len(v.Args) || !typeRule(v.Op)(v):
 				return fmt.Errorf("%s: %v: wrong types: %s", f.Name, b, v.Long())
+			case !keepsPromise(v):
+				return fmt.Errorf("%s: %v: an impossible promise: %s", f.Name, b, v.Long())
 			case v.Op != OpPhi && slices.ContainsFunc(v.Args, func(a *Value) bool { return !reaches(a, b) }):
 				return fmt.Errorf("%s: %v: an argument does not dominate %s", f.Name, b, v.Long())
 			}

@@ -80,7 +80,7 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	if pulse == nil {
 		err = sched.Run(ctx, l.Life, job, b.Global[0]*b.Global[1]*b.Global[2], &v.pace)
 	} else {
-		err = sched.RunWaiting(ctx, l.Life, job, pulse)
+		err = sched.RunWaiting(ctx, l.Life, job, pulse, k.starves(b.Local))
 	}
 	job.Release()
 	if errors.Is(err, launch.ErrAgain) {
@@ -90,12 +90,25 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	printErr := b.print(k.program.settings.Output)
 	if errors.Is(err, sched.ErrStuck) {
 		return &lang.Fault{Kind: lang.OtherFault, Kernel: v.fn.Name, Access: lang.Access{Pos: v.fn.Position(k.waiting.Pos)},
-			Detail: fmt.Sprintf("%d groups all wait, and no more can run at once; launch fewer groups, or wait only for earlier ones", sched.MaxWaiting())}
+			Detail: k.whyStuck(b.Local)}
 	}
 	if err != nil {
 		return describeFault(v.fn, err)
 	}
 	return printErr
+}
+
+// starves reports whether, in groups of that size, a sub-group that waits holds up others.
+func (k *kernel) starves(local [3]int64) bool {
+	return k.waiting.Stays && local[0]*local[1]*local[2] > int64(k.fn.SubGroup)
+}
+
+func (k *kernel) whyStuck(local [3]int64) string {
+	if k.starves(local) {
+		return fmt.Sprintf("this loop waits in vain: with a sub-group function in it or after it, the later sub-groups of its group get no turn; "+
+			"put a barrier in the loop or before it, or wait only for earlier sub-groups and groups, of which %d run at once", sched.MaxWaiting())
+	}
+	return fmt.Sprintf("%d groups all wait, and no more can run at once; launch fewer groups, or wait only for earlier ones", sched.MaxWaiting())
 }
 
 func (k *kernel) close() {

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"unsafe"
 
@@ -44,6 +45,10 @@ func (p *program) KernelNames() []string { return p.checked.KernelNames() }
 
 func (p *program) Kernel(name string) (driver.Kernel, error) {
 	f, err := p.checked.Lower(name, front.LowerOptions{Uninitialised: p.settings.Check, Marks: p.marks})
+	if _, pastLimit := errors.AsType[*lang.BuildError](err); pastLimit {
+		sig := driver.Signature{Name: name, Params: p.checked.Params(name), MaxGroupSize: maxGroupSize, PreferredGroup: preferredMultiple}
+		return &oversized{sig, err}, nil
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@
 package clc
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
@@ -15,6 +16,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/builtin/mathgen"
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
@@ -27,6 +29,8 @@ type Program struct {
 	name    string
 	set     *source.Set
 	options Options
+	// unchecked has, by kernel, the limit that kept [lower.CheckReach] from looking into it.
+	unchecked []error
 }
 
 // Compile checks the program in text. Its name is a slash-separated path, from
@@ -36,6 +40,7 @@ func Compile(name, text string, o Options) (*Program, error) {
 	log := &source.Log{Set: &source.Set{}, NoWarnings: o.NoWarnings, WarningsAsErrors: o.WarningsAsErrors, Pedantic: o.Pedantic, Restate: o.Restate}
 	var units []*pp.Preprocessor
 	var unit *ast.Unit
+	var unchecked []error
 	log.Run(func() {
 		if o.refusal != "" {
 			log.Fatalf(0, "%s", o.refusal)
@@ -53,17 +58,24 @@ func Compile(name, text string, o Options) (*Program, error) {
 			NoContract: o.noContract, FastMath: o.FastMath, GoChecks: o.GoChecks,
 		})
 		checked := log.Errors == 0
-		for _, k := range unit.Kernels {
+		unchecked = make([]error, len(unit.Kernels))
+		for i, k := range unit.Kernels {
 			if checked && k.Suspect {
-				lower.CheckReach(unit, k, log, o.FastMath)
+				limits := &source.Log{Set: log.Set, Restate: o.Restate}
+				lower.CheckReach(unit, k, log, limits, o.FastMath)
+				unchecked[i] = limits.Err(name)
 			}
 		}
 	})
 	if err := log.Err(name); err != nil {
 		return nil, err
 	}
-	return &Program{Unit: unit, Warnings: log.String(), name: name, Included: units[0].Included, set: log.Set, options: o}, nil
+	return &Program{Unit: unit, Warnings: log.String(), name: name, Included: units[0].Included, set: log.Set, options: o, unchecked: unchecked}, nil
 }
+
+// Unchecked returns the error of the first kernel that is too large to tell whether it
+// reaches recursion, assembly or something undefined. No code may be made for that one.
+func (p *Program) Unchecked() error { return cmp.Or(p.unchecked...) }
 
 // has answers __has_builtin and its kin.
 func has(query, name string) bool {
@@ -109,11 +121,17 @@ type LowerOptions struct {
 	Marks bool
 	// Inline inlines every call, for an analysis that must see the kernel whole.
 	Inline bool
+	// KeepMath leaves the operations of kind [ir.OpMath], for a target that has its own way
+	// with some. Otherwise [mathgen.Expand] has replaced them all, as the engines need.
+	KeepMath bool
 }
 
 // Lower returns the IR of one of the program's kernels. It fails, with a
 // [*lang.BuildError], only if the kernel exceeds a limit.
 func (p *Program) Lower(k *ast.Func, o LowerOptions) (*ir.Func, error) {
+	if i := slices.Index(p.Kernels, k); i >= 0 && p.unchecked[i] != nil {
+		return nil, p.unchecked[i]
+	}
 	log := &source.Log{Set: p.set, Restate: p.options.Restate}
 	var f *ir.Func
 	log.Run(func() {
@@ -123,6 +141,9 @@ func (p *Program) Lower(k *ast.Func, o LowerOptions) (*ir.Func, error) {
 	})
 	if err := log.Err(p.name); err != nil {
 		return nil, err
+	}
+	if !o.KeepMath {
+		mathgen.Expand(f, nil)
 	}
 	return f, nil
 }

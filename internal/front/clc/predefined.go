@@ -16,6 +16,7 @@ const Extensions = "cl_khr_fp64 cl_khr_fp16 cl_khr_byte_addressable_store cl_khr
 	" cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_subgroups" +
 	" cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_ballot cl_khr_subgroup_shuffle" +
 	" cl_khr_subgroup_shuffle_relative cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_clustered_reduce" +
+	" cl_khr_subgroup_rotate cl_intel_subgroups_char cl_intel_subgroups_short cl_intel_subgroups_long" +
 	" cl_intel_subgroups cl_intel_required_subgroup_size " + DotExtension + " " + AtomicsExtension
 
 // The extensions that drivers are supplied with, and their features.

@@ -37,6 +37,10 @@ const deviceFence = `#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomi
 
 // fence writes one that is at least as strong as a scope and semantics ask.
 func (s *scope) fence(scope, semantics spv.ID) {
+	if s.builtin {
+		s.statement("atomic_work_item_fence(%d, %d, %d)", s.memoryFlags(semantics), s.memoryOrder(semantics), s.memoryScope(scope))
+		return
+	}
 	if s.ordersImages(semantics) {
 		s.statement("atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_group)")
 	}
@@ -80,9 +84,13 @@ func (s *scope) fenceFlags(semantics spv.ID, orBoth bool) string {
 	return "0"
 }
 
-// atomic is a relaxed operation of OpenCL C 1.2, between fences if it orders
-// anything.
+// atomic is, for a driver, a relaxed operation of OpenCL C 1.2, between fences if it
+// orders anything.
 func (s *scope) atomic(t *types.Type, in *spv.Instruction) *value {
+	if s.builtin {
+		s.bind(in.Result, t, value{typ: t, text: s.explicit(s.pointer(in.Args[0]), s.atomicType(t, in), in)})
+		return nil
+	}
 	bits, known := s.numbers[in.Args[2]]
 	ordered := !known || bits&ordering != 0
 	if ordered {
@@ -107,16 +115,21 @@ func (s *scope) atomicType(t *types.Type, in *spv.Instruction) *types.Type {
 	return t
 }
 
-// relaxed works on the object's bits, since OpenCL C 1.2 has few atomics on floats.
-func (s *scope) relaxed(p *value, elem *types.Type, in *spv.Instruction) string {
-	name, operands := atomicNames[in.Op], in.Args[3:]
+// atomicWord returns the integer kind in which an instruction works on an elem.
+func atomicWord(elem *types.Type, op spv.Op) types.Kind {
 	if !elem.Kind.IsArithmetic() || elem.Size() < 4 {
 		lacks("an atomic operation on %v", elem.Kind)
 	}
-	word, prefix := elem.Kind.Unsigned(), "atomic_"
-	if in.Op == spv.OpAtomicSMin || in.Op == spv.OpAtomicSMax {
-		word = word.Signed()
+	if op == spv.OpAtomicSMin || op == spv.OpAtomicSMax {
+		return elem.Kind.Unsigned().Signed()
 	}
+	return elem.Kind.Unsigned()
+}
+
+// relaxed works on the object's bits, since OpenCL C 1.2 has few atomics on floats.
+func (s *scope) relaxed(p *value, elem *types.Type, in *spv.Instruction) string {
+	name, operands := atomicNames[in.Op], in.Args[3:]
+	word, prefix := atomicWord(elem, in.Op), "atomic_"
 	if elem.Size() == 8 {
 		prefix = "atom_"
 		s.enable("Int64Atomics")
@@ -135,10 +148,7 @@ func (s *scope) relaxed(p *value, elem *types.Type, in *spv.Instruction) string 
 	case spv.OpAtomicFlagClear:
 		return "atomic_xchg(" + args[0] + ", 0u)"
 	case spv.OpAtomicLoad:
-		if !s.builtin {
-			return fmt.Sprintf("as_%v(*%s)", elem.Kind, args[0])
-		}
-		prefix = "atomic_"
+		return fmt.Sprintf("as_%v(*%s)", elem.Kind, args[0])
 	case spv.OpAtomicFAddEXT, spv.OpAtomicFMinEXT, spv.OpAtomicFMaxEXT:
 		name = s.helper(fmt.Sprintf("update%d_%v_%v", in.Op, p.typ.Elem.Space, elem.Kind), floatUpdate, word, pointer, elem.Kind, prefix, name)
 		prefix = ""

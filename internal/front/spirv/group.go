@@ -1,6 +1,8 @@
 package spirv
 
 import (
+	"fmt"
+
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
@@ -43,6 +45,9 @@ func (s *scope) useScope(scope lib.Scope) {
 func (s *scope) barrier(t *types.Type, in *spv.Instruction) *value {
 	if !s.withinGroup(in.Args[1]) {
 		s.fence(in.Args[1], in.Args[2])
+	}
+	if s.builtin {
+		return &value{typ: t, text: fmt.Sprintf("%sbarrier(%d, %d)", s.group(in.Args[0]), s.memoryFlags(in.Args[2]), s.memoryScope(in.Args[1]))}
 	}
 	name := "barrier"
 	if s.numbers[in.Args[0]] != spv.ScopeWorkgroup {

@@ -37,11 +37,11 @@ func (m *Module) Build(name string, fastMath bool) (*Program, error) {
 func (p *Program) Translated(k *ast.Func) *ast.Func { return p.checked.Kernel(p.Symbols[k.Name]) }
 
 // Lower returns the IR of one of the module's Kernels or Initializers.
-func (p *Program) Lower(k *ast.Func, inline bool) (*ir.Func, error) {
+func (p *Program) Lower(k *ast.Func, o clc.LowerOptions) (*ir.Func, error) {
 	if err := p.Errors[k.Name]; err != nil {
 		return nil, err
 	}
-	f, err := p.checked.Lower(p.Translated(k), clc.LowerOptions{Inline: inline})
+	f, err := p.checked.Lower(p.Translated(k), o)
 	if err != nil {
 		return nil, err
 	}

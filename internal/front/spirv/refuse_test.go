@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
@@ -139,7 +140,7 @@ func read(data []byte) error {
 		return err
 	}
 	for _, k := range m.Kernels {
-		f, err := p.Lower(k, false)
+		f, err := p.Lower(k, clc.LowerOptions{})
 		if err != nil {
 			return err
 		}

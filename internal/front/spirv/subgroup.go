@@ -25,9 +25,19 @@ func (s *scope) subGroup(t *types.Type, in *spv.Instruction) *value {
 		}
 		operands = operands[1:]
 	}
-	scan, lanes := lib.Reduce, 1
-	if form.Scans {
+	scan, block := lib.Reduce, types.Scalar(types.UInt)
+	switch {
+	case form.Scans:
 		scan, operands = lib.Scan(slices.Index(clenv.GroupOperations, operands[0])), operands[1:]
+	case op == lib.LaneRotate && len(operands) == 3:
+		scan = lib.Clustered
+	case op == lib.BlockRead:
+		block = t
+	case op == lib.BlockWrite:
+		block = s.value(operands[len(operands)-1]).typ
+	}
+	if !block.Lane().IsInteger() {
+		lacks("a block of anything but integers")
 	}
 
 	args := make([]string, len(operands))
@@ -36,7 +46,7 @@ func (s *scope) subGroup(t *types.Type, in *spv.Instruction) *value {
 		case v.typ.Kind == types.Bool:
 			args[i] = "(int)" + v.text
 		case v.typ.Kind == types.Pointer:
-			args[i] = s.wordPointer(id)
+			args[i] = s.wordPointer(id, block.Lane())
 		case i == 0 && form.Choice[1] != 0 && in.Op == form.Choice[0], // the signed one of three
 			i == 1 && s.value(operands[0]).typ.Kind == types.Image:
 			args[i] = v.signed()
@@ -44,16 +54,10 @@ func (s *scope) subGroup(t *types.Type, in *spv.Instruction) *value {
 			args[i] = v.text
 		}
 	}
-	switch op {
-	case lib.BlockRead:
-		lanes = s.blockLanes(t)
-	case lib.BlockWrite:
-		lanes = s.blockLanes(s.value(operands[len(operands)-1]).typ)
-	}
 
-	// Of the names that mean this, a non-uniform one is last.
+	// Of the names that mean this, a non-uniform one is last, as is a block's plain one.
 	for _, f := range slices.Backward(op.Funcs()) {
-		if f.Scan == scan && f.Lanes == lanes {
+		if f.Scan == scan && f.Lanes == block.Lanes() && f.BlockElem() == block.Lane() {
 			return result(t, f.Name+"("+list(args)+")")
 		}
 	}
@@ -62,14 +66,7 @@ func (s *scope) subGroup(t *types.Type, in *spv.Instruction) *value {
 }
 
 // wordPointer returns the pointer of a block's read or write.
-func (s *scope) wordPointer(id spv.ID) string {
+func (s *scope) wordPointer(id spv.ID, word types.Kind) string {
 	p := s.specific(s.pointer(id))
-	return s.cast(p, types.Scalar(types.UInt).Named("uint"), p.text).text
-}
-
-func (s *scope) blockLanes(t *types.Type) int {
-	if t.Lane() != types.UInt {
-		lacks("a block of anything but 32-bit integers")
-	}
-	return t.Lanes()
+	return s.cast(p, types.Scalar(word).Named(word.String()), p.text).text
 }

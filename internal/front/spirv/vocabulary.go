@@ -38,6 +38,7 @@ var vocabulary = [spv.NumKinds]terms{
 		ImageBasic ImageReadWrite LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer GenericPointer Groups SubgroupDispatch
 		GroupNonUniform GroupNonUniformVote GroupNonUniformBallot GroupNonUniformArithmetic GroupNonUniformClustered
 		GroupNonUniformShuffle GroupNonUniformShuffleRelative SubgroupShuffleINTEL SubgroupBufferBlockIOINTEL SubgroupImageBlockIOINTEL
+		GroupNonUniformRotateKHR
 		AtomicFloat32AddEXT AtomicFloat64AddEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT
 		DotProduct DotProductInput4x8Bit DotProductInput4x8BitPacked DotProductInputAll
 		DenormPreserve SignedZeroInfNanPreserve RoundingModeRTE`,
@@ -80,7 +81,7 @@ var vocabulary = [spv.NumKinds]terms{
 // Another might change what a known instruction means.
 const knownExtensions names = `SPV_KHR_no_integer_wrap_decoration SPV_KHR_non_semantic_info SPV_KHR_linkonce_odr
 	SPV_KHR_expect_assume SPV_KHR_float_controls SPV_EXT_shader_atomic_float_add SPV_EXT_shader_atomic_float_min_max
-	SPV_KHR_integer_dot_product SPV_EXT_optnone SPV_INTEL_optnone SPV_INTEL_unstructured_loop_controls SPV_INTEL_fp_fast_math_mode
+	SPV_KHR_subgroup_rotate SPV_KHR_integer_dot_product SPV_EXT_optnone SPV_INTEL_optnone SPV_INTEL_unstructured_loop_controls SPV_INTEL_fp_fast_math_mode
 	SPV_INTEL_memory_access_aliasing SPV_INTEL_kernel_attributes SPV_INTEL_fpga_loop_controls SPV_INTEL_runtime_aligned
 	SPV_INTEL_debug_module SPV_INTEL_subgroups SPV_GOOGLE_decorate_string SPV_GOOGLE_hlsl_functionality1 SPV_GOOGLE_user_type`
 

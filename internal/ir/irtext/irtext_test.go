@@ -20,7 +20,7 @@ import (
 func contents(f *ir.Func) (list []uint64) {
 	for v := range f.Values() {
 		for _, x := range append([]*ir.Value{v}, v.Args...) {
-			list = append(list, uint64(x.Op), uint64(x.Type), uint64(x.Flags), x.Aux)
+			list = append(list, uint64(x.Op), uint64(x.Type), uint64(x.Flags), uint64(x.Promise), x.Aux)
 		}
 	}
 	return list
@@ -42,6 +42,7 @@ func TestRoundTrip(t *testing.T) {
 	}
 	for _, path := range Must(filepath.Glob("../../../bench/kernels/*.cl")) {
 		program := Must(clc.Compile(path, string(Must(os.ReadFile(path))), clc.Options{}))
+		check("lower", Must(program.Lower(program.Kernels[0], clc.LowerOptions{KeepMath: true})))
 		f := Must(program.Lower(program.Kernels[0], clc.LowerOptions{}))
 		check("lower", f)
 		preview := cpu.Preview{Compiler: jit.Compiler{Target: x86.AVX512, After: check}, Global: []int{1024, 1024}}

@@ -139,7 +139,8 @@ func (p *parser) typ(text string) ir.Type { return named(p, ir.Tuple.Vector(), t
 
 func (p *parser) region(words []string, name string) {
 	r := ir.Region{Space: named(p, lang.Generic, words[2]), Origin: named(p, ir.Output+1, words[3]), ElemSize: 1,
-		Size: p.integer(after(words, "size", "0")), Pinned: after(words, "pinned", "") == "true"}
+		Size: p.integer(after(words, "size", "0")), Align: p.integer(after(words, "align", "0")),
+		Pinned: after(words, "pinned", "") == "true"}
 	var nameErr, initErr error
 	r.Name, nameErr = strconv.Unquote(strings.TrimSpace(name))
 	r.Init, initErr = hex.DecodeString(strings.TrimPrefix(after(words, "init", ""), "0x"))
@@ -208,16 +209,31 @@ func (p *parser) value(words []string) {
 		p.f.Sites = append(p.f.Sites, "")
 	}
 	p.atEnd(func() {
+		var promise string
 		for _, word := range words[1:] {
 			if flag := flagNamed(word); flag != 0 {
 				v.Flags |= flag
 			} else if pair, ok := strings.CutPrefix(word, "pair."); ok {
 				v.Pair = int32(p.integer(pair))
+			} else if strings.HasPrefix(word, "span.") || strings.HasPrefix(word, "sync.") {
+				promise = word
 			} else {
 				v.Args = append(v.Args, p.operand(word))
 			}
 		}
+		p.promise(v, promise) // whose kind depends on the flags
 	})
+}
+
+// promise gives v the one that prints as text.
+func (p *parser) promise(v *ir.Value, text string) {
+	for n := range 1 << 8 {
+		v.Promise = ir.Promise(n)
+		if v.PromiseText() == text {
+			return
+		}
+	}
+	p.fail("%q is no promise of %v", text, v.Op)
 }
 
 func flagNamed(word string) ir.Flags {
@@ -234,6 +250,9 @@ func (p *parser) operation(word string) (ir.Op, uint64) {
 	switch op := named(p, ir.NumOps, name); {
 	case op.HasCell():
 		return op, uint64(named(p, ir.B64+1, aux))
+	case op == ir.OpMath:
+		function, accuracy, _ := strings.Cut(aux, ".")
+		return op, ir.Math{Function: named(p, ir.NumFunctions, function), Accuracy: named(p, ir.NumAccuracies, accuracy)}.Aux()
 	case has:
 		return op, uint64(p.integer(aux))
 	default:

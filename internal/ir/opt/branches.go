@@ -39,9 +39,9 @@ func cheap(b *ir.Block) bool {
 	cost := 0
 	for _, v := range b.Values {
 		switch {
-		case !v.Op.Pure() && !isCheck(v), v.Pair != 0:
+		case !v.Op.Pure() && !isCheck(v), v.Pair != 0, v.Op == ir.OpMath && v.Math().Accuracy != ir.Native:
 			return false
-		case v.Op.Is(ir.Division), v.Op == ir.OpFDiv, v.Op == ir.OpSqrt:
+		case v.Op.Is(ir.Division), v.Op == ir.OpFDiv, v.Op == ir.OpSqrt, v.Op == ir.OpMath:
 			cost += 6
 		default:
 			cost++

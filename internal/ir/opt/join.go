@@ -99,6 +99,7 @@ func sinkStore(f *ir.Func, join *ir.Block) bool {
 	phi, first := f.Place(join, ir.OpPhi, stores[0].Moved(), 0), stores[0]
 	for _, v := range stores {
 		phi.Args, first.Flags = append(phi.Args, v.Args[2]), first.Flags&v.Flags
+		first.MergeSpan(v)
 		v.Block.Values = slices.DeleteFunc(v.Block.Values, func(w *ir.Value) bool { return w == v })
 	}
 	// What the ways do not share of the offset is computed again.

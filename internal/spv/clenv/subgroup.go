@@ -55,6 +55,7 @@ var SubGroupForms = [lib.NumOps]SubGroupForm{
 	lib.LaneShuffleXor:    {Choice: Choice{spv.OpGroupNonUniformShuffleXor}, Capability: shuffles},
 	lib.LaneShuffleUp:     {Choice: Choice{spv.OpGroupNonUniformShuffleUp}, Capability: shifts},
 	lib.LaneShuffleDown:   {Choice: Choice{spv.OpGroupNonUniformShuffleDown}, Capability: shifts},
+	lib.LaneRotate:        {Choice: Choice{spv.OpGroupNonUniformRotateKHR}, Capability: spv.CapabilityGroupNonUniformRotateKHR},
 	lib.IntelShuffle:      {Choice: Choice{spv.OpSubgroupShuffleINTEL}, Capability: windows},
 	lib.IntelShuffleXor:   {Choice: Choice{spv.OpSubgroupShuffleXorINTEL}, Capability: windows},
 	lib.IntelShuffleUp:    {Choice: Choice{spv.OpSubgroupShuffleUpINTEL}, Capability: windows},

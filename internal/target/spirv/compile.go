@@ -44,6 +44,9 @@ func compileAs(src *lang.Source, opts *lang.Options, widest types.Kind) (*spv.Bi
 	if err != nil && opts.Standard == "" {
 		p, err = front.Check(src, opts)
 	}
+	if err == nil {
+		err = p.Text.Unchecked()
+	}
 	if err != nil {
 		return nil, nil, err
 	}

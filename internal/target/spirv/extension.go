@@ -13,6 +13,8 @@ func extensionOf(capability uint32) string {
 	switch capability {
 	case spv.CapabilitySubgroupShuffleINTEL, spv.CapabilitySubgroupBufferBlockIOINTEL, spv.CapabilitySubgroupImageBlockIOINTEL:
 		return "SPV_INTEL_subgroups"
+	case spv.CapabilityGroupNonUniformRotateKHR:
+		return "SPV_KHR_subgroup_rotate"
 	case spv.CapabilityDotProduct:
 		return "SPV_KHR_integer_dot_product"
 	case spv.CapabilityAtomicFloat32AddEXT, spv.CapabilityAtomicFloat64AddEXT:

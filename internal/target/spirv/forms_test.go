@@ -63,7 +63,7 @@ func TestEveryBuiltInFunctionHasAForm(t *testing.T) {
 	}
 	for _, f := range funcs {
 		before := calls.Len()
-		for _, k := range []types.Kind{types.Int, types.UInt, types.Float} {
+		for _, k := range []types.Kind{types.Int, types.UInt, types.Float, f.BlockElem()} {
 			for _, lanes := range []int{f.Lanes, 4} {
 				calls.WriteString(callOf(f, argumentLists(types.Vec(k, lanes))))
 			}

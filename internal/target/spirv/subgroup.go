@@ -21,12 +21,14 @@ func (s *site) subGroup(form clenv.SubGroupForm) id {
 	}
 	switch last := len(s.args) - 1; {
 	case s.callee.Scan == lib.Clustered:
-		form.Capability = spv.CapabilityGroupNonUniformClustered
+		if form.Scans {
+			form.Capability = spv.CapabilityGroupNonUniformClustered
+		}
 		size := constant.Eval(s.Args[last])
 		if size == nil {
 			return s.fail("SPIR-V needs a constant for the size of the clusters in '%s'", s.callee.Name)
 		}
-		s.args[last] = s.word(uint32(size.Lanes[0]))
+		s.args[last] = s.word(max(uint32(size.Lanes[0]), 1))
 	case op == spv.OpGroupNonUniformBroadcast:
 		if lane := constant.Eval(s.Args[last]); lane != nil {
 			s.args[last] = s.word(uint32(lane.Lanes[0]))

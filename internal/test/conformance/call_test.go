@@ -54,9 +54,17 @@ func TestKernelTooLargeToInline(t *testing.T) {
 func TestLargeKernelLeavesTheOthers(t *testing.T) {
 	r := builtinRig(t)
 	p := r.program(callTree("return x * x + 1;", "__attribute__((always_inline))", 40) +
-		"kernel void large(global uint *v) { *v = f40(*v); } kernel void small(global uint *v) { *v = f1(*v); }")
-	Refused(r, Second(p.Kernel("large")), "'large'", "limit")
+		"kernel void large(global uint *v) { *v = f40(*v); } kernel void small(global uint *v) { *v = f1(*v); }" +
+		"void missing(void); kernel void suspect(global uint *v) { *v = f40(*v); if (*v) missing(); }")
+	// Generated bindings ask for all kernels, and fail if one is not to be had.
 	v := []uint32{2}
+	for _, name := range []string{"large", "suspect"} {
+		err := Must(p.Kernel(name)).Run(r.ctx, cleat.Grid(1), v)
+		Refused(r, err, "'"+name+"'", "limit")
+		if _, ok := errors.AsType[*cleat.BuildError](err); !ok {
+			t.Errorf("%s gave a %T", name, err)
+		}
+	}
 	r.run(Must(p.Kernel("small")), cleat.Grid(1), v)
 	Equal(r, v, 26)
 }

@@ -152,7 +152,7 @@ func TestUnitsThatWaitForLaterOnes(t *testing.T) {
 			}
 			return nil
 		}
-		if err := RunWaiting(t.Context(), nil, &job{units: units, unit: meet}, &pulse); !errors.Is(err, want) {
+		if err := RunWaiting(t.Context(), nil, &job{units: units, unit: meet}, &pulse, false); !errors.Is(err, want) {
 			t.Errorf("%d units: got %v, want %v", units, err, want)
 		}
 	}

@@ -22,7 +22,10 @@ var ErrStuck = errors.New("all running units wait")
 // RunWaiting is [Run] for a job whose units may wait for each other. They start
 // one by one and in order, so that none is held up behind a later one. Whenever
 // the pulse shows that all which run are stuck, as many again are started.
-func RunWaiting(ctx, life context.Context, job launch.Job, pulse *launch.Pulse) error {
+//
+// Once all have started it waits for ever, unless it is told that a unit may be waiting
+// for a part of itself which cannot run.
+func RunWaiting(ctx, life context.Context, job launch.Job, pulse *launch.Pulse, selfBlocking bool) error {
 	r := begin(ctx, life, job)
 	var next atomic.Int64
 	left := func() int64 { return r.limit.Load() - next.Load() }
@@ -55,15 +58,16 @@ func RunWaiting(ctx, life context.Context, job launch.Job, pulse *launch.Pulse) 
 		if next.Load() != started {
 			started, lastStart = next.Load(), now()
 		}
-		if left() <= 0 || int64(pulse.Answers.Load()) < running {
+		if left() <= 0 && !selfBlocking || int64(pulse.Answers.Load()) < running {
 			continue // some unit is busy, or has not had a core yet
 		}
 		moved := pulse.Moved.Swap(0) != 0
 		if moved {
 			lastMove = now()
 		}
+		canStart := running < MaxWaiting() && left() > 0
 		switch {
-		case running < MaxWaiting() && (!moved || now()-lastStart > giveUp/2): // a wait that counts its tries seems to move
+		case canStart && (!moved || now()-lastStart > giveUp/2): // a wait that counts its tries seems to move
 			start(min(running, MaxWaiting()-running))
 		case now()-lastMove > giveUp:
 			fail(r, 0, ErrStuck)

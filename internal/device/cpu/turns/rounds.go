@@ -36,8 +36,8 @@ type place struct {
 	block  *ir.Block
 }
 
-// rounds rewrites the kernel, and returns the region of its pulse.
-func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) int {
+// rounds rewrites the kernel, and returns the region of its pulse and [Waiting.Stays].
+func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays bool) {
 	r := &rounds{Builder: ir.NewBuilder(k.Func), next: k.NewVar(ir.I32), round: k.NewVar(ir.I32)}
 	r.pulse = k.AddRegion(ir.Region{Name: "the pulse", Space: lang.Global, Origin: ir.Static, Size: launch.PulseSize})
 	// The items of a loop that always passes a barrier take turns already.
@@ -45,7 +45,7 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) int {
 		return slices.ContainsFunc(w.Blocks, func(b *ir.Block) bool { return k.barriers[b] && w.always(b) })
 	})
 	if len(waits) == 0 {
-		return r.pulse
+		return r.pulse, false
 	}
 	k.inside = k.extent(waits)
 	if k.partsSubGroups(waits) {
@@ -53,7 +53,7 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) int {
 			r.stay(w)
 		}
 		k.Finish()
-		return r.pulse
+		return r.pulse, true
 	}
 	r.votes = k.AddRegion(ir.Region{Name: "votes", Space: lang.Local, Origin: ir.Scratch, Size: 8})
 	latches := make([]latch, len(waits))
@@ -84,7 +84,7 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) int {
 	}
 	r.close()
 	k.Finish()
-	return r.pulse
+	return r.pulse, false
 }
 
 // liftInvariants moves to the entry, which is outside the rounds, the values that

@@ -27,6 +27,8 @@ type Waiting struct {
 	Pos ir.Pos // of a loop that waits
 	// Pulse is the region that each launch must bind to a [launch.Pulse].
 	Pulse int
+	// Stays is set if a sub-group that waits cannot give the rest of its group a turn.
+	Stays bool
 }
 
 // Arrange returns the function to run for the kernel f, which it only reads.
@@ -62,7 +64,8 @@ func Arrange(f *ir.Func, checking bool) (*ir.Func, *Waiting) {
 		}
 		return g, nil
 	}
-	waiting := &Waiting{Pos: waits[0].reads[0].Pos, Pulse: k.rounds(waits, exchanges)}
+	waiting := &Waiting{Pos: waits[0].reads[0].Pos}
+	waiting.Pulse, waiting.Stays = k.rounds(waits, exchanges)
 	return g, waiting
 }
 

@@ -2,9 +2,6 @@ package lib
 
 import "github.com/cleat-go/cleat/internal/ir"
 
-// Every atomic operation is sequentially consistent, which satisfies any order
-// and scope that a call names.
-
 // update combines the object with the second argument.
 type update struct{ signed, unsigned ir.AtomicOp }
 
@@ -13,7 +10,7 @@ func (u update) emit(s *site) Value {
 	if s.kind.IsSigned() {
 		op = u.signed
 	}
-	return Value{s.B.Recast(s.B.Atomic(op, s.pointer(0), asInt(s.B, x)), x.Type)}
+	return Value{s.B.Recast(s.atomic(op, asInt(s.B, x)), x.Type)}
 }
 
 // byObject is an update that floating objects have too.
@@ -29,11 +26,11 @@ func (u byObject) emit(s *site) Value {
 		return u.integer.emit(s)
 	}
 	b, x := s.B, s.args[1][0]
-	seen := b.Let(b.Load(x.Type.Int(), Cells[s.kind], s.pointer(0), ir.Volatile|ir.Atomic))
+	seen := b.Let(s.atomicRead(x.Type.Int(), ir.Sync{Order: ir.Relaxed, Scope: s.atomicSync().Scope}))
 	b.DoWhile(func() *ir.Value {
 		expected := b.Get(seen)
 		desired := u.floating(s.math(), b.Recast(expected, x.Type), x)
-		found := b.Atomic(ir.AtomicCmpXchg, s.pointer(0), asInt(b, desired), expected)
+		found := s.atomic(ir.AtomicCmpXchg, asInt(b, desired), expected)
 		b.Set(seen, found)
 		return b.Op(ir.OpNe, found, expected)
 	})
@@ -50,20 +47,20 @@ type updateWith struct {
 }
 
 func (u updateWith) emit(s *site) Value {
-	return Value{s.B.Atomic(u.op, s.pointer(0), s.B.Int(Types[s.kind], u.n))}
+	return Value{s.atomic(u.op, s.B.Int(Types[s.kind], u.n))}
 }
 
 func cmpxchg(s *site) Value {
-	return Value{s.B.Atomic(ir.AtomicCmpXchg, s.pointer(0), s.args[2][0], s.args[1][0])}
+	return Value{s.atomic(ir.AtomicCmpXchg, s.args[2][0], s.args[1][0])}
 }
 
 func atomicInit(s *site) Value {
-	s.B.Store(Cells[s.kind], s.pointer(0), s.args[1][0], 0)
+	s.B.StoreIn(natural(s.kind), Cells[s.kind], s.pointer(0), s.args[1][0], 0)
 	return nil
 }
 
 func atomicLoad(s *site) Value {
-	return Value{s.B.Load(Types[s.kind], Cells[s.kind], s.pointer(0), ir.Volatile|ir.Atomic)}
+	return Value{s.atomicRead(Types[s.kind], s.atomicSync())}
 }
 
 func testAndSet(s *site) Value {
@@ -72,15 +69,18 @@ func testAndSet(s *site) Value {
 
 func atomicSub(s *site) Value {
 	b, x := s.B, s.args[1][0]
-	return Value{b.Atomic(ir.AtomicAdd, s.pointer(0), b.Op(ir.OpSub, b.Int(x.Type, 0), x))}
+	return Value{s.atomic(ir.AtomicAdd, b.Op(ir.OpSub, b.Int(x.Type, 0), x))}
 }
 
 // compareExchange is C11's, which stores what it finds instead of the expected value.
 func compareExchange(s *site) Value {
 	b, desired := s.B, asInt(s.B, s.args[2][0])
-	expected := b.Load(desired.Type, Cells[s.kind], s.pointer(1), 0)
-	old := b.Atomic(ir.AtomicCmpXchg, s.pointer(0), desired, expected)
+	expected := b.LoadIn(natural(s.kind), desired.Type, Cells[s.kind], s.pointer(1), 0)
+	old := s.atomic(ir.AtomicCmpXchg, desired, expected)
 	same := b.Op(ir.OpEq, old, expected)
-	b.If(b.Not(same), func() { b.Store(Cells[s.kind], s.pointer(1), old, 0) })
+	// No other item can tell if a private variable is given the value that it has.
+	r := b.Func.RegionOf(expected)
+	isOwn := r != nil && r.PerItem()
+	b.If(b.Op(ir.OpOr, b.Not(same), b.Bool(isOwn)), func() { b.StoreIn(natural(s.kind), Cells[s.kind], s.pointer(1), old, 0) })
 	return truth(b, same)
 }

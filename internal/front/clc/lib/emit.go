@@ -21,6 +21,8 @@ type Env struct {
 	SubGroupSize int // see IsSubGroupSize
 	Meetings     int // counts the calls in which a sub-group meets
 
+	Unexpanded int // the size that the operations of kind [ir.OpMath] will add
+
 	exchange int // the local region of the work-group functions, once there is one
 }
 
@@ -119,12 +121,11 @@ func (s *site) widened(emit func(*site) Value) Value {
 // floatwise emits f for each component, with halves as floats.
 func (s *site) floatwise(f lanewise) Value { return s.widened(f.emit) }
 
-// math returns the generator for the generic type, which is floating. HalfAccuracy
-// has a bound and special cases to keep, so it gets the full functions.
+// math returns the generator for the generic type, which is floating.
 //
 //go:noinline
 func (s *site) math() mathgen.Gen {
-	g := mathgen.Gen{B: s.B, T: ir.F32, Fast: s.FastMath || s.Accuracy == NativeAccuracy}
+	g := mathgen.Gen{B: s.B, T: ir.F32, Fast: s.FastMath}
 	if s.kind == types.Double {
 		g.T = ir.F64
 	}
@@ -150,6 +151,9 @@ var (
 
 //go:noinline
 func bitsOf(k types.Kind) int64 { return 8 * int64(k.Size()) }
+
+// natural returns the span of a k that is alone and aligned as its kind is.
+func natural(k types.Kind) ir.Span { return ir.Span{Align: int64(k.Size())} }
 
 // asInt returns the bits of x as an integer.
 func asInt(b *ir.Builder, x *ir.Value) *ir.Value { return b.Recast(x, x.Type.Int()) }

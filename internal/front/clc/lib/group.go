@@ -90,7 +90,7 @@ func (s *site) slot(i *ir.Value) ir.Pointer {
 		if items == 0 {
 			items = MaxGroupSize
 		}
-		s.exchange = f.AddRegion(ir.Region{Name: "work-group function", Space: lang.Local, Origin: ir.Scratch, Size: 8 * items, ElemSize: 8})
+		s.exchange = f.AddRegion(ir.Region{Name: "work-group function", Space: lang.Local, Origin: ir.Scratch, Size: 8 * items, Align: 8, ElemSize: 8})
 	}
 	return s.B.Index(s.B.Base(s.exchange), i, int64(s.kind.Size()))
 }
@@ -100,18 +100,18 @@ func (s *site) slot(i *ir.Value) ir.Pointer {
 func (s *site) collect(f fold, x *ir.Value) *ir.Value {
 	b, c := s.B, Cells[s.kind]
 	id, size := localLinearID(b), groupSize(b)
-	b.Store(c, s.slot(id), x, 0)
-	b.Emit(ir.OpBarrier, ir.Void, 0)
+	b.StoreIn(natural(s.kind), c, s.slot(id), x, 0)
+	s.wait(ir.LocalMemory)
 	b.If(b.Imm(ir.OpEq, id, 0), func() {
 		total := b.Let(f.identity(s))
 		countUp(b, b.Int(ir.I64, 0), size, b.Int(ir.I64, 1), func(i *ir.Value) {
 			before := b.Get(total)
-			after := f.combine(s, before, b.Load(x.Type, c, s.slot(i), 0))
+			after := f.combine(s, before, b.LoadIn(natural(s.kind), x.Type, c, s.slot(i), 0))
 			b.Set(total, after)
 			if s.Scan == Exclusive {
 				after = before
 			}
-			b.Store(c, s.slot(i), after, 0)
+			b.StoreIn(natural(s.kind), c, s.slot(i), after, 0)
 		})
 	})
 	if s.Scan == Reduce {
@@ -122,9 +122,9 @@ func (s *site) collect(f fold, x *ir.Value) *ir.Value {
 
 // receive reads slot i between two barriers.
 func (s *site) receive(i *ir.Value) *ir.Value {
-	s.B.Emit(ir.OpBarrier, ir.Void, 0)
-	v := s.B.Load(Types[s.kind], Cells[s.kind], s.slot(i), 0)
-	s.B.Emit(ir.OpBarrier, ir.Void, 0)
+	s.wait(ir.LocalMemory)
+	v := s.B.LoadIn(natural(s.kind), Types[s.kind], Cells[s.kind], s.slot(i), 0)
+	s.wait(ir.LocalMemory)
 	return v
 }
 
@@ -136,7 +136,7 @@ func broadcast(s *site) Value {
 		}
 		return first
 	})
-	b.If(b.Op(ir.OpEq, localLinearID(b), sender), func() { b.Store(Cells[s.kind], s.slot(first), s.args[0][0], 0) })
+	b.If(b.Op(ir.OpEq, localLinearID(b), sender), func() { b.StoreIn(natural(s.kind), Cells[s.kind], s.slot(first), s.args[0][0], 0) })
 	return Value{s.receive(first)}
 }
 

@@ -24,7 +24,7 @@ type Op uint16
 //	Identity{Op: Conversion, Elem: types.UChar, Lanes: 4, Saturate: true, Rounding: ToEven}
 type Identity struct {
 	Op         Op
-	Elem       types.Kind // of a conversion's or a dot product's result, or of an image's channels
+	Elem       types.Kind // of a conversion's or a dot product's result, of an image's channels, or of a block
 	Lanes      int        // that are converted, loaded or stored; 1 if the name has no number
 	Rounding   Rounding
 	Saturate   bool

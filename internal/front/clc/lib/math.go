@@ -27,6 +27,33 @@ func (f ternary) emit(s *site) Value {
 	return s.floatwise(func(s *site, x Value) *ir.Value { return f(s.math(), x[0], x[1], x[2]) })
 }
 
+// A function stays one operation, for a target to expand.
+type function ir.Function
+
+func (f function) emit(s *site) Value {
+	return s.floatwise(func(s *site, x Value) *ir.Value { return s.apply(ir.Function(f), x...) })
+}
+
+// apply returns f of one component, at the call's accuracy.
+func (s *site) apply(f ir.Function, args ...*ir.Value) *ir.Value {
+	m, t := ir.Math{Function: f}, args[0].Type
+	switch {
+	case s.Accuracy == NativeAccuracy:
+		m.Accuracy = ir.Native
+	case s.FastMath:
+		m.Accuracy = ir.Fast
+	case s.Accuracy == HalfAccuracy:
+		m.Accuracy = ir.Half
+	}
+	hasOwnOp := m.Accuracy == ir.Precise && (f == ir.Sqrt || f == ir.Rsqrt)
+	folds := args[0].IsConst() && args[len(args)-1].IsConst()
+	if hasOwnOp || folds {
+		return mathgen.Emit(s.B, m, args)
+	}
+	s.Unexpanded += mathgen.Size(m, t)
+	return s.B.Emit(ir.OpMath, t, m.Aux(), args...)
+}
+
 // direct is the one operation that a function is.
 type direct ir.Op
 
@@ -68,13 +95,15 @@ type twoResults func(s *site, i int) (result, stored *ir.Value)
 func (f twoResults) emit(s *site) Value {
 	return s.widened(func(s *site) Value {
 		last, out := len(s.args)-1, make(Value, s.n)
-		k := s.Params[last].Elem.Lane()
+		whole := s.Params[last].Elem
+		k := whole.Lane()
 		for i := range out {
 			result, stored := f(s, i)
 			if k == types.Half {
 				stored = Convert(s.B, stored, types.Float, k)
 			}
-			s.B.Store(Cells[k], s.B.Advance(s.pointer(last), int64(i*k.Size())), stored, 0)
+			at := int64(i * k.Size())
+			s.B.StoreIn(ir.SpanOf(at, int64(k.Size()), whole.Size(), whole.Align()), Cells[k], s.B.Advance(s.pointer(last), at), stored, 0)
 			out[i] = result
 		}
 		return out
@@ -86,7 +115,7 @@ func lgammaR(s *site, i int) (_, _ *ir.Value) { return s.math().Lgamma(s.lane(0,
 func modf(s *site, i int) (_, _ *ir.Value)    { return s.math().Modf(s.lane(0, i)) }
 func remquo(s *site, i int) (_, _ *ir.Value)  { return s.math().Remquo(s.lane(0, i), s.lane(1, i)) }
 func sincos(s *site, i int) (_, _ *ir.Value) {
-	return s.math().Sin(s.lane(0, i)), s.math().Cos(s.lane(0, i))
+	return s.apply(ir.Sin, s.lane(0, i)), s.apply(ir.Cos, s.lane(0, i))
 }
 
 func fract(s *site, i int) (fraction, floor *ir.Value) {
@@ -97,12 +126,7 @@ func fract(s *site, i int) (fraction, floor *ir.Value) {
 	return fraction, floor
 }
 
-func recip(s *site, x Value) *ir.Value { return s.B.Op(ir.OpFDiv, s.B.Float(ir.F32, 1), x[0]) }
-
-func lgamma(g gen, x *ir.Value) *ir.Value {
-	log, _ := g.Lgamma(x)
-	return log
-}
+func recip(s *site, x Value) *ir.Value { return s.apply(ir.Divide, s.B.Float(ir.F32, 1), x[0]) }
 
 // fma computes halves as doubles, since a float would round twice.
 func fma(s *site, x Value) *ir.Value {

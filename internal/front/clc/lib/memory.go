@@ -37,7 +37,9 @@ func groupCopy(s *site) Value {
 		}
 		to, from := b.Index(s.pointer(0), index[0], size), b.Index(s.pointer(1), index[1], size)
 		for at := int64(0); at < size; at += int64(s.kind.Size()) {
-			b.Store(Cells[s.kind], b.Advance(to, at), b.Load(Types[s.kind], Cells[s.kind], b.Advance(from, at), ir.Copy), ir.Copy)
+			span := ir.SpanOf(at, int64(s.kind.Size()), size, size)
+			x := b.LoadIn(span, Types[s.kind], Cells[s.kind], b.Advance(from, at), ir.Copy)
+			b.StoreIn(span, Cells[s.kind], b.Advance(to, at), x, ir.Copy)
 		}
 	})
 	return s.args[len(s.args)-1]
@@ -55,11 +57,22 @@ func (s *site) element() (at func(i int) ir.Pointer, k types.Kind) {
 	return func(i int) ir.Pointer { return s.B.Advance(p, int64(i*k.Size())) }, k
 }
 
+// elementSpan returns the span of that component. Only vloada_half and vstorea_half
+// promise more than a component's alignment.
+func (s *site) elementSpan(i int, k types.Kind) ir.Span {
+	size := int64(k.Size())
+	length, align := types.Vec(k, s.Lanes).Size(), size
+	if s.Op == VloadaHalf || s.Op == VstoreaHalf {
+		align = length
+	}
+	return ir.SpanOf(int64(i)*size, size, length, align)
+}
+
 func vectorLoad(s *site) Value {
 	at, k := s.element()
 	out := make(Value, s.Lanes)
 	for i := range out {
-		out[i] = s.B.Load(Types[k], Cells[k], at(i), 0)
+		out[i] = s.B.LoadIn(s.elementSpan(i, k), Types[k], Cells[k], at(i), 0)
 	}
 	return convertAll(s.B, out, k, s.kind)
 }
@@ -67,7 +80,7 @@ func vectorLoad(s *site) Value {
 func vectorStore(s *site) Value {
 	at, k := s.element()
 	for i := range s.Lanes {
-		s.B.Store(Cells[k], at(i), convert(s.B, s.lane(0, i), s.kind, k, s.Rounding, false), 0)
+		s.B.StoreIn(s.elementSpan(i, k), Cells[k], at(i), convert(s.B, s.lane(0, i), s.kind, k, s.Rounding, false), 0)
 	}
 	return nil
 }

@@ -105,6 +105,10 @@ func (id Identity) with(word string) Identity {
 		id.Scope = SubGroup
 	case "clustered_reduce":
 		id.NonUniform, id.Scan = true, Clustered
+	case "clustered_":
+		id.Scan = Clustered
+	case "_uc", "_us", "_ui", "_ul":
+		id.Elem = [...]types.Kind{'c': types.UChar, 's': types.UShort, 'i': types.UInt, 'l': types.ULong}[word[2]]
 	case "scan_inclusive", "inclusive_scan":
 		id.Scan = Inclusive
 	case "scan_exclusive", "exclusive_scan":

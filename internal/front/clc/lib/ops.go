@@ -60,6 +60,7 @@ const (
 	LaneShuffleXor
 	LaneShuffleUp
 	LaneShuffleDown
+	LaneRotate
 	IntelShuffle
 	IntelShuffleXor
 	IntelShuffleUp

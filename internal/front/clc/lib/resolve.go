@@ -100,6 +100,8 @@ func (f *Func) candidates(found []candidate, signature string, args []*types.Typ
 		return found
 	case kinds&numbers == concrete:
 		kinds = 1 << types.Int // any one will do
+	case f.Op == BlockRead || f.Op == BlockWrite:
+		kinds = 1 << f.BlockElem()
 	case f.IsLegacyArithmetic():
 		kinds &= words
 	case f.Accuracy != FullAccuracy:

@@ -70,19 +70,6 @@ func (size subGroupsIn) emit(s *site) Value {
 	return Value{b.Imm(ir.OpDivU, b.Imm(ir.OpAdd, b.Recast(volume(b, ir.Op(size)), ir.I32), n-1), n)}
 }
 
-func subGroupBarrier(s *site) Value {
-	const workGroupScope, subGroupScope = 1, 4
-	// One thread runs a group, so only a wider scope needs the processor's fence.
-	narrow := len(s.args) == 1 || s.args[1][0].Is(workGroupScope) || s.args[1][0].Is(subGroupScope)
-	if !narrow || s.SubGroupSize == 1 {
-		s.B.Emit(ir.OpFence, ir.Void, 0)
-	}
-	if s.SubGroupSize > 1 {
-		s.B.Emit(ir.OpMeet, ir.Void, 0)
-	}
-	return nil
-}
-
 // combineLanes folds the values of a sub-group, or of each of its clusters.
 func (s *site) combineLanes(f fold, x *ir.Value) *ir.Value {
 	b, identity, op := s.B, f.identity(s), s.bySign(f.signed, f.unsigned)
@@ -154,6 +141,17 @@ func xorLane(s *site) *ir.Value   { return s.B.Op(ir.OpXor, ownLane(s), namedLan
 func lowerLane(s *site) *ir.Value { return s.B.Op(ir.OpSub, ownLane(s), namedLane(s)) }
 func upperLane(s *site) *ir.Value { return s.B.Op(ir.OpAdd, ownLane(s), namedLane(s)) }
 
+// rotatedLane goes round within a cluster, or else within the sub-group.
+func rotatedLane(s *site) *ir.Value {
+	b, own := s.B, ownLane(s)
+	from := b.Op(ir.OpAdd, own, s.args[1][0])
+	if s.Scan != Clustered {
+		return from
+	}
+	within := b.Imm(ir.OpSub, namedLane(s), 1)
+	return b.Op(ir.OpOr, b.Op(ir.OpAnd, own, b.Not(within)), b.Op(ir.OpAnd, from, within))
+}
+
 // firstLane is the first of those that come to the call.
 func firstLane(s *site) *ir.Value {
 	return s.B.Recast(s.B.Unary(ir.OpCtz, s.B.Ballot(s.B.Bool(true))), ir.I32)
@@ -196,6 +194,14 @@ func allEqual(s *site) Value {
 func (f *Func) Extension() string {
 	has := func(word string) bool { return strings.Contains(f.Name, word) }
 	switch {
+	case has("rotate"):
+		return "cl_khr_subgroup_rotate"
+	case f.Elem == types.UChar:
+		return "cl_intel_subgroups_char"
+	case f.Elem == types.ULong:
+		return "cl_intel_subgroups_long"
+	case has("intel_") && (f.Elem != 0 || !has("shuffle") && !has("block")):
+		return "cl_intel_subgroups_short"
 	case has("intel_"):
 		return "cl_intel_subgroups"
 	case has("clustered"):

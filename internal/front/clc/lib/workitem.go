@@ -10,21 +10,6 @@ func (f query) emit(s *site) Value { return Value{s.B.Recast(f(s.B), Types[s.Res
 func workDim(b *ir.Builder) *ir.Value   { return b.Emit(ir.OpWorkDim, ir.I32, 0) }
 func groupSize(b *ir.Builder) *ir.Value { return volume(b, ir.OpLocalSize) }
 
-// effect is an operation that has no arguments and no result.
-type effect ir.Op
-
-func (op effect) emit(s *site) Value {
-	s.B.Emit(ir.Op(op), ir.Void, 0)
-	return nil
-}
-
-func groupBarrier(s *site) Value {
-	if s.Scope == SubGroup {
-		return subGroupBarrier(s)
-	}
-	return effect(ir.OpBarrier).emit(s)
-}
-
 //go:noinline
 func grid(b *ir.Builder, op ir.Op, dim int) *ir.Value { return b.Emit(op, ir.I64, uint64(dim)) }
 

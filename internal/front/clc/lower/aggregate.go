@@ -58,21 +58,33 @@ func (l *lowerer) eachWord(size int64, body func(k types.Kind, at func(ir.Pointe
 	})
 }
 
-func (l *lowerer) copyAggregate(t *types.Type, to, from ir.Pointer, flags ir.Flags) {
+// wordSpan returns that of any word in the loop of eachWord.
+func (p *place) wordSpan(k types.Kind) ir.Span {
+	return ir.Span{Align: ir.AlignAt(p.align, int64(k.Size()))}
+}
+
+func (p *place) leafSpan(part leaf) ir.Span {
+	return p.span(part.offset, lib.Cells[part.kind].Size())
+}
+
+func (l *lowerer) copyAggregate(to, from place, flags ir.Flags) {
 	b := l.b
 	flags |= ir.Copy
-	parts := leaves(nil, t, 0)
+	parts := leaves(nil, to.typ, 0)
 	if len(parts) > maxLeaves {
-		l.eachWord(t.Size(), func(k types.Kind, at func(ir.Pointer) ir.Pointer) {
-			b.Store(lib.Cells[k], at(to), b.Load(lib.Types[k], lib.Cells[k], at(from), flags), flags)
+		l.eachWord(to.typ.Size(), func(k types.Kind, at func(ir.Pointer) ir.Pointer) {
+			target := at(to.pointer)
+			word := b.LoadIn(from.wordSpan(k), lib.Types[k], lib.Cells[k], at(from.pointer), flags)
+			b.StoreIn(to.wordSpan(k), lib.Cells[k], target, word, flags)
 		})
 		return
 	}
 	loaded := l.each(len(parts), func(i int) *ir.Value {
-		return b.Load(lib.Types[parts[i].kind], lib.Cells[parts[i].kind], b.Advance(from, parts[i].offset), flags)
+		part := parts[i]
+		return b.LoadIn(from.leafSpan(part), lib.Types[part.kind], lib.Cells[part.kind], b.Advance(from.pointer, part.offset), flags)
 	})
 	for i, part := range parts {
-		b.Store(lib.Cells[part.kind], b.Advance(to, part.offset), loaded[i], flags)
+		b.StoreIn(to.leafSpan(part), lib.Cells[part.kind], b.Advance(to.pointer, part.offset), loaded[i], flags)
 	}
 }
 
@@ -85,7 +97,7 @@ func (l *lowerer) initialize(p place, v *ast.Var) {
 	if len(v.Inits) > maxLeaves && hasConstantInits(v) {
 		r := describe(v.Name, v.Type, ir.Literal)
 		r.Init = l.image(v)
-		l.copyAggregate(v.Type, p.pointer, b.Base(l.addRegion(r)), 0)
+		l.copyAggregate(p, wholeAt(v.Type, b.Base(l.addRegion(r))), 0)
 		return
 	}
 	if len(v.Inits) != 1 || !types.Same(v.Inits[0].X.Type, v.Type) {
@@ -93,7 +105,8 @@ func (l *lowerer) initialize(p place, v *ast.Var) {
 	}
 	for _, init := range v.Inits {
 		x := l.value(init.X)
-		l.store(place{typ: init.X.Type.Plain(), pointer: b.Advance(p.pointer, init.Offset)}, x)
+		part := place{typ: init.X.Type.Plain(), pointer: b.Advance(p.pointer, init.Offset), align: ir.AlignAt(p.align, init.Offset)}
+		l.storeFrom(part, x, init.X)
 	}
 }
 
@@ -103,7 +116,7 @@ func (l *lowerer) clearRest(p place, inits []ast.Init) {
 	parts := leaves(nil, p.typ, 0)
 	if len(parts) > maxLeaves {
 		l.eachWord(p.typ.Size(), func(k types.Kind, at func(ir.Pointer) ir.Pointer) {
-			b.Store(lib.Cells[k], at(p.pointer), b.Int(ir.I32, 0), 0)
+			b.StoreIn(p.wordSpan(k), lib.Cells[k], at(p.pointer), b.Int(ir.I32, 0), 0)
 		})
 		return
 	}
@@ -112,7 +125,7 @@ func (l *lowerer) clearRest(p place, inits []ast.Init) {
 			inits = inits[1:]
 		}
 		if len(inits) == 0 || !covers(inits[0], part) {
-			b.Store(lib.Cells[part.kind], b.Advance(p.pointer, part.offset), l.f.Const(lib.Types[part.kind], 0), 0)
+			b.StoreIn(p.leafSpan(part), lib.Cells[part.kind], b.Advance(p.pointer, part.offset), l.f.Const(lib.Types[part.kind], 0), 0)
 		}
 	}
 }

@@ -34,13 +34,14 @@ func (l *lowerer) call(e *ast.Expr) value {
 		result = l.temporary(e)
 	}
 	if l.plan != nil && (l.plan.calls(e.Func, l.large) || l.outgrown()) {
-		return l.callOut(e.Func, args, result)
+		return l.callOut(e, args, result)
 	}
-	return l.inline(e.Func, args, result)
+	return l.inline(e.Func, args, e.Args, result)
 }
 
 // callOut builds a call that stays one.
-func (l *lowerer) callOut(fn *ast.Func, args []value, result place) value {
+func (l *lowerer) callOut(e *ast.Expr, args []value, result place) value {
+	fn := e.Func
 	number, known := l.numbers[fn]
 	if !known {
 		_, number = l.kernel.NewCallee(fn.Name)
@@ -49,7 +50,7 @@ func (l *lowerer) callOut(fn *ast.Func, args []value, result place) value {
 	var passed value
 	for i, v := range fn.Params {
 		if v.Type.IsRecord() {
-			args[i] = l.stage(v, args[i])
+			args[i] = l.stage(v, aggregate(v.Type, args[i], e.Args[i]))
 		}
 		passed = append(passed, args[i]...)
 	}
@@ -66,16 +67,16 @@ func (l *lowerer) callOut(fn *ast.Func, args []value, result place) value {
 
 // stage copies an aggregate argument to a place that is kept for its parameter. All
 // calls then look alike to an engine, and the original can stay in registers.
-func (l *lowerer) stage(param *ast.Var, arg value) value {
-	t, from := param.Type.Plain(), pointerOf(arg)
-	if len(leaves(nil, t, 0)) > maxLeaves && l.isWhole(from, t) {
-		return arg
+func (l *lowerer) stage(param *ast.Var, from place) value {
+	t := param.Type.Plain()
+	if len(leaves(nil, t, 0)) > maxLeaves && l.isWhole(from.pointer, t) && from.align >= t.Align() {
+		return l.pointerValue(from.pointer)
 	}
 	if l.staged[param] == 0 {
 		l.staged[param] = l.addRegion(describe(param.Name, t, ir.Scratch))
 	}
 	to := l.b.Base(l.staged[param])
-	l.copyAggregate(t, to, from, 0)
+	l.copyAggregate(wholeAt(t, to), from, 0)
 	return l.pointerValue(to)
 }
 
@@ -124,10 +125,10 @@ func (l *lowerer) callee(fn *ast.Func) {
 	}
 	t := fn.Type.Elem
 	if t.IsRecord() {
-		l.inline(fn, args, place{typ: t, pointer: pointerOf(receive(t))})
+		l.inline(fn, args, nil, wholeAt(t, pointerOf(receive(t))))
 		return
 	}
-	result := l.inline(fn, args, place{})
+	result := l.inline(fn, args, nil, place{})
 	if t.Kind == types.Pointer {
 		result = l.one(l.b.Address(pointerOf(result)))
 	}

@@ -104,7 +104,7 @@ func (l *lowerer) assign(e *ast.Expr) value {
 	old, prior := l.old, l.prior
 	l.old = &target
 	v := l.value(e.Y)
-	l.store(target, v)
+	l.storeFrom(target, v, e.Y)
 	if e.Op == ast.PostAssign {
 		v = l.prior
 	}
@@ -217,7 +217,7 @@ func (l *lowerer) choice(e *ast.Expr) value {
 	l.branch(e.X, arms[0], arms[1])
 	for i, arm := range arms {
 		if l.start(arm); !l.dead {
-			l.store(result, l.value(e.Args[i]))
+			l.storeFrom(result, l.value(e.Args[i]), e.Args[i])
 			b.Jump(end)
 		}
 	}

@@ -120,7 +120,7 @@ func buildKernel(unit *ast.Unit, k *ast.Func, log *source.Log, cfg Config, s *su
 	for i, v := range k.Params {
 		args[i] = l.parameter(v)
 	}
-	l.inline(k, args, place{})
+	l.inline(k, args, nil, place{})
 	return l
 }
 
@@ -138,7 +138,7 @@ func (l *lowerer) finish() {
 }
 
 // size returns how much IR the kernel and its callees have so far.
-func (l *lowerer) size() int { return l.built + l.f.NumValues() + l.f.NumBlocks() }
+func (l *lowerer) size() int { return l.built + l.f.NumValues() + l.f.NumBlocks() + l.env.Unexpanded }
 
 // parameter adds a kernel parameter and returns its value.
 func (l *lowerer) parameter(v *ast.Var) (arg value) {
@@ -209,18 +209,23 @@ func (l *lowerer) arguments(e *ast.Expr) []value {
 	return args
 }
 
-// inline builds a function's body. An aggregate result goes to the given place.
-func (l *lowerer) inline(fn *ast.Func, args []value, result place) value {
+// inline builds a function's body, for the values of exprs if a call gives them. An
+// aggregate result goes to the given place.
+func (l *lowerer) inline(fn *ast.Func, args []value, exprs []*ast.Expr, result place) value {
 	const frameSteps = 12 // it takes as long to make
 	l.steps += frameSteps
 	caller := l.frame
 	l.frame = &frame{slots: make([]place, fn.Locals), result: result}
 	defer func() { l.frame = caller }()
 	for i, v := range fn.Params {
-		if v.Type.IsRecord() && v.Changes == 0 && l.isReadOnly(args[i][0]) {
-			l.slots[i] = place{typ: v.Type, pointer: pointerOf(args[i])}
+		var e *ast.Expr
+		if i < len(exprs) {
+			e = exprs[i]
+		}
+		if l.canShare(v, args[i], e) {
+			l.slots[i] = aggregate(v.Type, args[i], e)
 		} else {
-			l.store(l.variable(v), args[i])
+			l.storeFrom(l.variable(v), args[i], e)
 		}
 	}
 	t, list := fn.Type.Elem, fn.Body.List
@@ -244,6 +249,12 @@ func (l *lowerer) inline(fn *ast.Func, args []value, result place) value {
 		l.enterBlock(l.exit)
 	}
 	return l.load(l.result)
+}
+
+// canShare reports whether a parameter can be its argument, with no copy made.
+func (l *lowerer) canShare(param *ast.Var, arg value, e *ast.Expr) bool {
+	unchanged := param.Type.IsRecord() && param.Changes == 0 && l.isReadOnly(arg[0])
+	return unchanged && aggregate(param.Type, arg, e).align >= param.Type.Align()
 }
 
 // isReadOnly reports whether a region is known never to change.

@@ -13,6 +13,7 @@ import (
 type place struct {
 	typ     *types.Type // of the whole object
 	pointer ir.Pointer
+	align   int64  // of the pointer; 0 if nothing is known
 	first   ir.Var // the components are consecutive variables
 	held    value
 
@@ -75,10 +76,10 @@ func (l *lowerer) place(e *ast.Expr) (p place) {
 		l.declare(e.Var)
 		p = l.variable(e.Var)
 	case ast.Deref:
-		p = place{typ: e.Type, pointer: pointerOf(l.value(e.X))}
+		p = place{typ: e.Type, pointer: pointerOf(l.value(e.X)), align: alignOf(e, 0)}
 	case ast.Member:
 		record := pointerOf(l.value(e.X))
-		p = place{typ: e.Type, pointer: l.b.Advance(record, int64(e.Val))}
+		p = place{typ: e.Type, pointer: l.b.Advance(record, int64(e.Val)), align: alignOf(e, 0)}
 	case ast.Swizzle:
 		p = l.place(e.X)
 		p.picks = e.Picks(p.picks, p.typ.Lanes())
@@ -87,7 +88,7 @@ func (l *lowerer) place(e *ast.Expr) (p place) {
 		p.index = l.value(e.Y)[0]
 		if p.inMemory() && p.picks == nil {
 			lane := p.typ.Elem.With(p.typ.Qual, p.typ.Space)
-			p = place{typ: lane, pointer: l.b.Index(p.pointer, p.index, lane.Size())}
+			p = place{typ: lane, pointer: l.b.Index(p.pointer, p.index, lane.Size()), align: ir.AlignAt(p.align, lane.Size())}
 		}
 	default:
 		p = place{typ: e.Type, held: l.value(e)}
@@ -105,7 +106,7 @@ func (l *lowerer) load(p place) value {
 	case p.typ.IsAggregate():
 		return l.pointerValue(p.pointer)
 	case p.typ.Kind == types.Pointer && p.inMemory():
-		return l.pointerValue(l.b.PointerAt(l.b.Load(ir.I64, ir.B64, p.pointer, p.flags())))
+		return l.pointerValue(l.b.PointerAt(l.b.LoadIn(p.span(0, 8), ir.I64, ir.B64, p.pointer, p.flags())))
 	}
 	v := l.each(p.count(), func(i int) *ir.Value { return l.loadComponent(&p, i) })
 	if p.index == nil {
@@ -126,7 +127,7 @@ func (l *lowerer) loadComponent(p *place, i int) *ir.Value {
 	case p.held != nil:
 		return p.held[i]
 	case p.inMemory():
-		return b.Load(lib.Types[k], lib.Cells[k], l.componentAt(p, i), p.flags())
+		return b.LoadIn(p.componentSpan(i), lib.Types[k], lib.Cells[k], l.componentAt(p, i), p.flags())
 	default:
 		return b.Get(p.first + ir.Var(i))
 	}
@@ -139,17 +140,42 @@ func (l *lowerer) componentAt(p *place, i int) ir.Pointer {
 	return l.b.Advance(p.pointer, int64(i*p.typ.Lane().Size()))
 }
 
+// storeFrom is store for v, the value of e, which may be an aggregate. With no e, that is a
+// whole variable.
+func (l *lowerer) storeFrom(p place, v value, e *ast.Expr) {
+	if !p.typ.IsAggregate() {
+		l.store(p, v)
+		return
+	}
+	if p.pos != 0 {
+		l.at(p.pos)
+	}
+	l.copyAggregate(p, aggregate(p.typ, v, e), p.flags())
+}
+
+// aggregate returns the place of a value of type t, as for storeFrom.
+func aggregate(t *types.Type, v value, e *ast.Expr) place {
+	p := wholeAt(t, pointerOf(v))
+	if e != nil {
+		p.align = alignOf(e, 0)
+	}
+	return p
+}
+
+// wholeAt returns the place of a t that is aligned as its type says.
+//
+//go:noinline
+func wholeAt(t *types.Type, at ir.Pointer) place { return place{typ: t, pointer: at, align: t.Align()} }
+
+// store sets a place that is no aggregate.
 func (l *lowerer) store(p place, v value) {
 	b := l.b
 	if p.pos != 0 {
 		l.at(p.pos)
 	}
 	switch {
-	case p.typ.IsAggregate():
-		l.copyAggregate(p.typ, p.pointer, pointerOf(v), p.flags())
-		return
 	case p.typ.Kind == types.Pointer && p.inMemory():
-		b.Store(ir.B64, p.pointer, b.Address(pointerOf(v)), p.flags())
+		b.StoreIn(p.span(0, 8), ir.B64, p.pointer, b.Address(pointerOf(v)), p.flags())
 		return
 	case p.index != nil:
 		x := v[0]
@@ -161,7 +187,7 @@ func (l *lowerer) store(p place, v value) {
 		switch i, exists := p.pick(i); {
 		case !exists:
 		case p.inMemory():
-			b.Store(lib.Cells[p.typ.Lane()], l.componentAt(&p, i), x, p.flags())
+			b.StoreIn(p.componentSpan(i), lib.Cells[p.typ.Lane()], l.componentAt(&p, i), x, p.flags())
 		default:
 			b.Set(p.first+ir.Var(i), x)
 		}

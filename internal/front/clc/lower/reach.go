@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/builtin/mathgen"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 )
 
@@ -25,11 +26,16 @@ type refusal struct {
 // CheckReach reports the stand-ins and undefined variables that k reaches. It
 // marks each in the IR and lets the optimizer remove what it can, so a condition
 // that is constant only after inlining hides them too. It must be called within
-// log.Run.
-func CheckReach(unit *ast.Unit, k *ast.Func, log *source.Log, fastMath bool) {
+// log.Run. If k is past a limit, that goes to the log of limits instead.
+func CheckReach(unit *ast.Unit, k *ast.Func, log, limits *source.Log, fastMath bool) {
 	s := &survey{undefined: map[*ast.Var]*ast.Var{}}
-	f := build(unit, k, log, Config{FastMath: fastMath}, s)
+	var f *ir.Func
+	limits.Run(func() { f = build(unit, k, limits, Config{FastMath: fastMath}, s) })
+	if f == nil {
+		return
+	}
 	left := marksIn(f)
+	mathgen.Expand(f, nil) // so that a function of constants can decide a condition
 	for _, pass := range slices.Concat([]opt.Pass{opt.Tidy}, opt.Early) {
 		if len(left) == 0 {
 			return

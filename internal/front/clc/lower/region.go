@@ -37,7 +37,7 @@ func describe(name string, t *types.Type, origin ir.Origin) ir.Region {
 		}
 		elem = elem.Elem
 	}
-	r := ir.Region{Name: name, Space: cmp.Or(t.Space, lang.Private), Origin: origin, Size: t.Size(), ElemSize: max(elem.Size(), 1)}
+	r := ir.Region{Name: name, Space: cmp.Or(t.Space, lang.Private), Origin: origin, Size: t.Size(), Align: t.Align(), ElemSize: max(elem.Size(), 1)}
 	if origin == ir.Literal && r.Space == lang.Private { // all work-items share it
 		r.Space = lang.Constant
 	}
@@ -132,20 +132,20 @@ func (l *lowerer) temporary(e *ast.Expr) place {
 	if l.temporaries[e] == 0 {
 		l.temporaries[e] = l.addRegion(describe("temporary", e.Type.Plain(), ir.Scratch))
 	}
-	return place{typ: e.Type, pointer: l.b.Base(l.temporaries[e])}
+	return wholeAt(e.Type, l.b.Base(l.temporaries[e]))
 }
 
 // variable returns the place of a variable.
 func (l *lowerer) variable(v *ast.Var) place {
 	t := v.Type
 	if t.Space > lang.Private {
-		return place{typ: t, pointer: l.b.Base(l.region(v))}
+		return wholeAt(t, l.b.Base(l.region(v)))
 	}
 	slot := &l.slots[v.Index]
 	switch {
 	case slot.typ != nil:
 	case t.IsAggregate() || v.Addressed:
-		*slot = place{typ: t, pointer: l.b.Base(l.region(v))}
+		*slot = wholeAt(t, l.b.Base(l.region(v)))
 	default:
 		*slot = l.newVariables(t)
 	}
@@ -159,7 +159,7 @@ func (l *lowerer) declare(v *ast.Var) {
 		return
 	}
 	if l.cfg.Uninitialised && !v.Initialised && l.slots[v.Index].typ == nil {
-		l.slots[v.Index] = place{typ: v.Type, pointer: l.b.Base(l.region(v))}
+		l.slots[v.Index] = wholeAt(v.Type, l.b.Base(l.region(v)))
 	}
 	switch p := l.variable(v); {
 	case v.Initialised && v.Type.IsAggregate():

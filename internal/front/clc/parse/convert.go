@@ -42,8 +42,10 @@ func (p *parser) folded(e *ast.Expr) *ast.Expr {
 
 // convert converts a value, when the conversion is known to be valid.
 func (p *parser) convert(e *ast.Expr, to *types.Type) *ast.Expr {
+	// Types that differ only in alignment are the same, but an access must go by the new one.
+	realigns := e.Type.Kind == types.Pointer && to.Kind == types.Pointer && e.Type.Elem.Align() != to.Elem.Align()
 	switch {
-	case isBad(e) || types.Same(e.Type, to):
+	case isBad(e) || types.Same(e.Type, to) && !realigns:
 		return e
 	case to.Kind == types.Vector && e.Type.Kind != types.Vector:
 		if e.Type.Kind == types.Bool { // true fills a vector with -1
