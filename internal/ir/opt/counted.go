@@ -2,16 +2,29 @@ package opt
 
 import "github.com/cleat-go/cleat/internal/ir"
 
-// counted is a loop that goes on while a counter, which rises by a constant, is
-// below a bound.
+// counted is a loop that goes on until a counter, which moves by a constant, meets a bound.
 type counted struct {
 	*ir.Loop
-	nest          *ir.Nest
-	counter, test *ir.Value
-	step          int64
+	nest                 *ir.Nest
+	counter, test, bound *ir.Value
+	step                 int64
+	region               *ir.Value // if not nil, the test is of the address that has the counter as its offset
+	lags                 bool      // it is of the counter as it was before the step
 }
 
+// asCounted takes only the usual kind: the counter rises in small steps while it is below the bound.
 func asCounted(nest *ir.Nest, l *ir.Loop) (c counted, ok bool) {
+	c, ok = asAnyCounted(nest, l)
+	return c, ok && c.isUsual()
+}
+
+func (c counted) isUsual() bool {
+	return c.test.Op.Is(ir.Order) && c.test.Args[0] == c.counter.Args[1] && c.step > 0 && c.step <= 16
+}
+
+// asAnyCounted also takes pointers, counters that fall, and tests by !=.
+func asAnyCounted(nest *ir.Nest, l *ir.Loop) (c counted, ok bool) {
+	const longestStep = 1 << 20
 	latch := l.Latch()
 	bare := len(latch.Preds) == 1 && len(latch.Values) == 0
 	if l.Header.Cold || !bare {
@@ -19,17 +32,27 @@ func asCounted(nest *ir.Nest, l *ir.Loop) (c counted, ok bool) {
 	}
 	end := latch.Preds[0]
 	test := end.Cond
-	testsAtEnd := test != nil && test.Op.Is(ir.Order) && end.Succs[0] == latch && !nest.Contains(l, end.Succs[1])
-	if !testsAtEnd {
-		return c, false
+	compares := test != nil && (test.Op.Is(ir.Order) || test.Op == ir.OpNe)
+	testsAtEnd := compares && end.Succs[0] == latch && !nest.Contains(l, end.Succs[1])
+	for side := 0; testsAtEnd && side < 2; side++ {
+		c = counted{Loop: l, nest: nest, counter: test.Args[side], test: test, bound: test.Args[1-side]}
+		if c.counter.Op == ir.OpAddress && c.counter.Args[0].IsConst() {
+			c.region, c.counter = c.counter.Args[0], c.counter.Args[1]
+		}
+		tested := c.counter
+		c.lags = !tested.HasImm(ir.OpAdd)
+		if !c.lags {
+			c.counter = tested.Args[0]
+		}
+		knownBefore := c.bound.Block == nil || nest.Dominates(c.bound.Block, l.Preheader())
+		if !knownBefore || !c.isCounter(c.counter) || !c.lags && c.counter.Args[1] != tested {
+			continue
+		}
+		c.step = stepOf(c.counter)
+		nears := test.Op == ir.OpNe || (c.step > 0) == (side == 0)
+		return c, nears && c.step != 0 && -longestStep <= c.step && c.step <= longestStep
 	}
-	next, bound := test.Args[0], test.Args[1]
-	knownBefore := bound.Block == nil || nest.Dominates(bound.Block, l.Preheader())
-	if !next.HasImm(ir.OpAdd) || !knownBefore {
-		return c, false
-	}
-	c = counted{Loop: l, nest: nest, counter: next.Args[0], test: test, step: next.Args[1].Int()}
-	return c, c.step > 0 && c.step <= 16 && c.isCounter(c.counter) && c.counter.Args[1] == next
+	return c, false
 }
 
 // isCounter reports whether v is a phi to which each iteration adds a constant.
@@ -37,8 +60,49 @@ func (c counted) isCounter(v *ir.Value) bool {
 	return v.Op == ir.OpPhi && v.Block == c.Header && v.Args[1].HasImm(ir.OpAdd) && v.Args[1].Args[0] == v
 }
 
+//go:noinline
+func stepOf(counter *ir.Value) int64 { return counter.Args[1].Args[1].Int() }
+
+// stepped returns x after so many steps.
+//
+//go:noinline
+func stepped(b *ir.Builder, x, times *ir.Value, step int64) *ir.Value {
+	return b.Op(ir.OpAdd, x, b.Imm(ir.OpMul, b.Recast(times, x.Type), step))
+}
+
+// goesOn returns the test that lets an iteration begin with the given counter, and what
+// that compares with the bound.
+func (c counted) goesOn(b *ir.Builder, counter *ir.Value) (test, x *ir.Value) {
+	x = counter
+	if c.lags {
+		x = b.Imm(ir.OpSub, x, c.step)
+	}
+	if c.region != nil {
+		x = b.Address(ir.Pointer{Region: c.region, Offset: x})
+	}
+	if c.step < 0 {
+		return b.Op(c.test.Op, c.bound, x), x
+	}
+	return b.Op(c.test.Op, x, c.bound), x
+}
+
+// following returns an I32 that is how many iterations, up to most, are sure to follow the
+// one that begins with the given counter.
+func (c counted) following(b *ir.Builder, counter *ir.Value, most int64) *ir.Value {
+	test, x := c.goesOn(b, counter)
+	room := b.Op(ir.OpSub, c.bound, x)
+	if c.step < 0 {
+		room = b.Op(ir.OpSub, x, c.bound)
+	}
+	if c.test.Op == ir.OpNe || c.test.Op.Strict() {
+		room = b.Imm(ir.OpSub, room, 1)
+	}
+	more := b.Imm(ir.OpMinU, b.Imm(ir.OpDivU, room, max(c.step, -c.step)), most)
+	return b.Recast(b.Select(test, more, b.Int(more.Type, 0)), ir.I32)
+}
+
 // advance returns how much v grows in an iteration, if that is a constant.
-func (c counted) advance(v *ir.Value) (int64, bool) { return c.advanceWithin(v, 6) }
+func (c counted) advance(v *ir.Value) (int64, bool) { return c.advanceWithin(v, 8) }
 
 func (c counted) advanceWithin(v *ir.Value, depth int) (int64, bool) {
 	switch factor, scaled := v.Factor(); {
@@ -46,7 +110,7 @@ func (c counted) advanceWithin(v *ir.Value, depth int) (int64, bool) {
 		return 0, true
 	case depth == 0:
 	case c.isCounter(v):
-		return v.Args[1].Args[1].Int(), true
+		return stepOf(v), true
 	case scaled:
 		n, ok := c.advanceWithin(v.Args[0], depth-1)
 		return n * factor, ok

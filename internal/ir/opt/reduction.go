@@ -7,11 +7,22 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 )
 
-// Identity returns the operand with which an op that combines integers changes nothing.
+// Identity returns the operand with which an op that combines numbers changes nothing.
 //
 //go:noinline
 func Identity(op ir.Op, t ir.Type) int64 {
 	switch op {
+	case ir.OpFAdd: // a float is given by its bits
+		return int64(t.SignBit())
+	case ir.OpFMin, ir.OpFMax:
+		infinity := uint64(math.Float32bits(float32(math.Inf(1))))
+		if t.Wide() {
+			infinity = math.Float64bits(math.Inf(1))
+		}
+		if op == ir.OpFMax {
+			infinity |= t.SignBit()
+		}
+		return int64(infinity)
 	case ir.OpAnd, ir.OpMinU:
 		return -1
 	case ir.OpMinS:
@@ -23,7 +34,8 @@ func Identity(op ir.Op, t ir.Type) int64 {
 }
 
 // reduction returns the one operation by which the loop gathers a total in phi,
-// or OpInvalid if it does anything else with the partial totals.
+// or OpInvalid if it does anything else with the partial totals. Floats come out
+// differently in another order.
 func (c counted) reduction(phi *ir.Value) (op ir.Op) {
 	partial := map[*ir.Value]bool{phi: true}
 	isPartial := func(v *ir.Value) bool { return partial[v] }
@@ -51,7 +63,11 @@ func (c counted) reduction(phi *ir.Value) (op ir.Op) {
 			own, fit = op, !partial[v.Args[0]] && partial[v.Args[1]] && partial[v.Args[2]]
 		case v.Op == ir.OpSub:
 			own, fit = ir.OpAdd, !partial[v.Args[1]]
-		case v.Op == ir.OpAdd || v.Op.Is(ir.Logic|ir.Extreme): // any order will do, unlike for floats
+		case v.Op == ir.OpFSub:
+			own, fit = ir.OpFAdd, !partial[v.Args[1]]
+		case v.Op == ir.OpFMA:
+			own, fit = ir.OpFAdd, !partial[v.Args[0]] && !partial[v.Args[1]]
+		case v.Op == ir.OpAdd, v.Op.Is(ir.Logic | ir.Extreme), v.Op == ir.OpFAdd, v.Op == ir.OpFMin, v.Op == ir.OpFMax:
 			fit = partial[v.Args[0]] != partial[v.Args[1]]
 		}
 		mixed := op != ir.OpInvalid && own != op
@@ -60,7 +76,7 @@ func (c counted) reduction(phi *ir.Value) (op ir.Op) {
 		}
 		op = own
 	}
-	if !phi.Type.IsInt() || !partial[phi.Args[1]] {
+	if !phi.Type.IsInt() && !phi.Type.IsFloat() || !partial[phi.Args[1]] {
 		return ir.OpInvalid
 	}
 	return op

@@ -2,6 +2,7 @@ package opt
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
@@ -19,9 +20,9 @@ import (
 // maxSpreadStride is the most bytes between the elements of two iterations.
 const maxSpreadStride = 16
 
-// Spreadable returns the share of f's work, by a guess, that is in loops which
-// [Spread] takes.
-func Spreadable(f *ir.Func, c *Config) float64 {
+// Spreadable returns the share of f's work, by a guess, that is in loops which [Spread]
+// takes, and whether it would change the order of a total of floats.
+func Spreadable(f *ir.Func, reorder bool, c *Config) (share float64, reorders bool) {
 	nest := f.NormalLoops()
 	work := func(blocks []*ir.Block) (sum float64) {
 		for _, b := range blocks {
@@ -30,19 +31,29 @@ func Spreadable(f *ir.Func, c *Config) float64 {
 		return sum
 	}
 	var inside float64
-	for _, l := range rowLoops(f, nest, c) {
-		inside += work(l.Blocks)
+	for _, l := range rowLoops(f, nest, reorder, c) {
+		inside, reorders = inside+work(l.Blocks), reorders || l.floats
 	}
-	return inside / max(work(f.Blocks), 1)
+	return inside / max(work(f.Blocks), 1), reorders
 }
 
 // Spread returns the pass that makes each loop of independent iterations do so
 // many of them at once, one in each lane. All lanes run the rest alike. A
-// lane's number is the coordinate [ir.InGroup].
-func Spread(lanes int) Pass {
+// lane's number is the coordinate [ir.InGroup]. With reorder, totals may be floats.
+func Spread(lanes int, reorder bool) Pass {
 	return Pass{"spread", func(f *ir.Func, c *Config) bool {
+		// The rounds that fill all lanes get a loop of their own, which needs no mask.
+		var fronts []front
+		for _, l := range rowLoops(f, f.NormalLoops(), reorder, c) {
+			if factor := l.perLane(); factor > 0 {
+				fronts = append(fronts, l.front(factor, factor*int64(lanes)))
+			}
+		}
+		if addFronts(f, fronts) {
+			c.Run(f, Tidy)
+		}
 		sums := map[*ir.Value]*ir.Value{} // of the lanes' parts, by the total that they stand for
-		for _, l := range rowLoops(f, f.NormalLoops(), c) {
+		for _, l := range rowLoops(f, f.NormalLoops(), reorder, c) {
 			l.spread(f, int64(lanes), sums)
 		}
 		dom := f.Dominators()
@@ -68,6 +79,53 @@ type rowLoop struct {
 	counted
 	counters []*ir.Value
 	totals   []total
+	floats   bool // some totals are
+}
+
+// perLane returns how many neighbouring iterations a lane should take in a full round, or 0
+// if the loop is too long to copy. A total of bytes or shorts is quickest by whole words.
+func (r rowLoop) perLane() int64 {
+	const word, mostValues = 4, 256
+	least, most, size := int64(word), int64(0), 0
+	for v := range ir.ValuesOf(r.Blocks) {
+		size++
+		if !v.Op.IsAccess() {
+			continue
+		}
+		n, ok := r.advance(v.Args[1])
+		n = max(n, -n)
+		if !ok || v.Op != ir.OpLoad {
+			n = word
+		}
+		if n > 0 {
+			least, most = min(least, n), max(most, n)
+		}
+	}
+	switch {
+	case size > mostValues:
+		return 0
+	case most >= word || least == 3 || r.floats || len(r.Blocks) > 2:
+		return 1
+	}
+	return word / least
+}
+
+// fills reports whether the loop's iterations are plainly a multiple of the lanes.
+func (r rowLoop) fills(lanes int64) bool {
+	var facts Facts
+	round := r.step * lanes
+	fromZero := r.isUsual() && r.test.Op.Strict() && r.counter.Args[0].Is(0) && round&(round-1) == 0
+	return fromZero && facts.Zeros(r.bound) >= bits.TrailingZeros64(uint64(round)) && r.entersBelowBound(&facts)
+}
+
+// entersBelowBound reports whether the loop is entered only with a positive bound.
+func (r rowLoop) entersBelowBound(facts *Facts) bool {
+	least, pre := facts.Range(r.bound).Lo, r.Preheader()
+	if least != 0 || len(pre.Preds) != 1 {
+		return least > 0
+	}
+	test := pre.Preds[0].Cond
+	return test != nil && test.Op == ir.OpNe && test.Args[0] == r.bound && test.Args[1].Is(0) && pre.Preds[0].Succs[0] == pre
 }
 
 // A total is a phi, and the operation that the loop gathers it by.
@@ -77,7 +135,7 @@ type total struct {
 }
 
 // rowLoops returns those that walk along a row. None is inside another.
-func rowLoops(f *ir.Func, nest *ir.Nest, c *Config) (loops []rowLoop) {
+func rowLoops(f *ir.Func, nest *ir.Nest, reorder bool, c *Config) (loops []rowLoop) {
 	if len(nest.Loops) == 0 {
 		return nil
 	}
@@ -103,10 +161,10 @@ func rowLoops(f *ir.Func, nest *ir.Nest, c *Config) (loops []rowLoop) {
 	}
 	memory, around := c.Survey(f), map[*ir.Loop]bool{}
 	for _, l := range nest.Loops {
-		loop, ok := asCounted(nest, l)
+		loop, ok := asAnyCounted(nest, l)
 		r := rowLoop{counted: loop}
 		suits := ok && !around[l] && r.walksRow(f, memory) && r.checksTogether()
-		if !suits || !r.sortPhis(results[l]) {
+		if !suits || !r.sortPhis(results[l]) || r.floats && !reorder {
 			continue
 		}
 		loops = append(loops, r)
@@ -125,7 +183,7 @@ func (r *rowLoop) sortPhis(results []*ir.Value) bool {
 		if _, ok := r.advance(phi); ok {
 			r.counters = append(r.counters, phi)
 		} else if op := r.reduction(phi); op != ir.OpInvalid && len(r.totals) < mostTotals {
-			r.totals = append(r.totals, total{phi, op})
+			r.totals, r.floats = append(r.totals, total{phi, op}), r.floats || phi.Type.IsFloat()
 		} else {
 			return false
 		}
@@ -198,7 +256,7 @@ func (c counted) checksTogether() bool {
 // spread keeps the counters the same in all lanes. Each round takes as many
 // iterations as are left, up to one for each lane, and the body adds the lane's number.
 func (r rowLoop) spread(f *ir.Func, lanes int64, sums map[*ir.Value]*ir.Value) {
-	head, bound, end := r.Header, r.test.Args[1], r.Latch().Preds[0]
+	head, end, full := r.Header, r.Latch().Preds[0], r.fills(lanes)
 	join := f.SplitBlock(end, len(end.Values))
 	body := f.SplitBlock(head, len(head.Phis()))
 	head.Unlink(body)
@@ -208,29 +266,25 @@ func (r rowLoop) spread(f *ir.Func, lanes int64, sums map[*ir.Value]*ir.Value) {
 	lane := b.Item(ir.I32, ir.InGroup, lanes)
 	b.Block = head
 	// A round has one iteration for sure, since the test is at the end, and so many more.
-	room := b.Op(ir.OpSub, bound, r.counter)
-	if r.test.Op.Strict() {
-		room = b.Imm(ir.OpSub, room, 1)
-	}
-	more := b.Imm(ir.OpMinU, b.Imm(ir.OpDivU, room, r.step), lanes-1)
-	more = b.Recast(b.Select(b.Op(r.test.Op, r.counter, bound), more, b.Int(more.Type, 0)), ir.I32)
-	stepped := func(phi, times *ir.Value) *ir.Value {
-		return b.Op(ir.OpAdd, phi, b.Op(ir.OpMul, b.Recast(times, phi.Type), phi.Args[1].Args[1]))
+	more, runs := b.Int(ir.I32, lanes-1), b.Bool(true)
+	if !full {
+		more = r.following(b, r.counter, lanes-1)
+		runs = b.Op(ir.OpLeS, lane, more)
 	}
 	inLane := map[*ir.Value]*ir.Value{}
 	for _, phi := range r.counters {
-		inLane[phi] = stepped(phi, lane)
+		inLane[phi] = stepped(b, phi, lane, stepOf(phi))
 	}
-	b.Branch(b.Op(ir.OpLeS, lane, more), body, join)
+	b.Branch(runs, body, join)
 	inside := append([]*ir.Block{body}, r.Blocks[1:]...)
 	replaceIn(inside, inLane)
 
 	r.spreadTotals(b, lane, join, sums)
 	b.Block = join
 	for _, phi := range r.counters {
-		phi.Args[1] = stepped(phi, b.Imm(ir.OpAdd, more, 1))
+		phi.Args[1] = stepped(b, phi, b.Imm(ir.OpAdd, more, 1), stepOf(phi))
 	}
-	join.Cond = b.Op(r.test.Op, r.counter.Args[1], bound)
+	join.Cond, _ = r.goesOn(b, r.counter.Args[1])
 }
 
 // spreadTotals gives each lane a part of each total, and combines those after the loop.
@@ -241,6 +295,7 @@ func (r rowLoop) spreadTotals(b *ir.Builder, lane *ir.Value, join *ir.Block, sum
 		b.Block = r.Preheader()
 		t.Args[0] = b.Select(b.Imm(ir.OpEq, lane, 0), t.Args[0], b.Int(t.Type, Identity(t.by, t.Type)))
 		part := f.Place(join, ir.OpPhi, t.Type, 0, t.Args[1], t.Value)
+		part.Args = part.Args[:len(join.Preds)] // in a full round, no lane passes the body by
 		b.Block, join.Values = after, append(join.Values, part)
 		sums[t.Args[1]], t.Args[1] = b.Emit(ir.OpAcross, t.Type, uint64(t.by), part), part
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/opencl"
 	"github.com/cleat-go/cleat/internal/device/setup"
+	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/irtext"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/testenv"
@@ -38,7 +39,13 @@ func Engines(t *testing.T) []driver.Engine {
 // Verified returns the option of cleat.Open that gives the built-in device the
 // compiler c, and has it verify the IR after each pass.
 func Verified(c jit.Compiler) func(*setup.Config) {
-	c.After = irtext.Verify
+	watch := c.After
+	c.After = func(pass string, f *ir.Func) {
+		irtext.Verify(pass, f)
+		if watch != nil {
+			watch(pass, f)
+		}
+	}
 	return func(config *setup.Config) { config.Builtin = func() (driver.Engine, error) { return cpu.NewWith(c) } }
 }
 

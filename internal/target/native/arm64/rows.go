@@ -58,6 +58,20 @@ func (s *selector) shuffle(x vreg, from func(i uint64) uint64) vreg {
 	}))
 }
 
+// rowFinder returns a function that says where the rows of v are. It must be asked in their order.
+func (s *selector) rowFinder(v *ir.Value) func(lane int) mode {
+	rows, m, reached := v.Rows(), mode{base: s.one(v.Args[0])}, 0
+	return func(lane int) mode {
+		if v.Pitch() == nil {
+			return m.plus(int64(lane) * int64(rows.Stride))
+		}
+		for ; reached < lane; reached++ {
+			m.base = s.general(add|x64, m.base, s.one(v.Last()))
+		}
+		return m
+	}
+}
+
 func (s *selector) readRows(v *ir.Value) []vreg {
 	rows, m := v.Rows(), mode{base: s.one(v.Args[0])}
 	stride, size := int64(rows.Stride), int64(rows.Count)*rows.Cell.Size()
@@ -66,8 +80,9 @@ func (s *selector) readRows(v *ir.Value) []vreg {
 			return s.shuffle(s.load(load|toVector, vectorBytes, m.plus(12*int64(i))), func(i uint64) uint64 { return i - i/4 })
 		})
 	}
+	rowAt := s.rowFinder(v)
 	return s.columns(rows.Cell, rows.Count, func(lane int) vreg {
-		at := m.plus(int64(lane) * stride)
+		at := rowAt(lane)
 		if rows.Indexed {
 			list := s.mode(v.Args[1], 4, s.Func.Lanes)
 			at = mode{base: m.base, index: s.load(load, 4, list.plus(4*int64(lane))), extend: signedIndex}
@@ -83,10 +98,10 @@ func (s *selector) readRows(v *ir.Value) []vreg {
 }
 
 func (s *selector) writeRows(v *ir.Value) {
-	rows, m := v.Rows(), mode{base: s.one(v.Args[0])}
+	rows, rowAt := v.Rows(), s.rowFinder(v)
 	stride, side := int64(rows.Stride), int(vectorBytes/rows.Cell.Size())
 	for part, first := range s.Parts(v.Args[1]) {
-		at := m.plus(int64(part*side) * stride)
+		at := rowAt(part * side)
 		if stride == 3 {
 			s.writeRow(12, at, s.shuffle(first, func(i uint64) uint64 { return i + i/3 }))
 			continue
@@ -99,7 +114,7 @@ func (s *selector) writeRows(v *ir.Value) {
 			continue
 		}
 		for lane, row := range s.transpose(cells) {
-			s.writeRow(int64(rows.Count)*rows.Cell.Size(), at.plus(int64(lane)*stride), row)
+			s.writeRow(int64(rows.Count)*rows.Cell.Size(), rowAt(part*side+lane), row)
 		}
 	}
 }

@@ -24,7 +24,7 @@ type cluster struct {
 	attempt *attempt  // that may have loaded its one member already
 }
 
-// The most bytes in a cluster, if its address is uniform and if it is not.
+// The most bytes in a cluster, if its address is uniform and if it is not; but see rowBytes.
 const (
 	maxUniformCluster = 256
 	maxCluster        = 16
@@ -146,10 +146,13 @@ func (e *emitter) clusterLength(c *cluster, sorted []*ir.Value) int {
 		return 1
 	}
 	uniform := !c.writes() && e.an.Uniform(sorted[0])
-	best, end := 1, int64(0)
+	best, end, most := 1, int64(0), int64(maxCluster)
+	if constantPart(sorted[len(sorted)-1])-c.start >= maxCluster {
+		most = e.rowBytes(c)
+	}
 	for i, v := range sorted {
 		at, size := c.at(v), v.Cell().Size()
-		inWords := at+size <= maxCluster && at%min(size, 4) == 0
+		inWords := at+size <= most && at%min(size, 4) == 0
 		gap := c.writes() && at != end // whole words would overwrite it
 		switch {
 		case at < 0 || at > maxUniformCluster:
@@ -161,7 +164,7 @@ func (e *emitter) clusterLength(c *cluster, sorted []*ir.Value) int {
 			return best
 		}
 		end = max(end, at+size)
-		if end%4 == 0 || end <= 3 {
+		if end%maxCluster == 0 || end < maxCluster && end%4 == 0 || end <= 3 {
 			best = i + 1
 		}
 	}

@@ -27,6 +27,10 @@ func (e *emitter) load(c *cluster) {
 		e.loadAttempted(c)
 		return
 	}
+	if e.movesByPitch(c) {
+		e.unpack(c, e.loadRows(c))
+		return
+	}
 	results := make([]ir.Var, len(c.pieces()))
 	for i, p := range c.pieces() {
 		results[i] = e.Func.NewVar(p.typ.Vector())
@@ -130,7 +134,7 @@ func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {
 	// The processor does not see that the lanes' rows, read a piece at a time,
 	// make one stream. Longer rows are each a stream that it does see.
 	var flags ir.Flags
-	shortRows := 64 <= rows.Stride && rows.Stride <= 512
+	shortRows := 32 <= rows.Stride && rows.Stride <= 512
 	if shortRows && e.spec.Bulky && !e.Grouped {
 		flags = ir.Stream
 	}

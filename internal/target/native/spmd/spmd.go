@@ -112,15 +112,16 @@ type Remark struct {
 type Kernel struct {
 	*Program
 	*phase.Kernel
-	spec    *Spec
-	config  *opt.Config
-	memory  *opt.Memory
-	written []bool // by region: the kernel or a routine that names it may write it
-	machine Machine
-	along   int      // the OpItem coordinate that runs along the lanes
-	early   *ir.Func // before the late passes, if it can be spread
-	spread  bool     // that looks the better way
-	long    bool     // it has more than longKernel values
+	spec      *Spec
+	config    *opt.Config
+	memory    *opt.Memory
+	written   []bool // by region: the kernel or a routine that names it may write it
+	machine   Machine
+	along     int      // the OpItem coordinate that runs along the lanes
+	early     *ir.Func // before the late passes, if it can be spread
+	spread    bool     // that looks the better way
+	walksRows bool     // a loop takes long pieces of each work-item's row
+	long      bool     // it has more than longKernel values
 
 	remarks  map[Remark]bool
 	routines *routine.Set
@@ -138,11 +139,12 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 	c.Run(f, opt.Early...)
 	inRowLoops := 0.0
 	if !k.Grouped {
-		inRowLoops = opt.Spreadable(f, &c)
+		inRowLoops, _ = opt.Spreadable(f, false, &c)
 	}
 	if inRowLoops > 0 {
 		k.early = f.Clone()
 	}
+	k.lengthenWalks(f, width)
 	if err := k.finish(f); err != nil {
 		return nil, err
 	}
@@ -235,6 +237,9 @@ func (k Kernel) Vectorise(m Machine) (*Program, error) {
 	case k.TileLanes == 1 || m.Lanes == 1:
 		k.Choice = cost.Choice{Lanes: 1, MostLanes: k.TileLanes}
 	default:
+		if k.walksRows {
+			m.Lanes = cmp.Or(m.Lanes, rowLanes)
+		}
 		k.Choice = m.Choose(k.Phases, cost.Limits{Along: k.along, Row: k.spec.Local[0], Most: k.TileLanes, Wanted: m.Lanes})
 	}
 	if err := k.Allocate(k.Kernel, k.routines, k.written, k.spec.LocalRooms, k.Lanes, k.groupItems()); err != nil {
@@ -252,6 +257,6 @@ func (k Kernel) Vectorise(m Machine) (*Program, error) {
 func (k *Kernel) spreadLoops(f *ir.Func) error {
 	k.Spread, k.along, k.Layout = true, ir.InGroup, frame.New(f)
 	k.Lanes, k.MostLanes = max(cmp.Or(k.machine.Lanes, 32), k.machine.Width), MaxLanes
-	k.config.Run(f, opt.Spread(k.Lanes))
+	k.config.Run(f, opt.Spread(k.Lanes, false))
 	return k.finish(f)
 }

@@ -11,6 +11,10 @@ func (e *emitter) store(c *cluster) {
 		e.storeLanes(c)
 		return
 	}
+	if e.movesByPitch(c) {
+		e.storeRows(c)
+		return
+	}
 	p, pieces := e.place(e.base(c.region), c.writes()), c.pieces()
 	if e.indexShape(c).Kind == shape.Varying {
 		if n := e.elements(c, p); n > 0 {

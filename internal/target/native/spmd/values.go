@@ -86,7 +86,7 @@ func (e *emitter) value(v *ir.Value) {
 	case op == ir.OpReturn:
 		e.hand(v, func(int) bool { return true })
 	case op == ir.OpAcross:
-		e.define(v, e.across(ir.Op(v.Aux), v.Args[0], func(lane, *ir.Value) {}))
+		e.define(v, e.reduceLanes(ir.Op(v.Aux), v.Args[0]))
 	case ir.IsCollective(v):
 		e.collective(v)
 	case op == ir.OpFence:

@@ -46,8 +46,17 @@ func (s *selector) lowWords(x, y vreg) vreg {
 	if s.level == AVX2 {
 		return s.unary(vpermq, 0xd8, s.binary(vshufps, 0x88, x, y))
 	}
-	narrow := func(x vreg) vreg { return s.Emit(regalloc.Vector, opOf(formExtract, vpmovqd), 0, x) }
-	return s.join(narrow(x), narrow(y))
+	order := s.Table(ir.I32, func(i int) uint64 { return uint64(i%8/2*4 + i/8*2 + i%2) })
+	return s.binary(vpermd, 0, order, s.binary(vshufps, 0x88, x, y))
+}
+
+// fromHalf converts the low 16 bits of each lane of a part.
+func (s *selector) fromHalf(x vreg) vreg {
+	if s.level == AVX512 {
+		return s.unary(vcvtph2ps, 0, s.Emit(regalloc.Vector, opOf(formExtract, vpmovdw), 0, x))
+	}
+	packed := s.binary(vpshufb, 0, x, s.Constant(ir.I64.Vector(), 0x0d0c090805040100))
+	return s.unary(vcvtph2ps, 0, s.unary(vpermq, 0x08, packed))
 }
 
 // conversions has each instruction from 32 to 32 bits, then the one that
@@ -80,6 +89,8 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 		switch { // 64-bit lanes take twice the parts
 		case t.Wide():
 			return s.unary(codes[1], 0, s.half(in, i))
+		case v.Op == ir.OpFromHalf:
+			return s.fromHalf(in[i])
 		case v.Op == ir.OpTrunc:
 			return s.lowWords(in[2*i], in[2*i+1])
 		case x.Type.Wide():
@@ -105,6 +116,8 @@ func (s *selector) convertScalar(o ir.Op, to, from ir.Type, x vreg) vreg {
 		return s.unary(codes.of(to), 0, s.broadcast(from, x))
 	case o == ir.OpFToS:
 		return s.firstLane(to, s.unary(codes.of(from), 0, x))
+	case o == ir.OpFromHalf:
+		return s.unary(vbroadcast.of(to), 0, s.unary(vcvtph2ps, 0, s.unary(vmovd, 0, x)))
 	case o == ir.OpFExt:
 		return s.unary(vcvtps2pd, 0, x)
 	}

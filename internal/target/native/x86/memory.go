@@ -61,7 +61,7 @@ func (s *selector) store(code opcode, imm int64, m mode, x, mask vreg) {
 }
 
 func (s *selector) access(v *ir.Value) []vreg {
-	m := s.mode(v.Args[0], v.Op == ir.OpGather || v.Op == ir.OpReadRows && v.Rows().Indexed)
+	m := s.mode(v.Args[0], v.Op == ir.OpGather || v.Op == ir.OpReadRows && v.Rows().Indexed || v.Pitch() != nil)
 	switch v.Op {
 	case ir.OpRead:
 		return s.read(v, m)

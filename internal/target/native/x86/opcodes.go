@@ -38,8 +38,6 @@ const (
 	vmovdStore   = v0F | xmm | 0x7e
 	vunpcklps    = ps | 0x14
 	vunpckhps    = ps | 0x15
-	vunpcklpd    = pd | 0x14
-	vunpckhpd    = pd | 0x15
 	vshufps      = ps | imm8 | 0xc6
 	vpshufd      = v0F | imm8 | 0x70
 	vpshufb      = v38        // opcode 0
@@ -67,6 +65,7 @@ const (
 	vcvttpd2dq   = pd | 0xe6
 	vcvtps2pd    = ps | 0x5a
 	vcvtpd2ps    = pd | 0x5a
+	vcvtph2ps    = v38 | 0x13
 	vfmadd132ps  = v38 | 0x98 // +0x10 for 213, +0x20 for 231; +2 negates the addend, +4 the product
 
 	// AVX2 alone.
@@ -84,7 +83,6 @@ const (
 	vpternlogd   = v3A | 0x25
 	vpmovdb      = simd | pF3 | m0F38 | 0x31
 	vpmovdw      = simd | pF3 | m0F38 | 0x33
-	vpmovqd      = simd | pF3 | m0F38 | 0x35
 	vpmullq      = v38 | wide | 0x40
 	vpbroadcastr = v38 | 0x7c // from a general register
 	vpcmp        = v3A | 0x1f

@@ -31,7 +31,7 @@ var vectorRows = []row{
 	{vmovups, "vmovups" + un}, {vmovups | xmm, "vmovups rX mX"}, {vmovups | half, "vmovups rH mH"},
 	{vmovupsStore, "vmovups a rF"}, {vmovupsStore, "|vmovups a k rF"}, {vmovaps, "vmovaps" + un}, {vmovntps, "vmovntps a rF"},
 	{vmovd, "vmovd rX mD"}, {vmovd | wide, "vmovq rX mQ"}, {vmovdStore, "vmovd mD rX"}, {vmovdStore | wide, "vmovq mQ rX"},
-	{vunpcklps, "vunpcklps" + bin}, {vunpckhps, "vunpckhps" + bin}, {vunpcklpd, "vunpcklpd" + bin}, {vunpckhpd, "vunpckhpd" + bin},
+	{vunpcklps, "vunpcklps" + bin}, {vunpckhps, "vunpckhps" + bin},
 	{vshufps, "vshufps" + bin}, {vpshufd, "vpshufd" + un}, {vpshufb, "vpshufb" + bin}, {vpermq, "vpermq" + un}, {vpermd, "vpermd" + bin},
 	{vpinsrd, "vpinsrd rX vX mD"}, {vpinsrb, "vpinsrb rX vX mD"}, {vpinsrw, "vpinsrw rX vX mD"},
 	{vinsertps, "vinsertps rX vX mX"}, {vmovhps, "vmovhps rX vX a"}, {vpextrd, "vpextrd mD rX"},
@@ -41,6 +41,7 @@ var vectorRows = []row{
 	{vpmuludq, "vpmuludq" + bin}, {vpmuldq, "vpmuldq" + bin}, {vpmovsxdq, "vpmovsxdq rF mH"}, {vpmovzxdq, "vpmovzxdq rF mH"},
 	{vcvtdq2ps, "vcvtdq2ps" + un}, {vcvttps2dq, "vcvttps2dq" + un}, {vcvtdq2pd, "vcvtdq2pd rF mH"},
 	{vcvttpd2dq, "vcvttpd2dq rH mF"}, {vcvtps2pd, "vcvtps2pd rF mH"}, {vcvtpd2ps, "vcvtpd2ps rH mF"},
+	{vcvtph2ps, "vcvtph2ps rF mH"}, {vpopcnt, "|vpopcntd" + un}, {vpopcnt | wide, "|vpopcntq" + un},
 	{vfmadd132ps, "vfmadd132ps" + bin}, {vfmadd132ps + 0x12, "vfmsub213ps" + bin},
 	{vfmadd132ps + 0x24, "vfnmadd231ps" + bin}, {vfmadd132ps + 0x26 | wide, "vfnmsub231pd" + bin},
 
@@ -48,7 +49,7 @@ var vectorRows = []row{
 	{vblendps, "vblendps" + bin + "|"}, {vperm2f128, "vperm2f128" + bin + "|"}, {vrsqrtps, "vrsqrtps" + un + "|"},
 
 	{vinsertHalf, "|vinsertf64x4 rF vF mH"}, {vextractHalf, "|vextractf64x4 mH rF"}, {vshuff32x4, "|vshuff32x4" + bin},
-	{vpmovdb, "|vpmovdb mX rF"}, {vpmovdw, "|vpmovdw mH rF"}, {vpmovqd, "|vpmovqd mH rF"}, {vpmullq, "|vpmullq" + bin},
+	{vpmovdb, "|vpmovdb mX rF"}, {vpmovdw, "|vpmovdw mH rF"}, {vpmullq, "|vpmullq" + bin},
 	{vpbroadcastr, "|vpbroadcastd rF bD"}, {vpbroadcastr | wide, "|vpbroadcastq rF bQ"},
 	{vpcmp, "|vpcmpd rK vF mF"}, {vpcmp | wide, "|vpcmpq rK vF mF"}, {vpcmpu, "|vpcmpud rK vF mF"}, {vpcmpu | wide, "|vpcmpuq rK vF mF"},
 	{vblendmps, "|vblendmps rF k vF mF"}, {vblendmps | wide, "|vblendmpd rF k vF mF"}, {vrsqrt14ps, "|vrsqrt14ps" + un},

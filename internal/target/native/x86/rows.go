@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
@@ -10,14 +12,18 @@ import (
 // a part's rows, row n*q+j in lane q of register j, and a transposition within
 // the lanes turns them into columns or back.
 
-// transpose swaps rows and columns in each 128-bit lane of two or four registers.
+// transpose swaps rows and columns in each 128-bit lane of two or four registers. It uses
+// the one shuffle that recent processors can do two of at once.
 func (s *selector) transpose(r []vreg) []vreg {
-	pairs := func(x, y vreg) []vreg { return []vreg{s.binary(vunpcklpd, 0, x, y), s.binary(vunpckhpd, 0, x, y)} }
-	if len(r) == 2 {
-		return pairs(r[0], r[1])
+	split := func(first, second int64, x, y vreg) []vreg {
+		return []vreg{s.binary(vshufps, first, x, y), s.binary(vshufps, second, x, y)}
 	}
-	low := pairs(s.binary(vunpcklps, 0, r[0], r[1]), s.binary(vunpcklps, 0, r[2], r[3]))
-	return append(low, pairs(s.binary(vunpckhps, 0, r[0], r[1]), s.binary(vunpckhps, 0, r[2], r[3]))...)
+	top := split(0x44, 0xee, r[0], r[1])
+	if len(r) == 2 {
+		return top
+	}
+	bottom := split(0x44, 0xee, r[2], r[3])
+	return append(split(0x88, 0xdd, top[0], bottom[0]), split(0x88, 0xdd, top[1], bottom[1])...)
 }
 
 // cellsPerLane returns how many of the elements of rows fill 128 bits.
@@ -45,47 +51,123 @@ func (s *selector) fromLanes(lane func(q int) (vreg, mode)) (r vreg) {
 	return r
 }
 
+// A grid finds the rows of an OpReadRows or OpWriteRows.
+type grid struct {
+	*selector
+	ir.Rows
+	v             *ir.Value
+	start         mode // of the part at hand
+	n, perPart    int  // see cellsPerLane
+	part          int
+	pitch, thrice vreg
+	bases         [4]vreg // the part's first rows, if there is a pitch
+}
+
+func (s *selector) newGrid(v *ir.Value, m mode) *grid {
+	g := &grid{selector: s, Rows: v.Rows(), v: v, start: m, n: cellsPerLane(v.Rows())}
+	g.perPart = g.n * s.width / 4
+	if v.Pitch() != nil {
+		g.pitch = s.one(v.Last())
+		g.thrice = g.advance(g.pitch, 2)
+		g.bases[0] = m.base
+	}
+	return g
+}
+
+// advance returns an address that is 1, 2, 4 or 8 rows on.
+func (g *grid) advance(base vreg, rows int) vreg {
+	return g.general(mode{scale: uint8(rows)}.op(formLoad, lea|wide, 0), 0, base, g.pitch)
+}
+
+// enter goes to a part, which is the first or the next.
+func (g *grid) enter(part int) {
+	g.part = part
+	if g.pitch == 0 {
+		return
+	}
+	for left := min(part, 1) * g.perPart; left > 0; left -= 8 {
+		g.bases[0] = g.advance(g.bases[0], min(left, 8))
+	}
+	for j := 1; j < g.n; j++ {
+		g.bases[j] = g.advance(g.bases[j-1], 1)
+	}
+}
+
+// row returns where row i of the part is.
+func (g *grid) row(i int) mode {
+	switch q := i / g.n; {
+	case g.Indexed:
+		list := g.mode(g.v.Args[1], false).plus(4 * (g.part*g.perPart + i))
+		return mode{g.start.base, g.general(list.op(formLoad, mov, 0), 0, list.base, list.index), 1, g.start.disp}
+	case g.pitch == 0:
+		return g.start.plus((g.part*g.perPart + i) * int(g.Stride))
+	case q == 0:
+		return mode{g.bases[i], 0, 1, g.start.disp}
+	case q == 3:
+		return mode{g.bases[i%g.n], g.thrice, uint8(g.n), g.start.disp}
+	default:
+		return mode{g.bases[i%g.n], g.pitch, uint8(q * g.n), g.start.disp}
+	}
+}
+
 // readRows returns the parts of each column in turn.
 func (s *selector) readRows(v *ir.Value, m mode) []vreg {
-	rows := v.Rows()
-	n := cellsPerLane(rows)
-	perPart := n * s.width / 4
-	parts := s.Func.Lanes / perPart
-	columns := make([]vreg, rows.Count*parts)
+	g := s.newGrid(v, m)
+	parts := s.Func.Lanes / g.perPart
+	columns := make([]vreg, g.Count*parts)
 	for part := range parts {
-		rowAt := func(i int) mode {
-			i += part * perPart
-			if !rows.Indexed {
-				return m.plus(i * int(rows.Stride))
-			}
-			list := s.mode(v.Args[1], false).plus(4 * i)
-			return mode{m.base, s.general(list.op(formLoad, mov, 0), 0, list.base, list.index), 1, m.disp}
-		}
-		for i := 0; v.Flags&ir.Stream != 0 && i < perPart; i++ {
-			at := rowAt(i).plus(2 * s.Func.Lanes * int(rows.Stride))
+		g.enter(part)
+		for i := 0; v.Flags&ir.Stream != 0 && i < g.perPart; i += max(64/int(g.Stride), 1) {
+			at := g.row(i).plus(2 * s.Func.Lanes * int(g.Stride))
 			s.Effect(instr{Op: at.op(formPrefetch, prefetcht0, 0), In: [4]vreg{at.base, at.index}})
 		}
-		if rows.Count == 1 {
-			columns[part] = s.readColumn(rows, rowAt)
+		if g.Count == 1 {
+			columns[part] = s.readColumn(g.Rows, g.row)
 			continue
 		}
-		r := isel.Each(n, func(j int) vreg {
-			return s.fromLanes(func(q int) (x vreg, at mode) {
-				at = rowAt(n*q + j)
-				if rows.Count < n { // a short row is read in pieces, so as not to pass its end
-					x = s.load(vmovd|wide, 0, at, 0)
-				}
-				if rows.Count == 3 {
-					x = s.load(vpinsrd, 2, at.plus(8), x)
-				}
-				return x, at
-			})
-		})
-		for i, column := range s.transpose(r)[:rows.Count] {
-			columns[i*parts+part] = column
+		// A few rows are read to their ends before the next. All of them may not fit
+		// the cache at once, as where they are 4 KiB apart.
+		var squares [4][]vreg // by piece of 128 bits
+		for j := range g.n {
+			for piece, x := range g.readPieces(j) {
+				squares[piece] = append(squares[piece], x)
+			}
+		}
+		for first := 0; first < g.Count; first += g.n {
+			for i, column := range s.transpose(squares[first/g.n])[:min(g.n, g.Count)] {
+				columns[(first+i)*parts+part] = column
+			}
 		}
 	}
 	return columns
+}
+
+// readPieces returns register j for each 128 bits of the rows.
+func (g *grid) readPieces(j int) (pieces []vreg) {
+	var rows [4]mode
+	for q := range g.width / 4 {
+		rows[q] = g.row(g.n*q + j)
+	}
+	for at, size := 0, g.Count*16/g.n; at < size; at = 16 * len(pieces) {
+		if g.level == AVX512 && size-at >= 32 { // halves take half the loads
+			two := func(q int) vreg {
+				return g.load(vinsertHalf, 1, rows[q+1].plus(at), g.load(vmovups|half, 0, rows[q].plus(at), 0))
+			}
+			low, high := two(0), two(2)
+			pieces = append(pieces, g.binary(vshuff32x4, 0x88, low, high), g.binary(vshuff32x4, 0xdd, low, high))
+			continue
+		}
+		pieces = append(pieces, g.fromLanes(func(q int) (x vreg, _ mode) {
+			if size < 16 { // a short row is read in pieces, so as not to pass its end
+				x = g.load(vmovd|wide, 0, rows[q], 0)
+			}
+			if size == 12 {
+				x = g.load(vpinsrd, 2, rows[q].plus(8), x)
+			}
+			return x, rows[q].plus(at)
+		}))
+	}
+	return pieces
 }
 
 // readColumn reads one part of rows that have one cell each.
@@ -114,13 +196,12 @@ func (s *selector) readColumn(rows ir.Rows, rowAt func(int) mode) vreg {
 }
 
 func (s *selector) writeRows(v *ir.Value, m mode) {
-	rows := v.Rows()
-	n := cellsPerLane(rows)
-	perPart := n * s.width / 4
-	for part := range s.Func.Lanes / perPart {
-		r := isel.Each(n, func(i int) vreg { return s.Parts(v.Args[1+min(i, rows.Count-1)])[part] })
-		at := m.plus(part * perPart * int(rows.Stride))
-		switch {
+	g := s.newGrid(v, m)
+	rows, n := g.Rows, g.n
+	for part := range s.Func.Lanes / g.perPart {
+		g.enter(part)
+		r := isel.Each(max(n, rows.Count), func(i int) vreg { return s.Parts(v.Args[1+min(i, rows.Count-1)])[part] })
+		switch at := g.row(0); {
 		case rows.Stride == 3:
 			packed := s.binary(vpshufb, 0, r[0], s.Table(ir.I32, func(i int) uint64 { return [...]uint64{0x04020100, 0x09080605, 0x0e0d0c0a, 0}[i%4] }))
 			for q := range s.width / 4 {
@@ -131,9 +212,28 @@ func (s *selector) writeRows(v *ir.Value, m mode) {
 		case rows.Stride == 16 && rows.Count == n:
 			s.writeWhole(v, at, s.interleave(s.transpose(r)...))
 		default:
-			r = s.transpose(r)
-			for i := range perPart {
-				s.writeRow(at.plus(i*int(rows.Stride)), rows.Count*16/n, r[i%n], i/n)
+			g.writePieces(r)
+		}
+	}
+}
+
+// writePieces writes the columns of a part, row by row.
+func (g *grid) writePieces(columns []vreg) {
+	var squares [][]vreg
+	for square := range slices.Chunk(columns, g.n) {
+		squares = append(squares, g.transpose(square))
+	}
+	for j := range g.n {
+		pieces := isel.Each(len(squares), func(piece int) vreg { return squares[piece][j] })
+		if len(pieces) == g.width/4 { // a row is a register
+			for q, x := range g.interleave(pieces...) {
+				g.store(vmovupsStore, 0, g.row(g.n*q+j), x, 0)
+			}
+			continue
+		}
+		for q := range g.width / 4 {
+			for piece, x := range pieces {
+				g.writeRow(g.row(g.n*q+j).plus(16*piece), min(g.Count*16/g.n, 16), x, q)
 			}
 		}
 	}

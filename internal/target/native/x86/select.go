@@ -23,6 +23,7 @@ type lowered struct {
 	wide    []vreg    // of a Bool vector, for 64-bit lanes
 	wideNot []vreg    // likewise, for its inverse
 	ternary bool      // it is two operations already
+	tally   *tally    // of a sum of bit counts
 	wideIn  *ir.Block // the only block that may use those, if not nil
 }
 

@@ -27,7 +27,14 @@ func (s *selector) shiftBy(o ir.Op, t ir.Type, x vreg, n int64) vreg {
 // vector lowers an operation on numbers in vector registers.
 func (s *selector) vector(v *ir.Value) []vreg {
 	t, o := v.Type, v.Op
+	if o == ir.OpAdd {
+		if parts := s.addCounts(v); parts != nil {
+			return parts
+		}
+	}
 	switch dot := s.dotToAdd(v); {
+	case o == ir.OpPopcount:
+		return s.popcount(v)
 	case dot >= 0:
 		return s.addDot(v.Args[1-dot], v.Args[dot])
 	case o == ir.OpSelect:

@@ -59,6 +59,9 @@ func (l Level) Legal(p *spmd.Program) legal.Target {
 		if v.Op == ir.OpPacked {
 			return l.packs(v)
 		}
+		if v.Op == ir.OpPopcount || v.Op == ir.OpFromHalf { // F16C is older than AVX2
+			return true
+		}
 		_, native := avx512Only[v.Op]
 		return l == AVX512 && native && v.Type.IsVector()
 	}}

@@ -24,8 +24,8 @@ func CloseLoops(f *ir.Func) *ir.Nest {
 	return nest
 }
 
-// openLoops undoes CloseLoops.
-func openLoops(f *ir.Func) {
+// OpenLoops undoes CloseLoops.
+func OpenLoops(f *ir.Func) {
 	for v := range f.Values() {
 		if v.Op == ir.OpLeave {
 			v.ReplaceWith(v.Args[0])
@@ -37,7 +37,7 @@ func openLoops(f *ir.Func) {
 // AcrossGroup finds the values that are the same for a whole group. It leaves f's loops open.
 func AcrossGroup(f *ir.Func) *Analysis {
 	a := Analyse(f, CloseLoops(f), WholeGroup, ir.InGroup)
-	openLoops(f)
+	OpenLoops(f)
 	return a
 }
 
@@ -68,7 +68,7 @@ func SplitExits(f *ir.Func, nest *ir.Nest, lanes, along int) *ir.Nest {
 	if len(f.Blocks) == len(a.Order) { // nothing was split
 		return nest
 	}
-	openLoops(f)
+	OpenLoops(f)
 	f.RemoveDead()
 	return CloseLoops(f)
 }

@@ -110,7 +110,7 @@ func (a *Analysis) derive(v *ir.Value) Shape {
 		if s := a.Shape(v.Args[0]); s.Kind == Exact && !a.Staggered(v.Args[0].Block, v.Block) {
 			return Shape{Kind: Exact, Stride: s.Stride, Zeros: s.Zeros}
 		}
-	case v.Flags&ir.Shared != 0, v.Op == ir.OpAcross:
+	case v.Flags&ir.Shared != 0, v.Op == ir.OpAcross && (a.lanes != WholeGroup || a.Uniform(v.Args[0])):
 		return Shape{Kind: Exact}
 	case ir.IsCollective(v):
 		if a.lanes != WholeGroup && a.sharedByLanes(v) {
