@@ -107,6 +107,7 @@ func (p *Program) Initializers() []string {
 	return namesOf(p.Module.Initializers)
 }
 
+//go:noinline
 func namesOf(kernels []*ast.Func) []string {
 	names := make([]string, len(kernels))
 	for i, k := range kernels {

@@ -68,14 +68,17 @@ type (
 	norm      func(g gen, x Value) *ir.Value
 )
 
+//go:noinline
 func (f geometric) emit(s *site) Value {
 	return s.widened(func(s *site) Value { return f(s.math(), s.vector(0, s.n), s.vector(1, s.n)) })
 }
 
+//go:noinline
 func (f direction) emit(s *site) Value {
 	return s.widened(func(s *site) Value { return f(s.math(), s.vector(0, s.n)) })
 }
 
+//go:noinline
 func (f norm) emit(s *site) Value {
 	return s.widened(func(s *site) Value {
 		g, x := s.math(), s.vector(0, s.n)
@@ -92,6 +95,7 @@ func dot(g gen, x, y Value) Value { return Value{g.Dot(x, y)} }
 // last argument.
 type twoResults func(s *site, i int) (result, stored *ir.Value)
 
+//go:noinline
 func (f twoResults) emit(s *site) Value {
 	return s.widened(func(s *site) Value {
 		last, out := len(s.args)-1, make(Value, s.n)

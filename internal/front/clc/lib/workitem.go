@@ -42,6 +42,7 @@ func linear(b *ir.Builder, size ir.Op, id func(dim int) *ir.Value) *ir.Value {
 	return v
 }
 
+//go:noinline
 func localLinearID(b *ir.Builder) *ir.Value {
 	return linear(b, ir.OpLocalSize, func(d int) *ir.Value { return grid(b, ir.OpLocalID, d) })
 }

@@ -292,6 +292,7 @@ func (l *lowerer) each(n int, f func(i int) *ir.Value) value {
 	return v
 }
 
+//go:noinline
 func (l *lowerer) one(x *ir.Value) value { return l.each(1, func(int) *ir.Value { return x }) }
 
 //go:noinline

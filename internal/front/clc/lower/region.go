@@ -116,6 +116,8 @@ func (l *lowerer) fillRegions() {
 }
 
 // image returns the first bytes of a variable with a constant initializer.
+//
+//go:noinline
 func (l *lowerer) image(v *ast.Var) []byte {
 	return constant.Bytes(v, func(_ int64, base *ast.Var) uint64 {
 		if base == nil {
