@@ -125,7 +125,8 @@ const _GalaxyText = `// Written by cleat gen from galaxy.go. Sources: e63398d9ba
 #ifdef __CLEAT_CHECKS__
 // The device stops the launch at a check that fails.
 #define GO_FAULT_PARAM int no_fault
-#define GO_BEGIN
+#define GO_BEGIN(awaited)
+#define GO_ALIGNED(p)
 #define GO_END(name)
 #define GO_FAULTED 0
 #define GO_CHECK(k, ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
@@ -137,31 +138,35 @@ const _GalaxyText = `// Written by cleat gen from galaxy.go. Sources: e63398d9ba
 #define GO_ZERO_LOCAL(word, p, bytes) __builtin_cleat_zero(p);
 #define GO_ZEROED
 #else
-// A work-item cannot leave while its group waits at a barrier. So it notes its first
-// panic and goes on, without the accesses that failed. It leaves loops that have no
-// barrier by itself, and the others together with its group.
+// A work-item that has panicked leaves at once, unless another may be waiting for it. Then it
+// goes on, without the accesses that failed. It leaves loops that have no barrier by itself,
+// and the others together with its group.
+#ifdef __NV_CL_C_VERSION
+// Its barriers do not wait for items that have ended, and its wide loads need a known alignment.
+#define GO_BARRIERS_WAIT 0
+#define GO_ALIGNED(p) __builtin_assume((ulong)(p) % 16 == 0);
+#else
+#define GO_BARRIERS_WAIT 1
+#define GO_ALIGNED(p)
+#endif
 typedef struct { int claimed, unused; long a, b, item[3]; char text[976]; } go_fault;
 #define GO_FAULT_PARAM global go_fault *fault
 #define GO_SLOT(k) constant char *go_site##k; long go_a##k, go_b##k; int go_ok##k;
-#define GO_BEGIN constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
-#define GO_END(name) if (GO_RARELY(go_faulted) && *go_site) go_report(fault, name, go_site);
-#define GO_FAULTED go_faulted
+#define GO_BEGIN(awaited) enum { go_stays = awaited }; constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
+#define GO_END(name) if (go_faulted) { if (!go_stays) GO_CLAIM if (*go_site) go_report(fault, name, go_site); }
+#define GO_FAULTED (go_stays && go_faulted)
 // A check waits in slot k until it is settled.
 #define GO_CHECK(k, ok, site, a, b) (go_site##k = site, go_a##k = (a), go_b##k = (b), go_ok##k = (ok) ? 1 : 0)
 #define GO_INDEX(k, i, n, site) GO_CHECK(k, (ulong)(i) < (ulong)(n), site, i, n)
 #define GO_BLAME(k) if (!go_ok##k) go_site = go_site##k, go_a = go_a##k, go_b = go_b##k;
-// Others may panic for want of what this item skipped, so it claims the record before any
-// barrier. Only the item that gets the record has a go_site.
-#define GO_SETTLE(passed, blames) if (GO_RARELY(!(passed)) && !go_faulted) { go_faulted = 1; if (!atomic_cmpxchg(&fault->claimed, 0, 1)) { blames fault->a = go_a; fault->b = go_b; } }
-#ifdef __clang__
-#define GO_RARELY(c) __builtin_expect(c, 0)
-#else
-#define GO_RARELY(c) (c)
-#endif
+// Others may panic for want of what this item skipped, so it claims the record before they
+// can pass a barrier. Only the item that gets the record keeps its go_site.
+#define GO_SETTLE(passed, blames) if (!(passed) && !GO_FAULTED) { go_faulted = 1; blames if (go_stays) GO_CLAIM else goto go_end; }
+#define GO_CLAIM { if (atomic_cmpxchg(&fault->claimed, 0, 1)) go_site = ""; else fault->a = go_a, fault->b = go_b; }
 #define GO_LEN(p, given) (given)
-// The group looks at its flag at every 64th barrier, and sets it only just before those.
-#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop = 0;
-#define GO_LOOP_BARRIER go_turn++; if (go_faulted != 0 & go_turn % 64 == 0) go_stop = 1; GO_WAIT if (GO_RARELY(go_turn % 64 == 0) && go_stop) goto go_end;
+// The group looks for a panic at every 64th barrier. Its flag is set only just before those.
+#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (go_stays && GO_LOCAL_INDEX == 0) go_stop = 0;
+#define GO_LOOP_BARRIER go_turn++; if (GO_FAULTED && go_turn % 64 == 0) go_stop = 1; GO_WAIT if (go_turn % 64 == 0 && (go_stays ? go_stop : *(volatile global int *)&fault->claimed)) goto go_end;
 
 static void go_report(global go_fault *f, constant char *name, constant char *site) {
     int n = 0;
@@ -214,7 +219,7 @@ kernel void cleat_go1_Advance(global const go_body4 *g_in, long len_in, global g
   int ok_25; long t_26; int ok_27; go_point2 t_28; int ok_29; long i_30; go_point2 t_33; go_vec1 t_34; go_vec1 literal_36; float t_38; float t_39; float t_40;
   float t_41; go_vec1 literal_43; go_vec1 t_44; go_vec1 literal_46; go_vec1 t_47; go_vec1 literal_49; int ok_50;
 #line 39
-  in_len_10 = GO_LEN(g_in, len_in); out_len_11 = GO_LEN(g_out, len_out); GO_BEGIN GO_BEGIN_GROUP GO_ZERO_LOCAL(uint, &shared_13, 1 * 1024) GO_ZEROED
+  in_len_10 = GO_LEN(g_in, len_in); GO_ALIGNED(g_in) out_len_11 = GO_LEN(g_out, len_out); GO_ALIGNED(g_out) GO_BEGIN(GO_BARRIERS_WAIT) GO_BEGIN_GROUP GO_ZERO_LOCAL(uint, &shared_13, 1 * 1024) GO_ZEROED
 #line 41
   t_14 = ((long)get_global_id(0)); t_15 = ((long)get_local_id(0));
   t_16 = min((long)t_14, (long)((long)((ulong)in_len_10 - 1L))); ok_17 = GO_INDEX(0, t_16, in_len_10, "galaxy.go:42\nindex"); if (ok_17) { t_18 = g_in[t_16]; } else { t_18.f_point.f_Position.f_X = 0.0f; t_18.f_point.f_Position.f_Y = 0.0f; t_18.f_point.f_Position.f_Z = 0.0f; t_18.f_point.f_Mass = 0.0f; t_18.f_Velocity.f_X = 0.0f; t_18.f_Velocity.f_Y = 0.0f; t_18.f_Velocity.f_Z = 0.0f; } me_19 = t_18;
@@ -260,7 +265,7 @@ kernel void cleat_go1_Advance(global const go_body4 *g_in, long len_in, global g
 kernel void cleat_go1_Plot(global const go_body4 *g_bodies, long len_bodies, global uint *g_counts, long len_counts, long g_size, float g_span, GO_FAULT_PARAM) {
   long bodies_len_10; long counts_len_11; long t_13; int ok_14; go_vec1 t_15; float t_16; float t_17; float t_18; long t_19; int ok_20; uint old_21;
 #line 68
-  bodies_len_10 = GO_LEN(g_bodies, len_bodies); counts_len_11 = GO_LEN(g_counts, len_counts); GO_BEGIN
+  bodies_len_10 = GO_LEN(g_bodies, len_bodies); GO_ALIGNED(g_bodies) counts_len_11 = GO_LEN(g_counts, len_counts); GO_BEGIN(1)
   t_13 = ((long)get_global_id(0)); ok_14 = GO_INDEX(0, t_13, bodies_len_10, "galaxy.go:69\nindex"); if (ok_14) { t_15 = g_bodies[t_13].f_point.f_Position; } else { t_15.f_X = 0.0f; t_15.f_Y = 0.0f; t_15.f_Z = 0.0f; } t_16 = ((float)g_size);
   t_17 = ((go_div32(t_15.f_X, g_span) + 0.5f) * t_16); t_18 = ((go_div32(t_15.f_Y, g_span) + 0.5f) * t_16); GO_SETTLE(go_ok0, GO_BLAME(0))
   if ((((0.0f <= t_17) && (t_17 < t_16)) && (0.0f <= t_18)) && (t_18 < t_16)) {
@@ -272,7 +277,7 @@ kernel void cleat_go1_Plot(global const go_body4 *g_bodies, long len_bodies, glo
 kernel void cleat_go1_Shade(global uint *g_counts, long len_counts, global uchar *g_pixels, long len_pixels, GO_FAULT_PARAM) {
   long counts_len_10; long pixels_len_11; long t_13; int ok_14; uint t_15; uint t_16; uchar t_17; int ok_18; int ok_19;
 #line 79
-  counts_len_10 = GO_LEN(g_counts, len_counts); pixels_len_11 = GO_LEN(g_pixels, len_pixels); GO_BEGIN
+  counts_len_10 = GO_LEN(g_counts, len_counts); pixels_len_11 = GO_LEN(g_pixels, len_pixels); GO_BEGIN(0)
   t_13 = ((long)get_global_id(0));
   ok_14 = GO_INDEX(0, t_13, counts_len_10, "galaxy.go:81\nindex"); t_15 = ok_14 ? g_counts[t_13] : 0; t_16 = min((uint)t_15, (uint)7U); t_17 = ((uchar)t_16); ok_18 = GO_INDEX(1, t_13, pixels_len_11, "galaxy.go:81\nindex"); ok_19 = GO_INDEX(2, t_13, counts_len_10, "galaxy.go:81\nindex"); if (ok_18) { g_pixels[t_13] = t_17; } if (ok_19) { g_counts[t_13] = 0U; } GO_SETTLE(go_ok0 & go_ok1 & go_ok2, GO_BLAME(2) GO_BLAME(1) GO_BLAME(0))
   go_end:; GO_END("Shade") }

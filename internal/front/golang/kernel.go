@@ -209,6 +209,9 @@ func (k *kernel) sliceParameter(t types.Type, name, c string) (value, func() str
 	if where == global && alignOf(elem) == 1 {
 		k.byteArguments = append(k.byteArguments, memory)
 	}
+	if _, isNumber := elem.Underlying().(*types.Basic); where == global && (!isNumber || is(elem, types.IsComplex)) {
+		k.effect("GO_ALIGNED(%s)", c)
+	}
 	if where == local {
 		k.locals = append(k.locals, groupMemory{c, length.c, elem})
 	}
@@ -228,7 +231,7 @@ func (k *kernel) finish(name string, params []func() string, lengths []*code.Stm
 
 	body := k.block
 	k.block = lengths
-	k.effect("GO_BEGIN")
+	begin := k.effect("GO_BEGIN")
 	if k.stopsGroups {
 		k.effect("GO_BEGIN_GROUP")
 	}
@@ -244,5 +247,6 @@ func (k *kernel) finish(name string, params []func() string, lengths []*code.Stm
 	k.effect("go_end:; GO_END(%s)", code.Quote(name))
 	k.out.Body = k.block
 	k.out.Prune()
+	begin.Text = "GO_BEGIN(" + k.awaited() + ")"
 	k.out.Body = settleChecks(k.out.Body)
 }

@@ -84,3 +84,19 @@ func runsOn(s *code.Stmt) bool {
 	}
 	return true
 }
+
+// awaited returns the condition, in C, under which others may wait for an item that has
+// panicked: at a barrier, in a function of its sub-group, or for a lock that it holds.
+func (k *kernel) awaited() string {
+	for s := range code.All(k.out.Body) {
+		for name := range code.Names(s.Text) {
+			if strings.HasPrefix(name, "go_atomic") || strings.Contains(name, "sub_group") {
+				return "1"
+			}
+		}
+	}
+	if len(k.barriers) > 0 {
+		return "GO_BARRIERS_WAIT"
+	}
+	return "0"
+}

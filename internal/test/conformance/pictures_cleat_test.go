@@ -185,7 +185,8 @@ const _picturesText = `// Written by cleat gen from pictures_test.go. Sources: 5
 #ifdef __CLEAT_CHECKS__
 // The device stops the launch at a check that fails.
 #define GO_FAULT_PARAM int no_fault
-#define GO_BEGIN
+#define GO_BEGIN(awaited)
+#define GO_ALIGNED(p)
 #define GO_END(name)
 #define GO_FAULTED 0
 #define GO_CHECK(k, ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
@@ -197,31 +198,35 @@ const _picturesText = `// Written by cleat gen from pictures_test.go. Sources: 5
 #define GO_ZERO_LOCAL(word, p, bytes) __builtin_cleat_zero(p);
 #define GO_ZEROED
 #else
-// A work-item cannot leave while its group waits at a barrier. So it notes its first
-// panic and goes on, without the accesses that failed. It leaves loops that have no
-// barrier by itself, and the others together with its group.
+// A work-item that has panicked leaves at once, unless another may be waiting for it. Then it
+// goes on, without the accesses that failed. It leaves loops that have no barrier by itself,
+// and the others together with its group.
+#ifdef __NV_CL_C_VERSION
+// Its barriers do not wait for items that have ended, and its wide loads need a known alignment.
+#define GO_BARRIERS_WAIT 0
+#define GO_ALIGNED(p) __builtin_assume((ulong)(p) % 16 == 0);
+#else
+#define GO_BARRIERS_WAIT 1
+#define GO_ALIGNED(p)
+#endif
 typedef struct { int claimed, unused; long a, b, item[3]; char text[976]; } go_fault;
 #define GO_FAULT_PARAM global go_fault *fault
 #define GO_SLOT(k) constant char *go_site##k; long go_a##k, go_b##k; int go_ok##k;
-#define GO_BEGIN constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
-#define GO_END(name) if (GO_RARELY(go_faulted) && *go_site) go_report(fault, name, go_site);
-#define GO_FAULTED go_faulted
+#define GO_BEGIN(awaited) enum { go_stays = awaited }; constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
+#define GO_END(name) if (go_faulted) { if (!go_stays) GO_CLAIM if (*go_site) go_report(fault, name, go_site); }
+#define GO_FAULTED (go_stays && go_faulted)
 // A check waits in slot k until it is settled.
 #define GO_CHECK(k, ok, site, a, b) (go_site##k = site, go_a##k = (a), go_b##k = (b), go_ok##k = (ok) ? 1 : 0)
 #define GO_INDEX(k, i, n, site) GO_CHECK(k, (ulong)(i) < (ulong)(n), site, i, n)
 #define GO_BLAME(k) if (!go_ok##k) go_site = go_site##k, go_a = go_a##k, go_b = go_b##k;
-// Others may panic for want of what this item skipped, so it claims the record before any
-// barrier. Only the item that gets the record has a go_site.
-#define GO_SETTLE(passed, blames) if (GO_RARELY(!(passed)) && !go_faulted) { go_faulted = 1; if (!atomic_cmpxchg(&fault->claimed, 0, 1)) { blames fault->a = go_a; fault->b = go_b; } }
-#ifdef __clang__
-#define GO_RARELY(c) __builtin_expect(c, 0)
-#else
-#define GO_RARELY(c) (c)
-#endif
+// Others may panic for want of what this item skipped, so it claims the record before they
+// can pass a barrier. Only the item that gets the record keeps its go_site.
+#define GO_SETTLE(passed, blames) if (!(passed) && !GO_FAULTED) { go_faulted = 1; blames if (go_stays) GO_CLAIM else goto go_end; }
+#define GO_CLAIM { if (atomic_cmpxchg(&fault->claimed, 0, 1)) go_site = ""; else fault->a = go_a, fault->b = go_b; }
 #define GO_LEN(p, given) (given)
-// The group looks at its flag at every 64th barrier, and sets it only just before those.
-#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop = 0;
-#define GO_LOOP_BARRIER go_turn++; if (go_faulted != 0 & go_turn % 64 == 0) go_stop = 1; GO_WAIT if (GO_RARELY(go_turn % 64 == 0) && go_stop) goto go_end;
+// The group looks for a panic at every 64th barrier. Its flag is set only just before those.
+#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (go_stays && GO_LOCAL_INDEX == 0) go_stop = 0;
+#define GO_LOOP_BARRIER go_turn++; if (GO_FAULTED && go_turn % 64 == 0) go_stop = 1; GO_WAIT if (go_turn % 64 == 0 && (go_stays ? go_stop : *(volatile global int *)&fault->claimed)) goto go_end;
 
 static void go_report(global go_fault *f, constant char *name, constant char *site) {
     int n = 0;
@@ -265,7 +270,7 @@ kernel void cleat_go1_mirrorFloats(read_only image2d_t g_from, write_only image2
   long read_len_10; long t_13; long t_14; float4 texel_15; int ok_16; int ok_17; go_array1 pixel_18; go_array1 pixel_19; long t_20; int ok_21; long i_22; long t_25;
   long t_26; go_array1 t_27; int ok_28; int ok_29;
 #line 19
-  read_len_10 = GO_LEN(g_read, len_read); GO_BEGIN
+  read_len_10 = GO_LEN(g_read, len_read); GO_ALIGNED(g_read) GO_BEGIN(0)
 #line 9
   t_13 = ((long)get_global_id(0)); t_14 = ((long)get_global_id(1));
   texel_15 = 0; ok_16 = GO_INDEX(0, t_13, ((long)get_image_width(g_from)), "pictures_test.go:10\npixel"); ok_17 = GO_INDEX(1, t_14, ((long)get_image_height(g_from)), "pictures_test.go:10\npixel"); if (ok_16 && ok_17) { texel_15 = read_imagef(g_from, (int2)((int)t_13, (int)t_14)); } pixel_18.e[0L] = texel_15.s0; pixel_18.e[1L] = texel_15.s1; pixel_18.e[2L] = texel_15.s2; pixel_18.e[3L] = texel_15.s3; pixel_19 = pixel_18;
@@ -284,7 +289,7 @@ kernel void cleat_go1_mirrorSigned(read_only image2d_t g_from, write_only image2
   long read_len_10; long t_13; long t_14; int4 texel_15; int ok_16; int ok_17; go_array2 pixel_18; go_array2 pixel_19; long t_20; int ok_21; long i_22; long t_25;
   long t_26; go_array2 t_27; int ok_28; int ok_29;
 #line 24
-  read_len_10 = GO_LEN(g_read, len_read); GO_BEGIN
+  read_len_10 = GO_LEN(g_read, len_read); GO_ALIGNED(g_read) GO_BEGIN(0)
 #line 9
   t_13 = ((long)get_global_id(0)); t_14 = ((long)get_global_id(1));
   texel_15 = 0; ok_16 = GO_INDEX(0, t_13, ((long)get_image_width(g_from)), "pictures_test.go:10\npixel"); ok_17 = GO_INDEX(1, t_14, ((long)get_image_height(g_from)), "pictures_test.go:10\npixel"); if (ok_16 && ok_17) { texel_15 = read_imagei(g_from, (int2)((int)t_13, (int)t_14)); } pixel_18.e[0L] = texel_15.s0; pixel_18.e[1L] = texel_15.s1; pixel_18.e[2L] = texel_15.s2; pixel_18.e[3L] = texel_15.s3; pixel_19 = pixel_18;
@@ -303,7 +308,7 @@ kernel void cleat_go1_mirrorUnsigned(read_only image2d_t g_from, write_only imag
   long read_len_10; long t_13; long t_14; uint4 texel_15; int ok_16; int ok_17; go_array3 pixel_18; go_array3 pixel_19; long t_20; int ok_21; long i_22; long t_25;
   long t_26; go_array3 t_27; int ok_28; int ok_29;
 #line 29
-  read_len_10 = GO_LEN(g_read, len_read); GO_BEGIN
+  read_len_10 = GO_LEN(g_read, len_read); GO_ALIGNED(g_read) GO_BEGIN(0)
 #line 9
   t_13 = ((long)get_global_id(0)); t_14 = ((long)get_global_id(1));
   texel_15 = 0; ok_16 = GO_INDEX(0, t_13, ((long)get_image_width(g_from)), "pictures_test.go:10\npixel"); ok_17 = GO_INDEX(1, t_14, ((long)get_image_height(g_from)), "pictures_test.go:10\npixel"); if (ok_16 && ok_17) { texel_15 = read_imageui(g_from, (int2)((int)t_13, (int)t_14)); } pixel_18.e[0L] = texel_15.s0; pixel_18.e[1L] = texel_15.s1; pixel_18.e[2L] = texel_15.s2; pixel_18.e[3L] = texel_15.s3; pixel_19 = pixel_18;
@@ -322,7 +327,7 @@ kernel void cleat_go1_sample(read_only image2d_t g_flat, read_only image3d_t g_s
   long points_len_10; long out_len_11; long t_13; int ok_14; go_array4 t_15; long i_16; long t_17; float t_18; float t_19; float4 texel_20; go_array1 pixel_21; float t_22;
   float t_23; float t_24; float4 texel_25; go_array1 pixel_26; go_array5 literal_27; int ok_28;
 #line 34
-  points_len_10 = GO_LEN(g_points, len_points); out_len_11 = GO_LEN(g_out, len_out); GO_BEGIN
+  points_len_10 = GO_LEN(g_points, len_points); GO_ALIGNED(g_points) out_len_11 = GO_LEN(g_out, len_out); GO_ALIGNED(g_out) GO_BEGIN(0)
   t_13 = ((long)get_global_id(0)); ok_14 = GO_INDEX(0, t_13, points_len_10, "pictures_test.go:35\nindex"); if (ok_14) { t_15 = g_points[t_13]; } else { for (i_16 = 0; i_16 < 3L; i_16++) { t_15.e[i_16] = 0.0f; } }
   t_17 = ((long)get_global_id(0)); t_18 = go_in_pixels(t_15.e[0L], (int)((long)get_image_width(g_flat)), sampler_s.f_Normalized, sampler_s.f_Address) - (sampler_s.f_Linear ? 0.5f : 0.0f); t_19 = go_in_pixels(t_15.e[1L], (int)((long)get_image_height(g_flat)), sampler_s.f_Normalized, sampler_s.f_Address) - (sampler_s.f_Linear ? 0.5f : 0.0f); texel_20 = 0; texel_20 = read_imagef(g_flat, go_bordered, (int2)((int)go_tap(t_18, 0, (int)((long)get_image_width(g_flat)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_19, 0, (int)((long)get_image_height(g_flat)), sampler_s.f_Normalized, sampler_s.f_Address))); if (sampler_s.f_Linear) { texel_20 *= (1 - (t_18 - floor(t_18))) * (1 - (t_19 - floor(t_19))); texel_20 += (t_18 - floor(t_18)) * (1 - (t_19 - floor(t_19))) * read_imagef(g_flat, go_bordered, (int2)((int)go_tap(t_18, 1, (int)((long)get_image_width(g_flat)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_19, 0, (int)((long)get_image_height(g_flat)), sampler_s.f_Normalized, sampler_s.f_Address))); texel_20 += (1 - (t_18 - floor(t_18))) * (t_19 - floor(t_19)) * read_imagef(g_flat, go_bordered, (int2)((int)go_tap(t_18, 0, (int)((long)get_image_width(g_flat)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_19, 1, (int)((long)get_image_height(g_flat)), sampler_s.f_Normalized, sampler_s.f_Address))); texel_20 += (t_18 - floor(t_18)) * (t_19 - floor(t_19)) * read_imagef(g_flat, go_bordered, (int2)((int)go_tap(t_18, 1, (int)((long)get_image_width(g_flat)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_19, 1, (int)((long)get_image_height(g_flat)), sampler_s.f_Normalized, sampler_s.f_Address))); } pixel_21.e[0L] = texel_20.s0; pixel_21.e[1L] = texel_20.s1; pixel_21.e[2L] = texel_20.s2; pixel_21.e[3L] = texel_20.s3; t_22 = go_in_pixels(t_15.e[0L], (int)((long)get_image_width(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address) - (sampler_s.f_Linear ? 0.5f : 0.0f); t_23 = go_in_pixels(t_15.e[1L], (int)((long)get_image_height(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address) - (sampler_s.f_Linear ? 0.5f : 0.0f); t_24 = go_in_pixels(t_15.e[2L], (int)((long)get_image_depth(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address) - (sampler_s.f_Linear ? 0.5f : 0.0f); texel_25 = 0; texel_25 = read_imagef(g_solid, go_bordered, (int4)((int)go_tap(t_22, 0, (int)((long)get_image_width(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_23, 0, (int)((long)get_image_height(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_24, 0, (int)((long)get_image_depth(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), 0)); if (sampler_s.f_Linear) { texel_25 *= (1 - (t_22 - floor(t_22))) * (1 - (t_23 - floor(t_23))) * (1 - (t_24 - floor(t_24))); texel_25 += (t_22 - floor(t_22)) * (1 - (t_23 - floor(t_23))) * (1 - (t_24 - floor(t_24))) * read_imagef(g_solid, go_bordered, (int4)((int)go_tap(t_22, 1, (int)((long)get_image_width(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_23, 0, (int)((long)get_image_height(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_24, 0, (int)((long)get_image_depth(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), 0)); texel_25 += (1 - (t_22 - floor(t_22))) * (t_23 - floor(t_23)) * (1 - (t_24 - floor(t_24))) * read_imagef(g_solid, go_bordered, (int4)((int)go_tap(t_22, 0, (int)((long)get_image_width(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_23, 1, (int)((long)get_image_height(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_24, 0, (int)((long)get_image_depth(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), 0)); texel_25 += (t_22 - floor(t_22)) * (t_23 - floor(t_23)) * (1 - (t_24 - floor(t_24))) * read_imagef(g_solid, go_bordered, (int4)((int)go_tap(t_22, 1, (int)((long)get_image_width(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_23, 1, (int)((long)get_image_height(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_24, 0, (int)((long)get_image_depth(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), 0)); texel_25 += (1 - (t_22 - floor(t_22))) * (1 - (t_23 - floor(t_23))) * (t_24 - floor(t_24)) * read_imagef(g_solid, go_bordered, (int4)((int)go_tap(t_22, 0, (int)((long)get_image_width(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_23, 0, (int)((long)get_image_height(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_24, 1, (int)((long)get_image_depth(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), 0)); texel_25 += (t_22 - floor(t_22)) * (1 - (t_23 - floor(t_23))) * (t_24 - floor(t_24)) * read_imagef(g_solid, go_bordered, (int4)((int)go_tap(t_22, 1, (int)((long)get_image_width(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_23, 0, (int)((long)get_image_height(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_24, 1, (int)((long)get_image_depth(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), 0)); texel_25 += (1 - (t_22 - floor(t_22))) * (t_23 - floor(t_23)) * (t_24 - floor(t_24)) * read_imagef(g_solid, go_bordered, (int4)((int)go_tap(t_22, 0, (int)((long)get_image_width(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_23, 1, (int)((long)get_image_height(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_24, 1, (int)((long)get_image_depth(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), 0)); texel_25 += (t_22 - floor(t_22)) * (t_23 - floor(t_23)) * (t_24 - floor(t_24)) * read_imagef(g_solid, go_bordered, (int4)((int)go_tap(t_22, 1, (int)((long)get_image_width(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_23, 1, (int)((long)get_image_height(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), (int)go_tap(t_24, 1, (int)((long)get_image_depth(g_solid)), sampler_s.f_Normalized, sampler_s.f_Address), 0)); } pixel_26.e[0L] = texel_25.s0; pixel_26.e[1L] = texel_25.s1; pixel_26.e[2L] = texel_25.s2; pixel_26.e[3L] = texel_25.s3; literal_27.e[0L] = pixel_21; literal_27.e[1L] = pixel_26; ok_28 = GO_INDEX(1, t_17, out_len_11, "pictures_test.go:36\nindex"); if (ok_28) { g_out[t_17] = literal_27; } GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0))
   go_end:; GO_END("sample") }
@@ -332,7 +337,7 @@ kernel void cleat_go1_sampleIntegers(read_only image2d_t g_m, go_Sampler6 sample
   long out_len_10; go_Sampler6 s_11; go_Sampler6 t_13; float t_14; float t_15; uint4 texel_16; go_array3 pixel_17; int ok_18; go_Sampler6 literal_19; float t_20; float t_21; uint4 texel_22;
   go_array3 pixel_23; int ok_24; go_Sampler6 t_25; float t_26; float t_27; float t_28; uint4 texel_29; go_array3 pixel_30; int ok_31;
 #line 40
-  out_len_10 = GO_LEN(g_out, len_out); GO_BEGIN s_11 = sampler_s;
+  out_len_10 = GO_LEN(g_out, len_out); GO_ALIGNED(g_out) GO_BEGIN(0) s_11 = sampler_s;
   t_13 = s_11; t_14 = go_in_pixels(g_x, (int)((long)get_image_width(g_m)), t_13.f_Normalized, t_13.f_Address) - (0 ? 0.5f : 0.0f); t_15 = go_in_pixels(g_y, (int)((long)get_image_height(g_m)), t_13.f_Normalized, t_13.f_Address) - (0 ? 0.5f : 0.0f); texel_16 = 0; texel_16 = read_imageui(g_m, go_bordered, (int2)((int)go_tap(t_14, 0, (int)((long)get_image_width(g_m)), t_13.f_Normalized, t_13.f_Address), (int)go_tap(t_15, 0, (int)((long)get_image_height(g_m)), t_13.f_Normalized, t_13.f_Address))); pixel_17.e[0L] = texel_16.s0; pixel_17.e[1L] = texel_16.s1; pixel_17.e[2L] = texel_16.s2; pixel_17.e[3L] = texel_16.s3; ok_18 = GO_INDEX(0, 0L, out_len_10, "pictures_test.go:41\nindex"); if (ok_18) { g_out[0L] = pixel_17; }
   literal_19.f_Normalized = 0; literal_19.f_Linear = 0; literal_19.f_Address = 0; literal_19.f_Normalized = 1; literal_19.f_Address = 2; t_20 = go_in_pixels(g_x, (int)((long)get_image_width(g_m)), literal_19.f_Normalized, literal_19.f_Address) - (0 ? 0.5f : 0.0f); t_21 = go_in_pixels(g_y, (int)((long)get_image_height(g_m)), literal_19.f_Normalized, literal_19.f_Address) - (0 ? 0.5f : 0.0f); texel_22 = 0; texel_22 = read_imageui(g_m, go_bordered, (int2)((int)go_tap(t_20, 0, (int)((long)get_image_width(g_m)), literal_19.f_Normalized, literal_19.f_Address), (int)go_tap(t_21, 0, (int)((long)get_image_height(g_m)), literal_19.f_Normalized, literal_19.f_Address))); pixel_23.e[0L] = texel_22.s0; pixel_23.e[1L] = texel_22.s1; pixel_23.e[2L] = texel_22.s2; pixel_23.e[3L] = texel_22.s3; ok_24 = GO_INDEX(1, 1L, out_len_10, "pictures_test.go:42\nindex"); if (ok_24) { g_out[1L] = pixel_23; }
   s_11.f_Address = 2;
@@ -345,7 +350,7 @@ kernel void cleat_go1_slab(read_only image3d_t g_a, read_only image3d_t g_b, uch
   go_array1 result_23; long i_24; float4 texel_25; int ok_26; int ok_27; int ok_28; go_array1 pixel_29; float4 texel_30; int ok_31; int ok_32; int ok_33; go_array1 pixel_34;
   int ok_35; int ok_36;
 #line 50
-  GO_BEGIN
+  GO_BEGIN(0)
   from_11 = 1; from_ok_12 = 1;
   if (g_second) {
     from_11 = 2; from_ok_12 = 1; }

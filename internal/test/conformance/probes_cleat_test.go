@@ -166,7 +166,8 @@ const _probesText = `// Written by cleat gen from probes_test.go. Sources: 26a55
 #ifdef __CLEAT_CHECKS__
 // The device stops the launch at a check that fails.
 #define GO_FAULT_PARAM int no_fault
-#define GO_BEGIN
+#define GO_BEGIN(awaited)
+#define GO_ALIGNED(p)
 #define GO_END(name)
 #define GO_FAULTED 0
 #define GO_CHECK(k, ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
@@ -178,31 +179,35 @@ const _probesText = `// Written by cleat gen from probes_test.go. Sources: 26a55
 #define GO_ZERO_LOCAL(word, p, bytes) __builtin_cleat_zero(p);
 #define GO_ZEROED
 #else
-// A work-item cannot leave while its group waits at a barrier. So it notes its first
-// panic and goes on, without the accesses that failed. It leaves loops that have no
-// barrier by itself, and the others together with its group.
+// A work-item that has panicked leaves at once, unless another may be waiting for it. Then it
+// goes on, without the accesses that failed. It leaves loops that have no barrier by itself,
+// and the others together with its group.
+#ifdef __NV_CL_C_VERSION
+// Its barriers do not wait for items that have ended, and its wide loads need a known alignment.
+#define GO_BARRIERS_WAIT 0
+#define GO_ALIGNED(p) __builtin_assume((ulong)(p) % 16 == 0);
+#else
+#define GO_BARRIERS_WAIT 1
+#define GO_ALIGNED(p)
+#endif
 typedef struct { int claimed, unused; long a, b, item[3]; char text[976]; } go_fault;
 #define GO_FAULT_PARAM global go_fault *fault
 #define GO_SLOT(k) constant char *go_site##k; long go_a##k, go_b##k; int go_ok##k;
-#define GO_BEGIN constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
-#define GO_END(name) if (GO_RARELY(go_faulted) && *go_site) go_report(fault, name, go_site);
-#define GO_FAULTED go_faulted
+#define GO_BEGIN(awaited) enum { go_stays = awaited }; constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
+#define GO_END(name) if (go_faulted) { if (!go_stays) GO_CLAIM if (*go_site) go_report(fault, name, go_site); }
+#define GO_FAULTED (go_stays && go_faulted)
 // A check waits in slot k until it is settled.
 #define GO_CHECK(k, ok, site, a, b) (go_site##k = site, go_a##k = (a), go_b##k = (b), go_ok##k = (ok) ? 1 : 0)
 #define GO_INDEX(k, i, n, site) GO_CHECK(k, (ulong)(i) < (ulong)(n), site, i, n)
 #define GO_BLAME(k) if (!go_ok##k) go_site = go_site##k, go_a = go_a##k, go_b = go_b##k;
-// Others may panic for want of what this item skipped, so it claims the record before any
-// barrier. Only the item that gets the record has a go_site.
-#define GO_SETTLE(passed, blames) if (GO_RARELY(!(passed)) && !go_faulted) { go_faulted = 1; if (!atomic_cmpxchg(&fault->claimed, 0, 1)) { blames fault->a = go_a; fault->b = go_b; } }
-#ifdef __clang__
-#define GO_RARELY(c) __builtin_expect(c, 0)
-#else
-#define GO_RARELY(c) (c)
-#endif
+// Others may panic for want of what this item skipped, so it claims the record before they
+// can pass a barrier. Only the item that gets the record keeps its go_site.
+#define GO_SETTLE(passed, blames) if (!(passed) && !GO_FAULTED) { go_faulted = 1; blames if (go_stays) GO_CLAIM else goto go_end; }
+#define GO_CLAIM { if (atomic_cmpxchg(&fault->claimed, 0, 1)) go_site = ""; else fault->a = go_a, fault->b = go_b; }
 #define GO_LEN(p, given) (given)
-// The group looks at its flag at every 64th barrier, and sets it only just before those.
-#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop = 0;
-#define GO_LOOP_BARRIER go_turn++; if (go_faulted != 0 & go_turn % 64 == 0) go_stop = 1; GO_WAIT if (GO_RARELY(go_turn % 64 == 0) && go_stop) goto go_end;
+// The group looks for a panic at every 64th barrier. Its flag is set only just before those.
+#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (go_stays && GO_LOCAL_INDEX == 0) go_stop = 0;
+#define GO_LOOP_BARRIER go_turn++; if (GO_FAULTED && go_turn % 64 == 0) go_stop = 1; GO_WAIT if (go_turn % 64 == 0 && (go_stays ? go_stop : *(volatile global int *)&fault->claimed)) goto go_end;
 
 static void go_report(global go_fault *f, constant char *name, constant char *site) {
     int n = 0;
@@ -253,7 +258,7 @@ kernel void cleat_go1_locate(global int *g_next, long len_next, global go_wherea
   long next_len_10; long out_len_11; int ok_13; int old_14; int t_15; int t_16; int t_17; int ok_18; long i_19; long t_22; long t_23; long t_24;
   long t_25; long t_26; long t_27;
 #line 17
-  next_len_10 = GO_LEN(g_next, len_next); out_len_11 = GO_LEN(g_out, len_out); GO_BEGIN
+  next_len_10 = GO_LEN(g_next, len_next); out_len_11 = GO_LEN(g_out, len_out); GO_ALIGNED(g_out) GO_BEGIN(1)
   ok_13 = GO_INDEX(0, 0L, next_len_10, "probes_test.go:18\nindex"); old_14 = 0; if ((ok_13)) { if (1) { go_fence(); old_14 = go_atomic_add32(&g_next[0L], 1); go_fence(); } } t_15 = go_observed(old_14); t_16 = ((int)((uint)t_15 + 1)); t_17 = ((int)((uint)t_16 - 1)); ok_18 = GO_INDEX(1, ((long)t_17), out_len_11, "probes_test.go:18\nindex");
   i_19 = 0L; GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) for (;;) { if (!(i_19 < 3L)) { goto break_20; }
     t_22 = ((ulong)i_19 < 3 ? (long)get_global_id((uint)i_19) : 0L); t_23 = ((ulong)i_19 < 3 ? (long)get_local_id((uint)i_19) : 0L); t_24 = ((ulong)i_19 < 3 ? (long)get_group_id((uint)i_19) : 0L); if ((ok_18)) { g_out[t_17].f_Global.e[i_19] = t_22; } if ((ok_18)) { g_out[t_17].f_Local.e[i_19] = t_23; } if ((ok_18)) { g_out[t_17].f_Group.e[i_19] = t_24; }
@@ -268,7 +273,7 @@ kernel void cleat_go1_groupSums(local int *g_tile, long len_tile, global const i
   long tile_len_10; long x_len_11; long sums_len_12; long t_14; local int shared_15; int old_16; long t_19; int ok_20; int ok_21; int t_22; int t_23; long t_24;
   long t_25; long half_26; int ok_29; long t_30; int ok_31; int t_32; int t_33; long t_34; int ok_35; int t_36; int ok_37;
 #line 28
-  tile_len_10 = GO_LEN(g_tile, len_tile); x_len_11 = GO_LEN(g_x, len_x); sums_len_12 = GO_LEN(g_sums, len_sums); GO_BEGIN GO_ZERO_LOCAL(uint, g_tile, tile_len_10 * 4) GO_ZERO_LOCAL(uint, &shared_15, 1 * 4) GO_ZEROED
+  tile_len_10 = GO_LEN(g_tile, len_tile); x_len_11 = GO_LEN(g_x, len_x); sums_len_12 = GO_LEN(g_sums, len_sums); GO_BEGIN(1) GO_ZERO_LOCAL(uint, g_tile, tile_len_10 * 4) GO_ZERO_LOCAL(uint, &shared_15, 1 * 4) GO_ZEROED
   t_14 = ((long)get_local_id(0));
 #line 31
   old_16 = 0; if (1) { old_16 = go_atomic_add32(&shared_15, 1); }
@@ -291,7 +296,7 @@ kernel void cleat_go1_mishap(int g_way, int g_item, global int *g_x, long len_x,
   long t_30; int ok_33; int t_34; int m_35; long i_36; long t_39; int ok_40; int t_41; int t_42; int t_43; int ok_44; uchar proved_45;
   long t_46; long t_47; long t_48; long t_49; int n_51;
 #line 49
-  x_len_10 = GO_LEN(g_x, len_x); GO_BEGIN
+  x_len_10 = GO_LEN(g_x, len_x); GO_BEGIN(GO_BARRIERS_WAIT)
 #ifndef __CLEAT_CHECKS__
 
 #line 49 "probes_test.go"
@@ -365,13 +370,13 @@ kernel void cleat_go1_mishap(int g_way, int g_item, global int *g_x, long len_x,
 kernel void cleat_go1_overrun(global int *g_x, long len_x, GO_FAULT_PARAM) {
   long x_len_10; long t_12; int ok_13; int t_14;
 #line 68
-  x_len_10 = GO_LEN(g_x, len_x); GO_BEGIN t_12 = ((long)get_global_id(0)); ok_13 = GO_INDEX(0, t_12, x_len_10, "probes_test.go:68\nindex"); t_14 = ok_13 ? g_x[t_12] : 0; if (ok_13) { g_x[t_12] = ((int)((uint)t_14 + 1)); } GO_SETTLE(go_ok0, GO_BLAME(0)) go_end:; GO_END("overrun") }
+  x_len_10 = GO_LEN(g_x, len_x); GO_BEGIN(0) t_12 = ((long)get_global_id(0)); ok_13 = GO_INDEX(0, t_12, x_len_10, "probes_test.go:68\nindex"); t_14 = ok_13 ? g_x[t_12] : 0; if (ok_13) { g_x[t_12] = ((int)((uint)t_14 + 1)); } GO_SETTLE(go_ok0, GO_BLAME(0)) go_end:; GO_END("overrun") }
 
 #line 73 "probes_test.go"
 kernel void cleat_go1_endless(global int *g_rounds, long len_rounds, GO_FAULT_PARAM) {
   long rounds_len_10; int ok_14; int old_15;
 #line 73
-  rounds_len_10 = GO_LEN(g_rounds, len_rounds); GO_BEGIN GO_BEGIN_GROUP
+  rounds_len_10 = GO_LEN(g_rounds, len_rounds); GO_BEGIN(1) GO_BEGIN_GROUP
   for (;;) {
     ok_14 = GO_INDEX(0, 0L, rounds_len_10, "probes_test.go:75\nindex"); old_15 = 0; if ((ok_14)) { if (1) { old_15 = go_atomic_add32(&g_rounds[0L], 1); } } GO_SETTLE(go_ok0, GO_BLAME(0))
     GO_LOOP_BARRIER }

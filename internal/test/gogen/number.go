@@ -92,7 +92,7 @@ func (g *generator) divisor(t *typ) string {
 		choice{3, func() string { return "(" + g.expr(t) + " | 1)" }},
 		choice{2, func() string { return "lib.NotZero(" + g.expr(t) + ")" }},
 		choice{3, func() string {
-			if x := g.untyped(t); x != "0" && x != "0x0" {
+			if x := g.untyped(t); strings.Trim(x, "-0x") != "" {
 				return x
 			}
 			return ""

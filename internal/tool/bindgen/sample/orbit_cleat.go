@@ -102,7 +102,8 @@ const _OrbitKernelsText = `// Written by cleat gen from orbit.go. Sources: e1e87
 #ifdef __CLEAT_CHECKS__
 // The device stops the launch at a check that fails.
 #define GO_FAULT_PARAM int no_fault
-#define GO_BEGIN
+#define GO_BEGIN(awaited)
+#define GO_ALIGNED(p)
 #define GO_END(name)
 #define GO_FAULTED 0
 #define GO_CHECK(k, ok, site, a, b) (__builtin_cleat_check(ok, site, a, b), 1)
@@ -114,31 +115,35 @@ const _OrbitKernelsText = `// Written by cleat gen from orbit.go. Sources: e1e87
 #define GO_ZERO_LOCAL(word, p, bytes) __builtin_cleat_zero(p);
 #define GO_ZEROED
 #else
-// A work-item cannot leave while its group waits at a barrier. So it notes its first
-// panic and goes on, without the accesses that failed. It leaves loops that have no
-// barrier by itself, and the others together with its group.
+// A work-item that has panicked leaves at once, unless another may be waiting for it. Then it
+// goes on, without the accesses that failed. It leaves loops that have no barrier by itself,
+// and the others together with its group.
+#ifdef __NV_CL_C_VERSION
+// Its barriers do not wait for items that have ended, and its wide loads need a known alignment.
+#define GO_BARRIERS_WAIT 0
+#define GO_ALIGNED(p) __builtin_assume((ulong)(p) % 16 == 0);
+#else
+#define GO_BARRIERS_WAIT 1
+#define GO_ALIGNED(p)
+#endif
 typedef struct { int claimed, unused; long a, b, item[3]; char text[976]; } go_fault;
 #define GO_FAULT_PARAM global go_fault *fault
 #define GO_SLOT(k) constant char *go_site##k; long go_a##k, go_b##k; int go_ok##k;
-#define GO_BEGIN constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
-#define GO_END(name) if (GO_RARELY(go_faulted) && *go_site) go_report(fault, name, go_site);
-#define GO_FAULTED go_faulted
+#define GO_BEGIN(awaited) enum { go_stays = awaited }; constant char *go_site = ""; long go_a, go_b; int go_faulted = 0; GO_SLOT(0) GO_SLOT(1) GO_SLOT(2) GO_SLOT(3) GO_SLOT(4) GO_SLOT(5) GO_SLOT(6) GO_SLOT(7)
+#define GO_END(name) if (go_faulted) { if (!go_stays) GO_CLAIM if (*go_site) go_report(fault, name, go_site); }
+#define GO_FAULTED (go_stays && go_faulted)
 // A check waits in slot k until it is settled.
 #define GO_CHECK(k, ok, site, a, b) (go_site##k = site, go_a##k = (a), go_b##k = (b), go_ok##k = (ok) ? 1 : 0)
 #define GO_INDEX(k, i, n, site) GO_CHECK(k, (ulong)(i) < (ulong)(n), site, i, n)
 #define GO_BLAME(k) if (!go_ok##k) go_site = go_site##k, go_a = go_a##k, go_b = go_b##k;
-// Others may panic for want of what this item skipped, so it claims the record before any
-// barrier. Only the item that gets the record has a go_site.
-#define GO_SETTLE(passed, blames) if (GO_RARELY(!(passed)) && !go_faulted) { go_faulted = 1; if (!atomic_cmpxchg(&fault->claimed, 0, 1)) { blames fault->a = go_a; fault->b = go_b; } }
-#ifdef __clang__
-#define GO_RARELY(c) __builtin_expect(c, 0)
-#else
-#define GO_RARELY(c) (c)
-#endif
+// Others may panic for want of what this item skipped, so it claims the record before they
+// can pass a barrier. Only the item that gets the record keeps its go_site.
+#define GO_SETTLE(passed, blames) if (!(passed) && !GO_FAULTED) { go_faulted = 1; blames if (go_stays) GO_CLAIM else goto go_end; }
+#define GO_CLAIM { if (atomic_cmpxchg(&fault->claimed, 0, 1)) go_site = ""; else fault->a = go_a, fault->b = go_b; }
 #define GO_LEN(p, given) (given)
-// The group looks at its flag at every 64th barrier, and sets it only just before those.
-#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (GO_LOCAL_INDEX == 0) go_stop = 0;
-#define GO_LOOP_BARRIER go_turn++; if (go_faulted != 0 & go_turn % 64 == 0) go_stop = 1; GO_WAIT if (GO_RARELY(go_turn % 64 == 0) && go_stop) goto go_end;
+// The group looks for a panic at every 64th barrier. Its flag is set only just before those.
+#define GO_BEGIN_GROUP local int go_stop; uint go_turn = 0; if (go_stays && GO_LOCAL_INDEX == 0) go_stop = 0;
+#define GO_LOOP_BARRIER go_turn++; if (GO_FAULTED && go_turn % 64 == 0) go_stop = 1; GO_WAIT if (go_turn % 64 == 0 && (go_stays ? go_stop : *(volatile global int *)&fault->claimed)) goto go_end;
 
 static void go_report(global go_fault *f, constant char *name, constant char *site) {
     int n = 0;
@@ -165,7 +170,7 @@ typedef struct { uchar f_R; uchar f_G; uchar f_B; uchar f_A; } go_RGBA2;
 kernel void cleat_go1_Orbit(global go_Point1 *g_points, long len_points, go_Point1 g_about, GO_FAULT_PARAM) {
   long points_len_10; long t_12; int ok_13; float t_14; float t_15; float t_16; float t_17;
 #line 17
-  points_len_10 = GO_LEN(g_points, len_points); GO_BEGIN
+  points_len_10 = GO_LEN(g_points, len_points); GO_ALIGNED(g_points) GO_BEGIN(0)
   t_12 = ((long)get_global_id(0)); ok_13 = GO_INDEX(0, t_12, points_len_10, "orbit.go:18\nindex");
   t_14 = (ok_13) ? g_points[t_12].f_Y : 0; t_15 = (ok_13) ? g_points[t_12].f_X : 0; t_16 = (g_about.f_X - (t_14 - g_about.f_Y)); t_17 = (g_about.f_Y + (t_15 - g_about.f_X)); if ((ok_13)) { g_points[t_12].f_X = t_16; } if ((ok_13)) { g_points[t_12].f_Y = t_17; } GO_SETTLE(go_ok0, GO_BLAME(0))
   go_end:; GO_END("Orbit") }
@@ -174,7 +179,7 @@ kernel void cleat_go1_Orbit(global go_Point1 *g_points, long len_points, go_Poin
 kernel void cleat_go1_shade(uchar g_ctx, uchar g_grid, uchar g_q, uchar g_p, uchar g_cleat, uchar g_context, local long *g_arg7, long len_arg7, global go_RGBA2 *g_shade, long len_shade, GO_FAULT_PARAM) {
   long arg7_len_10; long shade_len_11; long t_13; go_RGBA2 literal_14; int ok_15;
 #line 23
-  arg7_len_10 = GO_LEN(g_arg7, len_arg7); shade_len_11 = GO_LEN(g_shade, len_shade); GO_BEGIN GO_ZERO_LOCAL(ulong, g_arg7, arg7_len_10 * 8) GO_ZEROED
+  arg7_len_10 = GO_LEN(g_arg7, len_arg7); shade_len_11 = GO_LEN(g_shade, len_shade); GO_ALIGNED(g_shade) GO_BEGIN(0) GO_ZERO_LOCAL(ulong, g_arg7, arg7_len_10 * 8) GO_ZEROED
   t_13 = ((long)get_global_id(0)); literal_14.f_R = ((uchar)((uint)g_ctx + g_grid)); literal_14.f_G = ((uchar)((uint)g_q + g_p)); literal_14.f_B = g_cleat; literal_14.f_A = g_context; ok_15 = GO_INDEX(0, t_13, shade_len_11, "orbit.go:24\nindex"); if (ok_15) { g_shade[t_13] = literal_14; } GO_SETTLE(go_ok0, GO_BLAME(0))
   go_end:; GO_END("shade") }
 `
