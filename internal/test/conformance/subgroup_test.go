@@ -293,16 +293,19 @@ func TestSubGroupsLookBackAtOtherGroups(t *testing.T) {
 
 func TestCheckingModeKnowsSubGroups(t *testing.T) {
 	const clean = cleat.FaultKind(255)
+	const allRead = "t[i] = i; MEET; int x = t[i & 8];"
 	r := builtinRig(t, cleat.Checking())
 	for body, want := range map[string]cleat.FaultKind{
 		"t[i] = i; MEET; *out = t[i ^ 1] * 0;":                         clean,
 		"t[i] = i; MEET; int x = t[i ^ 7]; MEET; t[i] = x;":            clean,
 		"t[i] = i; MEET; barrier(CLK_LOCAL_MEM_FENCE); t[i ^ 8] += 1;": clean,
 		"if (i < 8) MEET;": clean,
-		"if (i & 1) *out = sub_group_non_uniform_reduce_add(0);":         clean,
-		"t[i] = i; barrier(CLK_LOCAL_MEM_FENCE); MEET; t[i & 7] = i;":    cleat.DataRace,
-		"t[i] = i; MEET; if (i >= 8) *out = t[i - 8] * 0;":               cleat.DataRace,
-		"t[i] = i; int j = sub_group_shuffle_xor(i, 1); t[j] = i + 100;": cleat.DataRace,
+		"if (i & 1) *out = sub_group_non_uniform_reduce_add(0);":               clean,
+		"t[i] = i; barrier(CLK_LOCAL_MEM_FENCE); MEET; t[i & 7] = i;":          cleat.DataRace,
+		"t[i] = i; MEET; if (i >= 8) *out = t[i - 8] * 0;":                     cleat.DataRace,
+		"t[i] = i; int j = sub_group_shuffle_xor(i, 1); t[j] = i + 100;":       cleat.DataRace,
+		allRead + "x = sub_group_shuffle(x, 1); if (i % 8 == 0) t[i] = x + 1;": cleat.DataRace,
+		allRead + "MEET; if (i % 8 == 0) t[i] = x + 1;":                        clean,
 		"if (i != 11) MEET;": cleat.DivergentBarrier,
 		"if (i == 3) return; *out = sub_group_reduce_add(0);": cleat.DivergentBarrier,
 	} {

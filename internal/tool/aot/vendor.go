@@ -62,10 +62,18 @@ func AMD(p *bundled.Program, target string) (b bundled.Binary, log string, err e
 	if err != nil {
 		return b, log, err
 	}
+	// AMD's compiler passes over a required size, and nothing at run time would tell.
+	reading := units.Read(version, amdExtensions)
+	for _, k := range object.Kernels {
+		if size := reading.SubGroupSize(k.Name); size != 0 && size != k.WavefrontSize {
+			return b, log, fmt.Errorf("%w: kernel %s requires sub-groups of %d work-items, and those of %s have %d",
+				errors.ErrUnsupported, k.Name, size, target, k.WavefrontSize)
+		}
+	}
 	return bundled.Binary{
 		Section: strings.ReplaceAll(object.Target, ":", "_"), Code: code,
 		Kind: bundled.AMD, Target: object.Target, Version: compiler.Version(),
-		Signatures: bundled.Signatures(units.Read(version, amdExtensions).Signatures()),
+		Signatures: bundled.Signatures(reading.Signatures()),
 	}, log, nil
 }
 

@@ -16,7 +16,8 @@ import (
 //
 // Groups run in order, and so do items between barriers. So it is enough to
 // remember one access of each kind to a byte, and to keep it for as long as it
-// is concurrent with the running item.
+// is concurrent with the running item. The items of a sub-group take turns, though,
+// so the one that is remembered may come back after others. They leave a second record.
 type checker struct {
 	m          *machine
 	phase      uint32 // barriers so far: the group's, and those of each sub-group in turn
@@ -30,6 +31,7 @@ type checker struct {
 const (
 	kindWrite = 1 << iota
 	kindAtomic
+	kindSecond
 	numKinds
 )
 
@@ -122,9 +124,13 @@ func (c *checker) checkRace(in *instr, cell []byte, isAtomic bool) bool {
 	if isAtomic {
 		kind |= kindAtomic
 	}
-	for other := range kinds {
+	kept := kindSecond
+	if m.fn.SubGroup != 0 {
+		kept = numKinds
+	}
+	for other := range kept {
 		bothRead, bothAtomic := (kind|other)&kindWrite == 0, kind&other&kindAtomic != 0
-		sameValue := kind == kindWrite && other == kindWrite && holds(cell, m.regs[in.c])
+		sameValue := kind == kindWrite && other&^kindSecond == kindWrite && holds(cell, m.regs[in.c])
 		if bothRead || bothAtomic || sameValue {
 			continue
 		}
@@ -139,11 +145,17 @@ func (c *checker) checkRace(in *instr, cell []byte, isAtomic bool) bool {
 	}
 	// A record that is still concurrent stays: this item may come back with a write.
 	now := record{m.group*c.stride + m.item + 1, c.phase, v.Pos}
+	isSecond := false
 	kinds[kind].update(offset, size, func(a *record) {
-		if !c.concurrent(*a, local) {
+		if c.concurrent(*a, local) {
+			isSecond = true
+		} else {
 			*a = now
 		}
 	})
+	if isSecond && kept == numKinds {
+		kinds[kind|kindSecond].update(offset, size, func(a *record) { *a = now })
+	}
 	return true
 }
 
