@@ -102,7 +102,7 @@ func TestImportsPointDown(t *testing.T) {
 }
 
 func TestLibraryDependencies(t *testing.T) {
-	allowed := []string{module, "github.com/ebitengine/purego", "github.com/pbnjay/memory", "github.com/KimMachineGun/automemlimit", "github.com/gofrs/flock", "golang.org/x/sys", "golang.org/x/arch"}
+	allowed := []string{module, "github.com/ebitengine/purego", "github.com/pbnjay/memory", "github.com/KimMachineGun/automemlimit", "github.com/gofrs/flock", "github.com/go-json-experiment/json", "golang.org/x/sys", "golang.org/x/arch"}
 	for path := range strings.FieldsSeq(goList(t, "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", ".")) {
 		if !slices.Contains(allowed, path) {
 			t.Errorf("importing cleat links %s", path)

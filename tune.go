@@ -3,7 +3,6 @@ package cleat
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/store/cache"
+	"github.com/cleat-go/cleat/internal/sys/jsondoc"
 	"github.com/cleat-go/cleat/internal/tool/tune"
 )
 
@@ -124,7 +124,7 @@ func (d *Device) tune(ctx context.Context, spec *TuneSpec) (*Tuned, error) {
 		}
 		defer winner.Close()
 	} else if d.cache != nil {
-		meta, _ := json.Marshal(tuningRecord{best.Index, best.Time, includes}) // numbers and a string
+		meta := tuningRecord{best.Index, best.Time, includes}.encode()
 		label := cache.Label{Kind: "tuning", Name: fmt.Sprintf("%s: %v", spec.Kernel, winner.Candidate), Device: d.info.Name}
 		if err := d.cache.Put(key, &cache.Entry{Label: label, Meta: meta}); err != nil {
 			d.config.Log.DebugContext(ctx, "could not cache tuning", "kernel", spec.Kernel, "error", err)
@@ -288,9 +288,22 @@ func (d *Device) tuningKey(spec *TuneSpec, candidates []Candidate) (cache.Key, e
 
 // A tuningRecord is what the cache holds of a search.
 type tuningRecord struct {
-	Candidate int           `json:"candidate"` // its index
-	Time      time.Duration `json:"nanoseconds"`
-	Includes  string        `json:"includes"` // a digest of what its build read
+	Candidate int // its index
+	Time      time.Duration
+	Includes  string // a digest of what its build read
+}
+
+func (r tuningRecord) encode() []byte {
+	o := jsondoc.Object()
+	o.Add("candidate", jsondoc.Int(r.Candidate))
+	o.Add("nanoseconds", jsondoc.Int64(int64(r.Time)))
+	o.Add("includes", jsondoc.Text(r.Includes))
+	return o.Bytes()
+}
+
+func (r *tuningRecord) read(n jsondoc.Node) error {
+	*r = tuningRecord{n.Get("candidate").Int(), time.Duration(n.Get("nanoseconds").Int64()), n.Get("includes").Text()}
+	return nil
 }
 
 // recall returns the answer of an earlier search, or nil.
@@ -300,7 +313,7 @@ func (d *Device) recall(ctx context.Context, spec *TuneSpec, key cache.Key, cand
 	}
 	var record tuningRecord
 	entry := d.cache.Get(key)
-	if entry == nil || json.Unmarshal(entry.Meta, &record) != nil || record.Candidate < 0 || record.Candidate >= len(candidates) {
+	if entry == nil || jsondoc.Read(entry.Meta, record.read) != nil || record.Candidate < 0 || record.Candidate >= len(candidates) {
 		return nil
 	}
 	built, err := d.buildCandidate(ctx, spec, candidates[record.Candidate])

@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/store/cache"
+	"github.com/cleat-go/cleat/internal/sys/jsondoc"
 )
 
 // A diskCache is where a device keeps its binaries. Its failures are only logged.
@@ -35,11 +35,28 @@ func (a *Adapter) ownCacheIsOff() bool {
 
 // A storedProgram is what an entry holds besides the binary.
 type storedProgram struct {
-	Kernels []string           `json:"kernels"`
-	Params  bundled.Signatures `json:"params,omitempty"` // which drivers forget
-	Log     string             `json:"log,omitempty"`
+	Kernels []string
+	Params  bundled.Signatures // which drivers forget
+	Log     string
 	// Unlaunched marks a binary of PoCL's that has no code for any launch.
-	Unlaunched bool `json:"unlaunched,omitempty"`
+	Unlaunched bool
+}
+
+func (s *storedProgram) encode() []byte {
+	o := jsondoc.Object()
+	o.Add("kernels", jsondoc.Texts(s.Kernels))
+	if len(s.Params) > 0 {
+		o.Add("params", s.Params.JSON())
+	}
+	o.AddNonzero("log", jsondoc.Text(s.Log))
+	o.AddNonzero("unlaunched", jsondoc.Bool(s.Unlaunched))
+	return o.Bytes()
+}
+
+func (s *storedProgram) read(n jsondoc.Node) (err error) {
+	s.Kernels, s.Log, s.Unlaunched = n.Get("kernels").Texts(), n.Get("log").Text(), n.Get("unlaunched").Bool()
+	s.Params, err = bundled.ReadSignatures(n.Get("params"))
+	return err
 }
 
 // A cacheSlot is the place of one program in the cache.
@@ -87,7 +104,7 @@ func (d *Device) cached(ctx context.Context, name, input string, opts *lang.Opti
 
 func (d *Device) load(ctx context.Context, slot *cacheSlot, entry *cache.Entry, opts *lang.Options) (*program, error) {
 	var stored storedProgram
-	if err := json.Unmarshal(entry.Meta, &stored); err != nil {
+	if err := jsondoc.Read(entry.Meta, stored.read); err != nil {
 		return nil, err
 	}
 	p, err := d.buildBinary(ctx, entry.Data, opts, lang.Signatures(stored.Params))
@@ -112,13 +129,9 @@ func (p *program) store(slot *cacheSlot, stored *storedProgram) {
 		return // some drivers crash on any question about such a program
 	}
 	binary, err := p.Binary()
-	var meta []byte
 	if err == nil {
 		stored.Params = p.allParams(stored.Kernels)
-		meta, err = json.Marshal(stored)
-	}
-	if err == nil {
-		err = slot.Put(slot.key, &cache.Entry{Label: slot.label, Meta: meta, Data: binary})
+		err = slot.Put(slot.key, &cache.Entry{Label: slot.label, Meta: stored.encode(), Data: binary})
 	}
 	if err != nil {
 		slot.log.Debug("could not cache program", "source", slot.label.Name, "error", err)

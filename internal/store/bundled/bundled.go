@@ -12,6 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat/bundle"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/jsondoc"
 )
 
 // The sections with fixed names, and the symbols.
@@ -102,15 +103,15 @@ func Parse(data []byte) (*Program, error) {
 // binary that it does not know.
 func Read(b *bundle.Bundle) (*Program, error) {
 	p := new(Program)
-	decode := func(section, symbol string, into any) error {
+	decode := func(section, symbol string, read func(jsondoc.Node) error) error {
 		if text, ok := b.Symbol(section, symbol); ok {
-			if err := json.Unmarshal(text, into); err != nil {
+			if err := jsondoc.Read(text, read); err != nil {
 				return fmt.Errorf("the bundle is malformed: %s/%s: %w", section, symbol, err)
 			}
 		}
 		return nil
 	}
-	if err := decode(ProgramSection, programSymbol, p); err != nil {
+	if err := decode(ProgramSection, programSymbol, p.read); err != nil {
 		return nil, err
 	}
 	p.Source, _ = b.Symbol(SourceSection, sourceSymbol)
@@ -120,7 +121,7 @@ func Read(b *bundle.Bundle) (*Program, error) {
 			continue
 		}
 		bin := Binary{Section: section}
-		if err := decode(section, targetSymbol, &bin); err != nil {
+		if err := decode(section, targetSymbol, bin.read); err != nil {
 			return nil, err
 		}
 		if bin.Kind == AMD || bin.Kind == Driver {
@@ -129,6 +130,50 @@ func Read(b *bundle.Bundle) (*Program, error) {
 		}
 	}
 	return p, nil
+}
+
+// read fills in the fields that have a name in JSON.
+func (p *Program) read(n jsondoc.Node) (err error) {
+	p.Name = n.Get("name").Text()
+	options := n.Get("options")
+	p.Options = Options{Standard: options.Get("standard").Text(), FastMath: options.Get("fast_math").Bool()}
+	for _, d := range options.Get("defines").List() {
+		p.Options.Defines = append(p.Options.Defines, lang.Define{Name: d.Get("name").Text(), Value: d.Get("value").Text()})
+	}
+	if macros := n.Get("include_macros"); macros.Exists() {
+		p.IncludeMacros = map[string]map[string]int{}
+		macros.Each(func(name string, choices jsondoc.Node) {
+			p.IncludeMacros[name] = map[string]int{}
+			choices.Each(func(value string, choice jsondoc.Node) { p.IncludeMacros[name][value] = choice.Int() })
+		})
+	}
+	p.Signatures, err = ReadSignatures(n.Get("signatures"))
+	return err
+}
+
+// read fills in the fields that have a name in JSON.
+func (b *Binary) read(n jsondoc.Node) (err error) {
+	b.Kind, b.Target = n.Get("kind").Text(), n.Get("target").Text()
+	b.Platform, b.Version = n.Get("platform").Text(), n.Get("version").Text()
+	if usage := n.Get("usage"); usage.Exists() {
+		b.Usage = map[string]Usage{}
+		usage.Each(func(kernel string, u jsondoc.Node) { b.Usage[kernel] = readUsage(u) })
+	}
+	b.Signatures, err = ReadSignatures(n.Get("signatures"))
+	return err
+}
+
+func readUsage(n jsondoc.Node) Usage {
+	u := Usage{
+		Registers: n.Get("registers").Int(), LocalMemory: n.Get("local_memory").Int(), ScratchMemory: n.Get("scratch_memory").Int(),
+		SpillBytes: n.Get("spill_bytes").Int(), Architecture: n.Get("architecture").Text(),
+	}
+	for i, size := range n.Get("required_local").List() {
+		if i < len(u.RequiredLocal) {
+			u.RequiredLocal[i] = size.Int()
+		}
+	}
+	return u
 }
 
 // Bundle returns the program as a bundle.

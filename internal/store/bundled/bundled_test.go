@@ -12,6 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/jsondoc"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden file")
@@ -62,6 +63,14 @@ func TestGolden(t *testing.T) {
 	}
 }
 
+func TestIncludeMacrosAreRead(t *testing.T) {
+	p := sample()
+	p.IncludeMacros = map[string]map[string]int{"FILE": {`"a.h"`: 1, "<b.h>": 2}, "FIXED": {}}
+	if got := must(Parse(must(p.Bytes()))); !reflect.DeepEqual(got, p) {
+		t.Errorf("read %+v", got)
+	}
+}
+
 func TestNestedStructsAreWrittenOnce(t *testing.T) {
 	inner := lang.Scalar(lang.Char)
 	for range 25 {
@@ -82,7 +91,7 @@ func TestBadSignatures(t *testing.T) {
 		`{"kind":"pointer","space":"global","elem":0}`: "no earlier type", `{"kind":"image"}`: "not one of", deep: "nested",
 		`{"kind":"int","size":4},{"kind":"struct","size":4,"fields":[{"offset":2}]}`: "disagree",
 	} {
-		err := json.Unmarshal([]byte(`{"types":[`+types+`],"kernels":{"k":[{}]}}`), new(Signatures))
+		err := jsondoc.Read([]byte(`{"signatures":{"types":[`+types+`],"kernels":{"k":[{}]}}}`), new(Program).read)
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%.80s: got %v, want %q", types, err, want)
 		}

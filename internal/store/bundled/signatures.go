@@ -1,44 +1,18 @@
 package bundled
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/jsondoc"
 )
 
 // Signatures are the parameters of each kernel. In JSON the types stand in a
 // table and refer to earlier rows, so nested structs are written once.
 type Signatures lang.Signatures
-
-type signaturesJSON struct {
-	Types   []typeJSON              `json:"types"`
-	Kernels map[string][]memberJSON `json:"kernels"`
-}
-
-type typeJSON struct {
-	Kind   string       `json:"kind"`
-	Name   string       `json:"name,omitempty"`
-	Size   int          `json:"size,omitempty"`
-	Elem   *int         `json:"elem,omitempty"`
-	Len    int          `json:"len,omitempty"`
-	Fields []memberJSON `json:"fields,omitempty"`
-	Space  string       `json:"space,omitempty"`
-	Const  bool         `json:"const,omitempty"`
-	Shape  string       `json:"shape,omitempty"`
-	Access string       `json:"access,omitempty"`
-}
-
-// A memberJSON is a parameter or a field.
-type memberJSON struct {
-	Name      string   `json:"name"`
-	Type      int      `json:"type"`
-	Offset    int      `json:"offset,omitempty"`
-	Accessors []string `json:"accessors,omitempty"`
-}
 
 // The stored names, by their numbers in package lang.
 var (
@@ -58,42 +32,47 @@ var (
 )
 
 type encoder struct {
-	types     []typeJSON
+	types     []*jsondoc.Value
 	byPointer map[*lang.Type]int
 	byText    map[string]int
 }
 
-// MarshalJSON implements [json.Marshaler].
-func (s Signatures) MarshalJSON() ([]byte, error) {
-	e := encoder{types: []typeJSON{}, byPointer: map[*lang.Type]int{}, byText: map[string]int{}}
-	kernels := map[string][]memberJSON{}
+// MarshalJSON implements [encoding/json.Marshaler].
+func (s Signatures) MarshalJSON() ([]byte, error) { return s.JSON().Bytes(), nil }
+
+// JSON returns the signatures as they are stored.
+func (s Signatures) JSON() *jsondoc.Value {
+	e := encoder{byPointer: map[*lang.Type]int{}, byText: map[string]int{}}
+	kernels, whole := jsondoc.Object(), jsondoc.Object()
 	for _, name := range slices.Sorted(maps.Keys(s)) {
-		kernels[name] = []memberJSON{}
+		var params []*jsondoc.Value
 		for _, p := range s[name] {
-			kernels[name] = append(kernels[name], memberJSON{Name: p.Name, Type: e.row(p.Type), Accessors: p.Accessors.Suffixes()})
+			params = append(params, e.member(p.Name, p.Type, 0, p.Accessors.Suffixes()))
 		}
+		kernels.Add(name, jsondoc.List(params))
 	}
-	return json.Marshal(signaturesJSON{e.types, kernels})
+	whole.Add("types", jsondoc.List(e.types))
+	whole.Add("kernels", kernels)
+	return whole
 }
 
+// member returns a parameter or a field.
+func (e *encoder) member(name string, t *lang.Type, offset int, accessors []string) *jsondoc.Value {
+	o := jsondoc.Object()
+	o.Add("name", jsondoc.Text(name))
+	o.Add("type", jsondoc.Int(e.row(t)))
+	o.AddNonzero("offset", jsondoc.Int(offset))
+	o.AddNonzero("accessors", jsondoc.Texts(accessors))
+	return o
+}
+
+// row returns a type's place in the table, to which it adds the type if it is new.
 func (e *encoder) row(t *lang.Type) int {
 	if i, ok := e.byPointer[t]; ok {
 		return i
 	}
-	row := typeJSON{Kind: kinds[t.Kind], Name: t.Name, Size: t.Size, Len: t.Len, Const: t.Const}
-	if t.Elem != nil {
-		row.Elem = new(e.row(t.Elem))
-	}
-	for _, f := range t.Fields {
-		row.Fields = append(row.Fields, memberJSON{Name: f.Name, Type: e.row(f.Type), Offset: f.Offset})
-	}
-	switch t.Kind {
-	case lang.Pointer:
-		row.Space = spaces[t.Space]
-	case lang.Image:
-		row.Shape, row.Access = shapes[t.Shape], accesses[t.Access]
-	}
-	text, _ := json.Marshal(row) // it holds only strings and numbers
+	row := e.describe(t)
+	text := row.Bytes()
 	i, ok := e.byText[string(text)]
 	if !ok {
 		i = len(e.types)
@@ -103,35 +82,49 @@ func (e *encoder) row(t *lang.Type) int {
 	return i
 }
 
-// UnmarshalJSON implements [json.Unmarshaler].
-func (s *Signatures) UnmarshalJSON(data []byte) error {
-	var in signaturesJSON
-	if err := json.Unmarshal(data, &in); err != nil {
-		return err
+func (e *encoder) describe(t *lang.Type) *jsondoc.Value {
+	row := jsondoc.Object()
+	row.Add("kind", jsondoc.Text(kinds[t.Kind]))
+	row.AddNonzero("name", jsondoc.Text(t.Name))
+	row.AddNonzero("size", jsondoc.Int(t.Size))
+	if t.Elem != nil {
+		row.Add("elem", jsondoc.Int(e.row(t.Elem)))
+	}
+	row.AddNonzero("len", jsondoc.Int(t.Len))
+	var fields []*jsondoc.Value
+	for _, f := range t.Fields {
+		fields = append(fields, e.member(f.Name, f.Type, f.Offset, nil))
+	}
+	row.AddNonzero("fields", jsondoc.List(fields))
+	if t.Kind == lang.Pointer {
+		row.AddNonzero("space", jsondoc.Text(spaces[t.Space]))
+	}
+	row.AddNonzero("const", jsondoc.Bool(t.Const))
+	if t.Kind == lang.Image {
+		row.AddNonzero("shape", jsondoc.Text(shapes[t.Shape]))
+		row.AddNonzero("access", jsondoc.Text(accesses[t.Access]))
+	}
+	return row
+}
+
+// ReadSignatures reads what [Signatures.JSON] writes. If that is absent it returns nil.
+func ReadSignatures(n jsondoc.Node) (s Signatures, err error) {
+	if !n.Exists() {
+		return nil, nil
 	}
 	var table decoder
-	for i, row := range in.Types {
+	for i, row := range n.Get("types").List() {
 		if err := table.add(row); err != nil {
-			return fmt.Errorf("type %d: %w", i, err)
+			return nil, fmt.Errorf("type %d: %w", i, err)
 		}
 	}
-	*s = Signatures{}
-	for name, members := range in.Kernels {
-		params := make([]lang.Param, len(members))
-		for i, m := range members {
-			if m.Type < 0 || m.Type >= len(table.types) {
-				return fmt.Errorf("kernel %q: there is no type %d", name, m.Type)
-			}
-			params[i] = lang.Param{Name: m.Name, Type: table.types[m.Type]}
-			for bit, suffix := range lang.AccessorSuffixes {
-				if slices.Contains(m.Accessors, suffix) {
-					params[i].Accessors |= 1 << bit
-				}
-			}
+	s = Signatures{}
+	n.Get("kernels").Each(func(name string, params jsondoc.Node) {
+		if err == nil {
+			s[name], err = table.params(name, params.List())
 		}
-		(*s)[name] = params
-	}
-	return nil
+	})
+	return s, err
 }
 
 // maxNesting bounds the recursion of whatever walks a type.
@@ -146,7 +139,8 @@ type decoder struct {
 }
 
 // number returns the number of a stored name.
-func (d *decoder) number(names []string, name string) int {
+func (d *decoder) number(names []string, n jsondoc.Node) int {
+	name := n.Text()
 	i := slices.Index(names, name)
 	if name == "" || i < 0 {
 		d.err = fmt.Errorf("%.40q is not one of %q", name, names)
@@ -164,21 +158,42 @@ func (d *decoder) earlier(i int) *lang.Type {
 	return d.types[i]
 }
 
-func (d *decoder) add(row typeJSON) error {
-	d.depth = 0
-	t := &lang.Type{Kind: lang.Kind(d.number(kinds, row.Kind)), Name: row.Name, Size: row.Size, Len: row.Len, Const: row.Const}
-	if row.Elem != nil {
-		t.Elem = d.earlier(*row.Elem)
+func (d *decoder) params(kernel string, members []jsondoc.Node) ([]lang.Param, error) {
+	params := make([]lang.Param, len(members))
+	for i, m := range members {
+		row, accessors := m.Get("type").Int(), m.Get("accessors").Texts()
+		if row < 0 || row >= len(d.types) {
+			return nil, fmt.Errorf("kernel %q: there is no type %d", kernel, row)
+		}
+		params[i] = lang.Param{Name: m.Get("name").Text(), Type: d.types[row]}
+		for bit, suffix := range lang.AccessorSuffixes {
+			if slices.Contains(accessors, suffix) {
+				params[i].Accessors |= 1 << bit
+			}
+		}
 	}
-	for _, f := range row.Fields {
-		t.Fields = append(t.Fields, lang.Field{Name: f.Name, Offset: f.Offset, Type: d.earlier(f.Type)})
+	return params, nil
+}
+
+func (d *decoder) add(row jsondoc.Node) error {
+	d.depth = 0
+	t := &lang.Type{
+		Kind: lang.Kind(d.number(kinds, row.Get("kind"))), Name: row.Get("name").Text(),
+		Size: row.Get("size").Int(), Len: row.Get("len").Int(), Const: row.Get("const").Bool(),
+	}
+	if elem := row.Get("elem"); elem.Exists() {
+		t.Elem = d.earlier(elem.Int())
+	}
+	for _, f := range row.Get("fields").List() {
+		t.Fields = append(t.Fields, lang.Field{Name: f.Get("name").Text(), Offset: f.Get("offset").Int(), Type: d.earlier(f.Get("type").Int())})
 	}
 	switch t.Kind {
 	case lang.Pointer:
-		t.Space = lang.Space(d.number(spaces, row.Space))
+		t.Space = lang.Space(d.number(spaces, row.Get("space")))
 	case lang.Image:
-		t.Shape, t.Access = lang.ImageShape(d.number(shapes, row.Shape)), lang.ImageAccess(d.number(accesses, row.Access))
+		t.Shape, t.Access = lang.ImageShape(d.number(shapes, row.Get("shape"))), lang.ImageAccess(d.number(accesses, row.Get("access")))
 	}
+	// The row's parts must suit each other.
 	switch {
 	case d.err != nil:
 		return d.err

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"io"
 	"runtime/debug"
 	"sync"
+
+	"github.com/cleat-go/cleat/internal/sys/jsondoc"
 )
 
 // A Key names an entry.
@@ -61,7 +62,7 @@ type Label struct {
 // An Entry is what a key stands for.
 type Entry struct {
 	Label
-	Meta json.RawMessage // what its kind needs besides Data
+	Meta []byte // what its kind needs besides Data, as JSON
 	Data []byte
 
 	key string // as stored
@@ -71,18 +72,20 @@ type Entry struct {
 // all that follows that line, and the header.
 const magic = "cleat cache 1\n"
 
-type header struct {
-	Key string `json:"key"`
-	Label
-	Meta json.RawMessage `json:"meta,omitempty"`
-}
-
 func (e *Entry) encode(k Key) ([]byte, error) {
-	head, err := json.Marshal(header{k.String(), e.Label, e.Meta})
-	if err != nil {
-		return nil, err
+	head := jsondoc.Object()
+	head.Add("key", jsondoc.Text(k.String()))
+	head.Add("kind", jsondoc.Text(e.Kind))
+	head.Add("name", jsondoc.Text(e.Name))
+	head.Add("device", jsondoc.Text(e.Device))
+	if len(e.Meta) > 0 {
+		meta, err := jsondoc.Parse(e.Meta)
+		if err != nil {
+			return nil, err
+		}
+		head.Add("meta", meta)
 	}
-	body := append(append(head, '\n'), e.Data...)
+	body := append(append(head.Bytes(), '\n'), e.Data...)
 	return append(fmt.Appendf(nil, "%s%x\n", magic, sha256.Sum256(body)), body...), nil
 }
 
@@ -94,9 +97,14 @@ func decode(file []byte) *Entry {
 		return nil
 	}
 	head, data, _ := bytes.Cut(body, []byte("\n"))
-	var h header
-	if json.Unmarshal(head, &h) != nil {
+	e := &Entry{Data: data}
+	err := jsondoc.Read(head, func(n jsondoc.Node) error {
+		e.Label = Label{n.Get("kind").Text(), n.Get("name").Text(), n.Get("device").Text()}
+		e.key, e.Meta = n.Get("key").Text(), n.Get("meta").Bytes()
+		return nil
+	})
+	if err != nil {
 		return nil
 	}
-	return &Entry{Label: h.Label, Meta: h.Meta, Data: data, key: h.Key}
+	return e
 }

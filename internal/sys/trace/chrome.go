@@ -3,31 +3,24 @@ package trace
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"time"
+
+	"github.com/cleat-go/cleat/internal/sys/jsondoc"
 )
 
-// An event is a record of the Trace Event Format. A device stands as a process,
+// newEvent starts a record of the Trace Event Format. A device stands as a process,
 // and each row of a lane as a thread. Times are in microseconds.
-type event struct {
-	Phase    string    `json:"ph"`
-	Name     string    `json:"name"`
-	Category Kind      `json:"cat,omitempty"`
-	Process  int       `json:"pid"`
-	Thread   int       `json:"tid,omitempty"`
-	Start    *float64  `json:"ts,omitempty"`
-	Duration *float64  `json:"dur,omitempty"`
-	Args     eventArgs `json:"args,omitzero"`
-}
-
-type eventArgs struct {
-	Name   string `json:"name,omitempty"`
-	Bytes  int    `json:"bytes,omitempty"`
-	Global string `json:"global,omitempty"`
-	Local  string `json:"local,omitempty"`
+func newEvent(phase, name string, category Kind, process, thread int) *jsondoc.Value {
+	e := jsondoc.Object()
+	e.Add("ph", jsondoc.Text(phase))
+	e.Add("name", jsondoc.Text(name))
+	e.AddNonzero("cat", jsondoc.Text(string(category)))
+	e.Add("pid", jsondoc.Int(process))
+	e.AddNonzero("tid", jsondoc.Int(thread))
+	return e
 }
 
 func (l Lane) String() string {
@@ -59,19 +52,23 @@ func (r *Recorder) WriteJSON(out io.Writer) error {
 	w := chromeWriter{out: bufio.NewWriter(out), processes: map[*Device]int{}, rows: map[laneKey][]*row{}}
 	fmt.Fprintf(w.out, `{"otherData":{"version":1,"dropped":%d},"displayTimeUnit":"ns","traceEvents":[`, dropped)
 	for _, s := range spans {
-		e := event{
-			Phase: "X", Name: cmp.Or(s.Name, string(s.Kind)), Category: s.Kind, Process: w.process(s.device),
-			Start: microseconds(s.start - spans[0].start), Duration: microseconds(s.end - s.start),
-			Args: eventArgs{Bytes: s.Bytes, Global: sizeText(s.Global[:s.Dims]), Local: sizeText(s.Local[:s.Dims])},
-		}
-		e.Thread = w.thread(s)
+		args := jsondoc.Object()
+		args.AddNonzero("bytes", jsondoc.Int(s.Bytes))
+		args.AddNonzero("global", jsondoc.Text(sizeText(s.Global[:s.Dims])))
+		args.AddNonzero("local", jsondoc.Text(sizeText(s.Local[:s.Dims])))
+		e := newEvent("X", cmp.Or(s.Name, string(s.Kind)), s.Kind, w.process(s.device), w.thread(s))
+		e.Add("ts", microseconds(s.start-spans[0].start))
+		e.Add("dur", microseconds(s.end-s.start))
+		e.AddNonzero("args", args)
 		w.write(e)
 	}
 	fmt.Fprint(w.out, "\n]}\n")
 	return w.out.Flush()
 }
 
-func microseconds(d time.Duration) *float64 { return new(float64(d) / float64(time.Microsecond)) }
+func microseconds(d time.Duration) *jsondoc.Value {
+	return jsondoc.Float(float64(d) / float64(time.Microsecond))
+}
 
 func sizeText(sizes []int) (text string) {
 	if len(sizes) == 0 || sizes[0] == 0 {
@@ -101,10 +98,18 @@ type row struct {
 	end    time.Duration
 }
 
-func (w *chromeWriter) write(e event) {
-	text, _ := json.Marshal(e) // it holds only strings and finite numbers
-	fmt.Fprintf(w.out, "%s\n%s", w.separator, text)
+func (w *chromeWriter) write(e *jsondoc.Value) {
+	fmt.Fprintf(w.out, "%s\n%s", w.separator, e.Bytes())
 	w.separator = ","
+}
+
+// label writes an event that names a process or a thread.
+func (w *chromeWriter) label(what, name string, process, thread int) {
+	args := jsondoc.Object()
+	args.Add("name", jsondoc.Text(name))
+	e := newEvent("M", what, "", process, thread)
+	e.Add("args", args)
+	w.write(e)
 }
 
 // newID numbers processes and threads alike, since viewers take a thread with
@@ -117,7 +122,7 @@ func (w *chromeWriter) newID() int {
 func (w *chromeWriter) process(d *Device) int {
 	if w.processes[d] == 0 {
 		w.processes[d] = w.newID()
-		w.write(event{Phase: "M", Name: "process_name", Process: w.processes[d], Args: eventArgs{Name: d.name}})
+		w.label("process_name", d.name, w.processes[d], 0)
 	}
 	return w.processes[d]
 }
@@ -130,7 +135,7 @@ func (w *chromeWriter) thread(s *span) int {
 	if i < 0 {
 		i = len(w.rows[key])
 		w.rows[key] = append(w.rows[key], &row{thread: w.newID()})
-		w.write(event{Phase: "M", Name: "thread_name", Process: w.process(s.device), Thread: w.threads, Args: eventArgs{Name: s.Lane.String()}})
+		w.label("thread_name", s.Lane.String(), w.process(s.device), w.threads)
 	}
 	w.rows[key][i].end = s.end
 	return w.rows[key][i].thread
