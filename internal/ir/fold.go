@@ -353,6 +353,9 @@ func (b *Builder) foldCompare(op Op, x, y *Value) *Value {
 	return nil
 }
 
+// Unfolded is the Aux of an OpTrunc that is not to become arithmetic on ints, since the long is needed anyway.
+const Unfolded = 1
+
 // Narrows reports whether the low half of the I64 v costs less than v does.
 func (v *Value) Narrows() bool { return narrows(v, 4) }
 
@@ -375,7 +378,7 @@ func (b *Builder) foldConversion(v, x *Value) *Value {
 	case op == OpTrunc && x.Op.Is(Extension), op == OpFNarrow && x.Op == OpFExt,
 		op == OpBitcast && x.Op == OpBitcast && x.Args[0].Type == v.Type:
 		return x.Args[0]
-	case op == OpTrunc && x.Narrows() && b.truncating < 8: // a value with two uses is met twice at each level
+	case op == OpTrunc && v.Aux != Unfolded && x.Narrows() && b.truncating < 8: // a value with two uses is met twice at each level
 		b.truncating++
 		defer func() { b.truncating-- }()
 		return b.Op(x.Op, b.Convert(OpTrunc, I32, x.Args[0]), b.Convert(OpTrunc, I32, x.Args[1]))

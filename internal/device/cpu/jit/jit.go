@@ -99,7 +99,7 @@ func (s *source) compile(m spmd.Machine) (_ *Compiled, err error) {
 		return nil, err
 	}
 	for _, f := range p.Funcs() {
-		s.config.Run(f, s.target.Legal(p).Pass(), opt.Hoist)
+		s.config.Run(f, opt.Limbs, s.target.Legal().Pass(), opt.Hoist)
 	}
 	compiled := &Compiled{p, s.target.Generate(p), s.target}
 	p.Func, p.Routines = nil, nil

@@ -49,8 +49,8 @@ func (NEON) Machine() spmd.Machine {
 }
 
 // Legal describes the operations to the legaliser.
-func (n NEON) Legal(p *spmd.Program) legal.Target {
-	return legal.Target{Temp: p.Temp, Align: 1, Has: n.has}
+func (n NEON) Legal() legal.Target {
+	return legal.Target{Align: 1, Has: n.has}
 }
 
 // native reports whether v is selected as it is, though not all machines have it.

@@ -7,6 +7,7 @@ package isel
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
@@ -19,7 +20,7 @@ import (
 type Target interface {
 	Name() string
 	Machine() spmd.Machine
-	Legal(*spmd.Program) legal.Target
+	Legal() legal.Target
 	Generate(*spmd.Program) *regalloc.Code
 }
 
@@ -44,6 +45,7 @@ type Selector[Op comparable] struct {
 
 // New gives f the edges that the allocator needs, and returns a selector for it.
 func New[Op comparable](f *ir.Func, m spmd.Machine, pool *Pool) *Selector[Op] {
+	splitConditions(f)
 	f.NormalLoops()
 	for _, b := range slices.Clone(f.Blocks) {
 		for _, s := range slices.Clone(b.Succs) {
@@ -243,8 +245,15 @@ func IsWord(v *ir.Value) bool {
 	if v.Op == ir.OpSplat {
 		v = v.Args[0]
 	}
-	return v.Op == ir.OpZExt || v.IsConst() && v.Aux>>32 == 0 ||
-		v.HasImm(ir.OpAnd) && v.Args[1].Aux>>32 == 0 || v.HasImm(ir.OpShrU) && v.Args[1].Aux >= 32
+	return v.Op == ir.OpZExt || v.MayBeSet()>>32 == 0
+}
+
+// LowHalf returns an I64 whose low half is that of v, and that may cost less.
+func LowHalf(v *ir.Value) *ir.Value {
+	if v.HasImm(ir.OpAnd) && uint32(v.Args[1].Aux) == math.MaxUint32 {
+		return v.Args[0]
+	}
+	return v
 }
 
 // IsSignedWord reports whether an I64 is plainly an I32 with its sign extended.

@@ -12,7 +12,7 @@ func (e *expander) convert(v, x *ir.Value) *ir.Value {
 		return e.fromHalf(x)
 	case op == ir.OpToHalf:
 		return e.toHalf(x)
-	case op == ir.OpSToF && x.Type == ir.I64.Vector():
+	case op == ir.OpSToF && x.Type == ir.I64.Vector() && !t.Wide():
 		return e.shortcut(t, e.Imm(ir.OpEq, e.Imm(ir.OpShrU, e.Imm(ir.OpAdd, x, 1<<31), 32), 0),
 			func() *ir.Value { return e.Convert(op, t, e.Convert(ir.OpTrunc, ir.I32, x)) },
 			func() *ir.Value { return e.longToFloat(op, t, x) })
@@ -52,8 +52,14 @@ func (e *expander) longToFloat(op ir.Op, t ir.Type, x *ir.Value) *ir.Value {
 		x = e.Select(e.Imm(ir.OpEq, e.Imm(ir.OpShrU, biased, 53), 0), x, sticky)
 		return e.Convert(ir.OpFNarrow, t, e.longToFloat(op, ir.F64.Like(t), x))
 	}
-	high := e.Convert(op, t, e.Convert(ir.OpTrunc, ir.I32, e.Imm(ir.OpShrU, x, 32)))
-	return e.Apply(ir.OpFMA, high, e.Float(t, 0x1p32), e.Convert(ir.OpUToF, t, e.Convert(ir.OpTrunc, ir.I32, x)))
+	// Each word becomes the low bits of a power of two, and only the last sum rounds.
+	upper, bias := math.Float64bits(0x1p84), 0x1p84+0x1p52
+	if op == ir.OpSToF {
+		upper, bias = upper|1<<31, bias+0x1p63
+	}
+	high := e.Recast(e.Imm(ir.OpXor, e.Imm(ir.OpShrU, x, 32), int64(upper)), t)
+	low := e.Recast(e.Imm(ir.OpOr, e.lowWord(x), int64(math.Float64bits(0x1p52))), t)
+	return e.Op(ir.OpFAdd, e.Op(ir.OpFSub, high, e.Float(t, bias)), low)
 }
 
 func (e *expander) floatToLong(op ir.Op, x *ir.Value) *ir.Value {

@@ -3,6 +3,7 @@ package legal
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -21,6 +22,10 @@ func (e *expander) integer(v, x *ir.Value) *ir.Value {
 		product := e.Op(ir.OpMul, e.Convert(extend, ir.I64, x), e.Convert(extend, ir.I64, v.Args[1]))
 		return e.Convert(ir.OpTrunc, t, e.Imm(ir.OpShrU, product, 32))
 	case !t.IsVector():
+	case op == ir.OpMul && e.highHalves[v] != nil:
+		hi := e.highHalves[v]
+		_, lo := e.product(hi.Args[0].Resolve(), hi.Args[1].Resolve())
+		return lo
 	case v.HasImm(ir.OpMul) && bits.OnesCount64(v.Args[1].Aux) == 2: // two shifts and a sum are quicker
 		n := v.Args[1].Aux
 		return e.Op(ir.OpAdd, e.Imm(ir.OpShl, x, int64(bits.Len64(n)-1)), e.Imm(ir.OpShl, x, int64(bits.TrailingZeros64(n))))
@@ -50,13 +55,66 @@ func (e *expander) signs(x *ir.Value) *ir.Value {
 	return e.Op(ir.OpSub, e.Int(x.Type, 0), e.Imm(ir.OpShrU, x, int64(x.Type.Bits()-1)))
 }
 
-func (e *expander) mulHi(x, y *ir.Value) *ir.Value {
-	low := func(x *ir.Value) *ir.Value { return e.Imm(ir.OpAnd, x, math.MaxUint32) }
-	high := func(x *ir.Value) *ir.Value { return e.Imm(ir.OpShrU, x, 32) }
+func (e *expander) lowWord(x *ir.Value) *ir.Value {
+	if x.Op == ir.OpZExt {
+		return x
+	}
+	return e.Imm(ir.OpAnd, x, math.MaxUint32)
+}
+
+func (e *expander) highWord(x *ir.Value) *ir.Value {
+	if x.Op == ir.OpZExt {
+		return e.Int(x.Type, 0)
+	}
+	return e.Imm(ir.OpShrU, x, 32)
+}
+
+// product returns both halves of the product of two vectors of unsigned longs.
+func (e *expander) product(x, y *ir.Value) (hi, lo *ir.Value) {
+	if x.ID > y.ID { // so that two products of one pair have the same steps
+		x, y = y, x
+	}
+	low, high := e.lowWord, e.highWord
 	mulAdd := func(x, y, z *ir.Value) *ir.Value { return e.Op(ir.OpAdd, e.Op(ir.OpMul, x, y), z) }
-	a := mulAdd(high(x), low(y), high(e.Op(ir.OpMul, low(x), low(y))))
+	least := e.Op(ir.OpMul, low(x), low(y))
+	a := mulAdd(high(x), low(y), high(least))
 	b := mulAdd(low(x), high(y), low(a))
-	return mulAdd(high(x), high(y), e.Op(ir.OpAdd, high(a), high(b)))
+	return mulAdd(high(x), high(y), e.Op(ir.OpAdd, high(a), high(b))), e.Op(ir.OpOr, e.Imm(ir.OpShl, b, 32), low(least))
+}
+
+func (e *expander) mulHi(x, y *ir.Value) *ir.Value {
+	hi, _ := e.product(x, y)
+	return hi
+}
+
+// findHighHalves returns, for products of vectors of longs, their high halves that are wanted nearby.
+func findHighHalves(f *ir.Func) map[*ir.Value]*ir.Value {
+	const nearby = 16
+	found := map[*ir.Value]*ir.Value{}
+	for _, b := range f.Blocks {
+		for i, hi := range b.Values {
+			if !hi.Op.Is(ir.HighProduct) || hi.Type != ir.I64.Vector() {
+				continue
+			}
+			x, y := hi.Args[0], hi.Args[1]
+			near := b.Values[max(i-nearby, 0):min(i+nearby, len(b.Values))]
+			for _, lo := range near[slices.Index(near, x)+1:] {
+				if lo.Op == ir.OpMul && multiplies(lo, x, y) {
+					found[lo] = hi
+				}
+			}
+		}
+	}
+	return found
+}
+
+// multiplies reports whether the product v is x times y, also where folding has joined two constants.
+func multiplies(v, x, y *ir.Value) bool {
+	a, b := v.Args[0], v.Args[1]
+	if n, scaled := x.Factor(); scaled && y.IsConst() && a == x.Args[0] {
+		return b.Is(n * y.Int())
+	}
+	return a == x && b == y || a == y && b == x
 }
 
 func (e *expander) popcount(x *ir.Value) *ir.Value {
@@ -71,8 +129,8 @@ func (e *expander) popcount(x *ir.Value) *ir.Value {
 }
 
 func (e *expander) divide(op ir.Op, x, y *ir.Value) *ir.Value {
-	// Unsigned longs by a constant are mostly hashes, which are never small.
-	quick := y.IsConst() && (op.Is(ir.Natural) || bits.OnesCount64(y.Aux) == 1)
+	// Unsigned longs are mostly hashes or residues, which are never small.
+	quick := op.Is(ir.Natural) || y.IsConst() && bits.OnesCount64(y.Aux) == 1
 	if x.Type != ir.I64.Vector() || quick {
 		return e.divideFully(op, x, y)
 	}
@@ -84,6 +142,8 @@ func (e *expander) divide(op ir.Op, x, y *ir.Value) *ir.Value {
 
 func (e *expander) divideFully(op ir.Op, x, y *ir.Value) *ir.Value {
 	switch {
+	case x.Type == ir.I64.Vector() && !y.IsConst():
+		return e.divideLongs(op, x, y)
 	case op == ir.OpRemS:
 		return e.Op(ir.OpSub, x, e.Op(ir.OpMul, e.quotient(ir.OpDivS, x, y), y))
 	case op == ir.OpRemU:
@@ -92,19 +152,10 @@ func (e *expander) divideFully(op ir.Op, x, y *ir.Value) *ir.Value {
 		return e.divideUnsigned(x, y.Aux)
 	case y.IsConst():
 		return e.divideSigned(x, y.Int())
-	case !x.Type.IsVector():
-		return nil
-	case x.Type.Wide():
-		return e.laneByLane(op, x, y)
+	case x.Type.IsVector():
+		return e.divideInts(op, x, y)
 	}
-	// A double's quotient of two 32-bit integers never rounds up to the next integer.
-	toFloat, toInt := ir.OpSToF, ir.OpFToS
-	if op == ir.OpDivU {
-		toFloat, toInt = ir.OpUToF, ir.OpFToU
-	}
-	quotient := e.Convert(toInt, ir.I32, e.Op(ir.OpFDiv, e.Convert(toFloat, ir.F64, x), e.Convert(toFloat, ir.F64, y)))
-	zero := e.Int(x.Type, 0) // as in scalar code, which the tuner may choose instead
-	return e.Select(e.Op(ir.OpEq, y, zero), zero, quotient)
+	return nil
 }
 
 // quotient builds that of a remainder, which has had its shortcut.
@@ -152,22 +203,4 @@ func (e *expander) divideSigned(x *ir.Value, n int64) *ir.Value {
 		return e.Op(ir.OpSub, e.Int(x.Type, 0), q)
 	}
 	return q
-}
-
-// laneByLane applies a scalar operation to each lane of two vectors of I64.
-func (e *expander) laneByLane(op ir.Op, x, y *ir.Value) *ir.Value {
-	at := func(temp int, offset *ir.Value) *ir.Value {
-		return e.Imm(ir.OpAdd, e.Op(ir.OpAdd, e.Func.Frame(), offset), e.Temp(temp))
-	}
-	zero := e.Int(ir.I64, 0)
-	e.Write(ir.B64, at(0, zero), x, 0)
-	e.Write(ir.B64, at(1, zero), y, 0)
-	offset := e.Let(zero)
-	e.DoWhile(func() *ir.Value {
-		i := e.Get(offset)
-		e.Write(ir.B64, at(0, i), e.Op(op, e.Read(ir.I64, ir.B64, at(0, i), 0), e.Read(ir.I64, ir.B64, at(1, i), 0)), 0)
-		e.Set(offset, e.Imm(ir.OpAdd, i, 8))
-		return e.Imm(ir.OpLtS, e.Get(offset), int64(8*e.Func.Lanes))
-	})
-	return e.Read(x.Type, ir.B64, at(0, zero), 0)
 }

@@ -18,8 +18,6 @@ import (
 type Target struct {
 	// Has reports whether the machine does v, beyond what all machines must.
 	Has func(v *ir.Value) bool
-	// Temp returns the offset in the frame of a vector's worth of free memory.
-	Temp func(i int) int64
 	// Align is the alignment that a streaming store needs.
 	Align int64
 }
@@ -28,9 +26,10 @@ type Target struct {
 func (t Target) Pass() opt.Pass {
 	return opt.Pass{Name: "legalise", Run: func(f *ir.Func, _ *opt.Config) bool {
 		var x *expander
+		highHalves := findHighHalves(f)
 		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 			if x == nil {
-				x = &expander{b, t}
+				x = &expander{b, t, highHalves}
 				b.Number = x.expand // so that expansions are expanded too
 			}
 			return x.stream(v)
@@ -42,6 +41,7 @@ func (t Target) Pass() opt.Pass {
 type expander struct {
 	*ir.Builder
 	Target
+	highHalves map[*ir.Value]*ir.Value // see findHighHalves
 }
 
 func (e *expander) expand(v *ir.Value) *ir.Value {

@@ -34,7 +34,9 @@ func (e *emitter) atomic(c *cluster) {
 	combines := op != ir.OpInvalid && e.sameAddress(c) && !e.spec.Lenient
 	if !combines {
 		e.remark("atomic: work-items update one at a time")
-		e.eachLane(func(l lane) { keep(l, update(l, operands(l)...)) }, append([]*ir.Value{c.region, c.index}, v.Args[2:]...)...)
+		e.whereChanging(c, func() {
+			e.eachLane(func(l lane) { keep(l, update(l, operands(l)...)) }, append([]*ir.Value{c.region, c.index}, v.Args[2:]...)...)
+		})
 		e.define(v, e.readBack(t.Vector(), e.inFrame(e.Temp(0))))
 		return
 	}
@@ -46,6 +48,36 @@ func (e *emitter) atomic(c *cluster) {
 	}
 	old := update(e.firstLane(), e.across(op, v.Args[2], keep))
 	e.define(v, e.Op(op, e.Splat(old), e.readBack(t.Vector(), e.inFrame(e.Temp(0)))))
+}
+
+// whereChanging runs update for the lanes in which c may change memory. Most extremes, marks
+// and claims change nothing, which one gather shows. It leaves what it saw in the first temporary.
+func (e *emitter) whereChanging(c *cluster, update func()) {
+	v, running := c.leader, e.mask
+	oftenIdle := v.AtomicOp() != ir.AtomicAdd && v.AtomicOp() != ir.AtomicXor
+	plain := c.region.IsConst() && c.index != nil && e.aligned(c) && !e.spec.Lenient
+	if !oftenIdle || !plain || e.spec.Odd[c.region.Aux] || e.sameAddress(c) {
+		update()
+		return
+	}
+	seen := e.gather(c, e.place(e.base(c.region), true))[0]
+	changes := e.Op(ir.OpNe, e.updated(v.AtomicOp(), seen, e.vector(v.Args[2]), e.vector(v.Last())), seen)
+	e.spill(0, seen)
+	lanes := e.Op(ir.OpAnd, e.lanesOf(running), changes)
+	e.mask = &mask{vector: lanes, bits: e.Emit(ir.OpMaskBits, ir.I64, 0, lanes)}
+	e.If(e.any(e.mask), update)
+	e.mask = running
+}
+
+// updated returns what an update by x makes of old. Only a compare-and-swap has an expected value.
+func (e *emitter) updated(kind ir.AtomicOp, old, x, expected *ir.Value) *ir.Value {
+	switch kind {
+	case ir.AtomicXchg:
+		return x
+	case ir.AtomicCmpXchg:
+		return e.Select(e.Op(ir.OpEq, old, expected), x, old)
+	}
+	return e.Op(kind.Op(), old, x)
 }
 
 // across combines the running lanes of the source value x. It tells before what
@@ -69,20 +101,11 @@ func (e *emitter) update(c *cluster, address *ir.Value, operands []*ir.Value) *i
 		return e.Emit(ir.OpUpdate, t, ir.AtomicAux(kind, t), append([]*ir.Value{address}, operands...)...)
 	}
 	alone := c.region.IsConst() && (e.Homes[c.region.Aux].Offset != 0 || e.spec.Own[c.region.Aux])
-	native := kind == ir.AtomicAdd || kind == ir.AtomicXchg // the others loop on a compare-and-swap
-	if native && !alone {
+	if kind == ir.AtomicAdd && !alone {
 		return locked(kind, x)
 	}
 	seen := e.Read(t, cell, address, ir.Volatile)
-	next := func(old *ir.Value) *ir.Value {
-		switch kind {
-		case ir.AtomicXchg:
-			return x
-		case ir.AtomicCmpXchg:
-			return e.Select(e.Op(ir.OpEq, old, operands[1]), x, old)
-		}
-		return e.Op(kind.Op(), old, x)
-	}
+	next := func(old *ir.Value) *ir.Value { return e.updated(kind, old, x, operands[len(operands)-1]) }
 	if alone {
 		e.Write(cell, address, next(seen), 0)
 		return seen
@@ -90,6 +113,10 @@ func (e *emitter) update(c *cluster, address *ir.Value, operands []*ir.Value) *i
 	// An update that would change nothing is just the read.
 	old := e.Let(seen)
 	e.If(e.Op(ir.OpNe, next(seen), seen), func() {
+		if kind == ir.AtomicXchg {
+			e.Set(old, locked(kind, x))
+			return
+		}
 		e.DoWhile(func() *ir.Value {
 			expected := e.Get(old)
 			found := locked(ir.AtomicCmpXchg, next(expected), expected)

@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
@@ -102,13 +103,14 @@ func (e *emitter) visitRunning(visit func(index *ir.Value, bits func() *ir.Value
 func (e *emitter) checked(c *cluster, l lane, do func(address *ir.Value)) {
 	region, offset := l.value(c.region), e.offset(c, ir.I64, l.value)
 	p := e.place(region, c.writes())
-	address := e.Op(ir.OpAdd, p.base, e.Op(ir.OpAdd, e.Imm(ir.OpMul, offset, p.scale), e.Imm(ir.OpMul, l.index, p.step)))
+	quick := e.unsignedOffset(p, offset)
+	address := e.Op(ir.OpAdd, p.base, e.Op(ir.OpAdd, e.Imm(ir.OpMul, quick, p.scale), e.Imm(ir.OpMul, l.index, p.step)))
 	if !region.IsConst() && e.an.MayBePrivate(c.region) {
 		address = e.Op(ir.OpAdd, address, e.Op(ir.OpMul, e.tableWord(region, frame.EntryStride), e.Op(ir.OpAdd, e.firstCopy(), l.index)))
 	}
 	failed, end := e.coldBlock(), e.NewBlock()
 	if c.flags&ir.InBounds == 0 {
-		e.require(e.fits(p, offset, c.size, false), failed)
+		e.require(e.fits(p, quick, c.size, false), failed)
 	}
 	if c.flags&ir.Atomic != 0 && !e.aligned(c) {
 		e.require(e.Imm(ir.OpEq, e.Imm(ir.OpAnd, offset, c.size-1), 0), failed)
@@ -125,6 +127,26 @@ func (e *emitter) checked(c *cluster, l lane, do func(address *ir.Value)) {
 	e.setWord(frame.WordOffset, offset)
 	e.trap(e.accessSite(c, false), l.bits(), region)
 	e.Block = end
+}
+
+// unsignedOffset reads the 32-bit index of an element as unsigned, which takes no instruction.
+// A negative one is out of the bounds of a small region either way.
+func (e *emitter) unsignedOffset(p place, offset *ir.Value) *ir.Value {
+	index, field := offset.SplitConst()
+	if index == nil || p.odd {
+		return offset
+	}
+	size, scaled := index.Factor()
+	if scaled {
+		index = index.Args[0]
+	} else {
+		size = 1
+	}
+	inElement := 0 <= field && field < size && size <= 1<<20
+	if index.Op != ir.OpSExt || !inElement {
+		return offset
+	}
+	return e.Imm(ir.OpAdd, e.Imm(ir.OpMul, e.Convert(ir.OpZExt, ir.I64, index.Args[0]), size), field)
 }
 
 // loadLanes loads the pieces of c one lane at a time.
@@ -170,6 +192,13 @@ func (e *emitter) storeLanes(c *cluster) {
 			}
 		})
 	}
+	if e.raisesFlag(c) {
+		x, cell := e.base(c.leader.Args[2]), c.leader.Cell()
+		e.checked(c, e.firstLane(), func(address *ir.Value) {
+			e.If(e.Op(ir.OpNe, e.Read(x.Type, cell, address, 0), e.Extend(cell, x)), func() { e.Write(cell, address, x, 0) })
+		})
+		return
+	}
 	same := e.sameAddress(c)
 	if !same {
 		e.remark("scatter: work-items write one at a time")
@@ -191,6 +220,14 @@ func (e *emitter) storeLanes(c *cluster) {
 			return e.readBack(t, e.element(e.Temp(i), t, l.index))
 		})
 	}, c.region, c.index)
+}
+
+// raisesFlag reports whether c stores a constant integer at one place for the whole launch.
+// If the place has it already, leaving it alone lets all cores keep its cache line.
+func (e *emitter) raisesFlag(c *cluster) bool {
+	x := c.leader.Args[2]
+	onePlace := c.index == nil && c.region.IsConst() && e.Regions[c.region.Aux].Space == lang.Global
+	return onePlace && len(c.members) == 1 && x.IsConst() && x.Type.IsInt() && c.flags&ir.Volatile == 0
 }
 
 // aligned reports whether the offset of c is sure to be a multiple of its size, a power of two.

@@ -66,6 +66,22 @@ var conversions = map[ir.Op]sized{
 	ir.OpSToF: {vcvtdq2ps, vcvtdq2pd}, ir.OpFToS: {vcvttps2dq, vcvttpd2dq},
 }
 
+// toFloats has AVX-512's conversions of unsigned ints, of longs and of unsigned longs.
+var toFloats = [...]sized{
+	{ps | pF2 | 0x7a, ps | pF3 | 0x7a}, {vcvtdq2ps | wide, vcvtdq2pd | wide}, {ps | pF2 | wide | 0x7a, ps | pF3 | wide | 0x7a},
+}
+
+// toFloat returns the one of toFloats that does v, or 0.
+func toFloat(v *ir.Value) opcode {
+	switch long := v.Args[0].Type.Wide(); {
+	case v.Op == ir.OpUToF:
+		return toFloats[2*bit(long)].of(v.Type)
+	case v.Op == ir.OpSToF && long:
+		return toFloats[1].of(v.Type)
+	}
+	return 0
+}
+
 func (s *selector) convert(v, x *ir.Value) []vreg {
 	t, codes := v.Type, conversions[v.Op]
 	switch {
@@ -85,8 +101,13 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 		return s.Parts(x)
 	}
 	in := s.Parts(x)
+	if code := toFloat(v); code != 0 {
+		codes = sized{code, code}
+	}
 	return isel.Each(s.Count(t), func(i int) vreg {
 		switch { // 64-bit lanes take twice the parts
+		case t.Wide() && x.Type.Wide():
+			return s.unary(codes[1], 0, in[i])
 		case t.Wide():
 			return s.unary(codes[1], 0, s.half(in, i))
 		case v.Op == ir.OpFromHalf:

@@ -38,6 +38,7 @@ const (
 	formTernary              // imm is the truth table of in0, in1 and in2
 	formCopy                 // out = in0
 	formInto                 // out = in0, updated by in1 and in2
+	formMasked               // likewise, in the lanes of the mask in3
 	formCells                // compares in0's bytes or shorts with in1's, and fills out's
 	formGather               // base, vector index, mask
 	formTwoWay               // a general out = in0 op in1
@@ -70,6 +71,7 @@ var forms = [...]func(*assembler, *instr){
 	formTernary:  (*assembler).ternary,
 	formCopy:     func(a *assembler, c *instr) { a.copy(c.OutLoc, c.InLoc[0]) },
 	formInto:     (*assembler).into,
+	formMasked:   (*assembler).masked,
 	formCells:    (*assembler).compareCells,
 	formGather:   (*assembler).gather,
 	formTwoWay:   (*assembler).twoWay,
@@ -188,11 +190,15 @@ func (a *assembler) fma(c *instr) {
 }
 
 // ternary overwrites its first operand, so it puts there the input that is in
-// the result's register, and rearranges the truth table to match.
+// the result's register. One in memory goes last. It rearranges the truth table to match.
 func (a *assembler) ternary(c *instr) {
 	in, columns := [3]regalloc.Loc(c.InLoc[:3]), [3]uint{2, 1, 0}
+	swap := func(i, j int) { in[i], in[j], columns[i], columns[j] = in[j], in[i], columns[j], columns[i] }
 	if i := slices.Index(in[:], c.OutLoc); i > 0 {
-		in[0], in[i], columns[0], columns[i] = in[i], in[0], columns[i], columns[0]
+		swap(0, i)
+	}
+	if in[1].Where != regalloc.InRegister {
+		swap(1, 2)
 	}
 	var table int64
 	for row := range 8 {
@@ -246,23 +252,26 @@ func (a *assembler) inPlace(c *instr) {
 	a.put(c.Op.code, fields{reg: c.Op.code.digit(), rm: register(out(c)), imm: c.Op.imm})
 }
 
-// throughRAX saves RDX around an instruction that needs it. A divisor that
+// throughRAX saves RDX in the temporary, around an instruction that needs it. A divisor that
 // would trap is 0 or -1, and for those the product will do as the quotient.
 func (a *assembler) throughRAX(c *instr) {
 	o, w := c.Op.code&^wide, c.Op.code&wide
-	saved, y := inFrame(a.spare), inFrame(a.spare+8)
-	a.put(movStore|wide, fields{reg: rdx, rm: saved})
-	a.put(movStore|wide, fields{reg: reg(c, 1), rm: y})
+	high := regalloc.Loc{Where: regalloc.InRegister, At: rdx}
+	y, result := reg(c, 1), rax
+	if y == rdx {
+		y = int(c.TempLoc.At)
+	}
+	a.copy(c.TempLoc, high)
 	a.put(mov|wide, fields{reg: rax, rm: a.in(c, 0)})
 	if o == mulRAX || o == imulRAX {
-		a.put(o|w, fields{reg: o.digit(), rm: y})
-		a.put(mov|wide, fields{reg: rax, rm: register(rdx)})
+		a.put(o|w, fields{reg: o.digit(), rm: register(y)})
+		result = rdx
 	} else {
 		signed := int64(bit(o == idivRAX))
-		a.put(lea|w, fields{reg: rdx, rm: operand{kind: memory, base: reg(c, 1), index: -1, disp: int32(signed)}})
+		a.put(lea|w, fields{reg: rdx, rm: operand{kind: memory, base: y, index: -1, disp: int32(signed)}})
 		a.withImm(cmp|w, register(rdx), signed)
 		safe := a.shortJump(above)
-		a.put(imul|w, fields{reg: rax, rm: y})
+		a.put(imul|w, fields{reg: rax, rm: register(y)})
 		done := a.shortJump(always)
 		safe()
 		if signed == 0 {
@@ -271,11 +280,13 @@ func (a *assembler) throughRAX(c *instr) {
 			a.prefixLegacy(w, fields{}, 0, 0)
 			a.bytes(0x99) // cdq or cqo
 		}
-		a.put(o|w, fields{reg: o.digit(), rm: y})
+		a.put(o|w, fields{reg: o.digit(), rm: register(y)})
 		done()
 	}
-	a.put(mov|wide, fields{reg: rdx, rm: saved})
-	a.put(mov|w, fields{reg: out(c), rm: register(rax)})
+	a.put(mov|w, fields{reg: out(c), rm: register(result)})
+	if c.OutLoc != high {
+		a.copy(high, c.TempLoc)
+	}
 }
 
 func (a *assembler) exchange(c *instr) {
@@ -296,6 +307,8 @@ func (a *assembler) compare(c *instr) {
 	switch o := c.Op.code; {
 	case c.Op.inFrame:
 		a.withImm(o, inFrame(0), c.Op.imm)
+	case c.Op.hasImm && o&^wide == test:
+		a.put(0xf7|o&wide, fields{rm: x, imm: c.Op.imm, immBytes: 4})
 	case c.Op.hasImm && c.Op.imm == 0 && x.kind == direct:
 		a.put(test|o&wide, fields{reg: x.base, rm: x})
 	case c.Op.hasImm:

@@ -30,6 +30,14 @@ func (s *selector) boolean(v *ir.Value) []vreg {
 	if v.Op.IsCompare() {
 		return s.compare(v, x, y)
 	}
+	if v.Op == ir.OpAnd {
+		for i := range 2 {
+			if parts := s.compareWithin(v.Args[i], v.Args[1-i]); parts != nil {
+				return parts
+			}
+		}
+	}
+	s.wideLogic(v)
 	if s.optional(x).inverse == nil && s.optional(y).inverse != nil {
 		x, y = y, x
 	}
@@ -58,10 +66,21 @@ func (s *selector) compareFloats(o ir.Op, t ir.Type, x, y vreg) vreg {
 // greater compares integers at AVX2.
 func (s *selector) greater(t ir.Type, unsigned bool, x, y vreg) vreg {
 	if unsigned {
-		sign := s.Constant(t, t.SignBit())
-		x, y = s.symmetric(vpxor, x, sign), s.symmetric(vpxor, y, sign)
+		x, y = s.flipSign(t, x), s.flipSign(t, y)
 	}
 	return s.binary(vpcmpgt.of(t), 0, x, y)
+}
+
+// flipSign returns x with its top bits inverted. In a chain of carries, that was often just done.
+func (s *selector) flipSign(t ir.Type, x vreg) vreg {
+	const lookBack = 48
+	want := instr{Op: opOf(formBinary, vpxor), In: [4]vreg{x, s.Constant(t, t.SignBit())}}
+	for i := len(s.Code) - 1; i >= max(len(s.Code)-lookBack, 0); i-- {
+		if c := &s.Code[i]; c.In == want.In && c.Op == want.Op {
+			return c.Out
+		}
+	}
+	return s.symmetric(vpxor, x, want.In[1])
 }
 
 func (s *selector) compare(v, x, y *ir.Value) []vreg {
@@ -77,10 +96,8 @@ func (s *selector) compare(v, x, y *ir.Value) []vreg {
 		switch {
 		case t.IsFloat():
 			return s.compareFloats(o, t, a, b)
-		case s.level == AVX512 && unsigned:
-			return s.Emit(regalloc.Mask, opOf(formBinary, vpcmpu|sizeOf(t)).with(predicates[o]), second, a, b)
 		case s.level == AVX512:
-			return s.Emit(regalloc.Mask, opOf(formBinary, vpcmp|sizeOf(t)).with(predicates[o]), second, a, b)
+			return s.Emit(regalloc.Mask, comparer(v), second, a, b)
 		case o.Is(ir.Equality):
 			return s.symmetric(vpcmpeq.of(t), a, b)
 		case unsigned && !t.Wide() && inverse:
@@ -146,15 +163,14 @@ func (s *selector) blendPart(t ir.Type, m, yes, no vreg) vreg {
 func (s *selector) blend(c, yes, no *ir.Value) []vreg {
 	t := yes.Type
 	var masks []vreg
-	switch inverse := s.optional(c).inverse; {
-	case !t.IsVector():
+	var inverse bool
+	if t.IsVector() {
+		masks, inverse = s.eitherMask(t, c)
+	} else {
 		masks = []vreg{s.splatBool(c)}
-	case inverse != nil && !t.Wide():
-		masks, yes, no = inverse, no, yes
-	case s.optional(c).wideNot != nil && t.Wide():
-		masks, yes, no = s.optional(c).wideNot, no, yes
-	default:
-		masks = s.maskFor(t, c)
+	}
+	if inverse {
+		yes, no = no, yes
 	}
 	xs, ys := s.Parts(yes), s.Parts(no)
 	return isel.Each(len(xs), func(i int) vreg {

@@ -83,6 +83,7 @@ const (
 	vpternlogd   = v3A | 0x25
 	vpmovdb      = simd | pF3 | m0F38 | 0x31
 	vpmovdw      = simd | pF3 | m0F38 | 0x33
+	vpshld       = v3A | 0x71 // VBMI2
 	vpmullq      = v38 | wide | 0x40
 	vpbroadcastr = v38 | 0x7c // from a general register
 	vpcmp        = v3A | 0x1f
@@ -120,6 +121,7 @@ func byW(o opcode) sized { return sized{o, o | wide} }
 
 var (
 	vcmp       = floats(imm8 | 0xc2)
+	vucomis    = floats(xmm | 0x2e)
 	vround     = sized{v3A | 0x08, v3A | wideEVEX | 0x09}
 	vbroadcast = sized{v38 | 0x58, v38 | wideEVEX | 0x59}
 	vpcmpeq    = sized{v0F | 0x76, v38 | 0x29}

@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"math"
+
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
@@ -29,9 +31,9 @@ func (s *selector) scalar(v *ir.Value) vreg {
 	n, small := immediate(y)
 	scaled := isScale(x) && s.Near(x) // then one lea shifts and adds
 	switch o := v.Op; {
-	case o.Is(ir.FloatTest):
+	case o == ir.OpFEq || o == ir.OpFNe: // which would take two flags
 		return s.general(opOf(formImm, and).with(1), 0, s.laneBits(s.compareFloats(o, x.Type, s.one(x), s.one(y))))
-	case o.Is(ir.IntTest | ir.LaneTest):
+	case o.Is(ir.Comparison | ir.LaneTest):
 		c := s.comparison(v)
 		c.Op.form = formSet
 		return s.general(c.Op, c.Traits, c.In[:]...)
@@ -47,6 +49,14 @@ func (s *selector) scalar(v *ir.Value) vreg {
 		return s.general(op{form: formScale, code: lea | w, scale: 1 << y.Aux}, 0, s.one(x))
 	case o == ir.OpAdd && scaled && small:
 		return s.general(op{form: formScale, code: lea | w, scale: 1 << x.Args[1].Aux, disp: int32(y.Aux)}, 0, s.one(x.Args[0]))
+	case o == ir.OpAdd && scaled:
+		return s.scaledSum(y, x)
+	case o == ir.OpAdd && isScale(y) && s.Near(y):
+		return s.scaledSum(x, y)
+	case o == ir.OpMul && small && (n == 3 || n == 5 || n == 9):
+		return s.general(op{form: formLoad, code: lea | w, scale: uint8(n - 1)}, 0, s.one(x), s.one(x))
+	case o == ir.OpAnd && y.Is(math.MaxUint32):
+		return s.general(opOf(formUnary, mov), first, s.one(x))
 	case o == ir.OpRotl:
 		return s.rotateScalar(x, y)
 	case o.Is(ir.Shift) && y.IsConst():
@@ -56,7 +66,10 @@ func (s *selector) scalar(v *ir.Value) vreg {
 	case generalCounts[o] != 0:
 		return s.general(opOf(formUnary, generalCounts[o]|w), first, s.one(x))
 	case o.Is(ir.HighProduct | ir.Division):
-		return s.general(opOf(formRAX, generalRAX[o]|w), first, s.one(x), s.one(y))
+		c := instr{Op: opOf(formRAX, generalRAX[o]|w), Traits: first, Pos: s.Pos, In: [4]vreg{s.one(x), s.one(y)}}
+		c.Out, c.Temp = s.Out.NewReg(regalloc.Loc{}), s.Out.NewReg(regalloc.Loc{})
+		s.Code = append(s.Code, c)
+		return c.Out
 	case small:
 		return s.general(opOf(formImm, generalOps[o]|w).with(n), first, s.one(x))
 	}
@@ -65,6 +78,11 @@ func (s *selector) scalar(v *ir.Value) vreg {
 
 // isScale reports whether v is a shift that an addressing mode can do.
 func isScale(v *ir.Value) bool { return v.HasImm(ir.OpShl) && v.Args[1].Aux <= 3 }
+
+// scaledSum adds x and a shift that an addressing mode can do.
+func (s *selector) scaledSum(x, shift *ir.Value) vreg {
+	return s.general(op{form: formLoad, code: lea | sizeOf(x.Type), scale: 1 << shift.Args[1].Aux}, 0, s.one(x), s.one(shift.Args[0]))
+}
 
 func (s *selector) rotateScalar(x, n *ir.Value) vreg {
 	w := sizeOf(x.Type)
@@ -98,17 +116,29 @@ func (s *selector) branch(cond *ir.Value) {
 
 // condition returns a comparison that sets the flags from a Bool.
 func (s *selector) condition(v *ir.Value) instr {
-	if s.Near(v) && v.Op.Is(ir.IntTest|ir.LaneTest) {
+	if s.Near(v) && (v.Op.Is(ir.IntTest|ir.LaneTest) || v.Op == ir.OpFLt || v.Op == ir.OpFLe) {
 		return s.comparison(v)
 	}
 	return instr{Op: op{code: cmp, hasImm: true, cc: notEqual}, Traits: first, In: [4]vreg{s.one(v)}}
 }
 
 func (s *selector) comparison(v *ir.Value) instr {
-	if v.Op.Is(ir.LaneTest) {
-		return s.testLanes(v.Op == ir.OpAll, v.Args[0])
+	x, y := v.Args[0], v.Last()
+	switch {
+	case v.Op.Is(ir.LaneTest):
+		return s.testLanes(v.Op == ir.OpAll, x)
+	case v.Op.Is(ir.FloatTest): // swapped, since a NaN reads as below
+		c := instr{Op: op{code: vucomis.of(x.Type), cc: above}, Traits: second, In: [4]vreg{s.one(y), s.one(x)}}
+		if v.Op == ir.OpFLe {
+			c.Op.cc = below ^ 1
+		}
+		return c
+	case v.Op.Is(ir.Equality) && y.Is(0) && x.Op == ir.OpAnd && s.Near(x) && s.uses[x.ID] == 1:
+		c := s.compareInts(v.Op, x.Args[0], x.Args[1])
+		c.Op.code, c.Traits = test|sizeOf(x.Type), c.Traits&second
+		return c
 	}
-	return s.compareInts(v.Op, v.Args[0], v.Args[1])
+	return s.compareInts(v.Op, x, y)
 }
 
 func (s *selector) compareInts(o ir.Op, x, y *ir.Value) instr {
@@ -128,6 +158,17 @@ func (s *selector) compareInts(o ir.Op, x, y *ir.Value) instr {
 // testLanes sets the flags from whether any lane of m is true, or all.
 func (s *selector) testLanes(all bool, m *ir.Value) instr {
 	parts, negate := s.Parts(m), cc(0)
+	if s.level == AVX2 && !all && len(parts) == 1 && m.Op == ir.OpAnd && s.Near(m) && s.uses[m.ID] == 1 {
+		// The instruction does the and: for one flag as it is, and for another with an inverse.
+		x, y := m.Args[0], m.Args[1]
+		if s.optional(y).inverse != nil {
+			x, y = y, x
+		}
+		if inverse := s.optional(x).inverse; inverse != nil {
+			return instr{Op: op{code: vtestps, cc: below ^ 1}, Traits: second, In: [4]vreg{inverse[0], s.one(y)}}
+		}
+		return instr{Op: op{code: vtestps, cc: notEqual}, Traits: second, In: [4]vreg{s.one(x), s.one(y)}}
+	}
 	if inverse := s.optional(m).inverse; inverse != nil {
 		parts, all, negate = inverse, !all, 1
 	}

@@ -22,7 +22,7 @@ type lowered struct {
 	inverse []vreg    // of a Bool vector that was computed by inverting these
 	wide    []vreg    // of a Bool vector, for 64-bit lanes
 	wideNot []vreg    // likewise, for its inverse
-	ternary bool      // it is two operations already
+	cuts    []cut     // of logic: the cheapest, and that with the fewest leaves
 	tally   *tally    // of a sum of bit counts
 	wideIn  *ir.Block // the only block that may use those, if not nil
 }

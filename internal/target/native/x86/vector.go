@@ -27,6 +27,9 @@ func (s *selector) shiftBy(o ir.Op, t ir.Type, x vreg, n int64) vreg {
 // vector lowers an operation on numbers in vector registers.
 func (s *selector) vector(v *ir.Value) []vreg {
 	t, o := v.Type, v.Op
+	if parts := s.masked(v); parts != nil {
+		return parts
+	}
 	if o == ir.OpAdd {
 		if parts := s.addCounts(v); parts != nil {
 			return parts
@@ -41,7 +44,7 @@ func (s *selector) vector(v *ir.Value) []vreg {
 		return s.blend(v.Args[0], v.Args[1], v.Args[2])
 	case o == ir.OpFMA:
 		return s.fma(v)
-	case s.level == AVX512 && o.Is(ir.Logic) && slices.ContainsFunc(v.Args, s.foldsInto):
+	case s.level == AVX512 && o.Is(ir.Logic):
 		return s.ternary(v)
 	case o == ir.OpAnd && t.IsVector() && slices.ContainsFunc(v.Args, (*ir.Value).IsNot):
 		return s.andNot(v.Args[0], v.Args[1])
@@ -53,9 +56,9 @@ func (s *selector) vector(v *ir.Value) []vreg {
 		case o.Is(ir.Shift):
 			return s.shift(o, t, x, y, v.Args[1])
 		case o == ir.OpMul && t.Wide():
-			return s.mulWide(v.Args[0], v.Args[1], x, y)
+			return s.mulWide(v.Args[0], v.Args[1], i)
 		case o.Is(ir.HighProduct):
-			return s.mulHigh(o, x, y)
+			return s.mulHigh(v, x, y)
 		case o.Is(ir.Extreme) && t.Wide() && s.level == AVX2: // it has no instruction for these
 			greater := s.greater(t, o.Is(ir.Natural), x, y)
 			if o.Is(ir.Maximum) {
@@ -85,25 +88,6 @@ func (s *selector) single(o ir.Op, t ir.Type, x vreg) vreg {
 		return s.unary(vrsqrt14ps, 0, x)
 	}
 	return s.unary(lanewise[o].of(t), 0, x)
-}
-
-// foldsInto reports whether v is logic that its one user can do as well.
-func (s *selector) foldsInto(v *ir.Value) bool {
-	return v.Op.Is(ir.Logic) && v.Block == s.Block && s.uses[v.ID] == 1 && !s.optional(v).ternary
-}
-
-// ternary does two logical operations at once, by their truth table.
-func (s *selector) ternary(v *ir.Value) []vreg {
-	inner, other := v.Args[0], v.Args[1]
-	if !s.foldsInto(inner) {
-		inner, other = other, inner
-	}
-	s.optional(v).ternary = true
-	table := v.Op.Eval(ir.I32)(inner.Op.Eval(ir.I32)(0xf0, 0xcc, 0), 0xaa, 0)
-	xs, ys, zs := s.Parts(inner.Args[0]), s.Parts(inner.Args[1]), s.Parts(other)
-	return isel.Each(len(xs), func(i int) vreg {
-		return s.Emit(regalloc.Vector, opOf(formTernary, vpternlogd).with(int64(table)), third, xs[i], ys[i], zs[i])
-	})
 }
 
 func (s *selector) andNot(x, y *ir.Value) []vreg {
@@ -155,13 +139,14 @@ func (s *selector) shift(o ir.Op, t ir.Type, x, counts vreg, count *ir.Value) vr
 }
 
 // mulWide multiplies one part of the I64s a and b from products of their halves.
-func (s *selector) mulWide(a, b *ir.Value, x, y vreg) vreg {
-	t := a.Type
+func (s *selector) mulWide(a, b *ir.Value, part int) vreg {
+	t, x, y := a.Type, s.Parts(a)[part], s.Parts(b)[part]
+	lowX, lowY := s.Parts(isel.LowHalf(a))[part], s.Parts(isel.LowHalf(b))[part]
 	switch {
 	case isel.IsSignedWord(a) && isel.IsSignedWord(b):
 		return s.symmetric(vpmuldq, x, y)
 	case isel.IsWord(a) && isel.IsWord(b):
-		return s.symmetric(vpmuludq, x, y)
+		return s.symmetric(vpmuludq, lowX, lowY)
 	case s.level == AVX512:
 		return s.symmetric(vpmullq, x, y)
 	}
@@ -175,21 +160,27 @@ func (s *selector) mulWide(a, b *ir.Value, x, y vreg) vreg {
 	var cross vreg
 	switch {
 	case isel.IsWord(a):
-		cross = s.symmetric(vpmuludq, x, high(b, y))
+		cross = s.symmetric(vpmuludq, lowX, high(b, y))
 	case isel.IsWord(b):
-		cross = s.symmetric(vpmuludq, high(a, x), y)
+		cross = s.symmetric(vpmuludq, high(a, x), lowY)
 	default:
 		cross = s.symmetric(add, s.symmetric(vpmuludq, x, high(b, y)), s.symmetric(vpmuludq, high(a, x), y))
 	}
-	return s.symmetric(add, s.symmetric(vpmuludq, x, y), s.shiftBy(ir.OpShl, t, cross, 32))
+	return s.symmetric(add, s.symmetric(vpmuludq, lowX, lowY), s.shiftBy(ir.OpShl, t, cross, 32))
 }
 
 // mulHigh multiplies the even lanes and the odd ones, and merges the high halves.
-func (s *selector) mulHigh(o ir.Op, x, y vreg) vreg {
+func (s *selector) mulHigh(v *ir.Value, x, y vreg) vreg {
 	code := vpmuludq
-	if o == ir.OpMulHiS {
+	if v.Op == ir.OpMulHiS {
 		code = vpmuldq
 	}
-	even, odd := s.symmetric(code, x, y), s.symmetric(code, s.unary(vpshufd, 0xf5, x), s.unary(vpshufd, 0xf5, y))
+	down := func(z *ir.Value, part vreg) vreg {
+		if z.IsConst() || z.Op == ir.OpSplat {
+			return part
+		}
+		return s.unary(vpshufd, 0xf5, part)
+	}
+	even, odd := s.symmetric(code, x, y), s.symmetric(code, down(v.Args[0], x), down(v.Args[1], y))
 	return s.unary(vpshufd, 0xd8, s.binary(vshufps, 0xdd, even, odd))
 }

@@ -54,8 +54,8 @@ func (l Level) Machine() spmd.Machine {
 func (Level) Narrower() isel.Target { return AVX2 }
 
 // Legal describes the operations to the legaliser.
-func (l Level) Legal(p *spmd.Program) legal.Target {
-	return legal.Target{Temp: p.Temp, Align: int64(4 * l.Machine().Width), Has: func(v *ir.Value) bool {
+func (l Level) Legal() legal.Target {
+	return legal.Target{Align: int64(4 * l.Machine().Width), Has: func(v *ir.Value) bool {
 		if v.Op == ir.OpPacked {
 			return l.packs(v)
 		}
@@ -63,7 +63,7 @@ func (l Level) Legal(p *spmd.Program) legal.Target {
 			return true
 		}
 		_, native := avx512Only[v.Op]
-		return l == AVX512 && native && v.Type.IsVector()
+		return l == AVX512 && (native || toFloat(v) != 0) && v.Type.IsVector()
 	}}
 }
 
