@@ -99,11 +99,11 @@ func (f *Flat) supplied(d *Driver, wanted []*lib.Func) string {
 }
 
 // renameDot has parameters, since a variable may be called dot. Only a variadic macro
-// takes a literal in braces, and older compilers have none.
+// takes a literal in braces; older compilers, such as NVIDIA's, rename the variable too.
 const renameDot = `#if __clang_major__ >= 10
 #define dot(...) __cleat_dot(__VA_ARGS__)
 #else
-#define dot(a, b) __cleat_dot(a, b)
+#define dot __cleat_dot
 #endif
 `
 

@@ -22,7 +22,7 @@
 #endif
 
 // Each of these keeps its operand only if the device has what that needs.
-#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_scope_device)
+#if __cleat_as_in_2 || defined(__opencl_c_atomic_scope_device)
 #define __cleat_if_device(X) X
 #else
 #define __cleat_if_device(X)
@@ -32,7 +32,7 @@
 #else
 #define __cleat_if_ordered(X)
 #endif
-#if (__OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)) && !__cleat_old_atomics
+#if (__cleat_as_in_2 || defined(__opencl_c_generic_address_space)) && !__cleat_old_atomics
 #define __cleat_if_generic(X) X
 #else
 #define __cleat_if_generic(X)

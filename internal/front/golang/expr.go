@@ -177,6 +177,27 @@ func (k *kernel) binaryExpr(e *ast.BinaryExpr, t types.Type) value {
 	return k.binary(e.Op, x, y).withType(t)
 }
 
+// comparesSums reports whether a condition only compares sums and products of variables,
+// which cost a GPU less than a branch around them.
+func (k *kernel) comparesSums(e ast.Expr) bool {
+	for n := range ast.Preorder(e) {
+		switch n := n.(type) {
+		case *ast.Ident:
+			if !is(k.typeOf(n), types.IsInteger|types.IsFloat) {
+				return false
+			}
+		case *ast.BinaryExpr:
+			if n.Op == token.QUO || n.Op == token.REM {
+				return false
+			}
+		case *ast.BasicLit, *ast.ParenExpr:
+		default:
+			return false
+		}
+	}
+	return true
+}
+
 func (k *kernel) logical(e *ast.BinaryExpr) value {
 	x := k.short(k.value(e.X))
 	if x.known != nil {
@@ -188,7 +209,11 @@ func (k *kernel) logical(e *ast.BinaryExpr) value {
 	var y value
 	steps := k.nested(func() { y = k.value(e.Y) })
 	if len(steps) == 0 {
-		return expression(boolType, "("+x.c+" "+e.Op.String()+" "+y.c+")")
+		op := e.Op.String()
+		if e.Op == token.LAND && k.comparesSums(e.X) && k.comparesSums(e.Y) {
+			op = "go_and"
+		}
+		return expression(boolType, "("+x.c+" "+op+" "+y.c+")")
 	}
 	k.pos = e.OpPos
 	out := k.copyOf("t", x)

@@ -166,6 +166,12 @@ static inline int go_decode(int a, int b, int c, int d) {
 #define GO_BARRIER_AT(n) go_place = n; goto go_meet; go_resume##n:;
 #endif
 
+#ifdef __CLEAT_CHECKS__
+#define go_and &&
+#else
+#define go_and &
+#endif
+
 #define go_observed(x) (x)
 
 #ifdef __CLEAT_CHECKS__

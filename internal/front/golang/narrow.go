@@ -56,3 +56,13 @@ func (p *prover) countInInt(loop *code.Stmt, c *counter) {
 	*loop.Body[step] = code.Stmt{Kind: code.Define, Pos: loop.Body[step].Pos, Name: n, Text: fmt.Sprintf("%s = %[1]s %s (int)%s;", n, move, c.step.c)}
 	loop.Body = slices.Insert(loop.Body, 0, &code.Stmt{Kind: code.Define, Pos: loop.Pos, Name: c.variable, Text: c.variable + " = " + n + ";"})
 }
+
+// gainsByInt reports whether a loop is worth a copy for the sake of its counter alone.
+func gainsByInt(loop *code.Stmt, c *counter) bool {
+	const maxBody = 100
+	if c == nil || c.last.known || bitsOf(c.last.typ) < 64 {
+		return false
+	}
+	body := slices.Collect(code.All(loop.Body))
+	return len(body) <= maxBody && !slices.ContainsFunc(body, func(s *code.Stmt) bool { return s.Kind == code.Loop })
+}

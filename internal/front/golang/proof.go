@@ -113,7 +113,7 @@ func (k *kernel) proveLoop(loop *code.Stmt) *code.Stmt {
 	}
 	k.pos = alone.pos
 	p := &prover{kernel: k, assigned: assignedIn(loop), found: map[string]*interval{}}
-	proved := map[*code.Stmt]bool{}
+	proved, counted := map[*code.Stmt]bool{}, false
 	steps := k.nested(func() {
 		p.holds = k.copyOf("proved", expression(boolType, "!GO_FAULTED"))
 		for s := range code.All(loop.Body) {
@@ -121,8 +121,12 @@ func (k *kernel) proveLoop(loop *code.Stmt) *code.Stmt {
 				proved[s] = true
 			}
 		}
+		if c := alone.counter; len(proved) == 0 && gainsByInt(loop, c) {
+			p.counters, p.found = c, map[string]*interval{}
+			counted = p.counted(c, c.last.typ) != nil
+		}
 	})
-	if len(proved) == 0 {
+	if len(proved) == 0 && !counted {
 		return nil
 	}
 

@@ -2,8 +2,10 @@ package conformance
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/cleat-go/cleat"
@@ -32,9 +34,11 @@ func againstGo(t *testing.T, test func(r, plain picturesRig)) {
 func mirrored[T any, C cleat.Channel](r picturesRig, k *cleat.Kernel, spec cleat.ImageSpec, channels []C) (seen [][4]T, written []C) {
 	spec.Width, spec.Height = 3, 2
 	to, err := cleat.AllocImage[C](r.dev, spec)
-	if err != nil && spec.Order != cleat.RGBA && r.info.Platform != "cleat" {
-		return nil, nil // a driver need not have the other orders
+	signedFraction := slices.Contains([]string{"[]int8", "[]int16"}, fmt.Sprintf("%T", channels)) && !spec.Integer
+	if optional := spec.Order != cleat.RGBA || signedFraction; err != nil && optional && r.info.Platform != "cleat" {
+		return nil, nil // a driver need not have the format
 	}
+	Check(r, err)
 	from := Must(cleat.UploadImage(r.dev, spec, channels[:to.Len()]))
 	seen = make([][4]T, 6)
 	r.run(k, cleat.Grid(3, 2), from, to, seen)
