@@ -210,6 +210,11 @@ static inline float go_div32(float a, float b) {
 #else
 #define go_div32(a, b) ((a) / (b))
 #endif
+#ifdef __CLEAT_CHECKS__
+#define go_and &&
+#else
+#define go_and &
+#endif
 #define go_to_long(x) convert_long_sat(x)
 #define go_atomic_add32 atomic_add
 
@@ -268,7 +273,7 @@ kernel void cleat_go1_Plot(global const go_body4 *g_bodies, long len_bodies, glo
   bodies_len_10 = GO_LEN(g_bodies, len_bodies); GO_ALIGNED(g_bodies) counts_len_11 = GO_LEN(g_counts, len_counts); GO_BEGIN(1)
   t_13 = ((long)get_global_id(0)); ok_14 = GO_INDEX(0, t_13, bodies_len_10, "galaxy.go:69\nindex"); if (ok_14) { t_15 = g_bodies[t_13].f_point.f_Position; } else { t_15.f_X = 0.0f; t_15.f_Y = 0.0f; t_15.f_Z = 0.0f; } t_16 = ((float)g_size);
   t_17 = ((go_div32(t_15.f_X, g_span) + 0.5f) * t_16); t_18 = ((go_div32(t_15.f_Y, g_span) + 0.5f) * t_16); GO_SETTLE(go_ok0, GO_BLAME(0))
-  if ((((0.0f <= t_17) && (t_17 < t_16)) && (0.0f <= t_18)) && (t_18 < t_16)) {
+  if ((((0.0f <= t_17) go_and (t_17 < t_16)) go_and (0.0f <= t_18)) go_and (t_18 < t_16)) {
     t_19 = ((long)((ulong)((long)((ulong)go_to_long(t_18) * g_size)) + go_to_long(t_17))); ok_20 = GO_INDEX(0, t_19, counts_len_11, "galaxy.go:72\nindex"); old_21 = 0U; if ((ok_20)) { if (1) { old_21 = go_atomic_add32(&g_counts[t_19], 1U); } } GO_SETTLE(go_ok0, GO_BLAME(0)) }
 #line 74
   go_end:; GO_END("Plot") }
