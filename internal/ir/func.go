@@ -22,6 +22,8 @@ type Func struct {
 	InStep int
 	// SubGroup is the size of a sub-group, or zero if the kernel cannot tell; see [Builder.Ballot].
 	SubGroup int
+	// Reorder says that sums and extremes of floats may be taken in any order.
+	Reorder  bool
 	Swizzles [][]uint8     // by the Aux of an OpSwizzle
 	Sites    []lang.GoSite // by the Aux of an OpCheck
 
@@ -54,7 +56,7 @@ func NewFunc(name string) *Func {
 func (f *Func) Sibling() *Func {
 	g := &Func{Name: f.Name, Params: f.Params, Regions: f.Regions, Callees: f.Callees, Called: f.Called,
 		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes, InStep: f.InStep, SubGroup: f.SubGroup,
-		Sites: f.Sites, vars: slices.Clone(f.vars)}
+		Reorder: f.Reorder, Sites: f.Sites, vars: slices.Clone(f.vars)}
 	if !f.Called { // a callee has its kernel's
 		g.Regions = slices.Clone(f.Regions)
 	}

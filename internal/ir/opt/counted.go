@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/cleat-go/cleat/internal/ir"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
 
 // counted is a loop that goes on until a counter, which moves by a constant, meets a bound.
 type counted struct {
@@ -53,6 +57,20 @@ func asAnyCounted(nest *ir.Nest, l *ir.Loop) (c counted, ok bool) {
 		return c, nears && c.step != 0 && -longestStep <= c.step && c.step <= longestStep
 	}
 	return c, false
+}
+
+func (c counted) endsOnlyByTest() bool {
+	return !slices.ContainsFunc(c.Blocks, func(b *ir.Block) bool { return b != c.Latch().Preds[0] && c.nest.Exits(c.Loop, b) })
+}
+
+// accesses returns the loop's, in their order.
+func (c counted) accesses() (all []*ir.Value) {
+	for v := range ir.ValuesOf(c.Blocks) {
+		if v.Op.IsAccess() {
+			all = append(all, v)
+		}
+	}
+	return all
 }
 
 // isCounter reports whether v is a phi to which each iteration adds a constant.

@@ -46,7 +46,7 @@ func Spread(lanes int, reorder bool) Pass {
 		var fronts []front
 		for _, l := range rowLoops(f, f.NormalLoops(), reorder, c) {
 			if factor := l.perLane(); factor > 0 {
-				fronts = append(fronts, l.front(factor, factor*int64(lanes)))
+				fronts = append(fronts, l.front(int64(lanes), factor))
 			}
 		}
 		if addFronts(f, fronts) {
@@ -163,7 +163,7 @@ func rowLoops(f *ir.Func, nest *ir.Nest, reorder bool, c *Config) (loops []rowLo
 	for _, l := range nest.Loops {
 		loop, ok := asAnyCounted(nest, l)
 		r := rowLoop{counted: loop}
-		suits := ok && !around[l] && r.walksRow(f, memory) && r.checksTogether()
+		suits := ok && !around[l] && r.endsOnlyByTest() && r.walksRow(f, memory) && r.checksTogether()
 		if !suits || !r.sortPhis(results[l]) || r.floats && !reorder {
 			continue
 		}
@@ -193,21 +193,11 @@ func (r *rowLoop) sortPhis(results []*ir.Value) bool {
 	})
 }
 
-// walksRow reports whether the loop steps through neighbouring elements, its
-// test is its one way out, and no iteration touches what another stores.
+// walksRow reports whether the loop steps through neighbouring elements,
+// and no iteration touches what another stores.
 func (c counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
 	const mostAccesses = 256
-	var accesses []*ir.Value
-	for _, b := range c.Blocks {
-		if b != c.Latch().Preds[0] && c.nest.Exits(c.Loop, b) {
-			return false
-		}
-		for _, v := range b.Values {
-			if v.Op.IsAccess() {
-				accesses = append(accesses, v)
-			}
-		}
-	}
+	accesses := c.accesses()
 	for _, v := range accesses {
 		region := v.Args[0]
 		stride, ok := c.advance(v.Args[1])

@@ -35,6 +35,7 @@ type Case struct {
 	Args                  []Arg
 	Modern                bool // OpenCL C 2.0, with non-uniform groups
 	Lenient               bool
+	FastMath              bool // the kernel's floats are exact in any order
 
 	marked string // the source, with the marks that Shrink follows
 }

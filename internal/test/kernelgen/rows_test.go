@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"sync/atomic"
@@ -23,6 +24,7 @@ type walker struct {
 	size    int
 	isFloat bool
 	overrun bool
+	whole   bool // floats are small integers, so that their sums may be reordered
 }
 
 // loop returns the head of a loop over n elements, the index in it, and whether it has
@@ -62,12 +64,15 @@ func (g *walker) pass(grouped bool) string {
 		x, out = "a[at + ("+i+")]", "out[own + ("+i+")]"
 	}
 	next := strings.Replace(x, "]", " + 1]", 1)
-	statements := []string{"s += X * Y;", "s += X * Y;", "s -= X;", "t += X * X;", "t += NEXT;", "t = max(t, (S)X);", "OUT = X + Y;", "OUT += X;"}
+	statements := []string{"s += X * Y;", "s += X * Y;", "s -= X;", "t += X * X;", "t += NEXT;", "t = max(t, (S)X);", "OUT = X + Y;", "OUT += X;",
+		"if (X < NEXT) s += Y;", "if (X > 1) OUT = Y;", "t += OUT;", "OUT = X; if (X < NEXT) t += Y; s += OUT;"}
 	if !grouped && g.IntN(3) == 0 {
 		statements = append(statements, "OUT = s += X;", "if (X > Y) t += 1;")
 	}
 	switch {
+	case g.whole:
 	case g.isFloat:
+		statements = append(statements, "t += exp(X * 50 - t / 64);", "OUT = exp(X - Y);")
 	case g.size == 2:
 		statements = append(statements, "f += vload_half(0, (global half *)&X);")
 	default:
@@ -85,14 +90,14 @@ func newWalk(seed uint64) *Case {
 	g := &walker{indexer: indexer{rand.New(rand.NewPCG(seed, 0x726f7773))}, overrun: seed%4 == 3}
 	kind := g.IntN(10)
 	g.elem, g.size = strings.Fields("char uchar short ushort uint uint ulong float float double")[kind], [...]int{1, 1, 2, 2, 4, 4, 8, 4, 4, 8}[kind]
-	g.isFloat = kind >= 7
+	g.isFloat, g.whole = kind >= 7, kind >= 7 && g.IntN(3) == 0
 	total := g.oneOf("uint", "uint", "ulong")
 	if g.isFloat {
 		total = g.elem
 	}
 	rows, n := 1+g.IntN(90), g.IntN(1+[...]int{40, 150, 600 / g.size}[g.IntN(3)])
 	pitch := max(n, 40) + 1 + g.IntN(4)
-	c := &Case{Global: []int{rows + g.IntN(2)*g.IntN(9)}, Lenient: g.overrun && g.IntN(4) == 0}
+	c := &Case{Global: []int{rows + g.IntN(2)*g.IntN(9)}, Lenient: g.overrun && g.IntN(4) == 0, FastMath: g.whole}
 	id, item := g.oneOf("int", "int", "uint", "size_t")+" id = get_global_id(0); if (id >= rows) return;", "id"
 	grouped := g.IntN(6) == 0
 	if grouped {
@@ -128,19 +133,24 @@ S s = 1, t = 0; uint c = 0; float f = 0;
 		length = max(length-g.IntN(pitch), 1)
 	}
 	c.Args = []Arg{g.array("out", length), {Name: "totals", Data: make([]byte, 16*c.Global[0])}, g.array("a", length), g.array("b", length)}
+	c.Args[1].floatSize = c.Args[0].floatSize
 	for _, x := range []int{n, pitch, rows} {
 		c.Args = append(c.Args, Arg{Data: binary.LittleEndian.AppendUint32(nil, uint32(x))})
 	}
 	return c
 }
 
-// array returns random elements. Floats are from 1 to 2, and fill their digits.
+// array returns random elements. Floats are from 1 to 2, unless they are whole.
 func (g *walker) array(name string, length int) Arg {
 	a := Arg{Name: name}
 	for range length {
 		bits := g.Uint64()
 		if g.isFloat {
-			bits = [...]uint64{bits>>41 | 0x7f<<23, bits>>12 | 0x3ff<<52}[g.size/8]
+			x := 1 + g.Float64()
+			if g.whole {
+				x = float64(g.IntN(4))
+			}
+			bits, a.floatSize = [...]uint64{uint64(math.Float32bits(float32(x))), math.Float64bits(x)}[g.size/8], g.size
 		}
 		a.Data = binary.LittleEndian.AppendUint64(a.Data, bits)[:len(a.Data)+g.size]
 	}
@@ -152,7 +162,7 @@ func TestRowsAgainstInterpreter(t *testing.T) {
 	var pitched, long, spread atomic.Int64
 	choose := func(f *ir.Func, way *spmd.Machine) {
 		n := f.Size()
-		way.Lanes, way.Gathers, way.Spread = [...]int{0, 0, 8, 16, 32, 64, 1}[n%7], n%2 == 0, n%3 == 0
+		way.Lanes, way.Gathers, way.Spread, way.Stream = [...]int{0, 0, 8, 16, 32, 64, 1}[n%7], n%2 == 0, n%3 == 0 || f.Reorder, n%5 == 0
 	}
 	watch := func(pass string, f *ir.Func) {
 		if pass == "spread" {
@@ -171,7 +181,7 @@ func TestRowsAgainstInterpreter(t *testing.T) {
 		long.Add(isLong)
 	}
 	onLevels(t, jit.Compiler{Choose: choose, After: watch, Eager: true}, func(t *testing.T, dev *cleat.Device) {
-		engine, reference, kernels := dev.Info().Engine, open(t, "off"), cmp.Or(*count, 100)
+		engine, reference, kernels := dev.Info().Engine, open(t, "off"), cmp.Or(*count, 60)
 		for seed := *firstSeed; seed < *firstSeed+kernels; seed++ {
 			c := newWalk(seed)
 			if invalid, difference := compare(c, dev, reference); invalid != nil || difference != nil {

@@ -31,6 +31,9 @@ func (c *Case) RunFrom(ctx context.Context, dev *cleat.Device, source cleat.Sour
 	if c.Modern {
 		options = append(options, cleat.Standard("2.0"), cleat.NonUniformGroups())
 	}
+	if c.FastMath {
+		options = append(options, cleat.FastMath())
+	}
 	if c.Lenient {
 		options = append(options, cleat.LenientBounds())
 	}

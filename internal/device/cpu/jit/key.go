@@ -28,6 +28,9 @@ const (
 	hugeBytes  = 48 << 20
 )
 
+// With so many bytes for each work-item, a sum along its row outweighs adding up the lanes.
+const longRowBytes = 512
+
 // describe fills into with the key of l. A general key fixes no number, and tells only
 // what the code has to know or gains much by, so there are few of those.
 func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
@@ -68,6 +71,7 @@ func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
 		}
 	}
 	kind.Bulky, kind.Huge = total > bulkyBytes || k.Eager, total > hugeBytes && !general
+	kind.LongRows = k.f.Reorder && total/longRowBytes >= l.Global[0]*l.Global[1]*l.Global[2]
 	*into = key{kind: kind, lost: k.lost, rest: rest}
 	for i := range k.tallies {
 		if !kind.Aliased && k.worthSharing(&k.tallies[i], l) {

@@ -135,8 +135,15 @@ func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {
 	// make one stream. Longer rows are each a stream that it does see.
 	var flags ir.Flags
 	shortRows := 32 <= rows.Stride && rows.Stride <= 512
-	if shortRows && e.spec.Bulky && !e.Grouped {
+	switch {
+	case e.Grouped || e.Block.Cold:
+	case shortRows && e.spec.Bulky:
 		flags = ir.Stream
+	case e.walksRows && rows.Stride == 0 && !rows.Indexed: // only a race can tell how long these are
+		e.Streams = true
+		if e.machine.Stream {
+			flags = ir.Stream
+		}
 	}
 	tuple, t := e.EmitFlags(ir.OpReadRows, ir.Tuple, rows.Aux(), flags, args...), ir.I32
 	if rows.Cell == ir.B64 {

@@ -69,6 +69,8 @@ type Kind struct {
 	Aliased bool // some arguments overlap
 	Bulky   bool // the arguments are larger than the cores' own caches
 	Huge    bool // than any cache
+	// LongRows says that the kernel may reorder sums of floats, and has data enough to gain by it.
+	LongRows bool
 }
 
 // Machine is a processor, and a way of using it.
@@ -76,7 +78,7 @@ type Machine struct {
 	cost.Processor
 	Permutes bool // it has OpPermute
 	Gathers  bool // gather with the instruction for it, not a load for each lane
-	Stream   bool // write bulky output past the caches
+	Stream   bool // write bulky output past the caches, and fetch rows early
 	Spread   bool // put a loop's iterations in the lanes, and not work-items; see opt.Spread
 	Lanes    int  // if not zero, the lanes to use, as far as the launch allows
 }
@@ -120,6 +122,7 @@ type Kernel struct {
 	along     int      // the OpItem coordinate that runs along the lanes
 	early     *ir.Func // before the late passes, if it can be spread
 	spread    bool     // that looks the better way
+	reorders  bool     // and it changes the order of sums of floats, so it is the only way
 	walksRows bool     // a loop takes long pieces of each work-item's row
 	long      bool     // it has more than longKernel values
 
@@ -137,10 +140,7 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 	k := &Kernel{spec: spec, config: &c, Program: &Program{Grouped: specialise.TraitsOf(f).Grouped, InStep: cmp.Or(f.SubGroup, f.InStep), Layout: frame.New(f)}}
 	c.Run(f, opt.Pass{Name: "bind", Run: k.bind})
 	c.Run(f, opt.Early...)
-	inRowLoops := 0.0
-	if !k.Grouped {
-		inRowLoops, _ = opt.Spreadable(f, false, &c)
-	}
+	inRowLoops, reorders := k.surveyRows(f)
 	if inRowLoops > 0 {
 		k.early = f.Clone()
 	}
@@ -160,10 +160,11 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 		p.Nest = shape.SplitExits(p.Func, p.Nest, width, k.along)
 	}
 	// Spreading comes first if such loops are most of the work, and work-items suit the lanes badly.
-	if inRowLoops > 0.8 {
+	if inRowLoops > mostOfTheWork {
 		work := cost.Count(k.Phases, width, k.along)
 		k.spread = work.Scattered > work.Accesses/4 || spec.Lanes[k.Axis] < width
 	}
+	k.reorders = reorders && k.spread
 	return k, nil
 }
 
@@ -216,7 +217,7 @@ func (k *Kernel) mostLanes(width int) int {
 
 // Spreads reports whether Machine.Spread matters to the kernel, and whether it
 // is the way to try first.
-func (k *Kernel) Spreads() (can, first bool) { return k.early != nil, k.spread }
+func (k *Kernel) Spreads() (can, first bool) { return k.early != nil && !k.reorders, k.spread }
 
 // Vectorise returns the kernel in vector form. It works on a copy of k.
 func (k Kernel) Vectorise(m Machine) (*Program, error) {
@@ -257,6 +258,9 @@ func (k Kernel) Vectorise(m Machine) (*Program, error) {
 func (k *Kernel) spreadLoops(f *ir.Func) error {
 	k.Spread, k.along, k.Layout = true, ir.InGroup, frame.New(f)
 	k.Lanes, k.MostLanes = max(cmp.Or(k.machine.Lanes, 32), k.machine.Width), MaxLanes
-	k.config.Run(f, opt.Spread(k.Lanes, false))
+	if k.reorders { // another number of lanes would give other bits
+		k.InStep = k.Lanes
+	}
+	k.config.Run(f, opt.Spread(k.Lanes, k.reorders))
 	return k.finish(f)
 }

@@ -14,6 +14,22 @@ import (
 // of its own, and processors follow only a few dozen of those.
 const rowLanes = 16
 
+// mostOfTheWork is the share of a kernel that loops must have for spreading them to come first.
+const mostOfTheWork = 0.8
+
+// surveyRows returns the share of f's work that is in loops which can be spread, and whether
+// that counts on reordering floats.
+func (k *Kernel) surveyRows(f *ir.Func) (share float64, reorders bool) {
+	if k.Grouped {
+		return 0, false
+	}
+	share, reorders = opt.Spreadable(f, k.spec.LongRows, k.config)
+	if reorders && share <= mostOfTheWork {
+		return opt.Spreadable(f, false, k.config)
+	}
+	return share, reorders
+}
+
 // lengthenWalks applies [opt.Lengthen] to the loops in which each lane has a row, or in
 // which the lanes stride along one row and would need a mask for its end.
 func (k *Kernel) lengthenWalks(f *ir.Func, width int) {

@@ -82,11 +82,15 @@ func (g *grid) advance(base vreg, rows int) vreg {
 // enter goes to a part, which is the first or the next.
 func (g *grid) enter(part int) {
 	g.part = part
-	if g.pitch == 0 {
-		return
+	if g.pitch != 0 {
+		g.skip(min(part, 1) * g.perPart)
 	}
-	for left := min(part, 1) * g.perPart; left > 0; left -= 8 {
-		g.bases[0] = g.advance(g.bases[0], min(left, 8))
+}
+
+// skip moves the bases on by none, or a power of two, of the rows that have a pitch.
+func (g *grid) skip(rows int) {
+	for ; rows > 0; rows -= 8 {
+		g.bases[0] = g.advance(g.bases[0], min(rows, 8))
 	}
 	for j := 1; j < g.n; j++ {
 		g.bases[j] = g.advance(g.bases[j-1], 1)
@@ -117,9 +121,8 @@ func (s *selector) readRows(v *ir.Value, m mode) []vreg {
 	columns := make([]vreg, g.Count*parts)
 	for part := range parts {
 		g.enter(part)
-		for i := 0; v.Flags&ir.Stream != 0 && i < g.perPart; i += max(64/int(g.Stride), 1) {
-			at := g.row(i).plus(2 * s.Func.Lanes * int(g.Stride))
-			s.Effect(instr{Op: at.op(formPrefetch, prefetcht0, 0), In: [4]vreg{at.base, at.index}})
+		if v.Flags&ir.Stream != 0 {
+			g.prefetch()
 		}
 		if g.Count == 1 {
 			columns[part] = s.readColumn(g.Rows, g.row)
@@ -140,6 +143,21 @@ func (s *selector) readRows(v *ir.Value, m mode) []vreg {
 		}
 	}
 	return columns
+}
+
+// prefetch asks for the same pieces of later rows.
+func (g *grid) prefetch() {
+	const line, leastAhead = 64, 2048
+	later, every, ahead := *g, 1, 0
+	if stride := int(g.Stride); stride != 0 {
+		every, ahead = max(line/stride, 1), max(2*g.Func.Lanes*stride, leastAhead)
+	} else {
+		later.skip(g.Func.Lanes)
+	}
+	for i := 0; i < g.perPart; i += every {
+		at := later.row(i).plus(ahead)
+		g.Effect(instr{Op: at.op(formPrefetch, prefetcht0, 0), In: [4]vreg{at.base, at.index}})
+	}
 }
 
 // readPieces returns register j for each 128 bits of the rows.

@@ -14,6 +14,9 @@ func (a *Analysis) Deferred() []bool {
 		case depth == 0 || !wideVector || deferred[v.ID]:
 		case v.Op.Is(ir.Extension):
 			deferred[v.ID] = true
+			if x := v.Args[0]; x.Op == ir.OpAdd && (a.Uniform(x.Args[0]) || a.Uniform(x.Args[1])) { // a step along a row
+				deferred[x.ID] = true
+			}
 		case v.Op.Is(ir.Wrapping) || v.HasImm(ir.OpShl):
 			deferred[v.ID] = true
 			mark(v.Args[0], depth-1)
