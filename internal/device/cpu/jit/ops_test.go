@@ -29,6 +29,9 @@ type signature struct {
 func signatures() (all []signature) {
 	types := []ir.Type{ir.Bool, ir.I32, ir.I64, ir.F32, ir.F64}
 	for op := ir.OpSelect; op <= ir.OpToHalf; op++ {
+		if op == ir.OpMath {
+			continue // it is expanded before an engine sees it
+		}
 		for _, result := range types {
 			for _, t := range types {
 				for _, args := range [][]ir.Type{{t}, {t, t}, {t, t, t}, {ir.Bool, t, t}}[:3+min(t-ir.Bool, 1)] {
@@ -249,6 +252,9 @@ func forms(target jit.Target) []form {
 func TestOperations(t *testing.T) {
 	all := signatures()
 	for op := ir.OpSelect; op <= ir.OpToHalf; op++ {
+		if op == ir.OpMath {
+			continue // it is expanded before an engine sees it
+		}
 		if !slices.ContainsFunc(all, func(s signature) bool { return s.op == op }) {
 			t.Errorf("%v is not tested", op)
 		}
