@@ -399,7 +399,7 @@ func (b *Builder) foldConversion(v, x *Value) *Value {
 	case op.Is(LaneTest) && x.Op == OpSplat:
 		return x.Args[0]
 	case op == OpMaskBits && x.IsConst():
-		return b.Func.Const(I64, -x.Aux>>(64-b.Func.Lanes))
+		return b.Func.Const(I64, -(x.Aux&1)>>(64-b.Func.Lanes))
 	}
 	return nil
 }

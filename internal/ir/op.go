@@ -140,6 +140,8 @@ const (
 	OpReadRows   // address, and offsets or none: a Tuple of integer vectors; see Rows
 	OpWriteRows  // address, and the integer vectors; never Indexed
 	OpSwizzle    // see Builder.Swizzle
+	OpWiden      // a vector of the Cell in Aux, extended to twice the size; see Type.Shortened
+	OpShorten    // signed numbers, each to the nearest that the Cell in Aux holds, which has half the size
 	OpRSqrtGuess // 1/sqrt(x) to at least 11 bits, for a normal F32
 
 	NumOps

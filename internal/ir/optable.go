@@ -196,5 +196,7 @@ var ops = [NumOps]opInfo{
 	OpReadRows:   {"readrows", variadic, Direct | droppable, nil},
 	OpWriteRows:  {"writerows", variadic, Direct, nil},
 	OpSwizzle:    {"swizzle", 1, droppable, nil},
+	OpWiden:      {"widen", 1, pure, nil},
+	OpShorten:    {"shorten", 1, pure, nil},
 	OpRSqrtGuess: {"rsqrtguess", 1, pure, rounding(rsqrt)},
 }

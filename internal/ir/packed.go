@@ -22,12 +22,17 @@ const (
 	PackedEq                     // all ones or all zeros, as is the next
 	PackedLess                   //
 
+	PackedPick // the second argument is a constant; each of its bytes numbers a U8 of the first, or is as in PickNothing
+
 	PackedDot      // the sum of the cells' products; not for U16
 	PackedMixedDot // likewise for U8, but the bytes of the second argument are signed
 	PackedPairs    // like PackedMixedDot for each half, as a saturated S16; only x86's legaliser makes it
 	PackedDistance // the sum of the absolute differences of U8s; it also takes two I64s
 	NumPackings
 )
+
+// PickNothing makes PackedPick give zeros.
+const PickNothing = 0x80808080
 
 // Packed adds an operation on the bytes or shorts in x and y.
 //
@@ -56,7 +61,7 @@ func (p Packing) Takes(c Cell) bool {
 		return c == U16 || c == S16
 	case PackedDot:
 		return c < B32 && c != U16
-	case PackedMixedDot, PackedPairs, PackedDistance:
+	case PackedPick, PackedMixedDot, PackedPairs, PackedDistance:
 		return c == U8
 	}
 	return p < NumPackings && c < B32
@@ -102,7 +107,11 @@ func (p Packing) eval(c Cell, t Type) EvalFunc {
 			if p == PackedShl || p == PackedShr {
 				n = int64(y & 15)
 			}
-			n = p.cell(c, c.at(x, at), n)
+			if p == PackedPick {
+				n = int64(x >> (8 * n))
+			} else {
+				n = p.cell(c, c.at(x, at), n)
+			}
 			word |= uint64(n) & (1<<width - 1) << at
 			sums[at/16%2] += n
 		}

@@ -82,6 +82,10 @@ func typeRule(op Op) func(*Value) bool {
 		return reduces(Bool)
 	case OpMaskBits:
 		return reduces(I64)
+	case OpWiden:
+		return func(v *Value) bool { return v.Type.Shortened(1) == v.Args[0].Type }
+	case OpShorten:
+		return func(v *Value) bool { return v.Type == v.Args[0].Type.Shortened(1) }
 	case OpFrame:
 		return typed(I64)
 	case OpRead, OpWrite, OpUpdate, OpGather, OpPermute, OpReadRows, OpWriteRows:
@@ -140,7 +144,9 @@ func typed(result Type, args ...Type) func(*Value) bool {
 }
 
 func reduces(result Type) func(*Value) bool {
-	return func(v *Value) bool { return v.Type == result && v.Args[0].Type == Bool.Vector() }
+	return func(v *Value) bool {
+		return v.Type == result && v.Args[0].Type == Bool.Like(v.Args[0].Type).Vector() || v.Type == I64 && v.Args[0].Type == I32.Vector().Shortened(2)
+	}
 }
 
 func checkTypes(v *Value) bool {

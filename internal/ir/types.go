@@ -21,7 +21,8 @@ const (
 	Reg   // a region's number
 	Tuple // several results, read with OpExtract
 
-	vectorBit Type = 8
+	vectorBit  Type = 8
+	shortShift      = 4
 )
 
 var typeNames = [...]string{"void", "bool", "i32", "i64", "f32", "f64", "region", "tuple"}
@@ -30,13 +31,20 @@ var typeNames = [...]string{"void", "bool", "i32", "i64", "f32", "f64", "region"
 func (t Type) Vector() Type { return t | vectorBit }
 
 // Elem returns the type of one lane.
-func (t Type) Elem() Type { return t &^ vectorBit }
+func (t Type) Elem() Type { return t % vectorBit }
 
 // IsVector reports whether t holds a value for each lane.
 func (t Type) IsVector() bool { return t&vectorBit != 0 }
 
 // Like returns t, as a vector if u is one.
-func (t Type) Like(u Type) Type { return t.Elem() | u&vectorBit }
+func (t Type) Like(u Type) Type { return t.Elem() | u&^(vectorBit-1) }
+
+// Shortened returns the vector type t with its length halved so many times more. An I32 in such a
+// vector holds the shorts of two work-items, or the bytes of four. A read of U8 or S8 extends to shorts.
+func (t Type) Shortened(times int) Type { return t + Type(times)<<shortShift }
+
+// Shortness returns how many times the length of t is halved.
+func (t Type) Shortness() int { return int(t >> shortShift) }
 
 // laneOf describes one lane of each type. The methods that read it are inlined in
 // hundreds of places, so they neither branch nor call each other.
@@ -93,9 +101,9 @@ func (t Type) Signed(bits uint64) int64 {
 
 func (t Type) String() string {
 	if t.IsVector() {
-		return "<" + typeNames[t.Elem()] + ">"
+		return "<" + typeNames[t.Elem()] + [...]string{">", "/2>", "/4>"}[t.Shortness()]
 	}
-	return typeNames[t]
+	return typeNames[t.Elem()]
 }
 
 // Cell is the form of a value in memory. A load extends the narrow cells to an

@@ -135,7 +135,7 @@ func named[T ~uint8](p *parser, count T, text string) T {
 	return 0
 }
 
-func (p *parser) typ(text string) ir.Type { return named(p, ir.Tuple.Vector(), text) }
+func (p *parser) typ(text string) ir.Type { return named(p, ir.Tuple.Vector().Shortened(2), text) }
 
 func (p *parser) region(words []string, name string) {
 	r := ir.Region{Space: named(p, lang.Generic, words[2]), Origin: named(p, ir.Output+1, words[3]), ElemSize: 1,

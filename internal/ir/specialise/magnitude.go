@@ -32,6 +32,7 @@ type Magnitudes struct {
 	Quantities []Quantity
 	Bits       []uint64
 	growths    int
+	operands   int // the first quantities are I32s that meet bytes or shorts
 }
 
 // QuantityOf returns the one that v is, if it is any.
@@ -49,14 +50,15 @@ func QuantityOf(f *ir.Func, v *ir.Value) (q Quantity, ok bool) {
 	return q, false
 }
 
-// MagnitudesOf finds the quantities of a kernel that has checks. Any other has none.
+// MagnitudesOf finds the quantities of a kernel. One that has no checks has only operands.
 func MagnitudesOf(f *ir.Func) (m Magnitudes) {
-	if len(f.Sites) == 0 {
-		return m
+	m.Quantities = operandsOf(f)
+	m.operands = len(m.Quantities)
+	for d := 0; d < 3 && len(f.Sites) > 0; d++ {
+		m.Quantities = append(m.Quantities, Quantity{Op: ir.OpGlobalSize, Index: d})
 	}
-	m.Quantities = []Quantity{{Op: ir.OpGlobalSize}, {Op: ir.OpGlobalSize, Index: 1}, {Op: ir.OpGlobalSize, Index: 2}}
 	for v := range f.Values() {
-		if q, ok := QuantityOf(f, v); ok && v.Type == ir.I64 {
+		if q, ok := QuantityOf(f, v); ok && v.Type == ir.I64 && len(f.Sites) > 0 {
 			m.Quantities = append(m.Quantities, q)
 		}
 	}
@@ -70,6 +72,11 @@ func (m *Magnitudes) Admit(l *launch.Launch) {
 	grown := false
 	for i, q := range m.Quantities {
 		x := q.In(l)
+		if i < m.operands {
+			need := operandBits(int32(x))
+			grown, m.Bits[i] = grown || need > m.Bits[i], max(m.Bits[i], need)
+			continue
+		}
 		need := uint64(bits.Len64(uint64(x)))
 		if x < 0 && x >= math.MinInt32 {
 			need = Signed
@@ -90,6 +97,9 @@ func (m *Magnitudes) Admit(l *launch.Launch) {
 	m.growths++
 	for i := 0; i < len(m.Bits) && m.growths > closeFits; i++ {
 		m.Bits[i] = max(m.Bits[i], roomy)
+		if i < m.operands {
+			m.Bits[i] = Signed
+		}
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
+	"github.com/cleat-go/cleat/internal/target/native/thin"
 )
 
 // Target is an instruction set.
@@ -99,7 +100,8 @@ func (s *source) compile(m spmd.Machine) (_ *Compiled, err error) {
 		return nil, err
 	}
 	for _, f := range p.Funcs() {
-		s.config.Run(f, opt.Limbs, s.target.Legal().Pass(), opt.Hoist)
+		machine := s.target.Legal()
+		s.config.Run(f, opt.Limbs, thin.Lanes(m.Width, machine.Does(ir.PackedPairs, ir.U8)), machine.Pass(), opt.Hoist)
 	}
 	compiled := &Compiled{p, s.target.Generate(p), s.target}
 	p.Func, p.Routines = nil, nil

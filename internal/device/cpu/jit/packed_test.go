@@ -37,6 +37,9 @@ func TestPackedOperations(t *testing.T) {
 			if p == ir.PackedShl || p == ir.PackedShr {
 				uses = []use{{1: 1}, {1: 8}, {1: 15}}
 			}
+			if p == ir.PackedPick {
+				uses = []use{{1: 0x00010203}, {1: 0x80038003}, {1: 0x02020280}}
+			}
 			s.checkUses(t, target, uses, rows, random)
 		}
 		for p := range ir.NumPackings {

@@ -57,6 +57,8 @@ func (s *selector) packedPart(v *ir.Value, x, y vreg) vreg {
 		return s.vector(code|(16+count)<<16, x)
 	case p == ir.PackedShr:
 		return s.vector(code|(32-count)<<16, x)
+	case p == ir.PackedPick:
+		return s.vector(vtbl, x, s.Picks(v))
 	case isByteDot(v):
 		return s.dotInto(v, s.Constant(ir.I32.Vector(), 0), x, y)
 	case p == ir.PackedLess:

@@ -31,6 +31,8 @@ func (s *selector) lower(v *ir.Value) []vreg {
 		return nil
 	case o == ir.OpSwizzle:
 		return s.swizzle(v)
+	case isel.IsThin(v):
+		return s.thin(v)
 	case o == ir.OpPacked:
 		return s.packed(v)
 	case o.Is(ir.Direct):

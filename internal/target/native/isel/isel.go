@@ -129,7 +129,7 @@ func (s *Selector[Op]) hint(v *ir.Value, code []regalloc.Instr[Op]) {
 // Class returns the kind of register that holds a t.
 func (s *Selector[Op]) Class(t ir.Type) regalloc.Class {
 	switch {
-	case t == ir.Bool.Vector() && s.machine.MaskRegs:
+	case t.Elem() == ir.Bool && t.IsVector() && s.machine.MaskRegs:
 		return regalloc.Mask
 	case t.IsVector() || t.IsFloat():
 		return regalloc.Vector
@@ -147,7 +147,7 @@ func (s *Selector[Op]) Count(t ir.Type) int {
 	case t.Wide():
 		return 2 * s.Func.Lanes / s.machine.Width
 	}
-	return s.Func.Lanes / s.machine.Width
+	return s.Func.Lanes / s.machine.Width >> t.Shortness()
 }
 
 // Each makes n parts.
@@ -189,7 +189,7 @@ func (s *Selector[Op]) home(l regalloc.Loc) regalloc.Reg {
 
 // Constant returns one part of a constant of type t. A true lane is all ones.
 func (s *Selector[Op]) Constant(t ir.Type, bits uint64) regalloc.Reg {
-	if t == ir.Bool.Vector() {
+	if t.Elem() == ir.Bool && t.IsVector() {
 		bits = -bits
 	}
 	if c := s.Class(t); c != regalloc.Vector {

@@ -34,9 +34,11 @@ func (e *expander) packed(v, x, y *ir.Value) *ir.Value {
 	return nil
 }
 
+// Does reports whether the machine has a packing for I32s.
+//
 //go:noinline
-func (e *expander) does(p ir.Packing, c ir.Cell) bool {
-	return e.Has(&ir.Value{Op: ir.OpPacked, Type: ir.I32, Aux: p.Aux(c)})
+func (t Target) Does(p ir.Packing, c ir.Cell) bool {
+	return t.Has(&ir.Value{Op: ir.OpPacked, Type: ir.I32, Aux: p.Aux(c)})
 }
 
 // belowTop reports whether the bytes of x are the same whether signed or not.
@@ -55,7 +57,7 @@ func (e *expander) unsignedDot(x, y *ir.Value) *ir.Value {
 	switch top := e.Int(x.Type, topBits); {
 	case belowTop(y):
 		return e.mixed(x, y)
-	case e.does(ir.PackedMixedDot, ir.U8): // y*x is y*(x - 128) + y*128
+	case e.Does(ir.PackedMixedDot, ir.U8): // y*x is y*(x - 128) + y*128
 		return e.Op(ir.OpSub, e.mixed(y, e.Op(ir.OpXor, x, top)), e.mixed(y, top))
 	}
 	return e.dotOfShorts(x, y, ir.U16, ir.U16)
@@ -68,9 +70,9 @@ func (e *expander) signedDot(x, y *ir.Value) *ir.Value {
 	switch top := e.Int(x.Type, topBits); {
 	case belowTop(x):
 		return e.mixed(x, y)
-	case e.does(ir.PackedMixedDot, ir.U8): // x*y is (x + 128)*y - 128*y
+	case e.Does(ir.PackedMixedDot, ir.U8): // x*y is (x + 128)*y - 128*y
 		return e.Op(ir.OpSub, e.mixed(e.Op(ir.OpXor, x, top), y), e.mixed(top, y))
-	case e.does(ir.PackedPairs, ir.U8):
+	case e.Does(ir.PackedPairs, ir.U8):
 		// A sum of two products may be 2^15, so it is its negative that fits a short.
 		high, low := e.pairs(y, topBits, x), e.pairs(y, ^topBits, x)
 		return e.Packed(ir.PackedDot, ir.S16, e.Packed(ir.PackedSub, ir.S16, high, low), e.Int(x.Type, -1))
@@ -88,11 +90,11 @@ func (e *expander) mixedDot(x, y *ir.Value) *ir.Value {
 		return e.Packed(ir.PackedDot, ir.S16, e.pairs(x, bits, y), e.Int(x.Type, shortOnes))
 	}
 	switch top := e.Int(x.Type, topBits); {
-	case e.does(ir.PackedPairs, ir.U8) && pairsFit(x, y):
+	case e.Does(ir.PackedPairs, ir.U8) && pairsFit(x, y):
 		return sum(-1)
-	case e.does(ir.PackedPairs, ir.U8):
+	case e.Does(ir.PackedPairs, ir.U8):
 		return e.Op(ir.OpAdd, sum(topBits), sum(^topBits))
-	case !e.does(ir.PackedDot, ir.S8):
+	case !e.Does(ir.PackedDot, ir.S8):
 		return e.dotOfShorts(x, y, ir.U16, ir.S16)
 	case belowTop(x):
 		return e.Packed(ir.PackedDot, ir.S8, x, y)

@@ -2,7 +2,6 @@ package spmd
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
@@ -120,7 +119,7 @@ func (e *emitter) findClusters(b *ir.Block) {
 // cut makes clusters of a group, which is in the order of its block.
 func (e *emitter) cut(group []*ir.Value) {
 	sorted := slices.Clone(group)
-	sort.SliceStable(sorted, func(i, j int) bool { return constantPart(sorted[i]) < constantPart(sorted[j]) })
+	slices.SortStableFunc(sorted, ir.CompareOffsets)
 	for len(sorted) > 0 {
 		first := sorted[0]
 		c := &cluster{region: first.Args[0], leader: first, flags: first.Flags}

@@ -33,7 +33,9 @@ func (e *emitter) accessSite(c *cluster, vector bool) Site {
 		s.wrap = max(factor, 1) << 32
 	}
 	for _, v := range c.members {
-		s.accesses = append(s.accesses, siteAccess{v.Pos, c.at(v), v.Cell().Size()})
+		for at := int64(0); at < v.Cell().Size(); at += v.PartSize() {
+			s.accesses = append(s.accesses, siteAccess{v.PartPos(at), c.at(v) + at, v.PartSize()})
+		}
 	}
 	return s
 }

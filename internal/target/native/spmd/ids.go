@@ -54,6 +54,8 @@ func (k *Kernel) localLength(f *ir.Func, region int) *ir.Value {
 func (k *Kernel) confine(b *ir.Builder, v *ir.Value, bits int) *ir.Value {
 	var low *ir.Value
 	switch {
+	case v.Type == ir.I32:
+		return specialise.Confine(b, frame.Word(b.Func, ir.I32, frame.WordArgs+int(v.Aux), 0), bits)
 	case v.Op == ir.OpRegionLen:
 		v.Aux = uint64(min(bits, 60))
 		return nil

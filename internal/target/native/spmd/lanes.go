@@ -211,13 +211,17 @@ func (e *emitter) storeLanes(c *cluster) {
 		put(e.firstLane(), func(i int) *ir.Value { return values[i] })
 		return
 	}
+	// A slow path takes a byte as a byte, so that the fast one need not have it in 32 bits.
+	cell := pieces[0].cell
+	if cell < ir.B32 && !e.Block.Cold {
+		cell = ir.B32
+	}
 	for i, x := range e.pack(c, e.vector) {
-		e.spill(i, e.Recast(x, x.Type.Int()))
+		e.Write(cell, e.inFrame(e.Temp(i)), e.Recast(x, x.Type.Int()), 0)
 	}
 	e.eachLane(func(l lane) {
 		put(l, func(i int) *ir.Value {
-			t := pieces[i].typ.Int()
-			return e.readBack(t, e.element(e.Temp(i), t, l.index))
+			return e.Read(pieces[i].typ.Int(), cell, e.Op(ir.OpAdd, e.inFrame(e.Temp(i)), e.Imm(ir.OpMul, l.index, cell.Size())), 0)
 		})
 	}, c.region, c.index)
 }

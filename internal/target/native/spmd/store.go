@@ -34,8 +34,8 @@ func (e *emitter) store(c *cluster) {
 		byLane()
 	case p.inFrame || cell >= ir.B32:
 		e.linear(c, p, c.size, e.Bool(true), func(address *ir.Value, _ int64) { e.writeMasked(c, p, address) }, byLane)
-	default: // narrow cells have no masked store
-		e.linear(c, p, c.size, whole, func(address *ir.Value, _ int64) { e.Write(cell, address, e.pack(c, e.vector)[0], 0) }, byLane)
+	default:
+		e.linear(c, p, c.size, e.Bool(true), func(address *ir.Value, _ int64) { e.writeCells(c, address) }, byLane)
 	}
 }
 

@@ -39,7 +39,7 @@ const (
 	formCopy                 // out = in0
 	formInto                 // out = in0, updated by in1 and in2
 	formMasked               // likewise, in the lanes of the mask in3
-	formCells                // compares in0's bytes or shorts with in1's, and fills out's
+	formCells                // something with a mask of bytes or shorts
 	formGather               // base, vector index, mask
 	formTwoWay               // a general out = in0 op in1
 	formImm                  // a general out = in0 op imm
@@ -72,7 +72,7 @@ var forms = [...]func(*assembler, *instr){
 	formCopy:     func(a *assembler, c *instr) { a.copy(c.OutLoc, c.InLoc[0]) },
 	formInto:     (*assembler).into,
 	formMasked:   (*assembler).masked,
-	formCells:    (*assembler).compareCells,
+	formCells:    (*assembler).cells,
 	formGather:   (*assembler).gather,
 	formTwoWay:   (*assembler).twoWay,
 	formImm:      (*assembler).immediate,

@@ -88,6 +88,8 @@ func (s *selector) packedPart(v *ir.Value, x, y vreg) vreg {
 			return s.unary(vpabsb+opcode(c.Size()-1), 0, x)
 		}
 		return s.binary(packings[ir.PackedSub][c], 0, s.symmetric(packings[ir.PackedMax][c], x, y), s.symmetric(packings[ir.PackedMin][c], x, y))
+	case ir.PackedPick:
+		return s.binary(vpshufb, 0, x, s.Picks(v))
 	case ir.PackedEq, ir.PackedLess:
 		return s.compareCells(p, c, x, y)
 	case ir.PackedMixedDot:
@@ -101,12 +103,8 @@ func (s *selector) packedPart(v *ir.Value, x, y vreg) vreg {
 func (s *selector) compareCells(p ir.Packing, c ir.Cell, x, y vreg) vreg {
 	switch {
 	case s.level == AVX512:
-		// Its mask is wider than those that the allocator can spill, so it lasts for one instruction.
 		code := vpcmpub + opcode(bit(c.Signed())) | wide*opcode(c.Size()-1)
-		compare := instr{Op: opOf(formCells, code).with(int64(p - ir.PackedEq)), Traits: second, Pos: s.Pos, In: [4]vreg{x, y}}
-		compare.Out, compare.Temp = s.Out.NewReg(regalloc.Loc{Class: regalloc.Vector}), s.Out.NewReg(regalloc.Loc{Class: regalloc.Mask})
-		s.Code = append(s.Code, compare)
-		return compare.Out
+		return s.withMask(regalloc.Vector, instr{Op: opOf(formCells, code).with(int64(p - ir.PackedEq)), Traits: second, In: [4]vreg{x, y}})
 	case p == ir.PackedEq:
 		return s.symmetric(packings[p][c], x, y)
 	case !c.Signed():
@@ -118,10 +116,31 @@ func (s *selector) compareCells(p ir.Packing, c ir.Cell, x, y vreg) vreg {
 	return s.binary(packings[p][c], 0, y, x)
 }
 
-func (a *assembler) compareCells(c *instr) {
-	mask := int(c.TempLoc.At)
-	a.put(c.Op.code, fields{reg: mask, vvvv: reg(c, 0), rm: a.in(c, 1), imm: c.Op.imm})
-	a.put(vpmovm2b|c.Op.code&wide, fields{reg: out(c), rm: register(mask)})
+// withMask adds a formCells. The mask of bytes or shorts is wider than those that the
+// allocator can spill, so it lasts only within the instruction.
+func (s *selector) withMask(result regalloc.Class, c instr) vreg {
+	c.Pos, c.Temp = s.Pos, s.Out.NewReg(regalloc.Loc{Class: regalloc.Mask})
+	if c.Traits&regalloc.Effect == 0 {
+		c.Out = s.Out.NewReg(regalloc.Loc{Class: result})
+	}
+	s.Code = append(s.Code, c)
+	return c.Out
+}
+
+// cells encodes a comparison, a masked store, or the move of a mask's bits to a general register.
+func (a *assembler) cells(c *instr) {
+	mask, size := int(c.TempLoc.At), c.Op.code&wide
+	switch c.Op.code &^ size {
+	case vmovdqu8:
+		a.put(vpmovb2m|size, fields{reg: mask, rm: a.in(c, 3)})
+		a.put(c.Op.code, fields{reg: reg(c, 2), rm: address(c), mask: mask})
+	case vpmovb2m:
+		a.put(vpmovb2m, fields{reg: mask, rm: a.in(c, 0)})
+		a.put(kmovqToGPR, fields{reg: out(c), rm: register(mask)})
+	default:
+		a.put(c.Op.code, fields{reg: mask, vvvv: reg(c, 0), rm: a.in(c, 1), imm: c.Op.imm})
+		a.put(vpmovm2b|size, fields{reg: out(c), rm: register(mask)})
+	}
 }
 
 // dotToAdd returns the argument of the sum v that is a dot product which can do the sum too, or -1.

@@ -57,6 +57,8 @@ func (s *selector) lower(v *ir.Value) []vreg {
 		return nil
 	case op == ir.OpSwizzle:
 		return s.swizzle(v)
+	case isel.IsThin(v):
+		return s.thin(v)
 	case op == ir.OpPacked:
 		return s.packed(v)
 	case op.Is(ir.Direct):
