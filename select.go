@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/cleat-go/cleat/cl"
@@ -14,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/host"
 	"github.com/cleat-go/cleat/internal/device/opencl"
 	"github.com/cleat-go/cleat/internal/sys/loadguard"
+	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // A candidate is a device that has not been opened.
@@ -173,12 +173,12 @@ func hostCandidate(e driver.Engine) candidate {
 	return candidate{info: e.Info(), open: func() (driver.Device, error) { return host.New(e), nil }}
 }
 
-var adapters = sync.OnceValue(opencl.Adapters)
+var adapters = once.Value(opencl.Adapters)
 
 // driverCandidates returns what lists the drivers' devices. Drivers are loaded only
 // if that is called.
 func driverCandidates(c config) func() []candidate {
-	return sync.OnceValue(func() (found []candidate) {
+	return once.Value(func() (found []candidate) {
 		loadguard.UseCache(c.CacheDir)
 		for _, a := range adapters() {
 			open := func() (driver.Device, error) { return a.OpenProbed(c.CacheDir) }

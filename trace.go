@@ -12,6 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/once"
 	"github.com/cleat-go/cleat/internal/sys/replace"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
@@ -53,7 +54,7 @@ func (d *Device) startTrace() error {
 		return nil
 	case name == "-" || name == "1":
 		t = new(trace.Recorder)
-		d.saveTrace = sync.OnceValue(func() error { return t.WriteTable(os.Stderr) })
+		d.saveTrace = once.Value(func() error { return t.WriteTable(os.Stderr) })
 	case dynlib.Privileged() && runtime.GOOS != "windows":
 		return nil // the caller of a setuid program must not choose a file for it to write
 	default:
@@ -61,7 +62,7 @@ func (d *Device) startTrace() error {
 		if err != nil {
 			return fmt.Errorf("CLEAT_TRACE: %w", err)
 		}
-		t, d.saveTrace = &f.Recorder, sync.OnceValue(func() error { return wrap("CLEAT_TRACE", f.save()) })
+		t, d.saveTrace = &f.Recorder, once.Value(func() error { return wrap("CLEAT_TRACE", f.save()) })
 	}
 	d.trace = t.AddDevice(d.info.Name)
 	if tracer, ok := d.drv.(driver.Tracer); ok {

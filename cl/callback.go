@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // A process can make only a few C function pointers, so there is one for each
@@ -35,7 +36,7 @@ type closure struct{ fn, key uintptr }
 
 //go:noinline
 func entry(fn any) func() dynlib.Func {
-	return sync.OnceValue(func() dynlib.Func { return dynlib.Callback(fn) })
+	return once.Value(func() dynlib.Func { return dynlib.Callback(fn) })
 }
 
 func register(entry func() dynlib.Func, c callback) closure {

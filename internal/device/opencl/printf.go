@@ -3,10 +3,10 @@ package opencl
 import (
 	"os"
 	"slices"
-	"sync"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // printfProperties returns what a context needs for its kernels' output to be seen.
@@ -19,7 +19,7 @@ func (d *Device) printfProperties() []cl.ContextProperties {
 	return []cl.ContextProperties{callbackProperty, cl.ContextProperties(printfCallback())}
 }
 
-var printfCallback = sync.OnceValue(func() dynlib.Func {
+var printfCallback = once.Value(func() dynlib.Func {
 	return dynlib.Callback(func(text, length, _, _ uintptr) uintptr {
 		_, _ = os.Stdout.Write(dynlib.View(text, length)) // the kernel has ended, and cannot be told
 		return 0

@@ -13,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 type program struct {
@@ -261,7 +262,7 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 		}
 	}
 	build := func(text func(*front.Flat) string) (*program, error) {
-		p := &program{d: d, source: src.Name, exact: sync.OnceValue(func() lang.Signatures { return d.signatures(units, opts) })}
+		p := &program{d: d, source: src.Name, exact: once.Value(func() lang.Signatures { return d.signatures(units, opts) })}
 		if len(units) > 1 {
 			return link.build(p, ctx, units, text, opts)
 		}

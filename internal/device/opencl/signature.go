@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // describe asks the driver for the kernel's limits and parameters.
@@ -120,7 +120,7 @@ func namedType(name string) *lang.Type {
 	return &lang.Type{Kind: lang.Unknown, Name: name}
 }
 
-var standardTypes = sync.OnceValue(func() map[string]lang.Type {
+var standardTypes = once.Value(func() map[string]lang.Type {
 	types := map[string]lang.Type{"sampler_t": {Kind: lang.Sampler}}
 	for kind := lang.Void; kind <= lang.Double; kind++ {
 		scalar := lang.Scalar(kind)

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // suppliesWarps reports whether the driver gets its sub-group functions from cleat.
@@ -24,7 +24,7 @@ func (d *Device) withSubGroups(units front.Units, p *program, err error) (*progr
 	if !units.Mention("sub_group") {
 		return p, err
 	}
-	read := sync.OnceValue(func() front.Reading { return units.Read(d.version, d.Info().Extensions) })
+	read := once.Value(func() front.Reading { return units.Read(d.version, d.Info().Extensions) })
 	if failure, ok := errors.AsType[*lang.BuildError](err); ok {
 		return nil, d.blameSubGroups(read(), err, func(name string) bool { return strings.Contains(failure.Log, "'"+name+"'") })
 	}

@@ -3,9 +3,9 @@ package clc
 import (
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // Extensions lists the extensions that the compiler implements, with spaces
@@ -81,7 +81,7 @@ M_2_PI=0.636619772367581343076 M_2_SQRTPI=1.12837916709551257390
 M_SQRT2=1.41421356237309504880 M_SQRT1_2=0.707106781186547524401
 `
 
-var macros = sync.OnceValue(func() map[string]string {
+var macros = once.Value(func() map[string]string {
 	m := make(map[string]string, 192)
 	for _, word := range strings.Fields(fixedMacros) {
 		name, body, _ := strings.Cut(word, "=")

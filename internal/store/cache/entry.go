@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"sync"
 
 	"github.com/cleat-go/cleat/internal/sys/jsondoc"
+	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // A Key names an entry.
@@ -30,7 +30,7 @@ func hashParts(parts []string) Key {
 	return Key(h.Sum(nil))
 }
 
-var version = sync.OnceValue(func() string {
+var version = once.Value(func() string {
 	info, _ := debug.ReadBuildInfo()
 	return versionIn(info)
 })

@@ -11,14 +11,15 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/cleat-go/cleat/internal/sys/once"
 	"github.com/pbnjay/memory"
 )
 
@@ -44,7 +45,7 @@ var ErrFull = errors.New("the process has all the memory that it may have")
 
 // Limit returns the bytes that the process may have: the least of the machine's
 // memory, the container's limit and the process's own limits.
-var Limit = sync.OnceValue(func() int64 {
+var Limit = once.Value(func() int64 {
 	limit := min(cmp.Or(memory.TotalMemory(), assumedMemory), processLimit(), math.MaxInt)
 	if container, err := memlimit.FromCgroup(); err == nil {
 		limit = min(limit, container)
@@ -52,7 +53,7 @@ var Limit = sync.OnceValue(func() int64 {
 	return int64(limit)
 })
 
-var addressesLimited = sync.OnceValue(func() bool { return bits.UintSize == 32 || processLimit() < math.MaxInt64 })
+var addressesLimited = once.Value(func() bool { return bits.UintSize == 32 || processLimit() < math.MaxInt64 })
 
 // A Block is zeroed memory that starts at a cache line. It is freed when its last
 // user releases it, and must not be touched after that.
@@ -141,9 +142,11 @@ func (l *ledger) settle(size int64) {
 }
 
 func (l *ledger) fits(size int64, mapped bool) bool {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	metrics.Read(samples)
-	taken, returned := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
+	// This pauses the program for some microseconds, once in smallBatch bytes at most.
+	// Package runtime/metrics would not, but it links the description of every metric.
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	taken, returned := int64(stats.Sys), int64(stats.HeapReleased)
 
 	// Page tables, the program's code and C's heap are not counted, so a share is kept for them.
 	usable := l.limit() - l.limit()/32

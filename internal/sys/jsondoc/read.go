@@ -70,6 +70,8 @@ func Read(text []byte, read func(Node) error) error {
 }
 
 // Exists reports whether n is there, and is not null.
+//
+//go:noinline
 func (n Node) Exists() bool { return n.value != nil && n.value.token.Kind() != 'n' }
 
 // is reports whether n is of a kind, and objects if it is of another.

@@ -153,6 +153,8 @@ var (
 func bitsOf(k types.Kind) int64 { return 8 * int64(k.Size()) }
 
 // natural returns the span of a k that is alone and aligned as its kind is.
+//
+//go:noinline
 func natural(k types.Kind) ir.Span { return ir.Span{Align: int64(k.Size())} }
 
 // asInt returns the bits of x as an integer.

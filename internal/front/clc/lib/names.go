@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // A row's names are patterns, with spaces between them. Braces hold alternatives, as
@@ -42,7 +42,7 @@ type index struct {
 	unlisted []Op
 }
 
-var functions = sync.OnceValue(func() index {
+var functions = once.Value(func() index {
 	x := index{named: make(map[string]*Func, 2*NumOps)}
 	for op := range NumOps {
 		if strings.Contains(table[op].names, "16}") {

@@ -2,11 +2,11 @@ package parse
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 type keyword uint8
@@ -96,7 +96,7 @@ var keywordSpellings = [numKeywords]string{
 	kwStruct: "struct", kwUnion: "union", kwEnum: "enum", kwTypeof: "typeof __typeof __typeof__",
 }
 
-var keywords = sync.OnceValue(func() map[string]keyword {
+var keywords = once.Value(func() map[string]keyword {
 	m := make(map[string]keyword, 96)
 	for k, spellings := range keywordSpellings {
 		for _, s := range strings.Fields(spellings) {
