@@ -131,7 +131,7 @@ func (k *Facts) interval(v *ir.Value) (Interval, bool) {
 		return Interval{0, 1<<(v.Aux>>32) - 1}, v.Aux>>32 != 0
 	case op == ir.OpRegionLen: // specialising may have put its bits in Aux
 		return Interval{0, 1<<v.Aux - 1}, v.Aux != 0
-	case op.HasCell() && v.Cell() < ir.B32:
+	case op.HasCell() && v.Cell() < ir.B32 && v.Type.Shortness() == 0:
 		n := int64(1) << (8 * v.Cell().Size())
 		if v.Cell().Signed() {
 			return Interval{-n / 2, n/2 - 1}, true
@@ -141,7 +141,7 @@ func (k *Facts) interval(v *ir.Value) (Interval, bool) {
 		return Interval{0, int64(v.Type.Bits())}, true
 	case op == ir.OpZExt && k.Range(v.Args[0]).Lo < 0:
 		return Interval{0, math.MaxUint32}, true
-	case op.Is(ir.Extension) || op == ir.OpTrunc || op == ir.OpLeave:
+	case op.Is(ir.Extension) || op == ir.OpTrunc || op == ir.OpLeave || op == ir.OpSplat:
 		return k.Range(v.Args[0]), true
 	case op == ir.OpAbs:
 		r := k.Range(v.Args[0])

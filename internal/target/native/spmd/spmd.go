@@ -35,6 +35,7 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/routine"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
+	"github.com/cleat-go/cleat/internal/target/native/thin"
 )
 
 // MaxLanes is the most work-items that run at once.
@@ -171,6 +172,7 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 // finish runs the late passes on f, and cuts it into phases.
 func (k *Kernel) finish(f *ir.Func) error {
 	k.config.Run(f, opt.Late...)
+	k.config.Run(f, thin.Words)
 	if err := k.fitRoutines(f); err != nil {
 		return err
 	}
@@ -241,7 +243,7 @@ func (k Kernel) Vectorise(m Machine) (*Program, error) {
 		if k.walksRows {
 			m.Lanes = cmp.Or(m.Lanes, rowLanes)
 		}
-		k.Choice = m.Choose(k.Phases, cost.Limits{Along: k.along, Row: k.spec.Local[0], Most: k.TileLanes, Wanted: m.Lanes})
+		k.Choice = m.Choose(k.Phases, cost.Limits{Along: k.along, Row: k.spec.Local[0], Most: k.TileLanes, Wanted: cmp.Or(m.Lanes, k.lanesForCells(m.Width))})
 	}
 	if err := k.Allocate(k.Kernel, k.routines, k.written, k.spec.LocalRooms, k.Lanes, k.groupItems()); err != nil {
 		return nil, err
@@ -257,7 +259,7 @@ func (k Kernel) Vectorise(m Machine) (*Program, error) {
 // the coordinate that counts a group, which it does not have.
 func (k *Kernel) spreadLoops(f *ir.Func) error {
 	k.Spread, k.along, k.Layout = true, ir.InGroup, frame.New(f)
-	k.Lanes, k.MostLanes = max(cmp.Or(k.machine.Lanes, 32), k.machine.Width), MaxLanes
+	k.Lanes, k.MostLanes = max(cmp.Or(k.machine.Lanes, spreadLanes(f, k.machine.Width)), k.machine.Width), MaxLanes
 	if k.reorders { // another number of lanes would give other bits
 		k.InStep = k.Lanes
 	}
