@@ -11,9 +11,10 @@ import (
 // assignSlots gives a slot to each value that needs one. Values that are never
 // live together share, which keeps the frame in the cache.
 func (a *allocator[Op]) assignSlots(start int32) (end int) {
+	owners := a.shareSlots()
 	var needy []Reg
 	for r := range a.values {
-		if a.values[r].needsSlot {
+		if a.values[r].needsSlot && owners[r] == 0 {
 			needy = append(needy, Reg(r))
 		}
 	}
@@ -36,6 +37,11 @@ func (a *allocator[Op]) assignSlots(start int32) (end int) {
 		size := a.Size[c]
 		v.slot = (next + size - 1) / size * size
 		next = v.slot + size
+	}
+	for r, owner := range owners {
+		if owner != 0 {
+			a.values[r].slot = a.values[owner].slot
+		}
 	}
 	return int(next)
 }
@@ -184,7 +190,11 @@ func (a *allocator[Op]) move(m move, exit, entry *state) {
 	via, saved := registerLoc(c, bits.TrailingZeros32(idle)), Loc{InFrame, c, a.spare[1]}
 	if idle == 0 {
 		via = registerLoc(c, bits.TrailingZeros32(a.Allowed[c]))
-		a.copy(saved, via)
+		if n := len(a.code); n > 0 && a.code[n-1].InLoc[0] == saved { // the move before has just restored it
+			ir.Pop(&a.code)
+		} else {
+			a.copy(saved, via)
+		}
 	}
 	a.copy(via, m.from)
 	a.copy(m.to, via)
