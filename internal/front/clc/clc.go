@@ -55,7 +55,7 @@ func Compile(name, text string, o Options) (*Program, error) {
 		}
 		unit = parse.Program(units, log, parse.Config{
 			Version: o.version(), Mixed: o.Version == 0, SingleConstants: o.SingleConstants, Macros: o.Macros,
-			NoContract: o.noContract, FastMath: o.FastMath, GoChecks: o.GoChecks,
+			NoContract: o.noContract, FastMath: o.FastMath, GoChecks: o.GoChecks, ToRun: o.GoChecks,
 		})
 		checked := log.Errors == 0
 		unchecked = make([]error, len(unit.Kernels))

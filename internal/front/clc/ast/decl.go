@@ -1,6 +1,8 @@
 package ast
 
 import (
+	"fmt"
+
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
@@ -38,10 +40,20 @@ type Func struct {
 	Kernel bool
 	// Refusal is set in an empty stand-in for what cannot run, such as a recursive
 	// call. It is the error for a kernel that reaches it.
-	Refusal  string
-	Suspect  bool // it may reach a stand-in, or a variable that is never defined
-	Inlining Inlining
+	Refusal   string
+	Suspect   bool // it may reach a stand-in, or a variable that is never defined
+	Oversized bool // it is too large to run, and Body is empty
+	Inlining  Inlining
 	Attributes
+}
+
+// MaxFunctionNodes bounds the statements and operations of a function that is to run, constants
+// apart. So many mostly come to more instructions than a kernel may have.
+const MaxFunctionNodes = 1 << 20
+
+// TooLarge returns the error for a function that is oversized.
+func (f *Func) TooLarge() string {
+	return fmt.Sprintf("'%s' exceeds the limit of %d operations in a function", f.Name, MaxFunctionNodes)
 }
 
 // Inlining is what a function's attributes ask of its calls.

@@ -214,6 +214,9 @@ func (l *lowerer) arguments(e *ast.Expr) []value {
 func (l *lowerer) inline(fn *ast.Func, args []value, exprs []*ast.Expr, result place) value {
 	const frameSteps = 12 // it takes as long to make
 	l.steps += frameSteps
+	if fn.Oversized {
+		l.log.Limitf(fn.Pos, "%s", fn.TooLarge())
+	}
 	caller := l.frame
 	l.frame = &frame{slots: make([]place, fn.Locals), result: result}
 	defer func() { l.frame = caller }()

@@ -13,6 +13,9 @@ import (
 // MaxOverloads bounds the functions that share a name.
 const MaxOverloads = 1024
 
+// maxSkipped bounds the tokens of a function after the place where it became too large.
+const maxSkipped = 1 << 21
+
 // function is a function with what the checker knows of it.
 type function struct {
 	ast.Func
@@ -20,6 +23,7 @@ type function struct {
 	jumpTargets
 	labels map[*pp.Symbol]*label
 	calls  []callSite
+	nodes  int
 
 	height            int // its levels of calls, once it is visited
 	visiting, visited bool
@@ -122,13 +126,34 @@ func (p *parser) functionBody(f *function, d *declarator) {
 	if t := d.typ.Elem; t.Kind != types.Void {
 		p.define(&ast.Var{Name: "the result of " + f.Name, Pos: f.Pos, Type: t})
 	}
-	f.Body = p.blockItems()
+	p.fn = nil
+	braces, contract := p.braces, p.contract
+	unwound := p.unwinds(func() {
+		p.fn = f
+		f.Body = p.blockItems()
+	})
 	p.closeScope(scope)
+	if unwound { // blockItems recovers from all else
+		p.skipOversized(f, braces)
+		f.Body, f.calls, p.contract = p.stmt(ast.Block, f.Pos), nil, contract
+		return
+	}
 	p.checkLabels()
 	if d.typ.Elem.Kind > types.Void && p.log.Errors == 0 && fallsThrough(f.Body) {
 		p.log.Warnf(p.prev.Pos, "non-void function '%s' does not return a value on every path", f.Name)
 	}
 	p.fn = nil
+}
+
+// skipOversized passes over the rest of a function, so that the program's other kernels can
+// run. If even that would take long, the program is refused.
+func (p *parser) skipOversized(f *function, braces int) {
+	for skipped := 0; p.braces > braces && p.tok.Kind != pp.EOF; skipped++ {
+		if skipped == maxSkipped {
+			p.log.Limitf(f.Pos, "%s", f.TooLarge())
+		}
+		p.next()
+	}
 }
 
 // fallsThrough reports whether control plainly reaches the end of s.

@@ -42,6 +42,8 @@ type Config struct {
 	FastMath        bool
 	Macros          bool // fill in Unit.Constants
 	GoChecks        bool // know the functions of [ast.Intrinsic]
+	// ToRun passes over the rest of a function that is past [ast.MaxFunctionNodes], and marks it as oversized.
+	ToRun bool
 }
 
 type parser struct {
@@ -261,6 +263,9 @@ func (p *parser) unwinds(rule func()) (unwound bool) {
 		if !p.unwinding {
 			return
 		}
+		if fn != nil && fn.Oversized { // only functionBody may stop this
+			return
+		}
 		unwound, p.unwinding = recover() != nil, false
 		if p.level != level {
 			p.closeScope(undo)
@@ -305,9 +310,23 @@ func (p *parser) count(n int) {
 	}
 }
 
+// grow charges a node to the function at hand, and unwinds out of one that is too large.
+func (p *parser) grow() {
+	if p.fn == nil || !p.cfg.ToRun {
+		return
+	}
+	if p.fn.nodes++; p.fn.nodes == ast.MaxFunctionNodes {
+		p.fn.Oversized = true
+		p.unwind()
+	}
+}
+
 // node returns a new expression over the operands x and y, which may be nil.
 func (p *parser) node(op ast.Op, at source.Pos, t *types.Type, x, y *ast.Expr) *ast.Expr {
 	p.count(1)
+	if op != ast.Const {
+		p.grow()
+	}
 	if len(p.exprs) == 0 {
 		p.exprs = make([]ast.Expr, min(32+p.nodes/2, 512))
 	}
@@ -342,6 +361,7 @@ func (p *parser) adopt(parent, child *ast.Expr) {
 
 func (p *parser) stmt(kind ast.StmtKind, at source.Pos) *ast.Stmt {
 	p.count(1)
+	p.grow()
 	if len(p.stmts) == 0 {
 		p.stmts = make([]ast.Stmt, min(16+p.nodes/8, 256))
 	}
