@@ -3,6 +3,7 @@ package opt
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -31,12 +32,14 @@ func Whole(t ir.Type) Interval {
 // Facts finds what is always true of integer values. It trusts nothing that a
 // kernel could make false, such as the flag NoWrap, since checks on memory are
 // dropped on its word. The zero Facts is ready for use.
-type Facts struct{ known []fact }
+type Facts struct {
+	known  []fact
+	places []int32 // by value ID: 1 + an index in known, or 0. Most values are never asked about.
+}
 
 type fact struct {
 	Interval
-	zeros int
-	found bool
+	zeros uint8
 	exact bool // computing it did not wrap
 }
 
@@ -56,29 +59,41 @@ func factsForRewrite(f *ir.Func) *Facts {
 func (k *Facts) Range(v *ir.Value) Interval { return k.of(v).Interval }
 
 // Zeros returns how many low bits of v are always zero.
-func (k *Facts) Zeros(v *ir.Value) int { return k.of(v).zeros }
+func (k *Facts) Zeros(v *ir.Value) int { return int(k.of(v).zeros) }
 
 func (k *Facts) of(v *ir.Value) fact {
 	v = v.Resolve()
 	if v.IsConst() {
-		return fact{Interval{v.Int(), v.Int()}, min(bits.TrailingZeros64(v.Aux), v.Type.Bits()), true, true}
+		return fact{Interval{v.Int(), v.Int()}, uint8(min(bits.TrailingZeros64(v.Aux), v.Type.Bits())), true}
 	}
-	if id := int(v.ID); id >= len(k.known) {
-		k.known = append(k.known, make([]fact, max(id+1-len(k.known), len(k.known)))...)
+	if int(v.ID) < len(k.places) && k.places[v.ID] != 0 {
+		return k.known[k.places[v.ID]-1]
 	}
-	if !k.known[v.ID].found {
-		whole := Whole(v.Type)
-		f := fact{Interval: whole, found: true}
-		k.known[v.ID] = f // what a cycle of phis sees
-		if v.Type.IsInt() {
-			if r, ok := k.interval(v); ok && r.Within(whole) {
-				f.Interval, f.exact = r, true
-			}
-			f.zeros = min(k.zeros(v), v.Type.Bits())
+	f := fact{Interval: Whole(v.Type)}
+	if v.Type.IsInt() {
+		*k.entry(v) = f // what a cycle of phis sees
+		if r, ok := k.interval(v); ok && r.Within(f.Interval) {
+			f.Interval, f.exact = r, true
 		}
-		k.known[v.ID] = f
+		f.zeros = uint8(min(k.zeros(v), v.Type.Bits()))
+		*k.entry(v) = f
 	}
-	return k.known[v.ID]
+	return f
+}
+
+// entry returns the place of v's fact, which is good until the next call.
+func (k *Facts) entry(v *ir.Value) *fact {
+	if id := int(v.ID); id >= len(k.places) {
+		k.places = append(k.places, make([]int32, max(id+1-len(k.places), len(k.places)))...)
+	}
+	if k.places[v.ID] == 0 {
+		if n := len(k.known); n == cap(k.known) { // append would grow it by only a quarter
+			k.known = slices.Grow(k.known, max(n, 16))
+		}
+		k.known = append(k.known, fact{})
+		k.places[v.ID] = int32(len(k.known))
+	}
+	return &k.known[k.places[v.ID]-1]
 }
 
 func (k *Facts) zeros(v *ir.Value) int {

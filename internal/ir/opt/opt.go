@@ -58,6 +58,7 @@ var (
 		{"offsets", splitOffsets},
 		{"forward", forwardMemory}, // after offsets, which shows that neighbours differ
 		Hoist,
+		{"relay", relay},
 		{"schedule", schedule},
 	}
 )

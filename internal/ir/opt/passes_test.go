@@ -27,6 +27,9 @@ func TestPasses(t *testing.T) {
 		tested[name] = true
 		t.Run(title, func(t *testing.T) {
 			config := opt.Config{Aliased: strings.Contains(title, "(aliased)"), Lenient: strings.Contains(title, "(lenient)"), After: irtext.Verify}
+			if name == "relay" {
+				opt.LowerRelays(t)
+			}
 			f := irtext.Read(t, head+before)
 			config.Run(f, passes[slices.IndexFunc(passes, func(p opt.Pass) bool { return p.Name == name })])
 			irtext.Want(t, f, head+cmp.Or(after, before))

@@ -38,6 +38,13 @@ func inLoops(op ir.Op) measure {
 	return values(func(v *ir.Value, depth int) bool { return v.Op == op && depth > 0 })
 }
 
+func mostPreds(f *ir.Func) (most int) {
+	for _, b := range f.Blocks {
+		most = max(most, len(b.Preds))
+	}
+	return most
+}
+
 func loops(f *ir.Func) int { return len(f.Loops().Loops) }
 
 var (
@@ -123,6 +130,8 @@ var cases = []struct {
 	{pass: "widen", body: `for (long i = 0; i < n; i++) { __builtin_cleat_index(i, __builtin_cleat_len(b), ""); a[id] += b[i]; }`, measure: proved, before: 0, after: 4},
 	{pass: "offsets", body: "int i = id + n; a[id] = b[i - 1] + b[i] + b[i + 1];", measure: bases, before: 3, after: 1},
 	{pass: "offsets", body: "b += id; for (int i = 0; i < 50000; i += 99) a[id] += b[i] + b[i + 1] + b[i + 2] + b[i + 3];", measure: bases, before: 5, after: 2},
+	{pass: "relay", measure: mostPreds, before: 2, after: 3, body: `if (n == 1) goto x; a[1] = 1; if (a[2] == 2) goto y; a[3] = 3; if (a[4] == 4) goto z;
+		x: a[5]++; y: a[6]++; z: a[7]++;`},
 	{pass: "schedule", body: `int v[40], s = 0; for (int i = 0; i < 40; i++) v[i] = (id + i) * n;
 		for (int i = 0; i < 40; i++) v[i] ^= v[i] >> 3; for (int i = 0; i < 40; i++) s = s * n + v[i]; a[id] = s;`, measure: farUses, before: 80, after: 0},
 	{pass: "forward", body: "a[id] = n; b[id] = a[id];", measure: loads, before: 1, after: 0},
@@ -181,6 +190,7 @@ func interpret(t *testing.T, f *ir.Func, c opt.Config) []int32 {
 // TestPipeline runs the pipeline up to a pass, and measures on both sides of it.
 func TestPipeline(t *testing.T) {
 	pipeline, tested := slices.Concat([]opt.Pass{opt.Tidy}, opt.Early, opt.Late), map[string]bool{}
+	opt.LowerRelays(t)
 	for _, c := range cases {
 		config, f := c.config, lower(t, c.body)
 		config.After, config.Small, tested[c.pass] = irtext.Verify, func(int) bool { return true }, true

@@ -40,7 +40,7 @@ func walkRanges(f *ir.Func, visit func(*ranges, *ir.Value)) {
 		}
 	}
 	k := &ranges{nest: f.NormalLoops(), assumed: map[*ir.Value]Interval{}, below: map[[2]*ir.Value]int{}}
-	k.known = make([]fact, f.NumValues())
+	k.places = make([]int32, f.NumValues())
 	// Hope that loops change nothing, and widen the hope until it bears itself out.
 	for round, widened := 0, len(k.nest.Loops) > 0; widened; round++ {
 		k.walk(func(*ranges, *ir.Value) {})
@@ -126,7 +126,7 @@ func (k *ranges) define(v *ir.Value) {
 	if !ok {
 		r = Whole(v.Type)
 	}
-	k.known[v.ID] = fact{Interval: r, found: true, exact: ok}
+	*k.entry(v) = fact{Interval: r, exact: ok}
 }
 
 // carried returns the range of the phi of a loop's header, which starts in the given one.
@@ -186,8 +186,8 @@ func (k *ranges) confine(v *ir.Value, r Interval) {
 	if r == old || r.Lo > r.Hi {
 		return
 	}
-	k.known[v.ID].Interval = r
-	k.undo = append(k.undo, func() { k.known[v.ID].Interval = old })
+	k.entry(v).Interval = r
+	k.undo = append(k.undo, func() { k.entry(v).Interval = old })
 	switch {
 	case v.Op == ir.OpSExt, v.Op == ir.OpZExt && k.Range(v.Args[0]).Lo >= 0:
 		k.confine(v.Args[0], r)

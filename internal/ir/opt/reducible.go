@@ -23,11 +23,7 @@ func makeReducible(f *ir.Func, _ *Config) bool {
 	if reducible {
 		return false
 	}
-	d := dispatcher{Builder: ir.NewBuilder(f), phis: map[*ir.Block][]*ir.Value{}}
-	for _, b := range f.Blocks {
-		d.phis[b] = slices.Clone(b.Phis())
-	}
-	f.Demote(func(*ir.Block) bool { return true })
+	r := newRouter(f)
 	for work := [][]*ir.Block{slices.Clone(f.Blocks)}; len(work) > 0; work = work[1:] {
 		for _, cycle := range components(work[0]) {
 			inside := map[*ir.Block]bool{}
@@ -39,7 +35,7 @@ func makeReducible(f *ir.Func, _ *Config) bool {
 			})
 			// With the edges to its entries cut, what is left of the cycle has the nested ones.
 			if len(entries) > 1 {
-				d.dispatch(entries)
+				r.throughHub(entries)
 			} else {
 				cycle = slices.DeleteFunc(cycle, func(b *ir.Block) bool { return b == entries[0] })
 			}
@@ -88,46 +84,14 @@ func components(blocks []*ir.Block) (sets [][]*ir.Block) {
 	return sets
 }
 
-// A dispatcher adds hubs to a function that is demoted.
-type dispatcher struct {
-	*ir.Builder
-	phis map[*ir.Block][]*ir.Value // which have become reads of variables
-}
-
-// dispatch sends every edge to one of the entries through a new block.
-func (d dispatcher) dispatch(entries []*ir.Block) {
-	f, numbers := d.Func, make([]int, len(entries))
-	label, hub := f.NewVar(ir.I32), f.NewBlock()
-	// With a variable each, the phis of many entries would all need a phi in the hub,
-	// which has many edges too. But only those of one entry are wanted at a time.
-	const few = 4
-	carriers, arms := map[ir.Type][]ir.Var{}, make([]*ir.Block, len(entries))
-	carry := func(e *ir.Block, move func(own, carrier ir.Var)) {
-		if len(entries) <= few {
-			return
-		}
-		taken := map[ir.Type]int{}
-		for _, phi := range d.phis[e] {
-			t := phi.Type
-			if taken[t] == len(carriers[t]) {
-				carriers[t] = append(carriers[t], f.NewVar(t))
-			}
-			move(ir.Var(phi.Aux), carriers[t][taken[t]])
-			taken[t]++
-		}
-	}
+// throughHub sends every edge to one of the entries through a new block.
+func (r *router) throughHub(entries []*ir.Block) {
+	hub, route := r.Func.NewBlock(), r.newRoute(entries)
 	for i, e := range entries {
 		for _, p := range slices.Clone(e.Preds) {
-			d.Block = f.SplitEdge(p, e)
-			d.Set(label, d.Int(ir.I32, int64(i)))
-			carry(e, func(own, carrier ir.Var) { d.Set(carrier, d.Get(own)) })
-			d.Block.Redirect(e, hub)
+			route.divert(p, i, hub)
 		}
-		numbers[i], arms[i] = i, f.NewBlock()
-		d.Block = arms[i]
-		carry(e, func(own, carrier ir.Var) { d.Set(own, d.Get(carrier)) })
-		d.Jump(e)
 	}
-	d.Block = hub
-	d.Switch(d.Get(label), numbers, func(i int) *ir.Block { return arms[i] })
+	r.Block = hub
+	route.dispatch(0, len(entries))
 }

@@ -12,8 +12,9 @@ import (
 //	x = 3; if (c) x = 3;  if (x == 3) a[i] = i * n + n * i;   =>   t = i * n;  a[i] = t + t;
 func simplify(f *ir.Func, c *Config) bool {
 	const maxRounds = 8
+	seen := newValueSet(f.Size())
 	for round := 0; ; round++ {
-		again := renumber(f, c)
+		again := renumber(f, c, seen)
 		f.Prune()
 		again = removeTrivialPhis(f) || again
 		f.Sweep()
@@ -26,44 +27,20 @@ func simplify(f *ir.Func, c *Config) bool {
 	}
 }
 
-// valueKey identifies a pure value by its operation and arguments.
-type valueKey struct {
-	aux  uint64
-	args [3]int32
-	kind uint32
-}
-
-func keyOf(v *ir.Value) valueKey {
-	k := valueKey{aux: v.Aux, kind: uint32(v.Op)<<8 | uint32(v.Type)}
-	for i, a := range v.Args {
-		k.args[i] = a.ID
-	}
-	if isCheck(v) { // it cannot fail after another of the same condition
-		k.aux = 0
-		if v.Pair == 0 {
-			k.args[0], k.args[1] = -1, -1
-		}
-	}
-	if v.Op.Commutes() && k.args[0] > k.args[1] {
-		k.args[0], k.args[1] = k.args[1], k.args[0]
-	}
-	return k
-}
-
 // renumber folds each value again and replaces it by an equal one that
 // dominates it. It reports whether it folded a branch.
-func renumber(f *ir.Func, c *Config) (again bool) {
+func renumber(f *ir.Func, c *Config, seen *valueSet) (again bool) {
 	dom := f.Dominators()
 	memory := c.Survey(f)
-	seen := make(map[valueKey]*ir.Value, f.Size())
+	seen.clear()
 	b := ir.NewBuilder(f)
 	b.Number = func(v *ir.Value) *ir.Value {
-		key := keyOf(v)
-		if w := seen[key]; w != nil && dom.Dominates(w.Block, b.Block) {
+		place := seen.find(v)
+		if w := *place; w != nil && dom.Dominates(w.Block, b.Block) {
 			w.Flags &= v.Flags // it stands for both, so it promises only what both did
 			return w
 		}
-		seen[key] = v
+		*place = v
 		return v
 	}
 	var values []*ir.Value

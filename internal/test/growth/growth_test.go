@@ -95,11 +95,36 @@ func TestLargeKernelsGiveTheInterpretersResults(t *testing.T) {
 		if strings.HasPrefix(s.name, "live") {
 			n = 600
 		}
+		if strings.Contains(s.name, "ahead") || strings.Contains(s.name, "fall through") {
+			n = 120 // enough for relays
+		}
 		t.Run(s.name, func(t *testing.T) {
 			reference, compiled := engines(t, [...]int{16, 1, 32}[i%3])
 			text := s.source(t, n)
 			Equal(t, Must(run(t, compiled, text, n)), Must(run(t, reference, text, n))...)
 		})
+	}
+}
+
+func TestAFunctionFarPastTheLimitIsNotReadWhole(t *testing.T) {
+	dev := Must(cleat.Open(cleat.Select("builtin")))
+	defer dev.Close()
+	text := func(lines int) cleat.Source {
+		return cleat.Text("void huge(uint *s) { for (;;) {" + strings.Repeat("*s = ~~~~~~~~~~~~*s;\n", lines) + `} }
+			kernel void large(global uint *out) { uint s = *out; huge(&s); *out = s; }
+			kernel void small(global uint *out) { *out = 7; }`)
+	}
+	const limit = "'huge' exceeds the limit of 1048576 operations in a function"
+
+	program := Must(dev.Compile(t.Context(), text(70_000)))
+	out := []uint32{0}
+	Refused(t, Must(program.Kernel("large")).Run(t.Context(), cleat.Grid(1), out), limit)
+	Check(t, Must(program.Kernel("small")).Run(t.Context(), cleat.Grid(1), out))
+	Equal(t, out, 7)
+
+	far := text(1_000_000)
+	if n := allocatedBy(func() { Refused(t, Second(dev.Compile(t.Context(), far)), limit) }); n > 200<<20 {
+		t.Errorf("refusing it allocates %.0f bytes", n)
 	}
 }
 

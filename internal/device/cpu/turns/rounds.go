@@ -29,7 +29,18 @@ type rounds struct {
 	pulse       int
 	// entries and exits are the places that next numbers, within the rounds and after them.
 	entries, exits []place
+
+	counters []counters             // by the depth of the loop that waits
+	cargo    map[*ir.Block][]ir.Var // what the carriers take to a block; see mostWaits
+	carriers ir.Carriers
 }
+
+// counters serve one wait after another.
+type counters struct{ visits, spins, last ir.Var }
+
+// In a kernel with more waits than this, what is live at one of them would cost too much at all
+// the others, and goes by carriers. Those hide that a value is the same for the whole group.
+const mostWaits = 4
 
 type place struct {
 	number int64
@@ -63,20 +74,32 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays 
 	k.liftInvariants()
 
 	// With every value in a variable, edges can go anywhere.
-	k.Demote(func(*ir.Block) bool { return true })
+	if len(waits) > mostWaits {
+		r.cargo = k.demoteWithCargo()
+	} else {
+		k.Demote(func(*ir.Block) bool { return true })
+	}
 	r.Builder, r.top, r.meet = ir.NewBuilder(k.Func), k.NewBlock(), k.NewBlock()
 	for i, w := range waits {
 		latches[i].resume = k.SplitEdge(w.Preheader(), w.Header)
+		latches[i].cargo = r.cargo[w.Header]
+		r.carriers.Reserve(k.Func, latches[i].cargo)
 		k.inside[latches[i].resume] = true
 	}
-	for _, b := range slices.Clone(k.Blocks) {
-		for _, s := range slices.Clone(b.Succs) {
-			switch {
-			case !k.inside[b] && k.inside[s]:
-				r.detour(b, s, r.top, &r.entries)
-			case k.inside[b] && !k.inside[s]:
-				r.detour(b, s, r.meet, &r.exits)
+	var crossings [][2]*ir.Block // the edges into the rounds and out of them
+	for _, b := range k.Blocks {
+		for _, s := range b.Succs {
+			if k.inside[b] != k.inside[s] {
+				crossings = append(crossings, [2]*ir.Block{b, s})
+				r.carriers.Reserve(k.Func, r.cargo[s])
 			}
+		}
+	}
+	for _, edge := range crossings {
+		if b, s := edge[0], edge[1]; k.inside[s] {
+			r.detour(b, s, r.top, &r.entries)
+		} else {
+			r.detour(b, s, r.meet, &r.exits)
 		}
 	}
 	for _, l := range latches {
@@ -103,24 +126,52 @@ func (k *kernel) liftInvariants() {
 	}
 }
 
+// demoteWithCargo demotes the kernel, and returns the variables that are live on entry to
+// each block. It leaves out those that the entry sets, which need no phi.
+func (k *kernel) demoteWithCargo() map[*ir.Block][]ir.Var {
+	live, _ := k.Live()
+	vars, phis := k.DemoteAll()
+	cargo := map[*ir.Block][]ir.Var{}
+	for _, b := range k.Blocks {
+		own := phis[b.ID]
+		for _, v := range live[b.ID] {
+			if v.Block != k.Blocks[0] {
+				own = append(own, vars[v])
+			}
+		}
+		cargo[b] = own
+	}
+	return cargo
+}
+
 // extent returns the blocks of the rounds.
 func (k *kernel) extent(waits []*wait) map[*ir.Block]bool {
 	var ends []*ir.Block
 	for _, w := range waits {
 		ends = append(ends, w.Header, w.Latch())
-		for _, v := range w.signals() {
+		for _, read := range w.reads {
+			w.signals(read)
+		}
+	}
+	for _, writes := range k.signalled {
+		for _, v := range writes {
 			ends = append(ends, v.Block)
 		}
 	}
 	return flood(ends, preds, func(b *ir.Block) bool { return !k.barriers[b] && b != k.Blocks[0] })
 }
 
-// signals returns the writes that the group may make to end w, while it waits.
-func (w *wait) signals() (writes []*ir.Value) {
-	for _, read := range w.reads {
-		writes = append(writes, w.k.signals(read)...)
+// signals returns the writes that the group may make, while w waits, to change what one of its
+// reads sees. It records them in the kernel, since many waits may have the same.
+func (w *wait) signals(read *ir.Value) []*ir.Value {
+	k := w.k
+	key := watched{k.stretch[w.Latch()], read.Args[0]}
+	writes, known := k.signalled[key]
+	if !known {
+		writes = slices.DeleteFunc(k.signals(read), func(v *ir.Value) bool { return k.stretch[v.Block] != key.stretch })
+		k.signalled[key] = writes
 	}
-	return slices.DeleteFunc(writes, func(v *ir.Value) bool { return w.k.stretch[v.Block] != w.k.stretch[w.Latch()] })
+	return writes
 }
 
 // patience returns after how many iterations an item gives up its turn. Lanes
@@ -128,13 +179,19 @@ func (w *wait) signals() (writes []*ir.Value) {
 // rounds end.
 func (w *wait) patience(exchanges []*ir.Value) int64 {
 	k := w.k
-	later := flood([]*ir.Block{w.Latch()}, succs, func(b *ir.Block) bool { return k.inside[b] })
-	needsStep := slices.ContainsFunc(exchanges, func(v *ir.Value) bool { return k.InSpace(v, lang.Local) && later[v.Block] && !w.has(v) })
+	mayNeedStep := func(v *ir.Value) bool { return k.InSpace(v, lang.Local) && !w.has(v) }
+	needsStep := slices.ContainsFunc(exchanges, mayNeedStep)
+	if needsStep {
+		later := flood([]*ir.Block{w.Latch()}, succs, func(b *ir.Block) bool { return k.inside[b] })
+		needsStep = slices.ContainsFunc(exchanges, func(v *ir.Value) bool { return mayNeedStep(v) && later[v.Block] })
+	}
 	// Neither a lock that is given back within the loop, nor a look at the flags of
 	// other groups, is likely to wait for a lane that stands at the exit.
 	var needsLane bool
 	if w.lock {
-		needsLane = slices.ContainsFunc(w.signals(), func(v *ir.Value) bool { return !w.has(v) })
+		needsLane = slices.ContainsFunc(w.reads, func(read *ir.Value) bool {
+			return slices.ContainsFunc(w.signals(read), func(v *ir.Value) bool { return !w.has(v) })
+		})
 	} else {
 		needsLane = slices.ContainsFunc(w.reads, func(v *ir.Value) bool { return !k.InSpace(v, lang.Global) })
 	}
@@ -150,13 +207,18 @@ func (w *wait) patience(exchanges []*ir.Value) int64 {
 // latch is the end of an iteration of a wait.
 type latch struct {
 	block, resume *ir.Block
+	cargo         []ir.Var
 	tired         *ir.Value // the item has had enough
 	digest        *ir.Value // of its state; one that stays the same is getting nowhere
+	last          ir.Var    // the digest when it was last reported
 }
 
 // watch counts the iterations of w.
 func (r *rounds) watch(w *wait, patience int64) latch {
-	visits, spins := r.Func.NewVar(ir.I64), r.Func.NewVar(ir.I64)
+	for len(r.counters) <= w.Depth {
+		r.counters = append(r.counters, counters{r.Func.NewVar(ir.I64), r.Func.NewVar(ir.I64), r.Func.NewVar(ir.I64)})
+	}
+	visits, spins := r.counters[w.Depth].visits, r.counters[w.Depth].spins
 	r.Block = w.Preheader()
 	r.Set(visits, r.Imm(ir.OpAdd, r.Get(visits), 1))
 	r.Set(spins, r.Int(ir.I64, 0))
@@ -172,20 +234,28 @@ func (r *rounds) watch(w *wait, patience int64) latch {
 			}
 		}
 	}
-	return latch{block: r.Block, tired: r.Op(ir.OpLeS, r.Int(ir.I64, patience), r.Get(spins)), digest: digest}
+	return latch{block: r.Block, tired: r.Op(ir.OpLeS, r.Int(ir.I64, patience), r.Get(spins)), digest: digest, last: r.counters[w.Depth].last}
 }
 
-// number adds b to a list of places, and returns the value of next that names it.
-func (r *rounds) number(b *ir.Block, list *[]place) *ir.Value {
-	n := int64(len(r.entries) + len(r.exits))
+// bookmark adds b to a list of places, and has the item go on there with the cargo.
+func (r *rounds) bookmark(b *ir.Block, cargo []ir.Var, list *[]place) {
+	n, here := int64(len(r.entries)+len(r.exits)), r.Block
+	r.Set(r.next, r.Int(ir.I32, n))
+	r.carriers.Pack(r.Builder, cargo)
+	if len(cargo) > 0 {
+		arm := r.Func.NewBlock()
+		r.Block = arm
+		r.carriers.Unpack(r.Builder, cargo)
+		r.Jump(b)
+		r.Block, b = here, arm
+	}
 	*list = append(*list, place{n, b})
-	return r.Int(ir.I32, n)
 }
 
 // detour makes the edge from b to s go by way of another block.
 func (r *rounds) detour(b, s, via *ir.Block, list *[]place) {
 	r.Block = r.Func.SplitEdge(b, s)
-	r.Set(r.next, r.number(s, list))
+	r.bookmark(s, r.cargo[s], list)
 	r.Block.Redirect(s, via)
 }
 
@@ -197,7 +267,7 @@ func (r *rounds) yield(l latch) {
 	r.Branch(l.tired, leave, again)
 
 	r.Block = leave
-	r.Set(r.next, r.number(l.resume, &r.entries))
+	r.bookmark(l.resume, l.cargo, &r.entries)
 	r.Store(ir.B32, r.vote(), r.Get(r.round), atomic)
 	r.reportMoving(l)
 	r.Jump(r.meet)

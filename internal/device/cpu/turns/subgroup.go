@@ -87,9 +87,8 @@ func (r *rounds) stay(w *wait) {
 
 // reportMoving tells the scheduler if the item has got somewhere since it last came here.
 func (r *rounds) reportMoving(l latch) {
-	last := r.Func.NewVar(ir.I64)
-	r.If(r.Op(ir.OpNe, l.digest, r.Get(last)), func() { r.Store(ir.B32, r.pulseAt(launch.PulseMoved), r.Int(ir.I32, 1), atomic) })
-	r.Set(last, l.digest)
+	r.If(r.Op(ir.OpNe, l.digest, r.Get(l.last)), func() { r.Store(ir.B32, r.pulseAt(launch.PulseMoved), r.Int(ir.I32, 1), atomic) })
+	r.Set(l.last, l.digest)
 }
 
 // answer answers the scheduler's call for the group, once.

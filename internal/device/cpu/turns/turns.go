@@ -92,10 +92,19 @@ type kernel struct {
 	// Two blocks have the same stretch if items may be in both with no barrier between.
 	stretch map[*ir.Block]*ir.Block
 	inside  map[*ir.Block]bool // the blocks of the [rounds]
+
+	signalled map[watched][]*ir.Value // see [wait.signals]
+}
+
+// watched is a region that loops in a stretch wait on.
+type watched struct {
+	stretch *ir.Block
+	region  *ir.Value
 }
 
 func survey(f *ir.Func) *kernel {
 	k := &kernel{Func: f, memory: new(opt.Config).Survey(f), barriers: map[*ir.Block]bool{}, stretch: map[*ir.Block]*ir.Block{}}
+	k.signalled = map[watched][]*ir.Value{}
 	for _, b := range slices.Clone(f.Blocks) {
 		for at, v := range slices.Backward(b.Values) {
 			switch {

@@ -18,6 +18,7 @@ type wait struct {
 	// followed has the ends of the ways whose conditions are marked, which many phis may
 	// share. For the exits of a loop, the second is nil.
 	followed map[[2]*ir.Block]bool
+	regions  map[*ir.Value]bool // those whose writes are marked
 }
 
 // waits finds the loops that wait. When in doubt a loop counts, which costs only time.
@@ -28,7 +29,7 @@ func (k *kernel) waits() (waits []*wait) {
 		if len(w.reads) == 0 || w.endsAlone() {
 			continue
 		}
-		w.followed = map[[2]*ir.Block]bool{}
+		w.followed, w.regions = map[[2]*ir.Block]bool{}, map[*ir.Value]bool{}
 		w.followExits(l)
 		w.reads = slices.DeleteFunc(w.reads, func(v *ir.Value) bool { return !w.decides[v] })
 		if len(w.reads) > 0 {
@@ -118,12 +119,18 @@ func (w *wait) followExits(l *ir.Loop) {
 
 // followBranches marks the conditions on the ways to b from top, which dominates it.
 func (w *wait) followBranches(top, b *ir.Block) {
-	if !w.isNew(top, b) {
-		return
-	}
 	w.follow(top.Cond)
-	for x := range flood(b.Preds, preds, func(x *ir.Block) bool { return x != top }) {
-		w.follow(x.Cond)
+	for work := []*ir.Block{b}; len(work) > 0; {
+		x := ir.Pop(&work)
+		if !w.isNew(top, x) {
+			continue
+		}
+		for _, p := range x.Preds {
+			if p != top {
+				w.follow(p.Cond)
+				work = append(work, p)
+			}
+		}
 	}
 }
 
@@ -160,6 +167,14 @@ func (w *wait) follow(v *ir.Value) {
 		}
 	}
 	if v.Op == ir.OpLoad || v.Op == ir.OpCall {
+		var region *ir.Value // nil stands for what calls reach
+		if v.Op == ir.OpLoad {
+			region = v.Args[0]
+		}
+		if w.regions[region] {
+			return
+		}
+		w.regions[region] = true
 		for _, store := range w.writesTo(v) {
 			w.follow(store)
 		}
