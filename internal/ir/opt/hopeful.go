@@ -15,27 +15,27 @@ var cellEnds = [...]Interval{{0, math.MaxInt8}, {math.MinInt8, math.MaxUint8}, {
 //	for (m = 255; ...) m = min(m, bytes[i]);   =>   m is from 0 to 255
 func Hopeful(f *ir.Func) *Facts {
 	const maxRounds = 8
-	order, hopes := f.Dominators().Order, make([]fact, f.NumValues())
+	order, hopes := f.Dominators().Order, make([]*Interval, f.NumValues())
 	for range maxRounds {
-		k := &Facts{known: make([]fact, f.NumValues())}
+		k := &Facts{places: make([]int32, f.NumValues())}
 		var hoped []*ir.Value
 		for _, b := range order {
 			for _, phi := range b.Phis() {
 				hope := hopes[phi.ID]
-				if phi.Type.Elem() != ir.I32 || hope.Interval == Int32 {
+				if phi.Type.Elem() != ir.I32 || hope != nil && *hope == Int32 {
 					continue
 				}
 				r := k.arriving(phi, false)
-				if hope.found {
-					r = r.union(hope.Interval)
+				if hope != nil {
+					r = r.union(*hope)
 				}
-				k.known[phi.ID], hoped = fact{Interval: r, found: true}, append(hoped, phi)
+				*k.entry(phi), hoped = fact{Interval: r}, append(hoped, phi)
 			}
 		}
 		borneOut := true
 		for _, phi := range hoped {
 			if r, in := k.Range(phi), k.arriving(phi, true); !in.Within(r) {
-				hopes[phi.ID], borneOut = fact{Interval: widerHope(phi, r, in), found: true}, false
+				hopes[phi.ID], borneOut = new(widerHope(phi, r, in)), false
 			}
 		}
 		if borneOut {
