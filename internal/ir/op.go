@@ -139,6 +139,8 @@ const (
 	OpPermute    // address, I32 indices: each lane picks, modulo their number, one of a register's worth of words
 	OpReadRows   // address, and offsets or none: a Tuple of integer vectors; see Rows
 	OpWriteRows  // address, and the integer vectors; never Indexed
+	OpReadRuns   // addresses: a vector of the Aux bytes, 16 or more, at each in turn, over and over
+	OpWriteRuns  // addresses, and a vector: each gets the next Aux bytes of it, 16 or more
 	OpSwizzle    // see Builder.Swizzle
 	OpWiden      // a vector of the Cell in Aux, extended to twice the size; see Type.Shortened
 	OpShorten    // signed numbers, each to the nearest that the Cell in Aux holds, which has half the size

@@ -195,8 +195,10 @@ var ops = [NumOps]opInfo{
 	OpPermute:    {"permute", 2, Direct | droppable, nil},
 	OpReadRows:   {"readrows", variadic, Direct | droppable, nil},
 	OpWriteRows:  {"writerows", variadic, Direct, nil},
-	OpSwizzle:    {"swizzle", 1, droppable, nil},
 	OpWiden:      {"widen", 1, pure, nil},
 	OpShorten:    {"shorten", 1, pure, nil},
+	OpReadRuns:   {"readruns", variadic, Direct | droppable, nil},
+	OpWriteRuns:  {"writeruns", variadic, Direct, nil},
+	OpSwizzle:    {"swizzle", 2, pure, nil},
 	OpRSqrtGuess: {"rsqrtguess", 1, pure, rounding(rsqrt)},
 }

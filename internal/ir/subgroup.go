@@ -82,11 +82,14 @@ func (n *Nest) CollectiveLoops() map[*Loop]bool {
 	return found
 }
 
-// Swizzle returns a t whose lane i is lane from[i] of the vector x. For a scalar t,
-// all of from are the same.
-func (b *Builder) Swizzle(t Type, x *Value, from []uint8) *Value {
+// AnyLane says that a lane of a swizzle does not matter.
+const AnyLane = 255
+
+// Swizzle returns a t whose lane i is lane from[i] of the vectors, counted through x and
+// on through y. For a scalar t, all of from are the same.
+func (b *Builder) Swizzle(t Type, x, y *Value, from []uint8) *Value {
 	b.Func.Swizzles = append(b.Func.Swizzles, from)
-	return b.Emit(OpSwizzle, t, uint64(len(b.Func.Swizzles)-1), x)
+	return b.Emit(OpSwizzle, t, uint64(len(b.Func.Swizzles)-1), x, y)
 }
 
 func shuffleTypes(v *Value) bool { return v.Args[0].Type == v.Type && v.Args[1].Type == I32 }

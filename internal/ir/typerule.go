@@ -88,7 +88,7 @@ func typeRule(op Op) func(*Value) bool {
 		return func(v *Value) bool { return v.Type == v.Args[0].Type.Shortened(1) }
 	case OpFrame:
 		return typed(I64)
-	case OpRead, OpWrite, OpUpdate, OpGather, OpPermute, OpReadRows, OpWriteRows:
+	case OpRead, OpWrite, OpUpdate, OpGather, OpPermute, OpReadRows, OpWriteRows, OpReadRuns, OpWriteRuns:
 		return addressed
 	case OpRSqrtGuess:
 		return typed(F32, F32)

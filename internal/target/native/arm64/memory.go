@@ -91,6 +91,10 @@ func (s *selector) access(v *ir.Value) []vreg {
 		return s.gather(v.Type, s.one(address), v.Args[1], v.Args[2])
 	case ir.OpReadRows:
 		return s.readRows(v)
+	case ir.OpReadRuns:
+		return s.readRuns(v)
+	case ir.OpWriteRuns:
+		s.writeRuns(v)
 	case ir.OpWriteRows:
 		s.writeRows(v)
 	}

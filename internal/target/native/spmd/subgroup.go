@@ -32,7 +32,7 @@ func (e *emitter) swizzle(t ir.Type, x *ir.Value, from func(i int) int) *ir.Valu
 	for i := range lanes {
 		lanes[i] = uint8(from(i) & (e.Lanes - 1))
 	}
-	return e.Swizzle(t, x, lanes)
+	return e.Swizzle(t, x, x, lanes)
 }
 
 // shuffle picks lanes of x by a source value. The result is a scalar if that is uniform.

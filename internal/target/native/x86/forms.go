@@ -40,6 +40,7 @@ const (
 	formInto                 // out = in0, updated by in1 and in2
 	formMasked               // likewise, in the lanes of the mask in3
 	formCells                // something with a mask of bytes or shorts
+	formIndexed              // out = in2, then an instruction on out, in0 and in1
 	formGather               // base, vector index, mask
 	formTwoWay               // a general out = in0 op in1
 	formImm                  // a general out = in0 op imm
@@ -73,6 +74,7 @@ var forms = [...]func(*assembler, *instr){
 	formInto:     (*assembler).into,
 	formMasked:   (*assembler).masked,
 	formCells:    (*assembler).cells,
+	formIndexed:  (*assembler).indexed,
 	formGather:   (*assembler).gather,
 	formTwoWay:   (*assembler).twoWay,
 	formImm:      (*assembler).immediate,
@@ -206,6 +208,11 @@ func (a *assembler) ternary(c *instr) {
 	}
 	a.copy(c.OutLoc, in[0])
 	a.put(c.Op.code, fields{reg: out(c), vvvv: int(in[1].At), rm: a.operand(in[2]), imm: table})
+}
+
+func (a *assembler) indexed(c *instr) {
+	a.copy(c.OutLoc, c.InLoc[2])
+	a.put(c.Op.code, fields{reg: out(c), vvvv: reg(c, 0), rm: a.in(c, 1)})
 }
 
 func (a *assembler) gather(c *instr) {

@@ -77,6 +77,10 @@ func (s *selector) access(v *ir.Value) []vreg {
 		return isel.Each(len(indices), func(i int) vreg { return s.binary(vpermd, 0, indices[i], table) })
 	case ir.OpReadRows:
 		return s.readRows(v, m)
+	case ir.OpReadRuns:
+		return s.readRuns(v)
+	case ir.OpWriteRuns:
+		s.writeRuns(v)
 	case ir.OpWriteRows:
 		s.writeRows(v, m)
 	}

@@ -68,6 +68,9 @@ const (
 	vcvtph2ps    = v38 | 0x13
 	vfmadd132ps  = v38 | 0x98 // +0x10 for 213, +0x20 for 231; +2 negates the addend, +4 the product
 
+	vbroadcastLane = v38 | 0x1a        // vbroadcastf128, vbroadcastf32x4
+	vbroadcastHalf = v38 | wide | 0x1b // at AVX-512 alone
+
 	// AVX2 alone.
 	vmovmskps  = ps | 0x50
 	vtestps    = v38 | 0x0e
@@ -80,6 +83,7 @@ const (
 	vinsertHalf  = v3A | wide | 0x1a // vinsertf64x4
 	vextractHalf = v3A | wide | 0x1b
 	vshuff32x4   = v3A | 0x23
+	vpermi2d     = v38 | 0x76
 	vpternlogd   = v3A | 0x25
 	vpmovdb      = simd | pF3 | m0F38 | 0x31
 	vpmovdw      = simd | pF3 | m0F38 | 0x33

@@ -57,6 +57,8 @@ var vectorRows = []row{
 	{toFloats[0][0], "|vcvtudq2ps" + un}, {toFloats[0][1], "|vcvtudq2pd rF mH"}, {toFloats[1][0], "|vcvtqq2ps rH mF"},
 	{toFloats[1][1], "|vcvtqq2pd" + un}, {toFloats[2][0], "|vcvtuqq2ps rH mF"}, {toFloats[2][1], "|vcvtuqq2pd" + un},
 	{vucomis[0], "vucomiss rX mX"}, {vucomis[1], "vucomisd rX mX"},
+	{vpermi2d, "|vpermi2d" + bin},
+	{vbroadcastLane, "vbroadcastf128 rF a|vbroadcastf32x4 rF a"}, {vbroadcastHalf, "|vbroadcastf64x4 rF a"},
 	{kandw, "|kandw" + k3}, {kandnw, "|kandnw" + k3}, {korw, "|korw" + k3}, {kxorw, "|kxorw" + k3}, {kunpckbw, "|kunpckbw" + k3},
 	{kortestw, "|kortestw rK bK"}, {kmovw, "|kmovw rK mK"}, {kmovwStore, "|kmovw a rK"},
 	{kmovwFromGPR, "|kmovw rK bD"}, {kmovwToGPR, "|kmovw rD bK"}, {kshiftrw, "|kshiftrw rK bK"},
