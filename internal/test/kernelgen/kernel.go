@@ -165,6 +165,10 @@ func (g *generator) kernel() string {
 		b.WriteString(optional(g.declare()))
 	}
 	g.budget = pick(g, 3, 6, 12, 20, 30)
+	if g.Vectors {
+		b.WriteString(g.ownVectors() + g.ownVectors())
+		g.budget /= 3
+	}
 	for g.together && g.budget > 0 {
 		b.WriteString(g.statement())
 	}

@@ -27,6 +27,8 @@ type Options struct {
 	SubGroups bool
 	// Calls adds functions that work through pointers, and keeps most functions calls.
 	Calls bool
+	// Vectors makes most values vectors of wide numbers, adds loops that gather them, and is never lenient.
+	Vectors bool
 }
 
 // A Case is a kernel named k with all that is needed to launch it.
@@ -109,8 +111,11 @@ type generator struct {
 func New(seed uint64, opts Options) *Case {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0x636c656174)), Options: opts, c: new(Case)}
 	g.c.Modern = opts.Builtin && g.chance(30)
-	g.c.Lenient = opts.Overrun && g.chance(65)
+	g.c.Lenient = opts.Overrun && !opts.Vectors && g.chance(65)
 	g.chooseTypes()
+	if opts.Vectors {
+		g.chooseVectors()
+	}
 	g.chooseGrid()
 	var b strings.Builder
 	b.WriteString("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n")

@@ -65,7 +65,7 @@ func (v *variant) add(s *source, m spmd.Machine) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Lanes, m.Spread = compiled.Lanes, compiled.Spread
+	m.Lanes, m.Items, m.Spread = compiled.Lanes, compiled.Items%compiled.Lanes, compiled.Spread
 	code, err := mapCode(compiled.Bytes)
 	if err != nil {
 		return nil, err

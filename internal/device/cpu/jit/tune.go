@@ -26,6 +26,8 @@ const (
 	slowCompile = 20 * time.Millisecond
 	// The rival wins if its median time is below this share of the holder's.
 	margin = 0.96
+	// Packs that seem to gain less than this are raced against none.
+	surePacks = 1.5
 )
 
 // tuner is the search for a variant's best code.
@@ -140,6 +142,17 @@ func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 	more, fewer, gathers, stream, other, scalar := m, m, m, m, first, first
 	more.Lanes, fewer.Lanes, gathers.Gathers, stream.Stream = 2*m.Lanes, m.Lanes/2, !m.Gathers, !m.Stream
 	other.Lanes, other.Spread, scalar.Lanes, scalar.Spread = 0, !first.Spread, 1, false
+	other.Items, scalar.Items = 0, 0
+	// With packs, the items at once go on below the lanes of a register.
+	few, loose := holder.Packed && holder.Items <= m.Width, first
+	if few {
+		more.Lanes, fewer.Lanes = m.Width, m.Width
+		more.Items, fewer.Items = 2*holder.Items%m.Width, holder.Items/2
+		if holder.Items == m.Width {
+			more.Lanes = 2 * m.Width
+		}
+	}
+	loose.Lanes, loose.Items, loose.Pack = 0, 0, spmd.PackNone
 	spreads, _ := t.source.Spreads()
 	free := m.Lanes > 1 && holder.InStep == 0
 	plain := m.Lanes > 1 && m.Gathers == first.Gathers && m.Stream == first.Stream
@@ -149,7 +162,8 @@ func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 	}{
 		{other, spreads},
 		{more, free && plain && m.Lanes < holder.MostLanes},
-		{fewer, free && plain && m.Lanes > m.Width},
+		{fewer, free && plain && (m.Lanes > m.Width || few && holder.Looping)},
+		{loose, holder.Packed && holder.Gain < surePacks},
 		{gathers, plain && holder.Gathers},
 		{stream, m.Lanes > 1 && holder.Streams},
 		{scalar, free && holder.Wasteful},

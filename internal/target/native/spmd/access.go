@@ -53,7 +53,7 @@ func (e *emitter) firstCopy() *ir.Value {
 	if len(e.Phases) == 1 {
 		return e.Int(ir.I64, 0)
 	}
-	return e.Convert(ir.OpZExt, ir.I64, e.item[ir.InGroup])
+	return e.Imm(ir.OpMul, e.Convert(ir.OpZExt, ir.I64, e.item[ir.InGroup]), int64(e.Lanes/e.Items))
 }
 
 func (e *emitter) tableWord(region *ir.Value, word int) *ir.Value {
@@ -103,6 +103,8 @@ func (e *emitter) access(v *ir.Value) {
 	case v.Op == ir.OpLoad && e.an.Uniform(v):
 		e.loadUniform(c, v)
 	case v != c.leader: // it moves with the leader
+	case e.packOf(v) != nil:
+		e.accessRuns(e.packOf(v))
 	case v.Op == ir.OpLoad:
 		e.load(c)
 	default:
@@ -118,11 +120,19 @@ func (e *emitter) together(c *cluster) bool {
 // strideIn returns the bytes between the lanes' addresses for a linear cluster.
 func (e *emitter) strideIn(c *cluster, p place) int64 { return e.indexShape(c).Stride*p.scale + p.step }
 
+// lastLane returns the last that whole vectors of c reach. A pack has only the items.
+func (e *emitter) lastLane(c *cluster) int64 {
+	if e.packOf(c.leader) != nil {
+		return int64(e.Items - 1)
+	}
+	return int64(e.Lanes - 1)
+}
+
 // linear tests with scalars that the condition also holds, that c has its
 // shape, and that extent bytes are in bounds for every lane, idle or not. If so
 // it runs fast with the address of lane 0, and otherwise slow.
 func (e *emitter) linear(c *cluster, p place, extent int64, also *ir.Value, fast func(address *ir.Value, stride int64), slow func()) {
-	span := e.an.Span(e.indexShape(c))
+	span := e.indexShape(c).Stride * e.lastLane(c)
 	reach := max(span, -span)
 	offset := e.offset(c, ir.I64, e.base)
 	failed, end := e.coldBlock(), e.NewBlock()

@@ -18,14 +18,19 @@ type attempt struct {
 	loaded map[*ir.Value]ir.Var
 }
 
-// attemptIfBlind makes c an attempt, and each member a cluster, if it has to be one.
-func (e *emitter) attemptIfBlind(c *cluster) {
+// isBlind reports whether c has a check between its loads whose numbers are not known at the first.
+func (e *emitter) isBlind(c *cluster) bool {
 	s := &e.checks
 	if s.block == nil {
-		return
+		return false
 	}
 	between, _ := s.passed(c)
-	if !slices.ContainsFunc(between, func(v *ir.Value) bool { return s.known[v] > s.index[c.leader] }) {
+	return slices.ContainsFunc(between, func(v *ir.Value) bool { return s.known[v] > s.index[c.leader] })
+}
+
+// attemptIfBlind makes c an attempt, and each member a cluster, if it has to be one.
+func (e *emitter) attemptIfBlind(c *cluster) {
+	if !e.isBlind(c) {
 		return
 	}
 	a := &attempt{cluster: c, loaded: map[*ir.Value]ir.Var{}}

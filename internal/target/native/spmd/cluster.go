@@ -118,6 +118,11 @@ func (e *emitter) findClusters(b *ir.Block) {
 
 // cut makes clusters of a group, which is in the order of its block.
 func (e *emitter) cut(group []*ir.Value) {
+	if e.offer != nil {
+		e.offer(group)
+		return
+	}
+	group = e.withoutPacks(group)
 	sorted := slices.Clone(group)
 	slices.SortStableFunc(sorted, ir.CompareOffsets)
 	for len(sorted) > 0 {

@@ -44,6 +44,9 @@ func (k *Kernel) emit() {
 func (k *Kernel) newDriver(name string, memory *opt.Memory) *driver {
 	f := ir.NewFunc(name)
 	f.Lanes, f.Locate = k.Lanes, k.Phases[0].Locate
+	if k.packing != nil { // even one item has vectors
+		f.Lanes = k.packing.Lanes
+	}
 	d := &driver{Kernel: k, Builder: ir.NewBuilder(f), exit: f.NewBlock(), memory: memory}
 	d.exit.Cold = true
 	return d
@@ -128,7 +131,7 @@ func (d *driver) tile(unit *ir.Value) {
 	}
 	x, y, z := d.Axes()[0], d.Axes()[1], d.Axes()[2]
 	d.item[z], d.item[ir.InGroup] = first[z], d.Int(ir.I32, 0)
-	even := d.spec.Even[x] && d.spec.Lanes[x] >= d.Lanes
+	even := d.spec.Even[x] && d.spec.Lanes[x] >= d.Items
 	d.count(first[y], end[y], 1, func(row *ir.Value) {
 		d.item[y] = row
 		d.sweep(d.Phases[0], first[x], end[x], even, func(*emitter) {})
@@ -137,7 +140,7 @@ func (d *driver) tile(unit *ir.Value) {
 
 // sweep runs p for the work-items from first up to end, and then after, for each vector of them.
 func (d *driver) sweep(p *phase.Phase, first, end *ir.Value, even bool, after func(*emitter)) {
-	before, along, step := d.Block, d.along, d.Lanes
+	before, along, step := d.Block, d.along, d.Items
 	if d.Spread { // the lanes are a loop's, so the items go one by one
 		along, step, even = d.Axis, 1, true
 	}
@@ -145,8 +148,13 @@ func (d *driver) sweep(p *phase.Phase, first, end *ir.Value, even bool, after fu
 		d.item[along] = i
 		e := d.newEmitter(p)
 		e.before, e.entry = before, e.fullMask()
-		if !even && d.Lanes > 1 {
-			e.entry = e.firstLanes(d.Recast(d.Op(ir.OpSub, end, i), ir.I64))
+		switch left := d.Recast(d.Op(ir.OpSub, end, i), ir.I64); {
+		case d.Items < d.Lanes && even:
+			e.entry = e.firstLanes(d.Int(ir.I64, int64(d.Items)))
+		case d.Items < d.Lanes:
+			e.entry = e.firstLanes(d.Imm(ir.OpMinS, left, int64(d.Items)))
+		case !even && d.Lanes > 1:
+			e.entry = e.firstLanes(left)
 		}
 		e.run()
 		after(e)
@@ -166,7 +174,7 @@ func (d *driver) group(unit *ir.Value) {
 		size = d.Op(ir.OpMul, size, d.Recast(d.groupSize(d.Builder, axis, at), ir.I32))
 	}
 	d.zeroLocals()
-	even := size.IsConst() && size.Int()%int64(d.Lanes) == 0
+	even := size.IsConst() && size.Int()%int64(d.Items) == 0
 	if len(d.Phases) == 1 {
 		d.sweep(d.Phases[0], d.Int(ir.I32, 0), size, even, func(*emitter) {})
 		return

@@ -20,6 +20,8 @@ type emitter struct {
 	uses     []int32
 	clusters map[*ir.Value]*cluster
 	checks   checks
+	packs    packs
+	offer    func(group []*ir.Value) // if set, it only finds groups, and this gets them
 
 	entry, mask *mask
 	blocks      []emitted // by place
@@ -39,7 +41,7 @@ type emitted struct {
 }
 
 func (d *driver) newEmitter(p *phase.Phase) *emitter {
-	an := shape.Analyse(p.Func, p.Nest, d.Lanes, d.along)
+	an := shape.Analyse(p.Func, p.Nest, d.Items, d.along)
 	e := &emitter{
 		driver: d, an: an, deferred: an.Deferred(), uses: p.CountUses(), inPhase: new(opt.Config).Survey(p.Func),
 		forms: make([]form, p.NumValues()), blocks: make([]emitted, len(an.Order)),
@@ -64,6 +66,7 @@ func (d *driver) newEmitter(p *phase.Phase) *emitter {
 			}
 		}
 	}
+	e.preparePacks(p)
 	return e
 }
 
@@ -85,6 +88,9 @@ func (e *emitter) run() {
 		e.findClusters(b)
 		for i, v := range b.Values {
 			e.Pos, e.checks.at = cmp.Or(v.Pos, e.Pos), i
+			if e.postpones(v) {
+				continue
+			}
 			if v.Op == ir.OpCall {
 				e.call(b.Values[i:])
 			} else {
@@ -94,6 +100,7 @@ func (e *emitter) run() {
 				e.assign(leave, v, e.an.Staggered(b, leave.Block))
 			}
 		}
+		e.finishPacks(b)
 		e.Pos = cmp.Or(b.Pos, e.Pos)
 		e.leave(b)
 	}
@@ -167,11 +174,20 @@ func (e *emitter) approach(l *ir.Loop, b *ir.Block) {
 }
 
 // forget says that v's variable holds nothing of use, which ends its live range.
-func (e *emitter) forget(v *ir.Value) { e.Set(e.vars[v], e.Func.Undef(e.heldType(v))) }
+func (e *emitter) forget(v *ir.Value) {
+	if p := e.packOf(v); p == nil {
+		e.Set(e.vars[v], e.Func.Undef(e.heldType(v)))
+	} else if v == p.Lead {
+		for _, x := range e.packs.held[p.ID].vars {
+			e.Set(x, e.Func.Undef(v.Type.Vector()))
+		}
+	}
+}
 
 // assign gives the variable of v the value x; with blend, only in the running lanes.
 func (e *emitter) assign(v, x *ir.Value, blend bool) {
 	switch {
+	case e.packOf(v) != nil: // see assignPack
 	case e.an.Shape(v).Kind == shape.Exact:
 		e.Set(e.vars[v], e.base(x))
 	case blend:
@@ -187,6 +203,9 @@ func (e *emitter) send(b, s *ir.Block, m *mask) {
 	joins := slices.Contains(e.an.Flow(b).Waiting, e.an.Place(s))
 	for _, phi := range s.Phis() {
 		e.assign(phi, phi.Args[s.PredIndex(b)], joins)
+		if p := e.packOf(phi); p != nil && phi == p.Lead {
+			e.assignPack(p, p.Args[s.PredIndex(b)], joins)
+		}
 	}
 	switch out := &e.blocks[e.an.Place(s)]; {
 	case !out.dynamic:

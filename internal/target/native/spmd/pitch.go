@@ -94,14 +94,14 @@ func (e *emitter) pitchOf(v *ir.Value, f *form) (base, pitch *ir.Value) {
 type table struct{ address, pitch, staged *ir.Value }
 
 // findRows returns the rows of c themselves, if the condition also holds and all of them are
-// in bounds, idle or not. Otherwise it runs slow, and returns the table in the frame.
-func (e *emitter) findRows(c *cluster, also *ir.Value, slow func()) table {
+// in bounds, idle or not. Otherwise it runs slow, and returns the table at stage in the frame.
+func (e *emitter) findRows(c *cluster, also *ir.Value, stage int64, slow func()) table {
 	const pitchBits = 40 // so that the span cannot overflow
 	p, f := e.place(e.base(c.region), c.writes()), form{guard: also}
 	offset, pitch := e.pitchOf(c.index, &f)
 	offset = e.Imm(ir.OpAdd, offset, c.start)
 	// Only the offset changes along a row, so the rest is computed before its loop.
-	span := e.Imm(ir.OpMul, pitch, int64(e.Lanes-1))
+	span := e.Imm(ir.OpMul, pitch, e.lastLane(c))
 	limit := e.Imm(ir.OpMaxS, e.Op(ir.OpSub, e.limit(p, c.size), e.Unary(ir.OpAbs, span)), 0)
 	modest := e.Imm(ir.OpEq, e.Imm(ir.OpShrU, e.Unary(ir.OpAbs, pitch), pitchBits), 0)
 	limit = e.Select(modest, limit, e.Int(ir.I64, 0))
@@ -113,7 +113,7 @@ func (e *emitter) findRows(c *cluster, also *ir.Value, slow func()) table {
 	e.Jump(end)
 	e.Block = failed
 	slow()
-	e.Set(address, e.stage(c, e.Int(ir.I64, 0)))
+	e.Set(address, e.inFrame(stage))
 	e.Set(step, e.Int(ir.I64, c.size))
 	e.Set(staged, e.Bool(true))
 	e.Jump(end)
@@ -145,7 +145,7 @@ func (e *emitter) copyLanes(c *cluster) {
 
 // loadRows returns the pieces of c.
 func (e *emitter) loadRows(c *cluster) []*ir.Value {
-	t, pieces := e.findRows(c, e.Bool(true), func() { e.copyLanes(c) }), c.pieces()
+	t, pieces := e.findRows(c, e.Bool(true), e.Temp(0), func() { e.copyLanes(c) }), c.pieces()
 	rows := ir.Rows{Count: len(pieces), Cell: pieces[0].cell}
 	if s := e.indexShape(c); s.Kind != shape.Varying {
 		rows.Stride = int32(s.Stride)
@@ -155,7 +155,7 @@ func (e *emitter) loadRows(c *cluster) []*ir.Value {
 
 func (e *emitter) storeRows(c *cluster) {
 	words := e.pack(c, e.vector)
-	t := e.findRows(c, e.all(e.mask), func() {})
+	t := e.findRows(c, e.all(e.mask), e.Temp(0), func() {})
 	rows := ir.Rows{Count: len(words), Cell: ir.CellOf(words[0].Type)}
 	e.Emit(ir.OpWriteRows, ir.Void, rows.Aux(), append(append([]*ir.Value{t.address}, words...), t.pitch)...)
 	e.If(t.staged, func() {

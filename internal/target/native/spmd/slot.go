@@ -57,5 +57,5 @@ func (e *emitter) agreed(v, x *ir.Value) *ir.Value {
 
 // slotAddress returns where lane 0 has the slot that v keeps or restores.
 func (e *emitter) slotAddress(v *ir.Value) *ir.Value {
-	return e.element(e.SlotOffsets[v.Aux], e.Slots[v.Aux].Type, e.item[ir.InGroup])
+	return e.element(e.SlotOffsets[v.Aux], e.Slots[v.Aux].Type, e.firstCopy())
 }

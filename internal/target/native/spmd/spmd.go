@@ -82,6 +82,8 @@ type Machine struct {
 	Stream   bool // write bulky output past the caches, and fetch rows early
 	Spread   bool // put a loop's iterations in the lanes, and not work-items; see opt.Spread
 	Lanes    int  // if not zero, the lanes to use, as far as the launch allows
+	Pack     Packing
+	Items    int // if not zero, the most work-items at once in a kernel that has packs
 }
 
 // Program is a kernel in vector form.
@@ -90,13 +92,16 @@ type Program struct {
 	Routines []*ir.Func // by the Aux of an OpCall
 	frame.Layout
 	cost.Choice
-	Grouped          bool // a unit is a group; otherwise it is a tile of the grid
-	InStep           int  // if not zero, the only number of lanes that is right
-	Axis             int  // the dimension that runs along the lanes of a tile
-	Looping          bool // the kernel has a loop
-	Gathers, Streams bool // whether Machine.Gathers and Machine.Stream matter to it
-	Spread           bool // see Machine.Spread
-	TileLanes        int  // every way's work-items at once divide it
+	Grouped          bool    // a unit is a group; otherwise it is a tile of the grid
+	InStep           int     // if not zero, the only number of lanes that is right
+	Axis             int     // the dimension that runs along the lanes of a tile
+	Looping          bool    // the kernel has a loop
+	Gathers, Streams bool    // whether Machine.Gathers and Machine.Stream matter to it
+	Spread           bool    // see Machine.Spread
+	Packed           bool    // it has packs
+	Items            int     // the work-items at once: Lanes, or with packs perhaps fewer
+	Gain             float64 // how many times faster the packs seem to make it
+	TileLanes        int     // every way's work-items at once divide it
 	Sites            []Site
 	Remarks          []Remark
 }
@@ -127,6 +132,7 @@ type Kernel struct {
 	walksRows bool     // a loop takes long pieces of each work-item's row
 	long      bool     // it has more than longKernel values
 
+	packing  *packing // nil if it has no packs
 	remarks  map[Remark]bool
 	routines *routine.Set
 	bodies   []*phase.Phase // of the routines
@@ -245,9 +251,11 @@ func (k Kernel) Vectorise(m Machine) (*Program, error) {
 		}
 		k.Choice = m.Choose(k.Phases, cost.Limits{Along: k.along, Row: k.spec.Local[0], Most: k.TileLanes, Wanted: cmp.Or(m.Lanes, k.lanesForCells(m.Width))})
 	}
-	if err := k.Allocate(k.Kernel, k.routines, k.written, k.spec.LocalRooms, k.Lanes, k.groupItems()); err != nil {
+	k.choosePacks(m)
+	if err := k.Allocate(k.Kernel, k.routines, k.written, k.spec.LocalRooms, k.Lanes, k.groupItems()*int64(k.Lanes/k.Items)); err != nil {
 		return nil, err
 	}
+	k.placePacks()
 	k.emit()
 	for _, f := range k.Program.Funcs() {
 		k.config.Done("vectorise", f)

@@ -5,6 +5,7 @@
 package cost
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/cleat-go/cleat/internal/ir"
@@ -21,30 +22,43 @@ type Work struct {
 // Count returns the work with so many lanes along a coordinate.
 func Count(phases []*phase.Phase, lanes, along int) (w Work) {
 	for _, p := range phases {
-		w.add(shape.Analyse(p.Func, p.Nest, lanes, along))
+		w.add(p.Func, shape.Analyse(p.Func, p.Nest, lanes, along))
 	}
 	return w
 }
 
-func (w *Work) add(a *shape.Analysis) {
-	const near = 16 // bytes between lanes, which shuffles can still serve
+func (w *Work) add(f *ir.Func, a *shape.Analysis) {
+	const near, longestRun = 16, 128 // bytes between lanes, which shuffles can still serve, and packs
+	filled := make([]int32, f.NumValues())
+	index := func(v *ir.Value) int32 {
+		x, _ := v.Args[1].SplitConst()
+		return cmp.Or(x, v).ID
+	}
 	for _, b := range a.Order {
-		runs := weight(a, b)
+		runs := Weight(a, b)
 		w.Operations += runs * float64(len(b.Values))
+		// Accesses with one index that fill the room between the lanes are not scattered.
+		var accesses []*ir.Value
 		for _, v := range b.Values {
-			if !v.Op.IsAccess() {
-				continue
+			if v.Op.IsAccess() {
+				accesses, filled[index(v)] = append(accesses, v), filled[index(v)]+int32(v.Cell().Size())
 			}
+		}
+		for _, v := range accesses {
 			w.Accesses += runs
-			if s := a.Shape(v.Args[1]); s.Kind == shape.Varying || max(s.Stride, -s.Stride) > near {
+			s := a.Shape(v.Args[1])
+			if s.Kind == shape.Varying || max(s.Stride, -s.Stride) > max(near, min(int64(filled[index(v)]), longestRun)) {
 				w.Scattered += runs
 			}
+		}
+		for _, v := range accesses {
+			filled[index(v)] = 0
 		}
 	}
 }
 
-// weight estimates how often b runs.
-func weight(a *shape.Analysis, b *ir.Block) float64 {
+// Weight estimates how often b runs.
+func Weight(a *shape.Analysis, b *ir.Block) float64 {
 	if b.Cold {
 		return 0
 	}
@@ -107,7 +121,7 @@ func (m Processor) Choose(phases []*phase.Phase, l Limits) Choice {
 	var size int
 	for _, p := range phases {
 		a := shape.Analyse(p.Func, p.Nest, m.Width, l.Along)
-		base.add(a)
+		base.add(p.Func, a)
 		pressure, size = max(pressure, m.pressure(p.Func, a)), size+p.Size()
 	}
 	c := Choice{Lanes: m.Width, MostLanes: l.Most, Wasteful: base.Scattered > 0.08*base.Operations}

@@ -23,7 +23,7 @@ func (m Processor) pressure(f *ir.Func, a *shape.Analysis) float64 {
 	seen := make([]*ir.Block, f.NumValues()) // the last block in which each value was found alive
 	var sum, count float64
 	for _, b := range a.Order {
-		live, l, runs := 0, a.Of(b), weight(a, b)
+		live, l, runs := 0, a.Of(b), Weight(a, b)
 		use := func(v *ir.Value) {
 			if seen[v.ID] != b {
 				seen[v.ID], live = b, live+size(v)

@@ -38,6 +38,9 @@ type Flow struct {
 	reached int // see allReach
 }
 
+// Lanes returns the number that a is for.
+func (a *Analysis) Lanes() int { return a.lanes }
+
 // Flow says how lanes reach b.
 //
 //go:noinline
@@ -56,7 +59,7 @@ func Analyse(f *ir.Func, nest *ir.Nest, lanes, along int) *Analysis {
 	a.changed = true
 	for pass := 0; a.changed; pass++ {
 		if pass == plainPasses {
-			users = usersOf(f)
+			users = Users(f)
 		}
 		a.changed = false
 		for _, b := range a.Order {
@@ -76,8 +79,8 @@ func Analyse(f *ir.Func, nest *ir.Nest, lanes, along int) *Analysis {
 	return a
 }
 
-// usersOf returns, by ID, the values that have each as an argument.
-func usersOf(f *ir.Func) [][]*ir.Value {
+// Users returns, by ID, the values that have each as an argument.
+func Users(f *ir.Func) [][]*ir.Value {
 	users := make([][]*ir.Value, f.NumValues())
 	for v := range f.Values() {
 		for _, x := range v.Args {

@@ -1,0 +1,139 @@
+package pack
+
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
+
+// A scope is code that can share a shuffled pack: a block, or the edge from it to another.
+type scope struct{ block, to *ir.Block }
+
+// scoped is a key to the shuffled packs of a scope that have some lead.
+type scoped struct {
+	scope
+	lead *ir.Value
+}
+
+// link gives each computed pack its arguments, and a column to each member that is
+// needed alone.
+func (s *finder) link() {
+	s.made = map[scoped][]*Pack{}
+	for i := range s.values {
+		s.values[i].column = nil
+	}
+	for i, p := range s.Packs {
+		p.ID, p.Args = i, nil
+	}
+	for _, p := range slices.Clip(s.Packs) {
+		for i := firstArgument(p.Lead); i < len(p.Lead.Args); i++ {
+			where := scope{block: p.Lead.Block}
+			switch p.Lead.Op {
+			case ir.OpPhi:
+				where = scope{where.block.Preds[i], where.block}
+			case ir.OpLeave:
+				where.block = p.Lead.Args[0].Block
+			}
+			p.Args = append(p.Args, s.packOf(arguments(p.Members, i), where))
+		}
+	}
+	for _, b := range s.an.Order {
+		if b.Cond != nil {
+			s.needAlone(b.Cond)
+		}
+		for _, v := range b.Values {
+			args := v.Args
+			if p := s.note(v).pack; p != nil && !p.Kept {
+				args = args[:firstArgument(v)]
+			}
+			for _, x := range args {
+				s.needAlone(x)
+			}
+		}
+	}
+}
+
+// needAlone gives v a column if only its pack would have it.
+func (s *finder) needAlone(v *ir.Value) {
+	if n := s.note(v); n.pack != nil && !n.pack.Kept && n.column == nil {
+		n.column = s.packOf([]*ir.Value{v}, scope{block: v.Block})
+	}
+}
+
+// packOf returns a pack of any values.
+func (s *finder) packOf(members []*ir.Value, where scope) *Pack {
+	if p := s.exactly(members); p != nil {
+		return p
+	}
+	key := scoped{where, leadOf(members)}
+	for _, p := range s.made[key] {
+		if slices.Equal(p.Members, members) {
+			return p
+		}
+	}
+	p := &Pack{ID: len(s.Packs), Kind: Shuffled, Members: members, Lead: key.lead}
+	p.Uniform = !slices.ContainsFunc(members, func(v *ir.Value) bool { return v != nil && !s.an.Uniform(v) })
+	s.Packs, s.made[key] = append(s.Packs, p), append(s.made[key], p)
+	if from := s.note(p.Lead).pack; len(members) == 1 && (from == nil || from.Kept) {
+		p.Kind = Single
+	} else {
+		p.Args = s.sources(members, where)
+	}
+	return p
+}
+
+// sources returns the packs to shuffle the members from. Where that would take many
+// vectors for each slice, it goes in steps that halve or double a pack, and other
+// packs may share those steps.
+func (s *finder) sources(members []*ir.Value, where scope) (from []*Pack) {
+	lead := leadOf(members)
+	repeats := !slices.ContainsFunc(members, func(v *ir.Value) bool { return v != nil && v != lead })
+	var origins []*ir.Value // a member from each source
+	for _, v := range members {
+		shares := func(w *ir.Value) bool { return v == w || s.note(v).pack != nil && s.note(v).pack == s.note(w).pack }
+		if v != nil && !slices.ContainsFunc(origins, shares) {
+			origins = append(origins, v)
+		}
+	}
+	if len(origins) > 2 {
+		for parity := range 2 {
+			if half := every(2, members[parity:]); leadOf(half) != nil {
+				from = append(from, s.packOf(half, where))
+			}
+		}
+		return from
+	}
+	for _, v := range origins {
+		p := s.note(v).pack
+		if p == nil || p.Kept && repeats {
+			p = s.packOf([]*ir.Value{v}, where)
+		} else if half := s.halfWith(p, members); half != nil {
+			p = s.packOf(half, where)
+		}
+		from = append(from, p)
+	}
+	return from
+}
+
+// halfWith returns a half of p that has all the members, if p is too long to take them
+// from in one step.
+func (s *finder) halfWith(p *Pack, members []*ir.Value) []*ir.Value {
+	n := len(p.Members)
+	if n <= 2*len(members) || s.Slices(p) <= 2 || p.Uniform {
+		return nil
+	}
+	for _, half := range [][]*ir.Value{every(2, p.Members), every(2, p.Members[1:]), p.Members[:n/2], p.Members[n/2:]} {
+		if !slices.ContainsFunc(members, func(v *ir.Value) bool { return v != nil && !slices.Contains(half, v) }) {
+			return half
+		}
+	}
+	return nil
+}
+
+// every returns the first of the values, and each that is so many after.
+func every(step int, values []*ir.Value) (some []*ir.Value) {
+	for i := 0; i < len(values); i += step {
+		some = append(some, values[i])
+	}
+	return some
+}
