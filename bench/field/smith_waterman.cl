@@ -1,5 +1,5 @@
-// global: 2048
-// args: u8[131072]=rand u8[64]=rand i32[400]=iota i32[2048]=0 i32=64 i32=64
+// global: 512
+// args: u8[32768]=rand u8[64]=rand i32[400]=iota i32[512]=0 i32=64 i32=64
 // Local alignment with affine gaps and a table of scores, a subject to an item.
 kernel void smith_waterman(global const uchar *subjects, constant uchar *query, constant int *scores, global int *best, int m, int n) {
     int id = get_global_id(0), most = 0;

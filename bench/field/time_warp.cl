@@ -1,5 +1,5 @@
-// global: 2048
-// args: f32[131072]=rand f32[64]=rand f32[2048]=0 i32=64
+// global: 1024
+// args: f32[65536]=rand f32[64]=rand f32[1024]=0 i32=64
 // Dynamic time warping of many series against one, in two private rows that swap.
 kernel void time_warp(global const float *series, global const float *pattern, global float *distance, int n) {
     size_t id = get_global_id(0);

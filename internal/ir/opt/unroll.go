@@ -8,10 +8,12 @@ import (
 )
 
 // The most values that a loop may have once it is unrolled. A loop that
-// indexes a small private array gets more, since the array then becomes values.
+// indexes a small private array gets more, since the array then becomes values,
+// and so does one that is [Staged].
 const (
 	unrollBudget        = 640
 	privateUnrollBudget = 4096
+	stagesUnrollBudget  = 6144
 	functionBudget      = 24000
 	maxTrips            = 256
 )
@@ -38,6 +40,7 @@ func unroll(f *ir.Func) bool {
 	nest := f.NormalLoops()
 	room := functionBudget - f.Size()
 	trips, chosen := map[*ir.Loop]int{}, make([]bool, f.NumBlocks())
+	var facts Facts
 	for _, l := range nest.Loops {
 		size, budget := measure(f, l)
 		if !l.Inner {
@@ -45,12 +48,17 @@ func unroll(f *ir.Func) bool {
 			if budget == unrollBudget || slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return chosen[b.ID] }) {
 				continue
 			}
-			budget = unrollBudget
+			budget = max(unrollBudget, budget/6)
 		}
 		if l.Header.Cold {
 			continue
 		}
-		if n := tripCount(nest, l, min(maxTrips, max(1, min(budget, room)/size))); n > 0 {
+		most := min(maxTrips, max(1, min(budget, room)/size))
+		n := tripCount(nest, l, most)
+		if n == 0 && l.Inner {
+			n = stridingTrips(nest, l, &facts)
+		}
+		if n > 0 && n <= most {
 			trips[l] = n
 			room -= (n - 1) * size
 			for _, b := range l.Blocks {
@@ -81,6 +89,9 @@ func measure(f *ir.Func, l *ir.Loop) (size, budget int) {
 		if indexed && f.RegionOf(v).Size <= maxPromoted/4 {
 			budget = privateUnrollBudget
 		}
+	}
+	if Staged(l) {
+		budget = stagesUnrollBudget
 	}
 	return size, budget
 }

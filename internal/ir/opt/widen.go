@@ -24,7 +24,7 @@ func widen(f *ir.Func, _ *Config) bool {
 	var facts Facts
 	factors, natural := map[*ir.Loop]int{}, map[*ir.Loop]bool{}
 	for _, l := range nest.Loops {
-		if c, ok := asCounted(nest, l); ok && l.Inner {
+		if c, ok := asCounted(nest, l); ok && l.Inner && !c.keepsRowsInStep(f) {
 			if factor := c.chooseFactor(); factor > 1 {
 				loops, factors[l] = append(loops, c), factor
 				natural[l] = facts.Range(c.counter).Lo >= 0
@@ -64,6 +64,31 @@ func (c counted) chooseFactor() (factor int) {
 		factor /= 2
 	}
 	return factor
+}
+
+// keepsRowsInStep reports whether the loop walks a private array from one place, and may
+// end at different times. The items would each start what is left at a place of their own,
+// and so need gathers and scatters.
+func (c counted) keepsRowsInStep(f *ir.Func) bool {
+	const depth = 8
+	if !mayDiffer(f, c.test.Args[1], depth) || mayDiffer(f, c.counter.Args[0], depth) {
+		return false
+	}
+	for v := range ir.ValuesOf(c.Blocks) {
+		if r := f.RegionOf(v); r != nil && r.PerItem() && c.nest.Contains(c.Loop, v.Args[1].Block) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayDiffer guesses whether v differs between items, by looking so deep for an id.
+func mayDiffer(f *ir.Func, v *ir.Value, depth int) bool {
+	r := f.RegionOf(v)
+	if v.Op == ir.OpItem || v.Op.Is(ir.GridQuery) || r != nil && r.PerItem() {
+		return true
+	}
+	return depth > 0 && slices.ContainsFunc(v.Args[:min(len(v.Args), 3)], func(x *ir.Value) bool { return mayDiffer(f, x, depth-1) })
 }
 
 // addWideLoop builds the new loop from the demoted one, which stays to do what is left.

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/ir/opt"
 )
 
-// A Word is an integer argument, or any quantity of a kernel that has checks, that is worth making a constant: a divisor, or a
-// small bound of a loop. One that keeps changing is given up, so a kernel is
+// A Word is an integer argument, or any quantity of a kernel that has checks, that is worth making a constant: a divisor, a
+// small bound of a loop, or any bound of one that is [opt.Staged]. One that keeps changing is given up, so a kernel is
 // compiled a few times at most on its account.
 type Word struct {
 	Quantity
@@ -49,6 +50,14 @@ func WordsOf(f *ir.Func) (words []Word) {
 		}
 	}
 	nest := f.Loops()
+	for _, l := range nest.Loops {
+		staged := opt.Staged(l)
+		for _, b := range l.Blocks {
+			if staged && nest.Of(b) == l && nest.Exits(l, b) {
+				mark(b.Cond, divides)
+			}
+		}
+	}
 	for _, b := range f.Blocks {
 		if l := nest.Of(b); l != nil && nest.Exits(l, b) {
 			mark(b.Cond, exits)
