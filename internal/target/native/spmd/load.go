@@ -47,13 +47,22 @@ func (e *emitter) load(c *cluster) {
 	} else {
 		e.linear(c, p, e.readExtent(c, p), e.Bool(true),
 			func(address *ir.Value, stride int64) { set(e.readLinear(c, address, stride)) },
-			func() { set(e.gather(c, p)) })
+			func() { set(e.loadAtEdge(c, p)) })
 	}
 	pieces := make([]*ir.Value, len(results))
 	for i, x := range results {
 		pieces[i] = e.Get(x)
 	}
 	e.unpack(c, pieces)
+}
+
+// loadAtEdge is the slow path of a linear load. If nothing but the end of its region leads
+// there, a loop over the lanes is quick enough, and is far less code than a wide gather.
+func (e *emitter) loadAtEdge(c *cluster, p place) []*ir.Value {
+	if e.Lanes > e.machine.Width && !e.spec.Lenient && c.size <= maxCluster && e.guard(c, !p.odd).Is(1) {
+		return e.loadLanes(c)
+	}
+	return e.gather(c, p)
 }
 
 // readExtent returns the bytes that readLinear reads for each lane.

@@ -110,6 +110,10 @@ var slack = map[int]float64{2: 1.6, 4: 1.1, 8: 0.6, 16: 0.5}
 // Longer code outgrows the processor's caches, and is slow to compile.
 const maxFirstCode = 1 << 16
 
+// maxFirstPhases is that bound for a kernel that has many barriers. A phase's vectors follow
+// each other closely and do not depend on each other, so the processor overlaps them anyway.
+const maxFirstPhases, manyPhases = 1 << 11, 6
+
 // Choose makes a first guess at the number of lanes.
 //
 // Several registers' worth of lanes run at once where the registers allow it.
@@ -125,6 +129,10 @@ func (m Processor) Choose(phases []*phase.Phase, l Limits) Choice {
 		pressure, size = max(pressure, m.pressure(p.Func, a)), size+p.Size()
 	}
 	c := Choice{Lanes: m.Width, MostLanes: l.Most, Wasteful: base.Scattered > 0.08*base.Operations}
+	room := maxFirstCode
+	if len(phases) >= manyPhases {
+		room = maxFirstPhases
+	}
 	for lanes := 2 * m.Width; lanes <= c.MostLanes; lanes *= 2 {
 		parts := lanes / m.Width
 		roomy := pressure*float64(parts) <= slack[parts]*float64(m.Registers)
@@ -134,7 +142,7 @@ func (m Processor) Choose(phases []*phase.Phase, l Limits) Choice {
 			c.Lanes = lanes
 		case spansRows && Count(phases, lanes, l.Along).Scattered > 1.5*base.Scattered:
 			c.MostLanes = lanes / 2
-		case l.Wanted == 0 && roomy && size*parts <= maxFirstCode:
+		case l.Wanted == 0 && roomy && size*parts <= room:
 			c.Lanes = lanes
 		}
 	}

@@ -53,7 +53,7 @@ func Split(f *ir.Func, c *opt.Config) *Kernel {
 	cut := k.newCutter(f, starts)
 	for i, entries := range cut.entries() {
 		p := cut.phase(entries)
-		c.Run(p.Func, opt.Tidy, opt.Reduce, opt.Hoist, opt.Pass{Name: "slots", Run: tidySlots})
+		c.Run(p.Func, opt.Tidy, opt.Reduce, opt.Hoist, opt.Pass{Name: "slots", Run: k.tidySlots})
 		p.Nest = shape.CloseLoops(p.Func)
 		p.Agrees = len(p.Next) == 1 || p.settlesNext()
 		k.Phases = append(k.Phases, p)

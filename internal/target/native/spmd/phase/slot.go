@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
@@ -153,34 +152,4 @@ func (k *Kernel) restore(f *ir.Func, slot int) *ir.Value {
 		v.Flags = ir.Shared
 	}
 	return v
-}
-
-// tidySlots drops each keep of what its slot holds already, and delays each
-// restore until its first use or the end of the entry block.
-func tidySlots(f *ir.Func, _ *opt.Config) bool {
-	for _, b := range f.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
-			return v.Op == ir.OpKeep && v.Args[0].Op == ir.OpRestore && v.Args[0].Aux == v.Aux
-		})
-	}
-	f.RemoveDead()
-	entry := f.Blocks[0]
-	var values, delayed []*ir.Value
-	for _, v := range entry.Values {
-		switch v.Op {
-		case ir.OpRestore:
-			delayed = append(delayed, v)
-			continue
-		case ir.OpKeep: // it may overwrite a slot that is yet to be restored
-			values, delayed = append(values, delayed...), nil
-		}
-		for _, x := range v.Args {
-			if i := slices.Index(delayed, x); i >= 0 {
-				values, delayed = append(values, x), slices.Delete(delayed, i, i+1)
-			}
-		}
-		values = append(values, v)
-	}
-	entry.Values = append(values, delayed...)
-	return false
 }
