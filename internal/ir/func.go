@@ -24,7 +24,9 @@ type Func struct {
 	SubGroup int
 	// Reorder says that sums and extremes of floats may be taken in any order.
 	Reorder  bool
-	Swizzles [][]uint8     // by the Aux of an OpSwizzle
+	Swizzles [][]uint8 // by the Aux of an OpSwizzle
+	Weaves   []*Weave
+	Tables   []*Table
 	Sites    []lang.GoSite // by the Aux of an OpCheck
 
 	// Callees are a kernel's, by the Aux of an OpCall in it or in any of them. Its
@@ -56,7 +58,7 @@ func NewFunc(name string) *Func {
 func (f *Func) Sibling() *Func {
 	g := &Func{Name: f.Name, Params: f.Params, Regions: f.Regions, Callees: f.Callees, Called: f.Called,
 		GroupSize: f.GroupSize, Locate: f.Locate, Lanes: f.Lanes, InStep: f.InStep, SubGroup: f.SubGroup,
-		Reorder: f.Reorder, Sites: f.Sites, vars: slices.Clone(f.vars)}
+		Reorder: f.Reorder, Sites: f.Sites, Tables: f.Tables, vars: slices.Clone(f.vars)}
 	if !f.Called { // a callee has its kernel's
 		g.Regions = slices.Clone(f.Regions)
 	}

@@ -42,6 +42,7 @@ var (
 		{"literals", readLiterals},
 		Promote,
 		Select, // so that loops are smaller when they are measured
+		{"swaps", fixRegions},
 		withChecks("thread", thread),
 		withChecks("sink", sinkStores),
 		withChecks("rotate", rotate),

@@ -112,6 +112,8 @@ var cases = []struct {
 	{pass: "unroll", body: "for (int s = 2; s < 9; s *= 2) for (int d = s / 2; d; d >>= 1) { barrier(0); a[id] += d; }", measure: count(ir.OpBarrier), before: 1, after: 6},
 	{pass: "widen", body: "int p[64]; for (int i = 0; i < n; i++) p[i] = b[i]; a[id] = p[id];", measure: loops, before: 1, after: 2},
 	{pass: "widen", body: "int p[64]; for (int i = 0, end = id + 1; i < end; i++) p[i] = b[i]; a[id] = p[id];", measure: loops, before: 1, after: 1},
+	{pass: "swaps", body: "int x[9] = {0}, y[9] = {0}, *p = x, *q = y; for (int i = 0; i < n; i++) { p[i % 9] = q[id % 9] + 1; int *t = p; p = q; q = t; } a[id] = p[id % 9];",
+		measure: values(func(v *ir.Value, _ int) bool { return v.Op.IsAccess() && !v.Args[0].IsConst() }), before: 3, after: 0},
 	{pass: "thread", body: `__builtin_cleat_index(id, 64, ""); int t = id > 3; if (t) t = b[id] & 1; if (t) a[id] = 0;`, measure: count(ir.OpPhi), before: 1, after: 0},
 	{pass: "sink", body: `__builtin_cleat_index(id, 64, ""); if (b[id] & 1) a[id + n] = 1; else a[id + n] = n;`, measure: count(ir.OpStore), before: 2, after: 1},
 	{pass: "sink", body: `__builtin_cleat_index(id, 64, ""); if (b[id] & 1) a[id + n] = 1; else a[id * 2] = n;`, measure: count(ir.OpStore), before: 2, after: 2},

@@ -117,6 +117,10 @@ func (k *kernel) targetFor(spec *spmd.Spec) Target {
 		}
 		return k.Target
 	}
+	const longRow = 48 // a group of one such row loses little in its last vector
+	if spec.Local[0] >= longRow && spec.Local[1]*spec.Local[2] == 1 {
+		return k.Target
+	}
 	if row := int(spec.Local[0]); row%k.Target.Machine().Width != 0 && slices.Contains(Targets(), k.Target) {
 		for _, t := range Targets() {
 			if width := t.Machine().Width; width < k.Target.Machine().Width && row%width == 0 {

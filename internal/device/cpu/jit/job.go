@@ -47,6 +47,10 @@ type space struct {
 
 func (f *space) address() uint64 { return uint64(uintptr(unsafe.Pointer(&f.words[0]))) }
 
+func (f *space) bytes() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&f.words[0])), 8*len(f.words))
+}
+
 func (j *job) begin(l *launch.Launch) {
 	j.launch, j.tile = l, l.Local
 	j.serial++
@@ -145,8 +149,11 @@ func (j *job) frameFor(s *seat, p *program) *space {
 
 func (j *job) newFrame(p *program) *space {
 	const line = 64
-	f := &space{program: p, words: make([]uint64, (p.Size+2*line)/8)}
+	tables := int(frame.RoundUp(int64(p.Size), line))
+	f := &space{program: p, words: make([]uint64, (tables+len(p.Tables)+4*line)/8)} // a vector may reach past the last table
 	f.words = f.words[-f.address()%line/8:]
+	f.words[frame.WordTables] = f.address() + uint64(tables)
+	copy(f.bytes()[tables:], p.Tables)
 	for i, r := range j.kernel.f.Regions {
 		entry := f.words[f.Entry(i, 0):]
 		entry[frame.EntryAddress], entry[frame.EntrySpace] = uint64(i)<<ir.AddressShift, uint64(r.Space)
@@ -192,7 +199,7 @@ func (j *job) prepare(f *space) {
 		}
 	}
 	for _, r := range f.Literals {
-		copy(unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))[f.Homes[r].Offset:], l.Regions[r].Data)
+		copy(f.bytes()[f.Homes[r].Offset:], l.Regions[r].Data)
 	}
 }
 

@@ -3,7 +3,8 @@
 //
 //	words | table of regions | padding | local and private memory | roomy locals | slots | padding | temporaries
 //
-// The host fills the words and the table. A code generator may add to the end.
+// The host fills the words and the table. A code generator may add to the end, and after
+// that the host puts the tables of constants.
 package frame
 
 import (
@@ -30,6 +31,7 @@ const (
 	WordLanes              // the lanes that faulted, as bits
 	WordRegion             // the region that they accessed
 	WordOffset             // the offset, if the Site is not a vector one
+	WordTables             // the address of Layout.Tables, aligned to a cache line
 	WordItem               // the four coordinates of lane 0; see OpItem
 	WordGlobal      = WordItem + 4
 	WordGlobalStart = WordGlobal + 3
@@ -72,6 +74,7 @@ type Layout struct {
 	Homes            []Home  // by region
 	SlotOffsets      []int64 // of the work-items' values, for each slot that is not shared
 	Literals         []int   // the regions that are to be copied to their homes, after clearing
+	Tables           []byte  // constants for the end of the frame; see WordTables
 
 	named       int // the regions that an address can name; those after them are the compiler's
 	tableRegion int // the region that is the table, or 0

@@ -18,7 +18,7 @@ func allocate(t *testing.T, text string) (frame.Layout, error) {
 	for r := range written {
 		written[r] = c.Survey(f).Written(r)
 	}
-	err := l.Allocate(phase.Split(f, c), new(routine.Set), written, 8, 20)
+	err := l.Allocate(phase.Split(f, c), new(routine.Set), written, nil, 8, 20)
 	return l, err
 }
 
@@ -76,7 +76,7 @@ func TestReadTable(t *testing.T) {
 	store.b64 1:region known other`)
 	l := frame.New(f)
 	l.ReadTable(f, nil)
-	Equal(t, []int{8 * l.Entry(1, frame.EntryLen)}, 352)
+	Equal(t, []int{8 * l.Entry(1, frame.EntryLen)}, 384)
 	irtext.Want(t, f, head+`region 2: local scratch size 256 "table"
 entry:
 	r:region = arg.0
@@ -85,5 +85,5 @@ entry:
 	entry:i64 = shl wide 7:i64
 	at:i64 = add entry 8:i64
 	other:i64 = load.b64 2:region at inbounds
-	store.b64 1:region field.352:i64 other`)
+	store.b64 1:region field.384:i64 other`)
 }

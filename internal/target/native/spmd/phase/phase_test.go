@@ -48,6 +48,33 @@ entry:
 	keep.0 0:i32`)
 }
 
+func TestAValueThatSomeItemsChangeIsKeptOnlyByThose(t *testing.T) {
+	k := split(t, `
+	x:i32 = load.u8 1:region l
+	barrier
+	few:bool = lts l 9:i64
+	if few change join
+change:
+	y:i32 = load.u8 1:region l
+	z:i32 = add x y
+	jump join
+join: from [entry change]
+	w:i32 = phi x z
+	barrier
+	store.u8 1:region l w`)
+	irtext.Want(t, k.Phases[1].Func, head+`
+	few:bool = lts l 9:i64
+	if few change join
+change:
+	y:i32 = load.u8 1:region l
+	x:i32 = restore.1
+	z:i32 = add x y
+	keep.1 z
+	jump join
+join:
+	keep.0 2:i32`)
+}
+
 func TestACounterIsSharedThoughItStartsAtTheItem(t *testing.T) {
 	k := split(t, `
 	jump loop
