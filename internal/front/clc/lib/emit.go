@@ -125,7 +125,7 @@ func (s *site) floatwise(f lanewise) Value { return s.widened(f.emit) }
 //
 //go:noinline
 func (s *site) math() mathgen.Gen {
-	g := mathgen.Gen{B: s.B, T: ir.F32, Fast: s.FastMath}
+	g := &mathgen.Generator{B: s.B, T: ir.F32, Fast: s.FastMath}
 	if s.kind == types.Double {
 		g.T = ir.F64
 	}

@@ -85,6 +85,7 @@ func (p *parser) derivations(d *declarator, steps []derivation) []derivation {
 	return steps
 }
 
+//go:noinline
 func (p *parser) addStep(steps []derivation, step derivation) []derivation {
 	p.checkTypeDepth(step.pos, len(steps))
 	return append(steps, step)

@@ -292,6 +292,8 @@ func (p *parser) skipPast(braces int) {
 }
 
 // enter counts one level of nesting, until leave.
+//
+//go:noinline
 func (p *parser) enter() {
 	if p.nesting++; p.nesting > MaxNesting {
 		p.log.Limitf(p.tok.Pos, "nesting exceeds the limit of %d levels", MaxNesting)

@@ -28,6 +28,7 @@ func (p *parser) blockItems() *ast.Stmt {
 	return b
 }
 
+//go:noinline
 func add(block, s *ast.Stmt) {
 	block.List = append(block.List, s)
 	block.HasLabel = block.HasLabel || s.HasLabel

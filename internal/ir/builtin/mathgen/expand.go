@@ -29,7 +29,7 @@ var (
 // Emit builds a function from plain operations. [ir.Half] has a bound and special cases
 // to keep, so it gets the precise code.
 func Emit(b *ir.Builder, m ir.Math, args []*ir.Value) *ir.Value {
-	g := Gen{B: b, T: args[0].Type, Fast: m.Accuracy >= ir.Fast}
+	g := &Generator{B: b, T: args[0].Type, Fast: m.Accuracy >= ir.Fast}
 	if len(args) == 1 {
 		return ofOne[m.Function](g, args[0])
 	}

@@ -14,8 +14,12 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 )
 
-// Gen emits functions of one floating type.
-type Gen struct {
+// Gen emits functions of one floating type. It is a pointer, since each of its
+// many calls would otherwise load every field.
+type Gen = *Generator
+
+// A Generator is what a [Gen] points to.
+type Generator struct {
 	B *ir.Builder
 	T ir.Type // F32 or F64
 	// Fast allows the errors of OpenCL's relaxed math, and any result for an
@@ -28,7 +32,7 @@ type val = *ir.Value
 var inf, nan = math.Inf(1), math.NaN()
 
 // Relaxed returns g with Fast set.
-func (g Gen) Relaxed() Gen { return Gen{g.B, g.T, true} }
+func (g Gen) Relaxed() Gen { return &Generator{g.B, g.T, true} }
 
 // by returns the constant that suits g's type.
 func by[T any](g Gen, single, double T) T {

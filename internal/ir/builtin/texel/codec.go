@@ -100,7 +100,8 @@ func (m *image) decode(f field, x *ir.Value) *ir.Value {
 }
 
 func (m *image) power(x *ir.Value, y float64) *ir.Value {
-	return mathgen.Gen{B: m.b, T: ir.F32, Fast: true}.Powr(x, m.float(y))
+	g := &mathgen.Generator{B: m.b, T: ir.F32, Fast: true}
+	return g.Powr(x, m.float(y))
 }
 
 // store writes the texel at an offset that is inside the image.

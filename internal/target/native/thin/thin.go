@@ -123,8 +123,11 @@ func (p *planner) placeOf(v *ir.Value) int32 {
 
 // before and after make new values go beside anchor, or at the start if it is in no block.
 func (p *planner) before(anchor *ir.Value) { p.beside(anchor, 0) }
+
+//go:noinline
 func (p *planner) after(anchor *ir.Value)  { p.beside(anchor, 1) }
 
+//go:noinline
 func (p *planner) beside(anchor *ir.Value, side int) {
 	if anchor.Block == nil {
 		p.Block = &p.first

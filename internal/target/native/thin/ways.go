@@ -8,6 +8,8 @@ import (
 )
 
 // apply returns the way that gives each word of the arguments to so many instructions.
+//
+//go:noinline
 func (p *planner) apply(n *node, w width, instructions cost, build func(x values) *ir.Value, args ...*node) way {
 	total := instructions * w.registers()
 	for _, x := range args {
