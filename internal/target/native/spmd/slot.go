@@ -15,7 +15,7 @@ func (e *emitter) restoreSlot(v *ir.Value) *ir.Value {
 	return e.readBack(e.heldType(v), e.slotAddress(v))
 }
 
-// keepSlot leaves the slots of lanes that are elsewhere as they are.
+// keepSlot needs no mask at a barrier: lanes that are elsewhere make that a fault.
 func (e *emitter) keepSlot(v, x *ir.Value) {
 	s := e.Slots[v.Aux]
 	cell := ir.CellOf(s.Type)
@@ -26,7 +26,7 @@ func (e *emitter) keepSlot(v, x *ir.Value) {
 		e.Write(cell, e.slotAddress(v), e.storable(e.agreed(v, x)), 0)
 	default:
 		at, lanes := e.slotAddress(v), e.storable(e.vector(x))
-		if e.mask != e.entry {
+		if s.Partial && e.mask != e.entry {
 			lanes = e.Select(e.lanesOf(e.mask), lanes, e.Read(lanes.Type, cell, at, 0))
 		}
 		e.Write(cell, at, lanes, 0)

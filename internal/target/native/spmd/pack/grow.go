@@ -203,7 +203,7 @@ func (s *finder) packable(v *ir.Value) bool {
 		return false
 	case isSlot(v):
 		slot := s.slots[v.Aux]
-		return s.anyOrder && !slot.Uniform && !slot.Lodged && (slot.Type.IsInt() || slot.Type.IsFloat())
+		return s.anyOrder && !slot.Uniform && !slot.Partial && (slot.Type.IsInt() || slot.Type.IsFloat())
 	case v.Op == ir.OpPhi || v.Op == ir.OpLeave:
 		return s.Items == 1 || !s.an.Uniform(v)
 	}

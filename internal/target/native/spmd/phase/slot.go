@@ -15,6 +15,9 @@ type Slot struct {
 	// Lodged says that the value is kept where it is computed, by the items that do
 	// so, and restored wherever it is used. Any other is kept at each barrier.
 	Lodged bool
+	// Partial says that some keep of it is made by only some of the items. The others
+	// leave it as it is.
+	Partial bool
 }
 
 // The limits that keep the work from growing with values times barriers.
@@ -126,7 +129,7 @@ func (k *Kernel) lodge(f *ir.Func, a *shape.Analysis, lodgers []*ir.Value) {
 		}
 		// The items of a vector may be in different iterations of a loop, once it is cut.
 		uniform := a.Uniform(v) && a.Of(v.Block) == nil
-		slots[v.ID], k.Slots = len(k.Slots), append(k.Slots, Slot{Type: v.Type, Uniform: uniform, Lodged: true})
+		slots[v.ID], k.Slots = len(k.Slots), append(k.Slots, Slot{Type: v.Type, Uniform: uniform, Lodged: true, Partial: true})
 		v.Block.Values = append(v.Block.Values, f.Place(v.Block, ir.OpKeep, ir.Void, uint64(slots[v.ID]), v))
 	}
 	for _, b := range f.Blocks {

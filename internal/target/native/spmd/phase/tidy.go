@@ -55,7 +55,7 @@ func (k *Kernel) raiseKeeps(f *ir.Func) map[uint64]*ir.Block {
 			arm, old := phi.Block.Preds[i], phi.Args[1-i]
 			if restores(old, keep.Aux) && old.Block == f.Blocks[0] && len(arm.Succs) == 1 && nest.Of(arm) == nil && nest.Of(phi.Block) == nil {
 				arm.Values = append(arm.Values, f.Place(arm, ir.OpKeep, ir.Void, keep.Aux, phi.Args[i]))
-				keep.Args[0], moved[keep.Aux] = old, arm
+				keep.Args[0], moved[keep.Aux], k.Slots[keep.Aux].Partial = old, arm, true
 				break
 			}
 		}
