@@ -30,6 +30,8 @@ const (
 	// text sees to that itself.
 	ExactDivisionFlag    = "-cl-fp32-correctly-rounded-divide-sqrt"
 	GoLooseDivisionMacro = "__CLEAT_LOOSE_DIVISION__"
+	// GoSmallMark is in a text whose kernels surely fit 64 registers of a GPU.
+	GoSmallMark = "\n// Its kernels are small.\n"
 	// GoDoubleMark and "FILE:LINE" end a text that a device without doubles cannot run.
 	GoDoubleMark = "\n// It needs float64 at "
 )

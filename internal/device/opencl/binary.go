@@ -16,7 +16,7 @@ import (
 // BuildBinary implements [driver.BinaryEngine].
 func (d *Device) BuildBinary(ctx context.Context, binary []byte, opts *lang.Options, params lang.Signatures) (driver.Program, error) {
 	if params.HasGoKernels() {
-		opts = d.roundingAsGo(opts, false)
+		opts = d.optionsForGo(opts, nil)
 	}
 	return d.buildBinary(ctx, binary, opts, params)
 }

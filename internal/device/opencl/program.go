@@ -45,7 +45,7 @@ type program struct {
 // cancelled one runs to its end in the background.
 func (d *Device) Build(ctx context.Context, src *lang.Source, opts *lang.Options, _ driver.Settings) (driver.Program, error) {
 	if lang.HasGoKernels(src.Text) {
-		opts = d.roundingAsGo(opts, !front.IsModule(src.Text))
+		opts = d.optionsForGo(opts, src.Text)
 	}
 	m, err := front.LoadModule(src, opts, slices.Contains(d.Info().Extensions, "cl_khr_fp64"))
 	if err != nil {

@@ -30,6 +30,7 @@ type Traits struct {
 	ExitsOnUnsized      bool     // so does one that uses an extern array without a length
 	OldAtomicsIf        string   // the condition, for #if, under which cleat cannot build on C11's atomic functions
 	BuiltinPrefix       string   // what it puts before a name that a built-in function has too
+	RoomierFlag         string   // lets a kernel take up to 64 registers, and no more
 	LogName             string   // its log calls the text this, and ignores #line
 	ArgInfoFailure      string   // the log of a build that only -cl-kernel-arg-info has spoilt
 
@@ -69,6 +70,9 @@ var table = []struct {
 		t.PTX, t.OwnCache, t.OwnCacheOff = true, true, Setting{"CUDA_CACHE_DISABLE", "1"}
 		// Seen: with the flag it writes bad PTX for a kernel without parameters.
 		t.ArgInfoFailure = "Parsing error near '}'"
+		// Seen: it holds a small kernel to 32 registers. With Go's checks, too few are then
+		// left for loads to overlap in a loop.
+		t.RoomierFlag = "-cl-nv-maxrregcount=64"
 		// Seen: positions are those of the flattened text.
 		t.LogName = "<kernel>"
 		// Seen: it makes a kernel's event before it starts the kernel, but a marker

@@ -21,6 +21,7 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -105,10 +106,20 @@ func Translate(ctx context.Context, file string) (*Translation, error) {
 
 	out.Digest, out.Files, out.Read = program.Digest(), program.Files(), program.Read()
 	out.Text = fmt.Sprintf("// Written by cleat gen from %s. Sources: %s\n%s", oneLine(out.Name), out.Digest, t.text(funcs...))
+	if !slices.ContainsFunc(funcs, isLarge) {
+		out.Text += lang.GoSmallMark
+	}
 	if at, needed := t.unit.FirstUse(funcs, "double"); needed {
 		out.Text += fmt.Sprintf("%s%s:%d\n", lang.GoDoubleMark, oneLine(at.File), at.Line)
 	}
 	return out, nil
+}
+
+// isLarge reports whether a kernel might need more than 64 of a GPU's registers.
+func isLarge(f *code.Func) bool {
+	const maxSmall = 250 // statements, of which proofs may be half
+	hasArray := slices.ContainsFunc(f.Variables, func(v *code.Variable) bool { return strings.HasPrefix(v.Type, "go_array") })
+	return hasArray || len(slices.Collect(code.All(f.Body))) > maxSmall
 }
 
 func (t *translator) text(funcs ...*code.Func) string {

@@ -49,7 +49,7 @@ func TestSubGroupsInGo(t *testing.T) {
 	Equal(t, builtinRig(t).askLanes(fractions), goDeviceRig(t).askLanes(fractions)...)
 
 	onEveryDevice(t, func(r *rig) {
-		if !hasAllSubGroups(r.info) {
+		if !r.hasAllSubGroups() {
 			r.Skip("it lacks some of the extensions")
 		}
 		for i, got := range r.askLanes(slices.Repeat([]float32{1}, 2*64)) {

@@ -16,9 +16,14 @@ var teamKernels = []struct {
 	each int
 }{{"quantised", 32}, {"softmax", 8}, {"scan", 1}, {"compact", 16}, {"sort", 1}, {"product", 8}}
 
-func hasAllSubGroups(info cleat.DeviceInfo) bool {
+func hasSubGroupExtensions(info cleat.DeviceInfo) bool {
 	return info.Has("cl_intel_subgroups") && info.Has("cl_khr_subgroup_ballot") && info.Has("cl_khr_subgroup_clustered_reduce")
 }
+
+func (r *rig) hasAllSubGroups() bool { return r.hasOnlyWarps() || hasSubGroupExtensions(r.info) }
+
+// hasOnlyWarps reports whether cleat supplies the functions, in sub-groups of one size.
+func (r *rig) hasOnlyWarps() bool { return r.traits().PTX }
 
 // teamLaunch returns what runs one of those kernels on n numbers, and its output.
 func (r *rig) teamLaunch(name string, each, n int) (func(), *cleat.Buffer[float32]) {
@@ -43,7 +48,7 @@ func TestKernelsWithSubGroups(t *testing.T) {
 	}
 	want := results(builtinRig(t))
 	onEveryDevice(t, func(r *rig) {
-		if !hasAllSubGroups(r.info) || r.info.Kind == cleat.Builtin {
+		if !hasSubGroupExtensions(r.info) || r.info.Kind == cleat.Builtin {
 			r.Skip("it is no driver with the extensions")
 		}
 		for k, got := range results(r) {
@@ -59,7 +64,7 @@ func TestKernelsWithSubGroups(t *testing.T) {
 func BenchmarkSubGroups(b *testing.B) {
 	for _, k := range teamKernels {
 		for _, info := range testDevices() {
-			if !hasAllSubGroups(info) {
+			if !hasSubGroupExtensions(info) {
 				continue
 			}
 			b.Run(k.name+"/"+info.Platform, func(b *testing.B) {

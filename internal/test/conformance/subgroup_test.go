@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat"
+	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/target/spirv"
 	. "github.com/cleat-go/cleat/internal/test/expect"
@@ -220,12 +221,15 @@ func TestSubGroupFunctionsOnEveryEngine(t *testing.T) {
 }
 
 func TestSubGroupFunctionsOnEveryDevice(t *testing.T) {
-	const size = 16
-	module := Must(spirv.Compile(&lang.Source{Name: "k.cl", Text: []byte(callsSource(size))}, &lang.Options{Standard: "CL3.0"}))
 	onEveryDevice(t, func(r *rig) {
-		if !hasAllSubGroups(r.info) {
+		if !r.hasAllSubGroups() {
 			r.Skip("it lacks some of the extensions")
 		}
+		size := 16
+		if r.hasOnlyWarps() {
+			size = front.WarpSize
+		}
+		module := Must(spirv.Compile(&lang.Source{Name: "k.cl", Text: []byte(callsSource(size))}, &lang.Options{Standard: "CL3.0"}))
 		r.checkCalls(cleat.Text(callsSource(size)), size)
 		r.checkCalls(cleat.Bytes("k.spv", module), size)
 	})

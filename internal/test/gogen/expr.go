@@ -184,7 +184,12 @@ func (g *generator) tick(t *typ) string {
 func (g *generator) generic(t *typ) string {
 	return g.oneOf(
 		choice{2, func() string { return fmt.Sprintf("lib.Choose(%s, %s, %s)", g.expr(boolT), g.expr(t), g.operand(t)) }},
-		choice{1, func() string { return fmt.Sprintf("lib.PairOf(%s, %s).Swapped().A", g.value(g.anyType()), g.value(t)) }},
+		choice{1, func() string {
+			if t.kind == structure { // Go's compiler crashes if that is compared
+				return ""
+			}
+			return fmt.Sprintf("lib.PairOf(%s, %s).Swapped().A", g.value(g.anyType()), g.value(t))
+		}},
 		choice{1, func() string { return fmt.Sprintf("lib.Curry(%s)(%s)", g.value(t), g.expr(boolT)) }},
 		choice{2, func() string {
 			return fmt.Sprintf("lib.Last(%s, %s)", g.value(t), g.reference(sliceOf(0, t, g.someSpace(t)|frozen)))

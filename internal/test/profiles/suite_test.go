@@ -19,6 +19,7 @@ var suites = flag.Bool("suites", false, "run the conformance suite and package a
 // gets wrong. PoCL's own traits would mend that, but a profile does not have them.
 const beyondPoCL = "^Test(" +
 	"NonUniformGroups|" + // it has none
+	"SubGroupsInGo|SubGroupFunctionsOnEveryDevice|" + // it has neither these nor PTX
 	"ProgramsKeepTheirOwnVariables|" + // it loses them
 	"FloatAtomics|" + // it lacks C11's atomics at 2.0
 	"NamesOfBuiltinFunctions" + // it renames them

@@ -321,6 +321,10 @@ func (t *tracker) read(s site, h hold) {
 	switch parent := up.node().(type) {
 	case *ast.BinaryExpr, *ast.SwitchStmt, *ast.CaseClause, *ast.ExprStmt, *ast.GoStmt, *ast.DeferStmt:
 		// It is compared or dropped.
+	case *ast.UnaryExpr:
+		if parent.Op == token.ARROW { // any other takes a number, whose type is a parameter here
+			t.lose(e)
+		}
 	case *ast.CallExpr:
 		t.argument(up, slices.Index(parent.Args, e), h)
 	case *ast.TypeAssertExpr:
