@@ -232,4 +232,6 @@ kernel void cleat_go1_Mandelbrot(global go_RGBA1 *g_out, long len_out, go_comple
     i_24 = i_24 + 1; } break_25:;
 #line 30
   return_11:; go_end:; GO_END("Mandelbrot") }
+
+// Its kernels are small.
 `

@@ -286,4 +286,6 @@ kernel void cleat_go1_Shade(global uint *g_counts, long len_counts, global uchar
   t_13 = ((long)get_global_id(0));
   ok_14 = GO_INDEX(0, t_13, counts_len_10, "galaxy.go:81\nindex"); t_15 = ok_14 ? g_counts[t_13] : 0; t_16 = min((uint)t_15, (uint)7U); t_17 = ((uchar)t_16); ok_18 = GO_INDEX(1, t_13, pixels_len_11, "galaxy.go:81\nindex"); ok_19 = GO_INDEX(2, t_13, counts_len_10, "galaxy.go:81\nindex"); if (ok_18) { g_pixels[t_13] = t_17; } if (ok_19) { g_counts[t_13] = 0U; } GO_SETTLE(go_ok0 & go_ok1 & go_ok2, GO_BLAME(2) GO_BLAME(1) GO_BLAME(0))
   go_end:; GO_END("Shade") }
+
+// Its kernels are small.
 `

@@ -160,4 +160,6 @@ kernel void cleat_go1_askLanes(global const float *g_x, long len_x, global go_la
   ok_28 = GO_INDEX(0, t_13, x_len_10, "lanes_test.go:33\nindex"); t_29 = ok_28 ? g_x[t_13] : 0; t_30 = ((float)(sub_group_non_uniform_reduce_add(((float)t_29)))); ok_31 = GO_INDEX(1, t_13, x_len_10, "lanes_test.go:33\nindex"); t_32 = ok_31 ? g_x[t_13] : 0; t_33 = ((float)(sub_group_non_uniform_scan_exclusive_add(((float)t_32)))); r_19.f_Sum = t_30; r_19.f_Before = t_33;
   ok_34 = GO_INDEX(2, t_13, out_len_11, "lanes_test.go:34\nindex"); if (ok_34) { g_out[t_13] = r_19; } GO_SETTLE(go_ok0 & go_ok1 & go_ok2, GO_BLAME(2) GO_BLAME(1) GO_BLAME(0))
   go_end:; GO_END("askLanes") }
+
+// Its kernels are small.
 `

@@ -382,4 +382,6 @@ kernel void cleat_go1_endless(global int *g_rounds, long len_rounds, GO_FAULT_PA
     GO_LOOP_BARRIER }
 #line 78
   go_end:; GO_END("endless") }
+
+// Its kernels are small.
 `

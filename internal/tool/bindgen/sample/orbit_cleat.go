@@ -182,4 +182,6 @@ kernel void cleat_go1_shade(uchar g_ctx, uchar g_grid, uchar g_q, uchar g_p, uch
   arg7_len_10 = GO_LEN(g_arg7, len_arg7); shade_len_11 = GO_LEN(g_shade, len_shade); GO_ALIGNED(g_shade) GO_BEGIN(0) GO_ZERO_LOCAL(ulong, g_arg7, arg7_len_10 * 8) GO_ZEROED
   t_13 = ((long)get_global_id(0)); literal_14.f_R = ((uchar)((uint)g_ctx + g_grid)); literal_14.f_G = ((uchar)((uint)g_q + g_p)); literal_14.f_B = g_cleat; literal_14.f_A = g_context; ok_15 = GO_INDEX(0, t_13, shade_len_11, "orbit.go:24\nindex"); if (ok_15) { g_shade[t_13] = literal_14; } GO_SETTLE(go_ok0, GO_BLAME(0))
   go_end:; GO_END("shade") }
+
+// Its kernels are small.
 `
