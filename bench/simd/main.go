@@ -93,7 +93,9 @@ func (o *options) measure(ctx context.Context, l level, file string) (best [3]fl
 	if err != nil {
 		return best, err
 	}
-	c.Global[len(c.Global)-1] /= o.part
+	if last := &c.Global[len(c.Global)-1]; o.part > 1 {
+		*last = *last / o.part / grain * grain
+	}
 	rival, err := build(ctx, filepath.Join(o.dir, "c", c.Kernel+".c"), l)
 	if err != nil {
 		return best, err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -21,7 +22,7 @@ import (
 // native is the function run of a file of C; see ../README.md.
 type native dynlib.Func
 
-// grain divides the items that one call is given, so that the C needs no tails.
+// The grid is cut only at multiples of grain, so that the C needs no tails of its own.
 const grain = 16
 
 // build compiles a file of C and loads it.
@@ -50,8 +51,8 @@ func build(ctx context.Context, file string, l level) (native, error) {
 // measure runs the case for as long as a kernel would be, with an equal share for each core.
 func (run native) measure(c *benchcase.Case, cores int) (*benchcase.Result, error) {
 	items := c.Global[len(c.Global)-1]
-	if items == 0 || items%grain != 0 {
-		return nil, fmt.Errorf("the grid's last size is %d, and the C needs a multiple of %d", items, grain)
+	if items == 0 {
+		return nil, errors.New("no item is left of the grid")
 	}
 	var pins runtime.Pinner
 	defer pins.Unpin()
@@ -71,7 +72,7 @@ func (run native) measure(c *benchcase.Case, cores int) (*benchcase.Result, erro
 	}
 	list, sizes := address(unsafe.Pointer(&pointers[0])), address(unsafe.Pointer(&c.Global[0]))
 	share := func(core int) {
-		edge := func(core int) uintptr { return uintptr(items / grain * core / cores * grain) }
+		edge := func(core int) uintptr { return uintptr(min((items+grain-1)/grain*core/cores*grain, items)) }
 		dynlib.Func(run).Call([]uintptr{list, sizes, edge(core), edge(core + 1)})
 	}
 

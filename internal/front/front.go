@@ -36,6 +36,7 @@ type Program struct {
 
 	declared lang.Signatures // a module's; see [lang.Source]
 	goChecks bool            // see [CheckToRun]
+	fastMath bool
 }
 
 // Extensions are those that the OpenCL C front end has, separated by spaces.
@@ -72,14 +73,14 @@ func check(src *lang.Source, opts *lang.Options, macros, goChecks bool) (*Progra
 			return nil, m.failure(err)
 		}
 		unit := &ast.Unit{Kernels: m.Kernels}
-		return &Program{Unit: unit, Warnings: m.Warnings(built.Translation), Module: built, declared: m.declared}, nil
+		return &Program{Unit: unit, Warnings: m.Warnings(built.Translation), Module: built, declared: m.declared, fastMath: o.FastMath && !m.Strict}, nil
 	}
 	o.Macros, o.GoChecks = macros, goChecks
 	checked, err := clc.Compile(src.Name, string(src.Text), o)
 	if err != nil {
 		return nil, err
 	}
-	return &Program{Unit: checked.Unit, Warnings: checked.Warnings, Text: checked, goChecks: goChecks}, nil
+	return &Program{Unit: checked.Unit, Warnings: checked.Warnings, Text: checked, goChecks: goChecks, fastMath: o.FastMath}, nil
 }
 
 // compilerOptions puts a build's options in the terms of package clc.
@@ -137,15 +138,20 @@ func (p *Program) HasVariables() bool {
 type LowerOptions = clc.LowerOptions
 
 // Lower returns the IR of a kernel or an initializer. A module takes only Inline and KeepMath.
-func (p *Program) Lower(name string, o LowerOptions) (*ir.Func, error) {
+func (p *Program) Lower(name string, o LowerOptions) (f *ir.Func, err error) {
 	if p.Module != nil {
-		return p.Module.Lower(p.declaration(name), LowerOptions{Inline: o.Inline, KeepMath: o.KeepMath})
+		f, err = p.Module.Lower(p.declaration(name), LowerOptions{Inline: o.Inline, KeepMath: o.KeepMath})
+	} else {
+		f, err = p.Text.Lower(p.declaration(name), o)
 	}
-	f, err := p.Text.Lower(p.declaration(name), o)
-	if err == nil && p.goChecks && strings.HasPrefix(name, lang.GoKernelPrefix) {
+	if err != nil {
+		return nil, err
+	}
+	if p.goChecks && strings.HasPrefix(name, lang.GoKernelPrefix) {
 		orderAsInGo(f)
 	}
-	return f, err
+	f.Reorder = p.fastMath
+	return f, nil
 }
 
 // orderAsInGo makes a kernel's atomics sequentially consistent, as Go's are; its text has

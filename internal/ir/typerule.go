@@ -11,7 +11,7 @@ func typeRule(op Op) func(*Value) bool {
 	case OpConst, OpGet, OpSet, OpArg, OpCall, OpResult, OpParam, OpReturn, OpImageRead, OpImageWrite,
 		OpUndef, OpRestore, OpKeep, OpField, OpSwizzle:
 		return anyTypes
-	case OpPhi, OpCombine, OpLeave:
+	case OpPhi, OpCombine, OpAcross, OpLeave:
 		return sameTypes
 	case OpExtract:
 		return func(v *Value) bool { return v.Args[0].Type == Tuple }
@@ -19,7 +19,7 @@ func typeRule(op Op) func(*Value) bool {
 		return selectTypes
 	case OpAdd, OpSub, OpMul, OpMulHiS, OpMulHiU, OpDivS, OpDivU, OpRemS, OpRemU, OpShl,
 		OpShrS, OpShrU, OpRotl, OpMinS, OpMinU, OpMaxS, OpMaxU, OpAbs, OpClz, OpCtz,
-		OpPopcount, OpItem, OpAcross, OpRamp:
+		OpPopcount, OpItem, OpRamp:
 		return sameInts
 	case OpPacked:
 		return packedTypes

@@ -23,9 +23,13 @@ static ints products(const nibbles *p, ints low, ints high) {
 }
 static ints fold(ints a, ints b) { return _mm512_madd_epi16(_mm512_packs_epi32(a, b), _mm512_set1_epi16(1)); }
 static ints dots(const ints p[4]) { return fold(fold(p[0], p[1]), fold(p[2], p[3])); }
+// A permute picks the scales of eight blocks out of the 128 bytes that start at the first.
 static __m256i scale_bits(const nibbles *p) {
-    ints at = _mm512_mullo_epi32(_mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), _mm512_set1_epi32(sizeof *p));
-    return _mm512_cvtepi32_epi16(_mm512_i32gather_epi32(at, p, 1) & _mm512_set1_epi32(0x3ff) | _mm512_set1_epi32(0x3c00));
+    ints at = _mm512_broadcast_i32x4(_mm_setr_epi16(0, 9, 18, 27, 36, 45, 54, 63));
+    ints low = _mm512_permutex2var_epi16(_mm512_loadu_si512(p), at, _mm512_loadu_si512((char *)p + 64));
+    ints high = _mm512_permutex2var_epi16(_mm512_loadu_si512(p + 8), at, _mm512_loadu_si512((char *)(p + 8) + 64));
+    __m256i bits = _mm256_blend_epi32(_mm512_castsi512_si256(low), _mm512_castsi512_si256(high), 0xf0);
+    return bits & _mm256_set1_epi16(0x3ff) | _mm256_set1_epi16(0x3c00);
 }
 #else
 typedef __m256i ints;
@@ -40,10 +44,12 @@ static ints products(const nibbles *p, ints low, ints high) {
 static ints dots(const ints p[4]) {
     return _mm256_madd_epi16(_mm256_hadd_epi16(_mm256_hadd_epi16(p[0], p[1]), _mm256_hadd_epi16(p[2], p[3])), _mm256_set1_epi16(1));
 }
+// Short i of the 16 bytes that start at 16 * i is the scale of block i, so blends collect them.
 static __m128i scale_bits(const nibbles *p) {
-    ints at = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), _mm256_set1_epi32(sizeof *p));
-    ints bits = _mm256_i32gather_epi32((const int *)p, at, 1) & _mm256_set1_epi32(0x3ff);
-    return _mm_packus_epi32(_mm256_castsi256_si128(bits), _mm256_extracti128_si256(bits, 1)) | _mm_set1_epi16(0x3c00);
+#define AT(i) _mm256_loadu_si256((const ints *)p + (i))
+    ints all = _mm256_blend_epi32(_mm256_blend_epi32(AT(0), AT(1), 0x22), _mm256_blend_epi32(AT(2), AT(3), 0x88), 0xcc);
+    __m128i bits = _mm_blend_epi16(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1), 0xaa);
+    return bits & _mm_set1_epi16(0x3ff) | _mm_set1_epi16(0x3c00);
 }
 #endif
 

@@ -13,7 +13,7 @@ type counted struct {
 	counter, test, bound *ir.Value
 	step                 int64
 	region               *ir.Value // if not nil, the test is of the address that has the counter as its offset
-	lags                 bool      // it is of the counter as it was before the step
+	lead                 int64     // how far what it compares is ahead of the next iteration's counter
 }
 
 // asCounted takes only the usual kind: the counter rises in small steps while it is below the bound.
@@ -43,16 +43,13 @@ func asAnyCounted(nest *ir.Nest, l *ir.Loop) (c counted, ok bool) {
 		if c.counter.Op == ir.OpAddress && c.counter.Args[0].IsConst() {
 			c.region, c.counter = c.counter.Args[0], c.counter.Args[1]
 		}
-		tested := c.counter
-		c.lags = !tested.HasImm(ir.OpAdd)
-		if !c.lags {
-			c.counter = tested.Args[0]
-		}
+		c.counter, c.lead = c.counter.SplitConst()
 		knownBefore := c.bound.Block == nil || nest.Dominates(c.bound.Block, l.Preheader())
-		if !knownBefore || !c.isCounter(c.counter) || !c.lags && c.counter.Args[1] != tested {
+		if !knownBefore || c.counter == nil || !c.isCounter(c.counter) {
 			continue
 		}
 		c.step = stepOf(c.counter)
+		c.lead -= c.step
 		nears := test.Op == ir.OpNe || (c.step > 0) == (side == 0)
 		return c, nears && c.step != 0 && -longestStep <= c.step && c.step <= longestStep
 	}
@@ -91,10 +88,7 @@ func stepped(b *ir.Builder, x, times *ir.Value, step int64) *ir.Value {
 // goesOn returns the test that lets an iteration begin with the given counter, and what
 // that compares with the bound.
 func (c counted) goesOn(b *ir.Builder, counter *ir.Value) (test, x *ir.Value) {
-	x = counter
-	if c.lags {
-		x = b.Imm(ir.OpSub, x, c.step)
-	}
+	x = b.Imm(ir.OpAdd, counter, c.lead)
 	if c.region != nil {
 		x = b.Address(ir.Pointer{Region: c.region, Offset: x})
 	}

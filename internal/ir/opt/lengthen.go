@@ -103,7 +103,9 @@ func (w *Walk) factorFor(bytes int64) int64 {
 	factor := int64(1)
 	for _, v := range w.Accesses {
 		n, _ := w.advance(v.Args[1])
-		for 2*factor*max(n, -n) <= bytes && 2*factor*w.size <= lengthenBudget {
+		n = max(n, -n)
+		awkward := n > 16 && n&(n-1) != 0 // a block with a header, whose words would not line up with the next
+		for !awkward && 2*factor*n <= bytes && 2*factor*w.size <= lengthenBudget {
 			factor *= 2
 		}
 	}
@@ -264,7 +266,7 @@ func (p front) add(b *ir.Builder, factor int64, exit *ir.Block, scratch []*ir.Va
 // sureToFollow returns the iterations that the front may count on after the first.
 func (p front) sureToFollow(b *ir.Builder, start *ir.Value) *ir.Value {
 	across := func(op ir.Op, x *ir.Value) *ir.Value { return b.Emit(ir.OpAcross, x.Type, uint64(op), x) }
-	plain := p.step > 0 && p.test.Op.Is(ir.Order) && p.region == nil && !p.lags
+	plain := p.step > 0 && p.test.Op.Is(ir.Order) && p.region == nil && p.lead == 0
 	switch {
 	case !p.together:
 		return p.following(b, start, mostTrips)

@@ -20,9 +20,15 @@ import (
 // maxSpreadStride is the most bytes between the elements of two iterations.
 const maxSpreadStride = 16
 
-// Spreadable returns the share of f's work, by a guess, that is in loops which [Spread]
-// takes, and whether it would change the order of a total of floats.
-func Spreadable(f *ir.Func, reorder bool, c *Config) (share float64, reorders bool) {
+// Spreading describes the loops that [Spread] takes.
+type Spreading struct {
+	Share    float64 // of the work, by a guess
+	Reorders bool    // some have a total of floats
+	Stores   bool    // some write memory
+}
+
+// Spreadable says what [Spread] would find.
+func Spreadable(f *ir.Func, reorder bool, c *Config) (s Spreading) {
 	nest := f.NormalLoops()
 	work := func(blocks []*ir.Block) (sum float64) {
 		for _, b := range blocks {
@@ -30,11 +36,12 @@ func Spreadable(f *ir.Func, reorder bool, c *Config) (share float64, reorders bo
 		}
 		return sum
 	}
-	var inside float64
 	for _, l := range rowLoops(f, nest, reorder, c) {
-		inside, reorders = inside+work(l.Blocks), reorders || l.floats
+		s.Share, s.Reorders = s.Share+work(l.Blocks), s.Reorders || l.floats
+		s.Stores = s.Stores || slices.ContainsFunc(l.accesses(), func(v *ir.Value) bool { return v.Op != ir.OpLoad })
 	}
-	return inside / max(work(f.Blocks), 1), reorders
+	s.Share /= max(work(f.Blocks), 1)
+	return s
 }
 
 // Spread returns the pass that makes each loop of independent iterations do so

@@ -50,6 +50,8 @@ func (g *walker) loop(grouped bool) (head, index string, bumps bool) {
 		return "for (global T *end = p + n; p " + g.oneOf("<", "!=") + " end; " + bump + ")", "0", true
 	case 6:
 		return "for (" + counter + " left = n; " + g.oneOf("left > 0; left--, ", "left--; ", "left-- > 0; ") + bump + ")", "0", true
+	case 8:
+		return "for (" + counter + " i = 0; i + 3 < n; i += " + step + ")", "i", false
 	case 7: // a short row is unrolled
 		return fmt.Sprintf("for (int i = 0; i < %d; i++)", 2+g.IntN(39)), "i", false
 	}
@@ -65,9 +67,13 @@ func (g *walker) pass(grouped bool) string {
 	}
 	next := strings.Replace(x, "]", " + 1]", 1)
 	statements := []string{"s += X * Y;", "s += X * Y;", "s -= X;", "t += X * X;", "t += NEXT;", "t = max(t, (S)X);", "OUT = X + Y;", "OUT += X;",
-		"if (X < NEXT) s += Y;", "if (X > 1) OUT = Y;", "t += OUT;", "OUT = X; if (X < NEXT) t += Y; s += OUT;"}
+		"s += X + p[INDEX / 2];", "if (X < NEXT) s += Y;", "if (X > 1) OUT = Y;", "t += OUT;", "OUT = X; if (X < NEXT) t += Y; s += OUT;"}
 	if !grouped && g.IntN(3) == 0 {
 		statements = append(statements, "OUT = s += X;", "if (X > Y) t += 1;")
+	}
+	if g.size == 1 && g.IntN(3) == 0 { // products of signed bytes, and of nibbles with a bias
+		statements = []string{"c += (char)X * (char)Y;", "c += X * (char)Y;", fmt.Sprintf("c += ((X & %s) - %s) * (char)Y + ((uchar)X >> 4) * (char)NEXT;",
+			g.oneOf("15", "15", "3", "63", "127"), g.oneOf("8", "8", "1", "32", "128", "0")), "c += ((X & 15) - 8) * (char)Y;"}
 	}
 	switch {
 	case g.whole:
@@ -82,7 +88,7 @@ func (g *walker) pass(grouped bool) string {
 	for range 1 + g.IntN(2) {
 		body += g.oneOf(statements...) + " "
 	}
-	body = strings.NewReplacer("NEXT", next, "OUT", out, "X", x, "Y", y).Replace(body)
+	body = strings.NewReplacer("INDEX", "("+i+")", "NEXT", next, "OUT", out, "X", x, "Y", y).Replace(body)
 	return fmt.Sprintf("%s{ global T *p = a + at, *q = b + at, *o = out + own;\n%s { %s} }\n", g.oneOf("", "", "", "", "if (id % 5) "), head, body)
 }
 

@@ -15,7 +15,7 @@ type key struct {
 	kind   spmd.Kind
 	shared uint64 // a bit for each tally that the cores have shares of
 	lost   int    // see specialise.Args
-	// For each steering word whether it is fixed, and its value; then the bits of
+	// Whether floats are reordered; for each steering word whether it is fixed, and its value; then the bits of
 	// each quantity; then for each local argument whether its size is fixed, and that
 	// or its room; then the regions that are odd.
 	rest []uint64
@@ -34,7 +34,7 @@ const longRowBytes = 512
 // describe fills into with the key of l. A general key fixes no number, and tells only
 // what the code has to know or gains much by, so there are few of those.
 func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
-	kind, rest := k.gridKind(l, general), into.rest[:0]
+	kind, rest := k.gridKind(l, general), append(into.rest[:0], 0)
 	for i := range k.words {
 		if x := uint64(k.words[i].In(l)); !general && k.words[i].Fix(x) {
 			rest = append(rest, 1, x)
@@ -71,7 +71,10 @@ func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
 		}
 	}
 	kind.Bulky, kind.Huge = total > bulkyBytes || k.Eager, total > hugeBytes && !general
-	kind.LongRows = k.f.Reorder && total/longRowBytes >= l.Global[0]*l.Global[1]*l.Global[2]
+	kind.LongRows = total == 0 || total/longRowBytes >= l.Global[0]*l.Global[1]*l.Global[2] // a listing has no data
+	if kind.LongRows && k.f.Reorder { // it then decides the results
+		rest[0] = 1
+	}
 	*into = key{kind: kind, lost: k.lost, rest: rest}
 	for i := range k.tallies {
 		if !kind.Aliased && k.worthSharing(&k.tallies[i], l) {
@@ -122,11 +125,13 @@ func overlap(a, b []byte) bool {
 }
 
 func (y *key) equal(z *key) bool {
-	return y.kind == z.kind && y.shared == z.shared && y.lost == z.lost && slices.Equal(y.rest, z.rest)
+	kind := y.kind
+	kind.LongRows = z.kind.LongRows // a first guess is worth no new code
+	return kind == z.kind && y.shared == z.shared && y.lost == z.lost && slices.Equal(y.rest, z.rest)
 }
 
 func (y *key) spec(k *kernel) *spmd.Spec {
-	n, rest := len(k.f.Regions), y.rest
+	n, rest := len(k.f.Regions), y.rest[1:]
 	s := &spmd.Spec{Kind: y.kind, Odd: make([]bool, n), Own: make([]bool, n)}
 	s.Words, s.LocalSizes, s.LocalRooms = map[specialise.Quantity]uint64{}, map[int]int64{}, map[int]int64{}
 	for _, w := range k.words {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,6 +107,30 @@ func TestFaultInASpreadLoop(t *testing.T) {
 		err := k.Run(t.Context(), cleat.Grid(50), make([]byte, 49*100+77), 100)
 		if f, ok := errors.AsType[*cleat.Fault](err); !ok || f.WorkItem != [3]int{49} || f.Index != 4977 || !f.Write {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+// Added in order, each 1 is lost beside 2^24. Only FastMath may find some of them, and
+// then every launch finds as many.
+func TestOnlyFastMathReordersFloats(t *testing.T) {
+	const items, n = 64, 4000
+	data := slices.Repeat(append([]float32{1 << 24}, slices.Repeat([]float32{1}, n-1)...), items)
+	onTargets(t, func(t *testing.T, _ jit.Target) {
+		for _, options := range [][]cleat.BuildOption{nil, {cleat.FastMath()}} {
+			k := must(must(open(t).Compile(t.Context(), cleat.Text(`kernel void k(global float *sums, global const float *a, int n) {
+				float s = 0;
+				for (int i = 0; i < n; i++) s += a[get_global_id(0) * n + i];
+				sums[get_global_id(0)] = s;
+			}`), options...)).Kernel("k"))
+			const launches = 20
+			sums := make([]float32, launches*items)
+			for part := range slices.Chunk(sums, items) {
+				must(0, k.Run(t.Context(), cleat.Grid(items), part, data, n))
+			}
+			if sums = slices.Compact(sums); len(sums) != 1 || (sums[0] > 1<<24) != (options != nil) {
+				t.Errorf("with %d options the sums are %v", len(options), sums)
+			}
 		}
 	})
 }

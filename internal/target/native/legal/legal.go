@@ -26,6 +26,7 @@ type Target struct {
 func (t Target) Pass() opt.Pass {
 	return opt.Pass{Name: "legalise", Run: func(f *ir.Func, _ *opt.Config) bool {
 		var x *expander
+		t.groupDots(f)
 		highHalves := findHighHalves(f)
 		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 			if x == nil {

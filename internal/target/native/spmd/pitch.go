@@ -38,7 +38,9 @@ func (e *emitter) hasRows(c *cluster) bool {
 // a constant stride have quicker ways.
 func (e *emitter) movesByPitch(c *cluster) bool {
 	short := c.size <= maxCluster && e.indexShape(c).Kind != shape.Varying
-	return !short && len(c.pieces()) > 1 && e.hasRows(c)
+	// A single cell beside a row, such as a block's scale, is loaded lane by lane rather than gathered.
+	beside := e.walksRows && !c.writes() && !e.Block.Cold && isCellSize(c.size) && c.flags&ir.Volatile == 0 && !e.spec.Lenient
+	return !short && (len(c.pieces()) > 1 || beside) && e.hasRows(c)
 }
 
 // hasPitch reports whether the lanes of v are evenly spaced, as long as a guard holds.
@@ -135,9 +137,13 @@ func (e *emitter) copyLanes(c *cluster) {
 			if c.writes() {
 				from, to = to, from
 			}
+			cell, t := unsignedCells[min(c.size, 8)], ir.I32
+			if cell == ir.B64 {
+				t = ir.I64
+			}
 			for at := int64(0); at < c.size; at += 8 {
-				last := min(at, c.size-8) // the words of an odd number overlap
-				e.Write(ir.B64, e.Imm(ir.OpAdd, to, last), e.Read(ir.I64, ir.B64, e.Imm(ir.OpAdd, from, last), 0), 0)
+				last := min(at, c.size-cell.Size()) // the words of an odd number overlap
+				e.Write(cell, e.Imm(ir.OpAdd, to, last), e.Read(t, cell, e.Imm(ir.OpAdd, from, last), 0), 0)
 			}
 		})
 	}, c.region, c.index)
@@ -150,7 +156,9 @@ func (e *emitter) loadRows(c *cluster) []*ir.Value {
 	if s := e.indexShape(c); s.Kind != shape.Varying {
 		rows.Stride = int32(s.Stride)
 	}
-	return e.readRows(rows, t.address, t.pitch)
+	columns := e.readRows(rows, t.address, t.pitch)
+	columns[0] = e.Extend(rows.Cell, columns[0])
+	return columns
 }
 
 func (e *emitter) storeRows(c *cluster) {

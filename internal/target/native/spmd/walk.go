@@ -23,11 +23,15 @@ func (k *Kernel) surveyRows(f *ir.Func) (share float64, reorders bool) {
 	if k.Grouped {
 		return 0, false
 	}
-	share, reorders = opt.Spreadable(f, k.spec.LongRows, k.config)
-	if reorders && share <= mostOfTheWork {
-		return opt.Spreadable(f, false, k.config)
+	s := opt.Spreadable(f, f.Reorder && k.spec.LongRows, k.config)
+	if s.Reorders && s.Share <= mostOfTheWork {
+		s = opt.Spreadable(f, false, k.config)
 	}
-	return share, reorders
+	// Totals of short rows are quicker side by side than added up across the lanes.
+	if !k.spec.LongRows && !s.Stores && slices.Max(k.spec.Lanes[:]) >= rowLanes {
+		s.Share = min(s.Share, mostOfTheWork)
+	}
+	return s.Share, s.Reorders
 }
 
 // lengthenWalks applies [opt.Lengthen] to the loops in which each lane has a row, or in

@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
@@ -15,6 +17,24 @@ func (s *selector) broadcast(t ir.Type, x vreg) vreg {
 		return s.Emit(regalloc.Vector, opOf(formUnary, vpbroadcastr|sizeOf(t)), 0, x)
 	}
 	return s.unary(vbroadcast.of(t), 0, s.unary(vmovd|sizeOf(t), 0, x))
+}
+
+// justRead reports whether x is a word of memory that its one user can read in its place.
+func (s *selector) justRead(x *ir.Value) bool {
+	const farthest = 64 // values
+	whole := x.Op == ir.OpRead && x.Type.IsInt() && x.Cell() >= ir.B32 && x.Flags&ir.Volatile == 0
+	if !whole || s.uses[x.ID] != 1 {
+		return false
+	}
+	for _, v := range slices.Backward(s.Before[max(len(s.Before)-farthest, 0):]) {
+		if v == x {
+			return true
+		}
+		if !v.Removable() {
+			break
+		}
+	}
+	return false
 }
 
 // firstLane moves lane 0 of a vector register to a general one.
@@ -91,6 +111,8 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 		part := s.one(x)
 		if x.Type == ir.Bool {
 			part = s.splatBool(x)
+		} else if s.justRead(x) {
+			part = s.load(vbroadcast.of(t), 0, s.mode(x.Args[0], false), 0)
 		} else if x.Type.IsInt() {
 			part = s.broadcast(t, part)
 		}

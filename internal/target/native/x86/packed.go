@@ -1,10 +1,11 @@
 package x86
 
 import (
+	"slices"
+
 	"golang.org/x/sys/cpu"
 
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
 
@@ -70,7 +71,7 @@ func (s *selector) packed(v *ir.Value) []vreg {
 		return []vreg{s.broadcast(x.Type, s.one(x))}
 	}
 	xs, ys := parts(v.Args[0]), parts(v.Args[1])
-	out := isel.Each(len(xs), func(i int) vreg { return s.packedPart(v, xs[i], ys[i]) })
+	out := eachUnlike(func(i int) vreg { return s.packedPart(v, xs[i], ys[i]) }, xs, ys)
 	if !v.Type.IsVector() {
 		out[0] = s.firstLane(v.Type, out[0])
 	}
@@ -161,7 +162,20 @@ func (s *selector) addDot(total, dot *ir.Value) []vreg {
 		code = vpdpwssd
 	}
 	totals, xs, ys := s.Parts(total), s.Parts(dot.Args[0]), s.Parts(dot.Args[1])
-	return isel.Each(len(xs), func(i int) vreg { return s.dotInto(code, totals[i], xs[i], ys[i]) })
+	return eachUnlike(func(i int) vreg { return s.dotInto(code, totals[i], xs[i], ys[i]) }, totals, xs, ys)
+}
+
+// eachUnlike makes a part from each of those of the inputs, but only once for a broadcast value.
+func eachUnlike(part func(i int) vreg, inputs ...[]vreg) []vreg {
+	parts := make([]vreg, len(inputs[0]))
+	for i := range parts {
+		if i > 0 && !slices.ContainsFunc(inputs, func(in []vreg) bool { return in[i] != in[i-1] }) {
+			parts[i] = parts[i-1]
+		} else {
+			parts[i] = part(i)
+		}
+	}
+	return parts
 }
 
 // dotInto adds to a copy of total, which is free if total is not needed again.
