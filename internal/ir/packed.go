@@ -22,7 +22,7 @@ const (
 	PackedEq                     // all ones or all zeros, as is the next
 	PackedLess                   //
 
-	PackedPick // the second argument is a constant; each of its bytes numbers a U8 of the first, or is as in PickNothing
+	PackedPick // the second argument is a constant; each of its bytes numbers a U8 of the first, or is as in PickNothing; it also takes I64s
 
 	PackedDot      // the sum of the cells' products; not for U16
 	PackedMixedDot // likewise for U8, but the bytes of the second argument are signed

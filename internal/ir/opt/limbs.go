@@ -2,6 +2,7 @@ package opt
 
 import (
 	"math"
+	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -32,7 +33,17 @@ func keepLimbsLong(f *ir.Func, _ *Config) (changed bool) {
 	if !worth {
 		return false
 	}
-	h := &lowHalves{dom: f.Dominators(), numbers: map[*ir.Value]*ir.Value{}, byKey: map[valueKey]*ir.Value{}, longs: map[*ir.Value]*ir.Value{}}
+	h := new(lowHalves)
+	changed = h.rewrite(f)
+	if h.widenPhis(f) {
+		h.rewrite(f)
+		return true
+	}
+	return changed
+}
+
+func (h *lowHalves) rewrite(f *ir.Func) (changed bool) {
+	h.dom, h.numbers, h.byKey, h.longs = f.Dominators(), map[*ir.Value]*ir.Value{}, map[valueKey]*ir.Value{}, map[*ir.Value]*ir.Value{}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !v.Type.IsInt() || !v.Type.IsVector() {
 			return nil
@@ -55,11 +66,45 @@ func keepLimbsLong(f *ir.Func, _ *Config) (changed bool) {
 	return changed
 }
 
+// maxLimbDepth bounds the operations on ints that are done on longs instead.
+const maxLimbDepth = 3
+
+// widenPhis lets a loop carry a long where it would cut one to an int and extend that again.
+func (h *lowHalves) widenPhis(f *ir.Func) (changed bool) {
+	var phis []*ir.Value
+	for v := range f.Values() {
+		if v.Op == ir.OpZExt && v.Type.IsVector() && v.Args[0].Op == ir.OpPhi && len(v.Args[0].Args) == 2 {
+			phis = append(phis, v.Args[0])
+		}
+	}
+	h.dom = f.Dominators()
+	for _, phi := range phis {
+		header := phi.Block
+		back := slices.IndexFunc(header.Preds, func(p *ir.Block) bool { return h.dom.Dominates(header, p) })
+		if back < 0 || phi.Resolve() != phi {
+			continue
+		}
+		var args [2]*ir.Value
+		h.Block = header.Preds[back]
+		args[back] = h.long(phi.Args[back], maxLimbDepth)
+		if args[back] == nil {
+			continue
+		}
+		h.Block = header.Preds[1-back]
+		args[1-back] = h.Convert(ir.OpZExt, ir.I64, phi.Args[1-back])
+		long := f.Place(header, ir.OpPhi, ir.I64.Vector(), 0, args[:]...)
+		low := f.Place(header, ir.OpTrunc, phi.Type, 0, long)
+		header.Values, changed = slices.Insert(header.Values, len(header.Phis()), long, low), true
+		phi.ReplaceWith(low)
+	}
+	f.Sweep()
+	return changed
+}
+
 func (h *lowHalves) replacement(v *ir.Value) *ir.Value {
-	const depth = 3
 	switch {
 	case v.Op == ir.OpZExt:
-		if long := h.long(v.Args[0], depth); long != nil {
+		if long := h.long(v.Args[0], maxLimbDepth); long != nil {
 			return h.word(long)
 		}
 	case (v.Op == ir.OpAdd || v.Op == ir.OpSub) && !v.Type.Wide():
@@ -71,9 +116,16 @@ func (h *lowHalves) replacement(v *ir.Value) *ir.Value {
 	return nil
 }
 
+func (h *lowHalves) extended(v *ir.Value) *ir.Value {
+	if v.Op == ir.OpSplat {
+		return h.Splat(h.Convert(ir.OpZExt, ir.I64, v.Args[0]))
+	}
+	return h.Convert(ir.OpZExt, ir.I64, v)
+}
+
 // word clears the high half of a long.
 func (h *lowHalves) word(long *ir.Value) *ir.Value {
-	if long.MayBeSet()>>32 == 0 {
+	if long.Op == ir.OpZExt || long.MayBeSet()>>32 == 0 {
 		return long
 	}
 	return h.Imm(ir.OpAnd, long, math.MaxUint32)
@@ -108,6 +160,9 @@ func (h *lowHalves) longOf(v *ir.Value) *ir.Value {
 	if v.Op == ir.OpTrunc {
 		return v.Args[0]
 	}
+	if v.IsConst() { // any long that happens to have its bits would cost more
+		return nil
+	}
 	if long := h.longs[h.number(v)]; long != nil && h.dom.Dominates(long.Block, h.Block) {
 		return long
 	}
@@ -115,11 +170,8 @@ func (h *lowHalves) longOf(v *ir.Value) *ir.Value {
 }
 
 // long returns a long with the low bits of the int v, if that takes a few operations
-// and no conversion; else nil.
+// and spares a truncation; else nil.
 func (h *lowHalves) long(v *ir.Value, depth int) *ir.Value {
-	if v.IsConst() {
-		return h.Func.Const(ir.I64.Vector(), v.Aux)
-	}
 	if long := h.longOf(v); long != nil {
 		return long
 	}
@@ -128,8 +180,13 @@ func (h *lowHalves) long(v *ir.Value, depth int) *ir.Value {
 		return nil
 	}
 	x, y := h.long(v.Args[0], depth-1), h.long(v.Args[1], depth-1)
-	if x == nil || y == nil {
+	switch {
+	case x == nil && y == nil:
 		return nil
+	case x == nil:
+		x = h.extended(v.Args[0])
+	case y == nil:
+		y = h.extended(v.Args[1])
 	}
 	if v.Op == ir.OpMul || v.Op == ir.OpShrU { // the one is quicker for it, and the other needs it
 		x, y = h.word(x), h.word(y)

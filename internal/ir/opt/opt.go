@@ -12,6 +12,7 @@ import "github.com/cleat-go/cleat/internal/ir"
 type Config struct {
 	Aliased bool // arguments in global memory may overlap
 	Lenient bool // an access out of bounds is no fault
+	Scalar  bool // the work-items will run one at a time
 	// Small, if set, reports whether a region is shorter than 2^31 - 2^21 bytes.
 	Small func(region int) bool
 	// After, if set, is shown the function after each step, to verify or print it.
@@ -60,6 +61,8 @@ var (
 		{"forward", forwardMemory}, // after offsets, which shows that neighbours differ
 		Hoist,
 		{"relay", relay},
+		{"chase", carryLoads},
+		{"moves", findMoves},
 		{"schedule", schedule},
 	}
 )

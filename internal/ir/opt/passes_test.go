@@ -17,7 +17,7 @@ var lengthen = opt.Pass{Name: "lengthen", Run: func(f *ir.Func, c *opt.Config) b
 
 // TestPasses runs one pass on each case of testdata/passes.txt, which says how they are written.
 func TestPasses(t *testing.T) {
-	passes := slices.Concat([]opt.Pass{opt.Tidy, opt.Spread(4, false), lengthen}, opt.Early, opt.Late)
+	passes := slices.Concat([]opt.Pass{opt.Tidy, opt.Limbs, opt.Spread(4, false), lengthen}, opt.Early, opt.Late)
 	cases, tested := strings.Split(string(Must(os.ReadFile("testdata/passes.txt"))), "\n=== "), map[string]bool{}
 	head := cases[0] + "\n"
 	for _, c := range cases[1:] {

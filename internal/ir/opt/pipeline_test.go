@@ -139,6 +139,8 @@ var cases = []struct {
 	{pass: "offsets", body: "b += id; for (int i = 0; i < 50000; i += 99) a[id] += b[i] + b[i + 1] + b[i + 2] + b[i + 3];", measure: bases, before: 5, after: 2},
 	{pass: "relay", measure: mostPreds, before: 2, after: 3, body: `if (n == 1) goto x; a[1] = 1; if (a[2] == 2) goto y; a[3] = 3; if (a[4] == 4) goto z;
 		x: a[5]++; y: a[6]++; z: a[7]++;`},
+	{pass: "chase", body: "uint p = b[id] & 63; for (int i = 0; i < n && b[p] & 6; i++) p = b[p] >> 3 & 63; a[id] = p;", measure: inLoops(ir.OpLoad), before: 2, after: 1},
+	{pass: "moves", body: "a[id] = as_int(as_uchar4(b[id]).wzyx);", measure: count(ir.OpOr), before: 3, after: 0},
 	{pass: "schedule", body: `int v[40], s = 0; for (int i = 0; i < 40; i++) v[i] = (id + i) * n;
 		for (int i = 0; i < 40; i++) v[i] ^= v[i] >> 3; for (int i = 0; i < 40; i++) s = s * n + v[i]; a[id] = s;`, measure: farUses, before: 80, after: 0},
 	{pass: "forward", body: "a[id] = n; b[id] = a[id];", measure: loads, before: 1, after: 0},

@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/cleat-go/cleat/internal/ir"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/ir"
+)
 
 // Ciphers and hashes are written in steps, each of which goes over all of a
 // large state. In that order every step's results wait in memory for the next.
@@ -16,6 +20,7 @@ const (
 func schedule(f *ir.Func, _ *Config) bool {
 	leaves, placed, at := usedElsewhere(f), make([]bool, f.NumValues()), make([]int, f.NumValues())
 	for _, b := range f.Blocks {
+		delayCounters(b)
 		if len(b.Values) < leastScheduled {
 			continue
 		}
@@ -44,6 +49,27 @@ func schedule(f *ir.Func, _ *Config) bool {
 		}
 	}
 	return false
+}
+
+// delayCounters moves each step of a counter of the loop that b starts down to its first
+// use, so that the old count and the new can share a register.
+//
+//	j = i + 1; x = a[i];   =>   x = a[i]; j = i + 1;
+func delayCounters(b *ir.Block) {
+	const mostCounters = 8
+	phis := b.Phis()
+	for _, phi := range phis[:min(len(phis), mostCounters)] {
+		next := phi.Last()
+		if next.Block != b || !next.HasImm(ir.OpAdd) || next.Args[0] != phi {
+			continue
+		}
+		for i := slices.Index(b.Values, next) + 1; i < len(b.Values) && !slices.Contains(b.Values[i].Args, next); i++ {
+			if b.Values[i].Op == ir.OpBarrier || b.Values[i].Op == ir.OpCall {
+				break
+			}
+			b.Values[i-1], b.Values[i] = b.Values[i], next
+		}
+	}
 }
 
 // usedElsewhere says, by ID, which values are needed at the end of their block.

@@ -15,7 +15,7 @@ const widenBudget = 320
 //
 //	do s += a[i]; while (++i < n);   =>   while (i + 3 < n) { s += a[i]; ... s += a[i + 3]; i += 4; }
 //	                                      and then the loop as it was, if any is left
-func widen(f *ir.Func, _ *Config) bool {
+func widen(f *ir.Func, config *Config) bool {
 	nest := f.NormalLoops()
 	if f.Size() >= functionBudget {
 		return false
@@ -25,7 +25,8 @@ func widen(f *ir.Func, _ *Config) bool {
 	factors, natural := map[*ir.Loop]int{}, map[*ir.Loop]bool{}
 	for _, l := range nest.Loops {
 		if c, ok := asCounted(nest, l); ok && l.Inner && !c.keepsRowsInStep(f) {
-			if factor := c.chooseFactor(); factor > 1 {
+			leftAlone := config.Scalar && c.uneven()
+			if factor := c.chooseFactor(); factor > 1 && !leftAlone {
 				loops, factors[l] = append(loops, c), factor
 				natural[l] = facts.Range(c.counter).Lo >= 0
 			}

@@ -34,6 +34,10 @@ var limbSteps = []string{
 	"P += Q << 24 | (Q & 0xff00) << 8 | Q >> 8 & 0xff00 | Q >> M;",
 	"A += B % (C >> N | 1) + D / (P | 1);", "A ^= (long)B / (long)(C >> N | 2) + (long)D % (long)(C << 1 | 4);", "P += Q / (R >> M | 1);",
 	"A += as_ulong((double)B) + as_ulong((double)(long)C) + as_uint((float)D);",
+	"{ uint i = P & 63; for (int n = 0; n < 5 && (in[i] & 3); n++) i = in[i] >> N & 63; P += i; }",
+	"{ uint i = P & 63; int n = 0; do { A += in[i]; i = (in[i] ^ Q) & 63; } while (in[i] % 3 && ++n < 4); }",
+	"for (uint i = Q & 31, end = i + in[P & 63] % 9; i < end; i++) A += in[i + N / 2];",
+	"P = Q & 4 ? R + S : P;", "A = (B & C & 5) == 0 ? C - D : B;", "A += (long)B >> (P & 63);",
 	"A += in[r + N];", "P += in[(Q & 63) + r];", "{ ulong t = A; A = B; B = C; C = t; }",
 	"atomic_max(marks + (P & 63), Q);", "atomic_or(marks + 64 + (P & 63), 1u << (Q & 31));",
 	"P += atomic_xchg(marks + 128 + id, Q & 1);", "P += atomic_cmpxchg(marks + 128 + id, Q & 1, R & 1);", "if (P % 64 == 0) marks[127] = ~0u;",
@@ -79,10 +83,13 @@ func limbCase(seed uint64) *Case {
 func TestLimbsAgainstInterpreter(t *testing.T) {
 	for _, level := range []string{"neon", "avx2", "avx512"} {
 		t.Run(level, func(t *testing.T) {
-			var kept atomic.Int64
+			var picks, kept atomic.Int64
 			t.Setenv("CLEAT_SIMD", level)
 			dev, err := cleat.Open(cleat.Select("builtin"), kerneltest.Verified(jit.Compiler{Choose: anyWay, After: func(pass string, f *ir.Func) {
 				for v := range f.Values() {
+					if pass == "moves" && v.IsPacked(ir.PackedPick) {
+						picks.Add(1)
+					}
 					if pass == "limbs" && v.Op == ir.OpTrunc && v.Aux == ir.Unfolded {
 						kept.Add(1)
 					}
@@ -103,8 +110,8 @@ func TestLimbsAgainstInterpreter(t *testing.T) {
 					t.Fatalf("seed %d: %v, %v\n%v", seed, invalid, difference, c)
 				}
 			}
-			t.Logf("%d sums that stayed in longs", kept.Load())
-			if kept.Load() == 0 {
+			t.Logf("%d picks of bytes, %d sums that stayed in longs", picks.Load(), kept.Load())
+			if picks.Load() == 0 || kept.Load() == 0 {
 				t.Error("a pass was never reached")
 			}
 		})

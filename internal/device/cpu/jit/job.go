@@ -206,7 +206,7 @@ func (j *job) prepare(f *space) {
 func (j *job) Stop() {
 	j.stopped.Store(true)
 	for f := j.frames.Load(); f != nil; f = f.next {
-		atomic.StoreUint64(&f.words[frame.WordStop], 1)
+		atomic.StoreUint64(&f.words[frame.WordStop], ^uint64(0))
 	}
 }
 

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -26,6 +27,8 @@ const (
 	slowCompile = 20 * time.Millisecond
 	// The rival wins if its median time is below this share of the holder's.
 	margin = 0.96
+	// If scalar code is this many times faster than the first guess, no other lanes will catch up.
+	hopeless = 4
 	// Packs that seem to gain less than this are raced against none.
 	surePacks = 1.5
 )
@@ -43,6 +46,8 @@ type tuner struct {
 	slow      bool // see slowCompile
 	entering  bool // a rival is being compiled in the background
 	rival     *program
+	vector    *program  // while scalar code holds: the best of the others,
+	behind    float64   // and its time over the holder's
 	batch     int64     // units to a sample
 	pending   float64   // the first time of a pair, per unit, or 0
 	ratios    []float64 // of the rival's time to the holder's, sorted
@@ -92,9 +97,8 @@ func (j *job) findRival() bool {
 		return !t.done.Load() && time.Duration(t.ran.Load()) > patience*t.compiling*time.Duration(min(j.kernel.cores, j.Units()))
 	}
 	for t.rival == nil && !t.entering && due() {
-		holder := j.best.Load()
-		m, ok := t.next(holder)
-		if !ok {
+		m, ok := t.next(cmp.Or(t.vector, j.best.Load()))
+		if !ok || t.behind > hopeless {
 			t.source = nil
 			t.done.Store(true)
 			break
@@ -135,8 +139,8 @@ func (t *tuner) enter(rival *program, compiling time.Duration) {
 	}
 }
 
-// next returns an untried way that differs in one respect from the holder's.
-// It settles the lanes first, and does not go back to them.
+// next returns an untried way that differs in one respect from that of the best
+// vector code. It settles the lanes first, and does not go back to them.
 func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 	m, first := holder.machine, t.tried[0]
 	more, fewer, gathers, stream, other, scalar := m, m, m, m, first, first
@@ -161,12 +165,13 @@ func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 		worth bool
 	}{
 		{other, spreads},
-		{more, free && plain && m.Lanes < holder.MostLanes},
+		{scalar, free && holder.Wasteful}, // it is quick to compile, and may be far better
+		{fewer, t.vector != nil && plain && m.Lanes > m.Width},
+		{more, free && plain && t.vector == nil && m.Lanes < holder.MostLanes},
 		{fewer, free && plain && (m.Lanes > m.Width || few && holder.Looping)},
 		{loose, holder.Packed && holder.Gain < surePacks},
 		{gathers, plain && holder.Gathers},
 		{stream, m.Lanes > 1 && holder.Streams},
-		{scalar, free && holder.Wasteful},
 	} {
 		if way.worth && !slices.Contains(t.tried, way.Machine) {
 			return way.Machine, true
@@ -209,8 +214,14 @@ func (j *job) judge(ratio float64) {
 	if !decided && n < maxPairs {
 		return
 	}
-	if t.ratios[n/2] < margin {
+	switch median := t.ratios[n/2]; {
+	case median < margin && t.rival.Lanes == 1:
+		t.vector, t.behind = j.best.Swap(t.rival), 1/median
+	case median < margin:
+		t.vector, t.behind = nil, 0
 		j.best.Store(t.rival)
+	case median < margin*t.behind:
+		t.vector, t.behind = t.rival, median
 	}
 	t.rival = nil
 }

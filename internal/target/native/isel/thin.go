@@ -20,5 +20,6 @@ func IsThin(v *ir.Value) bool {
 
 // Picks returns the table with which a shuffle of each 16 bytes does v, a PackedPick.
 func (s *Selector[Op]) Picks(v *ir.Value) regalloc.Reg {
-	return s.Table(ir.I32, func(lane int) uint64 { return v.Args[1].Aux + uint64(ir.U8.Repeat(int64(lane%4*4))) })
+	const eachByte = 0x0101010101010101
+	return s.Table(v.Type, func(lane int) uint64 { return v.Args[1].Aux + uint64(lane*v.Type.Bits()/8%16)*eachByte })
 }

@@ -30,8 +30,9 @@ func (e *expander) integer(v, x *ir.Value) *ir.Value {
 		n := v.Args[1].Aux
 		return e.Op(ir.OpAdd, e.Imm(ir.OpShl, x, int64(bits.Len64(n)-1)), e.Imm(ir.OpShl, x, int64(bits.TrailingZeros64(n))))
 	case op == ir.OpShrS && wideVector:
-		sign := e.signs(x)
-		return e.Op(ir.OpXor, e.Op(ir.OpShrU, e.Op(ir.OpXor, x, sign), v.Args[1]), sign)
+		// The sign has moved down, and taking its weight off twice spreads it again.
+		sign := e.Op(ir.OpShrU, e.Int(t, math.MinInt64), v.Args[1])
+		return e.Op(ir.OpSub, e.Op(ir.OpXor, e.Op(ir.OpShrU, x, v.Args[1]), sign), sign)
 	case op == ir.OpMulHiU && wideVector:
 		return e.mulHi(x, v.Args[1])
 	case op == ir.OpMulHiS && wideVector:

@@ -59,7 +59,7 @@ func (a *assembler) assemble() *regalloc.Code {
 
 func (a *assembler) block(b, next int) {
 	block := &a.blocks[b]
-	if block.Loop == b && !block.Cold {
+	if block.Loop == b && !block.Cold && a.innermost(b) {
 		a.align(32)
 	}
 	a.starts[b] = len(a.code)
@@ -78,6 +78,16 @@ func (a *assembler) block(b, next int) {
 	if last != next {
 		a.jump(always, last)
 	}
+}
+
+// innermost reports whether the loop that starts at a block has no other in it, but on slow paths.
+func (a *assembler) innermost(header int) bool {
+	for b := header + 1; b < len(a.blocks) && a.blocks[b].Depth >= a.blocks[header].Depth; b++ {
+		if a.blocks[b].Loop == b && !a.blocks[b].Cold {
+			return a.blocks[b].Depth == a.blocks[header].Depth
+		}
+	}
+	return true
 }
 
 func (a *assembler) call(c *instr) {

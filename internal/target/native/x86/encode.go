@@ -38,6 +38,7 @@ type fields struct {
 type encoder struct {
 	code   []byte
 	evex   bool
+	short  bool // there are no vectors, so floats take the narrowest registers, which are quicker
 	fixups []fixup
 }
 
@@ -60,6 +61,9 @@ func (e *encoder) int32(n int32) { e.code = binary.LittleEndian.AppendUint32(e.c
 // put encodes one instruction.
 func (e *encoder) put(o opcode, f fields) {
 	evex := o&simd != 0 && e.evex
+	if o&simd != 0 && e.short {
+		o |= xmm
+	}
 	x, b := byte(max(f.rm.index, 0)>>3&1), byte(f.rm.base>>3&1)
 	switch {
 	case evex:
@@ -188,7 +192,8 @@ func (e *encoder) shortJump(c cc) (land func()) {
 // align pads with long no-ops to a multiple of n bytes.
 func (e *encoder) align(n int) {
 	nops := [...]string{1: "\x90", "\x66\x90", "\x0f\x1f\x00", "\x0f\x1f\x40\x00", "\x0f\x1f\x44\x00\x00",
-		"\x66\x0f\x1f\x44\x00\x00", "\x0f\x1f\x80\x00\x00\x00\x00", "\x0f\x1f\x84\x00\x00\x00\x00\x00"}
+		"\x66\x0f\x1f\x44\x00\x00", "\x0f\x1f\x80\x00\x00\x00\x00", "\x0f\x1f\x84\x00\x00\x00\x00\x00",
+		"\x66\x0f\x1f\x84\x00\x00\x00\x00\x00"}
 	for len(e.code)%n != 0 {
 		e.code = append(e.code, nops[min(n-len(e.code)%n, len(nops)-1)]...)
 	}

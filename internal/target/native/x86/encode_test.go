@@ -134,7 +134,7 @@ func (x *example) check(r row, text string) error {
 
 func TestOpcodesDecode(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, r := range allRows(t) {
+	for _, r := range append(allRows(t), maskedRows...) {
 		texts := strings.Split(r.text, "|")
 		for i, level := range []Level{AVX2, AVX512} {
 			x, text := example{Rand: random, level: level}, strings.TrimSpace(texts[min(i, len(texts)-1)])

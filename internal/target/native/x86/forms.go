@@ -17,7 +17,7 @@ type op struct {
 	scale uint8
 	cc    cc
 	// For a form that starts with a comparison: whether its second operand is
-	// imm, and whether its first is the frame's first word.
+	// imm, and whether it only asks if the stop flag is zero.
 	hasImm, inFrame bool
 }
 
@@ -313,7 +313,8 @@ func (a *assembler) compare(c *instr) {
 	x := a.in(c, 0)
 	switch o := c.Op.code; {
 	case c.Op.inFrame:
-		a.withImm(o, inFrame(0), c.Op.imm)
+		// The flag is zero or all ones, and without a constant this fuses with its branch.
+		a.put(test|wide, fields{reg: frame, rm: inFrame(0)})
 	case c.Op.hasImm && o&^wide == test:
 		a.put(0xf7|o&wide, fields{rm: x, imm: c.Op.imm, immBytes: 4})
 	case c.Op.hasImm && c.Op.imm == 0 && x.kind == direct:

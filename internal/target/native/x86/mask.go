@@ -97,7 +97,8 @@ func (s *selector) compare(v, x, y *ir.Value) []vreg {
 		case t.IsFloat():
 			return s.compareFloats(o, t, a, b)
 		case s.level == AVX512:
-			return s.Emit(regalloc.Mask, comparer(v), second, a, b)
+			test, left, right := s.comparer(v, false)
+			return s.Emit(regalloc.Mask, test, second, s.Parts(left)[i], s.Parts(right)[i])
 		case o.Is(ir.Equality):
 			return s.symmetric(vpcmpeq.of(t), a, b)
 		case unsigned && !t.Wide() && inverse:

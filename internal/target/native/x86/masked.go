@@ -6,11 +6,12 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
 
-// An update is x op y in the lanes of a mask, and x in the others. Carries and counts
+// An update is x op y in the lanes of a mask, and another value in the others. Carries and counts
 // are such, and so is what a divergent branch or loop does to a variable.
 type update struct {
 	op      ir.Op
 	x, y    *ir.Value
+	other   *ir.Value // usually x
 	mask    *ir.Value
 	inverse bool // it happens in the other lanes
 }
@@ -26,14 +27,18 @@ func (s *selector) asUpdate(v *ir.Value) (u update, ok bool) {
 				continue
 			}
 			if w.Args[0] == x {
-				return update{w.Op, x, w.Args[1], v.Args[0], i == 1}, true
+				return update{w.Op, x, w.Args[1], x, v.Args[0], i == 1}, true
 			}
 			if w.Args[1] == x && w.Op.Commutes() {
-				return update{w.Op, x, w.Args[0], v.Args[0], i == 1}, true
+				return update{w.Op, x, w.Args[0], x, v.Args[0], i == 1}, true
+			}
+			// The operation then waits for the mask, which only a quick one can afford.
+			if s.level == AVX512 && i == 0 && w.Op.Is(ir.Wrapping) && !x.IsConst() {
+				return update{w.Op, w.Args[0], w.Args[1], x, v.Args[0], false}, true
 			}
 		case v.Op == ir.OpAdd || v.Op == ir.OpSub && i == 0:
 			if w := v.Args[1-i]; w.Op == ir.OpSelect && w.Block == s.Block && w.Args[2].Is(0) {
-				return update{v.Op, v.Args[i], w.Args[1], w.Args[0], false}, true
+				return update{v.Op, v.Args[i], w.Args[1], v.Args[i], w.Args[0], false}, true
 			}
 		}
 	}
@@ -74,8 +79,11 @@ func (s *selector) masked(v *ir.Value) []vreg {
 	return isel.Each(len(xs), func(i int) vreg {
 		switch {
 		case s.level == AVX512:
-			x := s.Emit(regalloc.Vector, opOf(formCopy, 0), first, xs[i])
-			return s.Emit(regalloc.Vector, opOf(formMasked, code), third, x, x, ys[i], masks[i])
+			x, into := xs[i], s.Emit(regalloc.Vector, opOf(formCopy, 0), first, s.Parts(u.other)[i])
+			if u.other == u.x {
+				x = into
+			}
+			return s.Emit(regalloc.Vector, opOf(formMasked, code), third, into, x, ys[i], masks[i])
 		case inverse:
 			return s.binary(code, 0, xs[i], s.binary(vpandn, 0, masks[i], ys[i]))
 		case u.y.Is(1) && u.op == ir.OpAdd: // a true lane is -1
@@ -144,23 +152,33 @@ func (s *selector) compares(c *ir.Value) bool {
 
 // compareAgain does the comparison c or its opposite at AVX-512, in the lanes of any masks.
 func (s *selector) compareAgain(c *ir.Value, negate bool, within []vreg) []vreg {
-	const opposite = 4 // the bit of a predicate, for integers and floats alike
-	o, xs, ys := comparer(c), s.Parts(c.Args[0]), s.Parts(c.Args[1])
-	o.imm ^= opposite * int64(bit(negate))
+	o, x, y := s.comparer(c, negate)
+	xs, ys := s.Parts(x), s.Parts(y)
 	if within == nil {
 		within = make([]vreg, len(xs))
 	}
 	return isel.Each(len(xs), func(i int) vreg { return s.Emit(regalloc.Mask, o, second, xs[i], ys[i], within[i]) })
 }
 
-// comparer returns AVX-512's instruction for the comparison c.
-func comparer(c *ir.Value) op {
-	t := c.Args[0].Type
-	code := vpcmp | sizeOf(t)
-	if t.IsFloat() {
-		code = vcmp.of(t)
-	} else if c.Op.Is(ir.Natural) {
-		code = vpcmpu | sizeOf(t)
+// vptestm finds the lanes in which two vectors share a bit, at AVX-512, and vptestnm the others.
+const vptestm, vptestnm = v38 | 0x27, simd | pF3 | m0F38 | 0x27
+
+// comparer returns AVX-512's instruction for the comparison c or its opposite, and its operands.
+func (s *selector) comparer(c *ir.Value, negate bool) (o op, x, y *ir.Value) {
+	const opposite = 4 // the bit of a predicate, for integers and floats alike
+	x, y = c.Args[0], c.Args[1]
+	code := vpcmp | sizeOf(x.Type)
+	switch {
+	case c.Op.Is(ir.Equality) && y.Is(0) && x.Op == ir.OpAnd && s.Near(x) && s.uses[x.ID] == 1:
+		code = vptestm
+		if (c.Op == ir.OpEq) != negate {
+			code = vptestnm
+		}
+		return opOf(formBinary, code|sizeOf(x.Type)), x.Args[0], x.Args[1]
+	case x.Type.IsFloat():
+		code = vcmp.of(x.Type)
+	case c.Op.Is(ir.Natural):
+		code = vpcmpu | sizeOf(x.Type)
 	}
-	return opOf(formBinary, code).with(predicates[c.Op])
+	return opOf(formBinary, code).with(predicates[c.Op] ^ opposite*int64(bit(negate))), x, y
 }

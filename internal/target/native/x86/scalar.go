@@ -103,7 +103,7 @@ func (s *selector) choose(c instr, yes, no *ir.Value) vreg {
 func (s *selector) branch(cond *ir.Value) {
 	c := s.condition(cond)
 	// The test of the stop flag reads it in place.
-	if c.Op.hasImm && cond.Op == ir.OpEq {
+	if cond.Op == ir.OpEq && cond.Args[1].Is(0) {
 		x := cond.Args[0]
 		readsFlag := x.Op == ir.OpRead && x.Cell() == ir.B32 && x.Args[0].Op == ir.OpFrame
 		if readsFlag && x.Block == s.Block {

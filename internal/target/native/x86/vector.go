@@ -119,8 +119,12 @@ func (s *selector) shift(o ir.Op, t ir.Type, x, counts vreg, count *ir.Value) vr
 	native := o != ir.OpRotl || s.level == AVX512
 	wrapped := func(counts vreg) vreg { return s.symmetric(vpand, counts, s.Constant(t, uint64(width-1))) }
 	switch {
+	case count.Is(1) && o == ir.OpShl: // more units can add than shift
+		return s.symmetric(lanewise[ir.OpAdd].of(t), x, x)
 	case count.IsConst() && native:
 		return s.shiftBy(o, t, x, n)
+	case count.Is(32): // a long's halves change places
+		return s.unary(vpshufd, 0xb1, x)
 	case count.IsConst() && n%8 == 0:
 		return s.binary(vpshufb, 0, x, s.Table(t, func(lane int) (order uint64) {
 			for i := range width / 8 {
@@ -129,7 +133,7 @@ func (s *selector) shift(o ir.Op, t ir.Type, x, counts vreg, count *ir.Value) vr
 			return order
 		}))
 	case count.IsConst():
-		return s.symmetric(vpor, s.shiftBy(ir.OpShl, t, x, n), s.shiftBy(ir.OpShrU, t, x, width-n))
+		return s.symmetric(vpor, s.shift(ir.OpShl, t, x, counts, count), s.shiftBy(ir.OpShrU, t, x, width-n))
 	case native:
 		return s.binary(lanewise[o].of(t), 0, x, wrapped(counts))
 	}

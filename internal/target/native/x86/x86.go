@@ -11,6 +11,8 @@
 package x86
 
 import (
+	"slices"
+
 	"golang.org/x/sys/cpu"
 
 	"github.com/cleat-go/cleat/internal/ir"
@@ -67,6 +69,15 @@ func (l Level) Legal() legal.Target {
 	}}
 }
 
+func hasVectors(f *ir.Func) bool {
+	for v := range f.Values() {
+		if v.Type.IsVector() || slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return x.Type.IsVector() }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Generate returns the code for p, which must be legal, and extends p's frame.
 func (l Level) Generate(p *spmd.Program) *regalloc.Code {
 	target := regalloc.Target{Allowed: [...]uint32{0xffff &^ (1<<rax | 1<<frame | 1<<rsp), 0xffff, 0}, Size: [...]int32{8, 32, 2}}
@@ -74,6 +85,7 @@ func (l Level) Generate(p *spmd.Program) *regalloc.Code {
 		target.Allowed[regalloc.Vector], target.Allowed[regalloc.Mask], target.Size[regalloc.Vector] = 0xffffffff, 0xfe, 64
 	}
 	a := &assembler{level: l, spare: int32(p.Size), pool: isel.NewPool()}
+	a.short = p.Lanes == 1 && !slices.ContainsFunc(p.Funcs(), hasVectors)
 	p.Size += 16
 	for _, f := range p.Funcs() {
 		s := newSelector(l, f, a.pool)

@@ -17,6 +17,7 @@ import (
 type Work struct {
 	Operations, Accesses float64
 	Scattered            float64 // the accesses whose lanes are far apart
+	Products             float64 // of longs, which a scalar does in one step and vectors in many
 }
 
 // Count returns the work with so many lanes along a coordinate.
@@ -40,6 +41,9 @@ func (w *Work) add(f *ir.Func, a *shape.Analysis) {
 		// Accesses with one index that fill the room between the lanes are not scattered.
 		var accesses []*ir.Value
 		for _, v := range b.Values {
+			if v.Type == ir.I64 && v.Op.Is(ir.HighProduct) && !a.Uniform(v) {
+				w.Products += runs
+			}
 			if v.Op.IsAccess() {
 				accesses, filled[index(v)] = append(accesses, v), filled[index(v)]+int32(v.Cell().Size())
 			}
@@ -98,7 +102,7 @@ type Limits struct {
 type Choice struct {
 	Lanes, MostLanes int // in use, and the most that are worth a try
 	// Wasteful says that lanes may do the kernel little good: it has a divergent loop,
-	// or much of its work is accesses that they make one by one.
+	// or much of its work is accesses that they make one by one, or whole products of longs.
 	Wasteful bool
 }
 
@@ -129,6 +133,7 @@ func (m Processor) Choose(phases []*phase.Phase, l Limits) Choice {
 		pressure, size = max(pressure, m.pressure(p.Func, a)), size+p.Size()
 	}
 	c := Choice{Lanes: m.Width, MostLanes: l.Most, Wasteful: base.Scattered > 0.08*base.Operations}
+	c.Wasteful = c.Wasteful || base.Products > 0.01*float64(m.Width)*base.Operations
 	room := maxFirstCode
 	if len(phases) >= manyPhases {
 		room = maxFirstPhases

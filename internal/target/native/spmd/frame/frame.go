@@ -24,7 +24,7 @@ const MaxLanes = 64
 // The first words of a frame, by index. A name with three words has one for
 // each dimension.
 const (
-	WordStop        = iota // set from outside to make the code return
+	WordStop        = iota // set to all ones from outside, to make the code return
 	WordFirst              // the first unit to run
 	WordEnd                // the unit after the last
 	WordSite               // 1 + the index of the Site that faulted, or 0
