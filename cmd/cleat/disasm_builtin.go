@@ -217,7 +217,7 @@ func (l *launchFlags) list(out machineListing, target jit.Target, dims int) erro
 	if code.Spread {
 		lane = "iteration"
 	}
-	fmt.Fprintf(w, "%s: %s, %s at once, for a grid of %v\n", f.Name, code.Target.Name(), plural(code.Lanes, lane), sizes(global))
+	fmt.Fprintf(w, "%s: %s, %s at once, for a grid of %v\n", f.Name, code.Target.Name(), plural(code.Items, lane), sizes(global))
 	out.remarks()
 	return out.instructions()
 }

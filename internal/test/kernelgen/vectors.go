@@ -53,6 +53,9 @@ func (g *generator) ownVectors() string {
 		))
 	}
 	text += fmt.Sprintf("for (int k = 0; k < %s; k++) {\n%s}\n", pick(g, "1", "3", "n % 5", "n % 5", "id % 5"), body)
+	for n := g.IntN(3); g.together && n > 0; n-- { // they wait at barriers, and not all items change them
+		text += optional(barrier + fmt.Sprintf("for (int k = 1; k < 2; k++) if (%s) %s += %s;\n", pick(g, "true", g.condition(0)), pick(g, a.name, b.name), load()))
+	}
 	for _, o := range g.outputs {
 		if o.typ == t {
 			text += optional(fmt.Sprintf("%s %s %s * %s;\n", g.element(o, g.id()), pick(g, "=", "+="), a.name, b.name))

@@ -25,6 +25,9 @@ type heldPack struct {
 	slices []*ir.Value
 	vars   []ir.Var // of a phi or an OpLeave
 	run
+
+	last        *ir.Value // the slice that was shuffled last
+	lastOrigins []origin
 }
 
 // preparePacks makes room for those of a phase.
@@ -173,17 +176,22 @@ func (e *emitter) assignPack(p, from *pack.Pack, blend bool) {
 	if blend {
 		running = e.storable(e.lanesOf(e.mask))
 	}
-	lanes := make([]origin, e.packs.Lanes)
 	for j, variable := range e.packs.held[p.ID].vars {
 		x := e.slice(from, j)
 		if blend {
-			for i := range lanes {
-				lanes[i] = origin{running, (j*len(lanes) + i) / len(p.Members) % e.Items}
-			}
-			x = e.Select(e.Imm(ir.OpLtS, e.collect(ir.I32, lanes), 0), x, e.Get(variable))
+			x = e.Select(e.runningIn(p, j, running), x, e.Get(variable))
 		}
 		e.Set(variable, x)
 	}
+}
+
+// runningIn returns the lanes of slice j of p whose items are not zero in running.
+func (e *emitter) runningIn(p *pack.Pack, j int, running *ir.Value) *ir.Value {
+	lanes := make([]origin, e.packs.Lanes)
+	for i := range lanes {
+		lanes[i] = origin{running, (j*len(lanes) + i) / len(p.Members) % e.Items}
+	}
+	return e.Imm(ir.OpLtS, e.collect(ir.I32, lanes), 0)
 }
 
 // slice returns one of p's. They repeat, if it has fewer than others of its length.
@@ -196,7 +204,12 @@ func (e *emitter) slice(p *pack.Pack, j int) *ir.Value {
 		e.settle(v)
 		all[j] = e.vector(v)
 	case p.Kind == pack.Shuffled:
-		all[j] = e.collect(p.Type(), e.origins(p, j))
+		// The slices of one item are often alike, as where a scalar of its own fills them.
+		h, lanes := &e.packs.held[p.ID], e.origins(p, j)
+		if !covers(h.lastOrigins, lanes) {
+			h.last, h.lastOrigins = e.collect(p.Type(), lanes), lanes
+		}
+		all[j] = h.last
 	case v.Op == ir.OpLoad || v.Op == ir.OpRestore:
 		e.Pos = v.Pos
 		all[j] = e.readSlice(p, j)
@@ -215,6 +228,11 @@ func (e *emitter) slice(p *pack.Pack, j int) *ir.Value {
 type origin struct {
 	vector *ir.Value
 	lane   int
+}
+
+// covers reports whether a vector that has the first lanes will do for the second.
+func covers(has, wanted []origin) bool {
+	return slices.EqualFunc(has, wanted, func(x, y origin) bool { return x == y || y.vector == nil })
 }
 
 // origins returns where the lanes of slice j of the shuffled pack p come from.

@@ -20,17 +20,24 @@ const (
 	PackAll
 )
 
+// SurePacks is the gain from which on packs need not be raced against other ways.
+const SurePacks = 1.5
+
+// fewChains is so few registers, carried around a loop, that it would wait for their results.
+const fewChains = 4
+
 // A packing is the plans of a kernel's phases, for some number of items at once.
 type packing struct {
 	pack.Way
-	plans       []*pack.Plan // by phase
-	phases      []pack.Phase
-	shelves     []pack.Shelf
-	shelfAt     []int64   // where each is in the frame
-	buffers     [][]int64 // by phase and by the ID of a pack
-	cost, plain float64
-	carried     int
-	packed      bool
+	plans                    []*pack.Plan // by phase
+	phases                   []pack.Phase
+	shelves                  []pack.Shelf
+	shelfAt                  []int64   // where each is in the frame
+	buffers                  [][]int64 // by phase and by the ID of a pack
+	cost, plain, transposing float64
+	carried                  int
+	longest                  int // the most slices of a pack
+	packed                   bool
 }
 
 // choosePacks plans the packs, and may lower the number of items at once.
@@ -40,14 +47,27 @@ func (k *Kernel) choosePacks(m Machine) {
 		return
 	}
 	// Items that run in step are a whole vector, and a routine expects one.
-	mayBeFew := k.InStep == 0 && len(k.bodies) == 0
-	var best *packing
-	if mayBeFew && m.Items != 0 && m.Items < k.Lanes {
-		best = k.plan(m, m.Items)
-	} else {
-		best = k.plan(m, k.Lanes)
+	mayBeFew, guessing := k.InStep == 0 && len(k.bodies) == 0, k.machine.Lanes == 0 && k.InStep == 0
+	items := k.Lanes
+	if guessing { // a pack is several registers' worth already
+		items = min(items, m.Width)
 	}
-	if mayBeFew && m.Items == 0 && m.Lanes == 0 && best.packed {
+	if mayBeFew && m.Items != 0 {
+		items = min(items, m.Items)
+	}
+	best := k.plan(m, items)
+	sure := best.packed && best.plain > SurePacks*best.cost
+	k.Wasteful = (k.Wasteful || best.transposing > best.plain/2) && !sure
+	switch {
+	case !best.packed:
+		return
+	case !guessing || items != m.Width || items == k.Lanes || best.longest > fewChains:
+	case !sure: // the rest of the kernel decides
+		best = k.plan(m, k.Lanes)
+	case 0 < best.carried && best.carried <= fewChains:
+		best = k.plan(m, 2*items)
+	}
+	if guessing && mayBeFew {
 		best = k.fewerItems(m, best)
 	}
 	if !best.packed {
@@ -58,6 +78,16 @@ func (k *Kernel) choosePacks(m Machine) {
 		k.Lanes = 1
 	}
 	k.Packed, k.Gain = true, best.plain/best.cost
+}
+
+// PacksFill reports whether packs make the items that fill a register of the narrow machine
+// clearly faster on the wide one.
+func (k *Kernel) PacksFill(narrow, wide Machine) bool {
+	if k.InStep != 0 || len(k.bodies) > 0 || k.spec.Lenient || k.TileLanes < narrow.Width || !k.hasRuns() {
+		return false
+	}
+	p := k.plan(wide, narrow.Width)
+	return p.packed && p.cost < 0.75*k.plan(narrow, narrow.Width).cost
 }
 
 // fewerItems tries ever fewer items at once while the loops are short of registers, and
@@ -105,6 +135,10 @@ func (k *Kernel) plan(m Machine, items int) *packing {
 	p.plans, p.shelves = pack.Find(p.phases, k.Slots, p.Way)
 	for _, plan := range p.plans {
 		p.cost, p.plain, p.carried = p.cost+plan.Cost, p.plain+plan.Plain, max(p.carried, plan.Carried)
+		for _, q := range plan.Packs {
+			p.longest = max(p.longest, p.Slices(q))
+		}
+		p.transposing += plan.Transposing
 		p.packed = p.packed || len(plan.Packs) > 0
 	}
 	return p

@@ -25,6 +25,9 @@ type run struct {
 	fours   []*ir.Value // the addresses of every fourth run, as far as they have been needed
 	listed  bool
 	buffer  int64 // the place of the first item's run, or of the list, in the frame
+
+	lastRun  *ir.Value // the listed one that was wanted last
+	lastItem int64
 }
 
 // maxBuffer bounds the bytes that the buffer of a pack spans.
@@ -139,7 +142,12 @@ func (e *emitter) accessRuns(p *pack.Pack) {
 		e.writeSlices(p, e.streamFlag(c))
 		e.If(e.Op(ir.OpEq, r.address, buffer), func() {
 			e.Block.Cold = true
-			e.copyRuns(r)
+			shared := r.pitches == nil && r.stride == c.size && 2*len(p.Members) <= e.Lanes && e.Items == e.Lanes && e.Lanes <= 32
+			if shared && e.machine.Permutes && !e.allItems().Is(1) {
+				e.linear(c, where, c.size, e.Bool(true), func(a *ir.Value, _ int64) { e.copyMasked(p, a) }, func() { e.copyRuns(r) })
+			} else {
+				e.copyRuns(r)
+			}
 		})
 	case spaced:
 		e.locateRuns(r, linear, e.Bool(true), func() { e.copyRuns(r) })
@@ -179,7 +187,10 @@ func (e *emitter) locateRuns(r *run, linear bool, also *ir.Value, slow func()) {
 func (e *emitter) runAt(r *run, item int64) *ir.Value {
 	switch {
 	case r.listed:
-		return e.Op(ir.OpAdd, r.address, e.Recast(e.Read(ir.I32, ir.B32, e.inFrame(r.buffer+4*item), 0), ir.I64))
+		if r.lastRun == nil || r.lastItem != item {
+			r.lastRun, r.lastItem = e.Op(ir.OpAdd, r.address, e.Recast(e.Read(ir.I32, ir.B32, e.inFrame(r.buffer+4*item), 0), ir.I64)), item
+		}
+		return r.lastRun
 	case r.pitches == nil:
 		return e.Imm(ir.OpAdd, r.address, item*r.stride)
 	}
@@ -216,6 +227,23 @@ func (e *emitter) copyRuns(r *run) {
 	}, c.region, c.index)
 }
 
+// copyMasked copies the running items' runs, several to a slice, from the buffer of p to
+// consecutive memory.
+func (e *emitter) copyMasked(p *pack.Pack, to *ir.Value) {
+	t, n := p.Type().Vector(), int64(len(p.Members))
+	item := e.Imm(ir.OpDivU, e.Func.Ramp(ir.I32.Vector(), 1), n) // of each lane, in its slice
+	left, done := e.Let(e.Recast(e.bitsOf(e.mask), ir.I32)), e.Let(e.Int(ir.I64, 0))
+	e.DoWhile(func() *ir.Value {
+		bits, at := e.Get(left), e.Get(done)
+		running := e.Imm(ir.OpNe, e.Imm(ir.OpAnd, e.Op(ir.OpShrU, e.Splat(bits), item), 1), 0)
+		x := e.Read(t, ir.CellOf(t), e.Op(ir.OpAdd, e.inFrame(e.runOf(p).buffer), at), 0)
+		e.Emit(ir.OpWrite, ir.Void, uint64(ir.CellOf(t)), e.Op(ir.OpAdd, to, at), x, running)
+		e.Set(done, e.Imm(ir.OpAdd, at, int64(e.Lanes)*ir.CellOf(t).Size()))
+		e.Set(left, e.Imm(ir.OpShrU, bits, int64(e.Lanes)/n))
+		return e.Imm(ir.OpNe, e.Get(left), 0)
+	})
+}
+
 // addresses returns where slice j of p is: pieces of a size, or one piece if it is whole.
 func (e *emitter) addresses(p *pack.Pack, j int) (list []*ir.Value, piece int64, whole bool) {
 	r, size := e.runOf(p), int64(e.packs.Lanes)*ir.CellOf(p.Type()).Size()
@@ -247,10 +275,17 @@ func (e *emitter) readSlice(p *pack.Pack, j int) *ir.Value {
 
 // writeSlices writes each slice of p as soon as it is computed.
 func (e *emitter) writeSlices(p *pack.Pack, flags ir.Flags) {
+	var running *ir.Value
+	if p.Lead.Op == ir.OpKeep && e.mask != e.entry && e.Items > 1 { // the idle items keep what they had
+		running = e.storable(e.lanesOf(e.mask))
+	}
 	n := e.packs.Slices(p)
 	e.advance(p.Lead.Block, e.checks.at, func(step, steps int) {
 		for j := step * n / steps; j < (step+1)*n/steps; j++ {
 			x := e.slice(p.Args[0], j)
+			if running != nil {
+				x = e.Select(e.runningIn(p, j, running), x, e.readSlice(p, j))
+			}
 			if list, piece, whole := e.addresses(p, j); whole {
 				e.Write(ir.CellOf(x.Type), list[0], x, flags)
 			} else {

@@ -140,6 +140,9 @@ func (s *finder) exactly(members []*ir.Value) *Pack {
 
 // add makes a pack of the members if they suit, and then of their arguments.
 func (s *finder) add(members []*ir.Value) {
+	for n := len(members) / 2; n > 1 && slices.Equal(members[:n], members[n:]); n /= 2 { // it repeats a shorter one
+		members = members[:n]
+	}
 	lead := leadOf(members)
 	if lead.Op == ir.OpLoad { // a cell that nothing needs here may be loaded all the same
 		for i := 1; i < len(members) && members[i-1] != nil; i++ {

@@ -107,7 +107,8 @@ func (s *finder) sources(members []*ir.Value, where scope) (from []*Pack) {
 		p := s.note(v).pack
 		if p == nil || p.Kept && repeats {
 			p = s.packOf([]*ir.Value{v}, where)
-		} else if half := s.halfWith(p, members); half != nil {
+		}
+		for half := s.halfWith(p, members); half != nil; half = s.halfWith(p, members) {
 			p = s.packOf(half, where)
 		}
 		from = append(from, p)
@@ -122,7 +123,12 @@ func (s *finder) halfWith(p *Pack, members []*ir.Value) []*ir.Value {
 	if n <= 2*len(members) || s.Slices(p) <= 2 || p.Uniform {
 		return nil
 	}
-	for _, half := range [][]*ir.Value{every(2, p.Members), every(2, p.Members[1:]), p.Members[:n/2], p.Members[n/2:]} {
+	// Whole runs of 16 bytes are the cheapest to move, and then every other lane.
+	halves := [][]*ir.Value{p.Members[:n/2], p.Members[n/2:], every(2, p.Members), every(2, p.Members[1:])}
+	if p.Bytes() <= minBytes {
+		slices.Reverse(halves)
+	}
+	for _, half := range halves {
 		if !slices.ContainsFunc(members, func(v *ir.Value) bool { return v != nil && !slices.Contains(half, v) }) {
 			return half
 		}

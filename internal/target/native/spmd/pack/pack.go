@@ -97,9 +97,10 @@ func (w Way) Slices(p *Pack) int {
 type Plan struct {
 	Way
 	Packs []*Pack // by ID; the computed ones are first, in the order of their blocks and times
-	// Cost guesses the work for one item, and Plain the work without packs.
-	Cost, Plain float64
-	Carried     int // the most registers that a loop's packs carry around it
+	// Cost guesses the work for one item, Plain the work without packs, and Transposing
+	// the part of that which moves runs of cells.
+	Cost, Plain, Transposing float64
+	Carried                  int // the most registers that a loop's packs carry around it
 
 	values []note // by ID
 }

@@ -1,6 +1,8 @@
 package pack
 
 import (
+	"slices"
+
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/cost"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
@@ -9,6 +11,7 @@ import (
 // Work is counted in simple instructions, of which a core does about three in a cycle.
 const (
 	shuffleWork = 1.5 // there are fewer units for those
+	scalarWork  = 0.5 // and more for those, which also fold into addresses
 	roundWork   = 14  // at least, for a round of a loop that waits for a float
 	idleShare   = 1.5 // the rounds of a divergent loop, for each that an item needs
 )
@@ -27,9 +30,13 @@ func (s *finder) weigh() bool {
 		}
 	}
 	plain, saved := make([]float64, s.NumBlocks()), make([]float64, s.NumBlocks())
+	s.Transposing = 0
 	gains := make([]float64, len(s.Packs))
 	for v := range ir.ValuesOf(s.an.Order) {
 		plain[v.Block.ID] += s.alone(v)
+		if n := s.note(v); (n.next != nil || n.prev != nil) && !s.an.Uniform(v) {
+			s.Transposing += s.alone(v) * s.runsOf(v.Block) / float64(s.Items)
+		}
 	}
 	for _, p := range s.Packs {
 		gain, b := -s.together(p), s.home(p)
@@ -95,7 +102,7 @@ func (s *finder) total(work []float64) (sum float64) {
 	}
 	s.Carried = 0
 	for _, l := range s.an.Loops {
-		var round, carried, least float64
+		var round, carried, packed, least float64
 		for _, b := range l.Blocks {
 			round += work[b.ID]
 		}
@@ -103,15 +110,17 @@ func (s *finder) total(work []float64) (sum float64) {
 			if p := s.note(phi).pack; p == nil && !s.an.Uniform(phi) {
 				carried += s.registers(phi.Type)
 			} else if p != nil && p.Lead == phi {
-				carried += s.registers(phi.Type) * float64(s.Slices(p))
+				packed += s.registers(phi.Type) * float64(s.Slices(p))
 			}
 			if phi.Type.IsFloat() {
 				least = roundWork
 			}
 		}
+		carried += packed
 		if s.an.Divergent[l] { // what the lanes leave behind is blended in each round
-			round, carried = round+2*carried, 2*carried
-			sum += carried * s.runsOf(l.Header)
+			blends := carried + (2*shuffleWork+1)*packed // a pack's mask is shuffled too
+			round, carried = round+blends, 2*carried
+			sum += blends * s.runsOf(l.Header)
 		}
 		spills := 4 * max(carried+spare-float64(s.Registers), 0)
 		sum += max(spills, least-round) * s.runsOf(l.Header)
@@ -133,7 +142,7 @@ func (s *finder) alone(v *ir.Value) float64 {
 	case v.Op == ir.OpKeep:
 		return s.registers(v.Args[0].Type)
 	case !v.Op.IsAccess() && s.an.Shape(v).Kind != shape.Varying:
-		return 1
+		return scalarWork
 	case !v.Op.IsAccess():
 		return s.registers(v.Type)
 	}
@@ -192,10 +201,19 @@ func (s *finder) shuffles(p *Pack) float64 {
 	switch {
 	case len(p.Args) == 1 && p.Args[0].Kind == Single && p.Uniform:
 		return 0
+	case len(p.Args) == 1 && isRunOf(p, p.Args[0]) && len(p.Members) >= s.Way.Lanes:
+		return 0
+	case len(p.Args) == 1 && isRunOf(p, p.Args[0]):
 	case p.Type() == ir.Bool: // it goes by way of integers
 		return work + 2
 	case sources > 1 && s.Width == 8: // few of AVX2's shuffles of two registers cross their halves
 		return 2 * work
 	}
 	return work
+}
+
+// isRunOf reports whether p is 16 bytes or more of q's members, in their order.
+func isRunOf(p, q *Pack) bool {
+	at := slices.Index(q.Members, p.Members[0])
+	return p.Bytes() >= minBytes && at >= 0 && at%len(p.Members) == 0 && slices.Equal(q.Members[at:min(at+len(p.Members), len(q.Members))], p.Members)
 }
