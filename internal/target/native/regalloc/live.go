@@ -151,6 +151,11 @@ func (a *allocator[Op]) number() {
 			a.info[p].input = int32(i)
 		}
 	}
+	// Most values have few uses, and those need no allocation of their own.
+	room := make([]int32, 3*len(a.values))
+	for r := range a.values {
+		a.values[r].uses, a.values[r].users = room[3*r:3*r:3*r+2], room[3*r+2:3*r+2:3*r+3]
+	}
 	// Hot blocks go first, which keeps each list of uses sorted.
 	for _, penalty := range []int32{0, cold} {
 		for b := range a.Blocks {

@@ -74,6 +74,9 @@ func (a *allocator[Op]) reorderTrace(s *scheduler, trace []int) bool {
 		s.add(a.Homes, 0, tested, 0, i+1 == len(trace))
 		s.endBlock(leaving)
 	}
+	if len(s.named) < s.registers { // the pressure is from values that only pass through
+		return false
+	}
 	for i := range s.steps {
 		if c := code[i]; c != nil && c.Out != 0 {
 			s.steps[i].outlives = a.values[c.Out].last >= a.info[trace[len(trace)-1]].last
