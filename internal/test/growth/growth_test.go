@@ -106,6 +106,14 @@ func TestLargeKernelsGiveTheInterpretersResults(t *testing.T) {
 	}
 }
 
+func TestManyAccessesThatGoByItemStartAsScalarCode(t *testing.T) {
+	s := shape{body: `uint own[8] = {s}, *p = s & 1 ? (uint *)own : (uint *)(out + 8 * id); «p[(s + #) & 7] += u;» s = own[n];`}
+	few, many := Must(compile(s.source(t, 8))), Must(compile(s.source(t, 80)))
+	if few.Lanes == 1 || many.Lanes != 1 || many.MostLanes == 1 {
+		t.Errorf("few have %d lanes, and many %d of at most %d", few.Lanes, many.Lanes, many.MostLanes)
+	}
+}
+
 func TestAFunctionFarPastTheLimitIsNotReadWhole(t *testing.T) {
 	dev := Must(cleat.Open(cleat.Select("builtin")))
 	defer dev.Close()

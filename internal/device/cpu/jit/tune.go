@@ -157,6 +157,8 @@ func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 		}
 	}
 	loose.Lanes, loose.Items, loose.Pack = 0, 0, spmd.PackNone
+	wide := first // for a kernel that starts as scalar code
+	wide.Lanes, wide.Items = first.Width, 0
 	spreads, _ := t.source.Spreads()
 	free := m.Lanes > 1 && holder.InStep == 0
 	plain := m.Lanes > 1 && m.Gathers == first.Gathers && m.Stream == first.Stream
@@ -172,6 +174,7 @@ func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 		{loose, holder.Packed && holder.Gain < surePacks},
 		{gathers, plain && holder.Gathers},
 		{stream, m.Lanes > 1 && holder.Streams},
+		{wide, first.Lanes == 1 && holder.MostLanes > 1},
 	} {
 		if way.worth && !slices.Contains(t.tried, way.Machine) {
 			return way.Machine, true

@@ -230,6 +230,9 @@ func (k *Kernel) Spreads() (can, first bool) { return k.early != nil && !k.reord
 // Vectorise returns the kernel in vector form. It works on a copy of k.
 func (k Kernel) Vectorise(m Machine) (*Program, error) {
 	k.Program, k.machine = new(*k.Program), m
+	if m.Lanes == 0 && !m.Spread && cost.GoesByItem(k.Phases) {
+		m.Lanes = 1
+	}
 	// A kernel tells little of the registers that its routines want, and a long one
 	// would be slow to compile for more lanes. The tuner can try them later.
 	if len(k.bodies) > 0 || k.long {
