@@ -28,7 +28,7 @@ type options struct {
 	markdown, svg   string
 }
 
-var allSuites = []string{"kernels", "more", "darktable", "launch"}
+var allSuites = []string{"kernels", "more", "field", "darktable", "launch"}
 
 func main() { os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr)) }
 
@@ -56,7 +56,7 @@ func parseFlags(args []string, stderr io.Writer) (*options, error) {
 	list := func(text string) []string { return strings.Fields(strings.ReplaceAll(strings.ToLower(text), ",", " ")) }
 	f := flag.NewFlagSet("compare", flag.ContinueOnError)
 	f.SetOutput(stderr)
-	f.StringVar(&o.dir, "dir", "bench", "the `folder` that holds kernels and more")
+	f.StringVar(&o.dir, "dir", "bench", "the `folder` that holds the suites")
 	f.StringVar(&o.corpus, "corpus", os.Getenv("CLEAT_CORPUS"), "the `folder` in which Debian's darktable is unpacked, as darktable")
 	f.Func("suites", "a `list` from "+strings.Join(allSuites, ",")+", or none (default all)", func(text string) error {
 		o.suites = slices.DeleteFunc(list(text), func(s string) bool { return s == "none" })

@@ -208,10 +208,16 @@ func (s *session) measureScaling(r *report) error {
 	if s.run != nil {
 		match = s.run
 	}
-	kernels, err1 := s.requests("kernels", match)
-	more, err2 := s.requests("more", match)
-	if err := errors.Join(err1, err2); err != nil || len(kernels)+len(more) == 0 {
-		return err
+	var cases []request
+	for _, suite := range []string{"kernels", "more", "field"} {
+		found, err := s.requests(suite, match)
+		if err != nil {
+			return err
+		}
+		cases = append(cases, found...)
+	}
+	if len(cases) == 0 {
+		return nil
 	}
 	r.scaled = slices.DeleteFunc(slices.Clone(s.devices), func(d *device) bool { return !d.builtin() && d.name != pocl })
 	for n := 1; n < 2*runtime.NumCPU(); n *= 2 {
@@ -220,7 +226,7 @@ func (s *session) measureScaling(r *report) error {
 		for _, d := range r.scaled {
 			limited = append(limited, d.onCores(step.cores))
 		}
-		for _, q := range slices.Concat(kernels, more) {
+		for _, q := range cases {
 			run, _ := s.measureCase(q, limited)
 			step.runs = append(step.runs, run)
 		}

@@ -7,7 +7,7 @@ import "github.com/cleat-go/cleat/internal/ir"
 
 // The bits that such an operand is given, in turn. Only the first has no sign among them.
 const (
-	plainByte       = 8
+	plainByte  = 8
 	signedStep = 10
 	signedHalf = 16
 )

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
@@ -103,7 +104,7 @@ func (e *emitter) access(v *ir.Value) {
 	case v.Op == ir.OpLoad && e.an.Uniform(v):
 		e.loadUniform(c, v)
 	case v != c.leader: // it moves with the leader
-	case e.packOf(v) != nil:
+	case optional.Packs && e.packOf(v) != nil:
 		e.accessRuns(e.packOf(v))
 	case v.Op == ir.OpLoad:
 		e.load(c)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/pack"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
@@ -43,7 +44,7 @@ type packing struct {
 // choosePacks plans the packs, and may lower the number of items at once.
 func (k *Kernel) choosePacks(m Machine) {
 	k.Items, k.packing = k.Lanes, nil
-	if m.Pack == PackNone || k.Spread || k.spec.Lenient || !k.hasRuns() {
+	if !optional.Packs || m.Pack == PackNone || k.Spread || k.spec.Lenient || !k.hasRuns() {
 		return
 	}
 	// Items that run in step are a whole vector, and a routine expects one.
@@ -83,7 +84,7 @@ func (k *Kernel) choosePacks(m Machine) {
 // PacksFill reports whether packs make the items that fill a register of the narrow machine
 // clearly faster on the wide one.
 func (k *Kernel) PacksFill(narrow, wide Machine) bool {
-	if k.InStep != 0 || len(k.bodies) > 0 || k.spec.Lenient || k.TileLanes < narrow.Width || !k.hasRuns() {
+	if !optional.Packs || k.InStep != 0 || len(k.bodies) > 0 || k.spec.Lenient || k.TileLanes < narrow.Width || !k.hasRuns() {
 		return false
 	}
 	p := k.plan(wide, narrow.Width)
@@ -169,7 +170,7 @@ func (k *Kernel) groupsOf(p *phase.Phase, an *shape.Analysis) (groups [][]*ir.Va
 // placePacks gives the packs their part of the frame, before the temporaries.
 func (k *Kernel) placePacks() {
 	p, start := k.packing, int64(k.Temps)
-	if p == nil {
+	if !optional.Packs || p == nil {
 		return
 	}
 	for _, shelf := range p.shelves {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/pack"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
@@ -77,7 +78,7 @@ func (e *emitter) runOf(p *pack.Pack) *run {
 
 // withoutPacks makes a cluster of each span in a group of accesses, and returns the rest.
 func (e *emitter) withoutPacks(group []*ir.Value) (rest []*ir.Value) {
-	if e.packs.Plan == nil {
+	if !optional.Packs || e.packs.Plan == nil {
 		return group
 	}
 	for _, v := range group { // in the order of their block

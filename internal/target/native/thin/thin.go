@@ -125,7 +125,7 @@ func (p *planner) placeOf(v *ir.Value) int32 {
 func (p *planner) before(anchor *ir.Value) { p.beside(anchor, 0) }
 
 //go:noinline
-func (p *planner) after(anchor *ir.Value)  { p.beside(anchor, 1) }
+func (p *planner) after(anchor *ir.Value) { p.beside(anchor, 1) }
 
 //go:noinline
 func (p *planner) beside(anchor *ir.Value, side int) {

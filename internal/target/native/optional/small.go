@@ -1,0 +1,5 @@
+//go:build !cleat_full
+
+package optional
+
+const full = false
