@@ -190,6 +190,26 @@ typedef struct { float f_X; float f_Y; float f_Z; } go_vec1;
 typedef struct { go_vec1 f_Position; float f_Mass; } go_point2;
 typedef struct { go_point2 f_point; go_vec1 f_Velocity; } go_body4;
 typedef struct { go_point2 e[64]; } go_array3;
+#define GO_START local int go_first, go_halt; int go_place = 0; if (GO_LOCAL_INDEX == 0) go_halt = 0; go_again:;
+#define GO_RESUME(n, label) if (go_place == n) goto label;
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define GO_ON_POCL(there, elsewhere) there
+#else
+#define GO_ON_POCL(there, elsewhere) elsewhere
+#endif
+#ifdef __CLEAT_CHECKS__
+#define GO_BARRIER_AT(n) GO_WAIT
+#else
+#define GO_BARRIER_AT(n) go_place = n; goto go_meet; go_resume##n:;
+#endif
+#ifdef __CLEAT_CHECKS__
+#define GO_BACK(n)
+#else
+#define GO_BACK(n) go_place = n; goto go_again;
+#endif
+#define GO_MEET go_place = 0; go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_WAIT
+#define GO_AGREE(n, site) (void)GO_CHECK(0, go_place == go_first || max(go_place, go_first) != n, site, 0, 0); GO_SETTLE(go_ok0, GO_BLAME(0))
+#define GO_PART int go_more = go_first; if (go_faulted) go_halt = 1; GO_WAIT if (go_more != 0 & go_halt == 0) goto go_again;
 #define go_leading(bits) max((int)clz(bits) - 8, 0)
 #define go_mantissa(bits) (((bits) << go_leading(bits) & 0x7fffff) | 0x800000)
 #define go_exponent(bits) ((int)((bits) << go_leading(bits) >> 23) - go_leading(bits) - 127)
@@ -225,17 +245,23 @@ kernel void cleat_go1_Advance(global const go_body4 *g_in, long len_in, global g
   float t_41; go_vec1 literal_43; go_vec1 t_44; go_vec1 literal_46; go_vec1 t_47; go_vec1 literal_49; int ok_50;
 #line 39
   in_len_10 = GO_LEN(g_in, len_in); GO_ALIGNED(g_in) out_len_11 = GO_LEN(g_out, len_out); GO_ALIGNED(g_out) GO_BEGIN(GO_BARRIERS_WAIT) GO_BEGIN_GROUP GO_ZERO_LOCAL(uint, &shared_13, 1 * 1024) GO_ZEROED
-#line 41
+#ifdef POCL_DEVICE_ADDRESS_BITS
+
+#line 39 "galaxy.go"
+  GO_START GO_RESUME(1, go_resume1) GO_RESUME(2, go_resume2) GO_RESUME(3, loop_52)
+#endif
+
+#line 41 "galaxy.go"
   t_14 = ((long)get_global_id(0)); t_15 = ((long)get_local_id(0));
   t_16 = min((long)t_14, (long)((long)((ulong)in_len_10 - 1L))); ok_17 = GO_INDEX(0, t_16, in_len_10, "galaxy.go:42\nindex"); if (ok_17) { t_18 = g_in[t_16]; } else { t_18.f_point.f_Position.f_X = 0.0f; t_18.f_point.f_Position.f_Y = 0.0f; t_18.f_point.f_Position.f_Z = 0.0f; t_18.f_point.f_Mass = 0.0f; t_18.f_Velocity.f_X = 0.0f; t_18.f_Velocity.f_Y = 0.0f; t_18.f_Velocity.f_Z = 0.0f; } me_19 = t_18;
 #line 44
   pull_20.f_X = 0.0f; pull_20.f_Y = 0.0f; pull_20.f_Z = 0.0f;
-  first_21 = 0L; GO_SETTLE(go_ok0, GO_BLAME(0)) for (;;) { if (!(first_21 < in_len_10)) { goto break_22; }
+  first_21 = 0L; GO_SETTLE(go_ok0, GO_BLAME(0)) for (;;) { loop_52:; if (!(first_21 < in_len_10)) { goto break_22; }
     literal_24.f_Position.f_X = 0.0f; literal_24.f_Position.f_Y = 0.0f; literal_24.f_Position.f_Z = 0.0f; literal_24.f_Mass = 0.0f; ok_25 = GO_INDEX(0, t_15, 64L, "galaxy.go:46\nindex"); if (ok_25) { shared_13.e[t_15] = literal_24; } GO_SETTLE(go_ok0, GO_BLAME(0))
     if (((long)((ulong)first_21 + t_15)) < in_len_10) {
       t_26 = ((long)((ulong)first_21 + t_15)); ok_27 = GO_INDEX(0, t_26, in_len_10, "galaxy.go:48\nindex"); if (ok_27) { t_28 = g_in[t_26].f_point; } else { t_28.f_Position.f_X = 0.0f; t_28.f_Position.f_Y = 0.0f; t_28.f_Position.f_Z = 0.0f; t_28.f_Mass = 0.0f; } ok_29 = GO_INDEX(1, t_15, 64L, "galaxy.go:48\nindex"); if (ok_29) { shared_13.e[t_15] = t_28; } GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) }
 #line 50
-    GO_LOOP_BARRIER
+    GO_ON_POCL(GO_BARRIER_AT(1), GO_LOOP_BARRIER)
     i_30 = 0L; for (;;) { if (!(i_30 < 64L)) { goto break_31; } t_33 = shared_13.e[i_30];
       t_34 = me_19.f_point.f_Position;
 #line 19
@@ -249,9 +275,9 @@ kernel void cleat_go1_Advance(global const go_body4 *g_in, long len_in, global g
 #line 51
       i_30 = i_30 + 1; } break_31:;
 #line 56
-    GO_LOOP_BARRIER
+    GO_ON_POCL(GO_BARRIER_AT(2), GO_LOOP_BARRIER)
 #line 45
-    first_21 = ((long)((ulong)first_21 + 64L)); } break_22:;
+    first_21 = ((long)((ulong)first_21 + 64L)); GO_ON_POCL(GO_BACK(3), ) } break_22:;
 #line 58
   t_44 = pull_20;
 #line 23
@@ -263,7 +289,13 @@ kernel void cleat_go1_Advance(global const go_body4 *g_in, long len_in, global g
 #line 60
   if (t_14 < out_len_11) {
     ok_50 = GO_INDEX(0, t_14, out_len_11, "galaxy.go:61\nindex"); if (ok_50) { g_out[t_14] = me_19; } GO_SETTLE(go_ok0, GO_BLAME(0)) }
-#line 63
+#ifdef POCL_DEVICE_ADDRESS_BITS
+
+#line 39 "galaxy.go"
+  GO_MEET GO_AGREE(1, "galaxy.go:50\nbarrier") GO_AGREE(2, "galaxy.go:56\nbarrier") GO_PART
+#endif
+
+#line 63 "galaxy.go"
   go_end:; GO_END("Advance") }
 
 #line 68 "galaxy.go"

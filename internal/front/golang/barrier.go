@@ -3,7 +3,6 @@ package golang
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/golang/code"
 )
@@ -12,6 +11,24 @@ import (
 // on paths that they did not take, past their checks. So unless all items surely reach the
 // same barriers, the kernel gets one barrier only. Each item comes there from where it would
 // have waited, and goes back if all have come from the same place.
+//
+// PoCL gets that form of every kernel with barriers. Version 5's compiler ends the process
+// on some others, although all their items take the same way.
+
+// A meeting says where a kernel's items meet at one barrier.
+type meeting struct {
+	directive string
+	// choose returns a statement that is one text there, and another elsewhere.
+	choose func(there, elsewhere string) string
+}
+
+var (
+	// The macros of this form know of the device that makes its own checks.
+	onDrivers = meeting{"#ifndef __CLEAT_CHECKS__", func(there, _ string) string { return there }}
+	onPoCL    = meeting{"#ifdef POCL_DEVICE_ADDRESS_BITS", func(there, elsewhere string) string {
+		return fmt.Sprintf("GO_ON_POCL(%s, %s)", there, elsewhere)
+	}}
+)
 
 // A barrier is a call of Item.Barrier.
 type barrier struct {
@@ -50,21 +67,24 @@ func (k *kernel) mayDiverge() bool {
 	return false
 }
 
-// meetAtOneBarrier rewrites the block for a driver, where it mayDiverge.
-func (k *kernel) meetAtOneBarrier() {
-	k.stopsGroups = false
+// meetAtOneBarrier rewrites the block for the devices of m.
+func (k *kernel) meetAtOneBarrier(m meeting) {
+	only := func(write func()) {
+		s := k.emit(code.Conditional, "", m.directive)
+		s.Body = k.nested(write)
+	}
 	body := k.block
 	k.block = nil
-	k.forDrivers(func() {
+	only(func() {
 		k.effect("GO_START")
 		for i, b := range k.barriers {
-			b.stmt.Text = fmt.Sprintf("GO_BARRIER_AT(%d)", i+1)
+			b.stmt.Text = m.choose(fmt.Sprintf("GO_BARRIER_AT(%d)", i+1), b.stmt.Text)
 			k.effect("GO_RESUME(%d, go_resume%[1]d)", i+1)
 		}
-		k.unloop(body)
+		k.unloop(body, m)
 	})
 	k.block = append(k.block, body...)
-	k.forDrivers(func() {
+	only(func() {
 		k.effect("GO_MEET")
 		for i, b := range k.barriers {
 			k.effect("GO_AGREE(%d, %s)", i+1, b.site)
@@ -75,14 +95,14 @@ func (k *kernel) meetAtOneBarrier() {
 
 // unloop sends each way back around a barrier through GO_START. A loop could otherwise be
 // entered in its middle, which makes PoCL's compiler crash.
-func (k *kernel) unloop(body []*code.Stmt) {
+func (k *kernel) unloop(body []*code.Stmt, m meeting) {
 	places := len(k.barriers)
 	back := func(label string) string {
 		places++
 		k.effect("GO_RESUME(%d, %s)", places, label)
-		return fmt.Sprintf("GO_BACK(%d)", places)
+		return m.choose(fmt.Sprintf("GO_BACK(%d)", places), "")
 	}
-	isBarrier := func(s *code.Stmt) bool { return strings.HasPrefix(s.Text, "GO_BARRIER_AT") }
+	isBarrier := func(s *code.Stmt) bool { return slices.Contains(slices.Collect(code.Names(s.Text)), "GO_BARRIER_AT") }
 	barriers, before := 0, map[string]int{} // how many have come so far, and before each label
 	for _, s := range slices.Collect(code.All(body)) {
 		_, label := s.Target()
@@ -100,10 +120,4 @@ func (k *kernel) unloop(body []*code.Stmt) {
 			s.Body = slices.Concat([]*code.Stmt{first}, s.Body, []*code.Stmt{{Pos: s.Pos, Text: back(head)}})
 		}
 	}
-}
-
-// forDrivers emits what a device that makes its own checks leaves out.
-func (k *kernel) forDrivers(write func()) {
-	s := k.emit(code.Conditional, "", "#ifndef __CLEAT_CHECKS__")
-	s.Body = k.nested(write)
 }

@@ -88,7 +88,8 @@ func TestText(t *testing.T) {
 		{"barriers that all reach stay", `
 			if it.Group(0) >= y[it.Group(0)] { return }
 			for n := len(x); n > 0; n /= 2 { if it.Local(0) < n { x[n] = 1; continue }; x[0] = 2 }
-			for n := len(x); n > 0; n /= 2 { it.Barrier(); if it.Local(0) >= n { continue }; x[n] = 1 }`, "GO_WAIT", "GO_MEET"},
+			for n := len(x); n > 0; n /= 2 { it.Barrier(); if it.Local(0) >= n { continue }; x[n] = 1 }`, "GO_ON_POCL(GO_BARRIER_AT(1), GO_WAIT)", " GO_BARRIER_AT"},
+		{"others meet on every driver", `if it.Local(0) < y[0] { it.Barrier() }`, " GO_BARRIER_AT(1)", "GO_ON_POCL"},
 		{"a loop that halves its counter ends by itself", `for n := y[0]; n >= 1; n >>= 1 { it.Barrier(); x[n] = 1 }`, "GO_WAIT", "GO_LOOP_BARRIER"},
 		{"unless its body changes that", `for n := y[0]; n > 0; n /= 2 { it.Barrier(); x[n] = 1; n += 9 }`, "GO_LOOP_BARRIER", ""},
 		{"or 0 does not end it", `for n := y[0]; n >= 0; n /= 2 { it.Barrier(); x[n] = 1 }`, "GO_LOOP_BARRIER", ""},

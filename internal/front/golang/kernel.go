@@ -111,8 +111,12 @@ func (t *translator) kernel(decl *ast.FuncDecl, fn *types.Func) *code.Func {
 		diverges := k.mayDiverge()
 		k.block = k.proveLoops(k.block)
 		k.pos = decl.Name.Pos()
-		if diverges {
-			k.meetAtOneBarrier()
+		switch {
+		case diverges:
+			k.stopsGroups = false
+			k.meetAtOneBarrier(onDrivers)
+		case len(k.barriers) > 0:
+			k.meetAtOneBarrier(onPoCL)
 		}
 		k.finish(decl.Name.Name, params, lengths, decl.Body.Rbrace)
 	})

@@ -154,6 +154,12 @@ static inline int go_decode(int a, int b, int c, int d) {
 #define GO_BACK(n) go_place = n; goto go_again;
 #endif
 
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define GO_ON_POCL(there, elsewhere) there
+#else
+#define GO_ON_POCL(there, elsewhere) elsewhere
+#endif
+
 #define GO_MEET go_place = 0; go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_WAIT
 
 #define GO_AGREE(n, site) (void)GO_CHECK(0, go_place == go_first || max(go_place, go_first) != n, site, 0, 0); GO_SETTLE(go_ok0, GO_BLAME(0))

@@ -138,6 +138,21 @@ static void go_report(global go_fault *f, constant char *name, constant char *si
 #define GO_GROUP_ITEMS (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2))
 
 typedef struct { long f_SubGroup; long f_Lane; long f_Lanes; long f_Next; long f_Rounds; ulong f_Odd; float f_Sum; float f_Before; } go_laneReport1;
+#define GO_START local int go_first, go_halt; int go_place = 0; if (GO_LOCAL_INDEX == 0) go_halt = 0; go_again:;
+#define GO_RESUME(n, label) if (go_place == n) goto label;
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define GO_ON_POCL(there, elsewhere) there
+#else
+#define GO_ON_POCL(there, elsewhere) elsewhere
+#endif
+#ifdef __CLEAT_CHECKS__
+#define GO_BARRIER_AT(n) GO_WAIT
+#else
+#define GO_BARRIER_AT(n) go_place = n; goto go_meet; go_resume##n:;
+#endif
+#define GO_MEET go_place = 0; go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_WAIT
+#define GO_AGREE(n, site) (void)GO_CHECK(0, go_place == go_first || max(go_place, go_first) != n, site, 0, 0); GO_SETTLE(go_ok0, GO_BLAME(0))
+#define GO_PART int go_more = go_first; if (go_faulted) go_halt = 1; GO_WAIT if (go_more != 0 & go_halt == 0) goto go_again;
 
 #line 22 "lanes_test.go"
 kernel void cleat_go1_askLanes(global const float *g_x, long len_x, global go_laneReport1 *g_out, long len_out, GO_FAULT_PARAM) {
@@ -145,13 +160,20 @@ kernel void cleat_go1_askLanes(global const float *g_x, long len_x, global go_la
   long t_23; uchar t_26; ulong t_27; int ok_28; float t_29; float t_30; int ok_31; float t_32; float t_33; int ok_34;
 #line 22
   x_len_10 = GO_LEN(g_x, len_x); out_len_11 = GO_LEN(g_out, len_out); GO_ALIGNED(g_out) GO_BEGIN(1)
+#ifdef POCL_DEVICE_ADDRESS_BITS
+
+#line 22 "lanes_test.go"
+  GO_START GO_RESUME(1, go_resume1)
+#endif
+
+#line 23 "lanes_test.go"
   t_13 = ((long)get_global_id(0));
   t_14 = ((long)(get_sub_group_id())); t_15 = ((long)(get_sub_group_local_id())); t_16 = ((long)(get_sub_group_size())); t_17 = ((t_13 % 2L) == 1L); t_18 = ((ulong)(as_ulong(sub_group_ballot(((uchar)t_17)).xy))); r_19.f_SubGroup = 0L; r_19.f_Lane = 0L; r_19.f_Lanes = 0L; r_19.f_Next = 0L; r_19.f_Rounds = 0L; r_19.f_Odd = 0UL; r_19.f_Sum = 0.0f; r_19.f_Before = 0.0f; r_19.f_SubGroup = t_14; r_19.f_Lane = t_15; r_19.f_Lanes = t_16; r_19.f_Odd = t_18;
   t_20 = ((long)(get_sub_group_local_id())); t_21 = ((long)((ulong)t_20 + 1L)); t_22 = ((long)(sub_group_shuffle(((long)t_13), (uint)t_21 % get_sub_group_size())));
   t_23 = ((long)(get_sub_group_local_id())); if ((t_23 % 2L) == 0L) {
     r_19.f_Next = t_22; }
 #line 29
-  GO_WAIT
+  GO_ON_POCL(GO_BARRIER_AT(1), GO_WAIT)
   for (;;) { if (GO_FAULTED) goto break_24; t_26 = (r_19.f_Rounds < r_19.f_Lane); t_27 = ((ulong)(as_ulong(sub_group_ballot(((uchar)t_26)).xy))); if (!(!(t_27 == 0UL))) { goto break_24; }
     r_19.f_Rounds = ((long)((ulong)r_19.f_Rounds + 1L)); }
 #line 30
@@ -159,6 +181,13 @@ kernel void cleat_go1_askLanes(global const float *g_x, long len_x, global go_la
 #line 33
   ok_28 = GO_INDEX(0, t_13, x_len_10, "lanes_test.go:33\nindex"); t_29 = ok_28 ? g_x[t_13] : 0; t_30 = ((float)(sub_group_non_uniform_reduce_add(((float)t_29)))); ok_31 = GO_INDEX(1, t_13, x_len_10, "lanes_test.go:33\nindex"); t_32 = ok_31 ? g_x[t_13] : 0; t_33 = ((float)(sub_group_non_uniform_scan_exclusive_add(((float)t_32)))); r_19.f_Sum = t_30; r_19.f_Before = t_33;
   ok_34 = GO_INDEX(2, t_13, out_len_11, "lanes_test.go:34\nindex"); if (ok_34) { g_out[t_13] = r_19; } GO_SETTLE(go_ok0 & go_ok1 & go_ok2, GO_BLAME(2) GO_BLAME(1) GO_BLAME(0))
+#ifdef POCL_DEVICE_ADDRESS_BITS
+
+#line 22 "lanes_test.go"
+  GO_MEET GO_AGREE(1, "lanes_test.go:29\nbarrier") GO_PART
+#endif
+
+#line 35 "lanes_test.go"
   go_end:; GO_END("askLanes") }
 
 // Its kernels are small.

@@ -238,20 +238,30 @@ typedef struct { go_array1 f_Global; go_array1 f_Local; go_array1 f_Group; go_ar
 #define go_observed(x) (x)
 #define GO_START local int go_first, go_halt; int go_place = 0; if (GO_LOCAL_INDEX == 0) go_halt = 0; go_again:;
 #define GO_RESUME(n, label) if (go_place == n) goto label;
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define GO_ON_POCL(there, elsewhere) there
+#else
+#define GO_ON_POCL(there, elsewhere) elsewhere
+#endif
+#ifdef __CLEAT_CHECKS__
+#define GO_BARRIER_AT(n) GO_WAIT
+#else
+#define GO_BARRIER_AT(n) go_place = n; goto go_meet; go_resume##n:;
+#endif
+#ifdef __CLEAT_CHECKS__
+#define GO_BACK(n)
+#else
+#define GO_BACK(n) go_place = n; goto go_again;
+#endif
+#define GO_MEET go_place = 0; go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_WAIT
+#define GO_AGREE(n, site) (void)GO_CHECK(0, go_place == go_first || max(go_place, go_first) != n, site, 0, 0); GO_SETTLE(go_ok0, GO_BLAME(0))
+#define GO_PART int go_more = go_first; if (go_faulted) go_halt = 1; GO_WAIT if (go_more != 0 & go_halt == 0) goto go_again;
 #ifdef __CLEAT_CHECKS__
 #define go_only_int(a, op, b, byMinusOne) ((a) op (b))
 #else
 #define go_only_int(a, op, b, byMinusOne) ((b) == -1 ? (byMinusOne) : (a) op ((uint)(b) + 1 > 1 ? (b) : 1))
 #endif
 #define go_quo_int(a, b) go_only_int(a, /, b, (int)(0 - (uint)(a)))
-#ifdef __CLEAT_CHECKS__
-#define GO_BARRIER_AT(n) GO_WAIT
-#else
-#define GO_BARRIER_AT(n) go_place = n; goto go_meet; go_resume##n:;
-#endif
-#define GO_MEET go_place = 0; go_meet: if (GO_LOCAL_INDEX == 0) go_first = go_place; GO_WAIT
-#define GO_AGREE(n, site) (void)GO_CHECK(0, go_place == go_first || max(go_place, go_first) != n, site, 0, 0); GO_SETTLE(go_ok0, GO_BLAME(0))
-#define GO_PART int go_more = go_first; if (go_faulted) go_halt = 1; GO_WAIT if (go_more != 0 & go_halt == 0) goto go_again;
 
 #line 17 "probes_test.go"
 kernel void cleat_go1_locate(global int *g_next, long len_next, global go_whereabouts2 *g_out, long len_out, GO_FAULT_PARAM) {
@@ -274,20 +284,33 @@ kernel void cleat_go1_groupSums(local int *g_tile, long len_tile, global const i
   long t_25; long half_26; int ok_29; long t_30; int ok_31; int t_32; int t_33; long t_34; int ok_35; int t_36; int ok_37;
 #line 28
   tile_len_10 = GO_LEN(g_tile, len_tile); x_len_11 = GO_LEN(g_x, len_x); sums_len_12 = GO_LEN(g_sums, len_sums); GO_BEGIN(1) GO_ZERO_LOCAL(uint, g_tile, tile_len_10 * 4) GO_ZERO_LOCAL(uint, &shared_15, 1 * 4) GO_ZEROED
+#ifdef POCL_DEVICE_ADDRESS_BITS
+
+#line 28 "probes_test.go"
+  GO_START GO_RESUME(1, go_resume1) GO_RESUME(2, loop_38)
+#endif
+
+#line 29 "probes_test.go"
   t_14 = ((long)get_local_id(0));
 #line 31
   old_16 = 0; if (1) { old_16 = go_atomic_add32(&shared_15, 1); }
   t_19 = ((long)get_global_id(0)); ok_20 = GO_INDEX(0, t_14, tile_len_10, "probes_test.go:32\nindex"); ok_21 = GO_INDEX(1, t_19, x_len_11, "probes_test.go:32\nindex"); t_22 = ok_21 ? g_x[t_19] : 0; t_23 = ok_20 ? g_tile[t_14] : 0; if (ok_20) { g_tile[t_14] = ((int)((uint)t_23 + t_22)); }
-  t_24 = ((long)get_local_size(0)); t_25 = (t_24 / 2L); half_26 = t_25; GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) for (;;) { if (!(half_26 > 0L)) { goto break_27; }
-    GO_WAIT
+  t_24 = ((long)get_local_size(0)); t_25 = (t_24 / 2L); half_26 = t_25; GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) for (;;) { loop_38:; if (!(half_26 > 0L)) { goto break_27; }
+    GO_ON_POCL(GO_BARRIER_AT(1), GO_WAIT)
     if (t_14 < half_26) {
       ok_29 = GO_INDEX(0, t_14, tile_len_10, "probes_test.go:36\nindex"); t_30 = ((long)((ulong)t_14 + half_26)); ok_31 = GO_INDEX(1, t_30, tile_len_10, "probes_test.go:36\nindex"); t_32 = ok_31 ? g_tile[t_30] : 0; t_33 = ok_29 ? g_tile[t_14] : 0; if (ok_29) { g_tile[t_14] = ((int)((uint)t_33 + t_32)); } GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) }
 #line 33
-    half_26 = (half_26 / 2L); } break_27:;
+    half_26 = (half_26 / 2L); GO_ON_POCL(GO_BACK(2), ) } break_27:;
 #line 39
   if (t_14 == 0L) {
     t_34 = ((long)get_group_id(0)); ok_35 = GO_INDEX(0, 0L, tile_len_10, "probes_test.go:40\nindex"); t_36 = ok_35 ? g_tile[0L] : 0; ok_37 = GO_INDEX(1, t_34, sums_len_12, "probes_test.go:40\nindex"); if (ok_37) { g_sums[t_34] = ((int)((uint)((int)((uint)t_36 + ((int)((uint)1000 * shared_15)))) + ((int)((uint)100000 * ((int)tile_len_10))))); } GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) }
-#line 42
+#ifdef POCL_DEVICE_ADDRESS_BITS
+
+#line 28 "probes_test.go"
+  GO_MEET GO_AGREE(1, "probes_test.go:34\nbarrier") GO_PART
+#endif
+
+#line 42 "probes_test.go"
   go_end:; GO_END("groupSums") }
 
 #line 49 "probes_test.go"
@@ -377,10 +400,25 @@ kernel void cleat_go1_endless(global int *g_rounds, long len_rounds, GO_FAULT_PA
   long rounds_len_10; int ok_14; int old_15;
 #line 73
   rounds_len_10 = GO_LEN(g_rounds, len_rounds); GO_BEGIN(1) GO_BEGIN_GROUP
-  for (;;) {
+#ifdef POCL_DEVICE_ADDRESS_BITS
+
+#line 73 "probes_test.go"
+  GO_START GO_RESUME(1, go_resume1) GO_RESUME(2, loop_18)
+#endif
+
+#line 74 "probes_test.go"
+  for (;;) { loop_18:;
     ok_14 = GO_INDEX(0, 0L, rounds_len_10, "probes_test.go:75\nindex"); old_15 = 0; if ((ok_14)) { if (1) { old_15 = go_atomic_add32(&g_rounds[0L], 1); } } GO_SETTLE(go_ok0, GO_BLAME(0))
-    GO_LOOP_BARRIER }
-#line 78
+    GO_ON_POCL(GO_BARRIER_AT(1), GO_LOOP_BARRIER)
+#line 74
+    GO_ON_POCL(GO_BACK(2), ) }
+#ifdef POCL_DEVICE_ADDRESS_BITS
+
+#line 73 "probes_test.go"
+  GO_MEET GO_AGREE(1, "probes_test.go:76\nbarrier") GO_PART
+#endif
+
+#line 78 "probes_test.go"
   go_end:; GO_END("endless") }
 
 // Its kernels are small.
