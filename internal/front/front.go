@@ -150,7 +150,7 @@ func (p *Program) Lower(name string, o LowerOptions) (f *ir.Func, err error) {
 	if p.goChecks && strings.HasPrefix(name, lang.GoKernelPrefix) {
 		orderAsInGo(f)
 	}
-	f.Reorder = p.fastMath
+	f.Reorder = p.fastMath && !p.KeepsOrder
 	return f, nil
 }
 

@@ -117,19 +117,23 @@ func TestOnlyFastMathReordersFloats(t *testing.T) {
 	const items, n = 64, 4000
 	data := slices.Repeat(append([]float32{1 << 24}, slices.Repeat([]float32{1}, n-1)...), items)
 	onTargets(t, func(t *testing.T, _ jit.Target) {
-		for _, options := range [][]cleat.BuildOption{nil, {cleat.FastMath()}} {
-			k := must(must(open(t).Compile(t.Context(), cleat.Text(`kernel void k(global float *sums, global const float *a, int n) {
+		for _, c := range []struct {
+			pragma   string
+			option   cleat.BuildOption
+			reorders bool
+		}{{"", nil, false}, {"", cleat.FastMath(), true}, {"#pragma clang fp reassociate(off)\n", cleat.FastMath(), false}} {
+			k := must(must(open(t).Compile(t.Context(), cleat.Text(c.pragma+`kernel void k(global float *sums, global const float *a, int n) {
 				float s = 0;
 				for (int i = 0; i < n; i++) s += a[get_global_id(0) * n + i];
 				sums[get_global_id(0)] = s;
-			}`), options...)).Kernel("k"))
+			}`), c.option)).Kernel("k"))
 			const launches = 20
 			sums := make([]float32, launches*items)
 			for part := range slices.Chunk(sums, items) {
 				must(0, k.Run(t.Context(), cleat.Grid(items), part, data, n))
 			}
-			if sums = slices.Compact(sums); len(sums) != 1 || (sums[0] > 1<<24) != (options != nil) {
-				t.Errorf("with %d options the sums are %v", len(options), sums)
+			if sums = slices.Compact(sums); len(sums) != 1 || (sums[0] > 1<<24) != c.reorders {
+				t.Errorf("%+v: the sums are %v", c, sums)
 			}
 		}
 	})

@@ -18,6 +18,8 @@ type Unit struct {
 	Constants []Constant
 	Builtins  []*lib.Call // the overloads that it calls anywhere, in no order
 	Linkages  []Linkage   // of each translation unit, if it has several
+	// KeepsOrder says that some part of it forbids reordering floats, even under fast math.
+	KeepsOrder bool
 }
 
 // Constant is an object-like macro that stands for a number.

@@ -68,13 +68,15 @@ func operands(pragma string) []string {
 	return strings.Split(strings.ReplaceAll(inside, " ", ""), ",")
 }
 
-// clangFP obeys a list of option(value). Sums are never reordered and nothing
-// can see floating exceptions, so the options for those change nothing.
+// clangFP obeys a list of option(value). Nothing can see floating exceptions, so the
+// option for those changes nothing.
 func (p *parser) clangFP(at source.Pos, words []string) {
 	for ; len(words) >= 4; words = words[4:] {
 		switch option, value := words[0], words[2]; {
 		case option == "contract":
 			p.contract = value != "off"
+		case option == "reassociate" && value == "off":
+			p.unit.KeepsOrder = true
 		case option == "reciprocal" && value == "off":
 			p.needPrecision(at)
 		case option == "eval_method" && value != "source":
