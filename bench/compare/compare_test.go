@@ -104,6 +104,7 @@ func TestCommand(t *testing.T) {
 	if err := os.CopyFS(dir, fstest.MapFS{
 		"kernels/good.cl": {Data: []byte(header + "kernel void good(global int *p) { p[get_global_id(0)] = 1; }")},
 		"more/bad.cl":     {Data: []byte(header + "kernel void bad(global int *p) { p[get_global_id(0) + 1] = 1; }")},
+		"field/notes.txt": {},
 	}); err != nil {
 		t.Fatal(err)
 	}

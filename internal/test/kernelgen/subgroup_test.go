@@ -7,7 +7,9 @@ import (
 )
 
 func TestSubGroupsAgainstInterpreter(t *testing.T) {
-	options := func(seed uint64) Options { return Options{Builtin: true, SubGroups: true, Overrun: seed%5 == 4} }
+	options := func(seed uint64) Options {
+		return Options{Builtin: true, SubGroups: true, Overrun: seed%5 == 4, Calls: seed%3 == 1}
+	}
 	for _, level := range []string{"neon", "avx2", "avx512"} {
 		t.Run(level, func(t *testing.T) {
 			dev := open(t, level)
