@@ -27,7 +27,7 @@ func TestLinkFlag(t *testing.T) {
 		contains(t, cleatRun(t, "run", "-d", device, "k.cleat", "k", "out=-:1").stdout, "7")
 	})
 
-	contains(t, cleatRun(t, "check", "k.cl", "my lib/put.cl", "-D", "AT=1").stderr, "'put' is declared but never defined")
+	contains(t, cleatRun(t, "check", "k.cl", "my lib/put.cl", "-D", "AT=1").stderr, "'put' is declared but never defined", "link that file")
 	for _, verb := range []string{"check", "run", "build", "gen"} {
 		contains(t, cleatRun(t, verb, "k.cl", "--link", "my lib/put.cl").stderr, "my lib/put.cl:2:51: error")
 		contains(t, cleatRun(t, verb, "k.cl", "--link", "gone.cl").stderr, "gone.cl")

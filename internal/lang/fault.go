@@ -87,5 +87,8 @@ func (f *Fault) Error() string {
 	return b.String()
 }
 
-// BarrierDetail is the Detail of a [DivergentBarrier].
-const BarrierDetail = "it and another of its group do not both reach this barrier"
+// The Details of a [DivergentBarrier].
+const (
+	BarrierDetail  = "it and another of its group do not both reach this barrier"
+	SubGroupDetail = "it and another of its sub-group do not both reach this call, which all must make"
+)

@@ -116,9 +116,9 @@ func (r *GoFaultRecord) Fault() *Fault {
 }
 
 // A GoSite describes a place where Go could panic, in lines: "FILE:LINE"; a key of
-// goPanics, or "panic" or "barrier"; the user's own "FILE:LINE" that led there, if the first is a library's;
-// and the text that was given to panic. It is short, since drivers have little
-// constant memory. A check adds two numbers to it.
+// goPanics, or "panic", "barrier" or "lanes"; the user's own "FILE:LINE" that led there, if the
+// first is a library's; and the text that was given to panic. It is short, since drivers have
+// little constant memory. A check adds two numbers to it.
 type GoSite string
 
 // goPanics has the wording of Go's run time, where $A and $B stand for the check's
@@ -166,8 +166,11 @@ func (s GoSite) Fault(kernel string, item [3]int, a, b int64) *Fault {
 		detail += " (called from " + caller + ")"
 	}
 	f := &Fault{Kind: Panic, Kernel: kernel, Access: Access{WorkItem: item}, Detail: detail}
-	if key == "barrier" {
+	switch key {
+	case "barrier":
 		f.Kind, f.Detail = DivergentBarrier, BarrierDetail+detail
+	case "lanes":
+		f.Kind, f.Detail = DivergentBarrier, SubGroupDetail+detail
 	}
 	if colon := strings.LastIndexByte(where, ':'); colon >= 0 {
 		f.Pos.File = where[:colon]

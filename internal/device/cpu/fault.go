@@ -31,7 +31,7 @@ func describeFault(f *ir.Func, err error) error {
 	if trap.Kind == lang.DivergentBarrier {
 		out.Detail = lang.BarrierDetail
 		if trap.SubGroup {
-			out.Detail = "it does not reach this function with the rest of its sub-group, all of which must call it"
+			out.Detail = lang.SubGroupDetail
 		}
 		return out
 	}
@@ -45,6 +45,9 @@ func describeFault(f *ir.Func, err error) error {
 		out.Kind, out.Write = lang.OtherFault, false
 		out.Detail = "the function does not suit the channels of " + region.Name + ": those that end in i and ui are for integers, and the others are not"
 		return out
+	}
+	if trap.Kind == lang.Uninitialized && region.Space == lang.Local {
+		out.Detail = "if another work-item writes that, a barrier must come between"
 	}
 	unit := max(region.ElemSize, 1)
 	out.Name, out.Index, out.Len = region.Name, trap.Offset/unit, trap.Length/unit

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,14 +37,22 @@ func (names fileNames) fault(panicked any, it kern.Item) *lang.Fault {
 	if _, fromRuntime := panicked.(runtime.Error); fromRuntime {
 		f.Detail = strings.TrimPrefix(f.Detail, "runtime error: ")
 	}
-	innermost, own := names.positions(kernelFrames())
+	frames := kernelFrames()
+	innermost, own := names.positions(frames)
 	f.Pos = innermost
 	if err, _ := panicked.(error); errors.Is(err, kern.ErrDivergent) {
-		f.Kind, f.Detail = lang.DivergentBarrier, "it and another of its group do not both reach this barrier"
+		f.Kind, f.Detail = lang.DivergentBarrier, lang.BarrierDetail
+		if !slices.ContainsFunc(frames, isBarrier) {
+			f.Detail = lang.SubGroupDetail
+		}
 	} else if own != innermost {
 		f.Detail += " (called from " + own.String() + ")"
 	}
 	return f
+}
+
+func isBarrier(f runtime.Frame) bool {
+	return f.Function == reflect.TypeFor[kern.Item]().PkgPath()+".Item.Barrier"
 }
 
 // kernelFrames returns the calls in progress, from the innermost to the kernel's.

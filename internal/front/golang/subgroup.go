@@ -22,6 +22,9 @@ var (
 	}
 )
 
+// allLanesHere is the test that makes a call by a part of a sub-group a fault, as it is in Go.
+const allLanesHere = "(sub_group_ballot_bit_count(sub_group_ballot(1)) == get_sub_group_size())"
+
 func init() {
 	for name, c := range subGroupQueries {
 		intrinsics[kernPath+"."+name] = formula(c)
@@ -45,6 +48,7 @@ func subGroupNames() (names []string) {
 // might be computed by only some of the items.
 func collective(compute intrinsic) intrinsic {
 	return func(k *kernel, results *types.Tuple, args []value) []value {
+		k.check(k.stable(expression(boolType, allLanesHere)), "lanes", intValue(0), intValue(0))
 		args, x := slices.Clone(args), args[1]
 		args[1] = expression(x.typ, "(("+k.ctype(x.typ)+")"+x.c+")") // its type chooses the overload
 		return []value{k.stable(compute(k, results, args)[0])}

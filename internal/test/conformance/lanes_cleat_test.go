@@ -15,7 +15,8 @@ type lanes struct {
 	// Program and Kernels are for what the methods do not do.
 	Program *cleat.Program
 	Kernels struct {
-		AskLanes *cleat.Kernel
+		AskLanes    *cleat.Kernel
+		PartOfLanes *cleat.Kernel
 	}
 }
 
@@ -30,6 +31,10 @@ func newLanes(ctx context.Context, dev *cleat.Device, options ...cleat.BuildOpti
 		_ = p.Close()
 		return nil, err
 	}
+	if p.Kernels.PartOfLanes, err = program.Kernel("partOfLanes"); err != nil {
+		_ = p.Close()
+		return nil, err
+	}
 	return p, nil
 }
 
@@ -39,6 +44,7 @@ func (p *lanes) Close() error {
 		return nil
 	}
 	_ = p.Kernels.AskLanes.Close()
+	_ = p.Kernels.PartOfLanes.Close()
 	return p.Program.Close()
 }
 
@@ -54,16 +60,31 @@ func (p *lanes) QueueAskLanes(q *cleat.Queue, grid cleat.Range, x cleat.Mem[floa
 		cleat.ArgOf(x), cleat.ArgOf(out))
 }
 
+// PartOfLanes runs the kernel partOfLanes and waits for it.
+func (p *lanes) PartOfLanes(ctx context.Context, grid cleat.Range, call int, out cleat.Mem[int32]) error {
+	return p.Kernels.PartOfLanes.RunArgs(ctx, grid,
+		cleat.ArgOf(call), cleat.ArgOf(out))
+}
+
+// QueuePartOfLanes queues what [lanes.PartOfLanes] runs, as [cleat.Queue.Launch] does.
+func (p *lanes) QueuePartOfLanes(q *cleat.Queue, grid cleat.Range, call int, out cleat.Mem[int32]) error {
+	return q.LaunchArgs(p.Kernels.PartOfLanes, grid,
+		cleat.ArgOf(call), cleat.ArgOf(out))
+}
+
 // _lanesSource has the translation, and the original functions for the go device.
 func _lanesSource() cleat.Source {
 	return cleat.Translated("lanes_test.go", _lanesText, map[string]any{
 		"askLanes": func(x []float32, out []laneReport) func(kern.Item) {
 			return func(it kern.Item) { askLanes(it, x, out) }
 		},
+		"partOfLanes": func(call int, out []int32) func(kern.Item) {
+			return func(it kern.Item) { partOfLanes(it, call, out) }
+		},
 	})
 }
 
-const _lanesText = `// Written by cleat gen from lanes_test.go. Sources: 59a0887dff8df83a
+const _lanesText = `// Written by cleat gen from lanes_test.go. Sources: bf4e652fc37167e5
 #line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
 // Warnings would be about text that nobody wrote, and some drivers count them aloud.
@@ -154,41 +175,67 @@ typedef struct { long f_SubGroup; long f_Lane; long f_Lanes; long f_Next; long f
 #define GO_AGREE(n, site) (void)GO_CHECK(0, go_place == go_first || max(go_place, go_first) != n, site, 0, 0); GO_SETTLE(go_ok0, GO_BLAME(0))
 #define GO_PART int go_more = go_first; if (go_faulted) go_halt = 1; GO_WAIT if (go_more != 0 & go_halt == 0) goto go_again;
 
-#line 22 "lanes_test.go"
+#line 24 "lanes_test.go"
 kernel void cleat_go1_askLanes(global const float *g_x, long len_x, global go_laneReport1 *g_out, long len_out, GO_FAULT_PARAM) {
-  long x_len_10; long out_len_11; long t_13; long t_14; long t_15; long t_16; uchar t_17; ulong t_18; go_laneReport1 r_19; long t_20; long t_21; long t_22;
-  long t_23; uchar t_26; ulong t_27; int ok_28; float t_29; float t_30; int ok_31; float t_32; float t_33; int ok_34;
-#line 22
+  long x_len_10; long out_len_11; long t_13; long t_14; long t_15; long t_16; uchar t_17; uchar t_18; int ok_19; ulong t_20; go_laneReport1 r_21; long t_22;
+  long t_23; uchar t_24; int ok_25; long t_26; long t_27; uchar t_30; uchar t_31; int ok_32; ulong t_33; int ok_34; float t_35; uchar t_36;
+  int ok_37; float t_38; int ok_39; float t_40; uchar t_41; int ok_42; float t_43; int ok_44;
+#line 24
   x_len_10 = GO_LEN(g_x, len_x); out_len_11 = GO_LEN(g_out, len_out); GO_ALIGNED(g_out) GO_BEGIN(1)
 #ifdef POCL_DEVICE_ADDRESS_BITS
 
-#line 22 "lanes_test.go"
+#line 24 "lanes_test.go"
   GO_START GO_RESUME(1, go_resume1)
 #endif
 
-#line 23 "lanes_test.go"
+#line 25 "lanes_test.go"
   t_13 = ((long)get_global_id(0));
-  t_14 = ((long)(get_sub_group_id())); t_15 = ((long)(get_sub_group_local_id())); t_16 = ((long)(get_sub_group_size())); t_17 = ((t_13 % 2L) == 1L); t_18 = ((ulong)(as_ulong(sub_group_ballot(((uchar)t_17)).xy))); r_19.f_SubGroup = 0L; r_19.f_Lane = 0L; r_19.f_Lanes = 0L; r_19.f_Next = 0L; r_19.f_Rounds = 0L; r_19.f_Odd = 0UL; r_19.f_Sum = 0.0f; r_19.f_Before = 0.0f; r_19.f_SubGroup = t_14; r_19.f_Lane = t_15; r_19.f_Lanes = t_16; r_19.f_Odd = t_18;
-  t_20 = ((long)(get_sub_group_local_id())); t_21 = ((long)((ulong)t_20 + 1L)); t_22 = ((long)(sub_group_shuffle(((long)t_13), (uint)t_21 % get_sub_group_size())));
-  t_23 = ((long)(get_sub_group_local_id())); if ((t_23 % 2L) == 0L) {
-    r_19.f_Next = t_22; }
-#line 29
+  t_14 = ((long)(get_sub_group_id())); t_15 = ((long)(get_sub_group_local_id())); t_16 = ((long)(get_sub_group_size())); t_17 = ((t_13 % 2L) == 1L); t_18 = (sub_group_ballot_bit_count(sub_group_ballot(1)) == get_sub_group_size()); ok_19 = GO_CHECK(0, t_18, "lanes_test.go:26\nlanes", 0L, 0L); t_20 = ((ulong)(as_ulong(sub_group_ballot(((uchar)t_17)).xy))); r_21.f_SubGroup = 0L; r_21.f_Lane = 0L; r_21.f_Lanes = 0L; r_21.f_Next = 0L; r_21.f_Rounds = 0L; r_21.f_Odd = 0UL; r_21.f_Sum = 0.0f; r_21.f_Before = 0.0f; r_21.f_SubGroup = t_14; r_21.f_Lane = t_15; r_21.f_Lanes = t_16; r_21.f_Odd = t_20;
+  t_22 = ((long)(get_sub_group_local_id())); t_23 = ((long)((ulong)t_22 + 1L)); t_24 = (sub_group_ballot_bit_count(sub_group_ballot(1)) == get_sub_group_size()); ok_25 = GO_CHECK(1, t_24, "lanes_test.go:27\nlanes", 0L, 0L); t_26 = ((long)(sub_group_shuffle(((long)t_13), (uint)t_23 % get_sub_group_size())));
+  t_27 = ((long)(get_sub_group_local_id())); if ((t_27 % 2L) == 0L) {
+    r_21.f_Next = t_26; }
+#line 28
+  GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0))
+#line 31
   GO_ON_POCL(GO_BARRIER_AT(1), GO_WAIT)
-  for (;;) { if (GO_FAULTED) goto break_24; t_26 = (r_19.f_Rounds < r_19.f_Lane); t_27 = ((ulong)(as_ulong(sub_group_ballot(((uchar)t_26)).xy))); if (!(!(t_27 == 0UL))) { goto break_24; }
-    r_19.f_Rounds = ((long)((ulong)r_19.f_Rounds + 1L)); }
-#line 30
-  break_24:;
-#line 33
-  ok_28 = GO_INDEX(0, t_13, x_len_10, "lanes_test.go:33\nindex"); t_29 = ok_28 ? g_x[t_13] : 0; t_30 = ((float)(sub_group_non_uniform_reduce_add(((float)t_29)))); ok_31 = GO_INDEX(1, t_13, x_len_10, "lanes_test.go:33\nindex"); t_32 = ok_31 ? g_x[t_13] : 0; t_33 = ((float)(sub_group_non_uniform_scan_exclusive_add(((float)t_32)))); r_19.f_Sum = t_30; r_19.f_Before = t_33;
-  ok_34 = GO_INDEX(2, t_13, out_len_11, "lanes_test.go:34\nindex"); if (ok_34) { g_out[t_13] = r_19; } GO_SETTLE(go_ok0 & go_ok1 & go_ok2, GO_BLAME(2) GO_BLAME(1) GO_BLAME(0))
+  for (;;) { if (GO_FAULTED) goto break_28; t_30 = (r_21.f_Rounds < r_21.f_Lane); t_31 = (sub_group_ballot_bit_count(sub_group_ballot(1)) == get_sub_group_size()); ok_32 = GO_CHECK(0, t_31, "lanes_test.go:32\nlanes", 0L, 0L); t_33 = ((ulong)(as_ulong(sub_group_ballot(((uchar)t_30)).xy))); GO_SETTLE(go_ok0, GO_BLAME(0)) if (!(!(t_33 == 0UL))) { goto break_28; }
+    r_21.f_Rounds = ((long)((ulong)r_21.f_Rounds + 1L)); }
+#line 32
+  break_28:;
+#line 35
+  ok_34 = GO_INDEX(0, t_13, x_len_10, "lanes_test.go:35\nindex"); t_35 = ok_34 ? g_x[t_13] : 0; t_36 = (sub_group_ballot_bit_count(sub_group_ballot(1)) == get_sub_group_size()); ok_37 = GO_CHECK(1, t_36, "lanes_test.go:35\nlanes", 0L, 0L); t_38 = ((float)(sub_group_non_uniform_reduce_add(((float)t_35)))); ok_39 = GO_INDEX(2, t_13, x_len_10, "lanes_test.go:35\nindex"); t_40 = ok_39 ? g_x[t_13] : 0; t_41 = (sub_group_ballot_bit_count(sub_group_ballot(1)) == get_sub_group_size()); ok_42 = GO_CHECK(3, t_41, "lanes_test.go:35\nlanes", 0L, 0L); t_43 = ((float)(sub_group_non_uniform_scan_exclusive_add(((float)t_40)))); r_21.f_Sum = t_38; r_21.f_Before = t_43;
+  ok_44 = GO_INDEX(4, t_13, out_len_11, "lanes_test.go:36\nindex"); if (ok_44) { g_out[t_13] = r_21; } GO_SETTLE(go_ok0 & go_ok1 & go_ok2 & go_ok3 & go_ok4, GO_BLAME(4) GO_BLAME(3) GO_BLAME(2) GO_BLAME(1) GO_BLAME(0))
 #ifdef POCL_DEVICE_ADDRESS_BITS
 
-#line 22 "lanes_test.go"
-  GO_MEET GO_AGREE(1, "lanes_test.go:29\nbarrier") GO_PART
+#line 24 "lanes_test.go"
+  GO_MEET GO_AGREE(1, "lanes_test.go:31\nbarrier") GO_PART
 #endif
 
-#line 35 "lanes_test.go"
+#line 37 "lanes_test.go"
   go_end:; GO_END("askLanes") }
+
+#line 70 "lanes_test.go"
+kernel void cleat_go1_partOfLanes(long g_call, global int *g_out, long len_out, GO_FAULT_PARAM) {
+  long out_len_10; long t_12; uchar t_18; int ok_19; int t_20; int ok_21; int t_22; long t_23; uchar t_24; int ok_25; int t_26; int ok_27;
+  uchar t_28; int ok_29; ulong t_30; int ok_31;
+#line 70
+  out_len_10 = GO_LEN(g_out, len_out); GO_BEGIN(1)
+  t_12 = ((long)get_global_id(0));
+#line 73
+  if ((t_12 % 4L) == 3L) { goto case_14; }
+  if (g_call == 0L) { goto case_15; }
+#line 76
+  if (g_call == 1L) { goto case_16; } goto case_17;
+#line 73
+  case_14:; goto break_13;
+  case_15:;
+  t_18 = (sub_group_ballot_bit_count(sub_group_ballot(1)) == get_sub_group_size()); ok_19 = GO_CHECK(0, t_18, "lanes_test.go:75\nlanes", 0L, 0L); t_20 = ((int)(sub_group_non_uniform_reduce_add(((int)1)))); ok_21 = GO_INDEX(1, t_12, out_len_10, "lanes_test.go:75\nindex"); if (ok_21) { g_out[t_12] = t_20; } GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) goto break_13;
+  case_16:;
+  t_22 = ((int)t_12); t_23 = ((long)((ulong)t_12 + 1L)); t_24 = (sub_group_ballot_bit_count(sub_group_ballot(1)) == get_sub_group_size()); ok_25 = GO_CHECK(0, t_24, "lanes_test.go:77\nlanes", 0L, 0L); t_26 = ((int)(sub_group_shuffle(((int)t_22), (uint)t_23 % get_sub_group_size()))); ok_27 = GO_INDEX(1, t_12, out_len_10, "lanes_test.go:77\nindex"); if (ok_27) { g_out[t_12] = t_26; } GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) goto break_13;
+  case_17:;
+  t_28 = (sub_group_ballot_bit_count(sub_group_ballot(1)) == get_sub_group_size()); ok_29 = GO_CHECK(0, t_28, "lanes_test.go:79\nlanes", 0L, 0L); t_30 = ((ulong)(as_ulong(sub_group_ballot(((uchar)1)).xy))); ok_31 = GO_INDEX(1, t_12, out_len_10, "lanes_test.go:79\nindex"); if (ok_31) { g_out[t_12] = ((int)t_30); } GO_SETTLE(go_ok0 & go_ok1, GO_BLAME(1) GO_BLAME(0)) goto break_13; break_13:;
+#line 81
+  go_end:; GO_END("partOfLanes") }
 
 // Its kernels are small.
 `

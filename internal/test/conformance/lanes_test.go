@@ -1,8 +1,10 @@
 package conformance
 
 import (
+	"errors"
 	"math/bits"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cleat-go/cleat"
@@ -61,5 +63,39 @@ func TestSubGroupsInGo(t *testing.T) {
 			}
 			Equal(r, []laneReport{got}, want)
 		}
+	})
+}
+
+//cleat:kernel
+func partOfLanes(it kern.Item, call int, out []int32) {
+	i := it.Global(0)
+	switch {
+	case i%4 == 3:
+	case call == 0:
+		out[i] = kern.SubGroupSum(it, int32(1))
+	case call == 1:
+		out[i] = kern.Shuffle(it, int32(i), i+1)
+	default:
+		out[i] = int32(it.Ballot(true))
+	}
+}
+
+func TestAPartOfASubGroupFaultsInGo(t *testing.T) {
+	check := func(r *rig) {
+		kernels := Must(newLanes(r.ctx, r.dev))
+		for call := range 3 {
+			err := kernels.PartOfLanes(r.ctx, cleat.Grid(64).Local(64), call, cleat.Out(make([]int32, 64)))
+			f, ok := errors.AsType[*cleat.Fault](err)
+			if !ok || f.Kind != cleat.DivergentBarrier || f.Pos.File != "lanes_test.go" || !strings.Contains(f.Detail, "sub-group") {
+				r.Errorf("call %d gives %v", call, err)
+			}
+		}
+	}
+	check(goDeviceRig(t))
+	onEveryDevice(t, func(r *rig) {
+		if !r.hasAllSubGroups() {
+			r.Skip("it lacks some of the extensions")
+		}
+		check(r)
 	})
 }

@@ -43,6 +43,7 @@ type Func struct {
 	// Refusal is set in an empty stand-in for what cannot run, such as a recursive
 	// call. It is the error for a kernel that reaches it.
 	Refusal   string
+	Undefined bool // it stands in for a function that is only declared
 	Suspect   bool // it may reach a stand-in, or a variable that is never defined
 	Oversized bool // it is too large to run, and Body is empty
 	Inlining  Inlining

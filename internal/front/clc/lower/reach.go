@@ -21,6 +21,7 @@ type survey struct {
 type refusal struct {
 	at, declared source.Pos
 	message      string
+	undefined    bool
 }
 
 // CheckReach reports the stand-ins and undefined variables that k reaches. It
@@ -47,7 +48,11 @@ func CheckReach(unit *ast.Unit, k *ast.Func, log, limits *source.Log, fastMath b
 		if left[r.at] {
 			delete(left, r.at) // it may have been inlined many times
 			log.Errorf(r.at, "%s", r.message)
-			log.Notef(r.declared, "declared here")
+			note := "declared here"
+			if r.undefined {
+				note += "; to use another file's definition, link that file, where it must not be static or only inline"
+			}
+			log.Notef(r.declared, "%s", note)
 		}
 	}
 }
@@ -73,7 +78,7 @@ func (l *lowerer) refuse(r refusal) {
 // surveyCall marks a call of a stand-in.
 func (l *lowerer) surveyCall(e *ast.Expr) {
 	if l.survey != nil && e.Func.Refusal != "" {
-		l.refuse(refusal{e.Pos, e.Func.Pos, e.Func.Refusal})
+		l.refuse(refusal{e.Pos, e.Func.Pos, e.Func.Refusal, e.Func.Undefined})
 	}
 }
 
@@ -83,7 +88,7 @@ func (l *lowerer) surveyUse(at source.Pos, v *ast.Var) {
 		return
 	}
 	if missing := l.survey.undefinedIn(v); missing != nil {
-		l.refuse(refusal{at, missing.Pos, fmt.Sprintf("variable '%s' is declared but never defined", missing.Name)})
+		l.refuse(refusal{at, missing.Pos, fmt.Sprintf("variable '%s' is declared but never defined", missing.Name), true})
 	}
 }
 

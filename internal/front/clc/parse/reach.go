@@ -69,6 +69,7 @@ func (p *parser) visit(chain []*function) {
 		switch {
 		case g.Body == nil:
 			g = p.standIn(g.Name, g.Pos, g.Type, fmt.Sprintf("function '%s' is declared but never defined", g.Name))
+			g.Undefined = true
 		case g.visiting:
 			p.count(len(chain))
 			g = p.standIn(g.Name, g.Pos, g.Type, "recursion is not allowed in OpenCL C: "+cycle(chain[slices.Index(chain, g):]))
