@@ -17,6 +17,8 @@ type field struct {
 }
 
 // fieldOf returns the low bits of v as a field of what they first came from.
+//
+//go:noinline
 func fieldOf(v *ir.Value, w width) field { return field{source: v, mask: 1<<w.bits() - 1}.origin() }
 
 func (f field) origin() field {
@@ -48,9 +50,9 @@ func (f field) origin() field {
 
 // fieldsOf returns the fields of one of the words that hold the members at a width.
 func (s *words) fieldsOf(members values, w width, word int) []field {
-	var fields []field
-	for i := word; i < len(members); i += 1 << w {
-		fields = append(fields, fieldOf(members[i], w))
+	fields := make([]field, len(members)>>w)
+	for i := range fields {
+		fields[i] = fieldOf(members[word+i<<w], w)
 	}
 	s.useWindows(fields)
 	return fields

@@ -3,6 +3,7 @@ package thin
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Lanes returns the pass for a function in vector form, whose registers have so many 32-bit
@@ -52,6 +53,7 @@ func hotUses(f *ir.Func) []int32 {
 	return uses
 }
 
+//go:noinline
 func (l *lanes) of(v *ir.Value) *node { return l.node(values{v}) }
 
 func (l *lanes) run() {
@@ -116,7 +118,7 @@ func (l *lanes) need(v *ir.Value) {
 	}
 	for _, x := range v.Args {
 		if v.Op == ir.OpPhi {
-			l.pending = append(l.pending, func() { l.need(x) })
+			lists.Push(&l.pending, func() { l.need(x) })
 		} else {
 			l.need(x)
 		}
@@ -201,31 +203,52 @@ func (l *lanes) rebuild(n *node) values {
 	return n.members
 }
 
-func (l *lanes) special(n *node, w width) way {
-	v := n.members[0]
-	t, _ := l.holder(w)
-	once := func(c cost, build func() *ir.Value) way {
-		return way{c, func() values {
-			l.after(v)
-			return values{build()}
-		}}
-	}
-	switch {
-	case v.Op == ir.OpUndef:
-		return once(0, func() *ir.Value { return l.Func.Undef(t) })
-	case v.IsConst() || v.Op == ir.OpSplat:
-		return once(0, func() *ir.Value { return l.Emit(ir.OpSplat, t, 0, l.repeated(v, w)) })
+func (l *lanes) special(n *node, w width) *way {
+	switch v := n.members[0]; {
+	case v.Op == ir.OpUndef || v.IsConst() || v.Op == ir.OpSplat:
+		return n.costing(w, 0, byLayout)
 	case v.Op == ir.OpRead && widthOf(v.Cell()) <= w && v.Flags&ir.Volatile == 0:
+		return n.costing(w, w.registers(), byLayout)
+	}
+	// Shortening clamps x by itself.
+	x, c, ok := l.clamped(n, w)
+	if !ok {
+		return noWay
+	}
+	from := clampedFrom(x, w)
+	how := n.costing(w, x.share*x.cost[from]+from.registers(), byLayout)
+	how.args[0], how.cell, how.source = x, c, from
+	return how
+}
+
+// clampedFrom returns the best width from which to shorten x to another.
+func clampedFrom(x *node, to width) width {
+	if to == bytes && x.fits(ir.S16) && x.cost[shorts] < x.cost[whole]+whole.registers() {
+		return shorts
+	}
+	return whole
+}
+
+func (l *lanes) buildSpecial(how *way) values {
+	v, w := how.node.members[0], how.width
+	if x := how.args[0]; x != nil {
+		wide := l.get(x, how.source)[0]
+		l.after(v)
+		return values{l.shorten(wide, how.source, how.cell)}
+	}
+	t, _ := l.holder(w)
+	l.after(v)
+	switch v.Op {
+	case ir.OpUndef:
+		return values{l.Func.Undef(t)}
+	case ir.OpRead:
 		cell := v.Cell()
 		if widthOf(cell) == w {
 			cell = ir.B32
 		}
-		return once(w.registers(), func() *ir.Value { return l.Read(t, cell, v.Args[0], v.Flags) })
+		return values{l.Read(t, cell, v.Args[0], v.Flags)}
 	}
-	if x, c, ok := l.clamped(n, w); ok {
-		return l.saturated(n, x, c)
-	}
-	return noWay
+	return values{l.Emit(ir.OpSplat, t, 0, l.repeated(v, w))}
 }
 
 // repeated returns a word that is full of v, which is the same in all lanes.
@@ -238,19 +261,6 @@ func (l *lanes) repeated(v *ir.Value, w width) *ir.Value {
 		return l.fill(x)
 	}
 	return l.Imm(ir.OpMul, l.Extend(w.cell(), x), w.cell().Repeat(1))
-}
-
-// saturated is the way of n, which is x clamped to c. Shortening does that by itself.
-func (l *lanes) saturated(n, x *node, c ir.Cell) way {
-	from, to := whole, widthOf(c)
-	if to == bytes && x.fits(ir.S16) && x.cost[shorts] < x.cost[whole]+whole.registers() {
-		from = shorts
-	}
-	return way{x.share*x.cost[from] + from.registers(), func() values {
-		wide := l.get(x, from)[0]
-		l.after(n.anchor)
-		return values{l.shorten(wide, from, c)}
-	}}
 }
 
 // shorten returns the numbers nearest to the signed ones in x that c holds.

@@ -153,8 +153,8 @@ func (m *merger) meet(parts []*ir.Value) *ir.Value {
 	return span[len(span)-1]
 }
 
-// merged adds the access that stands for the parts, beside one of them.
-func merged(b *ir.Builder, parts []*ir.Value, beside *ir.Value, stored ...*ir.Value) *ir.Value {
+// merged adds the access that stands for the parts, beside one of them. For a load, stored is nil.
+func merged(b *ir.Builder, parts []*ir.Value, beside *ir.Value, stored *ir.Value) *ir.Value {
 	aux, _ := ir.MergedAux(parts)
 	flags := parts[0].Flags
 	for _, v := range parts {
@@ -163,8 +163,8 @@ func merged(b *ir.Builder, parts []*ir.Value, beside *ir.Value, stored ...*ir.Va
 	_, first := offsetOf(parts[0])
 	_, here := offsetOf(beside)
 	b.Pos = parts[0].Pos
-	args := append([]*ir.Value{beside.Args[0], b.Imm(ir.OpAdd, beside.Args[1], first-here)}, stored...)
-	return b.EmitFlags(beside.Op, beside.Type, aux, flags, args...)
+	args := [...]*ir.Value{beside.Args[0], b.Imm(ir.OpAdd, beside.Args[1], first-here), stored}
+	return b.EmitFlags(beside.Op, beside.Type, aux, flags, args[:len(beside.Args)]...)
 }
 
 // mergeStores makes words of the runs of stores, and reports whether there were any.
@@ -253,19 +253,20 @@ func (s *words) spotOf(v *ir.Value) spot {
 }
 
 func (s *words) windowOf(parts []*ir.Value) *window {
-	if s.windows[parts[0]] == nil {
-		s.windows[parts[0]] = &window{parts: parts, place: s.meet(parts)}
+	w := &s.windows[parts[0].ID]
+	if *w == nil {
+		*w = &window{parts: parts, place: s.meet(parts)}
 	}
-	return s.windows[parts[0]]
+	return *w
 }
 
 // load returns the word of w, and takes the parts from that.
 func (s *words) load(w *window) *ir.Value {
 	if w.word == nil {
 		s.before(w.place)
-		w.word = merged(s.Builder, w.parts, w.place)
+		w.word = merged(s.Builder, w.parts, w.place, nil)
 		for i, v := range w.parts {
-			s.replace(v, s.field(w.word, int64(i)*8*v.Cell().Size(), v.Cell()))
+			s.replace(v, CellAt(s.Builder, w.word, int64(i)*8*v.Cell().Size(), v.Cell()))
 		}
 	}
 	return w.word

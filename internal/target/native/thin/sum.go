@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // countBySums turns the counts that depend on creeping loads into sums, whose terms are narrow.
@@ -45,9 +46,9 @@ func (m *merger) feelsCreeping(v *ir.Value, depth int) bool {
 type term struct {
 	value  *ir.Value
 	kind   uint64
-	at     int64 // the bit at which its first field lies, or -1
-	creeps bool  // it depends on a load that does
-	last   int32 // the place of the last value that it needs
+	at     int64     // the bit at which its first field lies, or -1
+	creeps bool      // it depends on a load that does
+	anchor *ir.Value // the last value that it needs
 }
 
 // describe adds to t what v is made of, down to a depth.
@@ -88,21 +89,20 @@ func (s *words) packSum(v *ir.Value, operands []*ir.Value) {
 	}
 	var terms, rest []*term
 	for _, x := range operands {
-		t := &term{value: x, at: -1, creeps: s.feelsCreeping(x, 5), last: s.placeOf(x)}
+		t := &term{value: x, at: -1, creeps: s.feelsCreeping(x, 5), anchor: x}
 		s.describe(t, x, 5)
 		terms = append(terms, t)
 	}
 	slices.SortStableFunc(terms, func(a, b *term) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.at, b.at)) })
-	var anchors []*ir.Value // of the rest
 	for len(terms) > 0 {
-		t, anchor, used := terms[0], terms[0].value, 1
+		t, used := terms[0], 1
 		if len(terms) >= 4 && terms[3].kind == t.kind && t.at >= 0 && !t.creeps {
 			if dot, n := s.dot(values{t.value, terms[1].value, terms[2].value, terms[3].value}); dot != nil {
-				t, anchor, used = &term{value: dot, last: s.placeOf(n.anchor)}, n.anchor, 4
+				t.value, t.anchor, used = dot, n.anchor, 4
 			}
 		}
-		t.at, anchors = int64(len(anchors)), append(anchors, anchor)
-		rest, terms = append(rest, t), terms[used:]
+		lists.Push(&rest, t)
+		terms = terms[used:]
 	}
 	creeping := 0
 	for _, t := range rest {
@@ -111,7 +111,7 @@ func (s *words) packSum(v *ir.Value, operands []*ir.Value) {
 		}
 	}
 	if len(rest) < len(operands) || creeping > 1 && !s.isShort(v) {
-		s.replace(v, s.addUp(v, rest, anchors))
+		s.replace(v, s.addUp(v, rest))
 	}
 }
 
@@ -122,14 +122,14 @@ func isShort(r opt.Interval) bool {
 }
 
 // addUp adds each term as soon as it is there. Those that creep go to subtotals that fit a
-// short. A term's at is the index of its anchor.
-func (s *words) addUp(sum *ir.Value, terms []*term, anchors []*ir.Value) *ir.Value {
-	slices.SortStableFunc(terms, func(a, b *term) int { return int(a.last - b.last) })
+// short.
+func (s *words) addUp(sum *ir.Value, terms []*term) *ir.Value {
+	slices.SortStableFunc(terms, func(a, b *term) int { return int(s.placeOf(a.anchor) - s.placeOf(b.anchor)) })
 	total := s.Int(ir.I32, 0)
 	subtotal, span := total, opt.Interval{}
 	for _, t := range terms {
-		if anchor := anchors[t.at]; anchor.Block == sum.Block && anchor.Op != ir.OpPhi {
-			s.after(anchor)
+		if t.anchor.Block == sum.Block && t.anchor.Op != ir.OpPhi {
+			s.after(t.anchor)
 		} else {
 			s.before(sum.Block.Values[len(sum.Block.Phis())])
 		}
@@ -155,15 +155,15 @@ func (s *words) dot(terms values) (*ir.Value, *node) {
 	// Neighbouring bytes are in one order, and neighbouring shorts in another.
 	for i, m := range [...]*node{n, n, s.node(values{terms[0], terms[2], terms[1], terms[3]})} {
 		w := min(width(i), shorts)
-		best = cheaper(best, s.products(m, w, m, ones))
+		best = cheaper(best, m.products(w, m, ones))
 		if m.is(ir.OpMul) {
-			best = cheaper(best, s.products(m, w, s.arg(m, 0), s.arg(m, 1)))
+			best = cheaper(best, m.products(w, s.arg(m, 0), s.arg(m, 1)))
 		}
 	}
 	if best.cost >= n.plain+whole.registers()-1 {
 		return nil, nil
 	}
-	sums := best.build()
+	sums := s.build(best)
 	if sums[1] != nil {
 		sums[0] = s.Op(ir.OpAdd, sums[0], sums[1])
 	}
@@ -171,7 +171,7 @@ func (s *words) dot(terms values) (*ir.Value, *node) {
 }
 
 // products is the way to the dot products of x and y, one for each word.
-func (s *words) products(n *node, w width, x, y *node) way {
+func (n *node) products(w width, x, y *node) *way {
 	if !x.fits(ir.U8) && w == bytes {
 		x, y = y, x
 	}
@@ -184,5 +184,5 @@ func (s *words) products(n *node, w width, x, y *node) way {
 	case !x.fits(c) || !y.fits(c):
 		return noWay
 	}
-	return s.apply(n, w, 3-cost(w), func(a values) *ir.Value { return s.Packed(op, c, a[0], a[1]) }, x, y)
+	return n.apply(w, 3-cost(w), step{recipe: byPacking, packing: op, cell: c}, x, y, nil)
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A width is the size of a lane. A narrow lane has the low bits of its number, and a
@@ -58,26 +59,19 @@ type node struct {
 	share  cost      // of its cost, what each user bears
 	plain  cost      // of the old code
 
-	ways  [whole]way
+	ways  [whole]*way
 	cost  [whole + 1]cost
 	from  [whole + 1]width // the width that each is converted from, or itself
 	forms [whole + 1]values
 }
 
-// A way computes a node at one width.
-type way struct {
-	cost  cost
-	build func() values
-}
-
-var noWay = way{cost: never}
-
 // A layout is how the members of a node lie in registers.
 type layout interface {
 	// isLeaf reports whether there is no use in looking at the arguments of n.
 	isLeaf(n *node) bool
-	// special returns the way that is the layout's own, if there is one.
-	special(n *node, w width) way
+	// special returns the way that is the layout's own, if there is one, and buildSpecial takes it.
+	special(n *node, w width) *way
+	buildSpecial(how *way) values
 	// conversion returns the cost of changing the width of n, and convert does it.
 	conversion(n *node, from, to width) cost
 	convert(n *node, x values, from, to width) values
@@ -90,7 +84,7 @@ type layout interface {
 // planner is the state of a pass.
 type planner struct {
 	*ir.Builder
-	layout
+	layout    layout
 	facts     *opt.Facts
 	narrowest width
 	uses      []int32 // by ID
@@ -143,6 +137,8 @@ func (p *planner) beside(anchor *ir.Value, side int) {
 func (p *planner) replace(v, with *ir.Value) { p.replaced = append(p.replaced, [2]*ir.Value{v, with}) }
 
 // catchUp does what has been put off.
+//
+//go:noinline
 func (p *planner) catchUp() {
 	for len(p.pending) > 0 {
 		ir.Pop(&p.pending)()
@@ -153,29 +149,17 @@ func (p *planner) catchUp() {
 func (p *planner) commit() bool {
 	p.catchUp()
 	for i, b := range p.Func.Blocks {
-		var phis, rest []*ir.Value
-		put := func(v *ir.Value) {
-			v.Block = b
-			if v.Op == ir.OpPhi {
-				phis = append(phis, v)
-			} else {
-				rest = append(rest, v)
-			}
-		}
-		putAll := func(added *ir.Block) {
-			for j := 0; added != nil && j < len(added.Values); j++ {
-				put(added.Values[j])
-			}
-		}
+		var all arrangement
 		if i == 0 {
-			putAll(&p.first)
+			all.addNew(b, &p.first)
 		}
 		for _, v := range b.Values {
-			putAll(p.added[v.ID][0])
-			put(v)
-			putAll(p.added[v.ID][1])
+			all.addNew(b, p.added[v.ID][0])
+			all.add(v)
+			all.addNew(b, p.added[v.ID][1])
 		}
-		b.Values = append(phis, rest...)
+		lists.PushAll(&all.phis, all.rest...)
+		b.Values = all.phis
 	}
 	for _, r := range p.replaced {
 		if r[0] != r[1].Resolve() {
@@ -184,6 +168,27 @@ func (p *planner) commit() bool {
 	}
 	p.Func.Sweep()
 	return len(p.replaced) > 0
+}
+
+// An arrangement is the values of a block, old and new.
+type arrangement struct{ phis, rest []*ir.Value }
+
+func (a *arrangement) add(v *ir.Value) {
+	list := &a.rest
+	if v.Op == ir.OpPhi {
+		list = &a.phis
+	}
+	lists.Push(list, v)
+}
+
+// addNew moves the values of added, which may be nil, to b.
+//
+//go:noinline
+func (a *arrangement) addNew(b, added *ir.Block) {
+	for i := 0; added != nil && i < len(added.Values); i++ {
+		added.Values[i].Block = b
+		a.add(added.Values[i])
+	}
 }
 
 // node returns the node of the members, planned. Within a cycle it may cost nothing yet.
@@ -213,7 +218,7 @@ func (p *planner) node(members values) *node {
 		n.Interval = opt.Interval{Lo: -1}
 	}
 	p.nodes[members] = n
-	n.alike = n.alike && !p.isLeaf(n)
+	n.alike = n.alike && !p.layout.isLeaf(n)
 	p.plan(n)
 	return n
 }
@@ -236,7 +241,9 @@ func (p *planner) arg(n *node, i int) *node {
 	return p.node(args)
 }
 
-func (n *node) isBool() bool   { return n.members[0].Type.Elem() == ir.Bool }
+func (n *node) isBool() bool { return n.members[0].Type.Elem() == ir.Bool }
+
+//go:noinline
 func (n *node) isNumber() bool { return n.members[0].Type.Elem() == ir.I32 }
 
 // is reports whether op gives all members of n.
@@ -245,6 +252,8 @@ func (n *node) isNumber() bool { return n.members[0].Type.Elem() == ir.I32 }
 func (n *node) is(op ir.Op) bool { return n.alike && n.members[0].Op == op }
 
 // fixed reports whether all members of n are one number, which is n.Lo.
+//
+//go:noinline
 func (n *node) fixed() bool { return n.isNumber() && n.Lo == n.Hi }
 
 // fits reports whether c holds every number that n can be.
@@ -273,10 +282,7 @@ func (p *planner) plan(n *node) {
 		return
 	}
 	for w := p.narrowest; w < whole; w++ {
-		n.ways[w] = p.special(n, w)
-		if other := p.direct(n, w); other.cost < n.ways[w].cost {
-			n.ways[w] = other
-		}
+		n.ways[w] = cheaper(p.layout.special(n, w), p.direct(n, w))
 		costs[w] = n.ways[w].cost
 	}
 	// A conversion costs something, so these choices make no cycle.
@@ -289,7 +295,7 @@ func (p *planner) plan(n *node) {
 		if !exact {
 			_, exact = cellFor(from, n, n)
 		}
-		if total := costs[from] + p.conversion(n, from, to); exact && total < costs[to] {
+		if total := costs[from] + p.layout.conversion(n, from, to); exact && total < costs[to] {
 			costs[to], n.from[to] = total, from
 		}
 	}
@@ -335,9 +341,9 @@ func (p *planner) get(n *node, w width) values {
 		p.after(n.anchor)
 		n.forms[w] = p.change(n, x, from, w)
 	case w == whole:
-		n.forms[w] = p.rebuild(n)
+		n.forms[w] = p.layout.rebuild(n)
 	default:
-		n.forms[w] = n.ways[w].build()
+		n.forms[w] = p.build(n.ways[w])
 	}
 	return n.forms[w]
 }
@@ -349,7 +355,7 @@ func (p *planner) change(n *node, x values, from, to width) values {
 			x[i] = p.fill(v)
 		}
 	}
-	x = p.convert(n, x, from, to)
+	x = p.layout.convert(n, x, from, to)
 	for i, v := range x {
 		if v != nil && n.isBool() && to == whole {
 			x[i] = p.Imm(ir.OpLtS, v, 0)

@@ -5,20 +5,23 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Words is the pass for a kernel as one work-item sees it. It starts from the words that are put
 // together from narrow parts, as those that it makes of neighbouring stores, and from sums.
 //
 //	q[0] = min(p[0], 9); ... q[3] = min(p[3], 9);   =>   *(uint *)q = min.u8(*(uint *)p, 0x09090909);
-var Words = opt.Pass{Name: "words", Run: func(f *ir.Func, c *opt.Config) bool {
+var Words = opt.Pass{Name: "words", Run: packWords}
+
+func packWords(f *ir.Func, c *opt.Config) bool {
 	if !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, takesApart) }) {
 		return false
 	}
 	m := newMerger(f, c)
 	changed := m.mergeStores()
 	changed = m.countBySums() || changed
-	s := &words{merger: m, windows: map[*ir.Value]*window{}}
+	s := &words{merger: m, windows: make([]*window, f.NumValues())}
 	s.begin(f, s)
 	s.uses, s.runs = f.CountUses(), m.findRuns(ir.OpLoad)
 	// Users come first, so that the parts of a sum or a word are not taken for wholes.
@@ -34,7 +37,7 @@ var Words = opt.Pass{Name: "words", Run: func(f *ir.Func, c *opt.Config) bool {
 		}
 	}
 	return s.commit() || changed
-}}
+}
 
 // takesApart reports whether v moves a byte or a short, or takes the last one from a loaded word.
 func takesApart(v *ir.Value) bool {
@@ -49,8 +52,8 @@ func takesApart(v *ir.Value) bool {
 type words struct {
 	planner
 	*merger
-	runs    []spot                // by ID
-	windows map[*ir.Value]*window // by their first loads
+	runs    []spot    // by ID
+	windows []*window // by the IDs of their first loads
 }
 
 // operands appends those of v and of the like operations that only it uses, and takes these.
@@ -59,7 +62,7 @@ func (s *words) operands(v *ir.Value, list []*ir.Value) []*ir.Value {
 		if x.Op == v.Op && x.Block == v.Block && s.uses[x.ID] == 1 {
 			s.taken[x.ID], list = true, s.operands(x, list)
 		} else {
-			list = append(list, x)
+			lists.Push(&list, x)
 		}
 	}
 	return list
@@ -73,10 +76,10 @@ func (s *words) packWord(v *ir.Value, terms []*ir.Value) {
 			continue
 		}
 		// A part that is unlike the others, as a pixel's alpha may be, is put in afterwards.
-		var others []*ir.Value
+		var other *ir.Value
 		n, mask := s.node(members), int64(-1)
 		if odd := oddOneOut(members); odd >= 0 && w == bytes && n.from[w] != w {
-			others, mask = append(others, filled[odd]), ^(0xff << (8 * odd))
+			other, mask = filled[odd], ^(0xff << (8 * odd))
 			members[odd] = members[odd^1]
 			n = s.node(members)
 		}
@@ -86,8 +89,8 @@ func (s *words) packWord(v *ir.Value, terms []*ir.Value) {
 		word := s.get(n, w)[0]
 		s.before(v)
 		word = s.Imm(ir.OpAnd, word, mask)
-		for _, x := range others {
-			word = s.Op(ir.OpOr, word, x)
+		if other != nil {
+			word = s.Op(ir.OpOr, word, other)
 		}
 		s.replace(v, word)
 		return
@@ -158,11 +161,15 @@ func (s *words) isLeaf(n *node) bool {
 	return same || n.isNumber() && s.inWords(n, bytes)
 }
 
-func (s *words) special(n *node, w width) way {
+func (s *words) special(n *node, w width) *way {
 	if !n.isNumber() || n.alike || !s.inWords(n, w) {
 		return noWay
 	}
-	return way{s.gatherCost(n.members, w), func() values { return s.gather(n.members, w, n.anchor) }}
+	return n.costing(w, s.gatherCost(n.members, w), byLayout)
+}
+
+func (s *words) buildSpecial(how *way) values {
+	return s.gather(how.node.members, how.width, how.node.anchor)
 }
 
 func (s *words) rebuild(n *node) values {
@@ -210,7 +217,7 @@ func (s *words) convert(n *node, x values, from, to width) (out values) {
 			if from == shorts {
 				word, at = x[i%2], int64(i/2*16)
 			}
-			out[i] = s.field(word, at, c)
+			out[i] = CellAt(s.Builder, word, at, c)
 		}
 		return out
 	case to == bytes:
@@ -220,18 +227,18 @@ func (s *words) convert(n *node, x values, from, to width) (out values) {
 		}
 		return values{s.Op(ir.OpOr, even, s.shifted(ir.PackedShl, ir.U16, x[1], 8))}
 	case c.Signed():
-		return values{s.shifted(ir.PackedShr, ir.S16, s.shifted(ir.PackedShl, ir.S16, x[0], 8), 8), s.shifted(ir.PackedShr, ir.S16, x[0], 8)}
+		return values{s.extendSign(x[0], 8), s.shifted(ir.PackedShr, ir.S16, x[0], 8)}
 	}
 	return values{s.Imm(ir.OpAnd, x[0], ir.U16.Repeat(0xff)), s.shifted(ir.PackedShr, ir.U16, x[0], 8)}
 }
 
-// field returns the cell that starts at a bit of a word.
-func (s *words) field(word *ir.Value, at int64, c ir.Cell) *ir.Value {
+// CellAt returns the cell that starts at a bit of a word.
+func CellAt(b *ir.Builder, word *ir.Value, at int64, c ir.Cell) *ir.Value {
 	switch spare := 32 - 8*c.Size(); {
 	case c.Signed():
-		return s.Imm(ir.OpShrS, s.Imm(ir.OpShl, word, spare-at), spare)
+		return b.Imm(ir.OpShrS, b.Imm(ir.OpShl, word, spare-at), spare)
 	case at == spare:
-		return s.Imm(ir.OpShrU, word, spare)
+		return b.Imm(ir.OpShrU, word, spare)
 	}
-	return s.Extend(c, s.Imm(ir.OpShrU, word, at))
+	return b.Extend(c, b.Imm(ir.OpShrU, word, at))
 }
