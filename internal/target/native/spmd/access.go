@@ -20,8 +20,8 @@ type place struct {
 
 // place describes the region whose number is the given output value. For a write,
 // one that is read-only has no bytes.
-func (e *emitter) place(region *ir.Value, write bool) place {
-	p, length := place{scale: 1}, frame.EntryLen
+func (e *emitter) place(region *ir.Value, write bool) *place {
+	p, length := &place{scale: 1}, frame.EntryLen
 	if write {
 		length = frame.EntryWritable
 	}
@@ -49,6 +49,11 @@ func (e *emitter) place(region *ir.Value, write bool) place {
 	return p
 }
 
+// placeOf describes the region of c, which is the same in all lanes.
+//
+//go:noinline
+func (e *emitter) placeOf(c *cluster) *place { return e.place(e.base(c.region), c.writes()) }
+
 // firstCopy returns which copy of private memory lane 0 has.
 func (e *emitter) firstCopy() *ir.Value {
 	if len(e.Phases) == 1 {
@@ -63,14 +68,14 @@ func (e *emitter) tableWord(region *ir.Value, word int) *ir.Value {
 }
 
 // limit returns the first offset from which size bytes do not fit in p.
-func (e *emitter) limit(p place, size int64) *ir.Value {
+func (e *emitter) limit(p *place, size int64) *ir.Value {
 	return e.Imm(ir.OpMaxS, e.Imm(ir.OpSub, p.length, size-1), 0)
 }
 
 // fits tests that size bytes from a scalar offset are in p. For an element with a
 // 32-bit index it compares the index, which an addressing mode can then scale.
 // It does so for any index if it may fail where a huge one has wrapped into bounds.
-func (e *emitter) fits(p place, offset *ir.Value, size int64, mayErr bool) *ir.Value {
+func (e *emitter) fits(p *place, offset *ir.Value, size int64, mayErr bool) *ir.Value {
 	if index, field := offset.SplitConst(); index != nil && index.HasImm(ir.OpShl) {
 		x, shift := index.Args[0], index.Args[1].Int()
 		inElement := shift < 16 && uint64(field)>>shift == 0
@@ -89,14 +94,16 @@ func (e *emitter) offset(c *cluster, t ir.Type, counterpart func(*ir.Value) *ir.
 	return e.Imm(ir.OpAdd, counterpart(c.index), c.start)
 }
 
+//go:noinline
 func (e *emitter) base(v *ir.Value) *ir.Value { return e.form(v).base }
 
 // access emits a load, store or atomic update. There are three ways, each the
 // slow path of the one before: whole vectors, a gather, and lane by lane.
 func (e *emitter) access(v *ir.Value) {
-	c := e.clusters[v]
-	if v == c.leader && e.checks.block != nil {
-		defer e.answerFor(c)()
+	c := e.clusters[v.ID]
+	answers := v == c.leader && e.checks.block != nil
+	if answers {
+		e.answerFor(c)
 	}
 	switch {
 	case v.Op == ir.OpAtomic:
@@ -111,6 +118,9 @@ func (e *emitter) access(v *ir.Value) {
 	default:
 		e.store(c)
 	}
+	if answers {
+		e.checks.answered()
+	}
 }
 
 // together reports whether one place describes the region of c in all lanes.
@@ -119,7 +129,11 @@ func (e *emitter) together(c *cluster) bool {
 }
 
 // strideIn returns the bytes between the lanes' addresses for a linear cluster.
-func (e *emitter) strideIn(c *cluster, p place) int64 { return e.indexShape(c).Stride*p.scale + p.step }
+//
+//go:noinline
+func (e *emitter) strideIn(c *cluster, p *place) int64 {
+	return e.indexShape(c).Stride*p.scale + p.step
+}
 
 // lastLane returns the last that whole vectors of c reach. A pack has only the items.
 func (e *emitter) lastLane(c *cluster) int64 {
@@ -130,32 +144,25 @@ func (e *emitter) lastLane(c *cluster) int64 {
 }
 
 // linear tests with scalars that the condition also holds, that c has its
-// shape, and that extent bytes are in bounds for every lane, idle or not. If so
-// it runs fast with the address of lane 0, and otherwise slow.
-func (e *emitter) linear(c *cluster, p place, extent int64, also *ir.Value, fast func(address *ir.Value, stride int64), slow func()) {
+// shape, and that extent bytes are in bounds for every lane, idle or not. It returns
+// the address of lane 0, on the fast path of a fork.
+func (e *emitter) linear(c *cluster, p *place, extent int64, also *ir.Value) (*ir.Value, fork) {
 	span := e.indexShape(c).Stride * e.lastLane(c)
 	reach := max(span, -span)
 	offset := e.offset(c, ir.I64, e.base)
-	failed, end := e.coldBlock(), e.NewBlock()
-	e.require(also, failed)
+	f := e.fork()
+	e.require(also, f.slow)
 	if p.inFrame { // what is read beyond the cluster falls in the padding
 		extent = c.size
 	}
 	idleLanesFit := p.inFrame && reach*p.scale < frame.Padding-64
 	if c.flags&ir.InBounds != 0 && idleLanesFit {
-		e.requireEach(e.guard(c, false), failed, 2)
+		e.requireEach(e.guard(c, false), f.slow, 2)
 	} else {
-		e.requireEach(e.guard(c, !p.odd), failed, 2)
-		e.require(e.fits(p, e.Imm(ir.OpAdd, offset, min(span, 0)), reach+extent, true), failed)
+		e.requireEach(e.guard(c, !p.odd), f.slow, 2)
+		e.require(e.fits(p, e.Imm(ir.OpAdd, offset, min(span, 0)), reach+extent, true), f.slow)
 	}
-	fast(e.Op(ir.OpAdd, p.base, e.Imm(ir.OpMul, offset, p.scale)), e.strideIn(c, p))
-	e.Jump(end)
-	e.Block = failed
-	if len(failed.Preds) > 0 {
-		slow()
-		e.Jump(end)
-	}
-	e.Block = end
+	return e.Op(ir.OpAdd, p.base, e.Imm(ir.OpMul, offset, p.scale)), f
 }
 
 // requireEach branches on the terms of a conjunction, which is cheaper than

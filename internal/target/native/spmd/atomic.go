@@ -10,44 +10,56 @@ import (
 func (e *emitter) atomic(c *cluster) {
 	v := c.leader
 	t, op := v.Type, v.AtomicOp().Op()
-	update := func(l lane, operands ...*ir.Value) *ir.Value {
-		old := e.Let(e.Int(t, 0))
-		e.checked(c, l, func(address *ir.Value) { e.Set(old, e.update(c, address, operands)) })
-		return e.Get(old)
-	}
-	operands := func(l lane) (all []*ir.Value) {
-		for _, x := range v.Args[2:] {
-			all = append(all, l.value(x))
-		}
-		return all
-	}
 	if e.Lanes == 1 {
-		e.define(v, update(e.firstLane(), operands(e.firstLane())...))
+		e.define(v, e.updateLane(c, e.firstLane()))
 		return
 	}
 	// The lanes' results are collected in the first temporary.
-	keep := func(l lane, x *ir.Value) {
-		if e.uses[v.ID] > 0 {
-			e.Write(v.Cell(), e.element(e.Temp(0), t, l.index), x, 0)
-		}
-	}
 	combines := op != ir.OpInvalid && e.sameAddress(c) && !e.spec.Lenient
 	if !combines {
 		e.remark("atomic: work-items update one at a time")
 		e.whereChanging(c, func() {
-			e.eachLane(func(l lane) { keep(l, update(l, operands(l)...)) }, append([]*ir.Value{c.region, c.index}, v.Args[2:]...)...)
+			e.eachLane(func(l *lane) { l.keepResult(v, e.updateLane(c, l)) }, c.region, c.index, v.Args[2], v.Last())
 		})
-		e.define(v, e.readBack(t.Vector(), e.inFrame(e.Temp(0))))
+		e.define(v, e.readBack(t.Vector(), e.inTemp(0)))
 		return
 	}
 	counts := op == ir.OpAdd && e.uses[v.ID] == 0 && e.an.Uniform(v.Args[2])
 	if counts {
 		running := e.Recast(e.Unary(ir.OpPopcount, e.bitsOf(e.mask)), t)
-		update(e.firstLane(), e.Op(ir.OpMul, e.base(v.Args[2]), running))
+		e.updateBy(c, e.firstLane(), e.Op(ir.OpMul, e.base(v.Args[2]), running), nil)
 		return
 	}
-	old := update(e.firstLane(), e.across(op, v.Args[2], keep))
-	e.define(v, e.Op(op, e.Splat(old), e.readBack(t.Vector(), e.inFrame(e.Temp(0)))))
+	first, total := e.firstLane(), e.Let(e.Int(t, opt.Identity(op, t)))
+	e.eachLane(func(l *lane) {
+		l.keepResult(v, e.Get(total)) // what the lanes before it come to
+		e.Set(total, e.Op(op, e.Get(total), l.counterpart(v.Args[2])))
+	}, v.Args[2])
+	old := e.updateBy(c, first, e.Get(total), nil)
+	e.define(v, e.Op(op, e.Splat(old), e.readBack(t.Vector(), e.inTemp(0))))
+}
+
+// keepResult puts x in the lane's place of the first temporary, if the update v has a use.
+func (l *lane) keepResult(v, x *ir.Value) {
+	if l.uses[v.ID] > 0 {
+		l.Write(v.Cell(), l.element(l.Temp(0), v.Type, l.index), x, 0)
+	}
+}
+
+// updateLane makes one lane's own update, and returns the old value.
+func (e *emitter) updateLane(c *cluster, l *lane) *ir.Value {
+	x := l.counterpart(c.leader.Args[2])
+	if c.leader.AtomicOp() != ir.AtomicCmpXchg {
+		return e.updateBy(c, l, x, nil)
+	}
+	return e.updateBy(c, l, x, l.counterpart(c.leader.Last()))
+}
+
+// updateBy is updateLane with any operands; see updated.
+func (e *emitter) updateBy(c *cluster, l *lane, x, expected *ir.Value) *ir.Value {
+	old := e.Let(e.Int(c.leader.Type, 0))
+	e.checked(c, l, func(_ *lane, address *ir.Value) { e.Set(old, e.update(c, address, x, expected)) })
+	return e.Get(old)
 }
 
 // whereChanging runs update for the lanes in which c may change memory. Most extremes, marks
@@ -60,11 +72,11 @@ func (e *emitter) whereChanging(c *cluster, update func()) {
 		update()
 		return
 	}
-	seen := e.gather(c, e.place(e.base(c.region), true))[0]
+	seen := e.gather(c, e.placeOf(c))[0]
 	changes := e.Op(ir.OpNe, e.updated(v.AtomicOp(), seen, e.vector(v.Args[2]), e.vector(v.Last())), seen)
 	e.spill(0, seen)
 	lanes := e.Op(ir.OpAnd, e.lanesOf(running), changes)
-	e.mask = &mask{vector: lanes, bits: e.Emit(ir.OpMaskBits, ir.I64, 0, lanes)}
+	e.mask = &mask{vector: lanes, bits: e.laneBits(lanes)}
 	e.If(e.any(e.mask), update)
 	e.mask = running
 }
@@ -80,48 +92,32 @@ func (e *emitter) updated(kind ir.AtomicOp, old, x, expected *ir.Value) *ir.Valu
 	return e.Op(kind.Op(), old, x)
 }
 
-// across combines the running lanes of the source value x. It tells before what
-// each lane's predecessors come to.
-func (e *emitter) across(op ir.Op, x *ir.Value, before func(lane, *ir.Value)) *ir.Value {
-	total := e.Let(e.Int(x.Type, opt.Identity(op, x.Type)))
-	e.eachLane(func(l lane) {
-		before(l, e.Get(total))
-		e.Set(total, e.Op(op, e.Get(total), l.value(x)))
-	}, x)
-	return e.Get(total)
-}
-
 // update changes the integer at a checked address and returns its old value.
 // One thread runs a group, so memory in the frame needs no lock; nor does its
 // own copy of a tally.
-func (e *emitter) update(c *cluster, address *ir.Value, operands []*ir.Value) *ir.Value {
-	kind, x := c.leader.AtomicOp(), operands[0]
-	t, cell := x.Type, ir.CellOf(x.Type)
-	locked := func(kind ir.AtomicOp, operands ...*ir.Value) *ir.Value {
-		return e.Emit(ir.OpUpdate, t, ir.AtomicAux(kind, t), append([]*ir.Value{address}, operands...)...)
-	}
+func (e *emitter) update(c *cluster, address, x, expected *ir.Value) *ir.Value {
+	kind, t, cell := c.leader.AtomicOp(), x.Type, ir.CellOf(x.Type)
 	alone := c.region.IsConst() && (e.Homes[c.region.Aux].Offset != 0 || e.spec.Own[c.region.Aux])
 	if kind == ir.AtomicAdd && !alone {
-		return locked(kind, x)
+		return e.Emit(ir.OpUpdate, t, ir.AtomicAux(kind, t), address, x)
 	}
 	seen := e.Read(t, cell, address, ir.Volatile)
-	next := func(old *ir.Value) *ir.Value { return e.updated(kind, old, x, operands[len(operands)-1]) }
 	if alone {
-		e.Write(cell, address, next(seen), 0)
+		e.Write(cell, address, e.updated(kind, seen, x, expected), 0)
 		return seen
 	}
 	// An update that would change nothing is just the read.
 	old := e.Let(seen)
-	e.If(e.Op(ir.OpNe, next(seen), seen), func() {
+	e.If(e.Op(ir.OpNe, e.updated(kind, seen, x, expected), seen), func() {
 		if kind == ir.AtomicXchg {
-			e.Set(old, locked(kind, x))
+			e.Set(old, e.Emit(ir.OpUpdate, t, ir.AtomicAux(kind, t), address, x))
 			return
 		}
 		e.DoWhile(func() *ir.Value {
-			expected := e.Get(old)
-			found := locked(ir.AtomicCmpXchg, next(expected), expected)
+			last := e.Get(old)
+			found := e.Emit(ir.OpUpdate, t, ir.AtomicAux(ir.AtomicCmpXchg, t), address, e.updated(kind, last, x, expected), last)
 			e.Set(old, found)
-			return e.Op(ir.OpNe, found, expected)
+			return e.Op(ir.OpNe, found, last)
 		})
 	})
 	return e.Get(old)

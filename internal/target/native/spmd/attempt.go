@@ -15,7 +15,6 @@ import (
 type attempt struct {
 	*cluster
 	failed *ir.Value
-	loaded map[*ir.Value]ir.Var
 }
 
 // isBlind reports whether c has a check between its loads whose numbers are not known at the first.
@@ -33,10 +32,10 @@ func (e *emitter) attemptIfBlind(c *cluster) {
 	if !e.isBlind(c) {
 		return
 	}
-	a := &attempt{cluster: c, loaded: map[*ir.Value]ir.Var{}}
+	a := &attempt{cluster: c}
 	for _, v := range c.members {
 		e.cut([]*ir.Value{v})
-		e.clusters[v].attempt = a
+		e.clusters[v.ID].attempt = a
 	}
 }
 
@@ -49,30 +48,29 @@ func (e *emitter) loadAttempted(c *cluster) {
 	e.If(a.failed, func() {
 		e.Block.Cold, c.attempt = true, nil
 		e.load(c)
-		e.Set(a.loaded[v], e.vector(v))
+		e.Set(c.loaded, e.vector(v))
 	})
-	e.define(v, e.Get(a.loaded[v]))
+	e.define(v, e.Get(c.loaded))
 }
 
 // try loads the cluster of a, with its traps led back into the code.
 func (e *emitter) try(a *attempt) {
-	fault, open, back, end := e.fault, e.checks.open, e.coldBlock(), e.NewBlock()
-	e.fault, e.checks.open = back, nil
+	fault, open, f := e.fault, e.checks.open, e.fork()
+	e.fault, e.checks.open = f.slow, nil
 	e.load(a.cluster)
 	e.fault, e.checks.open = fault, open
 	failed := e.Let(e.Bool(false))
 	for _, v := range a.members {
-		a.loaded[v] = e.Let(e.vector(v))
+		e.clusters[v.ID].loaded = e.Let(e.vector(v))
 	}
-	e.Jump(end)
+	e.Jump(f.end)
 
-	e.Block = back
+	e.Block = f.slow
 	e.setWord(frame.WordSite, e.Int(ir.I64, 0))
 	e.Set(failed, e.Bool(true))
 	for _, v := range a.members {
-		e.Set(a.loaded[v], e.Func.Undef(v.Type.Vector()))
+		e.Set(e.clusters[v.ID].loaded, e.Func.Undef(v.Type.Vector()))
 	}
-	e.Jump(end)
-	e.Block = end
+	e.join(f)
 	a.failed = e.Get(failed)
 }

@@ -37,7 +37,7 @@ func (k *Kernel) emitRoutines() {
 
 // routine builds the code of body. By argument, varying says whether the lanes of
 // some call differ in it.
-func (d *driver) routine(body *phase.Phase, varying map[int]bool) {
+func (d *driver) routine(body *phase.Phase, varying []bool) {
 	d.inRoutine = true
 	link := d.Emit(ir.OpParam, ir.I64, 0)
 	d.poll() // calls within calls can take long without any loop
@@ -51,14 +51,14 @@ func (d *driver) routine(body *phase.Phase, varying map[int]bool) {
 			continue
 		}
 		params, v.Flags = append(params, v), ir.Shared
-		if varying[int(v.Aux)] {
+		if int(v.Aux) < len(varying) && varying[v.Aux] {
 			v.Flags = 0
 		}
 	}
 	e := d.newEmitter(body)
 	e.before, e.entry = d.Block, e.fullMask()
 	if d.Lanes > 1 {
-		e.entry = &mask{vector: e.readBack(ir.Bool.Vector(), e.inFrame(e.Temp(0)))}
+		e.entry = &mask{vector: e.readBack(ir.Bool.Vector(), e.inTemp(0))}
 	}
 	for _, v := range params {
 		e.receive(v)
@@ -71,7 +71,7 @@ func (d *driver) routine(body *phase.Phase, varying map[int]bool) {
 // receive reads an OpParam or an OpResult. Nothing else may have used the temporaries
 // since it was written. A uniform one is read from lane 0, idle or not.
 func (e *emitter) receive(v *ir.Value) {
-	e.define(v, e.readBack(e.heldType(v), e.inFrame(e.Temp(1+int(v.Aux)))))
+	e.define(v, e.readBack(e.heldType(v), e.inTemp(1+int(v.Aux))))
 }
 
 // hand writes the arguments of an OpCall or an OpReturn, as far as they are wanted.
@@ -102,6 +102,9 @@ func (e *emitter) call(values []*ir.Value) {
 	v := values[0]
 	r := e.routines.Routines[v.Aux]
 	e.hand(v, r.Passes)
+	if e.varying[v.Aux] == nil {
+		e.varying[v.Aux] = make([]bool, len(v.Args))
+	}
 	for i, x := range v.Args {
 		if !e.an.Uniform(x) {
 			e.varying[v.Aux][i] = true
@@ -111,9 +114,7 @@ func (e *emitter) call(values []*ir.Value) {
 		e.lend(int(v.Args[loan.Arg].Aux), loan.Region)
 	}
 	if !e.inRoutine {
-		for i, x := range e.item {
-			e.setWord(frame.WordItem+i, x)
-		}
+		e.saveItem()
 	}
 	e.Emit(ir.OpCall, ir.Void, v.Aux)
 	for _, w := range values[1:] {
@@ -128,15 +129,15 @@ func (e *emitter) call(values []*ir.Value) {
 
 // lend makes the entry of a borrowed region describe a private one.
 func (e *emitter) lend(region, borrowed int) {
-	set := func(word int, x *ir.Value) { e.setWord(e.Entry(borrowed, word), x) }
-	set(frame.EntryBase, e.home(region))
-	set(frame.EntryAddress, e.word(e.Entry(region, frame.EntryAddress)))
-	if h := e.Homes[borrowed]; h.Listed {
-		set(frame.EntryLen, e.Int(ir.I64, h.Size))
-		set(frame.EntryWritable, e.Int(ir.I64, h.Size))
-		set(frame.EntryStride, e.Int(ir.I64, h.Stride))
+	entry := e.Entry(borrowed, 0)
+	e.setWord(entry+frame.EntryBase, e.home(region))
+	e.setWord(entry+frame.EntryAddress, e.word(e.Entry(region, frame.EntryAddress)))
+	if h := &e.Homes[borrowed]; h.Listed {
+		e.setWord(entry+frame.EntryLen, e.Int(ir.I64, h.Size))
+		e.setWord(entry+frame.EntryWritable, e.Int(ir.I64, h.Size))
+		e.setWord(entry+frame.EntryStride, e.Int(ir.I64, h.Stride))
 	}
-	set(frame.EntrySpace, e.Int(ir.I64, int64(e.Regions[region].Space)))
+	e.setWord(entry+frame.EntrySpace, e.Int(ir.I64, int64(e.Regions[region].Space)))
 }
 
 // home returns the address of the first copy of a region that is in the frame.

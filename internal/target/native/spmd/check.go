@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
@@ -96,18 +97,19 @@ func (e *emitter) openChecks(last int) {
 	}
 }
 
-// answerFor opens the checks that may explain a fault of c, and returns what to
-// call once it is emitted.
-func (e *emitter) answerFor(c *cluster) func() {
+// answerFor opens the checks that may explain a fault of c.
+func (e *emitter) answerFor(c *cluster) {
 	s := &e.checks
 	for _, v := range c.members {
 		s.made[v] = true
 	}
 	_, last := s.passed(c)
 	e.openChecks(last)
-	return func() {
-		s.open, s.waiting = nil, slices.DeleteFunc(s.waiting, func(check *ir.Value) bool { return s.made[s.accessOf(check)] })
-	}
+}
+
+// answered closes them again, and drops those that need wait no longer.
+func (s *checks) answered() {
+	s.open, s.waiting = nil, lists.DeleteFunc(s.waiting, func(check *ir.Value) bool { return s.made[s.accessOf(check)] })
 }
 
 // check emits an OpCheck, unless an access does its work.
@@ -123,12 +125,6 @@ func (e *emitter) check(v *ir.Value) {
 		}
 	}
 	e.openChecks(s.at)
-	test := func(ok *ir.Value) {
-		if ok.Type.IsVector() {
-			ok = e.Not(e.any(&mask{vector: e.Op(ir.OpAnd, e.lanesOf(e.mask), e.Not(ok))}))
-		}
-		e.faultsUnless(ok, func() { e.trap(Site{}, e.Int(ir.I64, 0), e.Int(ir.I32, 0)) })
-	}
 	// If it passes whenever a branch is not taken, the rest of it may be enough.
 	x, y, ok := v.Args[0], v.Args[1], v.Last()
 	enough := ok
@@ -137,22 +133,31 @@ func (e *emitter) check(v *ir.Value) {
 	}
 	switch {
 	case v.Pair != 0 && e.an.Uniform(x):
-		test(e.Op(ir.OpLtU, e.base(x), e.base(y)))
+		e.test(e.Op(ir.OpLtU, e.base(x), e.base(y)))
 	case v.Pair != 0:
-		test(e.Op(ir.OpLtU, e.vector(x), e.vector(y)))
+		e.test(e.Op(ir.OpLtU, e.vector(x), e.vector(y)))
 	case e.an.Uniform(ok):
-		test(e.base(ok))
+		e.test(e.base(ok))
 	case e.an.Shape(enough).Kind == shape.Varying:
-		test(e.vector(ok))
+		e.test(e.vector(ok))
 	default: // scalars tell that all lanes pass, idle or not; if they do not, the running ones are asked
-		doubt, end := e.coldBlock(), e.NewBlock()
-		e.requireEach(e.form(enough).guard, doubt, 2)
-		e.require(e.base(enough), doubt)
-		e.Jump(end)
-		e.Block = doubt
-		test(e.vector(ok))
-		e.Jump(end)
-		e.Block = end
+		doubt := e.fork()
+		e.requireEach(e.form(enough).guard, doubt.slow, 2)
+		e.require(e.base(enough), doubt.slow)
+		e.Jump(doubt.end)
+		e.Block = doubt.slow
+		e.test(e.vector(ok))
+		e.join(doubt)
 	}
 	s.open = nil
+}
+
+// test traps unless ok is true in all running lanes.
+func (e *emitter) test(ok *ir.Value) {
+	if ok.Type.IsVector() {
+		ok = e.Not(e.anyLane(e.Op(ir.OpAnd, e.lanesOf(e.mask), e.Not(ok))))
+	}
+	passed := e.faultsUnless(ok)
+	e.trap(new(Site), e.Int(ir.I64, 0), e.Int(ir.I32, 0))
+	e.Block = passed
 }

@@ -5,7 +5,9 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
+	"github.com/cleat-go/cleat/internal/target/native/thin"
 )
 
 // cluster is loads, or stores, of one block whose offsets differ by constants:
@@ -20,7 +22,8 @@ type cluster struct {
 	size    int64
 	flags   ir.Flags  // those that all members have
 	address *ir.Value // of a uniform cluster, once it is checked
-	attempt *attempt  // that may have loaded its one member already
+	attempt *attempt  // that may have loaded its one member already,
+	loaded  ir.Var    // into this
 }
 
 // The most bytes in a cluster, if its address is uniform and if it is not; but see rowBytes.
@@ -42,12 +45,16 @@ func (c *cluster) at(v *ir.Value) int64 { return constantPart(v) - c.start }
 
 func (c *cluster) writes() bool { return c.leader.Op != ir.OpLoad }
 
+//go:noinline
 func (e *emitter) indexShape(c *cluster) shape.Shape {
 	if c.index == nil {
 		return shape.Shape{Kind: shape.Exact}
 	}
 	return e.an.Shape(c.index)
 }
+
+// maxOpen bounds the groups that are looked at together.
+const maxOpen = 32
 
 // A group is accesses of one kind whose offsets differ by constants. Its loads
 // may move up to the first, or its stores down to the last.
@@ -59,61 +66,76 @@ type group struct {
 // findClusters groups the accesses of b, as far as none would move past another
 // that might touch the same memory.
 func (e *emitter) findClusters(b *ir.Block) {
-	const maxOpen = 32
 	var open []*group // those that may yet take more members
-	closeIf := func(test func(*group) bool) {
-		open = slices.DeleteFunc(open, func(g *group) bool {
-			if !test(g) {
-				return false
-			}
-			e.cut(g.members)
-			return true
-		})
-	}
 	for _, v := range b.Values {
 		if opt.Orders(v) || len(open) == maxOpen {
-			closeIf(func(*group) bool { return true })
+			open = e.closeGroups(open, nil)
 		}
-		if v.Op == ir.OpCheck {
-			closeIf(func(g *group) bool { return g.members[0].Op == ir.OpLoad && !e.mayPass(g.members[0], v) })
+		if v.Op == ir.OpCheck || v.Op.IsAccess() {
+			open = e.closeGroups(open, v)
 		}
 		if !v.Op.IsAccess() {
 			continue
 		}
-		index, _ := v.Args[1].SplitConst()
-		alike := func(g *group) bool {
-			first := g.members[0]
-			other, _ := first.Args[1].SplitConst()
-			return first.Op == v.Op && first.Args[0] == v.Args[0] && other == index && len(g.members) < maxUniformCluster
-		}
-		conflicts := func(g *group) bool {
-			return slices.ContainsFunc(g.members, func(w *ir.Value) bool { return e.memory.Conflict(v, w) })
-		}
-		closeIf(func(g *group) bool {
-			if g.members[0].Op == ir.OpLoad { // v would move up, past the stores since the group began
-				return len(g.passed) == maxOpen || alike(g) && slices.ContainsFunc(g.passed, conflicts)
-			}
-			return conflicts(g) // its stores would move down, past v
-		})
 		if opt.Orders(v) || e.spec.Lenient {
 			e.cut([]*ir.Value{v})
 			continue
 		}
-		i := slices.IndexFunc(open, alike)
+		i := slices.IndexFunc(open, func(g *group) bool { return g.takes(v) })
 		if i < 0 {
-			i, open = len(open), append(open, new(group))
+			i = len(open)
+			lists.Push(&open, new(group))
 		}
 		mine := open[i]
-		mine.members = append(mine.members, v)
+		lists.Push(&mine.members, v)
 		for _, g := range open {
 			first := g.members[0]
 			overwrites := v.Op != ir.OpLoad && first.Op == ir.OpLoad && e.memory.MayAlias(v.Args[0], first.Args[0])
 			if overwrites && !slices.Contains(g.passed, mine) {
-				g.passed = append(g.passed, mine)
+				lists.Push(&g.passed, mine)
 			}
 		}
 	}
-	closeIf(func(*group) bool { return true })
+	e.closeGroups(open, nil)
+}
+
+// closeGroups cuts those that end at the check or access v, or all if that is nil. It returns the rest.
+func (e *emitter) closeGroups(open []*group, v *ir.Value) []*group {
+	kept := 0
+	for _, g := range open {
+		if v == nil || e.endsAt(g, v) {
+			e.cut(g.members)
+		} else {
+			open[kept] = g
+			kept++
+		}
+	}
+	return open[:kept]
+}
+
+// endsAt reports whether g can have no member from the check or access v on.
+func (e *emitter) endsAt(g *group, v *ir.Value) bool {
+	loads := g.members[0].Op == ir.OpLoad
+	switch {
+	case v.Op == ir.OpCheck:
+		return loads && !e.mayPass(g.members[0], v)
+	case !loads: // its stores would move down, past v
+		return e.conflicts(g, v)
+	}
+	// To join it, v would move up, past the stores since the group began.
+	return len(g.passed) == maxOpen || g.takes(v) && slices.ContainsFunc(g.passed, func(stores *group) bool { return e.conflicts(stores, v) })
+}
+
+func (e *emitter) conflicts(g *group, v *ir.Value) bool {
+	return slices.ContainsFunc(g.members, func(w *ir.Value) bool { return e.memory.Conflict(v, w) })
+}
+
+// takes reports whether the access v is like those of g, and g has room.
+func (g *group) takes(v *ir.Value) bool {
+	first := g.members[0]
+	index, _ := v.Args[1].SplitConst()
+	other, _ := first.Args[1].SplitConst()
+	return first.Op == v.Op && first.Args[0] == v.Args[0] && other == index && len(g.members) < maxUniformCluster
 }
 
 // cut makes clusters of a group, which is in the order of its block.
@@ -132,7 +154,7 @@ func (e *emitter) cut(group []*ir.Value) {
 		n := e.clusterLength(c, sorted)
 		c.members, sorted = sorted[:n], sorted[n:]
 		for _, v := range c.members {
-			c.size, c.flags, e.clusters[v] = max(c.size, c.at(v)+v.Cell().Size()), c.flags&v.Flags, c
+			c.size, c.flags, e.clusters[v.ID] = max(c.size, c.at(v)+v.Cell().Size()), c.flags&v.Flags, c
 			if earlier := slices.Index(group, v) < slices.Index(group, c.leader); earlier != c.writes() {
 				c.leader = v
 			}
@@ -188,17 +210,25 @@ func (c *cluster) wide() bool {
 	return !slices.ContainsFunc(c.members, func(v *ir.Value) bool { return v.Cell() != ir.B64 || c.at(v)%8 != 0 })
 }
 
-// pieces returns the one access of c, or else the words that cover it.
-func (c *cluster) pieces() []piece {
+// pieces returns the one access of c, or else the words that cover it: what each is, and how many.
+func (c *cluster) pieces() (piece, int) {
 	switch {
 	case len(c.members) == 1:
-		return []piece{{c.leader.Cell(), c.leader.Moved()}}
+		return piece{c.leader.Cell(), c.leader.Moved()}, 1
 	case c.wide():
-		return slices.Repeat([]piece{{ir.B64, ir.I64}}, int(c.size/8))
+		return piece{ir.B64, ir.I64}, int(c.size / 8)
 	case c.size <= 2:
-		return []piece{{unsignedCells[c.size], ir.I32}}
+		return piece{unsignedCells[c.size], ir.I32}, 1
 	}
-	return slices.Repeat([]piece{{ir.B32, ir.I32}}, int(c.size+3)/4)
+	return piece{ir.B32, ir.I32}, int(c.size+3) / 4
+}
+
+// cell returns that of each piece.
+//
+//go:noinline
+func (c *cluster) cell() ir.Cell {
+	each, _ := c.pieces()
+	return each.cell
 }
 
 // unpack defines the loads of c from vectors of its pieces.
@@ -212,21 +242,10 @@ func (e *emitter) unpack(c *cluster, pieces []*ir.Value) {
 		case v.Type.Wide():
 			x = e.Op(ir.OpOr, e.Recast(pieces[at/4], ir.I64), e.Imm(ir.OpShl, e.Recast(pieces[at/4+1], ir.I64), 32))
 		default:
-			x = e.field(pieces[at/4], at%4, v.Cell())
+			x = thin.CellAt(e.Builder, pieces[at/4], 8*(at%4), v.Cell())
 		}
 		e.define(v, e.Recast(x, v.Type))
 	}
-}
-
-// field returns the cell at a byte of an I32.
-func (e *emitter) field(word *ir.Value, at int64, c ir.Cell) *ir.Value {
-	switch spare := 32 - 8*c.Size(); {
-	case c.Signed():
-		return e.Imm(ir.OpShrS, e.Imm(ir.OpShl, word, spare-8*at), spare)
-	case 8*at == spare:
-		return e.Imm(ir.OpShrU, word, spare)
-	}
-	return e.Extend(c, e.Imm(ir.OpShrU, word, 8*at))
 }
 
 // pack returns the pieces that the stores of c write, from the counterparts of their values.
@@ -234,7 +253,8 @@ func (e *emitter) pack(c *cluster, counterpart func(*ir.Value) *ir.Value) []*ir.
 	if len(c.members) == 1 {
 		return []*ir.Value{counterpart(c.leader.Args[2])}
 	}
-	words := make([]*ir.Value, len(c.pieces()))
+	_, n := c.pieces()
+	words := make([]*ir.Value, n)
 	for _, v := range c.members {
 		at, size, x := c.at(v), v.Cell().Size(), counterpart(v.Args[2])
 		if c.wide() {

@@ -16,6 +16,7 @@ type driver struct {
 	exit      *ir.Block
 	shared    []ir.Var    // by slot
 	restore   []*ir.Value // the shared slots when the phase began
+	reached   ir.Var      // the barrier that the vectors so far have come to, or -1
 	unrolled  int         // see maxUnrolledVisits
 	memory    *opt.Memory // of the kernel or routine at hand
 	inRoutine bool
@@ -23,10 +24,7 @@ type driver struct {
 
 // emit builds the function, which runs the units from frame.WordFirst up to frame.WordEnd.
 func (k *Kernel) emit() {
-	k.varying, k.remarks = make([]map[int]bool, len(k.bodies)), map[Remark]bool{}
-	for i := range k.varying {
-		k.varying[i] = map[int]bool{}
-	}
+	k.varying, k.remarks = make([][]bool, len(k.bodies)), map[Remark]bool{}
 	d := k.newDriver(k.Phases[0].Name, k.memory)
 	k.Func = d.Func
 	d.count(d.word(frame.WordFirst), d.word(frame.WordEnd), 1, func(unit *ir.Value) {
@@ -52,17 +50,31 @@ func (k *Kernel) newDriver(name string, memory *opt.Memory) *driver {
 	return d
 }
 
+//go:noinline
 func (d *driver) word(i int) *ir.Value { return frame.Word(d.Func, ir.I64, i, 0) }
 
-// frame returns the address of a byte of the frame.
+// inFrame returns the address of a byte of the frame.
 func (d *driver) inFrame(offset int64) *ir.Value {
 	return d.Imm(ir.OpAdd, d.Func.Frame(), offset)
+}
+
+// inTemp returns the address of temporary i.
+//
+//go:noinline
+func (d *driver) inTemp(i int) *ir.Value { return d.inFrame(d.Temp(i)) }
+
+// saveItem writes the coordinates of lane 0 to the frame.
+func (d *driver) saveItem() {
+	for i, x := range d.item {
+		d.setWord(frame.WordItem+i, x)
+	}
 }
 
 func (d *driver) setWord(i int, x *ir.Value) {
 	d.Write(ir.B64, d.inFrame(int64(8*i)), d.Recast(x, ir.I64), 0)
 }
 
+//go:noinline
 func (d *driver) coldBlock() *ir.Block {
 	b := d.NewBlock()
 	b.Cold = true
@@ -76,6 +88,32 @@ func (d *driver) require(c *ir.Value, fail *ir.Block) {
 		d.Branch(c, next, fail)
 		d.Block = next
 	}
+}
+
+// A fork is code that has a slow path. Its tests lead to slow, and both ways meet at end.
+type fork struct{ slow, end *ir.Block }
+
+//go:noinline
+func (d *driver) fork() fork { return fork{d.coldBlock(), d.NewBlock()} }
+
+// divert ends the fast path of f. It starts the slow one, and reports whether anything leads there.
+//
+//go:noinline
+func (d *driver) divert(f fork) bool {
+	d.Jump(f.end)
+	d.Block = f.slow
+	if len(f.slow.Preds) == 0 {
+		d.Block = f.end
+	}
+	return d.Block == f.slow
+}
+
+// join ends the slow path of f, and goes on after both.
+//
+//go:noinline
+func (d *driver) join(f fork) {
+	d.Jump(f.end)
+	d.Block = f.end
 }
 
 // poll returns from the function if the launch has been stopped.
@@ -101,6 +139,8 @@ func (d *driver) count(first, end *ir.Value, step int, body func(i *ir.Value)) {
 }
 
 // Axes returns the dimensions in the order in which units are numbered.
+//
+//go:noinline
 func (p *Program) Axes() [3]int { return [...][3]int{{0, 1, 2}, {1, 0, 2}, {2, 0, 1}}[p.Axis] }
 
 // locate returns the position of a unit in each dimension.
@@ -129,17 +169,18 @@ func (d *driver) tile(unit *ir.Value) {
 			end[axis] = d.Int(d.idType(), 1)
 		}
 	}
-	x, y, z := d.Axes()[0], d.Axes()[1], d.Axes()[2]
+	axes := d.Axes()
+	x, y, z := axes[0], axes[1], axes[2]
 	d.item[z], d.item[ir.InGroup] = first[z], d.Int(ir.I32, 0)
 	even := d.spec.Even[x] && d.spec.Lanes[x] >= d.Items
 	d.count(first[y], end[y], 1, func(row *ir.Value) {
 		d.item[y] = row
-		d.sweep(d.Phases[0], first[x], end[x], even, func(*emitter) {})
+		d.sweep(d.Phases[0], first[x], end[x], even)
 	})
 }
 
-// sweep runs p for the work-items from first up to end, and then after, for each vector of them.
-func (d *driver) sweep(p *phase.Phase, first, end *ir.Value, even bool, after func(*emitter)) {
+// sweep runs p for the work-items from first up to end, a vector at a time.
+func (d *driver) sweep(p *phase.Phase, first, end *ir.Value, even bool) {
 	before, along, step := d.Block, d.along, d.Items
 	if d.Spread { // the lanes are a loop's, so the items go one by one
 		along, step, even = d.Axis, 1, true
@@ -157,7 +198,9 @@ func (d *driver) sweep(p *phase.Phase, first, end *ir.Value, even bool, after fu
 			e.entry = e.firstLanes(left)
 		}
 		e.run()
-		after(e)
+		if len(d.Phases) > 1 && !p.Agrees {
+			e.checkArrival()
+		}
 		e.finish()
 		if p.Size() > 256 { // a unit of such vectors could take long
 			d.poll()
@@ -176,7 +219,7 @@ func (d *driver) group(unit *ir.Value) {
 	d.zeroLocals()
 	even := size.IsConst() && size.Int()%int64(d.Items) == 0
 	if len(d.Phases) == 1 {
-		d.sweep(d.Phases[0], d.Int(ir.I32, 0), size, even, func(*emitter) {})
+		d.sweep(d.Phases[0], d.Int(ir.I32, 0), size, even)
 		return
 	}
 	d.shared, d.restore = make([]ir.Var, len(d.Slots)), make([]*ir.Value, len(d.Slots))
@@ -207,34 +250,39 @@ func (d *driver) group(unit *ir.Value) {
 
 // zeroLocals clears the regions that ask for it: by vectors, and what is left by words.
 func (d *driver) zeroLocals() {
-	for i, h := range d.Homes {
+	for i := range d.Homes {
+		h := &d.Homes[i]
 		if h.Offset == 0 || !d.Regions[i].Zeroed {
 			continue
 		}
 		if h.Roomy { // zeros that reach past its length fall in its room
-			zero, step := d.Int(ir.I32, 0), 4
+			zero := d.Int(ir.I32, 0)
 			if d.Lanes > 1 {
-				zero, step = d.Splat(zero), 4*d.Lanes
+				zero = d.Splat(zero)
 			}
-			d.count(d.Int(ir.I64, 0), d.localLength(d.Func, i), step, func(at *ir.Value) {
-				d.Write(ir.B32, d.Op(ir.OpAdd, d.inFrame(h.Offset), at), zero, 0)
-			})
+			d.fill(h.Offset, d.Int(ir.I64, 0), d.localLength(d.Func, i), zero)
 			continue
-		}
-		fill := func(from, to int64, t ir.Type, size int) {
-			if from < to {
-				d.count(d.Int(ir.I64, from), d.Int(ir.I64, to), size, func(at *ir.Value) {
-					d.Write(ir.B32, d.Op(ir.OpAdd, d.inFrame(h.Offset), at), d.Int(t, 0), 0)
-				})
-			}
 		}
 		var whole int64
 		if d.Lanes > 1 {
 			whole = h.Size &^ int64(4*d.Lanes-1)
 		}
-		fill(0, whole, ir.I32.Vector(), 4*d.Lanes)
-		fill(whole, h.Size, ir.I32, 4)
+		if whole > 0 {
+			d.fill(h.Offset, d.Int(ir.I64, 0), d.Int(ir.I64, whole), d.Int(ir.I32.Vector(), 0))
+		}
+		if whole < h.Size {
+			d.fill(h.Offset, d.Int(ir.I64, whole), d.Int(ir.I64, h.Size), d.Int(ir.I32, 0))
+		}
 	}
+}
+
+// fill writes the words of x over a range of the bytes that start at an offset of the frame.
+func (d *driver) fill(offset int64, from, to, x *ir.Value) {
+	step := 4
+	if x.Type.IsVector() {
+		step *= d.Lanes
+	}
+	d.count(from, to, step, func(at *ir.Value) { d.Write(ir.B32, d.Op(ir.OpAdd, d.inFrame(offset), at), x, 0) })
 }
 
 func (d *driver) pollBefore(target *ir.Block) *ir.Block {
@@ -252,16 +300,18 @@ func (d *driver) runPhase(p *phase.Phase, size *ir.Value, even bool) *ir.Value {
 	for _, i := range d.Shared {
 		d.restore[i] = d.Get(d.shared[i])
 	}
-	reached := d.Let(d.Int(ir.I32, -1)) // by the vectors so far
-	d.sweep(p, d.Int(ir.I32, 0), size, even, func(e *emitter) {
-		if !p.Agrees {
-			before, now := d.Get(reached), d.Get(d.shared[phase.NextSlot])
-			same := d.Op(ir.OpOr, d.Op(ir.OpEq, before, now), d.Imm(ir.OpLtS, before, 0))
-			e.divergesUnless(same, func() (_, _ *ir.Value) { return d.Int(ir.I64, 1), d.Op(ir.OpMaxS, before, now) })
-			d.Set(reached, now)
-		}
-	})
+	d.reached = d.Let(d.Int(ir.I32, -1))
+	d.sweep(p, d.Int(ir.I32, 0), size, even)
 	return d.Get(d.shared[phase.NextSlot])
+}
+
+// checkArrival tests that the vector has come to the same barrier as those before it.
+func (e *emitter) checkArrival() {
+	before, now := e.Get(e.reached), e.Get(e.shared[phase.NextSlot])
+	passed := e.faultsUnless(e.Op(ir.OpOr, e.Op(ir.OpEq, before, now), e.Imm(ir.OpLtS, before, 0)))
+	e.trapDivergence(e.Int(ir.I64, 1), e.Op(ir.OpMaxS, before, now))
+	e.Block = passed
+	e.Set(e.reached, now)
 }
 
 // remark notes something slow at the current position, unless it is seldom run.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
@@ -19,15 +20,15 @@ type emitter struct {
 	forms    []form // by source value ID
 	deferred []bool // see shape.Analysis.Deferred
 	uses     []int32
-	clusters map[*ir.Value]*cluster
+	clusters []*cluster // by source value ID
 	checks   checks
 	packs    packs
 	offer    func(group []*ir.Value) // if set, it only finds groups, and this gets them
 
 	entry, mask *mask
-	blocks      []emitted // by place
-	vars        map[*ir.Value]ir.Var
-	leaves      map[*ir.Value][]*ir.Value // the OpLeaves of a value
+	blocks      []emitted     // by place
+	vars        []ir.Var      // by source value ID, of a phi or an OpLeave
+	leaves      [][]*ir.Value // likewise, the OpLeaves of a value
 	inPhase     *opt.Memory
 	before      *ir.Block // runs once, before all the vectors
 	done, fault *ir.Block
@@ -42,11 +43,11 @@ type emitted struct {
 }
 
 func (d *driver) newEmitter(p *phase.Phase) *emitter {
-	an := shape.Analyse(p.Func, p.Nest, d.Items, d.along)
+	an, n := shape.Analyse(p.Func, p.Nest, d.Items, d.along), p.NumValues()
 	e := &emitter{
 		driver: d, an: an, deferred: an.Deferred(), uses: p.CountUses(), inPhase: new(opt.Config).Survey(p.Func),
-		forms: make([]form, p.NumValues()), blocks: make([]emitted, len(an.Order)),
-		clusters: map[*ir.Value]*cluster{}, vars: map[*ir.Value]ir.Var{}, leaves: map[*ir.Value][]*ir.Value{},
+		forms: make([]form, n), blocks: make([]emitted, len(an.Order)),
+		clusters: make([]*cluster, n), vars: make([]ir.Var, n), leaves: make([][]*ir.Value, n),
 		done: d.NewBlock(), fault: d.coldBlock(),
 	}
 	for i, b := range an.Order {
@@ -60,10 +61,10 @@ func (d *driver) newEmitter(p *phase.Phase) *emitter {
 		}
 		for _, v := range b.Values {
 			if v.Op == ir.OpPhi || v.Op == ir.OpLeave {
-				e.vars[v] = e.Func.NewVar(e.heldType(v))
+				e.vars[v.ID] = e.Func.NewVar(e.heldType(v))
 			}
 			if v.Op == ir.OpLeave {
-				e.leaves[v.Args[0]] = append(e.leaves[v.Args[0]], v)
+				lists.Push(&e.leaves[v.Args[0].ID], v)
 			}
 		}
 	}
@@ -72,6 +73,8 @@ func (d *driver) newEmitter(p *phase.Phase) *emitter {
 }
 
 // heldType returns the type of the variable of a phi or OpLeave.
+//
+//go:noinline
 func (e *emitter) heldType(v *ir.Value) ir.Type {
 	if e.an.Shape(v).Kind == shape.Exact {
 		return laneType(v.Type)
@@ -97,9 +100,7 @@ func (e *emitter) run() {
 			} else {
 				e.value(v)
 			}
-			for _, leave := range e.leaves[v] {
-				e.assign(leave, v, e.an.Staggered(b, leave.Block))
-			}
+			e.assignLeaves(v)
 		}
 		e.finishPacks(b)
 		e.Pos = cmp.Or(b.Pos, e.Pos)
@@ -166,7 +167,7 @@ func (e *emitter) approach(l *ir.Loop, b *ir.Block) {
 	}
 	// What the loop will leave behind is blended lane by lane, into nothing at first.
 	for v := range ir.ValuesOf(l.Blocks) {
-		for _, leave := range e.leaves[v] {
+		for _, leave := range e.leaves[v.ID] {
 			if e.an.Left(v.Block, leave.Block) == l {
 				e.forget(leave)
 			}
@@ -177,7 +178,7 @@ func (e *emitter) approach(l *ir.Loop, b *ir.Block) {
 // forget says that v's variable holds nothing of use, which ends its live range.
 func (e *emitter) forget(v *ir.Value) {
 	if p := e.packOf(v); p == nil {
-		e.Set(e.vars[v], e.Func.Undef(e.heldType(v)))
+		e.Set(e.vars[v.ID], e.Func.Undef(e.heldType(v)))
 	} else if v == p.Lead {
 		for _, x := range e.packs.held[p.ID].vars {
 			e.Set(x, e.Func.Undef(v.Type.Vector()))
@@ -190,11 +191,18 @@ func (e *emitter) assign(v, x *ir.Value, blend bool) {
 	switch {
 	case e.packOf(v) != nil: // see assignPack
 	case e.an.Shape(v).Kind == shape.Exact:
-		e.Set(e.vars[v], e.base(x))
+		e.Set(e.vars[v.ID], e.base(x))
 	case blend:
-		e.Set(e.vars[v], e.Select(e.lanesOf(e.mask), e.vector(x), e.Get(e.vars[v])))
+		e.Set(e.vars[v.ID], e.Select(e.lanesOf(e.mask), e.vector(x), e.Get(e.vars[v.ID])))
 	default:
-		e.Set(e.vars[v], e.vector(x))
+		e.Set(e.vars[v.ID], e.vector(x))
+	}
+}
+
+// assignLeaves passes v, which has just been emitted, on to the code after its loops.
+func (e *emitter) assignLeaves(v *ir.Value) {
+	for _, leave := range e.leaves[v.ID] {
+		e.assign(leave, v, e.an.Staggered(v.Block, leave.Block))
 	}
 }
 

@@ -26,8 +26,8 @@ type siteAccess struct {
 	at, size int64
 }
 
-func (e *emitter) accessSite(c *cluster, vector bool) Site {
-	s := Site{write: c.writes(), vector: vector}
+func (e *emitter) accessSite(c *cluster, vector bool) *Site {
+	s := &Site{write: c.writes(), vector: vector}
 	if c.leader.Flags&ir.Unsigned != 0 && c.index != nil {
 		factor, _ := c.index.Factor()
 		s.wrap = max(factor, 1) << 32
@@ -41,52 +41,39 @@ func (e *emitter) accessSite(c *cluster, vector bool) Site {
 }
 
 // trap ends the current block with a fault of the given lanes.
-func (e *emitter) trap(s Site, lanes, region *ir.Value) {
+func (e *emitter) trap(s *Site, lanes, region *ir.Value) {
 	end := e.fault
 	if len(e.checks.open) > 0 {
 		s.suspects = e.suspects()
 		end = s.suspects.block
 	}
-	e.Sites = append(e.Sites, s)
+	e.Sites = append(e.Sites, *s)
 	e.setWord(frame.WordSite, e.Int(ir.I64, int64(len(e.Sites))))
 	e.setWord(frame.WordLanes, lanes)
 	e.setWord(frame.WordRegion, region)
 	e.Jump(end)
 }
 
-// faultsUnless goes on if c is true, and otherwise runs report, which traps.
-func (e *emitter) faultsUnless(c *ir.Value, report func()) {
+// faultsUnless starts the block that runs if c is false, which has to end in a trap.
+// It returns the block in which to go on after that.
+func (e *emitter) faultsUnless(c *ir.Value) (passed *ir.Block) {
 	failed := e.coldBlock()
 	e.require(c, failed)
-	next := e.Block
-	e.Block = failed
-	report()
-	e.Block = next
+	passed, e.Block = e.Block, failed
+	return passed
 }
 
-func (e *emitter) gatherFaultsIn(outside *mask, c *cluster) {
-	e.faultsUnless(e.Not(e.any(outside)), func() {
-		e.spill(0, e.offset(c, ir.I64.Vector(), e.vector))
-		e.trap(e.accessSite(c, true), e.bitsOf(outside), e.base(c.region))
-	})
-}
-
-// divergesUnless reports a divergent barrier if c is false.
-func (e *emitter) divergesUnless(c *ir.Value, blame func() (lanes, barrier *ir.Value)) {
-	e.faultsUnless(c, func() {
-		lanes, barrier := blame()
-		e.setWord(frame.WordOffset, barrier)
-		e.trap(Site{barriers: e.Barriers}, lanes, e.Int(ir.I32, 0))
-	})
+// trapDivergence is trap, for lanes that have come to another barrier than the rest.
+func (e *emitter) trapDivergence(lanes, barrier *ir.Value) {
+	e.setWord(frame.WordOffset, barrier)
+	e.trap(&Site{barriers: e.Barriers}, lanes, e.Int(ir.I32, 0))
 }
 
 // finish writes the block that all traps end in.
 func (e *emitter) finish() {
 	here := e.Block
 	e.Block = e.fault
-	for i, x := range e.item {
-		e.setWord(frame.WordItem+i, x)
-	}
+	e.saveItem()
 	e.Jump(e.exit)
 	e.Block = here
 }

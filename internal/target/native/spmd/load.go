@@ -11,12 +11,12 @@ import (
 func (e *emitter) loadUniform(c *cluster, v *ir.Value) {
 	if len(c.members) == 1 {
 		result := e.Let(e.Int(v.Type, 0)) // for a lenient launch that is out of bounds
-		e.checked(c, e.firstLane(), func(address *ir.Value) { e.Set(result, e.Read(v.Type, v.Cell(), address, v.Flags)) })
+		e.checked(c, e.firstLane(), func(_ *lane, address *ir.Value) { e.Set(result, e.Read(v.Type, v.Cell(), address, v.Flags)) })
 		e.define(v, e.Get(result))
 		return
 	}
 	if c.address == nil {
-		e.checked(c, e.firstLane(), func(address *ir.Value) { c.address = address })
+		c.address = e.checked(c, e.firstLane(), nil)
 	}
 	e.define(v, e.Read(v.Type, v.Cell(), e.Imm(ir.OpAdd, c.address, c.at(v)), v.Flags))
 }
@@ -31,34 +31,39 @@ func (e *emitter) load(c *cluster) {
 		e.unpack(c, e.loadRows(c))
 		return
 	}
-	results := make([]ir.Var, len(c.pieces()))
-	for i, p := range c.pieces() {
-		results[i] = e.Func.NewVar(p.typ.Vector())
-	}
-	set := func(pieces []*ir.Value) {
-		for i, x := range results {
-			e.Set(x, e.Recast(pieces[i], e.Func.VarType(x)))
-		}
+	each, n := c.pieces()
+	results := make([]ir.Var, n)
+	for i := range results {
+		results[i] = e.Func.NewVar(each.typ.Vector())
 	}
 	if !e.together(c) {
-		set(e.loadLanes(c))
-	} else if p := e.place(e.base(c.region), c.writes()); e.indexShape(c).Kind == shape.Varying {
-		set(e.gather(c, p))
+		e.setPieces(results, e.loadLanes(c))
+	} else if p := e.placeOf(c); e.indexShape(c).Kind == shape.Varying {
+		e.setPieces(results, e.gather(c, p))
 	} else {
-		e.linear(c, p, e.readExtent(c, p), e.Bool(true),
-			func(address *ir.Value, stride int64) { set(e.readLinear(c, address, stride)) },
-			func() { set(e.loadAtEdge(c, p)) })
+		address, f := e.linear(c, p, e.readExtent(c, p), e.Bool(true))
+		e.setPieces(results, e.readLinear(c, address, e.strideIn(c, p)))
+		if e.divert(f) {
+			e.setPieces(results, e.loadAtEdge(c, p))
+			e.join(f)
+		}
 	}
-	pieces := make([]*ir.Value, len(results))
+	pieces := make([]*ir.Value, n)
 	for i, x := range results {
 		pieces[i] = e.Get(x)
 	}
 	e.unpack(c, pieces)
 }
 
+func (e *emitter) setPieces(results []ir.Var, pieces []*ir.Value) {
+	for i, x := range results {
+		e.Set(x, e.Recast(pieces[i], e.Func.VarType(x)))
+	}
+}
+
 // loadAtEdge is the slow path of a linear load. If nothing but the end of its region leads
 // there, a loop over the lanes is quick enough, and is far less code than a wide gather.
-func (e *emitter) loadAtEdge(c *cluster, p place) []*ir.Value {
+func (e *emitter) loadAtEdge(c *cluster, p *place) []*ir.Value {
 	if e.Lanes > e.machine.Width && !e.spec.Lenient && c.size <= maxCluster && e.guard(c, !p.odd).Is(1) {
 		return e.loadLanes(c)
 	}
@@ -66,7 +71,7 @@ func (e *emitter) loadAtEdge(c *cluster, p place) []*ir.Value {
 }
 
 // readExtent returns the bytes that readLinear reads for each lane.
-func (e *emitter) readExtent(c *cluster, p place) int64 {
+func (e *emitter) readExtent(c *cluster, p *place) int64 {
 	switch stride := e.strideIn(c, p); {
 	case stride == 0 && c.size != 3:
 		return c.size
@@ -87,43 +92,48 @@ var unsignedCells = [...]ir.Cell{1: ir.U8, 2: ir.U16, 4: ir.B32, 8: ir.B64}
 
 // readLinear reads the pieces of c for all lanes.
 func (e *emitter) readLinear(c *cluster, address *ir.Value, stride int64) []*ir.Value {
-	pieces := c.pieces()
-	first := pieces[0]
+	each, n := c.pieces()
+	here, out := e.Block, make([]*ir.Value, max(n, 2))
+	var x *ir.Value // the first piece, with other bytes above it
 	switch {
 	case stride == 0: // guarded to be the same in all lanes
-		out := make([]*ir.Value, len(pieces))
-		for i, p := range pieces {
-			out[i] = e.Splat(e.Read(p.typ, p.cell, e.Imm(ir.OpAdd, address, int64(i)*p.cell.Size()), c.flags))
+		for i := range n {
+			out[i] = e.Splat(e.Read(each.typ, each.cell, e.Imm(ir.OpAdd, address, int64(i)*each.cell.Size()), c.flags))
 		}
 		return out
-	case len(pieces) == 1 && stride == first.cell.Size(): // consecutive elements
-		if here := e.Block; e.sameInEverySweep(c, address) {
-			defer func() { e.Block = here }()
+	case n == 1 && stride == each.cell.Size(): // consecutive elements
+		if e.sameInEverySweep(c, address) {
 			e.Block = e.before
 			address = e.inFrame(address.Args[1].Int())
 		}
-		return []*ir.Value{e.Read(first.typ.Vector(), first.cell, address, c.flags)}
-	case stride == 8 && c.size <= 8 && first.cell != ir.B64: // pairs of words
+		out[0] = e.Read(each.typ.Vector(), each.cell, address, c.flags)
+		e.Block = here
+		return out
+	case stride == 8 && c.size <= 8 && each.cell != ir.B64: // pairs of words
 		pairs := e.Read(ir.I64.Vector(), ir.B64, address, c.flags)
-		low, high := e.Convert(ir.OpTrunc, ir.I32, pairs), e.Convert(ir.OpTrunc, ir.I32, e.Imm(ir.OpShrU, pairs, 32))
-		return []*ir.Value{e.Extend(first.cell, low), high}
+		x, out[1] = e.Convert(ir.OpTrunc, ir.I32, pairs), e.Convert(ir.OpTrunc, ir.I32, e.Imm(ir.OpShrU, pairs, 32))
 	case isCellSize(stride) && c.size <= stride: // a narrow field of consecutive cells
-		return []*ir.Value{e.Extend(first.cell, e.Read(ir.I32.Vector(), unsignedCells[stride], address, c.flags))}
-	case len(pieces) > 1:
-		return e.readRows(ir.Rows{Count: (len(pieces) + 1) &^ 1, Cell: first.cell, Stride: int32(stride)}, address)
+		x = e.Read(ir.I32.Vector(), unsignedCells[stride], address, c.flags)
+	case n > 1:
+		return e.readRows(ir.Rows{Count: (n + 1) &^ 1, Cell: each.cell, Stride: int32(stride)}, address)
 	case stride == 3 && c.size <= 3: // pixels of three bytes
-		return []*ir.Value{e.Extend(first.cell, e.readRows(ir.Rows{Count: 1, Cell: ir.B32, Stride: 3}, address)[0])}
+		x = e.readRows(ir.Rows{Count: 1, Cell: ir.B32, Stride: 3}, address)[0]
+	default:
+		x = e.readStrided(each.typ, address, stride)
 	}
+	out[0] = e.Extend(each.cell, x)
+	return out
+}
+
+// readStrided reads a t for each lane, from addresses that are far apart.
+func (e *emitter) readStrided(t ir.Type, address *ir.Value, stride int64) *ir.Value {
 	e.remark("strided load: neighbouring work-items do not read neighbouring elements")
 	e.Gathers = e.Gathers || !e.Block.Cold
-	var x *ir.Value
 	if e.machine.Gathers || stride == 3 {
 		all := e.Func.Const(ir.Bool.Vector(), 1)
-		x = e.Emit(ir.OpGather, first.typ.Vector(), 0, address, e.Func.Ramp(ir.I32.Vector(), stride), all)
-	} else {
-		x = e.readRows(ir.Rows{Count: 1, Cell: ir.CellOf(first.typ), Stride: int32(stride)}, address)[0]
+		return e.Emit(ir.OpGather, t.Vector(), 0, address, e.Func.Ramp(ir.I32.Vector(), stride), all)
 	}
-	return []*ir.Value{e.Extend(first.cell, x)}
+	return e.readRows(ir.Rows{Count: 1, Cell: ir.CellOf(t), Stride: int32(stride)}, address)[0]
 }
 
 // sameInEverySweep reports whether every vector of the group reads the same

@@ -39,6 +39,7 @@ func (e *emitter) firstLanes(n *ir.Value) *mask {
 	}}
 }
 
+//go:noinline
 func (e *emitter) lanesOf(m *mask) *ir.Value {
 	if m.vector != nil {
 		return m.vector
@@ -50,14 +51,22 @@ func (e *emitter) bitsOf(m *mask) *ir.Value {
 	if m.bits != nil {
 		return m.bits
 	}
-	return e.Emit(ir.OpMaskBits, ir.I64, 0, m.vector)
+	return e.laneBits(m.vector)
 }
+
+// laneBits is bitsOf, and anyLane is any, for a vector.
+//
+//go:noinline
+func (e *emitter) laneBits(lanes *ir.Value) *ir.Value { return e.Emit(ir.OpMaskBits, ir.I64, 0, lanes) }
+
+//go:noinline
+func (e *emitter) anyLane(lanes *ir.Value) *ir.Value { return e.Emit(ir.OpAny, ir.Bool, 0, lanes) }
 
 func (e *emitter) any(m *mask) *ir.Value {
 	if m.bits != nil {
 		return e.Imm(ir.OpNe, m.bits, 0)
 	}
-	return e.Emit(ir.OpAny, ir.Bool, 0, m.vector)
+	return e.anyLane(m.vector)
 }
 
 func (e *emitter) all(m *mask) *ir.Value {
@@ -69,21 +78,23 @@ func (e *emitter) all(m *mask) *ir.Value {
 
 // narrowed returns the lanes of m in which the source value c is want.
 func (e *emitter) narrowed(m *mask, c *ir.Value, want bool) *mask {
-	build := func(lanes *ir.Value) *ir.Value {
-		if !want {
-			lanes = e.Not(lanes)
-		}
-		return e.Op(ir.OpAnd, e.lanesOf(m), lanes)
-	}
 	if m.bits != nil && m.depth < maxMaskDepth {
 		if bits := e.truthBits(c, 3); bits != nil {
 			if !want {
 				bits = e.Op(ir.OpXor, bits, e.allBits())
 			}
-			return &mask{bits: e.Op(ir.OpAnd, m.bits, bits), build: func() *ir.Value { return build(e.vector(c)) }, depth: m.depth + 1}
+			return &mask{bits: e.Op(ir.OpAnd, m.bits, bits), build: func() *ir.Value { return e.within(m, e.vector(c), want) }, depth: m.depth + 1}
 		}
 	}
-	return &mask{vector: build(e.truthLanes(c))}
+	return &mask{vector: e.within(m, e.truthLanes(c), want)}
+}
+
+// within returns the lanes of m in which the vector c is want.
+func (e *emitter) within(m *mask, c *ir.Value, want bool) *ir.Value {
+	if !want {
+		c = e.Not(c)
+	}
+	return e.Op(ir.OpAnd, e.lanesOf(m), c)
 }
 
 // truthLanes returns the vector of c. It compares long indices only if scalars cannot

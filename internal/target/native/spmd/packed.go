@@ -120,9 +120,7 @@ func (e *emitter) settle(v *ir.Value) {
 	default:
 		e.define(v, e.slice(s.Column(v), 0))
 	}
-	for _, leave := range e.leaves[v] {
-		e.assign(leave, v, e.an.Staggered(v.Block, leave.Block))
-	}
+	e.assignLeaves(v)
 }
 
 // advance emits the packs of b that can be computed at the value with the given index. If
@@ -163,7 +161,7 @@ func (e *emitter) finishPacks(b *ir.Block) {
 	}
 	s.waiting = s.waiting[:0]
 	for _, v := range b.Values {
-		for _, leave := range e.leaves[v] {
+		for _, leave := range e.leaves[v.ID] {
 			if p := e.packOf(leave); p != nil && p.Lead == leave {
 				e.assignPack(p, p.Args[0], e.an.Staggered(b, leave.Block))
 			}

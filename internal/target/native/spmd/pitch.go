@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
@@ -40,7 +41,8 @@ func (e *emitter) movesByPitch(c *cluster) bool {
 	short := c.size <= maxCluster && e.indexShape(c).Kind != shape.Varying
 	// A single cell beside a row, such as a block's scale, is loaded lane by lane rather than gathered.
 	beside := e.walksRows && !c.writes() && !e.Block.Cold && isCellSize(c.size) && c.flags&ir.Volatile == 0 && !e.spec.Lenient
-	return !short && (len(c.pieces()) > 1 || beside) && e.hasRows(c)
+	_, n := c.pieces()
+	return !short && (n > 1 || beside) && e.hasRows(c)
 }
 
 // hasPitch reports whether the lanes of v are evenly spaced, as long as a guard holds.
@@ -96,10 +98,11 @@ func (e *emitter) pitchOf(v *ir.Value, f *form) (base, pitch *ir.Value) {
 type table struct{ address, pitch, staged *ir.Value }
 
 // findRows returns the rows of c themselves, if the condition also holds and all of them are
-// in bounds, idle or not. Otherwise it runs slow, and returns the table at stage in the frame.
+// in bounds, idle or not. Otherwise it runs slow, if there is one, and returns the table at stage
+// in the frame.
 func (e *emitter) findRows(c *cluster, also *ir.Value, stage int64, slow func()) table {
 	const pitchBits = 40 // so that the span cannot overflow
-	p, f := e.place(e.base(c.region), c.writes()), form{guard: also}
+	p, f := e.placeOf(c), form{guard: also}
 	offset, pitch := e.pitchOf(c.index, &f)
 	offset = e.Imm(ir.OpAdd, offset, c.start)
 	// Only the offset changes along a row, so the rest is computed before its loop.
@@ -108,51 +111,51 @@ func (e *emitter) findRows(c *cluster, also *ir.Value, stage int64, slow func())
 	modest := e.Imm(ir.OpEq, e.Imm(ir.OpShrU, e.Unary(ir.OpAbs, pitch), pitchBits), 0)
 	limit = e.Select(modest, limit, e.Int(ir.I64, 0))
 
-	failed, end := e.coldBlock(), e.NewBlock()
-	e.requireEach(f.guard, failed, 3)
-	e.require(e.Op(ir.OpLtU, e.Op(ir.OpAdd, offset, e.Imm(ir.OpMinS, span, 0)), limit), failed)
+	ways := e.fork()
+	e.requireEach(f.guard, ways.slow, 3)
+	e.require(e.Op(ir.OpLtU, e.Op(ir.OpAdd, offset, e.Imm(ir.OpMinS, span, 0)), limit), ways.slow)
 	address, step, staged := e.Let(e.Op(ir.OpAdd, p.base, offset)), e.Let(pitch), e.Let(e.Bool(false))
-	e.Jump(end)
-	e.Block = failed
-	slow()
+	e.Jump(ways.end)
+	e.Block = ways.slow
+	if slow != nil {
+		slow()
+	}
 	e.Set(address, e.inFrame(stage))
 	e.Set(step, e.Int(ir.I64, c.size))
 	e.Set(staged, e.Bool(true))
-	e.Jump(end)
-	e.Block = end
+	e.join(ways)
 	return table{e.Get(address), e.Get(step), e.Get(staged)}
 }
 
 // stage returns the address of a lane's piece in the frame, which is in the temporaries for results.
 func (e *emitter) stage(c *cluster, lane *ir.Value) *ir.Value {
 	e.Temp(resultTemps - 1)
-	return e.Op(ir.OpAdd, e.inFrame(e.Temp(0)), e.Imm(ir.OpMul, lane, c.size))
+	return e.Op(ir.OpAdd, e.inTemp(0), e.Imm(ir.OpMul, lane, c.size))
 }
 
 // copyLanes moves the piece of each running lane between its row and the frame.
 func (e *emitter) copyLanes(c *cluster) {
-	e.eachLane(func(l lane) {
-		e.checked(c, l, func(from *ir.Value) {
-			to := e.stage(c, l.index)
-			if c.writes() {
-				from, to = to, from
-			}
-			cell, t := unsignedCells[min(c.size, 8)], ir.I32
-			if cell == ir.B64 {
-				t = ir.I64
-			}
-			for at := int64(0); at < c.size; at += 8 {
-				last := min(at, c.size-cell.Size()) // the words of an odd number overlap
-				e.Write(cell, e.Imm(ir.OpAdd, to, last), e.Read(t, cell, e.Imm(ir.OpAdd, from, last), 0), 0)
-			}
-		})
-	}, c.region, c.index)
+	e.eachAddress(c, func(l *lane, from *ir.Value) {
+		to := e.stage(c, l.index)
+		if c.writes() {
+			from, to = to, from
+		}
+		cell, t := unsignedCells[min(c.size, 8)], ir.I32
+		if cell == ir.B64 {
+			t = ir.I64
+		}
+		for at := int64(0); at < c.size; at += 8 {
+			last := min(at, c.size-cell.Size()) // the words of an odd number overlap
+			e.Write(cell, e.Imm(ir.OpAdd, to, last), e.Read(t, cell, e.Imm(ir.OpAdd, from, last), 0), 0)
+		}
+	})
 }
 
 // loadRows returns the pieces of c.
 func (e *emitter) loadRows(c *cluster) []*ir.Value {
-	t, pieces := e.findRows(c, e.Bool(true), e.Temp(0), func() { e.copyLanes(c) }), c.pieces()
-	rows := ir.Rows{Count: len(pieces), Cell: pieces[0].cell}
+	t := e.findRows(c, e.Bool(true), e.Temp(0), func() { e.copyLanes(c) })
+	each, n := c.pieces()
+	rows := ir.Rows{Count: n, Cell: each.cell}
 	if s := e.indexShape(c); s.Kind != shape.Varying {
 		rows.Stride = int32(s.Stride)
 	}
@@ -163,9 +166,9 @@ func (e *emitter) loadRows(c *cluster) []*ir.Value {
 
 func (e *emitter) storeRows(c *cluster) {
 	words := e.pack(c, e.vector)
-	t := e.findRows(c, e.all(e.mask), e.Temp(0), func() {})
+	t := e.findRows(c, e.all(e.mask), e.Temp(0), nil)
 	rows := ir.Rows{Count: len(words), Cell: ir.CellOf(words[0].Type)}
-	e.Emit(ir.OpWriteRows, ir.Void, rows.Aux(), append(append([]*ir.Value{t.address}, words...), t.pitch)...)
+	e.Emit(ir.OpWriteRows, ir.Void, rows.Aux(), lists.Concat([]*ir.Value{t.address}, words, []*ir.Value{t.pitch})...)
 	e.If(t.staged, func() {
 		e.Block.Cold = true
 		e.copyLanes(c)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/pack"
@@ -95,7 +96,7 @@ func (e *emitter) withoutPacks(group []*ir.Value) (rest []*ir.Value) {
 		if v.Op == ir.OpStore {
 			r.cluster.leader = v
 		}
-		e.clusters[v], r.cluster.flags = r.cluster, r.cluster.flags&v.Flags
+		e.clusters[v.ID], r.cluster.flags = r.cluster, r.cluster.flags&v.Flags
 	}
 	return rest
 }
@@ -129,25 +130,30 @@ func (e *emitter) accessRuns(p *pack.Pack) {
 	r := e.runOf(p)
 	c := r.cluster
 	if e.Items == 1 {
-		e.checked(c, e.firstLane(), func(address *ir.Value) { r.address = address })
+		r.address = e.checked(c, e.firstLane(), nil)
 		e.writeSlices(p, 0)
 		return
 	}
-	where, buffer := e.place(e.base(c.region), c.writes()), e.inFrame(r.buffer)
+	where, buffer := e.placeOf(c), e.inFrame(r.buffer)
 	stride, linear := bufferStride(p.Span, e.an)
 	r.address, r.stride = buffer, stride
 	spaced := linear || e.hasPitch(c.index, maxPitchDepth)
 	switch {
 	case spaced && c.writes():
-		e.locateRuns(r, linear, e.allItems(), func() {})
+		e.locateRuns(r, linear, e.allItems(), nil)
 		e.writeSlices(p, e.streamFlag(c))
 		e.If(e.Op(ir.OpEq, r.address, buffer), func() {
 			e.Block.Cold = true
 			shared := r.pitches == nil && r.stride == c.size && 2*len(p.Members) <= e.Lanes && e.Items == e.Lanes && e.Lanes <= 32
-			if shared && e.machine.Permutes && !e.allItems().Is(1) {
-				e.linear(c, where, c.size, e.Bool(true), func(a *ir.Value, _ int64) { e.copyMasked(p, a) }, func() { e.copyRuns(r) })
-			} else {
+			if !shared || !e.machine.Permutes || e.allItems().Is(1) {
 				e.copyRuns(r)
+				return
+			}
+			address, f := e.linear(c, where, c.size, e.Bool(true))
+			e.copyMasked(p, address)
+			if e.divert(f) {
+				e.copyRuns(r)
+				e.join(f)
 			}
 		})
 	case spaced:
@@ -166,8 +172,8 @@ func (e *emitter) accessRuns(p *pack.Pack) {
 }
 
 // locateRuns points r to memory if the condition holds and scalars show that all its runs
-// are in bounds. Otherwise it runs slow, and points r to its buffer. Unless the runs are
-// linear, with the buffer's stride, they get a pitch.
+// are in bounds. Otherwise it runs slow, if there is one, and points r to its buffer. Unless
+// the runs are linear, with the buffer's stride, they get a pitch.
 func (e *emitter) locateRuns(r *run, linear bool, also *ir.Value, slow func()) {
 	c := r.cluster
 	if !linear {
@@ -177,10 +183,15 @@ func (e *emitter) locateRuns(r *run, linear bool, also *ir.Value, slow func()) {
 		return
 	}
 	address := e.Func.NewVar(ir.I64)
-	e.linear(c, e.place(e.base(c.region), c.writes()), c.size, also, func(a *ir.Value, _ int64) { e.Set(address, a) }, func() {
-		slow()
+	inMemory, f := e.linear(c, e.placeOf(c), c.size, also)
+	e.Set(address, inMemory)
+	if e.divert(f) {
+		if slow != nil {
+			slow()
+		}
 		e.Set(address, e.inFrame(r.buffer))
-	})
+		e.join(f)
+	}
 	r.address = e.Get(address)
 }
 
@@ -213,19 +224,17 @@ func (e *emitter) allItems() *ir.Value {
 func (e *emitter) copyRuns(r *run) {
 	c := r.cluster
 	piece := min(int64(1)<<(bits.Len64(uint64(c.size))-1), 4*int64(e.Lanes))
-	e.eachLane(func(l lane) {
-		e.checked(c, l, func(from *ir.Value) {
-			to := e.Op(ir.OpAdd, e.inFrame(r.buffer), e.Imm(ir.OpMul, l.index, r.stride))
-			if c.writes() {
-				from, to = to, from
-			}
-			for at := int64(0); at < c.size; at += piece {
-				at := min(at, c.size-piece) // the last two may overlap
-				x := e.Emit(ir.OpReadRuns, ir.I32.Vector(), uint64(piece), e.Imm(ir.OpAdd, from, at))
-				e.Emit(ir.OpWriteRuns, ir.Void, uint64(piece), e.Imm(ir.OpAdd, to, at), x)
-			}
-		})
-	}, c.region, c.index)
+	e.eachAddress(c, func(l *lane, from *ir.Value) {
+		to := e.Op(ir.OpAdd, e.inFrame(r.buffer), e.Imm(ir.OpMul, l.index, r.stride))
+		if c.writes() {
+			from, to = to, from
+		}
+		for at := int64(0); at < c.size; at += piece {
+			at := min(at, c.size-piece) // the last two may overlap
+			x := e.Emit(ir.OpReadRuns, ir.I32.Vector(), uint64(piece), e.Imm(ir.OpAdd, from, at))
+			e.Emit(ir.OpWriteRuns, ir.Void, uint64(piece), e.Imm(ir.OpAdd, to, at), x)
+		}
+	})
 }
 
 // copyMasked copies the running items' runs, several to a slice, from the buffer of p to
@@ -290,7 +299,8 @@ func (e *emitter) writeSlices(p *pack.Pack, flags ir.Flags) {
 			if list, piece, whole := e.addresses(p, j); whole {
 				e.Write(ir.CellOf(x.Type), list[0], x, flags)
 			} else {
-				e.Emit(ir.OpWriteRuns, ir.Void, uint64(piece), append(list, x)...)
+				lists.Push(&list, x)
+				e.Emit(ir.OpWriteRuns, ir.Void, uint64(piece), list...)
 			}
 		}
 	})

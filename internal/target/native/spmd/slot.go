@@ -45,12 +45,12 @@ func (e *emitter) agreed(v, x *ir.Value) *ir.Value {
 	}
 	first := e.readBack(laneType(x.Type), e.element(e.spill(0, lanes), x.Type, lane))
 	if v.Aux == phase.NextSlot {
-		others := &mask{vector: e.Op(ir.OpAnd, e.lanesOf(e.mask), e.Op(ir.OpNe, lanes, e.Splat(first)))}
-		e.divergesUnless(e.Not(e.any(others)), func() (_, _ *ir.Value) {
-			bits := e.bitsOf(others)
-			other := e.readBack(ir.I32, e.element(e.Temp(0), ir.I32, e.Unary(ir.OpCtz, bits)))
-			return bits, e.Op(ir.OpMaxS, first, other)
-		})
+		others := e.Op(ir.OpAnd, e.lanesOf(e.mask), e.Op(ir.OpNe, lanes, e.Splat(first)))
+		passed := e.faultsUnless(e.Not(e.anyLane(others)))
+		bits := e.laneBits(others)
+		other := e.readBack(ir.I32, e.element(e.Temp(0), ir.I32, e.Unary(ir.OpCtz, bits)))
+		e.trapDivergence(bits, e.Op(ir.OpMaxS, first, other))
+		e.Block = passed
 	}
 	return first
 }

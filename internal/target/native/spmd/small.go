@@ -8,7 +8,7 @@ import "github.com/cleat-go/cleat/internal/ir"
 
 // elements returns the length of the array that c is an element of, if visiting
 // all of them is the faster way; else 0.
-func (e *emitter) elements(c *cluster, p place) int64 {
+func (e *emitter) elements(c *cluster, p *place) int64 {
 	const most = 16
 	short := p.scale != 1 && p.length.Int() <= most*c.size
 	wholeCell := c.size >= 4 && len(c.members) == 1
@@ -20,9 +20,9 @@ func (e *emitter) elements(c *cluster, p place) int64 {
 }
 
 // pick loads c from an array of n elements.
-func (e *emitter) pick(c *cluster, p place, n int64) (x *ir.Value) {
+func (e *emitter) pick(c *cluster, p *place, n int64) (x *ir.Value) {
 	offsets, _ := e.checkedOffsets(c, p)
-	piece := c.pieces()[0]
+	piece, _ := c.pieces()
 	for at := int64(0); at < n*c.size; at += c.size {
 		element := e.Read(piece.typ.Vector(), piece.cell, e.Imm(ir.OpAdd, p.base, at*p.scale), 0)
 		if x != nil {
@@ -34,10 +34,10 @@ func (e *emitter) pick(c *cluster, p place, n int64) (x *ir.Value) {
 }
 
 // deal stores c in an array of n elements.
-func (e *emitter) deal(c *cluster, p place, n int64) {
+func (e *emitter) deal(c *cluster, p *place, n int64) {
 	offsets, lanes := e.checkedOffsets(c, p)
 	offsets = e.Select(lanes, offsets, e.Int(offsets.Type, -1))
-	x, cell := e.pack(c, e.vector)[0], c.pieces()[0].cell
+	x, cell := e.pack(c, e.vector)[0], c.cell()
 	for at := int64(0); at < n*c.size; at += c.size {
 		address := e.Imm(ir.OpAdd, p.base, at*p.scale)
 		e.Write(cell, address, e.Select(e.Imm(ir.OpEq, offsets, at), x, e.Read(x.Type, cell, address, 0)), 0)

@@ -137,7 +137,7 @@ type Kernel struct {
 	remarks  map[Remark]bool
 	routines *routine.Set
 	bodies   []*phase.Phase // of the routines
-	varying  []map[int]bool // by routine: the arguments in which the lanes of some call differ
+	varying  [][]bool       // by routine and argument: the lanes of some call differ in it
 }
 
 // Prepare does what does not depend on the lanes, for registers of the given
@@ -207,6 +207,8 @@ func (k *Kernel) finish(f *ir.Func) error {
 }
 
 // groupItems returns the most work-items in a group.
+//
+//go:noinline
 func (k *Kernel) groupItems() int64 {
 	return cmp.Or(k.spec.Room, k.spec.Local[0]*k.spec.Local[1]*k.spec.Local[2])
 }

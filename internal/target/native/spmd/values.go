@@ -75,7 +75,7 @@ func (e *emitter) define(v, x *ir.Value) {
 func (e *emitter) value(v *ir.Value) {
 	switch op := v.Op; {
 	case op == ir.OpPhi || op == ir.OpLeave:
-		e.define(v, e.Get(e.vars[v]))
+		e.define(v, e.Get(e.vars[v.ID]))
 	case op == ir.OpItem:
 		e.define(v, e.item[v.Coordinate()])
 	case op == ir.OpRestore:
@@ -126,6 +126,6 @@ func (e *emitter) element(offset int64, t ir.Type, i *ir.Value) *ir.Value {
 
 // spill writes a vector to temporary i and returns its offset.
 func (e *emitter) spill(i int, x *ir.Value) int64 {
-	e.Write(ir.CellOf(x.Type), e.inFrame(e.Temp(i)), e.storable(x), 0)
+	e.Write(ir.CellOf(x.Type), e.inTemp(i), e.storable(x), 0)
 	return e.Temp(i)
 }

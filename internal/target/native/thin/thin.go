@@ -20,7 +20,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
-	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 )
 
 // A width is the size of a lane. A narrow lane has the low bits of its number, and a
