@@ -85,7 +85,7 @@ func (k *kernel) prepare(spec *spmd.Spec) (s *source, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if wide := k.Target.Machine(); wide.Width > s.machine.Width && s.PacksFill(s.machine, wide) {
+	if wide := k.Target.Machine(); wide.Width > s.machine.Width && s.PacksFill(&s.machine, &wide) {
 		wide.Items = s.machine.Width
 		s.target, s.machine = k.Target, wide
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
@@ -130,7 +131,8 @@ func (j *job) frameFor(s *seat, p *program) *space {
 	i := slices.IndexFunc(s.frames, func(f *space) bool { return f.program == p })
 	if i < 0 {
 		best := j.best.Load()
-		s.frames = append(slices.DeleteFunc(s.frames, func(f *space) bool { return f.program != best && p != best }), j.newFrame(p))
+		s.frames = lists.DeleteFunc(s.frames, func(f *space) bool { return f.program != best && p != best })
+		lists.Push(&s.frames, j.newFrame(p))
 		i = len(s.frames) - 1
 	}
 	f := s.frames[i]
@@ -154,10 +156,10 @@ func (j *job) newFrame(p *program) *space {
 	f.words = f.words[-f.address()%line/8:]
 	f.words[frame.WordTables] = f.address() + uint64(tables)
 	copy(f.bytes()[tables:], p.Tables)
-	for i, r := range j.kernel.f.Regions {
-		entry := f.words[f.Entry(i, 0):]
+	for i := range j.kernel.f.Regions {
+		r, entry := &j.kernel.f.Regions[i], f.words[f.Entry(i, 0):]
 		entry[frame.EntryAddress], entry[frame.EntrySpace] = uint64(i)<<ir.AddressShift, uint64(r.Space)
-		if h := p.Homes[i]; h.Listed {
+		if h := &p.Homes[i]; h.Listed {
 			entry[frame.EntryBase], entry[frame.EntryStride] = f.address()+uint64(h.Offset), uint64(h.Stride)
 			entry[frame.EntryLen], entry[frame.EntryWritable] = uint64(h.Size), uint64(h.Size)
 		}
@@ -218,6 +220,6 @@ func (j *job) Release() {
 	j.frames.Store(nil)
 	j.kernel.mu.Lock()
 	defer j.kernel.mu.Unlock()
-	j.jobs = append(j.jobs, j)
+	lists.Push(&j.jobs, j)
 	j.drop()
 }

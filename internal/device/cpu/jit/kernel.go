@@ -13,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
@@ -71,7 +72,7 @@ func (v *variant) add(s *source, m spmd.Machine) (*program, error) {
 		return nil, err
 	}
 	p := &program{compiled.Program, m, code}
-	v.all = append(v.all, p)
+	lists.Push(&v.all, p)
 	return p, nil
 }
 
@@ -86,11 +87,12 @@ func newKernel(c Compiler, f *ir.Func) *kernel {
 	for i, r := range f.Regions {
 		switch {
 		case r.Origin == ir.Argument && r.Space == lang.Local:
-			k.locals, k.localSizes = append(k.locals, i), append(k.localSizes, size{})
+			lists.Push(&k.locals, i)
 		case r.Origin != ir.Scratch && r.Origin != ir.Null:
-			k.outside = append(k.outside, i)
+			lists.Push(&k.outside, i)
 		}
 	}
+	k.localSizes = make([]size, len(k.locals))
 	return k
 }
 
@@ -122,15 +124,14 @@ func (k *kernel) newJob(l *launch.Launch) (j *job, spec *spmd.Spec) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	want := k.describe(l, k.General, &k.scratch)
-	wanted := func(v *variant) bool { return v.key.equal(want) }
-	i := slices.IndexFunc(k.variants, wanted)
+	i := k.find(want)
 	if i < 0 && len(k.variants) >= maxKinds {
 		k.describe(l, true, want)
-		i = slices.IndexFunc(k.variants, wanted)
+		i = k.find(want)
 	}
 	if i < 0 {
 		i, spec = len(k.variants), want.spec(k)
-		k.variants = append(k.variants, &variant{key: key{want.kind, want.shared, want.lost, slices.Clone(want.rest)}, ready: make(chan struct{}), users: 1})
+		lists.Push(&k.variants, &variant{key: key{want.kind, want.shared, want.lost, lists.Concat(want.rest)}, ready: make(chan struct{}), users: 1})
 	}
 	v := k.variants[i]
 	copy(k.variants[1:], k.variants[:i])
@@ -141,6 +142,13 @@ func (k *kernel) newJob(l *launch.Launch) (j *job, spec *spmd.Spec) {
 		return j, spec
 	}
 	return &job{kernel: k, variant: v}, spec
+}
+
+// find returns the place of the variant that has a key, or -1.
+//
+//go:noinline
+func (k *kernel) find(want *key) int {
+	return slices.IndexFunc(k.variants, func(v *variant) bool { return v.key.equal(want) })
 }
 
 func (k *kernel) compileFirst(v *variant, spec *spmd.Spec) {

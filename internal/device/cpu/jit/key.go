@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
@@ -34,21 +35,22 @@ const longRowBytes = 512
 // describe fills into with the key of l. A general key fixes no number, and tells only
 // what the code has to know or gains much by, so there are few of those.
 func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
-	kind, rest := k.gridKind(l, general), append(into.rest[:0], 0)
+	kind, rest := k.gridKind(l, general), into.rest[:0]
+	lists.Push(&rest, 0)
 	for i := range k.words {
 		if x := uint64(k.words[i].In(l)); !general && k.words[i].Fix(x) {
-			rest = append(rest, 1, x)
+			lists.PushAll(&rest, 1, x)
 		} else {
-			rest = append(rest, 0, 0)
+			lists.PushAll(&rest, 0, 0)
 		}
 	}
 	k.sizes.Admit(l)
-	rest = append(rest, k.sizes.Bits...)
+	lists.PushAll(&rest, k.sizes.Bits...)
 	for i, r := range k.locals {
 		if size := l.Regions[r].Size; !general && k.fixLocal(i, size) {
-			rest = append(rest, 1, uint64(size))
+			lists.PushAll(&rest, 1, uint64(size))
 		} else {
-			rest = append(rest, 0, uint64(k.localRoom(i, size)))
+			lists.PushAll(&rest, 0, uint64(k.localRoom(i, size)))
 		}
 	}
 	var total int64
@@ -58,7 +60,7 @@ func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
 		total += int64(len(data))
 		tiny := 0 < len(data) && len(data) < 4
 		if tiny || len(data) > spmd.SmallRegion {
-			rest = append(rest, uint64(r))
+			lists.Push(&rest, uint64(r))
 		}
 		for _, other := range k.outside[:min(i, len(k.f.Params))] { // only arguments can overlap
 			kind.Aliased = kind.Aliased || overlap(data, l.Regions[other].Data)
@@ -67,7 +69,7 @@ func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
 	if general && len(rest) > firstOdd { // one odd region makes all odd
 		rest = rest[:firstOdd]
 		for _, r := range k.outside {
-			rest = append(rest, uint64(r))
+			lists.Push(&rest, uint64(r))
 		}
 	}
 	kind.Bulky, kind.Huge = total > bulkyBytes || k.Eager, total > hugeBytes && !general

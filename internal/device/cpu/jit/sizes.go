@@ -3,6 +3,8 @@ package jit
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 )
 
 // The sizes of a group and of local arguments are constants of the code, until they
@@ -23,10 +25,13 @@ type size struct {
 }
 
 // fix reports whether x is to be a constant, as the first so many values are.
+//
+//go:noinline
 func (s *size) fix(x uint64, most int) bool {
 	known := slices.Contains(s.fixed, x)
 	if !known && len(s.fixed) < most {
-		s.fixed, known = append(s.fixed, x), true
+		lists.Push(&s.fixed, x)
+		return true
 	}
 	return known
 }

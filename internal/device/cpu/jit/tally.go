@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
@@ -67,7 +68,7 @@ func (j *job) takeShares(s *seat, f *space) {
 func (j *job) combineShares() {
 	for f := j.frames.Load(); f != nil; f = f.next {
 		if !slices.Contains(j.seated, f.seat) {
-			j.seated = append(j.seated, f.seat)
+			lists.Push(&j.seated, f.seat)
 		}
 	}
 	for i := range j.kernel.tallies {

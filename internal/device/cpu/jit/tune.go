@@ -131,6 +131,8 @@ func (v *variant) compileRival(m spmd.Machine) (*program, time.Duration) {
 }
 
 // enter starts a race, if there is a rival.
+//
+//go:noinline
 func (t *tuner) enter(rival *program, compiling time.Duration) {
 	t.rival, t.batch, t.pending, t.ratios = rival, 1, 0, t.ratios[:0]
 	t.compiling, t.entering = t.compiling+compiling, false
@@ -162,22 +164,22 @@ func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 	spreads, _ := t.source.Spreads()
 	free := m.Lanes > 1 && holder.InStep == 0
 	plain := m.Lanes > 1 && m.Gathers == first.Gathers && m.Stream == first.Stream
-	for _, way := range []struct {
-		spmd.Machine
-		worth bool
+	for _, way := range [...]struct {
+		machine *spmd.Machine
+		worth   bool
 	}{
-		{other, spreads},
-		{scalar, free && holder.Wasteful}, // it is quick to compile, and may be far better
-		{fewer, t.vector != nil && plain && m.Lanes > m.Width},
-		{more, free && plain && t.vector == nil && m.Lanes < holder.MostLanes},
-		{fewer, free && plain && (m.Lanes > m.Width || few && holder.Looping)},
-		{loose, holder.Packed && holder.Gain < surePacks},
-		{gathers, plain && holder.Gathers},
-		{stream, m.Lanes > 1 && holder.Streams},
-		{wide, first.Lanes == 1 && holder.MostLanes > 1},
+		{&other, spreads},
+		{&scalar, free && holder.Wasteful}, // it is quick to compile, and may be far better
+		{&fewer, t.vector != nil && plain && m.Lanes > m.Width},
+		{&more, free && plain && t.vector == nil && m.Lanes < holder.MostLanes},
+		{&fewer, free && plain && (m.Lanes > m.Width || few && holder.Looping)},
+		{&loose, holder.Packed && holder.Gain < surePacks},
+		{&gathers, plain && holder.Gathers},
+		{&stream, m.Lanes > 1 && holder.Streams},
+		{&wide, first.Lanes == 1 && holder.MostLanes > 1},
 	} {
-		if way.worth && !slices.Contains(t.tried, way.Machine) {
-			return way.Machine, true
+		if way.worth && !slices.Contains(t.tried, *way.machine) {
+			return *way.machine, true
 		}
 	}
 	return m, false
@@ -210,9 +212,11 @@ func (j *job) race(s *seat, lo, hi int64) (int64, error) {
 // judge records a pair, and ends the race if it is decided or has gone on enough.
 func (j *job) judge(ratio float64) {
 	t := &j.tuner
-	at, _ := slices.BinarySearch(t.ratios, ratio)
-	t.pending, t.ratios = 0, slices.Insert(t.ratios, at, ratio)
+	t.pending, t.ratios = 0, append(t.ratios, ratio)
 	n := len(t.ratios)
+	for i := n - 1; i > 0 && t.ratios[i-1] > ratio; i-- { // keep them sorted
+		t.ratios[i-1], t.ratios[i] = ratio, t.ratios[i-1]
+	}
 	decided := n >= 4 && (t.ratios[0] >= 1.15 || t.ratios[n-1] <= 0.8) // one won every pair by far
 	if !decided && n < maxPairs {
 		return

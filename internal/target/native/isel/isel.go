@@ -47,8 +47,8 @@ type Selector[Op comparable] struct {
 func New[Op comparable](f *ir.Func, m spmd.Machine, pool *Pool) *Selector[Op] {
 	splitConditions(f)
 	f.NormalLoops()
-	for _, b := range slices.Clone(f.Blocks) {
-		for _, s := range slices.Clone(b.Succs) {
+	for _, b := range f.Blocks {
+		for _, s := range b.Succs {
 			if len(b.Succs) > 1 && (len(s.Preds) > 1 || len(s.Phis()) > 0) {
 				f.SplitEdge(b, s)
 			}

@@ -2,9 +2,9 @@ package isel
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
 
@@ -15,15 +15,15 @@ type Layout[Op any] []regalloc.Block[Op]
 // Append adds the blocks of one more function, and returns the number of its first.
 // A block that has no successor leaves the code, in whichever function it is.
 func (l *Layout[Op]) Append(blocks []regalloc.Block[Op]) (entry int) {
-	entry, *l = len(*l), slices.Grow(*l, len(blocks))
-	for _, b := range blocks {
+	entry, *l = len(*l), append(*l, blocks...)
+	for n := entry; n < len(*l); n++ {
+		b := &(*l)[n]
 		for i := range b.Succs {
 			b.Succs[i] += entry
 		}
 		if b.Loop >= 0 {
 			b.Loop += entry
 		}
-		*l = append(*l, b)
 	}
 	return entry
 }
@@ -36,11 +36,12 @@ func (l Layout[Op]) Order() (order []int, hot int) {
 		hot = len(order)
 		for b := 1; b < len(l); b++ {
 			if l[b].Cold == cold && l.target(b) == b {
-				order = append(order, b)
+				lists.Push(&order, b)
 			}
 		}
 	}
-	return append(order, len(l)), hot
+	lists.Push(&order, len(l))
+	return order, hot
 }
 
 // Exits says how to leave block b, which next follows. Unless taken is
@@ -101,6 +102,8 @@ type Pool struct {
 func NewPool() *Pool { return &Pool{offsets: map[string]int32{}} }
 
 // Add returns the offset of a copy of data.
+//
+//go:noinline
 func (p *Pool) Add(data []byte) int32 {
 	at, ok := p.offsets[string(data)]
 	if !ok {

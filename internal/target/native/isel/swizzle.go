@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
 
@@ -40,7 +41,7 @@ func (p Pick) InPlace() bool { return p.Is(func(i int) int { return i }) }
 // Swizzle returns the parts of an OpSwizzle, or for a scalar one register full of it.
 // The target's permute carries out a pick. Its y is 0 if that has one source.
 func (s *Selector[Op]) Swizzle(v *ir.Value, permute func(x, y regalloc.Reg, p Pick) regalloc.Reg) []regalloc.Reg {
-	from, parts := s.Func.Swizzles[v.Aux], append(slices.Clip(s.Parts(v.Args[0])), s.Parts(v.Last())...)
+	from, parts := s.Func.Swizzles[v.Aux], lists.Concat(s.Parts(v.Args[0]), s.Parts(v.Last()))
 	width, words := s.machine.Width, int(ir.CellOf(v.Type).Size()/4)
 	return Each(s.Count(v.Type), func(part int) regalloc.Reg {
 		var sources []regalloc.Reg
@@ -51,7 +52,7 @@ func (s *Selector[Op]) Swizzle(v *ir.Value, permute func(x, y regalloc.Reg, p Pi
 			}
 			word = int(from[word/words])*words + word%words
 			if !slices.Contains(sources, parts[word/width]) {
-				sources = append(sources, parts[word/width])
+				lists.Push(&sources, parts[word/width])
 			}
 			return slices.Index(sources, parts[word/width])*width + word%width
 		})

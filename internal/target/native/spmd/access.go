@@ -32,7 +32,7 @@ func (e *emitter) place(region *ir.Value, write bool) *place {
 		return p
 	}
 	r := int(region.Aux)
-	h := e.Homes[r]
+	h := &e.Homes[r]
 	if h.Offset == 0 {
 		p.base, p.length, p.odd = e.word(e.Entry(r, frame.EntryBase)), e.word(e.Entry(r, length)), e.spec.Odd[r]
 		return p

@@ -3,6 +3,7 @@ package spmd
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/routine"
@@ -50,7 +51,8 @@ func (d *driver) routine(body *phase.Phase, varying []bool) {
 		if v.Op != ir.OpParam {
 			continue
 		}
-		params, v.Flags = append(params, v), ir.Shared
+		lists.Push(&params, v)
+		v.Flags = ir.Shared
 		if int(v.Aux) < len(varying) && varying[v.Aux] {
 			v.Flags = 0
 		}

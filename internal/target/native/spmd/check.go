@@ -59,7 +59,7 @@ func (s *checks) passed(c *cluster) (between []*ir.Value, last int) {
 	}
 	for _, v := range s.block.Values[s.index[c.leader] : last+1] {
 		if v.Op == ir.OpCheck {
-			between = append(between, v)
+			lists.Push(&between, v)
 		}
 	}
 	if slices.ContainsFunc(between, func(v *ir.Value) bool { return v.Pair == 0 }) {
@@ -89,10 +89,10 @@ func (e *emitter) openChecks(last int) {
 	if e.Spread { // an earlier lane is an earlier iteration, so all its checks come first
 		last = len(s.block.Values) - 1
 	}
-	s.open, s.suspects = slices.Clone(s.waiting), nil
+	s.open, s.suspects = lists.Concat(s.waiting), nil
 	for _, v := range s.block.Values[s.at : last+1] {
 		if v.Op == ir.OpCheck && s.known[v] <= s.at {
-			s.open = append(s.open, v)
+			lists.Push(&s.open, v)
 		}
 	}
 }
@@ -120,7 +120,7 @@ func (e *emitter) check(v *ir.Value) {
 		case s.made[access]:
 			return
 		case access != nil && len(s.waiting) < maxWaiting:
-			s.waiting = append(s.waiting, v)
+			lists.Push(&s.waiting, v)
 			return
 		}
 	}

@@ -145,7 +145,7 @@ func (e *emitter) cut(group []*ir.Value) {
 		return
 	}
 	group = e.withoutPacks(group)
-	sorted := slices.Clone(group)
+	sorted := lists.Concat(group)
 	slices.SortStableFunc(sorted, ir.CompareOffsets)
 	for len(sorted) > 0 {
 		first := sorted[0]

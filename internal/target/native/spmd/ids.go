@@ -74,6 +74,8 @@ func (k *Kernel) confine(b *ir.Builder, v *ir.Value, bits int) *ir.Value {
 }
 
 // sizeBits returns the most bits in a global size of a grid that is not large.
+//
+//go:noinline
 func (k *Kernel) sizeBits(d int) int {
 	return min(cmp.Or(k.spec.Bits[specialise.Quantity{Op: ir.OpGlobalSize, Index: d}], 31), 31)
 }

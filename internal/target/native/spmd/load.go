@@ -32,10 +32,7 @@ func (e *emitter) load(c *cluster) {
 		return
 	}
 	each, n := c.pieces()
-	results := make([]ir.Var, n)
-	for i := range results {
-		results[i] = e.Func.NewVar(each.typ.Vector())
-	}
+	results := e.newVars(each.typ.Vector(), n)
 	if !e.together(c) {
 		e.setPieces(results, e.loadLanes(c))
 	} else if p := e.placeOf(c); e.indexShape(c).Kind == shape.Varying {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/pack"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
@@ -43,8 +44,8 @@ func (e *emitter) preparePacks(p *phase.Phase) {
 		h := &e.packs.held[i]
 		h.slices, h.buffer = make([]*ir.Value, plan.Slices(p)), e.packing.buffers[number][i]
 		isVariable := p.Kind == pack.Computed && (p.Lead.Op == ir.OpPhi || p.Lead.Op == ir.OpLeave)
-		for isVariable && len(h.vars) < len(h.slices) {
-			h.vars = append(h.vars, e.Func.NewVar(p.Type().Vector()))
+		if isVariable {
+			h.vars = e.newVars(p.Type().Vector(), len(h.slices))
 		}
 	}
 }
@@ -78,7 +79,8 @@ func (e *emitter) postpones(v *ir.Value) bool {
 	}
 	postponed := s.Late(v) || p != nil && !p.Kept
 	if postponed && (p == nil || s.Column(v) != nil) {
-		s.waiting, s.owed[v.ID] = append(s.waiting, v), true
+		lists.Push(&s.waiting, v)
+		s.owed[v.ID] = true
 	}
 	if p != nil && v.Op == ir.OpKeep && e.checks.at == p.Time {
 		e.advance(v.Block, p.Time, nil) // it may overwrite what is yet to be restored
@@ -114,7 +116,10 @@ func (e *emitter) settle(v *ir.Value) {
 		}
 		e.value(v)
 	case p.Uniform:
-		from := slices.Repeat([]uint8{uint8(place % s.Lanes)}, s.Lanes)
+		from := make([]uint8, s.Lanes)
+		for i := range from {
+			from[i] = uint8(place % s.Lanes)
+		}
 		x := e.slice(p, place/s.Lanes)
 		e.define(v, e.shuffled(v.Type, x, x, from))
 	default:
@@ -261,7 +266,7 @@ func (e *emitter) collect(t ir.Type, lanes []origin) *ir.Value {
 	inPlace := true
 	for i, o := range lanes {
 		if o.vector != nil && !slices.Contains(sources, o.vector) {
-			sources = append(sources, o.vector)
+			lists.Push(&sources, o.vector)
 		}
 		inPlace = inPlace && (o.vector == nil || o.lane == i)
 	}

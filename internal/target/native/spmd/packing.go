@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/pack"
@@ -42,7 +43,7 @@ type packing struct {
 }
 
 // choosePacks plans the packs, and may lower the number of items at once.
-func (k *Kernel) choosePacks(m Machine) {
+func (k *Kernel) choosePacks(m *Machine) {
 	k.Items, k.packing = k.Lanes, nil
 	if !optional.Packs || m.Pack == PackNone || k.Spread || k.spec.Lenient || !k.hasRuns() {
 		return
@@ -83,7 +84,7 @@ func (k *Kernel) choosePacks(m Machine) {
 
 // PacksFill reports whether packs make the items that fill a register of the narrow machine
 // clearly faster on the wide one.
-func (k *Kernel) PacksFill(narrow, wide Machine) bool {
+func (k *Kernel) PacksFill(narrow, wide *Machine) bool {
 	if !optional.Packs || k.InStep != 0 || len(k.bodies) > 0 || k.spec.Lenient || k.TileLanes < narrow.Width || !k.hasRuns() {
 		return false
 	}
@@ -93,7 +94,7 @@ func (k *Kernel) PacksFill(narrow, wide Machine) bool {
 
 // fewerItems tries ever fewer items at once while the loops are short of registers, and
 // one at a time if lanes may be idle, and returns the best.
-func (k *Kernel) fewerItems(m Machine, first *packing) *packing {
+func (k *Kernel) fewerItems(m *Machine, first *packing) *packing {
 	best := first
 	try := func(items int) *packing {
 		p := k.plan(m, items)
@@ -127,11 +128,12 @@ func (k *Kernel) hasRuns() bool {
 }
 
 // plan returns the packing for so many items at once.
-func (k *Kernel) plan(m Machine, items int) *packing {
+func (k *Kernel) plan(m *Machine, items int) *packing {
 	p := &packing{Way: pack.Way{Items: items, Lanes: max(items, m.Width), Width: m.Width, Registers: m.Registers, All: m.Pack == PackAll}}
-	for _, ph := range k.Phases {
+	p.phases = make([]pack.Phase, len(k.Phases))
+	for i, ph := range k.Phases {
 		an := shape.Analyse(ph.Func, ph.Nest, items, k.along)
-		p.phases = append(p.phases, pack.Phase{Func: ph.Func, Analysis: an, Groups: k.groupsOf(ph, an)})
+		p.phases[i] = pack.Phase{Func: ph.Func, Analysis: an, Groups: k.groupsOf(ph, an)}
 	}
 	p.plans, p.shelves = pack.Find(p.phases, k.Slots, p.Way)
 	for _, plan := range p.plans {
@@ -157,7 +159,7 @@ func (k *Kernel) groupsOf(p *phase.Phase, an *shape.Analysis) (groups [][]*ir.Va
 		races := v.Op == ir.OpStore && an.Lanes() > 1 && an.Uniform(v.Args[1])
 		blind := v.Op == ir.OpLoad && e.isBlind(&cluster{members: group, leader: v})
 		if !races && !blind {
-			groups = append(groups, slices.Clone(group))
+			groups = append(groups, lists.Concat(group))
 		}
 	}
 	for _, b := range an.Order {
@@ -173,13 +175,14 @@ func (k *Kernel) placePacks() {
 	if !optional.Packs || p == nil {
 		return
 	}
-	for _, shelf := range p.shelves {
-		p.shelfAt = append(p.shelfAt, start)
+	p.shelfAt, p.buffers = make([]int64, len(p.shelves)), make([][]int64, len(p.plans))
+	for i, shelf := range p.shelves {
+		p.shelfAt[i] = start
 		start += frame.RoundUp(k.groupItems(), MaxLanes) * int64(len(shelf)) * ir.CellOf(k.Slots[shelf[0]].Type).Size()
 	}
 	for i, plan := range p.plans {
 		buffers, end := placeBuffers(plan, p.phases[i].Analysis, start)
-		p.buffers, k.Temps = append(p.buffers, buffers), max(k.Temps, int(end))
+		p.buffers[i], k.Temps = buffers, max(k.Temps, int(end))
 	}
 	k.Size = k.Temps
 }

@@ -85,7 +85,7 @@ func (e *emitter) withoutPacks(group []*ir.Value) (rest []*ir.Value) {
 	for _, v := range group { // in the order of their block
 		p := e.packOf(v)
 		if p == nil {
-			rest = append(rest, v)
+			lists.Push(&rest, v)
 			continue
 		}
 		r := e.runOf(p)
@@ -207,7 +207,7 @@ func (e *emitter) runAt(r *run, item int64) *ir.Value {
 		return e.Imm(ir.OpAdd, r.address, item*r.stride)
 	}
 	for int64(len(r.fours)) <= item/4 {
-		r.fours = append(r.fours, e.Op(ir.OpAdd, r.fours[len(r.fours)-1], e.Imm(ir.OpShl, r.pitches[1], 2)))
+		lists.Push(&r.fours, e.Op(ir.OpAdd, r.fours[len(r.fours)-1], e.Imm(ir.OpShl, r.pitches[1], 2)))
 	}
 	return e.Op(ir.OpAdd, r.fours[item/4], r.pitches[item%4])
 }

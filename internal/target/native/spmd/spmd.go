@@ -30,6 +30,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/cost"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
@@ -108,7 +109,9 @@ type Program struct {
 }
 
 // Funcs returns the kernel, and then its routines.
-func (p *Program) Funcs() []*ir.Func { return append([]*ir.Func{p.Func}, p.Routines...) }
+//
+//go:noinline
+func (p *Program) Funcs() []*ir.Func { return lists.Concat([]*ir.Func{p.Func}, p.Routines) }
 
 // Remark points out something slow in a kernel.
 type Remark struct {
@@ -164,7 +167,7 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 		k.along = k.Axis
 	}
 	k.TileLanes = k.mostLanes(width)
-	for _, p := range append(slices.Clip(k.Phases), k.bodies...) {
+	for _, p := range lists.Concat(k.Phases, k.bodies) {
 		p.Nest = shape.SplitExits(p.Func, p.Nest, width, k.along)
 	}
 	// Spreading comes first if such loops are most of the work, and work-items suit the lanes badly.
@@ -192,7 +195,7 @@ func (k *Kernel) finish(f *ir.Func) error {
 	f.ShareRegions()
 	k.memory, k.bodies, k.long = k.config.Survey(f), nil, f.Size() > longKernel
 	for _, g := range f.Callees {
-		k.bodies = append(k.bodies, &phase.Phase{Func: g, Nest: shape.CloseLoops(g)})
+		lists.Push(&k.bodies, &phase.Phase{Func: g, Nest: shape.CloseLoops(g)})
 	}
 	k.written = make([]bool, len(f.Regions))
 	for _, g := range f.Funcs() {
@@ -259,7 +262,7 @@ func (k Kernel) Vectorise(m Machine) (*Program, error) {
 		}
 		k.Choice = m.Choose(k.Phases, cost.Limits{Along: k.along, Row: k.spec.Local[0], Most: k.TileLanes, Wanted: cmp.Or(m.Lanes, k.lanesForCells(m.Width))})
 	}
-	k.choosePacks(m)
+	k.choosePacks(&m)
 	if err := k.Allocate(k.Kernel, k.routines, k.written, k.spec.LocalRooms, k.Lanes, k.groupItems()*int64(k.Lanes/k.Items)); err != nil {
 		return nil, err
 	}

@@ -1,10 +1,6 @@
 package spmd
 
-import (
-	"slices"
-
-	"github.com/cleat-go/cleat/internal/ir"
-)
+import "github.com/cleat-go/cleat/internal/ir"
 
 // A kernel that has sub-groups runs one in each vector, so the lanes that meet in a
 // collective operation are those of the mask.
@@ -73,7 +69,10 @@ func (e *emitter) knownLanes(x *ir.Value, depth int) []uint64 {
 	var args [3][]uint64
 	switch {
 	case x.IsConst():
-		return slices.Repeat([]uint64{x.Aux}, e.Lanes)
+		for i := range lanes {
+			lanes[i] = x.Aux
+		}
+		return lanes
 	case x.Op == ir.OpRamp:
 		for i := range lanes {
 			lanes[i] = uint64(i) * x.Aux & x.Type.Mask()
@@ -103,18 +102,24 @@ func (e *emitter) knownLanes(x *ir.Value, depth int) []uint64 {
 func (e *emitter) combine(c ir.Combination, x *ir.Value, identity uint64) *ir.Value {
 	t := x.Type
 	below := func(lane int) *ir.Value { return e.Imm(ir.OpLtS, e.Func.Ramp(ir.I32.Vector(), 1), int64(lane)) }
-	earlier := func(d int) *ir.Value { return e.swizzle(t, x, func(i int) int { return max(i-d, 0) }) }
 	for d := 1; c.Cluster == 0 && d < e.Lanes; d *= 2 {
-		x = e.Select(below(d), x, e.Op(c.Op, earlier(d), x))
+		x = e.Select(below(d), x, e.Op(c.Op, e.earlier(x, d), x))
 	}
 	for d := c.Cluster / 2; d > 0; d /= 2 {
 		x = e.Op(c.Op, x, e.swizzle(t, x, func(i int) int { return i ^ d }))
 	}
 	switch {
 	case c.Exclusive:
-		return e.Select(below(1), e.Func.Const(t, identity), earlier(1))
+		return e.Select(below(1), e.Func.Const(t, identity), e.earlier(x, 1))
 	case c.Cluster == e.Lanes:
 		return e.swizzle(t.Elem(), x, func(int) int { return 0 })
 	}
 	return x
+}
+
+// earlier gives each lane the one of x that is d before it, or else the first.
+//
+//go:noinline
+func (e *emitter) earlier(x *ir.Value, d int) *ir.Value {
+	return e.swizzle(x.Type, x, func(i int) int { return max(i-d, 0) })
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
@@ -11,13 +12,14 @@ import (
 // only writes down the values that their arguments follow from.
 type suspects struct {
 	checks []*ir.Value
-	noted  map[*ir.Value]note
+	notes  []*note
 	lanes  int64     // where the running ones are in the frame
 	block  *ir.Block // that writes the notes
 }
 
 // A note is where a value is in the frame: all its lanes, or a base with a stride.
 type note struct {
+	value      *ir.Value
 	at, stride int64
 	vector     bool
 }
@@ -27,7 +29,7 @@ func (e *emitter) suspects() *suspects {
 	if e.checks.suspects != nil {
 		return e.checks.suspects
 	}
-	s, here := &suspects{checks: e.checks.open, noted: map[*ir.Value]note{}, block: e.coldBlock()}, e.Block
+	s, here := &suspects{checks: e.checks.open, block: e.coldBlock()}, e.Block
 	e.checks.suspects, e.Block = s, s.block
 	used := int64(0) // of the temporaries but the first, which has a gather's offsets
 	write := func(x *ir.Value) (at int64) {
@@ -56,9 +58,9 @@ func (e *emitter) suspects() *suspects {
 				need(x, depth-1)
 			}
 		case kind == shape.Exact:
-			s.noted[v] = note{at: write(e.base(v)), stride: e.an.Shape(v).Stride}
+			lists.Push(&s.notes, &note{value: v, at: write(e.base(v)), stride: e.an.Shape(v).Stride})
 		default:
-			s.noted[v] = note{at: write(e.vector(v)), vector: true}
+			lists.Push(&s.notes, &note{value: v, at: write(e.vector(v)), vector: true})
 		}
 	}
 	for _, check := range s.checks {
@@ -79,8 +81,15 @@ func (s *suspects) first(words []uint64) (*launch.Trap, int64) {
 			continue
 		}
 		found := map[*ir.Value]uint64{}
+		for _, n := range s.notes {
+			at := n.at
+			if n.vector {
+				at += lane * ir.CellOf(n.value.Type).Size()
+			}
+			found[n.value] = words[at/8]>>(at%8*8) + uint64(lane*n.stride)
+		}
 		for _, check := range s.checks {
-			if in := s.arguments(check, words, lane, found); !check.Passes(in[0], in[1], in[2]) {
+			if in := arguments(check, found); !check.Passes(in[0], in[1], in[2]) {
 				return &launch.Trap{Kind: lang.Panic, Site: int(check.Aux), A: int64(in[0]), B: int64(in[1])}, lane
 			}
 		}
@@ -88,21 +97,16 @@ func (s *suspects) first(words []uint64) (*launch.Trap, int64) {
 	return nil, 0
 }
 
-// arguments returns the bits that those of v have in a lane. It keeps them in found.
-func (s *suspects) arguments(v *ir.Value, words []uint64, lane int64, found map[*ir.Value]uint64) (in [3]uint64) {
+// arguments returns the bits that those of v have in a lane. They follow from those in found, to which it adds them.
+func arguments(v *ir.Value, found map[*ir.Value]uint64) (in [3]uint64) {
 	for i, x := range v.Args {
 		bits, ok := found[x]
-		switch n, noted := s.noted[x]; {
+		switch {
 		case ok:
 		case x.IsConst():
 			bits = x.Aux
-		case noted:
-			if n.vector {
-				n.at += lane * ir.CellOf(x.Type).Size()
-			}
-			bits = words[n.at/8]>>(n.at%8*8) + uint64(lane*n.stride)
 		default:
-			of := s.arguments(x, words, lane, found)
+			of := arguments(x, found)
 			bits = x.Eval()(of[0], of[1], of[2])
 		}
 		in[i] = bits & x.Type.Mask()

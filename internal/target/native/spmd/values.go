@@ -129,3 +129,12 @@ func (e *emitter) spill(i int, x *ir.Value) int64 {
 	e.Write(ir.CellOf(x.Type), e.inTemp(i), e.storable(x), 0)
 	return e.Temp(i)
 }
+
+//go:noinline
+func (e *emitter) newVars(t ir.Type, n int) []ir.Var {
+	vars := make([]ir.Var, n)
+	for i := range vars {
+		vars[i] = e.Func.NewVar(t)
+	}
+	return vars
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/cost"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
@@ -46,7 +47,7 @@ func (k *Kernel) lengthenWalks(f *ir.Func, width int) {
 		along = cost.Axis([]*phase.Phase{whole}, width, k.spec.Lanes[:k.spec.Dims])
 	}
 	a := shape.Analyse(f, whole.Nest, width, along)
-	walks = slices.DeleteFunc(walks, func(w *opt.Walk) bool {
+	walks = lists.DeleteFunc(walks, func(w *opt.Walk) bool {
 		if followsData(a, w.Test(), 6) { // the shortest of such rows is very short
 			return true
 		}

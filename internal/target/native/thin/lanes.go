@@ -65,7 +65,7 @@ func (l *lanes) run() {
 		for _, v := range b.Values {
 			switch {
 			case l.isNarrowWrite(v):
-				writes = append(writes, v)
+				lists.Push(&writes, v)
 			case !b.Cold && !v.Op.Pure() && v.Op != ir.OpPhi:
 				l.need(v)
 			}

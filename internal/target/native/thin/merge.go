@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 )
 
 // merger finds the narrow accesses of a work-item that may become one access to a word.
@@ -93,7 +94,7 @@ func (m *merger) findRuns(op ir.Op) []spot {
 		for i, v := range b.Values {
 			m.index[v.ID] = int32(i)
 			if m.mayMerge(v, op) {
-				sorted = append(sorted, v)
+				lists.Push(&sorted, v)
 			}
 		}
 		slices.SortStableFunc(sorted, compareAccesses)

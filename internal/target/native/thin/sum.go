@@ -91,7 +91,7 @@ func (s *words) packSum(v *ir.Value, operands []*ir.Value) {
 	for _, x := range operands {
 		t := &term{value: x, at: -1, creeps: s.feelsCreeping(x, 5), anchor: x}
 		s.describe(t, x, 5)
-		terms = append(terms, t)
+		lists.Push(&terms, t)
 	}
 	slices.SortStableFunc(terms, func(a, b *term) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.at, b.at)) })
 	for len(terms) > 0 {

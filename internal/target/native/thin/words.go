@@ -180,7 +180,7 @@ func (s *words) rebuild(n *node) values {
 	var args [4][]*ir.Value
 	for i := range out[0].Args {
 		for j, x := range s.get(s.arg(n, i), whole) {
-			args[j] = append(args[j], x)
+			lists.Push(&args[j], x)
 		}
 	}
 	s.after(n.anchor)

@@ -1,10 +1,9 @@
 package x86
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
 
@@ -15,15 +14,13 @@ import (
 // transpose swaps rows and columns in each 128-bit lane of two or four registers. It uses
 // the one shuffle that recent processors can do two of at once.
 func (s *selector) transpose(r []vreg) []vreg {
-	split := func(first, second int64, x, y vreg) []vreg {
-		return []vreg{s.binary(vshufps, first, x, y), s.binary(vshufps, second, x, y)}
-	}
-	top := split(0x44, 0xee, r[0], r[1])
+	pick := func(imm int64, x, y vreg) vreg { return s.binary(vshufps, imm, x, y) }
+	low, high := pick(0x44, r[0], r[1]), pick(0xee, r[0], r[1])
 	if len(r) == 2 {
-		return top
+		return []vreg{low, high}
 	}
-	bottom := split(0x44, 0xee, r[2], r[3])
-	return append(split(0x88, 0xdd, top[0], bottom[0]), split(0x88, 0xdd, top[1], bottom[1])...)
+	low23, high23 := pick(0x44, r[2], r[3]), pick(0xee, r[2], r[3])
+	return []vreg{pick(0x88, low, low23), pick(0xdd, low, low23), pick(0x88, high, high23), pick(0xdd, high, high23)}
 }
 
 // cellsPerLane returns how many of the elements of rows fill 128 bits.
@@ -130,14 +127,14 @@ func (s *selector) readRows(v *ir.Value, m mode) []vreg {
 		}
 		// A few rows are read to their ends before the next. All of them may not fit
 		// the cache at once, as where they are 4 KiB apart.
-		var squares [4][]vreg // by piece of 128 bits
+		var squares [4][4]vreg // by piece of 128 bits
 		for j := range g.n {
 			for piece, x := range g.readPieces(j) {
-				squares[piece] = append(squares[piece], x)
+				squares[piece][j] = x
 			}
 		}
 		for first := 0; first < g.Count; first += g.n {
-			for i, column := range s.transpose(squares[first/g.n])[:min(g.n, g.Count)] {
+			for i, column := range s.transpose(squares[first/g.n][:g.n])[:min(g.n, g.Count)] {
 				columns[(first+i)*parts+part] = column
 			}
 		}
@@ -172,10 +169,10 @@ func (g *grid) readPieces(j int) (pieces []vreg) {
 				return g.load(vinsertHalf, 1, rows[q+1].plus(at), g.load(vmovups|half, 0, rows[q].plus(at), 0))
 			}
 			low, high := two(0), two(2)
-			pieces = append(pieces, g.binary(vshuff32x4, 0x88, low, high), g.binary(vshuff32x4, 0xdd, low, high))
+			lists.PushAll(&pieces, g.binary(vshuff32x4, 0x88, low, high), g.binary(vshuff32x4, 0xdd, low, high))
 			continue
 		}
-		pieces = append(pieces, g.fromLanes(func(q int) (x vreg, _ mode) {
+		lists.Push(&pieces, g.fromLanes(func(q int) (x vreg, _ mode) {
 			if size < 16 { // a short row is read in pieces, so as not to pass its end
 				x = g.load(vmovd|wide, 0, rows[q], 0)
 			}
@@ -237,9 +234,9 @@ func (s *selector) writeRows(v *ir.Value, m mode) {
 
 // writePieces writes the columns of a part, row by row.
 func (g *grid) writePieces(columns []vreg) {
-	var squares [][]vreg
-	for square := range slices.Chunk(columns, g.n) {
-		squares = append(squares, g.transpose(square))
+	squares := make([][]vreg, (len(columns)+g.n-1)/g.n)
+	for i := range squares {
+		squares[i] = g.transpose(columns[i*g.n : min((i+1)*g.n, len(columns))])
 	}
 	for j := range g.n {
 		pieces := isel.Each(len(squares), func(piece int) vreg { return squares[piece][j] })

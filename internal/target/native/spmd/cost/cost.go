@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
@@ -31,10 +32,6 @@ func Count(phases []*phase.Phase, lanes, along int) (w Work) {
 func (w *Work) add(f *ir.Func, a *shape.Analysis) {
 	const near, longestRun = 16, 128 // bytes between lanes, which shuffles can still serve, and packs
 	filled := make([]int32, f.NumValues())
-	index := func(v *ir.Value) int32 {
-		x, _ := v.Args[1].SplitConst()
-		return cmp.Or(x, v).ID
-	}
 	for _, b := range a.Order {
 		runs := Weight(a, b)
 		w.Operations += runs * float64(len(b.Values))
@@ -45,7 +42,8 @@ func (w *Work) add(f *ir.Func, a *shape.Analysis) {
 				w.Products += runs
 			}
 			if v.Op.IsAccess() {
-				accesses, filled[index(v)] = append(accesses, v), filled[index(v)]+int32(v.Cell().Size())
+				lists.Push(&accesses, v)
+				filled[index(v)] += int32(v.Cell().Size())
 			}
 		}
 		for _, v := range accesses {
@@ -61,7 +59,17 @@ func (w *Work) add(f *ir.Func, a *shape.Analysis) {
 	}
 }
 
+// index returns the ID of the variable part of the offset of v, or else its own.
+//
+//go:noinline
+func index(v *ir.Value) int32 {
+	x, _ := v.Args[1].SplitConst()
+	return cmp.Or(x, v).ID
+}
+
 // Weight estimates how often b runs.
+//
+//go:noinline
 func Weight(a *shape.Analysis, b *ir.Block) float64 {
 	if b.Cold {
 		return 0
@@ -108,7 +116,7 @@ type Choice struct {
 
 // slack is how many times the registers a kernel may want, by the number of
 // registers that each value then takes. A few spills cost less than idle units.
-var slack = map[int]float64{2: 1.6, 4: 1.1, 8: 0.6, 16: 0.5}
+var slack = [...]float64{2: 1.6, 4: 1.1, 8: 0.6, 16: 0.5}
 
 // maxFirstCode bounds the operations of a first guess, each counted for all its registers.
 // Longer code outgrows the processor's caches, and is slow to compile.
@@ -140,7 +148,7 @@ func (m Processor) Choose(phases []*phase.Phase, l Limits) Choice {
 	}
 	for lanes := 2 * m.Width; lanes <= c.MostLanes; lanes *= 2 {
 		parts := lanes / m.Width
-		roomy := pressure*float64(parts) <= slack[parts]*float64(m.Registers)
+		roomy := parts < len(slack) && pressure*float64(parts) <= slack[parts]*float64(m.Registers)
 		spansRows := l.Row%int64(lanes) != 0 // and so may have no linear addresses
 		switch {
 		case lanes <= l.Wanted:

@@ -14,6 +14,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/routine"
 )
@@ -148,10 +149,12 @@ func (l *Layout) Allocate(k *phase.Kernel, routines *routine.Set, written []bool
 		case r.Origin == ir.Borrowed: // it has the form of what it stands for, but not the place
 			*h = l.Homes[routines.Class(i)]
 		case smallLiteral && grain != 0:
-			h.Offset, l.Literals = take(r.Size), append(l.Literals, i)
+			h.Offset = take(r.Size)
+			lists.Push(&l.Literals, i)
 		case grain == 0 && !r.Pinned: // nothing reaches it
 		case h.Roomy:
-			h.Listed, roomy = r.Pinned, append(roomy, h)
+			h.Listed = r.Pinned
+			lists.Push(&roomy, h)
 		case r.Space == lang.Local:
 			h.Offset, h.Listed = take(r.Size), r.Pinned
 		case r.PerItem():
@@ -185,10 +188,10 @@ func grains(k *phase.Kernel, routines *routine.Set) []int64 {
 	grains := make([]int64, len(k.Regions))
 	var funcs []*ir.Func
 	for _, p := range k.Phases {
-		funcs = append(funcs, p.Func)
+		lists.Push(&funcs, p.Func)
 	}
 	for _, r := range routines.Routines {
-		funcs = append(funcs, r.Func)
+		lists.Push(&funcs, r.Func)
 	}
 	for _, p := range funcs {
 		var facts opt.Facts

@@ -7,6 +7,8 @@ import (
 )
 
 // Word returns the word of the frame with the given index; for bits, see [ir.Func.Field].
+//
+//go:noinline
 func Word(f *ir.Func, t ir.Type, index, bits int) *ir.Value { return f.Field(t, int64(8*index), bits) }
 
 // ReadTable is the pass that replaces what is asked of a region by reads of the

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
@@ -35,7 +36,8 @@ func (s *finder) span() {
 				last = &Span{First: p}
 			}
 			p.Span, p.At = last, offset(v)-offset(last.First.Lead)
-			last.Members, last.Bytes = append(last.Members, p.Members...), max(last.Bytes, p.At+p.Bytes())
+			lists.PushAll(&last.Members, p.Members...)
+			last.Bytes = max(last.Bytes, p.At+p.Bytes())
 		}
 	}
 }
@@ -44,14 +46,14 @@ func (s *finder) span() {
 // each run, in the order in which to try them.
 func (s *finder) runs() (firsts []*ir.Value) {
 	for _, group := range s.Groups {
-		slices.SortFunc(group, ir.CompareOffsets)
+		slices.SortStableFunc(group, ir.CompareOffsets)
 		for i, v := range group {
 			before := group[max(i-1, 0)]
 			follows := v.Cell() >= ir.B32 && v.Cell() == before.Cell() && v.Moved() == before.Moved() && offset(v)-offset(before) == v.Cell().Size()
 			if follows {
 				s.note(before).next, s.note(v).prev = v, before
 			} else {
-				firsts = append(firsts, v)
+				lists.Push(&firsts, v)
 			}
 		}
 	}
@@ -67,7 +69,7 @@ func (s *finder) runs() (firsts []*ir.Value) {
 		}
 		return 1
 	}
-	slices.SortFunc(firsts, func(v, w *ir.Value) int {
+	slices.SortStableFunc(firsts, func(v, w *ir.Value) int {
 		return cmp.Or(rank(v)-rank(w), s.an.Depth(w.Block)-s.an.Depth(v.Block), int(v.ID-w.ID))
 	})
 	return firsts
@@ -97,7 +99,7 @@ func (s *finder) grow(firsts []*ir.Value) {
 func (s *finder) piece(v *ir.Value) []*ir.Value {
 	var run []*ir.Value
 	for w := v; w != nil && len(run) < maxMembers; w = s.note(w).next {
-		run = append(run, w)
+		lists.Push(&run, w)
 	}
 	longest := run[:1]
 	for n := maxMembers; n > 1; n /= 2 {
@@ -165,7 +167,7 @@ func (s *finder) make(members []*ir.Value) *Pack {
 	lead := leadOf(members)
 	p := &Pack{Members: members, Lead: lead, Uniform: s.an.Uniform(lead)}
 	p.Kept = p.Uniform && (s.Items > 1 || lead.Op == ir.OpLoad)
-	s.Packs = append(s.Packs, p)
+	lists.Push(&s.Packs, p)
 	for i, v := range members {
 		if v != nil {
 			s.note(v).pack, s.note(v).place = p, int8(i)
@@ -177,7 +179,7 @@ func (s *finder) make(members []*ir.Value) *Pack {
 // suits reports whether the members can be a computed pack.
 func (s *finder) suits(members []*ir.Value) bool {
 	lead := leadOf(members)
-	short := (&Pack{Members: members, Lead: lead}).Bytes() < minBytes
+	short := bytesOf(members) < minBytes
 	if lead.Block == nil || short && (lead.Op.IsAccess() || isSlot(lead)) || !s.packable(lead) {
 		return false
 	}
@@ -250,14 +252,15 @@ func (s *finder) independent(members []*ir.Value) bool {
 		if v == nil {
 			continue
 		}
-		work = append(work[:0], v.Args...)
+		work = work[:0]
+		lists.PushAll(&work, v.Args...)
 		for i := 0; i < len(work) && i < mostVisits; i++ {
 			switch x := work[i]; {
 			case x.Block != lead.Block || s.note(x).index < first:
 			case slices.Contains(members, x):
 				return false
 			default:
-				work = append(work, x.Args...)
+				lists.PushAll(&work, x.Args...)
 			}
 		}
 	}
@@ -269,7 +272,7 @@ func (s *finder) spread(members []*ir.Value) {
 	for users := s.usersOf(members); users != nil; users = s.usersOf(members) {
 		s.add(users)
 	}
-	if half := len(members) / 2; leadOf(members) != nil && (&Pack{Members: members, Lead: leadOf(members)}).Bytes() > minBytes {
+	if half := len(members) / 2; leadOf(members) != nil && bytesOf(members) > minBytes {
 		s.spread(members[:half])
 		s.spread(members[half:])
 	}
@@ -334,4 +337,11 @@ func (s *finder) match(first *ir.Value, n int, v *ir.Value, taken []*ir.Value) (
 		}
 	}
 	return best
+}
+
+// bytesOf returns those that a pack of the members would have.
+//
+//go:noinline
+func bytesOf(members []*ir.Value) int64 {
+	return (&Pack{Members: members, Lead: leadOf(members)}).Bytes()
 }

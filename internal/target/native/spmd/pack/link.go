@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 )
 
 // A scope is code that can share a shuffled pack: a block, or the edge from it to another.
@@ -34,7 +35,7 @@ func (s *finder) link() {
 			case ir.OpLeave:
 				where.block = p.Lead.Args[0].Block
 			}
-			p.Args = append(p.Args, s.packOf(arguments(p.Members, i), where))
+			lists.Push(&p.Args, s.packOf(arguments(p.Members, i), where))
 		}
 	}
 	for _, b := range s.an.Order {
@@ -66,14 +67,17 @@ func (s *finder) packOf(members []*ir.Value, where scope) *Pack {
 		return p
 	}
 	key := scoped{where, leadOf(members)}
-	for _, p := range s.made[key] {
+	alike := s.made[key]
+	for _, p := range alike {
 		if slices.Equal(p.Members, members) {
 			return p
 		}
 	}
 	p := &Pack{ID: len(s.Packs), Kind: Shuffled, Members: members, Lead: key.lead}
 	p.Uniform = !slices.ContainsFunc(members, func(v *ir.Value) bool { return v != nil && !s.an.Uniform(v) })
-	s.Packs, s.made[key] = append(s.Packs, p), append(s.made[key], p)
+	lists.Push(&s.Packs, p)
+	lists.Push(&alike, p)
+	s.made[key] = alike
 	if from := s.note(p.Lead).pack; len(members) == 1 && (from == nil || from.Kept) {
 		p.Kind = Single
 	} else {
@@ -92,13 +96,13 @@ func (s *finder) sources(members []*ir.Value, where scope) (from []*Pack) {
 	for _, v := range members {
 		shares := func(w *ir.Value) bool { return v == w || s.note(v).pack != nil && s.note(v).pack == s.note(w).pack }
 		if v != nil && !slices.ContainsFunc(origins, shares) {
-			origins = append(origins, v)
+			lists.Push(&origins, v)
 		}
 	}
 	if len(origins) > 2 {
 		for parity := range 2 {
 			if half := every(2, members[parity:]); leadOf(half) != nil {
-				from = append(from, s.packOf(half, where))
+				lists.Push(&from, s.packOf(half, where))
 			}
 		}
 		return from
@@ -111,7 +115,7 @@ func (s *finder) sources(members []*ir.Value, where scope) (from []*Pack) {
 		for half := s.halfWith(p, members); half != nil; half = s.halfWith(p, members) {
 			p = s.packOf(half, where)
 		}
-		from = append(from, p)
+		lists.Push(&from, p)
 	}
 	return from
 }
@@ -137,9 +141,11 @@ func (s *finder) halfWith(p *Pack, members []*ir.Value) []*ir.Value {
 }
 
 // every returns the first of the values, and each that is so many after.
+//
+//go:noinline
 func every(step int, values []*ir.Value) (some []*ir.Value) {
 	for i := 0; i < len(values); i += step {
-		some = append(some, values[i])
+		lists.Push(&some, values[i])
 	}
 	return some
 }

@@ -15,9 +15,8 @@
 package pack
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
@@ -65,6 +64,8 @@ type Span struct {
 }
 
 // Type returns that of the members, or of what they store.
+//
+//go:noinline
 func (p *Pack) Type() ir.Type {
 	if p.Lead.Op == ir.OpKeep {
 		return p.Lead.Args[0].Type
@@ -86,6 +87,8 @@ type Way struct {
 }
 
 // Slices returns the number of vectors that p takes.
+//
+//go:noinline
 func (w Way) Slices(p *Pack) int {
 	if p.Uniform {
 		return max(len(p.Members)/w.Lanes, 1)
@@ -166,13 +169,14 @@ func (s *finder) survey() {
 		for i, v := range b.Values {
 			s.note(v).index = int32(i)
 			if v.Op == ir.OpCheck {
-				work = append(work, v)
+				lists.Push(&work, v)
 			}
 		}
 	}
 	for len(work) > 0 {
 		if v := ir.Pop(&work); !s.note(v).barred {
-			s.note(v).barred, work = true, append(work, v.Args...)
+			s.note(v).barred = true
+			lists.PushAll(&work, v.Args...)
 		}
 	}
 }
@@ -180,7 +184,7 @@ func (s *finder) survey() {
 // dissolve drops the computed packs that pass the test, and all that are not computed.
 // It reports whether any passed.
 func (s *finder) dissolve(test func(*Pack) bool) (any bool) {
-	s.Packs = slices.DeleteFunc(s.Packs, func(p *Pack) bool {
+	s.Packs = lists.DeleteFunc(s.Packs, func(p *Pack) bool {
 		if p.Kind != Computed || !test(p) {
 			return p.Kind != Computed
 		}
@@ -196,6 +200,8 @@ func (s *finder) dissolve(test func(*Pack) bool) (any bool) {
 }
 
 // arguments returns argument i of each of the members.
+//
+//go:noinline
 func arguments(members []*ir.Value, i int) []*ir.Value {
 	args := make([]*ir.Value, len(members))
 	for j, v := range members {
@@ -215,6 +221,8 @@ func firstArgument(v *ir.Value) int {
 }
 
 // leadOf returns the first of the members that is not nil, or nil.
+//
+//go:noinline
 func leadOf(members []*ir.Value) *ir.Value {
 	for _, v := range members {
 		if v != nil {

@@ -47,7 +47,7 @@ func (s *finder) schedule() {
 			break
 		}
 	}
-	slices.SortFunc(s.Packs, func(p, q *Pack) int {
+	slices.SortStableFunc(s.Packs, func(p, q *Pack) int {
 		return cmp.Or(s.an.Place(p.Lead.Block)-s.an.Place(q.Lead.Block), p.Time-q.Time, int(p.Lead.ID-q.Lead.ID))
 	})
 }

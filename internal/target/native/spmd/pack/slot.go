@@ -1,9 +1,11 @@
 package pack
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
@@ -26,22 +28,26 @@ type Phase struct {
 // Find returns a plan for each phase, and the shelves that they agree on.
 func Find(phases []Phase, slots []phase.Slot, w Way) (plans []*Plan, shelves []Shelf) {
 	const maxRounds = 3
-	planAll := func(anyOrder bool) {
-		plans = plans[:0]
-		for _, p := range phases {
-			plans = append(plans, (&finder{Phase: p, slots: slots, shelves: shelves, anyOrder: anyOrder}).find(w))
-		}
-	}
-	planAll(true)
-	shelves, asked := wishes(plans)
-	for round := 1; asked; round++ {
+	plans = make([]*Plan, len(phases))
+	for round, again := 0, true; again; round++ {
 		if round == maxRounds {
 			shelves = nil
 		}
-		planAll(false)
-		before := len(shelves)
-		shelves = slices.DeleteFunc(shelves, func(s Shelf) bool { return !s.agreedBy(phases, plans) })
-		asked = len(shelves) < before
+		for i, p := range phases {
+			plans[i] = (&finder{Phase: p, slots: slots, shelves: shelves, anyOrder: round == 0}).find(w)
+		}
+		if round == 0 {
+			shelves, again = wishes(plans)
+			continue
+		}
+		agreed := 0
+		for _, s := range shelves {
+			if s.agreedBy(phases, plans) {
+				shelves[agreed] = s
+				agreed++
+			}
+		}
+		shelves, again = shelves[:agreed], agreed < len(shelves)
 	}
 	return plans, shelves
 }
@@ -52,29 +58,25 @@ func isSlot(v *ir.Value) bool { return v.Op == ir.OpKeep || v.Op == ir.OpRestore
 // they share no slot. It also reports whether any plan packs slots at all.
 func wishes(plans []*Plan) (shelves []Shelf, asked bool) {
 	var taken []int
-	for left := slices.Clone(plans); len(left) > 0; {
-		most := 0
-		for i, plan := range left {
-			if plan.Plain > left[most].Plain {
-				most = i
-			}
-		}
-		for _, p := range left[most].Packs {
+	plans = lists.Concat(plans)
+	slices.SortStableFunc(plans, func(p, q *Plan) int { return cmp.Compare(q.Plain, p.Plain) })
+	for _, plan := range plans {
+		for _, p := range plan.Packs {
 			if p.Kind != Computed || !isSlot(p.Lead) {
 				continue
 			}
-			var shelf Shelf
+			var shelf []int
 			for _, v := range p.Members {
 				if v != nil && !slices.Contains(taken, int(v.Aux)) {
-					shelf = append(shelf, int(v.Aux))
+					lists.Push(&shelf, int(v.Aux))
 				}
 			}
 			if len(shelf) == len(p.Members) {
-				shelves, taken = append(shelves, shelf), append(taken, shelf...)
+				shelves = append(shelves, shelf)
+				lists.PushAll(&taken, shelf...)
 			}
 			asked = true
 		}
-		left = slices.Delete(left, most, most+1)
 	}
 	return shelves, asked
 }
@@ -93,11 +95,14 @@ func (s Shelf) agreedBy(phases []Phase, plans []*Plan) bool {
 
 // shelve makes packs of the keeps and restores of each shelf.
 func (s *finder) shelve() {
-	var bySlot []*ir.Value
-	var lists [][]*ir.Value
-	for i := 0; len(s.shelves) > 0 && i < 2*len(s.an.Order); i++ {
+	if len(s.shelves) == 0 {
+		return
+	}
+	s.anyOrder = true
+	bySlot := make([]*ir.Value, len(s.slots))
+	for i := range 2 * len(s.an.Order) {
 		op := [...]ir.Op{ir.OpRestore, ir.OpKeep}[i%2]
-		bySlot = append(bySlot[:0], make([]*ir.Value, len(s.slots))...)
+		clear(bySlot)
 		for _, v := range s.an.Order[i/2].Values {
 			if v.Op == op {
 				bySlot[v.Aux] = v
@@ -108,19 +113,12 @@ func (s *finder) shelve() {
 			for j, slot := range shelf {
 				members[j] = bySlot[slot]
 			}
-			if leadOf(members) != nil {
-				lists = append(lists, members)
+			if leadOf(members) != nil && s.suits(members) {
+				s.make(members)
 			}
 		}
 	}
-	// Spreading makes no more of them.
-	for _, members := range lists {
-		s.anyOrder = true
-		if s.suits(members) {
-			s.make(members)
-		}
-		s.anyOrder = false
-	}
+	s.anyOrder = false // spreading makes no more of them
 	for _, p := range slices.Clip(s.Packs) {
 		s.addArguments(p)
 	}

@@ -67,6 +67,7 @@ func (s *finder) weigh() bool {
 	return false
 }
 
+//go:noinline
 func (p *Pack) root() *Pack {
 	for p.group != p {
 		p, p.group = p.group, p.group.group

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 )
 
 // A cutter copies phases out of a kernel whose values are all in variables, so that a
@@ -31,24 +32,28 @@ func (k *Kernel) newCutter(f *ir.Func, starts []*ir.Block) *cutter {
 	carried := k.assignSlots(f, starts)
 	kept := make([][]*ir.Value, len(starts))
 	for v := range f.Values() {
-		for _, i := range carried[v].barriers {
-			before := starts[i].Preds[0]
-			before.Values = append(before.Values, f.Place(before, ir.OpKeep, ir.Void, uint64(carried[v].slot), v))
-			kept[i] = append(kept[i], v)
+		if v.Op == ir.OpKeep { // it may be new
+			continue
+		}
+		for _, i := range carried[v.ID].barriers {
+			keep(f, starts[i].Preds[0], carried[v.ID].slot, v)
+			lists.Push(&kept[i], v)
 		}
 	}
-	vars := f.Demote(func(*ir.Block) bool { return true })
+	vars := f.Demote(everyBlock)
 	c.barrier, c.next, c.scratch = make([]int, f.NumBlocks()), f.NewVar(ir.I32), make([]*ir.Value, f.NumValues())
 	for i, start := range starts {
 		c.barrier[start.ID] = i
 		for _, v := range kept[i] {
 			if x, ok := vars[v]; ok {
-				c.restores[i] = append(c.restores[i], restore{x, carried[v].slot})
+				c.restores[i] = append(c.restores[i], restore{x, carried[v.ID].slot})
 			}
 		}
 	}
 	return c
 }
+
+func everyBlock(*ir.Block) bool { return true }
 
 // entries returns, for each phase, the barriers that it follows.
 //
@@ -58,11 +63,8 @@ func (k *Kernel) newCutter(f *ir.Func, starts []*ir.Block) *cutter {
 func (c *cutter) entries() (phases [][]int) {
 	const mostCopies, slack = 4, 512 // the slack is in values
 	sharing := make([][]int, len(c.starts))
+	sharing[0] = []int{0}
 	for i, start := range c.starts {
-		if i == 0 {
-			phases = append(phases, []int{0})
-			continue
-		}
 		if sharing[i] == nil {
 			// These barriers, and no others, lead to some of the same code.
 			linked, size := c.flood(start, true)
@@ -96,12 +98,12 @@ func (c *cutter) flood(start *ir.Block, bothWays bool) (barriers []int, size int
 		}
 		seen[b], size = true, size+1+len(b.Values)
 		if n := c.barrier[b.ID]; n != 0 {
-			barriers = append(barriers, n)
+			lists.Push(&barriers, n)
 		} else if bothWays {
-			work = append(work, b.Preds...)
+			lists.PushAll(&work, b.Preds...)
 		}
 		if _, ends := c.reached(b); !ends {
-			work = append(work, b.Succs...)
+			lists.PushAll(&work, b.Succs...)
 		}
 	}
 	slices.Sort(barriers)
@@ -127,7 +129,8 @@ func (c *cutter) phase(entries []int) *Phase {
 	var work []*ir.Block
 	copyOf := func(old *ir.Block) *ir.Block {
 		if copies[old] == nil {
-			copies[old], work = p.CopyBlock(old, c.scratch), append(work, old)
+			copies[old] = p.CopyBlock(old, c.scratch)
+			lists.Push(&work, old)
 		}
 		return copies[old]
 	}
@@ -156,7 +159,8 @@ func (c *cutter) phase(entries []int) *Phase {
 			continue
 		}
 		if barrier != 0 || !returns {
-			p.Next, returns = append(p.Next, barrier), returns || barrier == 0
+			lists.Push(&p.Next, barrier)
+			returns = returns || barrier == 0
 		}
 		set(c.next, b.Int(ir.I32, int64(barrier)))
 		b.Jump(end)

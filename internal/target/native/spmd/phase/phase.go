@@ -12,6 +12,7 @@ package phase
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
@@ -56,7 +57,7 @@ func Split(f *ir.Func, c *opt.Config) *Kernel {
 		c.Run(p.Func, opt.Tidy, opt.Reduce, opt.Hoist, opt.Pass{Name: "slots", Run: k.tidySlots})
 		p.Nest = shape.CloseLoops(p.Func)
 		p.Agrees = len(p.Next) == 1 || p.settlesNext()
-		k.Phases = append(k.Phases, p)
+		lists.Push(&k.Phases, p)
 		for _, n := range entries {
 			k.Barriers[n].Phase = i
 		}
@@ -81,9 +82,10 @@ func (p *Phase) settlesNext() bool {
 // cutAtBarriers replaces each barrier by an edge. It returns the entry and the
 // block after each barrier.
 func (k *Kernel) cutAtBarriers(f *ir.Func) (starts []*ir.Block) {
-	starts, k.Barriers = []*ir.Block{f.Blocks[0]}, []Barrier{{}}
-	for _, after := range f.SplitAtBarriers() {
-		starts, k.Barriers = append(starts, after), append(k.Barriers, Barrier{Pos: ir.Pop(&after.Preds[0].Values).Pos})
+	starts = lists.Concat(f.Blocks[:1], f.SplitAtBarriers())
+	k.Barriers = make([]Barrier, len(starts))
+	for i, after := range starts[1:] {
+		k.Barriers[1+i].Pos = ir.Pop(&after.Preds[0].Values).Pos
 	}
 	return starts
 }

@@ -3,6 +3,7 @@ package phase
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 )
 
 // Reenter keeps the loops in which sub-groups meet from being turned inside out. A
@@ -27,31 +28,31 @@ func Reenter(f *ir.Func, _ *opt.Config) bool {
 		if v.Op != ir.OpBarrier {
 			continue
 		}
-		barriers = append(barriers, v)
+		lists.Push(&barriers, v)
 		for l := nest.Of(v.Block); l != nil && nest.Dominates(v.Block, l.Latch()); l = l.Parent {
 			delete(cyclic, l)
 		}
 	}
 	// Each barrier's loops, from the innermost out to the last that is cyclic.
-	headers := map[*ir.Value][]*ir.Block{}
-	for _, v := range barriers {
+	headers, needed := make([][]*ir.Block, len(barriers)), false
+	for i, v := range barriers {
 		var around []*ir.Block
 		for l := nest.Of(v.Block); l != nil; l = l.Parent {
-			around = append(around, l.Header)
+			lists.Push(&around, l.Header)
 			if cyclic[l] {
-				headers[v] = around
+				headers[i], needed = around, true
 			}
 		}
 	}
-	if len(headers) == 0 {
+	if !needed {
 		return false
 	}
 
-	f.Demote(func(*ir.Block) bool { return true })
+	f.Demote(everyBlock)
 	at := f.NewVar(ir.I32)
 	for i, v := range barriers {
-		if headers[v] != nil {
-			reenter(f, v, headers[v], at, int64(i+1))
+		if headers[i] != nil {
+			reenter(f, v, headers[i], at, int64(i+1))
 		}
 	}
 	f.Finish()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
@@ -36,30 +37,28 @@ type carriage struct {
 	barriers []int
 }
 
-// assignSlots gives a slot to each value that is live at a barrier.
-func (k *Kernel) assignSlots(f *ir.Func, starts []*ir.Block) map[*ir.Value]carriage {
+// assignSlots gives a slot to each value that is live at a barrier, and returns them by ID.
+func (k *Kernel) assignSlots(f *ir.Func, starts []*ir.Block) []carriage {
 	k.Slots = []Slot{NextSlot: {Type: ir.I32, Uniform: true}}
 	a, carried := k.findCarried(f, starts)
-	type use struct{ slot, barrier int }
-	busy := map[use]bool{}
+	busy := map[int]bool{} // by slot and barrier
+	use := func(slot, barrier int) int { return slot*len(starts) + barrier }
 	// assign gives v the preferred slot, if there is one and it suits. It returns the slot to prefer next.
 	assign := func(v *ir.Value, preferred int) int {
-		c := carried[v]
+		c := &carried[v.ID]
 		if c.slot != 0 || len(c.barriers) == 0 {
 			return max(c.slot, preferred)
 		}
 		uniform := a.Uniform(v) && !slices.ContainsFunc(c.barriers, func(i int) bool { return a.Staggered(v.Block, starts[i]) })
-		taken := slices.ContainsFunc(c.barriers, func(i int) bool { return busy[use{preferred, i}] })
+		taken := slices.ContainsFunc(c.barriers, func(i int) bool { return busy[use(preferred, i)] })
 		suits := preferred != 0 && k.Slots[preferred].Uniform == uniform && !taken
 		c.slot = preferred
 		if !suits {
-			c.slot = len(k.Slots)
-			k.Slots = append(k.Slots, Slot{Type: v.Type, Uniform: uniform})
+			c.slot = k.addSlot(Slot{Type: v.Type, Uniform: uniform})
 		}
 		for _, i := range c.barriers {
-			busy[use{c.slot, i}] = true
+			busy[use(c.slot, i)] = true
 		}
-		carried[v] = c
 		return c.slot
 	}
 	// A phi shares a slot with its arguments where it can, so that nothing need be copied.
@@ -82,7 +81,7 @@ func (k *Kernel) assignSlots(f *ir.Func, starts []*ir.Block) map[*ir.Value]carri
 func (k *Kernel) share() {
 	for i, s := range k.Slots {
 		if s.Uniform && !s.Lodged {
-			k.Shared = append(k.Shared, i)
+			lists.Push(&k.Shared, i)
 		}
 	}
 	if len(k.Shared) > mostShared {
@@ -95,29 +94,34 @@ func (k *Kernel) share() {
 
 // findCarried finds the barriers at which each value is live, once it has lodged those
 // that are too many to carry. It also returns the analysis of f as it then is.
-func (k *Kernel) findCarried(f *ir.Func, starts []*ir.Block) (*shape.Analysis, map[*ir.Value]carriage) {
-	a, carried := shape.AcrossGroup(f), map[*ir.Value]carriage{}
+func (k *Kernel) findCarried(f *ir.Func, starts []*ir.Block) (*shape.Analysis, []carriage) {
+	a := shape.AcrossGroup(f)
 	live, lodgers := f.Live()
+	carried := make([]carriage, f.NumValues())
 	var long []*ir.Value
 	for i, start := range starts {
 		for _, v := range live[start.ID] {
-			carried[v] = carriage{barriers: append(carried[v].barriers, i)}
-			if len(carried[v].barriers) == longLife+1 {
-				long = append(long, v)
+			barriers := &carried[v.ID].barriers
+			lists.Push(barriers, i)
+			if len(*barriers) == longLife+1 {
+				lists.Push(&long, v)
 			}
 		}
 	}
 	if len(long) > mostLong {
-		lodgers = append(lodgers, long...)
+		lists.PushAll(&lodgers, long...)
 	}
 	if len(lodgers) == 0 {
 		return a, carried
 	}
 	for _, v := range lodgers {
-		delete(carried, v)
+		carried[v.ID].barriers = nil
 	}
 	k.lodge(f, a, lodgers)
-	return shape.AcrossGroup(f), carried
+	a = shape.AcrossGroup(f)
+	all := make([]carriage, f.NumValues()) // with the restores
+	copy(all, carried)
+	return a, all
 }
 
 // lodge keeps each of the values at the end of its block, and restores it in the others.
@@ -129,8 +133,8 @@ func (k *Kernel) lodge(f *ir.Func, a *shape.Analysis, lodgers []*ir.Value) {
 		}
 		// The items of a vector may be in different iterations of a loop, once it is cut.
 		uniform := a.Uniform(v) && a.Of(v.Block) == nil
-		slots[v.ID], k.Slots = len(k.Slots), append(k.Slots, Slot{Type: v.Type, Uniform: uniform, Lodged: true, Partial: true})
-		v.Block.Values = append(v.Block.Values, f.Place(v.Block, ir.OpKeep, ir.Void, uint64(slots[v.ID]), v))
+		slots[v.ID] = k.addSlot(Slot{Type: v.Type, Uniform: uniform, Lodged: true, Partial: true})
+		keep(f, v.Block, slots[v.ID], v)
 	}
 	for _, b := range f.Blocks {
 		var values []*ir.Value
@@ -141,11 +145,25 @@ func (k *Kernel) lodge(f *ir.Func, a *shape.Analysis, lodgers []*ir.Value) {
 			}
 			if restored[v] == nil {
 				w := k.restore(f, slots[v.ID])
-				w.Block, restored[v], values = b, w, append(values, w)
+				w.Block, restored[v] = b, w
+				lists.Push(&values, w)
 			}
 			return restored[v]
 		})
 	}
+}
+
+//go:noinline
+func (k *Kernel) addSlot(s Slot) int {
+	k.Slots = append(k.Slots, s)
+	return len(k.Slots) - 1
+}
+
+// keep makes b end by writing v to a slot.
+//
+//go:noinline
+func keep(f *ir.Func, b *ir.Block, slot int, v *ir.Value) {
+	lists.Push(&b.Values, f.Place(b, ir.OpKeep, ir.Void, uint64(slot), v))
 }
 
 // restore returns a value, as yet in no block of f, that reads a slot.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
@@ -18,7 +19,7 @@ func rebaseCounters(f *ir.Func, a *shape.Analysis) {
 	analysed := int32(f.NumValues())
 	for _, l := range a.Loops {
 		h, latch := l.Header, l.Latch()
-		for _, phi := range slices.Clone(h.Phis()) {
+		for _, phi := range lists.Concat(h.Phis()) {
 			start, next := phi.Args[0].Resolve(), phi.Args[1].Resolve()
 			counts := next.ID < analysed && next.Op == ir.OpAdd && slices.Contains(next.Args, phi)
 			if !counts || a.Uniform(phi) {
@@ -31,7 +32,7 @@ func rebaseCounters(f *ir.Func, a *shape.Analysis) {
 			}
 			steps := f.Place(h, ir.OpPhi, phi.Type, 0, f.Const(phi.Type, 0), nil)
 			steps.Args[1] = f.Place(latch, ir.OpAdd, phi.Type, 0, steps, step)
-			latch.Values = append(latch.Values, steps.Args[1])
+			lists.Push(&latch.Values, steps.Args[1])
 			sum := f.Place(h, ir.OpAdd, phi.Type, 0, start, steps)
 			h.Values = slices.Insert(h.Values, len(h.Phis()), steps, sum)
 			phi.ReplaceWith(sum)
@@ -40,46 +41,53 @@ func rebaseCounters(f *ir.Func, a *shape.Analysis) {
 	f.Sweep()
 }
 
+// Costs are in operations. A shared value is free, since it waits in a register.
+const free, tooDear = 0, 25
+
 // recompute repeats, in each block that uses it, an index that follows cheaply
 // from ids and shared values.
 //
 //	i = 2 * l;  barrier;  t[i]   =>   barrier;  t[2 * l]
 func recompute(f *ir.Func, a *shape.Analysis) {
-	const free, tooDear = 0, 25 // in operations; a shared value waits in a register
-	cost := map[*ir.Value]int{}
+	cost := make([]uint8, f.NumValues())
 	for v := range ir.ValuesOf(a.Order) {
-		n := tooDear
+		n := uint8(tooDear)
 		if v.Op.Pure() && !v.Type.IsFloat() {
 			n = 1
 			for _, x := range v.Args {
-				n = min(n+cost[x], tooDear)
+				n = min(n+cost[x.ID], tooDear)
 			}
 		}
 		if n == tooDear && a.Uniform(v) {
 			n = free
 		}
-		cost[v] = n
+		cost[v.ID] = n
 	}
 	// Later blocks go first, while the originals still have their own arguments.
 	for _, b := range slices.Backward(a.Order) {
-		var values []*ir.Value
-		copies := map[*ir.Value]*ir.Value{}
-		var use func(v *ir.Value) *ir.Value
-		use = func(v *ir.Value) *ir.Value {
-			repeated := cost[v] != free && cost[v] != tooDear
-			if v.Block == b || !repeated {
-				return v
-			}
-			if copies[v] == nil {
-				w := f.Place(b, v.Op, v.Type, v.Aux, v.Args...)
-				for i, x := range v.Args {
-					w.Args[i] = use(x)
-				}
-				copies[v], values = w, append(values, w)
-			}
-			return copies[v]
-		}
-		b.RewriteUses(&values, use)
+		repeatIn(f, b, cost)
 	}
 	f.RemoveDead()
+}
+
+// repeatIn gives b its own copies of the cheap values that it uses.
+func repeatIn(f *ir.Func, b *ir.Block, cost []uint8) {
+	var values []*ir.Value
+	copies := map[*ir.Value]*ir.Value{}
+	var use func(v *ir.Value) *ir.Value
+	use = func(v *ir.Value) *ir.Value {
+		if v.Block == b || cost[v.ID] == free || cost[v.ID] == tooDear {
+			return v
+		}
+		if copies[v] == nil {
+			w := f.Place(b, v.Op, v.Type, v.Aux, v.Args...)
+			for i, x := range v.Args {
+				w.Args[i] = use(x)
+			}
+			copies[v] = w
+			lists.Push(&values, w)
+		}
+		return copies[v]
+	}
+	b.RewriteUses(&values, use)
 }

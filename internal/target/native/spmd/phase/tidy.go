@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 )
 
 // tidySlots leaves values in their slots for as long as it can. A phase begins by
@@ -34,28 +35,29 @@ func (k *Kernel) hasVectors(v *ir.Value) bool {
 
 // raiseKeeps moves the one keep of a slot to where its value changes, if that is on only
 // some ways through the phase. It returns, by slot, the block that then has it.
-func (k *Kernel) raiseKeeps(f *ir.Func) map[uint64]*ir.Block {
+func (k *Kernel) raiseKeeps(f *ir.Func) map[int]*ir.Block {
 	var keeps []*ir.Value
-	count := map[uint64]int{}
+	count := map[int]int{}
 	for v := range f.Values() {
 		if v.Op == ir.OpKeep && k.hasVectors(v) {
-			keeps, count[v.Aux] = append(keeps, v), count[v.Aux]+1
+			lists.Push(&keeps, v)
+			count[int(v.Aux)]++
 		}
 	}
-	moved := map[uint64]*ir.Block{}
+	moved := map[int]*ir.Block{}
 	if len(f.Blocks) == 1 || len(keeps) == 0 {
 		return moved
 	}
 	uses, nest := f.CountUses(), f.Loops()
-	for _, keep := range keeps {
-		phi := keep.Args[0]
-		simple := phi.Op == ir.OpPhi && len(phi.Args) == 2 && uses[phi.ID] == 1 && count[keep.Aux] == 1
+	for _, v := range keeps {
+		phi, slot := v.Args[0], int(v.Aux)
+		simple := phi.Op == ir.OpPhi && len(phi.Args) == 2 && uses[phi.ID] == 1 && count[slot] == 1
 		for i := 0; simple && i < 2; i++ {
 			// Any way from the join leads to the keep, or to where the slot is not wanted.
 			arm, old := phi.Block.Preds[i], phi.Args[1-i]
-			if restores(old, keep.Aux) && old.Block == f.Blocks[0] && len(arm.Succs) == 1 && nest.Of(arm) == nil && nest.Of(phi.Block) == nil {
-				arm.Values = append(arm.Values, f.Place(arm, ir.OpKeep, ir.Void, keep.Aux, phi.Args[i]))
-				keep.Args[0], moved[keep.Aux], k.Slots[keep.Aux].Partial = old, arm, true
+			if restores(old, v.Aux) && old.Block == f.Blocks[0] && len(arm.Succs) == 1 && nest.Of(arm) == nil && nest.Of(phi.Block) == nil {
+				keep(f, arm, slot, phi.Args[i])
+				v.Args[0], moved[slot], k.Slots[slot].Partial = old, arm, true
 				break
 			}
 		}
@@ -65,7 +67,7 @@ func (k *Kernel) raiseKeeps(f *ir.Func) map[uint64]*ir.Block {
 
 // sinkRestores moves each restore of the entry block to the one other block that uses it,
 // if that is in no loop, and the slot cannot have changed by then.
-func (k *Kernel) sinkRestores(f *ir.Func, keptIn map[uint64]*ir.Block) {
+func (k *Kernel) sinkRestores(f *ir.Func, keptIn map[int]*ir.Block) {
 	if len(f.Blocks) == 1 {
 		return
 	}
@@ -90,8 +92,8 @@ func (k *Kernel) sinkRestores(f *ir.Func, keptIn map[uint64]*ir.Block) {
 		}
 	}
 	entry.Values = slices.DeleteFunc(entry.Values, func(v *ir.Value) bool {
-		b := users[v.ID]
-		if v.Op != ir.OpRestore || !k.hasVectors(v) || b == entry || nest.Of(b) != nil || keptIn[v.Aux] != nil && keptIn[v.Aux] != b {
+		b, kept := users[v.ID], keptIn[int(v.Aux)]
+		if v.Op != ir.OpRestore || !k.hasVectors(v) || b == entry || nest.Of(b) != nil || kept != nil && kept != b {
 			return false
 		}
 		v.Block, b.Values = b, slices.Insert(b.Values, len(b.Phis()), v)
@@ -108,17 +110,20 @@ func delayRestores(b *ir.Block) {
 	for _, v := range b.Values {
 		switch v.Op {
 		case ir.OpRestore:
-			delayed = append(delayed, v)
+			lists.Push(&delayed, v)
 			continue
 		case ir.OpKeep: // it may overwrite a slot that is yet to be restored
-			values, delayed = append(values, delayed...), nil
+			lists.PushAll(&values, delayed...)
+			delayed = nil
 		}
 		for _, x := range v.Args {
 			if i := slices.Index(delayed, x); i >= 0 {
-				values, delayed = append(values, x), slices.Delete(delayed, i, i+1)
+				lists.Push(&values, x)
+				delayed = slices.Delete(delayed, i, i+1)
 			}
 		}
-		values = append(values, v)
+		lists.Push(&values, v)
 	}
-	b.Values = append(values, delayed...)
+	lists.PushAll(&values, delayed...)
+	b.Values = values
 }

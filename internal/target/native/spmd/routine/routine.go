@@ -17,6 +17,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 )
 
 const (
@@ -74,7 +75,7 @@ func Fit(f *ir.Func, optimise func(*ir.Func)) (*Set, error) {
 	}
 	f.Callees = nil
 	for _, r := range s.Routines {
-		f.Callees = append(f.Callees, r.Func)
+		lists.Push(&f.Callees, r.Func)
 	}
 	f.ShareRegions()
 	return s, nil
@@ -188,7 +189,7 @@ func (s *Set) add(callee *ir.Func, fits []fit) error {
 		return fmt.Errorf("kernel is too large: with a version for each kind of call, its functions have more than %d operations", maxCode)
 	}
 	err := s.redirect(r.Func)
-	s.Routines = append(s.Routines, r)
+	lists.Push(&s.Routines, r)
 	return err
 }
 

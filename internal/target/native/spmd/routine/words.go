@@ -15,7 +15,7 @@ import (
 
 // evenOut rewrites the accesses of each class that gains by it.
 func (s *Set) evenOut(c *opt.Config) {
-	sizes, refused := map[int]int{}, map[int]bool{} // by class; a bit for each size
+	sizes, refused := map[int]int{}, make([]bool, len(s.kernel.Regions)) // by class; a bit for each size
 	for _, class := range s.alike {
 		sizes[s.Class(class)] = 0
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
 )
 
 // Analysis knows how the lanes of one function part and meet, and the shape of
@@ -97,7 +98,7 @@ func (a *Analysis) updateWithUsers(v *ir.Value, users [][]*ir.Value) {
 		before := a.shapes[id]
 		a.update(work[0])
 		if a.shapes[id] != before {
-			work = append(work, users[id]...)
+			lists.PushAll(&work, users[id]...)
 		}
 	}
 }
@@ -109,7 +110,10 @@ func (a *Analysis) Parts(b *ir.Block) bool { return b.Cond != nil && !a.Uniform(
 func (a *Analysis) With(set []int, blocks ...*ir.Block) []int {
 	for _, b := range blocks {
 		if i, found := slices.BinarySearch(set, a.Place(b)); !found {
-			set = slices.Insert(slices.Clip(set), i, a.Place(b))
+			grown := make([]int, len(set)+1)
+			copy(grown, set[:i])
+			copy(grown[i+1:], set[i:])
+			grown[i], set = a.Place(b), grown
 		}
 	}
 	return set
@@ -173,13 +177,13 @@ func union(x, y []int) []int {
 			rest = rest[1:]
 		}
 		if len(rest) == 0 || rest[0] != p {
-			added = append(added, p)
+			lists.Push(&added, p)
 		}
 	}
 	if added == nil {
 		return x
 	}
-	added = append(added, x...)
+	lists.PushAll(&added, x...)
 	slices.Sort(added)
 	return added
 }

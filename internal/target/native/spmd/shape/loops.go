@@ -1,6 +1,9 @@
 package shape
 
-import "github.com/cleat-go/cleat/internal/ir"
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/target/native/lists"
+)
 
 // CloseLoops puts f's loops in normal form, and makes each use of a value after
 // its loop go through an OpLeave. A counter can then be uniform in its loop, and
@@ -16,7 +19,7 @@ func CloseLoops(f *ir.Func) *ir.Nest {
 			}
 			if left[v] == nil {
 				left[v] = f.Place(b, ir.OpLeave, v.Type, 0, v)
-				values = append(values, left[v])
+				lists.Push(&values, left[v])
 			}
 			return left[v]
 		})
