@@ -131,7 +131,7 @@ func (k *kernel) newJob(l *launch.Launch) (j *job, spec *spmd.Spec) {
 	}
 	if i < 0 {
 		i, spec = len(k.variants), want.spec(k)
-		lists.Push(&k.variants, &variant{key: key{want.kind, want.shared, want.lost, lists.Concat(want.rest)}, ready: make(chan struct{}), users: 1})
+		lists.Push(&k.variants, &variant{key: key{want.kind, want.shared, want.lost, slices.Clone(want.rest)}, ready: make(chan struct{}), users: 1})
 	}
 	v := k.variants[i]
 	copy(k.variants[1:], k.variants[:i])

@@ -7,7 +7,6 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
-	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 )
 
@@ -35,23 +34,23 @@ const longRowBytes = 512
 // describe fills into with the key of l. A general key fixes no number, and tells only
 // what the code has to know or gains much by, so there are few of those.
 func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
-	kind, rest := k.gridKind(l, general), into.rest[:0]
-	lists.Push(&rest, 0)
+	into.kind = k.gridKind(l, general)
+	kind, rest := &into.kind, append(into.rest[:0], 0)
 	for i := range k.words {
-		if x := uint64(k.words[i].In(l)); !general && k.words[i].Fix(x) {
-			lists.PushAll(&rest, 1, x)
-		} else {
-			lists.PushAll(&rest, 0, 0)
+		fixed, x := uint64(1), uint64(k.words[i].In(l))
+		if general || !k.words[i].Fix(x) {
+			fixed, x = 0, 0
 		}
+		rest = append(rest, fixed, x)
 	}
 	k.sizes.Admit(l)
-	lists.PushAll(&rest, k.sizes.Bits...)
+	rest = append(rest, k.sizes.Bits...)
 	for i, r := range k.locals {
-		if size := l.Regions[r].Size; !general && k.fixLocal(i, size) {
-			lists.PushAll(&rest, 1, uint64(size))
-		} else {
-			lists.PushAll(&rest, 0, uint64(k.localRoom(i, size)))
+		fixed, size := uint64(1), l.Regions[r].Size
+		if general || !k.fixLocal(i, size) {
+			fixed, size = 0, k.localRoom(i, size)
 		}
+		rest = append(rest, fixed, uint64(size))
 	}
 	var total int64
 	firstOdd := len(rest)
@@ -60,7 +59,7 @@ func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
 		total += int64(len(data))
 		tiny := 0 < len(data) && len(data) < 4
 		if tiny || len(data) > spmd.SmallRegion {
-			lists.Push(&rest, uint64(r))
+			rest = append(rest, uint64(r))
 		}
 		for _, other := range k.outside[:min(i, len(k.f.Params))] { // only arguments can overlap
 			kind.Aliased = kind.Aliased || overlap(data, l.Regions[other].Data)
@@ -69,7 +68,7 @@ func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
 	if general && len(rest) > firstOdd { // one odd region makes all odd
 		rest = rest[:firstOdd]
 		for _, r := range k.outside {
-			lists.Push(&rest, uint64(r))
+			rest = append(rest, uint64(r))
 		}
 	}
 	kind.Bulky, kind.Huge = total > bulkyBytes || k.Eager, total > hugeBytes && !general
@@ -77,7 +76,7 @@ func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
 	if kind.LongRows && k.f.Reorder {                                                       // it then decides the results
 		rest[0] = 1
 	}
-	*into = key{kind: kind, lost: k.lost, rest: rest}
+	into.shared, into.lost, into.rest = 0, k.lost, rest
 	for i := range k.tallies {
 		if !kind.Aliased && k.worthSharing(&k.tallies[i], l) {
 			into.shared |= 1 << i

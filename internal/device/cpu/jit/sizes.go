@@ -3,8 +3,6 @@ package jit
 import (
 	"math/bits"
 	"slices"
-
-	"github.com/cleat-go/cleat/internal/target/native/lists"
 )
 
 // The sizes of a group and of local arguments are constants of the code, until they
@@ -30,7 +28,7 @@ type size struct {
 func (s *size) fix(x uint64, most int) bool {
 	known := slices.Contains(s.fixed, x)
 	if !known && len(s.fixed) < most {
-		lists.Push(&s.fixed, x)
+		s.fixed = append(s.fixed, x)
 		return true
 	}
 	return known

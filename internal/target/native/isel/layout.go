@@ -95,11 +95,11 @@ func (m *Marks) Add(offset int, pos ir.Pos) {
 // Pool holds the constants, each aligned to its size.
 type Pool struct {
 	Bytes   []byte
-	offsets map[string]int32
+	offsets map[string]int
 }
 
 // NewPool returns an empty pool.
-func NewPool() *Pool { return &Pool{offsets: map[string]int32{}} }
+func NewPool() *Pool { return &Pool{offsets: map[string]int{}} }
 
 // Add returns the offset of a copy of data.
 //
@@ -108,10 +108,10 @@ func (p *Pool) Add(data []byte) int32 {
 	at, ok := p.offsets[string(data)]
 	if !ok {
 		p.Bytes = append(p.Bytes, make([]byte, -len(p.Bytes)&(len(data)-1))...)
-		at = int32(len(p.Bytes))
+		at = len(p.Bytes)
 		p.Bytes, p.offsets[string(data)] = append(p.Bytes, data...), at
 	}
-	return at
+	return int32(at)
 }
 
 // Scalar returns the word at an offset.

@@ -19,7 +19,7 @@ func (e *emitter) atomic(c *cluster) {
 	if !combines {
 		e.remark("atomic: work-items update one at a time")
 		e.whereChanging(c, func() {
-			e.eachLane(func(l *lane) { l.keepResult(v, e.updateLane(c, l)) }, c.region, c.index, v.Args[2], v.Last())
+			e.eachLane(func(l *lane) { e.keepResult(l, v, e.updateLane(c, l)) }, c.region, c.index, v.Args[2], v.Last())
 		})
 		e.define(v, e.readBack(t.Vector(), e.inTemp(0)))
 		return
@@ -32,7 +32,7 @@ func (e *emitter) atomic(c *cluster) {
 	}
 	first, total := e.firstLane(), e.Let(e.Int(t, opt.Identity(op, t)))
 	e.eachLane(func(l *lane) {
-		l.keepResult(v, e.Get(total)) // what the lanes before it come to
+		e.keepResult(l, v, e.Get(total)) // what the lanes before it come to
 		e.Set(total, e.Op(op, e.Get(total), l.counterpart(v.Args[2])))
 	}, v.Args[2])
 	old := e.updateBy(c, first, e.Get(total), nil)
@@ -40,9 +40,9 @@ func (e *emitter) atomic(c *cluster) {
 }
 
 // keepResult puts x in the lane's place of the first temporary, if the update v has a use.
-func (l *lane) keepResult(v, x *ir.Value) {
-	if l.uses[v.ID] > 0 {
-		l.Write(v.Cell(), l.element(l.Temp(0), v.Type, l.index), x, 0)
+func (e *emitter) keepResult(l *lane, v, x *ir.Value) {
+	if e.uses[v.ID] > 0 {
+		e.Write(v.Cell(), e.element(e.Temp(0), v.Type, l.index), x, 0)
 	}
 }
 

@@ -89,7 +89,7 @@ func (e *emitter) openChecks(last int) {
 	if e.Spread { // an earlier lane is an earlier iteration, so all its checks come first
 		last = len(s.block.Values) - 1
 	}
-	s.open, s.suspects = lists.Concat(s.waiting), nil
+	s.open, s.suspects = lists.Clone(s.waiting), nil
 	for _, v := range s.block.Values[s.at : last+1] {
 		if v.Op == ir.OpCheck && s.known[v] <= s.at {
 			lists.Push(&s.open, v)

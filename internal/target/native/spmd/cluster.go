@@ -145,7 +145,7 @@ func (e *emitter) cut(group []*ir.Value) {
 		return
 	}
 	group = e.withoutPacks(group)
-	sorted := lists.Concat(group)
+	sorted := lists.Clone(group)
 	slices.SortStableFunc(sorted, ir.CompareOffsets)
 	for len(sorted) > 0 {
 		first := sorted[0]
@@ -242,7 +242,7 @@ func (e *emitter) unpack(c *cluster, pieces []*ir.Value) {
 		case v.Type.Wide():
 			x = e.Op(ir.OpOr, e.Recast(pieces[at/4], ir.I64), e.Imm(ir.OpShl, e.Recast(pieces[at/4+1], ir.I64), 32))
 		default:
-			x = thin.CellAt(e.Builder, pieces[at/4], 8*(at%4), v.Cell())
+			x = thin.CellAt(&e.Builder, pieces[at/4], 8*(at%4), v.Cell())
 		}
 		e.define(v, e.Recast(x, v.Type))
 	}

@@ -10,8 +10,8 @@ import (
 // driver builds the loops around the phases: over units, and over the
 // work-items of a unit, a vector at a time.
 type driver struct {
+	ir.Builder
 	*Kernel
-	*ir.Builder
 	item      [4]*ir.Value // the coordinates of lane 0
 	exit      *ir.Block
 	shared    []ir.Var    // by slot
@@ -45,7 +45,7 @@ func (k *Kernel) newDriver(name string, memory *opt.Memory) *driver {
 	if k.packing != nil { // even one item has vectors
 		f.Lanes = k.packing.Lanes
 	}
-	d := &driver{Kernel: k, Builder: ir.NewBuilder(f), exit: f.NewBlock(), memory: memory}
+	d := &driver{Kernel: k, Builder: *ir.NewBuilder(f), exit: f.NewBlock(), memory: memory}
 	d.exit.Cold = true
 	return d
 }
@@ -162,9 +162,9 @@ func (d *driver) locate(unit *ir.Value) (at [3]*ir.Value) {
 func (d *driver) tile(unit *ir.Value) {
 	var first, end [3]*ir.Value
 	for axis, at := range d.locate(unit) {
-		size := d.gridWord(d.Builder, frame.WordTile+axis, 31)
+		size := d.gridWord(&d.Builder, frame.WordTile+axis, 31)
 		first[axis] = d.Op(ir.OpMul, at, size)
-		end[axis] = d.Op(ir.OpMinS, d.Op(ir.OpAdd, first[axis], size), d.globalSize(d.Builder, axis))
+		end[axis] = d.Op(ir.OpMinS, d.Op(ir.OpAdd, first[axis], size), d.globalSize(&d.Builder, axis))
 		if axis >= d.spec.Dims {
 			end[axis] = d.Int(d.idType(), 1)
 		}
@@ -214,7 +214,7 @@ func (d *driver) group(unit *ir.Value) {
 	size := d.Int(ir.I32, 1)
 	for axis, at := range d.locate(unit) {
 		d.item[axis] = at
-		size = d.Op(ir.OpMul, size, d.Recast(d.groupSize(d.Builder, axis, at), ir.I32))
+		size = d.Op(ir.OpMul, size, d.Recast(d.groupSize(&d.Builder, axis, at), ir.I32))
 	}
 	d.zeroLocals()
 	even := size.IsConst() && size.Int()%int64(d.Items) == 0

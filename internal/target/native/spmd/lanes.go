@@ -9,7 +9,7 @@ import (
 
 // lane is one lane, as scalar code sees it.
 type lane struct {
-	*emitter
+	e     *emitter
 	index *ir.Value // an I64
 	blame *ir.Value // the lanes to blame for a fault, or nil for just this one
 	// spilled has the places of the source values that are in the frame. It is nil
@@ -20,30 +20,31 @@ type lane struct {
 // firstLane stands for all running lanes, where they all do the same.
 //
 //go:noinline
-func (e *emitter) firstLane() *lane { return &lane{emitter: e, index: e.Int(ir.I64, 0)} }
+func (e *emitter) firstLane() *lane { return &lane{e: e, index: e.Int(ir.I64, 0)} }
 
 // bits returns the lanes to blame for a fault.
 func (l *lane) bits() *ir.Value {
-	switch {
+	switch e := l.e; {
 	case l.spilled == nil:
-		return l.bitsOf(l.mask)
+		return e.bitsOf(e.mask)
 	case l.blame == nil:
-		return l.Op(ir.OpShl, l.Int(ir.I64, 1), l.index)
+		return e.Op(ir.OpShl, e.Int(ir.I64, 1), l.index)
 	}
 	return l.blame
 }
 
 // counterpart returns the lane's own of a source value.
 func (l *lane) counterpart(v *ir.Value) *ir.Value {
-	switch s := l.an.Shape(v); {
+	e := l.e
+	switch s := e.an.Shape(v); {
 	case l.spilled == nil || s.Uniform():
-		return l.base(v)
+		return e.base(v)
 	case s.Kind == shape.Exact:
-		return l.Op(ir.OpAdd, l.base(v), l.Imm(ir.OpMul, l.Recast(l.index, v.Type), s.Stride))
+		return e.Op(ir.OpAdd, e.base(v), e.Imm(ir.OpMul, e.Recast(l.index, v.Type), s.Stride))
 	case l.spilled[v] != 0:
-		return l.readBack(laneType(v.Type), l.element(int64(l.spilled[v]), v.Type, l.index))
+		return e.readBack(laneType(v.Type), e.element(int64(l.spilled[v]), v.Type, l.index))
 	}
-	return l.apply(v, v.Type, l.counterpart)
+	return e.apply(v, v.Type, l.counterpart)
 }
 
 // prepare spills what counterpart will need for v, which may be nil.
@@ -52,16 +53,16 @@ func (l *lane) prepare(v *ir.Value) {
 		return
 	}
 	// A short chain of 64-bit arithmetic is cheaper in each lane than as a vector.
-	s := l.an.Shape(v)
+	e, s := l.e, l.e.an.Shape(v)
 	short := s.Kind == shape.Guarded && s.Depth < 8 && v.Type == ir.I64 && v.Op != ir.OpSelect
 	switch {
 	case s.Kind == shape.Exact:
-	case l.deferred[v.ID] || short:
+	case e.deferred[v.ID] || short:
 		for _, x := range v.Args {
 			l.prepare(x)
 		}
 	default:
-		l.spilled[v] = int(l.spill(resultTemps+len(l.spilled), l.vector(v)))
+		l.spilled[v] = int(e.spill(resultTemps+len(l.spilled), e.vector(v)))
 	}
 }
 
@@ -75,7 +76,7 @@ func (e *emitter) eachLane(body func(*lane), needs ...*ir.Value) {
 		body(e.firstLane())
 		return
 	}
-	l := &lane{emitter: e, spilled: map[*ir.Value]int{}}
+	l := &lane{e: e, spilled: map[*ir.Value]int{}}
 	for _, v := range needs {
 		l.prepare(v)
 	}

@@ -122,7 +122,7 @@ type Remark struct {
 // Kernel is a kernel that is specialised and optimised, and can be vectorised in
 // several ways. All of them number units alike.
 type Kernel struct {
-	*Program
+	Program
 	*phase.Kernel
 	spec      *Spec
 	config    *opt.Config
@@ -148,7 +148,7 @@ type Kernel struct {
 func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 	c.Aliased, c.Lenient = spec.Aliased, spec.Lenient
 	c.Small = func(region int) bool { return region >= len(spec.Odd) || !spec.Odd[region] }
-	k := &Kernel{spec: spec, config: &c, Program: &Program{Grouped: specialise.TraitsOf(f).Grouped, InStep: cmp.Or(f.SubGroup, f.InStep), Layout: frame.New(f)}}
+	k := &Kernel{spec: spec, config: &c, Program: Program{Grouped: specialise.TraitsOf(f).Grouped, InStep: cmp.Or(f.SubGroup, f.InStep), Layout: frame.New(f)}}
 	c.Run(f, opt.Pass{Name: "bind", Run: k.bind})
 	c.Run(f, opt.Early...)
 	inRowLoops, reorders := k.surveyRows(f)
@@ -237,7 +237,7 @@ func (k *Kernel) Spreads() (can, first bool) { return k.early != nil && !k.reord
 
 // Vectorise returns the kernel in vector form. It works on a copy of k.
 func (k Kernel) Vectorise(m Machine) (*Program, error) {
-	k.Program, k.machine = new(*k.Program), m
+	k.machine = m
 	if m.Lanes == 0 && !m.Spread && cost.GoesByItem(k.Phases) {
 		m.Lanes = 1
 	}
@@ -271,7 +271,7 @@ func (k Kernel) Vectorise(m Machine) (*Program, error) {
 	for _, f := range k.Program.Funcs() {
 		k.config.Done("vectorise", f)
 	}
-	return k.Program, nil
+	return new(k.Program), nil // a copy, so that it does not keep the rest of k alive
 }
 
 // spreadLoops starts again from f, to run it a work-item at a time. The lanes have

@@ -19,10 +19,6 @@ type merger struct {
 	index   []int32 // by ID: the place of an access in its block
 }
 
-func newMerger(f *ir.Func, c *opt.Config) *merger {
-	return &merger{f: f, lenient: c.Lenient, memory: c.Survey(f), paces: make([]int64, f.NumValues())}
-}
-
 // A spot is the place of an access in a run: those of one block to consecutive cells.
 type spot struct {
 	run []*ir.Value
@@ -265,9 +261,9 @@ func (s *words) windowOf(parts []*ir.Value) *window {
 func (s *words) load(w *window) *ir.Value {
 	if w.word == nil {
 		s.before(w.place)
-		w.word = merged(s.Builder, w.parts, w.place, nil)
+		w.word = merged(&s.Builder, w.parts, w.place, nil)
 		for i, v := range w.parts {
-			s.replace(v, CellAt(s.Builder, w.word, int64(i)*8*v.Cell().Size(), v.Cell()))
+			s.replace(v, CellAt(&s.Builder, w.word, int64(i)*8*v.Cell().Size(), v.Cell()))
 		}
 	}
 	return w.word

@@ -83,7 +83,7 @@ type layout interface {
 
 // planner is the state of a pass.
 type planner struct {
-	*ir.Builder
+	ir.Builder
 	layout    layout
 	facts     *opt.Facts
 	narrowest width
@@ -94,11 +94,11 @@ type planner struct {
 	added     [][2]*ir.Block // by ID: the new values before and after that one, for the time being
 	first     ir.Block       // likewise, for the start of the function
 	pending   []func()       // what is put off, so that building follows no cycle of phis
-	replaced  [][2]*ir.Value // old and new
+	replaced  []*ir.Value    // in pairs, old and new
 }
 
 func (p *planner) begin(f *ir.Func, l layout) {
-	p.Builder, p.layout, p.facts, p.nodes = ir.NewBuilder(f), l, opt.Hopeful(f), map[values]*node{}
+	p.Builder, p.layout, p.facts, p.nodes = *ir.NewBuilder(f), l, opt.Hopeful(f), map[values]*node{}
 	p.place, p.added = make([]int32, f.NumValues()), make([][2]*ir.Block, f.NumValues())
 	p.taken = make([]bool, f.NumValues())
 	var count int32
@@ -134,7 +134,7 @@ func (p *planner) beside(anchor *ir.Value, side int) {
 }
 
 //go:noinline
-func (p *planner) replace(v, with *ir.Value) { p.replaced = append(p.replaced, [2]*ir.Value{v, with}) }
+func (p *planner) replace(v, with *ir.Value) { lists.PushAll(&p.replaced, v, with) }
 
 // catchUp does what has been put off.
 //
@@ -161,7 +161,7 @@ func (p *planner) commit() bool {
 		lists.PushAll(&all.phis, all.rest...)
 		b.Values = all.phis
 	}
-	for _, r := range p.replaced {
+	for r := p.replaced; len(r) > 0; r = r[2:] {
 		if r[0] != r[1].Resolve() {
 			r[0].ReplaceWith(r[1])
 		}

@@ -18,12 +18,12 @@ func packWords(f *ir.Func, c *opt.Config) bool {
 	if !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, takesApart) }) {
 		return false
 	}
-	m := newMerger(f, c)
-	changed := m.mergeStores()
-	changed = m.countBySums() || changed
-	s := &words{merger: m, windows: make([]*window, f.NumValues())}
+	s := new(words)
+	s.merger = merger{f: f, lenient: c.Lenient, memory: c.Survey(f), paces: make([]int64, f.NumValues())}
+	changed := s.mergeStores()
+	changed = s.countBySums() || changed
 	s.begin(f, s)
-	s.uses, s.runs = f.CountUses(), m.findRuns(ir.OpLoad)
+	s.uses, s.runs, s.windows = f.CountUses(), s.findRuns(ir.OpLoad), make([]*window, f.NumValues())
 	// Users come first, so that the parts of a sum or a word are not taken for wholes.
 	for _, b := range slices.Backward(f.Blocks) {
 		for _, v := range slices.Backward(b.Values) {
@@ -51,7 +51,7 @@ func takesApart(v *ir.Value) bool {
 // shorts, the even ones are one word and the odd ones another, so that no byte has far to move.
 type words struct {
 	planner
-	*merger
+	merger
 	runs    []spot    // by ID
 	windows []*window // by the IDs of their first loads
 }
@@ -217,7 +217,7 @@ func (s *words) convert(n *node, x values, from, to width) (out values) {
 			if from == shorts {
 				word, at = x[i%2], int64(i/2*16)
 			}
-			out[i] = CellAt(s.Builder, word, at, c)
+			out[i] = CellAt(&s.Builder, word, at, c)
 		}
 		return out
 	case to == bytes:

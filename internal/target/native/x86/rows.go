@@ -50,7 +50,7 @@ func (s *selector) fromLanes(lane func(q int) (vreg, mode)) (r vreg) {
 
 // A grid finds the rows of an OpReadRows or OpWriteRows.
 type grid struct {
-	*selector
+	s *selector
 	ir.Rows
 	v             *ir.Value
 	start         mode // of the part at hand
@@ -61,7 +61,7 @@ type grid struct {
 }
 
 func (s *selector) newGrid(v *ir.Value, m mode) *grid {
-	g := &grid{selector: s, Rows: v.Rows(), v: v, start: m, n: cellsPerLane(v.Rows())}
+	g := &grid{s: s, Rows: v.Rows(), v: v, start: m, n: cellsPerLane(v.Rows())}
 	g.perPart = g.n * s.width / 4
 	if v.Pitch() != nil {
 		g.pitch = s.one(v.Last())
@@ -73,7 +73,7 @@ func (s *selector) newGrid(v *ir.Value, m mode) *grid {
 
 // advance returns an address that is 1, 2, 4 or 8 rows on.
 func (g *grid) advance(base vreg, rows int) vreg {
-	return g.general(mode{scale: uint8(rows)}.op(formLoad, lea|wide, 0), 0, base, g.pitch)
+	return g.s.general(mode{scale: uint8(rows)}.op(formLoad, lea|wide, 0), 0, base, g.pitch)
 }
 
 // enter goes to a part, which is the first or the next.
@@ -98,8 +98,8 @@ func (g *grid) skip(rows int) {
 func (g *grid) row(i int) mode {
 	switch q := i / g.n; {
 	case g.Indexed:
-		list := g.mode(g.v.Args[1], false).plus(4 * (g.part*g.perPart + i))
-		return mode{g.start.base, g.general(list.op(formLoad, mov, 0), 0, list.base, list.index), 1, g.start.disp}
+		list := g.s.mode(g.v.Args[1], false).plus(4 * (g.part*g.perPart + i))
+		return mode{g.start.base, g.s.general(list.op(formLoad, mov, 0), 0, list.base, list.index), 1, g.start.disp}
 	case g.pitch == 0:
 		return g.start.plus((g.part*g.perPart + i) * int(g.Stride))
 	case q == 0:
@@ -147,37 +147,37 @@ func (g *grid) prefetch() {
 	const line, leastAhead = 64, 2048
 	later, every, ahead := *g, 1, 0
 	if stride := int(g.Stride); stride != 0 {
-		every, ahead = max(line/stride, 1), max(2*g.Func.Lanes*stride, leastAhead)
+		every, ahead = max(line/stride, 1), max(2*g.s.Func.Lanes*stride, leastAhead)
 	} else {
-		later.skip(g.Func.Lanes)
+		later.skip(g.s.Func.Lanes)
 	}
 	for i := 0; i < g.perPart; i += every {
 		at := later.row(i).plus(ahead)
-		g.Effect(instr{Op: at.op(formPrefetch, prefetcht0, 0), In: [4]vreg{at.base, at.index}})
+		g.s.Effect(instr{Op: at.op(formPrefetch, prefetcht0, 0), In: [4]vreg{at.base, at.index}})
 	}
 }
 
 // readPieces returns register j for each 128 bits of the rows.
 func (g *grid) readPieces(j int) (pieces []vreg) {
 	var rows [4]mode
-	for q := range g.width / 4 {
+	for q := range g.s.width / 4 {
 		rows[q] = g.row(g.n*q + j)
 	}
 	for at, size := 0, g.Count*16/g.n; at < size; at = 16 * len(pieces) {
-		if g.level == AVX512 && size-at >= 32 { // halves take half the loads
+		if g.s.level == AVX512 && size-at >= 32 { // halves take half the loads
 			two := func(q int) vreg {
-				return g.load(vinsertHalf, 1, rows[q+1].plus(at), g.load(vmovups|half, 0, rows[q].plus(at), 0))
+				return g.s.load(vinsertHalf, 1, rows[q+1].plus(at), g.s.load(vmovups|half, 0, rows[q].plus(at), 0))
 			}
 			low, high := two(0), two(2)
-			lists.PushAll(&pieces, g.binary(vshuff32x4, 0x88, low, high), g.binary(vshuff32x4, 0xdd, low, high))
+			lists.PushAll(&pieces, g.s.binary(vshuff32x4, 0x88, low, high), g.s.binary(vshuff32x4, 0xdd, low, high))
 			continue
 		}
-		lists.Push(&pieces, g.fromLanes(func(q int) (x vreg, _ mode) {
+		lists.Push(&pieces, g.s.fromLanes(func(q int) (x vreg, _ mode) {
 			if size < 16 { // a short row is read in pieces, so as not to pass its end
-				x = g.load(vmovd|wide, 0, rows[q], 0)
+				x = g.s.load(vmovd|wide, 0, rows[q], 0)
 			}
 			if size == 12 {
-				x = g.load(vpinsrd, 2, rows[q].plus(8), x)
+				x = g.s.load(vpinsrd, 2, rows[q].plus(8), x)
 			}
 			return x, rows[q].plus(at)
 		}))
@@ -236,19 +236,19 @@ func (s *selector) writeRows(v *ir.Value, m mode) {
 func (g *grid) writePieces(columns []vreg) {
 	squares := make([][]vreg, (len(columns)+g.n-1)/g.n)
 	for i := range squares {
-		squares[i] = g.transpose(columns[i*g.n : min((i+1)*g.n, len(columns))])
+		squares[i] = g.s.transpose(columns[i*g.n : min((i+1)*g.n, len(columns))])
 	}
 	for j := range g.n {
 		pieces := isel.Each(len(squares), func(piece int) vreg { return squares[piece][j] })
-		if len(pieces) == g.width/4 { // a row is a register
-			for q, x := range g.interleave(pieces...) {
-				g.store(vmovupsStore, 0, g.row(g.n*q+j), x, 0)
+		if len(pieces) == g.s.width/4 { // a row is a register
+			for q, x := range g.s.interleave(pieces...) {
+				g.s.store(vmovupsStore, 0, g.row(g.n*q+j), x, 0)
 			}
 			continue
 		}
-		for q := range g.width / 4 {
+		for q := range g.s.width / 4 {
 			for piece, x := range pieces {
-				g.writeRow(g.row(g.n*q+j).plus(16*piece), min(g.Count*16/g.n, 16), x, q)
+				g.s.writeRow(g.row(g.n*q+j).plus(16*piece), min(g.Count*16/g.n, 16), x, q)
 			}
 		}
 	}

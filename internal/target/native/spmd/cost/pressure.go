@@ -13,47 +13,59 @@ import (
 func (m Processor) pressure(f *ir.Func, a *shape.Analysis) float64 {
 	deferred := a.Deferred()
 	liveIn, _ := f.Live() // it lists far more than there are registers
-	size := func(v *ir.Value) int {
+	live := liveSet{seen: make([]*ir.Block, f.NumValues()), sizes: make([]uint8, f.NumValues())}
+	for v := range f.Values() {
 		isVector := a.Shape(v).Kind == shape.Varying && !deferred[v.ID] && v.Type != ir.Void
-		if !isVector || v.Type == ir.Bool && m.MaskRegs {
-			return 0
+		if isVector && (v.Type != ir.Bool || !m.MaskRegs) {
+			live.sizes[v.ID] = uint8(ir.CellOf(v.Type).Size() / 4)
 		}
-		return int(ir.CellOf(v.Type).Size() / 4)
 	}
-	seen := make([]*ir.Block, f.NumValues()) // the last block in which each value was found alive
 	var sum, count float64
 	for _, b := range a.Order {
-		live, l, runs := 0, a.Of(b), Weight(a, b)
-		use := func(v *ir.Value) {
-			if seen[v.ID] != b {
-				seen[v.ID], live = b, live+size(v)
-			}
-		}
+		l, runs := a.Of(b), Weight(a, b)
+		live.block, live.registers = b, 0
 		// Start from what is alive at the end of the block, and walk backwards.
 		for _, s := range b.Succs {
 			for _, v := range liveIn[s.ID] {
 				if l == nil || a.Contains(l, v.Block) {
-					use(v)
+					live.add(v)
 				}
 			}
 			for _, phi := range s.Phis() {
-				use(phi.Args[s.PredIndex(b)])
+				live.add(phi.Args[s.PredIndex(b)])
 			}
 		}
 		if a.Divergent[l] && !m.MaskRegs {
-			live++ // the mask of the lanes that go on
+			live.registers++ // the mask of the lanes that go on
 		}
 		for _, v := range slices.Backward(b.Values[len(b.Phis()):]) {
-			if size(v) > 0 {
-				sum, count = sum+float64(live)*runs, count+runs
+			size := int(live.sizes[v.ID])
+			if size > 0 {
+				sum, count = sum+float64(live.registers)*runs, count+runs
 			}
-			if seen[v.ID] == b {
-				live -= size(v)
+			if live.seen[v.ID] == b {
+				live.registers -= size
 			}
 			for _, x := range v.Args {
-				use(x)
+				live.add(x)
 			}
 		}
 	}
 	return max(sum/max(count, 1), 1)
+}
+
+// A liveSet is the values that are alive at some place in a block.
+type liveSet struct {
+	block     *ir.Block
+	registers int
+	sizes     []uint8     // by ID, in registers
+	seen      []*ir.Block // by ID: the last block in which the value was found alive
+}
+
+//go:noinline
+func (s *liveSet) add(v *ir.Value) {
+	if s.seen[v.ID] != s.block {
+		s.seen[v.ID] = s.block
+		s.registers += int(s.sizes[v.ID])
+	}
 }

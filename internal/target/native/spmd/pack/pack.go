@@ -144,7 +144,7 @@ type finder struct {
 }
 
 func (s *finder) find(w Way) *Plan {
-	s.Plan, s.an, s.deferred = &Plan{Way: w, values: make([]note, s.NumValues())}, s.Analysis, s.Analysis.Deferred()
+	s.Plan, s.an, s.deferred = &Plan{Way: w, values: make([]note, s.Func.NumValues())}, s.Analysis, s.Analysis.Deferred()
 	s.survey()
 	firsts := s.runs()
 	s.shelve()

@@ -19,7 +19,7 @@ type Shelf []int
 
 // Phase is what planning needs of a phase.
 type Phase struct {
-	*ir.Func
+	Func     *ir.Func
 	Analysis *shape.Analysis // for Way.Items lanes
 	// Each group is loads, or stores, whose offsets differ by constants and which may be made at once.
 	Groups [][]*ir.Value
@@ -58,7 +58,7 @@ func isSlot(v *ir.Value) bool { return v.Op == ir.OpKeep || v.Op == ir.OpRestore
 // they share no slot. It also reports whether any plan packs slots at all.
 func wishes(plans []*Plan) (shelves []Shelf, asked bool) {
 	var taken []int
-	plans = lists.Concat(plans)
+	plans = lists.Clone(plans)
 	slices.SortStableFunc(plans, func(p, q *Plan) int { return cmp.Compare(q.Plain, p.Plain) })
 	for _, plan := range plans {
 		for _, p := range plan.Packs {
@@ -84,7 +84,7 @@ func wishes(plans []*Plan) (shelves []Shelf, asked bool) {
 // agreedBy reports whether no plan keeps or restores a slot of s alone.
 func (s Shelf) agreedBy(phases []Phase, plans []*Plan) bool {
 	for i, p := range phases {
-		for v := range p.Values() {
+		for v := range p.Func.Values() {
 			if isSlot(v) && plans[i].values[v.ID].pack == nil && slices.Contains(s, int(v.Aux)) {
 				return false
 			}

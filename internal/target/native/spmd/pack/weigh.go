@@ -29,7 +29,7 @@ func (s *finder) weigh() bool {
 			}
 		}
 	}
-	plain, saved := make([]float64, s.NumBlocks()), make([]float64, s.NumBlocks())
+	plain, saved := make([]float64, s.Func.NumBlocks()), make([]float64, s.Func.NumBlocks())
 	s.Transposing = 0
 	gains := make([]float64, len(s.Packs))
 	for v := range ir.ValuesOf(s.an.Order) {

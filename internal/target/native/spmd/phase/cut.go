@@ -119,7 +119,8 @@ func (c *cutter) reached(b *ir.Block) (barrier int, ends bool) {
 	return barrier, barrier != 0
 }
 
-// phase copies the blocks that the given barriers lead to without passing another.
+// phase copies the blocks that the given barriers, which are sorted, lead to without
+// passing another.
 func (c *cutter) phase(entries []int) *Phase {
 	p := &Phase{Func: c.blank.Sibling()}
 	p.Regions = slices.Clip(c.Regions)
@@ -135,13 +136,14 @@ func (c *cutter) phase(entries []int) *Phase {
 		return copies[old]
 	}
 	// Each entry restores what it needs.
-	arms := map[int]*ir.Block{}
+	arms := make([]*ir.Block, len(entries))
 	b.Switch(b.Insert(c.restore(p.Func, NextSlot)), entries, func(n int) *ir.Block {
-		arms[n] = p.NewBlock()
-		return arms[n]
+		i, _ := slices.BinarySearch(entries, n)
+		arms[i] = p.NewBlock()
+		return arms[i]
 	})
-	for _, n := range entries {
-		b.Block = arms[n]
+	for i, n := range entries {
+		b.Block = arms[i]
 		for _, r := range c.restores[n] {
 			set(r.x, b.Insert(c.restore(p.Func, r.slot)))
 		}

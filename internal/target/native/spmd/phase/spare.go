@@ -19,7 +19,7 @@ func rebaseCounters(f *ir.Func, a *shape.Analysis) {
 	analysed := int32(f.NumValues())
 	for _, l := range a.Loops {
 		h, latch := l.Header, l.Latch()
-		for _, phi := range lists.Concat(h.Phis()) {
+		for _, phi := range lists.Clone(h.Phis()) {
 			start, next := phi.Args[0].Resolve(), phi.Args[1].Resolve()
 			counts := next.ID < analysed && next.Op == ir.OpAdd && slices.Contains(next.Args, phi)
 			if !counts || a.Uniform(phi) {

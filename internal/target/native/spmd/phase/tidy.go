@@ -34,8 +34,8 @@ func (k *Kernel) hasVectors(v *ir.Value) bool {
 }
 
 // raiseKeeps moves the one keep of a slot to where its value changes, if that is on only
-// some ways through the phase. It returns, by slot, the block that then has it.
-func (k *Kernel) raiseKeeps(f *ir.Func) map[int]*ir.Block {
+// some ways through the phase. It returns, by slot, the ID of the block that then has it.
+func (k *Kernel) raiseKeeps(f *ir.Func) map[int]int {
 	var keeps []*ir.Value
 	count := map[int]int{}
 	for v := range f.Values() {
@@ -44,7 +44,7 @@ func (k *Kernel) raiseKeeps(f *ir.Func) map[int]*ir.Block {
 			count[int(v.Aux)]++
 		}
 	}
-	moved := map[int]*ir.Block{}
+	moved := map[int]int{}
 	if len(f.Blocks) == 1 || len(keeps) == 0 {
 		return moved
 	}
@@ -57,7 +57,7 @@ func (k *Kernel) raiseKeeps(f *ir.Func) map[int]*ir.Block {
 			arm, old := phi.Block.Preds[i], phi.Args[1-i]
 			if restores(old, v.Aux) && old.Block == f.Blocks[0] && len(arm.Succs) == 1 && nest.Of(arm) == nil && nest.Of(phi.Block) == nil {
 				keep(f, arm, slot, phi.Args[i])
-				v.Args[0], moved[slot], k.Slots[slot].Partial = old, arm, true
+				v.Args[0], moved[slot], k.Slots[slot].Partial = old, int(arm.ID), true
 				break
 			}
 		}
@@ -67,7 +67,7 @@ func (k *Kernel) raiseKeeps(f *ir.Func) map[int]*ir.Block {
 
 // sinkRestores moves each restore of the entry block to the one other block that uses it,
 // if that is in no loop, and the slot cannot have changed by then.
-func (k *Kernel) sinkRestores(f *ir.Func, keptIn map[int]*ir.Block) {
+func (k *Kernel) sinkRestores(f *ir.Func, keptIn map[int]int) {
 	if len(f.Blocks) == 1 {
 		return
 	}
@@ -92,8 +92,9 @@ func (k *Kernel) sinkRestores(f *ir.Func, keptIn map[int]*ir.Block) {
 		}
 	}
 	entry.Values = slices.DeleteFunc(entry.Values, func(v *ir.Value) bool {
-		b, kept := users[v.ID], keptIn[int(v.Aux)]
-		if v.Op != ir.OpRestore || !k.hasVectors(v) || b == entry || nest.Of(b) != nil || kept != nil && kept != b {
+		b := users[v.ID]
+		keeper, moved := keptIn[int(v.Aux)]
+		if v.Op != ir.OpRestore || !k.hasVectors(v) || b == entry || nest.Of(b) != nil || moved && keeper != int(b.ID) {
 			return false
 		}
 		v.Block, b.Values = b, slices.Insert(b.Values, len(b.Phis()), v)

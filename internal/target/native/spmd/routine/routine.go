@@ -30,7 +30,7 @@ const (
 
 // A Routine is a version of a callee. The Aux of a call to it is its place in a [Set].
 type Routine struct {
-	*ir.Func
+	Func  *ir.Func
 	Loans []Loan
 	fits  []fit // by argument
 }
@@ -166,13 +166,13 @@ func (s *Set) add(callee *ir.Func, fits []fit) error {
 		}
 	}
 	s.kernel.Within(r.Func, func() {
-		r.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		r.Func.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 			if v.Op != ir.OpParam {
 				return nil
 			}
 			switch x := fits[v.Aux]; x.kind {
 			case fixed:
-				return r.Const(v.Type, x.n)
+				return b.Func.Const(v.Type, x.n)
 			case lent:
 				return b.Base(borrowed[v.Aux]).Region
 			case again:
@@ -184,7 +184,7 @@ func (s *Set) add(callee *ir.Func, fits []fit) error {
 		})
 		s.optimise(r.Func)
 	})
-	s.size += r.Size()
+	s.size += r.Func.Size()
 	if s.size > maxCode {
 		return fmt.Errorf("kernel is too large: with a version for each kind of call, its functions have more than %d operations", maxCode)
 	}
