@@ -8,7 +8,6 @@ import (
 	"maps"
 	"reflect"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Work is a share of a launch's work-items, given to a kernel written in Go.
@@ -238,7 +238,7 @@ func (p *Program) hostKernel(name string) (driver.Kernel, error) {
 	}
 	places := []string{fmt.Sprintf("in %s (which has %s)", p.source, listOrNone(p.names))}
 	if _, ok := p.dev.drv.(driver.FunctionRunner); ok {
-		places = append(places, fmt.Sprintf("among the registered functions (%s)", listOrNone(slices.Sorted(maps.Keys(registered)))))
+		places = append(places, fmt.Sprintf("among the registered functions (%s)", listOrNone(lists.SortedKeys(registered))))
 	}
 	for _, l := range p.libraries {
 		places = append(places, fmt.Sprintf("among the symbols of %v", l))

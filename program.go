@@ -14,6 +14,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/gokernel"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -90,7 +91,7 @@ func (d *Device) build(ctx context.Context, source *lang.Source, c *buildConfig)
 	}
 	p := &Program{
 		shared: built, source: source.Name, entry: built.Entry, log: built.Program.Log(),
-		names:      slices.Sorted(slices.Values(built.Program.KernelNames())),
+		names:      lists.Sorted(built.Program.KernelNames()),
 		nonUniform: c.NonUniform, libraries: libraries, kernels: map[string]driver.Kernel{},
 	}
 	if err := p.attach(d, d.res, built.Release); err != nil {

@@ -14,9 +14,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/replace"
 )
 
@@ -28,11 +28,11 @@ type Bundle struct {
 }
 
 // Sections lists the sections in alphabetical order.
-func (b *Bundle) Sections() []string { return slices.Sorted(maps.Keys(b.sections)) }
+func (b *Bundle) Sections() []string { return lists.SortedKeys(b.sections) }
 
 // Symbols lists a section's symbols in alphabetical order.
 func (b *Bundle) Symbols(section string) []string {
-	return slices.Sorted(maps.Keys(b.sections[section]))
+	return lists.SortedKeys(b.sections[section])
 }
 
 // Section returns a section's symbols, and whether the section exists.
@@ -57,7 +57,7 @@ func (b *Bundle) InsertSection(name string, symbols map[string][]byte) error {
 	if len(symbols) == 0 {
 		return fmt.Errorf("section %q has no symbols", name)
 	}
-	for _, symbol := range slices.Sorted(maps.Keys(symbols)) {
+	for _, symbol := range lists.SortedKeys(symbols) {
 		if err := checkNames(name, symbol); err != nil {
 			return err
 		}

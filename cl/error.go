@@ -27,9 +27,10 @@ func lacks(function string) error {
 }
 
 // allocated gives a status to clSVMAlloc, which only returns null.
-func allocated(r uintptr) error {
+func allocated(r uintptr) uintptr {
+	code := Error(SUCCESS)
 	if r == 0 {
-		return MEM_OBJECT_ALLOCATION_FAILURE
+		code = MEM_OBJECT_ALLOCATION_FAILURE
 	}
-	return nil
+	return uintptr(code)
 }

@@ -20,19 +20,14 @@ type frame struct {
 	held    []unsafe.Pointer
 	used    int // words of scratch
 	scratch [64]uint64
-
-	// End is the method recycle. Deferring a method would link a wrapper for each binding.
-	end func()
+	code    int32 // where errcode_ret points
 }
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
 
 func newFrame(fn dynlib.Func) *frame {
 	f := frames.Get().(*frame)
-	f.fn, f.guarded = fn, false
-	if f.end == nil {
-		f.end = f.recycle
-	}
+	f.fn, f.guarded, f.code = fn, false, SUCCESS
 	return f
 }
 
@@ -59,11 +54,33 @@ func (p *platform) begin(id funcID) (*frame, error) {
 	return f, nil
 }
 
-func (f *frame) recycle() {
+// end recycles the frame. If a panic skips it, the collector takes the frame.
+func (f *frame) end() {
 	clear(f.held)
 	f.held, f.used = f.held[:0], 0
 	frames.Put(f)
 }
+
+// finish ends the frame, and converts the status of its call.
+//
+//go:noinline
+func (f *frame) finish(code uintptr) error {
+	f.end()
+	return status(code)
+}
+
+// callOn is the whole binding of a function that takes only an object.
+//
+//go:noinline
+func callOn(id funcID, object uintptr, invalid Error) error {
+	f, err := begin(id, object, invalid)
+	if err != nil {
+		return err
+	}
+	return f.finish(f.call(object))
+}
+
+func (f *frame) codeAddress() uintptr { return uintptr(unsafe.Pointer(&f.code)) }
 
 func (f *frame) call(args ...uintptr) (r uintptr) {
 	list := f.args[:copy(f.args[:], args)]

@@ -14,11 +14,10 @@ func GetPlatformInfo(platform PlatformID, paramName PlatformInfo, paramValueSize
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(platform), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // GetDeviceIDs is clGetDeviceIDs (OpenCL 1.0).
@@ -27,11 +26,10 @@ func GetDeviceIDs(platform PlatformID, deviceType DeviceType, devices []DeviceID
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	numDevicesOut := stage(f, numDevices)
 	r := f.call(uintptr(platform), uintptr(deviceType), uintptr(len(devices)), holdSlice(f, devices), addr(numDevicesOut))
 	unstage(numDevices, numDevicesOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // GetDeviceInfo is clGetDeviceInfo (OpenCL 1.0).
@@ -40,11 +38,10 @@ func GetDeviceInfo(device DeviceID, paramName DeviceInfo, paramValueSize uint, p
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(device), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // CreateContext is clCreateContext (OpenCL 1.0).
@@ -53,11 +50,9 @@ func CreateContext(properties []ContextProperties, devices []DeviceID, notify fu
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
 	c := noticeClosure(notify)
-	code := stage(f, new(int32))
-	r := f.call(terminated(f, properties), uintptr(len(devices)), copySlice(f, devices), c.fn, c.key, addr(code))
-	return Context(r), c.settle(status(uintptr(*code)))
+	r := f.call(terminated(f, properties), uintptr(len(devices)), copySlice(f, devices), c.fn, c.key, f.codeAddress())
+	return Context(r), c.settle(f.finish(uintptr(f.code)))
 }
 
 // CreateContextFromType is clCreateContextFromType (OpenCL 1.0).
@@ -66,33 +61,19 @@ func CreateContextFromType(properties []ContextProperties, deviceType DeviceType
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
 	c := noticeClosure(notify)
-	code := stage(f, new(int32))
-	r := f.call(terminated(f, properties), uintptr(deviceType), c.fn, c.key, addr(code))
-	return Context(r), c.settle(status(uintptr(*code)))
+	r := f.call(terminated(f, properties), uintptr(deviceType), c.fn, c.key, f.codeAddress())
+	return Context(r), c.settle(f.finish(uintptr(f.code)))
 }
 
 // RetainContext is clRetainContext (OpenCL 1.0).
 func RetainContext(context Context) error {
-	f, err := begin(fnRetainContext, uintptr(context), INVALID_CONTEXT)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(context))
-	return status(r)
+	return callOn(fnRetainContext, uintptr(context), INVALID_CONTEXT)
 }
 
 // ReleaseContext is clReleaseContext (OpenCL 1.0).
 func ReleaseContext(context Context) error {
-	f, err := begin(fnReleaseContext, uintptr(context), INVALID_CONTEXT)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(context))
-	return status(r)
+	return callOn(fnReleaseContext, uintptr(context), INVALID_CONTEXT)
 }
 
 // GetContextInfo is clGetContextInfo (OpenCL 1.0).
@@ -101,33 +82,20 @@ func GetContextInfo(context Context, paramName ContextInfo, paramValueSize uint,
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(context), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // RetainCommandQueue is clRetainCommandQueue (OpenCL 1.0).
 func RetainCommandQueue(commandQueue CommandQueue) error {
-	f, err := begin(fnRetainCommandQueue, uintptr(commandQueue), INVALID_COMMAND_QUEUE)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(commandQueue))
-	return status(r)
+	return callOn(fnRetainCommandQueue, uintptr(commandQueue), INVALID_COMMAND_QUEUE)
 }
 
 // ReleaseCommandQueue is clReleaseCommandQueue (OpenCL 1.0).
 func ReleaseCommandQueue(commandQueue CommandQueue) error {
-	f, err := begin(fnReleaseCommandQueue, uintptr(commandQueue), INVALID_COMMAND_QUEUE)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(commandQueue))
-	return status(r)
+	return callOn(fnReleaseCommandQueue, uintptr(commandQueue), INVALID_COMMAND_QUEUE)
 }
 
 // GetCommandQueueInfo is clGetCommandQueueInfo (OpenCL 1.0).
@@ -136,11 +104,10 @@ func GetCommandQueueInfo(commandQueue CommandQueue, paramName CommandQueueInfo, 
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(commandQueue), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // CreateBuffer is clCreateBuffer (OpenCL 1.0).
@@ -149,32 +116,18 @@ func CreateBuffer(context Context, flags MemFlags, size uint, hostPtr unsafe.Poi
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), uintptr(flags), uintptr(size), f.hold(hostPtr), addr(code))
-	return Mem(r), status(uintptr(*code))
+	r := f.call(uintptr(context), uintptr(flags), uintptr(size), f.hold(hostPtr), f.codeAddress())
+	return Mem(r), f.finish(uintptr(f.code))
 }
 
 // RetainMemObject is clRetainMemObject (OpenCL 1.0).
 func RetainMemObject(memobj Mem) error {
-	f, err := begin(fnRetainMemObject, uintptr(memobj), INVALID_MEM_OBJECT)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(memobj))
-	return status(r)
+	return callOn(fnRetainMemObject, uintptr(memobj), INVALID_MEM_OBJECT)
 }
 
 // ReleaseMemObject is clReleaseMemObject (OpenCL 1.0).
 func ReleaseMemObject(memobj Mem) error {
-	f, err := begin(fnReleaseMemObject, uintptr(memobj), INVALID_MEM_OBJECT)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(memobj))
-	return status(r)
+	return callOn(fnReleaseMemObject, uintptr(memobj), INVALID_MEM_OBJECT)
 }
 
 // GetSupportedImageFormats is clGetSupportedImageFormats (OpenCL 1.0).
@@ -183,11 +136,10 @@ func GetSupportedImageFormats(context Context, flags MemFlags, imageType MemObje
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	numImageFormatsOut := stage(f, numImageFormats)
 	r := f.call(uintptr(context), uintptr(flags), uintptr(imageType), uintptr(len(imageFormats)), holdSlice(f, imageFormats), addr(numImageFormatsOut))
 	unstage(numImageFormats, numImageFormatsOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // GetMemObjectInfo is clGetMemObjectInfo (OpenCL 1.0).
@@ -196,11 +148,10 @@ func GetMemObjectInfo(memobj Mem, paramName MemInfo, paramValueSize uint, paramV
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(memobj), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // GetImageInfo is clGetImageInfo (OpenCL 1.0).
@@ -209,33 +160,20 @@ func GetImageInfo(image Mem, paramName ImageInfo, paramValueSize uint, paramValu
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(image), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // RetainSampler is clRetainSampler (OpenCL 1.0).
 func RetainSampler(sampler Sampler) error {
-	f, err := begin(fnRetainSampler, uintptr(sampler), INVALID_SAMPLER)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(sampler))
-	return status(r)
+	return callOn(fnRetainSampler, uintptr(sampler), INVALID_SAMPLER)
 }
 
 // ReleaseSampler is clReleaseSampler (OpenCL 1.0).
 func ReleaseSampler(sampler Sampler) error {
-	f, err := begin(fnReleaseSampler, uintptr(sampler), INVALID_SAMPLER)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(sampler))
-	return status(r)
+	return callOn(fnReleaseSampler, uintptr(sampler), INVALID_SAMPLER)
 }
 
 // GetSamplerInfo is clGetSamplerInfo (OpenCL 1.0).
@@ -244,33 +182,20 @@ func GetSamplerInfo(sampler Sampler, paramName SamplerInfo, paramValueSize uint,
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(sampler), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // RetainProgram is clRetainProgram (OpenCL 1.0).
 func RetainProgram(program Program) error {
-	f, err := begin(fnRetainProgram, uintptr(program), INVALID_PROGRAM)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(program))
-	return status(r)
+	return callOn(fnRetainProgram, uintptr(program), INVALID_PROGRAM)
 }
 
 // ReleaseProgram is clReleaseProgram (OpenCL 1.0).
 func ReleaseProgram(program Program) error {
-	f, err := begin(fnReleaseProgram, uintptr(program), INVALID_PROGRAM)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(program))
-	return status(r)
+	return callOn(fnReleaseProgram, uintptr(program), INVALID_PROGRAM)
 }
 
 // BuildProgram is clBuildProgram (OpenCL 1.0).
@@ -279,10 +204,9 @@ func BuildProgram(program Program, deviceList []DeviceID, options string, notify
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	c := objectClosure(notify)
 	r := f.call(uintptr(program), uintptr(len(deviceList)), copySlice(f, deviceList), f.text(options), c.fn, c.key)
-	return c.settle(status(r))
+	return c.settle(f.finish(r))
 }
 
 // GetProgramInfo is clGetProgramInfo (OpenCL 1.0).
@@ -291,11 +215,10 @@ func GetProgramInfo(program Program, paramName ProgramInfo, paramValueSize uint,
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(program), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // GetProgramBuildInfo is clGetProgramBuildInfo (OpenCL 1.0).
@@ -304,11 +227,10 @@ func GetProgramBuildInfo(program Program, device DeviceID, paramName ProgramBuil
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(program), uintptr(device), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // CreateKernel is clCreateKernel (OpenCL 1.0).
@@ -317,10 +239,8 @@ func CreateKernel(program Program, kernelName string) (Kernel, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(program), f.text(kernelName), addr(code))
-	return Kernel(r), status(uintptr(*code))
+	r := f.call(uintptr(program), f.text(kernelName), f.codeAddress())
+	return Kernel(r), f.finish(uintptr(f.code))
 }
 
 // CreateKernelsInProgram is clCreateKernelsInProgram (OpenCL 1.0).
@@ -329,33 +249,20 @@ func CreateKernelsInProgram(program Program, kernels []Kernel, numKernelsRet *ui
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	numKernelsRetOut := stage(f, numKernelsRet)
 	r := f.call(uintptr(program), uintptr(len(kernels)), holdSlice(f, kernels), addr(numKernelsRetOut))
 	unstage(numKernelsRet, numKernelsRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // RetainKernel is clRetainKernel (OpenCL 1.0).
 func RetainKernel(kernel Kernel) error {
-	f, err := begin(fnRetainKernel, uintptr(kernel), INVALID_KERNEL)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(kernel))
-	return status(r)
+	return callOn(fnRetainKernel, uintptr(kernel), INVALID_KERNEL)
 }
 
 // ReleaseKernel is clReleaseKernel (OpenCL 1.0).
 func ReleaseKernel(kernel Kernel) error {
-	f, err := begin(fnReleaseKernel, uintptr(kernel), INVALID_KERNEL)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(kernel))
-	return status(r)
+	return callOn(fnReleaseKernel, uintptr(kernel), INVALID_KERNEL)
 }
 
 // SetKernelArg is clSetKernelArg (OpenCL 1.0).
@@ -364,10 +271,9 @@ func SetKernelArg(kernel Kernel, argIndex uint32, argSize uint, argValue unsafe.
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	argValueCopy := f.copyOf(argValue, argSize)
 	r := f.call(uintptr(kernel), uintptr(argIndex), uintptr(argSize), uintptr(argValueCopy))
-	return status(r)
+	return f.finish(r)
 }
 
 // GetKernelInfo is clGetKernelInfo (OpenCL 1.0).
@@ -376,11 +282,10 @@ func GetKernelInfo(kernel Kernel, paramName KernelInfo, paramValueSize uint, par
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(kernel), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // GetKernelWorkGroupInfo is clGetKernelWorkGroupInfo (OpenCL 1.0).
@@ -389,11 +294,10 @@ func GetKernelWorkGroupInfo(kernel Kernel, device DeviceID, paramName KernelWork
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(kernel), uintptr(device), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // WaitForEvents is clWaitForEvents (OpenCL 1.0).
@@ -402,9 +306,8 @@ func WaitForEvents(eventList []Event) error {
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	r := f.call(uintptr(len(eventList)), copySlice(f, eventList))
-	return status(r)
+	return f.finish(r)
 }
 
 // GetEventInfo is clGetEventInfo (OpenCL 1.0).
@@ -413,35 +316,22 @@ func GetEventInfo(event Event, paramName EventInfo, paramValueSize uint, paramVa
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueCopy := f.copyOf(paramValue, paramValueSize)
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(event), uintptr(paramName), uintptr(paramValueSize), uintptr(paramValueCopy), addr(paramValueSizeRetOut))
 	copyBytes(paramValue, paramValueCopy, paramValueSize)
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // RetainEvent is clRetainEvent (OpenCL 1.0).
 func RetainEvent(event Event) error {
-	f, err := begin(fnRetainEvent, uintptr(event), INVALID_EVENT)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(event))
-	return status(r)
+	return callOn(fnRetainEvent, uintptr(event), INVALID_EVENT)
 }
 
 // ReleaseEvent is clReleaseEvent (OpenCL 1.0).
 func ReleaseEvent(event Event) error {
-	f, err := begin(fnReleaseEvent, uintptr(event), INVALID_EVENT)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(event))
-	return status(r)
+	return callOn(fnReleaseEvent, uintptr(event), INVALID_EVENT)
 }
 
 // GetEventProfilingInfo is clGetEventProfilingInfo (OpenCL 1.0).
@@ -450,35 +340,22 @@ func GetEventProfilingInfo(event Event, paramName ProfilingInfo, paramValueSize 
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueCopy := f.copyOf(paramValue, paramValueSize)
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(event), uintptr(paramName), uintptr(paramValueSize), uintptr(paramValueCopy), addr(paramValueSizeRetOut))
 	copyBytes(paramValue, paramValueCopy, paramValueSize)
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // Flush is clFlush (OpenCL 1.0).
 func Flush(commandQueue CommandQueue) error {
-	f, err := begin(fnFlush, uintptr(commandQueue), INVALID_COMMAND_QUEUE)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(commandQueue))
-	return status(r)
+	return callOn(fnFlush, uintptr(commandQueue), INVALID_COMMAND_QUEUE)
 }
 
 // Finish is clFinish (OpenCL 1.0).
 func Finish(commandQueue CommandQueue) error {
-	f, err := begin(fnFinish, uintptr(commandQueue), INVALID_COMMAND_QUEUE)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(commandQueue))
-	return status(r)
+	return callOn(fnFinish, uintptr(commandQueue), INVALID_COMMAND_QUEUE)
 }
 
 // EnqueueReadBuffer is clEnqueueReadBuffer (OpenCL 1.0).
@@ -487,11 +364,10 @@ func EnqueueReadBuffer(commandQueue CommandQueue, buffer Mem, blockingRead bool,
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingRead), uintptr(offset), uintptr(size), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueWriteBuffer is clEnqueueWriteBuffer (OpenCL 1.0).
@@ -500,11 +376,10 @@ func EnqueueWriteBuffer(commandQueue CommandQueue, buffer Mem, blockingWrite boo
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingWrite), uintptr(offset), uintptr(size), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueCopyBuffer is clEnqueueCopyBuffer (OpenCL 1.0).
@@ -513,11 +388,10 @@ func EnqueueCopyBuffer(commandQueue CommandQueue, srcBuffer Mem, dstBuffer Mem, 
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(srcOffset), uintptr(dstOffset), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueReadImage is clEnqueueReadImage (OpenCL 1.0).
@@ -526,11 +400,10 @@ func EnqueueReadImage(commandQueue CommandQueue, image Mem, blockingRead bool, o
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(image), boolean(blockingRead), addr(stage(f, origin)), addr(stage(f, region)), uintptr(rowPitch), uintptr(slicePitch), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueWriteImage is clEnqueueWriteImage (OpenCL 1.0).
@@ -539,11 +412,10 @@ func EnqueueWriteImage(commandQueue CommandQueue, image Mem, blockingWrite bool,
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(image), boolean(blockingWrite), addr(stage(f, origin)), addr(stage(f, region)), uintptr(inputRowPitch), uintptr(inputSlicePitch), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueCopyImage is clEnqueueCopyImage (OpenCL 1.0).
@@ -552,11 +424,10 @@ func EnqueueCopyImage(commandQueue CommandQueue, srcImage Mem, dstImage Mem, src
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(srcImage), uintptr(dstImage), addr(stage(f, srcOrigin)), addr(stage(f, dstOrigin)), addr(stage(f, region)), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueCopyImageToBuffer is clEnqueueCopyImageToBuffer (OpenCL 1.0).
@@ -565,11 +436,10 @@ func EnqueueCopyImageToBuffer(commandQueue CommandQueue, srcImage Mem, dstBuffer
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(srcImage), uintptr(dstBuffer), addr(stage(f, srcOrigin)), addr(stage(f, region)), uintptr(dstOffset), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueCopyBufferToImage is clEnqueueCopyBufferToImage (OpenCL 1.0).
@@ -578,11 +448,10 @@ func EnqueueCopyBufferToImage(commandQueue CommandQueue, srcBuffer Mem, dstImage
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(srcBuffer), uintptr(dstImage), uintptr(srcOffset), addr(stage(f, dstOrigin)), addr(stage(f, region)), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueMapBuffer is clEnqueueMapBuffer (OpenCL 1.0).
@@ -591,12 +460,10 @@ func EnqueueMapBuffer(commandQueue CommandQueue, buffer Mem, blockingMap bool, m
 	if err != nil {
 		return nil, err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
-	code := stage(f, new(int32))
-	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingMap), uintptr(mapFlags), uintptr(offset), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut), addr(code))
+	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingMap), uintptr(mapFlags), uintptr(offset), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut), f.codeAddress())
 	unstage(event, eventOut)
-	return dynlib.Pointer(r), status(uintptr(*code))
+	return dynlib.Pointer(r), f.finish(uintptr(f.code))
 }
 
 // EnqueueMapImage is clEnqueueMapImage (OpenCL 1.0).
@@ -605,16 +472,14 @@ func EnqueueMapImage(commandQueue CommandQueue, image Mem, blockingMap bool, map
 	if err != nil {
 		return nil, err
 	}
-	defer f.end()
 	imageRowPitchOut := stage(f, imageRowPitch)
 	imageSlicePitchOut := stage(f, imageSlicePitch)
 	eventOut := stage(f, event)
-	code := stage(f, new(int32))
-	r := f.call(uintptr(commandQueue), uintptr(image), boolean(blockingMap), uintptr(mapFlags), addr(stage(f, origin)), addr(stage(f, region)), addr(imageRowPitchOut), addr(imageSlicePitchOut), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut), addr(code))
+	r := f.call(uintptr(commandQueue), uintptr(image), boolean(blockingMap), uintptr(mapFlags), addr(stage(f, origin)), addr(stage(f, region)), addr(imageRowPitchOut), addr(imageSlicePitchOut), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut), f.codeAddress())
 	unstage(imageRowPitch, imageRowPitchOut)
 	unstage(imageSlicePitch, imageSlicePitchOut)
 	unstage(event, eventOut)
-	return dynlib.Pointer(r), status(uintptr(*code))
+	return dynlib.Pointer(r), f.finish(uintptr(f.code))
 }
 
 // EnqueueUnmapMemObject is clEnqueueUnmapMemObject (OpenCL 1.0).
@@ -623,11 +488,10 @@ func EnqueueUnmapMemObject(commandQueue CommandQueue, memobj Mem, mappedPtr unsa
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(memobj), f.hold(mappedPtr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueNDRangeKernel is clEnqueueNDRangeKernel (OpenCL 1.0).
@@ -636,14 +500,14 @@ func EnqueueNDRangeKernel(commandQueue CommandQueue, kernel Kernel, globalWorkOf
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	if len(globalWorkOffset) != 0 && len(globalWorkOffset) != len(globalWorkSize) || len(localWorkSize) != 0 && len(localWorkSize) != len(globalWorkSize) {
+		f.end()
 		return INVALID_VALUE
 	}
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(kernel), uintptr(len(globalWorkSize)), copySlice(f, globalWorkOffset), copySlice(f, globalWorkSize), copySlice(f, localWorkSize), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // SetCommandQueueProperty is clSetCommandQueueProperty (OpenCL 1.0).
@@ -652,11 +516,10 @@ func SetCommandQueueProperty(commandQueue CommandQueue, properties CommandQueueP
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	oldPropertiesOut := stage(f, oldProperties)
 	r := f.call(uintptr(commandQueue), uintptr(properties), boolean(enable), addr(oldPropertiesOut))
 	unstage(oldProperties, oldPropertiesOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // CreateImage2D is clCreateImage2D (OpenCL 1.0).
@@ -665,10 +528,8 @@ func CreateImage2D(context Context, flags MemFlags, imageFormat *ImageFormat, im
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), uintptr(flags), addr(stage(f, imageFormat)), uintptr(imageWidth), uintptr(imageHeight), uintptr(imageRowPitch), f.hold(hostPtr), addr(code))
-	return Mem(r), status(uintptr(*code))
+	r := f.call(uintptr(context), uintptr(flags), addr(stage(f, imageFormat)), uintptr(imageWidth), uintptr(imageHeight), uintptr(imageRowPitch), f.hold(hostPtr), f.codeAddress())
+	return Mem(r), f.finish(uintptr(f.code))
 }
 
 // CreateImage3D is clCreateImage3D (OpenCL 1.0).
@@ -677,10 +538,8 @@ func CreateImage3D(context Context, flags MemFlags, imageFormat *ImageFormat, im
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), uintptr(flags), addr(stage(f, imageFormat)), uintptr(imageWidth), uintptr(imageHeight), uintptr(imageDepth), uintptr(imageRowPitch), uintptr(imageSlicePitch), f.hold(hostPtr), addr(code))
-	return Mem(r), status(uintptr(*code))
+	r := f.call(uintptr(context), uintptr(flags), addr(stage(f, imageFormat)), uintptr(imageWidth), uintptr(imageHeight), uintptr(imageDepth), uintptr(imageRowPitch), uintptr(imageSlicePitch), f.hold(hostPtr), f.codeAddress())
+	return Mem(r), f.finish(uintptr(f.code))
 }
 
 // EnqueueMarker is clEnqueueMarker (OpenCL 1.0).
@@ -689,11 +548,10 @@ func EnqueueMarker(commandQueue CommandQueue, event *Event) error {
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueWaitForEvents is clEnqueueWaitForEvents (OpenCL 1.0).
@@ -702,20 +560,13 @@ func EnqueueWaitForEvents(commandQueue CommandQueue, eventList []Event) error {
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	r := f.call(uintptr(commandQueue), uintptr(len(eventList)), copySlice(f, eventList))
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueBarrier is clEnqueueBarrier (OpenCL 1.0).
 func EnqueueBarrier(commandQueue CommandQueue) error {
-	f, err := begin(fnEnqueueBarrier, uintptr(commandQueue), INVALID_COMMAND_QUEUE)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(commandQueue))
-	return status(r)
+	return callOn(fnEnqueueBarrier, uintptr(commandQueue), INVALID_COMMAND_QUEUE)
 }
 
 // UnloadCompiler is clUnloadCompiler (OpenCL 1.0).
@@ -724,9 +575,8 @@ func UnloadCompiler() error {
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	r := f.call()
-	return status(r)
+	return f.finish(r)
 }
 
 // CreateCommandQueue is clCreateCommandQueue (OpenCL 1.0).
@@ -735,10 +585,8 @@ func CreateCommandQueue(context Context, device DeviceID, properties CommandQueu
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), uintptr(device), uintptr(properties), addr(code))
-	return CommandQueue(r), status(uintptr(*code))
+	r := f.call(uintptr(context), uintptr(device), uintptr(properties), f.codeAddress())
+	return CommandQueue(r), f.finish(uintptr(f.code))
 }
 
 // CreateSampler is clCreateSampler (OpenCL 1.0).
@@ -747,10 +595,8 @@ func CreateSampler(context Context, normalizedCoords bool, addressingMode Addres
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), boolean(normalizedCoords), uintptr(addressingMode), uintptr(filterMode), addr(code))
-	return Sampler(r), status(uintptr(*code))
+	r := f.call(uintptr(context), boolean(normalizedCoords), uintptr(addressingMode), uintptr(filterMode), f.codeAddress())
+	return Sampler(r), f.finish(uintptr(f.code))
 }
 
 // EnqueueTask is clEnqueueTask (OpenCL 1.0).
@@ -759,11 +605,10 @@ func EnqueueTask(commandQueue CommandQueue, kernel Kernel, eventWaitList []Event
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(kernel), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // CreateSubBuffer is clCreateSubBuffer (OpenCL 1.1).
@@ -772,10 +617,8 @@ func CreateSubBuffer(buffer Mem, flags MemFlags, bufferCreateType BufferCreateTy
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(buffer), uintptr(flags), uintptr(bufferCreateType), f.hold(bufferCreateInfo), addr(code))
-	return Mem(r), status(uintptr(*code))
+	r := f.call(uintptr(buffer), uintptr(flags), uintptr(bufferCreateType), f.hold(bufferCreateInfo), f.codeAddress())
+	return Mem(r), f.finish(uintptr(f.code))
 }
 
 // SetMemObjectDestructorCallback is clSetMemObjectDestructorCallback (OpenCL 1.1).
@@ -784,10 +627,9 @@ func SetMemObjectDestructorCallback(memobj Mem, notify func(Mem)) error {
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	c := objectClosure(notify)
 	r := f.call(uintptr(memobj), c.fn, c.key)
-	return c.settle(status(r))
+	return c.settle(f.finish(r))
 }
 
 // CreateUserEvent is clCreateUserEvent (OpenCL 1.1).
@@ -796,10 +638,8 @@ func CreateUserEvent(context Context) (Event, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), addr(code))
-	return Event(r), status(uintptr(*code))
+	r := f.call(uintptr(context), f.codeAddress())
+	return Event(r), f.finish(uintptr(f.code))
 }
 
 // SetUserEventStatus is clSetUserEventStatus (OpenCL 1.1).
@@ -808,9 +648,8 @@ func SetUserEventStatus(event Event, executionStatus int32) error {
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	r := f.call(uintptr(event), uintptr(executionStatus))
-	return status(r)
+	return f.finish(r)
 }
 
 // SetEventCallback is clSetEventCallback (OpenCL 1.1).
@@ -819,10 +658,9 @@ func SetEventCallback(event Event, commandExecCallbackType int32, notify func(ev
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	c := eventClosure(notify)
 	r := f.call(uintptr(event), uintptr(commandExecCallbackType), c.fn, c.key)
-	return c.settle(status(r))
+	return c.settle(f.finish(r))
 }
 
 // EnqueueReadBufferRect is clEnqueueReadBufferRect (OpenCL 1.1).
@@ -831,11 +669,10 @@ func EnqueueReadBufferRect(commandQueue CommandQueue, buffer Mem, blockingRead b
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingRead), addr(stage(f, bufferOrigin)), addr(stage(f, hostOrigin)), addr(stage(f, region)), uintptr(bufferRowPitch), uintptr(bufferSlicePitch), uintptr(hostRowPitch), uintptr(hostSlicePitch), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueWriteBufferRect is clEnqueueWriteBufferRect (OpenCL 1.1).
@@ -844,11 +681,10 @@ func EnqueueWriteBufferRect(commandQueue CommandQueue, buffer Mem, blockingWrite
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingWrite), addr(stage(f, bufferOrigin)), addr(stage(f, hostOrigin)), addr(stage(f, region)), uintptr(bufferRowPitch), uintptr(bufferSlicePitch), uintptr(hostRowPitch), uintptr(hostSlicePitch), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueCopyBufferRect is clEnqueueCopyBufferRect (OpenCL 1.1).
@@ -857,11 +693,10 @@ func EnqueueCopyBufferRect(commandQueue CommandQueue, srcBuffer Mem, dstBuffer M
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(srcBuffer), uintptr(dstBuffer), addr(stage(f, srcOrigin)), addr(stage(f, dstOrigin)), addr(stage(f, region)), uintptr(srcRowPitch), uintptr(srcSlicePitch), uintptr(dstRowPitch), uintptr(dstSlicePitch), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // CreateSubDevices is clCreateSubDevices (OpenCL 1.2).
@@ -870,33 +705,20 @@ func CreateSubDevices(inDevice DeviceID, properties []DevicePartitionProperty, o
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	numDevicesRetOut := stage(f, numDevicesRet)
 	r := f.call(uintptr(inDevice), terminated(f, properties), uintptr(len(outDevices)), holdSlice(f, outDevices), addr(numDevicesRetOut))
 	unstage(numDevicesRet, numDevicesRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // RetainDevice is clRetainDevice (OpenCL 1.2).
 func RetainDevice(device DeviceID) error {
-	f, err := begin(fnRetainDevice, uintptr(device), INVALID_DEVICE)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(device))
-	return status(r)
+	return callOn(fnRetainDevice, uintptr(device), INVALID_DEVICE)
 }
 
 // ReleaseDevice is clReleaseDevice (OpenCL 1.2).
 func ReleaseDevice(device DeviceID) error {
-	f, err := begin(fnReleaseDevice, uintptr(device), INVALID_DEVICE)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(device))
-	return status(r)
+	return callOn(fnReleaseDevice, uintptr(device), INVALID_DEVICE)
 }
 
 // CreateImage is clCreateImage (OpenCL 1.2).
@@ -905,10 +727,8 @@ func CreateImage(context Context, flags MemFlags, imageFormat *ImageFormat, imag
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), uintptr(flags), addr(stage(f, imageFormat)), addr(stage(f, imageDesc)), f.hold(hostPtr), addr(code))
-	return Mem(r), status(uintptr(*code))
+	r := f.call(uintptr(context), uintptr(flags), addr(stage(f, imageFormat)), addr(stage(f, imageDesc)), f.hold(hostPtr), f.codeAddress())
+	return Mem(r), f.finish(uintptr(f.code))
 }
 
 // CreateProgramWithBuiltInKernels is clCreateProgramWithBuiltInKernels (OpenCL 1.2).
@@ -917,10 +737,8 @@ func CreateProgramWithBuiltInKernels(context Context, deviceList []DeviceID, ker
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), uintptr(len(deviceList)), copySlice(f, deviceList), f.text(kernelNames), addr(code))
-	return Program(r), status(uintptr(*code))
+	r := f.call(uintptr(context), uintptr(len(deviceList)), copySlice(f, deviceList), f.text(kernelNames), f.codeAddress())
+	return Program(r), f.finish(uintptr(f.code))
 }
 
 // CompileProgram is clCompileProgram (OpenCL 1.2).
@@ -929,13 +747,13 @@ func CompileProgram(program Program, deviceList []DeviceID, options string, inpu
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	if len(headerIncludeNames) != len(inputHeaders) {
+		f.end()
 		return INVALID_VALUE
 	}
 	c := objectClosure(notify)
 	r := f.call(uintptr(program), uintptr(len(deviceList)), copySlice(f, deviceList), f.text(options), uintptr(len(inputHeaders)), copySlice(f, inputHeaders), f.texts(headerIncludeNames), c.fn, c.key)
-	return c.settle(status(r))
+	return c.settle(f.finish(r))
 }
 
 // LinkProgram is clLinkProgram (OpenCL 1.2).
@@ -944,22 +762,14 @@ func LinkProgram(context Context, deviceList []DeviceID, options string, inputPr
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
 	c := objectClosure(notify)
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), uintptr(len(deviceList)), copySlice(f, deviceList), f.text(options), uintptr(len(inputPrograms)), copySlice(f, inputPrograms), c.fn, c.key, addr(code))
-	return Program(r), c.settle(status(uintptr(*code)))
+	r := f.call(uintptr(context), uintptr(len(deviceList)), copySlice(f, deviceList), f.text(options), uintptr(len(inputPrograms)), copySlice(f, inputPrograms), c.fn, c.key, f.codeAddress())
+	return Program(r), c.settle(f.finish(uintptr(f.code)))
 }
 
 // UnloadPlatformCompiler is clUnloadPlatformCompiler (OpenCL 1.2).
 func UnloadPlatformCompiler(platform PlatformID) error {
-	f, err := begin(fnUnloadPlatformCompiler, uintptr(platform), INVALID_PLATFORM)
-	if err != nil {
-		return err
-	}
-	defer f.end()
-	r := f.call(uintptr(platform))
-	return status(r)
+	return callOn(fnUnloadPlatformCompiler, uintptr(platform), INVALID_PLATFORM)
 }
 
 // GetKernelArgInfo is clGetKernelArgInfo (OpenCL 1.2).
@@ -968,11 +778,10 @@ func GetKernelArgInfo(kernel Kernel, argIndex uint32, paramName KernelArgInfo, p
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(kernel), uintptr(argIndex), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueFillBuffer is clEnqueueFillBuffer (OpenCL 1.2).
@@ -981,11 +790,10 @@ func EnqueueFillBuffer(commandQueue CommandQueue, buffer Mem, pattern unsafe.Poi
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(buffer), f.hold(pattern), uintptr(patternSize), uintptr(offset), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueFillImage is clEnqueueFillImage (OpenCL 1.2).
@@ -994,11 +802,10 @@ func EnqueueFillImage(commandQueue CommandQueue, image Mem, fillColor unsafe.Poi
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(image), f.hold(fillColor), addr(stage(f, origin)), addr(stage(f, region)), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueMigrateMemObjects is clEnqueueMigrateMemObjects (OpenCL 1.2).
@@ -1007,11 +814,10 @@ func EnqueueMigrateMemObjects(commandQueue CommandQueue, memObjects []Mem, flags
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(len(memObjects)), copySlice(f, memObjects), uintptr(flags), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueMarkerWithWaitList is clEnqueueMarkerWithWaitList (OpenCL 1.2).
@@ -1020,11 +826,10 @@ func EnqueueMarkerWithWaitList(commandQueue CommandQueue, eventWaitList []Event,
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueBarrierWithWaitList is clEnqueueBarrierWithWaitList (OpenCL 1.2).
@@ -1033,11 +838,10 @@ func EnqueueBarrierWithWaitList(commandQueue CommandQueue, eventWaitList []Event
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // CreateCommandQueueWithProperties is clCreateCommandQueueWithProperties (OpenCL 2.0).
@@ -1046,10 +850,8 @@ func CreateCommandQueueWithProperties(context Context, device DeviceID, properti
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), uintptr(device), terminated(f, properties), addr(code))
-	return CommandQueue(r), status(uintptr(*code))
+	r := f.call(uintptr(context), uintptr(device), terminated(f, properties), f.codeAddress())
+	return CommandQueue(r), f.finish(uintptr(f.code))
 }
 
 // CreatePipe is clCreatePipe (OpenCL 2.0).
@@ -1058,10 +860,8 @@ func CreatePipe(context Context, flags MemFlags, pipePacketSize uint32, pipeMaxP
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), uintptr(flags), uintptr(pipePacketSize), uintptr(pipeMaxPackets), terminated(f, properties), addr(code))
-	return Mem(r), status(uintptr(*code))
+	r := f.call(uintptr(context), uintptr(flags), uintptr(pipePacketSize), uintptr(pipeMaxPackets), terminated(f, properties), f.codeAddress())
+	return Mem(r), f.finish(uintptr(f.code))
 }
 
 // GetPipeInfo is clGetPipeInfo (OpenCL 2.0).
@@ -1070,11 +870,10 @@ func GetPipeInfo(pipe Mem, paramName PipeInfo, paramValueSize uint, paramValue u
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(pipe), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // SVMAlloc is clSVMAlloc (OpenCL 2.0).
@@ -1083,9 +882,8 @@ func SVMAlloc(context Context, flags SVMMemFlags, size uint, alignment uint32) (
 	if err != nil {
 		return nil, err
 	}
-	defer f.end()
 	r := f.call(uintptr(context), uintptr(flags), uintptr(size), uintptr(alignment))
-	return dynlib.Pointer(r), allocated(r)
+	return dynlib.Pointer(r), f.finish(allocated(r))
 }
 
 // SVMFree is clSVMFree (OpenCL 2.0).
@@ -1094,9 +892,8 @@ func SVMFree(context Context, svmPointer unsafe.Pointer) error {
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	f.call(uintptr(context), f.hold(svmPointer))
-	return nil
+	return f.finish(SUCCESS)
 }
 
 // CreateSamplerWithProperties is clCreateSamplerWithProperties (OpenCL 2.0).
@@ -1105,10 +902,8 @@ func CreateSamplerWithProperties(context Context, samplerProperties []SamplerPro
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), terminated(f, samplerProperties), addr(code))
-	return Sampler(r), status(uintptr(*code))
+	r := f.call(uintptr(context), terminated(f, samplerProperties), f.codeAddress())
+	return Sampler(r), f.finish(uintptr(f.code))
 }
 
 // SetKernelArgSVMPointer is clSetKernelArgSVMPointer (OpenCL 2.0).
@@ -1117,9 +912,8 @@ func SetKernelArgSVMPointer(kernel Kernel, argIndex uint32, argValue unsafe.Poin
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	r := f.call(uintptr(kernel), uintptr(argIndex), f.hold(argValue))
-	return status(r)
+	return f.finish(r)
 }
 
 // SetKernelExecInfo is clSetKernelExecInfo (OpenCL 2.0).
@@ -1128,9 +922,8 @@ func SetKernelExecInfo(kernel Kernel, paramName KernelExecInfo, paramValueSize u
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	r := f.call(uintptr(kernel), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue))
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueSVMFree is clEnqueueSVMFree (OpenCL 2.0).
@@ -1139,12 +932,11 @@ func EnqueueSVMFree(commandQueue CommandQueue, svmPointers []unsafe.Pointer, fre
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	c := freeClosure(freeFunc)
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(len(svmPointers)), holdSlice(f, svmPointers), c.fn, c.key, uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return c.settle(status(r))
+	return c.settle(f.finish(r))
 }
 
 // EnqueueSVMMemcpy is clEnqueueSVMMemcpy (OpenCL 2.0).
@@ -1153,11 +945,10 @@ func EnqueueSVMMemcpy(commandQueue CommandQueue, blockingCopy bool, dstPtr unsaf
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), boolean(blockingCopy), f.hold(dstPtr), f.hold(srcPtr), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueSVMMemFill is clEnqueueSVMMemFill (OpenCL 2.0).
@@ -1166,11 +957,10 @@ func EnqueueSVMMemFill(commandQueue CommandQueue, svmPtr unsafe.Pointer, pattern
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), f.hold(svmPtr), f.hold(pattern), uintptr(patternSize), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueSVMMap is clEnqueueSVMMap (OpenCL 2.0).
@@ -1179,11 +969,10 @@ func EnqueueSVMMap(commandQueue CommandQueue, blockingMap bool, flags MapFlags, 
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), boolean(blockingMap), uintptr(flags), f.hold(svmPtr), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueSVMUnmap is clEnqueueSVMUnmap (OpenCL 2.0).
@@ -1192,11 +981,10 @@ func EnqueueSVMUnmap(commandQueue CommandQueue, svmPtr unsafe.Pointer, eventWait
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), f.hold(svmPtr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // SetDefaultDeviceCommandQueue is clSetDefaultDeviceCommandQueue (OpenCL 2.1).
@@ -1205,9 +993,8 @@ func SetDefaultDeviceCommandQueue(context Context, device DeviceID, commandQueue
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	r := f.call(uintptr(context), uintptr(device), uintptr(commandQueue))
-	return status(r)
+	return f.finish(r)
 }
 
 // GetDeviceAndHostTimer is clGetDeviceAndHostTimer (OpenCL 2.1).
@@ -1216,13 +1003,12 @@ func GetDeviceAndHostTimer(device DeviceID, deviceTimestamp *uint64, hostTimesta
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	deviceTimestampOut := stage(f, deviceTimestamp)
 	hostTimestampOut := stage(f, hostTimestamp)
 	r := f.call(uintptr(device), addr(deviceTimestampOut), addr(hostTimestampOut))
 	unstage(deviceTimestamp, deviceTimestampOut)
 	unstage(hostTimestamp, hostTimestampOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // GetHostTimer is clGetHostTimer (OpenCL 2.1).
@@ -1231,11 +1017,10 @@ func GetHostTimer(device DeviceID, hostTimestamp *uint64) error {
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	hostTimestampOut := stage(f, hostTimestamp)
 	r := f.call(uintptr(device), addr(hostTimestampOut))
 	unstage(hostTimestamp, hostTimestampOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // CreateProgramWithIL is clCreateProgramWithIL (OpenCL 2.1).
@@ -1244,10 +1029,8 @@ func CreateProgramWithIL(context Context, il unsafe.Pointer, length uint) (Progr
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), f.hold(il), uintptr(length), addr(code))
-	return Program(r), status(uintptr(*code))
+	r := f.call(uintptr(context), f.hold(il), uintptr(length), f.codeAddress())
+	return Program(r), f.finish(uintptr(f.code))
 }
 
 // CloneKernel is clCloneKernel (OpenCL 2.1).
@@ -1256,10 +1039,8 @@ func CloneKernel(sourceKernel Kernel) (Kernel, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(sourceKernel), addr(code))
-	return Kernel(r), status(uintptr(*code))
+	r := f.call(uintptr(sourceKernel), f.codeAddress())
+	return Kernel(r), f.finish(uintptr(f.code))
 }
 
 // GetKernelSubGroupInfo is clGetKernelSubGroupInfo (OpenCL 2.1).
@@ -1268,11 +1049,10 @@ func GetKernelSubGroupInfo(kernel Kernel, device DeviceID, paramName KernelSubGr
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	paramValueSizeRetOut := stage(f, paramValueSizeRet)
 	r := f.call(uintptr(kernel), uintptr(device), uintptr(paramName), uintptr(inputValueSize), f.hold(inputValue), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
 	unstage(paramValueSizeRet, paramValueSizeRetOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // EnqueueSVMMigrateMem is clEnqueueSVMMigrateMem (OpenCL 2.1).
@@ -1281,14 +1061,14 @@ func EnqueueSVMMigrateMem(commandQueue CommandQueue, svmPointers []unsafe.Pointe
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	if len(sizes) != 0 && len(sizes) != len(svmPointers) {
+		f.end()
 		return INVALID_VALUE
 	}
 	eventOut := stage(f, event)
 	r := f.call(uintptr(commandQueue), uintptr(len(svmPointers)), holdSlice(f, svmPointers), copySlice(f, sizes), uintptr(flags), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
 	unstage(event, eventOut)
-	return status(r)
+	return f.finish(r)
 }
 
 // SetProgramSpecializationConstant is clSetProgramSpecializationConstant (OpenCL 2.2).
@@ -1297,9 +1077,8 @@ func SetProgramSpecializationConstant(program Program, specID uint32, specSize u
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	r := f.call(uintptr(program), uintptr(specID), uintptr(specSize), f.hold(specValue))
-	return status(r)
+	return f.finish(r)
 }
 
 // SetProgramReleaseCallback is clSetProgramReleaseCallback (OpenCL 2.2).
@@ -1308,10 +1087,9 @@ func SetProgramReleaseCallback(program Program, notify func(Program)) error {
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	c := objectClosure(notify)
 	r := f.call(uintptr(program), c.fn, c.key)
-	return c.settle(status(r))
+	return c.settle(f.finish(r))
 }
 
 // SetContextDestructorCallback is clSetContextDestructorCallback (OpenCL 3.0).
@@ -1320,10 +1098,9 @@ func SetContextDestructorCallback(context Context, notify func(Context)) error {
 	if err != nil {
 		return err
 	}
-	defer f.end()
 	c := objectClosure(notify)
 	r := f.call(uintptr(context), c.fn, c.key)
-	return c.settle(status(r))
+	return c.settle(f.finish(r))
 }
 
 // CreateBufferWithProperties is clCreateBufferWithProperties (OpenCL 3.0).
@@ -1332,10 +1109,8 @@ func CreateBufferWithProperties(context Context, properties []MemProperties, fla
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), terminated(f, properties), uintptr(flags), uintptr(size), f.hold(hostPtr), addr(code))
-	return Mem(r), status(uintptr(*code))
+	r := f.call(uintptr(context), terminated(f, properties), uintptr(flags), uintptr(size), f.hold(hostPtr), f.codeAddress())
+	return Mem(r), f.finish(uintptr(f.code))
 }
 
 // CreateImageWithProperties is clCreateImageWithProperties (OpenCL 3.0).
@@ -1344,8 +1119,6 @@ func CreateImageWithProperties(context Context, properties []MemProperties, flag
 	if err != nil {
 		return 0, err
 	}
-	defer f.end()
-	code := stage(f, new(int32))
-	r := f.call(uintptr(context), terminated(f, properties), uintptr(flags), addr(stage(f, imageFormat)), addr(stage(f, imageDesc)), f.hold(hostPtr), addr(code))
-	return Mem(r), status(uintptr(*code))
+	r := f.call(uintptr(context), terminated(f, properties), uintptr(flags), addr(stage(f, imageFormat)), addr(stage(f, imageDesc)), f.hold(hostPtr), f.codeAddress())
+	return Mem(r), f.finish(uintptr(f.code))
 }

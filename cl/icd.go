@@ -5,10 +5,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // listedDrivers returns the ICD list: OCL_ICD_FILENAMES, then OCL_ICD_VENDORS
@@ -64,7 +64,7 @@ func namesIn(dir string) ([]string, error) {
 	}
 	defer folder.Close()
 	names, err := folder.Readdirnames(0)
-	slices.Sort(names)
+	lists.Sort(names)
 	return names, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/loadguard"
 )
 
@@ -192,7 +193,7 @@ func (s *state) try(a Attempt, guessed bool) (opened bool) {
 		default:
 			s.platforms = append(s.platforms, p)
 		}
-		a.Platforms = append(a.Platforms, p.name)
+		lists.Push(&a.Platforms, p.name)
 		a.Devices += p.devices
 	}
 	s.attempts = append(s.attempts, a)

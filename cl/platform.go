@@ -3,12 +3,12 @@ package cl
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A platform is one platform of a driver, with its functions.
@@ -190,7 +190,7 @@ func (l library) bindExports(p *platform) error {
 		return err
 	}
 	extensions, _ := InfoString(p.info, p.id, PLATFORM_EXTENSIONS)
-	if !slices.Contains(strings.Fields(extensions), "cl_khr_icd") {
+	if !lists.Contains(strings.Fields(extensions), "cl_khr_icd") {
 		return nil
 	}
 	if p.table = word(uintptr(p.id), 0); p.table == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Flat is OpenCL C with its defines and includes written into it, for a
@@ -137,7 +138,7 @@ func (f *Flat) macros(version int, extensions []string) (setting, flipping strin
 		case suppliedIf(name) == "1": // as it is here
 		case suppliedIf(name) != "":
 			fmt.Fprintf(&flipped, "#undef %s\n", name)
-		case slices.Contains(extensions, name):
+		case lists.Contains(extensions, name):
 			fmt.Fprintf(&known, "#undef %s\n#define %[1]s 1\n", name)
 		case strings.HasPrefix(name, "cl_"):
 			fmt.Fprintf(&known, "#undef %s\n", name)
@@ -197,7 +198,7 @@ func Tokens(src *lang.Source, opts *lang.Options) (tokens []string) {
 		}
 		p.Start(src.Name, string(src.Text))
 		for t := p.Next(); t.Kind != pp.EOF; t = p.Next() {
-			tokens = append(tokens, t.Text())
+			lists.Push(&tokens, t.Text())
 		}
 	})
 	return tokens

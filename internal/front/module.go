@@ -3,13 +3,12 @@ package front
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Module is a SPIR-V module with its constants set, and what to call it.
@@ -88,7 +87,7 @@ func (m *Module) failure(err error) error {
 // Warnings tells of the kernels that a translation left out.
 func (m *Module) Warnings(t *Translation) string {
 	var log strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(t.Errors)) {
+	for _, name := range lists.SortedKeys(t.Errors) {
 		fmt.Fprintf(&log, "%s: warning: kernel %s cannot run: %v\n", m.Name, name, t.Errors[name])
 	}
 	return log.String()

@@ -2,7 +2,6 @@ package front
 
 import (
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
@@ -23,26 +22,31 @@ func (r Reading) SubGroupCalls() (calls []*lib.Call) {
 		}
 	}
 	// The order is part of the text, by which a build is cached.
-	key := func(i int) string { return calls[i].Name + types.List(calls[i].Params) }
-	sort.SliceStable(calls, func(i, j int) bool { return key(i) < key(j) })
+	slices.SortStableFunc(calls, func(a, b *lib.Call) int {
+		return strings.Compare(a.Name+types.List(a.Params), b.Name+types.List(b.Params))
+	})
 	return calls
 }
 
 // SubGroupSize returns the size that a kernel requires, whatever the vendor's macros are.
 // It is zero if any will do, as for a kernel that calls no function that could tell.
 func (r Reading) SubGroupSize(kernel string) int {
-	required := func(p *Program) int {
-		for _, k := range p.Kernels {
-			if k.Name == kernel && k.SubGroupSize != 0 && usesSubGroups(k, map[*ast.Func]bool{}) {
-				return k.SubGroupSize
-			}
+	if r.usual == nil {
+		return 0
+	}
+	if size := r.usual.requiredSubGroupSize(kernel); size == r.flipped.requiredSubGroupSize(kernel) {
+		return size
+	}
+	return 0
+}
+
+func (p *Program) requiredSubGroupSize(kernel string) int {
+	for _, k := range p.Kernels {
+		if k.Name == kernel && k.SubGroupSize != 0 && usesSubGroups(k, map[*ast.Func]bool{}) {
+			return k.SubGroupSize
 		}
-		return 0
 	}
-	if r.usual == nil || required(r.usual) != required(r.flipped) {
-		return 0
-	}
-	return required(r.usual)
+	return 0
 }
 
 func usesSubGroups(fn *ast.Func, seen map[*ast.Func]bool) (uses bool) {

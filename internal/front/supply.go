@@ -3,13 +3,13 @@ package front
 import (
 	"cmp"
 	_ "embed"
-	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // This file supplies two extensions to drivers that lack them, as text before a
@@ -84,7 +84,7 @@ func (f *Flat) supplied(d *Driver, wanted []*lib.Func) string {
 		// The feature's macro alone does not tell: clang's header defines it for some
 		// drivers that have no such functions.
 		missing := "1"
-		if slices.Contains(d.Extensions, clc.DotExtension) {
+		if lists.Contains(d.Extensions, clc.DotExtension) {
 			missing = "!defined(__opencl_c_integer_dot_product_input_4x8bit)"
 		}
 		dots += under(missing, undefine+rename)

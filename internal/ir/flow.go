@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
+)
 
 // A Flow knows which values use each value of an optimised function, and so
 // what becomes of its ids and of the numbers that it loads.
@@ -40,7 +44,7 @@ func (w *Flow) chain(v *Value, ops ...Op) []*Value {
 // them without passing through memory.
 func (w *Flow) derived(ops ...Op) map[*Value]bool {
 	found := map[*Value]bool{}
-	work := slices.DeleteFunc(slices.Clone(w.all), func(v *Value) bool { return !slices.Contains(ops, v.Op) })
+	work := lists.DeleteFunc(slices.Clone(w.all), func(v *Value) bool { return !slices.Contains(ops, v.Op) })
 	for ; len(work) > 0; work = work[1:] {
 		found[work[0]] = true
 		for _, user := range w.users[work[0]] {

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
+)
 
 // Loop is a natural loop.
 type Loop struct {
@@ -223,7 +227,7 @@ func (f *Func) funnel(preds []*Block, b *Block) *Block {
 	for _, phi := range b.Phis() {
 		last := &phi.Args[len(phi.Args)-1]
 		if part := *last; allSame(part.Args) {
-			*last, m.Values = part.Args[0], slices.DeleteFunc(m.Values, func(v *Value) bool { return v == part })
+			*last, m.Values = part.Args[0], lists.DeleteFunc(m.Values, func(v *Value) bool { return v == part })
 		}
 	}
 	return m

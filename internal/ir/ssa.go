@@ -3,6 +3,8 @@ package ir
 import (
 	"slices"
 	"sort"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Finish turns variables into SSA values, and drops unreachable blocks and
@@ -188,6 +190,6 @@ func (f *Func) RemoveDead() {
 		}
 	}
 	for _, b := range f.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return !live[v.ID] })
+		b.Values = lists.DeleteFunc(b.Values, func(v *Value) bool { return !live[v.ID] })
 	}
 }

@@ -3,6 +3,8 @@ package lang
 import (
 	"slices"
 	"strconv"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Signatures are the parameters of each kernel, by its name.
@@ -36,7 +38,7 @@ var AccessorSuffixes = [...]string{"f", "i", "ui"}
 func (a Accessors) Suffixes() (list []string) {
 	for bit, suffix := range AccessorSuffixes {
 		if a&(1<<bit) != 0 {
-			list = append(list, suffix)
+			lists.Push(&list, suffix)
 		}
 	}
 	return list

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Source is OpenCL C text or a SPIR-V module.
@@ -77,13 +79,13 @@ func (o *Options) Key() Key {
 	// Macros are expanded where they are used, so their order means nothing.
 	var defines, constants []string
 	for _, d := range o.Defines {
-		defines = append(defines, d.Name+"="+d.Value)
+		lists.Push(&defines, d.Name+"="+d.Value)
 	}
 	for _, c := range o.Constants {
-		constants = append(constants, fmt.Sprint(c.ID, c.Value.kind, c.Value.bits))
+		lists.Push(&constants, fmt.Sprint(c.ID, c.Value.kind, c.Value.bits))
 	}
-	slices.Sort(defines)
-	slices.Sort(constants)
+	lists.Sort(defines)
+	lists.Sort(constants)
 	text := func(list []string) string { return fmt.Sprintf("%q", list) }
 	return Key{text(defines), text(constants), text(o.IncludeDirs), o.Standard, text(o.DriverFlags), o.FastMath, o.NonUniform}
 }
@@ -105,7 +107,7 @@ func (o *Options) Define(name, value string) error {
 
 // SetStandard selects a version of OpenCL C, such as "1.2".
 func (o *Options) SetStandard(version string) error {
-	if !slices.Contains([]string{"1.1", "1.2", "2.0", "3.0"}, version) {
+	if !lists.Contains([]string{"1.1", "1.2", "2.0", "3.0"}, version) {
 		return fmt.Errorf("OpenCL C version %q is not 1.1, 1.2, 2.0 or 3.0", version)
 	}
 	o.Standard = "CL" + version

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 //go:generate go run ./gen /usr/include/spirv/unified1 tables.go
@@ -109,7 +111,7 @@ func (k Kind) Names(value uint32) (names []string) {
 		return []string{k.Name(value)}
 	}
 	for ; value != 0; value &= value - 1 {
-		names = append(names, k.Name(value&-value))
+		lists.Push(&names, k.Name(value&-value))
 	}
 	return names
 }

@@ -67,9 +67,8 @@ func (w *wrapper) param(i int) error {
 	case p.Name == "user_data":
 		w.args = append(w.args, "c.key")
 	case p.Name == "errcode_ret":
-		w.before = append(w.before, "code := stage(f, new(int32))")
-		w.args = append(w.args, "addr(code)")
-		w.status = strings.Replace(w.status, "(r)", "(uintptr(*code))", 1)
+		w.args = append(w.args, "f.codeAddress()")
+		w.status = strings.Replace(w.status, "(r)", "(uintptr(f.code))", 1)
 	case p.Name == "work_dim":
 		w.counted = "globalWorkSize"
 		w.args = append(w.args, "uintptr(len(globalWorkSize))")
@@ -154,11 +153,11 @@ func (w *wrapper) untyped(p decl) {
 func (w *wrapper) results() (list, zero, final string) {
 	switch t := w.Proto.Type; {
 	case w.goName() == "SVMAlloc":
-		return "(unsafe.Pointer, error)", "nil, ", "dynlib.Pointer(r), allocated(r)"
+		return "(unsafe.Pointer, error)", "nil, ", "dynlib.Pointer(r), f.finish(allocated(r))"
 	case w.Proto.stars() > 0:
 		return "(unsafe.Pointer, error)", "nil, ", "dynlib.Pointer(r), " + w.status
 	case t == "void":
-		return "error", "", "nil"
+		return "error", "", "f.finish(SUCCESS)"
 	case t == "cl_int":
 		return "error", "", w.status
 	default:
@@ -174,12 +173,16 @@ func (w *wrapper) write(s *source) {
 	list, zero, final := w.results()
 	s.line("// %s is %s (OpenCL %s).", w.goName(), w.Proto.Name, w.since)
 	s.line("func %s(%s) %s {", w.goName(), strings.Join(w.params, ", "), list)
-	s.line("f, err := begin(fn%s, %s)\nif err != nil {\nreturn %serr\n}\ndefer f.end()", w.goName(), owner, zero)
+	if !ok && final == "f.finish(r)" && len(w.Params) == 1 && w.Params[0].stars() == 0 {
+		s.line("return callOn(fn%s, %s)\n}\n", w.goName(), owner)
+		return
+	}
+	s.line("f, err := begin(fn%s, %s)\nif err != nil {\nreturn %serr\n}", w.goName(), owner, zero)
 	if len(w.checks) > 0 {
-		s.line("if %s {\nreturn %sINVALID_VALUE\n}", strings.Join(w.checks, " || "), zero)
+		s.line("if %s {\nf.end()\nreturn %sINVALID_VALUE\n}", strings.Join(w.checks, " || "), zero)
 	}
 	call := "f.call(" + strings.Join(w.args, ", ") + ")"
-	if final != "nil" {
+	if w.Proto.Type != "void" || w.Proto.stars() > 0 {
 		call = "r := " + call
 	}
 	s.line("%s\nreturn %s\n}\n", strings.Join(slices.Concat(w.before, []string{call}, w.after), "\n"), final)
@@ -191,7 +194,7 @@ func writeFuncs(s *source, r *registry) error {
 		if slices.Contains(special, c.goName()) {
 			continue
 		}
-		w := wrapper{command: c, status: "status(r)"}
+		w := wrapper{command: c, status: "f.finish(r)"}
 		for i := range c.Params {
 			if err := w.param(i); err != nil {
 				return err

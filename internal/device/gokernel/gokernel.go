@@ -9,12 +9,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Device is a back end's device whose queues also take the kernels of this package.
@@ -37,7 +37,7 @@ func (d *Device) Close() {
 // than the device has, or an option would reach into it and could change its meaning.
 func (d *Device) Check(text []byte, opts *lang.Options) error {
 	_, where, needsDoubles := bytes.Cut(text, []byte(lang.GoDoubleMark))
-	if needsDoubles && !slices.Contains(d.Info().Extensions, "cl_khr_fp64") {
+	if needsDoubles && !lists.Contains(d.Info().Extensions, "cl_khr_fp64") {
 		return fmt.Errorf("%w: %s needs float64, which %s lacks; use float32 and complex64, or keep such kernels in a file of their own",
 			errors.ErrUnsupported, bytes.TrimSpace(where), d.Info().Name)
 	}
@@ -71,7 +71,7 @@ func (d *Device) Program(p driver.Program) driver.Program {
 		if !isGo {
 			return p
 		}
-		names = append(names, name)
+		lists.Push(&names, name)
 	}
 	if names == nil {
 		return p

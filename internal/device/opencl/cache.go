@@ -12,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/internal/store/bundled"
 	"github.com/cleat-go/cleat/internal/store/cache"
 	"github.com/cleat-go/cleat/internal/sys/jsondoc"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A diskCache is where a device keeps its binaries. Its failures are only logged.
@@ -75,7 +76,7 @@ func (d *Device) cached(ctx context.Context, name, input string, opts *lang.Opti
 	}
 	parts := []string{"program with its own names", input, flags, d.Info().Identity()}
 	for _, setting := range d.Settings {
-		parts = append(parts, os.Getenv(setting))
+		lists.Push(&parts, os.Getenv(setting))
 	}
 	slot := &cacheSlot{d.cache, cache.NewKey(parts...), cache.Label{Kind: "program", Name: name, Device: d.Info().Name}}
 	if entry := slot.Get(slot.key); entry != nil {
@@ -111,7 +112,7 @@ func (d *Device) load(ctx context.Context, slot *cacheSlot, entry *cache.Entry, 
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Equal(slices.Sorted(slices.Values(p.names)), slices.Sorted(slices.Values(stored.Kernels))) {
+	if !slices.Equal(lists.Sorted(p.names), lists.Sorted(stored.Kernels)) {
 		p.Close()
 		return nil, errors.New("the driver finds other kernels in it")
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 const (
@@ -33,10 +34,10 @@ func (d *Device) buildFlags(opts *lang.Options) (string, error) {
 		}
 	}
 	if standard != "" {
-		flags = append(flags, standardFlag+standard)
+		lists.Push(&flags, standardFlag+standard)
 	}
 	if d.ragged && !opts.NonUniform && modern(opts) {
-		flags = append(flags, uniformFlag)
+		lists.Push(&flags, uniformFlag)
 	}
 	if opts.FastMath {
 		flags = append(flags, "-cl-fast-relaxed-math", "-cl-denorms-are-zero")

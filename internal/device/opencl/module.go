@@ -14,6 +14,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // symbol returns the driver's name for a kernel.
@@ -67,19 +68,19 @@ func (d *Device) buildModule(ctx context.Context, m *front.Module, opts *lang.Op
 }
 
 func (d *Device) takesIL(version int) bool {
-	if d.version < 210 && !slices.Contains(d.Info().Extensions, "cl_khr_il_program") {
+	if d.version < 210 && !lists.Contains(d.Info().Extensions, "cl_khr_il_program") {
 		return false
 	}
 	versions, _ := cl.InfoString(cl.GetDeviceInfo, d.id, cl.DEVICE_IL_VERSION)
-	return slices.Contains(strings.Fields(versions), fmt.Sprintf("SPIR-V_%d.%d", version/100, version%100/10))
+	return lists.Contains(strings.Fields(versions), fmt.Sprintf("SPIR-V_%d.%d", version/100, version%100/10))
 }
 
 // hasInstructions reports whether the driver has the extensions that a module uses,
 // among those that a translation does without.
 func (d *Device) hasInstructions(m *front.Module) bool {
 	return !slices.ContainsFunc(m.Capabilities, func(c string) bool {
-		return strings.HasPrefix(c, "DotProduct") && !slices.Contains(d.Info().Extensions, "cl_khr_integer_dot_product") ||
-			strings.HasPrefix(c, "AtomicFloat") && !slices.Contains(d.Info().Extensions, "cl_ext_float_atomics")
+		return strings.HasPrefix(c, "DotProduct") && !lists.Contains(d.Info().Extensions, "cl_khr_integer_dot_product") ||
+			strings.HasPrefix(c, "AtomicFloat") && !lists.Contains(d.Info().Extensions, "cl_ext_float_atomics")
 	})
 }
 
@@ -94,7 +95,7 @@ func (d *Device) buildIL(ctx context.Context, m *front.Module, opts *lang.Option
 			return err
 		}
 		for _, name := range slices.Concat(m.KernelNames(), m.InitializerNames()) {
-			if !slices.Contains(p.names, name) {
+			if !lists.Contains(p.names, name) {
 				return &lang.BuildError{Source: m.Name, Log: fmt.Sprintf("error: the driver took the module, but did not build its kernel %s\n%s", name, p.log)}
 			}
 		}
@@ -128,7 +129,7 @@ func (d *Device) keepsDenormals(m *front.Module) bool {
 		config, _ := cl.InfoValue[uint64](cl.GetDeviceInfo, d.id, precision)
 		return config&cl.FP_DENORM != 0
 	}
-	return keeps(cl.DEVICE_SINGLE_FP_CONFIG) && (!slices.Contains(m.Capabilities, "Float16") || keeps(cl.DEVICE_HALF_FP_CONFIG))
+	return keeps(cl.DEVICE_SINGLE_FP_CONFIG) && (!lists.Contains(m.Capabilities, "Float16") || keeps(cl.DEVICE_HALF_FP_CONFIG))
 }
 
 // optional gives the extensions that capabilities need.
@@ -136,7 +137,7 @@ var optional = map[string]string{"Float16": "cl_khr_fp16", "Float64": "cl_khr_fp
 
 func (d *Device) buildTranslation(ctx context.Context, m *front.Module, t *front.Translation, opts lang.Options) (*program, error) {
 	for _, c := range m.Capabilities {
-		if extension, ok := optional[c]; ok && !slices.Contains(d.Info().Extensions, extension) {
+		if extension, ok := optional[c]; ok && !lists.Contains(d.Info().Extensions, extension) {
 			return nil, fmt.Errorf("%w: the module needs the capability %s, and the device lacks %s", errors.ErrUnsupported, c, extension)
 		}
 	}

@@ -2,17 +2,17 @@ package opencl
 
 import (
 	"os"
-	"slices"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // printfProperties returns what a context needs for its kernels' output to be seen.
 // With cl_arm_printf, as on Mali, that is discarded unless a callback takes it.
 func (d *Device) printfProperties() []cl.ContextProperties {
-	if !slices.Contains(d.Info().Extensions, "cl_arm_printf") {
+	if !lists.Contains(d.Info().Extensions, "cl_arm_printf") {
 		return nil
 	}
 	const callbackProperty = 0x40B0 // CL_PRINTF_CALLBACK_ARM

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -13,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
@@ -47,7 +47,7 @@ func (d *Device) Build(ctx context.Context, src *lang.Source, opts *lang.Options
 	if lang.HasGoKernels(src.Text) {
 		opts = d.optionsForGo(opts, src.Text)
 	}
-	m, err := front.LoadModule(src, opts, slices.Contains(d.Info().Extensions, "cl_khr_fp64"))
+	m, err := front.LoadModule(src, opts, lists.Contains(d.Info().Extensions, "cl_khr_fp64"))
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +156,8 @@ func (p *program) listKernels() error {
 	p.symbols = map[string]string{}
 	for _, symbol := range strings.FieldsFunc(names, func(r rune) bool { return r == ';' }) {
 		name := p.d.sourceName(symbol, func() bool { _, ok := p.signatures()[symbol]; return ok })
-		p.names, p.symbols[name] = append(p.names, name), symbol
+		lists.Push(&p.names, name)
+		p.symbols[name] = symbol
 	}
 	return err
 }

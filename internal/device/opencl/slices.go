@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // This file is what package staging needs of a device.
@@ -62,7 +63,7 @@ func (m *memory) unclaim() {
 	}
 	claims.Lock()
 	defer claims.Unlock()
-	claims.list = slices.DeleteFunc(claims.list, func(other *memory) bool { return other == m })
+	claims.list = lists.DeleteFunc(claims.list, func(other *memory) bool { return other == m })
 }
 
 // Drain implements [staging.Device].

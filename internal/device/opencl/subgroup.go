@@ -3,19 +3,19 @@ package opencl
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // suppliesWarps reports whether the driver gets its sub-group functions from cleat.
 func (d *Device) suppliesWarps() bool {
-	return d.PTX && !slices.Contains(d.Info().Extensions, "cl_khr_subgroups")
+	return d.PTX && !lists.Contains(d.Info().Extensions, "cl_khr_subgroups")
 }
 
 // withSubGroups takes the outcome of building units. It explains a failure that comes of
@@ -37,7 +37,7 @@ func (d *Device) withSubGroups(units front.Units, p *program, err error) (*progr
 // blameSubGroups returns err, unless the source calls a suspect function that the device lacks.
 func (d *Device) blameSubGroups(r front.Reading, err error, suspect func(name string) bool) error {
 	for _, c := range r.SubGroupCalls() {
-		if suspect(c.Name) && !slices.Contains(d.Info().Extensions, c.Extension()) {
+		if suspect(c.Name) && !lists.Contains(d.Info().Extensions, c.Extension()) {
 			return fmt.Errorf("%w: the source uses sub-groups, and the device lacks %s for %s; the built-in device has it (%s)",
 				errors.ErrUnsupported, c.Extension(), c.Name, err.Error())
 		}
@@ -47,7 +47,7 @@ func (d *Device) blameSubGroups(r front.Reading, err error, suspect func(name st
 
 // explainKernel is for a kernel that cannot be created. Some drivers miss a function only then.
 func (p *program) explainKernel(symbol string, err error) error {
-	if p.withSubGroups == nil || !slices.Contains(p.names, symbol) && p.translated == nil {
+	if p.withSubGroups == nil || !lists.Contains(p.names, symbol) && p.translated == nil {
 		return err
 	}
 	return p.d.blameSubGroups(p.withSubGroups(), err, func(string) bool { return true })
@@ -56,7 +56,7 @@ func (p *program) explainKernel(symbol string, err error) error {
 // checkSubGroups refuses a kernel whose sub-groups do not have the size that it requires.
 // A driver without Intel's extension passes over the attribute.
 func (p *program) checkSubGroups(k *kernel, symbol string) error {
-	if p.withSubGroups == nil || slices.Contains(p.d.Info().Extensions, "cl_intel_required_subgroup_size") {
+	if p.withSubGroups == nil || lists.Contains(p.d.Info().Extensions, "cl_intel_required_subgroup_size") {
 		return nil
 	}
 	required := p.withSubGroups().SubGroupSize(symbol)

@@ -1,16 +1,15 @@
 package opencl
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // compiler describes the driver's compiler to the front end.
 func (d *Device) compiler() *front.Driver {
 	c := &front.Driver{Version: d.version, Extensions: d.Info().Extensions, OldAtomicsIf: d.OldAtomicsIf}
-	if slices.Contains(c.Extensions, "cl_ext_float_atomics") {
+	if lists.Contains(c.Extensions, "cl_ext_float_atomics") {
 		c.HasAtomic = d.hasAtomic
 	}
 	return c

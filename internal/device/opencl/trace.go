@@ -1,13 +1,13 @@
 package opencl
 
 import (
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -132,7 +132,7 @@ func (c *traced) queued(want *cl.Event, err error) error {
 func (t *tracer) collect() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.pending = slices.DeleteFunc(t.pending, func(c *traced) bool {
+	t.pending = lists.DeleteFunc(t.pending, func(c *traced) bool {
 		ended, err := t.d.poll(c.handle)
 		if !ended {
 			return false

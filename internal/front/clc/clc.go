@@ -18,6 +18,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/builtin/mathgen"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Program is a checked program. It is safe for concurrent use.
@@ -85,7 +86,7 @@ func has(query, name string) bool {
 	case "__has_attribute":
 		return parse.HasAttribute(name)
 	}
-	return slices.Contains([]string{
+	return lists.Contains([]string{
 		"attribute_overloadable", "attribute_ext_vector_type",
 		"c_static_assert", "c_generic_selections", "c_alignas", "c_alignof",
 	}, name)

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // ParseDefine reads the argument of -D: NAME=VALUE, or NAME for NAME=1.
@@ -108,12 +109,12 @@ func (o *Options) set(word string) error {
 	case strings.HasPrefix(word, "-U"):
 		o.Defines = append(o.Defines, lang.Define{Name: word[2:], Undefine: true})
 	case strings.HasPrefix(word, "-I"):
-		o.IncludeDirs = append(o.IncludeDirs, word[2:])
+		lists.Push(&o.IncludeDirs, word[2:])
 	case strings.HasPrefix(word, "-cl-std="):
 		return o.refuse(o.SetVersion(word[len("-cl-std="):]))
 	case slices.ContainsFunc(unfollowed[:], func(start string) bool { return strings.HasPrefix(word, start) }):
 		return o.refuse(fmt.Errorf("build option %q is not supported, and would change what the program means; say it in the source", word))
-	case !slices.Contains(hints[:], word):
+	case !lists.Contains(hints[:], word):
 		return fmt.Errorf("unknown build option %q", word)
 	}
 	return nil
@@ -143,7 +144,7 @@ func splitFlags(flags string) (words []string, err error) {
 		case quoted || c > unicode.MaxASCII || !unicode.IsSpace(rune(c)):
 			word.WriteByte(c)
 		case word.Len() > 0:
-			words = append(words, word.String())
+			lists.Push(&words, word.String())
 			word.Reset()
 		}
 	}

@@ -2,12 +2,12 @@ package spirv
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // atomicNames gives each atomic instruction's function in OpenCL C 1.2, or for
@@ -62,7 +62,7 @@ func (s *scope) withinGroup(scope spv.ID) bool {
 // read of it.
 func (s *scope) ordersImages(semantics spv.ID) bool {
 	bits, known := s.numbers[semantics]
-	return (!known || bits&spv.MemorySemanticsImageMemory != 0) && slices.Contains(s.Capabilities, "ImageReadWrite")
+	return (!known || bits&spv.MemorySemanticsImageMemory != 0) && lists.Contains(s.Capabilities, "ImageReadWrite")
 }
 
 // fenceFlags returns the memory that semantics name, or both kinds.
@@ -70,10 +70,10 @@ func (s *scope) fenceFlags(semantics spv.ID, orBoth bool) string {
 	bits, ok := s.numbers[semantics]
 	var flags []string
 	if bits&spv.MemorySemanticsWorkgroupMemory != 0 {
-		flags = append(flags, "CLK_LOCAL_MEM_FENCE")
+		lists.Push(&flags, "CLK_LOCAL_MEM_FENCE")
 	}
 	if bits&(spv.MemorySemanticsCrossWorkgroupMemory|spv.MemorySemanticsImageMemory) != 0 {
-		flags = append(flags, "CLK_GLOBAL_MEM_FENCE")
+		lists.Push(&flags, "CLK_GLOBAL_MEM_FENCE")
 	}
 	switch {
 	case flags != nil:
@@ -140,7 +140,7 @@ func (s *scope) relaxed(p *value, elem *types.Type, in *spv.Instruction) string 
 		operands = []spv.ID{operands[2], operands[1]}
 	}
 	for _, id := range operands {
-		args = append(args, fmt.Sprintf("as_%v(%s)", word, s.value(id).text))
+		lists.Push(&args, fmt.Sprintf("as_%v(%s)", word, s.value(id).text))
 	}
 	switch in.Op {
 	case spv.OpAtomicFlagTestAndSet:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // asLane returns a scalar as a component of a vector, where true is -1.
@@ -87,7 +88,7 @@ func (s *scope) shuffle(t *types.Type, in *spv.Instruction) *value {
 			from, i = s.value(in.Args[1]), i-n
 		}
 		part, _ := path(from.typ, []uint32{i})
-		parts = append(parts, from.text+part)
+		lists.Push(&parts, from.text+part)
 	}
 	return vector(t, parts)
 }

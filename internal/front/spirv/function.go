@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Each result becomes a C variable that is set once, and each branch a goto.
@@ -91,7 +92,7 @@ func (t *translator) writeRoutine(v variant, r *routine) {
 	s.blocks(f)
 	r.needs, r.subGroups = inOrder(s.needs), s.subGroups
 	for _, id := range r.needs {
-		params = append(params, t.constants[id].typ.Name+" "+global(id))
+		lists.Push(&params, t.constants[id].typ.Name+" "+global(id))
 	}
 	name, contract := "f"+strconv.Itoa(int(v.id))+"_", "ON"
 	if v.exact {
@@ -315,14 +316,14 @@ func (s *scope) call(typ *types.Type, in *spv.Instruction) *value {
 	for i, id := range in.Args[1:] {
 		arg, param := s.value(id), s.at(params[i]).Result
 		if !s.hasAttribute(param, spv.FunctionParameterAttributeByVal) {
-			args = append(args, retyped(s.typeOf(s.at(params[i]).Type), arg).text)
+			lists.Push(&args, retyped(s.typeOf(s.at(params[i]).Type), arg).text)
 			continue
 		}
 		elem, name := s.pointer(id).typ.Elem, fmt.Sprintf("c%d_%d", in.Result, i)
 		s.statement("%s %s%s", elem.Name, name, s.aligned(param, elem))
 		place := &value{typ: s.pointerTo(elem, lang.Private), text: "(&" + name + ")"}
 		s.statement("%s", s.copyBytes(place, s.pointer(id), elem.Size(), elem.Align(), ""))
-		args = append(args, s.asDeclared(arg.typ, place).text)
+		lists.Push(&args, s.asDeclared(arg.typ, place).text)
 	}
 	for _, id := range r.needs {
 		s.needs[id], args = true, append(args, global(id))

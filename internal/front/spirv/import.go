@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A module may import a built-in function where it could have used an
@@ -39,7 +40,7 @@ func (s *scope) callImport(t *types.Type, symbol string, args []spv.ID) *value {
 	case len(args) == 0:
 	case name == "printf":
 		return s.printf(t, args)
-	case slices.Contains(spaceCasts, name):
+	case lists.Contains(spaceCasts, name):
 		return s.value(s.perform(t, spv.OpGenericCastToPtrExplicit, args[0]))
 	case name == "__translate_sampler_initializer":
 		const normalized, linear = 0x1, 0x20
@@ -108,7 +109,7 @@ func (c *imported) modifiers(suffix string) (saturates bool, rounding string) {
 		switch {
 		case word == "sat":
 			saturates = true
-		case slices.Contains(roundings[:], "_"+word):
+		case lists.Contains(roundings[:], "_"+word):
 			rounding = "_" + word
 		case i == 0 && (word == "" || c.namesResult(word)):
 		default:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // renamed has the instructions of OpenCL.std whose function has another name,
@@ -19,7 +20,7 @@ var takeInts = []string{"ldexp", "pown", "rootn", "frexp", "lgamma_r", "remquo"}
 func (s *scope) extended(t *types.Type, in *spv.Instruction) *value {
 	set := s.text(in.Args[0])
 	s.spend(len(set))
-	if strings.HasPrefix(set, "NonSemantic.") || slices.Contains(debugSets, set) {
+	if strings.HasPrefix(set, "NonSemantic.") || lists.Contains(debugSets, set) {
 		return nil
 	}
 	if _, known := spv.StdName(in.Args[1]); set != spv.OpenCLStd || !known {
@@ -45,7 +46,7 @@ func (s *scope) standard(t *types.Type, number uint32, args []uint32) *value {
 		return s.ilogb(t, args)
 	case strings.HasPrefix(name, "vload") || strings.HasPrefix(name, "vstore"):
 		name, args, pointee = s.vectorAccess(name, t, args)
-	case slices.Contains(takeInts, name):
+	case lists.Contains(takeInts, name):
 		pointee = types.Vec(types.Int, t.Lanes())
 	}
 
@@ -58,7 +59,7 @@ func (s *scope) standard(t *types.Type, number uint32, args []uint32) *value {
 	for i, id := range args {
 		texts[i] = s.value(id).text
 		isLowHalf := name == "upsample" && i == 1 // which never has a sign
-		if signed && !isLowHalf || slices.Contains(takeInts, name) {
+		if signed && !isLowHalf || lists.Contains(takeInts, name) {
 			texts[i] = s.value(id).signed()
 		}
 	}

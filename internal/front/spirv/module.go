@@ -9,6 +9,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Module is a module whose structure has been checked. It is safe for
@@ -171,10 +172,10 @@ func (m *Module) readHeader() {
 		switch in.Op {
 		case spv.OpCapability:
 			m.refusal = cmp.Or(m.refusal, m.refusals[i])
-			m.Capabilities = append(m.Capabilities, spv.KindCapability.Name(in.Args[0]))
+			lists.Push(&m.Capabilities, spv.KindCapability.Name(in.Args[0]))
 		case spv.OpExtension:
 			name, _ := spv.CutString(in.Args)
-			m.Extensions = append(m.Extensions, name)
+			lists.Push(&m.Extensions, name)
 			if !knownExtensions.has(name) {
 				m.refusal = cmp.Or(m.refusal, unsupported("the extension %q is not supported on this device", name))
 			}
@@ -185,7 +186,7 @@ func (m *Module) readHeader() {
 	switch {
 	case model == nil:
 		fail(errors.New("the module is truncated or damaged: it has no memory model"))
-	case model[1] != spv.MemoryModelOpenCL || !slices.Contains(m.Capabilities, "Kernel"):
+	case model[1] != spv.MemoryModelOpenCL || !lists.Contains(m.Capabilities, "Kernel"):
 		fail(unsupported("the module is a shader for Vulkan or OpenGL, not a kernel for OpenCL"))
 	case model[0] != spv.AddressingModelPhysical64:
 		fail(unsupported("the module's addressing is %s, and only Physical64 is supported; compile it for spir64",

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // NeedsTranslation reports whether a driver that takes SPIR-V might accept the
@@ -15,7 +16,7 @@ func (m *Module) NeedsTranslation() bool {
 	}
 	for id := range m.functions {
 		// Intel's runtime links these, to functions that give wrong answers.
-		if name, imported := m.imports(id); imported && slices.Contains(spaceCasts, name) {
+		if name, imported := m.imports(id); imported && lists.Contains(spaceCasts, name) {
 			return true
 		}
 	}

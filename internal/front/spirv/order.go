@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
 	"github.com/cleat-go/cleat/internal/spv/clenv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // This file writes atomics and fences for the front end, which has all of C11's
@@ -64,9 +65,9 @@ func (s *scope) explicit(p *value, elem *types.Type, in *spv.Instruction) string
 		const swap = "({ %v seen = %s; atomic_compare_exchange_strong_explicit(%s, &seen, %s, %d, %d, %d); as_%v(seen); })"
 		return fmt.Sprintf(swap, kind, operand(operands[2]), args[0], operand(operands[1]), order, s.memoryOrder(operands[0]), reach, elem.Kind)
 	case in.Op == spv.OpAtomicIIncrement || in.Op == spv.OpAtomicIDecrement:
-		args = append(args, fmt.Sprintf("(%v)1", kind))
+		lists.Push(&args, fmt.Sprintf("(%v)1", kind))
 	case len(operands) > 0:
-		args = append(args, operand(operands[0]))
+		lists.Push(&args, operand(operands[0]))
 	}
 	call := fmt.Sprintf("atomic_%s_explicit(%s, %d, %d)", name, list(args), order, reach)
 	if in.Op == spv.OpAtomicStore || in.Op == spv.OpAtomicFlagClear || in.Op == spv.OpAtomicFlagTestAndSet {

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Constant is a specialisation constant.
@@ -34,7 +35,7 @@ func (m *Module) Specialize(settings []lang.SpecConstant) (*Module, error) {
 		var others []string
 		for _, c := range m.Constants {
 			if c.ID != s.ID {
-				others = append(others, strconv.Itoa(int(c.ID)))
+				lists.Push(&others, strconv.Itoa(int(c.ID)))
 			} else if !setDefault(&b.Instructions[c.def], c.Type.Kind, s.Value) {
 				return nil, fmt.Errorf("specialisation constant %d has the type %v, which cannot represent %v", s.ID, c.Type, s.Value)
 			}

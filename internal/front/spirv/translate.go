@@ -12,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Translation is a module as OpenCL C. No name or string from the module is in
@@ -138,7 +139,7 @@ func (t *translator) prologue() {
 	for _, c := range t.Capabilities {
 		t.enable(c)
 	}
-	t.modern = slices.Contains(t.Capabilities, "ImageReadWrite")
+	t.modern = lists.Contains(t.Capabilities, "ImageReadWrite")
 	for _, k := range [...]types.Kind{types.UChar, types.UShort, types.UInt, types.ULong} {
 		t.declareNumber(numberType(k, 1))
 	}
@@ -209,17 +210,18 @@ func (t *translator) kernel(index int, e *entry) string {
 		typ, name := t.usable(param.Type), local(param.Result)
 		switch {
 		case typ.Kind == types.Pointer && typ.Elem.Space == lang.Private:
-			params, args = append(params, typ.Elem.Name+" "+name), append(args, "&"+name)
+			lists.Push(&params, typ.Elem.Name+" "+name)
+			lists.Push(&args, "&"+name)
 			continue
 		case typ.Kind == types.Pointer && t.hasAttribute(param.Result, spv.FunctionParameterAttributeNoAlias):
-			params = append(params, typ.Name+" restrict "+name)
+			lists.Push(&params, typ.Name+" restrict "+name)
 		default:
-			params = append(params, typ.Name+" "+name)
+			lists.Push(&params, typ.Name+" "+name)
 		}
-		args = append(args, name)
+		lists.Push(&args, name)
 	}
 	for _, id := range r.needs {
-		args = append(args, "&"+global(id))
+		lists.Push(&args, "&"+global(id))
 	}
 	symbol := "k" + strconv.Itoa(index) + "_" + identifier(e.name)
 	if n := e.localSize; n[0] != 0 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // carryLoads hands to the next iteration of a loop what it would load again. That is usual
@@ -96,7 +97,7 @@ func (c chase) before(memory *Memory) (loads []*ir.Value) {
 			loads = append(loads, b.Values[max(len(b.Values)-64, 0):]...)
 		}
 	}
-	return slices.DeleteFunc(loads, func(v *ir.Value) bool { return !memory.unchanging(v) })
+	return lists.DeleteFunc(loads, func(v *ir.Value) bool { return !memory.unchanging(v) })
 }
 
 // startsWith reports whether the load v is sure to be made once the loop is entered.

@@ -22,7 +22,7 @@ func asCounted(nest *ir.Nest, l *ir.Loop) (c counted, ok bool) {
 	return c, ok && c.isUsual()
 }
 
-func (c counted) isUsual() bool {
+func (c *counted) isUsual() bool {
 	return c.test.Op.Is(ir.Order) && c.test.Args[0] == c.counter.Args[1] && c.step > 0 && c.step <= 16
 }
 
@@ -56,12 +56,12 @@ func asAnyCounted(nest *ir.Nest, l *ir.Loop) (c counted, ok bool) {
 	return c, false
 }
 
-func (c counted) endsOnlyByTest() bool {
+func (c *counted) endsOnlyByTest() bool {
 	return !slices.ContainsFunc(c.Blocks, func(b *ir.Block) bool { return b != c.Latch().Preds[0] && c.nest.Exits(c.Loop, b) })
 }
 
 // accesses returns the loop's, in their order.
-func (c counted) accesses() (all []*ir.Value) {
+func (c *counted) accesses() (all []*ir.Value) {
 	for v := range ir.ValuesOf(c.Blocks) {
 		if v.Op.IsAccess() {
 			all = append(all, v)
@@ -71,7 +71,7 @@ func (c counted) accesses() (all []*ir.Value) {
 }
 
 // isCounter reports whether v is a phi to which each iteration adds a constant.
-func (c counted) isCounter(v *ir.Value) bool {
+func (c *counted) isCounter(v *ir.Value) bool {
 	return v.Op == ir.OpPhi && v.Block == c.Header && v.Args[1].HasImm(ir.OpAdd) && v.Args[1].Args[0] == v
 }
 
@@ -87,7 +87,7 @@ func stepped(b *ir.Builder, x, times *ir.Value, step int64) *ir.Value {
 
 // goesOn returns the test that lets an iteration begin with the given counter, and what
 // that compares with the bound.
-func (c counted) goesOn(b *ir.Builder, counter *ir.Value) (test, x *ir.Value) {
+func (c *counted) goesOn(b *ir.Builder, counter *ir.Value) (test, x *ir.Value) {
 	x = b.Imm(ir.OpAdd, counter, c.lead)
 	if c.region != nil {
 		x = b.Address(ir.Pointer{Region: c.region, Offset: x})
@@ -100,7 +100,7 @@ func (c counted) goesOn(b *ir.Builder, counter *ir.Value) (test, x *ir.Value) {
 
 // following returns an I32 that is how many iterations, up to most, are sure to follow the
 // one that begins with the given counter.
-func (c counted) following(b *ir.Builder, counter *ir.Value, most int64) *ir.Value {
+func (c *counted) following(b *ir.Builder, counter *ir.Value, most int64) *ir.Value {
 	test, x := c.goesOn(b, counter)
 	room := b.Op(ir.OpSub, c.bound, x)
 	if c.step < 0 {
@@ -114,9 +114,9 @@ func (c counted) following(b *ir.Builder, counter *ir.Value, most int64) *ir.Val
 }
 
 // advance returns how much v grows in an iteration, if that is a constant.
-func (c counted) advance(v *ir.Value) (int64, bool) { return c.advanceWithin(v, 8) }
+func (c *counted) advance(v *ir.Value) (int64, bool) { return c.advanceWithin(v, 8) }
 
-func (c counted) advanceWithin(v *ir.Value, depth int) (int64, bool) {
+func (c *counted) advanceWithin(v *ir.Value, depth int) (int64, bool) {
 	switch factor, scaled := v.Factor(); {
 	case !c.nest.Contains(c.Loop, v.Block):
 		return 0, true

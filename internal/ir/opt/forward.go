@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // forwardMemory gives a load the value that was last loaded from, or stored to,
@@ -35,7 +36,7 @@ func forwardMemory(f *ir.Func, c *Config) (changed bool) {
 				known, writes = known[:0], writes+1
 			case v.Op == ir.OpStore:
 				writes++
-				known = slices.DeleteFunc(known, func(w *ir.Value) bool { return m.Conflict(v, w) })
+				known = lists.DeleteFunc(known, func(w *ir.Value) bool { return m.Conflict(v, w) })
 				// A narrow store cuts its value, and a lenient launch drops one that is out of bounds.
 				mayBeDropped := c.Lenient && v.Flags&ir.InBounds == 0
 				if v.Cell() >= ir.B32 && !mayBeDropped {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // maxHoisted bounds what leaves one loop. More would only wait in memory, and
@@ -48,7 +49,7 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 			}
 			colder := b.Cold && !pre.Cold
 			if nest.Of(b) == l && !colder {
-				b.Values = slices.DeleteFunc(b.Values, lift)
+				b.Values = lists.DeleteFunc(b.Values, lift)
 			} else {
 				first = first && !slices.ContainsFunc(b.Values, mayEnd)
 				quiet = quiet && !slices.ContainsFunc(b.Values, Orders)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Go has no ?:, and its && and || arrive as variables. These two passes give such code
@@ -100,7 +101,7 @@ func sinkStore(f *ir.Func, join *ir.Block) bool {
 	for _, v := range stores {
 		phi.Args, first.Flags = append(phi.Args, v.Args[2]), first.Flags&v.Flags
 		first.MergeSpan(v)
-		v.Block.Values = slices.DeleteFunc(v.Block.Values, func(w *ir.Value) bool { return w == v })
+		v.Block.Values = lists.DeleteFunc(v.Block.Values, func(w *ir.Value) bool { return w == v })
 	}
 	// What the ways do not share of the offset is computed again.
 	added := []*ir.Value{phi}

@@ -145,8 +145,8 @@ type front struct {
 	leavesLittle bool        // for the old loop to do
 }
 
-func (c counted) front(round, factor int64) front {
-	p := front{counted: c, round: round, factors: []int64{factor}}
+func (c *counted) front(round, factor int64) front {
+	p := front{counted: *c, round: round, factors: []int64{factor}}
 	for _, phi := range c.Header.Phis() {
 		if c.isCounter(phi) {
 			p.counters, p.steps = append(p.counters, phi), append(p.steps, stepOf(phi))
@@ -222,7 +222,7 @@ func (body *frontBody) gather() {
 }
 
 // add builds one loop from the demoted one, and goes on where iterations are left.
-func (p front) add(b *ir.Builder, factor int64, exit *ir.Block, scratch []*ir.Value) *frontBody {
+func (p *front) add(b *ir.Builder, factor int64, exit *ir.Block, scratch []*ir.Value) *frontBody {
 	f := b.Func
 	starts := make([]*ir.Value, len(p.counters))
 	for i, phi := range p.counters {
@@ -264,7 +264,7 @@ func (p front) add(b *ir.Builder, factor int64, exit *ir.Block, scratch []*ir.Va
 }
 
 // sureToFollow returns the iterations that the front may count on after the first.
-func (p front) sureToFollow(b *ir.Builder, start *ir.Value) *ir.Value {
+func (p *front) sureToFollow(b *ir.Builder, start *ir.Value) *ir.Value {
 	across := func(op ir.Op, x *ir.Value) *ir.Value { return b.Emit(ir.OpAcross, x.Type, uint64(op), x) }
 	plain := p.step > 0 && p.test.Op.Is(ir.Order) && p.region == nil && p.lead == 0
 	switch {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // makeReducible gives each cycle with several entries a single one: a block
@@ -30,14 +31,14 @@ func makeReducible(f *ir.Func, _ *Config) bool {
 			for _, b := range cycle {
 				inside[b] = true
 			}
-			entries := slices.DeleteFunc(slices.Clone(cycle), func(b *ir.Block) bool {
+			entries := lists.DeleteFunc(slices.Clone(cycle), func(b *ir.Block) bool {
 				return !slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return !inside[p] })
 			})
 			// With the edges to its entries cut, what is left of the cycle has the nested ones.
 			if len(entries) > 1 {
 				r.throughHub(entries)
 			} else {
-				cycle = slices.DeleteFunc(cycle, func(b *ir.Block) bool { return b == entries[0] })
+				cycle = lists.DeleteFunc(cycle, func(b *ir.Block) bool { return b == entries[0] })
 			}
 			work = append(work, cycle)
 		}

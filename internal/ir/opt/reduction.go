@@ -36,7 +36,7 @@ func Identity(op ir.Op, t ir.Type) int64 {
 // reduction returns the one operation by which the loop gathers a total in phi,
 // or OpInvalid if it does anything else with the partial totals. Floats come out
 // differently in another order.
-func (c counted) reduction(phi *ir.Value) (op ir.Op) {
+func (c *counted) reduction(phi *ir.Value) (op ir.Op) {
 	partial := map[*ir.Value]bool{phi: true}
 	isPartial := func(v *ir.Value) bool { return partial[v] }
 	var users []*ir.Value

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // The most values that are copied to put a loop's test at its end, and to take off
@@ -18,7 +19,7 @@ const (
 //	for (;;) { if (!c) break; f(); }   =>   if (c) do f(); while (c);
 func rotate(f *ir.Func, _ *Config) bool {
 	nest := f.NormalLoops()
-	loops := slices.DeleteFunc(slices.Clone(nest.Loops), func(l *ir.Loop) bool {
+	loops := lists.DeleteFunc(slices.Clone(nest.Loops), func(l *ir.Loop) bool {
 		h, latch := l.Header, l.Latch()
 		testsAtEnd := len(latch.Values) == 0 && len(latch.Preds) == 1 && nest.Exits(l, latch.Preds[0])
 		stays := slices.ContainsFunc(h.Values, Orders) || slices.ContainsFunc(h.Values, ir.IsCollective)

@@ -91,7 +91,7 @@ type rowLoop struct {
 
 // perLane returns how many neighbouring iterations a lane should take in a full round, or 0
 // if the loop is too long to copy. A total of bytes or shorts is quickest by whole words.
-func (r rowLoop) perLane() int64 {
+func (r *rowLoop) perLane() int64 {
 	const word, mostValues = 4, 256
 	least, most, size := int64(word), int64(0), 0
 	for v := range ir.ValuesOf(r.Blocks) {
@@ -118,7 +118,7 @@ func (r rowLoop) perLane() int64 {
 }
 
 // fills reports whether the loop's iterations are plainly a multiple of the lanes.
-func (r rowLoop) fills(lanes int64) bool {
+func (r *rowLoop) fills(lanes int64) bool {
 	var facts Facts
 	round := r.step * lanes
 	fromZero := r.isUsual() && r.test.Op.Strict() && r.counter.Args[0].Is(0) && round&(round-1) == 0
@@ -126,7 +126,7 @@ func (r rowLoop) fills(lanes int64) bool {
 }
 
 // entersBelowBound reports whether the loop is entered only with a positive bound.
-func (r rowLoop) entersBelowBound(facts *Facts) bool {
+func (r *rowLoop) entersBelowBound(facts *Facts) bool {
 	least, pre := facts.Range(r.bound).Lo, r.Preheader()
 	if least != 0 || len(pre.Preds) != 1 {
 		return least > 0
@@ -202,7 +202,7 @@ func (r *rowLoop) sortPhis(results []*ir.Value) bool {
 
 // walksRow reports whether the loop steps through neighbouring elements,
 // and no iteration touches what another stores.
-func (c counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
+func (c *counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
 	const mostAccesses = 256
 	accesses := c.accesses()
 	for _, v := range accesses {
@@ -231,7 +231,7 @@ func (c counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
 
 // checksTogether reports whether all the checks of an iteration can be made at the
 // first. Only then is it known which of several iterations would fail first.
-func (c counted) checksTogether() bool {
+func (c *counted) checksTogether() bool {
 	var known map[*ir.Value]int
 	var first *ir.Value
 	var at int // where that is in its block
@@ -252,7 +252,7 @@ func (c counted) checksTogether() bool {
 
 // spread keeps the counters the same in all lanes. Each round takes as many
 // iterations as are left, up to one for each lane, and the body adds the lane's number.
-func (r rowLoop) spread(f *ir.Func, lanes int64, sums map[*ir.Value]*ir.Value) {
+func (r *rowLoop) spread(f *ir.Func, lanes int64, sums map[*ir.Value]*ir.Value) {
 	head, end, full := r.Header, r.Latch().Preds[0], r.fills(lanes)
 	join := f.SplitBlock(end, len(end.Values))
 	body := f.SplitBlock(head, len(head.Phis()))
@@ -285,7 +285,7 @@ func (r rowLoop) spread(f *ir.Func, lanes int64, sums map[*ir.Value]*ir.Value) {
 }
 
 // spreadTotals gives each lane a part of each total, and combines those after the loop.
-func (r rowLoop) spreadTotals(b *ir.Builder, lane *ir.Value, join *ir.Block, sums map[*ir.Value]*ir.Value) {
+func (r *rowLoop) spreadTotals(b *ir.Builder, lane *ir.Value, join *ir.Block, sums map[*ir.Value]*ir.Value) {
 	f := b.Func
 	after := f.SplitEdge(join, join.Succs[1])
 	for _, t := range r.totals {

@@ -43,7 +43,7 @@ func stridingTrips(nest *ir.Nest, l *ir.Loop, facts *Facts) int {
 		return 0
 	}
 	next := test.Args[0]
-	if !next.HasImm(ir.OpAdd) || !(counted{Loop: l, nest: nest}).isCounter(next.Args[0]) || next.Args[0].Args[1] != next {
+	if !next.HasImm(ir.OpAdd) || !(&counted{Loop: l, nest: nest}).isCounter(next.Args[0]) || next.Args[0].Args[1] != next {
 		return 0
 	}
 	// Among numbers this small nothing wraps, and signs do not matter.

@@ -17,7 +17,7 @@ func HasUnevenRows(f *ir.Func) bool {
 
 // uneven reports whether the loop's length comes from memory. A processor then guesses its
 // end wrongly, and would do so twice if a second loop did what is left of the row.
-func (c counted) uneven() bool {
+func (c *counted) uneven() bool {
 	const depth = 6
 	return fromMemory(c.test.Args[1], depth) || fromMemory(c.counter.Args[0], depth)
 }

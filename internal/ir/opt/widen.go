@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // widenBudget is the most values in the body of a loop once it is widened.
@@ -46,7 +47,7 @@ func widen(f *ir.Func, config *Config) bool {
 
 // chooseFactor returns how many iterations fill 16 bytes, or at least four
 // elements, for the loop's narrowest run of loads; or 0.
-func (c counted) chooseFactor() (factor int) {
+func (c *counted) chooseFactor() (factor int) {
 	size := 0
 	for v := range ir.ValuesOf(c.Blocks) {
 		size++
@@ -70,7 +71,7 @@ func (c counted) chooseFactor() (factor int) {
 // keepsRowsInStep reports whether the loop walks a private array from one place, and may
 // end at different times. The items would each start what is left at a place of their own,
 // and so need gathers and scatters.
-func (c counted) keepsRowsInStep(f *ir.Func) bool {
+func (c *counted) keepsRowsInStep(f *ir.Func) bool {
 	const depth = 8
 	if !mayDiffer(f, c.test.Args[1], depth) || mayDiffer(f, c.counter.Args[0], depth) {
 		return false
@@ -94,7 +95,7 @@ func mayDiffer(f *ir.Func, v *ir.Value, depth int) bool {
 
 // addWideLoop builds the new loop from the demoted one, which stays to do what is left.
 // Its counter may be known to be natural.
-func (c counted) addWideLoop(b *ir.Builder, factor int, natural bool, scratch []*ir.Value) {
+func (c *counted) addWideLoop(b *ir.Builder, factor int, natural bool, scratch []*ir.Value) {
 	t, ahead := c.counter.Type, int64(factor-1)*c.step
 	less, atLeast, least := ir.OpLtS, ir.OpMaxS, Whole(t).Lo
 	if c.test.Op.Is(ir.Natural) {
@@ -115,7 +116,7 @@ func (c counted) addWideLoop(b *ir.Builder, factor int, natural bool, scratch []
 	b.Branch(goesOn, start, c.Header)
 	for i := range factor {
 		copies := copyLoop(f, c.nest, c.Loop, scratch)
-		copies[0].Values = slices.DeleteFunc(copies[0].Values, func(v *ir.Value) bool { return isCheck(v) && spared[v.Pair] })
+		copies[0].Values = lists.DeleteFunc(copies[0].Values, func(v *ir.Value) bool { return isCheck(v) && spared[v.Pair] })
 		for _, v := range copies[0].Values {
 			if v.Op == ir.OpLoad && spared[v.Pair] {
 				v.Flags |= ir.InBounds
@@ -132,7 +133,7 @@ func (c counted) addWideLoop(b *ir.Builder, factor int, natural bool, scratch []
 
 // boundChecked returns the loop's bound, lowered to the lengths that its counter is checked
 // against, and the pairs of those checks. They pass while the counter is natural and below it.
-func (c counted) boundChecked(b *ir.Builder) (bound *ir.Value, spared map[int32]bool) {
+func (c *counted) boundChecked(b *ir.Builder) (bound *ir.Value, spared map[int32]bool) {
 	bound, spared = c.test.Args[1], map[int32]bool{}
 	if c.counter.Type != ir.I32 || c.test.Op.Is(ir.Natural) {
 		return bound, nil

@@ -39,12 +39,12 @@ func (p *Program) Build(ctx context.Context, e driver.Engine, file string, given
 }
 
 // entriesFor lists what to try, in order.
-func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.Options, run driver.Settings) ([]entry, error) {
-	stored, err := p.Options.under(lang.Options{})
+func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.Options, run driver.Settings) ([]*entry, error) {
+	stored, err := p.Options.under(new(lang.Options))
 	if err != nil {
 		return nil, fmt.Errorf("the bundle is malformed: %w", err)
 	}
-	opts, err := p.Options.under(*given)
+	opts, err := p.Options.under(given)
 	if err != nil {
 		return nil, err
 	}
@@ -55,10 +55,10 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 		return nil, err
 	}
 
-	var list []entry
+	var list []*entry
 	if loader, ok := e.(driver.BinaryEngine); ok && wanted == own {
 		for _, b := range p.For(e.Info()) {
-			list = append(list, entry{b.Section, func() (driver.Program, error) {
+			list = append(list, &entry{b.Section, func() (driver.Program, error) {
 				return loader.BuildBinary(ctx, b.Code, opts, lang.Signatures(b.Signatures))
 			}})
 		}
@@ -68,7 +68,7 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 		if name == SPIRVSection {
 			source.Declared = lang.Signatures(p.Signatures)
 		}
-		list = append(list, entry{name, func() (driver.Program, error) { return e.Build(ctx, source, opts, run) }})
+		list = append(list, &entry{name, func() (driver.Program, error) { return e.Build(ctx, source, opts, run) }})
 	}
 	// Fast math and flags can define macros, so the source is preferred with them. So
 	// it is for kernels in Go, whose text suits its checks and its division to the device.
@@ -95,8 +95,8 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 
 // under lays the options given over a bundle's, which it checks as if a user had
 // given them.
-func (o Options) under(given lang.Options) (*lang.Options, error) {
-	merged := given
+func (o *Options) under(given *lang.Options) (*lang.Options, error) {
+	merged := *given
 	merged.Defines, merged.FastMath = nil, o.FastMath || given.FastMath
 	merged.IncludeDirs = nil // the source has its includes in it
 	var errs []error

@@ -13,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/bundle"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/jsondoc"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // The sections with fixed names, and the symbols.
@@ -117,7 +118,7 @@ func Read(b *bundle.Bundle) (*Program, error) {
 	p.Source, _ = b.Symbol(SourceSection, sourceSymbol)
 	p.SPIRV, _ = b.Symbol(SPIRVSection, spirvSymbol)
 	for _, section := range b.Sections() {
-		if !slices.Contains(b.Symbols(section), binarySymbol) {
+		if !lists.Contains(b.Symbols(section), binarySymbol) {
 			continue
 		}
 		bin := Binary{Section: section}
@@ -205,13 +206,13 @@ func (p *Program) SourceEntry() (*lang.Source, *lang.Options) {
 func (p *Program) Entries() []string {
 	var names []string
 	for _, bin := range p.Binaries {
-		names = append(names, bin.Section)
+		lists.Push(&names, bin.Section)
 	}
 	if p.SPIRV != nil {
-		names = append(names, SPIRVSection)
+		lists.Push(&names, SPIRVSection)
 	}
 	if p.Source != nil {
-		names = append(names, SourceSection)
+		lists.Push(&names, SourceSection)
 	}
 	return names
 }

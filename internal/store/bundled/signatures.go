@@ -3,11 +3,11 @@ package bundled
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/jsondoc"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Signatures are the parameters of each kernel. In JSON the types stand in a
@@ -44,7 +44,7 @@ func (s Signatures) MarshalJSON() ([]byte, error) { return s.JSON().Bytes(), nil
 func (s Signatures) JSON() *jsondoc.Value {
 	e := encoder{byPointer: map[*lang.Type]int{}, byText: map[string]int{}}
 	kernels, whole := jsondoc.Object(), jsondoc.Object()
-	for _, name := range slices.Sorted(maps.Keys(s)) {
+	for _, name := range lists.SortedKeys(s) {
 		var params []*jsondoc.Value
 		for _, p := range s[name] {
 			params = append(params, e.member(p.Name, p.Type, 0, p.Accessors.Suffixes()))
@@ -167,7 +167,7 @@ func (d *decoder) params(kernel string, members []jsondoc.Node) ([]lang.Param, e
 		}
 		params[i] = lang.Param{Name: m.Get("name").Text(), Type: d.types[row]}
 		for bit, suffix := range lang.AccessorSuffixes {
-			if slices.Contains(accessors, suffix) {
+			if lists.Contains(accessors, suffix) {
 				params[i].Accessors |= 1 << bit
 			}
 		}

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/replace"
 )
 
@@ -194,7 +195,7 @@ type Item struct {
 func (c *Cache) List() ([]Item, error) {
 	files, err := c.files()
 	var items []Item
-	for _, f := range slices.DeleteFunc(files, temporary) {
+	for _, f := range lists.DeleteFunc(files, temporary) {
 		item := Item{Key: f.name[:len(f.name)-len(suffix)], Size: f.size, Used: f.used}
 		if e := c.read(filepath.Join(c.Dir, f.name)); e != nil && e.key == item.Key {
 			item.Label = e.Label

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Parse returns the value in a document.
@@ -136,7 +138,7 @@ func (n Node) Text() string {
 // Texts returns an array of strings.
 func (n Node) Texts() (list []string) {
 	for _, element := range n.List() {
-		list = append(list, element.Text())
+		lists.Push(&list, element.Text())
 	}
 	return list
 }

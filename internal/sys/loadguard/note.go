@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/cleat-go/cleat/internal/store/cache"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A state is what the last process to load a library left in its note.
@@ -87,7 +88,7 @@ func versionOf(library string) string {
 	if filepath.Base(library) == library {
 		paths = []string{"/etc/ld.so.cache", filepath.Join(os.Getenv("SystemRoot"), "System32", library)}
 		for _, dir := range filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")) {
-			paths = append(paths, filepath.Join(dir, library))
+			lists.Push(&paths, filepath.Join(dir, library))
 		}
 	}
 	version := "1" // of the note's format

@@ -3,11 +3,11 @@
 package trace
 
 import (
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/cleat-go/cleat/internal/sys/clock"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Kind is a sort of command.
@@ -114,7 +114,7 @@ func (d *Device) NewQueue() Lane {
 func (d *Device) Collect(f func()) {
 	d.r.mu.Lock()
 	defer d.r.mu.Unlock()
-	d.r.devices = slices.DeleteFunc(d.r.devices, func(other *Device) bool { return other == d })
+	d.r.devices = lists.DeleteFunc(d.r.devices, func(other *Device) bool { return other == d })
 	if d.collect = f; f != nil {
 		d.r.devices = append(d.r.devices, d)
 	}

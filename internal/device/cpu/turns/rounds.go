@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // rounds makes a group run the code around its waits in rounds:
@@ -52,7 +53,7 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays 
 	r := &rounds{Builder: ir.NewBuilder(k.Func), next: k.NewVar(ir.I32), round: k.NewVar(ir.I32)}
 	r.pulse = k.AddRegion(ir.Region{Name: "the pulse", Space: lang.Global, Origin: ir.Static, Size: launch.PulseSize})
 	// The items of a loop that always passes a barrier take turns already.
-	waits = slices.DeleteFunc(slices.Clone(waits), func(w *wait) bool {
+	waits = lists.DeleteFunc(slices.Clone(waits), func(w *wait) bool {
 		return slices.ContainsFunc(w.Blocks, func(b *ir.Block) bool { return k.barriers[b] && w.always(b) })
 	})
 	if len(waits) == 0 {
@@ -116,7 +117,7 @@ func (k *kernel) liftInvariants() {
 	entry := k.Blocks[0]
 	isLater := func(x *ir.Value) bool { return x.Block != nil && x.Block != entry }
 	for _, b := range k.nest.Order[1:] {
-		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
+		b.Values = lists.DeleteFunc(b.Values, func(v *ir.Value) bool {
 			if !k.inside[b] || !v.Op.Pure() || slices.ContainsFunc(v.Args, isLater) {
 				return false
 			}
@@ -168,7 +169,7 @@ func (w *wait) signals(read *ir.Value) []*ir.Value {
 	key := watched{k.stretch[w.Latch()], read.Args[0]}
 	writes, known := k.signalled[key]
 	if !known {
-		writes = slices.DeleteFunc(k.signals(read), func(v *ir.Value) bool { return k.stretch[v.Block] != key.stretch })
+		writes = lists.DeleteFunc(k.signals(read), func(v *ir.Value) bool { return k.stretch[v.Block] != key.stretch })
 		k.signalled[key] = writes
 	}
 	return writes

@@ -1,10 +1,9 @@
 package turns
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A wait is a loop that may not end until another item writes what it reads.
@@ -31,7 +30,7 @@ func (k *kernel) waits() (waits []*wait) {
 		}
 		w.followed, w.regions = map[[2]*ir.Block]bool{}, map[*ir.Value]bool{}
 		w.followExits(l)
-		w.reads = slices.DeleteFunc(w.reads, func(v *ir.Value) bool { return !w.decides[v] })
+		w.reads = lists.DeleteFunc(w.reads, func(v *ir.Value) bool { return !w.decides[v] })
 		if len(w.reads) > 0 {
 			waits = append(waits, w)
 		}

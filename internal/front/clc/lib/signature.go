@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A row's signatures have semicolons between them. Each stands for one overload
@@ -49,7 +50,7 @@ func (f *Func) words(signature string, count int) (result string, params []strin
 		params, least = slices.Delete(params, bar, bar+1), bar
 	}
 	for len(params) < count && strings.HasSuffix(signature, variadic) {
-		params = append(params, variadic)
+		lists.Push(&params, variadic)
 	}
 	return result, params, least <= count && count <= len(params)
 }

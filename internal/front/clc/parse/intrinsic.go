@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // intrinsicRule returns the rule that reads the arguments of __builtin_NAME.
@@ -49,7 +50,7 @@ func intrinsicName(id pp.Token) string { return id.Text()[len("__builtin_"):] }
 
 func (p *parser) intrinsic(id pp.Token) *ast.Expr {
 	rule := intrinsicRule(intrinsicName(id))
-	if p.cfg.GoChecks && slices.Contains(goIntrinsics[:], intrinsicName(id)) {
+	if p.cfg.GoChecks && lists.Contains(goIntrinsics[:], intrinsicName(id)) {
 		rule = (*parser).goIntrinsic
 	}
 	if rule == nil {

@@ -1,12 +1,13 @@
 package parse
 
 import (
+	"cmp"
 	"slices"
-	"sort"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // jumpTargets says where the statement being parsed stands.
@@ -75,7 +76,7 @@ func (p *parser) checkLabels() {
 	for _, l := range p.fn.labels {
 		labels = append(labels, l)
 	}
-	sort.SliceStable(labels, func(i, j int) bool { return labels[i].stmt.Pos < labels[j].stmt.Pos })
+	slices.SortStableFunc(labels, func(a, b *label) int { return cmp.Compare(a.stmt.Pos, b.stmt.Pos) })
 	for _, l := range labels {
 		for _, j := range l.jumps {
 			for j.from != nil && j.from != l.region {
@@ -121,15 +122,14 @@ func (p *parser) sortCases(s *ast.Stmt) {
 	if s.X.Type.Kind.IsSigned() {
 		bias = 1 << 63
 	}
-	s.List = slices.DeleteFunc(s.List, func(c *ast.Stmt) bool {
+	s.List = lists.DeleteFunc(s.List, func(c *ast.Stmt) bool {
 		return c.Kind == ast.Case && (isBad(c.X) || isBad(c.Post) || c.Post.Val^bias < c.X.Val^bias)
 	})
-	sort.SliceStable(s.List, func(i, j int) bool {
-		a, b := s.List[i], s.List[j]
+	slices.SortStableFunc(s.List, func(a, b *ast.Stmt) int {
 		if a.Kind == ast.Case && b.Kind == ast.Case {
-			return a.X.Val^bias < b.X.Val^bias
+			return cmp.Compare(a.X.Val^bias, b.X.Val^bias)
 		}
-		return a.Kind < b.Kind
+		return int(a.Kind) - int(b.Kind)
 	})
 	for i := 1; i < len(s.List); i++ {
 		switch a, b := s.List[i-1], s.List[i]; {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // savedPack is an entry of #pragma pack's stack.
@@ -26,7 +27,7 @@ func (p *parser) pragma(t pp.Token) {
 	case "float_control":
 		p.floatControl(t.Pos, operands(t.Text()))
 	case "align", "options":
-		if slices.Contains(words, "align") {
+		if lists.Contains(words, "align") {
 			refuse("use #pragma pack")
 		}
 	case "scalar_storage_order":
@@ -41,13 +42,13 @@ func (p *parser) pragma(t pp.Token) {
 	// The others have a family, and then a name.
 	switch words[0] + " " + words[1] {
 	case "OPENCL FP_CONTRACT", "STDC FP_CONTRACT":
-		if !slices.Contains([]string{"ON", "OFF", "DEFAULT"}, words[2]) {
+		if !lists.Contains([]string{"ON", "OFF", "DEFAULT"}, words[2]) {
 			p.log.Warnf(t.Pos, "expected ON, OFF or DEFAULT in pragma")
 			break
 		}
 		p.contract = words[2] == "ON" || words[2] == "DEFAULT" && !p.cfg.NoContract
 	case "OPENCL SELECT_ROUNDING_MODE", "STDC FENV_ROUND":
-		if !slices.Contains([]string{"rte", "FE_TONEAREST", "FE_DYNAMIC"}, words[2]) {
+		if !lists.Contains([]string{"rte", "FE_TONEAREST", "FE_DYNAMIC"}, words[2]) {
 			refuse("arithmetic rounds to nearest; a conversion takes a mode, as in convert_float_rtz")
 		}
 	case "clang fp":
@@ -85,7 +86,7 @@ func (p *parser) clangFP(at source.Pos, words []string) {
 
 // floatControl obeys float_control(push), (pop) and (option [, on | off] [, push]).
 func (p *parser) floatControl(at source.Pos, operands []string) {
-	if slices.Contains(operands, "push") {
+	if lists.Contains(operands, "push") {
 		p.contracts = append(p.contracts, p.contract)
 	}
 	switch top := len(p.contracts) - 1; {
@@ -93,7 +94,7 @@ func (p *parser) floatControl(at source.Pos, operands []string) {
 		p.contract, p.contracts = p.contracts[top], p.contracts[:top]
 	case operands[0] == "precise":
 		p.contract = true // in both modes, as in clang
-		if !slices.Contains(operands, "off") {
+		if !lists.Contains(operands, "off") {
 			p.needPrecision(at)
 		}
 	}
@@ -110,7 +111,7 @@ func (p *parser) needPrecision(at source.Pos) {
 func (p *parser) pragmaPack(t pp.Token) {
 	words := operands(t.Text())
 	var action, label string
-	if slices.Contains([]string{"push", "pop", "show"}, words[0]) {
+	if lists.Contains([]string{"push", "pop", "show"}, words[0]) {
 		action, words = words[0], words[1:]
 	}
 	if action != "" && len(words) > 0 && words[0] > "9" {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // conditional is an open #if.
@@ -184,7 +185,7 @@ func (p *Preprocessor) pragma(at source.Pos, tokens []Token) Token {
 		p.saveMacro(p.intern(strings.Trim(tokens[2].Text(), `"`)), first == "push_macro")
 	case first == "OPENCL" && tokens[1].is("EXTENSION"):
 		p.extension(at, tokens[2], tokens[3], tokens[4])
-	case slices.Contains(parserPragmas, first):
+	case lists.Contains(parserPragmas, first):
 		return p.forParser(at, tokens[:n])
 	}
 	return Token{}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // MaxFlatBytes bounds the text that [Flatten] writes.
@@ -127,7 +128,7 @@ func flatten(name, text string, cfg FlatConfig, tagged map[string]bool) (*Flat, 
 		return nil, err
 	}
 	maps.DeleteFunc(f.tested, func(name string, _ bool) bool { return f.defined[name] })
-	f.flat.Text, f.flat.Tested = f.out.String(), slices.Sorted(maps.Keys(f.tested))
+	f.flat.Text, f.flat.Tested = f.out.String(), lists.SortedKeys(f.tested)
 	return &f.flat, nil
 }
 

@@ -1,10 +1,10 @@
 package pp
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // An outline is a file cut into lines, of which only the directives are read.
@@ -36,7 +36,7 @@ var nesting = map[string]int{"if": 1, "ifdef": 1, "ifndef": 1, "endif": -1}
 //
 //go:noinline
 func (l line) isAlternative() bool {
-	return slices.Contains([]string{"else", "elif", "elifdef", "elifndef"}, l.directive)
+	return lists.Contains([]string{"else", "elif", "elifdef", "elifndef"}, l.directive)
 }
 
 // newOutline reads a file. The number tells its made-up guard from the others'.

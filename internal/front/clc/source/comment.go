@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Comment returns the text of the comment that stands on the lines directly
@@ -26,7 +28,7 @@ func (s *Set) Comment(p Pos) string {
 		if !ok {
 			break
 		}
-		lines = append(lines, strings.TrimPrefix(strings.TrimLeft(text, "/!"), " "))
+		lists.Push(&lines, strings.TrimPrefix(strings.TrimLeft(text, "/!"), " "))
 		above = above[:max(start-1, 0)]
 	}
 	slices.Reverse(lines)

@@ -3,7 +3,6 @@ package regalloc
 import (
 	"math/bits"
 	"slices"
-	"sort"
 
 	"github.com/cleat-go/cleat/internal/ir"
 )
@@ -18,9 +17,9 @@ func (a *allocator[Op]) assignSlots(start int32) (end int) {
 			needy = append(needy, Reg(r))
 		}
 	}
-	sort.SliceStable(needy, func(i, j int) bool { return a.values[needy[i]].first < a.values[needy[j]].first })
+	sortBy(needy, func(r Reg) int32 { return a.values[r].first })
 	ending := slices.Clone(needy)
-	sort.SliceStable(ending, func(i, j int) bool { return a.values[ending[i]].last < a.values[ending[j]].last })
+	sortBy(ending, func(r Reg) int32 { return a.values[r].last })
 	var free [numClasses][]int32
 	next := (start + 63) &^ 63
 	a.spare, next = [2]int32{next, next + 64}, next+128

@@ -3,7 +3,6 @@ package regalloc
 import (
 	"math/bits"
 	"slices"
-	"sort"
 )
 
 // begin sets up the registers at the start of b, and returns those that it continues from.
@@ -146,7 +145,7 @@ func (a *allocator[Op]) enterLoop(header int) (wanted []Reg) {
 	for c := range room {
 		room[c] += bits.OnesCount32(a.Allowed[c]) - 1
 	}
-	sort.SliceStable(candidates, func(i, j int) bool { return a.values[candidates[i]].claim > a.values[candidates[j]].claim })
+	sortBy(candidates, func(r Reg) int32 { return int32(-a.values[r].claim) })
 	for _, r := range candidates {
 		c, held := a.Homes[r].Class, a.values[r].reg != 0
 		worth := held || inner // an outer loop leaves the loading to those within

@@ -16,6 +16,7 @@ type scheduler struct {
 	names     []int32 // by Reg: 1 + its number among the values of this trace
 	named     []Reg
 	defs      []int32 // by value: 1 + the step that defines it
+	keys      pairs   // for sorting
 }
 
 // step is an instruction of a trace. Its values are numbered from 1; constants and
@@ -160,31 +161,16 @@ func (s *scheduler) arrange(ranks []int32, deep bool) []int32 {
 			}
 		}
 		from := len(order)
-		sortByRank(due, ranks)
+		s.keys.sortByRank(due, ranks)
 		for _, j := range due {
 			place(j)
 		}
 		if !deep {
-			sortByRank(order[from:], ranks)
+			s.keys.sortByRank(order[from:], ranks)
 		}
 		place(i)
 	}
 	return order
-}
-
-// sortByRank keeps steps of one rank in their given order.
-func sortByRank(steps, ranks []int32) {
-	if len(steps) < 2 {
-		return
-	}
-	keys := make([]int64, len(steps))
-	for i, j := range steps {
-		keys[i] = int64(ranks[j])<<32 | int64(j)
-	}
-	slices.Sort(keys)
-	for i, key := range keys {
-		steps[i] = int32(key)
-	}
 }
 
 // The model of a processor, in twelfths of a cycle.
