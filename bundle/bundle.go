@@ -10,12 +10,12 @@ package bundle
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/replace"
 )
@@ -55,7 +55,7 @@ func (b *Bundle) Symbol(section, name string) ([]byte, bool) {
 // and does not start or end with a dot.
 func (b *Bundle) InsertSection(name string, symbols map[string][]byte) error {
 	if len(symbols) == 0 {
-		return fmt.Errorf("section %q has no symbols", name)
+		return errs.Errorf("section %q has no symbols", name)
 	}
 	for _, symbol := range lists.SortedKeys(symbols) {
 		if err := checkNames(name, symbol); err != nil {
@@ -104,10 +104,10 @@ func ReadFile(path string) (*Bundle, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
+		return nil, errs.Errorf("%s is not a regular file", path)
 	}
 	if info.Size() > maxSize {
-		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
+		return nil, errs.Errorf("%s: %w", path, errTooLarge)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -115,7 +115,7 @@ func ReadFile(path string) (*Bundle, error) {
 	}
 	b, err := Parse(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, errs.Errorf("%s: %w", path, err)
 	}
 	return b, nil
 }
@@ -179,11 +179,11 @@ func checkNames(section, symbol string) error {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-."
 	for _, name := range []string{section, symbol} {
 		if name == "" || len(name) > maxName || strings.Trim(name, allowed) != "" || strings.Trim(name, ".") != name {
-			return fmt.Errorf("the name %.140q is not 1 to %d letters, digits, '_', '+', '-' and inner dots", name, maxName)
+			return errs.Errorf("the name %.140q is not 1 to %d letters, digits, '_', '+', '-' and inner dots", name, maxName)
 		}
 	}
 	if section == versionFile {
-		return fmt.Errorf("the section name %q is reserved", section)
+		return errs.Errorf("the section name %q is reserved", section)
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A bundle is a ZIP archive. In every version its first member is versionFile,
@@ -28,8 +30,8 @@ const (
 )
 
 var (
-	errTooLarge = fmt.Errorf("the bundle is over the limit of %d GiB", maxSize>>30)
-	errTooMany  = fmt.Errorf("the bundle is over the limit of %d symbols", maxSymbols)
+	errTooLarge = errs.Errorf("the bundle is over the limit of %d GiB", maxSize>>30)
+	errTooMany  = errs.Errorf("the bundle is over the limit of %d symbols", maxSymbols)
 )
 
 // Bytes returns the bundle's file. Equal bundles give equal bytes.
@@ -91,10 +93,10 @@ func Parse(data []byte) (*Bundle, error) {
 	}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		return nil, fmt.Errorf("the bundle is malformed: %w", err)
+		return nil, errs.Errorf("the bundle is malformed: %w", err)
 	}
 	if len(archive.File) == 0 || archive.File[0].Name != versionFile {
-		return nil, fmt.Errorf("the bundle is malformed: its first member is not %s", versionFile)
+		return nil, errs.Errorf("the bundle is malformed: its first member is not %s", versionFile)
 	}
 	if len(archive.File) > maxSymbols+1 {
 		return nil, errTooMany
@@ -112,7 +114,7 @@ func Parse(data []byte) (*Bundle, error) {
 			err = b.adopt(f.Name, content)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the bundle is malformed: member %.260q: %w", f.Name, err)
+			return nil, errs.Errorf("the bundle is malformed: member %.260q: %w", f.Name, err)
 		}
 		left -= len(content)
 	}
@@ -142,9 +144,9 @@ func checkFrame(data []byte) error {
 func checkVersion(text string) error {
 	switch n, err := strconv.Atoi(strings.TrimSuffix(text, "\n")); {
 	case err != nil || n < 1:
-		return fmt.Errorf("the bundle is malformed: its version is %.20q", text)
+		return errs.Errorf("the bundle is malformed: its version is %.20q", text)
 	case n > version:
-		return fmt.Errorf("the bundle has format version %d, and this cleat reads up to %d; use a newer cleat: %w",
+		return errs.Errorf("the bundle has format version %d, and this cleat reads up to %d; use a newer cleat: %w",
 			n, version, errors.ErrUnsupported)
 	}
 	return nil

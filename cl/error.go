@@ -1,6 +1,10 @@
 package cl
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
+)
 
 // An Error is a status code other than success.
 type Error int32
@@ -23,7 +27,7 @@ func status(r uintptr) error {
 }
 
 func lacks(function string) error {
-	return fmt.Errorf("the driver has no %s: %w", function, INVALID_OPERATION)
+	return errs.Errorf("the driver has no %s: %w", function, INVALID_OPERATION)
 }
 
 // allocated gives a status to clSVMAlloc, which only returns null.

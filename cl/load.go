@@ -2,7 +2,6 @@ package cl
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/loadguard"
 )
@@ -68,13 +68,13 @@ func Load(options ...LoadOption) error {
 	s := load(c.libraries)
 	switch {
 	case len(c.libraries) > 0 && !slices.Equal(c.libraries, s.named):
-		return fmt.Errorf("cannot use %q: OpenCL drivers are already loaded", c.libraries)
+		return errs.Errorf("cannot use %q: OpenCL drivers are already loaded", c.libraries)
 	case len(s.platforms) > 0:
 		return nil
 	case len(s.named) > 0:
-		return fmt.Errorf("no OpenCL driver (%s: %v): %w", s.attempts[0].Library, s.attempts[0].Err, PLATFORM_NOT_FOUND_KHR)
+		return errs.Errorf("no OpenCL driver (%s: %v): %w", s.attempts[0].Library, s.attempts[0].Err, PLATFORM_NOT_FOUND_KHR)
 	}
-	return fmt.Errorf("no OpenCL driver: %w", PLATFORM_NOT_FOUND_KHR)
+	return errs.Errorf("no OpenCL driver: %w", PLATFORM_NOT_FOUND_KHR)
 }
 
 // Attempts returns the libraries that [Load] tried, in order.
@@ -153,7 +153,7 @@ func (s *state) search() {
 	case layered:
 	case risky != "":
 		s.attempts = append(s.attempts, Attempt{Library: loaderNames[0], Source: sourceLoader,
-			Err: fmt.Errorf("not tried, since it could crash on %s", risky)})
+			Err: errs.Errorf("not tried, since it could crash on %s", risky)})
 	default:
 		s.tryLoader()
 	}
@@ -188,7 +188,7 @@ func (s *state) try(a Attempt, guessed bool) (opened bool) {
 		switch {
 		case slices.ContainsFunc(before, same):
 		case len(before) > 0 && (p.table == 0 || before[0].table == 0):
-			a.Err = fmt.Errorf("%q cannot be used beside %q: one of them lacks cl_khr_icd", p.name, before[0].name)
+			a.Err = errs.Errorf("%q cannot be used beside %q: one of them lacks cl_khr_icd", p.name, before[0].name)
 			continue
 		default:
 			s.platforms = append(s.platforms, p)
@@ -204,7 +204,7 @@ func (s *state) try(a Attempt, guessed bool) (opened bool) {
 // or crashes counts as opened.
 func (s *state) probe(name string) (found []*platform, opened bool, err error) {
 	if s.stuckIn != "" {
-		return nil, false, fmt.Errorf("not tried, since %s holds up the loading of all libraries", s.stuckIn)
+		return nil, false, errs.Errorf("not tried, since %s holds up the loading of all libraries", s.stuckIn)
 	}
 	// A hung call may still write these, so they are read only after it has returned.
 	var theirs []*platform

@@ -2,12 +2,12 @@ package cl
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -97,7 +97,7 @@ func (l library) probe() ([]*platform, error) {
 	}
 	ids, err := platformIDs(list)
 	if err != nil {
-		return nil, fmt.Errorf("listing its platforms: %w", err)
+		return nil, errs.Errorf("listing its platforms: %w", err)
 	}
 	var good []*platform
 	for _, id := range ids {
@@ -130,7 +130,7 @@ func platformIDs(list dynlib.Func) ([]PlatformID, error) {
 		return nil, PLATFORM_NOT_FOUND_KHR
 	}
 	if *n > limit {
-		return nil, fmt.Errorf("it claims to have %d", *n)
+		return nil, errs.Errorf("it claims to have %d", *n)
 	}
 	ids := make([]PlatformID, *n)
 	return ids, status(f.call(uintptr(*n), holdSlice(f, ids), 0))
@@ -225,11 +225,11 @@ func (p *platform) identify() error {
 		p.name, err = InfoString(p.info, p.id, PLATFORM_NAME)
 	}
 	if err != nil {
-		return fmt.Errorf("querying its platform: %w", err)
+		return errs.Errorf("querying its platform: %w", err)
 	}
 	p.version = lang.OpenCLVersion(version)
 	if p.version < 100 {
-		return fmt.Errorf("platform %q has the malformed version %q", p.name, version)
+		return errs.Errorf("platform %q has the malformed version %q", p.name, version)
 	}
 	return nil
 }
@@ -244,7 +244,7 @@ func (p *platform) countDevices() error {
 		}
 	}
 	if err != nil && !errors.Is(err, DEVICE_NOT_FOUND) {
-		return fmt.Errorf("listing the devices of %q: %w", p.name, err)
+		return errs.Errorf("listing the devices of %q: %w", p.name, err)
 	}
 	return nil
 }

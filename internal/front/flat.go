@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -61,7 +62,7 @@ func ChooseIncludes(deciding map[string]map[string]int, built []lang.Define, opt
 			if d.Undefine {
 				option = "-U " + name
 			}
-			return nil, fmt.Errorf("%w: %s decides which file the source includes, and the bundle was built without %s; rebuild the bundle with that define", errors.ErrUnsupported, name, option)
+			return nil, errs.Errorf("%w: %s decides which file the source includes, and the bundle was built without %s; rebuild the bundle with that define", errors.ErrUnsupported, name, option)
 		}
 		chosen[name] = number
 		if number != 0 && !twice {

@@ -10,7 +10,6 @@ package front
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A Program has passed a front end. It is safe for concurrent use.
@@ -196,7 +196,7 @@ func Reader(fsys fs.FS) func(path string) ([]byte, error) {
 		case err != nil:
 			return nil, err
 		case !info.Mode().IsRegular() || info.Size() > pp.MaxFlatBytes:
-			return nil, fmt.Errorf("it is not a regular file of at most %d MiB", pp.MaxFlatBytes>>20)
+			return nil, errs.Errorf("it is not a regular file of at most %d MiB", pp.MaxFlatBytes>>20)
 		}
 		return fs.ReadFile(fsys, path)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A Linked is the text of a program whose units have their includes written into them.
@@ -41,7 +42,7 @@ func Link(sources []*lang.Source, opts *lang.Options, rename func(path string) s
 	deciding, size := map[string]map[string]int{}, 0
 	for _, src := range sources {
 		if len(sources) > 1 && (IsModule(src.Text) || lang.HasGoKernels(src.Text) || lang.CheckText(src.Text) != nil) {
-			return nil, fmt.Errorf("cannot link %s: only OpenCL C text can be linked, not SPIR-V, a bundle or kernels in Go", src.Name)
+			return nil, errs.Errorf("cannot link %s: only OpenCL C text can be linked, not SPIR-V, a bundle or kernels in Go", src.Name)
 		}
 		flats, err := FlattenUnits(src, &searching, rename)
 		if err != nil {
@@ -58,7 +59,7 @@ func Link(sources []*lang.Source, opts *lang.Options, rename func(path string) s
 			}
 		}
 		if len(units) > lang.MaxUnits || size > pp.MaxFlatBytes {
-			return nil, fmt.Errorf("the units are over the limit of %d, or with their includes over that of %d MiB", lang.MaxUnits, pp.MaxFlatBytes>>20)
+			return nil, errs.Errorf("the units are over the limit of %d, or with their includes over that of %d MiB", lang.MaxUnits, pp.MaxFlatBytes>>20)
 		}
 	}
 	return &Linked{&lang.Source{Name: sources[0].Name, Text: []byte(lang.JoinUnits(units))}, deciding}, nil
@@ -116,7 +117,7 @@ func (units Units) ForLinker(version int, extensions []string, imports Imports) 
 			linkage = r.usual.Linkages[i]
 		}
 		if imports.Sized && len(linkage.Unsized) > 0 {
-			return fmt.Errorf("%w: this driver cannot link an extern array without a length; give %s one in %s", errors.ErrUnsupported, linkage.Unsized[0], f.Name)
+			return errs.Errorf("%w: this driver cannot link an extern array without a length; give %s one in %s", errors.ErrUnsupported, linkage.Unsized[0], f.Name)
 		}
 		// PoCL and Intel's runtime take an inline definition for an external one, and so a
 		// header's for a duplicate. Others may call it, and miss the external one.

@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -33,7 +34,7 @@ func LoadModule(src *lang.Source, opts *lang.Options, doubles bool) (*Module, er
 	case !is:
 		return nil, nil
 	case len(opts.Defines) > 0:
-		return nil, fmt.Errorf("cannot define %s: a SPIR-V module has no macros, only specialisation constants", opts.Defines[0].Name)
+		return nil, errs.Errorf("cannot define %s: a SPIR-V module has no macros, only specialisation constants", opts.Defines[0].Name)
 	}
 	m := &Module{Name: src.Name, declared: src.Declared}
 	text := src.Text

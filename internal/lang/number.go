@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A Number is a bool or a number of any kind, held exactly. Equal numbers of one
@@ -135,7 +137,7 @@ func (n Number) integerBits(k Kind, signless bool) (bits uint64, ok bool) {
 func (n Number) Store(t *Type, b []byte) error {
 	bits, ok := n.Bits(t.Kind, t.Signless)
 	if !ok {
-		return fmt.Errorf("%v cannot represent %s", t, n.String())
+		return errs.Errorf("%v cannot represent %s", t, n.String())
 	}
 	StoreBits(t.Kind, b, bits)
 	return nil

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -94,10 +95,10 @@ func (o *Options) Key() Key {
 // would mean more than that macro.
 func (o *Options) Define(name, value string) error {
 	if !isMacroName(name) {
-		return fmt.Errorf("define %q: the name is not an identifier, nor one with parameters such as F(x, y)", name)
+		return errs.Errorf("define %q: the name is not an identifier, nor one with parameters such as F(x, y)", name)
 	}
 	if err := checkMacroLine(value); err != nil {
-		return fmt.Errorf("define %s: %w", name, err)
+		return errs.Errorf("define %s: %w", name, err)
 	}
 	d := Define{Name: name, Value: value}
 	o.Defines = slices.DeleteFunc(o.Defines, func(other Define) bool { return other.Macro() == d.Macro() })
@@ -108,7 +109,7 @@ func (o *Options) Define(name, value string) error {
 // SetStandard selects a version of OpenCL C, such as "1.2".
 func (o *Options) SetStandard(version string) error {
 	if !lists.Contains([]string{"1.1", "1.2", "2.0", "3.0"}, version) {
-		return fmt.Errorf("OpenCL C version %q is not 1.1, 1.2, 2.0 or 3.0", version)
+		return errs.Errorf("OpenCL C version %q is not 1.1, 1.2, 2.0 or 3.0", version)
 	}
 	o.Standard = "CL" + version
 	return nil

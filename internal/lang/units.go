@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A program of several translation units is still one text, so that it is cached,
@@ -21,7 +23,7 @@ const unitsHeading = "#error this text is several translation units, which only 
 
 // ErrNoLinker is for such a text in a process that has never called cleat.Link. The
 // linker is large, and that call is what brings it into an executable.
-var ErrNoLinker = fmt.Errorf("%w: the source has several translation units; compile it as cleat.Link(source)", errors.ErrUnsupported)
+var ErrNoLinker = errs.Errorf("%w: the source has several translation units; compile it as cleat.Link(source)", errors.ErrUnsupported)
 
 // MaxUnits bounds the translation units of a program.
 const MaxUnits = 256

@@ -3,10 +3,11 @@ package spv
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 const (
@@ -49,9 +50,9 @@ func Decode(data []byte) (*Binary, error) {
 	case !Is(data):
 		return nil, errors.New("not a SPIR-V module")
 	case len(data) > MaxBytes:
-		return nil, fmt.Errorf("the module is over the limit of %d MiB", MaxBytes>>20)
+		return nil, errs.Errorf("the module is over the limit of %d MiB", MaxBytes>>20)
 	case len(data) < 4*headerWords || len(data)%4 != 0:
-		return nil, fmt.Errorf("the module is truncated: it ends within a word or its header, after %d bytes", len(data))
+		return nil, errs.Errorf("the module is truncated: it ends within a word or its header, after %d bytes", len(data))
 	}
 	words := make([]uint32, len(data)/4)
 	for i := range words {
@@ -63,9 +64,9 @@ func Decode(data []byte) (*Binary, error) {
 	count := 0
 	for at := headerWords; at < len(words); at += int(words[at] >> 16) {
 		if count++; words[at]>>16 == 0 {
-			return nil, fmt.Errorf("the module is damaged: the instruction at byte %d has no length", 4*at)
+			return nil, errs.Errorf("the module is damaged: the instruction at byte %d has no length", 4*at)
 		} else if at+int(words[at]>>16) > len(words) {
-			return nil, fmt.Errorf("the module is truncated: it ends within the %v at byte %d", Op(words[at]), 4*at)
+			return nil, errs.Errorf("the module is truncated: it ends within the %v at byte %d", Op(words[at]), 4*at)
 		}
 	}
 	b.Instructions = make([]Instruction, 0, count)
@@ -73,7 +74,7 @@ func Decode(data []byte) (*Binary, error) {
 		end := at + int(words[at]>>16)
 		in := Instruction{Op: Op(words[at]), Args: words[at+1 : end : end]}
 		if !in.takeResult() || max(in.Type, in.Result) >= min(b.Bound, MaxID+1) {
-			return nil, fmt.Errorf("the module is damaged: the %v at byte %d has no valid result", in.Op, 4*at)
+			return nil, errs.Errorf("the module is damaged: the %v at byte %d has no valid result", in.Op, 4*at)
 		}
 		b.Instructions = append(b.Instructions, in)
 	}

@@ -2,9 +2,10 @@ package spv
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // FromCall returns the instruction that LLVM's tools spell as a call of the
@@ -27,7 +28,7 @@ func FromCall(name string, args []ID, literal func(ID) uint32) (*Instruction, []
 	in := &Instruction{Op: Op(e.number), Args: slices.Clone(args)}
 	w := walker{in: in, words: in.Args, literal: literal}
 	if err := w.whole(e, true); err != nil {
-		return nil, nil, fmt.Errorf("as an instruction it %w", err)
+		return nil, nil, errs.Errorf("as an instruction it %w", err)
 	}
 	if isStd {
 		in.Op, in.Args = OpExtInst, append([]uint32{0, e.number}, in.Args...)

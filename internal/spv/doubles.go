@@ -5,10 +5,11 @@ import (
 	"compress/flate"
 	"crypto/sha256"
 	"encoding/base64"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // In OpenCL C, 0.1 is a double on a device that has doubles and a float on any other,
@@ -71,7 +72,7 @@ func WithDoubles(data []byte) ([]byte, error) {
 	// One byte over the limit is enough for Decode to refuse it.
 	module, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(sealed[sha256.Size:])), MaxBytes+1))
 	if err != nil {
-		return nil, fmt.Errorf("the module is damaged: its form for devices with doubles: %w", err)
+		return nil, errs.Errorf("the module is damaged: its form for devices with doubles: %w", err)
 	}
 	return module, nil
 }

@@ -2,8 +2,9 @@ package spv
 
 import (
 	"errors"
-	"fmt"
 	"math"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // Operand is one operand of an instruction, other than its type and result.
@@ -42,7 +43,7 @@ func (b *Binary) Walk(visit func(index int, operands []Operand) error) error {
 		in := &b.Instructions[i]
 		w.in, w.words, w.operands = in, in.Args, w.operands[:0]
 		if err := w.whole(instructions.find(uint32(in.Op))); err != nil {
-			return fmt.Errorf("the module is damaged: the %v on line %d %w", in.Op, Line(i), err)
+			return errs.Errorf("the module is damaged: the %v on line %d %w", in.Op, Line(i), err)
 		}
 		w.remember(in)
 		if err := visit(i, w.operands); err != nil {

@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"fmt"
 	"io"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir/builtin/printf"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A binding is a launch of one variant. Bindings are pooled.
@@ -122,7 +122,7 @@ func (b *binding) print(w io.Writer) error {
 	}
 	defer clear(b.output) // all of it, since a kernel can forge a pointer to it
 	if err := printf.Write(w, b.output, b.Regions); err != nil {
-		return fmt.Errorf("printf: %w", err)
+		return errs.Errorf("printf: %w", err)
 	}
 	return nil
 }

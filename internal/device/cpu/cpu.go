@@ -5,7 +5,6 @@ package cpu
 
 import (
 	"errors"
-	"fmt"
 	"runtime"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/hostmem"
 )
 
@@ -43,7 +43,7 @@ func NewWith(c jit.Compiler) (driver.Engine, error) {
 		return nil, err
 	}
 	if syscpu.IsBigEndian {
-		return nil, fmt.Errorf("the built-in device needs a little-endian processor: %w", errors.ErrUnsupported)
+		return nil, errs.Errorf("the built-in device needs a little-endian processor: %w", errors.ErrUnsupported)
 	}
 	total := hostmem.Limit()
 	return &device{engine: e, info: driver.Info{

@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"fmt"
 	"os"
 	"slices"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/cpu/jit"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // An engine runs IR.
@@ -32,7 +32,7 @@ func chooseEngine(c jit.Compiler) (engine, error) {
 	name := os.Getenv("CLEAT_SIMD")
 	limit := slices.Index(levels, name)
 	if limit < 0 {
-		return engine{}, fmt.Errorf("CLEAT_SIMD is %q; want avx512, avx2, neon or off", name)
+		return engine{}, errs.Errorf("CLEAT_SIMD is %q; want avx512, avx2, neon or off", name)
 	}
 	for _, target := range jit.Targets() {
 		if slices.Index(levels, target.Name()) <= limit {

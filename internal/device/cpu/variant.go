@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/builtin/texel"
 	"github.com/cleat-go/cleat/internal/ir/launch"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A variant is a kernel made for one combination of image formats and samplers.
@@ -108,7 +108,7 @@ func (k *kernel) specialise(args []driver.Arg, fixSamplers bool) (*ir.Func, erro
 		case p.Kind == ir.Sampler:
 			samplers[uint64(p.Word)] = samplerFlags(args[i].Sampler)
 		case texel.Size(int64(desc.Order), int64(desc.Type)) != desc.PixelSize:
-			return nil, fmt.Errorf("the format of image %s: %w", p.Name, errors.ErrUnsupported)
+			return nil, errs.Errorf("the format of image %s: %w", p.Name, errors.ErrUnsupported)
 		default:
 			images[p.Region] = desc
 		}

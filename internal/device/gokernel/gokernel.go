@@ -8,12 +8,12 @@ package gokernel
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -38,11 +38,11 @@ func (d *Device) Close() {
 func (d *Device) Check(text []byte, opts *lang.Options) error {
 	_, where, needsDoubles := bytes.Cut(text, []byte(lang.GoDoubleMark))
 	if needsDoubles && !lists.Contains(d.Info().Extensions, "cl_khr_fp64") {
-		return fmt.Errorf("%w: %s needs float64, which %s lacks; use float32 and complex64, or keep such kernels in a file of their own",
+		return errs.Errorf("%w: %s needs float64, which %s lacks; use float32 and complex64, or keep such kernels in a file of their own",
 			errors.ErrUnsupported, bytes.TrimSpace(where), d.Info().Name)
 	}
 	refuse := func(option, reason string) error {
-		return fmt.Errorf("%s cannot apply to kernels in Go: %s", option, reason)
+		return errs.Errorf("%s cannot apply to kernels in Go: %s", option, reason)
 	}
 	switch {
 	case len(opts.Defines) > 0:

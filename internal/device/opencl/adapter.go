@@ -8,7 +8,6 @@ package opencl
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"sync/atomic"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/traits"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // An Adapter is a device that has not been opened.
@@ -88,7 +88,7 @@ func newAdapter(p cl.PlatformID, id cl.DeviceID) *Adapter {
 	case property[uint32](id, cl.DEVICE_COMPILER_AVAILABLE) == 0:
 		a.unusable = errors.New("the driver has no compiler")
 	case a.version < 120:
-		a.unusable = fmt.Errorf("it has %q, and OpenCL 1.2 is needed", a.Info.Version)
+		a.unusable = errs.Errorf("it has %q, and OpenCL 1.2 is needed", a.Info.Version)
 	}
 	return a
 }

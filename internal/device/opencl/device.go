@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/staging"
 	"github.com/cleat-go/cleat/internal/device/wait"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -72,7 +72,7 @@ func (a *Adapter) Open() (driver.Device, error) {
 func (d *Device) connect() (err error) {
 	properties := []cl.ContextProperties{cl.CONTEXT_PLATFORM, cl.ContextProperties(d.platform)}
 	if d.context, err = cl.CreateContext(append(properties, d.printfProperties()...), []cl.DeviceID{d.id}, nil); err != nil {
-		return fmt.Errorf("creating a context: %w", err)
+		return errs.Errorf("creating a context: %w", err)
 	}
 	return d.createQueues()
 }
@@ -85,7 +85,7 @@ func (d *Device) createQueues() (err error) {
 		err = d.openDirections()
 	}
 	if err != nil {
-		return fmt.Errorf("creating a queue: %w", err)
+		return errs.Errorf("creating a queue: %w", err)
 	}
 	d.queues[d.main] = true
 	return nil

@@ -2,10 +2,10 @@ package opencl
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // nvidiaFault is what NVIDIA's driver reports after an illegal access.
@@ -32,11 +32,11 @@ func (d *Device) classify(err error) error {
 	}
 	switch {
 	case d.lost.Load():
-		return fmt.Errorf("%w: %w", driver.ErrDeviceLost, err)
+		return errs.Errorf("%w: %w", driver.ErrDeviceLost, err)
 	case full:
-		return fmt.Errorf("%w: %w", driver.ErrOutOfMemory, err)
+		return errs.Errorf("%w: %w", driver.ErrOutOfMemory, err)
 	case status == cl.IMAGE_FORMAT_NOT_SUPPORTED || status == cl.INVALID_IMAGE_FORMAT_DESCRIPTOR:
-		return fmt.Errorf("%w: the device lacks the format: %w", errors.ErrUnsupported, err)
+		return errs.Errorf("%w: the device lacks the format: %w", errors.ErrUnsupported, err)
 	}
 	return err
 }
@@ -54,5 +54,5 @@ func (d *Device) failed(status cl.Error) error {
 	if status != cl.MEM_OBJECT_ALLOCATION_FAILURE && status != cl.OUT_OF_HOST_MEMORY {
 		d.lost.Store(true)
 	}
-	return d.classify(fmt.Errorf("the command failed: %w", status))
+	return d.classify(errs.Errorf("the command failed: %w", status))
 }

@@ -2,11 +2,11 @@ package opencl
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -26,7 +26,7 @@ func (d *Device) buildFlags(opts *lang.Options) (string, error) {
 	if opts.NonUniform {
 		switch {
 		case !d.ragged:
-			return "", fmt.Errorf("%w: the device has no non-uniform work-groups", errors.ErrUnsupported)
+			return "", errs.Errorf("%w: the device has no non-uniform work-groups", errors.ErrUnsupported)
 		case standard == "" && d.version >= 300:
 			standard = "CL3.0"
 		case standard == "":

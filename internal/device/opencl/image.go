@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/wait"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -24,7 +24,7 @@ var imageTypes = [...]cl.MemObjectType{
 // NewImage implements [driver.Device].
 func (d *Device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, error) {
 	if d.Remote && (desc.Shape == lang.Image1DArray || desc.Shape == lang.Image2DArray) {
-		return nil, fmt.Errorf("%w: PoCL-Remote loses the pixels of an array of images", errors.ErrUnsupported)
+		return nil, errs.Errorf("%w: PoCL-Remote loses the pixels of an array of images", errors.ErrUnsupported)
 	}
 	format := cl.ImageFormat{ImageChannelOrder: cl.ChannelOrder(desc.Order), ImageChannelDataType: cl.ChannelType(desc.Type)}
 	shape := cl.ImageDesc{
@@ -43,7 +43,7 @@ func (d *Device) NewImage(desc *driver.ImageDesc, data []byte) (driver.Memory, e
 			return cl.GetSupportedImageFormats(d.context, cl.MEM_READ_WRITE, shape.ImageType, out, n)
 		})
 		if formats != nil && !slices.Contains(formats, format) {
-			return fmt.Errorf("%w: the device lacks the format", errors.ErrUnsupported)
+			return errs.Errorf("%w: the device lacks the format", errors.ErrUnsupported)
 		}
 		defer d.tracer.output().Time().Stop(trace.Transfers, trace.Write, "", len(data))
 		handle, err = cl.CreateImage(d.context, cl.MEM_READ_WRITE|cl.MEM_COPY_HOST_PTR, &format, &shape, pointer(data))

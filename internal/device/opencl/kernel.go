@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/device/wait"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -136,9 +136,9 @@ func (k *kernel) launch(q cl.CommandQueue, l *driver.Launch, s viewSet, event *c
 func (k *kernel) argError(i int, a *driver.Arg, err error) error {
 	p := k.sig.Params[i]
 	if errors.Is(err, cl.INVALID_ARG_SIZE) && a.Kind == driver.ArgValue {
-		return fmt.Errorf("parameter %s is %v, which does not have the %d bytes of its argument: %w", p.Name, p.Type, len(a.Data), err)
+		return errs.Errorf("parameter %s is %v, which does not have the %d bytes of its argument: %w", p.Name, p.Type, len(a.Data), err)
 	}
-	return fmt.Errorf("parameter %s: %w", p.Name, err)
+	return errs.Errorf("parameter %s: %w", p.Name, err)
 }
 
 func handleBytes[H cl.Mem | cl.Sampler](h *H) []byte {

@@ -14,6 +14,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -42,7 +43,7 @@ func (d *Device) buildModule(ctx context.Context, m *front.Module, opts *lang.Op
 		strict.FastMath, opts = false, &strict
 	}
 	if m.Denormals && !d.keepsDenormals(m) {
-		return nil, fmt.Errorf("%w: the module has the execution mode DenormPreserve, and the device flushes denormal numbers to zero", errors.ErrUnsupported)
+		return nil, errs.Errorf("%w: the module has the execution mode DenormPreserve, and the device flushes denormal numbers to zero", errors.ErrUnsupported)
 	}
 
 	var p *program
@@ -54,7 +55,7 @@ func (d *Device) buildModule(ctx context.Context, m *front.Module, opts *lang.Op
 		p, err = d.buildTranslation(ctx, m, translated, *opts)
 	}
 	if refusal != nil && errors.Is(err, errors.ErrUnsupported) && p == nil {
-		refusal = fmt.Errorf("%w; nor does the driver take the module: %s", err, refusal.Error())
+		refusal = errs.Errorf("%w; nor does the driver take the module: %s", err, refusal.Error())
 	}
 	if p == nil {
 		return nil, cmp.Or(ctx.Err(), refusal, err)
@@ -138,7 +139,7 @@ var optional = map[string]string{"Float16": "cl_khr_fp16", "Float64": "cl_khr_fp
 func (d *Device) buildTranslation(ctx context.Context, m *front.Module, t *front.Translation, opts lang.Options) (*program, error) {
 	for _, c := range m.Capabilities {
 		if extension, ok := optional[c]; ok && !lists.Contains(d.Info().Extensions, extension) {
-			return nil, fmt.Errorf("%w: the module needs the capability %s, and the device lacks %s", errors.ErrUnsupported, c, extension)
+			return nil, errs.Errorf("%w: the module needs the capability %s, and the device lacks %s", errors.ErrUnsupported, c, extension)
 		}
 	}
 	if t.Variables && d.losesVariables() {

@@ -2,18 +2,18 @@ package opencl
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // The front end lays types out for addresses of 64 bits. This file finds their
 // layouts on a narrow device, whose addresses have 32, and refuses a kernel where
 // it cannot.
 
-var errNarrowModule = fmt.Errorf("%w: the module is for addresses of 64 bits, and the device's have 32", errors.ErrUnsupported)
+var errNarrowModule = errs.Errorf("%w: the module is for addresses of 64 bits, and the device's have 32", errors.ErrUnsupported)
 
 // narrowMacros give a source the integer types of a narrow device.
 const narrowMacros = `#define size_t uint
@@ -93,7 +93,7 @@ func holdsPointer(t *lang.Type) bool {
 func checkNarrow(params []lang.Param) error {
 	for _, p := range params {
 		if vague(p.Type) {
-			return fmt.Errorf("%w: the device's addresses have 32 bits, and the layout of parameter %s may depend on that; "+
+			return errs.Errorf("%w: the device's addresses have 32 bits, and the layout of parameter %s may depend on that; "+
 				"declare its type without pointers, sizeof or a vendor's macros, or as global void*", errors.ErrUnsupported, p.Name)
 		}
 	}

@@ -3,11 +3,11 @@ package opencl
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // discrete reports whether a bus lies between the device and the host's memory.
@@ -83,7 +83,7 @@ func (m *memory) Recycle() {
 // in it. So it needs no commands of its own.
 func (d *Device) newVirtual(size int) (driver.Buffer, error) {
 	if d.version < 200 || d.Remote || property[uint64](d.id, cl.DEVICE_SVM_CAPABILITIES)&uint64(cl.DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0 {
-		return nil, fmt.Errorf("%w: the device has no shared virtual memory", errors.ErrUnsupported)
+		return nil, errs.Errorf("%w: the device has no shared virtual memory", errors.ErrUnsupported)
 	}
 	m := d.newMemory(0, size)
 	err := d.makeRoom(func() error {

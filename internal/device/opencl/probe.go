@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/cache"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // probeMemory makes a round trip through the device's memory.
@@ -17,12 +17,12 @@ func (d *Device) probeMemory() error {
 	want := []byte("cleat's probe...")
 	b, err := d.NewBuffer(len(want), want)
 	if err != nil {
-		return fmt.Errorf("creating a buffer: %w", err)
+		return errs.Errorf("creating a buffer: %w", err)
 	}
 	defer b.Close()
 	got := make([]byte, len(want))
 	if err := b.Read(context.Background(), 0, got); err != nil {
-		return fmt.Errorf("reading a buffer: %w", err)
+		return errs.Errorf("reading a buffer: %w", err)
 	}
 	if !bytes.Equal(got, want) {
 		return errors.New("a buffer did not hold what was written to it")
@@ -58,30 +58,30 @@ func probeKernel(dev driver.Device) error {
 	p, err := dev.Build(ctx, &lang.Source{Name: "probe.cl", Text: []byte(probeSource)}, &lang.Options{}, driver.Settings{})
 	if err != nil {
 		// Not wrapped: a BuildError would say that the caller's source is at fault.
-		return fmt.Errorf("building a kernel: %v", err)
+		return errs.Errorf("building a kernel: %v", err)
 	}
 	defer p.Close()
 	k, err := p.Kernel("probe")
 	if err != nil {
-		return fmt.Errorf("creating a kernel: %w", err)
+		return errs.Errorf("creating a kernel: %w", err)
 	}
 
 	word := binary.NativeEndian.AppendUint32(nil, before)
 	b, err := dev.NewBuffer(len(word), word)
 	if err != nil {
-		return fmt.Errorf("creating a buffer: %w", err)
+		return errs.Errorf("creating a buffer: %w", err)
 	}
 	defer b.Close()
 	one := [3]int{1, 1, 1}
 	arg := driver.Arg{Kind: driver.ArgMemory, Writable: true, Region: driver.Region{Memory: b, Size: len(word)}}
 	if err := k.Run(ctx, &driver.Launch{Dims: 1, Global: one, Local: one, Args: []driver.Arg{arg}}); err != nil {
-		return fmt.Errorf("running a kernel: %w", err)
+		return errs.Errorf("running a kernel: %w", err)
 	}
 	if err := b.Read(ctx, 0, word); err != nil {
-		return fmt.Errorf("reading a buffer: %w", err)
+		return errs.Errorf("reading a buffer: %w", err)
 	}
 	if got := binary.NativeEndian.Uint32(word); got != after {
-		return fmt.Errorf("a kernel computed %d in place of %d", got, after)
+		return errs.Errorf("a kernel computed %d in place of %d", got, after)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package opencl
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 	"unsafe"
@@ -12,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/once"
 )
@@ -124,7 +124,7 @@ func (p *program) build(flat *front.Flat, flags string) error {
 	switch {
 	case errors.Is(err, cl.INVALID_BUILD_OPTIONS) || errors.Is(err, cl.INVALID_COMPILER_OPTIONS): // the second is AMD's
 		first, _, _ := strings.Cut(p.log, "\n")
-		return fmt.Errorf("%w: the driver refuses the flags %q (%s): %w", errors.ErrUnsupported, flags, first, err)
+		return errs.Errorf("%w: the driver refuses the flags %q (%s): %w", errors.ErrUnsupported, flags, first, err)
 	case errors.Is(err, cl.BUILD_PROGRAM_FAILURE), errors.Is(err, cl.COMPILE_PROGRAM_FAILURE), err != nil && strings.Contains(p.log, "error"):
 		return &lang.BuildError{Source: p.source, Diagnostics: parseLog(p.log), Log: p.log}
 	case err != nil || p.compile != nil:
@@ -294,7 +294,7 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 	return d.withSubGroups(units, p, err)
 }
 
-var errNoVariables = fmt.Errorf("%w: the program has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)
+var errNoVariables = errs.Errorf("%w: the program has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)
 
 // losesVariables reports whether the driver has no variables at program scope, and
 // would not say so itself.

@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
@@ -56,7 +56,7 @@ func (k *kernel) params(n uint32, exact func() []lang.Param) ([]lang.Param, erro
 		if all := exact(); len(all) == len(params) && !slices.ContainsFunc(all, func(p lang.Param) bool { return p.Type.Kind == lang.Unknown }) {
 			return all, nil
 		}
-		return nil, fmt.Errorf("parameter %d: %w", i, err)
+		return nil, errs.Errorf("parameter %d: %w", i, err)
 	}
 	// No driver tells which accessors a kernel uses on an image.
 	if slices.ContainsFunc(params, func(p lang.Param) bool { return vague(p.Type) || p.Type.Kind == lang.Image }) {
@@ -98,7 +98,7 @@ func (k *kernel) param(i uint32) (lang.Param, error) {
 		t.Access = mode
 	case opaque && t.Kind == lang.Unknown && !strings.Contains(typeName, "*") ||
 		qualifiers&cl.KERNEL_ARG_TYPE_PIPE != 0 || typeName == "queue_t":
-		return lang.Param{}, fmt.Errorf("%w: %s has the type %s", errors.ErrUnsupported, name, typeName)
+		return lang.Param{}, errs.Errorf("%w: %s has the type %s", errors.ErrUnsupported, name, typeName)
 	case spaces[space] != lang.NoSpace && t.Kind != lang.Sampler:
 		t = &lang.Type{Kind: lang.Pointer, Size: 8, Elem: t, Space: spaces[space], Const: qualifiers&cl.KERNEL_ARG_TYPE_CONST != 0}
 	}

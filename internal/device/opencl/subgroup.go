@@ -2,13 +2,13 @@ package opencl
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/once"
 )
@@ -38,7 +38,7 @@ func (d *Device) withSubGroups(units front.Units, p *program, err error) (*progr
 func (d *Device) blameSubGroups(r front.Reading, err error, suspect func(name string) bool) error {
 	for _, c := range r.SubGroupCalls() {
 		if suspect(c.Name) && !lists.Contains(d.Info().Extensions, c.Extension()) {
-			return fmt.Errorf("%w: the source uses sub-groups, and the device lacks %s for %s; the built-in device has it (%s)",
+			return errs.Errorf("%w: the source uses sub-groups, and the device lacks %s for %s; the built-in device has it (%s)",
 				errors.ErrUnsupported, c.Extension(), c.Name, err.Error())
 		}
 	}
@@ -63,7 +63,7 @@ func (p *program) checkSubGroups(k *kernel, symbol string) error {
 	if required == 0 || required == k.subGroupSize() {
 		return nil
 	}
-	return fmt.Errorf("%w: it requires sub-groups of %d work-items, and the device lacks cl_intel_required_subgroup_size", errors.ErrUnsupported, required)
+	return errs.Errorf("%w: it requires sub-groups of %d work-items, and the device lacks cl_intel_required_subgroup_size", errors.ErrUnsupported, required)
 }
 
 // subGroupSize returns that of the kernel's largest groups, or zero if the driver does not tell.

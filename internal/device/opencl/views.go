@@ -2,12 +2,12 @@ package opencl
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // OpenCL gives a kernel a part of a buffer as a sub-buffer, which must be aligned,
@@ -47,7 +47,7 @@ func (s *viewSet) prepare(k *kernel, q cl.CommandQueue, l *driver.Launch) error 
 			err = s.add(k.d, q, a, l.Args, k.sig.Params[i].Type.Space == lang.Constant)
 		}
 		if err != nil {
-			return fmt.Errorf("parameter %s: %w", k.sig.Params[i].Name, err)
+			return errs.Errorf("parameter %s: %w", k.sig.Params[i].Name, err)
 		}
 	}
 	return nil
@@ -79,9 +79,9 @@ func (s *viewSet) add(d *Device, q cl.CommandQueue, a *driver.Arg, all []driver.
 		b := &all[i]
 		if a.Overlaps(b.Region) && b.Region != a.Region && (a.Writable || b.Writable) {
 			if m.host != nil || d.Remote || aligned {
-				return fmt.Errorf("%w: views of a pinned, remote or NVIDIA buffer overlap, and one is writable", errors.ErrUnsupported)
+				return errs.Errorf("%w: views of a pinned, remote or NVIDIA buffer overlap, and one is writable", errors.ErrUnsupported)
 			}
-			return fmt.Errorf("the view overlaps another argument, so it must start at a multiple of the device's alignment of %d bytes, not at %d", d.align, a.Offset)
+			return errs.Errorf("the view overlaps another argument, so it must start at a multiple of the device's alignment of %d bytes, not at %d", d.align, a.Offset)
 		}
 	}
 	buffer, err := d.createBuffer(a.Size, nil)

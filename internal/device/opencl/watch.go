@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/trace"
 )
 
@@ -32,7 +32,7 @@ const (
 // remoteBuilds counts the builds under way. Devices may share a server.
 var remoteBuilds atomic.Int32
 
-var errServerGone = fmt.Errorf("%w: the server does not answer", driver.ErrDeviceLost)
+var errServerGone = errs.Errorf("%w: the server does not answer", driver.ErrDeviceLost)
 
 // A watched is a remote device. The objects that it makes are wrapped too.
 type watched struct {

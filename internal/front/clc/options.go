@@ -3,12 +3,12 @@ package clc
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -77,7 +77,7 @@ func (o *Options) Parse(flags string) error {
 		word := words[i]
 		if word == "-D" || word == "-U" || word == "-I" {
 			if i++; i == len(words) {
-				return o.refuse(fmt.Errorf("build option %s needs an argument", word))
+				return o.refuse(errs.Errorf("build option %s needs an argument", word))
 			}
 			word += words[i]
 		}
@@ -113,9 +113,9 @@ func (o *Options) set(word string) error {
 	case strings.HasPrefix(word, "-cl-std="):
 		return o.refuse(o.SetVersion(word[len("-cl-std="):]))
 	case slices.ContainsFunc(unfollowed[:], func(start string) bool { return strings.HasPrefix(word, start) }):
-		return o.refuse(fmt.Errorf("build option %q is not supported, and would change what the program means; say it in the source", word))
+		return o.refuse(errs.Errorf("build option %q is not supported, and would change what the program means; say it in the source", word))
 	case !lists.Contains(hints[:], word):
-		return fmt.Errorf("unknown build option %q", word)
+		return errs.Errorf("unknown build option %q", word)
 	}
 	return nil
 }
@@ -124,7 +124,7 @@ func (o *Options) set(word string) error {
 func (o *Options) SetVersion(std string) error {
 	v := map[string]int{"CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300}[strings.ToUpper(std)]
 	if v == 0 {
-		return fmt.Errorf("unknown OpenCL C version %q: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", std)
+		return errs.Errorf("unknown OpenCL C version %q: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", std)
 	}
 	o.Version = v
 	return nil

@@ -3,12 +3,12 @@ package spirv
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -109,7 +109,7 @@ func (m *Module) checkIDs() error {
 	for i, in := range m.binary.Instructions {
 		known = known && in.Op.Known()
 		if _, again := m.defs[in.Result]; again {
-			return fmt.Errorf("the module is damaged: it defines %%%d twice", in.Result)
+			return errs.Errorf("the module is damaged: it defines %%%d twice", in.Result)
 		} else if in.Result != 0 {
 			m.defs[in.Result] = i
 		}
@@ -122,7 +122,7 @@ func (m *Module) checkIDs() error {
 				continue
 			}
 			if _, ok := m.defs[o.Words[0]]; !ok {
-				return fmt.Errorf("the module is truncated or damaged: nothing defines the %%%d of the %v on line %d", o.Words[0], op, spv.Line(i))
+				return errs.Errorf("the module is truncated or damaged: nothing defines the %%%d of the %v on line %d", o.Words[0], op, spv.Line(i))
 			}
 		}
 		return nil

@@ -1,7 +1,6 @@
 package spirv
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -37,11 +37,11 @@ func (m *Module) Specialize(settings []lang.SpecConstant) (*Module, error) {
 			if c.ID != s.ID {
 				lists.Push(&others, strconv.Itoa(int(c.ID)))
 			} else if !setDefault(&b.Instructions[c.def], c.Type.Kind, s.Value) {
-				return nil, fmt.Errorf("specialisation constant %d has the type %v, which cannot represent %v", s.ID, c.Type, s.Value)
+				return nil, errs.Errorf("specialisation constant %d has the type %v, which cannot represent %v", s.ID, c.Type, s.Value)
 			}
 		}
 		if len(others) == len(m.Constants) {
-			return nil, fmt.Errorf("the module has no specialisation constant %d; it has [%s]", s.ID, strings.Join(others, ", "))
+			return nil, errs.Errorf("the module has no specialisation constant %d; it has [%s]", s.ID, strings.Join(others, ", "))
 		}
 	}
 	return Parse(b.Encode())

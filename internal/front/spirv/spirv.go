@@ -12,6 +12,7 @@ import (
 	"fmt"
 
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // Is reports whether data starts as a module does, in either byte order.
@@ -52,7 +53,7 @@ func lacks(format string, args ...any) {
 
 //go:noinline
 func damaged(format string, args ...any) {
-	fail(fmt.Errorf("the module is damaged: "+format, args...))
+	fail(errs.Errorf("the module is damaged: "+format, args...))
 }
 
 func try(f func()) (err error) {

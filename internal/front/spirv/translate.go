@@ -12,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -71,12 +72,12 @@ func (m *Module) translate(builtin bool) (*Translation, error) {
 			}
 		}
 		if len(out.Symbols) == 0 && len(m.entries) > 0 {
-			fail(fmt.Errorf("kernel %s: %w", m.entries[0].name, out.Errors[m.entries[0].name]))
+			fail(errs.Errorf("kernel %s: %w", m.entries[0].name, out.Errors[m.entries[0].name]))
 		}
 		// No kernel is right unless every initializer has run.
 		for i, e := range m.initializers {
 			if err := t.attempt(func() { out.Symbols[e.name] = t.kernel(len(m.entries)+i, e) }); err != nil {
-				fail(fmt.Errorf("the initializer %s: %w", e.name, err))
+				fail(errs.Errorf("the initializer %s: %w", e.name, err))
 			}
 		}
 	})
@@ -101,7 +102,7 @@ func (t *translator) attempt(f func()) error {
 func (t *translator) spend(n int) {
 	const factor = 64
 	if t.written += n; t.written > 1<<20+factor*t.size {
-		fail(fmt.Errorf("as OpenCL C, the module exceeds the limit of %d times its size", factor))
+		fail(errs.Errorf("as OpenCL C, the module exceeds the limit of %d times its size", factor))
 	}
 }
 

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // An entry is one form of the program that a device may take.
@@ -29,7 +29,7 @@ func (p *Program) Build(ctx context.Context, e driver.Engine, file string, given
 		if built, err = entry.build(); err == nil {
 			return built, entry.name, nil
 		}
-		err = fmt.Errorf("entry %s: %w", entry.name, err)
+		err = errs.Errorf("entry %s: %w", entry.name, err)
 		if ctx.Err() != nil {
 			break
 		}
@@ -42,7 +42,7 @@ func (p *Program) Build(ctx context.Context, e driver.Engine, file string, given
 func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.Options, run driver.Settings) ([]*entry, error) {
 	stored, err := p.Options.under(new(lang.Options))
 	if err != nil {
-		return nil, fmt.Errorf("the bundle is malformed: %w", err)
+		return nil, errs.Errorf("the bundle is malformed: %w", err)
 	}
 	opts, err := p.Options.under(given)
 	if err != nil {
@@ -87,10 +87,10 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 	case len(list) > 0:
 		return list, nil
 	case wanted != own:
-		return nil, fmt.Errorf("%w: the bundle was built with other options, and has no source", errors.ErrUnsupported)
+		return nil, errs.Errorf("%w: the bundle was built with other options, and has no source", errors.ErrUnsupported)
 	}
 	has := cmp.Or(strings.Join(p.Entries(), ", "), "none")
-	return nil, fmt.Errorf("%w: the bundle has nothing for %s; it has %s", errors.ErrUnsupported, e.Info().Name, has)
+	return nil, errs.Errorf("%w: the bundle has nothing for %s; it has %s", errors.ErrUnsupported, e.Info().Name, has)
 }
 
 // under lays the options given over a bundle's, which it checks as if a user had

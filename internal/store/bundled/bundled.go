@@ -7,11 +7,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/cleat-go/cleat/bundle"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/jsondoc"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
@@ -107,7 +107,7 @@ func Read(b *bundle.Bundle) (*Program, error) {
 	decode := func(section, symbol string, read func(jsondoc.Node) error) error {
 		if text, ok := b.Symbol(section, symbol); ok {
 			if err := jsondoc.Read(text, read); err != nil {
-				return fmt.Errorf("the bundle is malformed: %s/%s: %w", section, symbol, err)
+				return errs.Errorf("the bundle is malformed: %s/%s: %w", section, symbol, err)
 			}
 		}
 		return nil

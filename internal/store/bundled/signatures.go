@@ -2,10 +2,10 @@ package bundled
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/jsondoc"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
@@ -115,7 +115,7 @@ func ReadSignatures(n jsondoc.Node) (s Signatures, err error) {
 	var table decoder
 	for i, row := range n.Get("types").List() {
 		if err := table.add(row); err != nil {
-			return nil, fmt.Errorf("type %d: %w", i, err)
+			return nil, errs.Errorf("type %d: %w", i, err)
 		}
 	}
 	s = Signatures{}
@@ -143,7 +143,7 @@ func (d *decoder) number(names []string, n jsondoc.Node) int {
 	name := n.Text()
 	i := slices.Index(names, name)
 	if name == "" || i < 0 {
-		d.err = fmt.Errorf("%.40q is not one of %q", name, names)
+		d.err = errs.Errorf("%.40q is not one of %q", name, names)
 	}
 	return i
 }
@@ -151,7 +151,7 @@ func (d *decoder) number(names []string, n jsondoc.Node) int {
 // earlier returns a type that is a part of the current row's.
 func (d *decoder) earlier(i int) *lang.Type {
 	if i < 0 || i >= len(d.types) {
-		d.err = fmt.Errorf("there is no earlier type %d", i)
+		d.err = errs.Errorf("there is no earlier type %d", i)
 		return nil
 	}
 	d.depth = max(d.depth, d.depths[i]+1)
@@ -163,7 +163,7 @@ func (d *decoder) params(kernel string, members []jsondoc.Node) ([]lang.Param, e
 	for i, m := range members {
 		row, accessors := m.Get("type").Int(), m.Get("accessors").Texts()
 		if row < 0 || row >= len(d.types) {
-			return nil, fmt.Errorf("kernel %q: there is no type %d", kernel, row)
+			return nil, errs.Errorf("kernel %q: there is no type %d", kernel, row)
 		}
 		params[i] = lang.Param{Name: m.Get("name").Text(), Type: d.types[row]}
 		for bit, suffix := range lang.AccessorSuffixes {
@@ -198,7 +198,7 @@ func (d *decoder) add(row jsondoc.Node) error {
 	case d.err != nil:
 		return d.err
 	case d.depth > maxNesting:
-		return fmt.Errorf("it is nested more than %d deep", maxNesting)
+		return errs.Errorf("it is nested more than %d deep", maxNesting)
 	case !consistent(t):
 		return errors.New("its size and its parts disagree")
 	}

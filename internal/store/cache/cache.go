@@ -8,7 +8,6 @@ package cache
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/replace"
 )
@@ -51,7 +51,7 @@ func Open(dir string) (*Cache, error) {
 	if dir == "" {
 		user, err := os.UserCacheDir()
 		if err != nil {
-			return nil, fmt.Errorf("no cache folder: %w", err)
+			return nil, errs.Errorf("no cache folder: %w", err)
 		}
 		dir = filepath.Join(user, "cleat")
 	}
@@ -63,7 +63,7 @@ func Open(dir string) (*Cache, error) {
 	if text := os.Getenv("CLEAT_CACHE_MIB"); text != "" {
 		n, err := strconv.ParseUint(text, 10, 32)
 		if err != nil {
-			return nil, fmt.Errorf("CLEAT_CACHE_MIB is %q, which is not a number of mebibytes", text)
+			return nil, errs.Errorf("CLEAT_CACHE_MIB is %q, which is not a number of mebibytes", text)
 		}
 		c.Limit = int64(n) << 20
 	}
@@ -105,7 +105,7 @@ func (c *Cache) Put(k Key, e *Entry) error {
 		return err
 	}
 	if int64(len(data)) > c.Limit {
-		return fmt.Errorf("an entry of %d bytes is over the cache's limit of %d", len(data), c.Limit)
+		return errs.Errorf("an entry of %d bytes is over the cache's limit of %d", len(data), c.Limit)
 	}
 	// Entries are code that a driver will run, so they are the user's alone.
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {

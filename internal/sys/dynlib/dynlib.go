@@ -7,13 +7,14 @@ package dynlib
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"unsafe"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // ErrUnsupported reports a build that cannot load libraries.
-var ErrUnsupported = fmt.Errorf("this build cannot load shared libraries: %w", errors.ErrUnsupported)
+var ErrUnsupported = errs.Errorf("this build cannot load shared libraries: %w", errors.ErrUnsupported)
 
 // ErrNotFound reports that a library itself is absent, as opposed to present
 // and unusable.

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -19,7 +19,7 @@ func Parse(text []byte) (*Value, error) {
 	d := jsontext.NewDecoder(bytes.NewBuffer(text), lenient...)
 	v, err := next(d)
 	if err != nil {
-		return nil, fmt.Errorf("not JSON: %.200w", err)
+		return nil, errs.Errorf("not JSON: %.200w", err)
 	}
 	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) {
 		return nil, errors.New("not JSON: more follows the value")
@@ -90,7 +90,7 @@ func (n Node) is(kind jsontext.Kind, name string) bool {
 
 func (n Node) isNot(name string) {
 	if *n.err == nil {
-		*n.err = fmt.Errorf("%.40q is not %s", cmp.Or(n.key, "the document"), name)
+		*n.err = errs.Errorf("%.40q is not %s", cmp.Or(n.key, "the document"), name)
 	}
 }
 

@@ -8,10 +8,11 @@ package loadguard
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"strconv"
 	"time"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // The reasons for which a library is passed over.
@@ -55,5 +56,5 @@ func Load(library string, load func()) error {
 }
 
 func errHung() error {
-	return fmt.Errorf("%w: it took over %v, and is passed over for a minute; if it is only slow, set CLEAT_DRIVER_TIMEOUT to more seconds", ErrHung, Patience())
+	return errs.Errorf("%w: it took over %v, and is passed over for a minute; if it is only slow, set CLEAT_DRIVER_TIMEOUT to more seconds", ErrHung, Patience())
 }

@@ -1,12 +1,12 @@
 package lib
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // Call is one overload of a function.
@@ -48,7 +48,7 @@ func (f *Func) Resolve(args []*types.Type) (*Call, error) {
 		found = f.candidates(found, signature, args)
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("no matching function for call to '%s' with arguments (%s)", f.Name, types.List(args))
+		return nil, errs.Errorf("no matching function for call to '%s' with arguments (%s)", f.Name, types.List(args))
 	}
 	// One that has no rival wins. Otherwise the cheapest is the likeliest.
 	best := &found[0]

@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // call = identifier arguments
@@ -134,7 +134,7 @@ func (p *parser) resolve(name string, args []*ast.Expr) (*lib.Call, error) {
 	}
 	f := lib.Lookup(name)
 	if f == nil {
-		return nil, fmt.Errorf("call to undeclared function '%s'%s", name, p.suggestion(name))
+		return nil, errs.Errorf("call to undeclared function '%s'%s", name, p.suggestion(name))
 	}
 	p.count(32)
 	c, err := f.Resolve(typesOf(args))

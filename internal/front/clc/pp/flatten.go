@@ -12,6 +12,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -190,7 +191,7 @@ func (f *flattener) leaveBranch() {
 // emit writes a file.
 func (f *flattener) emit(in *outline, depth int) error {
 	if depth > MaxIncludeDepth {
-		return fmt.Errorf("%s: includes are nested more than %d deep", in.Name, MaxIncludeDepth)
+		return errs.Errorf("%s: includes are nested more than %d deep", in.Name, MaxIncludeDepth)
 	}
 	in.open++
 	defer func() { in.open-- }()
@@ -255,7 +256,7 @@ func (f *flattener) emit(in *outline, depth int) error {
 
 func (f *flattener) checkSize() error {
 	if f.out.Len() > MaxFlatBytes {
-		return fmt.Errorf("the source and its includes are over the limit of %d MiB", MaxFlatBytes>>20)
+		return errs.Errorf("the source and its includes are over the limit of %d MiB", MaxFlatBytes>>20)
 	}
 	return nil
 }

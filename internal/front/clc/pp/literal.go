@@ -2,10 +2,11 @@ package pp
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // Integer is an integer literal, taken apart.
@@ -39,7 +40,7 @@ func ParseInteger(text string) (Integer, error) {
 	case "ul", "lu", "ull", "llu":
 		n.Unsigned, n.Long = true, true
 	default:
-		return n, fmt.Errorf("invalid suffix on integer constant '%s'", text)
+		return n, errs.Errorf("invalid suffix on integer constant '%s'", text)
 	}
 	base := 10
 	switch {
@@ -55,7 +56,7 @@ func ParseInteger(text string) (Integer, error) {
 	if n.Value, err = strconv.ParseUint(digits, base, 64); errors.Is(err, strconv.ErrRange) {
 		return n, errors.New("integer literal is too large to be represented in any integer type")
 	} else if err != nil {
-		return n, fmt.Errorf("invalid digit or suffix in integer constant '%s'", text)
+		return n, errs.Errorf("invalid digit or suffix in integer constant '%s'", text)
 	}
 	return n, nil
 }

@@ -7,10 +7,10 @@
 package texel
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // Shape is the arrangement of an image's texels.
@@ -81,7 +81,7 @@ func Expand(f *ir.Func, formats func(region int) (order, channelType int64)) err
 		order, channelType := formats(p.Region)
 		format, ok := formatOf(order, channelType)
 		if !ok {
-			return fmt.Errorf("image %s: unsupported format: channel order %#x, channel type %#x", p.Name, order, channelType)
+			return errs.Errorf("image %s: unsupported format: channel order %#x, channel type %#x", p.Name, order, channelType)
 		}
 		images = append(images, image{region: f.Const(ir.Reg, uint64(p.Region)), format: format})
 	}

@@ -1,0 +1,10 @@
+// Package errs makes errors with a plain call. Go expands [fmt.Errorf] at each use,
+// which adds up in code that every program carries.
+package errs
+
+import "fmt"
+
+// Errorf is [fmt.Errorf].
+//
+//go:noinline
+func Errorf(format string, args ...any) error { return fmt.Errorf(format, args...) }
