@@ -161,7 +161,8 @@ func orderAsInGo(f *ir.Func) {
 	uses, observed := f.CountUses(), false
 	for v := range f.Values() {
 		if v.Op == ir.OpAtomic {
-			atomics, observed = append(atomics, v), observed || uses[v.ID] > 0
+			ir.Push(&atomics, v)
+			observed = observed || uses[v.ID] > 0
 		}
 	}
 	if !observed {

@@ -30,7 +30,7 @@ func (f *Func) Demote(chosen func(*Block) bool) map[*Value]Var {
 				vars[v] = x
 			}
 			get := f.Place(b, OpGet, v.Type, uint64(x))
-			values = append(values, get)
+			Push(&values, get)
 			return get
 		}
 		b.RewriteUses(&values, read)
@@ -48,7 +48,7 @@ func (f *Func) demotePhis(b *Block) {
 	for _, phi := range b.Phis() {
 		x := f.NewVar(phi.Type)
 		for i, p := range b.Preds {
-			p.Values = append(p.Values, f.Place(p, OpSet, Void, uint64(x), phi.Args[i]))
+			Push(&p.Values, f.Place(p, OpSet, Void, uint64(x), phi.Args[i]))
 		}
 		phi.Op, phi.Aux, phi.Args = OpGet, uint64(x), nil
 	}
@@ -59,7 +59,7 @@ func (f *Func) setAfterDefinitions(b *Block, vars map[*Value]Var) {
 	for _, v := range b.Values {
 		values = append(values, v)
 		if x, ok := vars[v]; ok {
-			values = append(values, f.Place(b, OpSet, Void, uint64(x), v))
+			Push(&values, f.Place(b, OpSet, Void, uint64(x), v))
 		}
 	}
 	b.Values = values

@@ -165,3 +165,14 @@ func Pop[T any](work *[]T) T {
 // EndsIn reports whether x is the last element of a list. Where equal elements
 // are added in a row, that tells whether the list has x at all.
 func EndsIn[T comparable](list []T, x T) bool { return len(list) > 0 && list[len(list)-1] == x }
+
+// Push appends a value to a list. Outside hot loops it is better than append, which
+// Go expands at each use.
+//
+//go:noinline
+func Push(list *[]*Value, v *Value) { *list = append(*list, v) }
+
+// PushBlock is [Push] for a block.
+//
+//go:noinline
+func PushBlock(list *[]*Block, b *Block) { *list = append(*list, b) }

@@ -283,7 +283,8 @@ func (f *Func) SplitEdge(b, s *Block) *Block {
 	m.Cold, m.Pos = b.Cold || s.Cold, b.Pos
 	b.Succs[slices.Index(b.Succs, s)] = m
 	s.Preds[s.PredIndex(b)] = m
-	m.Preds, m.Succs = append(m.Preds, b), append(m.Succs, s)
+	PushBlock(&m.Preds, b)
+	PushBlock(&m.Succs, s)
 	return m
 }
 

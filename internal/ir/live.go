@@ -13,7 +13,7 @@ func (f *Func) Live() (live [][]*Value, crowded []*Value) {
 	use := func(v *Value, b *Block) {
 		elsewhere := v.Block != nil && v.Block != b
 		if elsewhere && !EndsIn(users[v.ID], b) {
-			users[v.ID] = append(users[v.ID], b)
+			PushBlock(&users[v.ID], b)
 		}
 	}
 	for _, b := range f.Blocks {
@@ -41,7 +41,7 @@ func (f *Func) Live() (live [][]*Value, crowded []*Value) {
 					continue
 				}
 				if len(live[b.ID]) == most {
-					crowded = append(crowded, v)
+					Push(&crowded, v)
 					break
 				}
 				live[b.ID], work = append(live[b.ID], v), append(work, b.Preds...)

@@ -180,9 +180,9 @@ func (f *Func) NormalLoops() *Nest {
 		var outside, inside []*Block
 		for _, p := range h.Preds {
 			if n.Contains(l, p) {
-				inside = append(inside, p)
+				PushBlock(&inside, p)
 			} else {
-				outside = append(outside, p)
+				PushBlock(&outside, p)
 			}
 		}
 		pre := f.funnel(outside, h)
@@ -213,13 +213,13 @@ func (f *Func) funnel(preds []*Block, b *Block) *Block {
 	m.Cold, m.Pos = b.Cold, b.Pos
 	for _, phi := range b.Phis() {
 		part := f.Place(m, OpPhi, phi.Type, 0)
-		m.Values = append(m.Values, part)
-		phi.Args = append(phi.Args, part)
+		Push(&m.Values, part)
+		Push(&phi.Args, part)
 	}
 	m.Link(b)
 	for _, p := range preds {
 		for i, phi := range b.Phis() {
-			m.Values[i].Args = append(m.Values[i].Args, phi.Args[b.PredIndex(p)])
+			Push(&m.Values[i].Args, phi.Args[b.PredIndex(p)])
 		}
 		p.Redirect(b, m)
 	}
@@ -240,6 +240,6 @@ func allSame(values []*Value) bool {
 // Redirect makes the edge from b to old go to s. The caller extends the phis of s.
 func (b *Block) Redirect(old, s *Block) {
 	b.Succs[slices.Index(b.Succs, old)] = s
-	s.Preds = append(s.Preds, b)
+	PushBlock(&s.Preds, b)
 	old.dropPred(b)
 }

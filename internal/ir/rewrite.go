@@ -39,10 +39,10 @@ func (f *Func) Clone() *Func {
 			n.Cond = copyOf(b.Cond)
 		}
 		for _, s := range b.Succs {
-			n.Succs = append(n.Succs, blocks[s.ID])
+			PushBlock(&n.Succs, blocks[s.ID])
 		}
 		for _, p := range b.Preds {
-			n.Preds = append(n.Preds, blocks[p.ID])
+			PushBlock(&n.Preds, blocks[p.ID])
 		}
 	}
 	return g
@@ -105,7 +105,7 @@ func (f *Func) SplitBlock(b *Block, i int) *Block {
 	}
 	for _, s := range b.Succs {
 		s.Preds[s.PredIndex(b)] = n
-		n.Succs = append(n.Succs, s)
+		PushBlock(&n.Succs, s)
 	}
 	b.Values, b.Cond, b.Succs = b.Values[:i:i], nil, b.Succs[:0]
 	b.Link(n)
@@ -120,7 +120,7 @@ func (f *Func) SplitAtBarriers() (after []*Block) {
 		var parts []*Block
 		for at, v := range slices.Backward(b.Values) { // so that no value moves twice
 			if v.Op == OpBarrier {
-				parts = append(parts, f.SplitBlock(b, at+1))
+				PushBlock(&parts, f.SplitBlock(b, at+1))
 			}
 		}
 		slices.Reverse(parts)
@@ -128,7 +128,7 @@ func (f *Func) SplitAtBarriers() (after []*Block) {
 			if i == len(ranks) {
 				ranks = append(ranks, nil)
 			}
-			ranks[i] = append(ranks[i], part)
+			PushBlock(&ranks[i], part)
 		}
 	}
 	return slices.Concat(ranks...)

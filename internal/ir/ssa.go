@@ -63,7 +63,8 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 				if len(placed) > 0 && placed[len(placed)-1].x == x || !live.at(join) {
 					continue
 				}
-				phis[join.ID], work = append(placed, varPhi{x, f.Place(join, OpPhi, f.vars[x], 0)}), append(work, join)
+				phis[join.ID] = append(placed, varPhi{x, f.Place(join, OpPhi, f.vars[x], 0)})
+				PushBlock(&work, join)
 			}
 		}
 	}
@@ -91,7 +92,7 @@ func (f *Func) splitWideJoins(phis [][]varPhi) (split bool) {
 			for len(level) > fanIn {
 				var next []*Block
 				for few := range slices.Chunk(level, fanIn) {
-					next = append(next, f.funnel(few, b))
+					PushBlock(&next, f.funnel(few, b))
 				}
 				level = next
 			}
@@ -126,7 +127,7 @@ func (f *Func) rename(dom *DomTree, phis [][]varPhi) {
 		set := func(x Var, v *Value) { undo, current[x] = append(undo, shadowed{x, current[x], b}), v }
 		values := make([]*Value, 0, len(phis[b.ID])+len(b.Values))
 		for _, p := range phis[b.ID] {
-			values = append(values, p.phi)
+			Push(&values, p.phi)
 			set(p.x, p.phi)
 		}
 		for _, v := range b.Values {

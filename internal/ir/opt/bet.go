@@ -43,7 +43,7 @@ func indexFloats(f *ir.Func) map[*ir.Value]*ir.Value {
 	var work []*ir.Value
 	for v := range f.Values() {
 		if isCheck(v) {
-			work = append(work, v.Args[0])
+			ir.Push(&work, v.Args[0])
 		}
 	}
 	for len(work) > 0 {

@@ -110,7 +110,8 @@ func lift(b *ir.Builder, arm *ir.Block, given bool) {
 			}
 			v.Args[2] = b.Op(ir.OpOr, passesBy, v.Args[2])
 		}
-		v.Block, head.Values = head, append(head.Values, v)
+		v.Block = head
+		ir.Push(&head.Values, v)
 	}
 	arm.Values = nil
 }

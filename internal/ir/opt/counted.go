@@ -64,7 +64,7 @@ func (c *counted) endsOnlyByTest() bool {
 func (c *counted) accesses() (all []*ir.Value) {
 	for v := range ir.ValuesOf(c.Blocks) {
 		if v.Op.IsAccess() {
-			all = append(all, v)
+			ir.Push(&all, v)
 		}
 	}
 	return all

@@ -29,7 +29,8 @@ func Hopeful(f *ir.Func) *Facts {
 				if hope != nil {
 					r = r.union(*hope)
 				}
-				*k.entry(phi), hoped = fact{Interval: r}, append(hoped, phi)
+				*k.entry(phi) = fact{Interval: r}
+				ir.Push(&hoped, phi)
 			}
 		}
 		borneOut := true

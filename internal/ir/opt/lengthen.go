@@ -58,7 +58,7 @@ func Walks(f *ir.Func) (walks []*Walk) {
 				continue
 			}
 			if n, ok := c.advance(v.Args[1]); ok && n != 0 {
-				w.Accesses = append(w.Accesses, v)
+				ir.Push(&w.Accesses, v)
 			}
 		}
 		if w.Accesses != nil {
@@ -127,7 +127,7 @@ func (w *Walk) movable(f *ir.Func, m *Memory) (found []*ir.Value) {
 		}
 		meets := func(x *ir.Value) bool { return (x.Op != ir.OpLoad || v.Op != ir.OpLoad) && m.Conflict(v, x) }
 		if !slices.ContainsFunc(passed, meets) {
-			found = append(found, v)
+			ir.Push(&found, v)
 		}
 	}
 	return found
@@ -209,7 +209,8 @@ func (body *frontBody) gather() {
 		}
 		if at := slices.Index(v.Block.Values, v); at >= 0 { // else it was dead
 			v.Block.Values = slices.Delete(v.Block.Values, at, at+1)
-			v.Block, to.Values = to, append(to.Values, v)
+			v.Block = to
+			ir.Push(&to.Values, v)
 		}
 	}
 	for _, v := range body.movable {
@@ -246,7 +247,7 @@ func (p *front) add(b *ir.Builder, factor int64, exit *ir.Block, scratch []*ir.V
 		copies := copyLoop(f, p.nest, p.Loop, scratch)
 		body.blocks = append(body.blocks, copies...)
 		for _, v := range p.movable {
-			body.movable = append(body.movable, scratch[v.ID])
+			ir.Push(&body.movable, scratch[v.ID])
 		}
 		b.Jump(copies[0])
 		b.Block = copies[len(copies)-1]

@@ -74,7 +74,7 @@ func (h *lowHalves) widenPhis(f *ir.Func) (changed bool) {
 	var phis []*ir.Value
 	for v := range f.Values() {
 		if v.Op == ir.OpZExt && v.Type.IsVector() && v.Args[0].Op == ir.OpPhi && len(v.Args[0].Args) == 2 {
-			phis = append(phis, v.Args[0])
+			ir.Push(&phis, v.Args[0])
 		}
 	}
 	h.dom = f.Dominators()

@@ -43,7 +43,8 @@ func (c *counted) reduction(phi *ir.Value) (op ir.Op) {
 	usesPartial := func(v *ir.Value) bool { return v != phi && slices.ContainsFunc(v.Args, isPartial) }
 	for v := range ir.ValuesOf(c.Blocks) { // an inner loop's phi comes after its first argument
 		if usesPartial(v) {
-			partial[v], users = true, append(users, v)
+			partial[v] = true
+			ir.Push(&users, v)
 		}
 	}
 	// Along a back edge, a partial total may go only to a phi that holds one already.

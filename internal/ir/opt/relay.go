@@ -60,7 +60,7 @@ func crowdedJoins(nest *ir.Nest) (chains [][]*ir.Block) {
 			}
 			count--
 			if n := runs[l]; n != 0 && count >= relayTargets {
-				chains[n-1] = append(chains[n-1], b)
+				ir.PushBlock(&chains[n-1], b)
 			} else {
 				delete(runs, l)
 			}

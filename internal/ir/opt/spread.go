@@ -188,7 +188,7 @@ func (r *rowLoop) sortPhis(results []*ir.Value) bool {
 	const mostTotals = 16
 	for _, phi := range r.Header.Phis() {
 		if _, ok := r.advance(phi); ok {
-			r.counters = append(r.counters, phi)
+			ir.Push(&r.counters, phi)
 		} else if op := r.reduction(phi); op != ir.OpInvalid && len(r.totals) < mostTotals {
 			r.totals, r.floats = append(r.totals, total{phi, op}), r.floats || phi.Type.IsFloat()
 		} else {
@@ -293,7 +293,8 @@ func (r *rowLoop) spreadTotals(b *ir.Builder, lane *ir.Value, join *ir.Block, su
 		t.Args[0] = b.Select(b.Imm(ir.OpEq, lane, 0), t.Args[0], b.Int(t.Type, Identity(t.by, t.Type)))
 		part := f.Place(join, ir.OpPhi, t.Type, 0, t.Args[1], t.Value)
 		part.Args = part.Args[:len(join.Preds)] // in a full round, no lane passes the body by
-		b.Block, join.Values = after, append(join.Values, part)
+		b.Block = after
+		ir.Push(&join.Values, part)
 		sums[t.Args[1]], t.Args[1] = b.Emit(ir.OpAcross, t.Type, uint64(t.by), part), part
 	}
 }

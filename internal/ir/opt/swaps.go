@@ -89,7 +89,8 @@ func branchOnRegions(f *ir.Func) bool {
 			continue
 		}
 		if regions := privateChoices(f, v.Args[0]); regions != nil {
-			choices[v], accesses = regions, append(accesses, v)
+			choices[v] = regions
+			ir.Push(&accesses, v)
 		}
 	}
 	if len(accesses) == 0 {
@@ -129,13 +130,13 @@ func privateChoices(f *ir.Func, v *ir.Value) (regions []*ir.Value) {
 	for i := 0; i < len(met); i++ {
 		switch w := met[i]; {
 		case w.IsConst() && f.Regions[w.Aux].PerItem() && len(regions) < mostRegions:
-			regions = append(regions, w)
+			ir.Push(&regions, w)
 		case !isRegionChoice(w) || len(met) > mostSteps:
 			return nil
 		}
 		for _, x := range met[i].Args {
 			if x.Type == ir.Reg && !slices.Contains(met, x) {
-				met = append(met, x)
+				ir.Push(&met, x)
 			}
 		}
 	}

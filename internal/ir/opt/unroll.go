@@ -133,7 +133,7 @@ func tripCount(nest *ir.Nest, l *ir.Loop, limit int) int {
 	var exits []*ir.Block
 	for _, b := range l.Blocks {
 		if nest.Exits(l, b) && nest.Dominates(b, l.Latch()) {
-			exits = append(exits, b)
+			ir.PushBlock(&exits, b)
 		}
 	}
 	state := map[*ir.Value]uint64{} // the phis whose values are known in this trip

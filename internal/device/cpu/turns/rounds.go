@@ -121,7 +121,8 @@ func (k *kernel) liftInvariants() {
 			if !k.inside[b] || !v.Op.Pure() || slices.ContainsFunc(v.Args, isLater) {
 				return false
 			}
-			v.Block, entry.Values = entry, append(entry.Values, v)
+			v.Block = entry
+			ir.Push(&entry.Values, v)
 			return true
 		})
 	}
@@ -156,7 +157,7 @@ func (k *kernel) extent(waits []*wait) map[*ir.Block]bool {
 	}
 	for _, writes := range k.signalled {
 		for _, v := range writes {
-			ends = append(ends, v.Block)
+			ir.PushBlock(&ends, v.Block)
 		}
 	}
 	return flood(ends, preds, func(b *ir.Block) bool { return !k.barriers[b] && b != k.Blocks[0] })

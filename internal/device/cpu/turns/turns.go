@@ -112,9 +112,9 @@ func survey(f *ir.Func) *kernel {
 				f.SplitBlock(b, at+1)
 				k.barriers[f.SplitBlock(b, at)] = true
 			case v.Op == ir.OpCall:
-				k.calls = append(k.calls, v)
+				ir.Push(&k.calls, v)
 			case v.Op.IsAccess() && !k.InSpace(v, lang.Private):
-				k.shared = append(k.shared, v)
+				ir.Push(&k.shared, v)
 				if v.Op != ir.OpLoad {
 					f.SplitBlock(b, at+1)
 				}
@@ -188,7 +188,7 @@ func (k *kernel) exchanges(waits bool) (found []*ir.Value) {
 			return volatile || fenced[stretch] && k.InSpace(v, lang.Local)
 		}
 		if slices.ContainsFunc(writes[stretch], meets) {
-			found = append(found, v)
+			ir.Push(&found, v)
 		}
 	}
 	return found

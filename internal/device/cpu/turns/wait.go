@@ -65,9 +65,9 @@ func (k *kernel) signals(read *ir.Value) []*ir.Value {
 		switch {
 		case v.Op == ir.OpLoad:
 		case k.memory.MayAlias(v.Args[0], read.Args[0]):
-			named = append(named, v)
+			ir.Push(&named, v)
 		case v.Flags&ir.Volatile != 0 && k.InSpace(v, lang.Global) && k.InSpace(read, lang.Global):
-			others = append(others, v)
+			ir.Push(&others, v)
 		}
 	}
 	if named == nil {
@@ -127,7 +127,7 @@ func (w *wait) followBranches(top, b *ir.Block) {
 		for _, p := range x.Preds {
 			if p != top {
 				w.follow(p.Cond)
-				work = append(work, p)
+				ir.PushBlock(&work, p)
 			}
 		}
 	}
@@ -186,7 +186,7 @@ func (w *wait) writesTo(v *ir.Value) (writes []*ir.Value) {
 		for _, x := range b.Values {
 			mayWrite := x.Op == ir.OpCall || x.Op.IsAccess() && x.Op != ir.OpLoad
 			if mayWrite && w.k.mayMeet(x, v) {
-				writes = append(writes, x)
+				ir.Push(&writes, x)
 			}
 		}
 	}

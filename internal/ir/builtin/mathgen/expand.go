@@ -67,7 +67,7 @@ func Size(m ir.Math, t ir.Type) int {
 		b := ir.NewBuilder(ir.NewFunc(""))
 		var args []*ir.Value
 		for i, operand := range m.Function.Operands(t) {
-			args = append(args, b.Emit(ir.OpArg, operand, uint64(i)))
+			ir.Push(&args, b.Emit(ir.OpArg, operand, uint64(i)))
 		}
 		Emit(b, m, args)
 		// Constants are left out, since a kernel has each only once.
