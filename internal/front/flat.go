@@ -1,6 +1,7 @@
 package front
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -85,7 +86,7 @@ func isAsBuilt(d lang.Define, built []lang.Define) bool {
 // Sealed returns the text with each directive that would make a compiler read a
 // file replaced by an #error with that message. Its lines keep their numbers.
 func (f *Flat) Sealed(message string) string {
-	var out strings.Builder
+	var out bytes.Buffer
 	done := 0
 	for _, at := range f.Outside {
 		out.WriteString(f.Text[done:at] + "#error " + message)
@@ -131,7 +132,7 @@ func (units Units) Read(version int, extensions []string) Reading {
 // macros returns directives for the macros that the text asks about: to set those that
 // are known of such a device, and to flip the others.
 func (f *Flat) macros(version int, extensions []string) (setting, flipping string) {
-	var known, flipped strings.Builder
+	var known, flipped bytes.Buffer
 	for _, name := range f.Tested {
 		switch {
 		case name == "__OPENCL_VERSION__":

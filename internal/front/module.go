@@ -1,9 +1,9 @@
 package front
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -87,7 +87,7 @@ func (m *Module) failure(err error) error {
 
 // Warnings tells of the kernels that a translation left out.
 func (m *Module) Warnings(t *Translation) string {
-	var log strings.Builder
+	var log bytes.Buffer
 	for _, name := range lists.SortedKeys(t.Errors) {
 		fmt.Fprintf(&log, "%s: warning: kernel %s cannot run: %v\n", m.Name, name, t.Errors[name])
 	}

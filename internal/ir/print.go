@@ -1,9 +1,9 @@
 package ir
 
 import (
+	"bytes"
 	"fmt"
 	"math"
-	"strings"
 )
 
 func (b *Block) String() string { return fmt.Sprintf("b%d", b.ID) }
@@ -35,7 +35,7 @@ func (f Flags) String() (text string) {
 
 // Long returns the definition of v.
 func (v *Value) Long() string {
-	var s strings.Builder
+	var s bytes.Buffer
 	if v.Type != Void {
 		fmt.Fprintf(&s, "%v:%v = ", v, v.Type)
 	}
@@ -66,7 +66,7 @@ func (op Op) HasCell() bool { return op == OpLoad || op == OpStore || op == OpRe
 // Listing returns f as text, which package irtext reads. A String method would be
 // linked into every program.
 func (f *Func) Listing() string {
-	var s strings.Builder
+	var s bytes.Buffer
 	fmt.Fprintf(&s, "kernel %s lanes %d step %d\n", f.Name, f.Lanes, f.InStep)
 	for i, r := range f.Regions[1:] {
 		fmt.Fprintf(&s, "region %d: %v %v size %d align %d pinned %v init 0x%x %q\n", i+1, r.Space, r.Origin, r.Size, r.Align, r.Pinned, r.Init, r.Name)

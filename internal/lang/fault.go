@@ -1,8 +1,8 @@
 package lang
 
 import (
+	"bytes"
 	"fmt"
-	"strings"
 )
 
 // A FaultKind is a way in which a kernel can go wrong.
@@ -67,7 +67,7 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string {
-	var b strings.Builder
+	var b bytes.Buffer
 	if f.Pos.File != "" {
 		fmt.Fprintf(&b, "%v: ", f.Pos)
 	}

@@ -52,7 +52,7 @@ func (s Signatures) HasGoKernels() bool {
 // EscapeGoName spells a Go identifier with the letters of C. After a prefix, it is
 // a name that no compiler has taken.
 func EscapeGoName(name string) string {
-	var b strings.Builder
+	var b bytes.Buffer
 	for i, r := range name {
 		if r >= utf8.RuneSelf || strings.HasPrefix(name[i:], "_U") {
 			fmt.Fprintf(&b, "_U%06X", r)
@@ -69,7 +69,7 @@ func GoName(name, prefix string) (string, bool) {
 	if !ok {
 		return name, false
 	}
-	var b strings.Builder
+	var b bytes.Buffer
 	for {
 		plain, code, escaped := strings.Cut(rest, "_U")
 		b.WriteString(plain)

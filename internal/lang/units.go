@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strconv"
@@ -36,7 +37,7 @@ func JoinUnits(units []Unit) string {
 	if len(units) == 1 {
 		return units[0].Text
 	}
-	var text strings.Builder
+	var text bytes.Buffer
 	text.WriteString(unitsHeading)
 	for _, u := range units {
 		fmt.Fprintf(&text, "#unit %d %q\n%s", len(u.Text), u.Name, u.Text)

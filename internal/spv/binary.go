@@ -1,11 +1,11 @@
 package spv
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/sys/errs"
 )
@@ -122,7 +122,7 @@ func (b *Binary) Encode() []byte {
 // CutString splits a literal string off the start of words.
 func CutString(words []uint32) (s string, rest []uint32) {
 	n := stringWords(words)
-	var text strings.Builder
+	var text bytes.Buffer
 	for _, w := range words[:n] {
 		for shift := 0; shift < 32 && byte(w>>shift) != 0; shift += 8 {
 			text.WriteByte(byte(w >> shift))

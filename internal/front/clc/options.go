@@ -1,6 +1,7 @@
 package clc
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -132,7 +133,7 @@ func (o *Options) SetVersion(std string) error {
 
 // splitFlags cuts at white space outside double quotes, and drops the quotes.
 func splitFlags(flags string) (words []string, err error) {
-	var word strings.Builder
+	var word bytes.Buffer
 	quoted := false
 	for rest := flags + " "; rest != ""; rest = rest[1:] {
 		switch c := rest[0]; {

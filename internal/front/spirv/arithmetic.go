@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -40,7 +41,7 @@ var formulas = map[spv.Op]string{
 
 // fill puts the operands into a formula.
 func (s *scope) fill(formula string, args []spv.ID) string {
-	var b strings.Builder
+	var b bytes.Buffer
 	for i := 0; i < len(formula); i++ {
 		switch c := formula[i]; c {
 		case '$':

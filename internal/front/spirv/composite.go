@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -96,7 +97,7 @@ func (s *scope) shuffle(t *types.Type, in *spv.Instruction) *value {
 // Not every driver takes a subscript on a vector.
 func (s *scope) extractLane(t *types.Type, in *spv.Instruction) *value {
 	v, index := s.value(in.Args[0]), s.value(in.Args[1])
-	var b strings.Builder
+	var b bytes.Buffer
 	for i := uint64(1); i < uint64(v.typ.Lanes()); i++ {
 		fmt.Fprintf(&b, "%s == %d ? %s%s : ", index.text, i, v.text, component(i))
 	}

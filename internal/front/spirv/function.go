@@ -1,11 +1,11 @@
 package spirv
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -42,7 +42,7 @@ type scope struct {
 	subGroups bool
 	result    *types.Type
 	index     int // of the current instruction
-	out       strings.Builder
+	out       bytes.Buffer
 	values    map[spv.ID]*value
 	needs     map[spv.ID]bool
 	block     spv.ID
@@ -282,7 +282,7 @@ func (s *scope) terminate(in *spv.Instruction) {
 		s.statement("if (%s) goto b%d", s.value(in.Args[0]).text, labels[0])
 		s.statement("goto b%d", labels[1])
 	case spv.OpSwitch:
-		var arms strings.Builder
+		var arms bytes.Buffer
 		for i, c := range cases {
 			fmt.Fprintf(&arms, "case %du: goto b%d; ", c, labels[i+1])
 		}

@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -45,8 +46,8 @@ type translator struct {
 	fresh    uint32            // how many of those IDs are taken
 	volatile map[lang.Space]bool
 
-	head, body strings.Builder // what functions need, and the functions
-	written    int             // bytes of text, anywhere
+	head, body bytes.Buffer // what functions need, and the functions
+	written    int          // bytes of text, anywhere
 	helpers    map[string]bool
 	constants  map[spv.ID]*value
 	routines   map[variant]*routine
@@ -106,7 +107,7 @@ func (t *translator) spend(n int) {
 	}
 }
 
-func (t *translator) write(to *strings.Builder, format string, args ...any) {
+func (t *translator) write(to *bytes.Buffer, format string, args ...any) {
 	n, _ := fmt.Fprintf(to, format+"\n", args...)
 	t.spend(n)
 }
@@ -181,7 +182,7 @@ func (t *translator) declareTypes() {
 }
 
 func (t *translator) declareStruct(typ *types.Type) {
-	var fields strings.Builder
+	var fields bytes.Buffer
 	packed := ""
 	for i, f := range typ.Record.Fields {
 		if fmt.Fprintf(&fields, " %s m%d;", f.Type.Name, i); f.Packed {
@@ -236,7 +237,7 @@ func (t *translator) kernel(index int, e *entry) string {
 // declareLocals returns the start of a kernel, which declares the variables that
 // C cannot have at program scope. One work-item initialises the shared ones.
 func (t *translator) declareLocals(needs []spv.ID) string {
-	var text, fill strings.Builder
+	var text, fill bytes.Buffer
 	for _, id := range needs {
 		v := t.constants[id]
 		t.write(&text, "\t%s;", v.declaration)

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"strconv"
@@ -157,7 +158,7 @@ func (p *parser) floatLiteral(t pp.Token) *ast.Expr {
 
 // stringText reads adjacent string literals.
 func (p *parser) stringText() string {
-	var b strings.Builder
+	var b bytes.Buffer
 	for more := true; more; more = p.tok.Kind == pp.String {
 		t := p.expect(pp.String)
 		p.count(len(t.Text()) / 16)

@@ -1,9 +1,9 @@
 package parse
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
@@ -85,7 +85,7 @@ func (p *parser) visit(chain []*function) {
 }
 
 func cycle(chain []*function) string {
-	var b strings.Builder
+	var b bytes.Buffer
 	for _, f := range chain {
 		b.WriteString(f.Name + " calls ")
 	}

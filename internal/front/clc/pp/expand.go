@@ -1,6 +1,7 @@
 package pp
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -224,7 +225,7 @@ func (p *Preprocessor) stringify(at Token, tokens []Token) Token {
 
 // join spells tokens, with a space wherever they had white space between them.
 func join(tokens []Token, escapeLiterals bool) string {
-	var b strings.Builder
+	var b bytes.Buffer
 	for i, t := range tokens {
 		if i > 0 && t.flags&spaced != 0 {
 			b.WriteByte(' ')

@@ -1,6 +1,7 @@
 package pp
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -147,7 +148,7 @@ type flattener struct {
 	undecided *Symbol         // the one that stopped the last expansion, or nil
 
 	flat  Flat
-	out   strings.Builder
+	out   bytes.Buffer
 	lines int // in out
 }
 
@@ -360,7 +361,7 @@ func (f *flattener) include(from *outline, l line, depth int) error {
 // answerHasInclude returns a directive with each __has_include(name) replaced by 1
 // or 0, since the other compiler would look for the file somewhere else.
 func (f *flattener) answerHasInclude(in *outline, l line) string {
-	var out strings.Builder
+	var out bytes.Buffer
 	words, done := f.words(in, l), l.start
 	for i, t := range words {
 		isCall := t.is("__has_include") && i+1 < len(words) && words[i+1].Kind == LParen

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode"
@@ -62,7 +63,7 @@ type Log struct {
 	Errors      int
 	Unjoined    bool // translation units that are each right do not go together
 
-	text      strings.Builder
+	text      bytes.Buffer
 	warnings  int
 	lastError Pos
 	dropped   bool // the latest diagnostic was left out, so its notes are too
