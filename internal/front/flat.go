@@ -106,7 +106,7 @@ type Reading struct {
 
 // Read checks the text for a device of that OpenCL version, such as 200, and with
 // those extensions.
-func (units Units) Read(version int, extensions []string) Reading {
+func (units Units) Read(version int, extensions []string) *Reading {
 	differ := false
 	check := func(flip bool) (*Program, error) {
 		return Check(units.Join(func(f *Flat) string {
@@ -120,13 +120,13 @@ func (units Units) Read(version int, extensions []string) Reading {
 	}
 	usual, err := check(false)
 	if !differ || err != nil && len(units) == 1 {
-		return Reading{usual, usual, err}
+		return &Reading{usual, usual, err}
 	}
 	other, _ := check(true) // nil tells of a failure
 	if other != nil {
 		err = nil
 	}
-	return Reading{usual, cmp.Or(other, usual), err}
+	return &Reading{usual, cmp.Or(other, usual), err}
 }
 
 // macros returns directives for the macros that the text asks about: to set those that
@@ -155,7 +155,7 @@ func (f *Flat) macros(version int, extensions []string) (setting, flipping strin
 
 // Signatures returns the kernels' parameters, or nil if they cannot be told. A type
 // that depends on a vendor's macro is Unknown.
-func (r Reading) Signatures() lang.Signatures {
+func (r *Reading) Signatures() lang.Signatures {
 	if r.usual == nil {
 		return nil
 	}
@@ -180,7 +180,7 @@ func (r Reading) Signatures() lang.Signatures {
 }
 
 // Variables reports whether [Program.HasVariables] may hold, and whether it must.
-func (r Reading) Variables() (possibly, surely bool) {
+func (r *Reading) Variables() (possibly, surely bool) {
 	if r.usual == nil {
 		return true, false
 	}

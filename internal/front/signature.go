@@ -69,7 +69,7 @@ func declaredParams(k *ast.Func) []lang.Param {
 }
 
 // withoutDepth gives the shape of the argument for a depth image.
-var withoutDepth = map[lang.ImageShape]lang.ImageShape{lang.Image2DDepth: lang.Image2D, lang.Image2DArrayDepth: lang.Image2DArray}
+var withoutDepth = [...]lang.ImageShape{lang.Image2DDepth: lang.Image2D, lang.Image2DArrayDepth: lang.Image2DArray}
 
 // A describer turns the front end's types into those of a signature. It remembers the
 // fields of records, which nesting could otherwise multiply.

@@ -11,7 +11,7 @@ import (
 
 // SubGroupCalls returns the overloads of the sub-group functions that the source calls,
 // whatever the vendor's macros are.
-func (r Reading) SubGroupCalls() (calls []*lib.Call) {
+func (r *Reading) SubGroupCalls() (calls []*lib.Call) {
 	if r.usual == nil {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (r Reading) SubGroupCalls() (calls []*lib.Call) {
 
 // SubGroupSize returns the size that a kernel requires, whatever the vendor's macros are.
 // It is zero if any will do, as for a kernel that calls no function that could tell.
-func (r Reading) SubGroupSize(kernel string) int {
+func (r *Reading) SubGroupSize(kernel string) int {
 	if r.usual == nil {
 		return 0
 	}

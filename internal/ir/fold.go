@@ -123,7 +123,7 @@ func (v *Value) Factor() (int64, bool) {
 	return 0, false
 }
 
-var extremes = map[Op][2]Op{
+var extremes = [NumOps][2]Op{
 	OpLtS: {OpMinS, OpMaxS}, OpLeS: {OpMinS, OpMaxS}, OpLtU: {OpMinU, OpMaxU}, OpLeU: {OpMinU, OpMaxU}, OpFLt: {OpFMin, OpFMax},
 }
 
@@ -145,7 +145,8 @@ func (b *Builder) foldSelect(c, x, y *Value) *Value {
 	case isBool && y.Is(1):
 		return b.Op(OpOr, b.Not(c), x)
 	case c.Op.IsCompare():
-		pick, ok := extremes[c.Op]
+		pick := extremes[c.Op]
+		ok := pick[0] != OpInvalid
 		if ok && c.Args[0] == x && c.Args[1] == y {
 			return b.Op(pick[0], x, y)
 		}
@@ -264,7 +265,7 @@ func rejoins(x, y *Value) bool {
 	return (divided || shifted) && q.Args[0] == r.Args[0]
 }
 
-var opposites = map[Op]Op{OpEq: OpNe, OpNe: OpEq, OpLtS: OpLeS, OpLeS: OpLtS, OpLtU: OpLeU, OpLeU: OpLtU, OpFEq: OpFNe, OpFNe: OpFEq}
+var opposites = [NumOps]Op{OpEq: OpNe, OpNe: OpEq, OpLtS: OpLeS, OpLeS: OpLtS, OpLtU: OpLeU, OpLeU: OpLtU, OpFEq: OpFNe, OpFNe: OpFEq}
 
 func (b *Builder) foldLogic(op Op, x, y *Value) *Value {
 	switch {

@@ -19,7 +19,7 @@ const (
 	OtherFault                            // Detail says what
 )
 
-var faultNames = map[FaultKind]string{
+var faultNames = [...]string{
 	OutOfBounds:      "out of bounds",
 	DivergentBarrier: "divergent barrier",
 	DataRace:         "data race",
@@ -30,8 +30,8 @@ var faultNames = map[FaultKind]string{
 
 // String names the kind, such as "out of bounds".
 func (k FaultKind) String() string {
-	if name, ok := faultNames[k]; ok {
-		return name
+	if k >= OutOfBounds && int(k) < len(faultNames) {
+		return faultNames[k]
 	}
 	return "fault"
 }

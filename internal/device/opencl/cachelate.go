@@ -3,6 +3,8 @@ package opencl
 import (
 	"sync"
 	"time"
+
+	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // PoCL generates a kernel's machine code when it is launched, for that local
@@ -29,7 +31,7 @@ type lateStore struct {
 //go:noinline
 func (p *program) storeAfterLaunches(slot *cacheSlot, stored *storedProgram) {
 	s := new(lateStore)
-	s.store = sync.OnceFunc(func() {
+	s.store = once.Func(func() {
 		s.mu.Lock()
 		launched := s.launched
 		s.mu.Unlock()

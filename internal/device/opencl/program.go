@@ -27,7 +27,7 @@ type program struct {
 	stored     lang.Signatures    // those that came with a binary or a module
 	translated *front.Translation // nil unless the driver got SPIR-V as OpenCL C
 
-	withSubGroups func() front.Reading // its source, if that may use them
+	withSubGroups func() *front.Reading // its source, if that may use them
 
 	compile func(p *program, flags string) error // if not nil, it is one unit, which is not linked
 

@@ -10,7 +10,7 @@ import (
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
-	"github.com/cleat-go/cleat/internal/sys/once"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // describe asks the driver for the kernel's limits and parameters.
@@ -65,16 +65,31 @@ func (k *kernel) params(n uint32, exact func() []lang.Param) ([]lang.Param, erro
 	return params, nil
 }
 
-var (
-	spaces = map[uint32]lang.Space{
-		cl.KERNEL_ARG_ADDRESS_GLOBAL: lang.Global, cl.KERNEL_ARG_ADDRESS_CONSTANT: lang.Constant,
-		cl.KERNEL_ARG_ADDRESS_LOCAL: lang.Local,
+// spaceOf translates an argument's address qualifier. A private one has no space.
+func spaceOf(qualifier uint32) lang.Space {
+	switch qualifier {
+	case cl.KERNEL_ARG_ADDRESS_GLOBAL:
+		return lang.Global
+	case cl.KERNEL_ARG_ADDRESS_CONSTANT:
+		return lang.Constant
+	case cl.KERNEL_ARG_ADDRESS_LOCAL:
+		return lang.Local
 	}
-	accesses = map[uint32]lang.ImageAccess{
-		cl.KERNEL_ARG_ACCESS_READ_ONLY: lang.ReadOnly, cl.KERNEL_ARG_ACCESS_WRITE_ONLY: lang.WriteOnly,
-		cl.KERNEL_ARG_ACCESS_READ_WRITE: lang.ReadWrite,
+	return lang.NoSpace
+}
+
+// accessOf translates an argument's access qualifier, if it has one.
+func accessOf(qualifier uint32) (mode lang.ImageAccess, ok bool) {
+	switch qualifier {
+	case cl.KERNEL_ARG_ACCESS_READ_ONLY:
+		return lang.ReadOnly, true
+	case cl.KERNEL_ARG_ACCESS_WRITE_ONLY:
+		return lang.WriteOnly, true
+	case cl.KERNEL_ARG_ACCESS_READ_WRITE:
+		return lang.ReadWrite, true
 	}
-)
+	return mode, false
+}
 
 func (k *kernel) param(i uint32) (lang.Param, error) {
 	get := func(h cl.Kernel, name cl.KernelArgInfo, size uint, value unsafe.Pointer, sizeRet *uint) error {
@@ -92,15 +107,15 @@ func (k *kernel) param(i uint32) (lang.Param, error) {
 		return lang.Param{}, err
 	}
 	t := namedType(typeName)
-	mode, opaque := accesses[access]
+	mode, opaque := accessOf(access)
 	switch {
 	case t.Kind == lang.Image:
 		t.Access = mode
 	case opaque && t.Kind == lang.Unknown && !strings.Contains(typeName, "*") ||
 		qualifiers&cl.KERNEL_ARG_TYPE_PIPE != 0 || typeName == "queue_t":
 		return lang.Param{}, errs.Errorf("%w: %s has the type %s", errors.ErrUnsupported, name, typeName)
-	case spaces[space] != lang.NoSpace && t.Kind != lang.Sampler:
-		t = &lang.Type{Kind: lang.Pointer, Size: 8, Elem: t, Space: spaces[space], Const: qualifiers&cl.KERNEL_ARG_TYPE_CONST != 0}
+	case spaceOf(space) != lang.NoSpace && t.Kind != lang.Sampler:
+		t = &lang.Type{Kind: lang.Pointer, Size: 8, Elem: t, Space: spaceOf(space), Const: qualifiers&cl.KERNEL_ARG_TYPE_CONST != 0}
 	}
 	return lang.Param{Name: name, Type: t}, nil
 }
@@ -114,28 +129,27 @@ func namedType(name string) *lang.Type {
 	if rest, ok := strings.CutPrefix(name, "unsigned "); ok {
 		name = "u" + rest
 	}
-	if t, ok := standardTypes()[name]; ok {
-		return &t
+	if name == "sampler_t" {
+		return &lang.Type{Kind: lang.Sampler}
+	}
+	for kind := lang.Void; kind <= lang.Double; kind++ {
+		switch lanes, ok := strings.CutPrefix(name, kind.String()); {
+		case ok && lanes == "":
+			return lang.Scalar(kind)
+		case ok && kind > lang.Bool && lists.Contains(vectorLengths, lanes):
+			n, _ := strconv.Atoi(lanes)
+			return lang.VectorOf(kind, n)
+		}
+	}
+	for shape := lang.Image1D; shape <= lang.Image3D; shape++ {
+		if name == shape.String() {
+			return &lang.Type{Kind: lang.Image, Shape: shape}
+		}
 	}
 	return &lang.Type{Kind: lang.Unknown, Name: name}
 }
 
-var standardTypes = once.Value(func() map[string]lang.Type {
-	types := map[string]lang.Type{"sampler_t": {Kind: lang.Sampler}}
-	for kind := lang.Void; kind <= lang.Double; kind++ {
-		scalar := lang.Scalar(kind)
-		types[scalar.String()] = *scalar
-		for _, n := range []int{2, 3, 4, 8, 16} {
-			if kind > lang.Bool {
-				types[scalar.String()+strconv.Itoa(n)] = *lang.VectorOf(kind, n)
-			}
-		}
-	}
-	for shape := lang.Image1D; shape <= lang.Image3D; shape++ {
-		types[shape.String()] = lang.Type{Kind: lang.Image, Shape: shape}
-	}
-	return types
-})
+var vectorLengths = []string{"2", "3", "4", "8", "16"}
 
 // vague reports whether a driver's description of a type lacks something.
 func vague(t *lang.Type) bool {

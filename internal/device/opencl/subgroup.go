@@ -24,7 +24,7 @@ func (d *Device) withSubGroups(units front.Units, p *program, err error) (*progr
 	if !units.Mention("sub_group") {
 		return p, err
 	}
-	read := once.Value(func() front.Reading { return units.Read(d.version, d.Info().Extensions) })
+	read := once.Value(func() *front.Reading { return units.Read(d.version, d.Info().Extensions) })
 	if failure, ok := errors.AsType[*lang.BuildError](err); ok {
 		return nil, d.blameSubGroups(read(), err, func(name string) bool { return strings.Contains(failure.Log, "'"+name+"'") })
 	}
@@ -35,7 +35,7 @@ func (d *Device) withSubGroups(units front.Units, p *program, err error) (*progr
 }
 
 // blameSubGroups returns err, unless the source calls a suspect function that the device lacks.
-func (d *Device) blameSubGroups(r front.Reading, err error, suspect func(name string) bool) error {
+func (d *Device) blameSubGroups(r *front.Reading, err error, suspect func(name string) bool) error {
 	for _, c := range r.SubGroupCalls() {
 		if suspect(c.Name) && !lists.Contains(d.Info().Extensions, c.Extension()) {
 			return errs.Errorf("%w: the source uses sub-groups, and the device lacks %s for %s; the built-in device has it (%s)",

@@ -96,15 +96,21 @@ func (o *Options) refuse(err error) error {
 }
 
 func (o *Options) set(word string) error {
-	switches := map[string]*bool{
-		"-w": &o.NoWarnings, "-Werror": &o.WarningsAsErrors, "-cl-fast-relaxed-math": &o.FastMath,
-		"-cl-single-precision-constant":          &o.SingleConstants,
-		"-cl-fp32-correctly-rounded-divide-sqrt": &o.exactDivision, "-ffp-contract=off": &o.noContract,
-		"-pedantic-errors": &o.Pedantic,
-	}
 	switch {
-	case switches[word] != nil:
-		*switches[word] = true
+	case word == "-w":
+		o.NoWarnings = true
+	case word == "-Werror":
+		o.WarningsAsErrors = true
+	case word == "-pedantic-errors":
+		o.Pedantic = true
+	case word == "-cl-fast-relaxed-math":
+		o.FastMath = true
+	case word == "-cl-single-precision-constant":
+		o.SingleConstants = true
+	case word == "-cl-fp32-correctly-rounded-divide-sqrt":
+		o.exactDivision = true
+	case word == "-ffp-contract=off":
+		o.noContract = true
 	case strings.HasPrefix(word, "-D"):
 		o.Defines = append(o.Defines, ParseDefine(word[2:]))
 	case strings.HasPrefix(word, "-U"):
@@ -123,12 +129,12 @@ func (o *Options) set(word string) error {
 
 // SetVersion sets the version from the value of -cl-std, such as CL1.2.
 func (o *Options) SetVersion(std string) error {
-	v := map[string]int{"CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300}[strings.ToUpper(std)]
-	if v == 0 {
-		return errs.Errorf("unknown OpenCL C version %q: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", std)
+	switch name := strings.ToUpper(std); name {
+	case "CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0":
+		o.Version = 100*int(name[2]-'0') + 10*int(name[4]-'0')
+		return nil
 	}
-	o.Version = v
-	return nil
+	return errs.Errorf("unknown OpenCL C version %q: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", std)
 }
 
 // splitFlags cuts at white space outside double quotes, and drops the quotes.

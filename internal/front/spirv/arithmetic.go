@@ -176,16 +176,16 @@ func (s *scope) twoWords(t *types.Type, in *spv.Instruction) *value {
 	if word.Kind == types.Vector {
 		carry = "-("
 	}
-	words := map[spv.Op][]string{
-		spv.OpIAddCarry:    {"$0 + $1", carry + result(word, "$0 + $1").text + " < $0)"},
-		spv.OpISubBorrow:   {"$0 - $1", carry + "$0 < $1)"},
-		spv.OpUMulExtended: {"$0 * $1", "mul_hi($0, $1)"},
-		spv.OpSMulExtended: {"$0 * $1", "mul_hi(#0, #1)"},
-	}[in.Op]
-	for i, formula := range words {
-		words[i] = result(word, s.fill(formula, in.Args)).text
+	low, high := "$0 * $1", "mul_hi($0, $1)"
+	switch in.Op {
+	case spv.OpIAddCarry:
+		low, high = "$0 + $1", carry+result(word, "$0 + $1").text+" < $0)"
+	case spv.OpISubBorrow:
+		low, high = "$0 - $1", carry+"$0 < $1)"
+	case spv.OpSMulExtended:
+		high = "mul_hi(#0, #1)"
 	}
-	return aggregate(t, words)
+	return aggregate(t, []string{result(word, s.fill(low, in.Args)).text, result(word, s.fill(high, in.Args)).text})
 }
 
 func (s *scope) choose(t *types.Type, in *spv.Instruction) *value {
@@ -202,10 +202,23 @@ func (s *scope) choose(t *types.Type, in *spv.Instruction) *value {
 // conversion says which sides of one are signed, and whether it saturates.
 type conversion struct{ from, to, saturates, valid bool }
 
-var conversions = map[spv.Op]conversion{
-	spv.OpUConvert: {valid: true}, spv.OpFConvert: {valid: true}, spv.OpConvertFToU: {valid: true}, spv.OpConvertUToF: {valid: true},
-	spv.OpSConvert: {true, true, false, true}, spv.OpConvertFToS: {false, true, false, true}, spv.OpConvertSToF: {true, false, false, true},
-	spv.OpSatConvertSToU: {true, false, true, true}, spv.OpSatConvertUToS: {false, true, true, true},
+// conversionOf is zero for an instruction that is no conversion.
+func conversionOf(op spv.Op) conversion {
+	switch op {
+	case spv.OpUConvert, spv.OpFConvert, spv.OpConvertFToU, spv.OpConvertUToF:
+		return conversion{valid: true}
+	case spv.OpSConvert:
+		return conversion{from: true, to: true, valid: true}
+	case spv.OpConvertFToS:
+		return conversion{to: true, valid: true}
+	case spv.OpConvertSToF:
+		return conversion{from: true, valid: true}
+	case spv.OpSatConvertSToU:
+		return conversion{from: true, saturates: true, valid: true}
+	case spv.OpSatConvertUToS:
+		return conversion{to: true, saturates: true, valid: true}
+	}
+	return conversion{}
 }
 
 // roundings is indexed by FPRoundingMode.
@@ -220,7 +233,7 @@ func (s *scope) convert(t *types.Type, in *spv.Instruction) *value {
 }
 
 func (s *scope) convertAs(t *types.Type, in *spv.Instruction, saturates bool, rounding string) *value {
-	c, x, k, suffix := conversions[in.Op], s.value(in.Args[0]), t.Lane(), rounding
+	c, x, k, suffix := conversionOf(in.Op), s.value(in.Args[0]), t.Lane(), rounding
 	if !k.IsArithmetic() {
 		damaged("line %d converts to something other than numbers", spv.Line(s.index))
 	}

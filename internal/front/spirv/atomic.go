@@ -10,16 +10,42 @@ import (
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
-// atomicNames gives each atomic instruction's function in OpenCL C 1.2, or for
+// atomicName gives each atomic instruction's function in OpenCL C 1.2, or for
 // a floating one the new value.
-var atomicNames = map[spv.Op]string{
-	spv.OpAtomicLoad: "load", spv.OpAtomicStore: "xchg", spv.OpAtomicExchange: "xchg",
-	spv.OpAtomicCompareExchange: "cmpxchg", spv.OpAtomicCompareExchangeWeak: "cmpxchg",
-	spv.OpAtomicIIncrement: "inc", spv.OpAtomicIDecrement: "dec", spv.OpAtomicIAdd: "add", spv.OpAtomicISub: "sub",
-	spv.OpAtomicSMin: "min", spv.OpAtomicUMin: "min", spv.OpAtomicSMax: "max", spv.OpAtomicUMax: "max",
-	spv.OpAtomicAnd: "and", spv.OpAtomicOr: "or", spv.OpAtomicXor: "xor",
-	spv.OpAtomicFlagTestAndSet: "xchg", spv.OpAtomicFlagClear: "xchg",
-	spv.OpAtomicFAddEXT: "old + x", spv.OpAtomicFMinEXT: "fmin(old, x)", spv.OpAtomicFMaxEXT: "fmax(old, x)",
+func atomicName(op spv.Op) string {
+	switch op {
+	case spv.OpAtomicLoad:
+		return "load"
+	case spv.OpAtomicStore, spv.OpAtomicExchange, spv.OpAtomicFlagTestAndSet, spv.OpAtomicFlagClear:
+		return "xchg"
+	case spv.OpAtomicCompareExchange, spv.OpAtomicCompareExchangeWeak:
+		return "cmpxchg"
+	case spv.OpAtomicIIncrement:
+		return "inc"
+	case spv.OpAtomicIDecrement:
+		return "dec"
+	case spv.OpAtomicIAdd:
+		return "add"
+	case spv.OpAtomicISub:
+		return "sub"
+	case spv.OpAtomicSMin, spv.OpAtomicUMin:
+		return "min"
+	case spv.OpAtomicSMax, spv.OpAtomicUMax:
+		return "max"
+	case spv.OpAtomicAnd:
+		return "and"
+	case spv.OpAtomicOr:
+		return "or"
+	case spv.OpAtomicXor:
+		return "xor"
+	case spv.OpAtomicFAddEXT:
+		return "old + x"
+	case spv.OpAtomicFMinEXT:
+		return "fmin(old, x)"
+	case spv.OpAtomicFMaxEXT:
+		return "fmax(old, x)"
+	}
+	return ""
 }
 
 const ordering = spv.MemorySemanticsAcquire | spv.MemorySemanticsRelease |
@@ -128,7 +154,7 @@ func atomicWord(elem *types.Type, op spv.Op) types.Kind {
 
 // relaxed works on the object's bits, since OpenCL C 1.2 has few atomics on floats.
 func (s *scope) relaxed(p *value, elem *types.Type, in *spv.Instruction) string {
-	name, operands := atomicNames[in.Op], in.Args[3:]
+	name, operands := atomicName(in.Op), in.Args[3:]
 	word, prefix := atomicWord(elem, in.Op), "atomic_"
 	if elem.Size() == 8 {
 		prefix = "atom_"

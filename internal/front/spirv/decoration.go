@@ -90,9 +90,9 @@ func (m *Module) canHonour(d []uint32, to target) bool {
 	case spv.DecorationBuiltIn:
 		return op == spv.OpVariable && def.Args[0] != spv.StorageClassFunction
 	case spv.DecorationSaturatedConversion:
-		return conversions[op].valid
+		return conversionOf(op).valid
 	case spv.DecorationFPRoundingMode: // arithmetic rounds to nearest
-		return conversions[op].valid || roundings[d[1]%4] == "_rte"
+		return conversionOf(op).valid || roundings[d[1]%4] == "_rte"
 	case spv.DecorationAlignment, spv.DecorationAlignmentId: // on a type it would move members
 		return def.Type != 0
 	}
@@ -144,8 +144,7 @@ func (m *Module) checkLayout(id spv.ID, t *types.Type) error {
 // volatile. A pointer to an object that is decorated so may go anywhere, and
 // nothing marks the accesses through it. LLVM marks each of them, and uses the
 // decoration only to record a parameter's qualifier.
-func (m *Module) volatileSpaces() map[lang.Space]bool {
-	found := map[lang.Space]bool{}
+func (m *Module) volatileSpaces() (found [lang.Generic + 1]bool) {
 	if tool := m.generator(); tool == llvmTranslator || tool == llvmBackEnd {
 		return found
 	}

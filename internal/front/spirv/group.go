@@ -8,12 +8,25 @@ import (
 	"github.com/cleat-go/cleat/internal/spv"
 )
 
-// collectives gives the end of each function's name, and its argument.
-var collectives = map[spv.Op]string{
-	spv.OpGroupAll: "all((int)$1)", spv.OpGroupAny: "any((int)$1)",
-	spv.OpGroupIAdd: "add($2)", spv.OpGroupFAdd: "add($2)",
-	spv.OpGroupUMin: "min($2)", spv.OpGroupSMin: "min(#2)", spv.OpGroupFMin: "min($2)",
-	spv.OpGroupUMax: "max($2)", spv.OpGroupSMax: "max(#2)", spv.OpGroupFMax: "max($2)",
+// collectiveCall gives the end of each function's name, and its argument.
+func collectiveCall(op spv.Op) string {
+	switch op {
+	case spv.OpGroupAll:
+		return "all((int)$1)"
+	case spv.OpGroupAny:
+		return "any((int)$1)"
+	case spv.OpGroupIAdd, spv.OpGroupFAdd:
+		return "add($2)"
+	case spv.OpGroupUMin, spv.OpGroupFMin:
+		return "min($2)"
+	case spv.OpGroupSMin:
+		return "min(#2)"
+	case spv.OpGroupUMax, spv.OpGroupFMax:
+		return "max($2)"
+	case spv.OpGroupSMax:
+		return "max(#2)"
+	}
+	return ""
 }
 
 // scans is indexed by GroupOperation.
@@ -66,18 +79,18 @@ func (s *scope) memoryBarrier(_ *types.Type, in *spv.Instruction) *value {
 }
 
 func (s *scope) vote(t *types.Type, in *spv.Instruction) *value {
-	return result(t, s.group(in.Args[0])+s.fill(collectives[in.Op], in.Args))
+	return result(t, s.group(in.Args[0])+s.fill(collectiveCall(in.Op), in.Args))
 }
 
 func (s *scope) collective(t *types.Type, in *spv.Instruction) *value {
 	if in.Args[1] == spv.GroupOperationClusteredReduce {
 		lacks("%v with the group operation ClusteredReduce", in.Op)
 	}
-	return result(t, s.group(in.Args[0])+scans[in.Args[1]]+s.fill(collectives[in.Op], in.Args))
+	return result(t, s.group(in.Args[0])+scans[in.Args[1]]+s.fill(collectiveCall(in.Op), in.Args))
 }
 
 func (s *scope) broadcast(t *types.Type, in *spv.Instruction) *value {
-	sender := map[int]string{1: "$2", 2: "$2.x, $2.y", 3: "$2.x, $2.y, $2.z"}[s.value(in.Args[2]).typ.Lanes()]
+	sender := [17]string{1: "$2", 2: "$2.x, $2.y", 3: "$2.x, $2.y, $2.z"}[s.value(in.Args[2]).typ.Lanes()]
 	return result(t, s.group(in.Args[0])+s.fill("broadcast($1, "+sender+")", in.Args))
 }
 

@@ -86,7 +86,7 @@ func (c *imported) asInstruction(spelling string) *value {
 	saturates, rounding := c.modifiers(suffix)
 	comparison := in.Op >= spv.OpAny && in.Op <= spv.OpFUnordGreaterThanEqual && in.Op != spv.OpSelect
 	switch {
-	case conversions[in.Op].valid:
+	case conversionOf(in.Op).valid:
 		return c.convertAs(c.t, in, saturates, rounding)
 	case saturates || rounding != "":
 	case in.Op == spv.OpExtInst && name != "ExtInst":

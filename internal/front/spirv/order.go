@@ -14,12 +14,29 @@ import (
 // This file writes atomics and fences for the front end, which has all of C11's
 // functions. So the IR gets the module's own orders and scopes. They are given as numbers.
 
-// fetchNames has the functions whose name is not "fetch_" and that in [atomicNames].
-var fetchNames = map[spv.Op]string{
-	spv.OpAtomicLoad: "load", spv.OpAtomicStore: "store", spv.OpAtomicExchange: "exchange",
-	spv.OpAtomicFlagTestAndSet: "flag_test_and_set", spv.OpAtomicFlagClear: "flag_clear",
-	spv.OpAtomicIIncrement: "fetch_add", spv.OpAtomicIDecrement: "fetch_sub",
-	spv.OpAtomicFAddEXT: "fetch_add", spv.OpAtomicFMinEXT: "fetch_min", spv.OpAtomicFMaxEXT: "fetch_max",
+// fetchName gives the functions whose name is not "fetch_" and that from [atomicName].
+func fetchName(op spv.Op) string {
+	switch op {
+	case spv.OpAtomicLoad:
+		return "load"
+	case spv.OpAtomicStore:
+		return "store"
+	case spv.OpAtomicExchange:
+		return "exchange"
+	case spv.OpAtomicFlagTestAndSet:
+		return "flag_test_and_set"
+	case spv.OpAtomicFlagClear:
+		return "flag_clear"
+	case spv.OpAtomicIIncrement, spv.OpAtomicFAddEXT:
+		return "fetch_add"
+	case spv.OpAtomicIDecrement:
+		return "fetch_sub"
+	case spv.OpAtomicFMinEXT:
+		return "fetch_min"
+	case spv.OpAtomicFMaxEXT:
+		return "fetch_max"
+	}
+	return ""
 }
 
 // memoryOrder returns that of semantics, or the strongest if they do not name just one.
@@ -51,7 +68,7 @@ func (s *scope) memoryFlags(semantics spv.ID) int {
 
 // explicit returns the call for an atomic instruction on an elem.
 func (s *scope) explicit(p *value, elem *types.Type, in *spv.Instruction) string {
-	name, kind, operands := cmp.Or(fetchNames[in.Op], "fetch_"+atomicNames[in.Op]), atomicWord(elem, in.Op), in.Args[3:]
+	name, kind, operands := cmp.Or(fetchName(in.Op), "fetch_"+atomicName(in.Op)), atomicWord(elem, in.Op), in.Args[3:]
 	if in.Op == spv.OpAtomicFAddEXT || in.Op == spv.OpAtomicFMinEXT || in.Op == spv.OpAtomicFMaxEXT {
 		kind = elem.Kind
 	}

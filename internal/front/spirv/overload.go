@@ -126,7 +126,7 @@ func (c *imported) choice(table []uint32, i int, absent uint32) spv.ID {
 
 // atomicFunction goes by the mangled name's types, and asks the library for no overload.
 func (c *imported) atomicFunction(a clenv.Atomic, params []*types.Type) *value {
-	next := 1 + a.Values // the first argument that gives an order
+	next := 1 + int(a.Values) // the first argument that gives an order
 	if len(params) < next || params[0].Kind != types.Pointer || !params[0].Elem.Kind.IsArithmetic() {
 		c.unknown()
 	}
@@ -140,7 +140,7 @@ func (c *imported) atomicFunction(a clenv.Atomic, params []*types.Type) *value {
 
 	// An exchange that may fail has a second order, which is never the stronger.
 	op, semantics := a.On(elem.Kind), c.choice(clenv.Orders, next, clenv.Order(c.callee))
-	operands := []spv.ID{c.args[0], c.choice(clenv.Scopes, next+max(a.Values, 1), spv.ScopeDevice), semantics}
+	operands := []spv.ID{c.args[0], c.choice(clenv.Scopes, next+max(int(a.Values), 1), spv.ScopeDevice), semantics}
 	switch {
 	case op == spv.OpStore:
 		operands = []spv.ID{c.args[0], values[0]}

@@ -15,7 +15,7 @@ import (
 // plainly comes from a specific one, accesses use that instead.
 
 // tags gives the top two bits.
-var tags = map[lang.Space]int{lang.Local: 1, lang.Private: 2}
+var tags = [lang.Generic + 1]int{lang.Local: 1, lang.Private: 2}
 
 // isNull finds the pointers that stay null, without a tag. On NVIDIA's driver
 // the first local object lies at the address of a null local pointer.

@@ -17,9 +17,9 @@ func ruleFor(op spv.Op) rule {
 	switch {
 	case effectRule(op) != nil:
 		return effectRule(op)
-	case atomicNames[op] != "":
+	case atomicName(op) != "":
 		return (*scope).atomic
-	case collectives[op] != "":
+	case collectiveCall(op) != "":
 		return (*scope).collective
 	case slices.Contains(hints, op):
 		return func(*scope, *types.Type, *spv.Instruction) *value { return nil }
@@ -36,7 +36,7 @@ func expressionRule(op spv.Op) rule {
 		return ownRule(op)
 	case formulas[op] != "":
 		return (*scope).formula
-	case conversions[op].valid:
+	case conversionOf(op).valid:
 		return (*scope).convert
 	}
 	return nil

@@ -44,7 +44,7 @@ type translator struct {
 
 	numbers  map[spv.ID]uint64 // the module's, and those with a fresh ID
 	fresh    uint32            // how many of those IDs are taken
-	volatile map[lang.Space]bool
+	volatile [lang.Generic + 1]bool
 
 	head, body bytes.Buffer // what functions need, and the functions
 	written    int          // bytes of text, anywhere
@@ -124,15 +124,25 @@ func (t *translator) helper(name, definition string, args ...any) string {
 // Any pointer in a module may alias any other, whatever their types.
 const mayAlias = "__attribute__((may_alias))"
 
-// extensions gives the extensions of OpenCL C that capabilities stand for.
-var extensions = map[string][]string{
-	"Float16": {"cl_khr_fp16"}, "Float64": {"cl_khr_fp64"},
-	"Int64Atomics": {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"},
-	"Groups":       {"cl_khr_subgroups"}, "SubgroupDispatch": {"cl_khr_subgroups"}, "ImageBasic": {"cl_khr_3d_image_writes"},
+// extensionsFor gives the extensions of OpenCL C that a capability stands for.
+func extensionsFor(capability string) string {
+	switch capability {
+	case "Float16":
+		return "cl_khr_fp16"
+	case "Float64":
+		return "cl_khr_fp64"
+	case "Int64Atomics":
+		return "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
+	case "Groups", "SubgroupDispatch":
+		return "cl_khr_subgroups"
+	case "ImageBasic":
+		return "cl_khr_3d_image_writes"
+	}
+	return ""
 }
 
 func (t *translator) enable(capability string) {
-	for _, name := range extensions[capability] {
+	for _, name := range strings.Fields(extensionsFor(capability)) {
 		t.helper(name, "#ifdef NAME\n#pragma OPENCL EXTENSION NAME : enable\n#endif")
 	}
 }

@@ -68,7 +68,7 @@ func (k *Facts) redundant(b *ir.Builder, v, x, y *ir.Value) *ir.Value {
 	r, s := k.Range(x), k.Range(y)
 	natural := r.Lo >= 0 && s.Lo >= 0
 	op := v.Op
-	if signed, ok := signedForms[op]; ok && natural {
+	if signed := signedForms[op]; signed != ir.OpInvalid && natural {
 		op = signed
 	}
 	// Neither of these changes a number that is small enough.
@@ -95,8 +95,8 @@ func (k *Facts) redundant(b *ir.Builder, v, x, y *ir.Value) *ir.Value {
 }
 
 var (
-	signedForms   = map[ir.Op]ir.Op{ir.OpLtU: ir.OpLtS, ir.OpLeU: ir.OpLeS, ir.OpMinU: ir.OpMinS, ir.OpMaxU: ir.OpMaxS}
-	unsignedForms = map[ir.Op]ir.Op{ir.OpDivS: ir.OpDivU, ir.OpRemS: ir.OpRemU, ir.OpShrS: ir.OpShrU}
+	signedForms   = [ir.NumOps]ir.Op{ir.OpLtU: ir.OpLtS, ir.OpLeU: ir.OpLeS, ir.OpMinU: ir.OpMinS, ir.OpMaxU: ir.OpMaxS}
+	unsignedForms = [ir.NumOps]ir.Op{ir.OpDivS: ir.OpDivU, ir.OpRemS: ir.OpRemU, ir.OpShrS: ir.OpShrU}
 )
 
 // halves reports whether the low half of an I64 is cheap, or is computed once.

@@ -52,7 +52,7 @@ func prove(f *ir.Func, c *Config) bool {
 // then an extension if the value is an I64. The zero halving is none.
 type halving struct{ op, extension ir.Op }
 
-var naturalForms = map[ir.Op]ir.Op{
+var naturalForms = [ir.NumOps]ir.Op{
 	ir.OpLtS: ir.OpLtU, ir.OpLeS: ir.OpLeU, ir.OpMinS: ir.OpMinU, ir.OpMaxS: ir.OpMaxU, ir.OpSToF: ir.OpUToF,
 }
 

@@ -68,7 +68,7 @@ func (c Choice) On(k types.Kind) spv.Op {
 // An Atomic is the form of an atomic function.
 type Atomic struct {
 	Choice
-	Values int // the arguments after the pointer, and before any order
+	Values uint8 // the arguments after the pointer, and before any order
 }
 
 // Atomics is zero for the other functions. A floating difference is a sum with the
@@ -97,8 +97,8 @@ var Atomics = [lib.NumOps]Atomic{
 // A Query is the built-in variable that a work-item function reads.
 type Query struct {
 	BuiltIn uint32
-	Lanes   int    // 3 if the function takes a dimension
-	Beyond  uint64 // its result for one past the third
+	Lanes   uint8 // 3 if the function takes a dimension
+	Beyond  uint8 // its result for one past the third
 }
 
 // IsMask reports whether the variable is a ballot, of four words.

@@ -63,13 +63,6 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 			}})
 		}
 	}
-	portable := func(name string, text []byte, opts *lang.Options) {
-		source := &lang.Source{Name: cmp.Or(p.Name, "source.cl"), Text: text}
-		if name == SPIRVSection {
-			source.Declared = lang.Signatures(p.Signatures)
-		}
-		list = append(list, &entry{name, func() (driver.Program, error) { return e.Build(ctx, source, opts, run) }})
-	}
 	// Fast math and flags can define macros, so the source is preferred with them. So
 	// it is for kernels in Go, whose text suits its checks and its division to the device.
 	sameText := wanted.Defines == own.Defines && wanted.Standard == own.Standard
@@ -77,10 +70,10 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 	if p.SPIRV != nil && sameText && (sameMacros || p.Source == nil) {
 		module := *opts
 		module.Defines, module.Standard = nil, ""
-		portable(SPIRVSection, p.SPIRV, &module)
+		list = append(list, p.portable(ctx, e, run, SPIRVSection, p.SPIRV, &module))
 	}
 	if p.Source != nil {
-		portable(SourceSection, p.Source, &forSource)
+		list = append(list, p.portable(ctx, e, run, SourceSection, p.Source, &forSource))
 	}
 
 	switch {
@@ -91,6 +84,15 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 	}
 	has := cmp.Or(strings.Join(p.Entries(), ", "), "none")
 	return nil, errs.Errorf("%w: the bundle has nothing for %s; it has %s", errors.ErrUnsupported, e.Info().Name, has)
+}
+
+// portable returns the entry for a section that the engine compiles.
+func (p *Program) portable(ctx context.Context, e driver.Engine, run driver.Settings, name string, text []byte, opts *lang.Options) *entry {
+	source := &lang.Source{Name: cmp.Or(p.Name, "source.cl"), Text: text}
+	if name == SPIRVSection {
+		source.Declared = lang.Signatures(p.Signatures)
+	}
+	return &entry{name, func() (driver.Program, error) { return e.Build(ctx, source, opts, run) }}
 }
 
 // under lays the options given over a bundle's, which it checks as if a user had

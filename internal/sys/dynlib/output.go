@@ -7,19 +7,21 @@ import (
 )
 
 var (
-	standardOutput = sync.OnceValues(findOutput)
+	fflush         Func
+	standardOutput uintptr
+	lookUpOutput   sync.Once
 	flushArgs      = sync.Pool{New: func() any { return new([1]uintptr) }}
 )
 
 // FlushOutput writes what the C library holds back of standard output. That is up to
 // a block when the output is a pipe or a file, and a Go program's exit loses it.
 func FlushOutput() {
-	fflush, stream := standardOutput()
-	if fflush == 0 || stream == 0 {
+	lookUpOutput.Do(func() { fflush, standardOutput = findOutput() })
+	if fflush == 0 || standardOutput == 0 {
 		return
 	}
 	args := flushArgs.Get().(*[1]uintptr)
-	args[0] = stream
+	args[0] = standardOutput
 	fflush.Call(args[:])
 	flushArgs.Put(args)
 }

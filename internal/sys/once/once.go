@@ -7,12 +7,14 @@ import "sync"
 // of it. Here all calls share most of that.
 func Value[T any](f func() T) func() T {
 	var value T
-	fill := shared(func() { value = f() })
+	fill := Func(func() { value = f() })
 	return func() T {
 		fill()
 		return value
 	}
 }
 
+// Func is [sync.OnceFunc], as a plain call.
+//
 //go:noinline
-func shared(f func()) func() { return sync.OnceFunc(f) }
+func Func(f func()) func() { return sync.OnceFunc(f) }

@@ -86,9 +86,9 @@ func (s *site) atomic(a clenv.Atomic) id {
 		s.need(spv.CapabilityInt64Atomics)
 	}
 	// After the values may come an order, or two for an exchange that can fail, and a scope.
-	next := 1 + a.Values
+	next := 1 + int(a.Values)
 	semantics := func(i int) id { return s.word(s.lookUp(clenv.Orders, i, clenv.Order(s.callee))) }
-	scope := s.word(s.lookUp(clenv.Scopes, next+max(a.Values, 1), spv.ScopeDevice))
+	scope := s.word(s.lookUp(clenv.Scopes, next+max(int(a.Values), 1), spv.ScopeDevice))
 	args := append([]id{s.args[0], scope, semantics(next)}, s.args[1:next]...)
 	switch op := a.On(s.Type.Kind); {
 	case op == spv.OpStore:

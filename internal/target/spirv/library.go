@@ -188,7 +188,7 @@ func (s *site) pointerFence() id {
 
 // workItem reads a built-in variable, which is declared at its first use.
 func (s *site) workItem(q clenv.Query) id {
-	typ := s.vectorType(s.returns, q.Lanes)
+	typ := s.vectorType(s.returns, int(q.Lanes))
 	if q.IsMask() {
 		s.need(spv.CapabilityGroupNonUniformBallot)
 	}
@@ -208,6 +208,6 @@ func (s *site) workItem(q clenv.Query) id {
 		return s.op(spv.OpCompositeExtract, s.returns, all, uint32(s.Args[0].Val))
 	default:
 		exists := s.op(spv.OpULessThan, s.boolType(intType), s.args[0], s.word(3))
-		return s.op(spv.OpSelect, s.returns, exists, s.op(spv.OpVectorExtractDynamic, s.returns, all, s.args[0]), s.integer(s.Type, q.Beyond))
+		return s.op(spv.OpSelect, s.returns, exists, s.op(spv.OpVectorExtractDynamic, s.returns, all, s.args[0]), s.integer(s.Type, uint64(q.Beyond)))
 	}
 }

@@ -36,16 +36,25 @@ const (
 	opFMul32
 )
 
-type typedOp struct {
-	op  ir.Op
-	arg ir.Type
+var shortcuts = [...]struct {
+	op   ir.Op
+	arg  ir.Type
+	code opcode
+}{
+	{ir.OpAdd, ir.I32, opAdd32}, {ir.OpAdd, ir.I64, opAdd64},
+	{ir.OpMul, ir.I32, opMul32}, {ir.OpMul, ir.I64, opMul64},
+	{ir.OpLtS, ir.I32, opLess32}, {ir.OpSExt, ir.I32, opSExt},
+	{ir.OpFAdd, ir.F32, opFAdd32}, {ir.OpFSub, ir.F32, opFSub32}, {ir.OpFMul, ir.F32, opFMul32},
 }
 
-var shortcuts = map[typedOp]opcode{
-	{ir.OpAdd, ir.I32}: opAdd32, {ir.OpAdd, ir.I64}: opAdd64,
-	{ir.OpMul, ir.I32}: opMul32, {ir.OpMul, ir.I64}: opMul64,
-	{ir.OpLtS, ir.I32}: opLess32, {ir.OpSExt, ir.I32}: opSExt,
-	{ir.OpFAdd, ir.F32}: opFAdd32, {ir.OpFSub, ir.F32}: opFSub32, {ir.OpFMul, ir.F32}: opFMul32,
+// evalCode returns the instruction that computes v.
+func evalCode(v *ir.Value) opcode {
+	for _, s := range &shortcuts {
+		if s.op == v.Op && s.arg == v.Args[0].Type {
+			return s.code
+		}
+	}
+	return opEval
 }
 
 // instr is an instruction. Its operands are registers, which hold a value's
@@ -179,7 +188,7 @@ func (a *assembler) value(v *ir.Value) error {
 		a.pass(v)
 		return nil
 	case in.eval != nil:
-		in.op = shortcuts[typedOp{v.Op, v.Args[0].Type}]
+		in.op = evalCode(v)
 	case v.Op.IsAccess():
 		in.op = opAccess
 	case v.Op == ir.OpCheck:

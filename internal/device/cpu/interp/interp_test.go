@@ -186,8 +186,8 @@ func TestStopEndsAnEndlessLoop(t *testing.T) {
 
 func TestShortcutsMatchTheOpTable(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for key, op := range shortcuts {
-		m := machine{program: &program{code: []instr{{op: op, dst: 2, b: 1}, {op: opReturn}}}}
+	for _, key := range shortcuts {
+		m := machine{program: &program{code: []instr{{op: key.code, dst: 2, b: 1}, {op: opReturn}}}}
 		for range 2000 {
 			// With a bit of the exponent clear there is no NaN, whose payload may differ.
 			x, y := random.Uint64()&key.arg.Mask()&^(1<<23), random.Uint64()&key.arg.Mask()&^(1<<23)

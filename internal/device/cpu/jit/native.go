@@ -2,11 +2,11 @@
 
 package jit
 
-import "sync"
+import "github.com/cleat-go/cleat/internal/sys/once"
 
 // Targets returns the instruction sets that run here, the fastest first. There
 // is none if the system forbids executable memory.
-var Targets = sync.OnceValue(func() []Target {
+var Targets = once.Value(func() []Target {
 	probe, err := mapCode(make([]byte, 4))
 	if err != nil {
 		return nil

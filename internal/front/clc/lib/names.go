@@ -42,8 +42,8 @@ type index struct {
 	unlisted []Op
 }
 
-var functions = once.Value(func() index {
-	x := index{named: make(map[string]*Func, 2*NumOps)}
+var functions = once.Value(func() *index {
+	x := &index{named: make(map[string]*Func, 2*NumOps)}
 	for op := range NumOps {
 		if strings.Contains(table[op].names, "16}") {
 			x.unlisted = append(x.unlisted, op)

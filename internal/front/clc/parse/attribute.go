@@ -29,6 +29,7 @@ func HasAttribute(name string) bool { return isObeyed(name) || isHint(name) }
 // changesMeaning reports whether a program could tell that an attribute was ignored.
 func changesMeaning(name string) bool { return isObeyed(name) || refusalOf(name) != "" }
 
+//go:noinline
 func isObeyed(name string) bool {
 	switch strings.Trim(name, "_") {
 	case "aligned", "packed", "overloadable", "ext_vector_type", "vector_size", "endian",

@@ -192,21 +192,23 @@ func (p *parser) chooseOverload(id pp.Token, overloads []*function, args []*ast.
 			viable = append(viable, f)
 		}
 	}
-	noWorse := func(f, g *function) bool {
-		for i, a := range args {
-			if p.rankOf(a, f.Type.Params[i]) > p.rankOf(a, g.Type.Params[i]) {
-				return false
-			}
-		}
-		return true
-	}
 	for _, f := range viable {
-		if best == nil || noWorse(f, best) {
+		if best == nil || p.noWorse(args, f, best) {
 			best = f
 		}
 	}
-	if slices.ContainsFunc(viable, func(g *function) bool { return g != best && (!noWorse(best, g) || noWorse(g, best)) }) {
+	if slices.ContainsFunc(viable, func(g *function) bool { return g != best && (!p.noWorse(args, best, g) || p.noWorse(args, g, best)) }) {
 		p.log.Errorf(id.Pos, "call to '%s' is ambiguous; cast each argument to the type that you mean", id.Text())
 	}
 	return best
+}
+
+// noWorse reports whether f suits each argument at least as well as g does.
+func (p *parser) noWorse(args []*ast.Expr, f, g *function) bool {
+	for i, a := range args {
+		if p.rankOf(a, f.Type.Params[i]) > p.rankOf(a, g.Type.Params[i]) {
+			return false
+		}
+	}
+	return true
 }

@@ -208,7 +208,13 @@ func (p *parser) byteSwap(id pp.Token) *ast.Expr {
 	if len(args) != 1 {
 		return p.fail(id.Pos, "'%s' takes one argument", id.Text())
 	}
-	t := types.Scalar(map[string]types.Kind{"bswap16": types.UShort, "bswap32": types.UInt, "bswap64": types.ULong}[intrinsicName(id)])
+	t := types.Scalar(types.ULong)
+	switch intrinsicName(id) {
+	case "bswap16":
+		t = types.Scalar(types.UShort)
+	case "bswap32":
+		t = types.Scalar(types.UInt)
+	}
 	n := int(t.Size())
 	bytes := p.reinterpret(id.Pos, p.assignable(args[0], t, passing), types.Vec(types.UChar, n))
 	if isBad(bytes) {

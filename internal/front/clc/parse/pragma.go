@@ -20,7 +20,6 @@ func (p *parser) pragma(t pp.Token) {
 	p.count(1)
 	// Padding lets a short pragma be indexed like a whole one.
 	words := append(strings.Fields(t.Text()), "", "", "")
-	refuse := func(reason string) { p.log.Errorf(t.Pos, "#pragma %s is not supported: %s", t.Text(), reason) }
 	switch words[0] {
 	case "pack":
 		p.pragmaPack(t)
@@ -28,15 +27,15 @@ func (p *parser) pragma(t pp.Token) {
 		p.floatControl(t.Pos, operands(t.Text()))
 	case "align", "options":
 		if lists.Contains(words, "align") {
-			refuse("use #pragma pack")
+			p.refusePragma(t, "use #pragma pack")
 		}
 	case "scalar_storage_order":
 		if words[1] == "big" {
-			refuse("memory is little-endian")
+			p.refusePragma(t, "memory is little-endian")
 		}
 	case "redefine_extname", "weak":
 		if words[0] != "weak" || words[2] == "=" {
-			refuse("a function has one name; use a macro")
+			p.refusePragma(t, "a function has one name; use a macro")
 		}
 	}
 	// The others have a family, and then a name.
@@ -49,17 +48,21 @@ func (p *parser) pragma(t pp.Token) {
 		p.contract = words[2] == "ON" || words[2] == "DEFAULT" && !p.cfg.NoContract
 	case "OPENCL SELECT_ROUNDING_MODE", "STDC FENV_ROUND":
 		if !lists.Contains([]string{"rte", "FE_TONEAREST", "FE_DYNAMIC"}, words[2]) {
-			refuse("arithmetic rounds to nearest; a conversion takes a mode, as in convert_float_rtz")
+			p.refusePragma(t, "arithmetic rounds to nearest; a conversion takes a mode, as in convert_float_rtz")
 		}
 	case "clang fp":
 		p.clangFP(t.Pos, words[2:])
 	case "clang attribute":
 		if slices.ContainsFunc(words, changesMeaning) {
-			refuse("write the attribute on each declaration")
+			p.refusePragma(t, "write the attribute on each declaration")
 		}
 	case "GCC error":
 		p.log.Errorf(t.Pos, "%s", strings.TrimPrefix(t.Text(), "GCC error "))
 	}
+}
+
+func (p *parser) refusePragma(t pp.Token, reason string) {
+	p.log.Errorf(t.Pos, "#pragma %s is not supported: %s", t.Text(), reason)
 }
 
 // operands returns what commas separate within a pragma's parentheses.

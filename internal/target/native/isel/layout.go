@@ -85,6 +85,8 @@ func (l Layout[Op]) likelier(b, other int) bool {
 type Marks []regalloc.Mark
 
 // Add gives pos to the code from offset on.
+//
+//go:noinline
 func (m *Marks) Add(offset int, pos ir.Pos) {
 	if n := len(*m); n == 0 || (*m)[n-1].Pos != pos {
 		*m = append(*m, regalloc.Mark{Offset: offset, Pos: pos})

@@ -44,24 +44,28 @@ func (s *scheduler) start(regs int) {
 }
 
 func (s *scheduler) add(homes []Loc, out Reg, in [MaxInputs]Reg, hints Hints, fence bool) {
-	name := func(r Reg) int32 {
-		if homes[r].Class == Scalar || homes[r].Where != Nowhere {
-			return 0
-		}
-		if s.names[r] == 0 {
-			s.names[r], s.named, s.defs = int32(len(s.defs)), append(s.named, r), append(s.defs, 0)
-		}
-		return s.names[r]
-	}
-	next := step{out: name(out), hints: hints, vector: homes[out].Class == Vector, fence: fence}
+	next := step{out: s.name(homes, out), hints: hints, vector: homes[out].Class == Vector, fence: fence}
 	next.fixed = fence || next.out == 0
 	for i, r := range in {
-		next.in[i] = name(r)
+		next.in[i] = s.name(homes, r)
 	}
 	s.steps = append(s.steps, next)
 	if next.out != 0 {
 		s.defs[next.out] = int32(len(s.steps))
 	}
+}
+
+// name numbers a register on its first use. One that the schedule need not mind is zero.
+//
+//go:noinline
+func (s *scheduler) name(homes []Loc, r Reg) int32 {
+	if homes[r].Class == Scalar || homes[r].Where != Nowhere {
+		return 0
+	}
+	if s.names[r] == 0 {
+		s.names[r], s.named, s.defs = int32(len(s.defs)), append(s.named, r), append(s.defs, 0)
+	}
+	return s.names[r]
 }
 
 // endBlock makes the last step the end of a block, where some registers are needed.

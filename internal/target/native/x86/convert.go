@@ -81,7 +81,7 @@ func (s *selector) fromHalf(x vreg) vreg {
 
 // conversions has each instruction from 32 to 32 bits, then the one that
 // changes the width.
-var conversions = map[ir.Op]sized{
+var conversions = [ir.NumOps]sized{
 	ir.OpSExt: {1: vpmovsxdq}, ir.OpZExt: {1: vpmovzxdq}, ir.OpFExt: {1: vcvtps2pd}, ir.OpFNarrow: {1: vcvtpd2ps},
 	ir.OpSToF: {vcvtdq2ps, vcvtdq2pd}, ir.OpFToS: {vcvttps2dq, vcvttpd2dq},
 }

@@ -189,7 +189,14 @@ func (e *encoder) shortJump(c cc) (land func()) {
 	return func() { e.code[from-1] = byte(len(e.code) - from) }
 }
 
+// plain is [encoder.put] for the many instructions that have only these two fields.
+//
+//go:noinline
+func (e *encoder) plain(o opcode, reg int, rm operand) { e.put(o, fields{reg: reg, rm: rm}) }
+
 // align pads with long no-ops to a multiple of n bytes.
+//
+//go:noinline
 func (e *encoder) align(n int) {
 	nops := [...]string{1: "\x90", "\x66\x90", "\x0f\x1f\x00", "\x0f\x1f\x40\x00", "\x0f\x1f\x44\x00\x00",
 		"\x66\x0f\x1f\x44\x00\x00", "\x0f\x1f\x80\x00\x00\x00\x00", "\x0f\x1f\x84\x00\x00\x00\x00\x00",

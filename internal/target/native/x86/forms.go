@@ -82,14 +82,14 @@ var forms = [...]func(*assembler, *instr){
 	formRAX:      (*assembler).throughRAX,
 	formExchange: (*assembler).exchange,
 	formScale: func(a *assembler, c *instr) {
-		a.put(c.Op.code, fields{reg: out(c), rm: operand{kind: scaled, index: reg(c, 0), scale: c.Op.scale, disp: c.Op.disp}})
+		a.plain(c.Op.code, out(c), operand{kind: scaled, index: reg(c, 0), scale: c.Op.scale, disp: c.Op.disp})
 	},
 	formUpdate:   func(a *assembler, c *instr) { a.withImm(c.Op.code, address(c), c.Op.imm) },
-	formPrefetch: func(a *assembler, c *instr) { a.put(c.Op.code, fields{reg: c.Op.code.digit(), rm: address(c)}) },
+	formPrefetch: func(a *assembler, c *instr) { a.plain(c.Op.code, c.Op.code.digit(), address(c)) },
 	formFence:    func(a *assembler, _ *instr) { a.put(lock|0x83, fields{reg: 1, rm: inFrame(a.spare), immBytes: 1}) },
 	formCall:     (*assembler).call,
-	formLink:     func(a *assembler, c *instr) { a.put(mov|wide, fields{reg: out(c), rm: register(rax)}) },
-	formReturn:   func(a *assembler, c *instr) { a.put(0xff, fields{reg: 4, rm: register(reg(c, 0))}) }, // jmp
+	formLink:     func(a *assembler, c *instr) { a.plain(mov|wide, out(c), register(rax)) },
+	formReturn:   func(a *assembler, c *instr) { a.plain(0xff, 4, register(reg(c, 0))) }, // jmp
 	formBranch:   (*assembler).compare,
 	formSet:      (*assembler).set,
 	formSelect:   (*assembler).choose,
@@ -130,11 +130,11 @@ func (a *assembler) copy(to, from regalloc.Loc) {
 	switch {
 	case to == from:
 	case to.Where != regalloc.InRegister:
-		a.put(codes[1], fields{reg: int(from.At), rm: a.operand(to)})
+		a.plain(codes[1], int(from.At), a.operand(to))
 	case to.Class == regalloc.Scalar && from.Where == regalloc.InPool && a.pool.Scalar(from.At)>>32 == 0:
 		a.put(0xc7, fields{rm: a.operand(to), imm: int64(a.pool.Scalar(from.At)), immBytes: 4})
 	default:
-		a.put(codes[0], fields{reg: int(to.At), rm: a.operand(from)})
+		a.plain(codes[0], int(to.At), a.operand(from))
 	}
 }
 
@@ -177,18 +177,15 @@ func (a *assembler) fma(c *instr) {
 	if y == c.OutLoc || x.Where != regalloc.InRegister {
 		x, y = y, x
 	}
-	emit := func(variant opcode, vvvv, rm regalloc.Loc) {
-		a.put(c.Op.code+variant, fields{reg: out(c), vvvv: int(vvvv.At), rm: a.operand(rm)})
-	}
+	variant, vvvv, rm := opcode(f132), addend, y
 	switch {
 	case x != c.OutLoc:
 		a.copy(c.OutLoc, addend)
-		emit(f231, x, y)
+		variant, vvvv, rm = f231, x, y
 	case y.Where == regalloc.InRegister:
-		emit(f213, y, addend)
-	default:
-		emit(f132, addend, y)
+		variant, vvvv, rm = f213, y, addend
 	}
+	a.put(c.Op.code+variant, fields{reg: out(c), vvvv: int(vvvv.At), rm: a.operand(rm)})
 }
 
 // ternary overwrites its first operand, so it puts there the input that is in
@@ -230,15 +227,15 @@ func (a *assembler) twoWay(c *instr) {
 	inRegisters := x.Where == regalloc.InRegister && y.Where == regalloc.InRegister
 	switch {
 	case y == c.OutLoc && x != y && o&^wide == sub:
-		a.put(neg|o&wide, fields{reg: neg.digit(), rm: register(out(c))})
-		a.put(add|o&wide, fields{reg: out(c), rm: a.operand(x)})
+		a.plain(neg|o&wide, neg.digit(), register(out(c)))
+		a.plain(add|o&wide, out(c), a.operand(x))
 	case y == c.OutLoc:
-		a.put(o, fields{reg: out(c), rm: a.operand(x)})
+		a.plain(o, out(c), a.operand(x))
 	case x != c.OutLoc && o&^wide == add && inRegisters:
-		a.put(lea|o&wide, fields{reg: out(c), rm: operand{kind: memory, base: int(x.At), index: int(y.At), scale: 1}})
+		a.plain(lea|o&wide, out(c), operand{kind: memory, base: int(x.At), index: int(y.At), scale: 1})
 	default:
 		a.copy(c.OutLoc, x)
-		a.put(o, fields{reg: out(c), rm: a.operand(y)})
+		a.plain(o, out(c), a.operand(y))
 	}
 }
 
@@ -247,7 +244,7 @@ func (a *assembler) immediate(c *instr) {
 	case o&^wide == imul:
 		a.put(0x69|o&wide, fields{reg: out(c), rm: a.in(c, 0), imm: c.Op.imm, immBytes: 4})
 	case o&^wide == add && c.InLoc[0] != c.OutLoc && c.InLoc[0].Where == regalloc.InRegister:
-		a.put(lea|o&wide, fields{reg: out(c), rm: operand{kind: memory, base: reg(c, 0), index: -1, disp: int32(c.Op.imm)}})
+		a.plain(lea|o&wide, out(c), operand{kind: memory, base: reg(c, 0), index: -1, disp: int32(c.Op.imm)})
 	default:
 		a.copy(c.OutLoc, c.InLoc[0])
 		a.withImm(o, register(out(c)), c.Op.imm)
@@ -269,28 +266,28 @@ func (a *assembler) throughRAX(c *instr) {
 		y = int(c.TempLoc.At)
 	}
 	a.copy(c.TempLoc, high)
-	a.put(mov|wide, fields{reg: rax, rm: a.in(c, 0)})
+	a.plain(mov|wide, rax, a.in(c, 0))
 	if o == mulRAX || o == imulRAX {
-		a.put(o|w, fields{reg: o.digit(), rm: register(y)})
+		a.plain(o|w, o.digit(), register(y))
 		result = rdx
 	} else {
 		signed := int64(bit(o == idivRAX))
-		a.put(lea|w, fields{reg: rdx, rm: operand{kind: memory, base: y, index: -1, disp: int32(signed)}})
+		a.plain(lea|w, rdx, operand{kind: memory, base: y, index: -1, disp: int32(signed)})
 		a.withImm(cmp|w, register(rdx), signed)
 		safe := a.shortJump(above)
-		a.put(imul|w, fields{reg: rax, rm: register(y)})
+		a.plain(imul|w, rax, register(y))
 		done := a.shortJump(always)
 		safe()
 		if signed == 0 {
-			a.put(xor, fields{reg: rdx, rm: register(rdx)})
+			a.plain(xor, rdx, register(rdx))
 		} else {
 			a.prefixLegacy(w, fields{}, 0, 0)
 			a.bytes(0x99) // cdq or cqo
 		}
-		a.put(o|w, fields{reg: o.digit(), rm: register(y)})
+		a.plain(o|w, o.digit(), register(y))
 		done()
 	}
-	a.put(mov|w, fields{reg: out(c), rm: register(result)})
+	a.plain(mov|w, out(c), register(result))
 	if c.OutLoc != high {
 		a.copy(high, c.TempLoc)
 	}
@@ -299,13 +296,13 @@ func (a *assembler) throughRAX(c *instr) {
 func (a *assembler) exchange(c *instr) {
 	o := c.Op.code
 	if o&^wide == cmpxchg {
-		a.put(mov|wide, fields{reg: rax, rm: a.in(c, 3)})
-		a.put(o, fields{reg: reg(c, 2), rm: address(c)})
+		a.plain(mov|wide, rax, a.in(c, 3))
+		a.plain(o, reg(c, 2), address(c))
 	} else {
-		a.put(mov|wide, fields{reg: rax, rm: a.in(c, 2)})
-		a.put(o, fields{reg: rax, rm: address(c)})
+		a.plain(mov|wide, rax, a.in(c, 2))
+		a.plain(o, rax, address(c))
 	}
-	a.put(mov|o&wide, fields{reg: out(c), rm: register(rax)})
+	a.plain(mov|o&wide, out(c), register(rax))
 }
 
 // compare sets the flags.
@@ -314,7 +311,7 @@ func (a *assembler) compare(c *instr) {
 	switch o := c.Op.code; {
 	case c.Op.inFrame:
 		// The flag is zero or all ones, and without a constant this fuses with its branch.
-		a.put(test|wide, fields{reg: frame, rm: inFrame(0)})
+		a.plain(test|wide, frame, inFrame(0))
 	case c.Op.hasImm && o&^wide == test:
 		a.put(0xf7|o&wide, fields{rm: x, imm: c.Op.imm, immBytes: 4})
 	case c.Op.hasImm && c.Op.imm == 0 && x.kind == direct:
@@ -324,14 +321,14 @@ func (a *assembler) compare(c *instr) {
 	case x.kind != direct:
 		a.put(o-2, fields{reg: reg(c, 1), rm: x}) // cmp with its operands the other way round
 	default:
-		a.put(o, fields{reg: x.base, rm: a.in(c, 1)})
+		a.plain(o, x.base, a.in(c, 1))
 	}
 }
 
 func (a *assembler) set(c *instr) {
 	a.compare(c)
 	a.put(setcc|opcode(c.Op.cc), fields{rm: register(rax)})
-	a.put(generalLoads[ir.U8], fields{reg: out(c), rm: register(rax)})
+	a.plain(generalLoads[ir.U8], out(c), register(rax))
 }
 
 func (a *assembler) choose(c *instr) {
@@ -341,5 +338,5 @@ func (a *assembler) choose(c *instr) {
 		yes, no, cond = no, yes, cond^1
 	}
 	a.copy(c.OutLoc, no)
-	a.put(cmov|wide|opcode(cond), fields{reg: out(c), rm: a.operand(yes)})
+	a.plain(cmov|wide|opcode(cond), out(c), a.operand(yes))
 }

@@ -60,7 +60,7 @@ func (s *selector) boolean(v *ir.Value) []vreg {
 }
 
 func (s *selector) compareFloats(o ir.Op, t ir.Type, x, y vreg) vreg {
-	return s.Emit(s.Class(boolVector), opOf(formBinary, vcmp.of(t)).with(predicates[o]), second, x, y)
+	return s.Emit(s.Class(boolVector), opOf(formBinary, vcmp.of(t)).with(int64(predicates[o])), second, x, y)
 }
 
 // greater compares integers at AVX2.

@@ -180,5 +180,5 @@ func (s *selector) comparer(c *ir.Value, negate bool) (o op, x, y *ir.Value) {
 	case c.Op.Is(ir.Natural):
 		code = vpcmpu | sizeOf(x.Type)
 	}
-	return opOf(formBinary, code).with(predicates[c.Op] ^ opposite*int64(bit(negate))), x, y
+	return opOf(formBinary, code).with(int64(predicates[c.Op]) ^ opposite*int64(bit(negate))), x, y
 }

@@ -68,7 +68,7 @@ func (s *selector) access(v *ir.Value) []vreg {
 	case ir.OpWrite:
 		s.write(v, m, v.Args[1])
 	case ir.OpUpdate:
-		code := map[ir.AtomicOp]opcode{ir.AtomicAdd: xadd, ir.AtomicXchg: xchg, ir.AtomicCmpXchg: cmpxchg}[v.AtomicOp()]
+		code := [...]opcode{ir.AtomicAdd: xadd, ir.AtomicXchg: xchg, ir.AtomicCmpXchg: cmpxchg}[v.AtomicOp()]
 		return []vreg{s.general(m.op(formExchange, code|sizeOf(v.Type), 0), regalloc.Effect, m.base, m.index, s.one(v.Args[1]), s.one(v.Last()))}
 	case ir.OpGather:
 		return s.gather(v, m)

@@ -144,7 +144,7 @@ var (
 
 	// lanewise has the operations that are one instruction for each part.
 	// Those with 64-bit integer lanes that AVX2 lacks are dealt with before.
-	lanewise = map[ir.Op]sized{
+	lanewise = [ir.NumOps]sized{
 		ir.OpAdd:  {v0F | 0xfe, v0F | wideEVEX | 0xd4},
 		ir.OpSub:  {v0F | 0xfa, v0F | wideEVEX | 0xfb},
 		ir.OpMul:  {v38 | 0x40, vpmullq},
@@ -171,7 +171,7 @@ var (
 	}
 
 	// shiftsByImm has the shifts by a constant. AVX2 lacks the rotation.
-	shiftsByImm = map[ir.Op]sized{
+	shiftsByImm = [ir.NumOps]sized{
 		ir.OpShl:  {v0F | imm8 | 6<<digitShift | 0x72, v0F | wideEVEX | imm8 | 6<<digitShift | 0x73},
 		ir.OpShrU: {v0F | imm8 | 2<<digitShift | 0x72, v0F | wideEVEX | imm8 | 2<<digitShift | 0x73},
 		ir.OpShrS: byW(v0F | imm8 | 4<<digitShift | 0x72),
@@ -181,13 +181,13 @@ var (
 	// avx512Only has the operations that need no legalising at that level.
 	avx512Only = map[ir.Op]struct{}{ir.OpAbs: {}, ir.OpClz: {}, ir.OpShrS: {}}
 
-	maskLogic = map[ir.Op]opcode{ir.OpAnd: kandw, ir.OpOr: korw, ir.OpXor: kxorw}
+	maskLogic = [ir.NumOps]opcode{ir.OpAnd: kandw, ir.OpOr: korw, ir.OpXor: kxorw}
 
 	// roundings has vround's modes, with the inexact flag suppressed.
-	roundings = map[ir.Op]int64{ir.OpRint: 8, ir.OpFloor: 9, ir.OpCeil: 10, ir.OpFTrunc: 11}
+	roundings = [ir.NumOps]uint8{ir.OpRint: 8, ir.OpFloor: 9, ir.OpCeil: 10, ir.OpFTrunc: 11}
 
 	// predicates has the immediates of vcmp and vpcmp.
-	predicates = map[ir.Op]int64{
+	predicates = [ir.NumOps]uint8{
 		ir.OpEq: 0, ir.OpLtS: 1, ir.OpLtU: 1, ir.OpLeS: 2, ir.OpLeU: 2, ir.OpNe: 4,
 		ir.OpFEq: 0, ir.OpFLt: 1, ir.OpFLe: 2, ir.OpFNe: 4,
 	}
@@ -223,11 +223,11 @@ const (
 )
 
 var (
-	generalOps    = map[ir.Op]opcode{ir.OpAdd: add, ir.OpSub: sub, ir.OpAnd: and, ir.OpOr: or, ir.OpXor: xor, ir.OpMul: imul}
-	generalCounts = map[ir.Op]opcode{ir.OpClz: pF3 | m0F | 0xbd, ir.OpCtz: pF3 | m0F | 0xbc, ir.OpPopcount: pF3 | m0F | 0xb8}
-	generalRAX    = map[ir.Op]opcode{ir.OpMulHiU: mulRAX, ir.OpMulHiS: imulRAX, ir.OpDivU: divRAX, ir.OpDivS: idivRAX}
+	generalOps    = [ir.NumOps]opcode{ir.OpAdd: add, ir.OpSub: sub, ir.OpAnd: and, ir.OpOr: or, ir.OpXor: xor, ir.OpMul: imul}
+	generalCounts = [ir.NumOps]opcode{ir.OpClz: pF3 | m0F | 0xbd, ir.OpCtz: pF3 | m0F | 0xbc, ir.OpPopcount: pF3 | m0F | 0xb8}
+	generalRAX    = [ir.NumOps]opcode{ir.OpMulHiU: mulRAX, ir.OpMulHiS: imulRAX, ir.OpDivU: divRAX, ir.OpDivS: idivRAX}
 	// generalShifts has each shift by a constant, then by a register.
-	generalShifts = map[ir.Op][2]opcode{
+	generalShifts = [ir.NumOps][2]opcode{
 		ir.OpShl:  {imm8 | 4<<digitShift | 0xc1, vex | p66 | m0F38 | 0xf7},
 		ir.OpShrU: {imm8 | 5<<digitShift | 0xc1, vex | pF2 | m0F38 | 0xf7},
 		ir.OpShrS: {imm8 | 7<<digitShift | 0xc1, vex | pF3 | m0F38 | 0xf7},
@@ -252,7 +252,7 @@ const (
 )
 
 // conditions has the code for x op y after comparing x with y, then y with x.
-var conditions = map[ir.Op][2]cc{
+var conditions = [ir.NumOps][2]cc{
 	ir.OpEq: {equal, equal}, ir.OpNe: {notEqual, notEqual},
 	ir.OpLtS: {less, greater}, ir.OpLeS: {lessOrEqual, less ^ 1},
 	ir.OpLtU: {below, above}, ir.OpLeU: {belowOrEqual, below ^ 1},

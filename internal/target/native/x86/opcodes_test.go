@@ -89,8 +89,12 @@ var eitherWidth = []row{
 
 // byOp pairs each entry of a table with the texts of its opcodes. An entry with
 // no text is an error.
-func byOp[V any](t *testing.T, table map[ir.Op]V, codes func(V) []opcode, texts map[ir.Op][]string) (rows []row) {
-	for op, entry := range table {
+func byOp[V comparable](t *testing.T, table [ir.NumOps]V, codes func(V) []opcode, texts map[ir.Op][]string) (rows []row) {
+	for op := range ir.NumOps {
+		entry := table[op]
+		if entry == *new(V) {
+			continue
+		}
 		if len(texts[op]) != len(codes(entry)) {
 			t.Fatalf("%v has %d rows, and %d opcodes", op, len(texts[op]), len(codes(entry)))
 		}

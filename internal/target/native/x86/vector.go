@@ -81,7 +81,7 @@ func (s *selector) single(o ir.Op, t ir.Type, x vreg) vreg {
 	case o == ir.OpFAbs:
 		return s.symmetric(vpand, x, s.Constant(t, t.Mask()>>1))
 	case roundings[o] != 0:
-		return s.unary(vround.of(t), roundings[o], x)
+		return s.unary(vround.of(t), int64(roundings[o]), x)
 	case o == ir.OpRSqrtGuess && s.level == AVX2:
 		return s.unary(vrsqrtps, 0, x)
 	case o == ir.OpRSqrtGuess:
