@@ -10,13 +10,13 @@ package bundle
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/replace"
 )
 
@@ -28,11 +28,11 @@ type Bundle struct {
 }
 
 // Sections lists the sections in alphabetical order.
-func (b *Bundle) Sections() []string { return slices.Sorted(maps.Keys(b.sections)) }
+func (b *Bundle) Sections() []string { return lists.SortedKeys(b.sections) }
 
 // Symbols lists a section's symbols in alphabetical order.
 func (b *Bundle) Symbols(section string) []string {
-	return slices.Sorted(maps.Keys(b.sections[section]))
+	return lists.SortedKeys(b.sections[section])
 }
 
 // Section returns a section's symbols, and whether the section exists.
@@ -55,9 +55,9 @@ func (b *Bundle) Symbol(section, name string) ([]byte, bool) {
 // and does not start or end with a dot.
 func (b *Bundle) InsertSection(name string, symbols map[string][]byte) error {
 	if len(symbols) == 0 {
-		return fmt.Errorf("section %q has no symbols", name)
+		return errs.Errorf("section %q has no symbols", name)
 	}
-	for _, symbol := range slices.Sorted(maps.Keys(symbols)) {
+	for _, symbol := range lists.SortedKeys(symbols) {
 		if err := checkNames(name, symbol); err != nil {
 			return err
 		}
@@ -104,10 +104,10 @@ func ReadFile(path string) (*Bundle, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
+		return nil, errs.Errorf("%s is not a regular file", path)
 	}
 	if info.Size() > maxSize {
-		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
+		return nil, errs.Errorf("%s: %w", path, errTooLarge)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -115,7 +115,7 @@ func ReadFile(path string) (*Bundle, error) {
 	}
 	b, err := Parse(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, errs.Errorf("%s: %w", path, err)
 	}
 	return b, nil
 }
@@ -179,11 +179,11 @@ func checkNames(section, symbol string) error {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-."
 	for _, name := range []string{section, symbol} {
 		if name == "" || len(name) > maxName || strings.Trim(name, allowed) != "" || strings.Trim(name, ".") != name {
-			return fmt.Errorf("the name %.140q is not 1 to %d letters, digits, '_', '+', '-' and inner dots", name, maxName)
+			return errs.Errorf("the name %.140q is not 1 to %d letters, digits, '_', '+', '-' and inner dots", name, maxName)
 		}
 	}
 	if section == versionFile {
-		return fmt.Errorf("the section name %q is reserved", section)
+		return errs.Errorf("the section name %q is reserved", section)
 	}
 	return nil
 }

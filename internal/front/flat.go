@@ -1,6 +1,7 @@
 package front
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Flat is OpenCL C with its defines and includes written into it, for a
@@ -60,7 +63,7 @@ func ChooseIncludes(deciding map[string]map[string]int, built []lang.Define, opt
 			if d.Undefine {
 				option = "-U " + name
 			}
-			return nil, fmt.Errorf("%w: %s decides which file the source includes, and the bundle was built without %s; rebuild the bundle with that define", errors.ErrUnsupported, name, option)
+			return nil, errs.Errorf("%w: %s decides which file the source includes, and the bundle was built without %s; rebuild the bundle with that define", errors.ErrUnsupported, name, option)
 		}
 		chosen[name] = number
 		if number != 0 && !twice {
@@ -83,7 +86,7 @@ func isAsBuilt(d lang.Define, built []lang.Define) bool {
 // Sealed returns the text with each directive that would make a compiler read a
 // file replaced by an #error with that message. Its lines keep their numbers.
 func (f *Flat) Sealed(message string) string {
-	var out strings.Builder
+	var out bytes.Buffer
 	done := 0
 	for _, at := range f.Outside {
 		out.WriteString(f.Text[done:at] + "#error " + message)
@@ -103,7 +106,7 @@ type Reading struct {
 
 // Read checks the text for a device of that OpenCL version, such as 200, and with
 // those extensions.
-func (units Units) Read(version int, extensions []string) Reading {
+func (units Units) Read(version int, extensions []string) *Reading {
 	differ := false
 	check := func(flip bool) (*Program, error) {
 		return Check(units.Join(func(f *Flat) string {
@@ -117,19 +120,19 @@ func (units Units) Read(version int, extensions []string) Reading {
 	}
 	usual, err := check(false)
 	if !differ || err != nil && len(units) == 1 {
-		return Reading{usual, usual, err}
+		return &Reading{usual, usual, err}
 	}
 	other, _ := check(true) // nil tells of a failure
 	if other != nil {
 		err = nil
 	}
-	return Reading{usual, cmp.Or(other, usual), err}
+	return &Reading{usual, cmp.Or(other, usual), err}
 }
 
 // macros returns directives for the macros that the text asks about: to set those that
 // are known of such a device, and to flip the others.
 func (f *Flat) macros(version int, extensions []string) (setting, flipping string) {
-	var known, flipped strings.Builder
+	var known, flipped bytes.Buffer
 	for _, name := range f.Tested {
 		switch {
 		case name == "__OPENCL_VERSION__":
@@ -137,7 +140,7 @@ func (f *Flat) macros(version int, extensions []string) (setting, flipping strin
 		case suppliedIf(name) == "1": // as it is here
 		case suppliedIf(name) != "":
 			fmt.Fprintf(&flipped, "#undef %s\n", name)
-		case slices.Contains(extensions, name):
+		case lists.Contains(extensions, name):
 			fmt.Fprintf(&known, "#undef %s\n#define %[1]s 1\n", name)
 		case strings.HasPrefix(name, "cl_"):
 			fmt.Fprintf(&known, "#undef %s\n", name)
@@ -152,7 +155,7 @@ func (f *Flat) macros(version int, extensions []string) (setting, flipping strin
 
 // Signatures returns the kernels' parameters, or nil if they cannot be told. A type
 // that depends on a vendor's macro is Unknown.
-func (r Reading) Signatures() lang.Signatures {
+func (r *Reading) Signatures() lang.Signatures {
 	if r.usual == nil {
 		return nil
 	}
@@ -177,7 +180,7 @@ func (r Reading) Signatures() lang.Signatures {
 }
 
 // Variables reports whether [Program.HasVariables] may hold, and whether it must.
-func (r Reading) Variables() (possibly, surely bool) {
+func (r *Reading) Variables() (possibly, surely bool) {
 	if r.usual == nil {
 		return true, false
 	}
@@ -197,7 +200,7 @@ func Tokens(src *lang.Source, opts *lang.Options) (tokens []string) {
 		}
 		p.Start(src.Name, string(src.Text))
 		for t := p.Next(); t.Kind != pp.EOF; t = p.Next() {
-			tokens = append(tokens, t.Text())
+			lists.Push(&tokens, t.Text())
 		}
 	})
 	return tokens

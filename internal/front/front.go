@@ -10,7 +10,6 @@ package front
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A Program has passed a front end. It is safe for concurrent use.
@@ -161,7 +161,8 @@ func orderAsInGo(f *ir.Func) {
 	uses, observed := f.CountUses(), false
 	for v := range f.Values() {
 		if v.Op == ir.OpAtomic {
-			atomics, observed = append(atomics, v), observed || uses[v.ID] > 0
+			ir.Push(&atomics, v)
+			observed = observed || uses[v.ID] > 0
 		}
 	}
 	if !observed {
@@ -196,7 +197,7 @@ func Reader(fsys fs.FS) func(path string) ([]byte, error) {
 		case err != nil:
 			return nil, err
 		case !info.Mode().IsRegular() || info.Size() > pp.MaxFlatBytes:
-			return nil, fmt.Errorf("it is not a regular file of at most %d MiB", pp.MaxFlatBytes>>20)
+			return nil, errs.Errorf("it is not a regular file of at most %d MiB", pp.MaxFlatBytes>>20)
 		}
 		return fs.ReadFile(fsys, path)
 	}

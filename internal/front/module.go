@@ -1,15 +1,15 @@
 package front
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/spirv"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Module is a SPIR-V module with its constants set, and what to call it.
@@ -34,7 +34,7 @@ func LoadModule(src *lang.Source, opts *lang.Options, doubles bool) (*Module, er
 	case !is:
 		return nil, nil
 	case len(opts.Defines) > 0:
-		return nil, fmt.Errorf("cannot define %s: a SPIR-V module has no macros, only specialisation constants", opts.Defines[0].Name)
+		return nil, errs.Errorf("cannot define %s: a SPIR-V module has no macros, only specialisation constants", opts.Defines[0].Name)
 	}
 	m := &Module{Name: src.Name, declared: src.Declared}
 	text := src.Text
@@ -87,8 +87,8 @@ func (m *Module) failure(err error) error {
 
 // Warnings tells of the kernels that a translation left out.
 func (m *Module) Warnings(t *Translation) string {
-	var log strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(t.Errors)) {
+	var log bytes.Buffer
+	for _, name := range lists.SortedKeys(t.Errors) {
 		fmt.Fprintf(&log, "%s: warning: kernel %s cannot run: %v\n", m.Name, name, t.Errors[name])
 	}
 	return log.String()

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
+)
 
 // Loop is a natural loop.
 type Loop struct {
@@ -176,9 +180,9 @@ func (f *Func) NormalLoops() *Nest {
 		var outside, inside []*Block
 		for _, p := range h.Preds {
 			if n.Contains(l, p) {
-				inside = append(inside, p)
+				PushBlock(&inside, p)
 			} else {
-				outside = append(outside, p)
+				PushBlock(&outside, p)
 			}
 		}
 		pre := f.funnel(outside, h)
@@ -209,13 +213,13 @@ func (f *Func) funnel(preds []*Block, b *Block) *Block {
 	m.Cold, m.Pos = b.Cold, b.Pos
 	for _, phi := range b.Phis() {
 		part := f.Place(m, OpPhi, phi.Type, 0)
-		m.Values = append(m.Values, part)
-		phi.Args = append(phi.Args, part)
+		Push(&m.Values, part)
+		Push(&phi.Args, part)
 	}
 	m.Link(b)
 	for _, p := range preds {
 		for i, phi := range b.Phis() {
-			m.Values[i].Args = append(m.Values[i].Args, phi.Args[b.PredIndex(p)])
+			Push(&m.Values[i].Args, phi.Args[b.PredIndex(p)])
 		}
 		p.Redirect(b, m)
 	}
@@ -223,7 +227,7 @@ func (f *Func) funnel(preds []*Block, b *Block) *Block {
 	for _, phi := range b.Phis() {
 		last := &phi.Args[len(phi.Args)-1]
 		if part := *last; allSame(part.Args) {
-			*last, m.Values = part.Args[0], slices.DeleteFunc(m.Values, func(v *Value) bool { return v == part })
+			*last, m.Values = part.Args[0], lists.DeleteFunc(m.Values, func(v *Value) bool { return v == part })
 		}
 	}
 	return m
@@ -236,6 +240,6 @@ func allSame(values []*Value) bool {
 // Redirect makes the edge from b to old go to s. The caller extends the phis of s.
 func (b *Block) Redirect(old, s *Block) {
 	b.Succs[slices.Index(b.Succs, old)] = s
-	s.Preds = append(s.Preds, b)
+	PushBlock(&s.Preds, b)
 	old.dropPred(b)
 }

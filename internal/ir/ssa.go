@@ -3,6 +3,8 @@ package ir
 import (
 	"slices"
 	"sort"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Finish turns variables into SSA values, and drops unreachable blocks and
@@ -61,7 +63,8 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 				if len(placed) > 0 && placed[len(placed)-1].x == x || !live.at(join) {
 					continue
 				}
-				phis[join.ID], work = append(placed, varPhi{x, f.Place(join, OpPhi, f.vars[x], 0)}), append(work, join)
+				phis[join.ID] = append(placed, varPhi{x, f.Place(join, OpPhi, f.vars[x], 0)})
+				PushBlock(&work, join)
 			}
 		}
 	}
@@ -89,7 +92,7 @@ func (f *Func) splitWideJoins(phis [][]varPhi) (split bool) {
 			for len(level) > fanIn {
 				var next []*Block
 				for few := range slices.Chunk(level, fanIn) {
-					next = append(next, f.funnel(few, b))
+					PushBlock(&next, f.funnel(few, b))
 				}
 				level = next
 			}
@@ -124,7 +127,7 @@ func (f *Func) rename(dom *DomTree, phis [][]varPhi) {
 		set := func(x Var, v *Value) { undo, current[x] = append(undo, shadowed{x, current[x], b}), v }
 		values := make([]*Value, 0, len(phis[b.ID])+len(b.Values))
 		for _, p := range phis[b.ID] {
-			values = append(values, p.phi)
+			Push(&values, p.phi)
 			set(p.x, p.phi)
 		}
 		for _, v := range b.Values {
@@ -188,6 +191,6 @@ func (f *Func) RemoveDead() {
 		}
 	}
 	for _, b := range f.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return !live[v.ID] })
+		b.Values = lists.DeleteFunc(b.Values, func(v *Value) bool { return !live[v.ID] })
 	}
 }

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Source is OpenCL C text or a SPIR-V module.
@@ -77,13 +80,13 @@ func (o *Options) Key() Key {
 	// Macros are expanded where they are used, so their order means nothing.
 	var defines, constants []string
 	for _, d := range o.Defines {
-		defines = append(defines, d.Name+"="+d.Value)
+		lists.Push(&defines, d.Name+"="+d.Value)
 	}
 	for _, c := range o.Constants {
-		constants = append(constants, fmt.Sprint(c.ID, c.Value.kind, c.Value.bits))
+		lists.Push(&constants, fmt.Sprint(c.ID, c.Value.kind, c.Value.bits))
 	}
-	slices.Sort(defines)
-	slices.Sort(constants)
+	lists.Sort(defines)
+	lists.Sort(constants)
 	text := func(list []string) string { return fmt.Sprintf("%q", list) }
 	return Key{text(defines), text(constants), text(o.IncludeDirs), o.Standard, text(o.DriverFlags), o.FastMath, o.NonUniform}
 }
@@ -92,10 +95,10 @@ func (o *Options) Key() Key {
 // would mean more than that macro.
 func (o *Options) Define(name, value string) error {
 	if !isMacroName(name) {
-		return fmt.Errorf("define %q: the name is not an identifier, nor one with parameters such as F(x, y)", name)
+		return errs.Errorf("define %q: the name is not an identifier, nor one with parameters such as F(x, y)", name)
 	}
 	if err := checkMacroLine(value); err != nil {
-		return fmt.Errorf("define %s: %w", name, err)
+		return errs.Errorf("define %s: %w", name, err)
 	}
 	d := Define{Name: name, Value: value}
 	o.Defines = slices.DeleteFunc(o.Defines, func(other Define) bool { return other.Macro() == d.Macro() })
@@ -105,8 +108,8 @@ func (o *Options) Define(name, value string) error {
 
 // SetStandard selects a version of OpenCL C, such as "1.2".
 func (o *Options) SetStandard(version string) error {
-	if !slices.Contains([]string{"1.1", "1.2", "2.0", "3.0"}, version) {
-		return fmt.Errorf("OpenCL C version %q is not 1.1, 1.2, 2.0 or 3.0", version)
+	if !lists.Contains([]string{"1.1", "1.2", "2.0", "3.0"}, version) {
+		return errs.Errorf("OpenCL C version %q is not 1.1, 1.2, 2.0 or 3.0", version)
 	}
 	o.Standard = "CL" + version
 	return nil

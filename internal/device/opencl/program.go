@@ -3,8 +3,6 @@ package opencl
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -13,6 +11,8 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
@@ -27,7 +27,7 @@ type program struct {
 	stored     lang.Signatures    // those that came with a binary or a module
 	translated *front.Translation // nil unless the driver got SPIR-V as OpenCL C
 
-	withSubGroups func() front.Reading // its source, if that may use them
+	withSubGroups func() *front.Reading // its source, if that may use them
 
 	compile func(p *program, flags string) error // if not nil, it is one unit, which is not linked
 
@@ -47,7 +47,7 @@ func (d *Device) Build(ctx context.Context, src *lang.Source, opts *lang.Options
 	if lang.HasGoKernels(src.Text) {
 		opts = d.optionsForGo(opts, src.Text)
 	}
-	m, err := front.LoadModule(src, opts, slices.Contains(d.Info().Extensions, "cl_khr_fp64"))
+	m, err := front.LoadModule(src, opts, lists.Contains(d.Info().Extensions, "cl_khr_fp64"))
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (p *program) build(flat *front.Flat, flags string) error {
 	switch {
 	case errors.Is(err, cl.INVALID_BUILD_OPTIONS) || errors.Is(err, cl.INVALID_COMPILER_OPTIONS): // the second is AMD's
 		first, _, _ := strings.Cut(p.log, "\n")
-		return fmt.Errorf("%w: the driver refuses the flags %q (%s): %w", errors.ErrUnsupported, flags, first, err)
+		return errs.Errorf("%w: the driver refuses the flags %q (%s): %w", errors.ErrUnsupported, flags, first, err)
 	case errors.Is(err, cl.BUILD_PROGRAM_FAILURE), errors.Is(err, cl.COMPILE_PROGRAM_FAILURE), err != nil && strings.Contains(p.log, "error"):
 		return &lang.BuildError{Source: p.source, Diagnostics: parseLog(p.log), Log: p.log}
 	case err != nil || p.compile != nil:
@@ -156,7 +156,8 @@ func (p *program) listKernels() error {
 	p.symbols = map[string]string{}
 	for _, symbol := range strings.FieldsFunc(names, func(r rune) bool { return r == ';' }) {
 		name := p.d.sourceName(symbol, func() bool { _, ok := p.signatures()[symbol]; return ok })
-		p.names, p.symbols[name] = append(p.names, name), symbol
+		lists.Push(&p.names, name)
+		p.symbols[name] = symbol
 	}
 	return err
 }
@@ -293,7 +294,7 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 	return d.withSubGroups(units, p, err)
 }
 
-var errNoVariables = fmt.Errorf("%w: the program has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)
+var errNoVariables = errs.Errorf("%w: the program has writable variables at program scope, and the device has no such variables", errors.ErrUnsupported)
 
 // losesVariables reports whether the driver has no variables at program scope, and
 // would not say so itself.

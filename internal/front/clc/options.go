@@ -1,14 +1,16 @@
 package clc
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // ParseDefine reads the argument of -D: NAME=VALUE, or NAME for NAME=1.
@@ -76,7 +78,7 @@ func (o *Options) Parse(flags string) error {
 		word := words[i]
 		if word == "-D" || word == "-U" || word == "-I" {
 			if i++; i == len(words) {
-				return o.refuse(fmt.Errorf("build option %s needs an argument", word))
+				return o.refuse(errs.Errorf("build option %s needs an argument", word))
 			}
 			word += words[i]
 		}
@@ -94,44 +96,50 @@ func (o *Options) refuse(err error) error {
 }
 
 func (o *Options) set(word string) error {
-	switches := map[string]*bool{
-		"-w": &o.NoWarnings, "-Werror": &o.WarningsAsErrors, "-cl-fast-relaxed-math": &o.FastMath,
-		"-cl-single-precision-constant":          &o.SingleConstants,
-		"-cl-fp32-correctly-rounded-divide-sqrt": &o.exactDivision, "-ffp-contract=off": &o.noContract,
-		"-pedantic-errors": &o.Pedantic,
-	}
 	switch {
-	case switches[word] != nil:
-		*switches[word] = true
+	case word == "-w":
+		o.NoWarnings = true
+	case word == "-Werror":
+		o.WarningsAsErrors = true
+	case word == "-pedantic-errors":
+		o.Pedantic = true
+	case word == "-cl-fast-relaxed-math":
+		o.FastMath = true
+	case word == "-cl-single-precision-constant":
+		o.SingleConstants = true
+	case word == "-cl-fp32-correctly-rounded-divide-sqrt":
+		o.exactDivision = true
+	case word == "-ffp-contract=off":
+		o.noContract = true
 	case strings.HasPrefix(word, "-D"):
 		o.Defines = append(o.Defines, ParseDefine(word[2:]))
 	case strings.HasPrefix(word, "-U"):
 		o.Defines = append(o.Defines, lang.Define{Name: word[2:], Undefine: true})
 	case strings.HasPrefix(word, "-I"):
-		o.IncludeDirs = append(o.IncludeDirs, word[2:])
+		lists.Push(&o.IncludeDirs, word[2:])
 	case strings.HasPrefix(word, "-cl-std="):
 		return o.refuse(o.SetVersion(word[len("-cl-std="):]))
 	case slices.ContainsFunc(unfollowed[:], func(start string) bool { return strings.HasPrefix(word, start) }):
-		return o.refuse(fmt.Errorf("build option %q is not supported, and would change what the program means; say it in the source", word))
-	case !slices.Contains(hints[:], word):
-		return fmt.Errorf("unknown build option %q", word)
+		return o.refuse(errs.Errorf("build option %q is not supported, and would change what the program means; say it in the source", word))
+	case !lists.Contains(hints[:], word):
+		return errs.Errorf("unknown build option %q", word)
 	}
 	return nil
 }
 
 // SetVersion sets the version from the value of -cl-std, such as CL1.2.
 func (o *Options) SetVersion(std string) error {
-	v := map[string]int{"CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300}[strings.ToUpper(std)]
-	if v == 0 {
-		return fmt.Errorf("unknown OpenCL C version %q: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", std)
+	switch name := strings.ToUpper(std); name {
+	case "CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0":
+		o.Version = 100*int(name[2]-'0') + 10*int(name[4]-'0')
+		return nil
 	}
-	o.Version = v
-	return nil
+	return errs.Errorf("unknown OpenCL C version %q: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", std)
 }
 
 // splitFlags cuts at white space outside double quotes, and drops the quotes.
 func splitFlags(flags string) (words []string, err error) {
-	var word strings.Builder
+	var word bytes.Buffer
 	quoted := false
 	for rest := flags + " "; rest != ""; rest = rest[1:] {
 		switch c := rest[0]; {
@@ -143,7 +151,7 @@ func splitFlags(flags string) (words []string, err error) {
 		case quoted || c > unicode.MaxASCII || !unicode.IsSpace(rune(c)):
 			word.WriteByte(c)
 		case word.Len() > 0:
-			words = append(words, word.String())
+			lists.Push(&words, word.String())
 			word.Reset()
 		}
 	}

@@ -1,11 +1,13 @@
 package spirv
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // asLane returns a scalar as a component of a vector, where true is -1.
@@ -87,7 +89,7 @@ func (s *scope) shuffle(t *types.Type, in *spv.Instruction) *value {
 			from, i = s.value(in.Args[1]), i-n
 		}
 		part, _ := path(from.typ, []uint32{i})
-		parts = append(parts, from.text+part)
+		lists.Push(&parts, from.text+part)
 	}
 	return vector(t, parts)
 }
@@ -95,7 +97,7 @@ func (s *scope) shuffle(t *types.Type, in *spv.Instruction) *value {
 // Not every driver takes a subscript on a vector.
 func (s *scope) extractLane(t *types.Type, in *spv.Instruction) *value {
 	v, index := s.value(in.Args[0]), s.value(in.Args[1])
-	var b strings.Builder
+	var b bytes.Buffer
 	for i := uint64(1); i < uint64(v.typ.Lanes()); i++ {
 		fmt.Fprintf(&b, "%s == %d ? %s%s : ", index.text, i, v.text, component(i))
 	}

@@ -1,15 +1,16 @@
 package spirv
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Each result becomes a C variable that is set once, and each branch a goto.
@@ -41,7 +42,7 @@ type scope struct {
 	subGroups bool
 	result    *types.Type
 	index     int // of the current instruction
-	out       strings.Builder
+	out       bytes.Buffer
 	values    map[spv.ID]*value
 	needs     map[spv.ID]bool
 	block     spv.ID
@@ -91,7 +92,7 @@ func (t *translator) writeRoutine(v variant, r *routine) {
 	s.blocks(f)
 	r.needs, r.subGroups = inOrder(s.needs), s.subGroups
 	for _, id := range r.needs {
-		params = append(params, t.constants[id].typ.Name+" "+global(id))
+		lists.Push(&params, t.constants[id].typ.Name+" "+global(id))
 	}
 	name, contract := "f"+strconv.Itoa(int(v.id))+"_", "ON"
 	if v.exact {
@@ -281,7 +282,7 @@ func (s *scope) terminate(in *spv.Instruction) {
 		s.statement("if (%s) goto b%d", s.value(in.Args[0]).text, labels[0])
 		s.statement("goto b%d", labels[1])
 	case spv.OpSwitch:
-		var arms strings.Builder
+		var arms bytes.Buffer
 		for i, c := range cases {
 			fmt.Fprintf(&arms, "case %du: goto b%d; ", c, labels[i+1])
 		}
@@ -315,14 +316,14 @@ func (s *scope) call(typ *types.Type, in *spv.Instruction) *value {
 	for i, id := range in.Args[1:] {
 		arg, param := s.value(id), s.at(params[i]).Result
 		if !s.hasAttribute(param, spv.FunctionParameterAttributeByVal) {
-			args = append(args, retyped(s.typeOf(s.at(params[i]).Type), arg).text)
+			lists.Push(&args, retyped(s.typeOf(s.at(params[i]).Type), arg).text)
 			continue
 		}
 		elem, name := s.pointer(id).typ.Elem, fmt.Sprintf("c%d_%d", in.Result, i)
 		s.statement("%s %s%s", elem.Name, name, s.aligned(param, elem))
 		place := &value{typ: s.pointerTo(elem, lang.Private), text: "(&" + name + ")"}
 		s.statement("%s", s.copyBytes(place, s.pointer(id), elem.Size(), elem.Align(), ""))
-		args = append(args, s.asDeclared(arg.typ, place).text)
+		lists.Push(&args, s.asDeclared(arg.typ, place).text)
 	}
 	for _, id := range r.needs {
 		s.needs[id], args = true, append(args, global(id))

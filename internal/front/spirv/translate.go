@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Translation is a module as OpenCL C. No name or string from the module is in
@@ -41,10 +44,10 @@ type translator struct {
 
 	numbers  map[spv.ID]uint64 // the module's, and those with a fresh ID
 	fresh    uint32            // how many of those IDs are taken
-	volatile map[lang.Space]bool
+	volatile [lang.Generic + 1]bool
 
-	head, body strings.Builder // what functions need, and the functions
-	written    int             // bytes of text, anywhere
+	head, body bytes.Buffer // what functions need, and the functions
+	written    int          // bytes of text, anywhere
 	helpers    map[string]bool
 	constants  map[spv.ID]*value
 	routines   map[variant]*routine
@@ -70,12 +73,12 @@ func (m *Module) translate(builtin bool) (*Translation, error) {
 			}
 		}
 		if len(out.Symbols) == 0 && len(m.entries) > 0 {
-			fail(fmt.Errorf("kernel %s: %w", m.entries[0].name, out.Errors[m.entries[0].name]))
+			fail(errs.Errorf("kernel %s: %w", m.entries[0].name, out.Errors[m.entries[0].name]))
 		}
 		// No kernel is right unless every initializer has run.
 		for i, e := range m.initializers {
 			if err := t.attempt(func() { out.Symbols[e.name] = t.kernel(len(m.entries)+i, e) }); err != nil {
-				fail(fmt.Errorf("the initializer %s: %w", e.name, err))
+				fail(errs.Errorf("the initializer %s: %w", e.name, err))
 			}
 		}
 	})
@@ -100,11 +103,11 @@ func (t *translator) attempt(f func()) error {
 func (t *translator) spend(n int) {
 	const factor = 64
 	if t.written += n; t.written > 1<<20+factor*t.size {
-		fail(fmt.Errorf("as OpenCL C, the module exceeds the limit of %d times its size", factor))
+		fail(errs.Errorf("as OpenCL C, the module exceeds the limit of %d times its size", factor))
 	}
 }
 
-func (t *translator) write(to *strings.Builder, format string, args ...any) {
+func (t *translator) write(to *bytes.Buffer, format string, args ...any) {
 	n, _ := fmt.Fprintf(to, format+"\n", args...)
 	t.spend(n)
 }
@@ -121,15 +124,25 @@ func (t *translator) helper(name, definition string, args ...any) string {
 // Any pointer in a module may alias any other, whatever their types.
 const mayAlias = "__attribute__((may_alias))"
 
-// extensions gives the extensions of OpenCL C that capabilities stand for.
-var extensions = map[string][]string{
-	"Float16": {"cl_khr_fp16"}, "Float64": {"cl_khr_fp64"},
-	"Int64Atomics": {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"},
-	"Groups":       {"cl_khr_subgroups"}, "SubgroupDispatch": {"cl_khr_subgroups"}, "ImageBasic": {"cl_khr_3d_image_writes"},
+// extensionsFor gives the extensions of OpenCL C that a capability stands for.
+func extensionsFor(capability string) string {
+	switch capability {
+	case "Float16":
+		return "cl_khr_fp16"
+	case "Float64":
+		return "cl_khr_fp64"
+	case "Int64Atomics":
+		return "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
+	case "Groups", "SubgroupDispatch":
+		return "cl_khr_subgroups"
+	case "ImageBasic":
+		return "cl_khr_3d_image_writes"
+	}
+	return ""
 }
 
 func (t *translator) enable(capability string) {
-	for _, name := range extensions[capability] {
+	for _, name := range strings.Fields(extensionsFor(capability)) {
 		t.helper(name, "#ifdef NAME\n#pragma OPENCL EXTENSION NAME : enable\n#endif")
 	}
 }
@@ -138,7 +151,7 @@ func (t *translator) prologue() {
 	for _, c := range t.Capabilities {
 		t.enable(c)
 	}
-	t.modern = slices.Contains(t.Capabilities, "ImageReadWrite")
+	t.modern = lists.Contains(t.Capabilities, "ImageReadWrite")
 	for _, k := range [...]types.Kind{types.UChar, types.UShort, types.UInt, types.ULong} {
 		t.declareNumber(numberType(k, 1))
 	}
@@ -179,7 +192,7 @@ func (t *translator) declareTypes() {
 }
 
 func (t *translator) declareStruct(typ *types.Type) {
-	var fields strings.Builder
+	var fields bytes.Buffer
 	packed := ""
 	for i, f := range typ.Record.Fields {
 		if fmt.Fprintf(&fields, " %s m%d;", f.Type.Name, i); f.Packed {
@@ -209,17 +222,18 @@ func (t *translator) kernel(index int, e *entry) string {
 		typ, name := t.usable(param.Type), local(param.Result)
 		switch {
 		case typ.Kind == types.Pointer && typ.Elem.Space == lang.Private:
-			params, args = append(params, typ.Elem.Name+" "+name), append(args, "&"+name)
+			lists.Push(&params, typ.Elem.Name+" "+name)
+			lists.Push(&args, "&"+name)
 			continue
 		case typ.Kind == types.Pointer && t.hasAttribute(param.Result, spv.FunctionParameterAttributeNoAlias):
-			params = append(params, typ.Name+" restrict "+name)
+			lists.Push(&params, typ.Name+" restrict "+name)
 		default:
-			params = append(params, typ.Name+" "+name)
+			lists.Push(&params, typ.Name+" "+name)
 		}
-		args = append(args, name)
+		lists.Push(&args, name)
 	}
 	for _, id := range r.needs {
-		args = append(args, "&"+global(id))
+		lists.Push(&args, "&"+global(id))
 	}
 	symbol := "k" + strconv.Itoa(index) + "_" + identifier(e.name)
 	if n := e.localSize; n[0] != 0 {
@@ -233,7 +247,7 @@ func (t *translator) kernel(index int, e *entry) string {
 // declareLocals returns the start of a kernel, which declares the variables that
 // C cannot have at program scope. One work-item initialises the shared ones.
 func (t *translator) declareLocals(needs []spv.ID) string {
-	var text, fill strings.Builder
+	var text, fill bytes.Buffer
 	for _, id := range needs {
 		v := t.constants[id]
 		t.write(&text, "\t%s;", v.declaration)

@@ -58,7 +58,7 @@ func Walks(f *ir.Func) (walks []*Walk) {
 				continue
 			}
 			if n, ok := c.advance(v.Args[1]); ok && n != 0 {
-				w.Accesses = append(w.Accesses, v)
+				ir.Push(&w.Accesses, v)
 			}
 		}
 		if w.Accesses != nil {
@@ -127,7 +127,7 @@ func (w *Walk) movable(f *ir.Func, m *Memory) (found []*ir.Value) {
 		}
 		meets := func(x *ir.Value) bool { return (x.Op != ir.OpLoad || v.Op != ir.OpLoad) && m.Conflict(v, x) }
 		if !slices.ContainsFunc(passed, meets) {
-			found = append(found, v)
+			ir.Push(&found, v)
 		}
 	}
 	return found
@@ -145,8 +145,8 @@ type front struct {
 	leavesLittle bool        // for the old loop to do
 }
 
-func (c counted) front(round, factor int64) front {
-	p := front{counted: c, round: round, factors: []int64{factor}}
+func (c *counted) front(round, factor int64) front {
+	p := front{counted: *c, round: round, factors: []int64{factor}}
 	for _, phi := range c.Header.Phis() {
 		if c.isCounter(phi) {
 			p.counters, p.steps = append(p.counters, phi), append(p.steps, stepOf(phi))
@@ -209,7 +209,8 @@ func (body *frontBody) gather() {
 		}
 		if at := slices.Index(v.Block.Values, v); at >= 0 { // else it was dead
 			v.Block.Values = slices.Delete(v.Block.Values, at, at+1)
-			v.Block, to.Values = to, append(to.Values, v)
+			v.Block = to
+			ir.Push(&to.Values, v)
 		}
 	}
 	for _, v := range body.movable {
@@ -222,7 +223,7 @@ func (body *frontBody) gather() {
 }
 
 // add builds one loop from the demoted one, and goes on where iterations are left.
-func (p front) add(b *ir.Builder, factor int64, exit *ir.Block, scratch []*ir.Value) *frontBody {
+func (p *front) add(b *ir.Builder, factor int64, exit *ir.Block, scratch []*ir.Value) *frontBody {
 	f := b.Func
 	starts := make([]*ir.Value, len(p.counters))
 	for i, phi := range p.counters {
@@ -246,7 +247,7 @@ func (p front) add(b *ir.Builder, factor int64, exit *ir.Block, scratch []*ir.Va
 		copies := copyLoop(f, p.nest, p.Loop, scratch)
 		body.blocks = append(body.blocks, copies...)
 		for _, v := range p.movable {
-			body.movable = append(body.movable, scratch[v.ID])
+			ir.Push(&body.movable, scratch[v.ID])
 		}
 		b.Jump(copies[0])
 		b.Block = copies[len(copies)-1]
@@ -264,7 +265,7 @@ func (p front) add(b *ir.Builder, factor int64, exit *ir.Block, scratch []*ir.Va
 }
 
 // sureToFollow returns the iterations that the front may count on after the first.
-func (p front) sureToFollow(b *ir.Builder, start *ir.Value) *ir.Value {
+func (p *front) sureToFollow(b *ir.Builder, start *ir.Value) *ir.Value {
 	across := func(op ir.Op, x *ir.Value) *ir.Value { return b.Emit(ir.OpAcross, x.Type, uint64(op), x) }
 	plain := p.step > 0 && p.test.Op.Is(ir.Order) && p.region == nil && p.lead == 0
 	switch {

@@ -36,14 +36,15 @@ func Identity(op ir.Op, t ir.Type) int64 {
 // reduction returns the one operation by which the loop gathers a total in phi,
 // or OpInvalid if it does anything else with the partial totals. Floats come out
 // differently in another order.
-func (c counted) reduction(phi *ir.Value) (op ir.Op) {
+func (c *counted) reduction(phi *ir.Value) (op ir.Op) {
 	partial := map[*ir.Value]bool{phi: true}
 	isPartial := func(v *ir.Value) bool { return partial[v] }
 	var users []*ir.Value
 	usesPartial := func(v *ir.Value) bool { return v != phi && slices.ContainsFunc(v.Args, isPartial) }
 	for v := range ir.ValuesOf(c.Blocks) { // an inner loop's phi comes after its first argument
 		if usesPartial(v) {
-			partial[v], users = true, append(users, v)
+			partial[v] = true
+			ir.Push(&users, v)
 		}
 	}
 	// Along a back edge, a partial total may go only to a phi that holds one already.

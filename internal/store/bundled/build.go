@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // An entry is one form of the program that a device may take.
@@ -29,7 +29,7 @@ func (p *Program) Build(ctx context.Context, e driver.Engine, file string, given
 		if built, err = entry.build(); err == nil {
 			return built, entry.name, nil
 		}
-		err = fmt.Errorf("entry %s: %w", entry.name, err)
+		err = errs.Errorf("entry %s: %w", entry.name, err)
 		if ctx.Err() != nil {
 			break
 		}
@@ -39,12 +39,12 @@ func (p *Program) Build(ctx context.Context, e driver.Engine, file string, given
 }
 
 // entriesFor lists what to try, in order.
-func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.Options, run driver.Settings) ([]entry, error) {
-	stored, err := p.Options.under(lang.Options{})
+func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.Options, run driver.Settings) ([]*entry, error) {
+	stored, err := p.Options.under(new(lang.Options))
 	if err != nil {
-		return nil, fmt.Errorf("the bundle is malformed: %w", err)
+		return nil, errs.Errorf("the bundle is malformed: %w", err)
 	}
-	opts, err := p.Options.under(*given)
+	opts, err := p.Options.under(given)
 	if err != nil {
 		return nil, err
 	}
@@ -55,20 +55,13 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 		return nil, err
 	}
 
-	var list []entry
+	var list []*entry
 	if loader, ok := e.(driver.BinaryEngine); ok && wanted == own {
 		for _, b := range p.For(e.Info()) {
-			list = append(list, entry{b.Section, func() (driver.Program, error) {
+			list = append(list, &entry{b.Section, func() (driver.Program, error) {
 				return loader.BuildBinary(ctx, b.Code, opts, lang.Signatures(b.Signatures))
 			}})
 		}
-	}
-	portable := func(name string, text []byte, opts *lang.Options) {
-		source := &lang.Source{Name: cmp.Or(p.Name, "source.cl"), Text: text}
-		if name == SPIRVSection {
-			source.Declared = lang.Signatures(p.Signatures)
-		}
-		list = append(list, entry{name, func() (driver.Program, error) { return e.Build(ctx, source, opts, run) }})
 	}
 	// Fast math and flags can define macros, so the source is preferred with them. So
 	// it is for kernels in Go, whose text suits its checks and its division to the device.
@@ -77,26 +70,35 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 	if p.SPIRV != nil && sameText && (sameMacros || p.Source == nil) {
 		module := *opts
 		module.Defines, module.Standard = nil, ""
-		portable(SPIRVSection, p.SPIRV, &module)
+		list = append(list, p.portable(ctx, e, run, SPIRVSection, p.SPIRV, &module))
 	}
 	if p.Source != nil {
-		portable(SourceSection, p.Source, &forSource)
+		list = append(list, p.portable(ctx, e, run, SourceSection, p.Source, &forSource))
 	}
 
 	switch {
 	case len(list) > 0:
 		return list, nil
 	case wanted != own:
-		return nil, fmt.Errorf("%w: the bundle was built with other options, and has no source", errors.ErrUnsupported)
+		return nil, errs.Errorf("%w: the bundle was built with other options, and has no source", errors.ErrUnsupported)
 	}
 	has := cmp.Or(strings.Join(p.Entries(), ", "), "none")
-	return nil, fmt.Errorf("%w: the bundle has nothing for %s; it has %s", errors.ErrUnsupported, e.Info().Name, has)
+	return nil, errs.Errorf("%w: the bundle has nothing for %s; it has %s", errors.ErrUnsupported, e.Info().Name, has)
+}
+
+// portable returns the entry for a section that the engine compiles.
+func (p *Program) portable(ctx context.Context, e driver.Engine, run driver.Settings, name string, text []byte, opts *lang.Options) *entry {
+	source := &lang.Source{Name: cmp.Or(p.Name, "source.cl"), Text: text}
+	if name == SPIRVSection {
+		source.Declared = lang.Signatures(p.Signatures)
+	}
+	return &entry{name, func() (driver.Program, error) { return e.Build(ctx, source, opts, run) }}
 }
 
 // under lays the options given over a bundle's, which it checks as if a user had
 // given them.
-func (o Options) under(given lang.Options) (*lang.Options, error) {
-	merged := given
+func (o *Options) under(given *lang.Options) (*lang.Options, error) {
+	merged := *given
 	merged.Defines, merged.FastMath = nil, o.FastMath || given.FastMath
 	merged.IncludeDirs = nil // the source has its includes in it
 	var errs []error

@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // call = identifier arguments
@@ -134,7 +134,7 @@ func (p *parser) resolve(name string, args []*ast.Expr) (*lib.Call, error) {
 	}
 	f := lib.Lookup(name)
 	if f == nil {
-		return nil, fmt.Errorf("call to undeclared function '%s'%s", name, p.suggestion(name))
+		return nil, errs.Errorf("call to undeclared function '%s'%s", name, p.suggestion(name))
 	}
 	p.count(32)
 	c, err := f.Resolve(typesOf(args))
@@ -192,21 +192,23 @@ func (p *parser) chooseOverload(id pp.Token, overloads []*function, args []*ast.
 			viable = append(viable, f)
 		}
 	}
-	noWorse := func(f, g *function) bool {
-		for i, a := range args {
-			if p.rankOf(a, f.Type.Params[i]) > p.rankOf(a, g.Type.Params[i]) {
-				return false
-			}
-		}
-		return true
-	}
 	for _, f := range viable {
-		if best == nil || noWorse(f, best) {
+		if best == nil || p.noWorse(args, f, best) {
 			best = f
 		}
 	}
-	if slices.ContainsFunc(viable, func(g *function) bool { return g != best && (!noWorse(best, g) || noWorse(g, best)) }) {
+	if slices.ContainsFunc(viable, func(g *function) bool { return g != best && (!p.noWorse(args, best, g) || p.noWorse(args, g, best)) }) {
 		p.log.Errorf(id.Pos, "call to '%s' is ambiguous; cast each argument to the type that you mean", id.Text())
 	}
 	return best
+}
+
+// noWorse reports whether f suits each argument at least as well as g does.
+func (p *parser) noWorse(args []*ast.Expr, f, g *function) bool {
+	for i, a := range args {
+		if p.rankOf(a, f.Type.Params[i]) > p.rankOf(a, g.Type.Params[i]) {
+			return false
+		}
+	}
+	return true
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // intrinsicRule returns the rule that reads the arguments of __builtin_NAME.
@@ -49,7 +50,7 @@ func intrinsicName(id pp.Token) string { return id.Text()[len("__builtin_"):] }
 
 func (p *parser) intrinsic(id pp.Token) *ast.Expr {
 	rule := intrinsicRule(intrinsicName(id))
-	if p.cfg.GoChecks && slices.Contains(goIntrinsics[:], intrinsicName(id)) {
+	if p.cfg.GoChecks && lists.Contains(goIntrinsics[:], intrinsicName(id)) {
 		rule = (*parser).goIntrinsic
 	}
 	if rule == nil {
@@ -207,7 +208,13 @@ func (p *parser) byteSwap(id pp.Token) *ast.Expr {
 	if len(args) != 1 {
 		return p.fail(id.Pos, "'%s' takes one argument", id.Text())
 	}
-	t := types.Scalar(map[string]types.Kind{"bswap16": types.UShort, "bswap32": types.UInt, "bswap64": types.ULong}[intrinsicName(id)])
+	t := types.Scalar(types.ULong)
+	switch intrinsicName(id) {
+	case "bswap16":
+		t = types.Scalar(types.UShort)
+	case "bswap32":
+		t = types.Scalar(types.UInt)
+	}
 	n := int(t.Size())
 	bytes := p.reinterpret(id.Pos, p.assignable(args[0], t, passing), types.Vec(types.UChar, n))
 	if isBad(bytes) {

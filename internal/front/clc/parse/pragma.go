@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // savedPack is an entry of #pragma pack's stack.
@@ -19,46 +20,49 @@ func (p *parser) pragma(t pp.Token) {
 	p.count(1)
 	// Padding lets a short pragma be indexed like a whole one.
 	words := append(strings.Fields(t.Text()), "", "", "")
-	refuse := func(reason string) { p.log.Errorf(t.Pos, "#pragma %s is not supported: %s", t.Text(), reason) }
 	switch words[0] {
 	case "pack":
 		p.pragmaPack(t)
 	case "float_control":
 		p.floatControl(t.Pos, operands(t.Text()))
 	case "align", "options":
-		if slices.Contains(words, "align") {
-			refuse("use #pragma pack")
+		if lists.Contains(words, "align") {
+			p.refusePragma(t, "use #pragma pack")
 		}
 	case "scalar_storage_order":
 		if words[1] == "big" {
-			refuse("memory is little-endian")
+			p.refusePragma(t, "memory is little-endian")
 		}
 	case "redefine_extname", "weak":
 		if words[0] != "weak" || words[2] == "=" {
-			refuse("a function has one name; use a macro")
+			p.refusePragma(t, "a function has one name; use a macro")
 		}
 	}
 	// The others have a family, and then a name.
 	switch words[0] + " " + words[1] {
 	case "OPENCL FP_CONTRACT", "STDC FP_CONTRACT":
-		if !slices.Contains([]string{"ON", "OFF", "DEFAULT"}, words[2]) {
+		if !lists.Contains([]string{"ON", "OFF", "DEFAULT"}, words[2]) {
 			p.log.Warnf(t.Pos, "expected ON, OFF or DEFAULT in pragma")
 			break
 		}
 		p.contract = words[2] == "ON" || words[2] == "DEFAULT" && !p.cfg.NoContract
 	case "OPENCL SELECT_ROUNDING_MODE", "STDC FENV_ROUND":
-		if !slices.Contains([]string{"rte", "FE_TONEAREST", "FE_DYNAMIC"}, words[2]) {
-			refuse("arithmetic rounds to nearest; a conversion takes a mode, as in convert_float_rtz")
+		if !lists.Contains([]string{"rte", "FE_TONEAREST", "FE_DYNAMIC"}, words[2]) {
+			p.refusePragma(t, "arithmetic rounds to nearest; a conversion takes a mode, as in convert_float_rtz")
 		}
 	case "clang fp":
 		p.clangFP(t.Pos, words[2:])
 	case "clang attribute":
 		if slices.ContainsFunc(words, changesMeaning) {
-			refuse("write the attribute on each declaration")
+			p.refusePragma(t, "write the attribute on each declaration")
 		}
 	case "GCC error":
 		p.log.Errorf(t.Pos, "%s", strings.TrimPrefix(t.Text(), "GCC error "))
 	}
+}
+
+func (p *parser) refusePragma(t pp.Token, reason string) {
+	p.log.Errorf(t.Pos, "#pragma %s is not supported: %s", t.Text(), reason)
 }
 
 // operands returns what commas separate within a pragma's parentheses.
@@ -87,7 +91,7 @@ func (p *parser) clangFP(at source.Pos, words []string) {
 
 // floatControl obeys float_control(push), (pop) and (option [, on | off] [, push]).
 func (p *parser) floatControl(at source.Pos, operands []string) {
-	if slices.Contains(operands, "push") {
+	if lists.Contains(operands, "push") {
 		p.contracts = append(p.contracts, p.contract)
 	}
 	switch top := len(p.contracts) - 1; {
@@ -95,7 +99,7 @@ func (p *parser) floatControl(at source.Pos, operands []string) {
 		p.contract, p.contracts = p.contracts[top], p.contracts[:top]
 	case operands[0] == "precise":
 		p.contract = true // in both modes, as in clang
-		if !slices.Contains(operands, "off") {
+		if !lists.Contains(operands, "off") {
 			p.needPrecision(at)
 		}
 	}
@@ -112,7 +116,7 @@ func (p *parser) needPrecision(at source.Pos) {
 func (p *parser) pragmaPack(t pp.Token) {
 	words := operands(t.Text())
 	var action, label string
-	if slices.Contains([]string{"push", "pop", "show"}, words[0]) {
+	if lists.Contains([]string{"push", "pop", "show"}, words[0]) {
 		action, words = words[0], words[1:]
 	}
 	if action != "" && len(words) > 0 && words[0] > "9" {

@@ -1,6 +1,7 @@
 package pp
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // MaxFlatBytes bounds the text that [Flatten] writes.
@@ -127,7 +130,7 @@ func flatten(name, text string, cfg FlatConfig, tagged map[string]bool) (*Flat, 
 		return nil, err
 	}
 	maps.DeleteFunc(f.tested, func(name string, _ bool) bool { return f.defined[name] })
-	f.flat.Text, f.flat.Tested = f.out.String(), slices.Sorted(maps.Keys(f.tested))
+	f.flat.Text, f.flat.Tested = f.out.String(), lists.SortedKeys(f.tested)
 	return &f.flat, nil
 }
 
@@ -145,7 +148,7 @@ type flattener struct {
 	undecided *Symbol         // the one that stopped the last expansion, or nil
 
 	flat  Flat
-	out   strings.Builder
+	out   bytes.Buffer
 	lines int // in out
 }
 
@@ -189,7 +192,7 @@ func (f *flattener) leaveBranch() {
 // emit writes a file.
 func (f *flattener) emit(in *outline, depth int) error {
 	if depth > MaxIncludeDepth {
-		return fmt.Errorf("%s: includes are nested more than %d deep", in.Name, MaxIncludeDepth)
+		return errs.Errorf("%s: includes are nested more than %d deep", in.Name, MaxIncludeDepth)
 	}
 	in.open++
 	defer func() { in.open-- }()
@@ -254,7 +257,7 @@ func (f *flattener) emit(in *outline, depth int) error {
 
 func (f *flattener) checkSize() error {
 	if f.out.Len() > MaxFlatBytes {
-		return fmt.Errorf("the source and its includes are over the limit of %d MiB", MaxFlatBytes>>20)
+		return errs.Errorf("the source and its includes are over the limit of %d MiB", MaxFlatBytes>>20)
 	}
 	return nil
 }
@@ -358,7 +361,7 @@ func (f *flattener) include(from *outline, l line, depth int) error {
 // answerHasInclude returns a directive with each __has_include(name) replaced by 1
 // or 0, since the other compiler would look for the file somewhere else.
 func (f *flattener) answerHasInclude(in *outline, l line) string {
-	var out strings.Builder
+	var out bytes.Buffer
 	words, done := f.words(in, l), l.start
 	for i, t := range words {
 		isCall := t.is("__has_include") && i+1 < len(words) && words[i+1].Kind == LParen

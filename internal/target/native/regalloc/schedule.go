@@ -16,6 +16,7 @@ type scheduler struct {
 	names     []int32 // by Reg: 1 + its number among the values of this trace
 	named     []Reg
 	defs      []int32 // by value: 1 + the step that defines it
+	keys      pairs   // for sorting
 }
 
 // step is an instruction of a trace. Its values are numbered from 1; constants and
@@ -43,24 +44,28 @@ func (s *scheduler) start(regs int) {
 }
 
 func (s *scheduler) add(homes []Loc, out Reg, in [MaxInputs]Reg, hints Hints, fence bool) {
-	name := func(r Reg) int32 {
-		if homes[r].Class == Scalar || homes[r].Where != Nowhere {
-			return 0
-		}
-		if s.names[r] == 0 {
-			s.names[r], s.named, s.defs = int32(len(s.defs)), append(s.named, r), append(s.defs, 0)
-		}
-		return s.names[r]
-	}
-	next := step{out: name(out), hints: hints, vector: homes[out].Class == Vector, fence: fence}
+	next := step{out: s.name(homes, out), hints: hints, vector: homes[out].Class == Vector, fence: fence}
 	next.fixed = fence || next.out == 0
 	for i, r := range in {
-		next.in[i] = name(r)
+		next.in[i] = s.name(homes, r)
 	}
 	s.steps = append(s.steps, next)
 	if next.out != 0 {
 		s.defs[next.out] = int32(len(s.steps))
 	}
+}
+
+// name numbers a register on its first use. One that the schedule need not mind is zero.
+//
+//go:noinline
+func (s *scheduler) name(homes []Loc, r Reg) int32 {
+	if homes[r].Class == Scalar || homes[r].Where != Nowhere {
+		return 0
+	}
+	if s.names[r] == 0 {
+		s.names[r], s.named, s.defs = int32(len(s.defs)), append(s.named, r), append(s.defs, 0)
+	}
+	return s.names[r]
 }
 
 // endBlock makes the last step the end of a block, where some registers are needed.
@@ -160,31 +165,16 @@ func (s *scheduler) arrange(ranks []int32, deep bool) []int32 {
 			}
 		}
 		from := len(order)
-		sortByRank(due, ranks)
+		s.keys.sortByRank(due, ranks)
 		for _, j := range due {
 			place(j)
 		}
 		if !deep {
-			sortByRank(order[from:], ranks)
+			s.keys.sortByRank(order[from:], ranks)
 		}
 		place(i)
 	}
 	return order
-}
-
-// sortByRank keeps steps of one rank in their given order.
-func sortByRank(steps, ranks []int32) {
-	if len(steps) < 2 {
-		return
-	}
-	keys := make([]int64, len(steps))
-	for i, j := range steps {
-		keys[i] = int64(ranks[j])<<32 | int64(j)
-	}
-	slices.Sort(keys)
-	for i, key := range keys {
-		steps[i] = int32(key)
-	}
 }
 
 // The model of a processor, in twelfths of a cycle.
