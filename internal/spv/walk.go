@@ -137,7 +137,7 @@ func (w *walker) operand(k Kind) error {
 	case k == KindLiteralExtInstInteger && w.in.Op == OpExtInst && w.std[w.in.Args[0]]:
 		return w.named(o, openCLStd)
 	case k == KindLiteralExtInstInteger: // other sets mix IDs and literals
-		return errors.Join(w.take(o, 1), w.entry(entry{}, false))
+		return errs.Join(w.take(o, 1), w.entry(entry{}, false))
 	case k == KindLiteralContextDependentNumber:
 		of := w.in.Type
 		if w.in.Op == OpSwitch {

@@ -23,7 +23,7 @@ func (k *kernel) describe(exact func() []lang.Param) error {
 	preferred, err3 := cl.InfoValue[int](get, k.handle, cl.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
 	local, err4 := cl.InfoValue[int64](get, k.handle, cl.KERNEL_LOCAL_MEM_SIZE)
 	n, err5 := cl.InfoValue[uint32](cl.GetKernelInfo, k.handle, cl.KERNEL_NUM_ARGS)
-	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
+	if err := errs.Join(err1, err2, err3, err4, err5); err != nil {
 		return err
 	}
 	if k.d.UnderstatesGroups {
@@ -103,7 +103,7 @@ func (k *kernel) param(i uint32) (lang.Param, error) {
 	space, err2 := cl.InfoValue[uint32](get, k.handle, cl.KERNEL_ARG_ADDRESS_QUALIFIER)
 	access, err3 := cl.InfoValue[uint32](get, k.handle, cl.KERNEL_ARG_ACCESS_QUALIFIER)
 	qualifiers, err4 := cl.InfoValue[uint64](get, k.handle, cl.KERNEL_ARG_TYPE_QUALIFIER)
-	if err := errors.Join(err1, err2, err3, err4); err != nil {
+	if err := errs.Join(err1, err2, err3, err4); err != nil {
 		return lang.Param{}, err
 	}
 	t := namedType(typeName)

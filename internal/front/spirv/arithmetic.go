@@ -63,7 +63,7 @@ func (s *scope) formula(t *types.Type, in *spv.Instruction) *value {
 	case t.Lane() == types.Bool:
 		return truth(t, operand, text)
 	case in.Op == spv.OpBitCount:
-		return &value{typ: t, text: "convert_" + plain(t) + "(" + text + ")"}
+		return written(t, "convert_"+plain(t)+"("+text+")")
 	}
 	return result(t, text)
 }
@@ -139,7 +139,7 @@ func (s *scope) mayFuse(in *spv.Instruction) bool {
 }
 
 func (s *scope) multiply(t *types.Type, in *spv.Instruction) *value {
-	v := &value{typ: t, text: s.fill("$0 * $1", in.Args)}
+	v := written(t, s.fill("$0 * $1", in.Args))
 	if s.mayFuse(in) {
 		v.product = v.text
 	}
@@ -155,7 +155,7 @@ func (s *scope) sum(t *types.Type, in *spv.Instruction) *value {
 			break
 		}
 	}
-	return &value{typ: t, text: s.fill(formula, in.Args)}
+	return written(t, s.fill(formula, in.Args))
 }
 
 func (s *scope) dot(t *types.Type, in *spv.Instruction) *value {
@@ -166,7 +166,7 @@ func (s *scope) dot(t *types.Type, in *spv.Instruction) *value {
 	case 16:
 		formula = "dot($0.s0123, $1.s0123) + dot($0.s4567, $1.s4567) + dot($0.s89ab, $1.s89ab) + dot($0.scdef, $1.scdef)"
 	}
-	return &value{typ: t, text: s.fill(formula, in.Args)}
+	return written(t, s.fill(formula, in.Args))
 }
 
 // twoWords gives a struct of the low and the high word.
@@ -196,7 +196,7 @@ func (s *scope) choose(t *types.Type, in *spv.Instruction) *value {
 	if s.value(in.Args[0]).typ.Kind == types.Vector && t.Kind == types.Vector && t.Lane() != types.Bool {
 		formula = "select($2, $1, convert_" + spell(t.Lane().Signed(), t) + "($0))"
 	}
-	return &value{typ: t, text: s.fill(formula, in.Args)}
+	return written(t, s.fill(formula, in.Args))
 }
 
 // conversion says which sides of one are signed, and whether it saturates.

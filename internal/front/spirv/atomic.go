@@ -166,7 +166,7 @@ func (s *scope) relaxed(p *value, elem *types.Type, in *spv.Instruction) string 
 		operands = []spv.ID{operands[2], operands[1]}
 	}
 	for _, id := range operands {
-		lists.Push(&args, fmt.Sprintf("as_%v(%s)", word, s.value(id).text))
+		lists.Push(&args, s.operandAs(word, id))
 	}
 	switch in.Op {
 	case spv.OpAtomicFlagTestAndSet:

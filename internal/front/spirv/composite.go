@@ -64,7 +64,7 @@ func path(t *types.Type, indices []uint32) (text string, isLane bool) {
 func (s *scope) extract(t *types.Type, in *spv.Instruction) *value {
 	whole := s.value(in.Args[0])
 	part, _ := path(whole.typ, in.Args[1:])
-	return &value{typ: t, text: whole.text + part}
+	return written(t, whole.text+part)
 }
 
 func (s *scope) insert(t *types.Type, in *spv.Instruction) *value {
@@ -75,7 +75,7 @@ func (s *scope) insert(t *types.Type, in *spv.Instruction) *value {
 		text = asLane(x, text)
 	}
 	s.statement("%s %s = %s; %[2]s%[4]s = %s", t.Name, name, s.value(in.Args[1]).text, part, text)
-	return &value{typ: t, text: name}
+	return written(t, name)
 }
 
 func (s *scope) shuffle(t *types.Type, in *spv.Instruction) *value {
@@ -101,7 +101,7 @@ func (s *scope) extractLane(t *types.Type, in *spv.Instruction) *value {
 	for i := uint64(1); i < uint64(v.typ.Lanes()); i++ {
 		fmt.Fprintf(&b, "%s == %d ? %s%s : ", index.text, i, v.text, component(i))
 	}
-	return &value{typ: t, text: b.String() + v.text + component(0)}
+	return written(t, b.String()+v.text+component(0))
 }
 
 func (s *scope) insertLane(t *types.Type, in *spv.Instruction) *value {

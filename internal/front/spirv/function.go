@@ -321,14 +321,14 @@ func (s *scope) call(typ *types.Type, in *spv.Instruction) *value {
 		}
 		elem, name := s.pointer(id).typ.Elem, fmt.Sprintf("c%d_%d", in.Result, i)
 		s.statement("%s %s%s", elem.Name, name, s.aligned(param, elem))
-		place := &value{typ: s.pointerTo(elem, lang.Private), text: "(&" + name + ")"}
+		place := written(s.pointerTo(elem, lang.Private), "(&"+name+")")
 		s.statement("%s", s.copyBytes(place, s.pointer(id), elem.Size(), elem.Align(), ""))
 		lists.Push(&args, s.asDeclared(arg.typ, place).text)
 	}
 	for _, id := range r.needs {
 		s.needs[id], args = true, append(args, global(id))
 	}
-	return &value{typ: typ, text: r.name + "(" + list(args) + ")"}
+	return written(typ, r.name+"("+list(args)+")")
 }
 
 // inOrder lists a set. It sorts ints, since a sort for one more type is large.

@@ -76,9 +76,9 @@ func (s *scope) sampler(typ *types.Type, args []uint32) *value {
 	if args[0] >= uint32(len(modes)) || args[1] > 1 || args[2] > 1 {
 		damaged("a sampler has an unknown mode")
 	}
-	return &value{typ: typ, text: s.helper(fmt.Sprintf("sampler_%d%d%d", args[0], args[1], args[2]),
+	return written(typ, s.helper(fmt.Sprintf("sampler_%d%d%d", args[0], args[1], args[2]),
 		"constant sampler_t NAME = CLK_ADDRESS_%s | CLK_NORMALIZED_COORDS_%s | CLK_FILTER_%s;",
-		modes[args[0]], [...]string{"FALSE", "TRUE"}[args[1]], [...]string{"NEAREST", "LINEAR"}[args[2]])}
+		modes[args[0]], [...]string{"FALSE", "TRUE"}[args[1]], [...]string{"NEAREST", "LINEAR"}[args[2]]))
 }
 
 // aligned returns the attribute that a variable's alignment needs.

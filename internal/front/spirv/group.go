@@ -60,7 +60,7 @@ func (s *scope) barrier(t *types.Type, in *spv.Instruction) *value {
 		s.fence(in.Args[1], in.Args[2])
 	}
 	if s.builtin {
-		return &value{typ: t, text: fmt.Sprintf("%sbarrier(%d, %d)", s.group(in.Args[0]), s.memoryFlags(in.Args[2]), s.memoryScope(in.Args[1]))}
+		return written(t, fmt.Sprintf("%sbarrier(%d, %d)", s.group(in.Args[0]), s.memoryFlags(in.Args[2]), s.memoryScope(in.Args[1])))
 	}
 	name := "barrier"
 	if s.numbers[in.Args[0]] != spv.ScopeWorkgroup {
@@ -70,7 +70,7 @@ func (s *scope) barrier(t *types.Type, in *spv.Instruction) *value {
 	if s.ordersImages(in.Args[2]) {
 		flags += " | CLK_IMAGE_MEM_FENCE"
 	}
-	return &value{typ: t, text: name + "(" + flags + ")"}
+	return written(t, name+"("+flags+")")
 }
 
 func (s *scope) memoryBarrier(_ *types.Type, in *spv.Instruction) *value {

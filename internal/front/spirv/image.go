@@ -13,7 +13,7 @@ func (s *scope) sampledImage(_ *types.Type, in *spv.Instruction) *value {
 }
 
 func (s *scope) plainImage(t *types.Type, in *spv.Instruction) *value {
-	return &value{typ: t, text: s.image(in.Args[0]).text}
+	return written(t, s.image(in.Args[0]).text)
 }
 
 func (s *scope) image(id spv.ID) *value {
@@ -68,7 +68,7 @@ func (s *scope) writeImage(t *types.Type, in *spv.Instruction) *value {
 	if suffix == "i" {
 		text = colour.signed()
 	}
-	return &value{typ: t, text: fmt.Sprintf("write_image%s(%s, %s, %s)", suffix, image.text, s.coordinate(image, in.Args[1]), text)}
+	return written(t, fmt.Sprintf("write_image%s(%s, %s, %s)", suffix, image.text, s.coordinate(image, in.Args[1]), text))
 }
 
 func (s *scope) imageSize(t *types.Type, in *spv.Instruction) *value {

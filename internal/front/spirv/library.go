@@ -41,7 +41,7 @@ func (s *scope) standard(t *types.Type, number uint32, args []uint32) *value {
 	case name == "prefetch":
 		return nil
 	case name == "mad" && !s.exact: // as the source that it most likely came from
-		return &value{typ: t, text: s.fill("$0 * $1 + $2", args)}
+		return written(t, s.fill("$0 * $1 + $2", args))
 	case name == "ilogb":
 		return s.ilogb(t, args)
 	case strings.HasPrefix(name, "vload") || strings.HasPrefix(name, "vstore"):

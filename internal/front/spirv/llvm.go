@@ -73,7 +73,7 @@ func retyped(t *types.Type, v *value) *value {
 	if t.Kind != types.Pointer || v.typ.Kind != types.Pointer || t.Name == v.typ.Name {
 		return v
 	}
-	return &value{typ: t, text: "((" + t.Name + ")" + v.text + ")"}
+	return written(t, "(("+t.Name+")"+v.text+")")
 }
 
 // isMaskOf reports whether mask is an integer with one bit for each of a vector's

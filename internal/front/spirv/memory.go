@@ -13,7 +13,7 @@ import (
 
 // phi reads the variable that its block's predecessors have set.
 func (s *scope) phi(t *types.Type, in *spv.Instruction) *value {
-	return &value{typ: t, text: fmt.Sprint("p", in.Result)}
+	return written(t, fmt.Sprint("p", in.Result))
 }
 
 // variable starts a scalar or vector at zero: a compiler sets one component of
@@ -92,9 +92,9 @@ func (s *scope) load(t *types.Type, in *spv.Instruction) *value {
 	case isOpaque(t):
 		return p.held
 	case p.declaration != "" && p.object != "": // a built-in variable, whose address is not needed
-		return &value{typ: t, text: p.object}
+		return written(t, p.object)
 	}
-	return &value{typ: t, text: s.anywhere(s.pointer(in.Args[0]), func(p *value) string { return s.object(p, t, in.Args[1:]) })}
+	return written(t, s.anywhere(s.pointer(in.Args[0]), func(p *value) string { return s.object(p, t, in.Args[1:]) }))
 }
 
 // store follows an image or sampler into a variable, which C cannot have.
@@ -107,7 +107,7 @@ func (s *scope) store(t *types.Type, in *spv.Instruction) *value {
 		p.held = x
 		return nil
 	}
-	return &value{typ: t, text: s.anywhere(p, func(p *value) string { return s.object(p, x.typ, in.Args[2:]) + " = " + x.text })}
+	return written(t, s.anywhere(p, func(p *value) string { return s.object(p, x.typ, in.Args[2:]) + " = " + x.text }))
 }
 
 func (s *scope) copyMemory(t *types.Type, in *spv.Instruction) *value {
@@ -124,15 +124,15 @@ func (s *scope) copyMemory(t *types.Type, in *spv.Instruction) *value {
 	}
 	qualifier = s.qualify(qualifier, to, from)
 	if known && size <= maxTypeBytes {
-		return &value{typ: t, text: s.copyBytes(to, from, int64(size), align, qualifier)}
+		return written(t, s.copyBytes(to, from, int64(size), align, qualifier))
 	}
 	count, word := s.value(in.Args[2]).text, numberType(types.UChar, 1)
-	return &value{typ: t, text: s.between(to, from, word, func(to, from *value) string {
+	return written(t, s.between(to, from, word, func(to, from *value) string {
 		name := fmt.Sprintf("copy_%v_%v_%s", to.typ.Elem.Space, from.typ.Elem.Space, strings.TrimSpace(qualifier))
 		s.helper(name, "static void NAME(%s%sto, %[1]s%[3]sfrom, ulong n) { for (ulong i = 0; i < n; i++) to[i] = from[i]; }",
 			qualifier, to.typ.Name, from.typ.Name)
 		return name + "(" + list([]string{to.text, from.text, count}) + ")"
-	})}
+	}))
 }
 
 // between is anywhere for two pointers, which it casts to point to elem.

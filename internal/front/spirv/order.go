@@ -74,21 +74,27 @@ func (s *scope) explicit(p *value, elem *types.Type, in *spv.Instruction) string
 	}
 	pointer := "volatile " + s.pointerTo(elem.Named(kind.String()), p.typ.Elem.Space).Name
 	args := []string{"(" + pointer + ")" + p.text}
-	operand := func(id spv.ID) string { return fmt.Sprintf("as_%v(%s)", kind, s.value(id).text) }
 	order, reach := s.memoryOrder(in.Args[2]), s.memoryScope(in.Args[1])
 
 	switch {
 	case in.Op == spv.OpAtomicCompareExchange || in.Op == spv.OpAtomicCompareExchangeWeak:
 		const swap = "({ %v seen = %s; atomic_compare_exchange_strong_explicit(%s, &seen, %s, %d, %d, %d); as_%v(seen); })"
-		return fmt.Sprintf(swap, kind, operand(operands[2]), args[0], operand(operands[1]), order, s.memoryOrder(operands[0]), reach, elem.Kind)
+		return fmt.Sprintf(swap, kind, s.operandAs(kind, operands[2]), args[0], s.operandAs(kind, operands[1]), order, s.memoryOrder(operands[0]), reach, elem.Kind)
 	case in.Op == spv.OpAtomicIIncrement || in.Op == spv.OpAtomicIDecrement:
 		lists.Push(&args, fmt.Sprintf("(%v)1", kind))
 	case len(operands) > 0:
-		lists.Push(&args, operand(operands[0]))
+		lists.Push(&args, s.operandAs(kind, operands[0]))
 	}
 	call := fmt.Sprintf("atomic_%s_explicit(%s, %d, %d)", name, list(args), order, reach)
 	if in.Op == spv.OpAtomicStore || in.Op == spv.OpAtomicFlagClear || in.Op == spv.OpAtomicFlagTestAndSet {
 		return call
 	}
 	return fmt.Sprintf("as_%v(%s)", elem.Kind, call)
+}
+
+// operandAs returns the bits of an atomic instruction's operand as another kind.
+//
+//go:noinline
+func (s *scope) operandAs(kind types.Kind, id spv.ID) string {
+	return fmt.Sprintf("as_%v(%s)", kind, s.value(id).text)
 }

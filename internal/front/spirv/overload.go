@@ -162,5 +162,5 @@ func (c *imported) compareExchange(word *types.Type, operands []spv.ID) *value {
 	found := c.perform(word, spv.OpAtomicCompareExchange, append(operands, expected)...)
 	same := c.fill("$0 == $1", []spv.ID{found, expected})
 	c.statement("if (!(%s)) %s", same, c.store(word, &spv.Instruction{Args: []spv.ID{c.args[1], found}}).text)
-	return &value{typ: c.t, text: same}
+	return written(c.t, same)
 }

@@ -50,7 +50,7 @@ func (s *scope) specific(v *value) *value {
 // cast returns text as a pointer to elem, in the space that p points into.
 func (s *scope) cast(p *value, elem *types.Type, text string) *value {
 	t := s.pointerTo(elem, p.typ.Elem.Space)
-	return &value{typ: t, text: "((" + t.Name + ")" + text + ")"}
+	return written(t, "(("+t.Name+")"+text+")")
 }
 
 // asDeclared gives a pointer the type t that the module has for it, which may
@@ -77,11 +77,11 @@ func (s *scope) within(p *value, space lang.Space) (test string, q *value) {
 	t := s.pointerTo(p.typ.Elem, space)
 	switch address := "(ulong)" + p.text; {
 	case s.builtin:
-		return fmt.Sprintf("(to_%v(%s) != 0)", space, p.text), &value{typ: t, text: "((" + t.Name + ")" + p.text + ")"}
+		return fmt.Sprintf("(to_%v(%s) != 0)", space, p.text), written(t, "(("+t.Name+")"+p.text+")")
 	case space == lang.Global:
-		return fmt.Sprintf("(%s >> 62 == 0 || %[1]s >> 62 == 3)", address), &value{typ: t, text: p.text}
+		return fmt.Sprintf("(%s >> 62 == 0 || %[1]s >> 62 == 3)", address), written(t, p.text)
 	default:
-		return fmt.Sprintf("(%s >> 62 == %d)", address, tags[space]), &value{typ: t, text: fmt.Sprintf("((%s)(%s << 2 >> 2))", t.Name, address)}
+		return fmt.Sprintf("(%s >> 62 == %d)", address, tags[space]), written(t, fmt.Sprintf("((%s)(%s << 2 >> 2))", t.Name, address))
 	}
 }
 
@@ -172,9 +172,9 @@ func (s *scope) bitcast(t *types.Type, in *spv.Instruction) *value {
 	case from && t.Kind == types.Vector:
 		return result(t, "(ulong)"+x.text)
 	case to && x.typ.Kind == types.Vector:
-		return &value{typ: t, text: "(" + t.Name + ")as_ulong(" + x.text + ")"}
+		return written(t, "("+t.Name+")as_ulong("+x.text+")")
 	case from || to:
-		return &value{typ: t, text: "(" + t.Name + ")(ulong)" + x.text}
+		return written(t, "("+t.Name+")(ulong)"+x.text)
 	case isMaskOf(t, x.typ):
 		return packMask(t, x)
 	case isMaskOf(x.typ, t):
@@ -182,7 +182,7 @@ func (s *scope) bitcast(t *types.Type, in *spv.Instruction) *value {
 	case x.typ.Lane() == types.Bool || t.Lane() == types.Bool || x.typ.Size() != t.Size():
 		lacks("a bitcast from %s to %s", plain(x.typ), plain(t))
 	}
-	return &value{typ: t, text: "as_" + plain(t) + "(" + x.text + ")"}
+	return written(t, "as_"+plain(t)+"("+x.text+")")
 }
 
 // chain keeps the types of arrays and structs, which tell a compiler more than

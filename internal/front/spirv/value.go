@@ -33,6 +33,11 @@ type value struct {
 	product string // the two factors, if the value may be fused into a sum
 }
 
+// written returns the value that is just a text.
+//
+//go:noinline
+func written(t *types.Type, text string) *value { return &value{typ: t, text: text} }
+
 //go:noinline
 func (v *value) initializer() string { return cmp.Or(v.init, v.text) }
 
@@ -74,7 +79,7 @@ func result(t *types.Type, text string) *value {
 	if isInteger(t) {
 		text = reinterpret(t.Lane(), t, text)
 	}
-	return &value{typ: t, text: text}
+	return written(t, text)
 }
 
 // truth returns the comparison of two values of the type of as a bool or a
@@ -83,7 +88,7 @@ func truth(t, of *types.Type, text string) *value {
 	if t.Kind == types.Vector && of.Lane().Size() != 4 && of.Lane() != types.Bool {
 		text = "convert_" + plain(t) + "(" + text + ")"
 	}
-	return &value{typ: t, text: text}
+	return written(t, text)
 }
 
 func component(i uint64) string { return ".s" + strconv.FormatUint(i, 16) }
@@ -100,7 +105,7 @@ func selector(t *types.Type, i uint64) string {
 }
 
 func vector(t *types.Type, parts []string) *value {
-	return &value{typ: t, text: "((" + plain(t) + ")(" + list(parts) + "))"}
+	return written(t, "(("+plain(t)+")("+list(parts)+"))")
 }
 
 // aggregate returns an array or struct from the initializers of its parts.
@@ -123,11 +128,11 @@ func zero(t *types.Type) *value {
 	case !t.Kind.IsScalar():
 		lacks("a null or undefined %v", t.Kind)
 	}
-	return &value{typ: t, text: "((" + t.Name + ")0)"}
+	return written(t, "(("+t.Name+")0)")
 }
 
 func number(t *types.Type, bits uint64) *value {
-	v := &value{typ: t, text: strconv.FormatUint(bits, 10)}
+	v := written(t, strconv.FormatUint(bits, 10))
 	switch t.Kind {
 	case types.UInt:
 		v.text += "u"

@@ -87,6 +87,8 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 }
 
 // portable returns the entry for a section that the engine compiles.
+//
+//go:noinline
 func (p *Program) portable(ctx context.Context, e driver.Engine, run driver.Settings, name string, text []byte, opts *lang.Options) *entry {
 	source := &lang.Source{Name: cmp.Or(p.Name, "source.cl"), Text: text}
 	if name == SPIRVSection {
@@ -101,12 +103,12 @@ func (o *Options) under(given *lang.Options) (*lang.Options, error) {
 	merged := *given
 	merged.Defines, merged.FastMath = nil, o.FastMath || given.FastMath
 	merged.IncludeDirs = nil // the source has its includes in it
-	var errs []error
+	var failures []error
 	for _, d := range append(slices.Clip(o.Defines), given.Defines...) {
-		errs = append(errs, merged.Define(d.Name, d.Value))
+		failures = append(failures, merged.Define(d.Name, d.Value))
 	}
 	if given.Standard == "" && o.Standard != "" {
-		errs = append(errs, merged.SetStandard(strings.TrimPrefix(o.Standard, "CL")))
+		failures = append(failures, merged.SetStandard(strings.TrimPrefix(o.Standard, "CL")))
 	}
-	return &merged, cmp.Or(merged.Validate(), errors.Join(errs...))
+	return &merged, cmp.Or(merged.Validate(), errs.Join(failures...))
 }

@@ -2,7 +2,15 @@
 // which adds up in code that every program carries.
 package errs
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
+
+// Join is [errors.Join].
+//
+//go:noinline
+func Join(errs ...error) error { return errors.Join(errs...) }
 
 // Errorf is [fmt.Errorf].
 //

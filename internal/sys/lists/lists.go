@@ -14,6 +14,16 @@ import (
 //go:noinline
 func Contains(list []string, s string) bool { return slices.Contains(list, s) }
 
+// Clone is [slices.Clone] for pointers.
+//
+//go:noinline
+func Clone[E any](list []E) []E { return slices.Clone(list) }
+
+// Concat is [slices.Concat] for pointers.
+//
+//go:noinline
+func Concat[E any](parts ...[]E) []E { return slices.Concat(parts...) }
+
 // DeleteFunc is [slices.DeleteFunc] for pointers.
 //
 //go:noinline
