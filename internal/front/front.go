@@ -22,6 +22,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Program has passed a front end. It is safe for concurrent use.
@@ -121,7 +122,7 @@ func namesOf(kernels []*ast.Func) []string {
 func (p *Program) declaration(name string) *ast.Func {
 	all := p.Kernels
 	if p.Module != nil {
-		all = slices.Concat(all, p.Module.Initializers)
+		all = lists.Concat(all, p.Module.Initializers)
 	}
 	return all[slices.IndexFunc(all, func(k *ast.Func) bool { return k.Name == name })]
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // SubGroupCalls returns the overloads of the sub-group functions that the source calls,
@@ -15,7 +16,7 @@ func (r *Reading) SubGroupCalls() (calls []*lib.Call) {
 	if r.usual == nil {
 		return nil
 	}
-	for _, c := range slices.Concat(r.usual.Builtins, r.flipped.Builtins) {
+	for _, c := range lists.Concat(r.usual.Builtins, r.flipped.Builtins) {
 		named := func(other *lib.Call) bool { return other.Name == c.Name }
 		if c.Scope == lib.SubGroup && slices.ContainsFunc(r.usual.Builtins, named) && slices.ContainsFunc(r.flipped.Builtins, named) {
 			calls = append(calls, c)

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
+)
 
 // Prune drops the blocks that cannot be reached and sorts the rest in reverse
 // postorder.
@@ -67,7 +71,7 @@ func (f *Func) Dominators() *DomTree {
 	f.Prune()
 	n := len(f.Blocks)
 	t := &DomTree{Order: make([]*Block, n), parent: make([]*Block, n), first: make([]int32, n), size: make([]int32, n)}
-	t.blocks, t.leaps = slices.Clone(f.Blocks), make([]leap, n)
+	t.blocks, t.leaps = lists.Clone(f.Blocks), make([]leap, n)
 	for changed := true; changed; {
 		changed = false
 		for _, b := range f.Blocks[1:] {

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
+)
 
 // Clone returns a copy of f that shares no block or value with it. It only
 // reads f, which must be finished.
@@ -56,10 +60,10 @@ func (f *Func) Clone() *Func {
 func (f *Func) Rewrite(expand func(b *Builder, v *Value) *Value) {
 	f.Prune()
 	b := NewBuilder(f)
-	for _, block := range slices.Clone(f.Blocks) {
+	for _, block := range lists.Clone(f.Blocks) {
 		phis := block.Phis()
 		values := block.Values[len(phis):]
-		cond, succs, pos := block.Cond, slices.Clone(block.Succs), block.Pos
+		cond, succs, pos := block.Cond, lists.Clone(block.Succs), block.Pos
 		block.Values, block.Cond, block.Succs = phis, nil, block.Succs[:0]
 		b.Block = block
 		for _, v := range values {
@@ -131,5 +135,5 @@ func (f *Func) SplitAtBarriers() (after []*Block) {
 			PushBlock(&ranks[i], part)
 		}
 	}
-	return slices.Concat(ranks...)
+	return lists.Concat(ranks...)
 }

@@ -85,7 +85,7 @@ func (f *Func) splitWideJoins(phis [][]varPhi) (split bool) {
 		}
 		split = true
 		// Edges that go back stay apart from the others, or a loop would get several entries.
-		preds := slices.Clone(b.Preds)
+		preds := lists.Clone(b.Preds)
 		slices.SortStableFunc(preds, func(p, q *Block) int { return int(p.ID - q.ID) })
 		forward := sort.Search(len(preds), func(i int) bool { return preds[i].ID >= b.ID })
 		for _, level := range [][]*Block{preds[:forward], preds[forward:]} {

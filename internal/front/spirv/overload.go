@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
 	"github.com/cleat-go/cleat/internal/spv/clenv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // overloaded calls a built-in function of OpenCL C. Most stay the calls that they
@@ -67,7 +68,7 @@ func sameShape(a, b *types.Type) bool {
 // checkOverload fails unless the library has a function of just this type. The
 // user's own overload of a built-in name must not be taken for the nearest one.
 func (c *imported) checkOverload(params []*types.Type) {
-	args := slices.Clone(params)
+	args := lists.Clone(params)
 	for i, p := range params {
 		switch have := c.value(c.args[i]).typ; p.Kind {
 		case types.Pointer:

@@ -114,7 +114,7 @@ func (c chase) atStart(b *ir.Builder, v *ir.Value) *ir.Value {
 	if !c.nest.Contains(c.Loop, v.Block) {
 		return v
 	}
-	args := slices.Clone(v.Args)
+	args := lists.Clone(v.Args)
 	for i, x := range args {
 		args[i] = c.atStart(b, x)
 	}

@@ -25,7 +25,7 @@ func forwardMemory(f *ir.Func, c *Config) (changed bool) {
 		loops := slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return p.ID >= b.ID })
 		if d := dom.Parent(b); d != nil && !loops {
 			if len(b.Preds) == 1 || after[d.ID].writes == writes {
-				known = slices.Clone(after[d.ID].known)
+				known = lists.Clone(after[d.ID].known)
 			}
 		}
 		remember := func(v *ir.Value) { known = append(known[max(0, len(known)-window):], v) }

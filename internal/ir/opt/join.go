@@ -52,7 +52,7 @@ func thread(f *ir.Func, _ *Config) bool {
 	// Each such way gets a copy of the join, in which folding finds the branch decided.
 	f.Demote(func(b *ir.Block) bool { return ways[b] != nil })
 	scratch := make([]*ir.Value, f.NumValues())
-	for _, b := range slices.Clone(f.Blocks) {
+	for _, b := range lists.Clone(f.Blocks) {
 		for _, p := range ways[b] {
 			own := f.CopyBlock(b, scratch)
 			p.Redirect(b, own)

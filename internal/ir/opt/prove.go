@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // prove uses the ranges at each place. It drops the checks that cannot fail, leaves
@@ -81,7 +82,7 @@ func (h halving) build(b *ir.Builder, v *ir.Value) *ir.Value {
 	if h.op == ir.OpInvalid {
 		return nil
 	}
-	args := slices.Clone(v.Args)
+	args := lists.Clone(v.Args)
 	for i, x := range args {
 		if x.Type == ir.I64 {
 			args[i] = b.Convert(ir.OpTrunc, ir.I32, x)

@@ -25,13 +25,13 @@ func makeReducible(f *ir.Func, _ *Config) bool {
 		return false
 	}
 	r := newRouter(f)
-	for work := [][]*ir.Block{slices.Clone(f.Blocks)}; len(work) > 0; work = work[1:] {
+	for work := [][]*ir.Block{lists.Clone(f.Blocks)}; len(work) > 0; work = work[1:] {
 		for _, cycle := range components(work[0]) {
 			inside := map[*ir.Block]bool{}
 			for _, b := range cycle {
 				inside[b] = true
 			}
-			entries := lists.DeleteFunc(slices.Clone(cycle), func(b *ir.Block) bool {
+			entries := lists.DeleteFunc(lists.Clone(cycle), func(b *ir.Block) bool {
 				return !slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return !inside[p] })
 			})
 			// With the edges to its entries cut, what is left of the cycle has the nested ones.
@@ -89,7 +89,7 @@ func components(blocks []*ir.Block) (sets [][]*ir.Block) {
 func (r *router) throughHub(entries []*ir.Block) {
 	hub, route := r.Func.NewBlock(), r.newRoute(entries)
 	for i, e := range entries {
-		for _, p := range slices.Clone(e.Preds) {
+		for _, p := range lists.Clone(e.Preds) {
 			route.divert(p, i, hub)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Lanes that jump ahead wait at their targets, and each block that they pass over must know
@@ -80,7 +81,7 @@ func (r *router) relay(nest *ir.Nest, joins []*ir.Block) {
 		if i%relayTargets == 0 {
 			relays, places = append(relays, f.NewBlock()), append(places, nest.Place(join))
 		}
-		for _, p := range slices.Clone(join.Preds) {
+		for _, p := range lists.Clone(join.Preds) {
 			if next, _ := slices.BinarySearch(places, nest.Place(p)+1); next < len(relays) {
 				route.divert(p, i, relays[next])
 			}

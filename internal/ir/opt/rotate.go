@@ -19,7 +19,7 @@ const (
 //	for (;;) { if (!c) break; f(); }   =>   if (c) do f(); while (c);
 func rotate(f *ir.Func, _ *Config) bool {
 	nest := f.NormalLoops()
-	loops := lists.DeleteFunc(slices.Clone(nest.Loops), func(l *ir.Loop) bool {
+	loops := lists.DeleteFunc(lists.Clone(nest.Loops), func(l *ir.Loop) bool {
 		h, latch := l.Header, l.Latch()
 		testsAtEnd := len(latch.Values) == 0 && len(latch.Preds) == 1 && nest.Exits(l, latch.Preds[0])
 		stays := slices.ContainsFunc(h.Values, Orders) || slices.ContainsFunc(h.Values, ir.IsCollective)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // simplify repeats folding and value numbering while they change the control
@@ -164,7 +165,7 @@ func bypass(b, s *ir.Block) (droppedBranch bool) {
 	if len(b.Preds) > 1 && ir.WideJoin(len(s.Phis()), len(s.Preds)+len(b.Preds)) {
 		return false
 	}
-	for _, p := range slices.Clone(b.Preds) {
+	for _, p := range lists.Clone(b.Preds) {
 		from, direct := s.PredIndex(b), s.PredIndex(p)
 		if direct < 0 {
 			s.PhisFrom(b)

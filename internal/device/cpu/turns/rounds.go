@@ -53,7 +53,7 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays 
 	r := &rounds{Builder: ir.NewBuilder(k.Func), next: k.NewVar(ir.I32), round: k.NewVar(ir.I32)}
 	r.pulse = k.AddRegion(ir.Region{Name: "the pulse", Space: lang.Global, Origin: ir.Static, Size: launch.PulseSize})
 	// The items of a loop that always passes a barrier take turns already.
-	waits = lists.DeleteFunc(slices.Clone(waits), func(w *wait) bool {
+	waits = lists.DeleteFunc(lists.Clone(waits), func(w *wait) bool {
 		return slices.ContainsFunc(w.Blocks, func(b *ir.Block) bool { return k.barriers[b] && w.always(b) })
 	})
 	if len(waits) == 0 {

@@ -30,7 +30,7 @@ func fixLoops(f *ir.Func) {
 		}
 		// A block that every iteration passes leaves the loop only if that is no loop any more.
 		optional := func(b *ir.Block) bool { return nest.Contains(l, b) && !nest.Dominates(b, l.Latch()) }
-		exits := lists.DeleteFunc(slices.Clone(l.Blocks), func(b *ir.Block) bool { return !nest.Exits(l, b) })
+		exits := lists.DeleteFunc(lists.Clone(l.Blocks), func(b *ir.Block) bool { return !nest.Exits(l, b) })
 		loose := flood(exits, preds, optional)
 		for _, b := range l.Blocks {
 			if loose[b] && slices.ContainsFunc(b.Values, ir.IsCollective) {

@@ -17,6 +17,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // warp is how many items a GPU runs in step.
@@ -105,7 +106,7 @@ type watched struct {
 func survey(f *ir.Func) *kernel {
 	k := &kernel{Func: f, memory: new(opt.Config).Survey(f), barriers: map[*ir.Block]bool{}, stretch: map[*ir.Block]*ir.Block{}}
 	k.signalled = map[watched][]*ir.Value{}
-	for _, b := range slices.Clone(f.Blocks) {
+	for _, b := range lists.Clone(f.Blocks) {
 		for at, v := range slices.Backward(b.Values) {
 			switch {
 			case v.Op == ir.OpBarrier:
@@ -124,7 +125,7 @@ func survey(f *ir.Func) *kernel {
 	f.SplitBlock(f.Blocks[0], 0)
 	k.nest = f.NormalLoops()
 	for _, first := range f.Blocks {
-		neighbours := func(b *ir.Block) []*ir.Block { return slices.Concat(b.Preds, b.Succs) }
+		neighbours := func(b *ir.Block) []*ir.Block { return lists.Concat(b.Preds, b.Succs) }
 		isNew := func(b *ir.Block) bool { return k.stretch[b] == nil && !k.barriers[b] }
 		for b := range flood([]*ir.Block{first}, neighbours, isNew) {
 			k.stretch[b] = first

@@ -6,8 +6,6 @@
 package pp
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/lists"
@@ -128,7 +126,7 @@ func (p *Preprocessor) commandLine(text string) *scanner {
 // Macros returns the macros that the program and the options have defined and
 // that are still in force, in order of definition.
 func (p *Preprocessor) Macros() []*Macro {
-	return lists.DeleteFunc(slices.Clone(p.defined), func(m *Macro) bool { return m.sym.macro != m })
+	return lists.DeleteFunc(lists.Clone(p.defined), func(m *Macro) bool { return m.sym.macro != m })
 }
 
 // Replay makes Next yield the expansion of an object-like macro, then EOF. It

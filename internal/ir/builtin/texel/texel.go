@@ -11,6 +11,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Shape is the arrangement of an image's texels.
@@ -46,7 +47,7 @@ type Colour = [4]*ir.Value
 // Read samples an image, and gives channels of type t. The sampler is an I32 of
 // OpenCL C's CLK_ flags, and the coordinates are all I32 or all F32.
 func Read(b *ir.Builder, shape Shape, t ir.Type, image, sampler *ir.Value, at []*ir.Value) (c Colour) {
-	args := slices.Concat([]*ir.Value{image, sampler}, at[:shape.Coordinates()])
+	args := lists.Concat([]*ir.Value{image, sampler}, at[:shape.Coordinates()])
 	tuple := b.Emit(ir.OpImageRead, ir.Tuple, access{shape, t}.aux(), args...)
 	for i := range c {
 		c[i] = b.Emit(ir.OpExtract, t, uint64(i), tuple)
@@ -56,7 +57,7 @@ func Read(b *ir.Builder, shape Shape, t ir.Type, image, sampler *ir.Value, at []
 
 // Write stores a texel at I32 coordinates, unless they are outside the image.
 func Write(b *ir.Builder, shape Shape, image *ir.Value, at []*ir.Value, c Colour) {
-	args := slices.Concat([]*ir.Value{image}, at[:shape.Coordinates()], c[:])
+	args := lists.Concat([]*ir.Value{image}, at[:shape.Coordinates()], c[:])
 	b.Emit(ir.OpImageWrite, ir.Void, access{shape, c[0].Type}.aux(), args...)
 }
 
