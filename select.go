@@ -122,20 +122,22 @@ func matching(all []candidate, term string) []candidate {
 
 type matcher func(candidate) bool
 
+//go:noinline
+func ofKinds(kinds ...driver.DeviceKind) []matcher {
+	return []matcher{func(c candidate) bool { return slices.Contains(kinds, c.info.Kind) }}
+}
+
 // matchers returns the tests for a term. The first that any device passes
 // decides: PoCL's device is named after the processor, and "intel" should
 // still mean Intel's platform.
 func matchers(term string) []matcher {
-	kinds := func(kinds ...driver.DeviceKind) []matcher {
-		return []matcher{func(c candidate) bool { return slices.Contains(kinds, c.info.Kind) }}
-	}
 	switch term {
 	case "":
-		return kinds(driver.GPU, driver.Accelerator, driver.CPU, driver.Builtin)
+		return ofKinds(driver.GPU, driver.Accelerator, driver.CPU, driver.Builtin)
 	case "gpu":
-		return kinds(driver.GPU)
+		return ofKinds(driver.GPU)
 	case "cpu":
-		return kinds(driver.CPU, driver.Builtin)
+		return ofKinds(driver.CPU, driver.Builtin)
 	}
 	if index, err := strconv.ParseUint(term, 10, 8); err == nil && len(term) <= 2 {
 		return []matcher{func(c candidate) bool { return c.index == int(index) }}

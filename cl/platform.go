@@ -13,6 +13,8 @@ import (
 
 // A platform is one platform of a driver, with its functions.
 type platform struct {
+	_ [0]func() // so no equality function is linked
+
 	id      PlatformID
 	name    string
 	version int // 120 for OpenCL 1.2

@@ -103,6 +103,7 @@ func count[T uint32 | uint64](f func(T) int) EvalFunc {
 	return func(x, _, _ uint64) uint64 { return uint64(f(T(x))) }
 }
 
+//go:noinline
 func flip(mask uint64) EvalFunc { return func(x, _, _ uint64) uint64 { return x ^ mask } }
 
 //go:noinline

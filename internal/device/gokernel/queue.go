@@ -28,6 +28,8 @@ type queue struct {
 
 // A snapshot is a queue's record at one place in that queue.
 type snapshot struct {
+	_ [0]func() // so no equality function is linked
+
 	q      *queue
 	record *record
 	number int           // counts the queue's copies

@@ -11,6 +11,8 @@ import (
 // A record is a [lang.GoFaultRecord] on the device. One launch has it, or one queue.
 // It is used again until a kernel writes to it, and so never needs clearing.
 type record struct {
+	_ [0]func() // so no equality function is linked
+
 	buffer driver.Buffer
 	mirror driver.Buffer // for [driver.Launch.Mirror]; nil if the device has none
 	host   lang.GoFaultRecord

@@ -160,6 +160,7 @@ func (d *Device) later(release func()) {
 	}
 }
 
+//go:noinline
 func (d *Device) releaseInTurn(release func()) {
 	_ = d.call(func() error { release(); return nil })
 }

@@ -35,6 +35,8 @@ func (q *queue) OpenCL() cl.CommandQueue { return q.handle }
 
 // submit enqueues commands and sees that they start. One that has an event
 // must be flushed before anything can wait for it.
+//
+//go:noinline
 func (q *queue) submit(event bool, enqueue func() error) error {
 	return q.d.call(func() error {
 		if q.d.waiter.HasAbandoned() {

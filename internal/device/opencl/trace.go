@@ -79,6 +79,8 @@ func (t *tracer) output() *trace.Device {
 
 // A traced is a command of a traced queue. For any other queue it is nil.
 type traced struct {
+	_ [0]func() // so no equality function is linked
+
 	trace.Command
 	tracer *tracer
 	asked  time.Duration

@@ -3,9 +3,9 @@ package clc
 import (
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/cleat-go/cleat/internal/lang"
-	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 // Extensions lists the extensions that the compiler implements, with spaces
@@ -81,18 +81,22 @@ M_2_PI=0.636619772367581343076 M_2_SQRTPI=1.12837916709551257390
 M_SQRT2=1.41421356237309504880 M_SQRT1_2=0.707106781186547524401
 `
 
-var macros = once.Value(func() map[string]string {
-	m := make(map[string]string, 192)
+var (
+	macros     map[string]string
+	macrosOnce sync.Once
+)
+
+func listMacros() {
+	macros = make(map[string]string, 192)
 	for _, word := range strings.Fields(fixedMacros) {
 		name, body, _ := strings.Cut(word, "=")
-		m[name] = " " + body
+		macros[name] = " " + body
 	}
 	for _, word := range strings.Fields(mathConstants) {
 		name, body, _ := strings.Cut(word, "=")
-		m[name], m[name+"_F"], m[name+"_H"] = " "+body+"L", " "+body+"f", " "+body+"h"
+		macros[name], macros[name+"_F"], macros[name+"_H"] = " "+body+"L", " "+body+"f", " "+body+"h"
 	}
-	return m
-})
+}
 
 // tooNew reports whether a predefined macro came with OpenCL C 2.0, if the program is older.
 func (o *Options) tooNew(name string) bool {
@@ -124,6 +128,7 @@ func (o *Options) predefined(name string) (string, bool) {
 	case name[0] >= 'a':
 		return "", false
 	}
-	body, ok := macros()[name]
+	macrosOnce.Do(listMacros)
+	body, ok := macros[name]
 	return body, ok
 }

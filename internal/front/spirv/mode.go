@@ -10,6 +10,8 @@ import (
 
 // modes is what the execution modes of an entry point ask.
 type modes struct {
+	_ [0]func() // so no equality function is linked
+
 	role            role
 	localSize       [3]int
 	exact           bool // no operations may be fused

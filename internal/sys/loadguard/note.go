@@ -51,6 +51,8 @@ func UseCache(dir string) { cacheDir.Store(&dir) }
 
 // A note is the file about one library. The zero note is kept nowhere.
 type note struct {
+	_ [0]func() // so no equality function is linked
+
 	path    string
 	version string // of the library; a note about another does not count
 	lock    *flock.Flock

@@ -38,6 +38,8 @@ const (
 
 // A Command describes what is timed.
 type Command struct {
+	_ [0]func() // so no equality function is linked
+
 	Lane  Lane
 	Kind  Kind
 	Name  string // of a kernel or a source

@@ -16,6 +16,8 @@ const (
 
 // attributes are those that have a meaning here.
 type attributes struct {
+	_ [0]func() // so no equality function is linked
+
 	ast.Attributes
 	align, lanes, vectorBytes int64
 	inlining                  ast.Inlining

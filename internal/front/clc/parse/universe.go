@@ -2,11 +2,11 @@ package parse
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
-	"github.com/cleat-go/cleat/internal/sys/once"
 )
 
 type keyword uint8
@@ -96,17 +96,24 @@ var keywordSpellings = [numKeywords]string{
 	kwStruct: "struct", kwUnion: "union", kwEnum: "enum", kwTypeof: "typeof __typeof __typeof__",
 }
 
-var keywords = once.Value(func() map[string]keyword {
-	m := make(map[string]keyword, 96)
+var (
+	keywords     map[string]keyword
+	keywordsOnce sync.Once
+)
+
+func listKeywords() {
+	keywords = make(map[string]keyword, 96)
 	for k, spellings := range keywordSpellings {
 		for _, s := range strings.Fields(spellings) {
-			m[s] = keyword(k)
+			keywords[s] = keyword(k)
 		}
 	}
-	return m
-})
+}
 
-func keywordOf(name string) keyword { return keywords()[name] }
+func keywordOf(name string) keyword {
+	keywordsOnce.Do(listKeywords)
+	return keywords[name]
+}
 
 // predeclared returns the built-in type or enumerator with a name, or nil.
 func predeclared(name string) *object {

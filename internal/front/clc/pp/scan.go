@@ -10,6 +10,8 @@ import (
 
 // scanner cuts one text into tokens.
 type scanner struct {
+	_ [0]func() // so no equality function is linked
+
 	p      *Preprocessor
 	src    string
 	at     int

@@ -103,6 +103,8 @@ func (k Kind) Operator() ast.Op { return ast.Mul + ast.Op(k-Star) }
 
 // Symbol is an interned spelling.
 type Symbol struct {
+	_ [0]func() // so no equality function is linked
+
 	Name  string
 	ID    int32 // dense, from 0
 	param int32 // while a macro is being defined, its place among the parameters + 1

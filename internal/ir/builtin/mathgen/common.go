@@ -134,6 +134,7 @@ func (g Gen) Difference(x, y []*ir.Value) []*ir.Value {
 	return d
 }
 
+//go:noinline
 func (g Gen) scale(x []val, factor val) []val {
 	return each(x, func(v val) val { return g.mul(v, factor) })
 }

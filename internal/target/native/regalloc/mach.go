@@ -90,6 +90,8 @@ const (
 
 // Instr is an instruction. What it does is in Op, which belongs to the target.
 type Instr[Op any] struct {
+	_ [0]func() // so no equality function is linked
+
 	Op     Op
 	Traits Traits
 	Hints  Hints

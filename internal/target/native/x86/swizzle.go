@@ -131,6 +131,7 @@ func (s *selector) permuteOne(x vreg, p isel.Pick) vreg {
 	return s.binary(vpermd, 0, s.indices(p), x)
 }
 
+//go:noinline
 func (s *selector) indices(p isel.Pick) vreg {
 	return s.Table(ir.I32, func(i int) uint64 { return uint64(max(p[i], 0)) })
 }
