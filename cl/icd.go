@@ -18,21 +18,25 @@ func listedDrivers() []Attempt {
 	for _, name := range envList("OCL_ICD_FILENAMES") {
 		list = append(list, Attempt{Library: name, Source: "OCL_ICD_FILENAMES"})
 	}
+	return append(list, vendorDrivers()...)
+}
+
+func vendorDrivers() []Attempt {
 	vendors := dynlib.Getenv("OCL_ICD_VENDORS")
 	if vendors == "" {
-		return append(list, systemDrivers()...)
+		return systemDrivers()
 	}
 	// The ocl-icd loader also takes one .icd file or one library here.
 	info, err := os.Stat(vendors)
 	switch {
 	case err == nil && info.IsDir():
-		return append(list, readICDFolder(vendors)...)
+		return readICDFolder(vendors)
 	case !strings.HasSuffix(vendors, ".icd"):
-		return append(list, Attempt{Library: vendors, Source: "OCL_ICD_VENDORS"})
+		return []Attempt{{Library: vendors, Source: "OCL_ICD_VENDORS"}}
 	case err != nil && filepath.Base(vendors) == vendors:
 		vendors = filepath.Join(icdFolder(), vendors)
 	}
-	return append(list, readICD(vendors))
+	return []Attempt{readICD(vendors)}
 }
 
 func icdFolder() string {

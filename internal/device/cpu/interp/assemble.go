@@ -210,7 +210,7 @@ func (a *assembler) value(v *ir.Value) error {
 	if v.Type != ir.Void {
 		in.dst = a.reg(v)
 	}
-	a.code = append(a.code, in)
+	a.emit(in)
 	return nil
 }
 
@@ -221,12 +221,12 @@ func (a *assembler) terminator(b, next *ir.Block) {
 		if a.link != 0 {
 			end = instr{op: opBack, a: a.link}
 		}
-		a.code = append(a.code, end)
+		a.emit(end)
 	case 1:
 		a.edge(b, b.Succs[0], next)
 	default:
 		skip := len(a.code)
-		a.code = append(a.code, instr{op: opSkip, a: a.reg(b.Cond)})
+		a.emit(instr{op: opSkip, a: a.reg(b.Cond)})
 		a.edge(b, b.Succs[0], nil)
 		a.code[skip].dst = int32(len(a.code))
 		a.edge(b, b.Succs[1], next)
@@ -236,7 +236,6 @@ func (a *assembler) terminator(b, next *ir.Block) {
 // edge sets the phis of s as if at once, and goes there. Only opJump goes
 // backwards, so opSkip need not look for a stop.
 func (a *assembler) edge(b, s, next *ir.Block) {
-	move := func(dst, src int32) { a.code = append(a.code, instr{op: opMove, dst: dst, a: src}) }
 	var late [][2]int32
 	if phis := s.Phis(); len(phis) > 0 {
 		i := s.PredIndex(b)
@@ -248,16 +247,19 @@ func (a *assembler) edge(b, s, next *ir.Block) {
 			src := a.reg(arg)
 			if arg.Op == ir.OpPhi && arg.Block == s {
 				src = a.fresh(0)
-				move(src, a.reg(arg))
+				a.move(src, a.reg(arg))
 			}
 			late = append(late, [2]int32{a.reg(phi), src})
 		}
 	}
 	for _, m := range late {
-		move(m[0], m[1])
+		a.move(m[0], m[1])
 	}
 	if s != next {
 		a.jumps = append(a.jumps, len(a.code))
-		a.code = append(a.code, instr{op: opJump, dst: s.ID})
+		a.emit(instr{op: opJump, dst: s.ID})
 	}
 }
+
+//go:noinline
+func (a *assembler) emit(in instr) { a.code = append(a.code, in) }

@@ -39,7 +39,7 @@ func (a *assembler) passing(i int) int32 {
 
 //go:noinline
 func (a *assembler) move(dst, src int32) {
-	a.code = append(a.code, instr{op: opMove, dst: dst, a: src})
+	a.emit(instr{op: opMove, dst: dst, a: src})
 }
 
 // pass assembles one of the operations that make up a call.
@@ -49,7 +49,7 @@ func (a *assembler) pass(v *ir.Value) {
 	}
 	switch v.Op {
 	case ir.OpCall:
-		a.code = append(a.code, instr{op: opCall, value: v})
+		a.emit(instr{op: opCall, value: v})
 	case ir.OpParam, ir.OpResult:
 		a.move(a.reg(v), a.passing(int(v.Aux)))
 	}

@@ -67,7 +67,7 @@ func (p *place) leafSpan(part leaf) ir.Span {
 	return p.span(part.offset, lib.Cells[part.kind].Size())
 }
 
-func (l *lowerer) copyAggregate(to, from place, flags ir.Flags) {
+func (l *lowerer) copyAggregate(to *place, from place, flags ir.Flags) {
 	b := l.b
 	flags |= ir.Copy
 	parts := leaves(nil, to.typ, 0)
@@ -89,7 +89,7 @@ func (l *lowerer) copyAggregate(to, from place, flags ir.Flags) {
 }
 
 // initialize runs the initializer of a private aggregate.
-func (l *lowerer) initialize(p place, v *ast.Var) {
+func (l *lowerer) initialize(p *place, v *ast.Var) {
 	b := l.b
 	if l.f.Regions[l.region(v)].Origin == ir.Literal {
 		return
@@ -106,12 +106,12 @@ func (l *lowerer) initialize(p place, v *ast.Var) {
 	for _, init := range v.Inits {
 		x := l.value(init.X)
 		part := place{typ: init.X.Type.Plain(), pointer: b.Advance(p.pointer, init.Offset), align: ir.AlignAt(p.align, init.Offset)}
-		l.storeFrom(part, x, init.X)
+		l.storeFrom(&part, x, init.X)
 	}
 }
 
 // clearRest zeroes at least what the initializers leave out.
-func (l *lowerer) clearRest(p place, inits []ast.Init) {
+func (l *lowerer) clearRest(p *place, inits []ast.Init) {
 	b := l.b
 	parts := leaves(nil, p.typ, 0)
 	if len(parts) > maxLeaves {

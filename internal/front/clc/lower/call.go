@@ -56,8 +56,8 @@ func (l *lowerer) callOut(e *ast.Expr, args []value, result place) value {
 	}
 	switch t := fn.Type.Elem; {
 	case t.IsRecord():
-		l.b.Call(number, append(passed, l.load(result)...), nil)
-		return l.load(result)
+		l.b.Call(number, append(passed, l.load(&result)...), nil)
+		return l.load(&result)
 	case t.Kind == types.Pointer:
 		return l.pointerValue(l.b.PointerAt(l.b.Call(number, passed, []ir.Type{ir.I64})[0]))
 	default:
@@ -76,7 +76,7 @@ func (l *lowerer) stage(param *ast.Var, from place) value {
 		l.staged[param] = l.addRegion(describe(param.Name, t, ir.Scratch))
 	}
 	to := l.b.Base(l.staged[param])
-	l.copyAggregate(wholeAt(t, to), from, 0)
+	l.copyAggregate(new(wholeAt(t, to)), from, 0)
 	return l.pointerValue(to)
 }
 

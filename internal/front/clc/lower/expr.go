@@ -46,7 +46,7 @@ func (l *lowerer) evaluate(e *ast.Expr) value {
 	case ast.Assign, ast.PostAssign:
 		return l.assign(e)
 	case ast.Old:
-		l.prior = l.load(*l.old)
+		l.prior = l.load(l.old)
 		return l.prior
 	case ast.Call:
 		return l.call(e)
@@ -69,9 +69,9 @@ func (l *lowerer) read(e *ast.Expr) value {
 		return l.constant(e.Type, e.Var.Value)
 	}
 	if x := e.X; e.Op == ast.Swizzle && x.Op == ast.Ref && x.Var.Value != nil {
-		return l.load(place{typ: x.Type, held: l.read(x), picks: e.Picks(nil, x.Type.Lanes())})
+		return l.load(&place{typ: x.Type, held: l.read(x), picks: e.Picks(nil, x.Type.Lanes())})
 	}
-	return l.load(l.place(e))
+	return l.load(new(l.place(e)))
 }
 
 func (l *lowerer) constant(t *types.Type, c *ast.Value) value {
@@ -104,7 +104,7 @@ func (l *lowerer) assign(e *ast.Expr) value {
 	old, prior := l.old, l.prior
 	l.old = &target
 	v := l.value(e.Y)
-	l.storeFrom(target, v, e.Y)
+	l.storeFrom(&target, v, e.Y)
 	if e.Op == ast.PostAssign {
 		v = l.prior
 	}
@@ -217,10 +217,10 @@ func (l *lowerer) choice(e *ast.Expr) value {
 	l.branch(e.X, arms[0], arms[1])
 	for i, arm := range arms {
 		if l.start(arm); !l.dead {
-			l.storeFrom(result, l.value(e.Args[i]), e.Args[i])
+			l.storeFrom(&result, l.value(e.Args[i]), e.Args[i])
 			b.Jump(end)
 		}
 	}
 	l.start(end)
-	return l.load(result)
+	return l.load(&result)
 }

@@ -228,7 +228,7 @@ func (l *lowerer) inline(fn *ast.Func, args []value, exprs []*ast.Expr, result p
 		if l.canShare(v, args[i], e) {
 			l.slots[i] = aggregate(v.Type, args[i], e)
 		} else {
-			l.storeFrom(l.variable(v), args[i], e)
+			l.storeFrom(new(l.variable(v)), args[i], e)
 		}
 	}
 	t, list := fn.Type.Elem, fn.Body.List
@@ -243,7 +243,7 @@ func (l *lowerer) inline(fn *ast.Func, args []value, exprs []*ast.Expr, result p
 			if l.exit == nil {
 				return v
 			}
-			l.store(l.result, v)
+			l.store(&l.result, v)
 			break
 		}
 		l.stmt(s)
@@ -251,7 +251,7 @@ func (l *lowerer) inline(fn *ast.Func, args []value, exprs []*ast.Expr, result p
 	if l.exit != nil {
 		l.enterBlock(l.exit)
 	}
-	return l.load(l.result)
+	return l.load(&l.result)
 }
 
 // canShare reports whether a parameter can be its argument, with no copy made.

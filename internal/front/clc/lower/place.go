@@ -98,7 +98,7 @@ func (l *lowerer) place(e *ast.Expr) (p place) {
 	return p
 }
 
-func (l *lowerer) load(p place) value {
+func (l *lowerer) load(p *place) value {
 	if p.pos != 0 {
 		l.at(p.pos)
 	}
@@ -108,7 +108,7 @@ func (l *lowerer) load(p place) value {
 	case p.typ.Kind == types.Pointer && p.inMemory():
 		return l.pointerValue(l.b.PointerAt(l.b.LoadIn(p.span(0, 8), ir.I64, ir.B64, p.pointer, p.flags())))
 	}
-	v := l.each(p.count(), func(i int) *ir.Value { return l.loadComponent(&p, i) })
+	v := l.each(p.count(), func(i int) *ir.Value { return l.loadComponent(p, i) })
 	if p.index == nil {
 		return v
 	}
@@ -142,7 +142,7 @@ func (l *lowerer) componentAt(p *place, i int) ir.Pointer {
 
 // storeFrom is store for v, the value of e, which may be an aggregate. With no e, that is a
 // whole variable.
-func (l *lowerer) storeFrom(p place, v value, e *ast.Expr) {
+func (l *lowerer) storeFrom(p *place, v value, e *ast.Expr) {
 	if !p.typ.IsAggregate() {
 		l.store(p, v)
 		return
@@ -168,7 +168,7 @@ func aggregate(t *types.Type, v value, e *ast.Expr) place {
 func wholeAt(t *types.Type, at ir.Pointer) place { return place{typ: t, pointer: at, align: t.Align()} }
 
 // store sets a place that is no aggregate.
-func (l *lowerer) store(p place, v value) {
+func (l *lowerer) store(p *place, v value) {
 	b := l.b
 	if p.pos != 0 {
 		l.at(p.pos)
@@ -180,14 +180,14 @@ func (l *lowerer) store(p place, v value) {
 	case p.index != nil:
 		x := v[0]
 		v = l.each(p.count(), func(i int) *ir.Value {
-			return b.Select(b.Imm(ir.OpEq, p.index, int64(i)), x, l.loadComponent(&p, i))
+			return b.Select(b.Imm(ir.OpEq, p.index, int64(i)), x, l.loadComponent(p, i))
 		})
 	}
 	for i, x := range v {
 		switch i, exists := p.pick(i); {
 		case !exists:
 		case p.inMemory():
-			b.StoreIn(p.componentSpan(i), lib.Cells[p.typ.Lane()], l.componentAt(&p, i), x, p.flags())
+			b.StoreIn(p.componentSpan(i), lib.Cells[p.typ.Lane()], l.componentAt(p, i), x, p.flags())
 		default:
 			b.Set(p.first+ir.Var(i), x)
 		}

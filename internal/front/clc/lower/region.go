@@ -165,12 +165,12 @@ func (l *lowerer) declare(v *ast.Var) {
 	}
 	switch p := l.variable(v); {
 	case v.Initialised && v.Type.IsAggregate():
-		l.initialize(p, v)
+		l.initialize(&p, v)
 	case v.Initialised:
 		x := l.value(v.Inits[0].X)
 		l.at(v.Pos)
-		l.store(p, x)
+		l.store(&p, x)
 	case !p.inMemory(): // so that no value from an earlier iteration stays alive
-		l.store(p, l.each(components(v.Type), func(i int) *ir.Value { return l.f.Const(componentType(v.Type, i), 0) }))
+		l.store(&p, l.each(components(v.Type), func(i int) *ir.Value { return l.f.Const(componentType(v.Type, i), 0) }))
 	}
 }

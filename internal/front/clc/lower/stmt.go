@@ -109,7 +109,7 @@ func (l *lowerer) returnFrom(s *ast.Stmt) {
 	if s.X != nil {
 		v := l.value(s.X)
 		l.at(s.Pos)
-		l.storeFrom(l.result, v, s.X)
+		l.storeFrom(&l.result, v, s.X)
 	}
 	if l.exit == nil {
 		l.exit = l.b.NewBlock()

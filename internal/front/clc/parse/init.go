@@ -79,7 +79,7 @@ func (p *parser) initValue(v *ast.Var, at cursor, e *ast.Expr) int64 {
 			text = text[:t.Len]
 		}
 		for i, c := range []byte(text) {
-			v.Inits = append(v.Inits, ast.Init{Offset: at.offset + int64(i), X: p.constant(e.Pos, t.Elem.Plain(), uint64(c))})
+			addInit(v, at.offset+int64(i), p.constant(e.Pos, t.Elem.Plain(), uint64(c)))
 		}
 		return int64(len(text))
 	case e.Op == ast.Literal && t.IsAggregate() && types.Same(t, e.Type) && (v.Static() || t.Kind == types.Array):
@@ -88,13 +88,13 @@ func (p *parser) initValue(v *ast.Var, at cursor, e *ast.Expr) int64 {
 		}
 		p.count(len(e.Var.Inits))
 		for _, init := range e.Var.Inits {
-			v.Inits = append(v.Inits, ast.Init{Offset: at.offset + init.Offset, X: init.X})
+			addInit(v, at.offset+init.Offset, init.X)
 		}
 		return e.Type.Len
 	case t.Kind == types.Array && !isBad(e):
 		p.log.Errorf(e.Pos, "an array's initializer must be an initializer list or a string")
 	default:
-		v.Inits = append(v.Inits, ast.Init{Offset: at.offset, X: p.assignable(e, t, initializing)})
+		addInit(v, at.offset, p.assignable(e, t, initializing))
 	}
 	return 1
 }
@@ -112,7 +112,7 @@ func (p *parser) bracedList(v *ast.Var, whole cursor) (length int64) {
 		return 0
 	}
 	if !whole.typ.IsAggregate() {
-		v.Inits = append(v.Inits, ast.Init{Offset: whole.offset, X: p.bracedValue(whole.typ)})
+		addInit(v, whole.offset, p.bracedValue(whole.typ))
 		return 0
 	}
 	p.next()
@@ -190,7 +190,7 @@ func (p *parser) repeat(v *ast.Var, first int, path []cursor, span rangeSpan) {
 				return
 			}
 			p.count(int(init.X.Depth))
-			v.Inits = append(v.Inits, ast.Init{Offset: init.Offset + i*array.typ.Elem.Size(), X: init.X})
+			addInit(v, init.Offset+i*array.typ.Elem.Size(), init.X)
 		}
 	}
 	array.index += span.extra
@@ -292,4 +292,9 @@ func (p *parser) bracedValue(t *types.Type) *ast.Expr {
 		return p.assignable(parts[0], t, initializing)
 	}
 	return p.vector(at, t.Plain(), parts)
+}
+
+//go:noinline
+func addInit(v *ast.Var, offset int64, x *ast.Expr) {
+	v.Inits = append(v.Inits, ast.Init{Offset: offset, X: x})
 }

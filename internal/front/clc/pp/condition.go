@@ -29,7 +29,7 @@ type evaluator struct {
 // evaluate reads and computes the rest of an #if or #elif line.
 func (p *Preprocessor) evaluate(directive Token) bool {
 	line := p.in.restOfLine(p.buffer())
-	p.contexts = append(p.contexts, context{tokens: line})
+	p.push(line, nil)
 	e := evaluator{p: p, tok: p.Next(), end: directive.Pos}
 	v := e.conditional(true)
 	if e.tok.Kind != EOF {

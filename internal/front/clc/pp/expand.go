@@ -51,7 +51,7 @@ func (p *Preprocessor) expand(name Token, m *Macro) {
 	p.descend(name.Pos)
 	p.depth--
 	m.active = true
-	p.contexts = append(p.contexts, context{tokens: out, macro: m})
+	p.push(out, m)
 }
 
 // arguments reads from a call's '(' to its ')'.

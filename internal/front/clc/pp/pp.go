@@ -133,7 +133,7 @@ func (p *Preprocessor) Macros() []*Macro {
 // is for use after the program's last token.
 func (p *Preprocessor) Replay(m *Macro) {
 	p.abandonExpansions()
-	p.contexts = append(p.contexts, context{tokens: []Token{{Kind: Ident, Pos: m.Pos, Sym: m.sym}}})
+	p.push([]Token{{Kind: Ident, Pos: m.Pos, Sym: m.sym}}, nil)
 }
 
 // abandonExpansions forgets what a fatal error, or the parser, left unfinished.
@@ -240,6 +240,13 @@ func (p *Preprocessor) raw() Token {
 	}
 }
 
+// push makes the tokens come next. They are the expansion of m, unless that is nil.
+//
+//go:noinline
+func (p *Preprocessor) push(tokens []Token, m *Macro) {
+	p.contexts = append(p.contexts, context{tokens: tokens, macro: m})
+}
+
 func (p *Preprocessor) pop() {
 	c := p.contexts[len(p.contexts)-1]
 	p.contexts = p.contexts[:len(p.contexts)-1]
@@ -271,7 +278,7 @@ func (p *Preprocessor) expandAll(out, tokens []Token) []Token {
 		return out
 	}
 	p.descend(tokens[0].Pos)
-	p.contexts = append(p.contexts, context{tokens: tokens})
+	p.push(tokens, nil)
 	for t := p.Next(); t.Kind != EOF; t = p.Next() {
 		out = append(out, t)
 		p.spend(t.Pos, 1)
