@@ -17,7 +17,7 @@ import (
 
 // imported is a call of a function that the module does not define.
 type imported struct {
-	*scope
+	s      *scope
 	symbol string
 	name   string    // without the mangling
 	callee *lib.Func // if it is one of OpenCL C's
@@ -30,7 +30,7 @@ var spaceCasts = []string{"__to_global", "__to_local", "__to_private"}
 
 func (s *scope) callImport(t *types.Type, symbol string, args []spv.ID) *value {
 	name, params := demangle(symbol)
-	c := &imported{scope: s, symbol: symbol, name: name, t: t, args: args}
+	c := &imported{s: s, symbol: symbol, name: name, t: t, args: args}
 	instruction, isInstruction := strings.CutPrefix(name, "__spirv_")
 	switch {
 	case isInstruction:
@@ -57,7 +57,7 @@ func (c *imported) unknown() {
 }
 
 func (c *imported) literal(id spv.ID) uint32 {
-	n, ok := c.numbers[id]
+	n, ok := c.s.numbers[id]
 	if !ok {
 		fail(unsupported("it calls %q with a variable where a constant is needed", c.symbol))
 	}
@@ -87,16 +87,16 @@ func (c *imported) asInstruction(spelling string) *value {
 	comparison := in.Op >= spv.OpAny && in.Op <= spv.OpFUnordGreaterThanEqual && in.Op != spv.OpSelect
 	switch {
 	case conversionOf(in.Op).valid:
-		return c.convertAs(c.t, in, saturates, rounding)
+		return c.s.convertAs(c.t, in, saturates, rounding)
 	case saturates || rounding != "":
 	case in.Op == spv.OpExtInst && name != "ExtInst":
-		return c.standard(c.t, in.Args[1], in.Args[2:])
+		return c.s.standard(c.t, in.Args[1], in.Args[2:])
 	case comparison && c.t.Kind == types.Vector && c.t.Lane() != types.Bool:
 		// Compilers disagree on whether true is then 1 or -1.
 	case in.Op == spv.OpPhi || in.Op == spv.OpExtInst:
 	case ruleFor(in.Op) != nil:
-		id := c.perform(c.t, in.Op, in.Args...)
-		return c.values[id]
+		id := c.s.perform(c.t, in.Op, in.Args...)
+		return c.s.values[id]
 	}
 	c.unknown()
 	return nil
@@ -127,15 +127,15 @@ func (c *imported) namesResult(word string) bool {
 func (c *imported) asBuiltInVariable(which uint32, suffix string) *value {
 	args := c.args
 	if axis := slices.Index([]string{"x", "y", "z"}, suffix); axis >= 0 {
-		args = append(slices.Clone(args), c.word(uint32(axis)))
+		args = append(slices.Clone(args), c.s.word(uint32(axis)))
 	} else if suffix != "" {
 		c.unknown()
 	}
-	query := c.workItemQuery(which)
+	query := c.s.workItemQuery(which)
 	if !c.t.Kind.IsInteger() || len(args) != strings.Count(query, "$") {
 		c.unknown()
 	}
-	return result(c.t, c.fill(strings.ReplaceAll(query, "$", "$0"), args))
+	return result(c.t, c.s.fill(strings.ReplaceAll(query, "$", "$0"), args))
 }
 
 // freshID returns an ID that the module cannot have.

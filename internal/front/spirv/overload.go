@@ -31,20 +31,20 @@ func (c *imported) overloaded(code string) *value {
 	case lib.Prefetch, lib.WaitGroupEvents:
 		return nil
 	case lib.Ilogb:
-		return c.ilogb(c.t, c.args)
+		return c.s.ilogb(c.t, c.args)
 	case lib.AsyncCopy:
-		return c.asyncCopy(params[0].Elem, c.word(1))
+		return c.asyncCopy(params[0].Elem, c.s.word(1))
 	case lib.AsyncStridedCopy:
 		return c.asyncCopy(params[0].Elem, c.args[3])
 	case lib.ToSpace:
-		return c.value(c.perform(c.t, spv.OpGenericCastToPtrExplicit, c.args[0]))
+		return c.s.value(c.s.perform(c.t, spv.OpGenericCastToPtrExplicit, c.args[0]))
 	case lib.GetFence:
-		return c.value(c.perform(c.t, spv.OpShiftRightLogical, c.perform(c.t, spv.OpGenericPtrMemSemantics, c.args[0]), c.word(clenv.FenceShift)))
+		return c.s.value(c.s.perform(c.t, spv.OpShiftRightLogical, c.s.perform(c.t, spv.OpGenericPtrMemSemantics, c.args[0]), c.s.word(clenv.FenceShift)))
 	case lib.GroupBarrier:
 		group := clenv.Group(c.callee)
-		c.perform(c.t, spv.OpControlBarrier, c.word(group), c.choice(clenv.Scopes, 1, group), c.choice(clenv.Memories, 0, 0))
+		c.s.perform(c.t, spv.OpControlBarrier, c.s.word(group), c.choice(clenv.Scopes, 1, group), c.choice(clenv.Memories, 0, 0))
 	case lib.WorkItemFence:
-		c.fence(c.choice(clenv.Scopes, 2, 0), c.choice(clenv.Memories, 0, 0))
+		c.s.fence(c.choice(clenv.Scopes, 2, 0), c.choice(clenv.Memories, 0, 0))
 	default:
 		return c.plainCall(params)
 	}
@@ -53,7 +53,7 @@ func (c *imported) overloaded(code string) *value {
 
 // fits reports whether an argument is what the mangled name says.
 func (c *imported) fits(param *types.Type, arg spv.ID) bool {
-	return param.Kind == types.Event || sameShape(param, c.value(arg).typ)
+	return param.Kind == types.Event || sameShape(param, c.s.value(arg).typ)
 }
 
 // sameShape reports whether two types differ only in what a module does not say:
@@ -70,7 +70,7 @@ func sameShape(a, b *types.Type) bool {
 func (c *imported) checkOverload(params []*types.Type) {
 	args := lists.Clone(params)
 	for i, p := range params {
-		switch have := c.value(c.args[i]).typ; p.Kind {
+		switch have := c.s.value(c.args[i]).typ; p.Kind {
 		case types.Pointer:
 			args[i] = types.PointerTo(p.Elem.In(have.Elem.Space))
 		case types.Image:
@@ -89,12 +89,12 @@ func (c *imported) checkOverload(params []*types.Type) {
 
 // plainCall gives the arguments the signs that choose the overload.
 func (c *imported) plainCall(params []*types.Type) *value {
-	c.useScope(c.callee.Scope)
+	c.s.useScope(c.callee.Scope)
 	texts := make([]string, len(params))
 	for i, id := range c.args {
-		texts[i] = c.value(id).text
+		texts[i] = c.s.value(id).text
 		if params[i].Lane().IsSigned() {
-			texts[i] = c.value(id).signed()
+			texts[i] = c.s.value(id).signed()
 		}
 	}
 	// Such a function has at most one pointer, which comes last.
@@ -102,27 +102,27 @@ func (c *imported) plainCall(params []*types.Type) *value {
 	if last < 0 || params[last].Kind != types.Pointer {
 		return result(c.t, c.name+"("+list(texts)+")")
 	}
-	return result(c.t, c.callWithPointer(c.name, texts[:last], c.args[last], params[last].Elem))
+	return result(c.t, c.s.callWithPointer(c.name, texts[:last], c.args[last], params[last].Elem))
 }
 
 func (c *imported) asyncCopy(elem *types.Type, stride spv.ID) *value {
 	pointer := func(i int) spv.ID {
-		p := c.pointer(c.args[i])
-		return c.hold(c.cast(p, elem.Named(plain(elem)), p.text))
+		p := c.s.pointer(c.args[i])
+		return c.s.hold(c.s.cast(p, elem.Named(plain(elem)), p.text))
 	}
-	return c.value(c.perform(c.t, spv.OpGroupAsyncCopy, c.word(spv.ScopeWorkgroup), pointer(0), pointer(1), c.args[2], stride))
+	return c.s.value(c.s.perform(c.t, spv.OpGroupAsyncCopy, c.s.word(spv.ScopeWorkgroup), pointer(0), pointer(1), c.args[2], stride))
 }
 
 // choice returns the entry of a table for argument i, or absent if the call has
 // no such argument. The last entry serves for one that is not constant.
 func (c *imported) choice(table []uint32, i int, absent uint32) spv.ID {
 	if i >= len(c.args) {
-		return c.word(absent)
+		return c.s.word(absent)
 	}
-	if n, known := c.numbers[c.args[i]]; known && n < uint64(len(table)) {
-		return c.word(table[n])
+	if n, known := c.s.numbers[c.args[i]]; known && n < uint64(len(table)) {
+		return c.s.word(table[n])
 	}
-	return c.word(table[len(table)-1])
+	return c.s.word(table[len(table)-1])
 }
 
 // atomicFunction goes by the mangled name's types, and asks the library for no overload.
@@ -136,7 +136,7 @@ func (c *imported) atomicFunction(a clenv.Atomic, params []*types.Type) *value {
 		c.unknown()
 	}
 	if c.callee.Op == lib.AtomicSub && elem.Kind.IsFloat() {
-		values[0] = c.perform(c.value(values[0]).typ, spv.OpFNegate, values[0])
+		values[0] = c.s.perform(c.s.value(values[0]).typ, spv.OpFNegate, values[0])
 	}
 
 	// An exchange that may fail has a second order, which is never the stronger.
@@ -152,16 +152,16 @@ func (c *imported) atomicFunction(a clenv.Atomic, params []*types.Type) *value {
 	default:
 		operands = append(operands, semantics, values[1], values[0])
 	}
-	id := c.perform(c.t, op, operands...)
-	return c.values[id]
+	id := c.s.perform(c.t, op, operands...)
+	return c.s.values[id]
 }
 
 // compareExchange is C11's, which compares bits, and stores what it finds
 // instead of the expected value. The operands lack only that value.
 func (c *imported) compareExchange(word *types.Type, operands []spv.ID) *value {
-	expected := c.perform(word, spv.OpLoad, c.args[1])
-	found := c.perform(word, spv.OpAtomicCompareExchange, append(operands, expected)...)
-	same := c.fill("$0 == $1", []spv.ID{found, expected})
-	c.statement("if (!(%s)) %s", same, c.store(word, &spv.Instruction{Args: []spv.ID{c.args[1], found}}).text)
+	expected := c.s.perform(word, spv.OpLoad, c.args[1])
+	found := c.s.perform(word, spv.OpAtomicCompareExchange, append(operands, expected)...)
+	same := c.s.fill("$0 == $1", []spv.ID{found, expected})
+	c.s.statement("if (!(%s)) %s", same, c.s.store(word, &spv.Instruction{Args: []spv.ID{c.args[1], found}}).text)
 	return written(c.t, same)
 }

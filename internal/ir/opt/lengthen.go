@@ -72,7 +72,7 @@ func Walks(f *ir.Func) (walks []*Walk) {
 // One with no access only gets a loop in which the work-items keep together.
 func Lengthen(walks []*Walk, bytes int64) Pass {
 	return Pass{"lengthen", func(f *ir.Func, c *Config) bool {
-		var fronts []front
+		var fronts []*front
 		memory := c.Survey(f)
 		for _, w := range walks {
 			long, short := w.factorFor(bytes), w.factorFor(16)
@@ -145,8 +145,8 @@ type front struct {
 	leavesLittle bool        // for the old loop to do
 }
 
-func (c *counted) front(round, factor int64) front {
-	p := front{counted: *c, round: round, factors: []int64{factor}}
+func (c *counted) front(round, factor int64) *front {
+	p := &front{counted: *c, round: round, factors: []int64{factor}}
 	for _, phi := range c.Header.Phis() {
 		if c.isCounter(phi) {
 			p.counters, p.steps = append(p.counters, phi), append(p.steps, stepOf(phi))
@@ -156,7 +156,7 @@ func (c *counted) front(round, factor int64) front {
 }
 
 // addFronts carries out the plans, and reports whether there were any.
-func addFronts(f *ir.Func, fronts []front) bool {
+func addFronts(f *ir.Func, fronts []*front) bool {
 	if len(fronts) == 0 {
 		return false
 	}

@@ -87,12 +87,12 @@ func components(blocks []*ir.Block) (sets [][]*ir.Block) {
 
 // throughHub sends every edge to one of the entries through a new block.
 func (r *router) throughHub(entries []*ir.Block) {
-	hub, route := r.Func.NewBlock(), r.newRoute(entries)
+	hub, route := r.b.Func.NewBlock(), r.newRoute(entries)
 	for i, e := range entries {
 		for _, p := range lists.Clone(e.Preds) {
 			route.divert(p, i, hub)
 		}
 	}
-	r.Block = hub
+	r.b.Block = hub
 	route.dispatch(0, len(entries))
 }

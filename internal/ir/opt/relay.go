@@ -74,7 +74,7 @@ func crowdedJoins(nest *ir.Nest) (chains [][]*ir.Block) {
 
 // relay puts a relay before every few of the joins, and leads the edges that pass over one through it.
 func (r *router) relay(nest *ir.Nest, joins []*ir.Block) {
-	f, route := r.Func, r.newRoute(joins)
+	f, route := r.b.Func, r.newRoute(joins)
 	var relays []*ir.Block
 	var places []int // of the join that each comes before
 	for i, join := range joins {
@@ -89,11 +89,11 @@ func (r *router) relay(nest *ir.Nest, joins []*ir.Block) {
 	}
 	for i, relay := range relays {
 		first, end := i*relayTargets, min((i+1)*relayTargets, len(joins))
-		r.Block = relay
+		r.b.Block = relay
 		if end < len(joins) {
 			here := f.NewBlock()
-			r.Branch(r.Imm(ir.OpLtS, r.Get(route.label), int64(end)), here, relays[i+1])
-			r.Block = here
+			r.b.Branch(r.b.Imm(ir.OpLtS, r.b.Get(route.label), int64(end)), here, relays[i+1])
+			r.b.Block = here
 		}
 		route.dispatch(first, end)
 	}

@@ -4,7 +4,7 @@ import "github.com/cleat-go/cleat/internal/ir"
 
 // A router sends the edges of a function by way of new blocks.
 type router struct {
-	*ir.Builder
+	b    *ir.Builder
 	phis [][]ir.Var // by block ID
 }
 
@@ -23,9 +23,9 @@ type route struct {
 }
 
 func (r *router) newRoute(targets []*ir.Block) *route {
-	route := &route{router: r, targets: targets, label: r.Func.NewVar(ir.I32)}
+	route := &route{router: r, targets: targets, label: r.b.Func.NewVar(ir.I32)}
 	for _, t := range targets {
-		route.carriers.Reserve(r.Func, r.phis[t.ID])
+		route.carriers.Reserve(r.b.Func, r.phis[t.ID])
 	}
 	return route
 }
@@ -33,23 +33,23 @@ func (r *router) newRoute(targets []*ir.Block) *route {
 // divert makes the edge from b to target i go to another block.
 func (r *route) divert(b *ir.Block, i int, via *ir.Block) {
 	t := r.targets[i]
-	r.Block = r.Func.SplitEdge(b, t)
-	r.Set(r.label, r.Int(ir.I32, int64(i)))
-	r.carriers.Pack(r.Builder, r.phis[t.ID])
-	r.Block.Redirect(t, via)
+	r.b.Block = r.b.Func.SplitEdge(b, t)
+	r.b.Set(r.label, r.b.Int(ir.I32, int64(i)))
+	r.carriers.Pack(r.b, r.phis[t.ID])
+	r.b.Block.Redirect(t, via)
 }
 
 // dispatch ends the block with a jump to the target that was meant, one of those from first up to end.
 func (r *route) dispatch(first, end int) {
-	here := r.Block
+	here := r.b.Block
 	var numbers []int
 	var arms []*ir.Block
 	for i, t := range r.targets[first:end] {
-		r.Block = r.Func.NewBlock()
-		numbers, arms = append(numbers, first+i), append(arms, r.Block)
-		r.carriers.Unpack(r.Builder, r.phis[t.ID])
-		r.Jump(t)
+		r.b.Block = r.b.Func.NewBlock()
+		numbers, arms = append(numbers, first+i), append(arms, r.b.Block)
+		r.carriers.Unpack(r.b, r.phis[t.ID])
+		r.b.Jump(t)
 	}
-	r.Block = here
-	r.Switch(r.Get(r.label), numbers, func(n int) *ir.Block { return arms[n-first] })
+	r.b.Block = here
+	r.b.Switch(r.b.Get(r.label), numbers, func(n int) *ir.Block { return arms[n-first] })
 }

@@ -50,7 +50,7 @@ func Spreadable(f *ir.Func, reorder bool, c *Config) (s Spreading) {
 func Spread(lanes int, reorder bool) Pass {
 	return Pass{"spread", func(f *ir.Func, c *Config) bool {
 		// The rounds that fill all lanes get a loop of their own, which needs no mask.
-		var fronts []front
+		var fronts []*front
 		for _, l := range rowLoops(f, f.NormalLoops(), reorder, c) {
 			if factor := l.perLane(); factor > 0 {
 				fronts = append(fronts, l.front(int64(lanes), factor))
@@ -142,7 +142,7 @@ type total struct {
 }
 
 // rowLoops returns those that walk along a row. None is inside another.
-func rowLoops(f *ir.Func, nest *ir.Nest, reorder bool, c *Config) (loops []rowLoop) {
+func rowLoops(f *ir.Func, nest *ir.Nest, reorder bool, c *Config) (loops []*rowLoop) {
 	if len(nest.Loops) == 0 {
 		return nil
 	}
@@ -169,7 +169,7 @@ func rowLoops(f *ir.Func, nest *ir.Nest, reorder bool, c *Config) (loops []rowLo
 	memory, around := c.Survey(f), map[*ir.Loop]bool{}
 	for _, l := range nest.Loops {
 		loop, ok := asAnyCounted(nest, l)
-		r := rowLoop{counted: loop}
+		r := &rowLoop{counted: loop}
 		suits := ok && !around[l] && r.endsOnlyByTest() && r.walksRow(f, memory) && r.checksTogether()
 		if !suits || !r.sortPhis(results[l]) || r.floats && !reorder {
 			continue

@@ -50,8 +50,8 @@ type place struct {
 
 // rounds rewrites the kernel, and returns the region of its pulse and [Waiting.Stays].
 func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays bool) {
-	r := &rounds{Builder: ir.NewBuilder(k.Func), next: k.NewVar(ir.I32), round: k.NewVar(ir.I32)}
-	r.pulse = k.AddRegion(ir.Region{Name: "the pulse", Space: lang.Global, Origin: ir.Static, Size: launch.PulseSize})
+	r := &rounds{Builder: ir.NewBuilder(k.f), next: k.f.NewVar(ir.I32), round: k.f.NewVar(ir.I32)}
+	r.pulse = k.f.AddRegion(ir.Region{Name: "the pulse", Space: lang.Global, Origin: ir.Static, Size: launch.PulseSize})
 	// The items of a loop that always passes a barrier take turns already.
 	waits = lists.DeleteFunc(lists.Clone(waits), func(w *wait) bool {
 		return slices.ContainsFunc(w.Blocks, func(b *ir.Block) bool { return k.barriers[b] && w.always(b) })
@@ -64,10 +64,10 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays 
 		for _, w := range waits {
 			r.stay(w)
 		}
-		k.Finish()
+		k.f.Finish()
 		return r.pulse, true
 	}
-	r.votes = k.AddRegion(ir.Region{Name: "votes", Space: lang.Local, Origin: ir.Scratch, Size: 8})
+	r.votes = k.f.AddRegion(ir.Region{Name: "votes", Space: lang.Local, Origin: ir.Scratch, Size: 8})
 	latches := make([]latch, len(waits))
 	for i, w := range waits {
 		latches[i] = r.watch(w, w.patience(exchanges))
@@ -78,21 +78,21 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays 
 	if len(waits) > mostWaits {
 		r.cargo = k.demoteWithCargo()
 	} else {
-		k.Demote(func(*ir.Block) bool { return true })
+		k.f.Demote(func(*ir.Block) bool { return true })
 	}
-	r.Builder, r.top, r.meet = ir.NewBuilder(k.Func), k.NewBlock(), k.NewBlock()
+	r.Builder, r.top, r.meet = ir.NewBuilder(k.f), k.f.NewBlock(), k.f.NewBlock()
 	for i, w := range waits {
-		latches[i].resume = k.SplitEdge(w.Preheader(), w.Header)
+		latches[i].resume = k.f.SplitEdge(w.Preheader(), w.Header)
 		latches[i].cargo = r.cargo[w.Header]
-		r.carriers.Reserve(k.Func, latches[i].cargo)
+		r.carriers.Reserve(k.f, latches[i].cargo)
 		k.inside[latches[i].resume] = true
 	}
 	var crossings [][2]*ir.Block // the edges into the rounds and out of them
-	for _, b := range k.Blocks {
+	for _, b := range k.f.Blocks {
 		for _, s := range b.Succs {
 			if k.inside[b] != k.inside[s] {
 				crossings = append(crossings, [2]*ir.Block{b, s})
-				r.carriers.Reserve(k.Func, r.cargo[s])
+				r.carriers.Reserve(k.f, r.cargo[s])
 			}
 		}
 	}
@@ -107,14 +107,14 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays 
 		r.yield(l)
 	}
 	r.close()
-	k.Finish()
+	k.f.Finish()
 	return r.pulse, false
 }
 
 // liftInvariants moves to the entry, which is outside the rounds, the values that
 // follow from ids and arguments alone. The rounds would hide what is known of them.
 func (k *kernel) liftInvariants() {
-	entry := k.Blocks[0]
+	entry := k.f.Blocks[0]
 	isLater := func(x *ir.Value) bool { return x.Block != nil && x.Block != entry }
 	for _, b := range k.nest.Order[1:] {
 		b.Values = lists.DeleteFunc(b.Values, func(v *ir.Value) bool {
@@ -131,13 +131,13 @@ func (k *kernel) liftInvariants() {
 // demoteWithCargo demotes the kernel, and returns the variables that are live on entry to
 // each block. It leaves out those that the entry sets, which need no phi.
 func (k *kernel) demoteWithCargo() map[*ir.Block][]ir.Var {
-	live, _ := k.Live()
-	vars, phis := k.DemoteAll()
+	live, _ := k.f.Live()
+	vars, phis := k.f.DemoteAll()
 	cargo := map[*ir.Block][]ir.Var{}
-	for _, b := range k.Blocks {
+	for _, b := range k.f.Blocks {
 		own := phis[b.ID]
 		for _, v := range live[b.ID] {
-			if v.Block != k.Blocks[0] {
+			if v.Block != k.f.Blocks[0] {
 				own = append(own, vars[v])
 			}
 		}
@@ -160,7 +160,7 @@ func (k *kernel) extent(waits []*wait) map[*ir.Block]bool {
 			ir.PushBlock(&ends, v.Block)
 		}
 	}
-	return flood(ends, preds, func(b *ir.Block) bool { return !k.barriers[b] && b != k.Blocks[0] })
+	return flood(ends, preds, func(b *ir.Block) bool { return !k.barriers[b] && b != k.f.Blocks[0] })
 }
 
 // signals returns the writes that the group may make, while w waits, to change what one of its
@@ -181,7 +181,7 @@ func (w *wait) signals(read *ir.Value) []*ir.Value {
 // rounds end.
 func (w *wait) patience(exchanges []*ir.Value) int64 {
 	k := w.k
-	mayNeedStep := func(v *ir.Value) bool { return k.InSpace(v, lang.Local) && !w.has(v) }
+	mayNeedStep := func(v *ir.Value) bool { return k.f.InSpace(v, lang.Local) && !w.has(v) }
 	needsStep := slices.ContainsFunc(exchanges, mayNeedStep)
 	if needsStep {
 		later := flood([]*ir.Block{w.Latch()}, succs, func(b *ir.Block) bool { return k.inside[b] })
@@ -195,12 +195,12 @@ func (w *wait) patience(exchanges []*ir.Value) int64 {
 			return slices.ContainsFunc(w.signals(read), func(v *ir.Value) bool { return !w.has(v) })
 		})
 	} else {
-		needsLane = slices.ContainsFunc(w.reads, func(v *ir.Value) bool { return !k.InSpace(v, lang.Global) })
+		needsLane = slices.ContainsFunc(w.reads, func(v *ir.Value) bool { return !k.f.InSpace(v, lang.Global) })
 	}
 	switch {
 	case needsStep && !needsLane:
 		return 1 << 28 // longer than the system keeps another group's thread waiting
-	case w.lock && needsLane && k.InStep != 1:
+	case w.lock && needsLane && k.f.InStep != 1:
 		return 1
 	}
 	return 2 * warp // enough for a loop in which one lane of the warp wins each time

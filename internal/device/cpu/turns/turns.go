@@ -84,7 +84,7 @@ func isFence(v *ir.Value) bool { return v.Op == ir.OpFence && !v.IsMark() }
 // kernel is a function whose entry is empty, in which each barrier has a block of
 // its own and each write to shared memory ends its block.
 type kernel struct {
-	*ir.Func
+	f        *ir.Func
 	nest     *ir.Nest
 	memory   *opt.Memory
 	barriers map[*ir.Block]bool
@@ -104,7 +104,7 @@ type watched struct {
 }
 
 func survey(f *ir.Func) *kernel {
-	k := &kernel{Func: f, memory: new(opt.Config).Survey(f), barriers: map[*ir.Block]bool{}, stretch: map[*ir.Block]*ir.Block{}}
+	k := &kernel{f: f, memory: new(opt.Config).Survey(f), barriers: map[*ir.Block]bool{}, stretch: map[*ir.Block]*ir.Block{}}
 	k.signalled = map[watched][]*ir.Value{}
 	for _, b := range lists.Clone(f.Blocks) {
 		for at, v := range slices.Backward(b.Values) {
@@ -114,7 +114,7 @@ func survey(f *ir.Func) *kernel {
 				k.barriers[f.SplitBlock(b, at)] = true
 			case v.Op == ir.OpCall:
 				ir.Push(&k.calls, v)
-			case v.Op.IsAccess() && !k.InSpace(v, lang.Private):
+			case v.Op.IsAccess() && !k.f.InSpace(v, lang.Private):
 				ir.Push(&k.shared, v)
 				if v.Op != ir.OpLoad {
 					f.SplitBlock(b, at+1)
@@ -176,7 +176,7 @@ func (k *kernel) exchanges(waits bool) (found []*ir.Value) {
 		}
 	}
 	for _, v := range k.shared {
-		stretch, global := k.stretch[v.Block], k.InSpace(v, lang.Global)
+		stretch, global := k.stretch[v.Block], k.f.InSpace(v, lang.Global)
 		meets := func(w *ir.Value) bool {
 			if w == v || !k.memory.MayAlias(v.Args[0], w.Args[0]) {
 				return false
@@ -186,7 +186,7 @@ func (k *kernel) exchanges(waits bool) (found []*ir.Value) {
 			if global { // where atomics are for talking to other groups
 				return volatile && !atomic && !(waits && samePlace(v, w))
 			}
-			return volatile || fenced[stretch] && k.InSpace(v, lang.Local)
+			return volatile || fenced[stretch] && k.f.InSpace(v, lang.Local)
 		}
 		if slices.ContainsFunc(writes[stretch], meets) {
 			ir.Push(&found, v)

@@ -66,7 +66,7 @@ func (k *kernel) signals(read *ir.Value) []*ir.Value {
 		case v.Op == ir.OpLoad:
 		case k.memory.MayAlias(v.Args[0], read.Args[0]):
 			ir.Push(&named, v)
-		case v.Flags&ir.Volatile != 0 && k.InSpace(v, lang.Global) && k.InSpace(read, lang.Global):
+		case v.Flags&ir.Volatile != 0 && k.f.InSpace(v, lang.Global) && k.f.InSpace(read, lang.Global):
 			ir.Push(&others, v)
 		}
 	}

@@ -109,20 +109,20 @@ func Flatten(name, text string, cfg FlatConfig) (*Flat, error) {
 
 func flatten(name, text string, cfg FlatConfig, tagged map[string]bool) (*Flat, error) {
 	f := &flattener{
-		Preprocessor: New(&source.Log{Set: new(source.Set)}, cfg.Config), cfg: cfg, name: name,
+		p: New(&source.Log{Set: new(source.Set)}, cfg.Config), cfg: cfg, name: name,
 		files: map[string]*outline{}, tested: map[string]bool{}, defined: map[string]bool{},
 		choices: map[*Symbol]*choices{}, tagged: tagged, branches: []*branch{{open: true}},
 	}
-	f.maxBytes, f.onLookup, f.flat.Deciding = MaxFlatBytes, f.noteLookup, map[string]map[string]int{}
+	f.p.maxBytes, f.p.onLookup, f.flat.Deciding = MaxFlatBytes, f.noteLookup, map[string]map[string]int{}
 	for _, d := range cfg.Defines {
 		f.write("#define " + d.Name + " " + d.Value + "\n")
 		f.defined[d.Macro()] = true
 	}
 	for _, d := range slices.Concat(cfg.Defines, cfg.Given) {
-		_ = f.try(func() { f.Obey(d) }) // its mistakes are the other compiler's to report
+		_ = f.try(func() { f.p.Obey(d) }) // its mistakes are the other compiler's to report
 	}
 	f.flat.Body = f.out.Len()
-	err := f.try(func() { f.files[name] = f.newOutline(name, f.newText(name, text, 0), 0) })
+	err := f.try(func() { f.files[name] = f.p.newOutline(name, f.p.newText(name, text, 0), 0) })
 	if err == nil {
 		err = f.emit(f.files[name], 0)
 	}
@@ -135,7 +135,7 @@ func flatten(name, text string, cfg FlatConfig, tagged map[string]bool) (*Flat, 
 }
 
 type flattener struct {
-	*Preprocessor
+	p               *Preprocessor
 	cfg             FlatConfig
 	name            string // the main file's
 	files           map[string]*outline
@@ -158,11 +158,11 @@ type branch struct{ open bool }
 
 // try returns the error that a step of the preprocessor reports.
 func (f *flattener) try(step func()) error {
-	f.log = &source.Log{Set: f.log.Set, NoWarnings: true}
+	f.p.log = &source.Log{Set: f.p.log.Set, NoWarnings: true}
 	f.undecided = nil
-	f.log.Run(step)
-	f.abandonExpansions()
-	return f.log.Err(f.name)
+	f.p.log.Run(step)
+	f.p.abandonExpansions()
+	return f.p.log.Err(f.name)
 }
 
 func (f *flattener) write(text string) {
@@ -198,7 +198,7 @@ func (f *flattener) emit(in *outline, depth int) error {
 	defer func() { in.open-- }()
 	// A guard's condition fails only where its lines were read before, so it is no
 	// branch, unless something else has defined the macro.
-	guarded := in.guard != "" && !in.once && (in.seenIn != nil || f.intern(in.guard).macro == nil)
+	guarded := in.guard != "" && !in.once && (in.seenIn != nil || f.p.intern(in.guard).macro == nil)
 	outer := f.guards
 	if guarded {
 		f.guards = outer + " " + in.guard + " "
@@ -273,7 +273,7 @@ func (f *flattener) emitLine(in *outline, l line, depth int) (changed bool, err 
 	case l.directive == "include_next" || l.directive == "import":
 		f.leaveOutside(in, l)
 		return true, nil
-	case f.isPragmaOnce(in, l):
+	case f.p.isPragmaOnce(in, l):
 		return true, nil
 	case strings.Contains(in.Logical[l.start:l.end], "__has_include"):
 		f.write(f.answerHasInclude(in, l))
@@ -288,11 +288,11 @@ func (f *flattener) emitLine(in *outline, l line, depth int) (changed bool, err 
 
 // note learns from a line that is copied as it is.
 func (f *flattener) note(in *outline, l line) {
-	words := append(f.words(in, l), Token{}, Token{})
+	words := append(f.p.words(in, l), Token{}, Token{})
 	switch l.directive {
 	case "define":
 		f.defined[words[0].Text()] = true
-		f.redefine(words[0], func() { f.define(f.scan(in, l.operand)) })
+		f.redefine(words[0], func() { f.p.define(f.p.scan(in, l.operand)) })
 	case "undef":
 		for _, other := range f.files {
 			if words[0].is(other.guard) {
@@ -324,18 +324,18 @@ func (f *flattener) include(from *outline, l line, depth int) error {
 	var in *outline
 	missing := ""
 	err := f.try(func() {
-		at := f.scan(from, l.operand).base + source.Pos(l.operand)
-		name, angled, ok := f.includeOperand(Token{Pos: at})
+		at := f.p.scan(from, l.operand).base + source.Pos(l.operand)
+		name, angled, ok := f.p.includeOperand(Token{Pos: at})
 		if !ok {
 			return
 		}
-		path, text := f.find(at, name, angled)
+		path, text := f.p.find(at, name, angled)
 		if text == nil && !angled && !f.cfg.Searches {
 			missing = name
-			f.log.Fatalf(at, "'%s' file not found", name)
+			f.p.log.Fatalf(at, "'%s' file not found", name)
 		}
 		if text != nil && f.files[path] == nil {
-			f.files[path] = f.newOutline(path, text.Text, len(f.files))
+			f.files[path] = f.p.newOutline(path, text.Text, len(f.files))
 		}
 		in = f.files[path]
 	})
@@ -362,7 +362,7 @@ func (f *flattener) include(from *outline, l line, depth int) error {
 // or 0, since the other compiler would look for the file somewhere else.
 func (f *flattener) answerHasInclude(in *outline, l line) string {
 	var out bytes.Buffer
-	words, done := f.words(in, l), l.start
+	words, done := f.p.words(in, l), l.start
 	for i, t := range words {
 		isCall := t.is("__has_include") && i+1 < len(words) && words[i+1].Kind == LParen
 		if !isCall || int(t.Pos-in.Base) < done {
@@ -375,12 +375,12 @@ func (f *flattener) answerHasInclude(in *outline, l line) string {
 		// In a macro, the name may be a parameter. This makes its use an error.
 		answer := "__has_include_needs_its_file_written_out()"
 		_ = f.try(func() {
-			f.scan(in, l.operand)
-			name, angled, ok := f.headerName(t.Pos, words[i+2:i+length])
+			f.p.scan(in, l.operand)
+			name, angled, ok := f.p.headerName(t.Pos, words[i+2:i+length])
 			if !ok {
 				return
 			}
-			switch _, text := f.find(t.Pos, name, angled); {
+			switch _, text := f.p.find(t.Pos, name, angled); {
 			case text != nil:
 				answer = "1"
 			case angled || f.cfg.Searches:

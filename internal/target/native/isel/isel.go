@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/legal"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
