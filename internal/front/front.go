@@ -162,7 +162,7 @@ func orderAsInGo(f *ir.Func) {
 	uses, observed := f.CountUses(), false
 	for v := range f.Values() {
 		if v.Op == ir.OpAtomic {
-			ir.Push(&atomics, v)
+			lists.Push(&atomics, v)
 			observed = observed || uses[v.ID] > 0
 		}
 	}

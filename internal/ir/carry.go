@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/cleat-go/cleat/internal/sys/lists"
+
 // Carriers take variables through a block where many ways meet and part again. If each
 // way had variables of its own, all of those would need phis there, and be live on every
 // other way. But only those of one way are wanted at a time, so the ways can share.
@@ -21,7 +23,7 @@ func (c *Carriers) Reserve(f *Func, own []Var) {
 func (c *Carriers) Pack(b *Builder, own []Var) {
 	free := c.byType
 	for _, x := range own {
-		b.Set(Pop(&free[b.Func.vars[x]]), b.Get(x))
+		b.Set(lists.Pop(&free[b.Func.vars[x]]), b.Get(x))
 	}
 	for t, rest := range free {
 		for _, carrier := range rest {
@@ -34,7 +36,7 @@ func (c *Carriers) Pack(b *Builder, own []Var) {
 func (c *Carriers) Unpack(b *Builder, own []Var) {
 	free := c.byType
 	for _, x := range own {
-		b.Set(x, b.Get(Pop(&free[b.Func.vars[x]])))
+		b.Set(x, b.Get(lists.Pop(&free[b.Func.vars[x]])))
 	}
 }
 

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
+)
 
 // Demote moves into variables the phis of the chosen blocks and of their
 // successors, and the values that the chosen blocks define for other blocks.
@@ -30,7 +34,7 @@ func (f *Func) Demote(chosen func(*Block) bool) map[*Value]Var {
 				vars[v] = x
 			}
 			get := f.Place(b, OpGet, v.Type, uint64(x))
-			Push(&values, get)
+			lists.Push(&values, get)
 			return get
 		}
 		b.RewriteUses(&values, read)
@@ -48,7 +52,7 @@ func (f *Func) demotePhis(b *Block) {
 	for _, phi := range b.Phis() {
 		x := f.NewVar(phi.Type)
 		for i, p := range b.Preds {
-			Push(&p.Values, f.Place(p, OpSet, Void, uint64(x), phi.Args[i]))
+			lists.Push(&p.Values, f.Place(p, OpSet, Void, uint64(x), phi.Args[i]))
 		}
 		phi.Op, phi.Aux, phi.Args = OpGet, uint64(x), nil
 	}
@@ -59,7 +63,7 @@ func (f *Func) setAfterDefinitions(b *Block, vars map[*Value]Var) {
 	for _, v := range b.Values {
 		values = append(values, v)
 		if x, ok := vars[v]; ok {
-			Push(&values, f.Place(b, OpSet, Void, uint64(x), v))
+			lists.Push(&values, f.Place(b, OpSet, Void, uint64(x), v))
 		}
 	}
 	b.Values = values

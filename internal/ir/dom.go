@@ -21,7 +21,7 @@ func (f *Func) Prune() {
 		b := top.block
 		seen[b.ID] = true
 		if top.next == len(b.Succs) {
-			order = append(order, Pop(&stack).block)
+			order = append(order, lists.Pop(&stack).block)
 			continue
 		}
 		// The last successor goes first, so that the first comes next in the order.
@@ -149,7 +149,7 @@ func (t *DomTree) frontiers() [][]*Block {
 	for _, b := range t.Order {
 		for _, p := range b.Preds {
 			for ; p != t.parent[b.ID]; p = t.parent[p.ID] {
-				if EndsIn(df[p.ID], b) {
+				if lists.EndsIn(df[p.ID], b) {
 					break
 				}
 				df[p.ID] = append(df[p.ID], b)
@@ -158,25 +158,3 @@ func (t *DomTree) frontiers() [][]*Block {
 	}
 	return df
 }
-
-// Pop takes the last element off a list of work.
-func Pop[T any](work *[]T) T {
-	last := (*work)[len(*work)-1]
-	*work = (*work)[:len(*work)-1]
-	return last
-}
-
-// EndsIn reports whether x is the last element of a list. Where equal elements
-// are added in a row, that tells whether the list has x at all.
-func EndsIn[T comparable](list []T, x T) bool { return len(list) > 0 && list[len(list)-1] == x }
-
-// Push appends a value to a list. Outside hot loops it is better than append, which
-// Go expands at each use.
-//
-//go:noinline
-func Push(list *[]*Value, v *Value) { *list = append(*list, v) }
-
-// PushBlock is [Push] for a block.
-//
-//go:noinline
-func PushBlock(list *[]*Block, b *Block) { *list = append(*list, b) }

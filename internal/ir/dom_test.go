@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // tangle returns a long chain of blocks, with jumps forwards and back that need not make natural loops.
@@ -32,7 +33,7 @@ func TestABlockDominatesThoseThatCannotBeReachedWithoutIt(t *testing.T) {
 		for _, closed := range f.Blocks {
 			reached := make([]bool, len(f.Blocks))
 			for work := []*ir.Block{f.Blocks[0]}; len(work) > 0; {
-				if b := ir.Pop(&work); b != closed && !reached[b.ID] {
+				if b := lists.Pop(&work); b != closed && !reached[b.ID] {
 					reached[b.ID], work = true, append(work, b.Succs...)
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Func is a kernel, or a function that one calls.
@@ -283,8 +284,8 @@ func (f *Func) SplitEdge(b, s *Block) *Block {
 	m.Cold, m.Pos = b.Cold || s.Cold, b.Pos
 	b.Succs[slices.Index(b.Succs, s)] = m
 	s.Preds[s.PredIndex(b)] = m
-	PushBlock(&m.Preds, b)
-	PushBlock(&m.Succs, s)
+	lists.Push(&m.Preds, b)
+	lists.Push(&m.Succs, s)
 	return m
 }
 

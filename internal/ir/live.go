@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/cleat-go/cleat/internal/sys/lists"
+
 // Live returns, by block ID, the values that are live on entry to each block, not
 // counting its phis. It walks back from each use to the definition.
 //
@@ -12,8 +14,8 @@ func (f *Func) Live() (live [][]*Value, crowded []*Value) {
 	users := make([][]*Block, f.numValues)
 	use := func(v *Value, b *Block) {
 		elsewhere := v.Block != nil && v.Block != b
-		if elsewhere && !EndsIn(users[v.ID], b) {
-			PushBlock(&users[v.ID], b)
+		if elsewhere && !lists.EndsIn(users[v.ID], b) {
+			lists.Push(&users[v.ID], b)
 		}
 	}
 	for _, b := range f.Blocks {
@@ -36,12 +38,12 @@ func (f *Func) Live() (live [][]*Value, crowded []*Value) {
 		for j := len(home.Values) - 1; j >= 0; j-- {
 			v := home.Values[j]
 			for work := users[v.ID]; len(work) > 0; {
-				b := Pop(&work)
-				if b == home || EndsIn(live[b.ID], v) {
+				b := lists.Pop(&work)
+				if b == home || lists.EndsIn(live[b.ID], v) {
 					continue
 				}
 				if len(live[b.ID]) == most {
-					Push(&crowded, v)
+					lists.Push(&crowded, v)
 					break
 				}
 				live[b.ID], work = append(live[b.ID], v), append(work, b.Preds...)

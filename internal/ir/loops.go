@@ -67,7 +67,7 @@ func (n *Nest) collect(l *Loop, work []*Block) {
 	n.Loops = append(n.Loops, l)
 	n.of[l.Header.ID] = l
 	for len(work) > 0 {
-		b := Pop(&work)
+		b := lists.Pop(&work)
 		inner := n.of[b.ID]
 		if inner == nil {
 			n.of[b.ID] = l
@@ -180,9 +180,9 @@ func (f *Func) NormalLoops() *Nest {
 		var outside, inside []*Block
 		for _, p := range h.Preds {
 			if n.Contains(l, p) {
-				PushBlock(&inside, p)
+				lists.Push(&inside, p)
 			} else {
-				PushBlock(&outside, p)
+				lists.Push(&outside, p)
 			}
 		}
 		pre := f.funnel(outside, h)
@@ -213,13 +213,13 @@ func (f *Func) funnel(preds []*Block, b *Block) *Block {
 	m.Cold, m.Pos = b.Cold, b.Pos
 	for _, phi := range b.Phis() {
 		part := f.Place(m, OpPhi, phi.Type, 0)
-		Push(&m.Values, part)
-		Push(&phi.Args, part)
+		lists.Push(&m.Values, part)
+		lists.Push(&phi.Args, part)
 	}
 	m.Link(b)
 	for _, p := range preds {
 		for i, phi := range b.Phis() {
-			Push(&m.Values[i].Args, phi.Args[b.PredIndex(p)])
+			lists.Push(&m.Values[i].Args, phi.Args[b.PredIndex(p)])
 		}
 		p.Redirect(b, m)
 	}
@@ -240,6 +240,6 @@ func allSame(values []*Value) bool {
 // Redirect makes the edge from b to old go to s. The caller extends the phis of s.
 func (b *Block) Redirect(old, s *Block) {
 	b.Succs[slices.Index(b.Succs, old)] = s
-	PushBlock(&s.Preds, b)
+	lists.Push(&s.Preds, b)
 	old.dropPred(b)
 }

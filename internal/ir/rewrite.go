@@ -43,10 +43,10 @@ func (f *Func) Clone() *Func {
 			n.Cond = copyOf(b.Cond)
 		}
 		for _, s := range b.Succs {
-			PushBlock(&n.Succs, blocks[s.ID])
+			lists.Push(&n.Succs, blocks[s.ID])
 		}
 		for _, p := range b.Preds {
-			PushBlock(&n.Preds, blocks[p.ID])
+			lists.Push(&n.Preds, blocks[p.ID])
 		}
 	}
 	return g
@@ -109,7 +109,7 @@ func (f *Func) SplitBlock(b *Block, i int) *Block {
 	}
 	for _, s := range b.Succs {
 		s.Preds[s.PredIndex(b)] = n
-		PushBlock(&n.Succs, s)
+		lists.Push(&n.Succs, s)
 	}
 	b.Values, b.Cond, b.Succs = b.Values[:i:i], nil, b.Succs[:0]
 	b.Link(n)
@@ -124,7 +124,7 @@ func (f *Func) SplitAtBarriers() (after []*Block) {
 		var parts []*Block
 		for at, v := range slices.Backward(b.Values) { // so that no value moves twice
 			if v.Op == OpBarrier {
-				PushBlock(&parts, f.SplitBlock(b, at+1))
+				lists.Push(&parts, f.SplitBlock(b, at+1))
 			}
 		}
 		slices.Reverse(parts)
@@ -132,7 +132,7 @@ func (f *Func) SplitAtBarriers() (after []*Block) {
 			if i == len(ranks) {
 				ranks = append(ranks, nil)
 			}
-			PushBlock(&ranks[i], part)
+			lists.Push(&ranks[i], part)
 		}
 	}
 	return lists.Concat(ranks...)

@@ -40,7 +40,7 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 				continue
 			}
 			switch w := writes[v.Aux]; {
-			case EndsIn(w, b):
+			case lists.EndsIn(w, b):
 			case v.Op == OpSet:
 				writes[v.Aux] = append(w, b)
 			default:
@@ -58,13 +58,13 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 		}
 		live.find(reads[x], work)
 		for len(work) > 0 {
-			for _, join := range frontier[Pop(&work).ID] {
+			for _, join := range frontier[lists.Pop(&work).ID] {
 				placed := phis[join.ID]
 				if len(placed) > 0 && placed[len(placed)-1].x == x || !live.at(join) {
 					continue
 				}
 				phis[join.ID] = append(placed, varPhi{x, f.Place(join, OpPhi, f.vars[x], 0)})
-				PushBlock(&work, join)
+				lists.Push(&work, join)
 			}
 		}
 	}
@@ -92,7 +92,7 @@ func (f *Func) splitWideJoins(phis [][]varPhi) (split bool) {
 			for len(level) > fanIn {
 				var next []*Block
 				for few := range slices.Chunk(level, fanIn) {
-					PushBlock(&next, f.funnel(few, b))
+					lists.Push(&next, f.funnel(few, b))
 				}
 				level = next
 			}
@@ -121,13 +121,13 @@ func (f *Func) rename(dom *DomTree, phis [][]varPhi) {
 	for _, b := range dom.Order {
 		// What was set in a branch of the tree that is finished no longer holds.
 		for len(undo) > 0 && !dom.Dominates(undo[len(undo)-1].block, b) {
-			last := Pop(&undo)
+			last := lists.Pop(&undo)
 			current[last.x] = last.old
 		}
 		set := func(x Var, v *Value) { undo, current[x] = append(undo, shadowed{x, current[x], b}), v }
 		values := make([]*Value, 0, len(phis[b.ID])+len(b.Values))
 		for _, p := range phis[b.ID] {
-			Push(&values, p.phi)
+			lists.Push(&values, p.phi)
 			set(p.x, p.phi)
 		}
 		for _, v := range b.Values {
@@ -185,7 +185,7 @@ func (f *Func) RemoveDead() {
 			mark(b.Cond)
 		}
 		for len(work) > 0 {
-			for _, a := range Pop(&work).Args {
+			for _, a := range lists.Pop(&work).Args {
 				mark(a)
 			}
 		}

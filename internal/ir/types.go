@@ -21,9 +21,10 @@ const (
 	Reg   // a region's number
 	Tuple // several results, read with OpExtract
 
-	vectorBit  Type = 8
-	shortShift      = 4
+	vectorBit Type = 8
 )
+
+const shortShift = 4
 
 var typeNames = [...]string{"void", "bool", "i32", "i64", "f32", "f64", "region", "tuple"}
 

@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/cleat-go/cleat/internal/sys/lists"
+
 // varLiveness finds where one variable after another may be live.
 //
 // It walks back from the reads to the writes. For many variables that live long, that
@@ -23,7 +25,7 @@ func newVarLiveness(f *Func) *varLiveness {
 	// Each block in turn marks those that can reach it, and no earlier one.
 	for _, first := range f.Blocks[1:] {
 		for work := []*Block{first}; len(work) > 0; {
-			if b := Pop(&work); b.ID != 0 && l.earliest[b.ID] == 0 {
+			if b := lists.Pop(&work); b.ID != 0 && l.earliest[b.ID] == 0 {
 				l.earliest[b.ID] = first.ID
 				work = append(work, b.Preds...)
 			}
@@ -41,7 +43,7 @@ func (l *varLiveness) find(reads, writes []*Block) {
 	}
 	l.budget, l.lastRead = max(l.budget, 0)+stepsPerRead*len(reads), reads[len(reads)-1].ID
 	for work := reads; len(work) > 0; {
-		b := Pop(&work)
+		b := lists.Pop(&work)
 		if l.live[b.ID] == l.stamp {
 			continue
 		}

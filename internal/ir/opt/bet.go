@@ -3,6 +3,7 @@ package opt
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Bet returns the pass which bets that the floats that become indices have at most so
@@ -43,11 +44,11 @@ func indexFloats(f *ir.Func) map[*ir.Value]*ir.Value {
 	var work []*ir.Value
 	for v := range f.Values() {
 		if isCheck(v) {
-			ir.Push(&work, v.Args[0])
+			lists.Push(&work, v.Args[0])
 		}
 	}
 	for len(work) > 0 {
-		v := ir.Pop(&work)
+		v := lists.Pop(&work)
 		if seen[v.ID] || v.Type != ir.I64 {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // speculationBudget is the most that an arm may cost and still be computed by
@@ -111,7 +112,7 @@ func lift(b *ir.Builder, arm *ir.Block, given bool) {
 			v.Args[2] = b.Op(ir.OpOr, passesBy, v.Args[2])
 		}
 		v.Block = head
-		ir.Push(&head.Values, v)
+		lists.Push(&head.Values, v)
 	}
 	arm.Values = nil
 }

@@ -19,7 +19,7 @@ func carryLoads(f *ir.Func, c *Config) (changed bool) {
 		for _, block := range l.Blocks {
 			for _, v := range block.Values {
 				if nest.Of(block) == l && memory.unchanging(v) && len(loads) < mostLoads {
-					ir.Push(&loads, v)
+					lists.Push(&loads, v)
 				}
 			}
 		}

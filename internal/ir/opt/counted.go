@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // counted is a loop that goes on until a counter, which moves by a constant, meets a bound.
@@ -64,7 +65,7 @@ func (c *counted) endsOnlyByTest() bool {
 func (c *counted) accesses() (all []*ir.Value) {
 	for v := range ir.ValuesOf(c.Blocks) {
 		if v.Op.IsAccess() {
-			ir.Push(&all, v)
+			lists.Push(&all, v)
 		}
 	}
 	return all

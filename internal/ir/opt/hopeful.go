@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // cellEnds are the ends to which the hope for a phi is widened, in turn.
@@ -30,7 +31,7 @@ func Hopeful(f *ir.Func) *Facts {
 					r = r.union(*hope)
 				}
 				*k.entry(phi) = fact{Interval: r}
-				ir.Push(&hoped, phi)
+				lists.Push(&hoped, phi)
 			}
 		}
 		borneOut := true

@@ -88,7 +88,7 @@ func sinkStore(f *ir.Func, join *ir.Block) bool {
 		if last < 0 || len(p.Succs) > 1 || p.Values[last].Op != ir.OpStore || Orders(p.Values[last]) {
 			return false
 		}
-		ir.Push(&stores, p.Values[last])
+		lists.Push(&stores, p.Values[last])
 		v, w := stores[0], p.Values[last]
 		samePlace := v.Aux == w.Aux && v.Args[0] == w.Args[0] && alike(v.Args[1], w.Args[1], 8)
 		// A way that loads keeps its mask, which only a narrow store cannot use.
@@ -99,7 +99,7 @@ func sinkStore(f *ir.Func, join *ir.Block) bool {
 	}
 	phi, first := f.Place(join, ir.OpPhi, stores[0].Moved(), 0), stores[0]
 	for _, v := range stores {
-		ir.Push(&phi.Args, v.Args[2])
+		lists.Push(&phi.Args, v.Args[2])
 		first.Flags = first.Flags & v.Flags
 		first.MergeSpan(v)
 		v.Block.Values = lists.DeleteFunc(v.Block.Values, func(w *ir.Value) bool { return w == v })
@@ -117,9 +117,9 @@ func sinkStore(f *ir.Func, join *ir.Block) bool {
 		}
 		w := f.Place(join, x.Op, x.Type, x.Aux)
 		for i := range x.Args {
-			ir.Push(&w.Args, again(all, i))
+			lists.Push(&w.Args, again(all, i))
 		}
-		ir.Push(&added, w)
+		lists.Push(&added, w)
 		return w
 	}
 	first.Args[1] = again(stores, 1)

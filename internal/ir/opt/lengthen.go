@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Work-items that each walk a row of their own go fastest if they take a long piece of it at
@@ -58,7 +59,7 @@ func Walks(f *ir.Func) (walks []*Walk) {
 				continue
 			}
 			if n, ok := c.advance(v.Args[1]); ok && n != 0 {
-				ir.Push(&w.Accesses, v)
+				lists.Push(&w.Accesses, v)
 			}
 		}
 		if w.Accesses != nil {
@@ -127,7 +128,7 @@ func (w *Walk) movable(f *ir.Func, m *Memory) (found []*ir.Value) {
 		}
 		meets := func(x *ir.Value) bool { return (x.Op != ir.OpLoad || v.Op != ir.OpLoad) && m.Conflict(v, x) }
 		if !slices.ContainsFunc(passed, meets) {
-			ir.Push(&found, v)
+			lists.Push(&found, v)
 		}
 	}
 	return found
@@ -210,7 +211,7 @@ func (body *frontBody) gather() {
 		if at := slices.Index(v.Block.Values, v); at >= 0 { // else it was dead
 			v.Block.Values = slices.Delete(v.Block.Values, at, at+1)
 			v.Block = to
-			ir.Push(&to.Values, v)
+			lists.Push(&to.Values, v)
 		}
 	}
 	for _, v := range body.movable {
@@ -247,7 +248,7 @@ func (p *front) add(b *ir.Builder, factor int64, exit *ir.Block, scratch []*ir.V
 		copies := copyLoop(f, p.nest, p.Loop, scratch)
 		body.blocks = append(body.blocks, copies...)
 		for _, v := range p.movable {
-			ir.Push(&body.movable, scratch[v.ID])
+			lists.Push(&body.movable, scratch[v.ID])
 		}
 		b.Jump(copies[0])
 		b.Block = copies[len(copies)-1]

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Limbs is for a function in vector form, where a conversion between ints and longs moves
@@ -74,7 +75,7 @@ func (h *lowHalves) widenPhis(f *ir.Func) (changed bool) {
 	var phis []*ir.Value
 	for v := range f.Values() {
 		if v.Op == ir.OpZExt && v.Type.IsVector() && v.Args[0].Op == ir.OpPhi && len(v.Args[0].Args) == 2 {
-			ir.Push(&phis, v.Args[0])
+			lists.Push(&phis, v.Args[0])
 		}
 	}
 	h.dom = f.Dominators()

@@ -32,7 +32,7 @@ func prove(f *ir.Func, c *Config) bool {
 		case op.Is(ir.IntTest) && (k.sure(v, true, 0) || k.sure(v, false, 0)):
 			decided[v] = k.sure(v, true, 0)
 		case op == ir.OpPhi && v.Type == ir.I64 && k.Range(v).Within(Int32):
-			ir.Push(&phis, v)
+			lists.Push(&phis, v)
 		case op.Pure() && len(v.Args) > 0 && v.Last().Type == ir.I64:
 			halved[v] = k.half(v)
 		}
@@ -103,8 +103,8 @@ func halvePhi(f *ir.Func, phi *ir.Value) {
 	b := phi.Block
 	low := f.Place(b, ir.OpPhi, ir.I32, 0)
 	for i, p := range b.Preds {
-		ir.Push(&low.Args, f.Place(p, ir.OpTrunc, ir.I32, 0, phi.Args[i]))
-		ir.Push(&p.Values, low.Args[i])
+		lists.Push(&low.Args, f.Place(p, ir.OpTrunc, ir.I32, 0, phi.Args[i]))
+		lists.Push(&p.Values, low.Args[i])
 	}
 	b.Values[slices.Index(b.Values, phi)] = low
 	b.Values = slices.Insert(b.Values, len(b.Phis()), phi)

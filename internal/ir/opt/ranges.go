@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // ranges finds what is true of integers at one place, given the branches and the
@@ -72,7 +73,7 @@ func (k *ranges) walk(visit func(*ranges, *ir.Value)) {
 	k.incoming = map[*ir.Value]Interval{}
 	for _, b := range k.nest.DomTree.Order {
 		for len(scopes) > 0 && !k.nest.Dominates(scopes[len(scopes)-1].block, b) {
-			k.forget(ir.Pop(&scopes).mark)
+			k.forget(lists.Pop(&scopes).mark)
 		}
 		scopes = append(scopes, scope{b, len(k.undo)})
 		if len(b.Preds) == 1 && b.Preds[0].Cond != nil {
@@ -103,7 +104,7 @@ func (k *ranges) walk(visit func(*ranges, *ir.Value)) {
 
 func (k *ranges) forget(mark int) {
 	for len(k.undo) > mark {
-		ir.Pop(&k.undo)()
+		lists.Pop(&k.undo)()
 	}
 }
 

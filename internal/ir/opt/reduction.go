@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Identity returns the operand with which an op that combines numbers changes nothing.
@@ -44,7 +45,7 @@ func (c *counted) reduction(phi *ir.Value) (op ir.Op) {
 	for v := range ir.ValuesOf(c.Blocks) { // an inner loop's phi comes after its first argument
 		if usesPartial(v) {
 			partial[v] = true
-			ir.Push(&users, v)
+			lists.Push(&users, v)
 		}
 	}
 	// Along a back edge, a partial total may go only to a phi that holds one already.

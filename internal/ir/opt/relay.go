@@ -61,7 +61,7 @@ func crowdedJoins(nest *ir.Nest) (chains [][]*ir.Block) {
 			}
 			count--
 			if n := runs[l]; n != 0 && count >= relayTargets {
-				ir.PushBlock(&chains[n-1], b)
+				lists.Push(&chains[n-1], b)
 			} else {
 				delete(runs, l)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A work-item that works through a row of its own is better run alone, with the
@@ -188,7 +189,7 @@ func (r *rowLoop) sortPhis(results []*ir.Value) bool {
 	const mostTotals = 16
 	for _, phi := range r.Header.Phis() {
 		if _, ok := r.advance(phi); ok {
-			ir.Push(&r.counters, phi)
+			lists.Push(&r.counters, phi)
 		} else if op := r.reduction(phi); op != ir.OpInvalid && len(r.totals) < mostTotals {
 			r.totals, r.floats = append(r.totals, total{phi, op}), r.floats || phi.Type.IsFloat()
 		} else {
@@ -294,7 +295,7 @@ func (r *rowLoop) spreadTotals(b *ir.Builder, lane *ir.Value, join *ir.Block, su
 		part := f.Place(join, ir.OpPhi, t.Type, 0, t.Args[1], t.Value)
 		part.Args = part.Args[:len(join.Preds)] // in a full round, no lane passes the body by
 		b.Block = after
-		ir.Push(&join.Values, part)
+		lists.Push(&join.Values, part)
 		sums[t.Args[1]], t.Args[1] = b.Emit(ir.OpAcross, t.Type, uint64(t.by), part), part
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // An access is fast only if its region is a constant, and a private array can be
@@ -90,7 +91,7 @@ func branchOnRegions(f *ir.Func) bool {
 		}
 		if regions := privateChoices(f, v.Args[0]); regions != nil {
 			choices[v] = regions
-			ir.Push(&accesses, v)
+			lists.Push(&accesses, v)
 		}
 	}
 	if len(accesses) == 0 {
@@ -130,13 +131,13 @@ func privateChoices(f *ir.Func, v *ir.Value) (regions []*ir.Value) {
 	for i := 0; i < len(met); i++ {
 		switch w := met[i]; {
 		case w.IsConst() && f.Regions[w.Aux].PerItem() && len(regions) < mostRegions:
-			ir.Push(&regions, w)
+			lists.Push(&regions, w)
 		case !isRegionChoice(w) || len(met) > mostSteps:
 			return nil
 		}
 		for _, x := range met[i].Args {
 			if x.Type == ir.Reg && !slices.Contains(met, x) {
-				ir.Push(&met, x)
+				lists.Push(&met, x)
 			}
 		}
 	}

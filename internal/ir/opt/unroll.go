@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // The most values that a loop may have once it is unrolled. A loop that
@@ -133,7 +134,7 @@ func tripCount(nest *ir.Nest, l *ir.Loop, limit int) int {
 	var exits []*ir.Block
 	for _, b := range l.Blocks {
 		if nest.Exits(l, b) && nest.Dominates(b, l.Latch()) {
-			ir.PushBlock(&exits, b)
+			lists.Push(&exits, b)
 		}
 	}
 	state := map[*ir.Value]uint64{} // the phis whose values are known in this trip

@@ -1,7 +1,8 @@
 // Package lists has operations on slices that add little to a program's size.
 //
-// Go expands much of package slices at each use, and links the rest once for each
-// type of slice. These are plain calls, and all slices of pointers share one copy.
+// Go expands append, and much of package slices, at each use, and links the rest once
+// for each type of slice. These are plain calls, and all slices of pointers share one
+// copy. In a hot loop, append is still the faster.
 package lists
 
 import (
@@ -9,25 +10,54 @@ import (
 	"sort"
 )
 
+// Push appends x to a list.
+//
+//go:noinline
+func Push[E any](list *[]E, x E) { *list = append(*list, x) }
+
+// PushAll appends xs to a list.
+//
+//go:noinline
+func PushAll[E any](list *[]E, xs ...E) { *list = append(*list, xs...) }
+
+// Pop takes the last element off a list.
+func Pop[E any](list *[]E) E {
+	last := (*list)[len(*list)-1]
+	*list = (*list)[:len(*list)-1]
+	return last
+}
+
+// EndsIn reports whether x is the last element of a list. Where equal elements
+// are added in a row, that tells whether the list has x at all.
+func EndsIn[E comparable](list []E, x E) bool { return len(list) > 0 && list[len(list)-1] == x }
+
+// Concat returns a new list of the parts, or nil if they are empty.
+//
+//go:noinline
+func Concat[E any](parts ...[]E) (all []E) {
+	for _, part := range parts {
+		PushAll(&all, part...)
+	}
+	return all
+}
+
+// Clone is [Concat] for one part.
+//
+//go:noinline
+func Clone[E any](list []E) (all []E) {
+	PushAll(&all, list...)
+	return all
+}
+
+// DeleteFunc is [slices.DeleteFunc].
+//
+//go:noinline
+func DeleteFunc[E any](list []E, del func(E) bool) []E { return slices.DeleteFunc(list, del) }
+
 // Contains is [slices.Contains] for strings.
 //
 //go:noinline
 func Contains(list []string, s string) bool { return slices.Contains(list, s) }
-
-// Clone is [slices.Clone] for pointers.
-//
-//go:noinline
-func Clone[E any](list []E) []E { return slices.Clone(list) }
-
-// Concat is [slices.Concat] for pointers.
-//
-//go:noinline
-func Concat[E any](parts ...[]E) []E { return slices.Concat(parts...) }
-
-// DeleteFunc is [slices.DeleteFunc] for pointers.
-//
-//go:noinline
-func DeleteFunc[E any](list []E, del func(E) bool) []E { return slices.DeleteFunc(list, del) }
 
 // Sort sorts strings in place, with the code that archive/zip links anyway.
 //
@@ -37,10 +67,8 @@ func Sort(list []string) {
 }
 
 // Sorted returns a sorted copy of a list, or nil if it is empty.
-//
-//go:noinline
 func Sorted(list []string) []string {
-	list = append([]string(nil), list...)
+	list = Clone(list)
 	Sort(list)
 	return list
 }
@@ -53,8 +81,3 @@ func SortedKeys[V any](m map[string]V) (keys []string) {
 	Sort(keys)
 	return keys
 }
-
-// Push appends s to a list.
-//
-//go:noinline
-func Push(list *[]string, s string) { *list = append(*list, s) }

@@ -122,7 +122,7 @@ func (k *kernel) liftInvariants() {
 				return false
 			}
 			v.Block = entry
-			ir.Push(&entry.Values, v)
+			lists.Push(&entry.Values, v)
 			return true
 		})
 	}
@@ -157,7 +157,7 @@ func (k *kernel) extent(waits []*wait) map[*ir.Block]bool {
 	}
 	for _, writes := range k.signalled {
 		for _, v := range writes {
-			ir.PushBlock(&ends, v.Block)
+			lists.Push(&ends, v.Block)
 		}
 	}
 	return flood(ends, preds, func(b *ir.Block) bool { return !k.barriers[b] && b != k.f.Blocks[0] })

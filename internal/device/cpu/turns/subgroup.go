@@ -62,7 +62,7 @@ func fixLoops(f *ir.Func) {
 func (k *kernel) partsSubGroups(waits []*wait) bool {
 	var latches []*ir.Block
 	for _, w := range waits {
-		ir.PushBlock(&latches, w.Latch())
+		lists.Push(&latches, w.Latch())
 	}
 	for b := range flood(latches, succs, func(b *ir.Block) bool { return k.inside[b] }) {
 		if slices.ContainsFunc(b.Values, ir.IsCollective) {

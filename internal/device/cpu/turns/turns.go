@@ -113,9 +113,9 @@ func survey(f *ir.Func) *kernel {
 				f.SplitBlock(b, at+1)
 				k.barriers[f.SplitBlock(b, at)] = true
 			case v.Op == ir.OpCall:
-				ir.Push(&k.calls, v)
+				lists.Push(&k.calls, v)
 			case v.Op.IsAccess() && !k.f.InSpace(v, lang.Private):
-				ir.Push(&k.shared, v)
+				lists.Push(&k.shared, v)
 				if v.Op != ir.OpLoad {
 					f.SplitBlock(b, at+1)
 				}
@@ -189,7 +189,7 @@ func (k *kernel) exchanges(waits bool) (found []*ir.Value) {
 			return volatile || fenced[stretch] && k.f.InSpace(v, lang.Local)
 		}
 		if slices.ContainsFunc(writes[stretch], meets) {
-			ir.Push(&found, v)
+			lists.Push(&found, v)
 		}
 	}
 	return found

@@ -65,9 +65,9 @@ func (k *kernel) signals(read *ir.Value) []*ir.Value {
 		switch {
 		case v.Op == ir.OpLoad:
 		case k.memory.MayAlias(v.Args[0], read.Args[0]):
-			ir.Push(&named, v)
+			lists.Push(&named, v)
 		case v.Flags&ir.Volatile != 0 && k.f.InSpace(v, lang.Global) && k.f.InSpace(read, lang.Global):
-			ir.Push(&others, v)
+			lists.Push(&others, v)
 		}
 	}
 	if named == nil {
@@ -120,14 +120,14 @@ func (w *wait) followExits(l *ir.Loop) {
 func (w *wait) followBranches(top, b *ir.Block) {
 	w.follow(top.Cond)
 	for work := []*ir.Block{b}; len(work) > 0; {
-		x := ir.Pop(&work)
+		x := lists.Pop(&work)
 		if !w.isNew(top, x) {
 			continue
 		}
 		for _, p := range x.Preds {
 			if p != top {
 				w.follow(p.Cond)
-				ir.PushBlock(&work, p)
+				lists.Push(&work, p)
 			}
 		}
 	}
@@ -186,7 +186,7 @@ func (w *wait) writesTo(v *ir.Value) (writes []*ir.Value) {
 		for _, x := range b.Values {
 			mayWrite := x.Op == ir.OpCall || x.Op.IsAccess() && x.Op != ir.OpLoad
 			if mayWrite && w.k.mayMeet(x, v) {
-				ir.Push(&writes, x)
+				lists.Push(&writes, x)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 var (
@@ -67,7 +68,7 @@ func Size(m ir.Math, t ir.Type) int {
 		b := ir.NewBuilder(ir.NewFunc(""))
 		var args []*ir.Value
 		for i, operand := range m.Function.Operands(t) {
-			ir.Push(&args, b.Emit(ir.OpArg, operand, uint64(i)))
+			lists.Push(&args, b.Emit(ir.OpArg, operand, uint64(i)))
 		}
 		Emit(b, m, args)
 		// Constants are left out, since a kernel has each only once.

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // assignSlots gives a slot to each value that needs one. Values that are never
@@ -30,7 +30,7 @@ func (a *allocator[Op]) assignSlots(start int32) (end int) {
 			free[class] = append(free[class], a.values[ending[0]].slot)
 		}
 		if len(free[c]) > 0 {
-			v.slot = ir.Pop(&free[c])
+			v.slot = lists.Pop(&free[c])
 			continue
 		}
 		size := a.Size[c]
@@ -190,7 +190,7 @@ func (a *allocator[Op]) move(m move, exit, entry *state) {
 	if idle == 0 {
 		via = registerLoc(c, bits.TrailingZeros32(a.Allowed[c]))
 		if n := len(a.code); n > 0 && a.code[n-1].InLoc[0] == saved { // the move before has just restored it
-			ir.Pop(&a.code)
+			lists.Pop(&a.code)
 		} else {
 			a.copy(saved, via)
 		}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // value is what the allocator knows of a virtual register. Positions number the
@@ -60,7 +60,7 @@ func (a *allocator[Op]) findLiveness() {
 			continue
 		}
 		for _, b := range walked {
-			ir.Pop(&a.info[b].liveIn)
+			lists.Pop(&a.info[b].liveIn)
 		}
 		a.leaveInSlot(r)
 	}
@@ -78,7 +78,7 @@ func (a *allocator[Op]) follow(r Reg, walked []int32) (_ []int32, whole bool) {
 	v, room := &a.values[r], max(blockRoom, funcRoom/int32(len(a.Blocks)))
 	enter := func(b int32) bool {
 		in := &a.info[b]
-		if b == v.block || ir.EndsIn(in.liveIn, r) {
+		if b == v.block || lists.EndsIn(in.liveIn, r) {
 			return true
 		}
 		if in.crowd == room {
@@ -116,7 +116,7 @@ func (a *allocator[Op]) findCycles() {
 		}
 		open = append(open, b)
 		for len(open) > 1 && a.info[open[len(open)-1]].reentered <= b {
-			ir.Pop(&open)
+			lists.Pop(&open)
 		}
 		a.info[b].cycle = open[len(open)-1]
 	}
@@ -174,7 +174,7 @@ func (a *allocator[Op]) recordUses(b int, penalty int32) {
 		v := &a.values[r]
 		v.uses, v.last = append(v.uses, pos+penalty), max(v.last, pos)
 		fromElsewhere := !a.constant(r) && v.block != int32(b)
-		if fromElsewhere && !ir.EndsIn(v.users, int32(b)) {
+		if fromElsewhere && !lists.EndsIn(v.users, int32(b)) {
 			v.users = append(v.users, int32(b))
 		}
 	}

@@ -24,6 +24,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Class is a kind of register.
@@ -202,7 +203,7 @@ func (f *Func[Op]) removeDead() {
 		}
 	}
 	for len(work) > 0 {
-		mark(inputs[ir.Pop(&work)])
+		mark(inputs[lists.Pop(&work)])
 	}
 	for i := range f.Blocks {
 		b := &f.Blocks[i]

@@ -2,7 +2,7 @@ package spmd
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/target/native/lists"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 

@@ -2,7 +2,7 @@ package thin
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/target/native/lists"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A way computes a node at one width.

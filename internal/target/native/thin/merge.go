@@ -7,7 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/lang"
-	"github.com/cleat-go/cleat/internal/target/native/lists"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // merger finds the narrow accesses of a work-item that may become one access to a word.

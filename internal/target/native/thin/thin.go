@@ -20,7 +20,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
-	"github.com/cleat-go/cleat/internal/target/native/lists"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A width is the size of a lane. A narrow lane has the low bits of its number, and a
@@ -141,7 +141,7 @@ func (p *planner) replace(v, with *ir.Value) { lists.PushAll(&p.replaced, v, wit
 //go:noinline
 func (p *planner) catchUp() {
 	for len(p.pending) > 0 {
-		ir.Pop(&p.pending)()
+		lists.Pop(&p.pending)()
 	}
 }
 

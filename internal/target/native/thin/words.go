@@ -5,7 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
-	"github.com/cleat-go/cleat/internal/target/native/lists"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Words is the pass for a kernel as one work-item sees it. It starts from the words that are put

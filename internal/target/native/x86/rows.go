@@ -2,8 +2,8 @@ package x86
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
-	"github.com/cleat-go/cleat/internal/target/native/lists"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
 

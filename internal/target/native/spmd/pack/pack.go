@@ -16,7 +16,7 @@ package pack
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/target/native/lists"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
@@ -174,7 +174,7 @@ func (s *finder) survey() {
 		}
 	}
 	for len(work) > 0 {
-		if v := ir.Pop(&work); !s.note(v).barred {
+		if v := lists.Pop(&work); !s.note(v).barred {
 			s.note(v).barred = true
 			lists.PushAll(&work, v.Args...)
 		}

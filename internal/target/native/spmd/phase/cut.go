@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/target/native/lists"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A cutter copies phases out of a kernel whose values are all in variables, so that a
@@ -92,7 +92,7 @@ func (c *cutter) entries() (phases [][]int) {
 func (c *cutter) flood(start *ir.Block, bothWays bool) (barriers []int, size int) {
 	seen := map[*ir.Block]bool{}
 	for work := []*ir.Block{start}; len(work) > 0; {
-		b := ir.Pop(&work)
+		b := lists.Pop(&work)
 		if seen[b] {
 			continue
 		}

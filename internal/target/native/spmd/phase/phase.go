@@ -12,7 +12,7 @@ package phase
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
-	"github.com/cleat-go/cleat/internal/target/native/lists"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
 
@@ -85,7 +85,7 @@ func (k *Kernel) cutAtBarriers(f *ir.Func) (starts []*ir.Block) {
 	starts = lists.Concat(f.Blocks[:1], f.SplitAtBarriers())
 	k.Barriers = make([]Barrier, len(starts))
 	for i, after := range starts[1:] {
-		k.Barriers[1+i].Pos = ir.Pop(&after.Preds[0].Values).Pos
+		k.Barriers[1+i].Pos = lists.Pop(&after.Preds[0].Values).Pos
 	}
 	return starts
 }

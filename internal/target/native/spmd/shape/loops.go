@@ -2,7 +2,7 @@ package shape
 
 import (
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/target/native/lists"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // CloseLoops puts f's loops in normal form, and makes each use of a value after
