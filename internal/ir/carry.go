@@ -44,7 +44,7 @@ func (c *Carriers) Unpack(b *Builder, own []Var) {
 func (f *Func) DemoteAll() (values map[*Value]Var, phis [][]Var) {
 	before := make([][]*Value, f.numBlocks)
 	for _, b := range f.Blocks {
-		before[b.ID] = append(before[b.ID], b.Phis()...)
+		lists.PushAll(&before[b.ID], b.Phis()...)
 	}
 	values, phis = f.Demote(func(*Block) bool { return true }), make([][]Var, f.numBlocks)
 	for id := range before {

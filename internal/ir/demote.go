@@ -114,7 +114,8 @@ func (f *Func) AdoptVars(from *Func) {
 	var used []int
 	for v := range f.Values() {
 		if v.Op == OpGet || v.Op == OpSet {
-			accesses, used = append(accesses, v), append(used, int(v.Aux))
+			lists.Push(&accesses, v)
+			lists.Push(&used, int(v.Aux))
 		}
 	}
 	slices.Sort(used)

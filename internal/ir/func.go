@@ -240,7 +240,7 @@ func (b *Block) Phis() []*Value {
 //go:noinline
 func (b *Block) PhisFrom(p *Block) {
 	for _, phi := range b.Phis() {
-		phi.Args = append(phi.Args, phi.Args[b.PredIndex(p)])
+		lists.Push(&phi.Args, phi.Args[b.PredIndex(p)])
 	}
 }
 

@@ -46,7 +46,8 @@ func (f *Func) Live() (live [][]*Value, crowded []*Value) {
 					lists.Push(&crowded, v)
 					break
 				}
-				live[b.ID], work = append(live[b.ID], v), append(work, b.Preds...)
+				lists.Push(&live[b.ID], v)
+				lists.PushAll(&work, b.Preds...)
 			}
 		}
 	}

@@ -40,7 +40,7 @@ func (f *Func) Loops() *Nest {
 		var work []*Block
 		for _, p := range h.Preds {
 			if n.Dominates(h, p) {
-				work = append(work, p)
+				lists.Push(&work, p)
 			}
 		}
 		if work != nil {
@@ -79,7 +79,7 @@ func (n *Nest) collect(l *Loop, work []*Block) {
 		}
 		if inner != l {
 			inner.Parent, l.Inner = l, false
-			work = append(work, inner.Header.Preds...)
+			lists.PushAll(&work, inner.Header.Preds...)
 		}
 	}
 }

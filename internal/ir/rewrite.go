@@ -96,7 +96,7 @@ func (f *Func) Prepend(build func(*Builder)) {
 	rest := entry.Values
 	entry.Values = nil
 	build(NewBuilder(f))
-	entry.Values = append(entry.Values, rest...)
+	lists.PushAll(&entry.Values, rest...)
 }
 
 // SplitBlock moves the values of b from index i on, and its successors, to a

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/cache"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Set holds a device's open programs and its builds in progress, so
@@ -127,7 +128,7 @@ func (p *Build) Release() {
 	p.users--
 	last := p.users == 0
 	if last {
-		s.byKey[p.key] = slices.DeleteFunc(s.byKey[p.key], func(other *Build) bool { return other == p })
+		s.byKey[p.key] = lists.DeleteFunc(s.byKey[p.key], func(other *Build) bool { return other == p })
 		if len(s.byKey[p.key]) == 0 {
 			delete(s.byKey, p.key)
 		}

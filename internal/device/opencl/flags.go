@@ -40,7 +40,7 @@ func (d *Device) buildFlags(opts *lang.Options) (string, error) {
 		lists.Push(&flags, uniformFlag)
 	}
 	if opts.FastMath {
-		flags = append(flags, "-cl-fast-relaxed-math", "-cl-denorms-are-zero")
+		lists.PushAll(&flags, "-cl-fast-relaxed-math", "-cl-denorms-are-zero")
 	}
 	return strings.Join(append(flags, opts.DriverFlags...), " "), nil
 }

@@ -335,7 +335,7 @@ func (s *scope) call(typ *types.Type, in *spv.Instruction) *value {
 func inOrder(set map[spv.ID]bool) (ids []spv.ID) {
 	var numbers []int
 	for id := range set {
-		numbers = append(numbers, int(id))
+		lists.Push(&numbers, int(id))
 	}
 	slices.Sort(numbers)
 	for _, n := range numbers {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Clang names an overloaded function as the Itanium C++ ABI does:
@@ -39,7 +40,7 @@ func demangleParams(code string) (params []*types.Type, ok bool) {
 		if t == nil {
 			return nil, false
 		}
-		params = append(params, t)
+		lists.Push(&params, t)
 	}
 	return params, true
 }
@@ -89,7 +90,7 @@ func (d *demangler) typ() *types.Type {
 		return d.substitution()
 	}
 	t := d.compound()
-	d.seen = append(d.seen, t)
+	lists.Push(&d.seen, t)
 	return t
 }
 

@@ -204,7 +204,7 @@ func (m *Module) readGlobal(i int) {
 		}
 	}
 	m.refuseConstructorList(m.at(i).Result)
-	m.globals = append(m.globals, i)
+	lists.Push(&m.globals, i)
 }
 
 // readFunction returns the index of the function's end.
@@ -217,7 +217,7 @@ func (m *Module) readFunction(start int) int {
 			m.functions[m.at(start).Result] = f
 			return i
 		case op == spv.OpFunctionParameter && f.blocks == nil:
-			f.params = append(f.params, i)
+			lists.Push(&f.params, i)
 		case op == spv.OpLabel && open == nil:
 			open = &block{label: i}
 			f.blocks = append(f.blocks, open)

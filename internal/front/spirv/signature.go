@@ -9,6 +9,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Khronos's LLVM translator can keep a kernel's parameter types and qualifiers
@@ -152,7 +153,7 @@ func (d describer) record(r types.Record) *types.Type {
 		if f.Type.Kind == types.Array && f.Type.Elem.Kind == types.UChar {
 			name = "_field" // it may be the compiler's padding
 		}
-		r.Fields = append(r.Fields, &types.Field{Name: cmp.Or(f.Name, name+strconv.Itoa(i)), Type: d.describe(f.Type), Offset: f.Offset})
+		lists.Push(&r.Fields, &types.Field{Name: cmp.Or(f.Name, name+strconv.Itoa(i)), Type: d.describe(f.Type), Offset: f.Offset})
 	}
 	return t
 }

@@ -167,7 +167,7 @@ func (t *translator) declareTypes() {
 	var list []*types.Type
 	for _, i := range t.globals {
 		if in := t.at(i); in.Type == 0 && in.Result != 0 && in.Op != spv.OpTypeSampledImage {
-			list = append(list, t.types[in.Result])
+			lists.Push(&list, t.types[in.Result])
 		}
 	}
 	for _, typ := range list {

@@ -9,6 +9,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 	"github.com/cleat-go/cleat/internal/spv/clenv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A module's types are held as the front end's. Integers are unsigned. A type's
@@ -190,7 +191,7 @@ func (m *Module) structType(in *spv.Instruction, part func(spv.ID) *types.Type) 
 		if t.Kind == types.Invalid {
 			return t
 		}
-		r.Fields = append(r.Fields, &types.Field{Name: m.memberNames[[2]uint32{in.Result, uint32(i)}], Type: t, Packed: packed})
+		lists.Push(&r.Fields, &types.Field{Name: m.memberNames[[2]uint32{in.Result, uint32(i)}], Type: t, Packed: packed})
 	}
 	if r.Layout(1, 0); r.Size > maxTypeBytes {
 		return invalidType("a struct of more than %d bytes", int64(maxTypeBytes))

@@ -56,7 +56,7 @@ func indexFloats(f *ir.Func) map[*ir.Value]*ir.Value {
 		if x := saturated(v); x != nil {
 			floats[v] = x
 		} else if v.Op.Pure() || v.Op == ir.OpPhi {
-			work = append(work, v.Args...)
+			lists.PushAll(&work, v.Args...)
 		}
 	}
 	return floats

@@ -94,7 +94,7 @@ func (c chase) becomes(v, w *ir.Value, pred, depth int) bool {
 func (c chase) before(memory *Memory) (loads []*ir.Value) {
 	for _, b := range []*ir.Block{c.Preheader(), c.nest.Parent(c.Preheader())} {
 		if b != nil {
-			loads = append(loads, b.Values[max(len(b.Values)-64, 0):]...)
+			lists.PushAll(&loads, b.Values[max(len(b.Values)-64, 0):]...)
 		}
 	}
 	return lists.DeleteFunc(loads, func(v *ir.Value) bool { return !memory.unchanging(v) })

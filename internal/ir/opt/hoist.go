@@ -43,7 +43,9 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 					first, quiet = first && !mayEnd(v), quiet && !Orders(v)
 					return false
 				}
-				v.Block, pre.Values, moved = pre, append(pre.Values, v), true
+				v.Block = pre
+				lists.Push(&pre.Values, v)
+				moved = true
 				count++
 				return true
 			}

@@ -246,7 +246,7 @@ func (p *front) add(b *ir.Builder, factor int64, exit *ir.Block, scratch []*ir.V
 	body := &frontBody{blocks: []*ir.Block{head}}
 	for range factor {
 		copies := copyLoop(f, p.nest, p.Loop, scratch)
-		body.blocks = append(body.blocks, copies...)
+		lists.PushAll(&body.blocks, copies...)
 		for _, v := range p.movable {
 			lists.Push(&body.movable, scratch[v.ID])
 		}

@@ -3,6 +3,7 @@ package opt
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Memory says how a function uses its regions. It works out the answer for a region
@@ -43,7 +44,7 @@ func (c *Config) Survey(f *ir.Func) *Memory {
 			case !a.IsConst():
 				m.unknown |= useBy(v.Op, 0)
 			case m.uses[a.Aux] == 0:
-				m.Named = append(m.Named, int(a.Aux))
+				lists.Push(&m.Named, int(a.Aux))
 				fallthrough
 			default:
 				m.uses[a.Aux] |= useBy(v.Op, i)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // maxPromoted is the largest private region, in bytes, that becomes values.
@@ -59,7 +60,7 @@ func promotable(f *ir.Func, m *Memory) map[uint64]*pieces {
 			regions[id] = &pieces{floats: map[int]ir.Type{}}
 		}
 		p := regions[id]
-		p.cuts = append(p.cuts, at, at+int(v.Cell().Size()))
+		lists.PushAll(&p.cuts, at, at+int(v.Cell().Size()))
 		if v.Moved().IsFloat() {
 			p.floats[at] = v.Moved()
 		}

@@ -79,7 +79,8 @@ func (r *router) relay(nest *ir.Nest, joins []*ir.Block) {
 	var places []int // of the join that each comes before
 	for i, join := range joins {
 		if i%relayTargets == 0 {
-			relays, places = append(relays, f.NewBlock()), append(places, nest.Place(join))
+			lists.Push(&relays, f.NewBlock())
+			lists.Push(&places, nest.Place(join))
 		}
 		for _, p := range lists.Clone(join.Preds) {
 			if next, _ := slices.BinarySearch(places, nest.Place(p)+1); next < len(relays) {

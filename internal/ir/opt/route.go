@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/cleat-go/cleat/internal/ir"
+import (
+	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
+)
 
 // A router sends the edges of a function by way of new blocks.
 type router struct {
@@ -46,7 +49,8 @@ func (r *route) dispatch(first, end int) {
 	var arms []*ir.Block
 	for i, t := range r.targets[first:end] {
 		r.b.Block = r.b.Func.NewBlock()
-		numbers, arms = append(numbers, first+i), append(arms, r.b.Block)
+		lists.Push(&numbers, first+i)
+		lists.Push(&arms, r.b.Block)
 		r.carriers.Unpack(r.b, r.phis[t.ID])
 		r.b.Jump(t)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Ciphers and hashes are written in steps, each of which goes over all of a
@@ -36,7 +37,7 @@ func schedule(f *ir.Func, _ *Config) bool {
 					place(x)
 				}
 			}
-			order = append(order, v)
+			lists.Push(&order, v)
 		}
 		// Effects and results keep their order, and each brings along what it needs.
 		for _, v := range b.Values {

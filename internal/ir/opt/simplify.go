@@ -148,7 +148,7 @@ func absorb(b, s *ir.Block) {
 	for _, v := range s.Values {
 		v.Block = b
 	}
-	b.Values = append(b.Values, s.Values...)
+	lists.PushAll(&b.Values, s.Values...)
 	b.Cond, b.Pos, b.Succs = s.Cond, s.Pos, append(b.Succs[:0], s.Succs...)
 	b.Cold = b.Cold && s.Cold
 	for _, next := range s.Succs {

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // An entry is one form of the program that a device may take.
@@ -58,7 +59,7 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 	var list []*entry
 	if loader, ok := e.(driver.BinaryEngine); ok && wanted == own {
 		for _, b := range p.For(e.Info()) {
-			list = append(list, &entry{b.Section, func() (driver.Program, error) {
+			lists.Push(&list, &entry{b.Section, func() (driver.Program, error) {
 				return loader.BuildBinary(ctx, b.Code, opts, lang.Signatures(b.Signatures))
 			}})
 		}
@@ -70,10 +71,10 @@ func (p *Program) entriesFor(ctx context.Context, e driver.Engine, given *lang.O
 	if p.SPIRV != nil && sameText && (sameMacros || p.Source == nil) {
 		module := *opts
 		module.Defines, module.Standard = nil, ""
-		list = append(list, p.portable(ctx, e, run, SPIRVSection, p.SPIRV, &module))
+		lists.Push(&list, p.portable(ctx, e, run, SPIRVSection, p.SPIRV, &module))
 	}
 	if p.Source != nil {
-		list = append(list, p.portable(ctx, e, run, SourceSection, p.Source, &forSource))
+		lists.Push(&list, p.portable(ctx, e, run, SourceSection, p.Source, &forSource))
 	}
 
 	switch {

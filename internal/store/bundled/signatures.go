@@ -47,7 +47,7 @@ func (s Signatures) JSON() *jsondoc.Value {
 	for _, name := range lists.SortedKeys(s) {
 		var params []*jsondoc.Value
 		for _, p := range s[name] {
-			params = append(params, e.member(p.Name, p.Type, 0, p.Accessors.Suffixes()))
+			lists.Push(&params, e.member(p.Name, p.Type, 0, p.Accessors.Suffixes()))
 		}
 		kernels.Add(name, jsondoc.List(params))
 	}
@@ -76,7 +76,8 @@ func (e *encoder) row(t *lang.Type) int {
 	i, ok := e.byText[string(text)]
 	if !ok {
 		i = len(e.types)
-		e.types, e.byText[string(text)] = append(e.types, row), i
+		lists.Push(&e.types, row)
+		e.byText[string(text)] = i
 	}
 	e.byPointer[t] = i
 	return i
@@ -93,7 +94,7 @@ func (e *encoder) describe(t *lang.Type) *jsondoc.Value {
 	row.AddNonzero("len", jsondoc.Int(t.Len))
 	var fields []*jsondoc.Value
 	for _, f := range t.Fields {
-		fields = append(fields, e.member(f.Name, f.Type, f.Offset, nil))
+		lists.Push(&fields, e.member(f.Name, f.Type, f.Offset, nil))
 	}
 	row.AddNonzero("fields", jsondoc.List(fields))
 	if t.Kind == lang.Pointer {

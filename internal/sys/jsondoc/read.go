@@ -45,7 +45,7 @@ func next(d *jsontext.Decoder) (*Value, error) {
 			if err != nil || part == nil {
 				return v, err
 			}
-			v.parts = append(v.parts, part)
+			lists.Push(&v.parts, part)
 		}
 	}
 	return &Value{token: token.Clone()}, nil

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 type opcode uint8
@@ -256,7 +257,7 @@ func (a *assembler) edge(b, s, next *ir.Block) {
 		a.move(m[0], m[1])
 	}
 	if s != next {
-		a.jumps = append(a.jumps, len(a.code))
+		lists.Push(&a.jumps, len(a.code))
 		a.emit(instr{op: opJump, dst: s.ID})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Items run in step by pausing before each access to shared memory, and meet in
@@ -35,11 +36,11 @@ func addPauses(f *ir.Func) {
 		for _, v := range b.Values {
 			switch {
 			case ir.IsCollective(v):
-				values = append(values, f.Place(b, ir.OpBarrier, ir.Void, ir.Pause, v.Args...))
+				lists.Push(&values, f.Place(b, ir.OpBarrier, ir.Void, ir.Pause, v.Args...))
 			case f.InStep > 1 && v.Op.IsAccess() && !f.InSpace(v, lang.Private):
-				values = append(values, f.Place(b, ir.OpBarrier, ir.Void, ir.Pause))
+				lists.Push(&values, f.Place(b, ir.OpBarrier, ir.Void, ir.Pause))
 			}
-			values = append(values, v)
+			lists.Push(&values, v)
 		}
 		b.Values = values
 	}
@@ -50,7 +51,7 @@ func addPauses(f *ir.Func) {
 			continue
 		}
 		latch := l.Latch()
-		latch.Values = append(latch.Values, f.Place(latch, ir.OpBarrier, ir.Void, ir.Pause))
+		lists.Push(&latch.Values, f.Place(latch, ir.OpBarrier, ir.Void, ir.Pause))
 	}
 }
 

@@ -91,7 +91,7 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays 
 	for _, b := range k.f.Blocks {
 		for _, s := range b.Succs {
 			if k.inside[b] != k.inside[s] {
-				crossings = append(crossings, [2]*ir.Block{b, s})
+				lists.Push(&crossings, [2]*ir.Block{b, s})
 				r.carriers.Reserve(k.f, r.cargo[s])
 			}
 		}
@@ -150,7 +150,7 @@ func (k *kernel) demoteWithCargo() map[*ir.Block][]ir.Var {
 func (k *kernel) extent(waits []*wait) map[*ir.Block]bool {
 	var ends []*ir.Block
 	for _, w := range waits {
-		ends = append(ends, w.Header, w.Latch())
+		lists.PushAll(&ends, w.Header, w.Latch())
 		for _, read := range w.reads {
 			w.signals(read)
 		}

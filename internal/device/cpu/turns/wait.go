@@ -74,7 +74,7 @@ func (k *kernel) signals(read *ir.Value) []*ir.Value {
 		named = others
 	}
 	if k.callsReach(read) {
-		named = append(named, k.calls...)
+		lists.PushAll(&named, k.calls...)
 	}
 	return named
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A function that stays a call is built once, after the kernel. An aggregate goes to
@@ -45,7 +46,8 @@ func (l *lowerer) callOut(e *ast.Expr, args []value, result place) value {
 	number, known := l.numbers[fn]
 	if !known {
 		_, number = l.kernel.NewCallee(fn.Name)
-		l.numbers[fn], l.sources = number, append(l.sources, fn)
+		l.numbers[fn] = number
+		lists.Push(&l.sources, fn)
 	}
 	var passed value
 	for i, v := range fn.Params {

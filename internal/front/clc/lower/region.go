@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 func (l *lowerer) addRegion(r ir.Region) int {
@@ -93,7 +94,7 @@ func (l *lowerer) region(v *ast.Var) int {
 		l.regions[v] = n
 	}
 	if origin != ir.Scratch {
-		l.unfilled = append(l.unfilled, v)
+		lists.Push(&l.unfilled, v)
 	}
 	return n
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // call = identifier arguments
@@ -189,7 +190,7 @@ func (p *parser) chooseOverload(id pp.Token, overloads []*function, args []*ast.
 	var viable []*function
 	for _, f := range overloads {
 		if slices.EqualFunc(args, f.Type.Params, func(a *ast.Expr, t *types.Type) bool { return p.rankOf(a, t) != impossibleRank }) {
-			viable = append(viable, f)
+			lists.Push(&viable, f)
 		}
 	}
 	for _, f := range viable {

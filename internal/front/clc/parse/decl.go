@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // external-declaration = declaration | function-definition | ";"
@@ -70,7 +71,7 @@ func (p *parser) declaration(block *ast.Stmt, leading attributes) {
 			if v := p.variable(&s, &d); block != nil && !v.Static() {
 				stmt := p.stmt(ast.Declare, v.Pos)
 				stmt.Var = v
-				block.List = append(block.List, stmt)
+				lists.Push(&block.List, stmt)
 			}
 		}
 	}
@@ -216,7 +217,7 @@ func (p *parser) define(v *ast.Var) {
 			}
 		}
 		if !v.Defined {
-			p.unit.Globals = append(p.unit.Globals, v)
+			lists.Push(&p.unit.Globals, v)
 		}
 	}
 	v.Defined = true

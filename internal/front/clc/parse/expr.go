@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // expression = assignment { "," assignment }
@@ -222,7 +223,7 @@ func (p *parser) arguments() []*ast.Expr {
 	p.expect(pp.LParen)
 	args := make([]*ast.Expr, 0, 4)
 	for more := p.tok.Kind != pp.RParen; more; more = p.accept(pp.Comma) {
-		args = append(args, p.rvalue(p.assignment()))
+		lists.Push(&args, p.rvalue(p.assignment()))
 	}
 	p.expect(pp.RParen)
 	p.leave()

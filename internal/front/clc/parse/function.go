@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // MaxOverloads bounds the functions that share a name.
@@ -46,8 +47,8 @@ func (p *parser) declareFunction(s *specifiers, d *declarator) *function {
 		}
 		p.count(6)
 		f = &function{Func: ast.Func{Name: d.id.Text(), Pos: d.id.Pos, Type: d.typ}}
-		o.overloads = append(o.overloads, f)
-		p.functions = append(p.functions, f)
+		lists.Push(&o.overloads, f)
+		lists.Push(&p.functions, f)
 	}
 	f.overloadable = f.overloadable || d.attrs.overloadable
 	f.Inlining = max(f.Inlining, d.attrs.inlining)
@@ -109,7 +110,7 @@ func (p *parser) functionBody(f *function, d *declarator) {
 		p.redefinition(d.id, f.Pos)
 		f = &function{Func: ast.Func{Name: f.Name, Kernel: f.Kernel}}
 	} else if f.Kernel {
-		p.unit.Kernels = append(p.unit.Kernels, &f.Func)
+		lists.Push(&p.unit.Kernels, &f.Func)
 	}
 	f.Pos, f.Type, f.Locals = d.id.Pos, d.typ, len(d.params)
 	p.fn = f
@@ -117,7 +118,7 @@ func (p *parser) functionBody(f *function, d *declarator) {
 	for i, param := range d.params {
 		v := param.v
 		v.Index = int32(i)
-		f.Params = append(f.Params, v)
+		lists.Push(&f.Params, v)
 		p.define(v)
 		if param.id.Sym != nil {
 			p.declare(param.id, &object{variable: v})
@@ -184,7 +185,7 @@ func (p *parser) forward(f *function) {
 	defer func() { p.fn = nil }()
 	args := make([]*ast.Expr, len(f.Type.Params))
 	for i, t := range f.Type.Params {
-		f.Params = append(f.Params, p.newVar("", f.Pos, t))
+		lists.Push(&f.Params, p.newVar("", f.Pos, t))
 		args[i] = p.ref(f.Pos, f.Params[i])
 	}
 	c, err := p.resolve(f.Name, args)

@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // The names of the functions of [ast.Intrinsic], and their parameters: a bool, a
@@ -23,11 +24,12 @@ func (p *parser) goIntrinsic(id pp.Token) *ast.Expr {
 	for i := 0; valid && i < len(given); i++ {
 		switch a := given[i]; goParameters[which][i] {
 		case 'b':
-			args = append(args, p.assignable(a, types.Scalar(types.Bool), passing))
+			lists.Push(&args, p.assignable(a, types.Scalar(types.Bool), passing))
 		case 'l':
-			args = append(args, p.assignable(a, longType, passing))
+			lists.Push(&args, p.assignable(a, longType, passing))
 		case 'p':
-			args, valid = append(args, a), a.Type.Kind == types.Pointer
+			lists.Push(&args, a)
+			valid = a.Type.Kind == types.Pointer
 		default:
 			valid = a.Op == ast.AddrOf && a.X.Op == ast.Ref && a.X.Var.IsString
 			if valid {

@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // cursor is a place among the parts of an aggregate that is being initialised.
@@ -268,11 +269,11 @@ func (p *parser) bracedValue(t *types.Type) *ast.Expr {
 	for more := p.tok.Kind != pp.RBrace; more; more = p.accept(pp.Comma) && p.tok.Kind != pp.RBrace {
 		switch {
 		case p.tok.Kind != pp.LBrace:
-			parts = append(parts, p.rvalue(p.assignment()))
+			lists.Push(&parts, p.rvalue(p.assignment()))
 		case t.Kind == types.Vector:
-			parts = append(parts, p.bracedValue(t.Elem))
+			lists.Push(&parts, p.bracedValue(t.Elem))
 		default:
-			parts = append(parts, p.bracedValue(t))
+			lists.Push(&parts, p.bracedValue(t))
 		}
 	}
 	p.expect(pp.RBrace)

@@ -111,7 +111,7 @@ func (p *parser) caseLabel() *ast.Stmt {
 			s.Post = bound()
 		}
 	}
-	sw.List = append(sw.List, s)
+	lists.Push(&sw.List, s)
 	return s
 }
 

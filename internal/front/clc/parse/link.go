@@ -9,6 +9,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Each translation unit has its own parser, and so its own macros, types and static
@@ -35,7 +36,7 @@ func (p *parser) noteFunction(f *function, s *specifiers) {
 func (p *parser) noteVariable(v *ast.Var, s *specifiers) {
 	external := s.storage == kwExtern || p.fn == nil && s.storage != kwStatic
 	if external && v.Type.Kind != types.Sampler {
-		p.variables = append(p.variables, v)
+		lists.Push(&p.variables, v)
 	}
 }
 

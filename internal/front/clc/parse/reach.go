@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Recursion, assembly and what is never defined are errors only if a kernel
@@ -100,7 +101,7 @@ func (p *parser) standIn(name string, declared source.Pos, t *types.Type, refusa
 		Name: name, Pos: declared, Type: t, Body: p.stmt(ast.Block, declared), Locals: len(t.Params), Refusal: refusal, Suspect: true,
 	}}
 	for i, param := range t.Params {
-		f.Params = append(f.Params, &ast.Var{Pos: declared, Index: int32(i), Type: param, Defined: true})
+		lists.Push(&f.Params, &ast.Var{Pos: declared, Index: int32(i), Type: param, Defined: true})
 	}
 	return f
 }

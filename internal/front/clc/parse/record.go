@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // fieldKey finds the field of a record that has a name, or the anonymous
@@ -142,7 +143,7 @@ func (p *parser) addField(r *types.Record, at source.Pos, f *types.Field) {
 	p.depths[r] = max(p.depths[r], p.depthOf(f.Type)+1)
 	p.checkTypeDepth(at, p.depths[r])
 	p.portableMember(r, at, f)
-	r.Fields = append(r.Fields, f)
+	lists.Push(&r.Fields, f)
 	var index func(named *types.Field)
 	index = func(named *types.Field) {
 		p.count(2)

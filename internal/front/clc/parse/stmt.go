@@ -4,6 +4,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // block = "{" { declaration | statement } "}"
@@ -30,7 +31,7 @@ func (p *parser) blockItems() *ast.Stmt {
 
 //go:noinline
 func add(block, s *ast.Stmt) {
-	block.List = append(block.List, s)
+	lists.Push(&block.List, s)
 	block.HasLabel = block.HasLabel || s.HasLabel
 }
 
@@ -119,7 +120,7 @@ func (p *parser) ifStatement() *ast.Stmt {
 		s := p.stmt(ast.If, p.next().Pos)
 		s.X = p.condition(p.parenthesized())
 		s.Body = p.statement()
-		chain = append(chain, s)
+		lists.Push(&chain, s)
 		if p.keyword() != kwElse {
 			break
 		}

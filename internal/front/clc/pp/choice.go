@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // choices are the definitions that a macro may have, as far as a flattener can
@@ -62,7 +64,7 @@ func (f *flattener) redefine(name Token, change func()) {
 	if len(f.branches) == 1 && !strings.Contains(f.guards, " "+sym.Name+" ") { // no condition surrounds it
 		c.possible, c.guards = []int{number}, f.guards
 	} else if isNew || !slices.Contains(c.possible, number) {
-		c.possible = append(c.possible, number)
+		lists.Push(&c.possible, number)
 	}
 	if f.tagged[sym.Name] {
 		f.write(fmt.Sprintf("\n#undef %s\n#define %[1]s %d\n", TagPrefix+sym.Name, number))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // call holds the arguments of one use of a macro.
@@ -82,7 +83,7 @@ func (p *Preprocessor) arguments(name Token, m *Macro) (c call, ok bool) {
 			start = int32(len(c.tokens)) + 1
 		}
 		if depth >= 0 { // if borrowed, this writes each token over itself
-			c.tokens = append(c.tokens, t)
+			lists.Push(&c.tokens, t)
 		}
 	}
 	got, want := len(c.args), len(m.params)
@@ -120,7 +121,7 @@ func (p *Preprocessor) substitute(name Token, m *Macro, c *call) []Token {
 			continue
 		case t.Kind == Hash && m.Function:
 			i++
-			out = append(out, p.stringify(t, c.raw(m.body[i].param)))
+			lists.Push(&out, p.stringify(t, c.raw(m.body[i].param)))
 		case t.Kind == param:
 			if pasting && m.variadic && int(t.param) == len(m.params)-1 && m.body[i-2].Kind == Comma && !leftEmpty {
 				// In GNU C, ", ## __VA_ARGS__" drops the comma before nothing.
@@ -140,7 +141,7 @@ func (p *Preprocessor) substitute(name Token, m *Macro, c *call) []Token {
 			}
 			i = optionEnd
 		default:
-			out = append(out, t)
+			lists.Push(&out, t)
 		}
 		empty := len(out) == mark
 		if pasting && !leftEmpty && !empty && mark > 0 {

@@ -400,6 +400,6 @@ func (f *flattener) answerHasInclude(in *outline, l line) string {
 // leaveOutside copies a directive that names a file which is not here, as one line.
 func (f *flattener) leaveOutside(in *outline, l line) {
 	f.position(in, l.start)
-	f.flat.Outside = append(f.flat.Outside, f.out.Len())
+	lists.Push(&f.flat.Outside, f.out.Len())
 	f.write("#" + l.directive + " " + strings.ReplaceAll(in.Logical[l.operand:l.end], "\n", " ") + "\n")
 }

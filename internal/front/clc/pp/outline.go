@@ -78,7 +78,7 @@ func (p *Preprocessor) words(o *outline, l line) []Token {
 	s := &scanner{p: p, src: o.Logical, at: l.operand, base: o.Base, inLine: true}
 	var words []Token
 	for t := s.next(); t.Kind != endOfLine; t = s.next() {
-		words = append(words, t)
+		lists.Push(&words, t)
 	}
 	return words
 }

@@ -280,7 +280,7 @@ func (p *Preprocessor) expandAll(out, tokens []Token) []Token {
 	p.descend(tokens[0].Pos)
 	p.push(tokens, nil)
 	for t := p.Next(); t.Kind != EOF; t = p.Next() {
-		out = append(out, t)
+		lists.Push(&out, t)
 		p.spend(t.Pos, 1)
 	}
 	p.pop()

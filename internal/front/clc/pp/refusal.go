@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // refuse writes an #error in place of a line. Compilers point at the word "error",
@@ -20,7 +21,7 @@ func (f *flattener) refuse(in *outline, l *line, message string) {
 	made := "#" + strings.Repeat(" ", column-1) + "error " + message + "\n"
 	f.position(in, l.start)
 	f.write(made)
-	f.flat.refusals = append(f.flat.refusals, made, written+"\n")
+	lists.PushAll(&f.flat.refusals, made, written+"\n")
 }
 
 // isPlain reports whether a message means itself after #error: nothing in it could

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // scanner cuts one text into tokens.
@@ -246,7 +247,7 @@ func (s *scanner) skipLine() string {
 // restOfLine appends the remaining tokens of a directive to buf.
 func (s *scanner) restOfLine(buf []Token) []Token {
 	for t := s.next(); t.Kind != endOfLine; t = s.next() {
-		buf = append(buf, t)
+		lists.Push(&buf, t)
 		s.p.spend(t.Pos, 1)
 	}
 	return buf

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Pos is a place in a [Set]: positive in a file, negative in the expansion of
@@ -60,7 +61,7 @@ func NewText(raw string) *Text {
 		if i < len(raw) && raw[i] == '\n' {
 			out.Grow(len(raw) - done)
 			out.WriteString(raw[done:slash])
-			t.splices = append(t.splices, out.Len())
+			lists.Push(&t.splices, out.Len())
 			done = i + 1
 		}
 	}
@@ -90,7 +91,7 @@ func lineStarts(s string) []int {
 	starts := make([]int, 1, strings.Count(s, "\n")+1)
 	for line := range strings.Lines(s) {
 		if strings.HasSuffix(line, "\n") {
-			starts = append(starts, starts[len(starts)-1]+len(line))
+			lists.Push(&starts, starts[len(starts)-1]+len(line))
 		}
 	}
 	return starts

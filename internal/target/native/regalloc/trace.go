@@ -1,6 +1,10 @@
 package regalloc
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
+)
 
 // A trace is hot blocks that follow one another, with only cold ways out between them.
 
@@ -17,7 +21,8 @@ func (a *allocator[Op]) reorder() (changed bool) {
 		var trace []int
 		pressure := 0
 		for next := b; next >= 0; next = a.follower(next) {
-			trace, pressure = append(trace, next), max(pressure, a.info[next].pressure[Vector])
+			lists.Push(&trace, next)
+			pressure = max(pressure, a.info[next].pressure[Vector])
 		}
 		if pressure > registers {
 			changed = a.reorderTrace(s, trace) || changed

@@ -159,7 +159,7 @@ func (k *Kernel) groupsOf(p *phase.Phase, an *shape.Analysis) (groups [][]*ir.Va
 		races := v.Op == ir.OpStore && an.Lanes() > 1 && an.Uniform(v.Args[1])
 		blind := v.Op == ir.OpLoad && e.isBlind(&cluster{members: group, leader: v})
 		if !races && !blind {
-			groups = append(groups, lists.Clone(group))
+			lists.Push(&groups, lists.Clone(group))
 		}
 	}
 	for _, b := range an.Order {

@@ -267,7 +267,7 @@ func (e *emitter) addresses(p *pack.Pack, j int) (list []*ir.Value, piece int64,
 	}
 	piece = min(size, p.Bytes())
 	for at := start; at < min(start+size, items*p.Bytes()); at += piece {
-		list = append(list, e.Imm(ir.OpAdd, e.runAt(r, at/p.Bytes()), p.At+at%p.Bytes()))
+		lists.Push(&list, e.Imm(ir.OpAdd, e.runAt(r, at/p.Bytes()), p.At+at%p.Bytes()))
 	}
 	return list, piece, false
 }

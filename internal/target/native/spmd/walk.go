@@ -51,7 +51,7 @@ func (k *Kernel) lengthenWalks(f *ir.Func, width int) {
 		if followsData(a, w.Test(), 6) { // the shortest of such rows is very short
 			return true
 		}
-		w.Accesses = slices.DeleteFunc(w.Accesses, func(v *ir.Value) bool { return !apart(a.Shape(v.Args[1])) })
+		w.Accesses = lists.DeleteFunc(w.Accesses, func(v *ir.Value) bool { return !apart(a.Shape(v.Args[1])) })
 		k.walksRows = k.walksRows || len(w.Accesses) > 0
 		return len(w.Accesses) == 0 && a.Uniform(w.Test())
 	})

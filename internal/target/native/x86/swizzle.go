@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
@@ -52,10 +53,10 @@ func (s *selector) shuffles(p isel.Pick) (list []shuffle) {
 		}
 		inPlace, blend = inPlace|int64(word%4)<<(i%4*2), blend|int64(word/s.width)<<(word%s.width)
 		if mine := &places[word/s.width]; !slices.Contains(*mine, word%4) {
-			*mine = append(*mine, word%4)
+			lists.Push(mine, word%4)
 		}
 		if !slices.Contains(lanes, word/4) {
-			lanes = append(lanes, word/4)
+			lists.Push(&lanes, word/4)
 		}
 	}
 	if s.level == AVX2 {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/legal"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
@@ -91,7 +92,7 @@ func (l Level) Generate(p *spmd.Program) *regalloc.Code {
 		s := newSelector(l, f, a.pool)
 		s.Walk(s.lower, s.branch)
 		p.Size = regalloc.Allocate(&s.Out, &target, p.Size)
-		a.entries = append(a.entries, a.blocks.Append(s.Out.Blocks))
+		lists.Push(&a.entries, a.blocks.Append(s.Out.Blocks))
 	}
 	return a.assemble()
 }

@@ -81,7 +81,7 @@ func (c *cutter) entries() (phases [][]int) {
 			}
 		}
 		if sharing[i][0] == i {
-			phases = append(phases, sharing[i])
+			lists.Push(&phases, sharing[i])
 		}
 	}
 	return phases

@@ -15,7 +15,7 @@ import (
 func (k *Kernel) tidySlots(f *ir.Func, _ *opt.Config) bool {
 	moved := k.raiseKeeps(f)
 	for _, b := range f.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpKeep && restores(v.Args[0], v.Aux) })
+		b.Values = lists.DeleteFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpKeep && restores(v.Args[0], v.Aux) })
 	}
 	f.RemoveDead()
 	k.sinkRestores(f, moved)
@@ -91,7 +91,7 @@ func (k *Kernel) sinkRestores(f *ir.Func, keptIn map[int]int) {
 			use(b.Cond, b)
 		}
 	}
-	entry.Values = slices.DeleteFunc(entry.Values, func(v *ir.Value) bool {
+	entry.Values = lists.DeleteFunc(entry.Values, func(v *ir.Value) bool {
 		b := users[v.ID]
 		keeper, moved := keptIn[int(v.Aux)]
 		if v.Op != ir.OpRestore || !k.hasVectors(v) || b == entry || nest.Of(b) != nil || moved && keeper != int(b.ID) {
