@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // Errors to test for with [errors.Is]. What a device cannot do wraps
@@ -102,5 +103,5 @@ func wrap(doing string, err error) error {
 	if f, ok := errors.AsType[*Fault](err); ok {
 		return f // it says where it happened
 	}
-	return fmt.Errorf("%s: %w", doing, err)
+	return errs.Errorf("%s: %w", doing, err)
 }

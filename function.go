@@ -16,6 +16,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -76,7 +77,7 @@ func (d *Device) Register(name string, fn any) error {
 	defer d.release()
 	runner, ok := d.drv.(driver.FunctionRunner)
 	if !ok {
-		return fmt.Errorf("register %s: %w: only the built-in device runs Go functions", name, errors.ErrUnsupported)
+		return errs.Errorf("register %s: %w: only the built-in device runs Go functions", name, errors.ErrUnsupported)
 	}
 	f := reflect.ValueOf(fn)
 	params, err := functionParams(f)
@@ -86,7 +87,7 @@ func (d *Device) Register(name string, fn any) error {
 	sig := &driver.Signature{Name: name, Params: params, MaxGroupSize: d.info.MaxGroupSize, PreferredGroup: 1}
 	k := runner.Function(sig, func(ctx context.Context, l *driver.Launch) driver.Body { return goBody(ctx, f, l) })
 	if !d.functions.add(name, k) {
-		return fmt.Errorf("register %s: the name is taken", name)
+		return errs.Errorf("register %s: the name is taken", name)
 	}
 	return nil
 }
@@ -124,7 +125,7 @@ func functionParams(f reflect.Value) ([]lang.Param, error) {
 	t := f.Type()
 	if t.NumIn() == 0 || t.In(0) != reflect.TypeFor[*Work]() || t.IsVariadic() ||
 		t.NumOut() > 1 || t.NumOut() == 1 && t.Out(0) != reflect.TypeFor[error]() {
-		return nil, fmt.Errorf("%v is not a func(*cleat.Work, parameters) that returns nothing or an error", t)
+		return nil, errs.Errorf("%v is not a func(*cleat.Work, parameters) that returns nothing or an error", t)
 	}
 	var params []lang.Param
 	for i := 1; i < t.NumIn(); i++ {
@@ -138,7 +139,7 @@ func functionParams(f reflect.Value) ([]lang.Param, error) {
 		case g.number != lang.Unknown:
 			p.Type = lang.Scalar(g.number) // int will do for a value
 		case g.errInC != nil || g.Kind() == reflect.Bool:
-			return nil, fmt.Errorf("parameter %s: a kernel cannot take a %v", p.Name, g)
+			return nil, errs.Errorf("parameter %s: a kernel cannot take a %v", p.Name, g)
 		default:
 			p.Type = deviceType(g.Type)
 		}
@@ -243,7 +244,7 @@ func (p *Program) hostKernel(name string) (driver.Kernel, error) {
 	for _, l := range p.libraries {
 		places = append(places, fmt.Sprintf("among the symbols of %v", l))
 	}
-	return nil, fmt.Errorf("no kernel %q %s", name, strings.Join(places, ", nor "))
+	return nil, errs.Errorf("no kernel %q %s", name, strings.Join(places, ", nor "))
 }
 
 // typedFor returns a stand-in for a C function's kernel, with the parameters

@@ -3,7 +3,6 @@ package cleat
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math/bits"
 	"reflect"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A goType is what launches need to know of a Go type, worked out once.
@@ -72,7 +72,7 @@ func internType(t reflect.Type) *goType {
 func newGoType(t reflect.Type) *goType {
 	g := &goType{Type: t, size: int(t.Size()), raw: t == reflect.TypeFor[Raw](), err: plainData(t, nil)}
 	if g.err == nil && g.size == 0 {
-		g.err = fmt.Errorf("%v has no size", t)
+		g.err = errs.Errorf("%v has no size", t)
 	}
 	g.errInC = cmp.Or(plainData(t, errPlatformInt), g.err)
 	if t.PkgPath() == rootPath && t.Kind() == reflect.Struct {
@@ -151,13 +151,13 @@ func plainData(t reflect.Type, forInt error) error {
 	case reflect.Struct:
 		for f := range t.Fields() {
 			if err := plainData(f.Type, forInt); err != nil {
-				return fmt.Errorf("field %s: %w", f.Name, err)
+				return errs.Errorf("field %s: %w", f.Name, err)
 			}
 		}
 		return nil
 	}
 	if scalarKind(t) == lang.Unknown {
-		return fmt.Errorf("%v holds Go pointers", t)
+		return errs.Errorf("%v holds Go pointers", t)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/kern"
 )
 
@@ -91,7 +92,7 @@ type ImageSpec struct {
 func (s ImageSpec) resolve(elem *goType, info *driver.Info) (*driver.ImageDesc, error) {
 	switch {
 	case !info.Images:
-		return nil, fmt.Errorf("%w: the device has no images", errors.ErrUnsupported)
+		return nil, errs.Errorf("%w: the device has no images", errors.ErrUnsupported)
 	case int(s.Order) >= len(orders):
 		return nil, errors.New("the channel order is unknown")
 	case s.Width < 1 || s.Height < 0 || s.Depth < 0 || s.Layers < 0:
@@ -114,9 +115,9 @@ func (s ImageSpec) resolve(elem *goType, info *driver.Info) (*driver.ImageDesc, 
 	}
 	switch {
 	case d.Width > limit.size[0] || d.Height > limit.size[1] || d.Depth > limit.size[2]:
-		return nil, fmt.Errorf("%w: the device's limit is %v", errors.ErrUnsupported, limit)
+		return nil, errs.Errorf("%w: the device's limit is %v", errors.ErrUnsupported, limit)
 	case s.Layers > info.MaxImageLayers:
-		return nil, fmt.Errorf("%w: the device's limit is %d layers", errors.ErrUnsupported, info.MaxImageLayers)
+		return nil, errs.Errorf("%w: the device's limit is %d layers", errors.ErrUnsupported, info.MaxImageLayers)
 	case float64(d.Width)*float64(d.Height)*float64(d.Depth*d.Layers)*float64(d.PixelSize) >= math.MaxInt:
 		return nil, ErrOutOfMemory
 	}
@@ -162,7 +163,7 @@ func newImage[T Channel](dev *Device, spec ImageSpec, channels []T) (*Image[T], 
 	img := &Image[T]{view{elem: typeFor[T]()}, spec}
 	if err := img.v.allocateImage(dev, spec, bytesOf(channels), channels != nil); err != nil {
 		size := extent{[3]int{spec.Width, spec.Height, spec.Depth}, spec.shape().Dims()}
-		return nil, fmt.Errorf("%v image of %v %v: %w", size, spec.Order, img.v.elem, err)
+		return nil, errs.Errorf("%v image of %v %v: %w", size, spec.Order, img.v.elem, err)
 	}
 	return img, nil
 }

@@ -3,11 +3,11 @@ package cleat
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"reflect"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // This file says whether an argument suits its parameter. It looks at types and
@@ -35,7 +35,7 @@ func (k *Kernel) matchLocal(i int, a *operand) error {
 		return errors.New("use cleat.Local")
 	}
 	if a.n < 0 {
-		return fmt.Errorf("the length %d is negative", a.n)
+		return errs.Errorf("the length %d is negative", a.n)
 	}
 	return k.matchElements(i, a)
 }
@@ -59,15 +59,15 @@ func matchImage(p *lang.Param, a *operand) error {
 	}
 	image := a.view().image
 	if image.Shape != p.Type.Shape {
-		return fmt.Errorf("the image is an %v", image.Shape)
+		return errs.Errorf("the image is an %v", image.Shape)
 	}
 	// A kernel that has several families may choose among them as it runs.
 	if need := image.Type.Accessors(); p.Accessors != 0 && p.Accessors&need == 0 {
 		if p.Type.Go {
 			channel := [...]string{lang.FloatAccessors: "float32", lang.SignedAccessors: "int32", lang.UnsignedAccessors: "uint32"}
-			return fmt.Errorf("the image is read as %s; this kernel takes %s", channel[need], channelsFor[p.Accessors])
+			return errs.Errorf("the image is read as %s; this kernel takes %s", channel[need], channelsFor[p.Accessors])
 		}
-		return fmt.Errorf("the kernel uses read_image%s or write_image%[1]s, which take %s; this image needs read_image%s or write_image%[3]s",
+		return errs.Errorf("the kernel uses read_image%s or write_image%[1]s, which take %s; this image needs read_image%s or write_image%[3]s",
 			p.Accessors.Suffixes()[0], channelsFor[p.Accessors], need.Suffixes()[0])
 	}
 	return nil
@@ -88,7 +88,7 @@ func (k *Kernel) matchValue(i int, a *operand) error {
 	switch {
 	case a.kind == argSlice && a.typ.raw && a.dir == dirByParam:
 		if a.n == 0 || t.Kind != lang.Unknown && a.n != t.Size {
-			return fmt.Errorf("it has %d bytes, not %d", a.n, t.Size)
+			return errs.Errorf("it has %d bytes, not %d", a.n, t.Size)
 		}
 		return nil
 	case a.kind != argValue:
@@ -121,12 +121,12 @@ func (k *Kernel) matchElements(i int, a *operand) error {
 		return g.errFor(elem)
 	case g.raw:
 		if elem.Size > 0 && a.n%elem.Size != 0 {
-			return fmt.Errorf("%d bytes are not a whole number of %v, which has %d", a.n, elem, elem.Size)
+			return errs.Errorf("%d bytes are not a whole number of %v, which has %d", a.n, elem, elem.Size)
 		}
 		return nil
 	case elem.Kind == lang.Vector && elem.Len != 3 && !elem.Go && elem.Elem.Admits(g.number):
 		if a.n%elem.Len != 0 {
-			return fmt.Errorf("%d elements are not a whole number of %v", a.n, elem)
+			return errs.Errorf("%d elements are not a whole number of %v", a.n, elem)
 		}
 		return nil
 	}
@@ -149,7 +149,7 @@ func matchElement(g reflect.Type, c *lang.Type) error {
 		return err
 	}
 	if int(g.Size()) != c.Size {
-		return fmt.Errorf("%v has %d bytes, but %v has %d", g, g.Size(), c, c.Size)
+		return errs.Errorf("%v has %d bytes, but %v has %d", g, g.Size(), c, c.Size)
 	}
 	return nil
 }
@@ -173,7 +173,7 @@ func matchType(g reflect.Type, c *lang.Type) error {
 	case lang.Union, lang.Pointer:
 		// Go has nothing like these, so any bytes will do.
 		if int(g.Size()) != c.Size {
-			return fmt.Errorf("%v has %d bytes, but %v has %d", g, g.Size(), c, c.Size)
+			return errs.Errorf("%v has %d bytes, but %v has %d", g, g.Size(), c, c.Size)
 		}
 		return nil
 	}
@@ -194,7 +194,7 @@ func matchVector(g reflect.Type, c *lang.Type) error {
 		return nil
 	}
 	if c.Len == 3 && c.Elem.Admits(scalarKind(g)) {
-		return fmt.Errorf("a %v has a fourth component of padding; use cleat.%s", c, goVectorName(c))
+		return errs.Errorf("a %v has a fourth component of padding; use cleat.%s", c, goVectorName(c))
 	}
 	return errMismatch
 }
@@ -219,21 +219,21 @@ func matchStruct(g reflect.Type, c *lang.Type) error {
 			continue
 		}
 		if len(fields) == 0 {
-			return fmt.Errorf("%v has no field for %s, at offset %d", g, cf.Name, cf.Offset)
+			return errs.Errorf("%v has no field for %s, at offset %d", g, cf.Name, cf.Offset)
 		}
 		gf := fields[0]
 		fields = fields[1:]
 		if !aligned {
-			return fmt.Errorf("field %s is at offset %d in Go, but %s is at offset %d in the kernel", gf.Name, gf.Offset, cf.Name, cf.Offset)
+			return errs.Errorf("field %s is at offset %d in Go, but %s is at offset %d in the kernel", gf.Name, gf.Offset, cf.Name, cf.Offset)
 		}
 		if err := matchType(gf.Type, cf.Type); errors.Is(err, errMismatch) {
-			return fmt.Errorf("field %s is %v in Go, but %s is %v in the kernel", gf.Name, gf.Type, cf.Name, cf.Type)
+			return errs.Errorf("field %s is %v in Go, but %s is %v in the kernel", gf.Name, gf.Type, cf.Name, cf.Type)
 		} else if err != nil {
-			return fmt.Errorf("field %s: %w", gf.Name, err)
+			return errs.Errorf("field %s: %w", gf.Name, err)
 		}
 	}
 	if len(fields) > 0 {
-		return fmt.Errorf("field %s, at offset %d, is not in %v; name padding _", fields[0].Name, fields[0].Offset, c)
+		return errs.Errorf("field %s, at offset %d, is not in %v; name padding _", fields[0].Name, fields[0].Offset, c)
 	}
 	return nil
 }

@@ -3,12 +3,12 @@ package cleat
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/pool"
 	"github.com/cleat-go/cleat/internal/pool/tiles"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A Pool runs jobs on the first of several devices that can do them, and in
@@ -104,14 +104,14 @@ func sliceUse(s AnyMem) (pool.Use, error) {
 		a = s.arg()
 	}
 	if a.kind != argSlice {
-		return pool.Use{}, fmt.Errorf("%s is not a slice from In, Out or InOut", a.typeName())
+		return pool.Use{}, errs.Errorf("%s is not a slice from In, Out or InOut", a.typeName())
 	}
 	return pool.Use{Host: a.bytes(), Reads: a.dir != dirOut, Writes: a.dir != dirIn}, a.typ.err
 }
 
 // overLimit returns the error for a request that another device may be able to meet.
 func overLimit(format string, args ...any) error {
-	return pool.LimitError{Err: fmt.Errorf(format, args...)}
+	return pool.LimitError{Err: errs.Errorf(format, args...)}
 }
 
 // A PoolStatus says what has happened on one device of a pool. A tile counts as

@@ -2,13 +2,13 @@ package cleat
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A Range is the work-items of a launch and how they are grouped. A mistake in
@@ -91,11 +91,11 @@ func (r *Range) resolve(k *Kernel, l *driver.Launch) (work bool, err error) {
 			if r.roundUp {
 				pad = local - size%local
 			} else if !k.nonUniform {
-				return false, fmt.Errorf("grid %v is not a multiple of local size %v; RoundUp pads it", r.global, extent{l.Local, l.Dims})
+				return false, errs.Errorf("grid %v is not a multiple of local size %v; RoundUp pads it", r.global, extent{l.Local, l.Dims})
 			}
 		}
 		if size > math.MaxInt/items-pad || size+pad > math.MaxInt-l.Offset[d] {
-			return false, fmt.Errorf("grid %v is too large", r.global)
+			return false, errs.Errorf("grid %v is too large", r.global)
 		}
 		l.Global[d] += pad
 		items *= l.Global[d]
@@ -107,20 +107,20 @@ func (r *Range) checkShape() error {
 	dims := r.global.n
 	switch {
 	case dims < 1 || dims > 3:
-		return fmt.Errorf("a grid has 1 to 3 dimensions, not %d", dims)
+		return errs.Errorf("a grid has 1 to 3 dimensions, not %d", dims)
 	case r.local.n != 0 && r.local.n != dims:
-		return fmt.Errorf("grid %v has %d dimensions, but its local size has %d", r.global, dims, r.local.n)
+		return errs.Errorf("grid %v has %d dimensions, but its local size has %d", r.global, dims, r.local.n)
 	case r.offset.n != 0 && r.offset.n != dims:
-		return fmt.Errorf("grid %v has %d dimensions, but its offset has %d", r.global, dims, r.offset.n)
+		return errs.Errorf("grid %v has %d dimensions, but its offset has %d", r.global, dims, r.offset.n)
 	}
 	for d := range dims {
 		switch {
 		case r.global.size[d] < 0:
-			return fmt.Errorf("grid %v has a negative size", r.global)
+			return errs.Errorf("grid %v has a negative size", r.global)
 		case r.offset.size[d] < 0:
 			return errors.New("the grid's offset is negative")
 		case r.local.n != 0 && r.local.size[d] < 1:
-			return fmt.Errorf("local size %v is not positive", r.local)
+			return errs.Errorf("local size %v is not positive", r.local)
 		}
 	}
 	return nil
@@ -133,13 +133,13 @@ func (r *Range) resolveLocal(k *Kernel, l *driver.Launch) error {
 		l.Local = [3]int{1, 1, 1}
 		copy(l.Local[:l.Dims], r.local.size[:])
 		if required[0] != 0 && l.Local != required {
-			return fmt.Errorf("local size %v differs from reqd_work_group_size %v", r.local, extent{required, 3})
+			return errs.Errorf("local size %v differs from reqd_work_group_size %v", r.local, extent{required, 3})
 		}
 	case required[0] != 0:
 		l.Local = required
 		for _, size := range required[l.Dims:] {
 			if size != 1 {
-				return fmt.Errorf("grid %v has too few dimensions for reqd_work_group_size %v", r.global, extent{required, 3})
+				return errs.Errorf("grid %v has too few dimensions for reqd_work_group_size %v", r.global, extent{required, 3})
 			}
 		}
 	default:

@@ -12,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/gofunc"
 	"github.com/cleat-go/cleat/internal/device/host"
 	"github.com/cleat-go/cleat/internal/device/opencl"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/loadguard"
 	"github.com/cleat-go/cleat/internal/sys/once"
 )
@@ -158,7 +159,7 @@ func noDevice(selection string, all []candidate, failures []string) error {
 	for _, c := range all {
 		names = append(names, fmt.Sprintf("%d: %s (%s)", c.index, c.info.Name, c.info.Platform))
 	}
-	return fmt.Errorf("%w %s%s; the devices are %s", ErrNoDevice, what, strings.Join(failures, ""), strings.Join(names, ", "))
+	return errs.Errorf("%w %s%s; the devices are %s", ErrNoDevice, what, strings.Join(failures, ""), strings.Join(names, ", "))
 }
 
 func builtinCandidate(c config) (candidate, error) {
@@ -216,7 +217,7 @@ func openInTime(open func() (driver.Device, error)) (driver.Device, error) {
 				late.dev.Close()
 			}
 		}()
-		return nil, fmt.Errorf("it did not open within %v", limit)
+		return nil, errs.Errorf("it did not open within %v", limit)
 	}
 }
 

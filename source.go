@@ -17,6 +17,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/store/bundled"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A Source is a program to compile.
@@ -87,7 +88,7 @@ func (s Source) load(c *buildConfig) (_ *lang.Source, err error) {
 		}
 		src.Text, err = src.Read(s.name)
 	case s.file && s.fsys == nil:
-		err = fmt.Errorf("%s: the file system is nil", s.name)
+		err = errs.Errorf("%s: the file system is nil", s.name)
 	case s.file:
 		src.Read = front.Reader(s.fsys)
 		src.Text, err = fs.ReadFile(s.fsys, s.name)
@@ -132,7 +133,7 @@ func Define(name string, value any) BuildOption {
 	return func(c *buildConfig) error {
 		text, err := macroText(value)
 		if err != nil {
-			return fmt.Errorf("define %s: %w", name, err)
+			return errs.Errorf("define %s: %w", name, err)
 		}
 		return c.Options.Define(name, text)
 	}
@@ -151,7 +152,7 @@ func SpecConstant(id uint32, value any) BuildOption {
 		case a.kind == argValue && a.typ.number != lang.Unknown:
 			constant.Value = lang.LoadNumber(a.typ.number, a.value())
 		default:
-			return fmt.Errorf("specialisation constant %d: a %T is not a number or a bool", id, value)
+			return errs.Errorf("specialisation constant %d: a %T is not a number or a bool", id, value)
 		}
 		c.Constants = slices.DeleteFunc(c.Constants, func(other lang.SpecConstant) bool { return other.ID == id })
 		c.Constants = append(c.Constants, constant)
@@ -171,7 +172,7 @@ func IncludeDir(dir string) BuildOption {
 	return func(c *buildConfig) error {
 		clean := path.Clean(dir)
 		if !fs.ValidPath(clean) {
-			return fmt.Errorf("include folder %q is not a path within the source's file system", dir)
+			return errs.Errorf("include folder %q is not a path within the source's file system", dir)
 		}
 		c.IncludeDirs = append(c.IncludeDirs, clean)
 		return nil
@@ -205,7 +206,7 @@ func DriverFlags(flags ...string) BuildOption {
 	return func(c *buildConfig) error {
 		for _, f := range flags {
 			if strings.ContainsRune(f, 0) {
-				return fmt.Errorf("driver flag %q has a NUL byte", f)
+				return errs.Errorf("driver flag %q has a NUL byte", f)
 			}
 		}
 		c.DriverFlags = append(c.DriverFlags, flags...)
@@ -234,7 +235,7 @@ func macroText(value any) (string, error) {
 	case v.CanFloat():
 		return floatLiteral(v.Float(), v.Type().Bits()), nil
 	}
-	return "", fmt.Errorf("a %T is not a number, a bool or a string", value)
+	return "", errs.Errorf("a %T is not a number, a bool or a string", value)
 }
 
 func intLiteral(n int64, long bool) string {

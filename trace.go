@@ -2,7 +2,6 @@ package cleat
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/once"
 	"github.com/cleat-go/cleat/internal/sys/replace"
 	"github.com/cleat-go/cleat/internal/sys/trace"
@@ -60,7 +60,7 @@ func (d *Device) startTrace() error {
 	default:
 		f, err := openTraceFile(name)
 		if err != nil {
-			return fmt.Errorf("CLEAT_TRACE: %w", err)
+			return errs.Errorf("CLEAT_TRACE: %w", err)
 		}
 		t, d.saveTrace = &f.Recorder, once.Value(func() error { return wrap("CLEAT_TRACE", f.save()) })
 	}

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,6 +16,7 @@ import (
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // A Device is an open device, which the caller's jobs know how to use.
@@ -76,7 +76,7 @@ func (p *Pool) Close() {
 }
 
 // ErrClosed is the error for a job that finds no device to try.
-var ErrClosed = fmt.Errorf("pool: %w", driver.ErrClosed)
+var ErrClosed = errs.Errorf("pool: %w", driver.ErrClosed)
 
 // Err says why a job cannot start, if it cannot.
 func (p *Pool) Err(ctx context.Context) error {
@@ -84,7 +84,7 @@ func (p *Pool) Err(ctx context.Context) error {
 		return ErrClosed
 	}
 	if err := ctx.Err(); err != nil {
-		return fmt.Errorf("pool: %w", err)
+		return errs.Errorf("pool: %w", err)
 	}
 	return nil
 }

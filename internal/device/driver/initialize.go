@@ -2,7 +2,8 @@ package driver
 
 import (
 	"context"
-	"fmt"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // Initialize runs the initializers of a program that was just built, and
@@ -17,7 +18,7 @@ func Initialize(ctx context.Context, p Program, initializers []string) (Program,
 		}
 		if err != nil {
 			p.Close()
-			return nil, fmt.Errorf("the initializer %s: %w", name, err)
+			return nil, errs.Errorf("the initializer %s: %w", name, err)
 		}
 	}
 	return p, nil

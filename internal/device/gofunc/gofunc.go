@@ -8,13 +8,13 @@ package gofunc
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/bits"
 	"reflect"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/kern"
 )
 
@@ -42,9 +42,9 @@ func (e *engine) Build(ctx context.Context, src *lang.Source, opts *lang.Options
 	case run.Originals == nil && e.mixed:
 		return e.builtin.Build(ctx, src, opts, run)
 	case run.Originals == nil:
-		return nil, fmt.Errorf("%w: the go device only calls Go functions, which the bindings of a Go file hand to it; select another device", errors.ErrUnsupported)
+		return nil, errs.Errorf("%w: the go device only calls Go functions, which the bindings of a Go file hand to it; select another device", errors.ErrUnsupported)
 	case opts.NonUniform:
-		return nil, fmt.Errorf("%w: the go device has no non-uniform groups", errors.ErrUnsupported)
+		return nil, errs.Errorf("%w: the go device has no non-uniform groups", errors.ErrUnsupported)
 	}
 	translated, err := e.builtin.Build(ctx, src, opts, run)
 	if err != nil {

@@ -5,11 +5,11 @@ package staging
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // Below this many bytes, a driver that shares the host's memory copies a
@@ -106,7 +106,7 @@ func (t *staged) stage(ctx context.Context) error {
 		if a := &t.args[i]; isSlice(a) && t.find(a) == nil {
 			s, err := t.newStandIn(ctx, a)
 			if err != nil {
-				return fmt.Errorf("parameter %s: %w", t.params[i].Name, err)
+				return errs.Errorf("parameter %s: %w", t.params[i].Name, err)
 			}
 			t.standIns = append(t.standIns, s)
 		}

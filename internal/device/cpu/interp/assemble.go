@@ -1,10 +1,10 @@
 package interp
 
 import (
-	"fmt"
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -201,7 +201,7 @@ func (a *assembler) value(v *ir.Value) error {
 	case v.Op.Is(ir.RegionQuery):
 		in.op = opQuery
 	default:
-		return fmt.Errorf("%s: cannot interpret the operation %v", a.fn.Name, v.Op)
+		return errs.Errorf("%s: cannot interpret the operation %v", a.fn.Name, v.Op)
 	}
 	var args [4]int32
 	for i, arg := range v.Args {

@@ -12,13 +12,13 @@ package interp
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // maxSaved bounds the bytes of registers that a group saves at a barrier.
@@ -60,7 +60,7 @@ func newKernel(f *ir.Func, checking bool, counter Counter) (launch.Kernel, error
 
 func (k *kernel) Start(_ context.Context, l *launch.Launch) (launch.Job, error) {
 	if need := 8 * int64(k.keptTo-k.keptFrom) * l.Local[0] * l.Local[1] * l.Local[2]; need > maxSaved {
-		return nil, fmt.Errorf("a group's values take %d bytes at a barrier, over the limit of %d; use smaller groups", need, maxSaved)
+		return nil, errs.Errorf("a group's values take %d bytes at a barrier, over the limit of %d; use smaller groups", need, maxSaved)
 	}
 	j := k.jobs.Get().(*job)
 	j.launch, j.groups = l, l.Groups(0)*l.Groups(1)*l.Groups(2)

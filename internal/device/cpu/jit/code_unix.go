@@ -3,20 +3,20 @@
 package jit
 
 import (
-	"fmt"
-
 	"golang.org/x/sys/unix"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 func mapCode(code []byte) (executable, error) {
 	pages, err := unix.Mmap(-1, 0, len(code), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
-		return nil, fmt.Errorf("mapping machine code: %w", err)
+		return nil, errs.Errorf("mapping machine code: %w", err)
 	}
 	copy(pages, code)
 	if err := unix.Mprotect(pages, unix.PROT_READ|unix.PROT_EXEC); err != nil {
 		executable(pages).unmap()
-		return nil, fmt.Errorf("mapping machine code: %w", err)
+		return nil, errs.Errorf("mapping machine code: %w", err)
 	}
 	flush(&pages[0], len(pages))
 	return pages, nil

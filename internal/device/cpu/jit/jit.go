@@ -4,7 +4,6 @@
 package jit
 
 import (
-	"fmt"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
@@ -72,7 +72,7 @@ type source struct {
 // guard turns a bug in the compiler into an error.
 func guard(err *error) {
 	if p := recover(); p != nil {
-		*err = fmt.Errorf("internal error in the compiler: %v\n%s", p, debug.Stack())
+		*err = errs.Errorf("internal error in the compiler: %v\n%s", p, debug.Stack())
 	}
 }
 

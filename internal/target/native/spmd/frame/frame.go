@@ -8,12 +8,12 @@
 package frame
 
 import (
-	"fmt"
 	"math/bits"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/routine"
@@ -175,7 +175,7 @@ func (l *Layout) Allocate(k *phase.Kernel, routines *routine.Set, written []bool
 		}
 	}
 	if end > maxScratch {
-		return fmt.Errorf("kernel is too large: a group needs %d bytes of local and private memory, and the limit is %d", end, maxScratch)
+		return errs.Errorf("kernel is too large: a group needs %d bytes of local and private memory, and the limit is %d", end, maxScratch)
 	}
 	l.Temps = int(end + Padding)
 	l.Size = l.Temps

@@ -17,6 +17,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -186,7 +187,7 @@ func (s *Set) add(callee *ir.Func, fits []fit) error {
 	})
 	s.size += r.Func.Size()
 	if s.size > maxCode {
-		return fmt.Errorf("kernel is too large: with a version for each kind of call, its functions have more than %d operations", maxCode)
+		return errs.Errorf("kernel is too large: with a version for each kind of call, its functions have more than %d operations", maxCode)
 	}
 	err := s.redirect(r.Func)
 	lists.Push(&s.Routines, r)
