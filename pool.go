@@ -9,6 +9,7 @@ import (
 	"github.com/cleat-go/cleat/internal/pool"
 	"github.com/cleat-go/cleat/internal/pool/tiles"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Pool runs jobs on the first of several devices that can do them, and in
@@ -31,7 +32,7 @@ func OpenPool(options ...Option) (*Pool, error) {
 func newPool(c config, builtin candidate, drivers func() []candidate) (*Pool, error) {
 	var members []*pool.Member
 	add := func(found candidate, tier int, reserve bool) {
-		if !slices.ContainsFunc(members, func(m *pool.Member) bool { return m.Index == found.index }) {
+		if !lists.Any(members, func(m *pool.Member) bool { return m.Index == found.index }) {
 			members = append(members, &pool.Member{
 				Info: found.info, Index: found.index, Tier: tier, Reserve: reserve, LastResort: found.index == builtin.index,
 				Open: func() (pool.Device, error) { return openPooled(found, c) },

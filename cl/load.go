@@ -186,7 +186,7 @@ func (s *state) try(a Attempt, guessed bool) (opened bool) {
 	for _, p := range found {
 		same := func(q *platform) bool { return q.id == p.id || guessed && q.name == p.name && q.devices > 0 }
 		switch {
-		case slices.ContainsFunc(before, same):
+		case lists.Any(before, same):
 		case len(before) > 0 && (p.table == 0 || before[0].table == 0):
 			a.Err = errs.Errorf("%q cannot be used beside %q: one of them lacks cl_khr_icd", p.name, before[0].name)
 			continue
@@ -233,5 +233,5 @@ func (s *state) probe(name string) (found []*platform, opened bool, err error) {
 
 // isPassedOver reports whether a library of that base name hung or crashed.
 func (s *state) isPassedOver(name string) bool {
-	return slices.ContainsFunc(s.attempts, func(a Attempt) bool { return filepath.Base(a.Library) == name && loadguard.PassedOver(a.Err) })
+	return lists.Any(s.attempts, func(a Attempt) bool { return filepath.Base(a.Library) == name && loadguard.PassedOver(a.Err) })
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // An image has no address, so a function can only hand it straight to another. That
@@ -15,7 +16,7 @@ import (
 type accessorSearch map[*ast.Func][]lang.Accessors
 
 func hasImage(f *ast.Func) bool {
-	return slices.ContainsFunc(f.Params, func(p *ast.Var) bool { return p.Type.Kind == types.Image })
+	return lists.Any(f.Params, func(p *ast.Var) bool { return p.Type.Kind == types.Image })
 }
 
 func (s accessorSearch) of(f *ast.Func) []lang.Accessors {

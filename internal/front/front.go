@@ -132,7 +132,7 @@ func (p *Program) HasVariables() bool {
 	if p.Module != nil {
 		return p.Module.Variables
 	}
-	return slices.ContainsFunc(p.Globals, func(v *ast.Var) bool { return v.Type.Space == lang.Global && v.Type.Qual&types.Const == 0 })
+	return lists.Any(p.Globals, func(v *ast.Var) bool { return v.Type.Space == lang.Global && v.Type.Qual&types.Const == 0 })
 }
 
 // LowerOptions say what a kernel's IR has besides its work.

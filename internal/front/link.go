@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
@@ -13,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A Linked is the text of a program whose units have their includes written into them.
@@ -94,7 +94,7 @@ func (units Units) Join(text func(*Flat) string) *lang.Source {
 //
 //go:noinline
 func (units Units) Mention(word string) bool {
-	return slices.ContainsFunc(units, func(f *Flat) bool { return strings.Contains(f.Text, word) })
+	return lists.Any(units, func(f *Flat) bool { return strings.Contains(f.Text, word) })
 }
 
 // Imports says what a driver needs for the variables that a unit takes from another.
@@ -143,5 +143,5 @@ func isUnjoined(err error) bool {
 		return strings.HasSuffix(d.Message, "is declared but never defined") && !strings.Contains(d.Message, "'__")
 	}
 	_, conflicts := errors.AsType[source.LinkError](err)
-	return ok && (conflicts || slices.ContainsFunc(failed.Diagnostics, isMissing))
+	return ok && (conflicts || lists.Any(failed.Diagnostics, isMissing))
 }

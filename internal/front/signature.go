@@ -2,11 +2,11 @@ package front
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Params returns the parameters of a kernel or an initializer.
@@ -28,7 +28,7 @@ func (m *Module) Signatures() lang.Signatures {
 	p := &Program{Unit: &ast.Unit{Kernels: m.Kernels}, declared: m.declared}
 	// Only accessors are worth the time that it takes to check the functions. If that
 	// fails, they stay unknown.
-	if slices.ContainsFunc(m.Kernels, hasImage) {
+	if lists.Any(m.Kernels, hasImage) {
 		if built, err := m.Build(m.Name, false); err == nil {
 			p.Module = built
 		}

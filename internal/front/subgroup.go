@@ -18,7 +18,7 @@ func (r *Reading) SubGroupCalls() (calls []*lib.Call) {
 	}
 	for _, c := range lists.Concat(r.usual.Builtins, r.flipped.Builtins) {
 		named := func(other *lib.Call) bool { return other.Name == c.Name }
-		if c.Scope == lib.SubGroup && slices.ContainsFunc(r.usual.Builtins, named) && slices.ContainsFunc(r.flipped.Builtins, named) {
+		if c.Scope == lib.SubGroup && lists.Any(r.usual.Builtins, named) && lists.Any(r.flipped.Builtins, named) {
 			calls = append(calls, c)
 		}
 	}

@@ -1,9 +1,8 @@
 package ir
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Near is what NoWrap says of an access: its offset fits an I32. Like InBounds, that
@@ -34,7 +33,7 @@ func (v *Value) Passes(x, y, ok uint64) bool {
 //
 //go:noinline
 func (v *Value) Repeatable() bool {
-	return ops[v.Op].eval != nil && !slices.ContainsFunc(v.Args, func(x *Value) bool { return x.Type.IsFloat() })
+	return ops[v.Op].eval != nil && !lists.Any(v.Args, func(x *Value) bool { return x.Type.IsFloat() })
 }
 
 // KnownFrom returns, for each value of b, how many of b's values must have been

@@ -141,7 +141,7 @@ func (n *Nest) Contains(l *Loop, b *Block) bool {
 //
 //go:noinline
 func (n *Nest) Exits(l *Loop, b *Block) bool {
-	return slices.ContainsFunc(b.Succs, func(s *Block) bool { return !n.Contains(l, s) })
+	return lists.Any(b.Succs, func(s *Block) bool { return !n.Contains(l, s) })
 }
 
 // Left returns the outermost loop that has from but not to, or nil.
@@ -234,7 +234,7 @@ func (f *Func) funnel(preds []*Block, b *Block) *Block {
 }
 
 func allSame(values []*Value) bool {
-	return !slices.ContainsFunc(values, func(v *Value) bool { return v != values[0] })
+	return !lists.Any(values, func(v *Value) bool { return v != values[0] })
 }
 
 // Redirect makes the edge from b to old go to s. The caller extends the phis of s.

@@ -53,7 +53,7 @@ func (f *Func) placePhis(dom *DomTree) [][]varPhi {
 	for i, work := range writes {
 		x := Var(i)
 		missesWrite := func(b *Block) bool { return b == work[0] || !dom.Dominates(work[0], b) }
-		if len(reads[x]) == 0 || len(work) == 1 && !slices.ContainsFunc(reads[x], missesWrite) {
+		if len(reads[x]) == 0 || len(work) == 1 && !lists.Any(reads[x], missesWrite) {
 			continue
 		}
 		live.find(reads[x], work)

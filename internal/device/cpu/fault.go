@@ -3,11 +3,11 @@ package cpu
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // describeFault puts an engine's trap in the source's terms. Other errors pass.
@@ -40,7 +40,7 @@ func describeFault(f *ir.Func, err error) error {
 		out.Detail = "it uses a null pointer, or one that points into no object"
 		return out
 	}
-	onImage := slices.ContainsFunc(f.Params, func(p ir.Param) bool { return p.Kind == ir.Image && p.Region == trap.Region })
+	onImage := lists.Any(f.Params, func(p ir.Param) bool { return p.Kind == ir.Image && p.Region == trap.Region })
 	if onImage && (trap.Kind == lang.OutOfBounds || trap.Kind == lang.ReadOnlyWrite) { // see [texel.Expand]
 		out.Kind, out.Write = lang.OtherFault, false
 		out.Detail = "the function does not suit the channels of " + region.Name + ": those that end in i and ui are for integers, and the others are not"

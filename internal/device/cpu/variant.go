@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir/builtin/texel"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A variant is a kernel made for one combination of image formats and samplers.
@@ -97,7 +98,7 @@ func (k *kernel) variantFor(args []driver.Arg) (*variant, error) {
 
 // specialise turns image operations into accesses, and may make samplers constant.
 func (k *kernel) specialise(args []driver.Arg, fixSamplers bool) (*ir.Func, error) {
-	if !slices.ContainsFunc(k.fn.Funcs(), texel.Uses) {
+	if !lists.Any(k.fn.Funcs(), texel.Uses) {
 		return k.fn, nil
 	}
 	f := k.fn.Clone()

@@ -2,11 +2,11 @@ package gokernel
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A queue gives all its launches one record, which keeps their first fault. Where
@@ -196,7 +196,7 @@ func (q *queue) reset(resets int) {
 func (q *queue) Close() {
 	// The record can serve others once it is known to be clean. As a rule the caller has
 	// waited, and it is.
-	if q.stale || len(q.unread) > 0 || slices.ContainsFunc(q.behind, mayHaveFault) {
+	if q.stale || len(q.unread) > 0 || lists.Any(q.behind, mayHaveFault) {
 		_ = q.Wait(context.Background()) // a failure closes the record
 	}
 	for len(q.unread) > 0 {

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"slices"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // BuildBinary implements [driver.BinaryEngine].
@@ -66,5 +66,5 @@ func (p *program) Binary() (binary []byte, err error) {
 // An Unknown type without a name is one that depends on a vendor's macro.
 func complete(params []lang.Param, n uint32) bool {
 	return len(params) == int(n) &&
-		!slices.ContainsFunc(params, func(p lang.Param) bool { return p.Type.Kind == lang.Unknown && p.Type.Name == "" })
+		!lists.Any(params, func(p lang.Param) bool { return p.Type.Kind == lang.Unknown && p.Type.Name == "" })
 }

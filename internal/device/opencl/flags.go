@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/lang"
@@ -68,7 +67,7 @@ func modern(opts *lang.Options) bool {
 
 // readsFiles reports whether flags have -include, -imacros or a file of more flags.
 func readsFiles(flags []string) bool {
-	return slices.ContainsFunc(splitFlags(flags), func(flag string) bool {
+	return lists.Any(splitFlags(flags), func(flag string) bool {
 		return strings.HasPrefix(flag, "-i") || strings.HasPrefix(flag, "--i") || strings.HasPrefix(flag, "@")
 	})
 }

@@ -79,7 +79,7 @@ func (d *Device) takesIL(version int) bool {
 // hasInstructions reports whether the driver has the extensions that a module uses,
 // among those that a translation does without.
 func (d *Device) hasInstructions(m *front.Module) bool {
-	return !slices.ContainsFunc(m.Capabilities, func(c string) bool {
+	return !lists.Any(m.Capabilities, func(c string) bool {
 		return strings.HasPrefix(c, "DotProduct") && !lists.Contains(d.Info().Extensions, "cl_khr_integer_dot_product") ||
 			strings.HasPrefix(c, "AtomicFloat") && !lists.Contains(d.Info().Extensions, "cl_ext_float_atomics")
 	})

@@ -2,11 +2,11 @@ package opencl
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // The front end lays types out for addresses of 64 bits. This file finds their
@@ -83,7 +83,7 @@ func holdsPointer(t *lang.Type) bool {
 			return false
 		}
 		seen[t] = true
-		return t.Kind == lang.Pointer || holds(t.Elem) || slices.ContainsFunc(t.Fields, func(f lang.Field) bool { return holds(f.Type) })
+		return t.Kind == lang.Pointer || holds(t.Elem) || lists.Any(t.Fields, func(f lang.Field) bool { return holds(f.Type) })
 	}
 	return holds(t)
 }

@@ -49,17 +49,17 @@ func (k *kernel) params(n uint32, exact func() []lang.Param) ([]lang.Param, erro
 		if params[i], err = k.param(i); err == nil {
 			name := params[i].Name
 			params[i].Name = k.d.sourceName(name, func() bool {
-				return slices.ContainsFunc(exact(), func(p lang.Param) bool { return p.Name == name })
+				return lists.Any(exact(), func(p lang.Param) bool { return p.Name == name })
 			})
 			continue
 		}
-		if all := exact(); len(all) == len(params) && !slices.ContainsFunc(all, func(p lang.Param) bool { return p.Type.Kind == lang.Unknown }) {
+		if all := exact(); len(all) == len(params) && !lists.Any(all, func(p lang.Param) bool { return p.Type.Kind == lang.Unknown }) {
 			return all, nil
 		}
 		return nil, errs.Errorf("parameter %d: %w", i, err)
 	}
 	// No driver tells which accessors a kernel uses on an image.
-	if slices.ContainsFunc(params, func(p lang.Param) bool { return vague(p.Type) || p.Type.Kind == lang.Image }) {
+	if lists.Any(params, func(p lang.Param) bool { return vague(p.Type) || p.Type.Kind == lang.Image }) {
 		refine(params, exact())
 	}
 	return params, nil

@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/cleat-go/cleat/cl"
@@ -50,7 +49,7 @@ var claims struct {
 func (m *memory) tryClaim(host []byte) bool {
 	claims.Lock()
 	defer claims.Unlock()
-	if slices.ContainsFunc(claims.list, func(other *memory) bool { return driver.Overlap(other.claim, host) }) {
+	if lists.Any(claims.list, func(other *memory) bool { return driver.Overlap(other.claim, host) }) {
 		return false
 	}
 	m.claim, claims.list = host, append(claims.list, m)

@@ -2,12 +2,12 @@ package opencl
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // OpenCL gives a kernel a part of a buffer as a sub-buffer, which must be aligned,
@@ -94,7 +94,7 @@ func (s *viewSet) add(d *Device, q cl.CommandQueue, a *driver.Arg, all []driver.
 
 // copiesBack reports whether commands follow the kernel.
 func (s viewSet) copiesBack() bool {
-	return slices.ContainsFunc(s, func(v view) bool { return v.copied && v.writable })
+	return lists.Any(s, func(v view) bool { return v.copied && v.writable })
 }
 
 func (s viewSet) copyBack(q cl.CommandQueue) error {

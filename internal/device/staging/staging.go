@@ -5,11 +5,11 @@ package staging
 
 import (
 	"context"
-	"slices"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Below this many bytes, a driver that shares the host's memory copies a
@@ -77,7 +77,7 @@ func (s *Stager) Run(ctx context.Context, params []lang.Param, l *driver.Launch,
 		err = t.readBack(ctx)
 	}
 	idle = err == nil
-	if !idle && slices.ContainsFunc(t.standIns, func(s standIn) bool { return s.lent }) {
+	if !idle && lists.Any(t.standIns, func(s standIn) bool { return s.lent }) {
 		s.device.Drain() // the kernel may be running although a call failed
 	}
 	return err
@@ -87,7 +87,7 @@ func isSlice(a *driver.Arg) bool { return a.Kind == driver.ArgHost && len(a.Data
 
 func (t *staged) worthLending() bool {
 	info := t.device.Info()
-	large := slices.ContainsFunc(t.args, func(a driver.Arg) bool { return isSlice(&a) && len(a.Data) >= leastLent })
+	large := lists.Any(t.args, func(a driver.Arg) bool { return isSlice(&a) && len(a.Data) >= leastLent })
 	return large && info.SharedMemory && info.Kind != driver.Simulator
 }
 

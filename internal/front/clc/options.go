@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -119,7 +118,7 @@ func (o *Options) set(word string) error {
 		lists.Push(&o.IncludeDirs, word[2:])
 	case strings.HasPrefix(word, "-cl-std="):
 		return o.refuse(o.SetVersion(word[len("-cl-std="):]))
-	case slices.ContainsFunc(unfollowed[:], func(start string) bool { return strings.HasPrefix(word, start) }):
+	case lists.Any(unfollowed[:], func(start string) bool { return strings.HasPrefix(word, start) }):
 		return o.refuse(errs.Errorf("build option %q is not supported, and would change what the program means; say it in the source", word))
 	case !lists.Contains(hints[:], word):
 		return errs.Errorf("unknown build option %q", word)

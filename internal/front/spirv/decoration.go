@@ -6,6 +6,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A target is a result, or a member of a struct type.
@@ -57,7 +58,7 @@ func (m *Module) decorate(to target, refusal error, list ...[]uint32) {
 		case !vocabulary[spv.KindDecoration].honoured.has(name):
 		case !m.canHonour(d, to):
 			m.refuse(def, unsupported("the decoration %s on this %v is not supported on this device", name, m.at(def).Op))
-		case !slices.ContainsFunc(m.decorations[to], same):
+		case !lists.Any(m.decorations[to], same):
 			m.decorations[to] = append(m.decorations[to], d)
 		}
 	}
@@ -151,7 +152,7 @@ func (m *Module) volatileSpaces() (found [lang.Generic + 1]bool) {
 	isVolatile := func(d []uint32) bool { return d[0] == spv.DecorationVolatile || d[0] == spv.DecorationCoherent }
 	for to, list := range m.decorations {
 		def := m.def(to.id)
-		if def.Op == spv.OpDecorationGroup || !slices.ContainsFunc(list, isVolatile) {
+		if def.Op == spv.OpDecorationGroup || !lists.Any(list, isVolatile) {
 			continue
 		}
 		if t := m.types[def.Type]; t != nil && t.Kind == types.Pointer && t.Elem.Space != lang.Generic {

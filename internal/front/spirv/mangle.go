@@ -1,7 +1,6 @@
 package spirv
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -82,7 +81,7 @@ func (d *demangler) name() (name string) {
 // typ reads a type. It gives nil for one that no built-in function takes.
 func (d *demangler) typ() *types.Type {
 	for k := range letters {
-		if slices.ContainsFunc(letters[k], d.accept) {
+		if lists.Any(letters[k], d.accept) {
 			return types.Scalar(types.Kind(k))
 		}
 	}

@@ -20,7 +20,7 @@ func (m *Module) NeedsTranslation() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(m.globals, func(i int) bool {
+	return lists.Any(m.globals, func(i int) bool {
 		in := m.at(i)
 		converted := m.has(in.Result, spv.DecorationSaturatedConversion) || m.has(in.Result, spv.DecorationFPRoundingMode)
 		return converted || m.initializesLocal(in)
@@ -32,7 +32,7 @@ func (m *Module) NeedsTranslation() bool {
 // extension which we lack is for the driver to judge, except that OpenCL has no
 // capability that brings an execution mode of rounding or flushing.
 func (m *Module) hasStrayTerms() bool {
-	foreign := slices.ContainsFunc(m.Extensions, func(name string) bool { return !knownExtensions.has(name) })
+	foreign := lists.Any(m.Extensions, func(name string) bool { return !knownExtensions.has(name) })
 	for i := range m.refusals {
 		if m.refusal == nil || !foreign && m.at(i).Op == spv.OpExecutionMode {
 			return true

@@ -62,7 +62,7 @@ func (c chase) followsLink(v *ir.Value, depth int) bool {
 		next := v.Args[1]
 		return next.Op != ir.OpAdd || next.Args[0] != v && next.Args[1] != v
 	}
-	return depth > 0 && v.Op.Pure() && slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return c.followsLink(x, depth-1) })
+	return depth > 0 && v.Op.Pure() && lists.Any(v.Args, func(x *ir.Value) bool { return c.followsLink(x, depth-1) })
 }
 
 // find returns the one of some loads that has v's value when the header is next reached from
@@ -103,7 +103,7 @@ func (c chase) before(memory *Memory) (loads []*ir.Value) {
 // startsWith reports whether the load v is sure to be made once the loop is entered.
 func (c chase) startsWith(v *ir.Value) bool {
 	at := slices.Index(c.Header.Values, v)
-	return at >= 0 && !slices.ContainsFunc(c.Header.Values[:at], func(w *ir.Value) bool { return mayEnd(w) || Orders(w) })
+	return at >= 0 && !lists.Any(c.Header.Values[:at], func(w *ir.Value) bool { return mayEnd(w) || Orders(w) })
 }
 
 // atStart builds what v is in the first iteration. It has passed [chase.becomes].

@@ -1,8 +1,6 @@
 package opt
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
@@ -58,7 +56,7 @@ func asAnyCounted(nest *ir.Nest, l *ir.Loop) (c counted, ok bool) {
 }
 
 func (c *counted) endsOnlyByTest() bool {
-	return !slices.ContainsFunc(c.Blocks, func(b *ir.Block) bool { return b != c.Latch().Preds[0] && c.nest.Exits(c.Loop, b) })
+	return !lists.Any(c.Blocks, func(b *ir.Block) bool { return b != c.Latch().Preds[0] && c.nest.Exits(c.Loop, b) })
 }
 
 // accesses returns the loop's, in their order.

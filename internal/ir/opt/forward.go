@@ -22,7 +22,7 @@ func forwardMemory(f *ir.Func, c *Config) (changed bool) {
 	for _, b := range dom.Order {
 		var known []*ir.Value
 		// The ways from a block's dominator to it pass only blocks between them in the order.
-		loops := slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return p.ID >= b.ID })
+		loops := lists.Any(b.Preds, func(p *ir.Block) bool { return p.ID >= b.ID })
 		if d := dom.Parent(b); d != nil && !loops {
 			if len(b.Preds) == 1 || after[d.ID].writes == writes {
 				known = lists.Clone(after[d.ID].known)

@@ -1,8 +1,6 @@
 package opt
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
@@ -39,7 +37,7 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 				// Branching on a kept Bool costs as much as comparing again.
 				free := v == b.Cond && uses[v.ID] == 1 && v.Op.Is(ir.IntTest)
 				worth := movable && !free && count < limit
-				if !worth || slices.ContainsFunc(v.Args, inside) {
+				if !worth || lists.Any(v.Args, inside) {
 					first, quiet = first && !mayEnd(v), quiet && !Orders(v)
 					return false
 				}
@@ -53,8 +51,8 @@ func hoist(f *ir.Func, c *Config) (moved bool) {
 			if nest.Of(b) == l && !colder {
 				b.Values = lists.DeleteFunc(b.Values, lift)
 			} else {
-				first = first && !slices.ContainsFunc(b.Values, mayEnd)
-				quiet = quiet && !slices.ContainsFunc(b.Values, Orders)
+				first = first && !lists.Any(b.Values, mayEnd)
+				quiet = quiet && !lists.Any(b.Values, Orders)
 			}
 			for _, s := range b.Succs {
 				certain = certain && nest.Of(s) == l

@@ -12,7 +12,7 @@ import (
 
 // isJoin reports whether several ways meet in b, which starts no loop. The function is pruned.
 func isJoin(b *ir.Block) bool {
-	return len(b.Preds) > 1 && !slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return p.ID >= b.ID })
+	return len(b.Preds) > 1 && !lists.Any(b.Preds, func(p *ir.Block) bool { return p.ID >= b.ID })
 }
 
 // thread lets a way into a join pass by its branch, if that way has decided it.
@@ -33,7 +33,7 @@ func thread(f *ir.Func, _ *Config) bool {
 		if phi.Op.Is(ir.Equality) && phi.Args[1].IsConst() {
 			phi = phi.Args[0]
 		}
-		acts := slices.ContainsFunc(b.Values[len(b.Phis()):], func(v *ir.Value) bool { return !v.Op.Pure() })
+		acts := lists.Any(b.Values[len(b.Phis()):], func(v *ir.Value) bool { return !v.Op.Pure() })
 		if phi.Op != ir.OpPhi || phi.Block != b || acts {
 			continue
 		}
@@ -92,7 +92,7 @@ func sinkStore(f *ir.Func, join *ir.Block) bool {
 		v, w := stores[0], p.Values[last]
 		samePlace := v.Aux == w.Aux && v.Args[0] == w.Args[0] && alike(v.Args[1], w.Args[1], 8)
 		// A way that loads keeps its mask, which only a narrow store cannot use.
-		pays := w.Cell() < ir.B32 || !slices.ContainsFunc(p.Values, func(x *ir.Value) bool { return x.Op == ir.OpLoad })
+		pays := w.Cell() < ir.B32 || !lists.Any(p.Values, func(x *ir.Value) bool { return x.Op == ir.OpLoad })
 		if !samePlace || !pays || v.Moved() != w.Moved() {
 			return false
 		}
@@ -112,7 +112,7 @@ func sinkStore(f *ir.Func, join *ir.Block) bool {
 		for i, user := range users {
 			all[i] = user.Args[arg]
 		}
-		if !slices.ContainsFunc(all, func(y *ir.Value) bool { return y != x }) {
+		if !lists.Any(all, func(y *ir.Value) bool { return y != x }) {
 			return x
 		}
 		w := f.Place(join, x.Op, x.Type, x.Aux)

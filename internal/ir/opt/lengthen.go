@@ -127,7 +127,7 @@ func (w *Walk) movable(f *ir.Func, m *Memory) (found []*ir.Value) {
 			passed = all[:at]
 		}
 		meets := func(x *ir.Value) bool { return (x.Op != ir.OpLoad || v.Op != ir.OpLoad) && m.Conflict(v, x) }
-		if !slices.ContainsFunc(passed, meets) {
+		if !lists.Any(passed, meets) {
 			lists.Push(&found, v)
 		}
 	}
@@ -286,5 +286,5 @@ func sameForAll(v *ir.Value, depth int) bool {
 		return true
 	}
 	differs := func(x *ir.Value) bool { return !sameForAll(x, depth-1) }
-	return depth > 0 && v.Repeatable() && !slices.ContainsFunc(v.Args, differs)
+	return depth > 0 && v.Repeatable() && !lists.Any(v.Args, differs)
 }

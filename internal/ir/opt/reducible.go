@@ -1,8 +1,6 @@
 package opt
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
@@ -32,7 +30,7 @@ func makeReducible(f *ir.Func, _ *Config) bool {
 				inside[b] = true
 			}
 			entries := lists.DeleteFunc(lists.Clone(cycle), func(b *ir.Block) bool {
-				return !slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return !inside[p] })
+				return !lists.Any(b.Preds, func(p *ir.Block) bool { return !inside[p] })
 			})
 			// With the edges to its entries cut, what is left of the cycle has the nested ones.
 			if len(entries) > 1 {

@@ -2,7 +2,6 @@ package opt
 
 import (
 	"math"
-	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
@@ -41,7 +40,7 @@ func (c *counted) reduction(phi *ir.Value) (op ir.Op) {
 	partial := map[*ir.Value]bool{phi: true}
 	isPartial := func(v *ir.Value) bool { return partial[v] }
 	var users []*ir.Value
-	usesPartial := func(v *ir.Value) bool { return v != phi && slices.ContainsFunc(v.Args, isPartial) }
+	usesPartial := func(v *ir.Value) bool { return v != phi && lists.Any(v.Args, isPartial) }
 	for v := range ir.ValuesOf(c.Blocks) { // an inner loop's phi comes after its first argument
 		if usesPartial(v) {
 			partial[v] = true
@@ -60,7 +59,7 @@ func (c *counted) reduction(phi *ir.Value) (op ir.Op) {
 		own, fit := v.Op, false
 		switch {
 		case v.Op == ir.OpPhi:
-			own, fit = op, !slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return !partial[x] })
+			own, fit = op, !lists.Any(v.Args, func(x *ir.Value) bool { return !partial[x] })
 		case v.Op == ir.OpSelect:
 			own, fit = op, !partial[v.Args[0]] && partial[v.Args[1]] && partial[v.Args[2]]
 		case v.Op == ir.OpSub:

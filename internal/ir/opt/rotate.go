@@ -1,8 +1,6 @@
 package opt
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
@@ -22,7 +20,7 @@ func rotate(f *ir.Func, _ *Config) bool {
 	loops := lists.DeleteFunc(lists.Clone(nest.Loops), func(l *ir.Loop) bool {
 		h, latch := l.Header, l.Latch()
 		testsAtEnd := len(latch.Values) == 0 && len(latch.Preds) == 1 && nest.Exits(l, latch.Preds[0])
-		stays := slices.ContainsFunc(h.Values, Orders) || slices.ContainsFunc(h.Values, ir.IsCollective)
+		stays := lists.Any(h.Values, Orders) || lists.Any(h.Values, ir.IsCollective)
 		return testsAtEnd || !nest.Exits(l, h) || len(h.Values) > rotateBudget || stays
 	})
 	if len(loops) == 0 {
@@ -52,7 +50,7 @@ func peel(f *ir.Func, c *Config) bool {
 	for _, l := range nest.Loops {
 		size, repeats := 0, false
 		for v := range ir.ValuesOf(l.Blocks) {
-			same := !slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return nest.Contains(l, x.Block) })
+			same := !lists.Any(v.Args, func(x *ir.Value) bool { return nest.Contains(l, x.Block) })
 			costs := memory.unchanging(v) || isCheck(v) && v.Pair == 0
 			size, repeats = size+1, repeats || same && costs && nest.Dominates(v.Block, l.Latch())
 		}

@@ -48,9 +48,9 @@ func renumber(f *ir.Func, c *Config, seen *valueSet) (again bool) {
 	reached := make([]bool, len(dom.Order))
 	for _, block := range dom.Order {
 		// In a cycle that has lost its entry, a value can be its own argument.
-		reached[block.ID] = block.ID == 0 || slices.ContainsFunc(block.Preds, func(p *ir.Block) bool { return reached[p.ID] })
+		reached[block.ID] = block.ID == 0 || lists.Any(block.Preds, func(p *ir.Block) bool { return reached[p.ID] })
 		if !reached[block.ID] {
-			dead := !slices.ContainsFunc(block.Preds, func(p *ir.Block) bool { return !dom.Dominates(block, p) })
+			dead := !lists.Any(block.Preds, func(p *ir.Block) bool { return !dom.Dominates(block, p) })
 			for dead && len(block.Succs) > 0 {
 				block.Unlink(block.Succs[0])
 			}
@@ -170,7 +170,7 @@ func bypass(b, s *ir.Block) (droppedBranch bool) {
 		if direct < 0 {
 			s.PhisFrom(b)
 			p.Redirect(b, s)
-		} else if !slices.ContainsFunc(s.Phis(), func(phi *ir.Value) bool { return phi.Args[from] != phi.Args[direct] }) {
+		} else if !lists.Any(s.Phis(), func(phi *ir.Value) bool { return phi.Args[from] != phi.Args[direct] }) {
 			p.Unlink(b)
 			droppedBranch = true
 		}

@@ -39,7 +39,7 @@ func Spreadable(f *ir.Func, reorder bool, c *Config) (s Spreading) {
 	}
 	for _, l := range rowLoops(f, nest, reorder, c) {
 		s.Share, s.Reorders = s.Share+work(l.Blocks), s.Reorders || l.floats
-		s.Stores = s.Stores || slices.ContainsFunc(l.accesses(), func(v *ir.Value) bool { return v.Op != ir.OpLoad })
+		s.Stores = s.Stores || lists.Any(l.accesses(), func(v *ir.Value) bool { return v.Op != ir.OpLoad })
 	}
 	s.Share /= max(work(f.Blocks), 1)
 	return s
@@ -196,8 +196,8 @@ func (r *rowLoop) sortPhis(results []*ir.Value) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(results, func(x *ir.Value) bool {
-		return !slices.ContainsFunc(r.totals, func(t total) bool { return t.Args[1] == x })
+	return !lists.Any(results, func(x *ir.Value) bool {
+		return !lists.Any(r.totals, func(t total) bool { return t.Args[1] == x })
 	})
 }
 
@@ -222,7 +222,7 @@ func (c *counted) walksRow(f *ir.Func, m *Memory) (walks bool) {
 			within := there-at+w.Cell().Size() <= stride && at-there+v.Cell().Size() <= stride
 			return m.MayAlias(region, w.Args[0]) && (w.Args[0] != region || other != index || !within)
 		}
-		alone := len(accesses) <= mostAccesses && !slices.ContainsFunc(accesses, meets)
+		alone := len(accesses) <= mostAccesses && !lists.Any(accesses, meets)
 		if !steps || !alone {
 			return false
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Staged reports whether l goes through the stages of a transform, a sort or a scan: it
@@ -19,7 +20,7 @@ func Staged(l *ir.Loop) bool {
 		switch {
 		case v.Op == ir.OpShl && v.Args[0].IsConst(): // the loop counts the exponent
 			count := v.Args[1]
-			scales = scales || isCounter(count) || count.Op.Is(ir.Wrapping) && slices.ContainsFunc(count.Args, isCounter)
+			scales = scales || isCounter(count) || count.Op.Is(ir.Wrapping) && lists.Any(count.Args, isCounter)
 		case v.Op.Is(ir.Shift|ir.Division) || v.Op == ir.OpMul:
 			x := v.Args[0]
 			scales = scales || isCounter(x) && v.Args[1].IsConst() && slices.Contains(x.Args, v)

@@ -21,7 +21,7 @@ const (
 //
 //	for (...) { f(p, q); swap(p, q); }  *p   =>   for (...) { f(a, b); ...; f(b, a); }  c ? *a : *b
 func fixRegions(f *ir.Func, c *Config) bool {
-	if !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, isRegionChoice) }) {
+	if !lists.Any(f.Blocks, func(b *ir.Block) bool { return lists.Any(b.Values, isRegionChoice) }) {
 		return false
 	}
 	for round := 0; round < mostRegions && repeatSwaps(f); round++ {

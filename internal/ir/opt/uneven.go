@@ -1,15 +1,14 @@
 package opt
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // HasUnevenRows reports whether [Config.Scalar] matters to f.
 func HasUnevenRows(f *ir.Func) bool {
 	nest := f.NormalLoops()
-	return slices.ContainsFunc(nest.Loops, func(l *ir.Loop) bool {
+	return lists.Any(nest.Loops, func(l *ir.Loop) bool {
 		c, ok := asCounted(nest, l)
 		return ok && l.Inner && c.uneven() && c.chooseFactor() > 1
 	})
@@ -23,5 +22,5 @@ func (c *counted) uneven() bool {
 }
 
 func fromMemory(v *ir.Value, depth int) bool {
-	return v.Op.IsAccess() || depth > 0 && v.Op.Pure() && slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return fromMemory(x, depth-1) })
+	return v.Op.IsAccess() || depth > 0 && v.Op.Pure() && lists.Any(v.Args, func(x *ir.Value) bool { return fromMemory(x, depth-1) })
 }

@@ -1,8 +1,6 @@
 package opt
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/lists"
@@ -46,7 +44,7 @@ func unroll(f *ir.Func) bool {
 		size, budget := measure(f, l)
 		if !l.Inner {
 			// Its counter may be what fixes the trip count of the loops within.
-			if budget == unrollBudget || slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return chosen[b.ID] }) {
+			if budget == unrollBudget || lists.Any(l.Blocks, func(b *ir.Block) bool { return chosen[b.ID] }) {
 				continue
 			}
 			budget = max(unrollBudget, budget/6)

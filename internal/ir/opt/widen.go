@@ -1,8 +1,6 @@
 package opt
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
@@ -90,7 +88,7 @@ func mayDiffer(f *ir.Func, v *ir.Value, depth int) bool {
 	if v.Op == ir.OpItem || v.Op.Is(ir.GridQuery) || r != nil && r.PerItem() {
 		return true
 	}
-	return depth > 0 && slices.ContainsFunc(v.Args[:min(len(v.Args), 3)], func(x *ir.Value) bool { return mayDiffer(f, x, depth-1) })
+	return depth > 0 && lists.Any(v.Args[:min(len(v.Args), 3)], func(x *ir.Value) bool { return mayDiffer(f, x, depth-1) })
 }
 
 // addWideLoop builds the new loop from the demoted one, which stays to do what is left.

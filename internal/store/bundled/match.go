@@ -43,7 +43,7 @@ func (b Binary) fit(device *driver.Info) int {
 		// The driver calls a device by its target ID, such as gfx90a:sramecc+:xnack-.
 		// Code that does not name a feature runs with it on or off.
 		want, have := strings.Split(b.Target, ":"), strings.Split(device.Name, ":")
-		if want[0] == have[0] && !slices.ContainsFunc(want, func(part string) bool { return !lists.Contains(have, part) }) {
+		if want[0] == have[0] && !lists.Any(want, func(part string) bool { return !lists.Contains(have, part) }) {
 			return min(len(want), exact-1)
 		}
 	}

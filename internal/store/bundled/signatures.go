@@ -222,5 +222,5 @@ func consistent(t *lang.Type) bool {
 	case t.Kind == lang.Pointer:
 		return t.Elem != nil
 	}
-	return !slices.ContainsFunc(t.Fields, func(f lang.Field) bool { return f.Offset < 0 || f.Offset > t.Size-f.Type.Size })
+	return !lists.Any(t.Fields, func(f lang.Field) bool { return f.Offset < 0 || f.Offset > t.Size-f.Type.Size })
 }

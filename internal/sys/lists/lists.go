@@ -81,3 +81,13 @@ func SortedKeys[V any](m map[string]V) (keys []string) {
 	Sort(keys)
 	return keys
 }
+
+// Any is [slices.ContainsFunc], which is expanded twice over at each use.
+func Any[E any](list []E, test func(E) bool) bool {
+	for _, x := range list {
+		if test(x) {
+			return true
+		}
+	}
+	return false
+}

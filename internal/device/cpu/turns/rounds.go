@@ -1,8 +1,6 @@
 package turns
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/lang"
@@ -54,7 +52,7 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays 
 	r.pulse = k.f.AddRegion(ir.Region{Name: "the pulse", Space: lang.Global, Origin: ir.Static, Size: launch.PulseSize})
 	// The items of a loop that always passes a barrier take turns already.
 	waits = lists.DeleteFunc(lists.Clone(waits), func(w *wait) bool {
-		return slices.ContainsFunc(w.Blocks, func(b *ir.Block) bool { return k.barriers[b] && w.always(b) })
+		return lists.Any(w.Blocks, func(b *ir.Block) bool { return k.barriers[b] && w.always(b) })
 	})
 	if len(waits) == 0 {
 		return r.pulse, false
@@ -118,7 +116,7 @@ func (k *kernel) liftInvariants() {
 	isLater := func(x *ir.Value) bool { return x.Block != nil && x.Block != entry }
 	for _, b := range k.nest.Order[1:] {
 		b.Values = lists.DeleteFunc(b.Values, func(v *ir.Value) bool {
-			if !k.inside[b] || !v.Op.Pure() || slices.ContainsFunc(v.Args, isLater) {
+			if !k.inside[b] || !v.Op.Pure() || lists.Any(v.Args, isLater) {
 				return false
 			}
 			v.Block = entry
@@ -182,20 +180,20 @@ func (w *wait) signals(read *ir.Value) []*ir.Value {
 func (w *wait) patience(exchanges []*ir.Value) int64 {
 	k := w.k
 	mayNeedStep := func(v *ir.Value) bool { return k.f.InSpace(v, lang.Local) && !w.has(v) }
-	needsStep := slices.ContainsFunc(exchanges, mayNeedStep)
+	needsStep := lists.Any(exchanges, mayNeedStep)
 	if needsStep {
 		later := flood([]*ir.Block{w.Latch()}, succs, func(b *ir.Block) bool { return k.inside[b] })
-		needsStep = slices.ContainsFunc(exchanges, func(v *ir.Value) bool { return mayNeedStep(v) && later[v.Block] })
+		needsStep = lists.Any(exchanges, func(v *ir.Value) bool { return mayNeedStep(v) && later[v.Block] })
 	}
 	// Neither a lock that is given back within the loop, nor a look at the flags of
 	// other groups, is likely to wait for a lane that stands at the exit.
 	var needsLane bool
 	if w.lock {
-		needsLane = slices.ContainsFunc(w.reads, func(read *ir.Value) bool {
-			return slices.ContainsFunc(w.signals(read), func(v *ir.Value) bool { return !w.has(v) })
+		needsLane = lists.Any(w.reads, func(read *ir.Value) bool {
+			return lists.Any(w.signals(read), func(v *ir.Value) bool { return !w.has(v) })
 		})
 	} else {
-		needsLane = slices.ContainsFunc(w.reads, func(v *ir.Value) bool { return !k.f.InSpace(v, lang.Global) })
+		needsLane = lists.Any(w.reads, func(v *ir.Value) bool { return !k.f.InSpace(v, lang.Global) })
 	}
 	switch {
 	case needsStep && !needsLane:

@@ -1,8 +1,6 @@
 package turns
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/ir/opt"
@@ -33,7 +31,7 @@ func fixLoops(f *ir.Func) {
 		exits := lists.DeleteFunc(lists.Clone(l.Blocks), func(b *ir.Block) bool { return !nest.Exits(l, b) })
 		loose := flood(exits, preds, optional)
 		for _, b := range l.Blocks {
-			if loose[b] && slices.ContainsFunc(b.Values, ir.IsCollective) {
+			if loose[b] && lists.Any(b.Values, ir.IsCollective) {
 				ties = append(ties, tie{b, l.Latch()})
 			}
 		}
@@ -65,7 +63,7 @@ func (k *kernel) partsSubGroups(waits []*wait) bool {
 		lists.Push(&latches, w.Latch())
 	}
 	for b := range flood(latches, succs, func(b *ir.Block) bool { return k.inside[b] }) {
-		if slices.ContainsFunc(b.Values, ir.IsCollective) {
+		if lists.Any(b.Values, ir.IsCollective) {
 			return true
 		}
 	}

@@ -56,7 +56,7 @@ func Arrange(f *ir.Func, checking bool) (*ir.Func, *Waiting) {
 	case checking:
 	case len(exchanges) > 0:
 		g.InStep = cmp.Or(g.SubGroup, warp)
-	case len(k.barriers) == 0 && g.SubGroup == 0 && slices.ContainsFunc(waits, func(w *wait) bool { return w.lock }):
+	case len(k.barriers) == 0 && g.SubGroup == 0 && lists.Any(waits, func(w *wait) bool { return w.lock }):
 		g.InStep = 1 // of the lanes that try for a lock, all but one would fail
 	}
 	if len(waits) == 0 {
@@ -76,7 +76,7 @@ func communicates(f *ir.Func) bool {
 	isSign := func(v *ir.Value) bool {
 		return isFence(v) || isPlainVolatile(v) || v.Flags&ir.Atomic != 0 && uses[v.ID] > 0
 	}
-	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, isSign) })
+	return lists.Any(f.Blocks, func(b *ir.Block) bool { return lists.Any(b.Values, isSign) })
 }
 
 func isFence(v *ir.Value) bool { return v.Op == ir.OpFence && !v.IsMark() }
@@ -159,7 +159,7 @@ func samePlace(v, w *ir.Value) bool { return v.Args[0] == w.Args[0] && v.Args[1]
 func (k *kernel) exchanges(waits bool) (found []*ir.Value) {
 	fenced := map[*ir.Block]bool{}
 	for b, stretch := range k.stretch {
-		fenced[stretch] = fenced[stretch] || slices.ContainsFunc(b.Values, isFence)
+		fenced[stretch] = fenced[stretch] || lists.Any(b.Values, isFence)
 	}
 	// Two writes of each kind stand for the rest, which keeps the work linear.
 	type kind struct {
@@ -188,7 +188,7 @@ func (k *kernel) exchanges(waits bool) (found []*ir.Value) {
 			}
 			return volatile || fenced[stretch] && k.f.InSpace(v, lang.Local)
 		}
-		if slices.ContainsFunc(writes[stretch], meets) {
+		if lists.Any(writes[stretch], meets) {
 			lists.Push(&found, v)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Call is one overload of a function.
@@ -66,7 +67,7 @@ func (f *Func) Resolve(args []*types.Type) (*Call, error) {
 // hasRival reports whether c fails to beat another of the candidates. One that
 // needs a mismatch loses to any that needs none.
 func (c *candidate) hasRival(all []candidate) bool {
-	return slices.ContainsFunc(all, func(d candidate) bool {
+	return lists.Any(all, func(d candidate) bool {
 		if mine, theirs := slices.Contains(c.ranks, mismatch), slices.Contains(d.ranks, mismatch); mine != theirs {
 			return mine
 		}

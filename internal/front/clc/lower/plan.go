@@ -1,13 +1,12 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // The cost model. A kernel that is small with all its calls inlined has them all
@@ -123,15 +122,15 @@ func callsMayExchange(f *ir.Func) bool {
 	isSign := func(v *ir.Value) bool {
 		return v.Op == ir.OpFence && !v.IsMark() || v.Flags&(ir.Volatile|ir.Atomic) == ir.Volatile && !f.InSpace(v, lang.Private)
 	}
-	hasSign := func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, isSign) }
-	if len(f.Callees) == 0 || !slices.ContainsFunc(f.Blocks, hasSign) {
+	hasSign := func(b *ir.Block) bool { return lists.Any(b.Values, isSign) }
+	if len(f.Callees) == 0 || !lists.Any(f.Blocks, hasSign) {
 		return false
 	}
 	f = f.Clone()
 	c := new(opt.Config)
 	c.Run(f, opt.Tidy, opt.Promote) // which show where pointers point
 	memory := c.Survey(f)
-	hasLocal := slices.ContainsFunc(f.Regions, func(r ir.Region) bool { return r.Space == lang.Local })
+	hasLocal := lists.Any(f.Regions, func(r ir.Region) bool { return r.Space == lang.Local })
 	for v := range f.Values() {
 		switch {
 		case !isSign(v):

@@ -3,7 +3,6 @@ package lower
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/constant"
@@ -60,7 +59,7 @@ func isWritable(v *ast.Var) bool {
 // placeStatics gives the program's variables the same region numbers in every
 // kernel, if any is writable and so could carry an address between kernels.
 func (l *lowerer) placeStatics(unit *ast.Unit) {
-	if !slices.ContainsFunc(unit.Globals, isWritable) {
+	if !lists.Any(unit.Globals, isWritable) {
 		return
 	}
 	taken := map[string]bool{}
@@ -100,7 +99,7 @@ func (l *lowerer) region(v *ast.Var) int {
 }
 
 func hasConstantInits(v *ast.Var) bool {
-	return v.Initialised && !slices.ContainsFunc(v.Inits, func(init ast.Init) bool {
+	return v.Initialised && !lists.Any(v.Inits, func(init ast.Init) bool {
 		return init.X.Op != ast.Const && constant.Eval(init.X) == nil
 	})
 }

@@ -22,7 +22,7 @@ func (p *parser) call(id pp.Token, o *object) *ast.Expr {
 	}
 	args := p.arguments()
 	switch {
-	case slices.ContainsFunc(args, isBad):
+	case lists.Any(args, isBad):
 		return p.bad(id.Pos)
 	case o == nil:
 		return p.builtinCall(id, id.Text(), args)
@@ -198,7 +198,7 @@ func (p *parser) chooseOverload(id pp.Token, overloads []*function, args []*ast.
 			best = f
 		}
 	}
-	if slices.ContainsFunc(viable, func(g *function) bool { return g != best && (!p.noWorse(args, best, g) || p.noWorse(args, g, best)) }) {
+	if lists.Any(viable, func(g *function) bool { return g != best && (!p.noWorse(args, best, g) || p.noWorse(args, g, best)) }) {
 		p.log.Errorf(id.Pos, "call to '%s' is ambiguous; cast each argument to the type that you mean", id.Text())
 	}
 	return best

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
@@ -60,7 +59,7 @@ func (p *parser) declareFunction(s *specifiers, d *declarator) *function {
 	if f.Kernel = f.Kernel || s.kernel; f.Kernel {
 		f.Doc = cmp.Or(p.log.Set.Comment(s.pos), f.Doc)
 		p.checkKernel(s, d)
-		if slices.ContainsFunc(o.overloads, func(g *function) bool { return g != f && g.Kernel }) {
+		if lists.Any(o.overloads, func(g *function) bool { return g != f && g.Kernel }) {
 			p.log.Errorf(d.id.Pos, "kernel '%s' cannot be overloaded", f.Name)
 		}
 	}
@@ -171,7 +170,7 @@ func fallsThrough(s *ast.Stmt) bool {
 	case s == nil:
 		return true
 	case s.Kind == ast.Block:
-		return !slices.ContainsFunc(s.List, func(s *ast.Stmt) bool { return !fallsThrough(s) })
+		return !lists.Any(s.List, func(s *ast.Stmt) bool { return !fallsThrough(s) })
 	case s.Kind == ast.While:
 		return s.X != nil && s.X.Op != ast.Const
 	}

@@ -99,7 +99,7 @@ func (p *parser) cLibraryCall(id pp.Token) *ast.Expr {
 			args[i] = p.assignable(a, types.Scalar(kind), passing)
 		}
 	}
-	if slices.ContainsFunc(args, isBad) {
+	if lists.Any(args, isBad) {
 		return p.bad(id.Pos)
 	}
 	e := p.builtinCall(id, base, args)
@@ -230,7 +230,7 @@ func (p *parser) blockOperation(id pp.Token) *ast.Expr {
 	args, isSet := p.arguments(), intrinsicName(id) == "memset"
 	isInteger := func(e *ast.Expr) bool { return e.Op == ast.Const && e.Type.Kind.IsInteger() }
 	switch {
-	case slices.ContainsFunc(args, isBad):
+	case lists.Any(args, isBad):
 		return p.bad(id.Pos)
 	case p.fn == nil || len(args) != 3 || args[0].Type.Kind != types.Pointer || isReadOnly(args[0].Type.Elem),
 		isSet && !isInteger(args[1]), !isSet && args[1].Type.Kind != types.Pointer:

@@ -53,7 +53,7 @@ func (p *parser) pragma(t pp.Token) {
 	case "clang fp":
 		p.clangFP(t.Pos, words[2:])
 	case "clang attribute":
-		if slices.ContainsFunc(words, changesMeaning) {
+		if lists.Any(words, changesMeaning) {
 			p.refusePragma(t, "write the attribute on each declaration")
 		}
 	case "GCC error":

@@ -186,7 +186,7 @@ func (p *Preprocessor) appendArgument(out []Token, c *call, use Token, verbatim 
 
 func (p *Preprocessor) expandedArgument(c *call, i uint16) []Token {
 	raw := c.raw(i)
-	if p.onLookup == nil && !slices.ContainsFunc(raw, func(t Token) bool { return t.Kind == Ident && t.Sym.macro != nil }) {
+	if p.onLookup == nil && !lists.Any(raw, func(t Token) bool { return t.Kind == Ident && t.Sym.macro != nil }) {
 		return raw
 	}
 	a := &c.args[i]

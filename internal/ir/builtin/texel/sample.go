@@ -1,9 +1,8 @@
 package texel
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // The flags of a sampler.
@@ -195,7 +194,7 @@ func (m *image) blend(taps []tap) (sum Colour) {
 	for n, t := range taps {
 		for i, v := range colours[n] {
 			switch {
-			case !slices.ContainsFunc(colours, func(c Colour) bool { return c[i] != v }): // one tap, or a channel that is not stored
+			case !lists.Any(colours, func(c Colour) bool { return c[i] != v }): // one tap, or a channel that is not stored
 				sum[i] = v
 			case n == 0:
 				sum[i] = m.b.Op(ir.OpFMul, v, t.weight)

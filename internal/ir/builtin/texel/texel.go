@@ -7,8 +7,6 @@
 package texel
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
@@ -65,7 +63,7 @@ func isAccess(v *ir.Value) bool { return v.Op == ir.OpImageRead || v.Op == ir.Op
 
 // Uses reports whether f reads or writes an image.
 func Uses(f *ir.Func) bool {
-	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, isAccess) })
+	return lists.Any(f.Blocks, func(b *ir.Block) bool { return lists.Any(b.Values, isAccess) })
 }
 
 // Expand replaces f's image reads and writes, given the cl_channel_order and

@@ -3,6 +3,8 @@ package regalloc
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // begin sets up the registers at the start of b, and returns those that it continues from.
@@ -52,7 +54,7 @@ func (a *allocator[Op]) keepsConstant(b int, r Reg) bool {
 	if len(block.Preds) == 1 || block.Loop >= 0 && holds(a.info[block.Loop].entry) {
 		return true
 	}
-	return !slices.ContainsFunc(block.Preds, func(p int) bool { return !holds(a.info[p].exit) })
+	return !lists.Any(block.Preds, func(p int) bool { return !holds(a.info[p].exit) })
 }
 
 // reset empties the registers.

@@ -1,6 +1,10 @@
 package regalloc
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
+)
 
 // maxLookBack bounds the blocks that one eviction revises.
 const maxLookBack = 48
@@ -62,7 +66,7 @@ func (a *allocator[Op]) heir(r Reg) Reg {
 	}
 	// The instruction at hand may not have read its inputs yet.
 	usedHere := phi.useFrom(a.current) <= a.info[a.block].last
-	if usedHere || slices.ContainsFunc(block.Succs, func(s int) bool { return a.liveAt(s, v.feeds) }) {
+	if usedHere || lists.Any(block.Succs, func(s int) bool { return a.liveAt(s, v.feeds) }) {
 		return 0
 	}
 	return v.feeds

@@ -1,9 +1,8 @@
 package spmd
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
@@ -24,7 +23,7 @@ func (e *emitter) isBlind(c *cluster) bool {
 		return false
 	}
 	between, _ := s.passed(c)
-	return slices.ContainsFunc(between, func(v *ir.Value) bool { return s.known[v] > s.index[c.leader] })
+	return lists.Any(between, func(v *ir.Value) bool { return s.known[v] > s.index[c.leader] })
 }
 
 // attemptIfBlind makes c an attempt, and each member a cluster, if it has to be one.

@@ -1,8 +1,6 @@
 package spmd
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/sys/lists"
@@ -36,7 +34,7 @@ type checks struct {
 
 func (e *emitter) findChecks(b *ir.Block) {
 	e.checks = checks{}
-	if slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpCheck }) {
+	if lists.Any(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpCheck }) {
 		e.checks = checks{block: b, index: map[*ir.Value]int{}, known: b.KnownFrom(), made: map[*ir.Value]bool{}}
 		for i, v := range b.Values {
 			e.checks.index[v] = i
@@ -62,7 +60,7 @@ func (s *checks) passed(c *cluster) (between []*ir.Value, last int) {
 			lists.Push(&between, v)
 		}
 	}
-	if slices.ContainsFunc(between, func(v *ir.Value) bool { return v.Pair == 0 }) {
+	if lists.Any(between, func(v *ir.Value) bool { return v.Pair == 0 }) {
 		c.flags &^= ir.InBounds | ir.Near // they may hold only once that check has passed
 	}
 	return between, last

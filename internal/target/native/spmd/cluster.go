@@ -123,11 +123,11 @@ func (e *emitter) endsAt(g *group, v *ir.Value) bool {
 		return e.conflicts(g, v)
 	}
 	// To join it, v would move up, past the stores since the group began.
-	return len(g.passed) == maxOpen || g.takes(v) && slices.ContainsFunc(g.passed, func(stores *group) bool { return e.conflicts(stores, v) })
+	return len(g.passed) == maxOpen || g.takes(v) && lists.Any(g.passed, func(stores *group) bool { return e.conflicts(stores, v) })
 }
 
 func (e *emitter) conflicts(g *group, v *ir.Value) bool {
-	return slices.ContainsFunc(g.members, func(w *ir.Value) bool { return e.memory.Conflict(v, w) })
+	return lists.Any(g.members, func(w *ir.Value) bool { return e.memory.Conflict(v, w) })
 }
 
 // takes reports whether the access v is like those of g, and g has room.
@@ -207,7 +207,7 @@ type piece struct {
 //
 //go:noinline
 func (c *cluster) wide() bool {
-	return !slices.ContainsFunc(c.members, func(v *ir.Value) bool { return v.Cell() != ir.B64 || c.at(v)%8 != 0 })
+	return !lists.Any(c.members, func(v *ir.Value) bool { return v.Cell() != ir.B64 || c.at(v)%8 != 0 })
 }
 
 // pieces returns the one access of c, or else the words that cover it: what each is, and how many.

@@ -90,7 +90,7 @@ func (e *emitter) postpones(v *ir.Value) bool {
 	if postponed && !v.Op.IsAccess() || v.Op == ir.OpPhi {
 		return postponed
 	}
-	if slices.ContainsFunc(args, func(x *ir.Value) bool { return s.owed[x.ID] }) || e.overtakesRead(v) {
+	if lists.Any(args, func(x *ir.Value) bool { return s.owed[x.ID] }) || e.overtakesRead(v) {
 		e.advance(v.Block, e.checks.at, nil)
 	}
 	for _, x := range args {

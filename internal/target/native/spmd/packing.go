@@ -1,8 +1,6 @@
 package spmd
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/optional"
@@ -108,7 +106,7 @@ func (k *Kernel) fewerItems(m *Machine, first *packing) *packing {
 	for last.Items > 1 && last.carried > m.Registers*2/3 {
 		last = try(last.Items / 2)
 	}
-	diverges := slices.ContainsFunc(first.phases, func(p pack.Phase) bool { return len(p.Analysis.Divergent) > 0 })
+	diverges := lists.Any(first.phases, func(p pack.Phase) bool { return len(p.Analysis.Divergent) > 0 })
 	if diverges && last.Items > 1 {
 		try(1)
 	}

@@ -25,7 +25,6 @@ package spmd
 import (
 	"cmp"
 	"math/bits"
-	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
@@ -160,7 +159,7 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 		return nil, err
 	}
 
-	k.Looping = len(k.bodies) > 0 || slices.ContainsFunc(k.Phases, func(p *phase.Phase) bool { return len(p.Nest.Loops) > 0 })
+	k.Looping = len(k.bodies) > 0 || lists.Any(k.Phases, func(p *phase.Phase) bool { return len(p.Nest.Loops) > 0 })
 	k.along = ir.InGroup
 	if !k.Grouped {
 		k.Axis = cost.Axis(k.Phases, width, spec.Lanes[:spec.Dims])

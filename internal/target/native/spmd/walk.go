@@ -74,7 +74,7 @@ func followsData(a *shape.Analysis, v *ir.Value, depth int) bool {
 	case v.Op == ir.OpPhi && a.Of(v.Block) != nil && a.Of(v.Block).Header == v.Block:
 		return followsData(a, v.Args[0], depth-1)
 	}
-	return !v.Op.Pure() || slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return followsData(a, x, depth-1) })
+	return !v.Op.Pure() || lists.Any(v.Args, func(x *ir.Value) bool { return followsData(a, x, depth-1) })
 }
 
 // reduceLanes combines the running lanes of a source value.

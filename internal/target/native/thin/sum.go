@@ -39,7 +39,7 @@ func (m *merger) countBySums() (changed bool) {
 
 // feelsCreeping reports whether v follows from a load that creeps, within so many operations.
 func (m *merger) feelsCreeping(v *ir.Value, depth int) bool {
-	return m.creeps(v) || depth > 0 && v.Op.Pure() && slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return m.feelsCreeping(x, depth-1) })
+	return m.creeps(v) || depth > 0 && v.Op.Pure() && lists.Any(v.Args, func(x *ir.Value) bool { return m.feelsCreeping(x, depth-1) })
 }
 
 // A term is an operand of a sum. Those of one kind differ only in where their fields lie.

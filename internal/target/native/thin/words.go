@@ -15,7 +15,7 @@ import (
 var Words = opt.Pass{Name: "words", Run: packWords}
 
 func packWords(f *ir.Func, c *opt.Config) bool {
-	if !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, takesApart) }) {
+	if !lists.Any(f.Blocks, func(b *ir.Block) bool { return lists.Any(b.Values, takesApart) }) {
 		return false
 	}
 	s := new(words)

@@ -1,11 +1,10 @@
 package x86
 
 import (
-	"slices"
-
 	"golang.org/x/sys/cpu"
 
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
 
@@ -169,7 +168,7 @@ func (s *selector) addDot(total, dot *ir.Value) []vreg {
 func eachUnlike(part func(i int) vreg, inputs ...[]vreg) []vreg {
 	parts := make([]vreg, len(inputs[0]))
 	for i := range parts {
-		if i > 0 && !slices.ContainsFunc(inputs, func(in []vreg) bool { return in[i] != in[i-1] }) {
+		if i > 0 && !lists.Any(inputs, func(in []vreg) bool { return in[i] != in[i-1] }) {
 			parts[i] = parts[i-1]
 		} else {
 			parts[i] = part(i)

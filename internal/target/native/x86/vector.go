@@ -1,9 +1,8 @@
 package x86
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
@@ -46,7 +45,7 @@ func (s *selector) vector(v *ir.Value) []vreg {
 		return s.fma(v)
 	case s.level == AVX512 && o.Is(ir.Logic):
 		return s.ternary(v)
-	case o == ir.OpAnd && t.IsVector() && slices.ContainsFunc(v.Args, (*ir.Value).IsNot):
+	case o == ir.OpAnd && t.IsVector() && lists.Any(v.Args, (*ir.Value).IsNot):
 		return s.andNot(v.Args[0], v.Args[1])
 	}
 	xs, ys := s.Parts(v.Args[0]), s.Parts(v.Last())

@@ -11,8 +11,6 @@
 package x86
 
 import (
-	"slices"
-
 	"golang.org/x/sys/cpu"
 
 	"github.com/cleat-go/cleat/internal/ir"
@@ -72,7 +70,7 @@ func (l Level) Legal() legal.Target {
 
 func hasVectors(f *ir.Func) bool {
 	for v := range f.Values() {
-		if v.Type.IsVector() || slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return x.Type.IsVector() }) {
+		if v.Type.IsVector() || lists.Any(v.Args, func(x *ir.Value) bool { return x.Type.IsVector() }) {
 			return true
 		}
 	}
@@ -86,7 +84,7 @@ func (l Level) Generate(p *spmd.Program) *regalloc.Code {
 		target.Allowed[regalloc.Vector], target.Allowed[regalloc.Mask], target.Size[regalloc.Vector] = 0xffffffff, 0xfe, 64
 	}
 	a := &assembler{level: l, spare: int32(p.Size), pool: isel.NewPool()}
-	a.short = p.Lanes == 1 && !slices.ContainsFunc(p.Funcs(), hasVectors)
+	a.short = p.Lanes == 1 && !lists.Any(p.Funcs(), hasVectors)
 	p.Size += 16
 	for _, f := range p.Funcs() {
 		s := newSelector(l, f, a.pool)

@@ -1,9 +1,8 @@
 package cost
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 )
 
@@ -13,7 +12,7 @@ import (
 func GoesByItem(phases []*phase.Phase) bool {
 	const many = 128
 	mayBePrivate := func(r ir.Region) bool { return r.Pinned && r.PerItem() }
-	if !slices.ContainsFunc(phases[0].Regions, mayBePrivate) {
+	if !lists.Any(phases[0].Regions, mayBePrivate) {
 		return false
 	}
 	var accesses, untraced int

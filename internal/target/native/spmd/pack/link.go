@@ -74,7 +74,7 @@ func (s *finder) packOf(members []*ir.Value, where scope) *Pack {
 		}
 	}
 	p := &Pack{ID: len(s.Packs), Kind: Shuffled, Members: members, Lead: key.lead}
-	p.Uniform = !slices.ContainsFunc(members, func(v *ir.Value) bool { return v != nil && !s.an.Uniform(v) })
+	p.Uniform = !lists.Any(members, func(v *ir.Value) bool { return v != nil && !s.an.Uniform(v) })
 	lists.Push(&s.Packs, p)
 	lists.Push(&alike, p)
 	s.made[key] = alike
@@ -91,11 +91,11 @@ func (s *finder) packOf(members []*ir.Value, where scope) *Pack {
 // packs may share those steps.
 func (s *finder) sources(members []*ir.Value, where scope) (from []*Pack) {
 	lead := leadOf(members)
-	repeats := !slices.ContainsFunc(members, func(v *ir.Value) bool { return v != nil && v != lead })
+	repeats := !lists.Any(members, func(v *ir.Value) bool { return v != nil && v != lead })
 	var origins []*ir.Value // a member from each source
 	for _, v := range members {
 		shares := func(w *ir.Value) bool { return v == w || s.note(v).pack != nil && s.note(v).pack == s.note(w).pack }
-		if v != nil && !slices.ContainsFunc(origins, shares) {
+		if v != nil && !lists.Any(origins, shares) {
 			lists.Push(&origins, v)
 		}
 	}
@@ -133,7 +133,7 @@ func (s *finder) halfWith(p *Pack, members []*ir.Value) []*ir.Value {
 		slices.Reverse(halves)
 	}
 	for _, half := range halves {
-		if !slices.ContainsFunc(members, func(v *ir.Value) bool { return v != nil && !slices.Contains(half, v) }) {
+		if !lists.Any(members, func(v *ir.Value) bool { return v != nil && !slices.Contains(half, v) }) {
 			return half
 		}
 	}

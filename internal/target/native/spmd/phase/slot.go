@@ -1,8 +1,6 @@
 package phase
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
@@ -49,8 +47,8 @@ func (k *Kernel) assignSlots(f *ir.Func, starts []*ir.Block) []carriage {
 		if c.slot != 0 || len(c.barriers) == 0 {
 			return max(c.slot, preferred)
 		}
-		uniform := a.Uniform(v) && !slices.ContainsFunc(c.barriers, func(i int) bool { return a.Staggered(v.Block, starts[i]) })
-		taken := slices.ContainsFunc(c.barriers, func(i int) bool { return busy[use(preferred, i)] })
+		uniform := a.Uniform(v) && !lists.Any(c.barriers, func(i int) bool { return a.Staggered(v.Block, starts[i]) })
+		taken := lists.Any(c.barriers, func(i int) bool { return busy[use(preferred, i)] })
 		suits := preferred != 0 && k.Slots[preferred].Uniform == uniform && !taken
 		c.slot = preferred
 		if !suits {

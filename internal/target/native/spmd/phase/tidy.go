@@ -104,7 +104,7 @@ func (k *Kernel) sinkRestores(f *ir.Func, keptIn map[int]int) {
 
 // delayRestores moves each restore of b to its first use, or else to the end.
 func delayRestores(b *ir.Block) {
-	if !slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpRestore }) {
+	if !lists.Any(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpRestore }) {
 		return
 	}
 	var values, delayed []*ir.Value

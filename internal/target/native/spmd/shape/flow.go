@@ -209,7 +209,7 @@ func (a *Analysis) owner(b *ir.Block) *ir.Block {
 		return a.Flow(d).Owner
 	}
 	owner := a.Flow(b.Preds[0]).Owner
-	if a.Flow(b).Gathering || slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return a.Flow(p).Owner != owner }) {
+	if a.Flow(b).Gathering || lists.Any(b.Preds, func(p *ir.Block) bool { return a.Flow(p).Owner != owner }) {
 		return b
 	}
 	return owner

@@ -9,10 +9,10 @@ package shape
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // Shape says how a value differs between the lanes. Unless it is varying, lane
@@ -145,7 +145,7 @@ func (a *Analysis) MayBePrivate(region *ir.Value) bool {
 	if region.IsConst() {
 		return a.f.Regions[region.Aux].PerItem()
 	}
-	return slices.ContainsFunc(a.f.Regions, func(r ir.Region) bool { return r.Pinned && r.PerItem() })
+	return lists.Any(a.f.Regions, func(r ir.Region) bool { return r.Pinned && r.PerItem() })
 }
 
 // merge gives the shape of a phi. One that is not yet known along a back edge is hoped to agree.
