@@ -160,10 +160,12 @@ func (p *Program) Lower(name string, o LowerOptions) (f *ir.Func, err error) {
 func orderAsInGo(f *ir.Func) {
 	var atomics []*ir.Value
 	uses, observed := f.CountUses(), false
-	for v := range f.Values() {
-		if v.Op == ir.OpAtomic {
-			lists.Push(&atomics, v)
-			observed = observed || uses[v.ID] > 0
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.OpAtomic {
+				lists.Push(&atomics, v)
+				observed = observed || uses[v.ID] > 0
+			}
 		}
 	}
 	if !observed {

@@ -112,10 +112,12 @@ func (f *Func) CopyBlock(b *Block, copies []*Value) *Block {
 func (f *Func) AdoptVars(from *Func) {
 	var accesses []*Value
 	var used []int
-	for v := range f.Values() {
-		if v.Op == OpGet || v.Op == OpSet {
-			lists.Push(&accesses, v)
-			lists.Push(&used, int(v.Aux))
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == OpGet || v.Op == OpSet {
+				lists.Push(&accesses, v)
+				lists.Push(&used, int(v.Aux))
+			}
 		}
 	}
 	slices.Sort(used)

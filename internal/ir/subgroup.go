@@ -71,12 +71,14 @@ func IsCollective(v *Value) bool { return v.Op.Is(Collective) }
 // CollectiveLoops returns the loops that have a collective operation, at any depth.
 func (n *Nest) CollectiveLoops() map[*Loop]bool {
 	found := map[*Loop]bool{}
-	for v := range ValuesOf(n.Order) {
-		if !IsCollective(v) {
-			continue
-		}
-		for l := n.Of(v.Block); l != nil && !found[l]; l = l.Parent {
-			found[l] = true
+	for _, b := range n.Order {
+		for _, v := range b.Values {
+			if !IsCollective(v) {
+				continue
+			}
+			for l := n.Of(v.Block); l != nil && !found[l]; l = l.Parent {
+				found[l] = true
+			}
 		}
 	}
 	return found

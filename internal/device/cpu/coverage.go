@@ -28,9 +28,11 @@ func (p *program) countStatements(src *lang.Source) {
 			continue // reported if the kernel is asked for
 		}
 		for _, g := range f.Funcs() {
-			for v := range g.Values() {
-				if v.IsMark() {
-					counter(f.Position(v.Pos))
+			for _, b := range g.Blocks {
+				for _, v := range b.Values {
+					if v.IsMark() {
+						counter(f.Position(v.Pos))
+					}
 				}
 			}
 		}

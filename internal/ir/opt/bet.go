@@ -42,9 +42,11 @@ func Bet(bits int) Pass {
 func indexFloats(f *ir.Func) map[*ir.Value]*ir.Value {
 	floats, seen := map[*ir.Value]*ir.Value{}, make([]bool, f.NumValues())
 	var work []*ir.Value
-	for v := range f.Values() {
-		if isCheck(v) {
-			lists.Push(&work, v.Args[0])
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if isCheck(v) {
+				lists.Push(&work, v.Args[0])
+			}
 		}
 	}
 	for len(work) > 0 {

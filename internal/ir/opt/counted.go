@@ -61,9 +61,11 @@ func (c *counted) endsOnlyByTest() bool {
 
 // accesses returns the loop's, in their order.
 func (c *counted) accesses() (all []*ir.Value) {
-	for v := range ir.ValuesOf(c.Blocks) {
-		if v.Op.IsAccess() {
-			lists.Push(&all, v)
+	for _, b := range c.Blocks {
+		for _, v := range b.Values {
+			if v.Op.IsAccess() {
+				lists.Push(&all, v)
+			}
 		}
 	}
 	return all

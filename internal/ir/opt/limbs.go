@@ -27,9 +27,11 @@ type lowHalves struct {
 
 func keepLimbsLong(f *ir.Func, _ *Config) (changed bool) {
 	worth := false
-	for v := range f.Values() {
-		extendsResult := v.Op == ir.OpZExt && v.Args[0].Op.Is(ir.Wrapping|ir.Conversion)
-		worth = worth || v.Type == ir.I64.Vector() && (extendsResult || v.Op == ir.OpMul)
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			extendsResult := v.Op == ir.OpZExt && v.Args[0].Op.Is(ir.Wrapping|ir.Conversion)
+			worth = worth || v.Type == ir.I64.Vector() && (extendsResult || v.Op == ir.OpMul)
+		}
 	}
 	if !worth {
 		return false
@@ -73,9 +75,11 @@ const maxLimbDepth = 3
 // widenPhis lets a loop carry a long where it would cut one to an int and extend that again.
 func (h *lowHalves) widenPhis(f *ir.Func) (changed bool) {
 	var phis []*ir.Value
-	for v := range f.Values() {
-		if v.Op == ir.OpZExt && v.Type.IsVector() && v.Args[0].Op == ir.OpPhi && len(v.Args[0].Args) == 2 {
-			lists.Push(&phis, v.Args[0])
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.OpZExt && v.Type.IsVector() && v.Args[0].Op == ir.OpPhi && len(v.Args[0].Args) == 2 {
+				lists.Push(&phis, v.Args[0])
+			}
 		}
 	}
 	h.dom = f.Dominators()

@@ -6,16 +6,18 @@ import "github.com/cleat-go/cleat/internal/ir"
 //
 //	constant int t[] = {5, 7};  x = t[1];   =>   x = 7;
 func readLiterals(f *ir.Func, _ *Config) (changed bool) {
-	for v := range f.Values() {
-		r := f.RegionOf(v)
-		plainLoad := v.Op == ir.OpLoad && v.Flags&ir.Volatile == 0
-		if !plainLoad || !fixedWithin(v, r) || r.Origin != ir.Literal {
-			continue
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			r := f.RegionOf(v)
+			plainLoad := v.Op == ir.OpLoad && v.Flags&ir.Volatile == 0
+			if !plainLoad || !fixedWithin(v, r) || r.Origin != ir.Literal {
+				continue
+			}
+			var cell [8]byte // beyond Init, a literal is zeros
+			copy(cell[:], r.Init[min(v.Args[1].Int(), int64(len(r.Init))):])
+			v.ReplaceWith(f.Const(v.Type, v.Cell().Load(cell[:])))
+			changed = true
 		}
-		var cell [8]byte // beyond Init, a literal is zeros
-		copy(cell[:], r.Init[min(v.Args[1].Int(), int64(len(r.Init))):])
-		v.ReplaceWith(f.Const(v.Type, v.Cell().Load(cell[:])))
-		changed = true
 	}
 	f.Sweep()
 	return changed

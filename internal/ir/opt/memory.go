@@ -34,20 +34,22 @@ const (
 // Survey finds how f uses its regions.
 func (c *Config) Survey(f *ir.Func) *Memory {
 	m := &Memory{uses: make([]use, len(f.Regions)), regions: f.Regions, aliased: c.Aliased, called: f.Called}
-	for v := range f.Values() {
-		if v.Op == ir.OpCall {
-			m.calls, m.unknown = true, reads|writes
-		}
-		for i, a := range v.Args {
-			switch {
-			case a.Type != ir.Reg:
-			case !a.IsConst():
-				m.unknown |= useBy(v.Op, 0)
-			case m.uses[a.Aux] == 0:
-				lists.Push(&m.Named, int(a.Aux))
-				fallthrough
-			default:
-				m.uses[a.Aux] |= useBy(v.Op, i)
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.OpCall {
+				m.calls, m.unknown = true, reads|writes
+			}
+			for i, a := range v.Args {
+				switch {
+				case a.Type != ir.Reg:
+				case !a.IsConst():
+					m.unknown |= useBy(v.Op, 0)
+				case m.uses[a.Aux] == 0:
+					lists.Push(&m.Named, int(a.Aux))
+					fallthrough
+				default:
+					m.uses[a.Aux] |= useBy(v.Op, i)
+				}
 			}
 		}
 	}
@@ -158,9 +160,11 @@ func isCheck(v *ir.Value) bool { return v.Op == ir.OpCheck }
 //	int p[8];  p[i & 7]   needs no check
 func proveBounds(f *ir.Func, _ *Config) bool {
 	var facts Facts
-	for v := range f.Values() {
-		if r := f.RegionOf(v); r != nil && staysWithin(r, v, facts.Range(v.Args[1])) {
-			v.Flags |= ir.InBounds
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if r := f.RegionOf(v); r != nil && staysWithin(r, v, facts.Range(v.Args[1])) {
+				v.Flags |= ir.InBounds
+			}
 		}
 	}
 	f.RemoveDead() // a load that cannot fault need not stay

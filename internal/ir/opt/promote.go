@@ -45,24 +45,26 @@ func promote(f *ir.Func, c *Config) bool {
 // promotable returns the pieces of each region that can become variables.
 func promotable(f *ir.Func, m *Memory) map[uint64]*pieces {
 	regions, refused := map[uint64]*pieces{}, make([]bool, len(f.Regions))
-	for v := range f.Values() {
-		r := f.RegionOf(v)
-		if r == nil {
-			continue
-		}
-		id, at := v.Args[0].Aux, int(v.Args[1].Int())
-		suits := r.PerItem() && r.Size <= maxPromoted && v.Op != ir.OpAtomic
-		if !suits || !fixedWithin(v, r) {
-			refused[id] = true
-			continue
-		}
-		if regions[id] == nil {
-			regions[id] = &pieces{floats: map[int]ir.Type{}}
-		}
-		p := regions[id]
-		lists.PushAll(&p.cuts, at, at+int(v.Cell().Size()))
-		if v.Moved().IsFloat() {
-			p.floats[at] = v.Moved()
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			r := f.RegionOf(v)
+			if r == nil {
+				continue
+			}
+			id, at := v.Args[0].Aux, int(v.Args[1].Int())
+			suits := r.PerItem() && r.Size <= maxPromoted && v.Op != ir.OpAtomic
+			if !suits || !fixedWithin(v, r) {
+				refused[id] = true
+				continue
+			}
+			if regions[id] == nil {
+				regions[id] = &pieces{floats: map[int]ir.Type{}}
+			}
+			p := regions[id]
+			lists.PushAll(&p.cuts, at, at+int(v.Cell().Size()))
+			if v.Moved().IsFloat() {
+				p.floats[at] = v.Moved()
+			}
 		}
 	}
 	slices.Sort(m.Named)

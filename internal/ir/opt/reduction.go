@@ -41,17 +41,21 @@ func (c *counted) reduction(phi *ir.Value) (op ir.Op) {
 	isPartial := func(v *ir.Value) bool { return partial[v] }
 	var users []*ir.Value
 	usesPartial := func(v *ir.Value) bool { return v != phi && lists.Any(v.Args, isPartial) }
-	for v := range ir.ValuesOf(c.Blocks) { // an inner loop's phi comes after its first argument
-		if usesPartial(v) {
-			partial[v] = true
-			lists.Push(&users, v)
+	for _, b := range c.Blocks {
+		for _, v := range b.Values { // an inner loop's phi comes after its first argument
+			if usesPartial(v) {
+				partial[v] = true
+				lists.Push(&users, v)
+			}
 		}
 	}
 	// Along a back edge, a partial total may go only to a phi that holds one already.
-	for v := range ir.ValuesOf(c.Blocks) {
-		foreign := v.Op == ir.OpPhi && (v.Block == c.Header || !partial[v])
-		if foreign && usesPartial(v) {
-			return ir.OpInvalid
+	for _, b := range c.Blocks {
+		for _, v := range b.Values {
+			foreign := v.Op == ir.OpPhi && (v.Block == c.Header || !partial[v])
+			if foreign && usesPartial(v) {
+				return ir.OpInvalid
+			}
 		}
 	}
 	// Each user must choose between partial totals, or add something else to one.

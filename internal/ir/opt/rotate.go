@@ -49,10 +49,12 @@ func peel(f *ir.Func, c *Config) bool {
 	chosen := map[*ir.Loop]bool{}
 	for _, l := range nest.Loops {
 		size, repeats := 0, false
-		for v := range ir.ValuesOf(l.Blocks) {
-			same := !lists.Any(v.Args, func(x *ir.Value) bool { return nest.Contains(l, x.Block) })
-			costs := memory.unchanging(v) || isCheck(v) && v.Pair == 0
-			size, repeats = size+1, repeats || same && costs && nest.Dominates(v.Block, l.Latch())
+		for _, b := range l.Blocks {
+			for _, v := range b.Values {
+				same := !lists.Any(v.Args, func(x *ir.Value) bool { return nest.Contains(l, x.Block) })
+				costs := memory.unchanging(v) || isCheck(v) && v.Pair == 0
+				size, repeats = size+1, repeats || same && costs && nest.Dominates(v.Block, l.Latch())
+			}
 		}
 		if repeats && l.Inner && size <= peelBudget && roomy {
 			loops, chosen[l] = append(loops, l), true

@@ -65,14 +65,16 @@ func Spread(lanes int, reorder bool) Pass {
 			l.spread(f, int64(lanes), sums)
 		}
 		dom := f.Dominators()
-		for v := range f.Values() {
-			for i, x := range v.Args {
-				user := v.Block
-				if v.Op == ir.OpPhi {
-					user = user.Preds[i]
-				}
-				if sum := sums[x]; sum != nil && dom.Dominates(sum.Block, user) {
-					v.Args[i] = sum
+		for _, b := range f.Blocks {
+			for _, v := range b.Values {
+				for i, x := range v.Args {
+					user := v.Block
+					if v.Op == ir.OpPhi {
+						user = user.Preds[i]
+					}
+					if sum := sums[x]; sum != nil && dom.Dominates(sum.Block, user) {
+						v.Args[i] = sum
+					}
 				}
 			}
 		}
@@ -95,18 +97,20 @@ type rowLoop struct {
 func (r *rowLoop) perLane() int64 {
 	const word, mostValues = 4, 256
 	least, most, size := int64(word), int64(0), 0
-	for v := range ir.ValuesOf(r.Blocks) {
-		size++
-		if !v.Op.IsAccess() {
-			continue
-		}
-		n, ok := r.advance(v.Args[1])
-		n = max(n, -n)
-		if !ok || v.Op != ir.OpLoad {
-			n = word
-		}
-		if n > 0 {
-			least, most = min(least, n), max(most, n)
+	for _, b := range r.Blocks {
+		for _, v := range b.Values {
+			size++
+			if !v.Op.IsAccess() {
+				continue
+			}
+			n, ok := r.advance(v.Args[1])
+			n = max(n, -n)
+			if !ok || v.Op != ir.OpLoad {
+				n = word
+			}
+			if n > 0 {
+				least, most = min(least, n), max(most, n)
+			}
 		}
 	}
 	switch {
@@ -236,16 +240,18 @@ func (c *counted) checksTogether() bool {
 	var known map[*ir.Value]int
 	var first *ir.Value
 	var at int // where that is in its block
-	for v := range ir.ValuesOf(c.Blocks) {
-		if !isCheck(v) {
-			continue
-		}
-		if first == nil {
-			first, known, at = v, v.Block.KnownFrom(), slices.Index(v.Block.Values, v)
-		}
-		inTime := v.Block == first.Block && known[v] <= at
-		if !inTime || c.nest.Of(v.Block) != c.Loop {
-			return false
+	for _, b := range c.Blocks {
+		for _, v := range b.Values {
+			if !isCheck(v) {
+				continue
+			}
+			if first == nil {
+				first, known, at = v, v.Block.KnownFrom(), slices.Index(v.Block.Values, v)
+			}
+			inTime := v.Block == first.Block && known[v] <= at
+			if !inTime || c.nest.Of(v.Block) != c.Loop {
+				return false
+			}
 		}
 	}
 	return true
@@ -301,9 +307,11 @@ func (r *rowLoop) spreadTotals(b *ir.Builder, lane *ir.Value, join *ir.Block, su
 }
 
 func replaceIn(blocks []*ir.Block, with map[*ir.Value]*ir.Value) {
-	for v := range ir.ValuesOf(blocks) {
-		for i, x := range v.Args {
-			v.Args[i] = cmp.Or(with[x], x)
+	for _, b := range blocks {
+		for _, v := range b.Values {
+			for i, x := range v.Args {
+				v.Args[i] = cmp.Or(with[x], x)
+			}
 		}
 	}
 }

@@ -15,15 +15,17 @@ import (
 func Staged(l *ir.Loop) bool {
 	isCounter := func(v *ir.Value) bool { return v.Op == ir.OpPhi && v.Block == l.Header && v.Type.IsInt() }
 	var waits, scales bool
-	for v := range ir.ValuesOf(l.Blocks) {
-		waits = waits || v.Op == ir.OpBarrier
-		switch {
-		case v.Op == ir.OpShl && v.Args[0].IsConst(): // the loop counts the exponent
-			count := v.Args[1]
-			scales = scales || isCounter(count) || count.Op.Is(ir.Wrapping) && lists.Any(count.Args, isCounter)
-		case v.Op.Is(ir.Shift|ir.Division) || v.Op == ir.OpMul:
-			x := v.Args[0]
-			scales = scales || isCounter(x) && v.Args[1].IsConst() && slices.Contains(x.Args, v)
+	for _, b := range l.Blocks {
+		for _, v := range b.Values {
+			waits = waits || v.Op == ir.OpBarrier
+			switch {
+			case v.Op == ir.OpShl && v.Args[0].IsConst(): // the loop counts the exponent
+				count := v.Args[1]
+				scales = scales || isCounter(count) || count.Op.Is(ir.Wrapping) && lists.Any(count.Args, isCounter)
+			case v.Op.Is(ir.Shift|ir.Division) || v.Op == ir.OpMul:
+				x := v.Args[0]
+				scales = scales || isCounter(x) && v.Args[1].IsConst() && slices.Contains(x.Args, v)
+			}
 		}
 	}
 	return waits && scales

@@ -85,13 +85,15 @@ func branchOnRegions(f *ir.Func) bool {
 	const mostAccesses = 256
 	choices, numbers := map[*ir.Value][]*ir.Value{}, map[*ir.Value]*ir.Value{}
 	var accesses []*ir.Value
-	for v := range f.Values() {
-		if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Args[0].IsConst() || v.Pair != 0 || len(accesses) == mostAccesses {
-			continue
-		}
-		if regions := privateChoices(f, v.Args[0]); regions != nil {
-			choices[v] = regions
-			lists.Push(&accesses, v)
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Args[0].IsConst() || v.Pair != 0 || len(accesses) == mostAccesses {
+				continue
+			}
+			if regions := privateChoices(f, v.Args[0]); regions != nil {
+				choices[v] = regions
+				lists.Push(&accesses, v)
+			}
 		}
 	}
 	if len(accesses) == 0 {

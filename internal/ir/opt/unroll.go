@@ -82,11 +82,13 @@ func unroll(f *ir.Func) bool {
 // measure returns the values in l, and how many it may have once it is unrolled.
 func measure(f *ir.Func, l *ir.Loop) (size, budget int) {
 	size, budget = 1, unrollBudget
-	for v := range ir.ValuesOf(l.Blocks) {
-		size++
-		indexed := f.InSpace(v, lang.Private) && !v.Args[1].IsConst()
-		if indexed && f.RegionOf(v).Size <= maxPromoted/4 {
-			budget = privateUnrollBudget
+	for _, b := range l.Blocks {
+		for _, v := range b.Values {
+			size++
+			indexed := f.InSpace(v, lang.Private) && !v.Args[1].IsConst()
+			if indexed && f.RegionOf(v).Size <= maxPromoted/4 {
+				budget = privateUnrollBudget
+			}
 		}
 	}
 	if Staged(l) {

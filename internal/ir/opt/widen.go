@@ -47,17 +47,19 @@ func widen(f *ir.Func, config *Config) bool {
 // elements, for the loop's narrowest run of loads; or 0.
 func (c *counted) chooseFactor() (factor int) {
 	size := 0
-	for v := range ir.ValuesOf(c.Blocks) {
-		size++
-		// The items of one iteration could be in either loop, and would not meet.
-		if Orders(v) || ir.IsCollective(v) || len(c.Blocks) > 2 {
-			return 0
-		}
-		if v.Op != ir.OpLoad {
-			continue
-		}
-		if n, ok := c.advance(v.Args[1]); ok && 0 < n && n <= 8 {
-			factor = max(factor, int(16/n), 4)
+	for _, b := range c.Blocks {
+		for _, v := range b.Values {
+			size++
+			// The items of one iteration could be in either loop, and would not meet.
+			if Orders(v) || ir.IsCollective(v) || len(c.Blocks) > 2 {
+				return 0
+			}
+			if v.Op != ir.OpLoad {
+				continue
+			}
+			if n, ok := c.advance(v.Args[1]); ok && 0 < n && n <= 8 {
+				factor = max(factor, int(16/n), 4)
+			}
 		}
 	}
 	for factor*size > widenBudget {
@@ -74,9 +76,11 @@ func (c *counted) keepsRowsInStep(f *ir.Func) bool {
 	if !mayDiffer(f, c.test.Args[1], depth) || mayDiffer(f, c.counter.Args[0], depth) {
 		return false
 	}
-	for v := range ir.ValuesOf(c.Blocks) {
-		if r := f.RegionOf(v); r != nil && r.PerItem() && c.nest.Contains(c.Loop, v.Args[1].Block) {
-			return true
+	for _, b := range c.Blocks {
+		for _, v := range b.Values {
+			if r := f.RegionOf(v); r != nil && r.PerItem() && c.nest.Contains(c.Loop, v.Args[1].Block) {
+				return true
+			}
 		}
 	}
 	return false

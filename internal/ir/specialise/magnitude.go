@@ -57,9 +57,11 @@ func MagnitudesOf(f *ir.Func) (m Magnitudes) {
 	for d := 0; d < 3 && len(f.Sites) > 0; d++ {
 		m.Quantities = append(m.Quantities, Quantity{Op: ir.OpGlobalSize, Index: d})
 	}
-	for v := range f.Values() {
-		if q, ok := QuantityOf(f, v); ok && v.Type == ir.I64 && len(f.Sites) > 0 {
-			m.Quantities = append(m.Quantities, q)
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if q, ok := QuantityOf(f, v); ok && v.Type == ir.I64 && len(f.Sites) > 0 {
+				m.Quantities = append(m.Quantities, q)
+			}
 		}
 	}
 	m.Bits = make([]uint64, len(m.Quantities))

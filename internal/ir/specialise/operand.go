@@ -30,17 +30,19 @@ func operandsOf(f *ir.Func) (operands []Quantity) {
 			meet(x)
 		}
 	}
-	for v := range f.Values() {
-		if v.Op == ir.OpLoad && v.Cell() < ir.B32 {
-			marks[v.ID] = narrow
-		}
-		for _, x := range v.Args {
-			if marks[x.ID] == narrow && (computes(v) || v.Op == ir.OpPhi) {
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.OpLoad && v.Cell() < ir.B32 {
 				marks[v.ID] = narrow
 			}
-		}
-		for i := 0; marks[v.ID] == narrow && computes(v) && i < len(v.Args); i++ {
-			meet(v.Args[i])
+			for _, x := range v.Args {
+				if marks[x.ID] == narrow && (computes(v) || v.Op == ir.OpPhi) {
+					marks[v.ID] = narrow
+				}
+			}
+			for i := 0; marks[v.ID] == narrow && computes(v) && i < len(v.Args); i++ {
+				meet(v.Args[i])
+			}
 		}
 	}
 	return operands

@@ -83,12 +83,14 @@ func TraitsOf(f *ir.Func) Traits {
 		t.Grouped = t.Grouped || r.Space == lang.Local
 	}
 	for _, g := range f.Funcs() {
-		for v := range g.Values() {
-			switch v.Op {
-			case ir.OpBarrier:
-				t.Grouped, t.Barriers = true, true
-			case ir.OpLocalID, ir.OpGroupID, ir.OpLocalSize, ir.OpEnqueuedSize, ir.OpNumGroups:
-				t.UsesGroups = true
+		for _, b := range g.Blocks {
+			for _, v := range b.Values {
+				switch v.Op {
+				case ir.OpBarrier:
+					t.Grouped, t.Barriers = true, true
+				case ir.OpLocalID, ir.OpGroupID, ir.OpLocalSize, ir.OpEnqueuedSize, ir.OpNumGroups:
+					t.UsesGroups = true
+				}
 			}
 		}
 	}

@@ -27,16 +27,18 @@ func (t *Tally) Identity() uint64 { return uint64(opt.Identity(t.Op, t.Type)) & 
 func TalliesOf(f *ir.Func) (tallies []Tally) {
 	uses, nest := f.CountUses(), f.Loops()
 	found, other, memory := make([]Tally, len(f.Regions)), make([]bool, len(f.Regions)), new(opt.Config).Survey(f)
-	for v := range f.Values() {
-		if f.RegionOf(v) == nil {
-			continue
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if f.RegionOf(v) == nil {
+				continue
+			}
+			r := int(v.Args[0].Aux)
+			t, op := &found[r], v.AtomicOp().Op()
+			combines := v.Op == ir.OpAtomic && op != ir.OpInvalid && uses[v.ID] == 0
+			asBefore := t.Op == ir.OpInvalid || t.Op == op && t.Type == v.Type
+			other[r] = other[r] || !combines || !asBefore
+			*t = Tally{Region: r, Op: op, Type: v.Type, Looping: t.Looping || nest.Of(v.Block) != nil}
 		}
-		r := int(v.Args[0].Aux)
-		t, op := &found[r], v.AtomicOp().Op()
-		combines := v.Op == ir.OpAtomic && op != ir.OpInvalid && uses[v.ID] == 0
-		asBefore := t.Op == ir.OpInvalid || t.Op == op && t.Type == v.Type
-		other[r] = other[r] || !combines || !asBefore
-		*t = Tally{Region: r, Op: op, Type: v.Type, Looping: t.Looping || nest.Of(v.Block) != nil}
 	}
 	for r, t := range found {
 		isBuffer := f.Regions[r].Origin == ir.Argument && f.Regions[r].Space == lang.Global

@@ -68,16 +68,18 @@ func WordsOf(f *ir.Func) (words []Word) {
 			}
 		}
 	}
-	for v := range f.Values() {
-		q, ok := QuantityOf(f, v)
-		if !ok || marks[v.ID] == 0 {
-			continue
+	for _, block := range f.Blocks {
+		for _, v := range block.Values {
+			q, ok := QuantityOf(f, v)
+			if !ok || marks[v.ID] == 0 {
+				continue
+			}
+			w := Word{Quantity: q, unit: 1, divides: marks[v.ID] == divides}
+			if q.Op == ir.OpRegionLen {
+				w.unit = uint64(f.Regions[q.Index].ElemSize)
+			}
+			words = append(words, w)
 		}
-		w := Word{Quantity: q, unit: 1, divides: marks[v.ID] == divides}
-		if q.Op == ir.OpRegionLen {
-			w.unit = uint64(f.Regions[q.Index].ElemSize)
-		}
-		words = append(words, w)
 	}
 	return words
 }

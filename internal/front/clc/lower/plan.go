@@ -131,15 +131,17 @@ func callsMayExchange(f *ir.Func) bool {
 	c.Run(f, opt.Tidy, opt.Promote) // which show where pointers point
 	memory := c.Survey(f)
 	hasLocal := lists.Any(f.Regions, func(r ir.Region) bool { return r.Space == lang.Local })
-	for v := range f.Values() {
-		switch {
-		case !isSign(v):
-		case v.Op == ir.OpFence:
-			if hasLocal {
+	for _, block := range f.Blocks {
+		for _, v := range block.Values {
+			switch {
+			case !isSign(v):
+			case v.Op == ir.OpFence:
+				if hasLocal {
+					return true
+				}
+			case !v.Args[0].IsConst() || memory.Escapes(int(v.Args[0].Aux)):
 				return true
 			}
-		case !v.Args[0].IsConst() || memory.Escapes(int(v.Args[0].Aux)):
-			return true
 		}
 	}
 	return false

@@ -34,17 +34,21 @@ func isByteDot(v *ir.Value) bool {
 // groupDots does that to all the sums of f.
 func (t Target) groupDots(f *ir.Func) {
 	found := false
-	for v := range f.Values() {
-		found = found || isByteDot(v)
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			found = found || isByteDot(v)
+		}
 	}
 	if !found || !t.Does(ir.PackedPairs, ir.U8) {
 		return
 	}
 	// A value that only a sum uses is part of that one.
 	uses, added := f.CountUses(), make([]bool, f.NumValues())
-	for v := range f.Values() {
-		if v.Op == ir.OpAdd {
-			added[v.Args[0].ID], added[v.Args[1].ID] = true, true
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.OpAdd {
+				added[v.Args[0].ID], added[v.Args[1].ID] = true, true
+			}
 		}
 	}
 	g, parts := dotGrouper{vnni: t.Does(ir.PackedMixedDot, ir.U8)}, make([]*dotSum, f.NumValues())

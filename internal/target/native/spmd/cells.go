@@ -32,22 +32,24 @@ func (k *Kernel) lanesForCells(width int) int {
 	var all, narrow int
 	for _, p := range k.Phases {
 		var an *shape.Analysis
-		for v := range p.Values() {
-			if !v.Op.IsAccess() {
-				continue
-			}
-			if an == nil && v.Cell() < ir.B32 {
-				an = shape.Analyse(p.Func, p.Nest, width, k.along)
-			}
-			all++
-			if v.Cell() >= ir.B32 {
-				continue
-			}
-			switch s := an.Shape(v.Args[1]); {
-			case s.Uniform():
-				all--
-			case s.Kind != shape.Varying && s.Stride == v.Cell().Size():
-				narrow++
+		for _, b := range p.Blocks {
+			for _, v := range b.Values {
+				if !v.Op.IsAccess() {
+					continue
+				}
+				if an == nil && v.Cell() < ir.B32 {
+					an = shape.Analyse(p.Func, p.Nest, width, k.along)
+				}
+				all++
+				if v.Cell() >= ir.B32 {
+					continue
+				}
+				switch s := an.Shape(v.Args[1]); {
+				case s.Uniform():
+					all--
+				case s.Kind != shape.Varying && s.Stride == v.Cell().Size():
+					narrow++
+				}
 			}
 		}
 	}
@@ -61,9 +63,11 @@ func (k *Kernel) lanesForCells(width int) int {
 func spreadLanes(f *ir.Func, width int) int {
 	const usual = 32
 	nest := f.Loops()
-	for v := range f.Values() {
-		if v.Op == ir.OpStore && v.Cell().Size() == 1 && nest.Of(v.Block) != nil {
-			return max(usual, 4*width)
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.OpStore && v.Cell().Size() == 1 && nest.Of(v.Block) != nil {
+				return max(usual, 4*width)
+			}
 		}
 	}
 	return usual

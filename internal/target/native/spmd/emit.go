@@ -166,10 +166,12 @@ func (e *emitter) approach(l *ir.Loop, b *ir.Block) {
 		return
 	}
 	// What the loop will leave behind is blended lane by lane, into nothing at first.
-	for v := range ir.ValuesOf(l.Blocks) {
-		for _, leave := range e.leaves[v.ID] {
-			if e.an.Left(v.Block, leave.Block) == l {
-				e.forget(leave)
+	for _, block := range l.Blocks {
+		for _, v := range block.Values {
+			for _, leave := range e.leaves[v.ID] {
+				if e.an.Left(v.Block, leave.Block) == l {
+					e.forget(leave)
+				}
 			}
 		}
 	}

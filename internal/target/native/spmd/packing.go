@@ -116,9 +116,11 @@ func (k *Kernel) fewerItems(m *Machine, first *packing) *packing {
 // hasRuns is a quick test of whether any access may be followed by one to the next cell.
 func (k *Kernel) hasRuns() bool {
 	for _, p := range k.Phases {
-		for v := range p.Values() {
-			if v.Op.IsAccess() && v.Cell() >= ir.B32 && constantPart(v)&15 >= 8 {
-				return true
+		for _, b := range p.Blocks {
+			for _, v := range b.Values {
+				if v.Op.IsAccess() && v.Cell() >= ir.B32 && constantPart(v)&15 >= 8 {
+					return true
+				}
 			}
 		}
 	}

@@ -34,9 +34,11 @@ type lanes struct {
 }
 
 func hasNarrowAccess(f *ir.Func) bool {
-	for v := range f.Values() {
-		if v.Op.HasCell() && v.Cell() < ir.B32 && f.Lanes > 1 {
-			return true
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op.HasCell() && v.Cell() < ir.B32 && f.Lanes > 1 {
+				return true
+			}
 		}
 	}
 	return false
@@ -45,9 +47,11 @@ func hasNarrowAccess(f *ir.Func) bool {
 // hotUses counts the uses of each value, but for those on slow paths.
 func hotUses(f *ir.Func) []int32 {
 	uses := make([]int32, f.NumValues())
-	for v := range f.Values() {
-		for i := 0; i < len(v.Args) && !v.Block.Cold; i++ {
-			uses[v.Args[i].ID]++
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			for i := 0; i < len(v.Args) && !v.Block.Cold; i++ {
+				uses[v.Args[i].ID]++
+			}
 		}
 	}
 	return uses

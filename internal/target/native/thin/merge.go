@@ -168,17 +168,19 @@ func merged(b *ir.Builder, parts []*ir.Value, beside *ir.Value, stored *ir.Value
 func (m *merger) mergeStores() (changed bool) {
 	spots := m.findRuns(ir.OpStore)
 	plans := make([][]*ir.Value, len(spots)) // the parts of the word that each store is one of
-	for v := range m.f.Values() {
-		s := spots[v.ID]
-		if s.run == nil || s.at%perWord(v) != 0 || s.at+perWord(v) > len(s.run) {
-			continue
-		}
-		parts := s.run[s.at:][:perWord(v)]
-		if last := m.meet(parts); last != nil {
-			for _, part := range parts {
-				plans[part.ID] = parts[:0]
+	for _, b := range m.f.Blocks {
+		for _, v := range b.Values {
+			s := spots[v.ID]
+			if s.run == nil || s.at%perWord(v) != 0 || s.at+perWord(v) > len(s.run) {
+				continue
 			}
-			plans[last.ID], changed = parts, true
+			parts := s.run[s.at:][:perWord(v)]
+			if last := m.meet(parts); last != nil {
+				for _, part := range parts {
+					plans[part.ID] = parts[:0]
+				}
+				plans[last.ID], changed = parts, true
+			}
 		}
 	}
 	if !changed {

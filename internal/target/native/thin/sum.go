@@ -17,8 +17,10 @@ func (m *merger) countBySums() (changed bool) {
 		steps := func(sum, before *ir.Value) bool { return sum.HasImm(ir.OpAdd) && sum.Args[0] == before }
 		return v.Op == ir.OpSelect && v.Type == ir.I32 && (steps(v.Args[1], v.Args[2]) || steps(v.Args[2], v.Args[1])) && m.feelsCreeping(v.Args[0], 4)
 	}
-	for v := range m.f.Values() {
-		changed = changed || counts(v)
+	for _, b := range m.f.Blocks {
+		for _, v := range b.Values {
+			changed = changed || counts(v)
+		}
 	}
 	if !changed {
 		return false

@@ -102,9 +102,11 @@ func (p *planner) begin(f *ir.Func, l layout) {
 	p.place, p.added = make([]int32, f.NumValues()), make([][2]*ir.Block, f.NumValues())
 	p.taken = make([]bool, f.NumValues())
 	var count int32
-	for v := range ir.ValuesOf(f.Dominators().Order) {
-		count++
-		p.place[v.ID] = count
+	for _, b := range f.Dominators().Order {
+		for _, v := range b.Values {
+			count++
+			p.place[v.ID] = count
+		}
 	}
 }
 

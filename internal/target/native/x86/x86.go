@@ -69,9 +69,11 @@ func (l Level) Legal() legal.Target {
 }
 
 func hasVectors(f *ir.Func) bool {
-	for v := range f.Values() {
-		if v.Type.IsVector() || lists.Any(v.Args, func(x *ir.Value) bool { return x.Type.IsVector() }) {
-			return true
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Type.IsVector() || lists.Any(v.Args, func(x *ir.Value) bool { return x.Type.IsVector() }) {
+				return true
+			}
 		}
 	}
 	return false

@@ -17,11 +17,13 @@ func GoesByItem(phases []*phase.Phase) bool {
 	}
 	var accesses, untraced int
 	for _, p := range phases {
-		for v := range p.Values() {
-			if v.Op.IsAccess() {
-				accesses++
-				if !v.Args[0].IsConst() {
-					untraced++
+		for _, b := range p.Blocks {
+			for _, v := range b.Values {
+				if v.Op.IsAccess() {
+					accesses++
+					if !v.Args[0].IsConst() {
+						untraced++
+					}
 				}
 			}
 		}

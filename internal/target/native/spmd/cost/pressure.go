@@ -14,10 +14,12 @@ func (m Processor) pressure(f *ir.Func, a *shape.Analysis) float64 {
 	deferred := a.Deferred()
 	liveIn, _ := f.Live() // it lists far more than there are registers
 	live := liveSet{seen: make([]*ir.Block, f.NumValues()), sizes: make([]uint8, f.NumValues())}
-	for v := range f.Values() {
-		isVector := a.Shape(v).Kind == shape.Varying && !deferred[v.ID] && v.Type != ir.Void
-		if isVector && (v.Type != ir.Bool || !m.MaskRegs) {
-			live.sizes[v.ID] = uint8(ir.CellOf(v.Type).Size() / 4)
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			isVector := a.Shape(v).Kind == shape.Varying && !deferred[v.ID] && v.Type != ir.Void
+			if isVector && (v.Type != ir.Bool || !m.MaskRegs) {
+				live.sizes[v.ID] = uint8(ir.CellOf(v.Type).Size() / 4)
+			}
 		}
 	}
 	var sum, count float64

@@ -195,15 +195,17 @@ func grains(k *phase.Kernel, routines *routine.Set) []int64 {
 	}
 	for _, p := range funcs {
 		var facts opt.Facts
-		for v := range p.Values() {
-			if p.RegionOf(v) == nil {
-				continue
-			}
-			g, size := &grains[routines.Class(int(v.Args[0].Aux))], v.Cell().Size()
-			alike := *g == 0 || *g == size
-			*g = -1
-			if alike && facts.Zeros(v.Args[1]) >= bits.TrailingZeros64(uint64(size)) {
-				*g = size
+		for _, b := range p.Blocks {
+			for _, v := range b.Values {
+				if p.RegionOf(v) == nil {
+					continue
+				}
+				g, size := &grains[routines.Class(int(v.Args[0].Aux))], v.Cell().Size()
+				alike := *g == 0 || *g == size
+				*g = -1
+				if alike && facts.Zeros(v.Args[1]) >= bits.TrailingZeros64(uint64(size)) {
+					*g = size
+				}
 			}
 		}
 	}

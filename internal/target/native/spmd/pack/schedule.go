@@ -40,8 +40,10 @@ func (s *finder) schedule() {
 	for round := 0; ; round++ {
 		clear(t.ofValue)
 		clear(t.ofPack)
-		for v := range ir.ValuesOf(s.an.Order) {
-			t.place(v)
+		for _, b := range s.an.Order {
+			for _, v := range b.Values {
+				t.place(v)
+			}
 		}
 		if !s.dissolve(func(p *Pack) bool { return t.bad[p.Lead.ID] || round == maxRounds }) {
 			break

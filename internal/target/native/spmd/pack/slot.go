@@ -84,9 +84,11 @@ func wishes(plans []*Plan) (shelves []Shelf, asked bool) {
 // agreedBy reports whether no plan keeps or restores a slot of s alone.
 func (s Shelf) agreedBy(phases []Phase, plans []*Plan) bool {
 	for i, p := range phases {
-		for v := range p.Func.Values() {
-			if isSlot(v) && plans[i].values[v.ID].pack == nil && slices.Contains(s, int(v.Aux)) {
-				return false
+		for _, b := range p.Func.Blocks {
+			for _, v := range b.Values {
+				if isSlot(v) && plans[i].values[v.ID].pack == nil && slices.Contains(s, int(v.Aux)) {
+					return false
+				}
 			}
 		}
 	}

@@ -32,10 +32,12 @@ func (s *finder) weigh() bool {
 	plain, saved := make([]float64, s.Func.NumBlocks()), make([]float64, s.Func.NumBlocks())
 	s.Transposing = 0
 	gains := make([]float64, len(s.Packs))
-	for v := range ir.ValuesOf(s.an.Order) {
-		plain[v.Block.ID] += s.alone(v)
-		if n := s.note(v); (n.next != nil || n.prev != nil) && !s.an.Uniform(v) {
-			s.Transposing += s.alone(v) * s.runsOf(v.Block) / float64(s.Items)
+	for _, b := range s.an.Order {
+		for _, v := range b.Values {
+			plain[v.Block.ID] += s.alone(v)
+			if n := s.note(v); (n.next != nil || n.prev != nil) && !s.an.Uniform(v) {
+				s.Transposing += s.alone(v) * s.runsOf(v.Block) / float64(s.Items)
+			}
 		}
 	}
 	for _, p := range s.Packs {

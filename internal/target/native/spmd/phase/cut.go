@@ -31,13 +31,15 @@ func (k *Kernel) newCutter(f *ir.Func, starts []*ir.Block) *cutter {
 	c.blank.Regions = nil // so that the phases need not each copy them
 	carried := k.assignSlots(f, starts)
 	kept := make([][]*ir.Value, len(starts))
-	for v := range f.Values() {
-		if v.Op == ir.OpKeep { // it may be new
-			continue
-		}
-		for _, i := range carried[v.ID].barriers {
-			keep(f, starts[i].Preds[0], carried[v.ID].slot, v)
-			lists.Push(&kept[i], v)
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.OpKeep { // it may be new
+				continue
+			}
+			for _, i := range carried[v.ID].barriers {
+				keep(f, starts[i].Preds[0], carried[v.ID].slot, v)
+				lists.Push(&kept[i], v)
+			}
 		}
 	}
 	vars := f.Demote(everyBlock)

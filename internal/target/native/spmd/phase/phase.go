@@ -69,11 +69,13 @@ func Split(f *ir.Func, c *opt.Config) *Kernel {
 // alone. Memory does not count, since it can change between vectors.
 func (p *Phase) settlesNext() bool {
 	a := shape.Analyse(p.Func, p.Nest, shape.WholeGroup, ir.InGroup)
-	for v := range p.Values() {
-		trustsMemory := v.Op == ir.OpLoad && a.Uniform(v)
-		nextVaries := v.Op == ir.OpKeep && v.Aux == NextSlot && !a.Uniform(v.Args[0])
-		if trustsMemory || nextVaries {
-			return false
+	for _, b := range p.Blocks {
+		for _, v := range b.Values {
+			trustsMemory := v.Op == ir.OpLoad && a.Uniform(v)
+			nextVaries := v.Op == ir.OpKeep && v.Aux == NextSlot && !a.Uniform(v.Args[0])
+			if trustsMemory || nextVaries {
+				return false
+			}
 		}
 	}
 	return true

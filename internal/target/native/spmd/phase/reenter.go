@@ -24,13 +24,15 @@ func Reenter(f *ir.Func, _ *opt.Config) bool {
 	nest := f.NormalLoops()
 	var barriers []*ir.Value
 	cyclic := nest.CollectiveLoops() // those of them that an iteration can pass without a barrier
-	for v := range f.Values() {
-		if v.Op != ir.OpBarrier {
-			continue
-		}
-		lists.Push(&barriers, v)
-		for l := nest.Of(v.Block); l != nil && nest.Dominates(v.Block, l.Latch()); l = l.Parent {
-			delete(cyclic, l)
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op != ir.OpBarrier {
+				continue
+			}
+			lists.Push(&barriers, v)
+			for l := nest.Of(v.Block); l != nil && nest.Dominates(v.Block, l.Latch()); l = l.Parent {
+				delete(cyclic, l)
+			}
 		}
 	}
 	// Each barrier's loops, from the innermost out to the last that is cyclic.

@@ -68,8 +68,10 @@ func (k *Kernel) assignSlots(f *ir.Func, starts []*ir.Block) []carriage {
 			}
 		}
 	}
-	for v := range ir.ValuesOf(a.Order) {
-		assign(v, 0)
+	for _, block := range a.Order {
+		for _, v := range block.Values {
+			assign(v, 0)
+		}
 	}
 	k.share()
 	return carried

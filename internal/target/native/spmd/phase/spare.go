@@ -50,18 +50,20 @@ const free, tooDear = 0, 25
 //	i = 2 * l;  barrier;  t[i]   =>   barrier;  t[2 * l]
 func recompute(f *ir.Func, a *shape.Analysis) {
 	cost := make([]uint8, f.NumValues())
-	for v := range ir.ValuesOf(a.Order) {
-		n := uint8(tooDear)
-		if v.Op.Pure() && !v.Type.IsFloat() {
-			n = 1
-			for _, x := range v.Args {
-				n = min(n+cost[x.ID], tooDear)
+	for _, b := range a.Order {
+		for _, v := range b.Values {
+			n := uint8(tooDear)
+			if v.Op.Pure() && !v.Type.IsFloat() {
+				n = 1
+				for _, x := range v.Args {
+					n = min(n+cost[x.ID], tooDear)
+				}
 			}
+			if n == tooDear && a.Uniform(v) {
+				n = free
+			}
+			cost[v.ID] = n
 		}
-		if n == tooDear && a.Uniform(v) {
-			n = free
-		}
-		cost[v.ID] = n
 	}
 	// Later blocks go first, while the originals still have their own arguments.
 	for _, b := range slices.Backward(a.Order) {

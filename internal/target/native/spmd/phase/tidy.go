@@ -38,10 +38,12 @@ func (k *Kernel) hasVectors(v *ir.Value) bool {
 func (k *Kernel) raiseKeeps(f *ir.Func) map[int]int {
 	var keeps []*ir.Value
 	count := map[int]int{}
-	for v := range f.Values() {
-		if v.Op == ir.OpKeep && k.hasVectors(v) {
-			lists.Push(&keeps, v)
-			count[int(v.Aux)]++
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.OpKeep && k.hasVectors(v) {
+				lists.Push(&keeps, v)
+				count[int(v.Aux)]++
+			}
 		}
 	}
 	moved := map[int]int{}

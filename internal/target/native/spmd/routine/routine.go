@@ -85,17 +85,19 @@ func Fit(f *ir.Func, optimise func(*ir.Func)) (*Set, error) {
 // redirect points each call in f at a routine.
 func (s *Set) redirect(f *ir.Func) (err error) {
 	var facts opt.Facts
-	for v := range f.Values() {
-		if v.Op != ir.OpCall {
-			continue
-		}
-		if v.Aux, err = s.routineFor(v, &facts); err != nil {
-			return err
-		}
-		r := s.Routines[v.Aux]
-		for _, loan := range r.Loans {
-			if a, b := s.Class(loan.Region), s.Class(int(v.Args[loan.Arg].Aux)); a != b {
-				s.alike[max(a, b)] = min(a, b)
+	for _, block := range f.Blocks {
+		for _, v := range block.Values {
+			if v.Op != ir.OpCall {
+				continue
+			}
+			if v.Aux, err = s.routineFor(v, &facts); err != nil {
+				return err
+			}
+			r := s.Routines[v.Aux]
+			for _, loan := range r.Loans {
+				if a, b := s.Class(loan.Region), s.Class(int(v.Args[loan.Arg].Aux)); a != b {
+					s.alike[max(a, b)] = min(a, b)
+				}
 			}
 		}
 	}
@@ -209,10 +211,12 @@ func (s *Set) Settle(c *opt.Config) {
 				pin(region)
 			}
 		}
-		for v := range f.Values() {
-			for i, x := range v.Args {
-				if v.Op == ir.OpCall && x.Type == ir.Reg && x.IsConst() && s.Routines[v.Aux].Passes(i) {
-					pin(int(x.Aux))
+		for _, b := range f.Blocks {
+			for _, v := range b.Values {
+				for i, x := range v.Args {
+					if v.Op == ir.OpCall && x.Type == ir.Reg && x.IsConst() && s.Routines[v.Aux].Passes(i) {
+						pin(int(x.Aux))
+					}
 				}
 			}
 		}

@@ -27,11 +27,13 @@ func (s *Set) evenOut(c *opt.Config) {
 	}
 	for _, f := range s.kernel.Funcs() {
 		var facts opt.Facts
-		for v := range f.Values() {
-			class := classOf(v)
-			if _, isLent := sizes[class]; isLent {
-				sizes[class] |= int(v.Cell().Size())
-				refused[class] = refused[class] || !canBeWords(v, &s.kernel.Regions[class], facts.Zeros(v.Args[1]))
+		for _, b := range f.Blocks {
+			for _, v := range b.Values {
+				class := classOf(v)
+				if _, isLent := sizes[class]; isLent {
+					sizes[class] |= int(v.Cell().Size())
+					refused[class] = refused[class] || !canBeWords(v, &s.kernel.Regions[class], facts.Zeros(v.Args[1]))
+				}
 			}
 		}
 	}

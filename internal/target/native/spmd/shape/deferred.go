@@ -23,26 +23,30 @@ func (a *Analysis) Deferred() []bool {
 			mark(v.Args[1], depth-1)
 		}
 	}
-	for v := range a.f.Values() {
-		if v.Op.IsAccess() {
-			mark(v.Args[1], deepest)
-		}
-		if v.Op == ir.OpCheck { // only a fault needs its numbers
-			mark(v.Args[0], deepest)
-			mark(v.Args[1], deepest)
-			for ok := v.Last(); ok.Op == ir.OpOr && a.Shape(ok).Kind == Varying; ok = ok.Args[1] {
-				deferred[ok.ID] = ok.Type == ir.Bool // scalars may answer for it
+	for _, b := range a.f.Blocks {
+		for _, v := range b.Values {
+			if v.Op.IsAccess() {
+				mark(v.Args[1], deepest)
+			}
+			if v.Op == ir.OpCheck { // only a fault needs its numbers
+				mark(v.Args[0], deepest)
+				mark(v.Args[1], deepest)
+				for ok := v.Last(); ok.Op == ir.OpOr && a.Shape(ok).Kind == Varying; ok = ok.Args[1] {
+					deferred[ok.ID] = ok.Type == ir.Bool // scalars may answer for it
+				}
 			}
 		}
 	}
 	// A long chain of them would be built again for each link.
 	length := make([]uint8, len(deferred))
-	for v := range ir.ValuesOf(a.Order) {
-		if deferred[v.ID] {
-			length[v.ID] = 1 + max(length[v.Args[0].ID], length[v.Last().ID])
-		}
-		if length[v.ID] > longest {
-			deferred[v.ID], length[v.ID] = false, 0
+	for _, b := range a.Order {
+		for _, v := range b.Values {
+			if deferred[v.ID] {
+				length[v.ID] = 1 + max(length[v.Args[0].ID], length[v.Last().ID])
+			}
+			if length[v.ID] > longest {
+				deferred[v.ID], length[v.ID] = false, 0
+			}
 		}
 	}
 	return deferred

@@ -83,9 +83,11 @@ func Analyse(f *ir.Func, nest *ir.Nest, lanes, along int) *Analysis {
 // Users returns, by ID, the values that have each as an argument.
 func Users(f *ir.Func) [][]*ir.Value {
 	users := make([][]*ir.Value, f.NumValues())
-	for v := range f.Values() {
-		for _, x := range v.Args {
-			users[x.ID] = append(users[x.ID], v)
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			for _, x := range v.Args {
+				users[x.ID] = append(users[x.ID], v)
+			}
 		}
 	}
 	return users

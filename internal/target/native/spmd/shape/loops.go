@@ -29,9 +29,11 @@ func CloseLoops(f *ir.Func) *ir.Nest {
 
 // OpenLoops undoes CloseLoops.
 func OpenLoops(f *ir.Func) {
-	for v := range f.Values() {
-		if v.Op == ir.OpLeave {
-			v.ReplaceWith(v.Args[0])
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.OpLeave {
+				v.ReplaceWith(v.Args[0])
+			}
 		}
 	}
 	f.Sweep()
