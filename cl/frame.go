@@ -102,7 +102,7 @@ func (f *frame) hold(p unsafe.Pointer) uintptr {
 // copyOf returns a copy of size bytes without pointers, or nil if p is nil.
 //
 //go:noinline
-func (f *frame) copyOf(p unsafe.Pointer, size uint) unsafe.Pointer {
+func (f *frame) copyOf(p unsafe.Pointer, size uintptr) unsafe.Pointer {
 	if p == nil {
 		return nil
 	}
@@ -118,7 +118,19 @@ func (f *frame) copyOf(p unsafe.Pointer, size uint) unsafe.Pointer {
 	return dst
 }
 
-func copyBytes(dst, src unsafe.Pointer, size uint) {
+// copyList returns the address of a copy of n elements, or null if there are none, as
+// OpenCL requires.
+//
+//go:noinline
+func (f *frame) copyList(first unsafe.Pointer, n int, size uintptr) uintptr {
+	if n == 0 {
+		return 0
+	}
+	return uintptr(f.copyOf(first, uintptr(n)*size))
+}
+
+//go:noinline
+func copyBytes(dst, src unsafe.Pointer, size uintptr) {
 	if dst != nil {
 		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
 	}
@@ -138,7 +150,7 @@ func (f *frame) texts(list []string) uintptr {
 
 // stage returns a copy of *p for C to read or write, or nil if p is nil.
 func stage[T any](f *frame, p *T) *T {
-	return (*T)(f.copyOf(unsafe.Pointer(p), uint(unsafe.Sizeof(*p))))
+	return (*T)(f.copyOf(unsafe.Pointer(p), unsafe.Sizeof(*p)))
 }
 
 func unstage[T any](dst, staged *T) {
@@ -151,10 +163,7 @@ func addr[T any](staged *T) uintptr { return uintptr(unsafe.Pointer(staged)) }
 
 // copySlice and holdSlice give null for an empty slice, as OpenCL requires.
 func copySlice[T any](f *frame, s []T) uintptr {
-	if len(s) == 0 {
-		return 0
-	}
-	return uintptr(f.copyOf(unsafe.Pointer(&s[0]), uint(len(s))*uint(unsafe.Sizeof(s[0]))))
+	return f.copyList(unsafe.Pointer(unsafe.SliceData(s)), len(s), unsafe.Sizeof(s[0]))
 }
 
 func holdSlice[T any](f *frame, s []T) uintptr {

@@ -14,9 +14,9 @@ func GetPlatformInfo(platform PlatformID, paramName PlatformInfo, paramValueSize
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(platform), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(platform), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -26,9 +26,9 @@ func GetDeviceIDs(platform PlatformID, deviceType DeviceType, devices []DeviceID
 	if err != nil {
 		return err
 	}
-	numDevicesOut := stage(f, numDevices)
-	r := f.call(uintptr(platform), uintptr(deviceType), uintptr(len(devices)), holdSlice(f, devices), addr(numDevicesOut))
-	unstage(numDevices, numDevicesOut)
+	numDevicesOut := f.copyOf(unsafe.Pointer(numDevices), unsafe.Sizeof(*numDevices))
+	r := f.call(uintptr(platform), uintptr(deviceType), uintptr(len(devices)), holdSlice(f, devices), uintptr(numDevicesOut))
+	copyBytes(unsafe.Pointer(numDevices), numDevicesOut, unsafe.Sizeof(*numDevices))
 	return f.finish(r)
 }
 
@@ -38,9 +38,9 @@ func GetDeviceInfo(device DeviceID, paramName DeviceInfo, paramValueSize uint, p
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(device), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(device), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -51,7 +51,7 @@ func CreateContext(properties []ContextProperties, devices []DeviceID, notify fu
 		return 0, err
 	}
 	c := noticeClosure(notify)
-	r := f.call(terminated(f, properties), uintptr(len(devices)), copySlice(f, devices), c.fn, c.key, f.codeAddress())
+	r := f.call(terminated(f, properties), uintptr(len(devices)), f.copyList(unsafe.Pointer(unsafe.SliceData(devices)), len(devices), unsafe.Sizeof(devices[0])), c.fn, c.key, f.codeAddress())
 	return Context(r), c.settle(f.finish(uintptr(f.code)))
 }
 
@@ -82,9 +82,9 @@ func GetContextInfo(context Context, paramName ContextInfo, paramValueSize uint,
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(context), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(context), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -104,9 +104,9 @@ func GetCommandQueueInfo(commandQueue CommandQueue, paramName CommandQueueInfo, 
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(commandQueue), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(commandQueue), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -136,9 +136,9 @@ func GetSupportedImageFormats(context Context, flags MemFlags, imageType MemObje
 	if err != nil {
 		return err
 	}
-	numImageFormatsOut := stage(f, numImageFormats)
-	r := f.call(uintptr(context), uintptr(flags), uintptr(imageType), uintptr(len(imageFormats)), holdSlice(f, imageFormats), addr(numImageFormatsOut))
-	unstage(numImageFormats, numImageFormatsOut)
+	numImageFormatsOut := f.copyOf(unsafe.Pointer(numImageFormats), unsafe.Sizeof(*numImageFormats))
+	r := f.call(uintptr(context), uintptr(flags), uintptr(imageType), uintptr(len(imageFormats)), holdSlice(f, imageFormats), uintptr(numImageFormatsOut))
+	copyBytes(unsafe.Pointer(numImageFormats), numImageFormatsOut, unsafe.Sizeof(*numImageFormats))
 	return f.finish(r)
 }
 
@@ -148,9 +148,9 @@ func GetMemObjectInfo(memobj Mem, paramName MemInfo, paramValueSize uint, paramV
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(memobj), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(memobj), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -160,9 +160,9 @@ func GetImageInfo(image Mem, paramName ImageInfo, paramValueSize uint, paramValu
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(image), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(image), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -182,9 +182,9 @@ func GetSamplerInfo(sampler Sampler, paramName SamplerInfo, paramValueSize uint,
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(sampler), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(sampler), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -205,7 +205,7 @@ func BuildProgram(program Program, deviceList []DeviceID, options string, notify
 		return err
 	}
 	c := objectClosure(notify)
-	r := f.call(uintptr(program), uintptr(len(deviceList)), copySlice(f, deviceList), f.text(options), c.fn, c.key)
+	r := f.call(uintptr(program), uintptr(len(deviceList)), f.copyList(unsafe.Pointer(unsafe.SliceData(deviceList)), len(deviceList), unsafe.Sizeof(deviceList[0])), f.text(options), c.fn, c.key)
 	return c.settle(f.finish(r))
 }
 
@@ -215,9 +215,9 @@ func GetProgramInfo(program Program, paramName ProgramInfo, paramValueSize uint,
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(program), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(program), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -227,9 +227,9 @@ func GetProgramBuildInfo(program Program, device DeviceID, paramName ProgramBuil
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(program), uintptr(device), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(program), uintptr(device), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -249,9 +249,9 @@ func CreateKernelsInProgram(program Program, kernels []Kernel, numKernelsRet *ui
 	if err != nil {
 		return err
 	}
-	numKernelsRetOut := stage(f, numKernelsRet)
-	r := f.call(uintptr(program), uintptr(len(kernels)), holdSlice(f, kernels), addr(numKernelsRetOut))
-	unstage(numKernelsRet, numKernelsRetOut)
+	numKernelsRetOut := f.copyOf(unsafe.Pointer(numKernelsRet), unsafe.Sizeof(*numKernelsRet))
+	r := f.call(uintptr(program), uintptr(len(kernels)), holdSlice(f, kernels), uintptr(numKernelsRetOut))
+	copyBytes(unsafe.Pointer(numKernelsRet), numKernelsRetOut, unsafe.Sizeof(*numKernelsRet))
 	return f.finish(r)
 }
 
@@ -271,7 +271,7 @@ func SetKernelArg(kernel Kernel, argIndex uint32, argSize uint, argValue unsafe.
 	if err != nil {
 		return err
 	}
-	argValueCopy := f.copyOf(argValue, argSize)
+	argValueCopy := f.copyOf(argValue, uintptr(argSize))
 	r := f.call(uintptr(kernel), uintptr(argIndex), uintptr(argSize), uintptr(argValueCopy))
 	return f.finish(r)
 }
@@ -282,9 +282,9 @@ func GetKernelInfo(kernel Kernel, paramName KernelInfo, paramValueSize uint, par
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(kernel), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(kernel), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -294,9 +294,9 @@ func GetKernelWorkGroupInfo(kernel Kernel, device DeviceID, paramName KernelWork
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(kernel), uintptr(device), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(kernel), uintptr(device), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -306,7 +306,7 @@ func WaitForEvents(eventList []Event) error {
 	if err != nil {
 		return err
 	}
-	r := f.call(uintptr(len(eventList)), copySlice(f, eventList))
+	r := f.call(uintptr(len(eventList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventList)), len(eventList), unsafe.Sizeof(eventList[0])))
 	return f.finish(r)
 }
 
@@ -316,11 +316,11 @@ func GetEventInfo(event Event, paramName EventInfo, paramValueSize uint, paramVa
 	if err != nil {
 		return err
 	}
-	paramValueCopy := f.copyOf(paramValue, paramValueSize)
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(event), uintptr(paramName), uintptr(paramValueSize), uintptr(paramValueCopy), addr(paramValueSizeRetOut))
-	copyBytes(paramValue, paramValueCopy, paramValueSize)
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueCopy := f.copyOf(paramValue, uintptr(paramValueSize))
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(event), uintptr(paramName), uintptr(paramValueSize), uintptr(paramValueCopy), uintptr(paramValueSizeRetOut))
+	copyBytes(paramValue, paramValueCopy, uintptr(paramValueSize))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -340,11 +340,11 @@ func GetEventProfilingInfo(event Event, paramName ProfilingInfo, paramValueSize 
 	if err != nil {
 		return err
 	}
-	paramValueCopy := f.copyOf(paramValue, paramValueSize)
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(event), uintptr(paramName), uintptr(paramValueSize), uintptr(paramValueCopy), addr(paramValueSizeRetOut))
-	copyBytes(paramValue, paramValueCopy, paramValueSize)
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueCopy := f.copyOf(paramValue, uintptr(paramValueSize))
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(event), uintptr(paramName), uintptr(paramValueSize), uintptr(paramValueCopy), uintptr(paramValueSizeRetOut))
+	copyBytes(paramValue, paramValueCopy, uintptr(paramValueSize))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -364,9 +364,9 @@ func EnqueueReadBuffer(commandQueue CommandQueue, buffer Mem, blockingRead bool,
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingRead), uintptr(offset), uintptr(size), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingRead), uintptr(offset), uintptr(size), f.hold(ptr), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -376,9 +376,9 @@ func EnqueueWriteBuffer(commandQueue CommandQueue, buffer Mem, blockingWrite boo
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingWrite), uintptr(offset), uintptr(size), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingWrite), uintptr(offset), uintptr(size), f.hold(ptr), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -388,9 +388,9 @@ func EnqueueCopyBuffer(commandQueue CommandQueue, srcBuffer Mem, dstBuffer Mem, 
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(srcOffset), uintptr(dstOffset), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(srcOffset), uintptr(dstOffset), uintptr(size), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -400,9 +400,9 @@ func EnqueueReadImage(commandQueue CommandQueue, image Mem, blockingRead bool, o
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(image), boolean(blockingRead), addr(stage(f, origin)), addr(stage(f, region)), uintptr(rowPitch), uintptr(slicePitch), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(image), boolean(blockingRead), uintptr(f.copyOf(unsafe.Pointer(origin), unsafe.Sizeof(*origin))), uintptr(f.copyOf(unsafe.Pointer(region), unsafe.Sizeof(*region))), uintptr(rowPitch), uintptr(slicePitch), f.hold(ptr), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -412,9 +412,9 @@ func EnqueueWriteImage(commandQueue CommandQueue, image Mem, blockingWrite bool,
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(image), boolean(blockingWrite), addr(stage(f, origin)), addr(stage(f, region)), uintptr(inputRowPitch), uintptr(inputSlicePitch), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(image), boolean(blockingWrite), uintptr(f.copyOf(unsafe.Pointer(origin), unsafe.Sizeof(*origin))), uintptr(f.copyOf(unsafe.Pointer(region), unsafe.Sizeof(*region))), uintptr(inputRowPitch), uintptr(inputSlicePitch), f.hold(ptr), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -424,9 +424,9 @@ func EnqueueCopyImage(commandQueue CommandQueue, srcImage Mem, dstImage Mem, src
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(srcImage), uintptr(dstImage), addr(stage(f, srcOrigin)), addr(stage(f, dstOrigin)), addr(stage(f, region)), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(srcImage), uintptr(dstImage), uintptr(f.copyOf(unsafe.Pointer(srcOrigin), unsafe.Sizeof(*srcOrigin))), uintptr(f.copyOf(unsafe.Pointer(dstOrigin), unsafe.Sizeof(*dstOrigin))), uintptr(f.copyOf(unsafe.Pointer(region), unsafe.Sizeof(*region))), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -436,9 +436,9 @@ func EnqueueCopyImageToBuffer(commandQueue CommandQueue, srcImage Mem, dstBuffer
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(srcImage), uintptr(dstBuffer), addr(stage(f, srcOrigin)), addr(stage(f, region)), uintptr(dstOffset), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(srcImage), uintptr(dstBuffer), uintptr(f.copyOf(unsafe.Pointer(srcOrigin), unsafe.Sizeof(*srcOrigin))), uintptr(f.copyOf(unsafe.Pointer(region), unsafe.Sizeof(*region))), uintptr(dstOffset), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -448,9 +448,9 @@ func EnqueueCopyBufferToImage(commandQueue CommandQueue, srcBuffer Mem, dstImage
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(srcBuffer), uintptr(dstImage), uintptr(srcOffset), addr(stage(f, dstOrigin)), addr(stage(f, region)), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(srcBuffer), uintptr(dstImage), uintptr(srcOffset), uintptr(f.copyOf(unsafe.Pointer(dstOrigin), unsafe.Sizeof(*dstOrigin))), uintptr(f.copyOf(unsafe.Pointer(region), unsafe.Sizeof(*region))), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -460,9 +460,9 @@ func EnqueueMapBuffer(commandQueue CommandQueue, buffer Mem, blockingMap bool, m
 	if err != nil {
 		return nil, err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingMap), uintptr(mapFlags), uintptr(offset), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut), f.codeAddress())
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingMap), uintptr(mapFlags), uintptr(offset), uintptr(size), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut), f.codeAddress())
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return dynlib.Pointer(r), f.finish(uintptr(f.code))
 }
 
@@ -472,13 +472,13 @@ func EnqueueMapImage(commandQueue CommandQueue, image Mem, blockingMap bool, map
 	if err != nil {
 		return nil, err
 	}
-	imageRowPitchOut := stage(f, imageRowPitch)
-	imageSlicePitchOut := stage(f, imageSlicePitch)
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(image), boolean(blockingMap), uintptr(mapFlags), addr(stage(f, origin)), addr(stage(f, region)), addr(imageRowPitchOut), addr(imageSlicePitchOut), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut), f.codeAddress())
-	unstage(imageRowPitch, imageRowPitchOut)
-	unstage(imageSlicePitch, imageSlicePitchOut)
-	unstage(event, eventOut)
+	imageRowPitchOut := f.copyOf(unsafe.Pointer(imageRowPitch), unsafe.Sizeof(*imageRowPitch))
+	imageSlicePitchOut := f.copyOf(unsafe.Pointer(imageSlicePitch), unsafe.Sizeof(*imageSlicePitch))
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(image), boolean(blockingMap), uintptr(mapFlags), uintptr(f.copyOf(unsafe.Pointer(origin), unsafe.Sizeof(*origin))), uintptr(f.copyOf(unsafe.Pointer(region), unsafe.Sizeof(*region))), uintptr(imageRowPitchOut), uintptr(imageSlicePitchOut), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut), f.codeAddress())
+	copyBytes(unsafe.Pointer(imageRowPitch), imageRowPitchOut, unsafe.Sizeof(*imageRowPitch))
+	copyBytes(unsafe.Pointer(imageSlicePitch), imageSlicePitchOut, unsafe.Sizeof(*imageSlicePitch))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return dynlib.Pointer(r), f.finish(uintptr(f.code))
 }
 
@@ -488,9 +488,9 @@ func EnqueueUnmapMemObject(commandQueue CommandQueue, memobj Mem, mappedPtr unsa
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(memobj), f.hold(mappedPtr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(memobj), f.hold(mappedPtr), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -504,9 +504,9 @@ func EnqueueNDRangeKernel(commandQueue CommandQueue, kernel Kernel, globalWorkOf
 		f.end()
 		return INVALID_VALUE
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(kernel), uintptr(len(globalWorkSize)), copySlice(f, globalWorkOffset), copySlice(f, globalWorkSize), copySlice(f, localWorkSize), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(kernel), uintptr(len(globalWorkSize)), f.copyList(unsafe.Pointer(unsafe.SliceData(globalWorkOffset)), len(globalWorkOffset), unsafe.Sizeof(globalWorkOffset[0])), f.copyList(unsafe.Pointer(unsafe.SliceData(globalWorkSize)), len(globalWorkSize), unsafe.Sizeof(globalWorkSize[0])), f.copyList(unsafe.Pointer(unsafe.SliceData(localWorkSize)), len(localWorkSize), unsafe.Sizeof(localWorkSize[0])), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -516,9 +516,9 @@ func SetCommandQueueProperty(commandQueue CommandQueue, properties CommandQueueP
 	if err != nil {
 		return err
 	}
-	oldPropertiesOut := stage(f, oldProperties)
-	r := f.call(uintptr(commandQueue), uintptr(properties), boolean(enable), addr(oldPropertiesOut))
-	unstage(oldProperties, oldPropertiesOut)
+	oldPropertiesOut := f.copyOf(unsafe.Pointer(oldProperties), unsafe.Sizeof(*oldProperties))
+	r := f.call(uintptr(commandQueue), uintptr(properties), boolean(enable), uintptr(oldPropertiesOut))
+	copyBytes(unsafe.Pointer(oldProperties), oldPropertiesOut, unsafe.Sizeof(*oldProperties))
 	return f.finish(r)
 }
 
@@ -528,7 +528,7 @@ func CreateImage2D(context Context, flags MemFlags, imageFormat *ImageFormat, im
 	if err != nil {
 		return 0, err
 	}
-	r := f.call(uintptr(context), uintptr(flags), addr(stage(f, imageFormat)), uintptr(imageWidth), uintptr(imageHeight), uintptr(imageRowPitch), f.hold(hostPtr), f.codeAddress())
+	r := f.call(uintptr(context), uintptr(flags), uintptr(f.copyOf(unsafe.Pointer(imageFormat), unsafe.Sizeof(*imageFormat))), uintptr(imageWidth), uintptr(imageHeight), uintptr(imageRowPitch), f.hold(hostPtr), f.codeAddress())
 	return Mem(r), f.finish(uintptr(f.code))
 }
 
@@ -538,7 +538,7 @@ func CreateImage3D(context Context, flags MemFlags, imageFormat *ImageFormat, im
 	if err != nil {
 		return 0, err
 	}
-	r := f.call(uintptr(context), uintptr(flags), addr(stage(f, imageFormat)), uintptr(imageWidth), uintptr(imageHeight), uintptr(imageDepth), uintptr(imageRowPitch), uintptr(imageSlicePitch), f.hold(hostPtr), f.codeAddress())
+	r := f.call(uintptr(context), uintptr(flags), uintptr(f.copyOf(unsafe.Pointer(imageFormat), unsafe.Sizeof(*imageFormat))), uintptr(imageWidth), uintptr(imageHeight), uintptr(imageDepth), uintptr(imageRowPitch), uintptr(imageSlicePitch), f.hold(hostPtr), f.codeAddress())
 	return Mem(r), f.finish(uintptr(f.code))
 }
 
@@ -548,9 +548,9 @@ func EnqueueMarker(commandQueue CommandQueue, event *Event) error {
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -560,7 +560,7 @@ func EnqueueWaitForEvents(commandQueue CommandQueue, eventList []Event) error {
 	if err != nil {
 		return err
 	}
-	r := f.call(uintptr(commandQueue), uintptr(len(eventList)), copySlice(f, eventList))
+	r := f.call(uintptr(commandQueue), uintptr(len(eventList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventList)), len(eventList), unsafe.Sizeof(eventList[0])))
 	return f.finish(r)
 }
 
@@ -605,9 +605,9 @@ func EnqueueTask(commandQueue CommandQueue, kernel Kernel, eventWaitList []Event
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(kernel), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(kernel), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -669,9 +669,9 @@ func EnqueueReadBufferRect(commandQueue CommandQueue, buffer Mem, blockingRead b
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingRead), addr(stage(f, bufferOrigin)), addr(stage(f, hostOrigin)), addr(stage(f, region)), uintptr(bufferRowPitch), uintptr(bufferSlicePitch), uintptr(hostRowPitch), uintptr(hostSlicePitch), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingRead), uintptr(f.copyOf(unsafe.Pointer(bufferOrigin), unsafe.Sizeof(*bufferOrigin))), uintptr(f.copyOf(unsafe.Pointer(hostOrigin), unsafe.Sizeof(*hostOrigin))), uintptr(f.copyOf(unsafe.Pointer(region), unsafe.Sizeof(*region))), uintptr(bufferRowPitch), uintptr(bufferSlicePitch), uintptr(hostRowPitch), uintptr(hostSlicePitch), f.hold(ptr), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -681,9 +681,9 @@ func EnqueueWriteBufferRect(commandQueue CommandQueue, buffer Mem, blockingWrite
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingWrite), addr(stage(f, bufferOrigin)), addr(stage(f, hostOrigin)), addr(stage(f, region)), uintptr(bufferRowPitch), uintptr(bufferSlicePitch), uintptr(hostRowPitch), uintptr(hostSlicePitch), f.hold(ptr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(buffer), boolean(blockingWrite), uintptr(f.copyOf(unsafe.Pointer(bufferOrigin), unsafe.Sizeof(*bufferOrigin))), uintptr(f.copyOf(unsafe.Pointer(hostOrigin), unsafe.Sizeof(*hostOrigin))), uintptr(f.copyOf(unsafe.Pointer(region), unsafe.Sizeof(*region))), uintptr(bufferRowPitch), uintptr(bufferSlicePitch), uintptr(hostRowPitch), uintptr(hostSlicePitch), f.hold(ptr), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -693,9 +693,9 @@ func EnqueueCopyBufferRect(commandQueue CommandQueue, srcBuffer Mem, dstBuffer M
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(srcBuffer), uintptr(dstBuffer), addr(stage(f, srcOrigin)), addr(stage(f, dstOrigin)), addr(stage(f, region)), uintptr(srcRowPitch), uintptr(srcSlicePitch), uintptr(dstRowPitch), uintptr(dstSlicePitch), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(f.copyOf(unsafe.Pointer(srcOrigin), unsafe.Sizeof(*srcOrigin))), uintptr(f.copyOf(unsafe.Pointer(dstOrigin), unsafe.Sizeof(*dstOrigin))), uintptr(f.copyOf(unsafe.Pointer(region), unsafe.Sizeof(*region))), uintptr(srcRowPitch), uintptr(srcSlicePitch), uintptr(dstRowPitch), uintptr(dstSlicePitch), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -705,9 +705,9 @@ func CreateSubDevices(inDevice DeviceID, properties []DevicePartitionProperty, o
 	if err != nil {
 		return err
 	}
-	numDevicesRetOut := stage(f, numDevicesRet)
-	r := f.call(uintptr(inDevice), terminated(f, properties), uintptr(len(outDevices)), holdSlice(f, outDevices), addr(numDevicesRetOut))
-	unstage(numDevicesRet, numDevicesRetOut)
+	numDevicesRetOut := f.copyOf(unsafe.Pointer(numDevicesRet), unsafe.Sizeof(*numDevicesRet))
+	r := f.call(uintptr(inDevice), terminated(f, properties), uintptr(len(outDevices)), holdSlice(f, outDevices), uintptr(numDevicesRetOut))
+	copyBytes(unsafe.Pointer(numDevicesRet), numDevicesRetOut, unsafe.Sizeof(*numDevicesRet))
 	return f.finish(r)
 }
 
@@ -727,7 +727,7 @@ func CreateImage(context Context, flags MemFlags, imageFormat *ImageFormat, imag
 	if err != nil {
 		return 0, err
 	}
-	r := f.call(uintptr(context), uintptr(flags), addr(stage(f, imageFormat)), addr(stage(f, imageDesc)), f.hold(hostPtr), f.codeAddress())
+	r := f.call(uintptr(context), uintptr(flags), uintptr(f.copyOf(unsafe.Pointer(imageFormat), unsafe.Sizeof(*imageFormat))), uintptr(f.copyOf(unsafe.Pointer(imageDesc), unsafe.Sizeof(*imageDesc))), f.hold(hostPtr), f.codeAddress())
 	return Mem(r), f.finish(uintptr(f.code))
 }
 
@@ -737,7 +737,7 @@ func CreateProgramWithBuiltInKernels(context Context, deviceList []DeviceID, ker
 	if err != nil {
 		return 0, err
 	}
-	r := f.call(uintptr(context), uintptr(len(deviceList)), copySlice(f, deviceList), f.text(kernelNames), f.codeAddress())
+	r := f.call(uintptr(context), uintptr(len(deviceList)), f.copyList(unsafe.Pointer(unsafe.SliceData(deviceList)), len(deviceList), unsafe.Sizeof(deviceList[0])), f.text(kernelNames), f.codeAddress())
 	return Program(r), f.finish(uintptr(f.code))
 }
 
@@ -752,7 +752,7 @@ func CompileProgram(program Program, deviceList []DeviceID, options string, inpu
 		return INVALID_VALUE
 	}
 	c := objectClosure(notify)
-	r := f.call(uintptr(program), uintptr(len(deviceList)), copySlice(f, deviceList), f.text(options), uintptr(len(inputHeaders)), copySlice(f, inputHeaders), f.texts(headerIncludeNames), c.fn, c.key)
+	r := f.call(uintptr(program), uintptr(len(deviceList)), f.copyList(unsafe.Pointer(unsafe.SliceData(deviceList)), len(deviceList), unsafe.Sizeof(deviceList[0])), f.text(options), uintptr(len(inputHeaders)), f.copyList(unsafe.Pointer(unsafe.SliceData(inputHeaders)), len(inputHeaders), unsafe.Sizeof(inputHeaders[0])), f.texts(headerIncludeNames), c.fn, c.key)
 	return c.settle(f.finish(r))
 }
 
@@ -763,7 +763,7 @@ func LinkProgram(context Context, deviceList []DeviceID, options string, inputPr
 		return 0, err
 	}
 	c := objectClosure(notify)
-	r := f.call(uintptr(context), uintptr(len(deviceList)), copySlice(f, deviceList), f.text(options), uintptr(len(inputPrograms)), copySlice(f, inputPrograms), c.fn, c.key, f.codeAddress())
+	r := f.call(uintptr(context), uintptr(len(deviceList)), f.copyList(unsafe.Pointer(unsafe.SliceData(deviceList)), len(deviceList), unsafe.Sizeof(deviceList[0])), f.text(options), uintptr(len(inputPrograms)), f.copyList(unsafe.Pointer(unsafe.SliceData(inputPrograms)), len(inputPrograms), unsafe.Sizeof(inputPrograms[0])), c.fn, c.key, f.codeAddress())
 	return Program(r), c.settle(f.finish(uintptr(f.code)))
 }
 
@@ -778,9 +778,9 @@ func GetKernelArgInfo(kernel Kernel, argIndex uint32, paramName KernelArgInfo, p
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(kernel), uintptr(argIndex), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(kernel), uintptr(argIndex), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -790,9 +790,9 @@ func EnqueueFillBuffer(commandQueue CommandQueue, buffer Mem, pattern unsafe.Poi
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(buffer), f.hold(pattern), uintptr(patternSize), uintptr(offset), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(buffer), f.hold(pattern), uintptr(patternSize), uintptr(offset), uintptr(size), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -802,9 +802,9 @@ func EnqueueFillImage(commandQueue CommandQueue, image Mem, fillColor unsafe.Poi
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(image), f.hold(fillColor), addr(stage(f, origin)), addr(stage(f, region)), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(image), f.hold(fillColor), uintptr(f.copyOf(unsafe.Pointer(origin), unsafe.Sizeof(*origin))), uintptr(f.copyOf(unsafe.Pointer(region), unsafe.Sizeof(*region))), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -814,9 +814,9 @@ func EnqueueMigrateMemObjects(commandQueue CommandQueue, memObjects []Mem, flags
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(len(memObjects)), copySlice(f, memObjects), uintptr(flags), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(len(memObjects)), f.copyList(unsafe.Pointer(unsafe.SliceData(memObjects)), len(memObjects), unsafe.Sizeof(memObjects[0])), uintptr(flags), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -826,9 +826,9 @@ func EnqueueMarkerWithWaitList(commandQueue CommandQueue, eventWaitList []Event,
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -838,9 +838,9 @@ func EnqueueBarrierWithWaitList(commandQueue CommandQueue, eventWaitList []Event
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -870,9 +870,9 @@ func GetPipeInfo(pipe Mem, paramName PipeInfo, paramValueSize uint, paramValue u
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(pipe), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(pipe), uintptr(paramName), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -933,9 +933,9 @@ func EnqueueSVMFree(commandQueue CommandQueue, svmPointers []unsafe.Pointer, fre
 		return err
 	}
 	c := freeClosure(freeFunc)
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(len(svmPointers)), holdSlice(f, svmPointers), c.fn, c.key, uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(len(svmPointers)), holdSlice(f, svmPointers), c.fn, c.key, uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return c.settle(f.finish(r))
 }
 
@@ -945,9 +945,9 @@ func EnqueueSVMMemcpy(commandQueue CommandQueue, blockingCopy bool, dstPtr unsaf
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), boolean(blockingCopy), f.hold(dstPtr), f.hold(srcPtr), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), boolean(blockingCopy), f.hold(dstPtr), f.hold(srcPtr), uintptr(size), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -957,9 +957,9 @@ func EnqueueSVMMemFill(commandQueue CommandQueue, svmPtr unsafe.Pointer, pattern
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), f.hold(svmPtr), f.hold(pattern), uintptr(patternSize), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), f.hold(svmPtr), f.hold(pattern), uintptr(patternSize), uintptr(size), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -969,9 +969,9 @@ func EnqueueSVMMap(commandQueue CommandQueue, blockingMap bool, flags MapFlags, 
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), boolean(blockingMap), uintptr(flags), f.hold(svmPtr), uintptr(size), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), boolean(blockingMap), uintptr(flags), f.hold(svmPtr), uintptr(size), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -981,9 +981,9 @@ func EnqueueSVMUnmap(commandQueue CommandQueue, svmPtr unsafe.Pointer, eventWait
 	if err != nil {
 		return err
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), f.hold(svmPtr), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), f.hold(svmPtr), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -1003,11 +1003,11 @@ func GetDeviceAndHostTimer(device DeviceID, deviceTimestamp *uint64, hostTimesta
 	if err != nil {
 		return err
 	}
-	deviceTimestampOut := stage(f, deviceTimestamp)
-	hostTimestampOut := stage(f, hostTimestamp)
-	r := f.call(uintptr(device), addr(deviceTimestampOut), addr(hostTimestampOut))
-	unstage(deviceTimestamp, deviceTimestampOut)
-	unstage(hostTimestamp, hostTimestampOut)
+	deviceTimestampOut := f.copyOf(unsafe.Pointer(deviceTimestamp), unsafe.Sizeof(*deviceTimestamp))
+	hostTimestampOut := f.copyOf(unsafe.Pointer(hostTimestamp), unsafe.Sizeof(*hostTimestamp))
+	r := f.call(uintptr(device), uintptr(deviceTimestampOut), uintptr(hostTimestampOut))
+	copyBytes(unsafe.Pointer(deviceTimestamp), deviceTimestampOut, unsafe.Sizeof(*deviceTimestamp))
+	copyBytes(unsafe.Pointer(hostTimestamp), hostTimestampOut, unsafe.Sizeof(*hostTimestamp))
 	return f.finish(r)
 }
 
@@ -1017,9 +1017,9 @@ func GetHostTimer(device DeviceID, hostTimestamp *uint64) error {
 	if err != nil {
 		return err
 	}
-	hostTimestampOut := stage(f, hostTimestamp)
-	r := f.call(uintptr(device), addr(hostTimestampOut))
-	unstage(hostTimestamp, hostTimestampOut)
+	hostTimestampOut := f.copyOf(unsafe.Pointer(hostTimestamp), unsafe.Sizeof(*hostTimestamp))
+	r := f.call(uintptr(device), uintptr(hostTimestampOut))
+	copyBytes(unsafe.Pointer(hostTimestamp), hostTimestampOut, unsafe.Sizeof(*hostTimestamp))
 	return f.finish(r)
 }
 
@@ -1049,9 +1049,9 @@ func GetKernelSubGroupInfo(kernel Kernel, device DeviceID, paramName KernelSubGr
 	if err != nil {
 		return err
 	}
-	paramValueSizeRetOut := stage(f, paramValueSizeRet)
-	r := f.call(uintptr(kernel), uintptr(device), uintptr(paramName), uintptr(inputValueSize), f.hold(inputValue), uintptr(paramValueSize), f.hold(paramValue), addr(paramValueSizeRetOut))
-	unstage(paramValueSizeRet, paramValueSizeRetOut)
+	paramValueSizeRetOut := f.copyOf(unsafe.Pointer(paramValueSizeRet), unsafe.Sizeof(*paramValueSizeRet))
+	r := f.call(uintptr(kernel), uintptr(device), uintptr(paramName), uintptr(inputValueSize), f.hold(inputValue), uintptr(paramValueSize), f.hold(paramValue), uintptr(paramValueSizeRetOut))
+	copyBytes(unsafe.Pointer(paramValueSizeRet), paramValueSizeRetOut, unsafe.Sizeof(*paramValueSizeRet))
 	return f.finish(r)
 }
 
@@ -1065,9 +1065,9 @@ func EnqueueSVMMigrateMem(commandQueue CommandQueue, svmPointers []unsafe.Pointe
 		f.end()
 		return INVALID_VALUE
 	}
-	eventOut := stage(f, event)
-	r := f.call(uintptr(commandQueue), uintptr(len(svmPointers)), holdSlice(f, svmPointers), copySlice(f, sizes), uintptr(flags), uintptr(len(eventWaitList)), copySlice(f, eventWaitList), addr(eventOut))
-	unstage(event, eventOut)
+	eventOut := f.copyOf(unsafe.Pointer(event), unsafe.Sizeof(*event))
+	r := f.call(uintptr(commandQueue), uintptr(len(svmPointers)), holdSlice(f, svmPointers), f.copyList(unsafe.Pointer(unsafe.SliceData(sizes)), len(sizes), unsafe.Sizeof(sizes[0])), uintptr(flags), uintptr(len(eventWaitList)), f.copyList(unsafe.Pointer(unsafe.SliceData(eventWaitList)), len(eventWaitList), unsafe.Sizeof(eventWaitList[0])), uintptr(eventOut))
+	copyBytes(unsafe.Pointer(event), eventOut, unsafe.Sizeof(*event))
 	return f.finish(r)
 }
 
@@ -1119,6 +1119,6 @@ func CreateImageWithProperties(context Context, properties []MemProperties, flag
 	if err != nil {
 		return 0, err
 	}
-	r := f.call(uintptr(context), terminated(f, properties), uintptr(flags), addr(stage(f, imageFormat)), addr(stage(f, imageDesc)), f.hold(hostPtr), f.codeAddress())
+	r := f.call(uintptr(context), terminated(f, properties), uintptr(flags), uintptr(f.copyOf(unsafe.Pointer(imageFormat), unsafe.Sizeof(*imageFormat))), uintptr(f.copyOf(unsafe.Pointer(imageDesc), unsafe.Sizeof(*imageDesc))), f.hold(hostPtr), f.codeAddress())
 	return Mem(r), f.finish(uintptr(f.code))
 }

@@ -39,6 +39,13 @@ var closures = map[string][2]string{
 	"cl_program":       {"func(Program)", "objectClosure"},
 }
 
+// These pass an argument by copy. They are spelled out, since a generic helper leaves
+// a record of its own at each use.
+const (
+	copyOfValue = "uintptr(f.copyOf(unsafe.Pointer(%[1]s), unsafe.Sizeof(*%[1]s)))"
+	copyOfSlice = "f.copyList(unsafe.Pointer(unsafe.SliceData(%[1]s)), len(%[1]s), unsafe.Sizeof(%[1]s[0]))"
+)
+
 func (c command) goName() string { return strings.TrimPrefix(c.Proto.Name, "cl") }
 
 // A wrapper collects the parts of one Go function.
@@ -117,20 +124,20 @@ func (w *wrapper) pointer(p decl) {
 	case name == w.counted && !p.isConst():
 		w.add(name, "[]"+elem, "holdSlice(f, %s)")
 	case name == w.counted:
-		w.add(name, "[]"+elem, "copySlice(f, %s)")
+		w.add(name, "[]"+elem, copyOfSlice)
 	case !p.isConst():
-		w.before = append(w.before, fmt.Sprintf("%sOut := stage(f, %[1]s)", name))
-		w.after = append(w.after, fmt.Sprintf("unstage(%s, %[1]sOut)", name))
-		w.add(name, "*"+elem, "addr(%sOut)")
+		w.before = append(w.before, fmt.Sprintf("%sOut := f.copyOf(unsafe.Pointer(%[1]s), unsafe.Sizeof(*%[1]s))", name))
+		w.after = append(w.after, fmt.Sprintf("copyBytes(unsafe.Pointer(%s), %[1]sOut, unsafe.Sizeof(*%[1]s))", name))
+		w.add(name, "*"+elem, "uintptr(%sOut)")
 	case strings.HasSuffix(p.Name, "properties"):
 		w.add(name, "[]"+elem, "terminated(f, %s)")
 	case p.Name == "region" || strings.HasSuffix(p.Name, "origin"):
-		w.add(name, "*[3]uint", "addr(stage(f, %s))")
+		w.add(name, "*[3]uint", copyOfValue)
 	case p.Type == "size_t": // an optional companion of the counted slice
 		w.checks = append(w.checks, fmt.Sprintf("len(%s) != 0 && len(%[1]s) != len(%s)", name, w.counted))
-		w.add(name, "[]uint", "copySlice(f, %s)")
+		w.add(name, "[]uint", copyOfSlice)
 	default:
-		w.add(name, "*"+elem, "addr(stage(f, %s))")
+		w.add(name, "*"+elem, copyOfValue)
 	}
 }
 
@@ -141,9 +148,9 @@ func (w *wrapper) untyped(p decl) {
 		w.add(name, "unsafe.Pointer", "f.hold(%s)")
 		return
 	}
-	w.before = append(w.before, fmt.Sprintf("%sCopy := f.copyOf(%[1]s, %s)", name, size))
+	w.before = append(w.before, fmt.Sprintf("%sCopy := f.copyOf(%[1]s, uintptr(%s))", name, size))
 	if !p.isConst() {
-		w.after = append(w.after, fmt.Sprintf("copyBytes(%s, %[1]sCopy, %s)", name, size))
+		w.after = append(w.after, fmt.Sprintf("copyBytes(%s, %[1]sCopy, uintptr(%s))", name, size))
 	}
 	w.add(name, "unsafe.Pointer", "uintptr(%sCopy)")
 }
