@@ -1,7 +1,6 @@
 package cleat
 
 import (
-	"cmp"
 	"errors"
 	"math/bits"
 	"reflect"
@@ -74,7 +73,7 @@ func newGoType(t reflect.Type) *goType {
 	if g.err == nil && g.size == 0 {
 		g.err = errs.Errorf("%v has no size", t)
 	}
-	g.errInC = cmp.Or(plainData(t, errPlatformInt), g.err)
+	g.errInC = errs.First(plainData(t, errPlatformInt), g.err)
 	if t.PkgPath() == rootPath && t.Kind() == reflect.Struct {
 		if a, ok := reflect.Zero(t).Interface().(argument); ok && a.arg().kind == argLocal {
 			g.localOf = a.arg().typ

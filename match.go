@@ -1,7 +1,6 @@
 package cleat
 
 import (
-	"cmp"
 	"errors"
 	"reflect"
 	"strings"
@@ -104,7 +103,7 @@ func (k *Kernel) matchValue(i int, a *operand) error {
 	if t.Kind == lang.Vector {
 		matchLayout = matchType // a lone 3-vector needs no padding
 	}
-	if err := cmp.Or(matchLayout(a.typ.Type, t), a.typ.errFor(t)); err != nil {
+	if err := errs.First(matchLayout(a.typ.Type, t), a.typ.errFor(t)); err != nil {
 		return err
 	}
 	k.matched[i].Store(a.typ)

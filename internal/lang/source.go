@@ -2,7 +2,6 @@ package lang
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -194,7 +193,7 @@ func OpenCLVersion(text string) int {
 	minor := strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
 	hundreds, err1 := strconv.Atoi(major)
 	tens, err2 := strconv.Atoi(minor)
-	if !ok || cmp.Or(err1, err2) != nil {
+	if !ok || errs.First(err1, err2) != nil {
 		return 0
 	}
 	return 100*hundreds + 10*tens

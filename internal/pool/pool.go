@@ -6,7 +6,6 @@
 package pool
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -106,7 +105,7 @@ func (p *Pool) Do(ctx context.Context, declared []Use, job func(context.Context,
 		}
 		l := p.borrow(tried)
 		if l == nil {
-			return cmp.Or(last, ErrClosed)
+			return errs.First(last, ErrClosed)
 		}
 		tried = append(tried, l.Member)
 		ledger.last = len(tried) == len(p.Members)

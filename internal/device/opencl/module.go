@@ -58,7 +58,7 @@ func (d *Device) buildModule(ctx context.Context, m *front.Module, opts *lang.Op
 		refusal = errs.Errorf("%w; nor does the driver take the module: %s", err, refusal.Error())
 	}
 	if p == nil {
-		return nil, cmp.Or(ctx.Err(), refusal, err)
+		return nil, errs.First(ctx.Err(), refusal, err)
 	}
 	if refusal != nil {
 		p.log += fmt.Sprintf("\n%s: note: built as OpenCL C, since the driver refused the module: %v", m.Name, refusal)

@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"cmp"
 	"errors"
 	"unsafe"
 
@@ -94,7 +93,7 @@ func (d *Device) newVirtual(size int) (driver.Buffer, error) {
 		m.free = func() { _ = cl.SVMFree(d.context, p) }
 		m.tryClaim(unsafe.Slice((*byte)(p), size)) // Map lends it as a slice
 		if m.handle, err = cl.CreateBuffer(d.context, cl.MEM_READ_WRITE|cl.MEM_USE_HOST_PTR, uint(size), p); err == nil {
-			err = cmp.Or(m.zero(d.transfer, size), cl.Finish(d.transfer))
+			err = errs.First(m.zero(d.transfer, size), cl.Finish(d.transfer))
 		}
 		if err != nil {
 			m.release()

@@ -7,7 +7,6 @@
 package clc
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
@@ -18,6 +17,7 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/builtin/mathgen"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -76,7 +76,7 @@ func Compile(name, text string, o Options) (*Program, error) {
 
 // Unchecked returns the error of the first kernel that is too large to tell whether it
 // reaches recursion, assembly or something undefined. No code may be made for that one.
-func (p *Program) Unchecked() error { return cmp.Or(p.unchecked...) }
+func (p *Program) Unchecked() error { return errs.First(p.unchecked...) }
 
 // has answers __has_builtin and its kin.
 func has(query, name string) bool {

@@ -81,7 +81,7 @@ func (o *Options) Parse(flags string) error {
 			}
 			word += words[i]
 		}
-		err = cmp.Or(err, o.set(word))
+		err = errs.First(err, o.set(word))
 	}
 	return err
 }

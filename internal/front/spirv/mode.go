@@ -1,11 +1,11 @@
 package spirv
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
 	"github.com/cleat-go/cleat/internal/spv"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // modes is what the execution modes of an entry point ask.
@@ -27,7 +27,7 @@ func (m *Module) readModes() map[spv.ID]modes {
 		if in.Op == spv.OpExecutionMode || in.Op == spv.OpExecutionModeId {
 			e := all[in.Args[0]]
 			m.readMode(&e, in.Args[1], in.Args[2:])
-			e.refusal = cmp.Or(e.refusal, m.refusals[i])
+			e.refusal = errs.First(e.refusal, m.refusals[i])
 			all[in.Args[0]] = e
 		}
 	}

@@ -1,7 +1,6 @@
 package spirv
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -171,13 +170,13 @@ func (m *Module) readHeader() {
 	for i, in := range m.binary.Instructions {
 		switch in.Op {
 		case spv.OpCapability:
-			m.refusal = cmp.Or(m.refusal, m.refusals[i])
+			m.refusal = errs.First(m.refusal, m.refusals[i])
 			lists.Push(&m.Capabilities, spv.KindCapability.Name(in.Args[0]))
 		case spv.OpExtension:
 			name, _ := spv.CutString(in.Args)
 			lists.Push(&m.Extensions, name)
 			if !knownExtensions.has(name) {
-				m.refusal = cmp.Or(m.refusal, unsupported("the extension %q is not supported on this device", name))
+				m.refusal = errs.First(m.refusal, unsupported("the extension %q is not supported on this device", name))
 			}
 		case spv.OpMemoryModel:
 			model = in.Args

@@ -20,12 +20,12 @@ const (
 )
 
 func (m *Module) readEntries() {
-	modes, lists, taken := m.readModes(), map[string][]string{}, map[string]bool{}
+	modes, argLists, taken := m.readModes(), map[string][]string{}, map[string]bool{}
 	for _, in := range m.binary.Instructions {
 		if in.Op == spv.OpString {
 			s := m.text(in.Result)
 			if dot := strings.LastIndexByte(s, '.'); dot > 0 && strings.HasPrefix(s, "kernel_arg_type") {
-				lists[s[:dot]] = strings.Split(strings.TrimSuffix(s[dot+1:], ","), ",")
+				argLists[s[:dot]] = strings.Split(strings.TrimSuffix(s[dot+1:], ","), ",")
 			}
 		}
 	}
@@ -45,7 +45,7 @@ func (m *Module) readEntries() {
 		}
 		k := &ast.Func{Name: e.name, Kernel: true, Attributes: ast.Attributes{WorkGroupSize: e.localSize, SubGroupSize: e.subGroupSize}}
 		listed := func(prefix string, i int) string {
-			if list := lists[prefix+e.name]; len(list) == len(f.params) {
+			if list := argLists[prefix+e.name]; len(list) == len(f.params) {
 				return list[i]
 			}
 			return ""

@@ -111,5 +111,5 @@ func (o *Options) under(given *lang.Options) (*lang.Options, error) {
 	if given.Standard == "" && o.Standard != "" {
 		failures = append(failures, merged.SetStandard(strings.TrimPrefix(o.Standard, "CL")))
 	}
-	return &merged, cmp.Or(merged.Validate(), errs.Join(failures...))
+	return &merged, errs.First(merged.Validate(), errs.Join(failures...))
 }

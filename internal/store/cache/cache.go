@@ -177,7 +177,7 @@ func (c *Cache) trim() error {
 			total += f.size
 		}
 		if abandoned || total > c.Limit || i >= maxEntries {
-			err = cmp.Or(err, c.remove(f))
+			err = errs.First(err, c.remove(f))
 		}
 	}
 	return err
@@ -208,10 +208,10 @@ func (c *Cache) List() ([]Item, error) {
 // Clear removes every entry, and returns their number and the bytes freed.
 func (c *Cache) Clear() (entries int, bytes int64, err error) {
 	files, err := c.files()
-	err = cmp.Or(err, os.RemoveAll(c.NotesDir()))
+	err = errs.First(err, os.RemoveAll(c.NotesDir()))
 	for _, f := range files {
 		if failure := c.remove(f); failure != nil {
-			err = cmp.Or(err, failure)
+			err = errs.First(err, failure)
 			continue
 		}
 		if bytes += f.size; !temporary(f) {

@@ -3,6 +3,7 @@
 package errs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 )
@@ -16,3 +17,8 @@ func Join(errs ...error) error { return errors.Join(errs...) }
 //
 //go:noinline
 func Errorf(format string, args ...any) error { return fmt.Errorf(format, args...) }
+
+// First returns the first error that is not nil, as cmp.Or would.
+//
+//go:noinline
+func First(errs ...error) error { return cmp.Or(errs...) }

@@ -68,7 +68,7 @@ func Read(text []byte, read func(Node) error) error {
 	}
 	var mistyped error
 	err = read(Node{value: root, err: &mistyped})
-	return cmp.Or(mistyped, err)
+	return errs.First(mistyped, err)
 }
 
 // Exists reports whether n is there, and is not null.

@@ -2,7 +2,6 @@ package loadguard
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/cleat-go/cleat/internal/store/cache"
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -146,14 +146,14 @@ func (n *note) write(s state) {
 // watched the processes which left them, so a suspect has surely crashed.
 func Adopt(from, to *cache.Cache) error {
 	files, err := os.ReadDir(from.NotesDir())
-	err = cmp.Or(err, os.MkdirAll(to.NotesDir(), 0o700))
+	err = errs.First(err, os.MkdirAll(to.NotesDir(), 0o700))
 	for _, f := range files {
 		text, failure := os.ReadFile(filepath.Join(from.NotesDir(), f.Name()))
 		if len(text) > 0 { // else it is a lock
 			text = bytes.Replace(text, []byte(suspect), []byte(crashed), 1)
 			failure = os.WriteFile(filepath.Join(to.NotesDir(), f.Name()), text, 0o600)
 		}
-		err = cmp.Or(err, failure)
+		err = errs.First(err, failure)
 	}
 	return err
 }

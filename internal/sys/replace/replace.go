@@ -4,7 +4,6 @@
 package replace
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"math/rand/v2"
@@ -12,6 +11,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/errs"
 )
 
 // WriteFile is [os.WriteFile] in one step. Like it, it follows links, keeps the
@@ -154,5 +155,5 @@ func fill(f *os.File, data []byte) error {
 	if err == nil && len(data) > 0 {
 		err = f.Sync()
 	}
-	return cmp.Or(err, f.Close())
+	return errs.First(err, f.Close())
 }

@@ -1,11 +1,11 @@
 package pp
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
@@ -132,7 +132,7 @@ func (f *flattener) includeEach(sym *Symbol, from *outline, l line, depth int) e
 		f.write(fmt.Sprintf("\n%s %s == %d\n", directive, TagPrefix+sym.Name, number))
 		f.enterBranch()
 		sym.macro, directive = c.all[number], "#elif"
-		if err := cmp.Or(f.include(from, l, depth), f.checkSize()); err != nil {
+		if err := errs.First(f.include(from, l, depth), f.checkSize()); err != nil {
 			return err
 		}
 		f.leaveBranch()
