@@ -233,7 +233,7 @@ func (op Op) Is(k Kind) bool { return kinds[op]&k != 0 }
 
 // Pure reports whether op's result depends only on its arguments and the
 // work-item, so that it can be moved, merged or dropped.
-func (op Op) Pure() bool { return op.Is(pure) }
+func (op Op) Pure() bool { return kinds[op]&pure != 0 }
 
 // Commutes reports whether op's first two arguments can be swapped.
 func (op Op) Commutes() bool { return op.Is(commutes) }
@@ -242,7 +242,7 @@ func (op Op) Commutes() bool { return op.Is(commutes) }
 func (op Op) IsCompare() bool { return op.Is(Comparison) }
 
 // IsAccess reports whether op is a load, a store or an atomic update.
-func (op Op) IsAccess() bool { return op.Is(Access) }
+func (op Op) IsAccess() bool { return kinds[op]&Access != 0 }
 
 // Less returns the strict comparison that reads integers as op does.
 func (op Op) Less() Op {

@@ -18,7 +18,7 @@ var Limbs = Pass{"limbs", keepLimbsLong}
 // lowHalves numbers integers by their low 32 bits. Folding has made most truncations into
 // the same arithmetic on ints, and the numbers show which long such an int came from.
 type lowHalves struct {
-	*ir.Builder
+	b       *ir.Builder
 	dom     *ir.DomTree
 	numbers map[*ir.Value]*ir.Value // the first value that was met with the same low bits
 	byKey   map[valueKey]*ir.Value
@@ -51,7 +51,7 @@ func (h *lowHalves) rewrite(f *ir.Func) (changed bool) {
 		if !v.Type.IsInt() || !v.Type.IsVector() {
 			return nil
 		}
-		h.Builder = b
+		h.b = b
 		w := h.replacement(v)
 		if w == nil {
 			w = b.Insert(v)
@@ -90,13 +90,13 @@ func (h *lowHalves) widenPhis(f *ir.Func) (changed bool) {
 			continue
 		}
 		var args [2]*ir.Value
-		h.Block = header.Preds[back]
+		h.b.Block = header.Preds[back]
 		args[back] = h.long(phi.Args[back], maxLimbDepth)
 		if args[back] == nil {
 			continue
 		}
-		h.Block = header.Preds[1-back]
-		args[1-back] = h.Convert(ir.OpZExt, ir.I64, phi.Args[1-back])
+		h.b.Block = header.Preds[1-back]
+		args[1-back] = h.b.Convert(ir.OpZExt, ir.I64, phi.Args[1-back])
 		long := f.Place(header, ir.OpPhi, ir.I64.Vector(), 0, args[:]...)
 		low := f.Place(header, ir.OpTrunc, phi.Type, 0, long)
 		header.Values, changed = slices.Insert(header.Values, len(header.Phis()), long, low), true
@@ -115,7 +115,7 @@ func (h *lowHalves) replacement(v *ir.Value) *ir.Value {
 	case (v.Op == ir.OpAdd || v.Op == ir.OpSub) && !v.Type.Wide():
 		// Nothing then needs the product and the sums that led to it in ints.
 		if long := h.longOf(v); long != nil {
-			return h.Emit(ir.OpTrunc, v.Type, ir.Unfolded, long)
+			return h.b.Emit(ir.OpTrunc, v.Type, ir.Unfolded, long)
 		}
 	}
 	return nil
@@ -123,9 +123,9 @@ func (h *lowHalves) replacement(v *ir.Value) *ir.Value {
 
 func (h *lowHalves) extended(v *ir.Value) *ir.Value {
 	if v.Op == ir.OpSplat {
-		return h.Splat(h.Convert(ir.OpZExt, ir.I64, v.Args[0]))
+		return h.b.Splat(h.b.Convert(ir.OpZExt, ir.I64, v.Args[0]))
 	}
-	return h.Convert(ir.OpZExt, ir.I64, v)
+	return h.b.Convert(ir.OpZExt, ir.I64, v)
 }
 
 // word clears the high half of a long.
@@ -133,7 +133,7 @@ func (h *lowHalves) word(long *ir.Value) *ir.Value {
 	if long.Op == ir.OpZExt || long.MayBeSet()>>32 == 0 {
 		return long
 	}
-	return h.Imm(ir.OpAnd, long, math.MaxUint32)
+	return h.b.Imm(ir.OpAnd, long, math.MaxUint32)
 }
 
 func (h *lowHalves) number(v *ir.Value) *ir.Value {
@@ -143,7 +143,7 @@ func (h *lowHalves) number(v *ir.Value) *ir.Value {
 	n := v
 	switch op := v.Op; {
 	case v.IsConst():
-		n = h.Func.Const(ir.I32, v.Aux)
+		n = h.b.Func.Const(ir.I32, v.Aux)
 	case op.Is(ir.Extension) || op == ir.OpTrunc:
 		n = h.number(v.Args[0])
 	case op.Is(ir.Wrapping|ir.Logic) || op == ir.OpSplat || v.HasImm(ir.OpShl) && v.Args[1].Aux < 32:
@@ -168,7 +168,7 @@ func (h *lowHalves) longOf(v *ir.Value) *ir.Value {
 	if v.IsConst() { // any long that happens to have its bits would cost more
 		return nil
 	}
-	if long := h.longs[h.number(v)]; long != nil && h.dom.Dominates(long.Block, h.Block) {
+	if long := h.longs[h.number(v)]; long != nil && h.dom.Dominates(long.Block, h.b.Block) {
 		return long
 	}
 	return nil
@@ -196,5 +196,5 @@ func (h *lowHalves) long(v *ir.Value, depth int) *ir.Value {
 	if v.Op == ir.OpMul || v.Op == ir.OpShrU { // the one is quicker for it, and the other needs it
 		x, y = h.word(x), h.word(y)
 	}
-	return h.Op(v.Op, x, y)
+	return h.b.Op(v.Op, x, y)
 }

@@ -21,7 +21,7 @@ import (
 // that may end one, without a barrier. So an item that has left them holds up
 // nobody, and the group goes on from there in step again.
 type rounds struct {
-	*ir.Builder
+	b           *ir.Builder
 	top, meet   *ir.Block
 	next, round ir.Var
 	votes       int // a local region: the last even round with a vote, and the last odd one
@@ -48,7 +48,7 @@ type place struct {
 
 // rounds rewrites the kernel, and returns the region of its pulse and [Waiting.Stays].
 func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays bool) {
-	r := &rounds{Builder: ir.NewBuilder(k.f), next: k.f.NewVar(ir.I32), round: k.f.NewVar(ir.I32)}
+	r := &rounds{b: ir.NewBuilder(k.f), next: k.f.NewVar(ir.I32), round: k.f.NewVar(ir.I32)}
 	r.pulse = k.f.AddRegion(ir.Region{Name: "the pulse", Space: lang.Global, Origin: ir.Static, Size: launch.PulseSize})
 	// The items of a loop that always passes a barrier take turns already.
 	waits = lists.DeleteFunc(lists.Clone(waits), func(w *wait) bool {
@@ -78,7 +78,7 @@ func (k *kernel) rounds(waits []*wait, exchanges []*ir.Value) (pulse int, stays 
 	} else {
 		k.f.Demote(func(*ir.Block) bool { return true })
 	}
-	r.Builder, r.top, r.meet = ir.NewBuilder(k.f), k.f.NewBlock(), k.f.NewBlock()
+	r.b, r.top, r.meet = ir.NewBuilder(k.f), k.f.NewBlock(), k.f.NewBlock()
 	for i, w := range waits {
 		latches[i].resume = k.f.SplitEdge(w.Preheader(), w.Header)
 		latches[i].cargo = r.cargo[w.Header]
@@ -216,61 +216,61 @@ type latch struct {
 // watch counts the iterations of w.
 func (r *rounds) watch(w *wait, patience int64) latch {
 	for len(r.counters) <= w.Depth {
-		r.counters = append(r.counters, counters{r.Func.NewVar(ir.I64), r.Func.NewVar(ir.I64), r.Func.NewVar(ir.I64)})
+		r.counters = append(r.counters, counters{r.b.Func.NewVar(ir.I64), r.b.Func.NewVar(ir.I64), r.b.Func.NewVar(ir.I64)})
 	}
 	visits, spins := r.counters[w.Depth].visits, r.counters[w.Depth].spins
-	r.Block = w.Preheader()
-	r.Set(visits, r.Imm(ir.OpAdd, r.Get(visits), 1))
-	r.Set(spins, r.Int(ir.I64, 0))
+	r.b.Block = w.Preheader()
+	r.b.Set(visits, r.b.Imm(ir.OpAdd, r.b.Get(visits), 1))
+	r.b.Set(spins, r.b.Int(ir.I64, 0))
 
-	r.Block, r.Pos = w.Latch(), w.reads[0].Pos
-	r.Set(spins, r.Imm(ir.OpAdd, r.Get(spins), 1))
-	digest := r.Get(visits)
+	r.b.Block, r.b.Pos = w.Latch(), w.reads[0].Pos
+	r.b.Set(spins, r.b.Imm(ir.OpAdd, r.b.Get(spins), 1))
+	digest := r.b.Get(visits)
 	for _, b := range w.Blocks {
 		for _, v := range b.Values {
 			isState := w.decides[v] && !v.Op.Pure() && (v.Type.IsInt() || v.Type.IsFloat())
 			if isState && w.always(b) {
-				digest = r.Op(ir.OpXor, r.Imm(ir.OpRotl, digest, 23), r.Recast(v, ir.I64))
+				digest = r.b.Op(ir.OpXor, r.b.Imm(ir.OpRotl, digest, 23), r.b.Recast(v, ir.I64))
 			}
 		}
 	}
-	return latch{block: r.Block, tired: r.Op(ir.OpLeS, r.Int(ir.I64, patience), r.Get(spins)), digest: digest, last: r.counters[w.Depth].last}
+	return latch{block: r.b.Block, tired: r.b.Op(ir.OpLeS, r.b.Int(ir.I64, patience), r.b.Get(spins)), digest: digest, last: r.counters[w.Depth].last}
 }
 
 // bookmark adds b to a list of places, and has the item go on there with the cargo.
 func (r *rounds) bookmark(b *ir.Block, cargo []ir.Var, list *[]place) {
-	n, here := int64(len(r.entries)+len(r.exits)), r.Block
-	r.Set(r.next, r.Int(ir.I32, n))
-	r.carriers.Pack(r.Builder, cargo)
+	n, here := int64(len(r.entries)+len(r.exits)), r.b.Block
+	r.b.Set(r.next, r.b.Int(ir.I32, n))
+	r.carriers.Pack(r.b, cargo)
 	if len(cargo) > 0 {
-		arm := r.Func.NewBlock()
-		r.Block = arm
-		r.carriers.Unpack(r.Builder, cargo)
-		r.Jump(b)
-		r.Block, b = here, arm
+		arm := r.b.Func.NewBlock()
+		r.b.Block = arm
+		r.carriers.Unpack(r.b, cargo)
+		r.b.Jump(b)
+		r.b.Block, b = here, arm
 	}
 	*list = append(*list, place{n, b})
 }
 
 // detour makes the edge from b to s go by way of another block.
 func (r *rounds) detour(b, s, via *ir.Block, list *[]place) {
-	r.Block = r.Func.SplitEdge(b, s)
+	r.b.Block = r.b.Func.SplitEdge(b, s)
 	r.bookmark(s, r.cargo[s], list)
-	r.Block.Redirect(s, via)
+	r.b.Block.Redirect(s, via)
 }
 
 // yield lets an item leave a wait, to come back in the next round.
 func (r *rounds) yield(l latch) {
-	leave, again := r.Func.NewBlock(), r.Func.SplitEdge(l.block, l.block.Succs[0])
+	leave, again := r.b.Func.NewBlock(), r.b.Func.SplitEdge(l.block, l.block.Succs[0])
 	l.block.Unlink(again)
-	r.Block, r.Pos = l.block, l.tired.Pos
-	r.Branch(l.tired, leave, again)
+	r.b.Block, r.b.Pos = l.block, l.tired.Pos
+	r.b.Branch(l.tired, leave, again)
 
-	r.Block = leave
+	r.b.Block = leave
 	r.bookmark(l.resume, l.cargo, &r.entries)
-	r.Store(ir.B32, r.vote(), r.Get(r.round), atomic)
+	r.b.Store(ir.B32, r.vote(), r.b.Get(r.round), atomic)
 	r.reportMoving(l)
-	r.Jump(r.meet)
+	r.b.Jump(r.meet)
 }
 
 const atomic = ir.Volatile | ir.Atomic
@@ -278,42 +278,42 @@ const atomic = ir.Volatile | ir.Atomic
 // vote returns where this round's votes go. The next round has another place,
 // since its first items run before the last have read this one.
 func (r *rounds) vote() ir.Pointer {
-	return r.Index(r.Base(r.votes), r.Convert(ir.OpZExt, ir.I64, r.Imm(ir.OpAnd, r.Get(r.round), 1)), 4)
+	return r.b.Index(r.b.Base(r.votes), r.b.Convert(ir.OpZExt, ir.I64, r.b.Imm(ir.OpAnd, r.b.Get(r.round), 1)), 4)
 }
 
-func (r *rounds) pulseAt(offset int64) ir.Pointer { return r.Advance(r.Base(r.pulse), offset) }
+func (r *rounds) pulseAt(offset int64) ir.Pointer { return r.b.Advance(r.b.Base(r.pulse), offset) }
 
 // close builds the two ends of a round.
 func (r *rounds) close() {
-	r.Block = r.top
+	r.b.Block = r.top
 	r.dispatch(r.entries, r.meet)
 
-	r.Block = r.meet
-	r.Emit(ir.OpBarrier, ir.Void, ir.Unordered)
+	r.b.Block = r.meet
+	r.b.Emit(ir.OpBarrier, ir.Void, ir.Unordered)
 	// The votes are never cleared. What an earlier group left costs one round at worst.
-	voted := r.Op(ir.OpEq, r.Load(ir.I32, ir.B32, r.vote(), atomic|ir.Copy), r.Get(r.round))
-	r.Set(r.round, r.Imm(ir.OpAdd, r.Get(r.round), 1))
-	again, done := r.NewBlock(), r.NewBlock()
-	r.Branch(voted, again, done)
-	r.Block = done
+	voted := r.b.Op(ir.OpEq, r.b.Load(ir.I32, ir.B32, r.vote(), atomic|ir.Copy), r.b.Get(r.round))
+	r.b.Set(r.round, r.b.Imm(ir.OpAdd, r.b.Get(r.round), 1))
+	again, done := r.b.NewBlock(), r.b.NewBlock()
+	r.b.Branch(voted, again, done)
+	r.b.Block = done
 	r.dispatch(r.exits[1:], r.exits[0].block)
 
 	// The first item answers for the group.
-	r.Block = again
-	ids := r.Int(ir.I64, 0)
+	r.b.Block = again
+	ids := r.b.Int(ir.I64, 0)
 	for d := range uint64(3) {
-		ids = r.Op(ir.OpOr, ids, r.Emit(ir.OpLocalID, ir.I64, d))
+		ids = r.b.Op(ir.OpOr, ids, r.b.Emit(ir.OpLocalID, ir.I64, d))
 	}
-	r.If(r.Imm(ir.OpEq, ids, 0), r.answer)
-	r.Jump(r.top)
+	r.b.If(r.b.Imm(ir.OpEq, ids, 0), r.answer)
+	r.b.Jump(r.top)
 }
 
 // dispatch goes to the one of the places that next names, or else to otherwise.
 func (r *rounds) dispatch(places []place, otherwise *ir.Block) {
 	for _, p := range places {
-		rest := r.NewBlock()
-		r.Branch(r.Imm(ir.OpEq, r.Get(r.next), p.number), p.block, rest)
-		r.Block = rest
+		rest := r.b.NewBlock()
+		r.b.Branch(r.b.Imm(ir.OpEq, r.b.Get(r.next), p.number), p.block, rest)
+		r.b.Block = rest
 	}
-	r.Jump(otherwise)
+	r.b.Jump(otherwise)
 }

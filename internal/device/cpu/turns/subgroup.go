@@ -74,26 +74,26 @@ func (k *kernel) partsSubGroups(waits []*wait) bool {
 // tell the scheduler that they wait, so that it can start the groups that they wait for.
 func (r *rounds) stay(w *wait) {
 	l := r.watch(w, 2*warp)
-	back := r.Func.SplitEdge(l.block, w.Header)
+	back := r.b.Func.SplitEdge(l.block, w.Header)
 	l.block.Unlink(back)
-	r.If(l.tired, func() {
+	r.b.If(l.tired, func() {
 		r.reportMoving(l)
-		lane := r.Imm(ir.OpAnd, r.Emit(ir.OpLocalIndex, ir.I64, 0), int64(r.Func.SubGroup-1))
-		r.If(r.Op(ir.OpEq, lane, r.Unary(ir.OpCtz, r.Ballot(r.Bool(true)))), r.answer)
+		lane := r.b.Imm(ir.OpAnd, r.b.Emit(ir.OpLocalIndex, ir.I64, 0), int64(r.b.Func.SubGroup-1))
+		r.b.If(r.b.Op(ir.OpEq, lane, r.b.Unary(ir.OpCtz, r.b.Ballot(r.b.Bool(true)))), r.answer)
 	})
-	r.Jump(back)
+	r.b.Jump(back)
 }
 
 // reportMoving tells the scheduler if the item has got somewhere since it last came here.
 func (r *rounds) reportMoving(l latch) {
-	r.If(r.Op(ir.OpNe, l.digest, r.Get(l.last)), func() { r.Store(ir.B32, r.pulseAt(launch.PulseMoved), r.Int(ir.I32, 1), atomic) })
-	r.Set(l.last, l.digest)
+	r.b.If(r.b.Op(ir.OpNe, l.digest, r.b.Get(l.last)), func() { r.b.Store(ir.B32, r.pulseAt(launch.PulseMoved), r.b.Int(ir.I32, 1), atomic) })
+	r.b.Set(l.last, l.digest)
 }
 
 // answer answers the scheduler's call for the group, once.
 func (r *rounds) answer() {
-	answered := r.Func.NewVar(ir.I32)
-	call := r.Load(ir.I32, ir.B32, r.pulseAt(launch.PulseCall), atomic)
-	r.If(r.Op(ir.OpNe, call, r.Get(answered)), func() { r.Atomic(ir.AtomicAdd, r.pulseAt(launch.PulseAnswers), r.Int(ir.I32, 1)) })
-	r.Set(answered, call)
+	answered := r.b.Func.NewVar(ir.I32)
+	call := r.b.Load(ir.I32, ir.B32, r.pulseAt(launch.PulseCall), atomic)
+	r.b.If(r.b.Op(ir.OpNe, call, r.b.Get(answered)), func() { r.b.Atomic(ir.AtomicAdd, r.pulseAt(launch.PulseAnswers), r.b.Int(ir.I32, 1)) })
+	r.b.Set(answered, call)
 }

@@ -23,7 +23,7 @@ type dotSum struct {
 }
 
 type dotGrouper struct {
-	*ir.Builder
+	b    *ir.Builder
 	vnni bool
 }
 
@@ -59,7 +59,7 @@ func (t Target) groupDots(f *ir.Func) {
 		return &dotSum{rest: v}
 	}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		g.Builder = b
+		g.b = b
 		var sum *dotSum
 		if isByteDot(v) {
 			sum = g.split(v)
@@ -95,10 +95,10 @@ func (g dotGrouper) split(v *ir.Value) *dotSum {
 	natural, bias := unbiased(x)
 	switch {
 	case bias != nil:
-		return &dotSum{plus: g.product(natural, y), minus: g.product(g.Int(x.Type, *bias), y)}
+		return &dotSum{plus: g.product(natural, y), minus: g.product(g.b.Int(x.Type, *bias), y)}
 	case g.vnni:
-		top := g.Int(x.Type, topBits)
-		return &dotSum{plus: g.product(g.Op(ir.OpXor, x, top), y), minus: g.product(top, y)}
+		top := g.b.Int(x.Type, topBits)
+		return &dotSum{plus: g.product(g.b.Op(ir.OpXor, x, top), y), minus: g.product(top, y)}
 	}
 	return nil
 }
@@ -129,11 +129,11 @@ func (g dotGrouper) product(x, y *ir.Value) pile {
 	most := 128 * max(bits&0xff+bits>>8&0xff, bits>>16&0xff+bits>>24&0xff)
 	switch {
 	case most == 0:
-		return pile{words: g.Int(x.Type, 0)}
+		return pile{words: g.b.Int(x.Type, 0)}
 	case g.vnni || most >= 1<<15:
-		return pile{words: g.Packed(ir.PackedMixedDot, ir.U8, x, y)}
+		return pile{words: g.b.Packed(ir.PackedMixedDot, ir.U8, x, y)}
 	}
-	return pile{shorts: g.Packed(ir.PackedPairs, ir.U8, x, y), most: most}
+	return pile{shorts: g.b.Packed(ir.PackedPairs, ir.U8, x, y), most: most}
 }
 
 // add returns nil if neither x nor y has products.
@@ -152,7 +152,7 @@ func (g dotGrouper) heap(x, y pile) pile {
 	if x.shorts == nil {
 		sum.shorts = y.shorts
 	} else if y.shorts != nil {
-		sum.shorts = g.Packed(ir.PackedAdd, ir.S16, x.shorts, y.shorts)
+		sum.shorts = g.b.Packed(ir.PackedAdd, ir.S16, x.shorts, y.shorts)
 	}
 	return sum
 }
@@ -162,7 +162,7 @@ func (g dotGrouper) total(p pile) *ir.Value {
 	if p.shorts == nil {
 		return p.words
 	}
-	return g.plus(p.words, g.Packed(ir.PackedDot, ir.S16, p.shorts, g.Int(p.shorts.Type, shortOnes)))
+	return g.plus(p.words, g.b.Packed(ir.PackedDot, ir.S16, p.shorts, g.b.Int(p.shorts.Type, shortOnes)))
 }
 
 // plus adds two values, either of which may be nil.
@@ -175,5 +175,5 @@ func (g dotGrouper) plus(x, y *ir.Value) *ir.Value {
 	case y == nil:
 		return x
 	}
-	return g.Op(ir.OpAdd, x, y)
+	return g.b.Op(ir.OpAdd, x, y)
 }

@@ -13,14 +13,14 @@ func (e *expander) integer(v, x *ir.Value) *ir.Value {
 	wideVector := t == ir.I64.Vector()
 	switch op := v.Op; {
 	case op == ir.OpAbs && t != ir.I32.Vector():
-		return e.Op(ir.OpMaxS, x, e.Op(ir.OpSub, e.Int(t, 0), x))
+		return e.b.Op(ir.OpMaxS, x, e.b.Op(ir.OpSub, e.b.Int(t, 0), x))
 	case t == ir.I32 && op.Is(ir.HighProduct):
 		extend := ir.OpSExt
 		if op.Is(ir.Natural) {
 			extend = ir.OpZExt
 		}
-		product := e.Op(ir.OpMul, e.Convert(extend, ir.I64, x), e.Convert(extend, ir.I64, v.Args[1]))
-		return e.Convert(ir.OpTrunc, t, e.Imm(ir.OpShrU, product, 32))
+		product := e.b.Op(ir.OpMul, e.b.Convert(extend, ir.I64, x), e.b.Convert(extend, ir.I64, v.Args[1]))
+		return e.b.Convert(ir.OpTrunc, t, e.b.Imm(ir.OpShrU, product, 32))
 	case !t.IsVector():
 	case op == ir.OpMul && e.highHalves[v] != nil:
 		hi := e.highHalves[v]
@@ -28,23 +28,23 @@ func (e *expander) integer(v, x *ir.Value) *ir.Value {
 		return lo
 	case v.HasImm(ir.OpMul) && bits.OnesCount64(v.Args[1].Aux) == 2: // two shifts and a sum are quicker
 		n := v.Args[1].Aux
-		return e.Op(ir.OpAdd, e.Imm(ir.OpShl, x, int64(bits.Len64(n)-1)), e.Imm(ir.OpShl, x, int64(bits.TrailingZeros64(n))))
+		return e.b.Op(ir.OpAdd, e.b.Imm(ir.OpShl, x, int64(bits.Len64(n)-1)), e.b.Imm(ir.OpShl, x, int64(bits.TrailingZeros64(n))))
 	case op == ir.OpShrS && wideVector:
 		// The sign has moved down, and taking its weight off twice spreads it again.
-		sign := e.Op(ir.OpShrU, e.Int(t, math.MinInt64), v.Args[1])
-		return e.Op(ir.OpSub, e.Op(ir.OpXor, e.Op(ir.OpShrU, x, v.Args[1]), sign), sign)
+		sign := e.b.Op(ir.OpShrU, e.b.Int(t, math.MinInt64), v.Args[1])
+		return e.b.Op(ir.OpSub, e.b.Op(ir.OpXor, e.b.Op(ir.OpShrU, x, v.Args[1]), sign), sign)
 	case op == ir.OpMulHiU && wideVector:
 		return e.mulHi(x, v.Args[1])
 	case op == ir.OpMulHiS && wideVector:
 		y := v.Args[1]
-		return e.Op(ir.OpSub, e.Op(ir.OpSub, e.mulHi(x, y), e.Op(ir.OpAnd, e.signs(x), y)), e.Op(ir.OpAnd, e.signs(y), x))
+		return e.b.Op(ir.OpSub, e.b.Op(ir.OpSub, e.mulHi(x, y), e.b.Op(ir.OpAnd, e.signs(x), y)), e.b.Op(ir.OpAnd, e.signs(y), x))
 	case op == ir.OpClz: // copy the top one downwards, and count what is left
 		for n := int64(1); n < int64(t.Bits()); n *= 2 {
-			x = e.Op(ir.OpOr, x, e.Imm(ir.OpShrU, x, n))
+			x = e.b.Op(ir.OpOr, x, e.b.Imm(ir.OpShrU, x, n))
 		}
-		return e.Unary(ir.OpPopcount, e.Not(x))
+		return e.b.Unary(ir.OpPopcount, e.b.Not(x))
 	case op == ir.OpCtz:
-		return e.Unary(ir.OpPopcount, e.Op(ir.OpAnd, e.Not(x), e.Imm(ir.OpAdd, x, -1)))
+		return e.b.Unary(ir.OpPopcount, e.b.Op(ir.OpAnd, e.b.Not(x), e.b.Imm(ir.OpAdd, x, -1)))
 	case op == ir.OpPopcount:
 		return e.popcount(x)
 	}
@@ -53,21 +53,21 @@ func (e *expander) integer(v, x *ir.Value) *ir.Value {
 
 // signs returns all ones where x is negative.
 func (e *expander) signs(x *ir.Value) *ir.Value {
-	return e.Op(ir.OpSub, e.Int(x.Type, 0), e.Imm(ir.OpShrU, x, int64(x.Type.Bits()-1)))
+	return e.b.Op(ir.OpSub, e.b.Int(x.Type, 0), e.b.Imm(ir.OpShrU, x, int64(x.Type.Bits()-1)))
 }
 
 func (e *expander) lowWord(x *ir.Value) *ir.Value {
 	if x.Op == ir.OpZExt {
 		return x
 	}
-	return e.Imm(ir.OpAnd, x, math.MaxUint32)
+	return e.b.Imm(ir.OpAnd, x, math.MaxUint32)
 }
 
 func (e *expander) highWord(x *ir.Value) *ir.Value {
 	if x.Op == ir.OpZExt {
-		return e.Int(x.Type, 0)
+		return e.b.Int(x.Type, 0)
 	}
-	return e.Imm(ir.OpShrU, x, 32)
+	return e.b.Imm(ir.OpShrU, x, 32)
 }
 
 // product returns both halves of the product of two vectors of unsigned longs.
@@ -76,11 +76,11 @@ func (e *expander) product(x, y *ir.Value) (hi, lo *ir.Value) {
 		x, y = y, x
 	}
 	low, high := e.lowWord, e.highWord
-	mulAdd := func(x, y, z *ir.Value) *ir.Value { return e.Op(ir.OpAdd, e.Op(ir.OpMul, x, y), z) }
-	least := e.Op(ir.OpMul, low(x), low(y))
+	mulAdd := func(x, y, z *ir.Value) *ir.Value { return e.b.Op(ir.OpAdd, e.b.Op(ir.OpMul, x, y), z) }
+	least := e.b.Op(ir.OpMul, low(x), low(y))
 	a := mulAdd(high(x), low(y), high(least))
 	b := mulAdd(low(x), high(y), low(a))
-	return mulAdd(high(x), high(y), e.Op(ir.OpAdd, high(a), high(b))), e.Op(ir.OpOr, e.Imm(ir.OpShl, b, 32), low(least))
+	return mulAdd(high(x), high(y), e.b.Op(ir.OpAdd, high(a), high(b))), e.b.Op(ir.OpOr, e.b.Imm(ir.OpShl, b, 32), low(least))
 }
 
 func (e *expander) mulHi(x, y *ir.Value) *ir.Value {
@@ -120,13 +120,13 @@ func multiplies(v, x, y *ir.Value) bool {
 
 func (e *expander) popcount(x *ir.Value) *ir.Value {
 	const pairs, nibbles, bytes = 0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f
-	x = e.Op(ir.OpSub, x, e.Imm(ir.OpAnd, e.Imm(ir.OpShrU, x, 1), pairs))
-	x = e.Op(ir.OpAdd, e.Imm(ir.OpAnd, x, nibbles), e.Imm(ir.OpAnd, e.Imm(ir.OpShrU, x, 2), nibbles))
-	x = e.Imm(ir.OpAnd, e.Op(ir.OpAdd, x, e.Imm(ir.OpShrU, x, 4)), bytes)
+	x = e.b.Op(ir.OpSub, x, e.b.Imm(ir.OpAnd, e.b.Imm(ir.OpShrU, x, 1), pairs))
+	x = e.b.Op(ir.OpAdd, e.b.Imm(ir.OpAnd, x, nibbles), e.b.Imm(ir.OpAnd, e.b.Imm(ir.OpShrU, x, 2), nibbles))
+	x = e.b.Imm(ir.OpAnd, e.b.Op(ir.OpAdd, x, e.b.Imm(ir.OpShrU, x, 4)), bytes)
 	for n := int64(8); n < int64(x.Type.Bits()); n *= 2 {
-		x = e.Op(ir.OpAdd, x, e.Imm(ir.OpShrU, x, n))
+		x = e.b.Op(ir.OpAdd, x, e.b.Imm(ir.OpShrU, x, n))
 	}
-	return e.Imm(ir.OpAnd, x, 0x7f)
+	return e.b.Imm(ir.OpAnd, x, 0x7f)
 }
 
 func (e *expander) divide(op ir.Op, x, y *ir.Value) *ir.Value {
@@ -135,9 +135,9 @@ func (e *expander) divide(op ir.Op, x, y *ir.Value) *ir.Value {
 	if x.Type != ir.I64.Vector() || quick {
 		return e.divideFully(op, x, y)
 	}
-	low := func(x *ir.Value) *ir.Value { return e.Convert(ir.OpTrunc, ir.I32, x) }
-	return e.shortcut(x.Type, e.Imm(ir.OpEq, e.Imm(ir.OpShrU, e.Op(ir.OpOr, x, y), 31), 0),
-		func() *ir.Value { return e.Convert(ir.OpZExt, ir.I64, e.Op(op, low(x), low(y))) },
+	low := func(x *ir.Value) *ir.Value { return e.b.Convert(ir.OpTrunc, ir.I32, x) }
+	return e.shortcut(x.Type, e.b.Imm(ir.OpEq, e.b.Imm(ir.OpShrU, e.b.Op(ir.OpOr, x, y), 31), 0),
+		func() *ir.Value { return e.b.Convert(ir.OpZExt, ir.I64, e.b.Op(op, low(x), low(y))) },
 		func() *ir.Value { return e.divideFully(op, x, y) })
 }
 
@@ -146,9 +146,9 @@ func (e *expander) divideFully(op ir.Op, x, y *ir.Value) *ir.Value {
 	case x.Type == ir.I64.Vector() && !y.IsConst():
 		return e.divideLongs(op, x, y)
 	case op == ir.OpRemS:
-		return e.Op(ir.OpSub, x, e.Op(ir.OpMul, e.quotient(ir.OpDivS, x, y), y))
+		return e.b.Op(ir.OpSub, x, e.b.Op(ir.OpMul, e.quotient(ir.OpDivS, x, y), y))
 	case op == ir.OpRemU:
-		return e.Op(ir.OpSub, x, e.Op(ir.OpMul, e.quotient(ir.OpDivU, x, y), y))
+		return e.b.Op(ir.OpSub, x, e.b.Op(ir.OpMul, e.quotient(ir.OpDivU, x, y), y))
 	case y.IsConst() && op == ir.OpDivU:
 		return e.divideUnsigned(x, y.Aux)
 	case y.IsConst():
@@ -164,7 +164,7 @@ func (e *expander) quotient(op ir.Op, x, y *ir.Value) *ir.Value {
 	if x.Type == ir.I64.Vector() {
 		return e.divideFully(op, x, y)
 	}
-	return e.Op(op, x, y)
+	return e.b.Op(op, x, y)
 }
 
 // overPower returns the quotient and the remainder of hi*2^width by d, for hi < d.
@@ -179,13 +179,13 @@ func overPower(hi uint64, width int, d uint64) (q, r uint64) {
 // Montgomery. The divisor is no power of two.
 func (e *expander) divideUnsigned(x *ir.Value, d uint64) *ir.Value {
 	log, width := int64(bits.Len64(d)), x.Type.Bits()
-	times := func(m uint64) *ir.Value { return e.Op(ir.OpMulHiU, x, e.Func.Const(x.Type, m)) }
+	times := func(m uint64) *ir.Value { return e.b.Op(ir.OpMulHiU, x, e.b.Func.Const(x.Type, m)) }
 	if m, r := overPower(1<<(log-1), width, d); d-r <= 1<<(log-1) {
-		return e.Imm(ir.OpShrU, times(m+1), log-1)
+		return e.b.Imm(ir.OpShrU, times(m+1), log-1)
 	}
 	m, _ := overPower(1<<log-d, width, d) // with the multiplier's top bit left out
 	t := times(m + 1)
-	return e.Imm(ir.OpShrU, e.Op(ir.OpAdd, t, e.Imm(ir.OpShrU, e.Op(ir.OpSub, x, t), 1)), log-1)
+	return e.b.Imm(ir.OpShrU, e.b.Op(ir.OpAdd, t, e.b.Imm(ir.OpShrU, e.b.Op(ir.OpSub, x, t), 1)), log-1)
 }
 
 func (e *expander) divideSigned(x *ir.Value, n int64) *ir.Value {
@@ -194,14 +194,14 @@ func (e *expander) divideSigned(x *ir.Value, n int64) *ir.Value {
 	switch {
 	case d == 1:
 	case d&(d-1) == 0:
-		q = e.Imm(ir.OpShrS, e.Op(ir.OpAdd, x, e.Imm(ir.OpShrU, e.signs(x), int64(width)-log)), log)
+		q = e.b.Imm(ir.OpShrS, e.b.Op(ir.OpAdd, x, e.b.Imm(ir.OpShrU, e.signs(x), int64(width)-log)), log)
 	default:
 		m, _ := overPower(1<<(log-1), width, d)
-		q = e.Imm(ir.OpShrS, e.Op(ir.OpAdd, x, e.Op(ir.OpMulHiS, x, e.Func.Const(x.Type, m+1))), log-1)
-		q = e.Op(ir.OpAdd, q, e.Imm(ir.OpShrU, x, int64(width-1)))
+		q = e.b.Imm(ir.OpShrS, e.b.Op(ir.OpAdd, x, e.b.Op(ir.OpMulHiS, x, e.b.Func.Const(x.Type, m+1))), log-1)
+		q = e.b.Op(ir.OpAdd, q, e.b.Imm(ir.OpShrU, x, int64(width-1)))
 	}
 	if n < 0 {
-		return e.Op(ir.OpSub, e.Int(x.Type, 0), q)
+		return e.b.Op(ir.OpSub, e.b.Int(x.Type, 0), q)
 	}
 	return q
 }

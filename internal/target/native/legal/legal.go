@@ -40,7 +40,7 @@ func (t Target) Pass() opt.Pass {
 }
 
 type expander struct {
-	*ir.Builder
+	b *ir.Builder
 	Target
 	highHalves map[*ir.Value]*ir.Value // see findHighHalves
 }
@@ -62,7 +62,7 @@ func (e *expander) expand(v *ir.Value) *ir.Value {
 	case op == ir.OpRSqrt:
 		w = e.rsqrt(x)
 	case op == ir.OpSelect && v.Type == ir.Bool.Vector():
-		w = e.Op(ir.OpOr, e.Op(ir.OpAnd, x, v.Args[1]), e.Op(ir.OpAnd, e.Not(x), v.Args[2]))
+		w = e.b.Op(ir.OpOr, e.b.Op(ir.OpAnd, x, v.Args[1]), e.b.Op(ir.OpAnd, e.b.Not(x), v.Args[2]))
 	case v.Type.IsInt():
 		w = e.integer(v, x)
 	}
@@ -71,9 +71,9 @@ func (e *expander) expand(v *ir.Value) *ir.Value {
 
 // shortcut gives a t the short way if all lanes are small, as most longs are, and else the long way.
 func (e *expander) shortcut(t ir.Type, small *ir.Value, short, long func() *ir.Value) *ir.Value {
-	result := e.Func.NewVar(t)
-	e.IfElse(e.Emit(ir.OpAll, ir.Bool, 0, small), func() { e.Set(result, short()) }, func() { e.Set(result, long()) })
-	return e.Get(result)
+	result := e.b.Func.NewVar(t)
+	e.b.IfElse(e.b.Emit(ir.OpAll, ir.Bool, 0, small), func() { e.b.Set(result, short()) }, func() { e.b.Set(result, long()) })
+	return e.b.Get(result)
 }
 
 // stream lets a store bypass the cache only if its address is aligned.
@@ -82,32 +82,32 @@ func (e *expander) stream(v *ir.Value) *ir.Value {
 		return nil
 	}
 	emit := func(flags ir.Flags) func() {
-		return func() { e.EmitFlags(v.Op, v.Type, v.Aux, flags, v.Args...) }
+		return func() { e.b.EmitFlags(v.Op, v.Type, v.Aux, flags, v.Args...) }
 	}
-	e.IfElse(e.Imm(ir.OpEq, e.Imm(ir.OpAnd, v.Args[0], e.Align-1), 0), emit(v.Flags), emit(v.Flags&^ir.Stream))
-	return e.Bool(false)
+	e.b.IfElse(e.b.Imm(ir.OpEq, e.b.Imm(ir.OpAnd, v.Args[0], e.Align-1), 0), emit(v.Flags), emit(v.Flags&^ir.Stream))
+	return e.b.Bool(false)
 }
 
 // rsqrt refines the machine's guess with a step of the second order. Where
 // there is no guess, for zero, subnormals and infinity, it divides.
 func (e *expander) rsqrt(x *ir.Value) *ir.Value {
 	t := x.Type
-	exact := func() *ir.Value { return e.Op(ir.OpFDiv, e.Float(t, 1), e.Unary(ir.OpSqrt, x)) }
+	exact := func() *ir.Value { return e.b.Op(ir.OpFDiv, e.b.Float(t, 1), e.b.Unary(ir.OpSqrt, x)) }
 	if t.Wide() {
 		return exact()
 	}
-	y := e.Emit(ir.OpRSqrtGuess, t, 0, x)
-	miss := e.Apply(ir.OpFMA, e.Unary(ir.OpFNeg, e.Op(ir.OpFMul, x, y)), y, e.Float(t, 1))
-	step := e.Apply(ir.OpFMA, miss, e.Float(t, 0.375), e.Float(t, 0.5))
-	refined := e.Apply(ir.OpFMA, e.Op(ir.OpFMul, y, miss), step, y)
-	good := e.Op(ir.OpFLt, e.Unary(ir.OpFAbs, miss), e.Float(t, 1))
-	result, all := e.Let(refined), good
+	y := e.b.Emit(ir.OpRSqrtGuess, t, 0, x)
+	miss := e.b.Apply(ir.OpFMA, e.b.Unary(ir.OpFNeg, e.b.Op(ir.OpFMul, x, y)), y, e.b.Float(t, 1))
+	step := e.b.Apply(ir.OpFMA, miss, e.b.Float(t, 0.375), e.b.Float(t, 0.5))
+	refined := e.b.Apply(ir.OpFMA, e.b.Op(ir.OpFMul, y, miss), step, y)
+	good := e.b.Op(ir.OpFLt, e.b.Unary(ir.OpFAbs, miss), e.b.Float(t, 1))
+	result, all := e.b.Let(refined), good
 	if t.IsVector() {
-		all = e.Emit(ir.OpAll, ir.Bool, 0, good)
+		all = e.b.Emit(ir.OpAll, ir.Bool, 0, good)
 	}
-	e.If(e.Not(all), func() {
-		e.Block.Cold = true
-		e.Set(result, e.Select(good, refined, exact()))
+	e.b.If(e.b.Not(all), func() {
+		e.b.Block.Cold = true
+		e.b.Set(result, e.b.Select(good, refined, exact()))
 	})
-	return e.Get(result)
+	return e.b.Get(result)
 }
