@@ -18,6 +18,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A Work is a share of a launch's work-items, given to a kernel written in Go.
@@ -180,7 +181,7 @@ func panicPosition() Position {
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
 	for {
 		frame, more := frames.Next()
-		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
+		if !more || !strs.HasPrefix(frame.Function, "runtime.") {
 			return Position{File: frame.File, Line: frame.Line}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // This file says whether an argument suits its parameter. It looks at types and
@@ -241,5 +242,5 @@ func matchStruct(g reflect.Type, c *lang.Type) error {
 // blank name, so such a field may face a _ in Go.
 func isPadding(name string) bool {
 	name = strings.ToLower(name)
-	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, "pad")
+	return strs.HasPrefix(name, "_") || strs.HasPrefix(name, "pad")
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/loadguard"
 	"github.com/cleat-go/cleat/internal/sys/once"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A candidate is a device that has not been opened.
@@ -143,7 +144,7 @@ func matchers(term string) []matcher {
 	if index, err := strconv.ParseUint(term, 10, 8); err == nil && len(term) <= 2 {
 		return []matcher{func(c candidate) bool { return c.index == int(index) }}
 	}
-	has := func(text string) bool { return strings.Contains(strings.ToLower(text), term) }
+	has := func(text string) bool { return strs.Contains(strings.ToLower(text), term) }
 	return []matcher{
 		func(c candidate) bool { return has(c.info.Platform) || has(c.info.PlatformVersion) },
 		func(c candidate) bool { return has(c.info.Name) },

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A bundle is a ZIP archive. In every version its first member is versionFile,
@@ -129,8 +130,8 @@ func checkFrame(data []byte) error {
 	body, sum := data[:max(len(data)-sumSize, 0)], string(data[max(len(data)-sumSize, 0):])
 	// The start of a bundle is told by as much of its first name as is there.
 	name := data[min(headerSize, len(data)):min(headerSize+len(versionFile), len(data))]
-	starts := bytes.HasPrefix(data, []byte("PK\x03\x04")) && strings.HasPrefix(versionFile, string(name))
-	switch ends := strings.HasPrefix(sum, sumPrefix); {
+	starts := bytes.HasPrefix(data, []byte("PK\x03\x04")) && strs.HasPrefix(versionFile, string(name))
+	switch ends := strs.HasPrefix(sum, sumPrefix); {
 	case !starts && !ends:
 		return errors.New("the file is not a cleat bundle")
 	case !ends:

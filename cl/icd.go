@@ -9,6 +9,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // listedDrivers returns the ICD list: OCL_ICD_FILENAMES, then OCL_ICD_VENDORS
@@ -78,7 +79,7 @@ func readICD(path string) Attempt {
 	if err != nil {
 		return Attempt{Source: path, Err: errors.Unwrap(err)}
 	}
-	line, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF")), "\n")
+	line, _, _ := strings.Cut(strings.TrimSpace(strs.TrimPrefix(string(data), "\uFEFF")), "\n")
 	if line = strings.TrimSpace(line); line == "" || strings.ContainsRune(line, 0) {
 		return Attempt{Source: path, Err: errors.New("it does not name a library in plain text")}
 	}

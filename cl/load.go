@@ -4,7 +4,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/loadguard"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A LoadOption changes what [Load] does.
@@ -141,7 +141,7 @@ func (s *state) search() {
 		opened := s.try(a, false)
 		err := s.attempts[len(s.attempts)-1].Err
 		// The loader binds symbols late, so it accepts a library that lacks some.
-		if err != nil && (opened && !errors.Is(err, PLATFORM_NOT_FOUND_KHR) || strings.Contains(err.Error(), "undefined symbol")) {
+		if err != nil && (opened && !errors.Is(err, PLATFORM_NOT_FOUND_KHR) || strs.Contains(err.Error(), "undefined symbol")) {
 			risky = a.Library
 		}
 	}

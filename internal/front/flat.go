@@ -14,6 +14,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A Flat is OpenCL C with its defines and includes written into it, for a
@@ -142,11 +143,11 @@ func (f *Flat) macros(version int, extensions []string) (setting, flipping strin
 			fmt.Fprintf(&flipped, "#undef %s\n", name)
 		case lists.Contains(extensions, name):
 			fmt.Fprintf(&known, "#undef %s\n#define %[1]s 1\n", name)
-		case strings.HasPrefix(name, "cl_"):
+		case strs.HasPrefix(name, "cl_"):
 			fmt.Fprintf(&known, "#undef %s\n", name)
-		case strings.HasPrefix(name, "__has_") || name == "__FAST_RELAXED_MATH__" || name == "__cplusplus":
+		case strs.HasPrefix(name, "__has_") || name == "__FAST_RELAXED_MATH__" || name == "__cplusplus":
 		case name == lang.GoChecksMacro || name == lang.GoLooseDivisionMacro: // no vendor's
-		case strings.HasPrefix(name, "_") || strings.HasPrefix(name, "POCL_"):
+		case strs.HasPrefix(name, "_") || strs.HasPrefix(name, "POCL_"):
 			fmt.Fprintf(&flipped, "#ifdef %s\n#undef %[1]s\n#else\n#define %[1]s 1000000\n#endif\n", name)
 		}
 	}

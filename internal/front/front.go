@@ -23,6 +23,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A Program has passed a front end. It is safe for concurrent use.
@@ -148,7 +149,7 @@ func (p *Program) Lower(name string, o LowerOptions) (f *ir.Func, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.goChecks && strings.HasPrefix(name, lang.GoKernelPrefix) {
+	if p.goChecks && strs.HasPrefix(name, lang.GoKernelPrefix) {
 		orderAsInGo(f)
 	}
 	f.Reorder = p.fastMath && !p.KeepsOrder
@@ -188,7 +189,7 @@ func (p *Program) Line(pos ir.Pos) string {
 // An absolute name starts at its root.
 func Reader(fsys fs.FS) func(path string) ([]byte, error) {
 	return func(path string) ([]byte, error) {
-		path = strings.TrimPrefix(path, "/")
+		path = strs.TrimPrefix(path, "/")
 		if !fs.ValidPath(path) {
 			return nil, fs.ErrNotExist
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A Linked is the text of a program whose units have their includes written into them.
@@ -94,7 +95,7 @@ func (units Units) Join(text func(*Flat) string) *lang.Source {
 //
 //go:noinline
 func (units Units) Mention(word string) bool {
-	return lists.Any(units, func(f *Flat) bool { return strings.Contains(f.Text, word) })
+	return lists.Any(units, func(f *Flat) bool { return strs.Contains(f.Text, word) })
 }
 
 // Imports says what a driver needs for the variables that a unit takes from another.
@@ -140,7 +141,7 @@ func (units Units) ForLinker(version int, extensions []string, imports Imports) 
 func isUnjoined(err error) bool {
 	failed, ok := errors.AsType[*lang.BuildError](err)
 	isMissing := func(d lang.Diagnostic) bool {
-		return strings.HasSuffix(d.Message, "is declared but never defined") && !strings.Contains(d.Message, "'__")
+		return strings.HasSuffix(d.Message, "is declared but never defined") && !strs.Contains(d.Message, "'__")
 	}
 	_, conflicts := errors.AsType[source.LinkError](err)
 	return ok && (conflicts || lists.Any(failed.Diagnostics, isMissing))

@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // SubGroupCalls returns the overloads of the sub-group functions that the source calls,
@@ -71,7 +72,7 @@ func (units Units) SupplyWarps(version int, extensions []string) {
 	}
 	calls := units.Read(version, extensions).SubGroupCalls()
 	for _, f := range units {
-		if len(calls) > 0 && strings.Contains(f.Text, "sub_group") {
+		if len(calls) > 0 && strs.Contains(f.Text, "sub_group") {
 			f.Prepend("#ifndef __CLEAT__\n" + commonText + WarpInstructions + WarpFunctions(calls) + "#endif\n")
 		}
 	}

@@ -3,13 +3,13 @@ package front
 import (
 	"cmp"
 	_ "embed"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc"
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // This file supplies two extensions to drivers that lack them, as text before a
@@ -65,7 +65,7 @@ func (f *Flat) supplied(d *Driver, wanted []*lib.Func) string {
 			macros += under("!defined("+name+") && "+condition, "#define "+name+" 1\n")
 		}
 		// A source that asks may have its own functions for where the extension is missing.
-		if strings.HasPrefix(condition, hasAllAtomics) {
+		if strs.HasPrefix(condition, hasAllAtomics) {
 			atomicsIf = hasAllAtomics
 		}
 	}
@@ -116,11 +116,11 @@ const hasAllAtomics = "__cleat_all_atomics"
 // macros, or "" for any other name.
 func suppliedIf(macro string) string {
 	switch word := " " + macro + " "; {
-	case strings.Contains(" "+clc.DotExtension+" "+clc.DotFeatures+" ", word):
+	case strs.Contains(" "+clc.DotExtension+" "+clc.DotFeatures+" ", word):
 		return "1"
-	case !strings.Contains(" "+clc.AtomicsExtension+" "+clc.AtomicsFeatures+" ", word):
+	case !strs.Contains(" "+clc.AtomicsExtension+" "+clc.AtomicsFeatures+" ", word):
 		return ""
-	case strings.Contains(macro, "fp64"):
+	case strs.Contains(macro, "fp64"):
 		return hasAllAtomics + " && __cleat_long_atomics && defined(cl_khr_fp64)"
 	}
 	return hasAllAtomics // or else a source that asks is better off with its own way
@@ -206,7 +206,7 @@ func (f *Flat) calledNames(d *Driver, needed func(*lib.Func) bool) (found []*lib
 	// A name may also be called in a branch that neither reading takes.
 	for _, op := range lib.Extended {
 		for _, fn := range op.Funcs() {
-			named := called[fn.Name] || strings.Contains(f.Text, fn.Name)
+			named := called[fn.Name] || strs.Contains(f.Text, fn.Name)
 			if named && !declared[fn.Name] && !fn.IsLegacyArithmetic() && needed(fn) {
 				found = append(found, fn)
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // This file writes the sub-group functions for NVIDIA's driver, which lacks them. A
@@ -46,7 +47,7 @@ func WarpFunctions(calls []*lib.Call) string {
 			params[i] = fmt.Sprintf("%v __%c", p, 'a'+i)
 		}
 		header := fmt.Sprintf("__cleat_own %v __cleat_%s(%s) {", c.Result, c.Name, strings.Join(params, ", "))
-		if strings.Contains(text, header) || strings.Contains(header, "image") || strings.Contains(header, "half") {
+		if strs.Contains(text, header) || strs.Contains(header, "image") || strs.Contains(header, "half") {
 			continue
 		}
 		mask := "__cleat_here()"

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A Position is a place in a source. Line and Column count from 1, and are 0
@@ -51,7 +53,7 @@ func (e *BuildError) Error() string {
 	if len(errs) == 0 {
 		// A linker's or an assembler's message has no position.
 		lines := strings.Split(strings.TrimSpace(e.Log), "\n")
-		i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") })
+		i := slices.IndexFunc(lines, func(line string) bool { return strs.Contains(strings.ToLower(line), "error") })
 		return strings.TrimSuffix(e.Source+": build failed: "+strings.TrimSpace(lines[max(i, 0)]), ": ")
 	}
 	line := errs[0].Message

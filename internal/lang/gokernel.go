@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A kernel in Go reaches every device as OpenCL C. That text is stored in users'
@@ -42,7 +44,7 @@ func HasGoKernels(source []byte) bool { return bytes.Contains(source, []byte(GoK
 // HasGoKernels reports whether the kernels were written in Go.
 func (s Signatures) HasGoKernels() bool {
 	for name := range s {
-		if !strings.HasPrefix(name, GoKernelPrefix) {
+		if !strs.HasPrefix(name, GoKernelPrefix) {
 			return false
 		}
 	}
@@ -54,7 +56,7 @@ func (s Signatures) HasGoKernels() bool {
 func EscapeGoName(name string) string {
 	var b bytes.Buffer
 	for i, r := range name {
-		if r >= utf8.RuneSelf || strings.HasPrefix(name[i:], "_U") {
+		if r >= utf8.RuneSelf || strs.HasPrefix(name[i:], "_U") {
 			fmt.Fprintf(&b, "_U%06X", r)
 		} else {
 			b.WriteRune(r)
@@ -65,7 +67,7 @@ func EscapeGoName(name string) string {
 
 // GoName returns the identifier that follows a prefix, or else the name as it is.
 func GoName(name, prefix string) (string, bool) {
-	rest, ok := strings.CutPrefix(name, prefix)
+	rest, ok := strs.CutPrefix(name, prefix)
 	if !ok {
 		return name, false
 	}
@@ -88,7 +90,7 @@ func GoName(name, prefix string) (string, bool) {
 
 // GoParamName returns the name in Go of a parameter of the text, unless the text added it.
 func GoParamName(name string) (_ string, declared bool) {
-	if strings.HasPrefix(name, GoSamplerPrefix) {
+	if strs.HasPrefix(name, GoSamplerPrefix) {
 		return GoName(name, GoSamplerPrefix)
 	}
 	return GoName(name, GoParamPrefix)
@@ -149,7 +151,7 @@ func (s GoSite) Fault(kernel string, item [3]int, a, b int64) *Fault {
 	where, rest, _ := strings.Cut(string(s), "\n")
 	key, rest, _ := strings.Cut(rest, "\n")
 	caller, detail, _ := strings.Cut(rest, "\n")
-	key, unsigned := strings.CutPrefix(key, "u")
+	key, unsigned := strs.CutPrefix(key, "u")
 	for _, p := range goPanics {
 		if p.key != key {
 			continue

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A Source is OpenCL C text or a SPIR-V module.
@@ -116,7 +117,7 @@ func (o *Options) SetStandard(version string) error {
 
 // Validate refuses options that contradict each other.
 func (o *Options) Validate() error {
-	if o.NonUniform && strings.HasPrefix(o.Standard, "CL1") {
+	if o.NonUniform && strs.HasPrefix(o.Standard, "CL1") {
 		return errors.New("non-uniform groups need OpenCL C 2.0 or later")
 	}
 	return nil
@@ -169,9 +170,9 @@ func checkMacroLine(s string) error {
 			}
 		case c == '"' || c == '\'':
 			quote = c
-		case strings.HasPrefix(s[i:], "//"):
+		case strs.HasPrefix(s[i:], "//"):
 			return nil
-		case strings.HasPrefix(s[i:], "/*"):
+		case strs.HasPrefix(s[i:], "/*"):
 			n := strings.Index(s[i+2:], "*/")
 			if n < 0 {
 				return errors.New("the value has an unclosed comment")
@@ -188,7 +189,7 @@ func checkMacroLine(s string) error {
 // OpenCLVersion returns 120 for a driver's "OpenCL 1.2" and whatever follows it, and
 // 0 for a text of another form.
 func OpenCLVersion(text string) int {
-	number, ok := strings.CutPrefix(text, "OpenCL ")
+	number, ok := strs.CutPrefix(text, "OpenCL ")
 	major, rest, _ := strings.Cut(strings.TrimSpace(number), ".")
 	minor := strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
 	hundreds, err1 := strconv.Atoi(major)

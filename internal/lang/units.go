@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A program of several translation units is still one text, so that it is cached,
@@ -47,10 +48,10 @@ func JoinUnits(units []Unit) string {
 
 // SplitUnits undoes [JoinUnits]. Any other text is one unit, of the name given.
 func SplitUnits(name, text string) (units []Unit) {
-	rest, joined := strings.CutPrefix(text, unitsHeading)
+	rest, joined := strs.CutPrefix(text, unitsHeading)
 	for joined && rest != "" {
 		line, body, _ := strings.Cut(rest, "\n")
-		digits, quoted, _ := strings.Cut(strings.TrimPrefix(line, "#unit "), " ")
+		digits, quoted, _ := strings.Cut(strs.TrimPrefix(line, "#unit "), " ")
 		length, err1 := strconv.ParseUint(digits, 10, 31)
 		unitName, err2 := strconv.Unquote(quoted)
 		joined = err1 == nil && err2 == nil && int(length) <= len(body) && len(units) < MaxUnits

@@ -3,9 +3,9 @@ package spv
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // FromCall returns the instruction that LLVM's tools spell as a call of the
@@ -15,7 +15,7 @@ import (
 // A call passes a literal operand as a constant, whose value literal gives.
 func FromCall(name string, args []ID, literal func(ID) uint32) (*Instruction, []Operand, error) {
 	list, wanted := instructions, "Op"+name
-	std, isStd := strings.CutPrefix(name, "ocl_")
+	std, isStd := strs.CutPrefix(name, "ocl_")
 	if isStd {
 		list, wanted = openCLStd, std
 	}

@@ -7,9 +7,9 @@ import (
 	"encoding/base64"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // In OpenCL C, 0.1 is a double on a device that has doubles and a float on any other,
@@ -58,7 +58,7 @@ func WithDoubles(data []byte) ([]byte, error) {
 	for _, in := range b.Instructions {
 		if in.Op == OpString {
 			s, _ := CutString(in.Args)
-			if part, ok := strings.CutPrefix(s, doublesPrefix); ok {
+			if part, ok := strs.CutPrefix(s, doublesPrefix); ok {
 				text = append(text, part...)
 				continue
 			}

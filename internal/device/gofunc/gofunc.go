@@ -10,11 +10,11 @@ import (
 	"errors"
 	"math/bits"
 	"reflect"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 	"github.com/cleat-go/cleat/kern"
 )
 
@@ -81,7 +81,7 @@ func (p *program) Kernel(name string) (driver.Kernel, error) {
 	goName, _ := lang.GoName(name, lang.GoKernelPrefix)
 	k := &kernel{sig: translated.Signature(), binder: reflect.ValueOf(p.binders[goName]), files: p.files}
 	for i, param := range k.sig.Params {
-		if strings.HasPrefix(param.Name, lang.GoParamPrefix) || strings.HasPrefix(param.Name, lang.GoSamplerPrefix) {
+		if strs.HasPrefix(param.Name, lang.GoParamPrefix) || strs.HasPrefix(param.Name, lang.GoSamplerPrefix) {
 			k.visible = append(k.visible, i)
 		}
 	}

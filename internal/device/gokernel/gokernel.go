@@ -15,6 +15,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A Device is a back end's device whose queues also take the kernels of this package.
@@ -54,7 +55,7 @@ func (d *Device) Check(text []byte, opts *lang.Options) error {
 	}
 	for _, flag := range strings.Fields(strings.Join(opts.DriverFlags, " ")) {
 		for _, start := range [...]string{"-D", "-U", "-I", "-i", "-cl-std", "-cl-single-precision-constant"} {
-			if strings.HasPrefix(flag, start) {
+			if strs.HasPrefix(flag, start) {
 				return refuse("the flag "+flag, "it is for OpenCL C")
 			}
 		}

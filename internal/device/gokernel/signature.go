@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 var errNotOurs = errors.New("its parameters are not as cleat gen writes them; run that again")
@@ -17,7 +18,7 @@ func Params(c []lang.Param) ([]lang.Param, error) {
 	for len(c) > 1 {
 		p, ok := c[0], false
 		prefix := lang.GoParamPrefix
-		if strings.HasPrefix(p.Name, lang.GoSamplerPrefix) {
+		if strs.HasPrefix(p.Name, lang.GoSamplerPrefix) {
 			prefix, p.Type = lang.GoSamplerPrefix, &lang.Type{Kind: lang.Sampler}
 		}
 		if p.Name, ok = lang.GoName(p.Name, prefix); !ok {
@@ -25,7 +26,7 @@ func Params(c []lang.Param) ([]lang.Param, error) {
 		}
 		c = c[1:]
 		if p.Type.Kind == lang.Pointer {
-			if p.Type.Elem.Size == 0 || !strings.HasPrefix(c[0].Name, lang.GoLengthPrefix) {
+			if p.Type.Elem.Size == 0 || !strs.HasPrefix(c[0].Name, lang.GoLengthPrefix) {
 				return nil, errNotOurs
 			}
 			c = c[1:]
@@ -100,6 +101,6 @@ func goStruct(t *lang.Type) *lang.Type {
 			t.Fields, t.Name = append(t.Fields, f), t.Name+"; "+name+" "+f.Type.Name
 		}
 	}
-	t.Name = "struct{" + strings.TrimPrefix(t.Name, "; ") + "}"
+	t.Name = "struct{" + strs.TrimPrefix(t.Name, "; ") + "}"
 	return t
 }

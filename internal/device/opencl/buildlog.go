@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 var severities = map[string]string{"fatal error": "error", "error": "error", "warning": "warning", "note": "note"}
@@ -65,7 +66,7 @@ func parsePlace(place string) (pos lang.Position, ok bool) {
 func relocate(log, name string, flat *front.Flat) string {
 	lines := strings.Split(log, "\n")
 	for i, line := range lines {
-		rest, named := strings.CutPrefix(line, name+":")
+		rest, named := strs.CutPrefix(line, name+":")
 		digits, rest, _ := strings.Cut(rest, ":")
 		if number, err := strconv.Atoi(digits); named && err == nil {
 			if pos, ok := flat.Origin(number); ok {

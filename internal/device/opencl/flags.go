@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 const (
@@ -51,14 +52,14 @@ func (d *Device) moduleFlags(opts *lang.Options) (string, error) {
 	if d.ragged && !opts.NonUniform && !modern(opts) {
 		flags += " " + uniformFlag
 	}
-	return strings.TrimPrefix(flags, argInfoFlag), err
+	return strs.TrimPrefix(flags, argInfoFlag), err
 }
 
 // modern reports whether options ask for OpenCL C 2.0 or later.
 func modern(opts *lang.Options) bool {
 	standard := opts.Standard
 	for _, flag := range splitFlags(opts.DriverFlags) {
-		if later, ok := strings.CutPrefix(flag, standardFlag); ok {
+		if later, ok := strs.CutPrefix(flag, standardFlag); ok {
 			standard = strings.ToUpper(later)
 		}
 	}
@@ -68,7 +69,7 @@ func modern(opts *lang.Options) bool {
 // readsFiles reports whether flags have -include, -imacros or a file of more flags.
 func readsFiles(flags []string) bool {
 	return lists.Any(splitFlags(flags), func(flag string) bool {
-		return strings.HasPrefix(flag, "-i") || strings.HasPrefix(flag, "--i") || strings.HasPrefix(flag, "@")
+		return strs.HasPrefix(flag, "-i") || strs.HasPrefix(flag, "--i") || strs.HasPrefix(flag, "@")
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/cleat-go/cleat/internal/sys/dynlib"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // symbol returns the driver's name for a kernel.
@@ -80,8 +81,8 @@ func (d *Device) takesIL(version int) bool {
 // among those that a translation does without.
 func (d *Device) hasInstructions(m *front.Module) bool {
 	return !lists.Any(m.Capabilities, func(c string) bool {
-		return strings.HasPrefix(c, "DotProduct") && !lists.Contains(d.Info().Extensions, "cl_khr_integer_dot_product") ||
-			strings.HasPrefix(c, "AtomicFloat") && !lists.Contains(d.Info().Extensions, "cl_ext_float_atomics")
+		return strs.HasPrefix(c, "DotProduct") && !lists.Contains(d.Info().Extensions, "cl_khr_integer_dot_product") ||
+			strs.HasPrefix(c, "AtomicFloat") && !lists.Contains(d.Info().Extensions, "cl_ext_float_atomics")
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/once"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 type program struct {
@@ -64,13 +65,13 @@ func (p *program) buildFlat(ctx context.Context, flat *front.Flat, text string, 
 	if err != nil {
 		return nil, err
 	}
-	if strings.Contains(text, "printf") {
+	if strs.Contains(text, "printf") {
 		d.mayPrint.Store(true)
 	}
 	create := func() (cl.Program, error) { return cl.CreateProgramWithSource(d.context, []string{text}) }
 	return p.await(ctx, create, func() error {
 		err := p.build(flat, flags)
-		if err == nil || d.ArgInfoFailure == "" || !strings.Contains(p.log, d.ArgInfoFailure) {
+		if err == nil || d.ArgInfoFailure == "" || !strs.Contains(p.log, d.ArgInfoFailure) {
 			return err
 		}
 		// Without the flag, the front end describes the parameters.
@@ -80,7 +81,7 @@ func (p *program) buildFlat(ctx context.Context, flat *front.Flat, text string, 
 		}
 		_ = cl.ReleaseProgram(p.handle)
 		p.handle = fresh
-		return p.build(flat, strings.TrimPrefix(flags, argInfoFlag))
+		return p.build(flat, strs.TrimPrefix(flags, argInfoFlag))
 	})
 }
 
@@ -125,7 +126,7 @@ func (p *program) build(flat *front.Flat, flags string) error {
 	case errors.Is(err, cl.INVALID_BUILD_OPTIONS) || errors.Is(err, cl.INVALID_COMPILER_OPTIONS): // the second is AMD's
 		first, _, _ := strings.Cut(p.log, "\n")
 		return errs.Errorf("%w: the driver refuses the flags %q (%s): %w", errors.ErrUnsupported, flags, first, err)
-	case errors.Is(err, cl.BUILD_PROGRAM_FAILURE), errors.Is(err, cl.COMPILE_PROGRAM_FAILURE), err != nil && strings.Contains(p.log, "error"):
+	case errors.Is(err, cl.BUILD_PROGRAM_FAILURE), errors.Is(err, cl.COMPILE_PROGRAM_FAILURE), err != nil && strs.Contains(p.log, "error"):
 		return &lang.BuildError{Source: p.source, Diagnostics: parseLog(p.log), Log: p.log}
 	case err != nil || p.compile != nil:
 		return err
@@ -167,7 +168,7 @@ func (p *program) listKernels() error {
 //
 //go:noinline
 func (d *Device) sourceName(name string, written func() bool) string {
-	if plain := strings.TrimPrefix(name, d.BuiltinPrefix); plain != name && !written() {
+	if plain := strs.TrimPrefix(name, d.BuiltinPrefix); plain != name && !written() {
 		return plain
 	}
 	return name
@@ -283,7 +284,7 @@ func (d *Device) buildText(ctx context.Context, src *lang.Source, opts *lang.Opt
 		if err == nil {
 			p.private = mayKeepState
 		}
-		if e, ok := errors.AsType[*lang.BuildError](err); !ok || !strings.Contains(e.Log, seal) {
+		if e, ok := errors.AsType[*lang.BuildError](err); !ok || !strs.Contains(e.Log, seal) {
 			return d.withSubGroups(units, p, err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // describe asks the driver for the kernel's limits and parameters.
@@ -111,7 +112,7 @@ func (k *kernel) param(i uint32) (lang.Param, error) {
 	switch {
 	case t.Kind == lang.Image:
 		t.Access = mode
-	case opaque && t.Kind == lang.Unknown && !strings.Contains(typeName, "*") ||
+	case opaque && t.Kind == lang.Unknown && !strs.Contains(typeName, "*") ||
 		qualifiers&cl.KERNEL_ARG_TYPE_PIPE != 0 || typeName == "queue_t":
 		return lang.Param{}, errs.Errorf("%w: %s has the type %s", errors.ErrUnsupported, name, typeName)
 	case spaceOf(space) != lang.NoSpace && t.Kind != lang.Sampler:
@@ -124,16 +125,16 @@ func (k *kernel) param(i uint32) (lang.Param, error) {
 func namedType(name string) *lang.Type {
 	name = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(name), "*"))
 	for _, prefix := range []string{"__read_only ", "__write_only ", "__read_write "} {
-		name = strings.TrimPrefix(name, prefix)
+		name = strs.TrimPrefix(name, prefix)
 	}
-	if rest, ok := strings.CutPrefix(name, "unsigned "); ok {
+	if rest, ok := strs.CutPrefix(name, "unsigned "); ok {
 		name = "u" + rest
 	}
 	if name == "sampler_t" {
 		return &lang.Type{Kind: lang.Sampler}
 	}
 	for kind := lang.Void; kind <= lang.Double; kind++ {
-		switch lanes, ok := strings.CutPrefix(name, kind.String()); {
+		switch lanes, ok := strs.CutPrefix(name, kind.String()); {
 		case ok && lanes == "":
 			return lang.Scalar(kind)
 		case ok && kind > lang.Bool && lists.Contains(vectorLengths, lanes):

@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"errors"
-	"strings"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/cl"
@@ -11,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/once"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // suppliesWarps reports whether the driver gets its sub-group functions from cleat.
@@ -26,7 +26,7 @@ func (d *Device) withSubGroups(units front.Units, p *program, err error) (*progr
 	}
 	read := once.Value(func() *front.Reading { return units.Read(d.version, d.Info().Extensions) })
 	if failure, ok := errors.AsType[*lang.BuildError](err); ok {
-		return nil, d.blameSubGroups(read(), err, func(name string) bool { return strings.Contains(failure.Log, "'"+name+"'") })
+		return nil, d.blameSubGroups(read(), err, func(name string) bool { return strs.Contains(failure.Log, "'"+name+"'") })
 	}
 	if err == nil {
 		p.withSubGroups = read

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // Traits are the ways in which a driver needs or allows special treatment. The
@@ -102,7 +103,7 @@ var table = []struct {
 		// Seen: its threads take a command as soon as it is queued.
 		t.Eager = true
 	}},
-	{func(i *driver.Info) bool { return strings.Contains(strings.ToLower(i.Version), "pocl-remote") }, func(t *Traits) {
+	{func(i *driver.Info) bool { return strs.Contains(strings.ToLower(i.Version), "pocl-remote") }, func(t *Traits) {
 		// Seen: it repeats what the server's driver says of itself. That driver builds.
 		t.Remote, t.OwnCache, t.OwnCacheOff = true, true, Setting{}
 	}},
@@ -154,7 +155,7 @@ var table = []struct {
 		t.AbortsOnExtern, t.OldAtomicsIf = true, "1"
 	}},
 	{func(i *driver.Info) bool {
-		return i.Kind == driver.Accelerator && strings.Contains(i.Platform, "Emulation")
+		return i.Kind == driver.Accelerator && strs.Contains(i.Platform, "Emulation")
 	}, func(t *Traits) {
 		// Intel's "FPGA Emulation Platform" claims to be an accelerator.
 		t.Simulator = true
@@ -165,7 +166,7 @@ var table = []struct {
 //
 //go:noinline
 func platform(prefix string) func(*driver.Info) bool {
-	return func(i *driver.Info) bool { return strings.HasPrefix(i.Platform, prefix) }
+	return func(i *driver.Info) bool { return strs.HasPrefix(i.Platform, prefix) }
 }
 
 // Of returns the traits of a device.

@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // ParseDefine reads the argument of -D: NAME=VALUE, or NAME for NAME=1.
@@ -110,15 +111,15 @@ func (o *Options) set(word string) error {
 		o.exactDivision = true
 	case word == "-ffp-contract=off":
 		o.noContract = true
-	case strings.HasPrefix(word, "-D"):
+	case strs.HasPrefix(word, "-D"):
 		o.Defines = append(o.Defines, ParseDefine(word[2:]))
-	case strings.HasPrefix(word, "-U"):
+	case strs.HasPrefix(word, "-U"):
 		o.Defines = append(o.Defines, lang.Define{Name: word[2:], Undefine: true})
-	case strings.HasPrefix(word, "-I"):
+	case strs.HasPrefix(word, "-I"):
 		lists.Push(&o.IncludeDirs, word[2:])
-	case strings.HasPrefix(word, "-cl-std="):
+	case strs.HasPrefix(word, "-cl-std="):
 		return o.refuse(o.SetVersion(word[len("-cl-std="):]))
-	case lists.Any(unfollowed[:], func(start string) bool { return strings.HasPrefix(word, start) }):
+	case lists.Any(unfollowed[:], func(start string) bool { return strs.HasPrefix(word, start) }):
 		return o.refuse(errs.Errorf("build option %q is not supported, and would change what the program means; say it in the source", word))
 	case !lists.Contains(hints[:], word):
 		return errs.Errorf("unknown build option %q", word)
@@ -142,7 +143,7 @@ func splitFlags(flags string) (words []string, err error) {
 	quoted := false
 	for rest := flags + " "; rest != ""; rest = rest[1:] {
 		switch c := rest[0]; {
-		case strings.HasPrefix(rest, `\"`):
+		case strs.HasPrefix(rest, `\"`):
 			word.WriteByte('"')
 			rest = rest[1:]
 		case c == '"':

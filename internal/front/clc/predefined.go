@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // Extensions lists the extensions that the compiler implements, with spaces
@@ -101,7 +102,7 @@ func listMacros() {
 // tooNew reports whether a predefined macro came with OpenCL C 2.0, if the program is older.
 func (o *Options) tooNew(name string) bool {
 	return o.version() < 200 &&
-		(name == "CLK_IMAGE_MEM_FENCE" || name == "CLK_ABGR" || strings.HasPrefix(name, "CLK_s") || strings.HasPrefix(name, "ATOMIC_"))
+		(name == "CLK_IMAGE_MEM_FENCE" || name == "CLK_ABGR" || strs.HasPrefix(name, "CLK_s") || strs.HasPrefix(name, "ATOMIC_"))
 }
 
 // predefined returns what follows a predefined macro's name in its definition.
@@ -119,12 +120,12 @@ func (o *Options) predefined(name string) (string, bool) {
 		return "(X, T) __kernel __attribute__((work_group_size_hint(X, 1, 1), vec_type_hint(T)))", true
 	case name == AtomicsExtension:
 		return "1", o.version() >= 200 // it extends that version's atomics
-	case strings.HasPrefix(name, "__opencl_c_integer_dot_"):
-		return "1", strings.Contains(DotFeatures+" ", name+" ")
-	case strings.HasPrefix(name, "cl_"):
-		return "1", strings.Contains(Extensions+" ", name+" ")
-	case strings.HasPrefix(name, "__opencl_c_"):
-		return "1", o.version() >= 200 && strings.Contains(Features+" ", name+" ")
+	case strs.HasPrefix(name, "__opencl_c_integer_dot_"):
+		return "1", strs.Contains(DotFeatures+" ", name+" ")
+	case strs.HasPrefix(name, "cl_"):
+		return "1", strs.Contains(Extensions+" ", name+" ")
+	case strs.HasPrefix(name, "__opencl_c_"):
+		return "1", o.version() >= 200 && strs.Contains(Features+" ", name+" ")
 	case name[0] >= 'a':
 		return "", false
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 	"github.com/cleat-go/cleat/internal/spv/clenv"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // declareGlobals gives each constant and variable its value. One that cannot be
@@ -160,7 +161,7 @@ func (m *Module) builtInOf(id spv.ID) (which uint32, ok bool) {
 		return d[0], true
 	}
 	symbol, imported := m.imports(id)
-	name, prefixed := strings.CutPrefix(symbol, "__spirv_BuiltIn")
+	name, prefixed := strs.CutPrefix(symbol, "__spirv_BuiltIn")
 	which, ok = spv.KindBuiltIn.Value(name)
 	return which, ok && imported && prefixed
 }

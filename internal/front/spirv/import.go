@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A module may import a built-in function where it could have used an
@@ -31,7 +32,7 @@ var spaceCasts = []string{"__to_global", "__to_local", "__to_private"}
 func (s *scope) callImport(t *types.Type, symbol string, args []spv.ID) *value {
 	name, params := demangle(symbol)
 	c := &imported{s: s, symbol: symbol, name: name, t: t, args: args}
-	instruction, isInstruction := strings.CutPrefix(name, "__spirv_")
+	instruction, isInstruction := strs.CutPrefix(name, "__spirv_")
 	switch {
 	case isInstruction:
 		return c.asInstruction(instruction)
@@ -72,7 +73,7 @@ func (c *imported) asInstruction(spelling string) *value {
 	if name == "ocl" {
 		name, suffix, _ = strings.Cut(spelling, "_R")
 	}
-	if which, ok := spv.KindBuiltIn.Value(strings.TrimPrefix(name, "BuiltIn")); ok {
+	if which, ok := spv.KindBuiltIn.Value(strs.TrimPrefix(name, "BuiltIn")); ok {
 		return c.asBuiltInVariable(which, suffix)
 	}
 	in, operands, err := spv.FromCall(name, c.args, c.literal)
@@ -120,7 +121,7 @@ func (c *imported) modifiers(suffix string) (saturates bool, rounding string) {
 }
 
 func (c *imported) namesResult(word string) bool {
-	return strings.HasPrefix(word, "R") || strings.HasPrefix(word, "To") || strings.Contains(c.name, "_R"+word)
+	return strs.HasPrefix(word, "R") || strs.HasPrefix(word, "To") || strs.Contains(c.name, "_R"+word)
 }
 
 // asBuiltInVariable takes the dimension from an argument, or from a suffix x, y or z.

@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/spv"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // renamed has the instructions of OpenCL.std whose function has another name,
@@ -20,7 +21,7 @@ var takeInts = []string{"ldexp", "pown", "rootn", "frexp", "lgamma_r", "remquo"}
 func (s *scope) extended(t *types.Type, in *spv.Instruction) *value {
 	set := s.text(in.Args[0])
 	s.spend(len(set))
-	if strings.HasPrefix(set, "NonSemantic.") || lists.Contains(debugSets, set) {
+	if strs.HasPrefix(set, "NonSemantic.") || lists.Contains(debugSets, set) {
 		return nil
 	}
 	if _, known := spv.StdName(in.Args[1]); set != spv.OpenCLStd || !known {
@@ -44,14 +45,14 @@ func (s *scope) standard(t *types.Type, number uint32, args []uint32) *value {
 		return written(t, s.fill("$0 * $1 + $2", args))
 	case name == "ilogb":
 		return s.ilogb(t, args)
-	case strings.HasPrefix(name, "vload") || strings.HasPrefix(name, "vstore"):
+	case strs.HasPrefix(name, "vload") || strs.HasPrefix(name, "vstore"):
 		name, args, pointee = s.vectorAccess(name, t, args)
 	case lists.Contains(takeInts, name):
 		pointee = types.Vec(types.Int, t.Lanes())
 	}
 
 	// The signs of the arguments choose the overload.
-	name, signed := strings.CutPrefix(strings.TrimPrefix(name, "u_"), "s_")
+	name, signed := strs.CutPrefix(strs.TrimPrefix(name, "u_"), "s_")
 	if other, ok := renamed[name]; ok {
 		name = other
 	}
@@ -91,7 +92,7 @@ func (s *scope) vectorAccess(name string, t *types.Type, args []uint32) (string,
 	name, rounds := strings.CutSuffix(name, "_r")
 	name, hasLanes := strings.CutSuffix(name, "n")
 	count := 2
-	if strings.HasPrefix(name, "vstore") {
+	if strs.HasPrefix(name, "vstore") {
 		t, count = s.value(args[0]).typ, 3
 	}
 	if t.Lanes() == 1 {
@@ -102,7 +103,7 @@ func (s *scope) vectorAccess(name string, t *types.Type, args []uint32) (string,
 	if rounds {
 		name += roundings[args[3]%4]
 	}
-	if strings.Contains(name, "_half") {
+	if strs.Contains(name, "_half") {
 		return name, args[:count], types.Scalar(types.Half)
 	}
 	if !t.Lane().IsArithmetic() {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // Clang names an overloaded function as the Itanium C++ ABI does:
@@ -20,7 +21,7 @@ const maxMangled = 512
 // demangle splits a symbol into the function's name and the code for its
 // parameters. A symbol that is not mangled is all name.
 func demangle(symbol string) (name, params string) {
-	rest, ok := strings.CutPrefix(symbol, "_Z")
+	rest, ok := strs.CutPrefix(symbol, "_Z")
 	d := demangler{rest: rest}
 	if name = d.name(); !ok || name == "" {
 		return symbol, ""
@@ -58,7 +59,7 @@ var letters = [...][]string{
 
 //go:noinline
 func (d *demangler) accept(prefix string) (ok bool) {
-	d.rest, ok = strings.CutPrefix(d.rest, prefix)
+	d.rest, ok = strs.CutPrefix(d.rest, prefix)
 	return ok
 }
 
@@ -121,7 +122,7 @@ func (d *demangler) compound() *types.Type {
 		return d.vector()
 	}
 	switch name := d.name(); {
-	case strings.HasPrefix(name, "ocl_image"):
+	case strs.HasPrefix(name, "ocl_image"):
 		return &types.Type{Kind: types.Image}
 	case name == "ocl_sampler":
 		return types.Scalar(types.Sampler)

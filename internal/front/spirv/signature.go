@@ -10,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/spv"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // Khronos's LLVM translator can keep a kernel's parameter types and qualifiers
@@ -24,7 +25,7 @@ func (m *Module) readEntries() {
 	for _, in := range m.binary.Instructions {
 		if in.Op == spv.OpString {
 			s := m.text(in.Result)
-			if dot := strings.LastIndexByte(s, '.'); dot > 0 && strings.HasPrefix(s, "kernel_arg_type") {
+			if dot := strings.LastIndexByte(s, '.'); dot > 0 && strs.HasPrefix(s, "kernel_arg_type") {
 				argLists[s[:dot]] = strings.Split(strings.TrimSuffix(s[dot+1:], ","), ",")
 			}
 		}
@@ -83,7 +84,7 @@ func (m *Module) paramType(d describer, param *spv.Instruction, spelling, qualif
 		elem = types.Scalar(types.Void)
 	}
 	var q types.Qual
-	if strings.Contains(qualifiers, "const") || m.hasAttribute(id, spv.FunctionParameterAttributeNoWrite) {
+	if strs.Contains(qualifiers, "const") || m.hasAttribute(id, spv.FunctionParameterAttributeNoWrite) {
 		q = types.Const
 	}
 	return types.PointerTo(elem.With(q, t.Elem.Space))
@@ -143,7 +144,7 @@ func (d describer) describe(t *types.Type) *types.Type {
 // record goes by clang's names, which start with "struct." or "union.".
 func (d describer) record(r types.Record) *types.Type {
 	t := &types.Type{Kind: types.Struct, Record: &r}
-	if r.Tag, r.Union = strings.CutPrefix(strings.TrimPrefix(r.Tag, "struct."), "union."); r.Union {
+	if r.Tag, r.Union = strs.CutPrefix(strs.TrimPrefix(r.Tag, "struct."), "union."); r.Union {
 		t.Kind = types.Union
 	}
 	fields := r.Fields

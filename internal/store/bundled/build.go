@@ -12,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // An entry is one form of the program that a device may take.
@@ -109,7 +110,7 @@ func (o *Options) under(given *lang.Options) (*lang.Options, error) {
 		failures = append(failures, merged.Define(d.Name, d.Value))
 	}
 	if given.Standard == "" && o.Standard != "" {
-		failures = append(failures, merged.SetStandard(strings.TrimPrefix(o.Standard, "CL")))
+		failures = append(failures, merged.SetStandard(strs.TrimPrefix(o.Standard, "CL")))
 	}
 	return &merged, errs.First(merged.Validate(), errs.Join(failures...))
 }

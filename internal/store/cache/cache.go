@@ -20,6 +20,7 @@ import (
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 	"github.com/cleat-go/cleat/internal/sys/replace"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 const (
@@ -123,7 +124,7 @@ func (c *Cache) Remove(k Key) { _ = os.Remove(c.path(k)) }
 // ownName matches entries and their temporary files. The folder may hold
 // anything else, which is left alone.
 func ownName(name string) bool {
-	name, hidden := strings.CutPrefix(name, ".")
+	name, hidden := strs.CutPrefix(name, ".")
 	key, number, ok := strings.Cut(name, ".cleat")
 	return ok && len(key) == 64 && strings.Trim(key, "0123456789abcdef") == "" &&
 		hidden == (number != "") && strings.Trim(number, "0123456789") == ""

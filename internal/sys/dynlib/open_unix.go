@@ -5,9 +5,10 @@ package dynlib
 import (
 	"errors"
 	"runtime"
-	"strings"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // Open loads a library by path, or by name from the system's search path.
@@ -26,8 +27,8 @@ func Open(name string) (Library, error) {
 }
 
 func openError(name, text string) error {
-	text = strings.TrimPrefix(text, name+": ")
-	if strings.HasPrefix(text, "cannot open shared object file: No such file") || absent(name) {
+	text = strs.TrimPrefix(text, name+": ")
+	if strs.HasPrefix(text, "cannot open shared object file: No such file") || absent(name) {
 		return ErrNotFound
 	}
 	return errors.New(text)

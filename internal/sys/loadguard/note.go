@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/cleat-go/cleat/internal/store/cache"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A state is what the last process to load a library left in its note.
@@ -106,7 +106,7 @@ func versionOf(library string) string {
 func (n *note) begin() error {
 	text, _ := os.ReadFile(n.path) // without a note, nothing is known
 	last := unknown
-	if rest, ok := strings.CutPrefix(string(text), n.version+": "); ok {
+	if rest, ok := strs.CutPrefix(string(text), n.version+": "); ok {
 		last = state(rest)
 	}
 	var age time.Duration

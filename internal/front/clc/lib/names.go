@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/once"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A row's names are patterns, with spaces between them. Braces hold alternatives, as
@@ -45,7 +46,7 @@ type index struct {
 var functions = once.Value(func() *index {
 	x := &index{named: make(map[string]*Func, 2*NumOps)}
 	for op := range NumOps {
-		if strings.Contains(table[op].names, "16}") {
+		if strs.Contains(table[op].names, "16}") {
 			x.unlisted = append(x.unlisted, op)
 			continue
 		}
@@ -72,7 +73,7 @@ func (id Identity) expand(found []*Func, name []byte, pattern, wanted string) []
 	plain, rest, varies := strings.Cut(pattern, "{")
 	name = append(name, plain...)
 	switch {
-	case wanted != "" && !strings.HasPrefix(wanted, string(name)):
+	case wanted != "" && !strs.HasPrefix(wanted, string(name)):
 		return found
 	case !varies:
 		return append(found, &Func{string(name), id})
@@ -86,7 +87,7 @@ func (id Identity) expand(found []*Func, name []byte, pattern, wanted string) []
 
 // with adds the meaning of a word in braces.
 func (id Identity) with(word string) Identity {
-	if scan, ok := strings.CutPrefix(word, "non_uniform_"); ok {
+	if scan, ok := strs.CutPrefix(word, "non_uniform_"); ok {
 		id.NonUniform, word = true, scan
 	}
 	switch word {

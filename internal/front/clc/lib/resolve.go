@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // Call is one overload of a function.
@@ -138,7 +139,7 @@ func survey(params []string, args []*types.Type) (n int, hasHalf bool) {
 			t = t.Elem
 		}
 		hasHalf = hasHalf || t.Lane() == types.Half
-		if w := strings.TrimLeft(params[i], "*&"); n == 1 && len(w) == 1 && strings.Contains("TGUI", w) {
+		if w := strings.TrimLeft(params[i], "*&"); n == 1 && len(w) == 1 && strs.Contains("TGUI", w) {
 			n = t.Lanes()
 		}
 	}

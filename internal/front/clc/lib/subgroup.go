@@ -2,10 +2,10 @@ package lib
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/ir"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // DefaultSubGroupSize is that of a kernel which requires none. It is a GPU's warp.
@@ -192,7 +192,7 @@ func allEqual(s *site) Value {
 
 // Extension returns the one that brings a sub-group function.
 func (f *Func) Extension() string {
-	has := func(word string) bool { return strings.Contains(f.Name, word) }
+	has := func(word string) bool { return strs.Contains(f.Name, word) }
 	switch {
 	case has("rotate"):
 		return "cl_khr_subgroup_rotate"

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
@@ -11,13 +10,14 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // call = identifier arguments
 //
 // The object is the program's own declaration of the name, or nil.
 func (p *parser) call(id pp.Token, o *object) *ast.Expr {
-	if o == nil && strings.HasPrefix(id.Text(), "__builtin_") {
+	if o == nil && strs.HasPrefix(id.Text(), "__builtin_") {
 		return p.intrinsic(id)
 	}
 	args := p.arguments()
@@ -91,7 +91,7 @@ func (p *parser) userCall(id pp.Token, f *function, args []*ast.Expr) *ast.Expr 
 }
 
 func (p *parser) builtinCall(id pp.Token, name string, args []*ast.Expr) *ast.Expr {
-	if rest, ok := strings.CutPrefix(name, "as_"); ok && len(args) == 1 && rest != "" {
+	if rest, ok := strs.CutPrefix(name, "as_"); ok && len(args) == 1 && rest != "" {
 		if t := builtinType(rest); t != nil {
 			p.countBitOperation()
 			return p.reinterpret(id.Pos, args[0], t)

@@ -11,6 +11,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // intrinsicRule returns the rule that reads the arguments of __builtin_NAME.
@@ -41,7 +42,7 @@ func intrinsicRule(name string) func(*parser, pp.Token) *ast.Expr {
 
 // HasBuiltin reports whether a name is a supported __builtin_ function.
 func HasBuiltin(name string) bool {
-	rest, ok := strings.CutPrefix(name, "__builtin_")
+	rest, ok := strs.CutPrefix(name, "__builtin_")
 	return ok && intrinsicRule(rest) != nil
 }
 
@@ -81,10 +82,10 @@ func cFunction(name string) (base string, kind types.Kind) {
 	const names = " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1" +
 		" fabs fdim floor fma fmax fmin fmod hypot lgamma log log10 log1p log2 nextafter pow remainder rint" +
 		" round sin sinh sqrt tan tanh tgamma trunc isnan isinf isfinite isnormal signbit "
-	if strings.Contains(names, " "+name+" ") {
+	if strs.Contains(names, " "+name+" ") {
 		return name, types.Double
 	}
-	if base, ok := strings.CutSuffix(name, "f"); ok && strings.Contains(names, " "+base+" ") {
+	if base, ok := strings.CutSuffix(name, "f"); ok && strs.Contains(names, " "+base+" ") {
 		return base, types.Float
 	}
 	return "", types.Invalid
@@ -115,7 +116,7 @@ func (p *parser) specialFloat(id pp.Token) *ast.Expr {
 	if name != "inf" && strings.HasSuffix(name, "f") {
 		kind = types.Float
 	}
-	if strings.HasPrefix(name, "nan") {
+	if strs.HasPrefix(name, "nan") {
 		bits |= 1 << 51
 	}
 	return p.constant(id.Pos, types.Scalar(kind), bits)

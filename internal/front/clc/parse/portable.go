@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // Some programs have one plain meaning, which this compiler gives them, and yet
@@ -59,7 +60,7 @@ func versionOfName(name string) int {
 	switch {
 	case name == "memory_scope_all_devices":
 		return 300
-	case strings.HasPrefix(name, "atomic_"), strings.HasPrefix(name, "memory_"):
+	case strs.HasPrefix(name, "atomic_"), strs.HasPrefix(name, "memory_"):
 		return 200
 	}
 	return 100
@@ -124,10 +125,10 @@ func (p *parser) portableSpecifier(k keyword, s *specifiers) {
 // portablePragma checks where a pragma stands: after the current token, and before next.
 func (p *parser) portablePragma(pragma, next pp.Token) {
 	switch text := pragma.Text(); {
-	case strings.HasPrefix(text, "unroll"), text == "nounroll":
+	case strs.HasPrefix(text, "unroll"), text == "nounroll":
 		p.needLoop(pragma.Pos, next)
 		p.portableCount(pragma.Pos, strings.Fields(text)[1:])
-	case p.braces > 0 && p.tok.Kind != pp.LBrace && strings.Contains(text, "FP_CONTRACT"):
+	case p.braces > 0 && p.tok.Kind != pp.LBrace && strs.Contains(text, "FP_CONTRACT"):
 		p.unportable(pragma.Pos, "this pragma in the middle of a block; move it to the start of one")
 	}
 }

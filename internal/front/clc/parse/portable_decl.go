@@ -1,13 +1,12 @@
 package parse
 
 import (
-	"strings"
-
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // innermost returns the type of an array's elements, through all its dimensions, or else t.
@@ -51,7 +50,7 @@ func (p *parser) portableFunction(f *function, s *specifiers, d *declarator) {
 	f.static = f.static || isFirst && s.storage == kwStatic
 	p.needHalf(at, d.typ.Elem)
 	switch {
-	case f.Name == "main", strings.HasPrefix(f.Name, "as_") && types.Builtin(f.Name[len("as_"):]) != nil:
+	case f.Name == "main", strs.HasPrefix(f.Name, "as_") && types.Builtin(f.Name[len("as_"):]) != nil:
 		p.unportable(at, "a function called '%s'; choose another name", f.Name)
 	case d.typ.Elem.Kind == types.Sampler:
 		p.unportable(at, "a function that returns a sampler; pass the sampler as an argument")

@@ -1,14 +1,13 @@
 package parse
 
 import (
-	"strings"
-
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/lib"
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // portableOperands checks the operands of an operator.
@@ -93,7 +92,7 @@ func (p *parser) portableCast(at source.Pos, to *types.Type) {
 // that takes the address of f, unless there are overloads to choose from.
 func (p *parser) portableParentheses(id pp.Token, o *object) {
 	f := lib.Lookup(id.Text())
-	single := f != nil && !f.Overloaded() || strings.HasPrefix(id.Text(), "as_")
+	single := f != nil && !f.Overloaded() || strs.HasPrefix(id.Text(), "as_")
 	if o != nil {
 		single = len(o.overloads) == 1
 	}
@@ -156,7 +155,7 @@ func cureForCall(c *lib.Call, args []*ast.Expr) string {
 		return ""
 	}
 	switch {
-	case strings.HasPrefix(c.Name, "atom"):
+	case strs.HasPrefix(c.Name, "atom"):
 		return cureForAtomic(c, first)
 	case first.Qual&(types.Volatile|types.Atomic) != 0:
 		return "cast the pointer to one that is neither volatile nor atomic"
@@ -167,7 +166,7 @@ func cureForCall(c *lib.Call, args []*ast.Expr) string {
 // cureForAtomic is cureForCall for an atomic operation on an object of type t.
 func cureForAtomic(c *lib.Call, t *types.Type) string {
 	isC11, isAtomic := c.Ordered || c.Op == lib.AtomicInit, t.Qual&types.Atomic != 0
-	hasShortName := strings.HasPrefix(c.Name, "atom_")
+	hasShortName := strs.HasPrefix(c.Name, "atom_")
 	switch {
 	case isC11 && !isAtomic:
 		return "declare the object with an atomic type, such as 'atomic_int'"

@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/pp"
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // savedPack is an entry of #pragma pack's stack.
@@ -57,7 +58,7 @@ func (p *parser) pragma(t pp.Token) {
 			p.refusePragma(t, "write the attribute on each declaration")
 		}
 	case "GCC error":
-		p.log.Errorf(t.Pos, "%s", strings.TrimPrefix(t.Text(), "GCC error "))
+		p.log.Errorf(t.Pos, "%s", strs.TrimPrefix(t.Text(), "GCC error "))
 	}
 }
 
@@ -123,7 +124,7 @@ func (p *parser) pragmaPack(t pp.Token) {
 		label, words = words[0], words[1:]
 	}
 	var n uint64
-	valid := len(words) <= 1 && strings.HasPrefix(t.Text(), "pack (")
+	valid := len(words) <= 1 && strs.HasPrefix(t.Text(), "pack (")
 	if len(words) == 1 && words[0] != "" {
 		number, err := pp.ParseInteger(words[0])
 		n = number.Value

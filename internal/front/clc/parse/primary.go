@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
@@ -14,6 +13,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // primary = identifier | call | literal | "(" expression ")" | "(" block ")"
@@ -146,7 +146,7 @@ func (p *parser) floatLiteral(t pp.Token) *ast.Expr {
 		bits = 32
 	}
 	f, err := strconv.ParseFloat(digits, bits)
-	if errors.Is(err, strconv.ErrSyntax) || strings.Contains(digits, "_") {
+	if errors.Is(err, strconv.ErrSyntax) || strs.Contains(digits, "_") {
 		return p.fail(t.Pos, "invalid floating constant '%s'", text)
 	}
 	e := p.constant(t.Pos, types.Scalar(kind), constant.Float(kind, f))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // choices are the definitions that a macro may have, as far as a flattener can
@@ -61,7 +62,7 @@ func (f *flattener) redefine(name Token, change func()) {
 		number, c.all = len(c.all), append(c.all, sym.macro)
 	}
 	// What looks like a guard's own definition may be a default: #ifndef H, #define H "a.h".
-	if len(f.branches) == 1 && !strings.Contains(f.guards, " "+sym.Name+" ") { // no condition surrounds it
+	if len(f.branches) == 1 && !strs.Contains(f.guards, " "+sym.Name+" ") { // no condition surrounds it
 		c.possible, c.guards = []int{number}, f.guards
 	} else if isNew || !slices.Contains(c.possible, number) {
 		lists.Push(&c.possible, number)

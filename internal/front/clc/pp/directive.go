@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // conditional is an open #if.
@@ -66,7 +67,7 @@ func (p *Preprocessor) endDirective(s *scanner, name string) {
 // follow it are to be read.
 func (p *Preprocessor) conditional(t Token) bool {
 	in, name := p.in, t.Sym.Name
-	if strings.HasPrefix(name, "if") {
+	if strs.HasPrefix(name, "if") {
 		taken := p.condition(t, name)
 		in.conds = append(in.conds, conditional{pos: t.Pos, taken: taken})
 		return taken

@@ -15,6 +15,7 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // MaxFlatBytes bounds the text that [Flatten] writes.
@@ -275,7 +276,7 @@ func (f *flattener) emitLine(in *outline, l line, depth int) (changed bool, err 
 		return true, nil
 	case f.p.isPragmaOnce(in, l):
 		return true, nil
-	case strings.Contains(in.Logical[l.start:l.end], "__has_include"):
+	case strs.Contains(in.Logical[l.start:l.end], "__has_include"):
 		f.write(f.answerHasInclude(in, l))
 		changed = true
 	default:

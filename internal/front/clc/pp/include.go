@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // Included is a file that was read for an #include line.
@@ -25,7 +26,7 @@ func (p *Preprocessor) newText(name, raw string, at source.Pos) *source.Text {
 	switch {
 	case len(raw) > p.maxBytes:
 		p.log.Limitf(at, "%s exceeds the limit of %d bytes of source", name, p.maxBytes)
-	case strings.HasPrefix(raw, "\xff\xfe") || strings.HasPrefix(raw, "\xfe\xff"):
+	case strs.HasPrefix(raw, "\xff\xfe") || strs.HasPrefix(raw, "\xfe\xff"):
 		p.log.Fatalf(at, "%s is encoded as UTF-16; save it as UTF-8", name)
 	}
 	// C hosts often leave a terminating NUL, and DOS editors a Ctrl-Z.
@@ -128,7 +129,7 @@ func (p *Preprocessor) find(at source.Pos, name string, angled bool) (string, *i
 	here := []string{path.Dir(p.in.file.Name)}
 	dirs := [...][]string{here, p.cfg.IncludeDirs}
 	switch {
-	case path.IsAbs(name) || strings.HasPrefix(name[min(1, len(name)):], ":/"):
+	case path.IsAbs(name) || strs.HasPrefix(name[min(1, len(name)):], ":/"):
 		dirs = [...][]string{{""}, nil}
 	case angled:
 		dirs[0], dirs[1] = dirs[1], dirs[0]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // refuse writes an #error in place of a line. Compilers point at the word "error",
@@ -28,7 +29,7 @@ func (f *flattener) refuse(in *outline, l *line, message string) {
 // start a comment, or end or continue the line.
 func isPlain(message string) bool {
 	for _, special := range [...]string{"/*", "//", "??", `\`, "\n", "\r", "\x00"} {
-		if strings.Contains(message, special) {
+		if strs.Contains(message, special) {
 			return false
 		}
 	}

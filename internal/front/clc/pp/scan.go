@@ -7,6 +7,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/front/clc/source"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // scanner cuts one text into tokens.
@@ -208,7 +209,7 @@ func (s *scanner) punctuation() Kind {
 	c, d := s.src[s.at], s.peek(1)
 	if d == '>' || d == '<' || d == ':' || d == '%' || d == '.' {
 		for _, op := range irregular {
-			if strings.HasPrefix(s.src[s.at:], op.text) {
+			if strs.HasPrefix(s.src[s.at:], op.text) {
 				s.at += len(op.text)
 				return op.kind
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // Comment returns the text of the comment that stands on the lines directly
@@ -24,11 +25,11 @@ func (s *Set) Comment(p Pos) string {
 	var lines []string
 	for above != "" {
 		start := strings.LastIndexByte(above, '\n') + 1
-		text, ok := strings.CutPrefix(strings.TrimSpace(above[start:]), "//")
+		text, ok := strs.CutPrefix(strings.TrimSpace(above[start:]), "//")
 		if !ok {
 			break
 		}
-		lists.Push(&lines, strings.TrimPrefix(strings.TrimLeft(text, "/!"), " "))
+		lists.Push(&lines, strs.TrimPrefix(strings.TrimLeft(text, "/!"), " "))
 		above = above[:max(start-1, 0)]
 	}
 	slices.Reverse(lines)
@@ -49,7 +50,7 @@ func blockComment(text string) string {
 	}
 	lines := strings.Split(strings.TrimLeft(text[open+2:], "*!"), "\n")
 	for i, line := range lines {
-		lines[i] = strings.TrimPrefix(strings.TrimLeft(strings.TrimSpace(line), "*"), " ")
+		lines[i] = strs.TrimPrefix(strings.TrimLeft(strings.TrimSpace(line), "*"), " ")
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // Pos is a place in a [Set]: positive in a file, negative in the expansion of
@@ -37,11 +38,11 @@ var trigraphs = []struct{ spelling, meaning string }{
 
 // NewText applies the first two phases of C's translation to raw.
 func NewText(raw string) *Text {
-	raw = strings.TrimPrefix(raw, "\ufeff")
+	raw = strs.TrimPrefix(raw, "\ufeff")
 	if strings.IndexByte(raw, '\r') >= 0 {
 		raw = strings.ReplaceAll(strings.ReplaceAll(raw, "\r\n", "\n"), "\r", "\n")
 	}
-	if strings.Contains(raw, "??") {
+	if strs.Contains(raw, "??") {
 		for _, t := range trigraphs {
 			raw = strings.ReplaceAll(raw, t.spelling, t.meaning)
 		}

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // Builtin returns the scalar or vector type that a word such as uint4 names, or nil.
 func Builtin(name string) *Type {
 	for k := Void; k <= Event; k++ {
-		lanes, ok := strings.CutPrefix(name, k.String())
+		lanes, ok := strs.CutPrefix(name, k.String())
 		switch {
 		case ok && lanes == "":
 			return Scalar(k)

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // maxField limits a width or a precision. C promises no more than 4095.
@@ -39,10 +41,10 @@ func parseSpec(text string) (s spec, rest string) {
 	s.precision, s.lanes = -1, 1
 	s.flags, text = span(text, "-+ #0")
 	s.width, text = number(text)
-	if after, ok := strings.CutPrefix(text, "."); ok {
+	if after, ok := strs.CutPrefix(text, "."); ok {
 		s.precision, text = number(after)
 	}
-	if after, ok := strings.CutPrefix(text, "v"); ok {
+	if after, ok := strs.CutPrefix(text, "v"); ok {
 		s.lanes, text = number(after)
 	}
 	length, text := span(text, "hlzjt")
@@ -161,7 +163,7 @@ func (s *spec) integer(word uint64) string {
 		digits = ""
 	}
 	digits = strings.Repeat("0", max(s.precision-len(digits), 0)) + digits
-	if s.verb == 'o' && s.has('#') && !strings.HasPrefix(digits, "0") {
+	if s.verb == 'o' && s.has('#') && !strs.HasPrefix(digits, "0") {
 		digits = "0" + digits
 	}
 	return s.pad(prefix, digits, s.precision < 0)
@@ -179,7 +181,7 @@ func (s *spec) float(x float64) string {
 	if s.verb|0x20 == 'a' {
 		prefix += "0x"
 	}
-	if s.has('#') && !strings.Contains(digits, ".") {
+	if s.has('#') && !strs.Contains(digits, ".") {
 		digits += "."
 	}
 	return s.pad(prefix, digits+exponent, true)
@@ -199,7 +201,7 @@ func (s *spec) digits(x float64) (digits, exponent string) {
 		return digits, "e" + exponent
 	case 'a':
 		digits, exponent, _ = strings.Cut(strconv.FormatFloat(x, 'x', s.precision, 64)[len("0x"):], "p")
-		return digits, "p" + exponent[:1] + strings.TrimPrefix(exponent[1:], "0")
+		return digits, "p" + exponent[:1] + strs.TrimPrefix(exponent[1:], "0")
 	}
 	precision = max(precision, 1)
 	digits, exponent, _ = strings.Cut(strconv.FormatFloat(x, 'e', precision-1, 64), "e")
@@ -208,7 +210,7 @@ func (s *spec) digits(x float64) (digits, exponent string) {
 	} else {
 		exponent = "e" + exponent
 	}
-	if !s.has('#') && strings.Contains(digits, ".") {
+	if !s.has('#') && strs.Contains(digits, ".") {
 		digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
 	}
 	return digits, exponent

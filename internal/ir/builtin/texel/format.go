@@ -1,6 +1,10 @@
 package texel
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/cleat-go/cleat/internal/sys/strs"
+)
 
 // encoding says what a channel's bits mean.
 type encoding uint8
@@ -59,7 +63,7 @@ func formatOf(order, channelType int64) (f format, ok bool) {
 		return f, false
 	}
 	info := channelTypes[t]
-	channels, srgb := strings.CutPrefix(channelOrders[o], "s")
+	channels, srgb := strs.CutPrefix(channelOrders[o], "s")
 	channels, padded := strings.CutSuffix(channels, "x")
 	f = format{info.bits / 8, info.encoding, info.packed, srgb, padded}
 	if channels == "RGB" || info.packed != nil {

@@ -1,0 +1,25 @@
+// Package strs has the commonest tests of package strings as plain calls. Go expands
+// those two or three levels deep at each use, which adds up in code that every program carries.
+package strs
+
+import "strings"
+
+// Contains is [strings.Contains].
+//
+//go:noinline
+func Contains(s, part string) bool { return strings.Contains(s, part) }
+
+// HasPrefix is [strings.HasPrefix].
+//
+//go:noinline
+func HasPrefix(s, prefix string) bool { return strings.HasPrefix(s, prefix) }
+
+// CutPrefix is [strings.CutPrefix].
+//
+//go:noinline
+func CutPrefix(s, prefix string) (string, bool) { return strings.CutPrefix(s, prefix) }
+
+// TrimPrefix is [strings.TrimPrefix].
+//
+//go:noinline
+func TrimPrefix(s, prefix string) string { return strings.TrimPrefix(s, prefix) }
