@@ -107,6 +107,8 @@ var scalarKinds = map[reflect.Kind]lang.Kind{
 }
 
 // scalarKind returns the OpenCL C type with t's representation, or Unknown.
+//
+//go:noinline
 func scalarKind(t reflect.Type) lang.Kind {
 	if t == halfType {
 		return lang.Half

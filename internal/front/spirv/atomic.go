@@ -12,6 +12,8 @@ import (
 
 // atomicName gives each atomic instruction's function in OpenCL C 1.2, or for
 // a floating one the new value.
+//
+//go:noinline
 func atomicName(op spv.Op) string {
 	switch op {
 	case spv.OpAtomicLoad:

@@ -5,4 +5,6 @@ package clock
 import "time"
 
 // Now returns a positive time since some fixed moment. It never goes back.
+//
+//go:noinline
 func Now() time.Duration { return now() }

@@ -158,6 +158,7 @@ func (p *parser) next() pp.Token {
 	return p.prev
 }
 
+//go:noinline
 func (p *parser) peek() pp.Token {
 	if !p.peeked {
 		p.ahead, p.peeked = p.fetch(), true
