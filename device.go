@@ -209,6 +209,8 @@ func (d *Device) closeAll() error {
 
 // use acquires the device. It is for functions that take one as an argument,
 // where nil is an easy mistake.
+//
+//go:noinline
 func (d *Device) use() error {
 	if d == nil {
 		return ErrNoDevice

@@ -29,6 +29,7 @@ func newResource(parent *resource, set *resourceSet, free func()) *resource {
 	return r
 }
 
+//go:noinline
 func (r *resource) acquire() bool {
 	for {
 		s := r.state.Load()
@@ -126,6 +127,7 @@ func (h *handle) attach(dev *Device, parent *resource, free func()) error {
 	return nil
 }
 
+//go:noinline
 func (h *handle) acquire() error {
 	ok := h.res != nil && h.res.acquire()
 	runtime.KeepAlive(h)

@@ -55,6 +55,8 @@ func (p *platform) begin(id funcID) (*frame, error) {
 }
 
 // end recycles the frame. If a panic skips it, the collector takes the frame.
+//
+//go:noinline
 func (f *frame) end() {
 	clear(f.held)
 	f.held, f.used = f.held[:0], 0

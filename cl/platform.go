@@ -32,6 +32,8 @@ type platform struct {
 const icd2Tag uint64 = 0x4F50454E434C3331
 
 // word reads the i'th pointer-sized word of C memory.
+//
+//go:noinline
 func word(base uintptr, i int) uintptr {
 	return unsafe.Slice((*uintptr)(dynlib.Pointer(base)), i+1)[i]
 }

@@ -245,6 +245,8 @@ func (op Op) IsCompare() bool { return op.Is(Comparison) }
 func (op Op) IsAccess() bool { return kinds[op]&Access != 0 }
 
 // Less returns the strict comparison that reads integers as op does.
+//
+//go:noinline
 func (op Op) Less() Op {
 	if op.Is(Natural) {
 		return OpLtU
@@ -253,4 +255,6 @@ func (op Op) Less() Op {
 }
 
 // Strict reports whether op is a comparison of integers that fails for equal ones.
+//
+//go:noinline
 func (op Op) Strict() bool { return op == op.Less() }

@@ -147,6 +147,7 @@ func (c Cell) String() string { return [...]string{"u8", "s8", "u16", "s16", "b3
 // only the kernel's data, and the checking mode finds it.
 //
 //go:norace
+//go:noinline
 func (c Cell) Load(b []byte) uint64 {
 	switch c {
 	case U8:

@@ -47,21 +47,33 @@ var kinds = [...]struct {
 func (k Kind) String() string { return kinds[k].name }
 
 // Size returns what sizeof gives for a kind that has no parts, and else 0.
+//
+//go:noinline
 func (k Kind) Size() int { return kinds[k].size }
 
 // IsInteger reports whether k is bool or an integer kind.
+//
+//go:noinline
 func (k Kind) IsInteger() bool { return k >= Bool && k <= ULong }
 
 // IsFloat reports whether k is half, float or double.
+//
+//go:noinline
 func (k Kind) IsFloat() bool { return k >= Half && k <= Double }
 
 // IsArithmetic reports whether k is an integer or floating kind.
+//
+//go:noinline
 func (k Kind) IsArithmetic() bool { return k >= Bool && k <= Double }
 
 // IsScalar reports whether k is arithmetic or a pointer.
+//
+//go:noinline
 func (k Kind) IsScalar() bool { return k.IsArithmetic() || k == Pointer }
 
 // IsSigned reports whether k is a signed integer kind.
+//
+//go:noinline
 func (k Kind) IsSigned() bool { return k == Char || k == Short || k == Int || k == Long }
 
 // Unsigned returns the unsigned integer kind of k's size.

@@ -102,6 +102,7 @@ func appendSampler(to []byte, s driver.Sampler) []byte {
 	return append(to, normalized, linear, byte(address[s.Address]))
 }
 
+//go:noinline
 func (l *fullLaunch) release() {
 	clear(l.Args)
 	l.Launch = driver.Launch{Args: l.Args[:0]}

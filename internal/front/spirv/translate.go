@@ -296,7 +296,9 @@ func (t *translator) usable(id spv.ID) *types.Type {
 }
 
 //go:noinline
-func local(id spv.ID) string  { return "v" + strconv.Itoa(int(id)) }
+func local(id spv.ID) string { return "v" + strconv.Itoa(int(id)) }
+
+//go:noinline
 func global(id spv.ID) string { return "g" + strconv.Itoa(int(id)) }
 
 func list(items []string) string { return strings.Join(items, ", ") }

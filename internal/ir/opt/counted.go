@@ -21,6 +21,7 @@ func asCounted(nest *ir.Nest, l *ir.Loop) (c counted, ok bool) {
 	return c, ok && c.isUsual()
 }
 
+//go:noinline
 func (c *counted) isUsual() bool {
 	return c.test.Op.Is(ir.Order) && c.test.Args[0] == c.counter.Args[1] && c.step > 0 && c.step <= 16
 }

@@ -143,6 +143,8 @@ type Timer struct {
 }
 
 // Time starts a Timer.
+//
+//go:noinline
 func (d *Device) Time() Timer {
 	if d == nil {
 		return Timer{}
@@ -151,6 +153,8 @@ func (d *Device) Time() Timer {
 }
 
 // Stop records a command that has just ended.
+//
+//go:noinline
 func (t Timer) Stop(lane Lane, kind Kind, name string, bytes int) {
 	if t.d != nil {
 		t.Record(Command{Lane: lane, Kind: kind, Name: name, Bytes: bytes})

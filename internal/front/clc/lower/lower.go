@@ -265,6 +265,7 @@ func (l *lowerer) isReadOnly(region *ir.Value) bool {
 	return region.IsConst() && l.f.Regions[region.Aux].Space == lang.Constant
 }
 
+//go:noinline
 func (l *lowerer) at(p source.Pos) { l.b.Pos = ir.Pos(p) }
 
 // descend counts one level of nesting; the caller lowers l.depth after.

@@ -189,6 +189,7 @@ func (p *parser) fetch() pp.Token {
 	}
 }
 
+//go:noinline
 func (p *parser) accept(k pp.Kind) bool {
 	if p.tok.Kind != k {
 		return false
@@ -301,6 +302,7 @@ func (p *parser) enter() {
 	}
 }
 
+//go:noinline
 func (p *parser) leave() { p.nesting-- }
 
 // count charges n nodes to the limit on the program's size.
@@ -382,6 +384,7 @@ func (p *parser) fail(at source.Pos, format string, args ...any) *ast.Expr {
 
 func (p *parser) bad(at source.Pos) *ast.Expr { return p.node(ast.Bad, at, invalidType, nil, nil) }
 
+//go:noinline
 func isBad(e *ast.Expr) bool { return e.Type.Kind == types.Invalid }
 
 var (

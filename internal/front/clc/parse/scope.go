@@ -47,8 +47,11 @@ func (p *parser) lookup(sym *pp.Symbol) *name {
 }
 
 // keyword returns the current token's meaning as a keyword.
+//
+//go:noinline
 func (p *parser) keyword() keyword { return p.keywordOf(p.tok) }
 
+//go:noinline
 func (p *parser) keywordOf(t pp.Token) keyword {
 	if t.Kind != pp.Ident {
 		return notKeyword

@@ -167,6 +167,8 @@ func (p *Preprocessor) intern(name string) *Symbol {
 }
 
 // spend charges n tokens to the limit on expansion.
+//
+//go:noinline
 func (p *Preprocessor) spend(at source.Pos, n int) {
 	if p.budget -= n; p.budget < 0 {
 		p.log.Limitf(at, "macro expansion exceeds the limit of %d tokens", p.allowance)

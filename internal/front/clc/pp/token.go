@@ -136,6 +136,7 @@ func (t Token) Text() string {
 	return spellings[t.Kind]
 }
 
+//go:noinline
 func (t Token) is(name string) bool { return t.Kind == Ident && t.Sym.Name == name }
 
 // StartsLine reports whether t is the first token on its line.

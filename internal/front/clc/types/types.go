@@ -107,6 +107,8 @@ var vectors = func() (v [Double + 1][5]Type) {
 var vectorIndex = [17]uint8{2: 0, 3: 1, 4: 2, 8: 3, 16: 4}
 
 // Scalar returns the plain type of a kind from Invalid to Event.
+//
+//go:noinline
 func Scalar(k Kind) *Type { return &scalars[k] }
 
 // ValidLanes reports whether a vector can have n components.
@@ -192,6 +194,8 @@ func (t *Type) Plain() *Type {
 }
 
 // Lanes returns the number of components of a vector, or 1.
+//
+//go:noinline
 func (t *Type) Lanes() int {
 	if t.Kind == Vector {
 		return int(t.Len)
@@ -229,6 +233,8 @@ func (t *Type) Coordinate(k Kind) *Type { return Vec(k, [...]int{1: 1, 2: 2, 3: 
 func (t *Type) IsRecord() bool { return t.Kind == Struct || t.Kind == Union }
 
 // IsAggregate reports whether t is a struct, a union or an array.
+//
+//go:noinline
 func (t *Type) IsAggregate() bool { return t.Kind == Array || t.IsRecord() }
 
 // Identical reports whether two types are the same, qualifiers and address

@@ -42,6 +42,8 @@ func (t Target) Does(p ir.Packing, c ir.Cell) bool {
 }
 
 // belowTop reports whether the bytes of x are the same whether signed or not.
+//
+//go:noinline
 func belowTop(x *ir.Value) bool { return x.MayBeSet()&topBits == 0 }
 
 // alike reports whether the lanes of x are, so that work on it is done once for all parts.

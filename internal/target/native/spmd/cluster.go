@@ -43,6 +43,7 @@ func constantPart(v *ir.Value) int64 {
 //go:noinline
 func (c *cluster) at(v *ir.Value) int64 { return constantPart(v) - c.start }
 
+//go:noinline
 func (c *cluster) writes() bool { return c.leader.Op != ir.OpLoad }
 
 //go:noinline

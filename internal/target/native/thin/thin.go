@@ -37,6 +37,8 @@ func widthOf(c ir.Cell) width { return width(c.Size() / 2) }
 func (w width) bits() int64   { return 8 << w }
 
 // registers returns how many hold four numbers for each 32 bits. Costs count in these.
+//
+//go:noinline
 func (w width) registers() cost { return cost(int(1) << w) }
 
 // cell returns the unsigned cell. The signed one is the next.
