@@ -137,6 +137,7 @@ func (h *handle) acquire() error {
 	return nil
 }
 
+//go:noinline
 func (h *handle) release() { h.res.release() }
 
 func (h *handle) close() error {

@@ -82,6 +82,8 @@ func (f *Func) NumValues() int { return int(f.numValues) }
 func (f *Func) NumBlocks() int { return int(f.numBlocks) }
 
 // Size returns the number of values in f's blocks.
+//
+//go:noinline
 func (f *Func) Size() int {
 	n := 0
 	for _, b := range f.Blocks {
@@ -360,6 +362,8 @@ func (v *Value) Float() float64 {
 func (v *Value) Cell() Cell { return Cell(v.Aux) }
 
 // Moved returns the type of the value that v loads, stores or updates.
+//
+//go:noinline
 func (v *Value) Moved() Type {
 	if v.Op == OpStore {
 		return v.Args[2].Type
@@ -383,6 +387,8 @@ func (v *Value) SplitConst() (*Value, int64) {
 
 // ReplaceWith makes w stand for v in all its uses, which see the change after
 // [Value.Resolve] or [Func.Sweep].
+//
+//go:noinline
 func (v *Value) ReplaceWith(w *Value) { v.forward = w }
 
 // Resolve returns the value that stands for v.

@@ -125,6 +125,8 @@ func (n *Nest) order(f *Func) {
 func (n *Nest) Of(b *Block) *Loop { return n.of[b.ID] }
 
 // Depth returns the number of loops around b.
+//
+//go:noinline
 func (n *Nest) Depth(b *Block) int { return n.of[b.ID].depth() }
 
 // Place returns the index of b in Order.

@@ -24,6 +24,8 @@ func (v *Value) String() string {
 }
 
 // String returns the names of the flags, each after a space.
+//
+//go:noinline
 func (f Flags) String() (text string) {
 	for i, name := range [...]string{"nowrap", "volatile", "atomic", "inbounds", "copy", "stream", "unsigned", "shared"} {
 		if f>>i&1 != 0 {

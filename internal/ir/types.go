@@ -29,6 +29,8 @@ const shortShift = 4
 var typeNames = [...]string{"void", "bool", "i32", "i64", "f32", "f64", "region", "tuple"}
 
 // Vector returns the type that holds a t for each lane.
+//
+//go:noinline
 func (t Type) Vector() Type { return t | vectorBit }
 
 // Elem returns the type of one lane.
@@ -68,6 +70,8 @@ var laneOf = [vectorBit]struct {
 func (t Type) IsInt() bool { return laneOf[t%vectorBit].isInt }
 
 // IsFloat reports whether a lane is an F32 or F64.
+//
+//go:noinline
 func (t Type) IsFloat() bool { return laneOf[t%vectorBit].isFloat }
 
 // Wide reports whether a lane has 64 bits.
@@ -80,6 +84,8 @@ func (t Type) Bits() int { return int(laneOf[t%vectorBit].bits) }
 func (t Type) Mask() uint64 { return laneOf[t%vectorBit].mask }
 
 // SignBit returns a word with the top bit of a lane set.
+//
+//go:noinline
 func (t Type) SignBit() uint64 { return t.Mask()>>1 + 1 }
 
 // Int returns the integer type that is as wide as t.
@@ -100,6 +106,7 @@ func (t Type) Signed(bits uint64) int64 {
 	return int64(int32(bits))
 }
 
+//go:noinline
 func (t Type) String() string {
 	if t.IsVector() {
 		return "<" + typeNames[t.Elem()] + [...]string{">", "/2>", "/4>"}[t.Shortness()]
@@ -208,6 +215,8 @@ type Region struct {
 }
 
 // PerItem reports whether each work-item has its own copy of r.
+//
+//go:noinline
 func (r *Region) PerItem() bool {
 	return r.Space == lang.Private && (r.Origin == Scratch || r.Origin == Borrowed)
 }

@@ -77,6 +77,8 @@ func (k Kind) IsScalar() bool { return k.IsArithmetic() || k == Pointer }
 func (k Kind) IsSigned() bool { return k == Char || k == Short || k == Int || k == Long }
 
 // Unsigned returns the unsigned integer kind of k's size.
+//
+//go:noinline
 func (k Kind) Unsigned() Kind { return k.Signed() + 1 }
 
 // Signed returns the signed integer kind of k's size.
@@ -98,6 +100,8 @@ const (
 )
 
 // String returns the qualifier's name in OpenCL C.
+//
+//go:noinline
 func (s Space) String() string {
 	return [...]string{"", "private", "global", "constant", "local", "generic"}[s]
 }
@@ -128,6 +132,8 @@ var shapes = [...]struct {
 }
 
 // String returns the type's name in OpenCL C.
+//
+//go:noinline
 func (s ImageShape) String() string { return shapes[s].name }
 
 // Dims returns the image's dimensions, without its layers.

@@ -49,6 +49,7 @@ type Options struct {
 	refusal                   string // of an option that changes meaning and cannot be followed
 }
 
+//go:noinline
 func (o *Options) version() int { return cmp.Or(o.Version, 300) }
 
 // hints are the standard options that this compiler is free to ignore.

@@ -91,6 +91,7 @@ func truth(t, of *types.Type, text string) *value {
 	return written(t, text)
 }
 
+//go:noinline
 func component(i uint64) string { return ".s" + strconv.FormatUint(i, 16) }
 
 // selector returns what follows a composite to name its part i.

@@ -15,6 +15,8 @@ type Interval struct{ Lo, Hi int64 }
 var Int32 = Interval{math.MinInt32, math.MaxInt32}
 
 // Within reports whether all of r is in s.
+//
+//go:noinline
 func (r Interval) Within(s Interval) bool { return s.Lo <= r.Lo && r.Hi <= s.Hi }
 
 func (r Interval) union(s Interval) Interval { return Interval{min(r.Lo, s.Lo), max(r.Hi, s.Hi)} }

@@ -87,6 +87,8 @@ func Allocate(size int) (*Block, error) {
 }
 
 // Retain adds a user, on behalf of one that the caller is.
+//
+//go:noinline
 func (b *Block) Retain() {
 	if b.mapped {
 		b.users.Add(1)

@@ -382,6 +382,7 @@ func (p *parser) fail(at source.Pos, format string, args ...any) *ast.Expr {
 	return p.bad(at)
 }
 
+//go:noinline
 func (p *parser) bad(at source.Pos) *ast.Expr { return p.node(ast.Bad, at, invalidType, nil, nil) }
 
 //go:noinline

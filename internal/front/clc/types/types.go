@@ -230,6 +230,8 @@ func (t *Type) Axes() int {
 func (t *Type) Coordinate(k Kind) *Type { return Vec(k, [...]int{1: 1, 2: 2, 3: 4}[t.Axes()]) }
 
 // IsRecord reports whether t is a struct or a union.
+//
+//go:noinline
 func (t *Type) IsRecord() bool { return t.Kind == Struct || t.Kind == Union }
 
 // IsAggregate reports whether t is a struct, a union or an array.

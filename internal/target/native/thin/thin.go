@@ -33,6 +33,7 @@ const (
 	whole
 )
 
+//go:noinline
 func widthOf(c ir.Cell) width { return width(c.Size() / 2) }
 func (w width) bits() int64   { return 8 << w }
 
@@ -245,6 +246,7 @@ func (p *planner) arg(n *node, i int) *node {
 	return p.node(args)
 }
 
+//go:noinline
 func (n *node) isBool() bool { return n.members[0].Type.Elem() == ir.Bool }
 
 //go:noinline

@@ -95,7 +95,10 @@ var forms = [...]func(*assembler, *instr){
 	formSelect:   (*assembler).choose,
 }
 
-func out(c *instr) int        { return int(c.OutLoc.At) }
+//go:noinline
+func out(c *instr) int { return int(c.OutLoc.At) }
+
+//go:noinline
 func reg(c *instr, i int) int { return int(c.InLoc[i].At) }
 
 //go:noinline

@@ -41,6 +41,7 @@ func (s *selector) mode(address *ir.Value, bare bool) (m mode) {
 	return m
 }
 
+//go:noinline
 func (m mode) plus(n int) mode {
 	m.disp += int32(n)
 	return m

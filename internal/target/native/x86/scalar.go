@@ -8,6 +8,7 @@ import (
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 )
 
+//go:noinline
 func sizeOf(t ir.Type) opcode {
 	if t.Wide() {
 		return wide

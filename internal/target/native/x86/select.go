@@ -81,6 +81,7 @@ func (s *selector) one(v *ir.Value) vreg {
 	return s.Parts(v)[0]
 }
 
+//go:noinline
 func opOf(f form, code opcode) op { return op{form: f, code: code} }
 
 func (o op) with(imm int64) op {

@@ -81,6 +81,8 @@ func Analyse(f *ir.Func, nest *ir.Nest, lanes, along int) *Analysis {
 }
 
 // Users returns, by ID, the values that have each as an argument.
+//
+//go:noinline
 func Users(f *ir.Func) [][]*ir.Value {
 	users := make([][]*ir.Value, f.NumValues())
 	for _, b := range f.Blocks {
