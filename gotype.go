@@ -4,13 +4,13 @@ import (
 	"errors"
 	"math/bits"
 	"reflect"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/errs"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A goType is what launches need to know of a Go type, worked out once.
@@ -183,7 +183,7 @@ func lanesOf(g reflect.Type) (kind lang.Kind, n int) {
 	case reflect.Complex128:
 		return lang.Double, 2
 	case reflect.Array:
-		if g.PkgPath() == rootPath && strings.HasSuffix(g.Name(), "3") {
+		if g.PkgPath() == rootPath && strs.HasSuffix(g.Name(), "3") {
 			return scalarKind(g.Elem()), 3 // Float3 and its like
 		}
 		return scalarKind(g.Elem()), g.Len()

@@ -143,7 +143,7 @@ func checkFrame(data []byte) error {
 }
 
 func checkVersion(text string) error {
-	switch n, err := strconv.Atoi(strings.TrimSuffix(text, "\n")); {
+	switch n, err := strconv.Atoi(strs.TrimSuffix(text, "\n")); {
 	case err != nil || n < 1:
 		return errs.Errorf("the bundle is malformed: its version is %.20q", text)
 	case n > version:

@@ -32,7 +32,7 @@ func vendorDrivers() []Attempt {
 	switch {
 	case err == nil && info.IsDir():
 		return readICDFolder(vendors)
-	case !strings.HasSuffix(vendors, ".icd"):
+	case !strs.HasSuffix(vendors, ".icd"):
 		return []Attempt{{Library: vendors, Source: "OCL_ICD_VENDORS"}}
 	case err != nil && filepath.Base(vendors) == vendors:
 		vendors = filepath.Join(icdFolder(), vendors)
@@ -51,7 +51,7 @@ func readICDFolder(dir string) []Attempt {
 	}
 	var list []Attempt
 	for _, name := range names {
-		if strings.HasSuffix(name, ".icd") {
+		if strs.HasSuffix(name, ".icd") {
 			list = append(list, readICD(filepath.Join(dir, name)))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"strings"
 
 	"github.com/cleat-go/cleat/internal/front/clc/ast"
 	"github.com/cleat-go/cleat/internal/front/clc/parse"
@@ -141,7 +140,7 @@ func (units Units) ForLinker(version int, extensions []string, imports Imports) 
 func isUnjoined(err error) bool {
 	failed, ok := errors.AsType[*lang.BuildError](err)
 	isMissing := func(d lang.Diagnostic) bool {
-		return strings.HasSuffix(d.Message, "is declared but never defined") && !strs.Contains(d.Message, "'__")
+		return strs.HasSuffix(d.Message, "is declared but never defined") && !strs.Contains(d.Message, "'__")
 	}
 	_, conflicts := errors.AsType[source.LinkError](err)
 	return ok && (conflicts || lists.Any(failed.Diagnostics, isMissing))

@@ -54,7 +54,7 @@ func (e *BuildError) Error() string {
 		// A linker's or an assembler's message has no position.
 		lines := strings.Split(strings.TrimSpace(e.Log), "\n")
 		i := slices.IndexFunc(lines, func(line string) bool { return strs.Contains(strings.ToLower(line), "error") })
-		return strings.TrimSuffix(e.Source+": build failed: "+strings.TrimSpace(lines[max(i, 0)]), ": ")
+		return strs.TrimSuffix(e.Source+": build failed: "+strings.TrimSpace(lines[max(i, 0)]), ": ")
 	}
 	line := errs[0].Message
 	if errs[0].Pos.File != "" {

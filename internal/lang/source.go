@@ -126,7 +126,7 @@ func (o *Options) Validate() error {
 // isMacroName reports whether s is NAME or NAME(a, b), where the last may be "...".
 func isMacroName(s string) bool {
 	name, list, hasParams := strings.Cut(s, "(")
-	list, closed := strings.CutSuffix(list, ")")
+	list, closed := strs.CutSuffix(list, ")")
 	if !isIdentifier(name) || name == "defined" || closed != hasParams {
 		return false
 	}
@@ -156,7 +156,7 @@ func checkMacroLine(s string) error {
 	if strings.ContainsAny(s, "\n\r\x00") {
 		return errors.New("the value is not one line")
 	}
-	if end := strings.TrimRight(s, " \t\v\f"); strings.HasSuffix(end, `\`) || strings.HasSuffix(end, "??/") {
+	if end := strings.TrimRight(s, " \t\v\f"); strs.HasSuffix(end, `\`) || strs.HasSuffix(end, "??/") {
 		return errors.New("the value ends in a backslash")
 	}
 	var quote byte
@@ -191,7 +191,7 @@ func checkMacroLine(s string) error {
 func OpenCLVersion(text string) int {
 	number, ok := strs.CutPrefix(text, "OpenCL ")
 	major, rest, _ := strings.Cut(strings.TrimSpace(number), ".")
-	minor := strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
+	minor := strs.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
 	hundreds, err1 := strconv.Atoi(major)
 	tens, err2 := strconv.Atoi(minor)
 	if !ok || errs.First(err1, err2) != nil {

@@ -46,7 +46,7 @@ func VariableName(name string) string {
 	if param, ok := lang.GoName(name, lang.GoParamPrefix); ok && stem != lang.GoParamPrefix { // that is a variable called g
 		return param
 	}
-	name, _ = lang.GoName(strings.TrimSuffix(stem, "_"), "")
+	name, _ = lang.GoName(strs.TrimSuffix(stem, "_"), "")
 	return name
 }
 

@@ -123,7 +123,7 @@ func (k *kernel) param(i uint32) (lang.Param, error) {
 
 // namedType returns the type that a driver names, or what it points to.
 func namedType(name string) *lang.Type {
-	name = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(name), "*"))
+	name = strings.TrimSpace(strs.TrimSuffix(strings.TrimSpace(name), "*"))
 	for _, prefix := range []string{"__read_only ", "__write_only ", "__read_write "} {
 		name = strs.TrimPrefix(name, prefix)
 	}

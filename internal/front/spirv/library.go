@@ -89,8 +89,8 @@ func (s *scope) ilogb(t *types.Type, args []spv.ID) *value {
 // vectorAccess returns the function for an instruction such as vstorea_halfn_r,
 // its operands without the literal, and the type of the elements in memory.
 func (s *scope) vectorAccess(name string, t *types.Type, args []uint32) (string, []spv.ID, *types.Type) {
-	name, rounds := strings.CutSuffix(name, "_r")
-	name, hasLanes := strings.CutSuffix(name, "n")
+	name, rounds := strs.CutSuffix(name, "_r")
+	name, hasLanes := strs.CutSuffix(name, "n")
 	count := 2
 	if strs.HasPrefix(name, "vstore") {
 		t, count = s.value(args[0]).typ, 3

@@ -26,7 +26,7 @@ func (m *Module) readEntries() {
 		if in.Op == spv.OpString {
 			s := m.text(in.Result)
 			if dot := strings.LastIndexByte(s, '.'); dot > 0 && strs.HasPrefix(s, "kernel_arg_type") {
-				argLists[s[:dot]] = strings.Split(strings.TrimSuffix(s[dot+1:], ","), ",")
+				argLists[s[:dot]] = strings.Split(strs.TrimSuffix(s[dot+1:], ","), ",")
 			}
 		}
 	}
@@ -79,7 +79,7 @@ func (m *Module) paramType(d describer, param *spv.Instruction, spelling, qualif
 
 	// Since LLVM 17 a pointer has no type, and the module's is a guess from its
 	// uses. Bytes, alone or in an array, are how compilers write an unknown one.
-	elem := cmp.Or(numberSpelled(strings.TrimSuffix(spelling, "*")), d.describe(t.Elem))
+	elem := cmp.Or(numberSpelled(strs.TrimSuffix(spelling, "*")), d.describe(t.Elem))
 	if isBytes(elem) {
 		elem = types.Scalar(types.Void)
 	}

@@ -23,3 +23,18 @@ func CutPrefix(s, prefix string) (string, bool) { return strings.CutPrefix(s, pr
 //
 //go:noinline
 func TrimPrefix(s, prefix string) string { return strings.TrimPrefix(s, prefix) }
+
+// HasSuffix is [strings.HasSuffix].
+//
+//go:noinline
+func HasSuffix(s, suffix string) bool { return strings.HasSuffix(s, suffix) }
+
+// CutSuffix is [strings.CutSuffix].
+//
+//go:noinline
+func CutSuffix(s, suffix string) (string, bool) { return strings.CutSuffix(s, suffix) }
+
+// TrimSuffix is [strings.TrimSuffix].
+//
+//go:noinline
+func TrimSuffix(s, suffix string) string { return strings.TrimSuffix(s, suffix) }

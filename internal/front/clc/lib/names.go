@@ -62,7 +62,7 @@ var functions = once.Value(func() *index {
 func (op Op) spell(wanted string) (found []*Func) {
 	room := make([]byte, 0, 48)
 	for pattern := range strings.FieldsSeq(table[op].names) {
-		id := Identity{Op: op, Lanes: 1, Ordered: strings.HasSuffix(pattern, explicit)}
+		id := Identity{Op: op, Lanes: 1, Ordered: strs.HasSuffix(pattern, explicit)}
 		found = id.expand(found, room, pattern, wanted)
 	}
 	return found

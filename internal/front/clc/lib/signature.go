@@ -7,6 +7,7 @@ import (
 	"github.com/cleat-go/cleat/internal/front/clc/types"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A row's signatures have semicolons between them. Each stands for one overload
@@ -49,7 +50,7 @@ func (f *Func) words(signature string, count int) (result string, params []strin
 	if bar := slices.Index(params, "|"); bar >= 0 {
 		params, least = slices.Delete(params, bar, bar+1), bar
 	}
-	for len(params) < count && strings.HasSuffix(signature, variadic) {
+	for len(params) < count && strs.HasSuffix(signature, variadic) {
 		lists.Push(&params, variadic)
 	}
 	return result, params, least <= count && count <= len(params)
@@ -70,7 +71,7 @@ func (c *Call) admits(word string, arg *types.Type) bool {
 		return arg.Lanes() == c.Lanes
 	}
 	// A scalar for these would leave the sign of a dot product to a guess.
-	return arg.Kind == types.Vector || !strings.HasSuffix(word, "char4")
+	return arg.Kind == types.Vector || !strs.HasSuffix(word, "char4")
 }
 
 // suits reports whether an image is of the sort that a word names.

@@ -85,7 +85,7 @@ func cFunction(name string) (base string, kind types.Kind) {
 	if strs.Contains(names, " "+name+" ") {
 		return name, types.Double
 	}
-	if base, ok := strings.CutSuffix(name, "f"); ok && strs.Contains(names, " "+base+" ") {
+	if base, ok := strs.CutSuffix(name, "f"); ok && strs.Contains(names, " "+base+" ") {
 		return base, types.Float
 	}
 	return "", types.Invalid
@@ -113,7 +113,7 @@ func (p *parser) cLibraryCall(id pp.Token) *ast.Expr {
 func (p *parser) specialFloat(id pp.Token) *ast.Expr {
 	p.arguments()
 	name, kind, bits := intrinsicName(id), types.Double, math.Float64bits(math.Inf(1))
-	if name != "inf" && strings.HasSuffix(name, "f") {
+	if name != "inf" && strs.HasSuffix(name, "f") {
 		kind = types.Float
 	}
 	if strs.HasPrefix(name, "nan") {

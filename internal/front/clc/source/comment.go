@@ -15,11 +15,11 @@ func (s *Set) Comment(p Pos) string {
 		return ""
 	}
 	f := s.file(p)
-	above, ok := strings.CutSuffix(strings.TrimRight(f.Logical[:p-f.Base], " \t"), "\n")
+	above, ok := strs.CutSuffix(strings.TrimRight(f.Logical[:p-f.Base], " \t"), "\n")
 	if !ok {
 		return ""
 	}
-	if body, ok := strings.CutSuffix(strings.TrimRight(above, " \t"), "*/"); ok {
+	if body, ok := strs.CutSuffix(strings.TrimRight(above, " \t"), "*/"); ok {
 		return blockComment(body)
 	}
 	var lines []string
@@ -45,7 +45,7 @@ func blockComment(text string) string {
 	if open < 0 {
 		return ""
 	}
-	if before := strings.TrimRight(text[:open], " \t"); before != "" && !strings.HasSuffix(before, "\n") {
+	if before := strings.TrimRight(text[:open], " \t"); before != "" && !strs.HasSuffix(before, "\n") {
 		return ""
 	}
 	lines := strings.Split(strings.TrimLeft(text[open+2:], "*!"), "\n")

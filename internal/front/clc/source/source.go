@@ -91,7 +91,7 @@ func Quote(s string) string {
 func lineStarts(s string) []int {
 	starts := make([]int, 1, strings.Count(s, "\n")+1)
 	for line := range strings.Lines(s) {
-		if strings.HasSuffix(line, "\n") {
+		if strs.HasSuffix(line, "\n") {
 			lists.Push(&starts, starts[len(starts)-1]+len(line))
 		}
 	}

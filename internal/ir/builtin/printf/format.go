@@ -211,7 +211,7 @@ func (s *spec) digits(x float64) (digits, exponent string) {
 		exponent = "e" + exponent
 	}
 	if !s.has('#') && strs.Contains(digits, ".") {
-		digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
+		digits = strs.TrimSuffix(strings.TrimRight(digits, "0"), ".")
 	}
 	return digits, exponent
 }

@@ -64,7 +64,7 @@ func formatOf(order, channelType int64) (f format, ok bool) {
 	}
 	info := channelTypes[t]
 	channels, srgb := strs.CutPrefix(channelOrders[o], "s")
-	channels, padded := strings.CutSuffix(channels, "x")
+	channels, padded := strs.CutSuffix(channels, "x")
 	f = format{info.bits / 8, info.encoding, info.packed, srgb, padded}
 	if channels == "RGB" || info.packed != nil {
 		return f, channels == "RGB" && info.packed != nil
