@@ -76,6 +76,8 @@ func (f *Func) Position(p Pos) lang.Position {
 }
 
 // NumValues returns a bound on the IDs of f's values.
+//
+//go:noinline
 func (f *Func) NumValues() int { return int(f.numValues) }
 
 // NumBlocks returns a bound on the IDs of f's blocks.
@@ -158,6 +160,8 @@ func (f *Func) NewBlock() *Block {
 }
 
 // NewValue returns a value that is in no block yet.
+//
+//go:noinline
 func (f *Func) NewValue(op Op, t Type, aux uint64, args ...*Value) *Value {
 	if len(f.slab) == 0 {
 		f.slab = make([]Value, min(max(f.numValues/2, 32), 512))

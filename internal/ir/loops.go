@@ -122,6 +122,8 @@ func (n *Nest) order(f *Func) {
 }
 
 // Of returns the innermost loop around b, or nil.
+//
+//go:noinline
 func (n *Nest) Of(b *Block) *Loop { return n.of[b.ID] }
 
 // Depth returns the number of loops around b.

@@ -58,6 +58,8 @@ func factsForRewrite(f *ir.Func) *Facts {
 }
 
 // Range returns the values that v can have.
+//
+//go:noinline
 func (k *Facts) Range(v *ir.Value) Interval { return k.of(v).Interval }
 
 // Zeros returns how many low bits of v are always zero.

@@ -43,9 +43,13 @@ func by[T any](g Gen, single, double T) T {
 }
 
 // The layout of g's type.
+//
+//go:noinline
 func (g Gen) fractionBits() int64 { return by[int64](g, 23, 52) }
-func (g Gen) bias() int64         { return by[int64](g, 127, 1023) }
-func (g Gen) signBit() int64      { return by[int64](g, math.MinInt32, math.MinInt64) }
+
+//go:noinline
+func (g Gen) bias() int64    { return by[int64](g, 127, 1023) }
+func (g Gen) signBit() int64 { return by[int64](g, math.MinInt32, math.MinInt64) }
 func (g Gen) leastNormal() float64 {
 	return by(g, 0x1p-126, 0x1p-1022)
 }
