@@ -345,6 +345,8 @@ type Value struct {
 func (v *Value) IsConst() bool { return v.Op == OpConst }
 
 // Is reports whether v is the integer or Bool constant n.
+//
+//go:noinline
 func (v *Value) Is(n int64) bool { return v.Op == OpConst && v.Aux == uint64(n)&v.Type.Mask() }
 
 // Int returns the signed value of an integer constant.

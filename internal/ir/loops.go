@@ -132,6 +132,8 @@ func (n *Nest) Of(b *Block) *Loop { return n.of[b.ID] }
 func (n *Nest) Depth(b *Block) int { return n.of[b.ID].depth() }
 
 // Place returns the index of b in Order.
+//
+//go:noinline
 func (n *Nest) Place(b *Block) int { return int(n.place[b.ID]) }
 
 // Contains reports whether b, which may be nil or newer than n, is in l.
