@@ -137,6 +137,8 @@ var shapes = [...]struct {
 func (s ImageShape) String() string { return shapes[s].name }
 
 // Dims returns the image's dimensions, without its layers.
+//
+//go:noinline
 func (s ImageShape) Dims() int { return shapes[s].dims }
 
 // Layered reports whether the image is an array.

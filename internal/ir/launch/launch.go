@@ -19,6 +19,8 @@ type Grid struct {
 }
 
 // Groups returns the number of groups in dimension d.
+//
+//go:noinline
 func (g *Grid) Groups(d int) int64 { return (g.Global[d] + g.Local[d] - 1) / g.Local[d] }
 
 // Memory is what a launch binds to a region.

@@ -23,3 +23,11 @@ func TestEmptyResultsAreNil(t *testing.T) {
 		t.Error("an empty result is not nil")
 	}
 }
+
+func TestConcatSharesNothing(t *testing.T) {
+	first := make([]int, 1, 8)
+	all := Concat(first, []int{2, 3})
+	if all[0] = 1; !slices.Equal(all, []int{1, 2, 3}) || first[0] != 0 {
+		t.Errorf("got %v, and the first part is now %v", all, first)
+	}
+}

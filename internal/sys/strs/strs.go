@@ -1,5 +1,5 @@
-// Package strs has the commonest tests of package strings as plain calls. Go expands
-// those two or three levels deep at each use, which adds up in code that every program carries.
+// Package strs has some of package strings as plain calls. Go expands these two or three
+// levels deep at each use, which adds up in code that every program carries.
 package strs
 
 import "strings"

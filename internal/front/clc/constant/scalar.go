@@ -42,6 +42,8 @@ func Bool(b bool) uint64 {
 }
 
 // IsTrue reports whether a scalar is not zero.
+//
+//go:noinline
 func IsTrue(k types.Kind, v uint64) bool {
 	if k.IsFloat() {
 		return math.Float64frombits(v) != 0
