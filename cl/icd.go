@@ -19,10 +19,10 @@ func listedDrivers() []Attempt {
 	for _, name := range envList("OCL_ICD_FILENAMES") {
 		list = append(list, Attempt{Library: name, Source: "OCL_ICD_FILENAMES"})
 	}
-	return append(list, vendorDrivers()...)
+	return append(list, installedDrivers()...)
 }
 
-func vendorDrivers() []Attempt {
+func installedDrivers() []Attempt {
 	vendors := dynlib.Getenv("OCL_ICD_VENDORS")
 	if vendors == "" {
 		return systemDrivers()
