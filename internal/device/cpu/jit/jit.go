@@ -13,7 +13,6 @@ import (
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/sys/errs"
 	"github.com/cleat-go/cleat/internal/target/native/isel"
-	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/regalloc"
 	"github.com/cleat-go/cleat/internal/target/native/spmd"
 	"github.com/cleat-go/cleat/internal/target/native/thin"
@@ -106,11 +105,7 @@ func (s *source) compile(m spmd.Machine) (_ *Compiled, err error) {
 	}
 	for _, f := range p.Funcs() {
 		machine := s.target.Legal()
-		s.config.Run(f, opt.Limbs)
-		if optional.Lanes {
-			s.config.Run(f, thin.Lanes(m.Width, machine.Does(ir.PackedPairs, ir.U8)))
-		}
-		s.config.Run(f, machine.Pass(), opt.Hoist)
+		s.config.Run(f, opt.Limbs, thin.Lanes(m.Width, machine.Does(ir.PackedPairs, ir.U8)), machine.Pass(), opt.Hoist)
 	}
 	compiled := &Compiled{p, s.target.Generate(p), s.target}
 	p.Func, p.Routines = nil, nil

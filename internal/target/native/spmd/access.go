@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/cleat-go/cleat/internal/ir"
-	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 )
 
@@ -111,7 +110,7 @@ func (e *emitter) access(v *ir.Value) {
 	case v.Op == ir.OpLoad && e.an.Uniform(v):
 		e.loadUniform(c, v)
 	case v != c.leader: // it moves with the leader
-	case optional.Packs && e.packOf(v) != nil:
+	case e.packOf(v) != nil:
 		e.accessRuns(e.packOf(v))
 	case v.Op == ir.OpLoad:
 		e.load(c)

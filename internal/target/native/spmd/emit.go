@@ -7,7 +7,6 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/sys/lists"
-	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
 )
@@ -214,7 +213,7 @@ func (e *emitter) send(b, s *ir.Block, m *mask) {
 	joins := slices.Contains(e.an.Flow(b).Waiting, e.an.Place(s))
 	for _, phi := range s.Phis() {
 		e.assign(phi, phi.Args[s.PredIndex(b)], joins)
-		if p := e.packOf(phi); optional.Packs && p != nil && phi == p.Lead {
+		if p := e.packOf(phi); p != nil && phi == p.Lead {
 			e.assignPack(p, p.Args[s.PredIndex(b)], joins)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
-	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/pack"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
 )
@@ -35,7 +34,7 @@ type heldPack struct {
 // preparePacks makes room for those of a phase.
 func (e *emitter) preparePacks(p *phase.Phase) {
 	number := slices.Index(e.Phases, p)
-	if !optional.Packs || e.packing == nil || number < 0 || len(e.packing.plans[number].Packs) == 0 {
+	if e.packing == nil || number < 0 || len(e.packing.plans[number].Packs) == 0 {
 		return
 	}
 	plan := e.packing.plans[number]
@@ -54,7 +53,7 @@ func (e *emitter) preparePacks(p *phase.Phase) {
 //
 //go:noinline
 func (e *emitter) packOf(v *ir.Value) *pack.Pack {
-	if !optional.Packs || e.packs.Plan == nil {
+	if e.packs.Plan == nil {
 		return nil
 	}
 	p, _ := e.packs.Of(v)
@@ -65,7 +64,7 @@ func (e *emitter) packOf(v *ir.Value) *pack.Pack {
 // If not, it sees that its arguments are there.
 func (e *emitter) postpones(v *ir.Value) bool {
 	s, p := &e.packs, e.packOf(v)
-	if !optional.Packs || s.Plan == nil {
+	if s.Plan == nil {
 		return false
 	}
 	args := v.Args
@@ -157,7 +156,7 @@ func (e *emitter) advance(b *ir.Block, index int, write func(step, steps int)) {
 // finishPacks emits all of b that has waited.
 func (e *emitter) finishPacks(b *ir.Block) {
 	s := &e.packs
-	if !optional.Packs || s.Plan == nil {
+	if s.Plan == nil {
 		return
 	}
 	e.advance(b, len(b.Values), nil)

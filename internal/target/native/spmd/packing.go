@@ -3,7 +3,6 @@ package spmd
 import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
-	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/pack"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
@@ -43,7 +42,7 @@ type packing struct {
 // choosePacks plans the packs, and may lower the number of items at once.
 func (k *Kernel) choosePacks(m *Machine) {
 	k.Items, k.packing = k.Lanes, nil
-	if !optional.Packs || m.Pack == PackNone || k.Spread || k.spec.Lenient || !k.hasRuns() {
+	if m.Pack == PackNone || k.Spread || k.spec.Lenient || !k.hasRuns() {
 		return
 	}
 	// Items that run in step are a whole vector, and a routine expects one.
@@ -83,7 +82,7 @@ func (k *Kernel) choosePacks(m *Machine) {
 // PacksFill reports whether packs make the items that fill a register of the narrow machine
 // clearly faster on the wide one.
 func (k *Kernel) PacksFill(narrow, wide *Machine) bool {
-	if !optional.Packs || k.InStep != 0 || len(k.bodies) > 0 || k.spec.Lenient || k.TileLanes < narrow.Width || !k.hasRuns() {
+	if k.InStep != 0 || len(k.bodies) > 0 || k.spec.Lenient || k.TileLanes < narrow.Width || !k.hasRuns() {
 		return false
 	}
 	p := k.plan(wide, narrow.Width)
@@ -172,7 +171,7 @@ func (k *Kernel) groupsOf(p *phase.Phase, an *shape.Analysis) (groups [][]*ir.Va
 // placePacks gives the packs their part of the frame, before the temporaries.
 func (k *Kernel) placePacks() {
 	p, start := k.packing, int64(k.Temps)
-	if !optional.Packs || p == nil {
+	if p == nil {
 		return
 	}
 	p.shelfAt, p.buffers = make([]int64, len(p.shelves)), make([][]int64, len(p.plans))

@@ -6,7 +6,6 @@ import (
 
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
-	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/pack"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/shape"
@@ -79,7 +78,7 @@ func (e *emitter) runOf(p *pack.Pack) *run {
 
 // withoutPacks makes a cluster of each span in a group of accesses, and returns the rest.
 func (e *emitter) withoutPacks(group []*ir.Value) (rest []*ir.Value) {
-	if !optional.Packs || e.packs.Plan == nil {
+	if e.packs.Plan == nil {
 		return group
 	}
 	for _, v := range group { // in the order of their block

@@ -30,7 +30,6 @@ import (
 	"github.com/cleat-go/cleat/internal/ir/opt"
 	"github.com/cleat-go/cleat/internal/ir/specialise"
 	"github.com/cleat-go/cleat/internal/sys/lists"
-	"github.com/cleat-go/cleat/internal/target/native/optional"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/cost"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/frame"
 	"github.com/cleat-go/cleat/internal/target/native/spmd/phase"
@@ -181,9 +180,7 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 // finish runs the late passes on f, and cuts it into phases.
 func (k *Kernel) finish(f *ir.Func) error {
 	k.config.Run(f, opt.Late...)
-	if optional.Words {
-		k.config.Run(f, thin.Words)
-	}
+	k.config.Run(f, thin.Words)
 	if err := k.fitRoutines(f); err != nil {
 		return err
 	}

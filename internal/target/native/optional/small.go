@@ -1,5 +1,0 @@
-//go:build !cleat_full
-
-package optional
-
-const full = false
