@@ -81,6 +81,14 @@ func watchCopy(ctx context.Context, dst, src *view, do func() error) error {
 	return dst.mem.dev.guard.Call(ctx, []pool.Use{dst.use(true), src.use(false)}, do)
 }
 
+// watchFill queues a fill, which do starts.
+func watchFill(v *view, do func() error) error {
+	if !v.mem.dev.pooled {
+		return do()
+	}
+	return v.mem.dev.guard.Call(context.Background(), []pool.Use{v.use(true)}, do)
+}
+
 // transfer is v.blocking for a call that moves data between v and a slice.
 func (v *view) transfer(ctx context.Context, slice pool.Use, do func() error) error {
 	if v.mem == nil || !v.mem.dev.pooled {

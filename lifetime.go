@@ -41,6 +41,8 @@ func (r *resource) acquire() bool {
 	}
 }
 
+func (r *resource) closed() bool { return r.state.Load()&closedBit != 0 }
+
 // retain adds a user on behalf of one that the caller already is.
 func (r *resource) retain() { r.state.Add(oneUser) }
 

@@ -23,6 +23,8 @@ type memory struct {
 	queued atomic.Bool // len(uses) > 0
 	mu     sync.Mutex
 	uses   []queuedUse
+	// holders will use it later, though no command of theirs is queued; see [Reclaim].
+	holders []*resource
 }
 
 // A queuedUse is the last command of one queue that uses a memory.

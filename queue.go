@@ -22,6 +22,10 @@ type Queue struct {
 	handle
 	state   *queueState
 	profile bool
+
+	reports reportList
+	// inspect is nil until there is a report.
+	inspect atomic.Pointer[func(ctx context.Context, q *Queue, ended uint64) error]
 }
 
 // A queueState is the part of a queue that memory objects point to. It
@@ -186,21 +190,14 @@ func (q *Queue) copy(dst, src Storage) error {
 	if err != nil {
 		return err
 	}
-	if err := q.acquire(); err != nil {
+	if err := q.acquireWith(d); err != nil {
 		return err
 	}
-	defer q.release()
-	if err := d.acquire(); err != nil {
-		return err
-	}
-	defer d.mem.release()
+	defer q.releaseWith(d)
 	if err := s.acquire(); err != nil {
 		return err
 	}
 	defer s.mem.release()
-	if d.mem.dev != q.dev {
-		return errors.New("the queue is on another device")
-	}
 	if d.size == 0 {
 		return nil
 	}
@@ -210,6 +207,50 @@ func (q *Queue) copy(dst, src Storage) error {
 	}
 	q.state.enqueued(d.mem, s.mem)
 	return nil
+}
+
+// QueueFill queues what [Buffer.Fill] does.
+func (b *Buffer[T]) QueueFill(q *Queue, value T) error {
+	return wrap("fill buffer", q.fill(&b.v, bytesOf([]T{value})))
+}
+
+func (q *Queue) fill(v *view, pattern []byte) error {
+	if err := q.acquireWith(v); err != nil {
+		return err
+	}
+	defer q.releaseWith(v)
+	if v.size == 0 {
+		return nil
+	}
+	err := watchFill(v, func() error { return q.state.drv.Fill(v.region(), pattern) })
+	if err == nil {
+		q.state.enqueued(v.mem)
+	}
+	return err
+}
+
+// acquireWith acquires the queue, and memory that a command of it is to use.
+func (q *Queue) acquireWith(v *view) error {
+	if q == nil {
+		return errors.New("the queue is nil")
+	}
+	if err := q.acquire(); err != nil {
+		return err
+	}
+	if err := v.acquire(); err != nil {
+		q.release()
+		return err
+	}
+	if v.mem.dev != q.dev {
+		q.releaseWith(v)
+		return errors.New("the queue is on another device")
+	}
+	return nil
+}
+
+func (q *Queue) releaseWith(v *view) {
+	v.mem.release()
+	q.release()
 }
 
 // Wait waits for the commands queued so far, and returns the first failure
@@ -226,6 +267,12 @@ func (q *Queue) Wait(ctx context.Context) error {
 	err := q.state.drv.Wait(ctx)
 	if err == nil {
 		q.state.advance(seq)
+	}
+	// Reports are cleared after a failure too, so that the next Wait starts afresh.
+	if inspect := q.inspect.Load(); inspect != nil {
+		if found := (*inspect)(ctx, q, seq); err == nil {
+			return found
+		}
 	}
 	return wrap("queue", err)
 }

@@ -15,6 +15,7 @@ type call struct {
 	name     string
 	err      error
 	borrowed []*scratch
+	report   *report // nil unless a kernel can find a fault in the data
 	// rewriting leads from the expression that is compiled back to the caller's.
 	rewriting *rewriting
 }
@@ -28,7 +29,7 @@ type buffer interface {
 func begin(ctx context.Context, e *Engine, name string) *call {
 	c := &call{Engine: e, ctx: ctx, name: name, err: e.check()}
 	if c.err != nil {
-		c.Engine = &Engine{shape: serialShape}
+		c.Engine = &Engine{shape: serialShape, shared: new(shared)}
 	} else {
 		c.err = ctx.Err()
 	}
@@ -38,10 +39,11 @@ func begin(ctx context.Context, e *Engine, name string) *call {
 // end returns the call's error, and its working memory to the engine.
 func (c *call) end() error {
 	c.keepOnly(0)
+	fault := c.endReport()
 	if c.err != nil {
 		return fmt.Errorf("algo.%s: %w", c.name, c.err)
 	}
-	return nil
+	return fault
 }
 
 // keepOnly gives back all but the first n pieces of working memory.
@@ -99,11 +101,38 @@ func (c *call) scratch(n int) *scratch {
 	return s
 }
 
-// run launches a kernel and waits. A queue would be quicker between launches,
-// but would not wait for the caller's own queues, nor stop when cancelled.
+// run launches a kernel: into the engine's queue, or else at once, and waits. A queue
+// of the call's own would be quicker between launches, but would not wait for the
+// caller's queues, nor stop when cancelled.
 func (c *call) run(k *cleat.Kernel, grid cleat.Range, args ...any) {
-	if c.err == nil {
+	switch {
+	case c.err != nil:
+	case c.q != nil:
+		c.err = c.q.Launch(k, grid, args...)
+	default:
 		c.err = k.Run(c.ctx, grid, args...)
+	}
+}
+
+// copy copies all of src to dst, in the way that run launches.
+func (c *call) copy(dst, src buffer) {
+	switch {
+	case c.err != nil:
+	case c.q != nil:
+		c.err = c.q.Copy(dst, src)
+	default:
+		c.err = cleat.Copy(c.ctx, dst, src)
+	}
+}
+
+// fill sets every element of dst, in the way that run launches.
+func fill[T any](c *call, dst *cleat.Buffer[T], value T) {
+	switch {
+	case c.err != nil:
+	case c.q != nil:
+		c.err = dst.QueueFill(c.q, value)
+	default:
+		c.err = dst.Fill(c.ctx, value)
 	}
 }
 
@@ -118,17 +147,17 @@ func (c *call) head(s *scratch, n int) (view *scratch) {
 
 // copyOut fills dst, which has n bytes, from s.
 func (c *call) copyOut(dst buffer, s *scratch, n int) {
-	if view := c.head(s, n); c.err == nil {
-		c.err = cleat.Copy(c.ctx, dst, view)
-	}
+	c.copy(dst, c.head(s, n))
 }
 
-// read returns the first n values in s, or zeros after an error.
+// read returns the first n values in s, or zeros after an error. It waits for the
+// engine's queue, so it is only for calls that return a value.
 func read[A any](c *call, s *scratch, n int) []A {
 	out := make([]A, n)
 	bytes := unsafe.Slice((*cleat.Raw)(unsafe.Pointer(unsafe.SliceData(out))), n*sizeOf[A]())
 	if view := c.head(s, len(bytes)); c.err == nil {
 		c.err = view.Read(c.ctx, bytes)
 	}
+	c.heedQueuedFaults()
 	return out
 }

@@ -2,8 +2,8 @@ package algo
 
 import (
 	"errors"
-	"slices"
 	"sync"
+	"weak"
 
 	"github.com/cleat-go/cleat"
 )
@@ -16,16 +16,24 @@ type Engine struct {
 	info     cleat.DeviceInfo
 	shape    shape
 	rounding []string // flags for the compiler
+	*shared
 
+	queued bool                      // it came from On
+	q      *cleat.Queue              // nil if its calls wait
+	user   weak.Pointer[cleat.Queue] // q, as working memory remembers it
+}
+
+// shared is what an engine has in common with those that On makes of it.
+type shared struct {
 	mu       sync.Mutex
 	closed   bool
 	programs map[string]*program // by recipe
 	clock    uint64              // counts uses of programs
-	idle     []*scratch          // by rising length
-}
+	idle     []loan              // by rising length
 
-// A scratch is working memory. Its contents are left from its last use.
-type scratch = cleat.Buffer[cleat.Raw]
+	reports    []*report // that no call has now
+	faultTexts []faultText
+}
 
 // A program is the kernels of one recipe, by name.
 type program struct {
@@ -39,16 +47,32 @@ const maxPrograms = 256
 // New returns an engine for the device. Kernels are built when first needed.
 func New(dev *cleat.Device) *Engine {
 	if dev == nil {
-		return new(Engine)
+		return &Engine{shared: new(shared)}
 	}
 	info := dev.Info()
-	return &Engine{dev: dev, info: info, shape: shapeFor(info), rounding: roundingFlags(dev), programs: map[string]*program{}}
+	return &Engine{dev: dev, info: info, shape: shapeFor(info), rounding: roundingFlags(dev),
+		shared: &shared{programs: map[string]*program{}}}
+}
+
+// On returns the same engine, whose calls go into q. One that returns only an error
+// returns without waiting, and what it finds later comes from [cleat.Queue.Wait]. One
+// that returns a value waits for q to get that far.
+//
+// The two engines share their kernels and working memory, and closing either closes both.
+func (e *Engine) On(q *cleat.Queue) *Engine {
+	if e == nil {
+		return nil
+	}
+	on := *e
+	on.queued, on.q, on.user = true, q, weak.Make(q)
+	return &on
 }
 
 // Close frees the engine's kernels and working memory, and leaves the device
-// open. Calls in flight may fail with [cleat.ErrClosed], as later ones do.
+// open. Calls in flight may fail with [cleat.ErrClosed], as later ones do, and so
+// may the Wait of a queue that has some.
 func (e *Engine) Close() error {
-	if e == nil {
+	if e == nil || e.shared == nil {
 		return nil
 	}
 	e.mu.Lock()
@@ -62,13 +86,19 @@ func (e *Engine) Close() error {
 	for _, s := range e.idle {
 		err = errors.Join(err, s.Close())
 	}
-	e.closed, e.programs, e.idle = true, nil, nil
+	for _, r := range e.reports {
+		err = errors.Join(err, r.Close())
+	}
+	e.closed, e.programs, e.idle, e.reports = true, nil, nil, nil
 	return err
 }
 
 func (e *Engine) check() error {
 	if e == nil || e.dev == nil {
 		return errors.New("the engine or its device is nil")
+	}
+	if e.queued && e.q == nil {
+		return errors.New("the queue is nil")
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -108,38 +138,4 @@ func (e *Engine) keep(key string, p *program) {
 	}
 	e.clock++
 	e.programs[key], p.used = p, e.clock
-}
-
-func byLength(s *scratch, n int) int { return s.Len() - n }
-
-// borrow returns working memory of at least n bytes.
-func (e *Engine) borrow(n int) (*scratch, error) {
-	const grain = 4096 // a multiple of every type's size
-	e.mu.Lock()
-	i, _ := slices.BinarySearchFunc(e.idle, n, byLength)
-	var s *scratch
-	// If none is long enough the longest is replaced, which bounds their number.
-	if i = min(i, len(e.idle)-1); i >= 0 {
-		s = e.idle[i]
-		e.idle = slices.Delete(e.idle, i, i+1)
-	}
-	e.mu.Unlock()
-	if s != nil && s.Len() >= n {
-		return s, nil
-	}
-	_ = s.Close()
-	return cleat.Alloc[cleat.Raw](e.dev, roundUp(n, grain))
-}
-
-// giveBack is safe even after a cancelled launch that still runs, since later
-// work on the device waits behind it.
-func (e *Engine) giveBack(s *scratch) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.closed {
-		_ = s.Close()
-		return
-	}
-	i, _ := slices.BinarySearchFunc(e.idle, s.Len(), byLength)
-	e.idle = slices.Insert(e.idle, i, s)
 }

@@ -39,9 +39,7 @@ func Histogram[T Number](ctx context.Context, e *Engine, counts *cleat.Buffer[in
 	k := c.kernel(r, "tally", "histogram")
 	args := []any{counts, x, n, s.chunk, cleat.Local[uint32](room), bins - 1, lo, hi, factors[0], factors[1], factors[2]}
 	c.run(k.Kernel, k.cover(0), args...) // only checks them, before counts is changed
-	if c.err == nil {
-		c.err = counts.Fill(ctx, 0)
-	}
+	fill(c, counts, 0)
 	c.run(k.Kernel, k.perChunk(s), args...)
 	return c.end()
 }

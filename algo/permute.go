@@ -11,8 +11,7 @@ import (
 func Gather[T any, I Integer](ctx context.Context, e *Engine, dst, src *cleat.Buffer[T], index *cleat.Buffer[I]) error {
 	c := begin(ctx, e, "Gather")
 	c.sameLength("dst", length(c, "dst", dst), "index", length(c, "index", index))
-	checkIndices(c, index, "src", length(c, "src", src))
-	return permute(c, dst, src, index, false)
+	return permute(c, dst, src, index, "src", length(c, "src", src))
 }
 
 // Scatter sets dst[index[i]] to src[i], and leaves the rest of dst as it is.
@@ -22,33 +21,28 @@ func Gather[T any, I Integer](ctx context.Context, e *Engine, dst, src *cleat.Bu
 func Scatter[T any, I Integer](ctx context.Context, e *Engine, dst, src *cleat.Buffer[T], index *cleat.Buffer[I]) error {
 	c := begin(ctx, e, "Scatter")
 	c.sameLength("src", length(c, "src", src), "index", length(c, "index", index))
-	checkIndices(c, index, "dst", length(c, "dst", dst))
-	return permute(c, dst, src, index, true)
+	return permute(c, dst, src, index, "dst", length(c, "dst", dst))
 }
 
-// checkIndices finds the greatest index, taking a negative one as unsigned.
-func checkIndices[I Integer](c *call, index *cleat.Buffer[I], into string, n int) {
-	if c.err != nil || index.Len() == 0 {
-		return
-	}
-	flip := ^uint64(0)
-	if t := typeOf[I](); t.signed {
-		flip ^= t.signBit()
-	}
-	key, at := leastKey(c, index, flip, true)
-	if worst := I(^key); worst < 0 || uint64(worst) >= uint64(n) {
-		c.failf("index[%d] is %d, but %s has %d elements", at, worst, into, n)
-	}
-}
-
-func permute[T any, I Integer](c *call, dst, src *cleat.Buffer[T], index *cleat.Buffer[I], scatter bool) error {
+// permute moves the elements. The indices point into the argument that is named
+// indexed, which has limit elements.
+func permute[T any, I Integer](c *call, dst, src *cleat.Buffer[T], index *cleat.Buffer[I], indexed string, limit int) error {
 	c.apart("dst", dst, "src", src)
 	c.apart("dst", dst, "index", index)
-	if c.err == nil {
-		l := layout{group: c.shape.each.group}
-		r := newRecipe(userCode{}, typeOf[I](), l).opaque(sizeOf[T]()).flag("SCATTER", scatter)
-		k := c.kernel(r, "permute")
-		c.run(k.Kernel, k.cover(index.Len()), dst, src, index, index.Len())
+	if c.err != nil {
+		return c.end()
 	}
+	n, l := index.Len(), layout{group: c.shape.each.group}
+	r := newRecipe(userCode{}, typeOf[I](), l).opaque(sizeOf[T]()).flag("SCATTER", indexed == "dst")
+	k := c.kernel(r, "fault", "permute")
+	check := c.kernels(r, k.group, "fault", "permute")["check_indices"]
+	value := "%u"
+	if typeOf[I]().signed {
+		value = "%d"
+	}
+	record, code := c.faults("index[%d] is " + value + ", but " + indexed + " has %d elements")
+	// The check is a launch of its own, so that a bad index leaves dst as it was.
+	c.run(check, k.cover(n), index, n, limit, record, code)
+	c.run(k.Kernel, k.cover(n), dst, src, index, n, limit, record, code)
 	return c.end()
 }

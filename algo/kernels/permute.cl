@@ -1,8 +1,15 @@
-// T is the type of an index, and V that of an element. The indices are in range.
+// T is the type of an index, and V that of an element.
 
-kernel void permute(global void *dst, global const void *src, global const T *index, ulong n) {
+// check_indices finds an index that is not below limit. A negative one is huge as a ulong.
+kernel void check_indices(global const T *index, ulong n, ulong limit, FAULT_PARAMS) {
 	size_t i = get_global_id(0);
-	if (i >= n) return;
+	if (i < n && (ulong)index[i] >= limit) FAULT(0, i, index[i], limit);
+}
+
+kernel void permute(global void *dst, global const void *src, global const T *index, ulong n, ulong limit, FAULT_PARAMS) {
+	size_t i = get_global_id(0);
+	// It looks at the index again, since a Wait on another goroutine may have cleared the fault.
+	if (i >= n || FAULTED() || (ulong)index[i] >= limit) return;
 #if SCATTER
 	((global V *)dst)[index[i]] = ((global const V *)src)[i];
 #else

@@ -143,6 +143,8 @@ type Queue interface {
 	Launch(k Kernel, l *Launch, event bool) (Event, error)
 	// Copy queues what Device.Copy does.
 	Copy(dst, src Region) error
+	// Fill queues what Buffer.Fill does. The pattern may be reused at once.
+	Fill(dst Region, pattern []byte) error
 	// Mark returns an event that ends with the commands queued so far.
 	Mark() (Event, error)
 	// After holds later commands back until an event of this device has ended.

@@ -94,11 +94,14 @@ func (m *memory) Write(_ context.Context, offset int, src []byte) error {
 
 func (m *memory) Fill(_ context.Context, offset, size int, pattern []byte) error {
 	defer m.trace.Time().Stop(trace.Calls, trace.Fill, "", size)
-	b := m.part(offset, size)
-	for done := copy(b, pattern); done < size; {
+	repeat(m.part(offset, size), pattern)
+	return nil
+}
+
+func repeat(b, pattern []byte) {
+	for done := copy(b, pattern); done < len(b); {
 		done += copy(b[done:], b[:done])
 	}
-	return nil
 }
 
 func (m *memory) Map(_ context.Context, offset, size int, use func([]byte)) error {

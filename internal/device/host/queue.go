@@ -25,13 +25,13 @@ type queue struct {
 	failure    error // the first since the last Wait
 }
 
-// A command is a launch, a copy, a wait for an event, or only a mark.
+// A command is a launch, a copy, a fill, a wait for an event, or only a mark.
 type command struct {
 	next *command
 
 	kernel   *kernel
 	launch   driver.Launch
-	values   []byte // backs the launch's values
+	values   []byte // backs the launch's values, or is the pattern of a fill
 	dst, src []byte
 	blocks   []*hostmem.Block // retained until it has run
 	after    *event
@@ -129,6 +129,10 @@ func (c *command) run(q *queue, failure error) error {
 		return err
 	case c.after != nil:
 		return c.after.Wait(context.Background())
+	case len(c.values) > 0:
+		defer q.trace.Time().Stop(q.lane, trace.Fill, "", len(c.dst))
+		repeat(c.dst, c.values)
+		return nil
 	}
 	if len(c.src) > 0 {
 		defer q.trace.Time().Stop(q.lane, trace.Copy, "", len(c.src))
@@ -166,6 +170,14 @@ func (q *queue) Copy(dst, src driver.Region) error {
 		c.dst, c.src = bytesOf(dst), bytesOf(src)
 		c.retain(dst)
 		c.retain(src)
+	})
+	return nil
+}
+
+func (q *queue) Fill(dst driver.Region, pattern []byte) error {
+	q.push(false, func(c *command) {
+		c.dst, c.values = bytesOf(dst), append(c.values, pattern...)
+		c.retain(dst)
 	})
 	return nil
 }

@@ -194,7 +194,7 @@ func (m *memory) enqueueWrite(q cl.CommandQueue, block bool, offset int, src []b
 }
 
 func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) error {
-	d, n := m.d, len(pattern)
+	d := m.d
 	if m.host != nil {
 		return m.Map(ctx, offset, size, func(b []byte) {
 			for done := copy(b, pattern); done < size; {
@@ -202,27 +202,43 @@ func (m *memory) Fill(ctx context.Context, offset, size int, pattern []byte) err
 			}
 		})
 	}
-	if n <= maxPattern && n&(n-1) == 0 && fillReaches(offset+size, n) {
-		return d.run(ctx, new(wait.History), func() (e cl.Event, err error) {
-			err = enqueueFillBuffer(d.main, m.handle, pattern, offset, size, &e)
-			return e, err
-		})
-	}
-	// Write the start, and keep doubling it on the device.
-	const seedBytes = 64 << 10
-	seed := bytes.Repeat(pattern, min(seedBytes/n+1, size/n))
-	if err := m.Write(ctx, offset, seed); err != nil {
-		return err
-	}
 	return d.run(ctx, new(wait.History), func() (cl.Event, error) {
-		for done := len(seed); done < size; done *= 2 {
-			err := enqueueCopyBuffer(d.main, m.handle, m.handle, offset, offset+done, min(done, size-done), nil)
-			if err != nil {
-				return 0, err
-			}
+		if err := enqueueFill(d.main, driver.Region{Memory: m, Offset: offset, Size: size}, pattern); err != nil {
+			return 0, err
 		}
 		return marker(d.main)
 	})
+}
+
+// enqueueFill queues the commands that repeat a pattern over dst.
+func enqueueFill(q cl.CommandQueue, dst driver.Region, pattern []byte) error {
+	m, n := dst.Memory.(*memory), len(pattern)
+	driverCan := m.host == nil && n <= maxPattern && n&(n-1) == 0 && fillReaches(dst.Offset+dst.Size, n)
+	if driverCan {
+		var e *cl.Event
+		if m.d.FillNeedsEvent {
+			e = new(cl.Event)
+			defer func() { _ = cl.ReleaseEvent(*e) }() // package cl refuses a null one
+		}
+		return enqueueFillBuffer(q, m.handle, pattern, dst.Offset, dst.Size, e)
+	}
+	// Copy a seed to the start, and keep doubling it on the device.
+	const seedBytes = 64 << 10
+	data := bytes.Repeat(pattern, min(seedBytes/n+1, dst.Size/n))
+	seed, err := m.d.createBuffer(len(data), data)
+	if err != nil {
+		return err
+	}
+	defer seed.Close()
+	from := driver.Region{Memory: seed, Size: len(data)}
+	for done := 0; done < dst.Size; {
+		if err := enqueueCopy(q, driver.Region{Memory: m, Offset: dst.Offset + done, Size: from.Size}, from, nil); err != nil {
+			return err
+		}
+		done += from.Size
+		from = driver.Region{Memory: m, Offset: dst.Offset, Size: min(done, dst.Size-done)}
+	}
+	return nil
 }
 
 func (m *memory) Map(ctx context.Context, offset, size int, use func([]byte)) (err error) {

@@ -92,6 +92,10 @@ func (q *queue) Copy(dst, src driver.Region) error {
 	return q.submit(false, func() error { return enqueueCopy(q.handle, dst, src, nil) })
 }
 
+func (q *queue) Fill(dst driver.Region, pattern []byte) error {
+	return q.submit(false, func() error { return enqueueFill(q.handle, dst, pattern) })
+}
+
 // mark is not behind cancelled calls, unless a command of the queue is.
 func (q *queue) mark() (e cl.Event, err error) {
 	err = q.d.call(func() (err error) {

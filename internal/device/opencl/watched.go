@@ -128,6 +128,11 @@ func (q *watchedQueue) Copy(dst, src driver.Region) error {
 	return q.w.do(func() error { return q.q.Copy(unwatched(dst), unwatched(src)) })
 }
 
+func (q *watchedQueue) Fill(dst driver.Region, pattern []byte) error {
+	pattern = bytes.Clone(pattern)
+	return q.w.do(func() error { return q.q.Fill(unwatched(dst), pattern) })
+}
+
 func (q *watchedQueue) After(e driver.Event) error {
 	return q.w.do(func() error { return q.q.After(e.(*watchedEvent).e) })
 }

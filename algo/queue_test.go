@@ -1,0 +1,130 @@
+package algo
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cleat-go/cleat"
+)
+
+// onQueue returns a new queue, and the rig's engine on it.
+func (r *rig) onQueue() (*cleat.Queue, *Engine) {
+	q := must(r.e.dev.NewQueue())
+	r.Cleanup(func() { q.Close() })
+	return q, r.e.On(q)
+}
+
+// block holds up a queue of the built-in device until release is called.
+func (r *rig) block(q *cleat.Queue, name string) (release func()) {
+	gate := make(chan struct{})
+	r.check(r.e.dev.Register(name, func(*cleat.Work) { <-gate }))
+	k := must(must(r.e.dev.Compile(r.ctx, cleat.Text(""))).Kernel(name))
+	r.check(q.Launch(k, cleat.Grid(1)))
+	return func() { close(gate) }
+}
+
+func (r *rig) errorHas(err error, want string) {
+	r.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		r.Errorf("got %v, want an error with %q", err, want)
+	}
+}
+
+func TestQueuedCallsAgree(t *testing.T) {
+	onEveryTarget(t, func(r *rig) {
+		const n = 5000
+		q, e := r.onQueue()
+		values := tabulate(n, func(int) uint8 { return uint8(r.rnd.IntN(256)) })
+		x, counts := upload(r, values), dirty[int64](r, 256)
+		r.check(Sort(r.ctx, e, x)) // with an odd number of passes, it ends in a copy
+		r.check(Histogram(r.ctx, e, counts, x, 0, 255))
+		least := must(Min(r.ctx, e, x))
+		r.check(q.Wait(r.ctx))
+
+		slices.Sort(values)
+		want := make([]int64, 256)
+		for _, v := range values {
+			want[v]++
+		}
+		expectOne(r, "Min", n, least, values[0])
+		expect(r, "Sort", download(r, x), values, equal)
+		expect(r, "Histogram", download(r, counts), want, equal)
+	})
+}
+
+func TestFaultsInDataComeFromWait(t *testing.T) {
+	onEveryTarget(t, func(r *rig) {
+		const want = "algo.Gather: index[1] is 18446744073709551615, but src has 3 elements"
+		q, e := r.onQueue()
+		other, elsewhere := r.onQueue()
+		src, dst, fine := upload(r, []uint8{5, 6, 7}), dirty[uint8](r, 2), dirty[uint8](r, 2)
+		good, bad := upload(r, []uint64{2, 0}), upload(r, []uint64{0, math.MaxUint64})
+
+		r.check(Gather(r.ctx, e, dst, src, bad))
+		r.errorHas(second(Min(r.ctx, e, dst)), want)
+		// It belongs to that queue alone, even once its commands have ended.
+		r.check(Gather(r.ctx, r.e, fine, src, good))
+		r.check(errors.Join(Gather(r.ctx, elsewhere, fine, src, good), other.Wait(r.ctx)))
+		r.errorHas(q.Wait(r.ctx), want)
+		expect(r, "dst", download(r, dst), []uint8{77, 77}, equal)
+
+		r.check(errors.Join(Gather(r.ctx, e, dst, src, good), q.Wait(r.ctx)))
+		expect(r, "dst", download(r, dst), []uint8{7, 5}, equal)
+
+		// A fault that nobody asked for does not haunt later calls.
+		r.check(Gather(r.ctx, e, dst, src, bad))
+		download(r, dst)
+		q.Close()
+		r.errorHas(Gather(r.ctx, r.e, dst, src, bad), want)
+		r.check(Gather(r.ctx, r.e, dst, src, good))
+		r.check(errors.Join(Gather(r.ctx, elsewhere, dst, src, good), other.Wait(r.ctx)))
+	})
+}
+
+func TestQueuesKeepTheirWorkingMemory(t *testing.T) {
+	r := onBuiltin(t)
+	descending := tabulate(9000, func(i int) int32 { return int32(-i) })
+	x, y := upload(r, descending), upload(r, descending)
+	q, e := r.onQueue()
+	release := r.block(q, "gate")
+	r.check(Sort(r.ctx, e, x)) // none of these would return if it waited
+	one := slices.Clone(r.e.idle)
+	r.check(Sort(r.ctx, e, x))
+	r.check(Transpose(r.ctx, e, x, upload(r, slices.Sorted(slices.Values(descending))), 90, 100))
+	r.check(Sort(r.ctx, e, x))
+	if !slices.Equal(r.e.idle, one) {
+		t.Errorf("a queue's later calls took other memory than its first")
+	}
+
+	other, elsewhere := r.onQueue()
+	r.check(errors.Join(Sort(r.ctx, elsewhere, y), other.Wait(r.ctx), Sort(r.ctx, r.e, y)))
+	if len(r.e.idle) != 2*len(one) {
+		t.Errorf("two queues have %d pieces of memory, and one had %d", len(r.e.idle), len(one))
+	}
+	release()
+	r.check(q.Wait(r.ctx))
+	expect(r, "Sort", download(r, x), download(r, y), equal)
+
+	for range 20 {
+		q, e := r.onQueue()
+		r.check(errors.Join(Sort(r.ctx, e, x), q.Wait(r.ctx)))
+	}
+	if len(r.e.idle) != 2*len(one) {
+		t.Errorf("queues that came and went have left %d pieces of memory", len(r.e.idle))
+	}
+}
+
+func TestUnsuitableQueues(t *testing.T) {
+	r := onBuiltin(t)
+	x := dirty[int32](r, 4)
+	closed, _ := r.onQueue()
+	closed.Close()
+	foreign, _ := onBuiltin(t).onQueue()
+	r.errorHas(Sort(r.ctx, r.e.On(nil), x), "algo.Sort: the queue is nil")
+	r.errorHas(Sort(r.ctx, r.e.On(closed), x), "use after Close")
+	r.errorHas(Sort(r.ctx, r.e.On(foreign), x), "the queue is on another device")
+	r.errorHas(Sort(r.ctx, (*Engine)(nil).On(foreign), x), "the engine or its device is nil")
+}
