@@ -261,5 +261,5 @@ func (k *Kernel) typedFor(args []operand) (*Kernel, error) {
 		}
 		sig.Params = append(sig.Params, p)
 	}
-	return &Kernel{handle: k.handle, drv: k.drv, sig: &sig, nonUniform: k.nonUniform, matched: make([]atomic.Pointer[goType], len(args))}, nil
+	return &Kernel{handle: k.handle, drv: k.drv, sig: &sig, nonUniform: k.nonUniform, matched: make([]atomic.Pointer[goType], len(args)), standsFor: k}, nil
 }

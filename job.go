@@ -60,6 +60,11 @@ func (c *call) watch(ctx context.Context, do func() error) error {
 	if !c.k.dev.pooled {
 		return do()
 	}
+	c.listUses()
+	return c.k.dev.ledger.Call(ctx, c.uses, func() error { return c.k.dev.guard.Call(ctx, c.uses, do) })
+}
+
+func (c *call) listUses() {
 	memories := c.memories // in the order of the arguments
 	for i := range c.launch.Args {
 		switch a := &c.launch.Args[i]; a.Kind {
@@ -70,7 +75,6 @@ func (c *call) watch(ctx context.Context, do func() error) error {
 			c.uses = append(c.uses, pool.Use{Host: a.Data, Reads: !a.Zero, Writes: a.Writable})
 		}
 	}
-	return c.k.dev.ledger.Call(ctx, c.uses, func() error { return c.k.dev.guard.Call(ctx, c.uses, do) })
 }
 
 // watchCopy makes a copy, which do starts.

@@ -1,6 +1,7 @@
 package cleat
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 
@@ -16,8 +17,12 @@ type Kernel struct {
 	sig        *driver.Signature
 	nonUniform bool
 	// matched has, for each parameter, the Go type whose layout last passed.
-	matched []atomic.Pointer[goType]
+	matched   []atomic.Pointer[goType]
+	standsFor *Kernel // see typedFor; usually nil
 }
+
+// original returns the kernel whose handle the collector watches.
+func (k *Kernel) original() *Kernel { return cmp.Or(k.standsFor, k) }
 
 func newKernel(drv driver.Kernel, nonUniform bool) *Kernel {
 	sig := drv.Signature()

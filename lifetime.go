@@ -41,7 +41,8 @@ func (r *resource) acquire() bool {
 	}
 }
 
-func (r *resource) closed() bool { return r.state.Load()&closedBit != 0 }
+// unused reports whether r is closed and its last user has left.
+func (r *resource) unused() bool { return r.state.Load() == closedBit }
 
 // retain adds a user on behalf of one that the caller already is.
 func (r *resource) retain() { r.state.Add(oneUser) }

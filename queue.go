@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/device/driver"
@@ -20,8 +19,9 @@ import (
 // the commands between the two may be dropped.
 type Queue struct {
 	handle
-	state   *queueState
-	profile bool
+	state    *queueState
+	profile  bool
+	recorder recorder // nil unless it is Recording
 
 	reports reportList
 	// inspect is nil until there is a report.
@@ -84,11 +84,8 @@ func (q *Queue) Launch(k *Kernel, grid Range, args ...any) error {
 	c := newCall(k)
 	defer c.finish()
 	c.describe(args)
-	if err := c.prepare(&grid); err != nil {
-		return err
-	}
-	_, err := q.launch(c, false)
-	return c.fail(err)
+	_, err := q.launch(c, &grid, false)
+	return err
 }
 
 // LaunchArgs is [Queue.Launch] without boxing: with buffers, images and values
@@ -97,11 +94,8 @@ func (q *Queue) LaunchArgs(k *Kernel, grid Range, args ...Arg) error {
 	c := newCall(k)
 	defer c.finish()
 	c.describeArgs(args)
-	if err := c.prepare(&grid); err != nil {
-		return err
-	}
-	_, err := q.launch(c, false)
-	return c.fail(err)
+	_, err := q.launch(c, &grid, false)
+	return err
 }
 
 // LaunchEvent is [Queue.Launch] with an event for the kernel.
@@ -109,25 +103,45 @@ func (q *Queue) LaunchEvent(k *Kernel, grid Range, args ...any) (*Event, error) 
 	c := newCall(k)
 	defer c.finish()
 	c.describe(args)
-	if err := c.prepare(&grid); err != nil {
-		return nil, err
-	}
-	e, err := q.launch(c, true)
-	return e, c.fail(err)
+	return q.launch(c, &grid, true)
 }
 
-func (q *Queue) launch(c *call, event bool) (*Event, error) {
+func (q *Queue) launch(c *call, grid *Range, event bool) (*Event, error) {
+	if err := c.prepare(grid); err != nil {
+		return nil, q.outcome(err)
+	}
+	e, err := q.submit(c, event)
+	return e, q.outcome(c.fail(err))
+}
+
+// outcome returns what came of giving the queue a command. A recording notes a
+// refusal, so that no sequence is made with a step missing.
+func (q *Queue) outcome(err error) error {
+	if err != nil && q.Recording() {
+		q.recorder.refused(err)
+	}
+	return err
+}
+
+var (
+	errOtherQueue = errors.New("the queue is on another device")
+	errRecording  = errors.New("a queue that records has no events, and cannot be waited for")
+)
+
+func (q *Queue) submit(c *call, event bool) (*Event, error) {
 	if err := q.acquire(); err != nil {
 		return nil, wrap("queue", err)
 	}
 	defer q.release()
 	switch {
 	case c.k.dev != q.dev:
-		return nil, errors.New("the queue is on another device")
-	case !c.work && event:
+		return nil, errOtherQueue
+	case event && (!c.work || q.Recording()):
 		return q.mark()
 	case !c.work:
 		return nil, nil
+	case q.Recording():
+		return nil, q.recorder.launch(c)
 	}
 	// It writes to no slice, so a pool need not see its end.
 	if err := c.watch(context.Background(), func() error { return nil }); err != nil {
@@ -183,7 +197,7 @@ func (c *call) uploadSlices() (copies []driver.Buffer, err error) {
 }
 
 // Copy queues what the function [Copy] does.
-func (q *Queue) Copy(dst, src Storage) error { return wrap("copy", q.copy(dst, src)) }
+func (q *Queue) Copy(dst, src Storage) error { return q.outcome(wrap("copy", q.copy(dst, src))) }
 
 func (q *Queue) copy(dst, src Storage) error {
 	d, s, err := copyViews(dst, src)
@@ -201,6 +215,9 @@ func (q *Queue) copy(dst, src Storage) error {
 	if d.size == 0 {
 		return nil
 	}
+	if q.Recording() {
+		return q.recorder.copy(d, s)
+	}
 	err = watchCopy(context.Background(), d, s, func() error { return q.state.drv.Copy(d.region(), s.region()) })
 	if err != nil {
 		return err
@@ -211,7 +228,7 @@ func (q *Queue) copy(dst, src Storage) error {
 
 // QueueFill queues what [Buffer.Fill] does.
 func (b *Buffer[T]) QueueFill(q *Queue, value T) error {
-	return wrap("fill buffer", q.fill(&b.v, bytesOf([]T{value})))
+	return q.outcome(wrap("fill buffer", q.fill(&b.v, bytesOf([]T{value}))))
 }
 
 func (q *Queue) fill(v *view, pattern []byte) error {
@@ -221,6 +238,9 @@ func (q *Queue) fill(v *view, pattern []byte) error {
 	defer q.releaseWith(v)
 	if v.size == 0 {
 		return nil
+	}
+	if q.Recording() {
+		return q.recorder.fill(v, pattern)
 	}
 	err := watchFill(v, func() error { return q.state.drv.Fill(v.region(), pattern) })
 	if err == nil {
@@ -243,7 +263,7 @@ func (q *Queue) acquireWith(v *view) error {
 	}
 	if v.mem.dev != q.dev {
 		q.releaseWith(v)
-		return errors.New("the queue is on another device")
+		return errOtherQueue
 	}
 	return nil
 }
@@ -260,6 +280,9 @@ func (q *Queue) Wait(ctx context.Context) error {
 		return wrap("queue", err)
 	}
 	defer q.release()
+	if q.Recording() {
+		return q.outcome(wrap("queue", errRecording))
+	}
 	if err := ctx.Err(); err != nil {
 		return wrap("queue", err)
 	}
@@ -365,113 +388,9 @@ func (s *queueState) shutDown(device *resource) {
 // OpenCL returns the queue's handle, as [Device.OpenCL] does. [Queue.Wait]
 // also waits for commands that were queued through it; other calls do not.
 func (q *Queue) OpenCL() (cl.CommandQueue, bool) {
-	if q.acquire() != nil {
+	if q.Recording() || q.acquire() != nil {
 		return 0, false
 	}
 	defer q.release()
 	return openCLHandle[cl.CommandQueue](gokernel.UnwrapQueue(q.state.drv))
-}
-
-// An Event is the end of a queued command.
-type Event struct {
-	handle
-	drv     driver.Event
-	profile bool
-}
-
-// Mark returns an event that ends with the commands queued so far.
-func (q *Queue) Mark() (*Event, error) {
-	if err := q.acquire(); err != nil {
-		return nil, wrap("queue", err)
-	}
-	defer q.release()
-	e, err := q.mark()
-	return e, wrap("queue", err)
-}
-
-func (q *Queue) mark() (*Event, error) {
-	drv, err := q.state.drv.Mark()
-	if err != nil {
-		return nil, err
-	}
-	q.state.enqueued()
-	return q.newEvent(drv)
-}
-
-func (q *Queue) newEvent(drv driver.Event) (*Event, error) {
-	e := &Event{drv: drv, profile: q.profile}
-	// The parent is the device: an event that kept its queue from being freed
-	// would keep a closed queue from draining.
-	if err := e.attach(q.dev, q.dev.res, drv.Close); err != nil {
-		return nil, err
-	}
-	return e, nil
-}
-
-// After holds the commands queued from now on back until the event has ended.
-// The event is from any queue of the same device.
-func (q *Queue) After(e *Event) error {
-	if err := q.acquire(); err != nil {
-		return wrap("queue", err)
-	}
-	defer q.release()
-	if e == nil {
-		return errors.New("queue: the event is nil")
-	}
-	if err := e.acquire(); err != nil {
-		return wrap("event", err)
-	}
-	defer e.release()
-	if e.dev != q.dev {
-		return wrap("event", errOtherDevice)
-	}
-	if err := q.state.drv.After(e.drv); err != nil {
-		return wrap("queue", err)
-	}
-	q.state.enqueued()
-	return nil
-}
-
-// Wait waits for the command to end and returns its failure. If ctx ends
-// first, the command goes on.
-func (e *Event) Wait(ctx context.Context) error {
-	if err := e.acquire(); err != nil {
-		return wrap("event", err)
-	}
-	defer e.release()
-	if err := ctx.Err(); err != nil {
-		return wrap("event", err)
-	}
-	return wrap("event", e.drv.Wait(ctx))
-}
-
-// Times are readings of a device's clock, which starts at an arbitrary moment.
-type Times struct{ Queued, Start, End time.Duration }
-
-// Elapsed returns how long the command ran.
-func (t Times) Elapsed() time.Duration { return t.End - t.Start }
-
-// Times waits for the command and returns when it was queued, started and
-// ended. Its queue must have been made with [Profiling].
-func (e *Event) Times(ctx context.Context) (Times, error) {
-	if err := e.acquire(); err != nil {
-		return Times{}, wrap("event", err)
-	}
-	defer e.release()
-	if !e.profile {
-		return Times{}, errors.New("event: its queue was made without Profiling")
-	}
-	if err := e.drv.Wait(ctx); err != nil {
-		return Times{}, wrap("event", err)
-	}
-	t, err := e.drv.Times()
-	return Times(t), wrap("event", err)
-}
-
-// Close frees the event. Its command is not affected.
-func (e *Event) Close() error {
-	if e == nil {
-		return nil
-	}
-	return e.close()
 }

@@ -16,23 +16,24 @@ import (
 // queued so far may have reported something, and pass it to check. If check returns
 // an error, Wait sets the buffer to zeros and returns that error.
 //
-// Calls with the same buffer before one Wait count as one, with the last check.
+// Calls with the same buffer before one Wait count as one, with the last check. In a
+// [Sequence], it applies to every run.
 func Verify[T any](q *Queue, report *Buffer[T], check func([]T) error) error {
 	if q == nil || report == nil || check == nil {
 		return errors.New("verify: the queue, the buffer or the function is nil")
 	}
 	if err := q.acquireWith(&report.v); err != nil {
-		return wrap("verify", err)
+		return q.outcome(wrap("verify", err))
 	}
 	defer q.releaseWith(&report.v)
-	q.reports.add(q, &report.v, &typedReport[T]{report, check, nil})
+	q.reports.add(q, &report.v, &typedReport[T]{buffer: report, check: check})
 	return nil
 }
 
 // Reclaim reports whether s is free for any queue to use. It is if all queued commands
 // that use any part of its buffer have been waited for, or have ended on a queue that is
-// closed, and no [Verify] is pending on it. Later calls on s then do not report
-// the failures of those commands. Reclaim never waits.
+// closed, no [Verify] is pending on it, and no open [Sequence] has it. Later calls on s
+// then do not report the failures of those commands. Reclaim never waits.
 func Reclaim(s Storage) bool {
 	if s == nil || s.storage() == nil || s.storage().mem == nil {
 		return false
@@ -40,7 +41,7 @@ func Reclaim(s Storage) bool {
 	m := s.storage().mem
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.holders = slices.DeleteFunc(m.holders, (*resource).closed)
+	m.holders = slices.DeleteFunc(m.holders, (*resource).unused)
 	if len(m.holders) > 0 || slices.ContainsFunc(m.uses, queuedUse.mayRun) {
 		return false
 	}
@@ -62,7 +63,7 @@ func (u queuedUse) mayRun() bool {
 func (m *memory) hold(by *resource) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.holders = append(slices.DeleteFunc(m.holders, (*resource).closed), by)
+	m.holders = append(slices.DeleteFunc(m.holders, (*resource).unused), by)
 }
 
 func (m *memory) letGo(by *resource) {
@@ -81,10 +82,14 @@ type report interface {
 type typedReport[T any] struct {
 	buffer *Buffer[T]
 	check  func([]T) error
-	host   []T // kept for the next inspection
+
+	mu   sync.Mutex // a sequence's report may be in several queues
+	host []T        // kept for the next inspection
 }
 
 func (r *typedReport[T]) inspect(ctx context.Context) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.host == nil {
 		r.host = make([]T, r.buffer.Len())
 	}
@@ -128,6 +133,12 @@ func (l *reportList) add(q *Queue, v *view, r report) {
 	v.mem.hold(q.res)
 	l.pending = append(l.pending, p)
 	q.inspect.Store(&inspectReports)
+}
+
+func (l *reportList) all() []pendingReport {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.pending)
 }
 
 // inspectReports is reached through a pointer, so that only programs with reports link it.

@@ -153,6 +153,9 @@ func (c *call) copyOut(dst buffer, s *scratch, n int) {
 // read returns the first n values in s, or zeros after an error. It waits for the
 // engine's queue, so it is only for calls that return a value.
 func read[A any](c *call, s *scratch, n int) []A {
+	if c.q.Recording() {
+		c.failf("it returns a value, and so cannot be recorded")
+	}
 	out := make([]A, n)
 	bytes := unsafe.Slice((*cleat.Raw)(unsafe.Pointer(unsafe.SliceData(out))), n*sizeOf[A]())
 	if view := c.head(s, len(bytes)); c.err == nil {

@@ -128,3 +128,32 @@ func TestUnsuitableQueues(t *testing.T) {
 	r.errorHas(Sort(r.ctx, r.e.On(foreign), x), "the queue is on another device")
 	r.errorHas(Sort(r.ctx, (*Engine)(nil).On(foreign), x), "the engine or its device is nil")
 }
+
+func TestCallsAreRecorded(t *testing.T) {
+	onEveryTarget(t, func(r *rig) {
+		const n = 5000
+		x, picked, index := dirty[uint8](r, n), dirty[uint8](r, 2), upload(r, []uint64{0, n - 1})
+		s := must(r.e.dev.Record(func(q *cleat.Queue) error {
+			e := r.e.On(q)
+			// The second sort needs more working memory than the first.
+			return errors.Join(Sort(r.ctx, e, picked), Sort(r.ctx, e, x), Gather(r.ctx, e, picked, x, index))
+		}))
+		defer s.Close()
+		for range 2 {
+			values := tabulate(n, func(int) uint8 { return uint8(1 + r.rnd.IntN(200)) })
+			r.check(errors.Join(x.Write(r.ctx, values), s.Run(r.ctx)))
+			expect(r, "the ends", download(r, picked), []uint8{slices.Min(values), slices.Max(values)}, equal)
+			r.check(Sort(r.ctx, r.e, dirty[uint8](r, 3*n))) // it must not replace the sequence's memory
+		}
+		r.check(index.Write(r.ctx, []uint64{0, n}))
+		r.errorHas(s.Run(r.ctx), "algo.Gather: index[1] is 5000")
+		r.check(errors.Join(index.Fill(r.ctx, 0), s.Run(r.ctx)))
+	})
+}
+
+func TestWhatCannotBeRecorded(t *testing.T) {
+	r := onBuiltin(t)
+	x := dirty[float32](r, 4)
+	r.errorHas(second(r.e.dev.Record(func(q *cleat.Queue) error { return second(Sum(r.ctx, r.e.On(q), x)) })), "returns a value")
+	r.errorHas(second(r.e.dev.Record(func(q *cleat.Queue) error { return Normal(r.ctx, r.e.On(q), x, &Philox{}) })), "the same numbers")
+}

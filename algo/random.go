@@ -40,6 +40,9 @@ func random[T Number](c *call, dst *cleat.Buffer[T], rng *Philox, normal bool) e
 		c.failf("rng is nil")
 		return c.end()
 	}
+	if c.q.Recording() {
+		c.failf("it cannot be recorded, since every run would give the same numbers; call it between runs")
+	}
 	l, files := layout{c.shape.each.group, 16}, []string{"random"}
 	r := newRecipe(userCode{}, t, l).define("W", t.word().name).flag("FLOATING", t.floating).flag("NORMAL", normal)
 	if t.floating {

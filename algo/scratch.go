@@ -48,6 +48,9 @@ func (e *Engine) takeIdle(n int) *scratch {
 		return nil
 	}
 	s := e.idle[found].scratch
+	if s.Len() < n && e.q.Recording() && !cleat.Reclaim(s) {
+		return nil // the sequence needs it for an earlier call
+	}
 	e.idle = slices.Delete(e.idle, found, found+1)
 	return s
 }

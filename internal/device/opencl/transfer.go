@@ -36,19 +36,27 @@ func (m *memory) send(offset int, src []byte) error {
 
 // fetch copies from an offset in the memory to dst.
 func (m *memory) fetch(offset int, dst []byte) error {
+	// PoCL-Remote reports a read that failed only in its event.
+	if down := &m.d.down; !down.takesBus(len(dst)) && !m.d.Remote {
+		return m.enqueueRead(down.queue, true, offset, dst, nil)
+	}
 	return m.move(&m.d.down, dst, func(q cl.CommandQueue, block bool, at int, data []byte, e *cl.Event) error {
 		return m.enqueueRead(q, block, offset+at, data, e)
 	})
 }
 
+// takesBus reports whether n bytes go by package bus. NVIDIA's driver holds up every
+// other call while it blocks in a transfer, but not while it waits for an event, which
+// costs a lone short transfer more.
+func (d *direction) takesBus(n int) bool {
+	return d.way != nil && (n >= bus.LongTransfer || d.way.Busy())
+}
+
 func (m *memory) move(to *direction, data []byte, enqueue hostCommand) error {
 	q := to.queue
-	// NVIDIA's driver holds up every other call while it blocks in a transfer,
-	// but not while it waits for an event, which costs a lone short transfer more.
-	short := len(data) < bus.LongTransfer
-	if to.way != nil && (!short || to.way.Busy()) {
+	if to.takesBus(len(data)) {
 		move := to.way.Move
-		if short {
+		if len(data) < bus.LongTransfer {
 			move = to.way.MoveShort
 		} else if m.image != nil {
 			move = to.way.MoveWhole
@@ -62,11 +70,7 @@ func (m *memory) move(to *direction, data []byte, enqueue hostCommand) error {
 			return func() error { return finishOn(q, e) }, nil
 		})
 	}
-	// A blocking write may return when the driver has only copied the data, and
-	// PoCL-Remote reports a read that failed only in its event.
-	if to == &m.d.down && !m.d.Remote {
-		return enqueue(q, true, 0, data, nil)
-	}
+	// A blocking write may return when the driver has only copied the data.
 	var e cl.Event
 	if err := enqueue(q, true, 0, data, &e); err != nil {
 		return err
