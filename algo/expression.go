@@ -2,6 +2,7 @@ package algo
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -18,33 +19,66 @@ type userCode struct {
 	double bool // it computes in float64
 }
 
-// function returns the code of a function that returns the expression, as the
-// scope's result, from the scope's variables. It may change a float64 Value
-// among those to a float32.
+// A formula is one of the caller's expressions, which becomes a function.
+type formula struct {
+	text     string
+	result   numberType // none for a condition
+	function string
+	file     string // what diagnostics call it
+}
+
+// function returns the code of cleat_expression, which returns the expression as
+// the scope's result.
 func (c *call) function(expression string, s scope) userCode {
-	r := reader{scope: s}
-	if r.original, r.err = cleanExpression(expression); r.err == nil {
-		r.read()
+	return c.functions(s.vars, s.indexed, formula{expression, s.result, "cleat_expression", expressionFile})
+}
+
+// functions returns the code of a function for each formula. All take the same
+// variables, after the index i if they are indexed. It may change a float64 Value
+// among those to a float32.
+func (c *call) functions(vars []Var, indexed bool, formulas ...formula) (code userCode) {
+	var bodies []string
+	exactUses := map[*Var]int{}
+	for _, f := range formulas {
+		r := reader{scope: scope{vars, indexed, f.result}, rewriting: rewriting{file: f.file, earlier: c.rewriting}, exactUses: exactUses}
+		if r.original, r.err = cleanExpression(f.text); r.err == nil {
+			r.read()
+		}
+		if c.fail(inFile(r.err, f.file)); c.err != nil {
+			return userCode{}
+		}
+		c.rewriting = &r.rewriting
+		code.double = code.double || r.needsDouble || f.result.double()
+		bodies = append(bodies, r.apply())
 	}
-	if c.fail(r.err); c.err != nil {
-		return userCode{}
+	// A Value that is only ever rounded is passed so, which needs no float64 of the device.
+	for v, uses := range exactUses {
+		if uses == 0 {
+			*v = Value(v.name, float32(v.value.(float64)))
+		}
 	}
-	c.rewriting = &r.rewriting
-	code := userCode{double: r.needsDouble}
+
 	var params, uses []string
-	if s.indexed {
+	if indexed {
 		params = append(params, "const long i")
 	}
-	for _, v := range s.vars {
+	for _, v := range vars {
 		// A name that the language has taken is an error at one of these lines. It
 		// takes both, since "const long long" declares a parameter too.
 		line := "\n#line 1 \"variable " + v.name + "\"\n"
 		params, uses = append(params, line+"const "+v.typ.name+" "+v.name), append(uses, line+"(void)"+v.name+";")
 		code.double = code.double || v.typ.double()
 	}
-	code.text = cmp.Or(s.result.name, "bool") + " cleat_expression(" + strings.Join(params, ", ") + ") {" + strings.Join(uses, "") + " return\n" +
-		"#line 1 \"" + expressionFile + "\"\n" + r.apply() + ";}\n#line 1 \"algo.cl\"\n"
+	for i, f := range formulas {
+		code.text += cmp.Or(f.result.name, "bool") + " " + f.function + "(" + strings.Join(params, ", ") + ") {" + strings.Join(uses, "") + " return\n" +
+			"#line 1 \"" + f.file + "\"\n" + bodies[i] + ";}\n#line 1 \"algo.cl\"\n"
+	}
 	return code
+}
+
+// and returns the code followed by more.
+func (code userCode) and(more userCode) userCode {
+	return userCode{code.text + more.text, code.double || more.double}
 }
 
 // notInExpression lists what could end the function or reach the preprocessor,
@@ -127,6 +161,15 @@ func expressionError(text string, offset int, message string) error {
 		Diagnostics: []cleat.Diagnostic{{Pos: pos, Severity: "error", Message: message}},
 		Log:         fmt.Sprintf("%v: error: %s\n", pos, message),
 	}
+}
+
+// inFile makes an error from expressionError name another file.
+func inFile(err error, file string) error {
+	if failed, ok := errors.AsType[*cleat.BuildError](err); ok {
+		failed.Source, failed.Diagnostics[0].Pos.File = file, file
+		failed.Log = file + strings.TrimPrefix(failed.Log, expressionFile)
+	}
+	return err
 }
 
 func positionOf(text string, offset int) cleat.Position {

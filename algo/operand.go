@@ -73,12 +73,6 @@ func (r *reader) read() {
 			r.spell(l, r.result)
 		}
 	}
-	// A Value that is only ever rounded is passed so, which needs no float64 of the device.
-	for v, exactUses := range r.exactUses {
-		if exactUses == 0 {
-			*v = Value(v.name, float32(v.value.(float64)))
-		}
-	}
 }
 
 func (s *scope) variable(name string) int {
@@ -91,9 +85,6 @@ func (r *reader) name(start int, name string) operand {
 		v := &r.vars[i]
 		if _, isValue := v.value.(float64); !isValue {
 			return operand{typ: v.typ, negative: v.mayBeNegative()}
-		}
-		if r.exactUses == nil {
-			r.exactUses = map[*Var]int{}
 		}
 		r.exactUses[v]++
 		return operand{typ: cDouble, yields: true, value: v}

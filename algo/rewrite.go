@@ -13,6 +13,9 @@ type rewriting struct {
 	original  string
 	edits     []edit
 	rewritten string // set by apply
+
+	file    string     // what diagnostics call the expression
+	earlier *rewriting // of the call's expression before this one
 }
 
 // An edit replaces a part of the original, which may be empty.
@@ -37,20 +40,29 @@ func (w *rewriting) apply() string {
 	return w.rewritten
 }
 
-// relocate makes the compiler's diagnostics point into the original.
+// relocate makes the compiler's diagnostics point into the originals.
 func (w *rewriting) relocate(failed *cleat.BuildError) {
-	if len(w.edits) == 0 || len(failed.Diagnostics) == 0 {
-		return
-	}
 	var log strings.Builder
+	moved := false
 	for i := range failed.Diagnostics {
 		d := &failed.Diagnostics[i]
-		if d.Pos.File == expressionFile {
-			d.Pos = positionOf(w.original, w.origin(d.Pos))
+		if in := w.of(d.Pos.File); in != nil && len(in.edits) > 0 {
+			d.Pos, moved = positionOf(in.original, in.origin(d.Pos)), true
+			d.Pos.File = in.file
 		}
 		fmt.Fprintf(&log, "%v: %s: %s\n", d.Pos, d.Severity, d.Message)
 	}
-	failed.Log = log.String()
+	if moved {
+		failed.Log = log.String()
+	}
+}
+
+// of returns the latest rewriting of that file, or nil.
+func (w *rewriting) of(file string) *rewriting {
+	for w != nil && w.file != file {
+		w = w.earlier
+	}
+	return w
 }
 
 // origin returns the offset in the original of a place in the rewritten text.

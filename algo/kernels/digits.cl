@@ -4,8 +4,4 @@
 #define DIGITS 256
 #define CELL(digit) ((size_t)(digit) * get_num_groups(0) + get_group_id(0))
 
-// digit_of orders floats as Go's cmp.Compare does: NaNs first, and zeros equal.
-uint digit_of(T bits, uint shift) {
-	W key = not_a_number(bits) ? 0 : ordered(FLOATING && bits == SIGN ? 0 : bits);
-	return (uint)(key >> shift) & (DIGITS - 1);
-}
+uint digit_of(T bits, uint shift) { return (uint)(sort_key(bits) >> shift) & (DIGITS - 1); }

@@ -15,3 +15,6 @@ W ordered(W bits) {
 	return SIGNED ? bits ^ SIGN : bits;
 #endif
 }
+
+// sort_key orders floats as Go's cmp.Compare does: NaNs first, and zeros equal.
+W sort_key(T bits) { return not_a_number(bits) ? 0 : ordered(FLOATING && bits == SIGN ? 0 : bits); }

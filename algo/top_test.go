@@ -1,0 +1,52 @@
+package algo
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"testing"
+)
+
+func TestTopK(t *testing.T) {
+	typed(t, testTopK[float32], testTopK[int8], testTopK[float64], testTopK[uint16], testTopK[int64])
+}
+
+func testTopK[T Number](r *rig) {
+	type choice struct{ rows, cols, k int }
+	choices := []choice{{1, 0, 0}, {2, 9, 0}, {70, 9, 9}, {2, 4096 + 3, 10}}
+	if !r.slow {
+		choices = append(choices, choice{2, 1100, maxSelected + 1})
+	}
+	if r.types > 1 {
+		choices = append(choices, []choice{{1, 1, 1}, {3, 128, 1}, {2, 1025, maxSelected}, {2, 32<<10 + 5, 700}, {1, 70_000, maxSelected + 1}}...)
+	}
+	for _, c := range choices {
+		n := c.rows * c.cols
+		checkTopK(r, anyNumbers[T](r, n), c.rows, c.cols, c.k)
+		if !r.slow {
+			checkTopK(r, tabulate(n, func(i int) T { return T(i / 3) }), c.rows, c.cols, c.k) // each is a new record, or a tie
+			checkTopK(r, slices.Repeat([]T{fromOrdered[T](0)}, n), c.rows, c.cols, c.k)       // all have the least key
+		}
+	}
+}
+
+func checkTopK[T Number](r *rig, x []T, rows, cols, k int) {
+	var wantValues []T
+	var wantIndices []int64
+	for row := range rows {
+		x, order := x[row*cols:], tabulate(cols, func(i int) int64 { return int64(i) })
+		slices.SortFunc(order, func(a, b int64) int { return cmp.Or(cmp.Compare(x[b], x[a]), cmp.Compare(a, b)) })
+		for _, i := range order[:k] {
+			wantValues, wantIndices = append(wantValues, x[i]), append(wantIndices, i)
+		}
+	}
+	values, indices := dirty[T](r, rows*k), dirty[int64](r, rows*k)
+	if rows == 1 {
+		r.check(TopK(r.ctx, r.e, values, indices, upload(r, x)))
+	} else {
+		r.check(TopKRows(r.ctx, r.e, values, indices, upload(r, x), cols))
+	}
+	what := fmt.Sprintf("the top %d of %d by %d %T", k, rows, cols, x)
+	expect(r, "the indices of "+what, download(r, indices), wantIndices, equal)
+	expect(r, what, download(r, values), wantValues, sameBits)
+}
