@@ -81,6 +81,24 @@ func (b *Buffer[T]) Write(ctx context.Context, src []T) error {
 	return wrap("write buffer", writeView(ctx, &b.v, src))
 }
 
+// ReadAt fills dst with the elements from offset on, of which there must be enough.
+func (b *Buffer[T]) ReadAt(ctx context.Context, dst []T, offset int) error {
+	part, err := b.v.at(offset, len(dst))
+	if err == nil {
+		err = readView(ctx, &part, dst)
+	}
+	return wrap("read buffer", err)
+}
+
+// WriteAt copies src to the elements from offset on, of which there must be enough.
+func (b *Buffer[T]) WriteAt(ctx context.Context, src []T, offset int) error {
+	part, err := b.v.at(offset, len(src))
+	if err == nil {
+		err = writeView(ctx, &part, src)
+	}
+	return wrap("write buffer", err)
+}
+
 // Fill sets every element to value.
 func (b *Buffer[T]) Fill(ctx context.Context, value T) error {
 	v := &b.v
@@ -97,6 +115,10 @@ func (b *Buffer[T]) Map(ctx context.Context, use func([]T) error) error {
 	var useErr error
 	v := &b.v
 	err := v.blocking(ctx, func() error {
+		if v.mem.readOnly != nil {
+			useErr = v.lendReadOnly(func(data []byte) error { return use(elementsOf[T](data)) })
+			return nil
+		}
 		return v.mem.drv.(driver.Buffer).Map(ctx, v.offset, v.size, func(data []byte) {
 			useErr = v.lend(ctx, data, func() error { return use(elementsOf[T](data)) })
 		})
@@ -122,11 +144,11 @@ func (b *Buffer[T]) Slice(lo, hi int) (*Buffer[T], error) {
 	if lo < 0 || hi < lo || hi > v.n {
 		return nil, fmt.Errorf("slice [%d:%d] is out of range of a buffer of %d elements", lo, hi, v.n)
 	}
-	size := v.elem.size
-	return &Buffer[T]{view{mem: v.mem, elem: v.elem, n: hi - lo, offset: v.offset + lo*size, size: (hi - lo) * size, part: true}}, nil
+	return &Buffer[T]{v.slice(lo, hi)}, nil
 }
 
-// Close frees the buffer once the work that uses it has ended.
+// Close frees the buffer once the work that uses it has ended. Only a buffer from
+// [Wrap] waits for that.
 func (b *Buffer[T]) Close() error {
 	if b == nil {
 		return nil

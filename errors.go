@@ -18,6 +18,9 @@ var (
 	// ErrOutOfMemory means that the device is full, or that one object is
 	// larger than the device allows.
 	ErrOutOfMemory = driver.ErrOutOfMemory
+	// ErrReadOnly means that a call could change a buffer that [Wrap] has made of
+	// memory which cannot be written.
+	ErrReadOnly = errors.New("the buffer is read-only")
 	// ErrDeviceLost means that the device stopped working. Close it; opening
 	// it again may help.
 	ErrDeviceLost = driver.ErrDeviceLost

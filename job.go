@@ -95,6 +95,9 @@ func watchFill(v *view, do func() error) error {
 
 // transfer is v.blocking for a call that moves data between v and a slice.
 func (v *view) transfer(ctx context.Context, slice pool.Use, do func() error) error {
+	if v.mem != nil && v.mem.readOnly != nil && slice.Reads {
+		return ErrReadOnly
+	}
 	if v.mem == nil || !v.mem.dev.pooled {
 		return v.blocking(ctx, do)
 	}

@@ -195,6 +195,9 @@ func (c *call) bindMemory(v *view, writable bool, out *driver.Arg) error {
 	if v.mem.dev != c.k.dev {
 		return errOtherDevice
 	}
+	if writable && v.mem.readOnly != nil {
+		return fmt.Errorf("%w, and the kernel could write to it", ErrReadOnly)
+	}
 	out.Kind, out.Region, out.Image, out.Writable = driver.ArgMemory, v.region(), v.image, writable
 	return nil
 }

@@ -41,6 +41,9 @@ func (r *resource) acquire() bool {
 	}
 }
 
+// users counts being open as one.
+func (r *resource) users() int64 { return r.state.Load() / oneUser }
+
 // unused reports whether r is closed and its last user has left.
 func (r *resource) unused() bool { return r.state.Load() == closedBit }
 

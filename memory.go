@@ -19,6 +19,8 @@ import (
 type memory struct {
 	handle
 	drv driver.Memory // nil if the size is 0
+	// readOnly is the data given to Wrap, if that cannot be written; otherwise nil.
+	readOnly []byte
 
 	queued atomic.Bool // len(uses) > 0
 	mu     sync.Mutex
@@ -115,6 +117,7 @@ type view struct {
 	image        *driver.ImageDesc
 	part         bool // it came from Slice
 	closed       atomic.Bool
+	onClose      func() error // replaces what Close does; usually nil
 }
 
 func (v *view) acquire() error {
@@ -125,10 +128,32 @@ func (v *view) acquire() error {
 }
 
 func (v *view) close() error {
-	if v.closed.Swap(true) || v.part || v.mem == nil {
+	switch {
+	case v.closed.Swap(true) || v.mem == nil:
+		return nil
+	case v.onClose != nil:
+		return v.onClose()
+	case v.part:
 		return nil
 	}
 	return v.mem.close()
+}
+
+// slice returns the elements from lo up to hi, which are in range.
+func (v *view) slice(lo, hi int) view {
+	size := v.elem.size
+	return view{mem: v.mem, elem: v.elem, n: hi - lo, offset: v.offset + lo*size, size: (hi - lo) * size, part: true}
+}
+
+// at returns the n elements from offset on.
+func (v *view) at(offset, n int) (view, error) {
+	switch {
+	case v.mem == nil || v.closed.Load():
+		return view{}, ErrClosed
+	case offset < 0 || offset > v.n-n:
+		return view{}, fmt.Errorf("%d elements at %d are out of range of its %d", n, offset, v.n)
+	}
+	return v.slice(offset, offset+n), nil
 }
 
 func (v *view) region() driver.Region {
@@ -190,12 +215,17 @@ func Copy(ctx context.Context, dst, src Storage) error {
 	if err != nil {
 		return wrap("copy", err)
 	}
-	return wrap("copy", d.blocking(ctx, func() error {
-		return s.blocking(ctx, func() error {
-			return watchCopy(ctx, d, s, func() error { return d.mem.dev.drv.Copy(ctx, d.region(), s.region()) })
-		})
-	}))
+	return wrap("copy", copyBlocking(ctx, d, s, func() error { return d.mem.dev.drv.Copy(ctx, d.region(), s.region()) }))
 }
+
+// copyBlocking is view.blocking for a copy, which do makes.
+func copyBlocking(ctx context.Context, dst, src *view, do func() error) error {
+	return dst.blocking(ctx, func() error {
+		return src.blocking(ctx, func() error { return watchCopy(ctx, dst, src, do) })
+	})
+}
+
+var errDifferentDevices = errors.New("the source and the destination are on different devices")
 
 func copyViews(dst, src Storage) (d, s *view, err error) {
 	if dst != nil && src != nil {
@@ -205,7 +235,9 @@ func copyViews(dst, src Storage) (d, s *view, err error) {
 	case d == nil || s == nil || d.mem == nil || s.mem == nil:
 		err = errors.New("the source or the destination is nil")
 	case d.mem.dev != s.mem.dev:
-		err = errors.New("the source and the destination are on different devices")
+		err = errDifferentDevices
+	case d.mem.readOnly != nil:
+		err = ErrReadOnly
 	case !sameNumbers(d.elem, s.elem):
 		err = fmt.Errorf("the source holds %v, but the destination holds %v", s.elem, d.elem)
 	case d.size != s.size:

@@ -23,9 +23,7 @@ type Queue struct {
 	profile  bool
 	recorder recorder // nil unless it is Recording
 
-	reports reportList
-	// inspect is nil until there is a report.
-	inspect atomic.Pointer[func(ctx context.Context, q *Queue, ended uint64) error]
+	reports atomic.Value // an inspector, from the first Verify on
 }
 
 // A queueState is the part of a queue that memory objects point to. It
@@ -236,6 +234,9 @@ func (q *Queue) fill(v *view, pattern []byte) error {
 		return err
 	}
 	defer q.releaseWith(v)
+	if v.mem.readOnly != nil {
+		return ErrReadOnly
+	}
 	if v.size == 0 {
 		return nil
 	}
@@ -292,8 +293,8 @@ func (q *Queue) Wait(ctx context.Context) error {
 		q.state.advance(seq)
 	}
 	// Reports are cleared after a failure too, so that the next Wait starts afresh.
-	if inspect := q.inspect.Load(); inspect != nil {
-		if found := (*inspect)(ctx, q, seq); err == nil {
+	if reports, ok := q.reports.Load().(inspector); ok {
+		if found := reports.inspectAll(ctx, seq); err == nil {
 			return found
 		}
 	}

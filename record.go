@@ -63,7 +63,11 @@ func (d *Device) newRecording() (*Sequence, *Queue, error) {
 	}
 	r := &recording{s: s, known: map[*resource]bool{}}
 	q := &Queue{recorder: r, state: new(queueState)}
-	return s, q, q.attach(d, d.res, func() {})
+	if err := q.attach(d, d.res, func() {}); err != nil {
+		return nil, nil, err // the device has closed s
+	}
+	q.state.res = q.res
+	return s, q, nil
 }
 
 // A recorder takes a queue's commands, once they are checked, in place of a back end.
@@ -213,7 +217,7 @@ func (r *recording) finish(q *Queue) error {
 		if r.finished = true; r.err != nil {
 			return r.err
 		}
-		r.s.reports = q.reports.all()
+		r.s.reports = q.reportList().all()
 		for _, p := range r.s.reports {
 			r.needsMemory(p.view.mem)
 		}

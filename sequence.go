@@ -109,7 +109,7 @@ func (q *Queue) replay(s *Sequence) error {
 		return err
 	}
 	for _, p := range s.reports {
-		q.reports.add(q, p.view, p.report)
+		q.reportList().add(p.view, p.report)
 	}
 	return nil
 }

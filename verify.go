@@ -26,7 +26,7 @@ func Verify[T any](q *Queue, report *Buffer[T], check func([]T) error) error {
 		return q.outcome(wrap("verify", err))
 	}
 	defer q.releaseWith(&report.v)
-	q.reports.add(q, &report.v, &typedReport[T]{buffer: report, check: check})
+	q.reportList().add(&report.v, &typedReport[T]{buffer: report, check: check})
 	return nil
 }
 
@@ -108,6 +108,8 @@ func (r *typedReport[T]) inspect(ctx context.Context) error {
 
 // A reportList is the reports that a queue has yet to inspect.
 type reportList struct {
+	queue *queueState
+
 	mu      sync.Mutex
 	pending []pendingReport
 	// inspecting lets one Wait at a time read and clear the buffers.
@@ -120,19 +122,30 @@ type pendingReport struct {
 	seq  uint64 // the last command that may write to it
 }
 
-func (l *reportList) add(q *Queue, v *view, r report) {
+// An inspector is a reportList. As an interface, it is linked only into programs with reports.
+type inspector interface {
+	inspectAll(ctx context.Context, ended uint64) error
+}
+
+func (q *Queue) reportList() *reportList {
+	if q.reports.Load() == nil {
+		q.reports.CompareAndSwap(nil, &reportList{queue: q.state})
+	}
+	return q.reports.Load().(*reportList)
+}
+
+func (l *reportList) add(v *view, r report) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	p := pendingReport{r, v, q.state.queued.Load()}
+	p := pendingReport{r, v, l.queue.queued.Load()}
 	for i := range l.pending {
 		if l.pending[i].view == v {
 			l.pending[i] = p
 			return
 		}
 	}
-	v.mem.hold(q.res)
+	v.mem.hold(l.queue.res)
 	l.pending = append(l.pending, p)
-	q.inspect.Store(&inspectReports)
 }
 
 func (l *reportList) all() []pendingReport {
@@ -141,9 +154,8 @@ func (l *reportList) all() []pendingReport {
 	return slices.Clone(l.pending)
 }
 
-// inspectReports is reached through a pointer, so that only programs with reports link it.
-var inspectReports = func(ctx context.Context, q *Queue, ended uint64) (first error) {
-	l := &q.reports
+// inspectAll returns the first error among the reports, and drops those whose commands have ended.
+func (l *reportList) inspectAll(ctx context.Context, ended uint64) (first error) {
 	l.inspecting.Lock()
 	defer l.inspecting.Unlock()
 	for i := 0; ; {
@@ -164,7 +176,7 @@ var inspectReports = func(ctx context.Context, q *Queue, ended uint64) (first er
 		l.mu.Lock()
 		if l.pending[i].seq <= ended {
 			l.pending = slices.Delete(l.pending, i, i+1)
-			p.view.mem.letGo(q.res)
+			p.view.mem.letGo(l.queue.res)
 		} else {
 			i++ // another goroutine has queued more for it meanwhile
 		}

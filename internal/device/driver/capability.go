@@ -72,6 +72,32 @@ type Placer interface {
 	NewMirror(size int) (Buffer, error)
 }
 
+// A Wrapper is a Device that may be able to work in the caller's memory.
+type Wrapper interface {
+	// WrapBuffer returns a buffer that lies in data, or nil if there must be a copy. The
+	// data is up to date once a Map has returned. Unless it is writable, the buffer is only read.
+	WrapBuffer(data []byte, writable bool) (Buffer, error)
+}
+
+// A RectCopier is a Device that can copy rectangles.
+type RectCopier interface {
+	// CopyRect copies between rectangles with the same Width and Rows, which are not 0, and
+	// waits. They may overlap, and at most one is in the host's memory.
+	CopyRect(ctx context.Context, dst, src Rect) error
+}
+
+// A Rect is rows of Width bytes, which start Pitch bytes apart. An image counts as its
+// tightly packed pixels, and a Rect lies in one of its layers or slices.
+type Rect struct {
+	Memory             Memory // or nil
+	Offset             int    // of the first row in Memory
+	Host               []byte // without Memory: the rows, tightly packed
+	Pitch, Width, Rows int
+}
+
+// Row returns a row of a Rect that has Memory.
+func (r Rect) Row(y int) Region { return Region{r.Memory, r.Offset + y*r.Pitch, r.Width} }
+
 // A Recycler is an [Unshared] buffer whose memory can serve the next one.
 type Recycler interface {
 	// Recycle says, before Close, that no queued command uses the buffer.

@@ -103,8 +103,6 @@ type Device interface {
 	// NewQueue makes an in-order queue. When ctx ends, the back end may drop
 	// the queue's work, which then fails with the context's cause.
 	NewQueue(ctx context.Context, profile bool) (Queue, error)
-	// NewSequence prepares steps, which it may keep but does not change.
-	NewSequence(steps []Step) (Sequence, error)
 	Close()
 }
 

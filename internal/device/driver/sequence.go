@@ -2,6 +2,13 @@ package driver
 
 import "context"
 
+// A Sequencer is a Device that can run recorded commands. Every back end should be one;
+// as a capability, it costs nothing in programs that do not record.
+type Sequencer interface {
+	// NewSequence prepares steps, which it may keep but does not change.
+	NewSequence(steps []Step) (Sequence, error)
+}
+
 // A Step is one command of a [Sequence]: a launch if it has a Kernel, a fill of Dst if
 // it has a Pattern, and otherwise a copy. It names no host memory.
 type Step struct {

@@ -2,6 +2,8 @@ package gokernel
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 )
@@ -14,8 +16,12 @@ type sequence struct {
 	dirty  bool    // the record has a fault, or a cancelled kernel may yet write one
 }
 
-// NewSequence implements [driver.Device].
+// NewSequence implements [driver.Sequencer].
 func (d *Device) NewSequence(steps []driver.Step) (_ driver.Sequence, err error) {
+	sequencer, ok := d.Device.(driver.Sequencer)
+	if !ok {
+		return nil, fmt.Errorf("%w: the device has no sequences", errors.ErrUnsupported)
+	}
 	s := &sequence{d: d}
 	inner := make([]driver.Step, 0, len(steps)+1)
 	for _, step := range steps {
@@ -30,7 +36,7 @@ func (d *Device) NewSequence(steps []driver.Step) (_ driver.Sequence, err error)
 	if r := s.record; r != nil && r.mirror != nil {
 		inner = append(inner, driver.Step{Dst: whole(r.mirror), Src: whole(r.buffer)})
 	}
-	if s.Sequence, err = d.Device.NewSequence(inner); err != nil {
+	if s.Sequence, err = sequencer.NewSequence(inner); err != nil {
 		s.freeRecord()
 		return nil, err
 	}

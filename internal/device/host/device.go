@@ -44,6 +44,11 @@ func (d *device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
 	return &memory{block: block, trace: d.trace}, nil
 }
 
+// WrapBuffer implements [driver.Wrapper].
+func (d *device) WrapBuffer(data []byte, _ bool) (driver.Buffer, error) {
+	return &memory{block: hostmem.Borrow(data), trace: d.trace}, nil
+}
+
 func (d *device) Copy(_ context.Context, dst, src driver.Region) error {
 	defer d.trace.Time().Stop(trace.Calls, trace.Copy, "", src.Size)
 	copy(bytesOf(dst), bytesOf(src))

@@ -14,6 +14,7 @@ type sequence struct {
 	steps []driver.Step // with the launches' memory exposed
 }
 
+// NewSequence implements [driver.Sequencer].
 func (d *device) NewSequence(steps []driver.Step) (driver.Sequence, error) {
 	steps = slices.Clone(steps)
 	for i := range steps {

@@ -17,7 +17,7 @@ type sequence struct {
 	history wait.History
 }
 
-// NewSequence implements [driver.Device].
+// NewSequence implements [driver.Sequencer].
 func (d *Device) NewSequence(steps []driver.Step) (driver.Sequence, error) {
 	return &sequence{d: d, steps: steps}, nil
 }
@@ -55,6 +55,7 @@ type watchedSequence struct {
 	w *watched
 }
 
+// NewSequence implements [driver.Sequencer].
 func (w *watched) NewSequence(steps []driver.Step) (driver.Sequence, error) {
 	steps = slices.Clone(steps)
 	for i := range steps {

@@ -37,6 +37,21 @@ func (d *Device) Borrow(slice []byte) (driver.Buffer, error) {
 	return m, nil
 }
 
+// WrapBuffer implements [driver.Wrapper]. Memory that cannot be written is copied, since
+// a driver does not stop a kernel that casts const away, and the process would end.
+func (d *Device) WrapBuffer(data []byte, writable bool) (driver.Buffer, error) {
+	if !writable || !d.Adapter.Info.SharedMemory || d.Simulator {
+		return nil, nil
+	}
+	b, err := d.Borrow(data)
+	if m, ok := b.(*memory); ok {
+		// With a function to free it, the memory keeps its claim, and so keeps the data from
+		// the collector, until the queued commands have ended.
+		m.use, m.free = public, func() {}
+	}
+	return b, err
+}
+
 // claims has the buffers of all devices that were made in host memory. Commands on two
 // that overlap are undefined, even if they only read (CL_MEM_USE_HOST_PTR in the API
 // specification), and launches that run at once may well share an input.

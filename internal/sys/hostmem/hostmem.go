@@ -86,6 +86,9 @@ func Allocate(size int) (*Block, error) {
 	return b, nil
 }
 
+// Borrow returns a block that stands for the caller's memory, wherever that starts, and never frees it.
+func Borrow(data []byte) *Block { return &Block{Data: data} }
+
 // Retain adds a user, on behalf of one that the caller is.
 func (b *Block) Retain() {
 	if b.mapped {
