@@ -34,8 +34,9 @@ type Device struct {
 	life    context.Context // ends with Close
 	shut    func()
 
-	pooled        bool      // only its pool closes it
-	ledger, guard pool.Hook // if it is pooled
+	pooled        bool        // only its pool closes it
+	ledger, guard pool.Hook   // if it is pooled
+	listUses      func(*call) // likewise; a value, so that only programs with pools link it
 
 	functions functionSet
 	programs  *builds.Set

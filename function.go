@@ -200,22 +200,30 @@ func panicPosition() Position {
 // This code is trusted: nothing checks its arguments or its accesses, and its
 // crash ends the process.
 func Symbols(library string) BuildOption {
-	open := func(r driver.FunctionRunner) (driver.Library, error) { return r.OpenLibrary(library) }
-	return func(c *buildConfig) error { c.libraries = append(c.libraries, open); return nil }
+	return func(c *buildConfig) error {
+		names, _ := c.symbols.(libraryNames)
+		c.symbols = append(names, library)
+		return nil
+	}
 }
 
-// A libraryOpener stands for a name, so that only a program that calls [Symbols] links
-// the code for C functions.
-type libraryOpener func(driver.FunctionRunner) (driver.Library, error)
+// A symbolSource is libraryNames. As an interface, it lets only a program that calls
+// [Symbols] link the code for C functions.
+type symbolSource interface {
+	open(d *Device) ([]driver.Library, error)
+	typedFor(k *Kernel, args []operand) (*Kernel, error)
+}
 
-// openLibraries opens nothing on a device that cannot run C functions.
-func (d *Device) openLibraries(openers []libraryOpener) (libraries []driver.Library, err error) {
+type libraryNames []string
+
+// open opens nothing on a device that cannot run C functions.
+func (names libraryNames) open(d *Device) (libraries []driver.Library, err error) {
 	runner, ok := d.drv.(driver.FunctionRunner)
 	if !ok {
 		return nil, nil
 	}
-	for _, open := range openers {
-		l, err := open(runner)
+	for _, name := range names {
+		l, err := runner.OpenLibrary(name)
 		if err != nil {
 			return nil, err
 		}
@@ -248,7 +256,7 @@ func (p *Program) hostKernel(name string) (driver.Kernel, error) {
 
 // typedFor returns a stand-in for a C function's kernel, with the parameters
 // that the arguments imply. It shares k's handle, so k must be acquired.
-func (k *Kernel) typedFor(args []operand) (*Kernel, error) {
+func (libraryNames) typedFor(k *Kernel, args []operand) (*Kernel, error) {
 	sig := *k.sig
 	for i := range args {
 		p := lang.Param{Name: "#" + strconv.Itoa(i+1), Type: &lang.Type{Kind: lang.Unknown, Name: "a C value"}}

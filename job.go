@@ -25,6 +25,7 @@ func openPooled(found candidate, c config) (pool.Device, error) {
 		return nil, err
 	}
 	dev.pooled, dev.ledger, dev.guard = true, pool.Note(pooledDevice{dev}), tiles.Compute
+	dev.listUses = (*call).listUses
 	return pooledDevice{dev}, nil
 }
 
@@ -60,7 +61,7 @@ func (c *call) watch(ctx context.Context, do func() error) error {
 	if !c.k.dev.pooled {
 		return do()
 	}
-	c.listUses()
+	c.k.dev.listUses(c)
 	return c.k.dev.ledger.Call(ctx, c.uses, func() error { return c.k.dev.guard.Call(ctx, c.uses, do) })
 }
 
@@ -121,9 +122,12 @@ func (v *view) lend(ctx context.Context, data []byte, use func() error) error {
 }
 
 // willUpload precedes the making of a buffer or an image from a slice.
-func (d *Device) willUpload(slice []byte) error {
+func (d *Device) willUpload(slice []byte) error { return d.willUse(pool.Use{Host: slice, Reads: true}) }
+
+// willUse tells a pool of a slice that is used apart from any call with a context.
+func (d *Device) willUse(slice pool.Use) error {
 	if d == nil || !d.pooled {
 		return nil
 	}
-	return d.ledger.Call(context.Background(), []pool.Use{{Host: slice, Reads: true}}, func() error { return nil })
+	return d.ledger.Call(context.Background(), []pool.Use{slice}, func() error { return nil })
 }

@@ -18,7 +18,8 @@ type Kernel struct {
 	nonUniform bool
 	// matched has, for each parameter, the Go type whose layout last passed.
 	matched   []atomic.Pointer[goType]
-	standsFor *Kernel // see typedFor; usually nil
+	symbols   symbolSource // for an Untyped kernel
+	standsFor *Kernel      // see typedFor; usually nil
 }
 
 // original returns the kernel whose handle the collector watches.

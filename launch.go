@@ -120,7 +120,7 @@ func (c *call) begin(grid *Range) (err error) {
 		return err
 	}
 	if c.k.sig.Untyped {
-		typed, err := c.k.typedFor(c.operands)
+		typed, err := c.k.symbols.typedFor(c.k, c.operands)
 		if err != nil {
 			return err
 		}

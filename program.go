@@ -27,6 +27,7 @@ type Program struct {
 	names      []string
 	nonUniform bool
 	libraries  []driver.Library
+	symbols    symbolSource // or nil
 
 	mu      sync.Mutex
 	kernels map[string]driver.Kernel
@@ -72,7 +73,11 @@ func (d *Device) build(ctx context.Context, source *lang.Source, c *buildConfig)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	libraries, err := d.openLibraries(c.libraries)
+	var libraries []driver.Library
+	var err error
+	if c.symbols != nil {
+		libraries, err = c.symbols.open(d)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +96,7 @@ func (d *Device) build(ctx context.Context, source *lang.Source, c *buildConfig)
 	p := &Program{
 		shared: built, source: source.Name, entry: built.Entry, log: built.Program.Log(),
 		names:      slices.Sorted(slices.Values(built.Program.KernelNames())),
-		nonUniform: c.NonUniform, libraries: libraries, kernels: map[string]driver.Kernel{},
+		nonUniform: c.NonUniform, libraries: libraries, symbols: c.symbols, kernels: map[string]driver.Kernel{},
 	}
 	if err := p.attach(d, d.res, built.Release); err != nil {
 		return nil, err
@@ -156,6 +161,7 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 		return nil, err
 	}
 	k := newKernel(drv, p.nonUniform)
+	k.symbols = p.symbols
 	// The program owns the back end's kernel, so holding it is all there is to do.
 	if err := k.attach(p.dev, p.res, func() {}); err != nil {
 		return nil, wrap("program "+p.source, err)

@@ -101,10 +101,21 @@ func (q *Queue) LaunchEvent(k *Kernel, grid Range, args ...any) (*Event, error) 
 	c := newCall(k)
 	defer c.finish()
 	c.describe(args)
-	return q.launch(c, &grid, true)
+	if q.Recording() {
+		return nil, q.outcome(wrap("queue", errRecording))
+	}
+	end, err := q.launch(c, &grid, true)
+	switch {
+	case err != nil:
+		return nil, err
+	case !c.work:
+		return q.Mark()
+	}
+	e, err := q.newEvent(end) // the call holds the kernel, and so the device
+	return e, c.fail(err)
 }
 
-func (q *Queue) launch(c *call, grid *Range, event bool) (*Event, error) {
+func (q *Queue) launch(c *call, grid *Range, event bool) (driver.Event, error) {
 	if err := c.prepare(grid); err != nil {
 		return nil, q.outcome(err)
 	}
@@ -126,7 +137,7 @@ var (
 	errRecording  = errors.New("a queue that records has no events, and cannot be waited for")
 )
 
-func (q *Queue) submit(c *call, event bool) (*Event, error) {
+func (q *Queue) submit(c *call, event bool) (driver.Event, error) {
 	if err := q.acquire(); err != nil {
 		return nil, wrap("queue", err)
 	}
@@ -134,8 +145,6 @@ func (q *Queue) submit(c *call, event bool) (*Event, error) {
 	switch {
 	case c.k.dev != q.dev:
 		return nil, errOtherQueue
-	case event && (!c.work || q.Recording()):
-		return q.mark()
 	case !c.work:
 		return nil, nil
 	case q.Recording():
@@ -159,10 +168,7 @@ func (q *Queue) submit(c *call, event bool) (*Event, error) {
 		return nil, err
 	}
 	q.state.enqueued(c.memories...)
-	if !event {
-		return nil, nil
-	}
-	return q.newEvent(e)
+	return e, nil
 }
 
 // uploadSlices replaces the call's slices by buffers, which the caller closes.
@@ -281,14 +287,15 @@ func (q *Queue) Wait(ctx context.Context) error {
 		return wrap("queue", err)
 	}
 	defer q.release()
+	err := ctx.Err()
 	if q.Recording() {
-		return q.outcome(wrap("queue", errRecording))
+		err = q.outcome(errRecording)
 	}
-	if err := ctx.Err(); err != nil {
+	if err != nil {
 		return wrap("queue", err)
 	}
 	seq := q.state.queued.Load()
-	err := q.state.drv.Wait(ctx)
+	err = q.state.drv.Wait(ctx)
 	if err == nil {
 		q.state.advance(seq)
 	}

@@ -104,7 +104,7 @@ type BuildOption func(*buildConfig) error
 type buildConfig struct {
 	lang.Options
 	lenient   bool
-	libraries []libraryOpener
+	symbols   symbolSource                        // or nil
 	originals func(driver.Program) driver.Program // the source's
 	linked    map[string]string                   // the files that a [Link] was made from
 }

@@ -135,7 +135,7 @@ func (d *Device) tune(ctx context.Context, spec *TuneSpec) (*Tuned, error) {
 
 // tuningProblem puts a spec in the terms of package tune.
 func (d *Device) tuningProblem(ctx context.Context, spec *TuneSpec, candidates []Candidate) *tune.Problem {
-	p := &tune.Problem{Device: d.forGo, Tolerance: spec.Tolerance}
+	p := &tune.Problem{Device: d.forGo.AsDevice(), Tolerance: spec.Tolerance}
 	for _, c := range candidates {
 		p.Names = append(p.Names, c.String())
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
+	"github.com/cleat-go/cleat/internal/pool"
 	"github.com/cleat-go/cleat/internal/sys/hostmem"
 )
 
@@ -30,7 +31,7 @@ func Wrap[T any](dev *Device, data []T) (*Buffer[T], error) {
 		if writable, err = hostmem.Writable(w.data); err != nil {
 			return nil, err
 		}
-		if err := dev.willUpload(w.data); err != nil {
+		if err := dev.willUse(pool.Use{Host: w.data, Reads: true, Writes: writable}); err != nil {
 			return nil, err
 		}
 		if wrapper, ok := dev.drv.(driver.Wrapper); ok {

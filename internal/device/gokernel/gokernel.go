@@ -17,15 +17,15 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
-// A Device is a back end's device whose queues also take the kernels of this package.
+// A Device makes programs, queues and sequences for the kernels of this package.
 type Device struct {
-	driver.Device
+	Device driver.Device // embedded, it would link two wrappers for each of its methods
 
 	mu   sync.Mutex
 	idle []*record // all zeros, and in no command
 }
 
-// Close implements [driver.Device].
+// Close closes the back end's device.
 func (d *Device) Close() {
 	for _, r := range d.idle {
 		r.close()
@@ -37,9 +37,9 @@ func (d *Device) Close() {
 // than the device has, or an option would reach into it and could change its meaning.
 func (d *Device) Check(text []byte, opts *lang.Options) error {
 	_, where, needsDoubles := bytes.Cut(text, []byte(lang.GoDoubleMark))
-	if needsDoubles && !slices.Contains(d.Info().Extensions, "cl_khr_fp64") {
+	if needsDoubles && !slices.Contains(d.Device.Info().Extensions, "cl_khr_fp64") {
 		return fmt.Errorf("%w: %s needs float64, which %s lacks; use float32 and complex64, or keep such kernels in a file of their own",
-			errors.ErrUnsupported, bytes.TrimSpace(where), d.Info().Name)
+			errors.ErrUnsupported, bytes.TrimSpace(where), d.Device.Info().Name)
 	}
 	refuse := func(option, reason string) error {
 		return fmt.Errorf("%s cannot apply to kernels in Go: %s", option, reason)

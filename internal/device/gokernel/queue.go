@@ -36,7 +36,19 @@ type snapshot struct {
 	clean  atomic.Bool // it was read, and has no fault
 }
 
-// NewQueue implements [driver.Device].
+// AsDevice returns the back end's device, with the queues of this package.
+func (d *Device) AsDevice() driver.Device { return withQueues{d.Device, d} }
+
+type withQueues struct {
+	driver.Device
+	d *Device
+}
+
+func (w withQueues) NewQueue(ctx context.Context, profile bool) (driver.Queue, error) {
+	return w.d.NewQueue(ctx, profile)
+}
+
+// NewQueue is the back end's, for a queue that also takes the kernels of this package.
 func (d *Device) NewQueue(ctx context.Context, profile bool) (driver.Queue, error) {
 	q, err := d.Device.NewQueue(ctx, profile)
 	if err != nil {

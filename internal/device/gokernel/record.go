@@ -30,7 +30,7 @@ func (d *Device) takeRecord() (r *record, err error) {
 		return r, nil
 	}
 	r = new(record)
-	if r.buffer, err = d.NewBuffer(recordSize, nil); err != nil {
+	if r.buffer, err = d.Device.NewBuffer(recordSize, nil); err != nil {
 		return nil, err
 	}
 	if _, ok := d.Device.(driver.Placer); ok {
@@ -53,7 +53,7 @@ func (d *Device) newMirror() (driver.Buffer, error) {
 	if placer, ok := d.Device.(driver.Placer); ok {
 		return placer.NewMirror(recordSize)
 	}
-	return d.NewBuffer(recordSize, nil)
+	return d.Device.NewBuffer(recordSize, nil)
 }
 
 // read returns the fault, if any, in the record's buffer or in a copy of that.

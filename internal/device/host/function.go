@@ -13,7 +13,7 @@ func (*device) Function(sig *driver.Signature, start func(context.Context, *driv
 }
 
 func newFunction(sig *driver.Signature, start func(context.Context, *driver.Launch) driver.Body) driver.Kernel {
-	return &kernel{Kernel: &function{sig: sig, start: start}}
+	return &kernel{Kernel: &function{sig: sig, start: start, pace: sched.Pace{MayBlock: true}}}
 }
 
 type function struct {

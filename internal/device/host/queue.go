@@ -31,8 +31,9 @@ type command struct {
 
 	kernel   *kernel
 	launch   driver.Launch
-	values   []byte // backs the launch's values, or is the pattern of a fill
-	dst, src []byte
+	values   []byte           // backs the launch's values, or is the pattern of a fill
+	dst, src []byte           // src is repeated over dst
+	kind     trace.Kind       // of that
 	blocks   []*hostmem.Block // retained until it has run
 	after    *event
 	event    *event
@@ -129,15 +130,10 @@ func (c *command) run(q *queue, failure error) error {
 		return err
 	case c.after != nil:
 		return c.after.Wait(context.Background())
-	case len(c.values) > 0:
-		defer q.trace.Time().Stop(q.lane, trace.Fill, "", len(c.dst))
-		repeat(c.dst, c.values)
-		return nil
+	case len(c.dst) > 0:
+		defer q.trace.Time().Stop(q.lane, c.kind, "", len(c.dst))
+		repeat(c.dst, c.src)
 	}
-	if len(c.src) > 0 {
-		defer q.trace.Time().Stop(q.lane, trace.Copy, "", len(c.src))
-	}
-	copy(c.dst, c.src)
 	return nil
 }
 
@@ -167,7 +163,7 @@ func (q *queue) Launch(k driver.Kernel, l *driver.Launch, wantEvent bool) (drive
 
 func (q *queue) Copy(dst, src driver.Region) error {
 	q.push(false, func(c *command) {
-		c.dst, c.src = bytesOf(dst), bytesOf(src)
+		c.kind, c.dst, c.src = trace.Copy, bytesOf(dst), bytesOf(src)
 		c.retain(dst)
 		c.retain(src)
 	})
@@ -176,7 +172,8 @@ func (q *queue) Copy(dst, src driver.Region) error {
 
 func (q *queue) Fill(dst driver.Region, pattern []byte) error {
 	q.push(false, func(c *command) {
-		c.dst, c.values = bytesOf(dst), append(c.values, pattern...)
+		c.values = append(c.values, pattern...)
+		c.kind, c.dst, c.src = trace.Fill, bytesOf(dst), c.values
 		c.retain(dst)
 	})
 	return nil

@@ -72,7 +72,7 @@ func (k *kernel) describe(l *launch.Launch, general bool, into *key) *key {
 	}
 	kind.Bulky, kind.Huge = total > bulkyBytes || k.Eager, total > hugeBytes && !general
 	kind.LongRows = total == 0 || total/longRowBytes >= l.Global[0]*l.Global[1]*l.Global[2] // a listing has no data
-	if kind.LongRows && k.f.Reorder { // it then decides the results
+	if kind.LongRows && k.f.Reorder {                                                       // it then decides the results
 		rest[0] = 1
 	}
 	*into = key{kind: kind, lost: k.lost, rest: rest}

@@ -5,7 +5,8 @@
 // stay together, and uneven units even out at the end. A brief launch is first
 // cut into a stretch for each core, so that a core meets the same data in
 // every launch and helps others only when it is done. A launch that is too
-// short to repay a worker's waking runs on the caller alone.
+// short to repay a worker's waking runs on the caller alone. Long launches
+// take turns, as line.go describes.
 package sched
 
 import (
@@ -32,16 +33,29 @@ const (
 
 func now() time.Duration { return clock.Now() }
 
-// Pace remembers how long a kernel's work-items took in its last launch. The
+// Pace remembers how long a kernel's work-items took in its last launches. The
 // zero value knows nothing.
-type Pace struct{ picoseconds atomic.Int64 }
+type Pace struct {
+	// MayBlock is for a kernel that is the host's own code, which may wait for
+	// anything, even another launch. It neither takes turns nor holds others up.
+	MayBlock bool
+
+	picoseconds, before atomic.Int64 // in the last launch, and in the one before it
+	scouting            atomic.Bool  // a launch has gone ahead of the line, to measure it
+}
 
 func (p *Pace) predict(items int64) float64 {
 	return float64(p.picoseconds.Load()) * float64(items) / 1000
 }
 
 func (p *Pace) record(items int64, nanoseconds float64) {
-	p.picoseconds.Store(int64(1000*nanoseconds/float64(items)) + 1)
+	p.before.Store(p.picoseconds.Swap(int64(1000*nanoseconds/float64(items)) + 1))
+}
+
+// atLeast is predict by the quicker of the last two launches, since one may have
+// lost its core for a while. It is 0 until there have been two.
+func (p *Pace) atLeast(items int64) float64 {
+	return float64(min(p.picoseconds.Load(), p.before.Load())) * float64(items) / 1000
 }
 
 // Run runs all of job, which has the given number of work-items, and does not
@@ -53,7 +67,7 @@ func (p *Pace) record(items int64, nanoseconds float64) {
 func Run(ctx, life context.Context, job launch.Job, items int64, pace *Pace) error {
 	r := begin(ctx, life, job)
 	if r.units == 1 {
-		r.batch(0, 1)
+		r.alone(items, pace)
 	} else if r.units > 1 {
 		r.lead(items, pace)
 	}
@@ -94,16 +108,18 @@ type run struct {
 	parts     int64 // into which what is left of a stretch is cut
 	stretches []stretch
 	limit     atomic.Int64 // no batch starts at or after it: a fault's unit, or 0 once ctx has ended
+	seen      atomic.Int64 // when the watcher first came by, or 0
 
 	// These are guarded by the watcher's lock.
 	watched bool
 	ticks   int // since the first fault
 	err     error
 	errUnit int64
+	turn    turn
 
 	_       [64]byte      // keeps the traffic below off the fields above
 	helpers atomic.Int32  // with the bit open while more may join
-	done    chan struct{} // the last helper to leave a closed run sends
+	done    chan struct{} // the last helper to leave a closed run sends, and so does the line
 }
 
 // interrupted returns why the launch must stop, or nil.
@@ -123,6 +139,45 @@ type stretch struct {
 
 var runs = sync.Pool{New: func() any { return &run{done: make(chan struct{}, 1)} }}
 
+// alone runs a launch of one unit. Most are so short that they would feel a reading of
+// the clock, so one is timed only if it is known to be long, or the watcher meets it.
+func (r *run) alone(items int64, pace *Pace) {
+	if pace.MayBlock || pace.predict(items) < float64(quickLaunch) {
+		r.batch(0, 1)
+		if seen := r.seen.Load(); seen != 0 {
+			r.record(pace, items, float64(now())-float64(seen))
+		}
+		return
+	}
+	if work := pace.atLeast(items); work >= float64(quickLaunch) {
+		r.awaitTurn(work)
+	}
+	if start := now(); r.limit.Load() > 0 {
+		r.batch(0, 1)
+		r.record(pace, items, float64(now()-start))
+	}
+}
+
+// record notes the launch's work, unless it was cut short.
+func (r *run) record(pace *Pace, items int64, work float64) {
+	if r.limit.Load() == r.units {
+		pace.record(items, work)
+	}
+}
+
+// takeTurn waits in the line, unless the launch is quick. Of a kernel that is yet to be
+// measured, one launch at a time is taken to be, so that a new small kernel need not wait.
+func (r *run) takeTurn(items int64, pace *Pace) (scouting bool) {
+	switch work := pace.atLeast(items); {
+	case pace.MayBlock || work > 0 && work < float64(quickLaunch):
+	case work == 0 && pace.scouting.CompareAndSwap(false, true):
+		return true
+	default:
+		r.awaitTurn(work)
+	}
+	return false
+}
+
 // lead is the caller's part of a launch of several units.
 func (r *run) lead(items int64, pace *Pace) {
 	start, work := now(), pace.predict(items)
@@ -141,6 +196,11 @@ func (r *run) lead(items int64, pace *Pace) {
 		}
 	}
 	if own < r.limit.Load() {
+		arrived := now()
+		if r.takeTurn(items, pace) {
+			defer pace.scouting.Store(false)
+		}
+		start += now() - arrived
 		r.cores, r.grain = int64(runtime.GOMAXPROCS(0)), 1
 		if work > 0 {
 			r.grain += int64(min(float64(shortBatch)/work, 1) * float64(r.units-1))
@@ -152,7 +212,7 @@ func (r *run) lead(items int64, pace *Pace) {
 		r.close()
 		sharing.Add(-1)
 	}
-	pace.record(items, work)
+	r.record(pace, items, work)
 }
 
 // divide makes the stretches of the units from first on.

@@ -1,7 +1,6 @@
 package sched
 
 import (
-	"slices"
 	"sync"
 	"time"
 )
@@ -41,9 +40,13 @@ func watchLocked(r *run) {
 // unwatch ensures that the watcher never touches r's job again.
 func unwatch(r *run) {
 	watcher.Lock()
-	i := slices.Index(watcher.runs, r)
-	watcher.runs = slices.Delete(watcher.runs, i, i+1)
-	r.watched = false
+	watcher.runs, r.watched = without(watcher.runs, r), false
+	if r.seen.Load() != 0 {
+		r.seen.Store(0)
+	}
+	if r.turn.ticket != 0 {
+		leaveLine(r)
+	}
 	watcher.Unlock()
 }
 
@@ -66,15 +69,19 @@ func poll() {
 	for running := true; running; {
 		time.Sleep(tick)
 		watcher.Lock()
+		t := int64(now())
 		for _, r := range watcher.runs {
+			r.seen.CompareAndSwap(0, t)
 			if r.err != nil {
 				r.ticks++
 			}
 			if r.ticks > graceTicks || r.interrupted() != nil {
 				r.limit.Store(0)
 				r.job.Stop()
+				dismiss(r)
 			}
 		}
+		moveLine()
 		running = watcher.used || len(watcher.runs) > 0
 		watcher.running, watcher.used = running, false
 		watcher.Unlock()
