@@ -6,6 +6,9 @@ import (
 	"github.com/cleat-go/cleat"
 )
 
+// maxBand is the most pieces in a band of rows_abreast.cl.
+const maxBand = 16
+
 // MatVec sets dst to the product of a, which lies row after row, and x. The
 // products are added by fused multiply-adds, in the order that [ReduceRows] has for
 // [Add], so the result has the same bits on every device.
@@ -14,8 +17,8 @@ func MatVec[T Float](ctx context.Context, e *Engine, dst, a, x *cleat.Buffer[T],
 	c.checkMatrix("a", length(c, "a", a), rows, cols)
 	checkVectors(c, dst, x, rows, cols)
 	c.apart("dst", dst, "a", a)
-	t := typeOf[T]()
-	f := folding{t: t, identity: T(0), commutative: true, products: true, vars: []Var{eachOf(t, a, pickEach), eachOf(t, x, pickColumn)}}
+	f := Add[T]().folding(c, expressionFile)
+	f.vars, f.products = []Var{eachOf(f.t, a, pickEach), eachOf(f.t, x, pickColumn)}, true
 	f.run(c, dst, rows, cols)
 	return c.end()
 }
@@ -69,14 +72,10 @@ func (op Op[T]) folding(c *call, file string) folding {
 
 // order returns how the terms are grouped. Changing it changes the bits of results.
 func (f folding) order(rows, cols int) order {
-	switch {
-	case !f.commutative:
+	if !f.commutative {
 		return order{rows, cols, 1, 64}
-	case cols < 1024:
-		return order{rows, cols, strandsFor(f.t, cols, 128), 4096}
 	}
-	// More strands take longer to fold, but keep more of a GPU's loads in flight.
-	return order{rows, cols, strandsFor(f.t, cols, 256), 4096}
+	return order{rows, cols, min(floorPower(cols), maxStrands(f.t)), 4096}
 }
 
 // run fills dst. The totals of a long row's pieces are a row for the next launch.
@@ -91,42 +90,55 @@ func (f folding) run(c *call, dst buffer, rows, cols int) {
 	}
 	totals := c.scratch(o.pieces() * f.t.size)
 	f.launch(c, totals, o)
-	f.vars, f.expression = []Var{eachOf(f.t, totals, pickEach)}, userCode{}
+	f.vars, f.expression, f.products = []Var{eachOf(f.t, totals, pickEach)}, userCode{}, false
 	f.run(c, dst, rows, o.perRow())
 }
 
 // launch sets an element of totals for each piece.
 func (f folding) launch(c *call, totals buffer, o order) {
-	w := f.crew(c, o)
-	k, args := f.kernel(c, o, w)
-	if !c.fits(k) {
-		w = loneCrew
-		k, args = f.kernel(c, o, w)
+	w := c.cpuCrew(o)
+	if c.onGPU() && o.cols >= shortOnGPU && o.strands > 1 {
+		// A run is loaded as one aligned vector, so each row must start with a whole one.
+		run := min(16/widestElement(f.t, f.vars), 4)
+		if o.cols >= 1024 {
+			run = ceilDiv(run, 2) // long rows are few, and so need more items each
+		}
+		if o.rows > 1 && o.cols%run != 0 {
+			run = 1
+		}
+		team := o.strands / run
+		k, args := f.kernel(c, o.recipe(f.code(), f.t, crew{group: 128, team: team, run: run}), totals, o, "rows_local")
+		if c.fits(k) {
+			c.run(k.Kernel, o.grid(k, team), args...)
+			return
+		}
 	}
-	c.run(k.Kernel, o.grid(k, w.team), append([]any{totals, o.pieces(), o.cols, o.perRow(), f.identity}, args...)...)
+	// The sums of three rows fit in AVX2's registers. Rows of several pieces are
+	// mostly read from memory, where a fourth stream gains more.
+	abreast := 1
+	switch {
+	case !w.shuffles || o.rows < 4:
+	case o.perRow() > 1 || c.info.Engine == "avx512":
+		abreast = 4
+	default:
+		abreast = 3
+	}
+	bands := ceilDiv(o.perRow(), maxBand)
+	band := ceilDiv(o.perRow(), bands)
+	k, args := f.kernel(c, o.recipe(f.code(), f.t, w).number("ABREAST", abreast), totals, o, "rows_abreast")
+	c.run(k.Kernel, k.cover(ceilDiv(o.rows, abreast)*bands*band*w.team), append(args, band)...)
 }
 
-func (f folding) crew(c *call, o order) crew {
-	if !c.onGPU() || o.cols <= shortRow {
-		return c.cpuCrew(f.t, o)
-	}
-	// A run is loaded as one aligned vector, so each row must start with a whole one.
-	run := min(16/widestElement(f.t, f.vars), 4, o.strands)
-	if o.rows > 1 && o.cols%run != 0 {
-		run = 1
-	}
-	return crew{group: 128, team: o.strands / run, run: run}
-}
+func (f folding) code() userCode { return f.operator.and(f.expression) }
 
-func (f folding) kernel(c *call, o order, w crew) (kernel, []any) {
-	r := o.recipe(f.operator.and(f.expression), f.t, w).flag("MAPPED", f.expression.text != "")
-	args := r.bind(f.vars)
-	if !f.products {
-		return c.kernel(r.define("combine", "cleat_combine").define("ABSORB", "combine"), "piece", "strands", "rows"), args
+// kernel finishes a recipe for terms.cl, and returns the file's kernel and its arguments.
+func (f folding) kernel(c *call, r *recipe, totals buffer, o order, file string) (kernel, []any) {
+	args := append([]any{totals, o.rows, o.cols, o.perRow(), f.identity}, r.bind(f.vars)...)
+	r.flag("MAPPED", f.expression.text != "").define("combine", "cleat_combine")
+	if f.products {
+		r.add("T multiply_add(T sum, T a, T x) { return fma(a, x, sum); }\n").define("ABSORB", "multiply_add")
+	} else {
+		r.define("ABSORB", "combine")
 	}
-	absorb := "multiply_add"
-	if len(f.vars) == 1 {
-		absorb = "combine" // the totals of pieces
-	}
-	return c.kernel(r.define("ABSORB", absorb), "piece", "strands", "multiply_add", "rows"), args
+	return c.kernel(r, "piece", "strands", "terms", file), args
 }

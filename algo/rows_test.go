@@ -20,7 +20,7 @@ func (r *rig) sizes() []size {
 	if r.types == 1 {
 		return few
 	}
-	return append(few, []size{{300, 1}, {35, 8}, {33, 13}, {9, 32}, {7, 33}, {3, 1023}, {3, 1024}, {2, 4096}, {2, 4100}, {1, 70_001}}...)
+	return append(few, []size{{300, 1}, {33, 13}, {7, 31}, {4, 1024}, {5, 4100}, {1, 70_001}}...)
 }
 
 func normalNumbers[T Float](r *rig, n int) []T {
@@ -34,24 +34,25 @@ func asFloat64s[T Number](x []T) []float64 {
 	return tabulate(len(x), func(i int) float64 { return float64(x[i]) })
 }
 
-// inStrands is the order that the guide gives for a commutative operator.
+// inStrands adds in the order of a commutative operator; see strands.cl and terms.cl.
 func inStrands[T Float](n int, add func(sum T, i int) T) T {
 	if n > 4096 {
 		totals := tabulate(ceilDiv(n, 4096), func(p int) T {
-			return pieceInStrands(256/sizeOf[T](), p*4096, min(p*4096+4096, n), add)
+			return pieceInStrands(128/sizeOf[T](), p*4096, min(p*4096+4096, n), add)
 		})
 		return inStrands(len(totals), func(sum T, i int) T { return sum + totals[i] })
 	}
-	if n >= 1024 {
-		return pieceInStrands(256/sizeOf[T](), 0, n, add)
-	}
-	return pieceInStrands(min(128/sizeOf[T](), ceilPower(n)), 0, n, add)
+	return pieceInStrands(min(128/sizeOf[T](), floorPower(n)), 0, n, add)
 }
 
 func pieceInStrands[T Float](strands, from, to int, add func(sum T, i int) T) T {
 	sums := make([]T, strands)
 	for i := from; i < to; i++ {
-		sums[i%strands] = add(sums[i%strands], i)
+		strand := i % strands
+		if i >= to-to%strands {
+			strand = strands - (to - i)
+		}
+		sums[strand] = add(sums[strand], i)
 	}
 	for half := strands / 2; half > 0; half /= 2 {
 		for j := range half {

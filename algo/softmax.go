@@ -9,9 +9,8 @@ import (
 // These give the order of a softmax's sum; see softmax.cl. Changing them changes the
 // bits of results.
 const (
-	softmaxBytes = 128 // of all strands
-	softmaxSteps = 8   // in a tile
-	softmaxTiles = 32  // in a piece
+	softmaxSteps = 8  // in a tile
+	softmaxTiles = 32 // in a piece
 )
 
 // Softmax sets each row of dst to the exponentials of that of src, divided by their
@@ -28,7 +27,7 @@ func Softmax[T Float](ctx context.Context, e *Engine, dst, src *cleat.Buffer[T],
 	}
 	if c.err == nil && n > 0 {
 		t := typeOf[T]()
-		strands := strandsFor(t, cols, softmaxBytes)
+		strands := min(ceilPower(cols), maxStrands(t))
 		softmax{t, order{rows, cols, strands, strands * softmaxSteps * softmaxTiles}, dst, src}.run(c)
 	}
 	return c.end()
@@ -66,8 +65,8 @@ func (s softmax) kernel(c *call) (k kernel, items int, program map[string]*cleat
 		k = c.kernel(r, "piece", "strands", "exp", "softmax", file)
 		program = c.kernels(r, k.group, "piece", "strands", "exp", "softmax", file)
 	}
-	w := c.cpuCrew(s.t, s.order)
-	if c.onGPU() && s.cols > shortRow {
+	w := c.cpuCrew(s.order)
+	if c.onGPU() && s.cols >= shortOnGPU {
 		// Steps and tiles that a row does not reach would only add zeros.
 		held := ceilPower(min(s.cols, s.piece)) / s.strands
 		steps := min(held, softmaxSteps)

@@ -14,11 +14,12 @@ type order struct {
 	strands, piece int
 }
 
-// strandsFor returns enough strands for a row, but no more than fill that many bytes.
-// Types narrower than a word count as one.
-func strandsFor(t numberType, cols, bytes int) int {
-	return min(ceilPower(cols), bytes/t.word().size)
-}
+// maxStrands returns the strands that fill a GPU's cache line. Types narrower than a
+// word count as one.
+func maxStrands(t numberType) int { return 128 / t.word().size }
+
+// floorPower returns the greatest power of two that is at most n, or else 1.
+func floorPower(n int) int { return ceilPower(n/2 + 1) }
 
 // ceilPower returns the least power of two that is at least n.
 func ceilPower(n int) int { return 1 << bits.Len(uint(max(n, 1)-1)) }
@@ -38,9 +39,12 @@ type crew struct {
 // loneCrew asks nothing of a device.
 var loneCrew = crew{group: 1, team: 1, run: 1}
 
-// shortRow is the longest row that a work-item takes alone on any device. Its
-// length is then compiled in.
-const shortRow = 7
+const (
+	// A work-item takes a row alone if it is shorter than these. Its length is then compiled in.
+	shortOnGPU, shortOnCPU = 8, 16
+	// A row shorter than this has at most 16 lanes, since folding more takes longer than they save.
+	wideTeamRow = 512
+)
 
 // onGPU reports whether the engine has the shape for a GPU.
 func (c *call) onGPU() bool { return c.shape.sortTiled }
@@ -50,17 +54,16 @@ func (c *call) onGPU() bool { return c.shape.sortTiled }
 func (c *call) hasLanes() bool { return c.shape.anyOrder.group > 1 && !c.onGPU() }
 
 // cpuCrew returns the crew for a CPU. A driver vectorises an item's own strands.
-func (c *call) cpuCrew(t numberType, o order) crew {
-	const leastLanes = 8 // of a sub-group
+func (c *call) cpuCrew(o order) crew {
 	switch {
-	case o.strands == 1 || o.cols <= shortRow:
+	case o.strands == 1 || o.cols < shortOnCPU:
 		return crew{group: c.shape.each.group, team: 1, run: 1}
 	case !c.hasLanes():
 		return loneCrew
 	}
-	lanes := leastLanes
-	if c.info.Engine == "avx512" {
-		lanes = min(64/t.word().size, o.strands)
+	lanes := o.strands
+	if o.cols < wideTeamRow {
+		lanes = min(lanes, 16)
 	}
 	return crew{group: lanes, team: lanes, run: 1, shuffles: true}
 }
@@ -74,7 +77,7 @@ func (o order) recipe(code userCode, t numberType, w crew) *recipe {
 
 // cut defines the macros of piece.cl.
 func (o order) cut(r *recipe) *recipe {
-	if o.cols <= shortRow {
+	if o.cols < shortOnCPU {
 		r.number("COLS", o.cols)
 	}
 	return r.number("PIECE", o.piece).flag("SPLIT", o.perRow() > 1)

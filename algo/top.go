@@ -17,7 +17,7 @@ const (
 	// to be faster than a sort.
 	heapShare = 64
 	// maxHeap keeps the length of a piece within 32 bits.
-	maxHeap = 1 << 24
+	maxHeap = 1 << 17
 )
 
 // TopK sets values to the values.Len() greatest elements of x, greatest first, and
@@ -98,7 +98,7 @@ func (t top) inRounds(c *call) {
 // round returns the kernel for a round, its pieces, and the work-items that each has.
 func (t top) round(c *call, first bool) (k kernel, o order, items int) {
 	o = order{rows: t.rows, cols: t.cols}
-	group := 1
+	group, items := 1, 1
 	switch {
 	case c.onGPU() && t.cols >= leastSelected:
 		keys := 64 / t.t.word().size // 16 KiB of local memory
@@ -113,11 +113,14 @@ func (t top) round(c *call, first bool) (k kernel, o order, items int) {
 		}
 	case c.onGPU():
 		group = 64
+	case c.hasLanes():
+		group, items = 32, 32
 	}
 	// A longer piece has fewer elements that reach the heap, for its length.
-	o.piece = max(32<<10, 16*ceilPower(t.k))
-	r := o.cut(orderRecipe(t.t, layout{group: group})).flag("FIRST", first)
-	return c.kernel(r, "order", "piece", "top", "top_heap"), o, 1
+	o.piece = max(32<<10, 1024*ceilPower(t.k))
+	r := o.cut(orderRecipe(t.t, layout{group: group})).flag("FIRST", first).flag("LANES", items > 1)
+	r.leastGroup = items
+	return c.kernel(r, "order", "piece", "top", "top_heap"), o, items
 }
 
 // bySorting sorts the places of all elements, by their keys and then by their rows.

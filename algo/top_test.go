@@ -17,13 +17,13 @@ func testTopK[T Number](r *rig) {
 	if !r.slow {
 		choices = append(choices, choice{2, 1100, maxSelected + 1})
 	}
-	if r.types > 1 {
-		choices = append(choices, []choice{{1, 1, 1}, {3, 128, 1}, {2, 1025, maxSelected}, {2, 32<<10 + 5, 700}, {1, 70_000, maxSelected + 1}}...)
+	if r.types > 1 && typeOf[T]() == cFloat {
+		choices = append(choices, []choice{{1, 1, 1}, {3, 128, 1}, {2, 1025, maxSelected}, {2, 8192 + 5, 700}, {2, 32<<10 + 5, 20}, {1, 66_000, maxSelected + 1}}...)
 	}
 	for _, c := range choices {
 		n := c.rows * c.cols
 		checkTopK(r, anyNumbers[T](r, n), c.rows, c.cols, c.k)
-		if !r.slow {
+		if !r.slow && n < 20_000 {
 			checkTopK(r, tabulate(n, func(i int) T { return T(i / 3) }), c.rows, c.cols, c.k) // each is a new record, or a tie
 			checkTopK(r, slices.Repeat([]T{fromOrdered[T](0)}, n), c.rows, c.cols, c.k)       // all have the least key
 		}

@@ -1,4 +1,4 @@
-"""Times PyTorch and CuPy on the cases of algo/bench_test.go.
+"""Times PyTorch and CuPy on the cases of algo's benchmarks.
 
 A time is the median, in microseconds on the host's clock, of a call and the
 wait for its result. Outputs are allocated beforehand where a library allows it.
@@ -8,6 +8,7 @@ import statistics
 import time
 
 import cupy
+import cupyx.scipy.sparse
 import torch
 
 LENGTH, SIDE = 1 << 26, 4096
@@ -63,6 +64,50 @@ def matrices(name, dtype):
     measure(name, "cupy", lambda: cupy.matmul(ca, cb, out=cc))
 
 
+def matvec(name, dtype):
+    for rows, cols in (4096, 4096), (8192, 8192), (100_000, 384), (1_000_000, 16), (16, 1_000_000):
+        a, x, y = (torch.rand(size, dtype=dtype, device="cuda") for size in ((rows, cols), (cols,), (rows,)))
+        ca, cx, cy = (cupy.from_dlpack(t) for t in (a, x, y))
+        measure(f"{name}/{rows}x{cols}", "torch", lambda: torch.mv(a, x, out=y))
+        measure(f"{name}/{rows}x{cols}", "cupy", lambda: cupy.dot(ca, cx, out=cy))
+
+
+def each_row():
+    def cases(name, step, *sizes):
+        for rows, cols in sizes:
+            x = torch.rand(rows, cols, device="cuda")
+            measure(f"{name}/{rows}x{cols}", "torch", lambda: step(x))
+
+    cases("ReduceRows", lambda x: x.sum(1), (4096, 4096), (100_000, 384), (1, LENGTH))
+    cases("Softmax", lambda x: x.softmax(1), (4096, 4096), (131_072, 128), (16_384, 1001), (256, 50_257), (1_000_000, 10))
+    cases("Top10", lambda x: x.topk(10), (1, 100_000), (1, LENGTH), (16, 100_000), (4096, 4096), (100_000, 64))
+    cases("Top1000", lambda x: x.topk(1000), (1, LENGTH))
+    x, y = (torch.rand(LENGTH, device="cuda") for _ in range(2))
+    measure("Distance", "torch", lambda: torch.dist(x, y).item())
+    stored = torch.rand(100_000, 384, device="cuda")
+    for count in 1, 16:
+        queries = torch.rand(count, 384, device="cuda")
+        measure(f"Search/{count}", "torch", lambda: (queries @ stored.T).topk(10))
+
+
+def sparse(name, rows, n, column_of):
+    start = torch.arange(0, rows * n + 1, n, dtype=torch.int32, device="cuda")
+    column = (column_of(torch.arange(rows * n, device="cuda")) % rows).int()
+    value, x = torch.rand(rows * n, device="cuda"), torch.rand(rows, device="cuda")
+    a = torch.sparse_csr_tensor(start, column, value, (rows, rows))
+    measure(f"SparseMatVec/{name}/{rows}x{n}", "torch", lambda: torch.mv(a, x))
+    ca = cupyx.scipy.sparse.csr_matrix(tuple(cupy.from_dlpack(t) for t in (value, column, start)), shape=(rows, rows))
+    cx = cupy.from_dlpack(x)
+    measure(f"SparseMatVec/{name}/{rows}x{n}", "cupy", lambda: ca @ cx)
+
+
 vectors()
+matvec("MatVecFloat32", torch.float32)
+matvec("MatVecFloat64", torch.float64)
+each_row()
+for height in 90_000, 4_000_000:
+    sparse("banded", height, 5, lambda i: i // 5 + (i % 5 - 2) * 300)
+for height, entries in (500_000, 32), (32_768, 500):
+    sparse("scattered", height, entries, lambda i: (i * 2654435761) >> 8)
 matrices("MatMulFloat32", torch.float32)
 matrices("MatMulFloat64", torch.float64)

@@ -11,11 +11,11 @@
 // neighbouring runs.
 #define STRAND(lane, j) (((j) / RUN * TEAM + (lane)) * RUN + (j) % RUN)
 
-// HALVE leaves the tree of up to 64 values in the first.
+// HALVE leaves the tree of up to 32 values in the first.
 #define HALVE_AT(values, count, op, reach) \
 	UNROLL for (uint h = 0; h < ((count) > reach ? reach : 0); h++) values[h] = op(values[h], values[h + reach]);
 #define HALVE(values, count, op) { \
-	HALVE_AT(values, count, op, 32) HALVE_AT(values, count, op, 16) HALVE_AT(values, count, op, 8) \
+	HALVE_AT(values, count, op, 16) HALVE_AT(values, count, op, 8) \
 	HALVE_AT(values, count, op, 4) HALVE_AT(values, count, op, 2) HALVE_AT(values, count, op, 1) \
 }
 

@@ -1,7 +1,16 @@
 // Gives each piece a work-item, which keeps a heap of keys and places in its part of
 // the outputs. The root is the first to be given up.
+// With LANES it has a sub-group instead, whose items look for what may enter the heap.
 
-#define BLOCK 64
+#if LANES
+#define HEAPED GROUPED __attribute__((intel_reqd_sub_group_size(GROUP)))
+#define NUMBER get_group_id(0)
+#define KEEPER (get_local_id(0) == 0)
+#else
+#define HEAPED GROUPED
+#define NUMBER get_global_id(0)
+#define KEEPER true
+#endif
 
 bool ranks_below(T key, long place, T other, long other_place) { return key < other || (key == other && place > other_place); }
 
@@ -19,34 +28,40 @@ void sink(global T *keys, global long *places, uint size, uint node, T key, long
 	places[node] = place;
 }
 
-kernel GROUPED void top_heap(TOP_PARAMS) {
-	if (get_global_id(0) >= count) return;
-	Piece piece = piece_at(get_global_id(0), cols, per_row);
+kernel HEAPED void top_heap(TOP_PARAMS) {
+	if (NUMBER >= count) return;
+	Piece piece = piece_at(NUMBER, cols, per_row);
 	global const T *x = (global const T *)xs + piece.start;
 	global T *keys = (global T *)values + first_kept(piece, k, kept);
 	global long *places = indices + first_kept(piece, k, kept);
 	uint size = min(k, piece.length);
-	for (uint node = size; node-- > 0;) sink(keys, places, size, node, sort_key(x[node]), node);
-
-	W least = keys[0];
-	for (uint from = size; from < piece.length; from += BLOCK) {
-		// Few blocks have anything for the heap, and counting is done with vectors.
-		uint above = 1;
-		if (GROUP == 1 && from + BLOCK <= piece.length) {
-			global const T *block = x + from;
-			uint length = min(piece.length - from, (uint)BLOCK);
-			above = 0;
-			for (uint i = 0; i < length; i++) above += sort_key(block[i]) > least;
-		}
-		if (above == 0) continue;
-		for (uint i = from, end = min(from + BLOCK, piece.length); i < end; i++) {
-			W key = sort_key(x[i]);
-			if (key > least) {
-				sink(keys, places, size, 0, key, i);
-				least = keys[0];
-			}
-		}
+	W least = 0;
+	if (KEEPER) {
+		for (uint node = size; node-- > 0;) sink(keys, places, size, node, sort_key(x[node]), node);
+		least = keys[0];
 	}
+
+	ulong from = size;
+#if LANES
+	for (W bar = sub_group_broadcast(least, 0); from + GROUP <= piece.length; from += GROUP) {
+		uint above = sub_group_ballot(sort_key(x[from + get_local_id(0)]) > bar).x;
+		if (above == 0) continue;
+		if (KEEPER) {
+			for (; above != 0; above &= above - 1) {
+				ulong i = from + 31 - clz(above & -above);
+				if (sort_key(x[i]) > keys[0]) sink(keys, places, size, 0, sort_key(x[i]), i);
+			}
+			least = keys[0];
+		}
+		bar = sub_group_broadcast(least, 0);
+	}
+	if (!KEEPER) return;
+#endif
+	for (W bar = keys[0]; from < piece.length; from++)
+		if (sort_key(x[from]) > bar) {
+			sink(keys, places, size, 0, sort_key(x[from]), from);
+			bar = keys[0];
+		}
 
 	// Each root in turn goes behind the heap, as an element again.
 	while (size-- > 0) {
