@@ -33,6 +33,8 @@ type shared struct {
 
 	reports    []*report // that no call has now
 	faultTexts []faultText
+
+	fft fftCache
 }
 
 // A program is the kernels of one recipe, by name.
@@ -77,7 +79,7 @@ func (e *Engine) Close() error {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	var err error
+	err := e.fft.close()
 	for _, p := range e.programs {
 		for _, k := range p.kernels {
 			err = errors.Join(err, k.Close())

@@ -22,6 +22,8 @@ type shape struct {
 	// If tiled32 is zero, or its kernel does not fit, matrices are packed.
 	tiled32, tiled64 tiling
 	packed           packing
+
+	fft fftShape
 }
 
 // A layout is the work-items in a group, and the bytes that each moves at once.
@@ -51,6 +53,7 @@ var serialShape = shape{
 	sortChunks: 64,
 	tile:       1, tileLines: 1,
 	packed: packing{rowBytes: 64, rows: 6, depth: 512, down: 16, across: 16, slab: 2048},
+	fft:    serialFFT,
 }
 
 // gpuShape needs groups of 256 and 32 KiB of local memory. Its numbers were the
@@ -68,6 +71,7 @@ func gpuShape(units int, localMemory int64) shape {
 		tile: 32, tileLines: 4,
 		tiled32: tiling{256, 2, 2, depth}, tiled64: tiling{128, 4, 4, 8},
 		packed: serialShape.packed,
+		fft:    gpuFFT(localMemory),
 	}
 }
 
@@ -79,6 +83,7 @@ func shapeFor(info cleat.DeviceInfo) shape {
 		}
 		s.each.group, s.tile, s.tileLines = 256, 32, 8
 	}
+	s.fft = cpuFFT(info)
 	s.maxBins = min(s.maxBins, int(info.LocalMemory/8))
 	if info.Kind == cleat.Builtin {
 		// Here work-items are the lanes of vectors.
