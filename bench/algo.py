@@ -101,7 +101,32 @@ def sparse(name, rows, n, column_of):
     measure(f"SparseMatVec/{name}/{rows}x{n}", "cupy", lambda: ca @ cx)
 
 
+def transforms():
+    """The cases of algo/fft_bench_test.go. Both libraries call cuFFT, with a cached plan."""
+    cases = {
+        "1048576": (1, 1 << 20),
+        "4096_of_1024": (4096, 1024),
+        "1024_of_4096": (1024, 4096),
+        "1000x1000": (1, 1000, 1000),
+        "256x256x256": (1, 256, 256, 256),
+        "1000003": (1, 1000003),
+    }
+    kinds = [
+        ("FFTComplex64", torch.complex64, torch.fft.fftn, cupy.fft.fftn),
+        ("FFTComplex128", torch.complex128, torch.fft.fftn, cupy.fft.fftn),
+        ("RealFFTFloat32", torch.float32, torch.fft.rfftn, cupy.fft.rfftn),
+    ]
+    for kind, dtype, by_torch, by_cupy in kinds:
+        for name, shape in cases.items():
+            x = torch.rand(shape, dtype=dtype, device="cuda")
+            cx, axes = cupy.from_dlpack(x), tuple(range(1, len(shape)))
+            # Given an output, PyTorch would add a copy. Both reuse the last result's memory.
+            measure(f"{kind}/{name}", "torch", lambda: by_torch(x, dim=axes))
+            measure(f"{kind}/{name}", "cupy", lambda: by_cupy(cx, axes=axes))
+
+
 vectors()
+transforms()
 matvec("MatVecFloat32", torch.float32)
 matvec("MatVecFloat64", torch.float64)
 each_row()
