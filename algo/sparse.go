@@ -27,7 +27,7 @@ var sparseFaults = []string{
 const (
 	sparseGroup = 256  // on a GPU
 	sparseLoads = 8    // the entries that each of its items loads at once
-	sparseWork  = 4096 // the entries for each item on a CPU
+	sparseWork  = 8192 // the entries for each item on a CPU
 )
 
 // SparseMatVec sets dst to the product of a and x. A row's products are rounded and
@@ -42,10 +42,25 @@ func SparseMatVec[T Float](ctx context.Context, e *Engine, dst *cleat.Buffer[T],
 	}
 	// An int32 reaches no further than these.
 	cols, entries := min(int64(a.Cols), 1<<31), min(a.Value.Len(), math.MaxInt32)
-	k, deliver, span := sparseKernels(c, typeOf[T](), max(ceilDiv(entries, a.Rows), 1))
-	sums := c.scratch(a.Rows * sizeOf[T]())
+	t, mean := typeOf[T](), max(ceilDiv(entries, a.Rows), 1)
+	sums := c.scratch(a.Rows * t.size)
 	record, code := c.faults(sparseFaults...)
-	c.run(k.Kernel, k.cover(ceilDiv(a.Rows, span)*k.group), sums, a.Start, a.Column, a.Value, x, a.Rows, uint32(cols), entries, span, record, code)
+	args := func(span int) []any {
+		return []any{sums, a.Start, a.Column, a.Value, x, a.Rows, uint32(cols), entries, span, record, code}
+	}
+	if c.onGPU() {
+		k := c.kernel(newRecipe(userCode{}, t, layout{group: sparseGroup}).number("LOADS", sparseLoads), "fault", "sparse", "sparse_staged")
+		span := min(max(k.group*sparseLoads/mean, 1), k.group)
+		c.run(k.Kernel, k.cover(ceilDiv(a.Rows, span)*k.group), args(span)...)
+	} else {
+		k := c.kernel(newRecipe(userCode{}, t, layout{group: 1}), "fault", "sparse", "sparse_rows")
+		span := ceilDiv(sparseWork, mean)
+		c.run(k.Kernel, k.cover(ceilDiv(a.Rows, span)), append([]any{dst}, args(span)...)...)
+		if span >= a.Rows {
+			return c.end() // the one item has delivered
+		}
+	}
+	deliver := c.kernel(newRecipe(userCode{}, t, layout{group: c.shape.each.group}), "fault", "sparse_deliver")
 	c.run(deliver.Kernel, deliver.cover(a.Rows), dst, sums, a.Rows, record, code)
 	return c.end()
 }
@@ -63,16 +78,4 @@ func (a CSR[T]) check(c *call, dst, x *cleat.Buffer[T]) {
 	c.apart("dst", dst, "a.Start", a.Start)
 	c.apart("dst", dst, "a.Column", a.Column)
 	c.apart("dst", dst, "a.Value", a.Value)
-}
-
-// sparseKernels returns the two kernels for rows of that mean length, and the rows
-// that a group of the first takes.
-func sparseKernels(c *call, t numberType, mean int) (k, deliver kernel, span int) {
-	deliver = c.kernel(newRecipe(userCode{}, t, layout{group: c.shape.each.group}), "fault", "sparse_deliver")
-	if !c.onGPU() {
-		return c.kernel(newRecipe(userCode{}, t, layout{group: 1}), "fault", "sparse", "sparse_rows"), deliver, ceilDiv(sparseWork, mean)
-	}
-	r := newRecipe(userCode{}, t, layout{group: sparseGroup}).number("LOADS", sparseLoads)
-	k = c.kernel(r, "fault", "sparse", "sparse_staged")
-	return k, deliver, min(max(k.group*sparseLoads/mean, 1), k.group)
 }

@@ -39,12 +39,12 @@ func (a hostCSR[T]) times(x []T) []T {
 func TestSparseMatVec(t *testing.T) { typed(t, testSparseMatVec[float32], testSparseMatVec[float64]) }
 
 func testSparseMatVec[T Float](r *rig) {
-	ragged := randomCSR[T](r, 1001, 77, func(int) int { return r.rnd.IntN(9) })
+	ragged := randomCSR[T](r, 1001, 77, func(int) int { return r.rnd.IntN(20) })
 	someRows := ragged
 	someRows.start = ragged.start[100:300]
 	for _, a := range []hostCSR[T]{
 		randomCSR[T](r, 0, 5, nil), randomCSR[T](r, 3, 0, func(int) int { return 0 }), ragged, someRows,
-		randomCSR[T](r, 9, 3000, func(row int) int { return []int{1, 17_000, 0, 2048}[row%5%4] }),
+		randomCSR[T](r, 9, 3000, func(row int) int { return []int{1, 33_000, 0, 2048}[row%5%4] }),
 	} {
 		x, dst := normalNumbers[T](r, a.cols), dirty[T](r, len(a.start)-1)
 		if a.cols == ragged.cols {
@@ -62,6 +62,8 @@ func TestSparseIndicesAreChecked(t *testing.T) {
 		for want, spoil := range map[string]func(start, column []int32){
 			"Column[1199] is 50, but there are 50 columns": func(_, column []int32) { column[1199] = 50 },
 			"Column[0] is -1, but":                         func(_, column []int32) { column[0] = -1 },
+			"Column[601] is 99, but":                       func(_, column []int32) { column[601] = 99 },
+			"Start[600] is 3, which falls from 1198":       func(start, _ []int32) { start[600] = 3 },
 			"Start[0] is -2, but there are 1200 entries":   func(start, _ []int32) { start[0] = -2 },
 			"Start[600] is 1201, but":                      func(start, _ []int32) { start[600] = 1201 },
 			"Start[256] is 2147483647, but":                func(start, _ []int32) { start[256] = math.MaxInt32 },
@@ -76,5 +78,16 @@ func TestSparseIndicesAreChecked(t *testing.T) {
 			r.errorHas(q.Wait(r.ctx), want)
 		}
 		expect(r, "dst", download(r, dst), download(r, dirty[float32](r, 600)), equal)
+	})
+}
+
+// The rows of other work-items and groups, which are sound, are not delivered either.
+func TestOneBadColumnStopsAllRows(t *testing.T) {
+	onEveryTarget(t, func(r *rig) {
+		a := randomCSR[float32](r, 300, 50, func(int) int { return 60 })
+		a.column[9005] = 50
+		dst := dirty[float32](r, 300)
+		r.errorHas(SparseMatVec(r.ctx, r.e, dst, a.upload(r), dirty[float32](r, 50)), "Column[9005] is 50")
+		expect(r, "dst", download(r, dst), slices.Repeat([]float32{77}, 300), equal)
 	})
 }

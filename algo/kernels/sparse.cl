@@ -10,10 +10,12 @@
 #define FALLING_START 1
 #define BAD_COLUMN 2
 
-// row_is_sound reports a row whose entries are not a part of the matrix's. As a uint, a
-// negative start is too great.
+// As a uint, a negative start is too great.
+bool is_part(uint from, uint to, uint entries) { return from <= to && to <= entries; }
+
+// row_is_sound reports a row whose entries are not a part of the matrix's.
 bool row_is_sound(ulong row, uint from, uint to, uint entries, FAULT_PARAMS) {
-	if (from <= to && to <= entries) return true;
+	if (is_part(from, to, entries)) return true;
 	if (from > entries) FAULT(BAD_START, row, (int)from, entries);
 	else if (to > entries) FAULT(BAD_START, row + 1, (int)to, entries);
 	else FAULT(FALLING_START, row + 1, to, from);
@@ -22,4 +24,4 @@ bool row_is_sound(ulong row, uint from, uint to, uint entries, FAULT_PARAMS) {
 
 // worth_starting gives up a long stretch of entries after a fault. A start that falls
 // again and again could otherwise have each row go through all of them.
-bool worth_starting(uint length, global Fault *fault) { return length < 16384 || atomic_or(&fault->code, 0) == 0; }
+bool worth_starting(uint length, global Fault *fault) { return length < 32768 || atomic_or(&fault->code, 0) == 0; }
