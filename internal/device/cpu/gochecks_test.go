@@ -82,6 +82,25 @@ func TestLargeFloatsAsIndices(t *testing.T) {
 	}
 }
 
+// A sequence keeps each launch's code, but not once that has lost a bet.
+func TestSequenceOutlivesALostBet(t *testing.T) {
+	dev := open(t)
+	k := build(t, dev, at+`kernel void k(global const float *x, global const int *table, global int *out) {
+		long i = get_global_id(0), j = convert_long_sat(AT(x, i)) % 7;
+		AT(out, i) = AT(table, j);
+	}`)
+	x, out, got := Must(cleat.Alloc[float32](dev, 5000)), Must(cleat.Alloc[int32](dev, 5000)), []int32{0}
+	s := Must(dev.Record(func(q *cleat.Queue) error {
+		return q.Launch(k, cleat.Grid(5000), x, []int32{10, 11, 12, 13, 14, 15, 16}, out)
+	}))
+	for _, last := range []float32{3.5, 1e5, 1e18, 3.5} {
+		Check(t, x.WriteAt(t.Context(), []float32{last}, 4999))
+		Check(t, s.Run(t.Context()))
+		Check(t, out.ReadAt(t.Context(), got, 4999))
+		Equal(t, got, int32(10+int64(last)%7))
+	}
+}
+
 func TestLocalMemoryIsZeroedForEachGroup(t *testing.T) {
 	const source = `kernel void k(global int *out, local uchar *given) {
 		local int own[101];

@@ -67,24 +67,28 @@ func (k *kernel) Run(ctx context.Context, l *driver.Launch) error {
 	defer b.unbind(v.fn)
 	b.setGrid(k, l)
 	b.bind(v.fn, l.Args)
+	return k.runBound(ctx, l.Life, v, v.code, b)
+}
 
+// runBound runs b with code, which is v's or stands for that.
+func (k *kernel) runBound(ctx, life context.Context, v *variant, code launch.Kernel, b *binding) error {
 	var pulse *launch.Pulse
 	if k.waiting != nil {
 		pulse = new(launch.Pulse)
 		b.Regions[k.waiting.Pulse].Data = pulse.Bytes()
 	}
-	job, err := v.code.Start(ctx, &b.Launch)
+	job, err := code.Start(ctx, &b.Launch)
 	if err != nil {
 		return err
 	}
 	if pulse == nil {
-		err = sched.Run(ctx, l.Life, job, b.Global[0]*b.Global[1]*b.Global[2], &v.pace)
+		err = sched.Run(ctx, life, job, b.Global[0]*b.Global[1]*b.Global[2], &v.pace)
 	} else {
-		err = sched.RunWaiting(ctx, l.Life, job, pulse, k.starves(b.Local))
+		err = sched.RunWaiting(ctx, life, job, pulse, k.starves(b.Local))
 	}
 	job.Release()
 	if errors.Is(err, launch.ErrAgain) {
-		return k.Run(ctx, l)
+		return k.runBound(ctx, life, v, code, b)
 	}
 	// What was printed before a fault helps to explain it.
 	printErr := b.print(k.program.settings.Output)

@@ -9,6 +9,12 @@ type Sequencer interface {
 	NewSequence(steps []Step) (Sequence, error)
 }
 
+// A Repeater is an Engine's Kernel that can do once what each run of a launch would do.
+type Repeater interface {
+	// Repeat returns the kernel for l alone, which one goroutine at a time runs.
+	Repeat(l *Launch) (Kernel, error)
+}
+
 // A Step is one command of a [Sequence]: a launch if it has a Kernel, a fill of Dst if
 // it has a Pattern, and otherwise a copy. It names no host memory.
 type Step struct {

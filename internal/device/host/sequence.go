@@ -11,18 +11,35 @@ import (
 // A sequence runs on its caller's goroutine, and so has no queue's goroutine to wake.
 type sequence struct {
 	d     *device
-	steps []driver.Step // with the launches' memory exposed
+	steps []driver.Step // prepared
 }
 
 // NewSequence implements [driver.Sequencer].
 func (d *device) NewSequence(steps []driver.Step) (driver.Sequence, error) {
 	steps = slices.Clone(steps)
 	for i := range steps {
-		l := &steps[i].Launch
-		l.Args = slices.Clone(l.Args)
-		exposeMemory(l.Args)
+		if err := prepare(&steps[i]); err != nil {
+			return nil, err
+		}
 	}
 	return &sequence{d, steps}, nil
+}
+
+// prepare does what it can of a launch ahead of time.
+func prepare(step *driver.Step) error {
+	k, isLaunch := step.Kernel.(*kernel)
+	if !isLaunch {
+		return nil
+	}
+	step.Launch.Args = slices.Clone(step.Launch.Args)
+	exposeMemory(step.Launch.Args)
+	repeater, ok := k.Kernel.(driver.Repeater)
+	if !ok {
+		return nil
+	}
+	repeated, err := repeater.Repeat(&step.Launch)
+	step.Kernel = &kernel{Kernel: repeated, program: k.program}
+	return err
 }
 
 func (s *sequence) Run(ctx context.Context) error {

@@ -135,12 +135,17 @@ func (k *kernel) newJob(l *launch.Launch) (j *job, spec *spmd.Spec) {
 	v := k.variants[i]
 	copy(k.variants[1:], k.variants[:i])
 	k.variants[0] = v
+	return k.jobOf(v), spec
+}
+
+// jobOf returns an idle job, which counts as a user of v. The caller holds k.mu.
+func (k *kernel) jobOf(v *variant) (j *job) {
 	v.users++
 	if n := len(v.jobs); n > 0 {
 		j, v.jobs = v.jobs[n-1], v.jobs[:n-1]
-		return j, spec
+		return j
 	}
-	return &job{kernel: k, variant: v}, spec
+	return &job{kernel: k, variant: v}
 }
 
 func (k *kernel) compileFirst(v *variant, spec *spmd.Spec) {
