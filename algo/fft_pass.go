@@ -140,7 +140,11 @@ func (f transform) tailoredRecipe(p pass) *recipe {
 	if p.turned() {
 		height, columns = p.length/first, first
 	}
+	padded := s.lanes > 1 && len(p.radices) > 1
 	pitch, skew := columns, 1
+	if padded {
+		pitch = roundUp(columns, s.lanes)
+	}
 	if p.turned() && s.lanes == 0 {
 		pitch, skew = columns|1, 0 // the first stage's items write a row each
 	}
@@ -149,13 +153,13 @@ func (f transform) tailoredRecipe(p pass) *recipe {
 		slab += (16/min(p.depth, 16) - slab) & 15 // and in as many slabs
 	}
 	if f.bytes(p.depth*slab) > s.maxTile+s.maxTile/4 {
-		pitch, skew, slab = columns, 0, height*columns
+		padded, pitch, skew, slab = false, columns, 0, height*columns
 	}
 
 	r := f.passRecipe(p.depth*p.length*p.width, p.depth*slab)
 	r.number("LENGTH", p.length).number("WIDTH", p.width).number("DEPTH", p.depth)
 	r.number("FIRST", first).number("LAST", last).define("MIDDLE(f)", middle)
-	r.number("PITCH", pitch).number("SKEW", skew).number("SLAB", slab)
+	r.number("PITCH", pitch).number("SKEW", skew).number("SLAB", slab).flag("PADDED", padded)
 	r.flag("RAGGED", p.columns%p.width != 0).flag("TWIDDLED", p.twiddled()).flag("TURNED", p.turned())
 	return r
 }

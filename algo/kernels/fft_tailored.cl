@@ -5,6 +5,7 @@
 //   MIDDLE(f)             f(radix) for each stage between
 //   PITCH, SKEW, SLAB     the layout of local memory; see place
 //   RAGGED                a tile may have fewer than WIDTH columns
+//   PADDED                columns of zeros fill the last vector, which then needs no mask
 //   TWIDDLED              another pass follows
 //   TURNED                a slab is one column
 //
@@ -16,6 +17,15 @@
 #define HEIGHT (TURNED ? LENGTH / FIRST : LENGTH)
 #define SPAN (LENGTH / FIRST) // of the first stage
 #define INSIDE(t, x, slab) ((!RAGGED || (x) < (t).width) && (slab) < (t).depth)
+
+// HELD and HOLDS are COLUMNS and INSIDE for local memory.
+#if PADDED
+#define HELD ((COLUMNS + GROUP - 1) / GROUP * GROUP)
+#define HOLDS(t, x, slab) INSIDE(t, (x) - (uint)get_local_id(0), slab)
+#else
+#define HELD COLUMNS
+#define HOLDS INSIDE
+#endif
 
 // The padding spreads what is used together over a GPU's banks, or a cache's sets.
 INLINE uint place(uint slab, uint row, uint x) { return slab * SLAB + (row + row / LAST * SKEW) * PITCH + x; }
@@ -34,21 +44,25 @@ INLINE void start(local Cell *tile, global C *dst, global const C *src, uint sla
 	if (TURNED) step = TWIDDLED ? step : 1, slab_step = TWIDDLED ? 1 : LENGTH;
 	global const C *from = src + t.src + slab * slab_step + j * step + x;
 	C v[MAX_RADIX];
-	UNROLL for (uint r = 0; r < FIRST; r++) v[r] = entering(from[r * SPAN * step], sign);
+	UNROLL for (uint r = 0; r < FIRST; r++) v[r] = 0;
+	if (TURNED || !PADDED || x < (RAGGED ? t.width : WIDTH))
+		UNROLL for (uint r = 0; r < FIRST; r++) v[r] = entering(from[r * SPAN * step], sign);
 	butterfly(v, FIRST);
 #if SPAN == 1
 	UNROLL for (uint r = 0; r < FIRST; r++) finish(dst, v[r], slab, r, x, roots, p, t, sign, scale);
 #else
 	UNROLL for (uint r = 0; r < FIRST; r++)
 		put(tile, place(slab, j, x) + r * (TURNED ? 1 : place(0, SPAN, 0)), twiddle(v[r], r, j, FIRST, SPAN, LENGTH, roots));
+	if (TURNED)
+		UNROLL for (uint r = FIRST; r < HELD; r++) put(tile, place(slab, j, x) + r, 0);
 #endif
 }
 
 INLINE void middle_stage(local Cell *tile, uint radix, uint span, global const T *roots, Tile t) {
 	SYNC();
-	FOR_EACH(x, COLUMNS, y, DEPTH * HEIGHT / radix) {
+	FOR_EACH(x, HELD, y, DEPTH * HEIGHT / radix) {
 		uint slab = y / (HEIGHT / radix), i = y % (HEIGHT / radix), j = i % span;
-		if (!INSIDE(t, x, slab)) continue;
+		if (!HOLDS(t, x, slab)) continue;
 		uint at = place(slab, i / span * (span * radix) + j, x), step = place(0, span, 0);
 		C v[MAX_RADIX];
 		BELOW(r, radix, MAX_RADIX) v[r] = get(tile, at + r * step);
@@ -80,8 +94,8 @@ kernel GROUPED void fft_tailored(global void *dst, global const void *src, globa
 	local Cell tile[CELLS];
 	Tile t = find_tile(p, LENGTH, WIDTH, DEPTH);
 #if !TURNED
-	FOR_EACH(x, WIDTH, y, DEPTH * SPAN)
-		if (INSIDE(t, x, y / SPAN)) start(tile, dst, src, y / SPAN, y % SPAN, x, roots, p, t, sign, scale);
+	FOR_EACH(x, HELD, y, DEPTH * SPAN)
+		if (HOLDS(t, x, y / SPAN)) start(tile, dst, src, y / SPAN, y % SPAN, x, roots, p, t, sign, scale);
 #elif TWIDDLED || SPAN == 1
 	FOR_EACH(slab, DEPTH, j, SPAN) // the slabs interleave, or are short
 		if (slab < t.depth) start(tile, dst, src, slab, j, 0, roots, p, t, sign, scale);
