@@ -3,7 +3,6 @@ package algo
 import (
 	"math/bits"
 	"slices"
-	"strconv"
 
 	"github.com/cleat-go/cleat"
 )
@@ -29,6 +28,7 @@ func (p pass) turned() bool { return p.columns == 1 }
 // passes transforms along an axis whose length has only small factors.
 func (f transform) passes(way direction, scale float64, dst, src buffer, a axis) {
 	lengths := f.shape.fft.passLengths(a, f.bytes(1))
+	// Every pass writes to dst, but for one that would read it too and is not the last.
 	var spare buffer
 	if len(lengths) > 2 || len(lengths) == 2 && dst == src {
 		spare = f.scratch(f.bytes(a.elements()))
@@ -48,6 +48,7 @@ func (f transform) passes(way direction, scale float64, dst, src buffer, a axis)
 func (f transform) newPass(a axis, length int) pass {
 	s := f.shape.fft
 	p := pass{axis: axis{a.sheets, length, a.columns}, slabs: a.length / length, radices: s.radices(length)}
+	// A tile has so many columns in all. Where they lie side by side, they must make a run.
 	lines := floorPowerOfTwo(s.tile / f.bytes(length))
 	if p.twiddled() || !p.turned() {
 		lines = max(lines, s.run/f.bytes(1))
@@ -94,6 +95,7 @@ func (f transform) pass(way direction, scale float64, dst, src buffer, p pass) {
 	if f.err != nil {
 		return
 	}
+	// The two kernels give the same bits, so the choice may depend on earlier calls.
 	r, file := f.tailoredRecipe(p), "fft_tailored"
 	if p.length == 1 || !f.mayTailor(r, roots.served.Add(int64(p.elements()*p.slabs))) {
 		r, p.depth = f.generalRecipe(p)
@@ -102,66 +104,6 @@ func (f transform) pass(way direction, scale float64, dst, src buffer, p pass) {
 	k := f.kernel(r, "fft_butterfly", "fft_pass", file)
 	args, groups := p.arguments()
 	f.run(k.Kernel, cleat.Grid(groups*k.group).Local(k.group), dst, src, roots.scratch, args, float64(way), scale)
-}
-
-// passRecipe starts a recipe for fft_pass.cl, whose tile has that many elements
-// in that much room.
-func (f transform) passRecipe(elements, room int) *recipe {
-	s := f.shape.fft
-	if s.lanes > 0 {
-		// The real and imaginary parts of an element must not share a cache's set.
-		return f.recipe(s.lanes).flag("LANES", true).number("ROOM", roundUp(room, 32)|16)
-	}
-	group := min(max(1<<bits.Len(uint((elements-1)/s.radix)), 64), 256) // an item for each butterfly
-	return f.recipe(group).flag("LANES", false).number("ROOM", room)
-}
-
-// generalRecipe also returns the depth of a tile. That kernel has only the tile's
-// columns to fill a vector with, and is faster without one if they are few.
-func (f transform) generalRecipe(p pass) (r *recipe, depth int) {
-	s := f.shape.fft
-	room := s.maxTile / f.bytes(1)
-	r = f.passRecipe(room, room)
-	if columns := p.sheets * p.slabs * p.columns; columns < s.lanes/2 {
-		r.group = 1
-	}
-	return r, max(p.depth, min(s.lanes, room/p.length)/p.width)
-}
-
-func (f transform) tailoredRecipe(p pass) *recipe {
-	s := f.shape.fft
-	first, last := p.radices[0], p.radices[len(p.radices)-1]
-	middle := ""
-	for i := 1; i < len(p.radices)-1; i++ {
-		middle += "f(" + strconv.Itoa(p.radices[i]) + ") "
-	}
-
-	height, columns := p.length, p.width
-	if p.turned() {
-		height, columns = p.length/first, first
-	}
-	padded := s.lanes > 1 && len(p.radices) > 1
-	pitch, skew := columns, 1
-	if padded {
-		pitch = roundUp(columns, s.lanes)
-	}
-	if p.turned() && s.lanes == 0 {
-		pitch, skew = columns|1, 0 // the first stage's items write a row each
-	}
-	slab := (height + height/last*skew) * pitch
-	if p.turned() && p.twiddled() && s.lanes == 0 {
-		slab += (16/min(p.depth, 16) - slab) & 15 // and in as many slabs
-	}
-	if f.bytes(p.depth*slab) > s.maxTile+s.maxTile/4 {
-		padded, pitch, skew, slab = false, columns, 0, height*columns
-	}
-
-	r := f.passRecipe(p.depth*p.length*p.width, p.depth*slab)
-	r.number("LENGTH", p.length).number("WIDTH", p.width).number("DEPTH", p.depth)
-	r.number("FIRST", first).number("LAST", last).define("MIDDLE(f)", middle)
-	r.number("PITCH", pitch).number("SKEW", skew).number("SLAB", slab).flag("PADDED", padded)
-	r.flag("RAGGED", p.columns%p.width != 0).flag("TWIDDLED", p.twiddled()).flag("TURNED", p.turned())
-	return r
 }
 
 // A slabRoots is the layout of the factors between passes; see twiddle_slab in fft_pass.cl.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -178,17 +179,20 @@ func TestLongFFTAgreesWithGonum(t *testing.T) {
 	})
 }
 
-func TestFFTKeepsNaNsAndInfinitiesToTheirArrays(t *testing.T) {
+// Neither the size of a batch, nor a NaN or an infinity in it, changes its other arrays.
+func TestFFTKeepsArraysApart(t *testing.T) {
 	onEveryTarget(t, func(r *rig) {
 		r = r.sparing()
 		for _, b := range []signals{signalsOf(5, 48), signalsOf(5, 17), signalsOf(5, 3, 4)} {
 			x, n := converted[complex64](b.signal()), b.each()
-			clean := upload(r, x)
+			clean, alone := upload(r, x), upload(r, x[4*n:])
 			x[n+5], x[4*n-1] = complex(1, float32(math.NaN())), complex(float32(math.Inf(-1)), 0)
 			spoilt := upload(r, x)
 			r.check(FFT(r.ctx, r.e, clean, clean, b.sizes...))
 			r.check(FFT(r.ctx, r.e, spoilt, spoilt, b.sizes...))
+			r.check(FFT(r.ctx, r.e, alone, alone, b.sizes...))
 			want := download(r, clean)
+			expect(r, "an array alone", download(r, alone), want[4*n:], sameComplex)
 			for i, v := range download(r, spoilt) {
 				z, ok := complex128(v), v == want[i]
 				switch i / n {
@@ -217,6 +221,19 @@ func TestQueuedFFTDoesNotWait(t *testing.T) {
 	r.check(errors.Join(err, q.Wait(r.ctx)))
 	expectNear(r, "FFT", b, download(r, z), b.spectrum(forward))
 	expectNear(r, "the way back", b, download(r, back), tabulate(len(x), func(i int) precise { return preciseOf(complex128(x[i])) }))
+}
+
+func TestRecordedFFTOutlivesItsTables(t *testing.T) {
+	r := onBuiltin(t)
+	b := signalsOf(2, 17)
+	x := converted[complex64](b.signal())
+	z := dirtyComplex[complex64](r, len(x))
+	s := must(r.e.dev.Record(func(q *cleat.Queue) error { return FFT(r.ctx, r.e.On(q), z, z, b.sizes...) }))
+	defer s.Close()
+	r.e.fft = fftCache{} // as if other lengths had displaced them
+	runtime.GC()
+	r.check(errors.Join(z.Write(r.ctx, x), s.Run(r.ctx)))
+	expectNear(r, "FFT", b, download(r, z), b.spectrum(forward))
 }
 
 func TestChangingLengthsAreBounded(t *testing.T) {

@@ -39,13 +39,18 @@ INLINE void finish(global C *dst, C a, uint slab, uint k, uint x, global const T
 // start does butterfly j of a column's first stage.
 INLINE void start(local Cell *tile, global C *dst, global const C *src, uint slab, uint j, uint x,
                   global const T *roots, Pass p, Tile t, T sign, T scale) {
-	// A step of 1 must be a constant, for the compiler to see that items are neighbours.
+	// Short steps must be constants, for the compiler to see that items are neighbours.
 	ulong step = p.src_step, slab_step = p.src_slab;
-	if (TURNED) step = TWIDDLED ? step : 1, slab_step = TWIDDLED ? 1 : LENGTH;
+#if TURNED && TWIDDLED
+	slab_step = 1;
+#elif TURNED
+	step = 1, slab_step = LENGTH;
+#endif
 	global const C *from = src + t.src + slab * slab_step + j * step + x;
 	C v[MAX_RADIX];
+	bool padding = PADDED && x >= (RAGGED ? t.width : WIDTH);
 	UNROLL for (uint r = 0; r < FIRST; r++) v[r] = 0;
-	if (TURNED || !PADDED || x < (RAGGED ? t.width : WIDTH))
+	if (!padding)
 		UNROLL for (uint r = 0; r < FIRST; r++) v[r] = entering(from[r * SPAN * step], sign);
 	butterfly(v, FIRST);
 #if SPAN == 1
