@@ -91,6 +91,25 @@ func TestTrialsStayOutOfTotals(t *testing.T) {
 	}
 }
 
+func TestTrialsSeeIntoSequences(t *testing.T) {
+	p, kernel, way := cleat.MockPool(t, "", 1), kernelOn(countSource, "k"), tallies(t)["one buffer"]
+	in, out := cleat.In(busyPixels(32000)), cleat.Out(make([]float32, 32000))
+	stream := func(reach int) error {
+		return p.Stream(t.Context(), inPieces, func(ctx context.Context, tile *cleat.Tile) error {
+			return way.launch(ctx, tile, func(count cleat.Mem[int32]) error {
+				s := Must(tile.Device.Record(func(q *cleat.Queue) error {
+					return q.Launch(Must(kernel(ctx, tile.Device)), cleat.Grid(tile.Width), cleat.Part(tile, in), cleat.Part(tile, out), count, reach)
+				}))
+				defer s.Close()
+				return s.Run(ctx)
+			})
+		}, in, out)
+	}
+	wantNeed(t, stream(3), cleat.SeamError{Border: 3, Align: 1})
+	Check(t, stream(0))
+	Equal(t, []int32{way.total(p)}, 32000)
+}
+
 // Two kernels in turn need the sum of their reaches, whatever lies between them.
 func TestTrialsFollowScratch(t *testing.T) {
 	p, kernel := cleat.MockPool(t, "", 1), kernelOn(filterSource("OUT = AT(2, 0)"), "k")

@@ -43,6 +43,6 @@ func permute[T any, I Integer](c *call, dst, src *cleat.Buffer[T], index *cleat.
 	record, code := c.faults("index[%d] is " + value + ", but " + indexed + " has %d elements")
 	// The check is a launch of its own, so that a bad index leaves dst as it was.
 	c.run(check, k.cover(n), index, n, limit, record, code)
-	c.run(k.Kernel, k.cover(n), dst, src, index, n, limit, record, code)
+	c.run(k.Kernel, k.cover(n), dst, src, index, n, limit, record)
 	return c.end()
 }

@@ -6,7 +6,8 @@ kernel void check_indices(global const T *index, ulong n, ulong limit, FAULT_PAR
 	if (i < n && (ulong)index[i] >= limit) FAULT(0, i, index[i], limit);
 }
 
-kernel void permute(global void *dst, global const void *src, global const T *index, ulong n, ulong limit, FAULT_PARAMS) {
+// The fault is const here, or a stream would take it for a total of its tile's pixels.
+kernel void permute(global void *dst, global const void *src, global const T *index, ulong n, ulong limit, global const Fault *fault) {
 	size_t i = get_global_id(0);
 	// It looks at the index again, since a Wait on another goroutine may have cleared the fault.
 	if (i >= n || FAULTED() || (ulong)index[i] >= limit) return;

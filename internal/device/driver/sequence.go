@@ -2,8 +2,7 @@ package driver
 
 import "context"
 
-// A Sequencer is a Device that can run recorded commands. Every back end should be one;
-// as a capability, it costs nothing in programs that do not record.
+// A Sequencer is a Device that has a quicker way to run recorded commands than one by one.
 type Sequencer interface {
 	// NewSequence prepares steps, which it may keep but does not change.
 	NewSequence(steps []Step) (Sequence, error)
@@ -44,3 +43,38 @@ type Sequence interface {
 	Run(ctx context.Context) error
 	Close()
 }
+
+// NewSequence prepares steps for a device, which need not be a [Sequencer].
+func NewSequence(d Device, steps []Step) (Sequence, error) {
+	if s, ok := d.(Sequencer); ok {
+		return s.NewSequence(steps)
+	}
+	return &oneByOne{d: d, steps: steps}, nil
+}
+
+// A oneByOne makes a blocking call of each step.
+type oneByOne struct {
+	d      Device
+	steps  []Step
+	launch Launch // a copy of the step's, which a kernel may change
+}
+
+func (s *oneByOne) Run(ctx context.Context) (err error) {
+	for i := 0; i < len(s.steps) && err == nil; i++ {
+		switch step := &s.steps[i]; {
+		case ctx.Err() != nil:
+			err = ctx.Err()
+		case step.Kernel != nil:
+			args := append(s.launch.Args[:0], step.Launch.Args...)
+			s.launch, s.launch.Args = step.Launch, args
+			err = step.Kernel.Run(ctx, &s.launch)
+		case step.Pattern != nil:
+			err = step.Dst.Memory.(Buffer).Fill(ctx, step.Dst.Offset, step.Dst.Size, step.Pattern)
+		default:
+			err = s.d.Copy(ctx, step.Dst, step.Src)
+		}
+	}
+	return err
+}
+
+func (s *oneByOne) Close() {}

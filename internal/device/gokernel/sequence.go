@@ -2,8 +2,6 @@ package gokernel
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
 )
@@ -16,12 +14,8 @@ type sequence struct {
 	dirty  bool    // the record has a fault, or a cancelled kernel may yet write one
 }
 
-// NewSequence implements [driver.Sequencer].
+// NewSequence is [driver.NewSequence] for steps that may have the kernels of this package.
 func (d *Device) NewSequence(steps []driver.Step) (_ driver.Sequence, err error) {
-	sequencer, ok := d.Device.(driver.Sequencer)
-	if !ok {
-		return nil, fmt.Errorf("%w: the device has no sequences", errors.ErrUnsupported)
-	}
 	s := &sequence{d: d}
 	inner := make([]driver.Step, 0, len(steps)+1)
 	for _, step := range steps {
@@ -36,7 +30,7 @@ func (d *Device) NewSequence(steps []driver.Step) (_ driver.Sequence, err error)
 	if r := s.record; r != nil && r.mirror != nil {
 		inner = append(inner, driver.Step{Dst: whole(r.mirror), Src: whole(r.buffer)})
 	}
-	if s.Sequence, err = sequencer.NewSequence(inner); err != nil {
+	if s.Sequence, err = driver.NewSequence(d.Device, inner); err != nil {
 		s.freeRecord()
 		return nil, err
 	}

@@ -19,20 +19,20 @@ import (
 )
 
 // mapFile maps size bytes of a new file that holds the values, for reading only.
-func (r *rig) mapFile(values []float32, size int) []float32 {
+func mapFile[T int32 | float32](r *rig, values []T, size int) []T {
 	path := filepath.Join(r.TempDir(), "values")
 	Check(r, os.WriteFile(path, Must(binary.Append(nil, binary.NativeEndian, values)), 0o600))
 	f := Must(os.Open(path))
 	defer f.Close()
 	data := Must(unix.Mmap(int(f.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED))
 	r.Cleanup(func() { Check(r, unix.Munmap(data)) })
-	return unsafe.Slice((*float32)(unsafe.Pointer(&data[0])), size/4)
+	return unsafe.Slice((*T)(unsafe.Pointer(&data[0])), size/4)
 }
 
 func TestWrapReadOnlyFile(t *testing.T) {
 	onEveryDevice(t, func(r *rig) {
 		k, q := r.kernel(saxpySource), Must(r.dev.NewQueue())
-		x, y := Must(cleat.Wrap(r.dev, r.mapFile([]float32{1, 2, 3}, 12))), Must(cleat.Alloc[float32](r.dev, 3))
+		x, y := Must(cleat.Wrap(r.dev, mapFile(r, []float32{1, 2, 3}, 12))), Must(cleat.Alloc[float32](r.dev, 3))
 		r.run(k, cleat.Grid(3), 2, x, y, 3)
 		Equal(r, read(r, y), 2, 4, 6)
 
@@ -52,10 +52,25 @@ func TestWrapReadOnlyFile(t *testing.T) {
 	})
 }
 
+func TestGoKernelsTakeReadOnlyMemory(t *testing.T) {
+	for _, r := range []*rig{builtinRig(t), goDeviceRig(t)} {
+		k, sums := Must(newProbes(r.ctx, r.dev)), Must(cleat.Alloc[int32](r.dev, 1))
+		x := Must(cleat.Wrap(r.dev, mapFile(r, []int32{3, 4}, 8)))
+		s := r.record(func(q *cleat.Queue) error {
+			return k.QueueGroupSums(q, cleat.Grid(2).Local(2), cleat.Local[int32](2), x, sums)
+		})
+		Check(r, s.Run(r.ctx))
+		Equal(r, read(r, sums), 202007)
+		Is(r, k.Overrun(r.ctx, cleat.Grid(2), x), cleat.ErrReadOnly)
+		Check(r, x.Close())
+		Is(r, s.Run(r.ctx), cleat.ErrClosed)
+	}
+}
+
 func TestWrapUnusualMappings(t *testing.T) {
 	onBothEngines(t, func(r *rig) {
 		page := os.Getpagesize()
-		x := Must(cleat.Wrap(r.dev, r.mapFile(make([]float32, page/4), page)))
+		x := Must(cleat.Wrap(r.dev, mapFile(r, make([]float32, page/4), page)))
 		for _, write := range []string{"*p = 1", "atomic_inc(p)", "p[get_global_id(0)] += 1"} {
 			k := r.kernel("kernel void k(global const float *x) { global int *p = (global int *)x; " + write + "; }")
 			if f, ok := errors.AsType[*cleat.Fault](k.Run(r.ctx, cleat.Grid(page/4), x)); !ok || f.Kind != cleat.ReadOnlyWrite {
@@ -63,7 +78,7 @@ func TestWrapUnusualMappings(t *testing.T) {
 			}
 		}
 		Check(r, x.Close())
-		Refused(r, Second(cleat.Wrap(r.dev, r.mapFile([]float32{1}, 2*page))), "cannot be accessed")
+		Refused(r, Second(cleat.Wrap(r.dev, mapFile(r, []float32{1}, 2*page))), "cannot be accessed")
 
 		if runtime.GOOS != "linux" {
 			return // elsewhere only the ends are looked at
