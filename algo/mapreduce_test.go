@@ -76,10 +76,10 @@ func TestMapMany(t *testing.T) {
 		const n = 1003
 		x, y := normalNumbers[float32](r, n), normalNumbers[float32](r, n)
 		xs, ys, less := upload(r, x), upload(r, y), dirty[uint8](r, n)
-		r.check(MapMany(r.ctx, r.e, []Output{Set(xs, "y"), Set(ys, "x * a"), Set(less, "x < y")}, Each("x", xs), Each("y", ys), Value("a", 0.1)))
+		r.check(MapMany(r.ctx, r.e, []Output{Set(xs, "y"), Set(ys, "x * a"), Set(less, "x < y ? 9 : 2")}, Each("x", xs), Each("y", ys), Value("a", 0.1)))
 		expect(r, "x", download(r, xs), y, equal)
 		expect(r, "y", download(r, ys), tabulate(n, func(i int) float32 { return x[i] * 0.1 }), equal)
-		expect(r, "less", download(r, less), tabulate(n, func(i int) uint8 { return uint8(oneIf(x[i] < y[i])) }), equal)
+		expect(r, "less", download(r, less), tabulate(n, func(i int) uint8 { return uint8(2 + 7*oneIf(x[i] < y[i])) }), equal)
 	})
 }
 
