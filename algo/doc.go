@@ -1,7 +1,7 @@
 // Package algo has the common parallel algorithms over [cleat.Buffer]: map,
-// reduce, scan, filter, histogram, sort, gather and scatter, random numbers,
-// transpose, matrix multiply and Fourier transforms. They work on every device,
-// with kernels shaped for it, and for every length.
+// reduce, scan, filter, histogram, sort, top-k, softmax, gather and scatter,
+// random numbers, transpose, dense and sparse products, and Fourier transforms.
+// They work on every device, with kernels shaped for it, and for every length.
 //
 // Each function takes an [Engine], and waits for its result. Like
 // [cleat.Kernel.Run], it sees all earlier queued work on its buffers, and if it

@@ -6,7 +6,7 @@ import (
 	"github.com/cleat-go/cleat"
 )
 
-// An Op is an operator for [Reduce], [Scan] and [ExclusiveScan].
+// An Op is an operator for reductions and scans, such as [Reduce] and [Scan].
 type Op[T Number] struct {
 	// Expr combines a with b, which comes after it. It must be associative,
 	// but for rounding.

@@ -4,6 +4,9 @@
 //
 // A team of TEAM work-items shares the strands. With SHUFFLES the team is a sub-group.
 
+// Oclgrind would print a warning for a loop that it fails to unroll.
+#pragma clang diagnostic ignored "-Wpass-failed"
+
 #define OWN (STRANDS / TEAM)
 #define TEAMS (GROUP / TEAM)
 
