@@ -79,3 +79,20 @@ func testExponentials[T Float](r *rig, least float64) {
 		}
 	}
 }
+
+// Here subtracting the greatest element rounds, which the guide's bound allows for.
+func TestSoftmaxKeepsItsBound(t *testing.T) {
+	r := onBuiltin(t)
+	for _, n := range []int{2, 100, 50_001} {
+		x := tabulate(n, func(int) float32 { return float32(80 * (r.rnd.Float64() - 0.7)) })
+		wide := asFloat64s(x)
+		most, logSum := slices.Max(wide), floats.LogSumExp(wide)
+		for i, got := range softmaxOn(r, r.e, x, n) {
+			want := math.Exp(wide[i] - logSum)
+			bound := (64 + most - wide[i] + 2*math.Log(float64(n)) + float64(n)/4096) * unit[float32]()
+			if want > 0x1p-126 && math.Abs(float64(got)/want-1) > bound {
+				r.Fatalf("element %d of %d is %v, want %v", i, n, got, want)
+			}
+		}
+	}
+}

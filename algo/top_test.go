@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/cleat-go/cleat"
 )
 
 func TestTopK(t *testing.T) {
@@ -49,4 +51,24 @@ func checkTopK[T Number](r *rig, x []T, rows, cols, k int) {
 	what := fmt.Sprintf("the top %d of %d by %d %T", k, rows, cols, x)
 	expect(r, "the indices of "+what, download(r, indices), wantIndices, equal)
 	expect(r, what, download(r, values), wantValues, sameBits)
+}
+
+// The rows are long enough for each call to need working memory and several launches.
+func TestRowsInAQueue(t *testing.T) {
+	const rows, cols = 9000, 20
+	r := onBuiltin(t)
+	a, x := upload(r, normalNumbers[float32](r, rows*cols)), upload(r, normalNumbers[float32](r, cols))
+	steps := func(e *Engine) (*cleat.Buffer[float32], *cleat.Buffer[int64]) {
+		scores, values, indices := dirty[float32](r, rows), dirty[float32](r, 2000), dirty[int64](r, 2000)
+		r.check(MatVec(r.ctx, e, scores, a, x, rows, cols))
+		r.check(Softmax(r.ctx, e, scores, scores, rows))
+		r.check(TopK(r.ctx, e, values, indices, scores))
+		return values, indices
+	}
+	wantValues, wantIndices := steps(r.e)
+	q, queued := r.onQueue()
+	values, indices := steps(queued)
+	r.check(q.Wait(r.ctx))
+	expect(r, "the values", download(r, values), download(r, wantValues), sameBits)
+	expect(r, "the indices", download(r, indices), download(r, wantIndices), equal)
 }

@@ -63,15 +63,22 @@ func (x *index) search(ctx context.Context, queries []float32, k int) ([][]match
 	n, count := stored.Len()/x.dims, len(queries)/x.dims
 	k = min(k, n)
 
-	scores, err1 := cleat.Alloc[float32](x.dev, count*n)
-	defer scores.Close()
-	best, err2 := cleat.Alloc[float32](x.dev, count*k)
-	defer best.Close()
-	places, err3 := cleat.Alloc[int64](x.dev, count*k)
-	defer places.Close()
-	if err := errors.Join(err1, err2, err3); err != nil {
+	scores, err := cleat.Alloc[float32](x.dev, count*n)
+	if err != nil {
 		return nil, err
 	}
+	defer scores.Close()
+	best, err := cleat.Alloc[float32](x.dev, count*k)
+	if err != nil {
+		return nil, err
+	}
+	defer best.Close()
+	places, err := cleat.Alloc[int64](x.dev, count*k)
+	if err != nil {
+		return nil, err
+	}
+	defer places.Close()
+
 	if err := x.score(ctx, scores, stored, queries); err != nil {
 		return nil, err
 	}
