@@ -84,7 +84,7 @@ func TestWrapUnusualMappings(t *testing.T) {
 			return // elsewhere only the ends are looked at
 		}
 		pages := Must(unix.Mmap(-1, 0, 3*page, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON))
-		defer unix.Munmap(pages) //nolint:errcheck // the test is over
+		defer unix.Munmap(pages)
 		Check(r, unix.Mprotect(pages[page:2*page], unix.PROT_READ))
 		Is(r, Must(cleat.Wrap(r.dev, pages)).Fill(r.ctx, 1), cleat.ErrReadOnly)
 		Check(r, Must(cleat.Wrap(r.dev, pages[:page])).Fill(r.ctx, 1))
