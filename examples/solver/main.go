@@ -22,13 +22,18 @@ const maxSide = 20_000
 func main() {
 	log.SetFlags(0)
 	side := flag.Int("side", 300, "the points along a side of the plate")
+	csr := flag.Bool("csr", false, "keep the matrix in compressed rows, which suit any matrix but are slower")
 	flag.Parse()
-	if err := run(context.Background(), *side); err != nil {
+	upload := padded
+	if *csr {
+		upload = compressed
+	}
+	if err := run(context.Background(), *side, upload); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, side int) error {
+func run(ctx context.Context, side int, upload layout) error {
 	if side < 1 || side > maxSide {
 		return fmt.Errorf("the side is %d, and should be from 1 to %d", side, maxSide)
 	}
@@ -38,7 +43,7 @@ func run(ctx context.Context, side int) error {
 	}
 	defer dev.Close()
 	a, b := plate(side)
-	s, err := newSolver(ctx, dev, a)
+	s, err := newSolver(ctx, dev, a, upload)
 	if err != nil {
 		return err
 	}

@@ -11,10 +11,12 @@ import (
 	. "github.com/cleat-go/cleat/internal/test/expect"
 )
 
-func solverOn(t testing.TB, selection string, a matrix) *solver {
+var layouts = map[string]layout{"padded": padded, "compressed": compressed}
+
+func solverOn(t testing.TB, selection string, a matrix, upload layout) *solver {
 	dev := Must(cleat.Open(cleat.Select(selection)))
 	t.Cleanup(func() { dev.Close() })
-	s, err := newSolver(context.Background(), dev, a)
+	s, err := newSolver(context.Background(), dev, a, upload)
 	Check(t, err)
 	return s
 }
@@ -60,9 +62,15 @@ func (s *plain) step() {
 }
 
 func TestPlate(t *testing.T) {
+	for name, upload := range layouts {
+		t.Run(name, func(t *testing.T) { testPlate(t, upload) })
+	}
+}
+
+func testPlate(t *testing.T, upload layout) {
 	for _, side := range []int{1, 2, 71} { // the first two are solved exactly, long before the host looks
 		a, b := plate(side)
-		x, steps, err := solverOn(t, "", a).solve(t.Context(), b, 1e-10)
+		x, steps, err := solverOn(t, "", a, upload).solve(t.Context(), b, 1e-10)
 		Check(t, err)
 		want := newPlain(a, b)
 		for range steps {
@@ -86,20 +94,23 @@ func TestPlate(t *testing.T) {
 
 func TestBadProblems(t *testing.T) {
 	a, b := plate(3)
-	s := solverOn(t, "builtin", a)
+	s := solverOn(t, "builtin", a, padded)
 	x, _, err := s.solve(t.Context(), make([]float64, len(b)), 1e-10)
 	Check(t, err)
 	Equal(t, x, make([]float64, len(b))...)
 
 	_, _, err = s.solve(t.Context(), slices.Repeat([]float64{math.Inf(1)}, len(b)), 1e-10)
 	Refused(t, err, "the residual is +Inf")
-	Check(t, s.a.Value.Fill(t.Context(), 0))
-	_, _, err = s.solve(t.Context(), b, 1e-10)
+	clear(a.value)
+	_, _, err = solverOn(t, "builtin", a, padded).solve(t.Context(), b, 1e-10)
 	Refused(t, err, "positive definite")
-	Check(t, s.a.Column.WriteAt(t.Context(), []int32{9}, 4))
-	_, _, err = s.solve(t.Context(), b, 1e-10)
-	Refused(t, err, "Column[4] is 9")
-	Refused(t, run(t.Context(), 0), "the side is 0")
+
+	a.column[4] = 9
+	for name, want := range map[string]string{"padded": "index out of range [9]", "compressed": "Column[4] is 9"} {
+		_, _, err = solverOn(t, "builtin", a, layouts[name]).solve(t.Context(), b, 1e-10)
+		Refused(t, err, want)
+	}
+	Refused(t, run(t.Context(), 0, padded), "the side is 0")
 }
 
 // BenchmarkStep times the first steps of a solution, with the host's looks at the
@@ -109,23 +120,25 @@ func BenchmarkStep(b *testing.B) {
 	perStep := func(b *testing.B) { b.ReportMetric(float64(b.Elapsed())/float64(b.N*steps), "ns/step") }
 	for _, side := range []int{32, 300} {
 		a, rhs := plate(side)
-		b.Run(fmt.Sprintf("%d/cleat", len(rhs)), func(b *testing.B) {
-			s, ctx, rr := solverOn(b, "", a), b.Context(), make([]float64, 1)
-			solve := func() {
-				Check(b, s.start(ctx, rhs))
-				for range steps / stepsPerLook {
-					Check(b, s.steps.Run(ctx))
-					Check(b, s.rr.Read(ctx, rr))
+		for _, name := range []string{"padded", "compressed"} {
+			b.Run(fmt.Sprintf("%d/%s", len(rhs), name), func(b *testing.B) {
+				s, ctx, rr := solverOn(b, "", a, layouts[name]), b.Context(), make([]float64, 1)
+				solve := func() {
+					Check(b, s.start(ctx, rhs))
+					for range steps / stepsPerLook {
+						Check(b, s.steps.Run(ctx))
+						Check(b, s.rr.Read(ctx, rr))
+					}
 				}
-			}
-			for range 10 { // the built-in device compiles and tunes
-				solve()
-			}
-			for b.Loop() {
-				solve()
-			}
-			perStep(b)
-		})
+				for range 10 { // the built-in device compiles and tunes
+					solve()
+				}
+				for b.Loop() {
+					solve()
+				}
+				perStep(b)
+			})
+		}
 		b.Run(fmt.Sprintf("%d/plain", len(rhs)), func(b *testing.B) {
 			first, s := newPlain(a, rhs), newPlain(a, rhs)
 			for b.Loop() {

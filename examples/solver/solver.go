@@ -10,29 +10,24 @@ import (
 	"github.com/cleat-go/cleat/algo"
 )
 
-// A matrix is square, symmetric and positive definite, in compressed rows.
-type matrix struct {
-	start, column []int32
-	value         []float64
-}
-
 // stepsPerLook is how many steps run before the host looks at the residual.
 const stepsPerLook = 16
 
 // A solver finds the x for which A·x = b, by conjugate gradients. All that it makes
 // on its device is freed with that.
 type solver struct {
-	a             algo.CSR[float64]
+	dev           *cleat.Device
+	multiply      product
 	x, r, p, ap   *cleat.Buffer[float64] // solution, residual, direction, and A·p
 	rr, last, pap *cleat.Buffer[float64] // scalars; see the kernels
 	engine        *algo.Engine
-	kernels       *Update
+	kernels       *Kernels
 	steps         *cleat.Sequence // stepsPerLook of them
 }
 
-func newSolver(ctx context.Context, dev *cleat.Device, a matrix) (_ *solver, err error) {
-	n := len(a.start) - 1
-	s := &solver{a: algo.CSR[float64]{Rows: n, Cols: n}, engine: algo.New(dev)}
+func newSolver(ctx context.Context, dev *cleat.Device, a matrix, upload layout) (_ *solver, err error) {
+	n := a.rows()
+	s := &solver{dev: dev, engine: algo.New(dev)}
 	alloc := func(n int) *cleat.Buffer[float64] {
 		b, failure := cleat.Alloc[float64](dev, n)
 		err = errors.Join(err, failure)
@@ -40,12 +35,13 @@ func newSolver(ctx context.Context, dev *cleat.Device, a matrix) (_ *solver, err
 	}
 	s.x, s.r, s.p, s.ap = alloc(n), alloc(n), alloc(n), alloc(n)
 	s.rr, s.last, s.pap = alloc(1), alloc(1), alloc(1)
-	var errs [4]error
-	s.a.Start, errs[0] = cleat.Upload(dev, a.start)
-	s.a.Column, errs[1] = cleat.Upload(dev, a.column)
-	s.a.Value, errs[2] = cleat.Upload(dev, a.value)
-	s.kernels, errs[3] = NewUpdate(ctx, dev)
-	if err := errors.Join(err, errors.Join(errs[:]...)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if s.kernels, err = NewKernels(ctx, dev); err != nil {
+		return nil, err
+	}
+	if s.multiply, err = upload(ctx, s, a); err != nil {
 		return nil, err
 	}
 	s.steps, err = dev.Record(func(q *cleat.Queue) error {
@@ -61,9 +57,9 @@ func newSolver(ctx context.Context, dev *cleat.Device, a matrix) (_ *solver, err
 
 // queueStep queues one step. None of its parts waits for another.
 func (s *solver) queueStep(ctx context.Context, q *cleat.Queue) error {
-	e, grid := s.engine.On(q), cleat.Grid(s.a.Rows)
+	e, grid := s.engine.On(q), cleat.Grid(s.x.Len())
 	return errors.Join(
-		algo.SparseMatVec(ctx, e, s.ap, s.a, s.p),
+		s.multiply(q, s.ap, s.p),
 		dot(ctx, e, s.pap, s.p, s.ap),
 		s.kernels.QueueAdvance(q, grid, s.x, s.r, s.p, s.ap, s.rr, s.pap),
 		q.Copy(s.last, s.rr),

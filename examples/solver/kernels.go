@@ -2,7 +2,19 @@ package main
 
 import "github.com/cleat-go/cleat/kern"
 
-//go:generate go tool cleat gen update.go
+//go:generate go tool cleat gen kernels.go
+
+// Multiply sets dst to A·x, for a matrix in the padded layout with rows of that width.
+//
+//cleat:kernel
+func Multiply(it kern.Item, dst []float64, width int, column []int32, value, x []float64) {
+	row, sum := it.Global(0), 0.0
+	for k := range width {
+		at := k*len(dst) + row
+		sum += value[at] * x[column[at]]
+	}
+	dst[row] = sum
+}
 
 // The scalars of a step are buffers of one element, so that they never leave the device.
 
