@@ -31,6 +31,8 @@ type shared struct {
 	clock    uint64              // counts uses of programs
 	idle     []loan              // by rising length
 
+	translations map[string]*translation // by translationKey
+
 	reports    []*report // that no call has now
 	faultTexts []faultText
 

@@ -1,7 +1,6 @@
 package algo
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -31,49 +30,6 @@ type formula struct {
 // the scope's result.
 func (c *call) function(expression string, s scope) userCode {
 	return c.functions(s.vars, s.indexed, formula{expression, s.result, "cleat_expression", expressionFile})
-}
-
-// functions returns the code of a function for each formula. All take the same
-// variables, after the index i if they are indexed. It may change a float64 Value
-// among those to a float32.
-func (c *call) functions(vars []Var, indexed bool, formulas ...formula) (code userCode) {
-	var bodies []string
-	exactUses := map[*Var]int{}
-	for _, f := range formulas {
-		r := reader{scope: scope{vars, indexed, f.result}, rewriting: rewriting{file: f.file, earlier: c.rewriting}, exactUses: exactUses}
-		if r.original, r.err = cleanExpression(f.text); r.err == nil {
-			r.read()
-		}
-		if c.fail(inFile(r.err, f.file)); c.err != nil {
-			return userCode{}
-		}
-		c.rewriting = &r.rewriting
-		code.double = code.double || r.needsDouble || f.result.double()
-		bodies = append(bodies, r.apply())
-	}
-	// A Value that is only ever rounded is passed so, which needs no float64 of the device.
-	for v, uses := range exactUses {
-		if uses == 0 {
-			*v = Value(v.name, float32(v.value.(float64)))
-		}
-	}
-
-	var params, uses []string
-	if indexed {
-		params = append(params, "const long i")
-	}
-	for _, v := range vars {
-		// A name that the language has taken is an error at one of these lines. It
-		// takes both, since "const long long" declares a parameter too.
-		line := "\n#line 1 \"variable " + v.name + "\"\n"
-		params, uses = append(params, line+"const "+v.typ.name+" "+v.name), append(uses, line+"(void)"+v.name+";")
-		code.double = code.double || v.typ.double()
-	}
-	for i, f := range formulas {
-		code.text += cmp.Or(f.result.name, "bool") + " " + f.function + "(" + strings.Join(params, ", ") + ") {" + strings.Join(uses, "") + " return\n" +
-			"#line 1 \"" + f.file + "\"\n" + bodies[i] + ";}\n#line 1 \"algo.cl\"\n"
-	}
-	return code
 }
 
 // and returns the code followed by more.

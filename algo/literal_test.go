@@ -150,7 +150,7 @@ func TestAnyTokensAreRead(t *testing.T) {
 		max( select( sqrt( ldexp( as_int( (float2) (int) sizeof .x`)
 	for range 20_000 {
 		words := tabulate(1+r.rnd.IntN(8), func(int) string { return tokens[r.rnd.IntN(len(tokens))] })
-		c := &call{}
+		c := &call{Engine: New(nil)}
 		code := c.function(strings.Join(words, " "), scope{vars: []Var{{name: "x", typ: cFloat}, {name: "n", typ: cUint}, Value("t", 0.1)}})
 		if strings.Count(code.text, "(") != strings.Count(code.text, ")") || (c.err == nil) == (code.text == "") {
 			t.Fatalf("%s gave %q, %v", words, code.text, c.err)

@@ -171,3 +171,20 @@ func TestRowsWithNarrowGroups(t *testing.T) {
 	testTopK[float32](r)
 	testSparseMatVec[float32](r)
 }
+
+// An engine remembers how it read a text, which must not outlast what that depended on.
+func TestOneTextWithOtherValues(t *testing.T) {
+	r := onBuiltin(t)
+	x, u := dirty[float32](r, 1), dirty[uint32](r, 1)
+	for _, a := range []float64{2, 0.5} {
+		r.check(Map(r.ctx, r.e, x, "x * a", Each("x", x), Value("a", a)))
+	}
+	expectOne(r, "x", 1, download(r, x)[0], 77)
+	r.errorHas(Map(r.ctx, r.e, x, "x * a", Each("x", x), Value("a", 1e300)), "does not fit float32")
+
+	r.check(Map(r.ctx, r.e, u, "u > t", Each("u", u), Value("t", int32(1))))
+	r.errorHas(Map(r.ctx, r.e, u, "u > t", Each("u", u), Value("t", int32(-1))), "may be negative")
+	for range 2 {
+		r.errorAt(Map(r.ctx, r.e, x, "x * 2 + z", Each("x", x)), 1, 9)
+	}
+}

@@ -125,8 +125,7 @@ func (s *scope) widest(floating bool) (t numberType) {
 		t = s.result
 	}
 	for _, v := range s.vars {
-		isElement := v.length != nil || v.value == nil
-		if isElement && v.typ.floating == floating && v.typ.size > t.size {
+		if v.isElement() && v.typ.floating == floating && v.typ.size > t.size {
 			t = v.typ
 		}
 	}
@@ -189,15 +188,19 @@ func (r *reader) enclose(t numberType, x operand) operand {
 	}
 	if x.value != nil && t == cFloat {
 		r.exactUses[x.value]--
-		exact := x.value.value.(float64)
-		rounded := float64(float32(exact))
-		if math.IsInf(rounded, 0) != math.IsInf(exact, 0) || rounded == 0 && exact != 0 {
+		if exact := x.value.value.(float64); !fitsFloat32(exact) {
 			r.failf(x.start, "%s is %v, which does not fit float32; cast what it meets to double", x.value.name, exact)
 		}
 	}
 	r.needsDouble = r.needsDouble || t.double()
 	r.edits = append(r.edits, edit{x.start, x.start, "(" + t.name + ")("}, edit{x.end, x.end, ")"})
 	return operand{start: x.start, end: x.end, typ: t}
+}
+
+// fitsFloat32 reports whether rounding x neither overflows nor loses all of it.
+func fitsFloat32(x float64) bool {
+	rounded := float64(float32(x))
+	return math.IsInf(rounded, 0) == math.IsInf(x, 0) && (rounded != 0 || x == 0)
 }
 
 // promoted returns the type in which C computes with x.

@@ -10,7 +10,7 @@ import (
 
 // readError returns what the reader says of an expression over integers of several types.
 func readError(text string) string {
-	c := &call{}
+	c := &call{Engine: New(nil)}
 	c.function(text, scope{indexed: true, vars: []Var{
 		{name: "x", typ: cInt}, {name: "u", typ: cUint}, {name: "wide", typ: cUlong}, {name: "b", typ: typeOf[uint8]()},
 		{name: "c", typ: typeOf[int8]()}, Value("minus", int32(-1)), Value("plus", int32(1)),

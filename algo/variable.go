@@ -47,6 +47,9 @@ func eachOf(t numberType, b buffer, p pick) Var {
 // isValue reports whether the variable is passed as a number, not in a buffer.
 func (v *Var) isValue() bool { return v.length == nil }
 
+// isElement reports whether the variable is an element of a buffer, or an operand of an Op.
+func (v *Var) isElement() bool { return v.length != nil || v.value == nil }
+
 // widestElement returns the size of the widest type among t and the elements that
 // the variables go through.
 func widestElement(t numberType, vars []Var) int {
