@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -145,4 +146,23 @@ func TestCallersKeepTheirPlaceAFewTimes(t *testing.T) {
 			t.Errorf("return %d has ticket %d, and the first was %d", round, p.ticket, first)
 		}
 	}
+}
+
+// A launch that waits may be cancelled, and must then have written nothing.
+func TestLaunchThatHasBegunDoesNotWait(t *testing.T) {
+	b := newBench(t)
+	pace := new(Pace)
+	pace.record(2, float64(shortLaunch/2)) // so the caller starts alone
+	pace.scouting.Store(true)
+	var ended atomic.Bool
+	b.callers.Go(func() {
+		_ = Run(t.Context(), nil, &job{units: 2, unit: func(*job, int64) error { time.Sleep(2 * shortLaunch); return nil }}, 2, pace)
+		ended.Store(true)
+	})
+	await(func() bool {
+		if len(line.waiting) > 0 {
+			t.Errorf("it waits with half of its work done")
+		}
+		return ended.Load() || t.Failed()
+	})
 }

@@ -197,7 +197,8 @@ func (r *run) lead(items int64, pace *Pace) {
 	}
 	if own < r.limit.Load() {
 		arrived := now()
-		if r.takeTurn(items, pace) {
+		// One that has begun goes on, so that none is cancelled in the line with half its work done.
+		if own == 0 && r.takeTurn(items, pace) {
 			defer pace.scouting.Store(false)
 		}
 		start += now() - arrived
