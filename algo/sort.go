@@ -45,6 +45,10 @@ func (c *call) sort(t numberType, n int, keys, values buffer, valueSize int) {
 		from.values, spareValues = values, c.scratch(n*valueSize)
 	}
 	to := arrays{spareKeys, spareValues}
+	if t.size == 1 && values != nil {
+		// The one pass ends in two copies. This launch of nothing checks that both can be made.
+		c.run(move.Kernel, move.cover(0), from.keys, to.keys, from.values, to.values, table, n, s.chunk, 0)
+	}
 	for shift := 0; shift < 8*t.size; shift += 8 {
 		c.run(count.Kernel, count.perChunk(s), table, from.keys, n, s.chunk, shift)
 		Add[uint64]().scan(c, digits*s.count, table, table, true)
