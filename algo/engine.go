@@ -33,7 +33,7 @@ type shared struct {
 
 	translations map[string]*translation // by translationKey
 
-	reports    []*report // that no call has now
+	reports    []*report
 	faultTexts []faultText
 
 	fft fftCache

@@ -21,11 +21,12 @@ type faultRecord struct {
 	Values [3]int64
 }
 
-// A report is a faultRecord on the device, and its last user as in a loan.
+// A report is a faultRecord on the device. The engine's lock guards its other fields.
 type report struct {
 	*cleat.Buffer[faultRecord]
-	user  weak.Pointer[cleat.Queue]
-	dirty bool // it may hold a fault that nobody will ask for
+	queue weak.Pointer[cleat.Queue] // whose faults it may hold, or zero
+	calls int                       // that have it now
+	clean bool                      // it is known to be all zeros
 }
 
 // A faultText is the message for one code.
@@ -82,50 +83,92 @@ func (s *shared) faultIn(records []faultRecord) error {
 	return fmt.Errorf("algo.%s: %s", t.call, text)
 }
 
-// takeReport removes the first idle report that suits, and returns it or nil.
+// takeReport returns the first report that suits, with one more call, or nil.
+// The caller holds the lock.
 func (s *shared) takeReport(suits func(*report) bool) *report {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	i := slices.IndexFunc(s.reports, suits)
 	if i < 0 {
 		return nil
 	}
-	r := s.reports[i]
-	s.reports = slices.Delete(s.reports, i, i+1)
-	return r
+	s.reports[i].calls++
+	return s.reports[i]
 }
 
-func (s *shared) returnReport(r *report) {
+func (s *shared) returnReport(r *report, clean bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closed {
-		_ = r.Close()
-		return
+	r.calls--
+	r.clean = clean
+}
+
+// queueReport takes the report of the call's queue, if that has one.
+func (c *call) queueReport() *report {
+	if c.q == nil {
+		return nil
 	}
-	s.reports = append(s.reports, r)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.takeReport(func(r *report) bool { return r.queue == c.user })
 }
 
 // borrowReport returns a report with no faults but those of the call's queue.
 func (c *call) borrowReport() (*report, error) {
-	r := c.takeReport(func(r *report) bool { return r.user == c.user })
+	if r := c.queueReport(); r != nil {
+		return r, nil
+	}
+	r, err := c.cleanReport()
+	if err != nil || c.q == nil {
+		return r, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// A call on another goroutine may have given the queue one meanwhile.
+	if first := c.takeReport(func(r *report) bool { return r.queue == c.user }); first != nil {
+		r.calls--
+		return first, nil
+	}
+	r.queue = c.user
+	return r, nil
+}
+
+// cleanReport returns a report that is all zeros, and that no other call or queue has.
+func (c *call) cleanReport() (*report, error) {
+	c.mu.Lock()
+	r := c.takeReport(func(r *report) bool { return r.calls == 0 && r.clean })
 	if r == nil {
-		r = c.takeReport(func(r *report) bool { return cleat.Reclaim(r.Buffer) })
+		r = c.takeReport(func(r *report) bool { return r.calls == 0 && cleat.Reclaim(r.Buffer) })
 	}
 	if r == nil {
-		b, err := cleat.Alloc[faultRecord](c.dev, 1)
-		if err != nil {
-			return nil, fmt.Errorf("working memory: %w", err)
-		}
-		return &report{Buffer: b, user: c.user}, nil
+		c.mu.Unlock()
+		return c.newReport()
 	}
-	// Its last queue may have been closed without a Wait.
-	if r.dirty || r.user != c.user {
-		if err := r.Write(c.ctx, []faultRecord{{}}); err != nil {
-			c.returnReport(r)
-			return nil, err
-		}
+	clean := r.clean
+	r.queue, r.clean = weak.Pointer[cleat.Queue]{}, false
+	c.mu.Unlock()
+	if clean {
+		return r, nil
 	}
-	r.user, r.dirty = c.user, false
+	// Its last call may have been cancelled, or its last queue closed without a Wait.
+	if err := r.Write(c.ctx, []faultRecord{{}}); err != nil {
+		c.returnReport(r, false)
+		return nil, err
+	}
+	return r, nil
+}
+
+func (c *call) newReport() (*report, error) {
+	b, err := cleat.Alloc[faultRecord](c.dev, 1)
+	if err != nil {
+		return nil, fmt.Errorf("working memory: %w", err)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		_ = b.Close()
+		return nil, cleat.ErrClosed
+	}
+	r := &report{Buffer: b, calls: 1}
+	c.reports = append(c.reports, r)
 	return r, nil
 }
 
@@ -145,25 +188,25 @@ func (c *call) endReport() (fault error) {
 	if r == nil {
 		return nil
 	}
-	defer c.returnReport(r)
 	if c.q != nil {
 		c.fail(cleat.Verify(c.q, r.Buffer, c.shared.faultIn))
+		c.returnReport(r, false)
 		return nil
 	}
 	fault = c.readReport(r)
-	r.dirty = fault != nil || c.err != nil
+	c.returnReport(r, fault == nil && c.err == nil)
 	return fault
 }
 
 // heedQueuedFaults fails the call if an earlier one in its queue has found a fault, so
 // that no value is returned which came of bad data. The queue's Wait reports it too.
 func (c *call) heedQueuedFaults() {
-	if c.q == nil || c.err != nil {
+	r := c.queueReport()
+	if r == nil {
 		return
 	}
-	r := c.takeReport(func(r *report) bool { return r.user == c.user && !cleat.Reclaim(r.Buffer) })
-	if r != nil {
-		defer c.returnReport(r)
+	defer c.returnReport(r, false)
+	if waitedFor := cleat.Reclaim(r.Buffer); !waitedFor {
 		c.fail(c.readReport(r))
 	}
 }

@@ -91,7 +91,7 @@ func (p pass) arguments() (args passArguments, groups int) {
 }
 
 func (f transform) pass(way direction, scale float64, dst, src buffer, p pass) {
-	roots := f.table(tableKey{passTable, p.length, p.slabs, f.part.size}, p.roots)
+	roots := f.table(tableKey{kind: passTable, length: p.length, slabs: p.slabs, size: f.part.size}, p.roots)
 	if f.err != nil {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync/atomic"
 	"unsafe"
+	"weak"
 
 	"github.com/cleat-go/cleat"
 )
@@ -38,6 +39,22 @@ type tableKey struct {
 	kind          tableKind
 	length, slabs int
 	size          int // of a number
+	readers       readers
+}
+
+// readers are the calls that share a table. A call that waits, and a run of a sequence,
+// first wait for all queued work on their buffers and fail with it. So they must have no
+// table that an unrelated queue has.
+type readers struct {
+	queued    bool
+	recording weak.Pointer[cleat.Queue]
+}
+
+func (e *Engine) readers() readers {
+	if e.q.Recording() {
+		return readers{recording: e.user}
+	}
+	return readers{queued: e.queued}
 }
 
 // A table is constants on the device.
@@ -60,6 +77,7 @@ func (f transform) table(key tableKey, contents func() []float64) *table {
 	if f.err != nil {
 		return nil
 	}
+	key.readers = f.readers()
 	if t := f.cachedTable(key); t != nil {
 		return t
 	}

@@ -157,3 +157,43 @@ func TestWhatCannotBeRecorded(t *testing.T) {
 	r.errorHas(second(r.e.dev.Record(func(q *cleat.Queue) error { return second(Sum(r.ctx, r.e.On(q), x)) })), "returns a value")
 	r.errorHas(second(r.e.dev.Record(func(q *cleat.Queue) error { return Normal(r.ctx, r.e.On(q), x, &Philox{}) })), "the same numbers")
 }
+
+// Calls that wait also wait for queued work on their buffers, and fail with it. That
+// must not extend to the buffers that an engine keeps for itself.
+func TestCallsIgnoreOtherQueues(t *testing.T) {
+	r := onBuiltin(t)
+	r.check(r.e.dev.Register("fail", func(*cleat.Work) { panic("in another request") }))
+	fail := must(must(r.e.dev.Compile(r.ctx, cleat.Text(""))).Kernel("fail"))
+	transform := func(e *Engine) error {
+		z := must(cleat.Alloc[complex64](e.dev, 23*32)) // it has tables of every kind
+		return errors.Join(FFT(r.ctx, e, z, z, 23, 32), InverseRealFFT(r.ctx, e, dirty[float32](r, 23*62), z, 62))
+	}
+	record := func() *cleat.Sequence {
+		return must(r.e.dev.Record(func(q *cleat.Queue) error { return transform(r.e.On(q)) }))
+	}
+	q, e := r.onQueue()
+	r.check(errors.Join(q.Launch(fail, cleat.Grid(1)), transform(e), q.Replay(record())))
+
+	other, elsewhere := r.onQueue()
+	r.check(transform(r.e))
+	r.check(record().Run(r.ctx))
+	r.check(errors.Join(transform(elsewhere), other.Wait(r.ctx)))
+	r.errorHas(q.Wait(r.ctx), "in another request")
+}
+
+func TestCallsAtOnceShareTheFaultsOfTheirQueue(t *testing.T) {
+	r := onBuiltin(t)
+	q, e := r.onQueue()
+	x, dst := upload(r, []int32{5}), dirty[int32](r, 1)
+	r.check(Gather(r.ctx, e, dst, x, x))
+
+	underWay := begin(r.ctx, e, "Gather") // as if on another goroutine
+	underWay.faults("none")
+	r.errorHas(second(Sum(r.ctx, e, dst)), "index[0] is 5")
+	r.check(Gather(r.ctx, e, dst, x, upload(r, []int32{0})))
+	r.check(underWay.end())
+	for range 2 {
+		r.errorHas(second(Sum(r.ctx, e, dst)), "index[0] is 5")
+	}
+	r.errorHas(q.Wait(r.ctx), "index[0] is 5")
+}
