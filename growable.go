@@ -12,8 +12,8 @@ import (
 // A Growable is an array on a device that can be appended to while kernels use what
 // it holds so far. It is safe for use by many goroutines.
 type Growable[T any] struct {
-	dev  *Device
-	turn chan struct{} // full during an Append
+	dev       *Device
+	appending turn
 
 	mu    sync.Mutex
 	store *sharedBuffer[T] // its length is the capacity; nil after Close
@@ -49,7 +49,7 @@ func NewGrowable[T any](dev *Device, capacity int) (*Growable[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Growable[T]{dev: dev, turn: make(chan struct{}, 1), store: store}, nil
+	return &Growable[T]{dev: dev, appending: newTurn(), store: store}, nil
 }
 
 // Len returns the number of elements.
@@ -89,20 +89,20 @@ func (g *Growable[T]) borrow() (*sharedBuffer[T], int, error) {
 
 // Append adds a copy of values at the end. If there is no room, it moves the elements
 // on the device to memory half as large again. After an error, g is as it was.
+//
+// Like [Buffer.Write], it first waits for queued work on the views, and fails if that has.
 func (g *Growable[T]) Append(ctx context.Context, values ...T) error {
 	return wrap("append", g.append(ctx, values))
 }
 
 func (g *Growable[T]) append(ctx context.Context, values []T) error {
-	if g.turn == nil {
+	if g.appending == nil {
 		return ErrClosed // as with other zero objects
 	}
-	select {
-	case g.turn <- struct{}{}:
-		defer func() { <-g.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := g.appending.take(ctx); err != nil {
+		return err
 	}
+	defer g.appending.leave()
 	store, n, err := g.borrow()
 	if err != nil {
 		return err

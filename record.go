@@ -57,7 +57,7 @@ func (d *Device) newRecording() (*Sequence, *Queue, error) {
 		return nil, nil, err
 	}
 	defer d.release()
-	s := &Sequence{own: new(sequenceParts), turn: make(chan struct{}, 1)}
+	s := &Sequence{own: new(sequenceParts), running: newTurn()}
 	if err := s.attach(d, d.res, s.own.close); err != nil {
 		return nil, nil, err
 	}
@@ -214,7 +214,8 @@ func (r *recording) include(other *Sequence) error {
 // finish makes the sequence ready to run.
 func (r *recording) finish(q *Queue) error {
 	return r.add(func() (err error) {
-		if r.finished = true; r.err != nil {
+		r.finished = true
+		if r.err != nil {
 			return r.err
 		}
 		r.s.reports = q.reportList().all()

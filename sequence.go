@@ -22,10 +22,9 @@ type Sequence struct {
 	uses     [][]pool.Use // for each step, on a device of a pool
 	objects  []*handle    // all that must be open
 	memories []*memory    // those of them that are memory
-	reports  []pendingReport
+	reports  []*report
 
-	turn   chan struct{} // full during a Run
-	unread bool          // a cancelled Run has left its reports as they were
+	running turn
 }
 
 // sequenceParts are what is freed with a sequence.
@@ -52,12 +51,10 @@ func (s *Sequence) Run(ctx context.Context) error {
 		return wrap("sequence", err)
 	}
 	defer s.end()
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return wrap("sequence", ctx.Err())
+	if err := s.running.take(ctx); err != nil {
+		return wrap("sequence", err)
 	}
+	defer s.running.leave()
 	for _, m := range s.memories {
 		if err := m.settle(ctx); err != nil {
 			return wrap("sequence", err)
@@ -66,20 +63,25 @@ func (s *Sequence) Run(ctx context.Context) error {
 	if err := s.announce(ctx); err != nil {
 		return wrap("sequence", err)
 	}
-	if s.unread {
-		_ = s.inspect(ctx) // what they hold is of no interest now
+	// What a replay or a cancelled Run has left in a report is not this run's.
+	for _, r := range s.reports {
+		if r.unread.Load() {
+			_ = r.inspect(ctx, 0, true)
+		}
 	}
-	failure := wrap("sequence", s.own.drv.Run(ctx))
-	return cmp.Or(failure, s.inspect(ctx))
+	s.markUnread()
+	since := findings.Load()
+	first := wrap("sequence", s.own.drv.Run(ctx))
+	for _, r := range s.reports {
+		first = cmp.Or(first, r.inspect(ctx, since, false))
+	}
+	return first
 }
 
-// inspect returns the first error among the reports, and clears them all.
-func (s *Sequence) inspect(ctx context.Context) (first error) {
+func (s *Sequence) markUnread() {
 	for _, r := range s.reports {
-		first = cmp.Or(first, r.inspect(ctx))
+		r.unread.Store(true)
 	}
-	s.unread = first != nil && ctx.Err() != nil
-	return first
 }
 
 // Replay queues the commands of a sequence. It does not order them after a replay on
@@ -94,13 +96,14 @@ func (q *Queue) replay(s *Sequence) error {
 		return err
 	}
 	defer q.release()
-	if s != nil && s.dev != q.dev {
-		return errOtherQueue
-	}
 	if err := s.begin(context.Background()); err != nil {
 		return err
 	}
 	defer s.end()
+	if s.dev != q.dev {
+		return errOtherQueue
+	}
+	since := findings.Load()
 	if r, ok := q.recorder.(*recording); ok {
 		if err := r.include(s); err != nil {
 			return err
@@ -108,8 +111,8 @@ func (q *Queue) replay(s *Sequence) error {
 	} else if err := q.enqueueSteps(s); err != nil {
 		return err
 	}
-	for _, p := range s.reports {
-		q.reportList().add(p.view, p.report)
+	for _, r := range s.reports {
+		q.reportList().add(r, since)
 	}
 	return nil
 }
@@ -118,7 +121,8 @@ func (q *Queue) enqueueSteps(s *Sequence) error {
 	if err := s.announce(context.Background()); err != nil {
 		return err
 	}
-	// The memory is noted once, after the last step that was taken.
+	// These are noted once, after the last step that was taken.
+	defer s.markUnread()
 	defer q.state.enqueued(s.memories...)
 	for i := range s.steps {
 		if err := s.steps[i].AddTo(q.state.drv); err != nil {

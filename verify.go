@@ -1,11 +1,8 @@
 package cleat
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"slices"
-	"sync"
 )
 
 // This file is for libraries whose calls go into the caller's queue: they have
@@ -14,7 +11,8 @@ import (
 
 // Verify has the next [Queue.Wait] read a small buffer, in which the kernels
 // queued so far may have reported something, and pass it to check. If check returns
-// an error, Wait sets the buffer to zeros and returns that error.
+// an error, Wait sets the buffer to zeros and returns that error. The buffer must
+// stay open until then.
 //
 // Calls with the same buffer before one Wait count as one, with the last check. In a
 // [Sequence], it applies to every run.
@@ -26,7 +24,7 @@ func Verify[T any](q *Queue, report *Buffer[T], check func([]T) error) error {
 		return q.outcome(wrap("verify", err))
 	}
 	defer q.releaseWith(&report.v)
-	q.reportList().add(&report.v, &typedReport[T]{buffer: report, check: check})
+	q.reportList().add(newReport(report, check), findings.Load())
 	return nil
 }
 
@@ -71,115 +69,5 @@ func (m *memory) letGo(by *resource) {
 	defer m.mu.Unlock()
 	if i := slices.Index(m.holders, by); i >= 0 {
 		m.holders = slices.Delete(m.holders, i, i+1)
-	}
-}
-
-// A report is a buffer and its check.
-type report interface {
-	inspect(ctx context.Context) error
-}
-
-type typedReport[T any] struct {
-	buffer *Buffer[T]
-	check  func([]T) error
-
-	mu   sync.Mutex // a sequence's report may be in several queues
-	host []T        // kept for the next inspection
-}
-
-func (r *typedReport[T]) inspect(ctx context.Context) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.host == nil {
-		r.host = make([]T, r.buffer.Len())
-	}
-	if err := r.buffer.Read(ctx, r.host); err != nil {
-		return err
-	}
-	found := r.check(r.host)
-	if found == nil {
-		return nil
-	}
-	// If this fails the buffer is reported once more, which is better than never.
-	clear(r.host)
-	_ = r.buffer.Write(context.WithoutCancel(ctx), r.host)
-	return found
-}
-
-// A reportList is the reports that a queue has yet to inspect.
-type reportList struct {
-	queue *queueState
-
-	mu      sync.Mutex
-	pending []pendingReport
-	// inspecting lets one Wait at a time read and clear the buffers.
-	inspecting sync.Mutex
-}
-
-type pendingReport struct {
-	report
-	view *view
-	seq  uint64 // the last command that may write to it
-}
-
-// An inspector is a reportList. As an interface, it is linked only into programs with reports.
-type inspector interface {
-	inspectAll(ctx context.Context, ended uint64) error
-}
-
-func (q *Queue) reportList() *reportList {
-	if q.reports.Load() == nil {
-		q.reports.CompareAndSwap(nil, &reportList{queue: q.state})
-	}
-	return q.reports.Load().(*reportList)
-}
-
-func (l *reportList) add(v *view, r report) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	p := pendingReport{r, v, l.queue.queued.Load()}
-	for i := range l.pending {
-		if l.pending[i].view == v {
-			l.pending[i] = p
-			return
-		}
-	}
-	v.mem.hold(l.queue.res)
-	l.pending = append(l.pending, p)
-}
-
-func (l *reportList) all() []pendingReport {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.Clone(l.pending)
-}
-
-// inspectAll returns the first error among the reports, and drops those whose commands have ended.
-func (l *reportList) inspectAll(ctx context.Context, ended uint64) (first error) {
-	l.inspecting.Lock()
-	defer l.inspecting.Unlock()
-	for i := 0; ; {
-		l.mu.Lock()
-		if i == len(l.pending) {
-			l.mu.Unlock()
-			return first
-		}
-		p := l.pending[i]
-		l.mu.Unlock()
-
-		err := p.inspect(ctx)
-		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-			return cmp.Or(first, wrap("queue", ctx.Err())) // the rest are left for the next Wait
-		}
-		first = cmp.Or(first, err)
-
-		l.mu.Lock()
-		if l.pending[i].seq <= ended {
-			l.pending = slices.Delete(l.pending, i, i+1)
-			p.view.mem.letGo(l.queue.res)
-		} else {
-			i++ // another goroutine has queued more for it meanwhile
-		}
-		l.mu.Unlock()
 	}
 }

@@ -37,7 +37,8 @@ func Wrap[T any](dev *Device, data []T) (*Buffer[T], error) {
 		if wrapper, ok := dev.drv.(driver.Wrapper); ok {
 			b, err = wrapper.WrapBuffer(w.data, writable)
 		}
-		if w.copied = b == nil && err == nil; w.copied {
+		w.copied = b == nil && err == nil
+		if w.copied {
 			return dev.drv.NewBuffer(size, w.data)
 		}
 		return b, err
@@ -46,7 +47,8 @@ func Wrap[T any](dev *Device, data []T) (*Buffer[T], error) {
 		return nil, err
 	}
 	w.mem = b.v.mem
-	if b.v.onClose = w.close; !writable {
+	b.v.onClose = w.close
+	if !writable {
 		w.mem.readOnly = w.data
 	}
 	return b, nil
