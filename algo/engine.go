@@ -93,7 +93,8 @@ func (e *Engine) Close() error {
 	for _, r := range e.reports {
 		err = errors.Join(err, r.Close())
 	}
-	e.closed, e.programs, e.idle, e.reports = true, nil, nil, nil
+	// The reports stay listed, so that a call in flight fails rather than miss a fault.
+	e.closed, e.programs, e.idle = true, nil, nil
 	return err
 }
 

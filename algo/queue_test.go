@@ -196,4 +196,10 @@ func TestCallsAtOnceShareTheFaultsOfTheirQueue(t *testing.T) {
 		r.errorHas(second(Sum(r.ctx, e, dst)), "index[0] is 5")
 	}
 	r.errorHas(q.Wait(r.ctx), "index[0] is 5")
+
+	r.check(Gather(r.ctx, e, dst, x, x))
+	underWay = begin(r.ctx, e, "Sum")
+	r.check(e.Close())
+	underWay.heedQueuedFaults()
+	r.errorHas(underWay.end(), "use after Close")
 }
