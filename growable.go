@@ -72,7 +72,7 @@ func (g *Growable[T]) View() (*Buffer[T], error) {
 		_ = store.letGo()
 		return nil, err
 	}
-	view.v.onClose = store.letGo
+	view.v.onClose = sync.OnceValue(store.letGo)
 	return view, nil
 }
 

@@ -117,7 +117,7 @@ type view struct {
 	image        *driver.ImageDesc
 	part         bool // it came from Slice
 	closed       atomic.Bool
-	onClose      func() error // replaces what Close does; usually nil
+	onClose      func() error // replaces what each Close does; usually nil
 }
 
 func (v *view) acquire() error {
@@ -128,12 +128,11 @@ func (v *view) acquire() error {
 }
 
 func (v *view) close() error {
+	wasClosed := v.closed.Swap(true)
 	switch {
-	case v.closed.Swap(true) || v.mem == nil:
-		return nil
 	case v.onClose != nil:
 		return v.onClose()
-	case v.part:
+	case wasClosed || v.mem == nil || v.part:
 		return nil
 	}
 	return v.mem.close()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/cleat-go/cleat/internal/device/driver"
@@ -59,10 +60,17 @@ type wrapped struct {
 	mem    *memory
 	data   []byte
 	copied bool // the device works in a copy
+	closed sync.Once
 }
 
-// close hands the data back to its owner.
-func (w *wrapped) close() error {
+// close makes a second caller wait for the first, since either may go on to unmap the data.
+func (w *wrapped) close() (err error) {
+	w.closed.Do(func() { err = w.handBack() })
+	return err
+}
+
+// handBack returns the data to its owner.
+func (w *wrapped) handBack() error {
 	m := w.mem
 	// With the device closed there is nothing to read back, but its kernels may still be stopping.
 	open := m.acquire() == nil

@@ -14,7 +14,7 @@ import (
 func TestReadOnlyOutputLeavesTheOtherAsItWas(t *testing.T) {
 	r := onBuiltin(t)
 	zeros := must(unix.Mmap(-1, 0, 3, unix.PROT_READ, unix.MAP_PRIVATE|unix.MAP_ANON))
-	defer unix.Munmap(zeros) //nolint:errcheck // the test is over
+	defer unix.Munmap(zeros)
 	readOnly, x := must(cleat.Wrap(r.e.dev, zeros)), upload(r, []uint8{3, 1, 2})
 	defer readOnly.Close()
 	for _, err := range []error{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -61,13 +62,20 @@ func TestWrapCloseWaitsForCalls(t *testing.T) {
 		for Second(b.Slice(0, 0)) == nil { // until Close has begun
 			continue
 		}
+		for range 10_000 { // a second Close that did not wait would have returned by now
+			runtime.Gosched()
+		}
 		v[0] = 5
 	}))
 	var group sync.WaitGroup
 	group.Go(func() { Check(r, Must(r.program("").Kernel("late")).Run(r.ctx, cleat.Grid(1), b)) })
 	<-started
-	Check(r, b.Close())
-	Equal(r, data, 5)
+	for range 2 {
+		group.Go(func() {
+			Check(r, b.Close())
+			Equal(r, data, 5)
+		})
+	}
 	group.Wait()
 }
 
