@@ -25,6 +25,7 @@ func openPooled(found candidate, c config) (pool.Device, error) {
 		return nil, err
 	}
 	dev.pooled, dev.ledger, dev.guard = true, pool.Note(pooledDevice{dev}), tiles.Compute
+	dev.listUses = (*call).listUses
 	return pooledDevice{dev}, nil
 }
 
@@ -60,6 +61,11 @@ func (c *call) watch(ctx context.Context, do func() error) error {
 	if !c.k.dev.pooled {
 		return do()
 	}
+	c.k.dev.listUses(c)
+	return c.k.dev.ledger.Call(ctx, c.uses, func() error { return c.k.dev.guard.Call(ctx, c.uses, do) })
+}
+
+func (c *call) listUses() {
 	memories := c.memories // in the order of the arguments
 	for i := range c.launch.Args {
 		switch a := &c.launch.Args[i]; a.Kind {
@@ -70,7 +76,6 @@ func (c *call) watch(ctx context.Context, do func() error) error {
 			c.uses = append(c.uses, pool.Use{Host: a.Data, Reads: !a.Zero, Writes: a.Writable})
 		}
 	}
-	return c.k.dev.ledger.Call(ctx, c.uses, func() error { return c.k.dev.guard.Call(ctx, c.uses, do) })
 }
 
 // watchCopy makes a copy, which do starts.
@@ -81,8 +86,19 @@ func watchCopy(ctx context.Context, dst, src *view, do func() error) error {
 	return dst.mem.dev.guard.Call(ctx, []pool.Use{dst.use(true), src.use(false)}, do)
 }
 
+// watchFill queues a fill, which do starts.
+func watchFill(v *view, do func() error) error {
+	if !v.mem.dev.pooled {
+		return do()
+	}
+	return v.mem.dev.guard.Call(context.Background(), []pool.Use{v.use(true)}, do)
+}
+
 // transfer is v.blocking for a call that moves data between v and a slice.
 func (v *view) transfer(ctx context.Context, slice pool.Use, do func() error) error {
+	if v.mem != nil && v.mem.readOnly != nil && slice.Reads {
+		return ErrReadOnly
+	}
 	if v.mem == nil || !v.mem.dev.pooled {
 		return v.blocking(ctx, do)
 	}
@@ -106,9 +122,12 @@ func (v *view) lend(ctx context.Context, data []byte, use func() error) error {
 }
 
 // willUpload precedes the making of a buffer or an image from a slice.
-func (d *Device) willUpload(slice []byte) error {
+func (d *Device) willUpload(slice []byte) error { return d.willUse(pool.Use{Host: slice, Reads: true}) }
+
+// willUse tells a pool of a slice that is used apart from any call with a context.
+func (d *Device) willUse(slice pool.Use) error {
 	if d == nil || !d.pooled {
 		return nil
 	}
-	return d.ledger.Call(context.Background(), []pool.Use{{Host: slice, Reads: true}}, func() error { return nil })
+	return d.ledger.Call(context.Background(), []pool.Use{slice}, func() error { return nil })
 }

@@ -120,7 +120,7 @@ func (c *call) begin(grid *Range) (err error) {
 		return err
 	}
 	if c.k.sig.Untyped {
-		typed, err := c.k.typedFor(c.operands)
+		typed, err := c.k.symbols.typedFor(c.k, c.operands)
 		if err != nil {
 			return err
 		}
@@ -194,6 +194,9 @@ func (c *call) bindMemory(v *view, writable bool, out *driver.Arg) error {
 	c.memories = append(c.memories, v.mem)
 	if v.mem.dev != c.k.dev {
 		return errOtherDevice
+	}
+	if writable && v.mem.readOnly != nil {
+		return fmt.Errorf("%w, and the kernel could write to it", ErrReadOnly)
 	}
 	out.Kind, out.Region, out.Image, out.Writable = driver.ArgMemory, v.region(), v.image, writable
 	return nil

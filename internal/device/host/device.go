@@ -44,6 +44,11 @@ func (d *device) NewBuffer(size int, data []byte) (driver.Buffer, error) {
 	return &memory{block: block, trace: d.trace}, nil
 }
 
+// WrapBuffer implements [driver.Wrapper].
+func (d *device) WrapBuffer(data []byte, _ bool) (driver.Buffer, error) {
+	return &memory{block: hostmem.Borrow(data), trace: d.trace}, nil
+}
+
 func (d *device) Copy(_ context.Context, dst, src driver.Region) error {
 	defer d.trace.Time().Stop(trace.Calls, trace.Copy, "", src.Size)
 	copy(bytesOf(dst), bytesOf(src))
@@ -94,11 +99,14 @@ func (m *memory) Write(_ context.Context, offset int, src []byte) error {
 
 func (m *memory) Fill(_ context.Context, offset, size int, pattern []byte) error {
 	defer m.trace.Time().Stop(trace.Calls, trace.Fill, "", size)
-	b := m.part(offset, size)
-	for done := copy(b, pattern); done < size; {
+	repeat(m.part(offset, size), pattern)
+	return nil
+}
+
+func repeat(b, pattern []byte) {
+	for done := copy(b, pattern); done < len(b); {
 		done += copy(b[done:], b[:done])
 	}
-	return nil
 }
 
 func (m *memory) Map(_ context.Context, offset, size int, use func([]byte)) error {

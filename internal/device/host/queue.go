@@ -25,14 +25,15 @@ type queue struct {
 	failure    error // the first since the last Wait
 }
 
-// A command is a launch, a copy, a wait for an event, or only a mark.
+// A command is a launch, a copy, a fill, a wait for an event, or only a mark.
 type command struct {
 	next *command
 
 	kernel   *kernel
 	launch   driver.Launch
-	values   []byte // backs the launch's values
-	dst, src []byte
+	values   []byte           // backs the launch's values, or is the pattern of a fill
+	dst, src []byte           // src is repeated over dst
+	kind     trace.Kind       // of that
 	blocks   []*hostmem.Block // retained until it has run
 	after    *event
 	event    *event
@@ -129,11 +130,10 @@ func (c *command) run(q *queue, failure error) error {
 		return err
 	case c.after != nil:
 		return c.after.Wait(context.Background())
+	case len(c.dst) > 0:
+		defer q.trace.Time().Stop(q.lane, c.kind, "", len(c.dst))
+		repeat(c.dst, c.src)
 	}
-	if len(c.src) > 0 {
-		defer q.trace.Time().Stop(q.lane, trace.Copy, "", len(c.src))
-	}
-	copy(c.dst, c.src)
 	return nil
 }
 
@@ -163,9 +163,18 @@ func (q *queue) Launch(k driver.Kernel, l *driver.Launch, wantEvent bool) (drive
 
 func (q *queue) Copy(dst, src driver.Region) error {
 	q.push(false, func(c *command) {
-		c.dst, c.src = bytesOf(dst), bytesOf(src)
+		c.kind, c.dst, c.src = trace.Copy, bytesOf(dst), bytesOf(src)
 		c.retain(dst)
 		c.retain(src)
+	})
+	return nil
+}
+
+func (q *queue) Fill(dst driver.Region, pattern []byte) error {
+	q.push(false, func(c *command) {
+		c.values = append(c.values, pattern...)
+		c.kind, c.dst, c.src = trace.Fill, bytesOf(dst), c.values
+		c.retain(dst)
 	})
 	return nil
 }
