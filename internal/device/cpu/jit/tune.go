@@ -159,6 +159,8 @@ func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 		}
 	}
 	loose.Lanes, loose.Items, loose.Pack = 0, 0, spmd.PackNone
+	tight := first
+	tight.Lanes, tight.Items, tight.Pack = first.Width, 0, spmd.PackAll
 	wide := first // for a kernel that starts as scalar code
 	wide.Lanes, wide.Items = first.Width, 0
 	spreads, _ := t.source.Spreads()
@@ -174,6 +176,7 @@ func (t *tuner) next(holder *program) (spmd.Machine, bool) {
 		{&more, free && plain && t.vector == nil && m.Lanes < holder.MostLanes},
 		{&fewer, free && plain && (m.Lanes > m.Width || few && holder.Looping)},
 		{&loose, holder.Packed && holder.Gain < surePacks},
+		{&tight, free && holder.Transposes},
 		{&gathers, plain && holder.Gathers},
 		{&stream, m.Lanes > 1 && holder.Streams},
 		{&wide, first.Lanes == 1 && holder.MostLanes > 1},

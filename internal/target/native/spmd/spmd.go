@@ -99,6 +99,7 @@ type Program struct {
 	Gathers, Streams bool    // whether Machine.Gathers and Machine.Stream matter to it
 	Spread           bool    // see Machine.Spread
 	Packed           bool    // it has packs
+	Transposes       bool    // it spends much on transposing, which more packs might spare
 	Items            int     // the work-items at once: Lanes, or with packs perhaps fewer
 	Gain             float64 // how many times faster the packs seem to make it
 	TileLanes        int     // every way's work-items at once divide it
