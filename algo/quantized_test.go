@@ -68,7 +68,13 @@ func testQuantized[W Block](r *rig, vectors int) {
 				}
 			}
 		}
-		check(tabulate(vectors*cols, func(i int) float32 { return float32(r.rnd.NormFloat64() * float64(i/blockLength%5)) }), 1.0/254)
+		noise := tabulate(vectors*cols, func(i int) float32 { return float32(r.rnd.NormFloat64() * float64(i/blockLength%5)) })
+		check(noise, 1.0/254)
+		if vectors > 1 && r.types > 1 {
+			alone := dirty[float32](r, rows)
+			r.check(QuantizedMatVec(r.ctx, r.e, alone, a, upload(r, noise[cols:2*cols]), rows, cols))
+			expect(r, "one vector of several", download(r, alone), download(r, dst)[rows:2*rows], sameBits)
+		}
 
 		// Rounding leaves these as they are, so even one wrong weight would show.
 		exact := tabulate(vectors*cols, func(i int) float32 {
