@@ -30,6 +30,9 @@ func (p product) plan(s packing) packedPlan {
 	}
 	plan.down *= 4 // each group stages its strips of b, so it should use them often
 	plan.directA = p.a.t == p.t && !p.a.transposed && p.n <= 32*plan.cols
+	if plan.directA {
+		plan.slab = 1 << 15 // there is no working memory to bound, and a launch makes the cores meet
+	}
 	if p.m <= 32 {
 		// With few rows, padding counts, and so does the wait for b, whose next strip
 		// is more likely in the cache after a shallow one.
@@ -56,7 +59,7 @@ func (s packedPlan) share(height, width, depth, matrices, cores int) (down, acro
 		}
 		if across > 1 {
 			across = ceilDiv(across, 2)
-		} else if down > 4 || ceilDiv(tall, down)*wide*matrices < cores {
+		} else if down > 16 || ceilDiv(tall, down)*wide*matrices < cores {
 			down = ceilDiv(down, 2)
 		} else {
 			break // staging would outweigh the better balance

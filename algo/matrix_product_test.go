@@ -138,3 +138,21 @@ func TestMultiplyMistakes(t *testing.T) {
 	}
 	expect(r, "dst", download(r, dst), slices.Repeat([]float32{77}, 8), equal)
 }
+
+// The built-in device takes the shapes of machines that this one may not be.
+func TestProductsOnOtherMachines(t *testing.T) {
+	for name, change := range map[string]func(e *Engine){
+		"many wide cores": func(e *Engine) {
+			e.info.Engine, e.info.ComputeUnits = "avx512", 64
+			e.shape = shapeFor(e.info)
+		},
+		"narrow groups": func(e *Engine) { e.shape, e.info.MaxGroupSize = gpuShape(1, 32<<10), 64 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := onBuiltin(t)
+			change(r.e)
+			testMultiply[float32, float32, float32](r, Product{TransposeA: true, TransposeB: true})
+			testQuantized[Q4Block](r, 1)
+		})
+	}
+}
