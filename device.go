@@ -83,7 +83,7 @@ func Output(w io.Writer) Option { return func(c *config) { c.Output = w } }
 // Checking makes the built-in device also report data races between
 // work-items and reads of uninitialised local or private memory, each as a
 // [*Fault]. Kernels run much slower. Other devices ignore it.
-func Checking() Option { return func(c *config) { c.Check = true } }
+func Checking() Option { return func(c *config) { c.Check = cpu.Check } }
 
 // CacheDir names the folder that keeps drivers' binaries and the results of
 // [Device.Tune], or is "off". Without it the folder is $CLEAT_CACHE, or else
@@ -152,7 +152,8 @@ func newDevice(drv driver.Device, index int, c config) *Device {
 		objects.closeAll()
 		res.close()
 	}
-	runtime.AddCleanup(d, func(shut func()) { shut() }, d.shut)
+	// These are the types of every other cleanup, so no second copy of AddCleanup is linked.
+	runtime.AddCleanup(&d.handle, (*resource).close, newResource(nil, nil, d.shut))
 	return d
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/pool"
+	"github.com/cleat-go/cleat/internal/sys/lists"
 )
 
 // A memory is an allocation on a device, shared by its views.
@@ -85,7 +85,7 @@ func (m *memory) note(q *queueState, seq uint64) {
 			return
 		}
 	}
-	m.uses = append(slices.DeleteFunc(m.uses, queuedUse.done), queuedUse{q, seq})
+	m.uses = append(lists.DeleteFunc(m.uses, queuedUse.done), queuedUse{q, seq})
 	m.queued.Store(true)
 }
 
@@ -96,7 +96,7 @@ func (m *memory) settle(ctx context.Context) error {
 	}
 	var few [4]queuedUse
 	m.mu.Lock()
-	m.uses = slices.DeleteFunc(m.uses, queuedUse.done)
+	m.uses = lists.DeleteFunc(m.uses, queuedUse.done)
 	m.queued.Store(len(m.uses) > 0)
 	uses := append(few[:0], m.uses...)
 	m.mu.Unlock()

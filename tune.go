@@ -263,7 +263,7 @@ func (s *TuneSpec) launch(c Candidate) (Range, []any) {
 // tuningKey leaves out the values of arguments, which may differ in each run,
 // and the included files, which only a build can tell.
 func (d *Device) tuningKey(spec *TuneSpec, candidates []Candidate) (cache.Key, error) {
-	parts := []string{"tuning", d.info.Identity(), fmt.Sprint(d.info.ComputeUnits, d.config.Check, spec.Tolerance), spec.Kernel}
+	parts := []string{"tuning", d.info.Identity(), fmt.Sprint(d.info.ComputeUnits, d.config.Check != nil, spec.Tolerance), spec.Kernel}
 	for i, c := range candidates {
 		config, err := newBuildConfig(spec.options(c))
 		if err != nil {

@@ -116,7 +116,7 @@ func load(named []string) *state {
 }
 
 func envList(name string) []string {
-	return slices.DeleteFunc(filepath.SplitList(dynlib.Getenv(name)), func(s string) bool { return s == "" })
+	return lists.DeleteFunc(filepath.SplitList(dynlib.Getenv(name)), func(s string) bool { return s == "" })
 }
 
 const (

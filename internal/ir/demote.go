@@ -120,7 +120,7 @@ func (f *Func) AdoptVars(from *Func) {
 			}
 		}
 	}
-	slices.Sort(used)
+	lists.SortInts(used)
 	used = slices.Compact(used)
 	for _, x := range used {
 		f.NewVar(from.vars[x])

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cleat-go/cleat/internal/sys/lists"
+)
 
 // Switch ends the block with a jump to the target of the case that x equals, which it
 // must for one. A few cases are tested in their order, and many by halves.
@@ -8,7 +12,7 @@ func (b *Builder) Switch(x *Value, cases []int, target func(n int) *Block) {
 	const few = 8
 	if len(cases) > few {
 		cases = slices.Clone(cases)
-		slices.Sort(cases)
+		lists.SortInts(cases)
 		low, high, half := b.NewBlock(), b.NewBlock(), len(cases)/2
 		b.Branch(b.Imm(OpLtS, x, int64(cases[half])), low, high)
 		b.Block = low

@@ -39,7 +39,7 @@ const (
 )
 
 // HasGoKernels reports whether OpenCL C text or a SPIR-V module stands for kernels in Go.
-func HasGoKernels(source []byte) bool { return bytes.Contains(source, []byte(GoKernelPrefix)) }
+func HasGoKernels(source []byte) bool { return strs.Contains(string(source), GoKernelPrefix) }
 
 // HasGoKernels reports whether the kernels were written in Go.
 func (s Signatures) HasGoKernels() bool {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -101,7 +100,7 @@ func (o *Options) Define(name, value string) error {
 		return errs.Errorf("define %s: %w", name, err)
 	}
 	d := Define{Name: name, Value: value}
-	o.Defines = slices.DeleteFunc(o.Defines, func(other Define) bool { return other.Macro() == d.Macro() })
+	o.Defines = lists.DeleteFunc(o.Defines, func(other Define) bool { return other.Macro() == d.Macro() })
 	o.Defines = append(o.Defines, d)
 	return nil
 }

@@ -23,7 +23,7 @@ func TestCoverageOfACallee(t *testing.T) {
 		listed[at.Line] = true
 		return &runs[at.Line]
 	}
-	k := kerneltest.BuildWith(t, Must(cpu.New()), source, lang.Options{}, driver.Settings{Check: true, Coverage: counter})
+	k := kerneltest.BuildWith(t, Must(cpu.New()), source, lang.Options{}, driver.Settings{Check: cpu.Check, Coverage: counter})
 	Equal(t, listed[2:], true, true, true, true)
 	k.Run(3, kerneltest.Slice(make([]int32, 3)))
 	Equal(t, []int64{runs[2].Load(), runs[3].Load(), runs[4].Load(), runs[5].Load()}, 6, 0, 6, 3)

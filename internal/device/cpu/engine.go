@@ -19,10 +19,7 @@ type engine struct {
 	load func(*ir.Func) (launch.Kernel, error)
 }
 
-var (
-	interpreter = engine{name: "interpreter", load: interp.New}
-	checker     = engine{name: "interpreter", load: interp.NewChecking}
-)
+var interpreter = engine{name: "interpreter", load: interp.New}
 
 // levels are the values of CLEAT_SIMD, by the width of their vectors.
 var levels = []string{"off", "neon", "avx2", "avx512", ""}

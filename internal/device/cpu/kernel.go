@@ -43,7 +43,7 @@ func newKernel(p *program, f *ir.Func, params []lang.Param) *kernel {
 	}
 	traits := specialise.TraitsOf(f)
 	k.seesGroups = traits.Grouped || traits.UsesGroups
-	k.fn, k.waiting = turns.Arrange(f, p.settings.Check)
+	k.fn, k.waiting = turns.Arrange(f, p.checking)
 	if specialise.TraitsOf(k.fn).Barriers {
 		k.sig.MaxGroupSize = int(min(max(maxGroupPrivate/max(private, 1), 1), maxGroupSize))
 	}

@@ -16,6 +16,7 @@ type program struct {
 	checked  *front.Program
 	settings driver.Settings
 	engine   engine
+	checking bool // the engine reports races and reads of uninitialised memory
 	marks    bool // the engine counts statements
 
 	mu      sync.Mutex
@@ -32,11 +33,8 @@ func (d *device) Build(ctx context.Context, src *lang.Source, opts *lang.Options
 		return nil, err
 	}
 	p := &program{checked: checked, settings: run, engine: d.engine, statics: map[string][]byte{}}
-	if run.Check {
-		p.engine = checker
-	}
-	if run.Check && run.Coverage != nil && checked.Text != nil {
-		p.countStatements(src)
+	if run.Check != nil {
+		run.Check(p, src)
 	}
 	return driver.Initialize(ctx, p, checked.Initializers())
 }
@@ -44,7 +42,7 @@ func (d *device) Build(ctx context.Context, src *lang.Source, opts *lang.Options
 func (p *program) KernelNames() []string { return p.checked.KernelNames() }
 
 func (p *program) Kernel(name string) (driver.Kernel, error) {
-	f, err := p.checked.Lower(name, front.LowerOptions{Uninitialised: p.settings.Check, Marks: p.marks})
+	f, err := p.checked.Lower(name, front.LowerOptions{Uninitialised: p.checking, Marks: p.marks})
 	if _, pastLimit := errors.AsType[*lang.BuildError](err); pastLimit {
 		sig := driver.Signature{Name: name, Params: p.checked.Params(name), MaxGroupSize: maxGroupSize, PreferredGroup: preferredMultiple}
 		return &oversized{sig, err}, nil

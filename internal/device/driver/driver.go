@@ -45,8 +45,10 @@ type Engine interface {
 // does not check accesses ignores them.
 type Settings struct {
 	Lenient bool      // out of bounds, reads give zero and writes are dropped
-	Check   bool      // report races and reads of uninitialised memory
 	Output  io.Writer // where printf writes; not nil, and safe for concurrent use
+	// Check makes a new program of the built-in device, which calls it, report races and
+	// reads of uninitialised memory. It is cpu.Check or nil.
+	Check func(Program, *lang.Source)
 	// Coverage, with Check, returns the counter for the statement at a place in a
 	// file that has the given text. It may be nil.
 	Coverage func(at lang.Position, text string) *atomic.Int64

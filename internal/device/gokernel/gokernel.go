@@ -6,7 +6,6 @@
 package gokernel
 
 import (
-	"bytes"
 	"errors"
 	"strings"
 	"sync"
@@ -37,10 +36,10 @@ func (d *Device) Close() {
 // Check says why the text that stands for kernels in Go cannot be built: it needs more
 // than the device has, or an option would reach into it and could change its meaning.
 func (d *Device) Check(text []byte, opts *lang.Options) error {
-	_, where, needsDoubles := bytes.Cut(text, []byte(lang.GoDoubleMark))
+	_, where, needsDoubles := strings.Cut(string(text), lang.GoDoubleMark)
 	if info := d.Device.Info(); needsDoubles && !lists.Contains(info.Extensions, "cl_khr_fp64") {
 		return errs.Errorf("%w: %s needs float64, which %s lacks; use float32 and complex64, or keep such kernels in a file of their own",
-			errors.ErrUnsupported, bytes.TrimSpace(where), info.Name)
+			errors.ErrUnsupported, strings.TrimSpace(where), info.Name)
 	}
 	refuse := func(option, reason string) error {
 		return errs.Errorf("%s cannot apply to kernels in Go: %s", option, reason)

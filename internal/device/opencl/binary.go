@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"runtime"
@@ -11,6 +10,7 @@ import (
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/sys/lists"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // BuildBinary implements [driver.BinaryEngine].
@@ -26,7 +26,7 @@ func (d *Device) buildBinary(ctx context.Context, binary []byte, opts *lang.Opti
 	if err != nil {
 		return nil, err
 	}
-	if bytes.Contains(binary, []byte("printf")) {
+	if strs.Contains(string(binary), "printf") {
 		d.mayPrint.Store(true)
 	}
 	p := &program{d: d, exact: func() lang.Signatures { return params }, stored: params}

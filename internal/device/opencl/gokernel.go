@@ -1,12 +1,12 @@
 package opencl
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/cleat-go/cleat/cl"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/lang"
+	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // optionsForGo returns the options for kernels in Go, whose source is nil for a binary. They divide
@@ -16,7 +16,7 @@ func (d *Device) optionsForGo(opts *lang.Options, source []byte) *lang.Options {
 	if d.OptimisesPastItself {
 		exact.DriverFlags = append(slices.Clip(exact.DriverFlags), "-cl-opt-disable")
 	}
-	if d.RoomierFlag != "" && len(opts.DriverFlags) == 0 && bytes.Contains(source, []byte(lang.GoSmallMark)) {
+	if d.RoomierFlag != "" && len(opts.DriverFlags) == 0 && strs.Contains(string(source), lang.GoSmallMark) {
 		exact.DriverFlags = append(slices.Clip(exact.DriverFlags), d.RoomierFlag)
 	}
 	switch {

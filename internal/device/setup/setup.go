@@ -16,8 +16,8 @@ type Config struct {
 	Selection string
 	Log       driver.Log
 	Output    io.Writer
-	Check     bool
-	Mixed     bool // the go device runs other sources as the built-in one does
+	Check     func(driver.Program, *lang.Source) // see [driver.Settings.Check]
+	Mixed     bool                               // the go device runs other sources as the built-in one does
 	CacheDir  string
 	Trace     *trace.Recorder               // or nil
 	Observer  Observer                      // or nil

@@ -337,7 +337,7 @@ func inOrder(set map[spv.ID]bool) (ids []spv.ID) {
 	for id := range set {
 		lists.Push(&numbers, int(id))
 	}
-	slices.Sort(numbers)
+	lists.SortInts(numbers)
 	for _, n := range numbers {
 		ids = append(ids, spv.ID(n))
 	}

@@ -45,7 +45,7 @@ func (m *Module) hasStrayTerms() bool {
 // first, and with its initializers and finalizers as plain kernels.
 func (m *Module) Bytes() []byte {
 	b := *m.binary
-	b.Instructions = slices.DeleteFunc(slices.Clone(b.Instructions), func(in spv.Instruction) bool {
+	b.Instructions = lists.DeleteFunc(slices.Clone(b.Instructions), func(in spv.Instruction) bool {
 		return in.Op == spv.OpExecutionMode && (in.Args[1] == spv.ExecutionModeInitializer || in.Args[1] == spv.ExecutionModeFinalizer)
 	})
 	return b.Encode()

@@ -36,7 +36,7 @@ func carryLoads(f *ir.Func, c *Config) (changed bool) {
 			}
 			if first != nil {
 				phi := f.Place(l.Header, ir.OpPhi, v.Type, 0, first, next)
-				l.Header.Values, changed = slices.Insert(l.Header.Values, 0, phi), true
+				l.Header.Values, changed = lists.Insert(l.Header.Values, 0, phi), true
 				v.ReplaceWith(phi)
 			}
 		}

@@ -124,7 +124,7 @@ func sinkStore(f *ir.Func, join *ir.Block) bool {
 	}
 	first.Args[1] = again(stores, 1)
 	first.Args[2], first.Block = phi, join
-	join.Values = slices.Insert(join.Values, len(join.Phis()), append(added, first)...)
+	join.Values = lists.Insert(join.Values, len(join.Phis()), append(added, first)...)
 	return true
 }
 

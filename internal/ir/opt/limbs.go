@@ -99,7 +99,7 @@ func (h *lowHalves) widenPhis(f *ir.Func) (changed bool) {
 		args[1-back] = h.b.Convert(ir.OpZExt, ir.I64, phi.Args[1-back])
 		long := f.Place(header, ir.OpPhi, ir.I64.Vector(), 0, args[:]...)
 		low := f.Place(header, ir.OpTrunc, phi.Type, 0, long)
-		header.Values, changed = slices.Insert(header.Values, len(header.Phis()), long, low), true
+		header.Values, changed = lists.Insert(header.Values, len(header.Phis()), long, low), true
 		phi.ReplaceWith(low)
 	}
 	f.Sweep()

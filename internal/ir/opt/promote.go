@@ -67,7 +67,7 @@ func promotable(f *ir.Func, m *Memory) map[uint64]*pieces {
 			}
 		}
 	}
-	slices.Sort(m.Named)
+	lists.SortInts(m.Named)
 	for _, id := range m.Named {
 		if refused[id] || m.Escapes(id) {
 			delete(regions, uint64(id))
@@ -81,7 +81,7 @@ func promotable(f *ir.Func, m *Memory) map[uint64]*pieces {
 // declare makes the variables. One that is just a float is kept as that, so that
 // it need not pass through an integer register.
 func (p *pieces) declare(f *ir.Func) {
-	slices.Sort(p.cuts)
+	lists.SortInts(p.cuts)
 	p.cuts = slices.Compact(p.cuts)
 	for i, at := range p.cuts[:len(p.cuts)-1] {
 		size, t := p.bytes(i, i+1), p.floats[at]

@@ -107,7 +107,7 @@ func halvePhi(f *ir.Func, phi *ir.Value) {
 		lists.Push(&p.Values, low.Args[i])
 	}
 	b.Values[slices.Index(b.Values, phi)] = low
-	b.Values = slices.Insert(b.Values, len(b.Phis()), phi)
+	b.Values = lists.Insert(b.Values, len(b.Phis()), phi)
 	phi.Op, phi.Args = ir.OpSExt, []*ir.Value{low}
 }
 

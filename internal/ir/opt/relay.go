@@ -69,7 +69,7 @@ func crowdedJoins(nest *ir.Nest) (chains [][]*ir.Block) {
 		count += opens[i]
 	}
 	// Joins that nest, as those of ifs within ifs, are reached one at a time.
-	return slices.DeleteFunc(chains, func(joins []*ir.Block) bool { return len(joins) <= relayTargets })
+	return lists.DeleteFunc(chains, func(joins []*ir.Block) bool { return len(joins) <= relayTargets })
 }
 
 // relay puts a relay before every few of the joins, and leads the edges that pass over one through it.

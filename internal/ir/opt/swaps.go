@@ -157,7 +157,7 @@ func numberOf(f *ir.Func, v *ir.Value, numbers map[*ir.Value]*ir.Value) *ir.Valu
 		return numbers[v]
 	}
 	b, n := v.Block, f.Place(v.Block, v.Op, ir.I32, 0, v.Args...)
-	numbers[v], b.Values = n, slices.Insert(b.Values, slices.Index(b.Values, v), n)
+	numbers[v], b.Values = n, lists.Insert(b.Values, slices.Index(b.Values, v), n)
 	for i, x := range v.Args {
 		n.Args[i] = numberOf(f, x, numbers)
 	}

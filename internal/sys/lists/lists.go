@@ -52,7 +52,28 @@ func Clone[E any](list []E) (all []E) {
 // DeleteFunc is [slices.DeleteFunc].
 //
 //go:noinline
-func DeleteFunc[E any](list []E, del func(E) bool) []E { return slices.DeleteFunc(list, del) }
+func DeleteFunc[E any](list []E, del func(E) bool) []E {
+	kept := 0
+	for _, x := range list {
+		if !del(x) {
+			list[kept] = x
+			kept++
+		}
+	}
+	clear(list[kept:])
+	return list[:kept]
+}
+
+// Insert is [slices.Insert] for elements that do not lie in the list's own array.
+//
+//go:noinline
+func Insert[E any](list []E, i int, xs ...E) []E {
+	tail := list[i:]
+	PushAll(&list, xs...)
+	copy(list[i+len(xs):], tail)
+	copy(list[i:], xs)
+	return list
+}
 
 // Contains is [slices.Contains] for strings.
 //
@@ -64,6 +85,15 @@ func Contains(list []string, s string) bool { return slices.Contains(list, s) }
 //go:noinline
 func Sort(list []string) {
 	sort.Sort(sort.StringSlice(list)) //nolint:staticcheck // sort.Strings links a sort of its own
+}
+
+// SortInts is [Sort] for numbers.
+//
+//go:noinline
+func SortInts(list []int) {
+	if !slices.IsSorted(list) { // most are, and the call below allocates
+		sort.Sort(sort.IntSlice(list)) //nolint:staticcheck // sort.Ints links a sort of its own
+	}
 }
 
 // Sorted returns a sorted copy of a list, or nil if it is empty.

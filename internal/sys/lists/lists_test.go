@@ -31,3 +31,22 @@ func TestConcatSharesNothing(t *testing.T) {
 		t.Errorf("got %v, and the first part is now %v", all, first)
 	}
 }
+
+func TestInsertWithAndWithoutRoom(t *testing.T) {
+	for room := range 4 {
+		for at := range 4 {
+			list := append(make([]int, 0, 3+room), 1, 2, 3)
+			want := slices.Insert([]int{1, 2, 3}, at, 8, 9)
+			if got := Insert(list, at, 8, 9); !slices.Equal(got, want) {
+				t.Errorf("with room for %d: got %v, want %v", room, got, want)
+			}
+		}
+	}
+}
+
+func TestDeleteFuncClearsTheRest(t *testing.T) {
+	list := []int{1, 2, 3, 4, 5}
+	if got := DeleteFunc(list, func(x int) bool { return x%2 == 0 }); len(got) != 3 || !slices.Equal(list, []int{1, 3, 5, 0, 0}) {
+		t.Errorf("got %v, in %v", got, list)
+	}
+}

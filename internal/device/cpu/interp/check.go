@@ -7,6 +7,16 @@ import (
 	"github.com/cleat-go/cleat/internal/lang"
 )
 
+// A monitor is a *checker. As an interface, it lets only a program that asks for the
+// checking mode link it.
+type monitor interface {
+	startGroup()
+	passBarrier()
+	forgetFrame()
+	access(in *instr, cell []byte, isAtomic bool) bool
+	meet(v *ir.Value, first int64, absent int) bool
+}
+
 // checker finds data races and reads of uninitialised memory.
 //
 // Two accesses by different items are concurrent unless the items share a group
@@ -35,7 +45,7 @@ const (
 	numKinds
 )
 
-func newChecker(m *machine) *checker {
+func newChecker(m *machine) monitor {
 	local := m.launch.Local
 	return &checker{m: m, stride: local[0] * local[1] * local[2],
 		defined: make([]bool, len(m.scratch)), history: make([][numKinds]history, len(m.regions))}
@@ -49,6 +59,12 @@ func (c *checker) startGroup() {
 			c.defined[at] = true
 		}
 	}
+}
+
+// passBarrier orders what the group has done before all that it does next.
+func (c *checker) passBarrier() {
+	c.phase++
+	c.groupPhase = c.phase
 }
 
 // forgetFrame makes undefined the one frame that items without barriers share.

@@ -26,33 +26,33 @@ const maxSaved = 256 << 20
 
 // New returns a kernel that interprets f, which must be finished and have its
 // image operations expanded. It only reads f.
-func New(f *ir.Func) (launch.Kernel, error) { return newKernel(f, false, nil) }
+func New(f *ir.Func) (launch.Kernel, error) { return newKernel(f, nil, nil) }
 
 // NewChecking is like [New], but data races and reads of uninitialised local or
 // private memory are faults too. A launch of its kernel is a single unit.
-func NewChecking(f *ir.Func) (launch.Kernel, error) { return newKernel(f, true, nil) }
+func NewChecking(f *ir.Func) (launch.Kernel, error) { return newKernel(f, newChecker, nil) }
 
 // A Counter returns where to count the runs of the statement at a position.
 type Counter func(lang.Position) *atomic.Int64
 
 // NewCounting is like [NewChecking], and also counts each mark that is reached.
 func NewCounting(f *ir.Func, counter Counter) (launch.Kernel, error) {
-	return newKernel(f, true, counter)
+	return newKernel(f, newChecker, counter)
 }
 
 type kernel struct {
 	*program
-	checking bool
-	jobs     sync.Pool
-	machines sync.Pool
+	newChecker func(*machine) monitor // nil outside the checking mode
+	jobs       sync.Pool
+	machines   sync.Pool
 }
 
-func newKernel(f *ir.Func, checking bool, counter Counter) (launch.Kernel, error) {
+func newKernel(f *ir.Func, newChecker func(*machine) monitor, counter Counter) (launch.Kernel, error) {
 	p, err := assemble(f, counter)
 	if err != nil {
 		return nil, err
 	}
-	k := &kernel{program: p, checking: checking}
+	k := &kernel{program: p, newChecker: newChecker}
 	k.jobs.New = func() any { return &job{kernel: k} }
 	k.machines.New = func() any { return newMachine(p) }
 	return k, nil
@@ -78,7 +78,7 @@ type job struct {
 }
 
 func (j *job) Units() int64 {
-	if j.kernel.checking {
+	if j.kernel.newChecker != nil {
 		return 1
 	}
 	return j.groups
@@ -89,8 +89,8 @@ func (j *job) Run(lo, hi int64) error {
 	defer j.kernel.machines.Put(m)
 	m.bind(j.launch, &j.stopped)
 	defer m.unbind()
-	if j.kernel.checking {
-		m.checker = newChecker(m)
+	if j.kernel.newChecker != nil {
+		m.checker = j.kernel.newChecker(m)
 		lo, hi = lo*j.groups, hi*j.groups
 	}
 	for g := lo; g < hi && !j.stopped.Load(); g++ {

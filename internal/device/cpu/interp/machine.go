@@ -17,7 +17,7 @@ type machine struct {
 	*program
 	launch  *launch.Launch
 	stopped *atomic.Bool
-	checker *checker // nil outside the checking mode
+	checker monitor // nil outside the checking mode
 	fault   *launch.Trap
 	polls   uint16
 
@@ -117,8 +117,7 @@ func (m *machine) runGroup(group int64) *launch.Trap {
 	for pc := 0; pc >= 0; {
 		pc = m.runPhase(pc)
 		if m.checker != nil && pc > 0 && m.barrierBefore(pc).Aux != ir.Unordered {
-			m.checker.phase++
-			m.checker.groupPhase = m.checker.phase
+			m.checker.passBarrier()
 		}
 	}
 	return m.fault

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cleat-go/cleat/internal/device/cpu"
 	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/lang"
 	"github.com/cleat-go/cleat/internal/test/kerneltest"
@@ -35,7 +36,7 @@ func TestKernelsThatCheckThemselves(t *testing.T) {
 				t.Fatal(err)
 			}
 			t.Run(filepath.Base(file), func(t *testing.T) {
-				for _, check := range []bool{false, true} {
+				for _, check := range []func(driver.Program, *lang.Source){nil, cpu.Check} {
 					failed := make([]int32, 2)
 					kerneltest.BuildWith(t, e, checkPrelude+string(body)+"}", lang.Options{Standard: "CL3.0"}, driver.Settings{Check: check, Output: io.Discard}).Launch(driver.Launch{
 						Dims: 2, Global: [3]int{10, 3, 1}, Local: [3]int{5, 3, 1}, Offset: [3]int{100, 200, 0},

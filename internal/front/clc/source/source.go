@@ -105,7 +105,7 @@ func (t *Text) line(offset int) int {
 		t.lines = t.starts
 		if len(t.splices) > 0 {
 			t.lines = append(lineStarts(t.Logical), t.splices...)
-			slices.Sort(t.lines)
+			lists.SortInts(t.lines)
 		}
 	})
 	n, _ := slices.BinarySearch(t.lines, offset+1)

@@ -21,8 +21,6 @@
 package regalloc
 
 import (
-	"slices"
-
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/sys/lists"
 )
@@ -207,8 +205,8 @@ func (f *Func[Op]) removeDead() {
 	}
 	for i := range f.Blocks {
 		b := &f.Blocks[i]
-		b.Phis = slices.DeleteFunc(b.Phis, func(phi Phi) bool { return !used[phi.Out] })
-		b.Code = slices.DeleteFunc(b.Code, func(in Instr[Op]) bool { return in.Traits&Effect == 0 && !used[in.Out] })
+		b.Phis = lists.DeleteFunc(b.Phis, func(phi Phi) bool { return !used[phi.Out] })
+		b.Code = lists.DeleteFunc(b.Code, func(in Instr[Op]) bool { return in.Traits&Effect == 0 && !used[in.Out] })
 	}
 }
 

@@ -108,7 +108,7 @@ func (c *cutter) flood(start *ir.Block, bothWays bool) (barriers []int, size int
 			lists.PushAll(&work, b.Succs...)
 		}
 	}
-	slices.Sort(barriers)
+	lists.SortInts(barriers)
 	return barriers, size
 }
 

@@ -34,7 +34,7 @@ func rebaseCounters(f *ir.Func, a *shape.Analysis) {
 			steps.Args[1] = f.Place(latch, ir.OpAdd, phi.Type, 0, steps, step)
 			lists.Push(&latch.Values, steps.Args[1])
 			sum := f.Place(h, ir.OpAdd, phi.Type, 0, start, steps)
-			h.Values = slices.Insert(h.Values, len(h.Phis()), steps, sum)
+			h.Values = lists.Insert(h.Values, len(h.Phis()), steps, sum)
 			phi.ReplaceWith(sum)
 		}
 	}

@@ -99,7 +99,7 @@ func (k *Kernel) sinkRestores(f *ir.Func, keptIn map[int]int) {
 		if v.Op != ir.OpRestore || !k.hasVectors(v) || b == entry || nest.Of(b) != nil || moved && keeper != int(b.ID) {
 			return false
 		}
-		v.Block, b.Values = b, slices.Insert(b.Values, len(b.Phis()), v)
+		v.Block, b.Values = b, lists.Insert(b.Values, len(b.Phis()), v)
 		return true
 	})
 }

@@ -188,7 +188,7 @@ func union(x, y []int) []int {
 		return x
 	}
 	lists.PushAll(&added, x...)
-	slices.Sort(added)
+	lists.SortInts(added)
 	return added
 }
 

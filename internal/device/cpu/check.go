@@ -4,11 +4,22 @@ import (
 	"sync/atomic"
 
 	"github.com/cleat-go/cleat/internal/device/cpu/interp"
+	"github.com/cleat-go/cleat/internal/device/driver"
 	"github.com/cleat-go/cleat/internal/front"
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/lang"
 )
+
+// Check is the [driver.Settings.Check] of this device. Only this leads to the checking
+// mode, so programs that never ask for it do not link it.
+func Check(built driver.Program, src *lang.Source) {
+	p := built.(*program)
+	p.checking, p.engine = true, engine{name: interpreter.name, load: interp.NewChecking}
+	if p.settings.Coverage != nil && p.checked.Text != nil {
+		p.countStatements(src)
+	}
+}
 
 // countStatements makes the checking mode count the runs of each statement.
 func (p *program) countStatements(src *lang.Source) {
