@@ -58,7 +58,11 @@ func prepare(t *testing.T, body func(builder), global int64) (*ir.Func, *launch.
 
 func start(t *testing.T, f *ir.Func, l *launch.Launch, checking bool) launch.Job {
 	t.Helper()
-	k, err := newKernel(f, checking, nil)
+	load := New
+	if checking {
+		load = NewChecking
+	}
+	k, err := load(f)
 	if err != nil {
 		t.Fatal(err)
 	}
