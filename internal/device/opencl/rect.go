@@ -92,19 +92,28 @@ func enqueueImageRect(q cl.CommandQueue, r driver.Rect, packed *memory, pack boo
 	}
 	origin, region := &[3]uint{uint(x), uint(y), uint(z)}, &[3]uint{uint(r.Width / pixel), uint(r.Rows), 1}
 	t := follow(q, trace.Copy, packed.size)
-	if !pack {
-		return t.queued(nil, cl.EnqueueCopyBufferToImage(q, packed.handle, m.handle, 0, origin, region, nil, t.event(nil)))
+	var err error
+	if pack {
+		err = cl.EnqueueCopyImageToBuffer(q, m.handle, packed.handle, origin, region, 0, nil, t.event(nil))
+	} else {
+		err = cl.EnqueueCopyBufferToImage(q, packed.handle, m.handle, 0, origin, region, nil, t.event(nil))
 	}
-	err := cl.EnqueueCopyImageToBuffer(q, m.handle, packed.handle, origin, region, 0, nil, t.event(nil))
 	if !errors.Is(err, cl.INVALID_VALUE) {
 		return t.queued(nil, err)
 	}
-	// NVIDIA's driver refuses a valid copy from an array of 1D images.
+
+	// NVIDIA's driver refuses valid copies from and to an array of 1D images, so those go by the host.
 	data := make([]byte, packed.size)
-	if err := cl.EnqueueReadImage(q, m.handle, true, origin, region, 0, 0, pointer(data), nil, nil); err != nil {
+	if pack {
+		if err := cl.EnqueueReadImage(q, m.handle, true, origin, region, 0, 0, pointer(data), nil, nil); err != nil {
+			return err
+		}
+		return packed.enqueueWrite(q, true, 0, data, nil)
+	}
+	if err := cl.EnqueueReadBuffer(q, packed.handle, true, 0, uint(len(data)), pointer(data), nil, nil); err != nil {
 		return err
 	}
-	return packed.enqueueWrite(q, true, 0, data, nil)
+	return cl.EnqueueWriteImage(q, m.handle, true, origin, region, 0, 0, pointer(data), nil, nil)
 }
 
 // CopyRect implements [driver.RectCopier].
