@@ -124,7 +124,7 @@ func (g *narrower) statement(depth int) string {
 	case choice == 0 && depth > 0:
 		g.steps = append(g.steps, "k")
 		defer func() { g.steps = g.steps[:len(g.steps)-1] }()
-		return fmt.Sprintf("for (int k = 0; k < %s; k++) %s", g.oneOf("4", "9", "v + 33", "(a[i] & 3)"), g.statement(0))
+		return fmt.Sprintf("for (int k = 0; k < %s; k++) { %s }", g.oneOf("4", "9", "v + 33", "(a[i] & 3)"), g.statement(0))
 	case choice == 1 && depth > 0:
 		return fmt.Sprintf("if (%s) { %s } else { %s }", g.condition(), g.statement(depth-1), g.statement(0))
 	case choice == 2:

@@ -74,7 +74,7 @@ func (a *allocator[Op]) rarer(b int, r Reg) bool {
 // evict takes r out of its register. It is stored here if that runs less often
 // than its definition, and otherwise there.
 func (a *allocator[Op]) evict(r Reg) {
-	a.disown(r)
+	disowned := a.disown(r)
 	v, phi := &a.values[r], a.heir(r)
 	stored := a.constant(r) || v.early || v.slotOf != 0
 	if !stored && phi != 0 {
@@ -82,6 +82,7 @@ func (a *allocator[Op]) evict(r Reg) {
 	}
 	switch slot := a.memory(r); {
 	case stored:
+	case disowned && a.rarer(a.block, r): // the edge into the loop stores it
 	case phi != 0 || a.rarer(a.block, r):
 		a.copy(slot, registerLoc(slot.Class, int(v.reg-1)))
 	default:

@@ -11,10 +11,11 @@ const maxLookBack = 48
 
 // disown takes r, which is losing its register, out of that register from the start of the
 // loops around that have not used it yet. Each iteration would otherwise load it for nothing.
-func (a *allocator[Op]) disown(r Reg) {
+// It reports whether there were such loops. The register then has r only in their first iteration.
+func (a *allocator[Op]) disown(r Reg) bool {
 	v := &a.values[r]
 	if a.Blocks[a.block].Cold || a.Blocks[a.block].Depth == 0 {
-		return
+		return false
 	}
 	header := -1
 	for b := a.block; b >= max(a.block-maxLookBack, 0); b-- {
@@ -30,7 +31,7 @@ func (a *allocator[Op]) disown(r Reg) {
 		}
 	}
 	if header < 0 {
-		return
+		return false
 	}
 	if !a.constant(r) && header == int(v.block) {
 		v.phiLoc, v.early = a.memory(r), true
@@ -52,6 +53,7 @@ func (a *allocator[Op]) disown(r Reg) {
 			*s = revised
 		}
 	}
+	return true
 }
 
 // heir returns the phi whose slot r can have from here on, or 0. That phi of the loop

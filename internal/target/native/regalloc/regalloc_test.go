@@ -1,7 +1,9 @@
 package regalloc
 
 import (
+	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -84,14 +86,14 @@ func generate(random *rand.Rand) *ir.Func {
 	return f
 }
 
-// machine is code whose operations are IR values, and nil for a branch.
+// machine is code whose operations are IR values, and nil for a branch or a call.
 type machine struct {
 	Func[*ir.Value]
 	pool []uint64
 }
 
 func translate(f *ir.Func, random *rand.Rand) *machine {
-	nest, regs := f.Loops(), map[*ir.Value]Reg{}
+	nest, regs, calls := f.Loops(), map[*ir.Value]Reg{}, random.IntN(2) == 0
 	m := &machine{Func: Func[*ir.Value]{Blocks: Outline[*ir.Value](nest)}}
 	regsOf := func(values ...*ir.Value) (list []Reg) {
 		for _, v := range values {
@@ -120,6 +122,9 @@ func translate(f *ir.Func, random *rand.Rand) *machine {
 				c.Temp = m.NewReg(Loc{Class: Class(random.IntN(2))})
 			}
 			out.Code = append(out.Code, c)
+			if calls && random.IntN(12) == 0 {
+				out.Code = append(out.Code, Instr[*ir.Value]{Traits: Effect | Clobbers})
+			}
 		}
 		if b.Cond != nil {
 			out.Code = append(out.Code, Instr[*ir.Value]{Traits: Effect, In: [MaxInputs]Reg{regsOf(b.Cond)[0]}})
@@ -170,6 +175,8 @@ func (m *machine) run(allocated bool) (kept []uint64) {
 			switch x, y := places[at(c.In[0], c.InLoc[0])], places[at(c.In[1], c.InLoc[1])]; {
 			case c.Traits&Copy != 0:
 				places[at(0, c.OutLoc)] = x
+			case c.Traits&Clobbers != 0:
+				maps.DeleteFunc(places, func(l Loc, _ uint64) bool { return l.Where == InRegister })
 			case c.Op == nil:
 				next = int(1 - x&1)
 			case c.Op.Op == ir.OpKeep:
@@ -210,13 +217,15 @@ func checkPlaces(c *Instr[*ir.Value], t *Target, start, end int32) error {
 	return nil
 }
 
-func TestAllocationKeepsMeaning(t *testing.T) { checkAllocation(t, 400) }
+var functions = flag.Uint64("functions", 1500, "how many random functions to allocate")
+
+func TestAllocationKeepsMeaning(t *testing.T) { checkAllocation(t, *functions) }
 
 func TestValuesThatAreCrowdedOutKeepTheirMeaning(t *testing.T) {
 	defer func(block, whole int32) { blockRoom, funcRoom = block, whole }(blockRoom, funcRoom)
 	for _, room := range []int32{0, 4} {
 		blockRoom, funcRoom = room, 0
-		checkAllocation(t, 100)
+		checkAllocation(t, *functions/10)
 	}
 }
 
