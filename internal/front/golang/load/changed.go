@@ -198,6 +198,10 @@ func plain(t types.Type) bool {
 			}
 		}
 		return true
+	case *types.Interface: // a constraint, if it lists types; its own are among those of each list
+		return slices.ContainsFunc(slices.Collect(t.EmbeddedTypes()), plain)
+	case *types.Union:
+		return !slices.ContainsFunc(slices.Collect(t.Terms()), func(term *types.Term) bool { return !plain(term.Type()) })
 	}
 	return false
 }

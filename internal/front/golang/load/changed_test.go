@@ -26,6 +26,8 @@ var changeCases = []struct {
 	{false, "[]int{1}", "_ = same$($)[0]; same$([]int{1})[0] = 1\nfunc same$(s []int) []int { return s }"},
 	{false, "[]int{1}", "_ = sum$($)\nfunc sum$(s []int) int { if len(s) == 0 { return 0 }; return s[0] + sum$(s[1:]) }"},
 	{false, "[]int{1}", "_ = flip$(1)\nfunc flip$[T ~int](x T) T { w := struct{ s []int; n T }{$, x}; return ^w.n }"},
+	{false, "[]int{1}", "_ = pass$(1, nil)\nfunc pass$[T ~int | ~uint8](x T, f func(T) T) T { w := struct{ s []int; n T }{$, x}; return f(w.n) }"},
+	{true, "[]int{1}", "give$($, nil)\nfunc give$[T ~int | ~[]int](x T, f func(T)) { f(x) }"},
 	{false, "point{}", "$.get(); $.copySet(); _ = struct{ $ int }{$: 1}.$"},
 	{false, "[]int{1}", "_ = alias$[0]\nvar alias$ = $[:1]"},
 	{false, "[4]int{}", "k := NewBindings(); k.Run($, $[0], Options{$: 1})"},

@@ -322,7 +322,7 @@ func (t *tracker) read(s site, h hold) {
 	case *ast.BinaryExpr, *ast.SwitchStmt, *ast.CaseClause, *ast.ExprStmt, *ast.GoStmt, *ast.DeferStmt:
 		// It is compared or dropped.
 	case *ast.UnaryExpr:
-		if parent.Op == token.ARROW { // any other takes a number, whose type is a parameter here
+		if parent.Op == token.ARROW { // any other takes a number
 			t.lose(e)
 		}
 	case *ast.CallExpr:
