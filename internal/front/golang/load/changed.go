@@ -198,10 +198,27 @@ func plain(t types.Type) bool {
 			}
 		}
 		return true
-	case *types.Interface: // a constraint, if it lists types; its own are among those of each list
-		return slices.ContainsFunc(slices.Collect(t.EmbeddedTypes()), plain)
+	case *types.Interface:
+		return onlyBasic(t)
+	}
+	return false
+}
+
+// onlyBasic reports whether a constraint, or a part of one, admits only plain basic types.
+// It does not look into arrays and structs, which could name the type parameter again.
+func onlyBasic(t types.Type) bool {
+	switch t := t.Underlying().(type) {
+	case *types.Basic:
+		return plain(t)
+	case *types.Interface: // it admits only what all of its parts do
+		return slices.ContainsFunc(slices.Collect(t.EmbeddedTypes()), onlyBasic)
 	case *types.Union:
-		return !slices.ContainsFunc(slices.Collect(t.Terms()), func(term *types.Term) bool { return !plain(term.Type()) })
+		for term := range t.Terms() {
+			if !onlyBasic(term.Type()) {
+				return false
+			}
+		}
+		return true
 	}
 	return false
 }
