@@ -171,7 +171,9 @@ func (k *kernel) compileFirst(v *variant, spec *spmd.Spec) {
 		k.forget(v)
 		return
 	}
-	v.tuner.source, v.tuner.tried, v.tuner.compiling = s, []spmd.Machine{p.machine}, time.Since(start)
+	v.tuner.source, v.tuner.compiling = s, time.Since(start)
+	v.tuner.tried, v.tuner.startedPacked = []spmd.Machine{p.machine}, p.Packed
+	v.tuner.spreads, _ = s.Spreads()
 	v.tuner.slow = v.tuner.compiling > slowCompile
 	v.tuner.done.Store(k.Choose != nil)
 	v.best.Store(p)

@@ -2,7 +2,6 @@ package jit
 
 import (
 	"cmp"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,10 +26,6 @@ const (
 	slowCompile = 20 * time.Millisecond
 	// The rival wins if its median time is below this share of the holder's.
 	margin = 0.96
-	// If scalar code is this many times faster than the first guess, no other lanes will catch up.
-	hopeless = 4
-	// Packs that seem to gain less than this are raced against none.
-	surePacks = 1.5
 )
 
 // tuner is the search for a variant's best code.
@@ -39,15 +34,14 @@ type tuner struct {
 	ran  atomic.Int64 // nanoseconds
 
 	// Whichever worker gets the lock runs the race; the others just run units.
-	mu        sync.Mutex
-	source    *source
+	mu     sync.Mutex
+	source *source
+	search
 	compiling time.Duration
-	tried     []spmd.Machine
 	slow      bool // see slowCompile
 	entering  bool // a rival is being compiled in the background
 	rival     *program
-	vector    *program  // while scalar code holds: the best of the others,
-	behind    float64   // and its time over the holder's
+	vector    *program  // while scalar code holds: the best of the others
 	batch     int64     // units to a sample
 	pending   float64   // the first time of a pair, per unit, or 0
 	ratios    []float64 // of the rival's time to the holder's, sorted
@@ -98,7 +92,7 @@ func (j *job) findRival() bool {
 	}
 	for t.rival == nil && !t.entering && due() {
 		m, ok := t.next(cmp.Or(t.vector, j.best.Load()))
-		if !ok || t.behind > hopeless {
+		if !ok {
 			t.source = nil
 			t.done.Store(true)
 			break
@@ -141,53 +135,6 @@ func (t *tuner) enter(rival *program, compiling time.Duration) {
 	}
 }
 
-// next returns an untried way that differs in one respect from that of the best
-// vector code. It settles the lanes first, and does not go back to them.
-func (t *tuner) next(holder *program) (spmd.Machine, bool) {
-	m, first := holder.machine, t.tried[0]
-	more, fewer, gathers, stream, other, scalar := m, m, m, m, first, first
-	more.Lanes, fewer.Lanes, gathers.Gathers, stream.Stream = 2*m.Lanes, m.Lanes/2, !m.Gathers, !m.Stream
-	other.Lanes, other.Spread, scalar.Lanes, scalar.Spread = 0, !first.Spread, 1, false
-	other.Items, scalar.Items = 0, 0
-	// With packs, the items at once go on below the lanes of a register.
-	few, loose := holder.Packed && holder.Items <= m.Width, first
-	if few {
-		more.Lanes, fewer.Lanes = m.Width, m.Width
-		more.Items, fewer.Items = 2*holder.Items%m.Width, holder.Items/2
-		if holder.Items == m.Width {
-			more.Lanes = 2 * m.Width
-		}
-	}
-	loose.Lanes, loose.Items, loose.Pack = 0, 0, spmd.PackNone
-	tight := first
-	tight.Lanes, tight.Items, tight.Pack = first.Width, 0, spmd.PackAll
-	wide := first // for a kernel that starts as scalar code
-	wide.Lanes, wide.Items = first.Width, 0
-	spreads, _ := t.source.Spreads()
-	free := m.Lanes > 1 && holder.InStep == 0
-	plain := m.Lanes > 1 && m.Gathers == first.Gathers && m.Stream == first.Stream
-	for _, way := range [...]struct {
-		machine *spmd.Machine
-		worth   bool
-	}{
-		{&other, spreads},
-		{&scalar, free && holder.Wasteful}, // it is quick to compile, and may be far better
-		{&fewer, t.vector != nil && plain && m.Lanes > m.Width},
-		{&more, free && plain && t.vector == nil && m.Lanes < holder.MostLanes},
-		{&fewer, free && plain && (m.Lanes > m.Width || few && holder.Looping)},
-		{&loose, holder.Packed && holder.Gain < surePacks},
-		{&tight, free && holder.Transposes},
-		{&gathers, plain && holder.Gathers},
-		{&stream, m.Lanes > 1 && holder.Streams},
-		{&wide, first.Lanes == 1 && holder.MostLanes > 1},
-	} {
-		if way.worth && !slices.Contains(t.tried, *way.machine) {
-			return *way.machine, true
-		}
-	}
-	return m, false
-}
-
 // race runs some units from lo on as a sample, and returns where it stopped.
 func (j *job) race(s *seat, lo, hi int64) (int64, error) {
 	t := &j.tuner
@@ -224,7 +171,9 @@ func (j *job) judge(ratio float64) {
 	if !decided && n < maxPairs {
 		return
 	}
-	switch median := t.ratios[n/2]; {
+	median := t.ratios[n/2]
+	t.compare(j.best.Load(), t.rival, median)
+	switch {
 	case median < margin && t.rival.Lanes == 1:
 		t.vector, t.behind = j.best.Swap(t.rival), 1/median
 	case median < margin:

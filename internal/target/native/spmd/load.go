@@ -156,7 +156,7 @@ func (e *emitter) readRows(rows ir.Rows, args ...*ir.Value) []*ir.Value {
 	case shortRows && e.spec.Bulky:
 		flags = ir.Stream
 	case e.walksRows && rows.Stride == 0 && !rows.Indexed && rows.Count > 1: // only a race can tell how long these are
-		e.Streams = true
+		e.Streams = e.Streams || e.spec.Bulky
 		if e.machine.Stream {
 			flags = ir.Stream
 		}

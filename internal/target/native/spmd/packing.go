@@ -57,7 +57,7 @@ func (k *Kernel) choosePacks(m *Machine) {
 	best := k.plan(m, items)
 	sure := best.packed && best.plain > SurePacks*best.cost
 	k.Wasteful = (k.Wasteful || best.transposing > best.plain/2) && !sure
-	k.Transposes = best.transposing > best.plain/4 && !sure
+	k.Transposes = best.transposing > best.plain/4 && !sure && !k.walksRows // rows have a cheaper transposition
 	switch {
 	case !best.packed:
 		return

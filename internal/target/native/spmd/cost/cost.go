@@ -112,6 +112,12 @@ type Choice struct {
 	// Wasteful says that lanes may do the kernel little good: it has a divergent loop,
 	// or much of its work is accesses that they make one by one, or whole products of longs.
 	Wasteful bool
+	// Orderly says that it has too few scattered accesses for their form to matter.
+	Orderly bool
+	// Crowded says that even one register of lanes wants many more registers than there are.
+	Crowded bool
+	// Long says that it has many barriers, and too much code for more lanes; see maxFirstPhases.
+	Long bool
 }
 
 // slack is how many times the registers a kernel may want, by the number of
@@ -142,9 +148,10 @@ func (m Processor) Choose(phases []*phase.Phase, l Limits) Choice {
 	}
 	c := Choice{Lanes: m.Width, MostLanes: l.Most, Wasteful: base.Scattered > 0.08*base.Operations}
 	c.Wasteful = c.Wasteful || base.Products > 0.01*float64(m.Width)*base.Operations
+	c.Orderly, c.Crowded = base.Scattered < 0.003*base.Operations, pressure > 1.5*float64(m.Registers)
 	room := maxFirstCode
 	if len(phases) >= manyPhases {
-		room = maxFirstPhases
+		room, c.Long = maxFirstPhases, 2*size > maxFirstPhases
 	}
 	for lanes := 2 * m.Width; lanes <= c.MostLanes; lanes *= 2 {
 		parts := lanes / m.Width
