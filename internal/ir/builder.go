@@ -56,6 +56,9 @@ func (b *Builder) Insert(v *Value) *Value {
 	if v.Op == OpCheck && v.Pair == 0 && v.Last().Is(1) {
 		return v.Last()
 	}
+	if cap(b.Block.Values) == 0 { // append would start with room for one
+		b.Block.Values = make([]*Value, 0, 4)
+	}
 	b.Block.Values = append(b.Block.Values, v)
 	return v
 }

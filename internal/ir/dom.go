@@ -15,7 +15,7 @@ func (f *Func) Prune() {
 	}
 	seen := make([]bool, f.numBlocks)
 	order := make([]*Block, 0, len(f.Blocks))
-	stack := append(make([]frame, 0, len(f.Blocks)/2+1), frame{f.Blocks[0], 0})
+	stack := append(make([]frame, 0, 128), frame{f.Blocks[0], 0})
 	for len(stack) > 0 {
 		top := &stack[len(stack)-1]
 		b := top.block
@@ -145,7 +145,7 @@ func (t *DomTree) Common(a, b *Block) *Block {
 
 // frontiers returns, for each block, the joins where its dominance ends.
 func (t *DomTree) frontiers() [][]*Block {
-	df := make([][]*Block, len(t.Order))
+	df := lists.Many[*Block](len(t.Order), 2)
 	for _, b := range t.Order {
 		for _, p := range b.Preds {
 			for ; p != t.parent[b.ID]; p = t.parent[p.ID] {

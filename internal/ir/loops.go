@@ -87,14 +87,16 @@ func (n *Nest) collect(l *Loop, work []*Block) {
 // order walks the dominator tree, with each block that follows a loop moved
 // to the end of the children of that loop's header.
 func (n *Nest) order(f *Func) {
-	inside, after := make([][]*Block, len(f.Blocks)), make([][]*Block, len(f.Blocks))
-	for _, b := range f.Blocks[1:] {
-		d := n.Parent(b)
-		if left := n.Left(d, b); left != nil {
-			after[left.Header.ID] = append(after[left.Header.ID], b)
-		} else {
-			inside[d.ID] = append(inside[d.ID], b)
+	// A block's children are two linked lists of IDs, which end in 0.
+	type links struct{ inside, after, next int32 }
+	tree := make([]links, len(f.Blocks))
+	for id := int32(len(f.Blocks) - 1); id > 0; id-- {
+		d := n.Parent(f.Blocks[id])
+		head := &tree[d.ID].inside
+		if left := n.Left(d, f.Blocks[id]); left != nil {
+			head = &tree[left.Header.ID].after
 		}
+		tree[id].next, *head = *head, id
 	}
 	n.Order = make([]*Block, 0, len(f.Blocks))
 	var visit func(b *Block)
@@ -102,20 +104,22 @@ func (n *Nest) order(f *Func) {
 		n.place[b.ID] = int32(len(n.Order))
 		n.Order = append(n.Order, b)
 		// Of two arms, the shorter goes first, so that less waits for less.
-		c := inside[b.ID]
-		twoArms := len(c) > 1 && len(c[0].Preds) == 1 && len(c[1].Preds) == 1
-		if twoArms && n.size[c[1].ID] < n.size[c[0].ID] {
-			c[0], c[1] = c[1], c[0]
+		first := tree[b.ID].inside
+		second := tree[first].next
+		twoArms := second != 0 && len(f.Blocks[first].Preds) == 1 && len(f.Blocks[second].Preds) == 1
+		if twoArms && n.size[second] < n.size[first] {
+			tree[first].next, tree[second].next = tree[second].next, first
+			first = second
 		}
-		for _, c := range inside[b.ID] {
-			visit(c)
+		for c := first; c != 0; c = tree[c].next {
+			visit(f.Blocks[c])
 		}
 		if l := n.of[b.ID]; l != nil && l.Header == b {
 			l.first, l.last = n.place[b.ID], int32(len(n.Order)-1)
 			l.Blocks = n.Order[l.first:len(n.Order):len(n.Order)]
 		}
-		for _, c := range after[b.ID] {
-			visit(c)
+		for c := tree[b.ID].after; c != 0; c = tree[c].next {
+			visit(f.Blocks[c])
 		}
 	}
 	visit(f.Blocks[0])

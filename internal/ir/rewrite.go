@@ -60,11 +60,14 @@ func (f *Func) Clone() *Func {
 func (f *Func) Rewrite(expand func(b *Builder, v *Value) *Value) {
 	f.Prune()
 	b := NewBuilder(f)
+	var succs []*Block
 	for _, block := range lists.Clone(f.Blocks) {
 		phis := block.Phis()
 		values := block.Values[len(phis):]
-		cond, succs, pos := block.Cond, lists.Clone(block.Succs), block.Pos
-		block.Values, block.Cond, block.Succs = phis, nil, block.Succs[:0]
+		cond, pos := block.Cond, block.Pos
+		succs = append(succs[:0], block.Succs...)
+		block.Values = append(make([]*Value, 0, len(block.Values)), phis...)
+		block.Cond, block.Succs = nil, block.Succs[:0]
 		b.Block = block
 		for _, v := range values {
 			v.ResolveArgs()

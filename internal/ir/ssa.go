@@ -33,7 +33,7 @@ type varPhi struct {
 // placePhis adds phis at the iterated dominance frontier of each variable's
 // writes, where the variable may be live.
 func (f *Func) placePhis(dom *DomTree) [][]varPhi {
-	writes, reads := make([][]*Block, len(f.vars)), make([][]*Block, len(f.vars))
+	writes, reads := lists.Many[*Block](len(f.vars), 2), lists.Many[*Block](len(f.vars), 2)
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			if v.Op != OpGet && v.Op != OpSet {
@@ -167,7 +167,7 @@ func (v *Value) Removable() bool {
 // RemoveDead drops the values that have no effect.
 func (f *Func) RemoveDead() {
 	live := make([]bool, f.numValues)
-	var work []*Value
+	work := make([]*Value, 0, 64)
 	mark := func(v *Value) {
 		if !live[v.ID] {
 			live[v.ID] = true

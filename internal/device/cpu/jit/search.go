@@ -13,7 +13,7 @@ const (
 	outOfReach = 2
 	// Doubling the lanes halves what a vector costs as a whole, so it gains at most half of what
 	// the doubling before it did. If that was less than this, the next could hardly win.
-	steep = 1.12
+	steep = 1.1
 )
 
 // search is what the races so far have shown, and decides which rival is worth compiling.

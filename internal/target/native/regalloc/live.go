@@ -52,6 +52,9 @@ var blockRoom, funcRoom int32 = 128, 1 << 18
 func (a *allocator[Op]) findLiveness() {
 	a.number()
 	a.findCycles()
+	for b, room := range lists.Many[Reg](len(a.info), 8) {
+		a.info[b].liveIn = room
+	}
 	var walked []int32
 	for r := Reg(len(a.values) - 1); r > 0; r-- {
 		var whole bool

@@ -206,7 +206,16 @@ func (f *Func[Op]) removeDead() {
 	for i := range f.Blocks {
 		b := &f.Blocks[i]
 		b.Phis = lists.DeleteFunc(b.Phis, func(phi Phi) bool { return !used[phi.Out] })
-		b.Code = lists.DeleteFunc(b.Code, func(in Instr[Op]) bool { return in.Traits&Effect == 0 && !used[in.Out] })
+		kept := 0 // instructions are large, so they are not handed to a function
+		for j := range b.Code {
+			if c := &b.Code[j]; c.Traits&Effect != 0 || used[c.Out] {
+				if kept != j {
+					b.Code[kept] = *c
+				}
+				kept++
+			}
+		}
+		b.Code = b.Code[:kept]
 	}
 }
 
@@ -228,8 +237,10 @@ type Mark struct {
 // A block is cold if it says so, or if only cold blocks lead to it.
 func Outline[Op any](nest *ir.Nest) []Block[Op] {
 	blocks := make([]Block[Op], len(nest.Order))
+	edges := make([]int, 4*len(blocks))
 	for i, b := range nest.Order {
 		out := &blocks[i]
+		out.Preds, out.Succs = edges[4*i:4*i:4*i+2], edges[4*i+2:4*i+2:4*i+4]
 		out.Depth, out.Loop, out.Cold = nest.Depth(b), -1, i > 0
 		if l := nest.Of(b); l != nil {
 			out.Loop = nest.Place(l.Header)

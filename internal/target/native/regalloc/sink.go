@@ -12,13 +12,15 @@ func (f *Func[Op]) sinkToCold() {
 	if len(sunk) == 0 {
 		return
 	}
+	var code []Instr[Op]
+	renamed := map[Reg]Reg{}
 	for b := range f.Blocks {
 		block := &f.Blocks[b]
 		if !block.Cold {
 			continue
 		}
-		var code []Instr[Op]
-		renamed := map[Reg]Reg{}
+		code = code[:0]
+		clear(renamed)
 		var add func(c Instr[Op])
 		add = func(c Instr[Op]) {
 			for i, r := range c.In {
@@ -39,7 +41,7 @@ func (f *Func[Op]) sinkToCold() {
 		for _, c := range block.Code {
 			add(c)
 		}
-		block.Code = code
+		block.Code = append(block.Code[:0], code...)
 	}
 }
 
@@ -74,6 +76,8 @@ func (f *Func[Op]) takeColdOnly() map[Reg]*Instr[Op] {
 			}
 			if !sinks {
 				kept--
+			}
+			if !sinks && kept != i {
 				block.Code[kept] = *c
 			}
 		}

@@ -57,6 +57,7 @@ func (d *driver) routine(body *phase.Phase, varying []bool) {
 			v.Flags = 0
 		}
 	}
+	body.Changed()
 	e := d.newEmitter(body)
 	e.before, e.entry = d.Block, e.fullMask()
 	if d.Lanes > 1 {

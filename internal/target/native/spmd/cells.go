@@ -38,7 +38,7 @@ func (k *Kernel) lanesForCells(width int) int {
 					continue
 				}
 				if an == nil && v.Cell() < ir.B32 {
-					an = shape.Analyse(p.Func, p.Nest, width, k.along)
+					an = p.Analyse(width, k.along)
 				}
 				all++
 				if v.Cell() >= ir.B32 {

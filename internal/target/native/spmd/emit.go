@@ -42,7 +42,7 @@ type emitted struct {
 }
 
 func (d *driver) newEmitter(p *phase.Phase) *emitter {
-	an, n := shape.Analyse(p.Func, p.Nest, d.Items, d.along), p.NumValues()
+	an, n := p.Analyse(d.Items, d.along), p.NumValues()
 	e := &emitter{
 		driver: d, an: an, deferred: an.Deferred(), uses: p.CountUses(), inPhase: new(opt.Config).Survey(p.Func),
 		forms: make([]form, n), blocks: make([]emitted, len(an.Order)),

@@ -132,7 +132,7 @@ func (k *Kernel) plan(m *Machine, items int) *packing {
 	p := &packing{Way: pack.Way{Items: items, Lanes: max(items, m.Width), Width: m.Width, Registers: m.Registers, All: m.Pack == PackAll}}
 	p.phases = make([]pack.Phase, len(k.Phases))
 	for i, ph := range k.Phases {
-		an := shape.Analyse(ph.Func, ph.Nest, items, k.along)
+		an := ph.Analyse(items, k.along)
 		p.phases[i] = pack.Phase{Func: ph.Func, Analysis: an, Groups: k.groupsOf(ph, an)}
 	}
 	p.plans, p.shelves = pack.Find(p.phases, k.Slots, p.Way)

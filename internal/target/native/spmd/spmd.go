@@ -168,6 +168,7 @@ func Prepare(f *ir.Func, spec *Spec, width int, c opt.Config) (*Kernel, error) {
 	k.TileLanes = k.mostLanes(width)
 	for _, p := range lists.Concat(k.Phases, k.bodies) {
 		p.Nest = shape.SplitExits(p.Func, p.Nest, width, k.along)
+		p.Changed()
 	}
 	// Spreading comes first if such loops are most of the work, and work-items suit the lanes badly.
 	if inRowLoops > mostOfTheWork {

@@ -24,7 +24,7 @@ type Work struct {
 // Count returns the work with so many lanes along a coordinate.
 func Count(phases []*phase.Phase, lanes, along int) (w Work) {
 	for _, p := range phases {
-		w.add(p.Func, shape.Analyse(p.Func, p.Nest, lanes, along))
+		w.add(p.Func, p.Analyse(lanes, along))
 	}
 	return w
 }
@@ -142,7 +142,7 @@ func (m Processor) Choose(phases []*phase.Phase, l Limits) Choice {
 	var pressure float64
 	var size int
 	for _, p := range phases {
-		a := shape.Analyse(p.Func, p.Nest, m.Width, l.Along)
+		a := p.Analyse(m.Width, l.Along)
 		base.add(p.Func, a)
 		pressure, size = max(pressure, m.pressure(p.Func, a)), size+p.Size()
 	}

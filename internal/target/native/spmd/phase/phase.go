@@ -39,7 +39,30 @@ type Phase struct {
 	Nest   *ir.Nest // its loops, which are closed
 	Next   []int    // what it may keep in NextSlot
 	Agrees bool     // all of the group is sure to get to the same place
+
+	analyses []analysis
 }
+
+type analysis struct {
+	*shape.Analysis
+	along int
+}
+
+// Analyse is [shape.Analyse], done once for all the steps and ways that ask for it.
+// Whoever changes the phase afterwards calls [Phase.Changed].
+func (p *Phase) Analyse(lanes, along int) *shape.Analysis {
+	for _, a := range p.analyses {
+		if a.Lanes() == lanes && a.along == along {
+			return a.Analysis
+		}
+	}
+	a := shape.Analyse(p.Func, p.Nest, lanes, along)
+	p.analyses = append(p.analyses, analysis{a, along})
+	return a
+}
+
+// Changed forgets the analyses.
+func (p *Phase) Changed() { p.analyses = nil }
 
 // Split cuts f, which it consumes.
 func Split(f *ir.Func, c *opt.Config) *Kernel {

@@ -84,7 +84,13 @@ func Analyse(f *ir.Func, nest *ir.Nest, lanes, along int) *Analysis {
 //
 //go:noinline
 func Users(f *ir.Func) [][]*ir.Value {
-	users := make([][]*ir.Value, f.NumValues())
+	users, room := make([][]*ir.Value, f.NumValues()), []*ir.Value(nil)
+	for id, n := range f.CountUses() {
+		if int(n) > len(room) {
+			room = make([]*ir.Value, max(int(n), len(users)/2))
+		}
+		users[id], room = room[:0:n], room[n:]
+	}
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			for _, x := range v.Args {
