@@ -14,6 +14,8 @@ const (
 	// Doubling the lanes halves what a vector costs as a whole, so it gains at most half of what
 	// the doubling before it did. If that was less than this, the next could hardly win.
 	steep = 1.1
+	// Fewer items at once pay only where registers run out, and a first guess sees that for itself.
+	fewItems = 8
 )
 
 // search is what the races so far have shown, and decides which rival is worth compiling.
@@ -49,6 +51,7 @@ func (t *search) next(holder *program) (spmd.Machine, bool) {
 	wide.Lanes, wide.Items = first.Width, 0
 	scalarHolds, free := t.behind > 0, m.Lanes > 1 && holder.InStep == 0
 	plain := m.Lanes > 1 && m.Gathers == first.Gathers && m.Stream == first.Stream
+	thinner := few && holder.Looping && (holder.Items > fewItems || m.Pack == spmd.PackAll)
 	near := t.behind < outOfReach
 	for _, way := range [...]struct {
 		machine *spmd.Machine
@@ -57,7 +60,7 @@ func (t *search) next(holder *program) (spmd.Machine, bool) {
 		{&other, t.spreads && (first.Spread || !holder.Orderly)},
 		{&scalar, free && holder.Wasteful}, // it is quick to compile, and may be far better
 		// Fewer lanes are quicker to compile than more, and show whether more can gain.
-		{&fewer, plain && (m.Lanes > m.Width && (free || scalarHolds) || free && few && holder.Looping)},
+		{&fewer, plain && (m.Lanes > m.Width && (free || scalarHolds) || free && thinner)},
 		{&more, free && plain && !scalarHolds && m.Lanes < holder.MostLanes && t.wantsMore(holder)},
 		{&loose, near && t.startedPacked && holder.Packed && holder.Gain < spmd.SurePacks},
 		{&tight, near && free && holder.Transposes && !holder.Packed},

@@ -124,7 +124,7 @@ func (a *allocator[Op]) enterLoop(header int) (wanted []Reg) {
 		if v := &a.values[r]; v.seen != -int32(header) {
 			v.seen = -int32(header)
 			if n := a.usesBetween(r, first, last); n > 0 || v.reg != 0 {
-				v.claim, candidates = 2*n+int(min(v.reg, 1)), append(candidates, r) // having a register breaks a tie
+				v.claim, candidates = int32(2*n)+int32(min(v.reg, 1)), append(candidates, r) // having a register breaks a tie
 			}
 		}
 	}
@@ -147,7 +147,7 @@ func (a *allocator[Op]) enterLoop(header int) (wanted []Reg) {
 	for c := range room {
 		room[c] += bits.OnesCount32(a.Allowed[c]) - 1
 	}
-	sortBy(candidates, func(r Reg) int32 { return int32(-a.values[r].claim) })
+	sortBy(candidates, func(r Reg) int32 { return -a.values[r].claim })
 	for _, r := range candidates {
 		c, held := a.Homes[r].Class, a.values[r].reg != 0
 		worth := held || inner // an outer loop leaves the loading to those within

@@ -22,7 +22,7 @@ type value struct {
 	crowded     bool  // it is in no block's liveIn; see blockRoom
 	slotOf      Reg   // if not zero, it has been stored in that phi's slot; see heir
 	seen        int32 // a stamp of the last block or loop that met it
-	claim       int   // to a register, in the loop that is being entered
+	claim       int32 // to a register, in the loop that is being entered
 	slot        int32
 }
 

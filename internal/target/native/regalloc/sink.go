@@ -76,9 +76,9 @@ func (f *Func[Op]) takeColdOnly() map[Reg]*Instr[Op] {
 			}
 			if !sinks {
 				kept--
-			}
-			if !sinks && kept != i {
-				block.Code[kept] = *c
+				if kept != i {
+					block.Code[kept] = *c
+				}
 			}
 		}
 		block.Code = block.Code[kept:]
