@@ -67,8 +67,9 @@ func TestChoose(t *testing.T) {
 	}{
 		{holding(1), cost.Limits{Most: 64}, cost.Choice{Lanes: 64, MostLanes: 64, Orderly: true}},
 		{holding(1), cost.Limits{Most: 16}, cost.Choice{Lanes: 16, MostLanes: 16, Orderly: true}},
-		{holding(40), cost.Limits{Most: 64}, cost.Choice{Lanes: 8, MostLanes: 64, Orderly: true, Crowded: true}},
-		{holding(40), cost.Limits{Most: 64, Wanted: 32}, cost.Choice{Lanes: 32, MostLanes: 64, Orderly: true, Crowded: true}},
+		{holding(40), cost.Limits{Most: 64}, cost.Choice{Lanes: 8, MostLanes: 64, Orderly: true}},
+		{holding(40), cost.Limits{Most: 64, Wanted: 32}, cost.Choice{Lanes: 32, MostLanes: 64, Orderly: true}},
+		{holding(60), cost.Limits{Most: 64}, cost.Choice{Lanes: 8, MostLanes: 64, Orderly: true, Crowded: true}},
 		{groupRow, cost.Limits{Most: 64, Row: 16}, cost.Choice{Lanes: 16, MostLanes: 16, Orderly: true}},
 		{byRows("x", "y"), cost.Limits{Most: 8}, cost.Choice{Lanes: 8, MostLanes: 8, Wasteful: true}},
 	} {
