@@ -92,8 +92,8 @@ type machine struct {
 	pool []uint64
 }
 
-func translate(f *ir.Func, random *rand.Rand) *machine {
-	nest, regs, calls := f.Loops(), map[*ir.Value]Reg{}, random.IntN(2) == 0
+func translate(f *ir.Func, random *rand.Rand, mayCall bool) *machine {
+	nest, regs, calls := f.Loops(), map[*ir.Value]Reg{}, random.IntN(2) == 0 && mayCall
 	m := &machine{Func: Func[*ir.Value]{Blocks: Outline[*ir.Value](nest)}}
 	regsOf := func(values ...*ir.Value) (list []Reg) {
 		for _, v := range values {
@@ -234,7 +234,7 @@ func checkAllocation(t *testing.T, seeds uint64) {
 	copies := 0
 	for seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
-		m := translate(generate(random), random)
+		m := translate(generate(random), random, true)
 		sets := []uint32{0b110101, 0xf6, 0xffffffff}
 		target := &Target{Allowed: [...]uint32{sets[seed%3], sets[seed/3%3], 0}, Size: [...]int32{8, 32, 2}}
 		want := m.run(false)

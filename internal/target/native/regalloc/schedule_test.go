@@ -13,7 +13,7 @@ import (
 func allocated(t *testing.T, f *ir.Func, registers int, hint func(*Instr[*ir.Value])) *machine {
 	t.Helper()
 	f.Finish()
-	m := translate(f, rand.New(rand.NewPCG(1, 2)))
+	m := translate(f, rand.New(rand.NewPCG(1, 2)), false)
 	for _, b := range m.Blocks {
 		for i := range b.Code {
 			c := &b.Code[i]
