@@ -143,9 +143,20 @@ func (t *DomTree) Common(a, b *Block) *Block {
 	return b
 }
 
+// blockLists returns n empty lists. Most stay so short that they need no allocation of their own.
+//
+//go:noinline
+func blockLists(n int) [][]*Block {
+	all, room := make([][]*Block, n), make([]*Block, 2*n)
+	for i := range all {
+		all[i] = room[2*i : 2*i : 2*i+2]
+	}
+	return all
+}
+
 // frontiers returns, for each block, the joins where its dominance ends.
 func (t *DomTree) frontiers() [][]*Block {
-	df := lists.Many[*Block](len(t.Order), 2)
+	df := blockLists(len(t.Order))
 	for _, b := range t.Order {
 		for _, p := range b.Preds {
 			for ; p != t.parent[b.ID]; p = t.parent[p.ID] {

@@ -33,7 +33,7 @@ type varPhi struct {
 // placePhis adds phis at the iterated dominance frontier of each variable's
 // writes, where the variable may be live.
 func (f *Func) placePhis(dom *DomTree) [][]varPhi {
-	writes, reads := lists.Many[*Block](len(f.vars), 2), lists.Many[*Block](len(f.vars), 2)
+	writes, reads := blockLists(len(f.vars)), blockLists(len(f.vars))
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			if v.Op != OpGet && v.Op != OpSet {

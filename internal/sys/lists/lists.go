@@ -20,18 +20,6 @@ func Push[E any](list *[]E, x E) { *list = append(*list, x) }
 //go:noinline
 func PushAll[E any](list *[]E, xs ...E) { *list = append(*list, xs...) }
 
-// Many returns n empty lists, each with room for a few elements. Where most lists stay
-// that short, it spares an allocation for each.
-//
-//go:noinline
-func Many[E any](n, few int) [][]E {
-	all, room := make([][]E, n), make([]E, n*few)
-	for i := range all {
-		all[i] = room[i*few : i*few : (i+1)*few]
-	}
-	return all
-}
-
 // Pop takes the last element off a list.
 func Pop[E any](list *[]E) E {
 	last := (*list)[len(*list)-1]

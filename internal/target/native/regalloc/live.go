@@ -52,8 +52,10 @@ var blockRoom, funcRoom int32 = 128, 1 << 18
 func (a *allocator[Op]) findLiveness() {
 	a.number()
 	a.findCycles()
-	for b, room := range lists.Many[Reg](len(a.info), 8) {
-		a.info[b].liveIn = room
+	const few = 8 // most blocks then need no allocation of their own
+	room := make([]Reg, few*len(a.info))
+	for b := range a.info {
+		a.info[b].liveIn = room[few*b : few*b : few*(b+1)]
 	}
 	var walked []int32
 	for r := Reg(len(a.values) - 1); r > 0; r-- {

@@ -13,14 +13,13 @@ func (f *Func[Op]) sinkToCold() {
 		return
 	}
 	var code []Instr[Op]
-	renamed := map[Reg]Reg{}
 	for b := range f.Blocks {
 		block := &f.Blocks[b]
 		if !block.Cold {
 			continue
 		}
 		code = code[:0]
-		clear(renamed)
+		renamed := map[Reg]Reg{}
 		var add func(c Instr[Op])
 		add = func(c Instr[Op]) {
 			for i, r := range c.In {

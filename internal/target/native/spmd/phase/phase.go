@@ -40,24 +40,19 @@ type Phase struct {
 	Next   []int    // what it may keep in NextSlot
 	Agrees bool     // all of the group is sure to get to the same place
 
-	analyses []analysis
-}
-
-type analysis struct {
-	*shape.Analysis
-	along int
+	analyses []*shape.Analysis
 }
 
 // Analyse is [shape.Analyse], done once for all the steps and ways that ask for it.
 // Whoever changes the phase afterwards calls [Phase.Changed].
 func (p *Phase) Analyse(lanes, along int) *shape.Analysis {
 	for _, a := range p.analyses {
-		if a.Lanes() == lanes && a.along == along {
-			return a.Analysis
+		if a.IsFor(lanes, along) {
+			return a
 		}
 	}
 	a := shape.Analyse(p.Func, p.Nest, lanes, along)
-	p.analyses = append(p.analyses, analysis{a, along})
+	lists.Push(&p.analyses, a)
 	return a
 }
 

@@ -42,6 +42,9 @@ type Flow struct {
 // Lanes returns the number that a is for.
 func (a *Analysis) Lanes() int { return a.lanes }
 
+// IsFor reports whether a is for so many lanes along a coordinate.
+func (a *Analysis) IsFor(lanes, along int) bool { return a.lanes == lanes && a.along == along }
+
 // Flow says how lanes reach b.
 //
 //go:noinline
