@@ -13,7 +13,7 @@ const (
 	outOfReach = 2
 	// Doubling the lanes halves what a vector costs as a whole, so it gains at most half of what
 	// the doubling before it did. If that was less than this, the next could hardly win.
-	steep = 1.1
+	steep = 1 + 2*(1-margin)
 	// Fewer items at once pay only where registers run out, and a first guess sees that for itself.
 	fewItems = 8
 )
@@ -93,7 +93,7 @@ func (t *search) compare(holder, rival *program, ratio float64) {
 		t.halved = 1 / ratio
 	case wins:
 		t.halved = 0
-	case alike && 2*rival.Items == holder.Items:
+	case alike && 2*rival.Items == holder.Items && !holder.Packed: // packs differ too much from one number to the next
 		t.halved = ratio
 	}
 }
