@@ -265,8 +265,27 @@ func (s *words) load(w *window) *ir.Value {
 		s.before(w.place)
 		w.word = merged(&s.Builder, w.parts, w.place, nil)
 		for i, v := range w.parts {
+			s.taken[v.ID] = true
 			s.replace(v, CellAt(&s.Builder, w.word, int64(i)*8*v.Cell().Size(), v.Cell()))
 		}
 	}
 	return w.word
+}
+
+// loadLongRuns takes the narrow loads that are left from words, where there are enough of those
+// for a pack. The like parts of the words then make packs too, and nothing is transposed.
+func (s *words) loadLongRuns() {
+	const fewestWords = 4
+	for _, here := range s.runs {
+		if here.run == nil {
+			continue
+		}
+		n := perWord(here.run[0])
+		if here.at%n != 0 || here.at+n > len(here.run) || len(here.run) < fewestWords*n {
+			continue
+		}
+		if w := s.windowOf(here.run[here.at:][:n]); w.place != nil && !s.taken[w.parts[0].ID] {
+			s.load(w)
+		}
+	}
 }

@@ -36,6 +36,7 @@ func packWords(f *ir.Func, c *opt.Config) bool {
 			}
 		}
 	}
+	s.loadLongRuns()
 	return s.commit() || changed
 }
 
@@ -138,6 +139,9 @@ func (s *words) partsOf(terms []*ir.Value, w width) (members, filled values, ok 
 func lowBits(x *ir.Value, w width) *ir.Value {
 	if f := fieldOf(x, w); f.at == 0 && f.mask == 1<<w.bits()-1 && f.source.Op != ir.OpLoad {
 		return f.source
+	}
+	if low := uint64(1)<<w.bits() - 1; x.HasImm(ir.OpAnd) && x.Args[1].Aux == low { // the last part has no such mask
+		return x.Args[0]
 	}
 	return x
 }

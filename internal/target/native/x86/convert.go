@@ -70,13 +70,38 @@ func (s *selector) lowWords(x, y vreg) vreg {
 	return s.binary(vpermd, 0, order, s.binary(vshufps, 0x88, x, y))
 }
 
-// fromHalf converts the low 16 bits of each lane of a part.
-func (s *selector) fromHalf(x vreg) vreg {
-	if s.level == AVX512 {
-		return s.unary(vcvtph2ps, 0, s.Emit(regalloc.Vector, opOf(formExtract, vpmovdw), 0, x))
+// fromHalves converts the low 16 bits of each lane of x. If x is a half of some words, the
+// other half is probably wanted too, and one shuffle serves both.
+func (s *selector) fromHalves(x *ir.Value) []vreg {
+	words, side := x, 0
+	switch {
+	case x.HasImm(ir.OpAnd) && x.Args[1].Is(0xffff):
+		words = x.Args[0]
+	case x.HasImm(ir.OpShrU) && x.Args[1].Is(16) && s.level == AVX2:
+		words, side = x.Args[0], 1
 	}
-	packed := s.binary(vpshufb, 0, x, s.Constant(ir.I64.Vector(), 0x0d0c090805040100))
-	return s.unary(vcvtph2ps, 0, s.unary(vpermq, 0x08, packed))
+	in, kept := s.Parts(words), s.optional(words)
+	if kept.halvesIn != s.Block {
+		kept.halves, kept.halvesIn = make([]vreg, len(in)), s.Block
+	}
+	out := make([]vreg, len(in))
+	for i, part := range in {
+		if kept.halves[i] == 0 {
+			kept.halves[i] = s.sortHalves(part)
+		}
+		out[i] = s.unary(vcvtph2ps, 0, s.half(kept.halves, 2*i+side))
+	}
+	return out
+}
+
+// sortHalves returns a register that starts with the low shorts of the words in x. With AVX2
+// the high ones follow.
+func (s *selector) sortHalves(x vreg) vreg {
+	if s.level == AVX512 {
+		return s.Emit(regalloc.Vector, opOf(formExtract, vpmovdw), 0, x)
+	}
+	order := s.Table(ir.I64.Vector(), func(lane int) uint64 { return 0x0d0c090805040100 + uint64(lane%2)*0x0202020202020202 })
+	return s.unary(vpermq, 0xd8, s.binary(vpshufb, 0, x, order))
 }
 
 // conversions has each instruction from 32 to 32 bits, then the one that
@@ -121,6 +146,8 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 		return []vreg{s.convertScalar(v.Op, t, x.Type, s.one(x))}
 	case v.Op == ir.OpBitcast:
 		return s.Parts(x)
+	case v.Op == ir.OpFromHalf:
+		return s.fromHalves(x)
 	}
 	in := s.Parts(x)
 	if code := toFloat(v); code != 0 {
@@ -132,8 +159,6 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 			return s.unary(codes[1], 0, in[i])
 		case t.Wide():
 			return s.unary(codes[1], 0, s.half(in, i))
-		case v.Op == ir.OpFromHalf:
-			return s.fromHalf(in[i])
 		case v.Op == ir.OpTrunc:
 			return s.lowWords(in[2*i], in[2*i+1])
 		case x.Type.Wide():

@@ -25,6 +25,9 @@ type lowered struct {
 	cuts    []cut     // of logic: the cheapest, and that with the fewest leaves
 	tally   *tally    // of a sum of bit counts
 	wideIn  *ir.Block // the only block that may use those, if not nil
+
+	halves   []vreg    // of words; see sortHalves
+	halvesIn *ir.Block // the only block that may use those
 }
 
 func newSelector(l Level, f *ir.Func, pool *isel.Pool) *selector {
