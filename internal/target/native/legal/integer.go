@@ -30,9 +30,9 @@ func (e *expander) integer(v, x *ir.Value) *ir.Value {
 		n := v.Args[1].Aux
 		return e.b.Op(ir.OpAdd, e.b.Imm(ir.OpShl, x, int64(bits.Len64(n)-1)), e.b.Imm(ir.OpShl, x, int64(bits.TrailingZeros64(n))))
 	case op == ir.OpShrS && wideVector:
-		// The sign has moved down, and taking its weight off twice spreads it again.
-		sign := e.b.Op(ir.OpShrU, e.b.Int(t, math.MinInt64), v.Args[1])
-		return e.b.Op(ir.OpSub, e.b.Op(ir.OpXor, e.b.Op(ir.OpShrU, x, v.Args[1]), sign), sign)
+		// A bias makes x unsigned, and is taken off again. Both fold into the sums around them.
+		bias := e.b.Int(t, math.MinInt64)
+		return e.b.Op(ir.OpSub, e.b.Op(ir.OpShrU, e.b.Op(ir.OpAdd, x, bias), v.Args[1]), e.b.Op(ir.OpShrU, bias, v.Args[1]))
 	case op == ir.OpMulHiU && wideVector:
 		return e.mulHi(x, v.Args[1])
 	case op == ir.OpMulHiS && wideVector:

@@ -118,7 +118,11 @@ func (k *Kernel) hasRuns() bool {
 	for _, p := range k.Phases {
 		for _, b := range p.Blocks {
 			for _, v := range b.Values {
-				if v.Op.IsAccess() && v.Cell() >= ir.B32 && constantPart(v)&15 >= 8 {
+				isHalf := v.Op == ir.OpFromHalf
+				if isHalf {
+					v = v.Args[0]
+				}
+				if v.Op.IsAccess() && (isHalf || v.Cell() >= ir.B32) && constantPart(v)&15 >= 8 {
 					return true
 				}
 			}

@@ -255,7 +255,7 @@ func (e *emitter) copyMasked(p *pack.Pack, to *ir.Value) {
 
 // addresses returns where slice j of p is: pieces of a size, or one piece if it is whole.
 func (e *emitter) addresses(p *pack.Pack, j int) (list []*ir.Value, piece int64, whole bool) {
-	r, size := e.runOf(p), int64(e.packs.Lanes)*ir.CellOf(p.Type()).Size()
+	r, size := e.runOf(p), int64(e.packs.Lanes)*p.Cell().Size()
 	start, items := int64(j)*size, int64(e.Items)
 	if p.Uniform {
 		items = 1
@@ -279,7 +279,14 @@ func (e *emitter) readSlice(p *pack.Pack, j int) *ir.Value {
 		e.locateShelf(p)
 	}
 	list, piece, _ := e.addresses(p, j)
-	return e.Emit(ir.OpReadRuns, p.Type().Vector(), uint64(piece), list...)
+	t := p.Type().Vector()
+	switch {
+	case p.Cell() != ir.U16:
+		return e.Emit(ir.OpReadRuns, t, uint64(piece), list...)
+	case piece == 2*int64(e.packs.Lanes): // it is all in one place
+		return e.Read(t, ir.U16, list[0], 0)
+	}
+	return e.Emit(ir.OpWiden, t, uint64(ir.U16), e.Emit(ir.OpReadRuns, t.Shortened(1), uint64(piece), list...))
 }
 
 // writeSlices writes each slice of p as soon as it is computed.

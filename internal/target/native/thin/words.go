@@ -28,6 +28,8 @@ func packWords(f *ir.Func, c *opt.Config) bool {
 	for _, b := range slices.Backward(f.Blocks) {
 		for _, v := range slices.Backward(b.Values) {
 			switch {
+			case v.Op == ir.OpFromHalf && v.Args[0].Op == ir.OpLoad: // a pack loads halves as they are
+				s.taken[v.Args[0].ID] = true
 			case v.Type != ir.I32 || s.taken[v.ID] || b.Cold:
 			case v.Op == ir.OpOr:
 				s.packWord(v, s.operands(v, nil))

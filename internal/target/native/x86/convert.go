@@ -19,11 +19,11 @@ func (s *selector) broadcast(t ir.Type, x vreg) vreg {
 	return s.unary(vbroadcast.of(t), 0, s.unary(vmovd|sizeOf(t), 0, x))
 }
 
-// justRead reports whether x is a word of memory that its one user can read in its place.
+// justRead reports whether x is memory that its one user can read in its place.
 func (s *selector) justRead(x *ir.Value) bool {
 	const farthest = 64 // values
-	whole := x.Op == ir.OpRead && x.Type.IsInt() && x.Cell() >= ir.B32 && x.Flags&ir.Volatile == 0
-	if !whole || s.uses[x.ID] != 1 {
+	plain := x.Op == ir.OpRead && x.Type.IsInt() && x.Flags&ir.Volatile == 0
+	if !plain || s.uses[x.ID] != 1 {
 		return false
 	}
 	for _, v := range slices.Backward(s.Before[max(len(s.Before)-farthest, 0):]) {
@@ -70,28 +70,36 @@ func (s *selector) lowWords(x, y vreg) vreg {
 	return s.binary(vpermd, 0, order, s.binary(vshufps, 0x88, x, y))
 }
 
-// fromHalves converts the low 16 bits of each lane of x. If x is a half of some words, the
-// other half is probably wanted too, and one shuffle serves both.
+// fromHalves converts the low 16 bits of each lane of x, from where they lie side by side.
 func (s *selector) fromHalves(x *ir.Value) []vreg {
+	return isel.Each(s.Count(x.Type), func(i int) vreg {
+		if s.justRead(x) && x.Cell() == ir.U16 {
+			return s.load(vcvtph2ps, 0, s.mode(x.Args[0], false).plus(i*s.partSize(ir.U16)), 0)
+		}
+		return s.unary(vcvtph2ps, 0, s.lowShorts(x, i))
+	})
+}
+
+// lowShorts returns a register that starts with the low 16 bits of the lanes in a part of x.
+func (s *selector) lowShorts(x *ir.Value, part int) vreg {
 	words, side := x, 0
 	switch {
+	case x.Op == ir.OpWiden && x.Cell() == ir.U16:
+		return s.half(s.Parts(x.Args[0]), part)
 	case x.HasImm(ir.OpAnd) && x.Args[1].Is(0xffff):
 		words = x.Args[0]
 	case x.HasImm(ir.OpShrU) && x.Args[1].Is(16) && s.level == AVX2:
 		words, side = x.Args[0], 1
 	}
-	in, kept := s.Parts(words), s.optional(words)
+	// The other half of each word is probably wanted too, and one shuffle serves both.
+	kept := s.optional(words)
 	if kept.halvesIn != s.Block {
-		kept.halves, kept.halvesIn = make([]vreg, len(in)), s.Block
+		kept.halves, kept.halvesIn = make([]vreg, s.Count(x.Type)), s.Block
 	}
-	out := make([]vreg, len(in))
-	for i, part := range in {
-		if kept.halves[i] == 0 {
-			kept.halves[i] = s.sortHalves(part)
-		}
-		out[i] = s.unary(vcvtph2ps, 0, s.half(kept.halves, 2*i+side))
+	if kept.halves[part] == 0 {
+		kept.halves[part] = s.sortHalves(s.Parts(words)[part])
 	}
-	return out
+	return s.half(kept.halves, 2*part+side)
 }
 
 // sortHalves returns a register that starts with the low shorts of the words in x. With AVX2
@@ -136,7 +144,7 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 		part := s.one(x)
 		if x.Type == ir.Bool {
 			part = s.splatBool(x)
-		} else if s.justRead(x) {
+		} else if s.justRead(x) && x.Cell() >= ir.B32 {
 			part = s.load(vbroadcast.of(t), 0, s.mode(x.Args[0], false), 0)
 		} else if x.Type.IsInt() {
 			part = s.broadcast(t, part)

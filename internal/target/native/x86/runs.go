@@ -14,7 +14,8 @@ func (s *selector) readRuns(v *ir.Value) []vreg {
 	if run > 16 {
 		first, insert, repeat = vmovups|half, vinsertHalf, vbroadcastHalf
 	}
-	return isel.Each(s.Count(v.Type), func(part int) vreg {
+	filled := min(register, 4*s.Func.Lanes>>v.Type.Shortness()) // shorts may take only half a register
+	return isel.Each(max(s.Count(v.Type), 1), func(part int) vreg {
 		start := part * register
 		m := s.mode(address(start), false)
 		switch {
@@ -24,7 +25,7 @@ func (s *selector) readRuns(v *ir.Value) []vreg {
 			return s.load(repeat, 0, m, 0)
 		}
 		x := s.load(first, 0, m, 0)
-		for i := 1; i < register/run; i++ {
+		for i := 1; i < filled/run; i++ {
 			x = s.load(insert, int64(i), s.mode(address(start+i*run), false), x)
 		}
 		return x

@@ -24,7 +24,7 @@ func (s *selector) thin(v *ir.Value) []vreg {
 	switch v.Op {
 	case ir.OpWiden:
 		in := s.Parts(v.Args[0])
-		return isel.Each(2*len(in), func(i int) vreg { return s.unary(widenings[v.Cell()], 0, s.half(in, i)) })
+		return isel.Each(s.Count(v.Type), func(i int) vreg { return s.unary(widenings[v.Cell()], 0, s.half(in, i)) })
 	case ir.OpShorten:
 		return s.shorten(v, v.Args[0])
 	case ir.OpMaskBits:

@@ -49,7 +49,7 @@ func (s *finder) runs() (firsts []*ir.Value) {
 		slices.SortStableFunc(group, ir.CompareOffsets)
 		for i, v := range group {
 			before := group[max(i-1, 0)]
-			follows := v.Cell() >= ir.B32 && v.Cell() == before.Cell() && v.Moved() == before.Moved() && offset(v)-offset(before) == v.Cell().Size()
+			follows := s.fillsLane(v) && v.Cell() == before.Cell() && v.Moved() == before.Moved() && offset(v)-offset(before) == v.Cell().Size()
 			if follows {
 				s.note(before).next, s.note(v).prev = v, before
 			} else {
@@ -73,6 +73,13 @@ func (s *finder) runs() (firsts []*ir.Value) {
 		return cmp.Or(rank(v)-rank(w), s.an.Depth(w.Block)-s.an.Depth(v.Block), int(v.ID-w.ID))
 	})
 	return firsts
+}
+
+// fillsLane reports whether the access v moves a word or more, or loads a half to make a float
+// of it. Other narrow cells are parts of words by now.
+func (s *finder) fillsLane(v *ir.Value) bool {
+	users := s.users[v.ID]
+	return v.Cell() >= ir.B32 || v.Cell() == ir.U16 && len(users) > 0 && users[0].Op == ir.OpFromHalf
 }
 
 // grow cuts each run into packs, and spreads from them.

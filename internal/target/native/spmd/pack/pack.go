@@ -73,8 +73,18 @@ func (p *Pack) Type() ir.Type {
 	return p.Lead.Moved()
 }
 
+// Cell returns that of each member, in memory if p is loaded.
+//
+//go:noinline
+func (p *Pack) Cell() ir.Cell {
+	if p.Kind == Computed && p.Lead.Op == ir.OpLoad {
+		return p.Lead.Cell()
+	}
+	return ir.CellOf(p.Type())
+}
+
 // Bytes returns the size of one item's members.
-func (p *Pack) Bytes() int64 { return int64(len(p.Members)) * ir.CellOf(p.Type()).Size() }
+func (p *Pack) Bytes() int64 { return int64(len(p.Members)) * p.Cell().Size() }
 
 // Way is how a kernel is to run.
 type Way struct {
