@@ -28,6 +28,8 @@ func packWords(f *ir.Func, c *opt.Config) bool {
 	for _, b := range slices.Backward(f.Blocks) {
 		for _, v := range slices.Backward(b.Values) {
 			switch {
+			case v.Op == ir.OpFromHalf && v.Args[0].Op == ir.OpLoad: // a pack loads halves as they are
+				s.taken[v.Args[0].ID] = true
 			case v.Type != ir.I32 || s.taken[v.ID] || b.Cold:
 			case v.Op == ir.OpOr:
 				s.packWord(v, s.operands(v, nil))
@@ -36,6 +38,7 @@ func packWords(f *ir.Func, c *opt.Config) bool {
 			}
 		}
 	}
+	s.loadLongRuns()
 	return s.commit() || changed
 }
 
@@ -138,6 +141,9 @@ func (s *words) partsOf(terms []*ir.Value, w width) (members, filled values, ok 
 func lowBits(x *ir.Value, w width) *ir.Value {
 	if f := fieldOf(x, w); f.at == 0 && f.mask == 1<<w.bits()-1 && f.source.Op != ir.OpLoad {
 		return f.source
+	}
+	if low := uint64(1)<<w.bits() - 1; x.HasImm(ir.OpAnd) && x.Args[1].Aux == low { // the last part has no such mask
+		return x.Args[0]
 	}
 	return x
 }

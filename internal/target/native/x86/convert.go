@@ -19,11 +19,11 @@ func (s *selector) broadcast(t ir.Type, x vreg) vreg {
 	return s.unary(vbroadcast.of(t), 0, s.unary(vmovd|sizeOf(t), 0, x))
 }
 
-// justRead reports whether x is a word of memory that its one user can read in its place.
+// justRead reports whether x is memory that its one user can read in its place.
 func (s *selector) justRead(x *ir.Value) bool {
 	const farthest = 64 // values
-	whole := x.Op == ir.OpRead && x.Type.IsInt() && x.Cell() >= ir.B32 && x.Flags&ir.Volatile == 0
-	if !whole || s.uses[x.ID] != 1 {
+	plain := x.Op == ir.OpRead && x.Type.IsInt() && x.Flags&ir.Volatile == 0
+	if !plain || s.uses[x.ID] != 1 {
 		return false
 	}
 	for _, v := range slices.Backward(s.Before[max(len(s.Before)-farthest, 0):]) {
@@ -70,13 +70,46 @@ func (s *selector) lowWords(x, y vreg) vreg {
 	return s.binary(vpermd, 0, order, s.binary(vshufps, 0x88, x, y))
 }
 
-// fromHalf converts the low 16 bits of each lane of a part.
-func (s *selector) fromHalf(x vreg) vreg {
-	if s.level == AVX512 {
-		return s.unary(vcvtph2ps, 0, s.Emit(regalloc.Vector, opOf(formExtract, vpmovdw), 0, x))
+// fromHalves converts the low 16 bits of each lane of x, from where they lie side by side.
+func (s *selector) fromHalves(x *ir.Value) []vreg {
+	return isel.Each(s.Count(x.Type), func(i int) vreg {
+		if s.justRead(x) && x.Cell() == ir.U16 {
+			return s.load(vcvtph2ps, 0, s.mode(x.Args[0], false).plus(i*s.partSize(ir.U16)), 0)
+		}
+		return s.unary(vcvtph2ps, 0, s.lowShorts(x, i))
+	})
+}
+
+// lowShorts returns a register that starts with the low 16 bits of the lanes in a part of x.
+func (s *selector) lowShorts(x *ir.Value, part int) vreg {
+	words, side := x, 0
+	switch {
+	case x.Op == ir.OpWiden && x.Cell() == ir.U16:
+		return s.half(s.Parts(x.Args[0]), part)
+	case x.HasImm(ir.OpAnd) && x.Args[1].Is(0xffff):
+		words = x.Args[0]
+	case x.HasImm(ir.OpShrU) && x.Args[1].Is(16) && s.level == AVX2:
+		words, side = x.Args[0], 1
 	}
-	packed := s.binary(vpshufb, 0, x, s.Constant(ir.I64.Vector(), 0x0d0c090805040100))
-	return s.unary(vcvtph2ps, 0, s.unary(vpermq, 0x08, packed))
+	// The other half of each word is probably wanted too, and one shuffle serves both.
+	kept := s.optional(words)
+	if kept.halvesIn != s.Block {
+		kept.halves, kept.halvesIn = make([]vreg, s.Count(x.Type)), s.Block
+	}
+	if kept.halves[part] == 0 {
+		kept.halves[part] = s.sortHalves(s.Parts(words)[part])
+	}
+	return s.half(kept.halves, 2*part+side)
+}
+
+// sortHalves returns a register that starts with the low shorts of the words in x. With AVX2
+// the high ones follow.
+func (s *selector) sortHalves(x vreg) vreg {
+	if s.level == AVX512 {
+		return s.Emit(regalloc.Vector, opOf(formExtract, vpmovdw), 0, x)
+	}
+	order := s.Table(ir.I64.Vector(), func(lane int) uint64 { return 0x0d0c090805040100 + uint64(lane%2)*0x0202020202020202 })
+	return s.unary(vpermq, 0xd8, s.binary(vpshufb, 0, x, order))
 }
 
 // conversions has each instruction from 32 to 32 bits, then the one that
@@ -111,7 +144,7 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 		part := s.one(x)
 		if x.Type == ir.Bool {
 			part = s.splatBool(x)
-		} else if s.justRead(x) {
+		} else if s.justRead(x) && x.Cell() >= ir.B32 {
 			part = s.load(vbroadcast.of(t), 0, s.mode(x.Args[0], false), 0)
 		} else if x.Type.IsInt() {
 			part = s.broadcast(t, part)
@@ -121,6 +154,8 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 		return []vreg{s.convertScalar(v.Op, t, x.Type, s.one(x))}
 	case v.Op == ir.OpBitcast:
 		return s.Parts(x)
+	case v.Op == ir.OpFromHalf:
+		return s.fromHalves(x)
 	}
 	in := s.Parts(x)
 	if code := toFloat(v); code != 0 {
@@ -132,8 +167,6 @@ func (s *selector) convert(v, x *ir.Value) []vreg {
 			return s.unary(codes[1], 0, in[i])
 		case t.Wide():
 			return s.unary(codes[1], 0, s.half(in, i))
-		case v.Op == ir.OpFromHalf:
-			return s.fromHalf(in[i])
 		case v.Op == ir.OpTrunc:
 			return s.lowWords(in[2*i], in[2*i+1])
 		case x.Type.Wide():
