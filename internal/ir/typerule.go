@@ -112,7 +112,7 @@ func floatToInt(v *Value) bool { return v.Type.IsInt() && v.Args[0].Type.IsFloat
 func intToFloat(v *Value) bool { return v.Type.IsFloat() && v.Args[0].Type.IsInt() }
 
 func packedTypes(v *Value) bool {
-	return sameInts(v) && v.Packing().Takes(v.Cell()) && (!v.Type.Wide() || v.Packing() == PackedDistance)
+	return sameInts(v) && v.Packing().Takes(v.Cell()) && (!v.Type.Wide() || v.Packing() == PackedDistance || v.Packing() == PackedPick)
 }
 
 func sameWidth(v *Value) bool {

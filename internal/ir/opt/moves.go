@@ -94,7 +94,7 @@ func (o *origin) rebuild(b *ir.Builder, t ir.Type) *ir.Value {
 		last = max(last, int(from)-1)
 	}
 	first := last &^ (width - 1) // an int may come from either half of a long
-	rotates, picks := true, o.steps >= leastForPick && !t.Wide()
+	rotates, picks := true, o.steps >= leastForPick
 	var order uint64
 	for i, from := range o.bits[:width] {
 		bit, lowest := int(from)-1-first, int(o.bits[i&^7])-1-first
