@@ -29,8 +29,8 @@ func Guard(data []byte, use func() error) (err error) {
 // ErrFault if it cannot even be read, as where a mapping reaches past the end of its file.
 func Writable(data []byte) (bool, error) {
 	ends := []*byte{&data[0], &data[len(data)-1]}
-	if err := Guard(data, func() error { load(ends[0]); load(ends[1]); return nil }); err != nil {
-		return false, err
+	if !allowed(func() { load(ends[0]); load(ends[1]) }) {
+		return false, ErrFault
 	}
 	if readable, writable, known := protection(data); known && !readable {
 		return false, ErrFault
@@ -38,13 +38,20 @@ func Writable(data []byte) (bool, error) {
 		return writable, nil
 	}
 	// Trying it out dirties the pages, and so is kept to those at the ends.
-	err := Guard(data, func() error {
+	return allowed(func() {
 		for _, p := range ends {
 			store(p, load(p))
 		}
-		return nil
-	})
-	return err == nil, nil
+	}), nil
+}
+
+// allowed reports whether accesses that can fail in no other way go through. Unlike
+// [Guard], it does not need a fault's address, which QEMU leaves out of a bus error.
+func allowed(accesses func()) (ok bool) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() { ok = recover() == nil }()
+	accesses()
+	return true
 }
 
 // The compiler would drop these accesses if it could see that they achieve nothing.
