@@ -61,13 +61,13 @@ func (p *lanes) QueueAskLanes(q *cleat.Queue, grid cleat.Range, x cleat.Mem[floa
 }
 
 // PartOfLanes runs the kernel partOfLanes and waits for it.
-func (p *lanes) PartOfLanes(ctx context.Context, grid cleat.Range, call int, out cleat.Mem[int32]) error {
+func (p *lanes) PartOfLanes(ctx context.Context, grid cleat.Range, call int32, out cleat.Mem[int32]) error {
 	return p.Kernels.PartOfLanes.RunArgs(ctx, grid,
 		cleat.ArgOf(call), cleat.ArgOf(out))
 }
 
 // QueuePartOfLanes queues what [lanes.PartOfLanes] runs, as [cleat.Queue.Launch] does.
-func (p *lanes) QueuePartOfLanes(q *cleat.Queue, grid cleat.Range, call int, out cleat.Mem[int32]) error {
+func (p *lanes) QueuePartOfLanes(q *cleat.Queue, grid cleat.Range, call int32, out cleat.Mem[int32]) error {
 	return q.LaunchArgs(p.Kernels.PartOfLanes, grid,
 		cleat.ArgOf(call), cleat.ArgOf(out))
 }
@@ -78,13 +78,13 @@ func _lanesSource() cleat.Source {
 		"askLanes": func(x []float32, out []laneReport) func(kern.Item) {
 			return func(it kern.Item) { askLanes(it, x, out) }
 		},
-		"partOfLanes": func(call int, out []int32) func(kern.Item) {
+		"partOfLanes": func(call int32, out []int32) func(kern.Item) {
 			return func(it kern.Item) { partOfLanes(it, call, out) }
 		},
 	})
 }
 
-const _lanesText = `// Written by cleat gen from lanes_test.go. Sources: bf4e652fc37167e5
+const _lanesText = `// Written by cleat gen from lanes_test.go. Sources: 7250b6019977cf40
 #line 1 "<cleat>"
 #pragma OPENCL FP_CONTRACT OFF
 // Warnings would be about text that nobody wrote, and some drivers count them aloud.
@@ -215,7 +215,7 @@ kernel void cleat_go1_askLanes(global const float *g_x, long len_x, global go_la
   go_end:; GO_END("askLanes") }
 
 #line 70 "lanes_test.go"
-kernel void cleat_go1_partOfLanes(long g_call, global int *g_out, long len_out, GO_FAULT_PARAM) {
+kernel void cleat_go1_partOfLanes(int g_call, global int *g_out, long len_out, GO_FAULT_PARAM) {
   long out_len_10; long t_12; uchar t_18; int ok_19; int t_20; int ok_21; int t_22; long t_23; uchar t_24; int ok_25; int t_26; int ok_27;
   uchar t_28; int ok_29; ulong t_30; int ok_31;
 #line 70
@@ -223,9 +223,9 @@ kernel void cleat_go1_partOfLanes(long g_call, global int *g_out, long len_out, 
   t_12 = ((long)get_global_id(0));
 #line 73
   if ((t_12 % 4L) == 3L) { goto case_14; }
-  if (g_call == 0L) { goto case_15; }
+  if (g_call == 0) { goto case_15; }
 #line 76
-  if (g_call == 1L) { goto case_16; } goto case_17;
+  if (g_call == 1) { goto case_16; } goto case_17;
 #line 73
   case_14:; goto break_13;
   case_15:;

@@ -67,7 +67,7 @@ func TestSubGroupsInGo(t *testing.T) {
 }
 
 //cleat:kernel
-func partOfLanes(it kern.Item, call int, out []int32) {
+func partOfLanes(it kern.Item, call int32, out []int32) {
 	i := it.Global(0)
 	switch {
 	case i%4 == 3:
@@ -83,7 +83,7 @@ func partOfLanes(it kern.Item, call int, out []int32) {
 func TestAPartOfASubGroupFaultsInGo(t *testing.T) {
 	check := func(r *rig) {
 		kernels := Must(newLanes(r.ctx, r.dev))
-		for call := range 3 {
+		for call := range int32(3) {
 			err := kernels.PartOfLanes(r.ctx, cleat.Grid(64).Local(64), call, cleat.Out(make([]int32, 64)))
 			f, ok := errors.AsType[*cleat.Fault](err)
 			if !ok || f.Kind != cleat.DivergentBarrier || f.Pos.File != "lanes_test.go" || !strings.Contains(f.Detail, "sub-group") {

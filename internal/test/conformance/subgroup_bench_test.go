@@ -46,11 +46,11 @@ func TestKernelsWithSubGroups(t *testing.T) {
 		}
 		return all
 	}
-	want := results(builtinRig(t))
 	onEveryDevice(t, func(r *rig) {
 		if !hasSubGroupExtensions(r.info) || r.info.Kind == cleat.Builtin {
 			r.Skip("it is no driver with the extensions")
 		}
+		want := results(builtinRig(t))
 		for k, got := range results(r) {
 			for i, x := range got {
 				if y := want[k][i]; !(math.Abs(float64(x-y)) <= 1e-6) {

@@ -60,7 +60,7 @@ func TestWrapCloseWaitsForCalls(t *testing.T) {
 	Check(r, r.dev.Register("late", func(_ *cleat.Work, v []int32) {
 		close(started)
 		for Second(b.Slice(0, 0)) == nil { // until Close has begun
-			continue
+			runtime.Gosched() // WebAssembly has no preemption
 		}
 		for range 10_000 { // a second Close that did not wait would have returned by now
 			runtime.Gosched()
