@@ -11,7 +11,8 @@ import (
 // module and misread it. Such a driver must get the translation, which is right
 // or refuses.
 func (m *Module) NeedsTranslation() bool {
-	if len(m.byteChains) > 0 || len(m.volatileSpaces()) > 0 || m.hasStrayTerms() {
+	volatile := m.volatileSpaces()
+	if len(m.byteChains) > 0 || slices.Contains(volatile[:], true) || m.hasStrayTerms() {
 		return true
 	}
 	for id := range m.functions {
