@@ -25,7 +25,8 @@ func compile(text string) (*jit.Compiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := program.Lower(program.KernelNames()[0], front.LowerOptions{})
+	names := program.KernelNames()
+	f, err := program.Lower(names[len(names)-1], front.LowerOptions{})
 	if err != nil {
 		return nil, err
 	}

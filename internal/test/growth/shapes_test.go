@@ -13,7 +13,7 @@ import (
 )
 
 // A shape is the body of a kernel. Each part of it between « and » is repeated, with
-// # for the number of the repetition.
+// # for the number of the repetition. What comes before a § stands before the kernel.
 type shape struct{ name, body string }
 
 // The kernels run in groups of 64. Their buffers have an element for each item and
@@ -85,6 +85,10 @@ var shapes = []shape{
 	{"values across barriers", tile + `«uint v# = s; ` + stage + `» «u = u * 3 + v#;»`},
 	{"shared values across barriers", tile + `«uint v# = t[# % 64]; ` + stage + `» «u = u * 3 + v#;»`},
 	{"values across guarded barriers", tile + `«uint v# = #; if (n > # % 7) { v# = s; ` + stage + ` }» «u = u * 3 + v#;»`},
+	{"calls", `«uint f#(uint x, global const uint *p) { return x * 3 + p[#]; }» § «s = f#(s, in + id);»`},
+	{"calls that stay", `«__attribute__((noinline)) uint f#(uint x, global const uint *p) { return x * 3 + p[#]; }» § «s = f#(s, in + id);»`},
+	{"calls of one function", `__attribute__((noinline)) uint f(uint x, uint y) { return x * 3 + y; } § «s = f(s, in[id + #]);»`},
+	{"kernels", `«kernel void k#(global uint *p) { p[get_global_id(0)] *= #; }» § s *= 3;`},
 	{"Go statements", `«s = s*3 + in[id+#]; out[id] += s»`},
 	{"Go variables", `«v# := in[id+#]; if v# > s { v# /= s | 1 }» «s = s*3 + v#»`},
 	{"Go loops", `«for i := range n { if s&7 == 1 { continue }; if s&15 == 2 { break }; s += in[int(i)+#] }»`},
@@ -110,6 +114,9 @@ func (s shape) repeated(n int) string {
 // source returns the OpenCL C of a kernel with n repetitions.
 func (s shape) source(t testing.TB, n int) string {
 	if !s.inGo() {
+		if outside, body, found := strings.Cut(s.repeated(n), "§"); found {
+			return outside + "\n" + headInC + body + tailInC
+		}
 		return headInC + s.repeated(n) + tailInC
 	}
 	file := filepath.Join(testenv.Module(t), "k.go")
