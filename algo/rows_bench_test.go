@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/blas/gonum"
 )
 
-// bench/algo.py has the same sizes, and bench/matvec has OpenBLAS as a peer.
+// bench/algo.py has the same sizes, and bench/blas has OpenBLAS as a peer.
 
 func atSizes(b *testing.B, run func(b *testing.B, rows, cols int), sizes ...size) {
 	for _, s := range sizes {
