@@ -75,13 +75,13 @@ func (d *Device) build(ctx context.Context, source *lang.Source, c *buildConfig)
 		return nil, err
 	}
 	var libraries []driver.Library
-	var err error
 	if c.symbols != nil {
-		libraries, err = c.symbols.open(d)
+		var err error
+		if libraries, err = c.symbols.open(d); err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
+	// Equal sources with equal options share one build, so the function runs only for the first.
 	start := time.Now()
 	built, reused, err := d.programs.Get(ctx, source, &c.Options, c.lenient, func(source *lang.Source) (driver.Program, string, error) {
 		defer d.trace.Time().Stop(trace.Builds, trace.Build, source.Name, 0)

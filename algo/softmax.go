@@ -57,13 +57,15 @@ func (s softmax) run(c *call) {
 	}
 }
 
-// kernel returns the first kernel, the work-items that it gives each piece, and the
-// other kernels of its program.
+// kernel returns the first kernel, the work-items that it gives each piece, and, where
+// a row has several pieces, the other kernels of its program.
 func (s softmax) kernel(c *call) (k kernel, items int, program map[string]*cleat.Kernel) {
 	build := func(r *recipe, batch int, file string) {
 		r.flag("DOUBLE", s.t.double()).flag("IN_PLACE", s.dst == s.src).number("BATCH", batch)
 		k = c.kernel(r, "piece", "strands", "exp", "softmax", file)
-		program = c.kernels(r, k.group, "piece", "strands", "exp", "softmax", file)
+		if s.perRow() > 1 {
+			program = c.kernels(r, k.group, "piece", "strands", "exp", "softmax", file)
+		}
 	}
 	w := c.cpuCrew(s.order)
 	if c.onGPU() && s.cols >= shortOnGPU {

@@ -55,6 +55,7 @@ type match struct {
 
 // search returns up to k matches for each query, the best first. Only those leave the device.
 func (x *index) search(ctx context.Context, queries []float32, k int) ([][]match, error) {
+	// A view keeps its length and its memory while other requests add vectors.
 	stored, err := x.stored.View()
 	if err != nil {
 		return nil, err
@@ -79,6 +80,7 @@ func (x *index) search(ctx context.Context, queries []float32, k int) ([][]match
 	}
 	defer places.Close()
 
+	// Each query gets a row of n scores, so a place in its row is the id of a vector.
 	if err := x.score(ctx, scores, stored, queries); err != nil {
 		return nil, err
 	}

@@ -84,6 +84,7 @@ func swapPeriod(f *ir.Func, l *ir.Loop) int {
 func branchOnRegions(f *ir.Func) bool {
 	const mostAccesses = 256
 	choices, numbers := map[*ir.Value][]*ir.Value{}, map[*ir.Value]*ir.Value{}
+	// Each access grows into a branch for each region, so only so many are taken.
 	var accesses []*ir.Value
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
@@ -99,6 +100,7 @@ func branchOnRegions(f *ir.Func) bool {
 	if len(accesses) == 0 {
 		return false
 	}
+	// A pointer's number mirrors its phis and selects, and so is built before blocks are split.
 	for _, v := range accesses {
 		numbers[v] = numberOf(f, v.Args[0], numbers)
 	}
@@ -111,6 +113,7 @@ func branchOnRegions(f *ir.Func) bool {
 		result := b.Let(f.Const(v.Moved(), 0))
 		for i, region := range regions {
 			mine, other := b.NewBlock(), b.NewBlock()
+			// The last region is all that is left, so its test folds to true.
 			b.Branch(b.Op(ir.OpOr, b.Imm(ir.OpEq, number, region.Int()), b.Bool(i == len(regions)-1)), mine, other)
 			b.Block = mine
 			w := b.EmitFlags(v.Op, v.Type, v.Aux, v.Flags, append([]*ir.Value{region}, v.Args[1:]...)...)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/cleat-go/cleat/internal/sys/jsondoc"
 	"github.com/cleat-go/cleat/internal/sys/once"
-	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // A Key names an entry.
@@ -93,11 +92,11 @@ func (e *Entry) encode(k Key) ([]byte, error) {
 // decode returns nil for a file that is damaged or of another version.
 func decode(file []byte) *Entry {
 	rest, ok := bytes.CutPrefix(file, []byte(magic))
-	sum, body := strs.CutByte(rest, '\n')
+	sum, body, _ := bytes.Cut(rest, []byte("\n"))
 	if !ok || string(sum) != Key(sha256.Sum256(body)).String() {
 		return nil
 	}
-	head, data := strs.CutByte(body, '\n')
+	head, data, _ := bytes.Cut(body, []byte("\n"))
 	e := &Entry{Data: data}
 	err := jsondoc.Read(head, func(n jsondoc.Node) error {
 		e.Label = Label{n.Get("kind").Text(), n.Get("name").Text(), n.Get("device").Text()}

@@ -10,9 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/cleat-go/cleat/internal/sys/errs"
-	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // WriteFile is [os.WriteFile] in one step. Like it, it follows links, keeps the
@@ -145,7 +145,7 @@ const createNew = os.O_WRONLY | os.O_CREATE | os.O_EXCL
 func hiddenName(path string) string {
 	const longest = 128 // leaves room for the digits in a name of 255 bytes
 	dir, name := filepath.Split(path)
-	name = strs.Valid(name[:min(len(name), longest)])
+	name = strings.ToValidUTF8(name[:min(len(name), longest)], "")
 	return dir + "." + name + strconv.FormatUint(rand.Uint64(), 10)
 }
 

@@ -2,11 +2,7 @@
 // levels deep at each use, which adds up in code that every program carries.
 package strs
 
-import (
-	"bytes"
-	"strings"
-	"unicode/utf8"
-)
+import "strings"
 
 // Contains is [strings.Contains].
 //
@@ -42,25 +38,3 @@ func CutSuffix(s, suffix string) (string, bool) { return strings.CutSuffix(s, su
 //
 //go:noinline
 func TrimSuffix(s, suffix string) string { return strings.TrimSuffix(s, suffix) }
-
-// Valid is [strings.ToValidUTF8] with no replacement, for a short text.
-//
-//go:noinline
-func Valid(s string) (valid string) {
-	for i, r := range s {
-		if r != utf8.RuneError || HasPrefix(s[i:], string(utf8.RuneError)) {
-			valid += string(r)
-		}
-	}
-	return valid
-}
-
-// CutByte is [bytes.Cut] at one byte, which needs no search for a longer text.
-//
-//go:noinline
-func CutByte(data []byte, sep byte) (before, after []byte) {
-	if i := bytes.IndexByte(data, sep); i >= 0 {
-		return data[:i], data[i+1:]
-	}
-	return data, nil
-}

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/cleat-go/cleat/internal/lang"
-	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // excerpt draws the part of a line around a column, with a caret beneath.
@@ -17,10 +16,10 @@ func excerpt(line string, column int) string {
 	at := min(max(column-1, 0), len(line))
 	before, after := line[:at], line[at:]
 	if len(before) > reach {
-		before = "..." + strs.Valid(before[len(before)-reach:])
+		before = "..." + strings.ToValidUTF8(before[len(before)-reach:], "")
 	}
 	if len(after) > reach {
-		after = strs.Valid(after[:reach]) + "..."
+		after = strings.ToValidUTF8(after[:reach], "") + "..."
 	}
 	indent := strings.Map(func(r rune) rune {
 		if r == '\t' {

@@ -13,6 +13,7 @@ package printf
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -21,7 +22,6 @@ import (
 	"github.com/cleat-go/cleat/internal/ir"
 	"github.com/cleat-go/cleat/internal/ir/launch"
 	"github.com/cleat-go/cleat/internal/lang"
-	"github.com/cleat-go/cleat/internal/sys/strs"
 )
 
 // BufferSize is the size in bytes that OpenCL asks of the Output region.
@@ -98,6 +98,6 @@ func (p *printer) text(address uint64) string {
 	if region >= uint64(len(p.regions)) || offset >= uint64(len(p.regions[region].Data)) {
 		return "(null)"
 	}
-	text, _ := strs.CutByte(p.regions[region].Data[offset:], 0)
+	text, _, _ := bytes.Cut(p.regions[region].Data[offset:], []byte{0})
 	return string(text)
 }
